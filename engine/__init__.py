@@ -1,0 +1,1 @@
+"""The rules of a room. Pure: no files, clock, network or terminal."""

@@ -1,0 +1,1 @@
+"""The chat protocol: a message wakes one agent."""

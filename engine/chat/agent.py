@@ -1,0 +1,107 @@
+"""The simulated chat agent. It remembers nothing: what it has already said, it reads in its view."""
+
+from engine.chat import phrases
+from engine.chat.brief import Note, NoteKind, notes_in
+from engine.events import Message
+from engine.stance import stance_of
+from engine.turn import Turn
+from engine.words import stems
+
+ON_TOPIC = 2  # words shared with the conversation before a doubt or a question is raised
+
+
+def simulated_line(turn: Turn) -> str:
+    return _Mind(turn).line().strip()
+
+
+class _Mind:
+    def __init__(self, turn: Turn) -> None:
+        self.turn = turn
+        heard = [m for m in turn.view[-60:] if m.author != turn.agent and m.kind == "message"]
+        self.prompt: Message | None = heard[-1] if heard else None
+        self.heard = self.prompt.text[:2000] if self.prompt else ""
+        self.speaker = self.prompt.author if self.prompt else ""
+        self.said = [line[:2000] for line in turn.own_lines()[-60:]]
+        self.notes = notes_in(turn.facts.brief)
+        self.unsaid = [note for note in self.notes if not any(note.text[1:] in line for line in self.said)]
+        to = turn.facts.to
+        self.team = {mate.id: mate for mate in turn.facts.teammates if not to or mate.id in to}
+
+    def line(self) -> str:
+        from_teammate = self.speaker in self.team
+        if from_teammate and self.said and stance_of(self.said[-1]) < 0 <= stance_of(self.heard):
+            return f"{self.say('agree', phrases.AGREE)} {self.next_question(self.heard)}"
+        if from_teammate and stance_of(self.heard) < 0:
+            return self.meet_objection()
+        if doubt := self.best("doubt", self.heard, ON_TOPIC):
+            return self.object(doubt.text)
+        if from_teammate and "?" not in self.heard and self.asked_lately():
+            question = self.next_question(self.heard) or self.say("close", phrases.CLOSE)
+            return self.say("receive", phrases.RECEIVE) + question
+        if fact := self.best("fact", self.heard, 1):
+            return self.answer(fact.text)
+        if expert := self.expert_on(self.heard):
+            return self.say("refer", phrases.REFER, who=expert)
+        if question := self.next_question(self.heard):
+            return question
+        if fact := self.best("fact", self.heard, 0):
+            return self.answer(fact.text)
+        return self.improvise()
+
+    def answer(self, fact: str) -> str:
+        text = self.say("answer", phrases.ANSWER) + fact if self.turn.dice.chance("preface", 0.3) else fact
+        if question := self.next_question(f"{self.heard} {fact}"):
+            return f"{text} {question}"
+        if self.speaker in self.team and "?" in self.heard:
+            back = self.turn.dice.pick("back", phrases.BACK_TO)
+            return back.format(who=self.speaker, text=text)
+        return text
+
+    def object(self, doubt: str) -> str:
+        who = self.speaker if self.speaker in self.team else self.expert_on(doubt) or self.speaker
+        press = self.say("press", phrases.PRESS, who=who) if who else ""
+        return f"{self.say('object', phrases.OBJECT)} {doubt} {press}"
+
+    def meet_objection(self) -> str:
+        fact = self.best("fact", self.heard, 1)
+        answer = fact.text if fact else self.say("opinion", phrases.OPINION)
+        check = self.say("check", phrases.CHECK, who=self.speaker)
+        return f"{self.say('reassure', phrases.REASSURE)}{answer} {check}"
+
+    def improvise(self) -> str:
+        dice, role = self.turn.dice, self.turn.facts.me.role
+        if self.speaker in self.team and dice.chance("misgiving", 0.2):
+            return self.object(self.say("misgiving", phrases.MISGIVING))
+        opener = dice.pick("role", phrases.FROM_ROLE).format(role=role) if role else ""
+        line = opener + self.say("opinion", phrases.OPINION)
+        spoken = {message.author for message in self.turn.view[-8:]}
+        if silent := [who for who in self.team if who not in spoken]:
+            return f"{line} {self.say('invite', phrases.INVITE, who=dice.pick('whom', silent))}"
+        return line
+
+    def next_question(self, about: str) -> str:
+        note = self.best("question", about, ON_TOPIC)
+        if note is None or "@" in note.text:
+            return note.text if note else ""
+        who = self.expert_on(note.text) or next(iter(self.team), None)
+        return f"@{who} {note.text}" if who else note.text
+
+    def asked_lately(self) -> bool:
+        return bool(self.said) and "?" in self.said[-1] and self.turn.agent in self.mentioned()
+
+    def mentioned(self) -> list[str]:
+        return self.prompt.mentions if self.prompt else []
+
+    def best(self, kind: NoteKind, about: str, least: int) -> Note | None:
+        """The unsaid note that shares most words with `about`; a tie goes to the earlier one."""
+        topic = stems(about)
+        fitting = [note for note in self.unsaid if note.kind == kind and len(note.topic & topic) >= least]
+        return max(fitting, key=lambda note: len(note.topic & topic), default=None)
+
+    def expert_on(self, text: str) -> str | None:
+        topic = stems(text)
+        fit = {who: len(topic & stems(mate.role)) for who, mate in self.team.items() if who != self.speaker}
+        return max(fit, key=fit.__getitem__) if any(fit.values()) else None
+
+    def say(self, purpose: str, lines: tuple[str, ...], **blanks: str) -> str:
+        return self.turn.fresh(purpose, lines).format(**blanks)

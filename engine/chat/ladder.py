@@ -1,0 +1,103 @@
+"""Who answers a person: the first rung that applies."""
+
+from collections.abc import Sequence
+
+from engine.chat.spec import ChatSpec
+from engine.events import GENERAL, Event, Floor, Message, Weighed
+from engine.roster import Roster
+from engine.spec import Agent
+from engine.words import fold, stems
+
+Rung = tuple[str | None, str]  # whom it names, if anyone, and why
+
+
+class Picked(Event, frozen=True):
+    """A selector's answer for a desk, as it was given."""
+
+    answer: str
+
+
+def can_answer(message: Message, roster: Roster, who: str) -> bool:
+    return who in roster.agents and who not in roster.away and who != message.author and message.reaches(who)
+
+
+def first_pinged(message: Message, roster: Roster) -> str | None:
+    return next((who for who in message.mentions if can_answer(message, roster, who)), None)
+
+
+def reply_floor(
+    tick: int, message: Message, agent: str, reason: str, detail: str, rungs: tuple[Weighed, ...] = ()
+) -> Floor:
+    """A reply goes to the same desk, and a private one stays among the same participants."""
+    among = dict.fromkeys((message.author, *message.to) if message.to else ())
+    return Floor(tick, agent, reason, detail, message.desk, tuple(w for w in among if w != agent), rungs)
+
+
+def climb(tick: int, message: Message, roster: Roster, spec: ChatSpec, pick: str | None) -> Floor | None:
+    rungs = {
+        "mention": _mention(message, roster),
+        "direct": _direct(message, roster),
+        "desk": _desk(message, roster, spec, pick),
+        "orchestrator": _orchestrator(message, roster, spec),
+    }
+    tried: list[Weighed] = []
+    for name, (agent, note) in rungs.items():
+        tried.append(Weighed(name, note, chosen=agent is not None))
+        if agent is not None:
+            untried = [Weighed(later, "not reached") for later in list(rungs)[len(tried) :]]
+            return reply_floor(tick, message, agent, name, note, (*tried, *untried))
+    return None
+
+
+def candidates(message: Message, roster: Roster) -> list[str]:
+    return [who for who in roster.agents_at(message.desk) if can_answer(message, roster, who)]
+
+
+def selects(message: Message, spec: ChatSpec) -> bool:
+    return any(desk.id == message.desk and desk.responder == "auto" for desk in spec.desks)
+
+
+def best_match(text: str, members: Sequence[Agent]) -> str:
+    """The built-in selector. A word of the role counts double one of the brief; a tie goes to desk order."""
+    asked = stems(text)
+    return max(members, key=lambda m: 2 * len(asked & stems(m.role)) + len(asked & stems(m.brief))).id
+
+
+def _mention(message: Message, roster: Roster) -> Rung:
+    if agent := first_pinged(message, roster):
+        return agent, f"{message.author} pinged {agent} at tick {message.tick}"
+    return None, "it pings no agent who can read it"
+
+
+def _direct(message: Message, roster: Roster) -> Rung:
+    if agent := next((who for who in message.to if can_answer(message, roster, who)), None):
+        return agent, f"{message.author} wrote to {agent} in private"
+    return None, "it is not addressed to an agent in private"
+
+
+def _desk(message: Message, roster: Roster, spec: ChatSpec, pick: str | None) -> Rung:
+    if message.desk == GENERAL:
+        return None, "it is not on a named desk"
+    members = candidates(message, roster)
+    if not members:
+        return None, f"no agent at #{message.desk} can read it"
+    lead = f"{members[0]} leads #{message.desk}"
+    if pick is None or not selects(message, spec):
+        return members[0], lead
+    for who in members:
+        if _bare(pick) == _bare(who):
+            return who, f"the selector of #{message.desk} picked {who}"
+    return members[0], f'{lead}, and its selector\'s answer names no member: "{pick[:200]}"'
+
+
+def _orchestrator(message: Message, roster: Roster, spec: ChatSpec) -> Rung:
+    agent = spec.policy.orchestrator
+    if can_answer(message, roster, agent):
+        return agent, f"{agent} is the orchestrator, who answers when nobody else is named"
+    if agent in roster.away and (stand_in := next(iter(candidates(message, roster)), None)):
+        return stand_in, f"{stand_in} stands in for the orchestrator, {agent}, who is not in the room"
+    return None, "the orchestrator cannot read it"
+
+
+def _bare(answer: str) -> str:
+    return fold(answer).strip(" \t\r\n\"'`“”‘’.")

@@ -1,0 +1,186 @@
+"""The chat protocol: who speaks next, and when the room is done."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from engine.chat import ladder
+from engine.chat.agent import simulated_line
+from engine.chat.spec import ChatSpec
+from engine.code import without_code
+from engine.dice import Dice
+from engine.events import Event, Floor, Message, Moved, Passed, Rest
+from engine.harmony import Stances
+from engine.phased import phases_at
+from engine.protocol import Ending, Phases, Protocol, Steps
+from engine.stance import stance_of
+from engine.state import WINDOW_BARS, State
+from engine.turn import Ask, Turn
+from engine.words import UNSPACED, counted
+
+_IN_A_WORD = rf"[^\W{UNSPACED}]"
+
+
+class Chat(Protocol[ChatSpec]):
+    spec_type = ChatSpec
+    summary = "A message wakes one agent"
+    events = (ladder.Picked,)
+    estimates_stances = True
+    waits_for_people = True
+
+    def __init__(self, spec: ChatSpec) -> None:
+        super().__init__(spec)
+        self.unanswered: Message | None = None
+        self.from_person = False
+        self.pick: str | None = None
+        self.hops = 0
+        self.last_in_order = ""
+        self.passed: frozenset[str] = frozenset()
+        self.stop_word: tuple[str, str] | None = None
+        self.held: Stances = {}
+        self.fades_at: dict[str, int] = {}
+
+    def fold(self, event: Event, state: State) -> None:
+        if type(event) is Floor:
+            if event.reason != "cue":
+                self.last_in_order = event.agent
+                self.hops += event.reason == "hop"
+        elif type(event) is Message:
+            if event.kind == "message":
+                self._hear(event, state)
+        elif type(event) is Passed:
+            self.unanswered = None
+            self.passed |= {event.agent}
+        elif type(event) is ladder.Picked:
+            self.pick = event.answer
+        elif type(event) is Moved and event.agent in state.roster.away:
+            self.held = {who: stance for who, stance in self.held.items() if who != event.agent}
+
+    def _hear(self, message: Message, state: State) -> None:
+        self.unanswered, self.pick, self.stop_word = message, None, None
+        self.from_person = message.author not in state.roster.agents
+        if self.passed:
+            self.passed = frozenset()
+        if self.from_person:
+            self.hops = 0
+            return
+        if stance := stance_of(message.text):
+            self.held = {**self.held, message.author: stance}
+            self.fades_at[message.author] = message.tick + WINDOW_BARS * self.spec.policy.ticks_per_turn
+        for word in self.spec.policy.stop_on:
+            if word in message.text and _says(message.text, word):
+                self.stop_word = message.author, word
+
+    def prepare(self, state: State, tick: int) -> Steps | None:
+        if not self.from_person or self.spec.policy.speaker != "ladder":
+            return None
+        message, floor = self.unanswered, self._by_ladder(state, tick)
+        if message and floor and floor.reason == "desk" and ladder.selects(message, self.spec):
+            return _ask_selector(message, state, tick)
+        return None
+
+    def choose(self, state: State, tick: int) -> Floor | Rest:
+        order, active = self.spec.policy.speaker, state.roster.active
+        if order == "ladder":
+            return self._by_ladder(state, tick) or Rest(tick)
+        if order == "random":
+            waiting = [who for who in active if who not in self.passed]
+            others = [who for who in waiting if who != self.last_in_order] or waiting
+            agent = Dice(self.spec.seed, tick=tick).pick("speaker", others)
+            return Floor(tick, agent, order, f"drawn by lot from {counted(len(others), 'agent')}")
+        if order == "relay" and (last := self.unanswered):
+            if pinged := ladder.first_pinged(last, state.roster):
+                return ladder.reply_floor(tick, last, pinged, "mention", f"{last.author} pinged {pinged}")
+            if not self.from_person:
+                return Floor(tick, _next_after(last.author, state), order, f"next after {last.author}")
+        previous = self.last_in_order
+        detail = f"next after {previous}" if previous else "first in the order"
+        return Floor(tick, _next_after(previous, state), order, detail)
+
+    def _by_ladder(self, state: State, tick: int) -> Floor | None:
+        message, most = self.unanswered, self.spec.policy.max_hops
+        if message is None:
+            return None
+        if self.from_person:
+            return ladder.climb(tick, message, state.roster, self.spec, self.pick)
+        if self.hops >= most or not (agent := ladder.first_pinged(message, state.roster)):
+            return None
+        detail = f"{message.author} pinged {agent} at tick {message.tick}; hop {self.hops + 1} of {most}"
+        return ladder.reply_floor(tick, message, agent, "hop", detail)
+
+    def ending(self, state: State) -> Ending | None:
+        if self.stop_word:
+            return Ending("finished", '{} said the stop word "{}" (stop_on).'.format(*self.stop_word))
+        order, active = self.spec.policy.speaker, state.roster.active
+        if order == "none":
+            return Ending("idle", "Only cues play (speaker is none), and no cue is left.", quiet=True)
+        if not active:
+            return Ending("idle", "No agent is left in the room.", quiet=True)
+        if order == "ladder":
+            return None if self._by_ladder(state, state.tick + 1) else self._why_nobody_answers(state)
+        if self.passed and self.passed.issuperset(active):
+            return Ending("idle", f"Every agent ({len(active)}) passed in a row.", quiet=True)
+        return None
+
+    def _why_nobody_answers(self, state: State) -> Ending:
+        message = self.unanswered
+        if message is None:
+            cause = "The last agent to have the floor passed" if self.passed else "There is no task to answer"
+        elif self.from_person:
+            cause = f"No agent can answer {message.author}'s message at tick {message.tick}"
+        elif agent := ladder.first_pinged(message, state.roster):
+            limit = counted(self.spec.policy.max_hops, "hop")
+            detail = f"{message.author} pinged {agent}, but the limit of {limit} (max_hops) cut the chain."
+            return Ending("exhausted", detail, quiet=True)
+        else:
+            cause = f"{message.author}'s message at tick {message.tick} wakes no agent"
+        return Ending("idle", f"{cause}, and no cue is left.", quiet=True)
+
+    def also_addressed(self, agent: str) -> tuple[str, ...]:
+        message = self.unanswered
+        if message is None or not message.reaches(agent):
+            return ()
+        return tuple(target for target in message.mentions if target != agent)
+
+    simulate = staticmethod(simulated_line)
+
+    @staticmethod
+    def rules(turn: Turn) -> str:
+        return (
+            "Reply to the latest message in one to three sentences. To hand over to a teammate, mention their @handle."
+        )
+
+    def stances(self, state: State) -> Stances:
+        if self.fades_at and min(self.fades_at.values()) <= state.tick:
+            self.fades_at = {who: tick for who, tick in self.fades_at.items() if tick > state.tick}
+            self.held = {who: stance for who, stance in self.held.items() if who in self.fades_at}
+        return self.held
+
+    def phases(self, state: State) -> Phases:
+        policy = self.spec.policy
+        note = f"hop {self.hops} of {policy.max_hops}" if policy.speaker == "ladder" else ""
+        return phases_at(policy, state.tick, note)
+
+    def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:
+        return {"turns": state.turns}
+
+
+def _ask_selector(message: Message, state: State, tick: int) -> Steps:
+    members = [state.roster.agents[who] for who in ladder.candidates(message, state.roster)]
+    choices = "\n".join(f"- {member.id}: {member.role or 'a member'}" for member in members)
+    question = f"{message.author} wrote:\n{message.text}\n\nWho should answer?\n{choices}\nReply with one id only."
+    answer = yield Ask(f"#{message.desk}", "select", question)
+    yield ladder.Picked(tick, ladder.best_match(message.text, members) if answer is None else answer)
+
+
+def _next_after(agent: str, state: State) -> str:
+    active = state.roster.active
+    if agent in active:
+        return active[(active.index(agent) + 1) % len(active)]
+    seats = list(state.roster.agents)
+    later = seats[seats.index(agent) :] if agent in seats else []
+    return next((who for who in later if who in active), active[0])
+
+
+def _says(text: str, word: str) -> bool:
+    return bool(re.search(rf"(?<!{_IN_A_WORD}){re.escape(word)}(?!{_IN_A_WORD})", without_code(text)))

@@ -1,0 +1,67 @@
+"""Where the code is in a text. Mentions, markers and stop words do not count there."""
+
+import re
+from collections.abc import Iterator
+
+Span = tuple[int, int]
+
+_FENCE = re.compile(r"^[ \t]*(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
+_BACKTICKS_OR_PARAGRAPH_END = re.compile(r"`+|\n[ \t\r]*\n")
+
+
+def fenced_blocks(text: str) -> Iterator[Span]:
+    """Each fenced block with its fences. One that is never closed runs to the end."""
+    opening: re.Match[str] | None = None
+    for fence in _FENCE.finditer(text):
+        if opening is None:
+            opening = fence
+        elif fence[1].startswith(opening[1]) and not fence[2].strip():
+            yield opening.start(), fence.end()
+            opening = None
+    if opening is not None:
+        yield opening.start(), len(text)
+
+
+def _inline_spans(text: str, start: int, end: int) -> Iterator[Span]:
+    runs = [run.span() for run in _BACKTICKS_OR_PARAGRAPH_END.finditer(text, start, end)]
+    # Found from the right in one pass, so that a text full of lone backticks stays linear.
+    closer: dict[int, int] = {}
+    next_of_length: dict[int, int] = {}
+    for index in reversed(range(len(runs))):
+        first, last = runs[index]
+        if text[first] != "`":
+            next_of_length.clear()
+            continue
+        if last - first in next_of_length:
+            closer[index] = next_of_length[last - first]
+        next_of_length[last - first] = index
+    index = 0
+    while index < len(runs):
+        if index in closer:
+            yield runs[index][0], runs[closer[index]][1]
+            index = closer[index]
+        index += 1
+
+
+def code_spans(text: str) -> list[Span]:
+    """Fenced blocks and closed inline spans, in order."""
+    spans: list[Span] = []
+    position = 0
+    for start, end in fenced_blocks(text):
+        spans += _inline_spans(text, position, start)
+        spans.append((start, end))
+        position = end
+    spans += _inline_spans(text, position, len(text))
+    return spans
+
+
+def without_code(text: str) -> str:
+    """The text with each character of code replaced by NUL, so that positions still hold."""
+    if "`" not in text and "~~~" not in text:
+        return text
+    pieces = []
+    position = 0
+    for start, end in code_spans(text):
+        pieces += [text[position:start], "\0" * (end - start)]
+        position = end
+    return "".join(pieces) + text[position:]

@@ -1,0 +1,176 @@
+"""One tick of a room. The conductor never waits: it yields a turn and is sent the reply."""
+
+from collections import deque
+from collections.abc import Collection, Generator
+
+from msgspec.structs import replace
+
+from engine.briefing import briefing_for
+from engine.cues import CueSheet
+from engine.dice import Dice
+from engine.events import OPERATOR, Cued, Floor, Message, Moved, Passed, Rest, Stop
+from engine.inboxes import Inboxes
+from engine.log import Log
+from engine.protocol import Ending, Steps
+from engine.spec import Cue
+from engine.turn import Ask, Reply, Turn
+from engine.words import counted
+
+Tick = Generator[Turn, Reply, None]
+
+
+class Conductor:
+    """Scripted and simulated agents answer at once. Only the turns of `live` seats reach the host.
+
+    A `patient` conductor leaves a quiet room open for a person to speak in.
+    """
+
+    def __init__(self, log: Log, live: Collection[str] = (), patient: bool = False) -> None:
+        self.log = log
+        self.state = log.head
+        self.quiet: Ending | None = None
+        self._live = live
+        self._patient = patient and self.state.protocol.waits_for_people
+        self._cues = CueSheet(self.state.spec)
+        self._interjections: deque[Cue] = deque()
+        self._inboxes = Inboxes(log.messages)
+
+    @property
+    def waiting(self) -> bool:
+        """The room is quiet, and only a person can make it go on."""
+        return self.quiet is not None and not self._interjections and not self._cues.any_left(self.state)
+
+    def open(self) -> None:
+        """Play tick 0."""
+        if self.state.spec.task:
+            self.log.append(Floor(0, OPERATOR, "cue", "the task opens the room"))
+            self.log.append(self.state.roster.address(0, 0, OPERATOR, self.state.spec.task))
+        for event in self.state.protocol.opening(self.state):
+            self.log.append(event)
+        self.check_ending()
+
+    def interject(self, cue: Cue) -> None:
+        """Have a person's line take the next tick."""
+        self._interjections.append(cue)
+
+    def tick(self) -> Tick:
+        state, append = self.state, self.log.append
+        protocol, tick = state.protocol, state.tick + 1
+        quiet, self.quiet = self.quiet, None
+        if self._interjections:
+            yield from self._play_cue(self._interjections.popleft(), tick, "spoke up from the keyboard")
+        elif state.spec.cues and (cue := self._cues.due(state, tick, quiet is not None)):
+            append(Cued(tick, cue.tick is not None))
+            when = "once the room fell quiet" if cue.tick is None else f"for tick {cue.tick}"
+            yield from self._play_cue(cue, tick, f"a cue in the room file, {when}")
+        elif quiet is not None:
+            append(Rest(tick, "waiting for the next cue"))
+        else:
+            if steps := protocol.prepare(state, tick):
+                yield from self._run(steps, tick)
+            floor = protocol.choose(state, tick)
+            append(floor)
+            if type(floor) is Floor:
+                if floor.agent in self._live:
+                    reply, excuse = yield from self._ask_live(self._turn(floor), "turn")
+                else:
+                    reply, excuse = self._answer(floor)
+                if steps := self._say(floor, reply, excuse):
+                    yield from self._run(steps, tick)
+        self.check_ending()
+
+    def reword(self, original: Message, text: str) -> Tick:
+        """Finish a tick that was cut off just before its message, with other words. It does not stop the room."""
+        floor = self.state.floor
+        if floor is None or floor.tick != original.tick:
+            floor = Floor(original.tick, original.author, "cue", "", original.desk, original.to)
+        if steps := self._say(floor, text, ""):
+            yield from self._run(steps, floor.tick)
+        if floor.tick == 0:
+            for event in self.state.protocol.opening(self.state):
+                self.log.append(event)
+
+    def check_ending(self) -> None:
+        state = self.state
+        ending = (state.usage and self._live_ending()) or state.protocol.ending(state)
+        self.quiet = ending if ending and ending.quiet else None
+        if ending is None and state.tick < state.spec.policy.max_ticks:
+            return
+        if self._interjections or (self.quiet and (self._patient or self._cues.any_left(state))):
+            ending = None
+        if ending is None and state.tick >= state.spec.policy.max_ticks:
+            budget = counted(state.spec.policy.max_ticks, "tick")
+            spent = Ending("exhausted", f"The budget of {budget} (max_ticks) is spent.")
+            ending = self.quiet if self.waiting else spent
+        if ending:
+            self.log.append(Stop(state.tick, ending.reason, ending.detail))
+
+    def close(self) -> None:
+        """End a room that is being left."""
+        if self.state.stop is None:
+            left = Ending("interrupted", f"It was closed by hand at tick {self.state.tick}.")
+            ending = self.quiet if self.quiet and self.waiting else left
+            self.log.append(Stop(self.state.tick, ending.reason, ending.detail))
+
+    def _play_cue(self, cue: Cue, tick: int, detail: str) -> Tick:
+        if cue.move:
+            self.log.append(Moved(tick, cue.move[1], cue.move[0], cue.desk))
+            return
+        floor = Floor(tick, cue.author, "cue", detail, cue.desk, cue.to)
+        self.log.append(floor)
+        text = None if cue.author in self.state.roster.away else cue.text
+        if steps := self._say(floor, text, "it is not in the room"):
+            yield from self._run(steps, tick)
+
+    def _say(self, floor: Floor, reply: str | None, excuse: str) -> Steps | None:
+        state = self.state
+        if reply is None:
+            self.log.append(Passed(floor.tick, floor.agent, excuse))
+        elif (text := state.protocol.spoken(reply)) is not None:
+            self.log.append(state.roster.address(floor.tick, state.messages, floor.agent, text, floor.desk, floor.to))
+        return state.protocol.follow_up(state, floor, reply)
+
+    def _answer(self, floor: Floor) -> tuple[str | None, str]:
+        state = self.state
+        if floor.agent not in state.lines_used:
+            return state.protocol.simulate(self._turn(floor)), "nothing to add"
+        line = state.roster.agents[floor.agent].scripted(state.lines_used[floor.agent] - 1)
+        return None if line is None else str(line), "its script is spent"
+
+    def _turn(self, floor: Floor) -> Turn:
+        state, who = self.state, floor.agent
+        facts = briefing_for(state, who, floor.desk, floor.to)
+        view = self._inboxes.view(who, state) if who in state.roster.agents else ()
+        return Turn(who, floor.tick, floor.reason, facts, view, Dice(state.spec.seed, who, floor.tick))
+
+    def _run(self, steps: Steps, tick: int) -> Tick:
+        try:
+            step = next(steps)
+            while True:
+                answer = None
+                if not isinstance(step, Ask):
+                    self.log.append(step)
+                elif step.seat in self._live:
+                    turn = replace(self._turn(Floor(tick, step.seat, step.purpose)), rules=step.question)
+                    answer = (yield from self._ask_live(turn, step.purpose))[0] or ""
+                step = steps.send(answer)
+        except StopIteration:
+            return
+
+    def _ask_live(self, turn: Turn, purpose: str) -> Generator[Turn, Reply, tuple[str | None, str]]:
+        reply = yield turn if turn.rules else replace(turn, rules=self.state.protocol.rules(turn))
+        if reply.exchange is None:
+            return reply.text, "no reply"
+        self.log.append(replace(reply.exchange, tick=turn.tick, seat=turn.agent, purpose=purpose))
+        return reply.text, reply.exchange.error or "no reply"
+
+    def _live_ending(self) -> Ending | None:
+        policy, usage = self.state.spec.policy, self.state.usage
+        for seat in self._live:
+            if seat in usage and usage[seat].failures_in_a_row >= policy.max_failures:
+                times = counted(policy.max_failures, "time")
+                return Ending("failed", f"{seat} failed {times} in a row (max_failures).")
+        spent = sum(seat.tokens_in + seat.tokens_out for seat in usage.values())
+        if 0 < policy.token_budget <= spent:
+            return Ending("exhausted", f"{spent:,} tokens are spent, of {policy.token_budget:,} (token_budget).")
+        return None

@@ -1,0 +1,161 @@
+"""The events that every room shares. A protocol may bring more of its own."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+GENERAL = "general"
+OPERATOR = "operator"
+EVERYONE = "everyone"
+
+Count = Annotated[int, Meta(ge=0)]
+Kind = Literal["message", "tool", "note"]
+StopReason = Literal["converged", "deadlocked", "exhausted", "idle", "stale", "finished", "interrupted", "failed"]
+
+
+class Event(Struct, frozen=True, omit_defaults=True, gc=False, tag=str.lower):
+    tick: Count
+
+    def caption(self) -> str:
+        """A line to show between messages, if this event deserves one."""
+        return ""
+
+
+class Mention(Struct, frozen=True, array_like=True, gc=False):
+    """An `@name` in a text. An empty span is an addressee that a source recorded beside the text."""
+
+    start: Count
+    end: Count
+    target: str  # an id, "#desk", "everyone", or "" for a name that reaches nobody
+    pings: bool
+
+
+class ToolUse(Struct, frozen=True, omit_defaults=True, gc=False):
+    name: str
+    builds: str = ""  # the part of the job that this call produced
+    completes: bool = False  # with it, the whole job is built
+    failed: bool = False
+
+
+class Message(Event, frozen=True):
+    seq: Count
+    author: str
+    text: str
+    desk: str = GENERAL
+    to: tuple[str, ...] = ()
+    spans: tuple[Mention, ...] = ()
+    audience: tuple[str, ...] | None = None  # who could read it when it was sent; None is everyone
+    kind: Kind = "message"
+    tool: ToolUse | None = None
+
+    @property
+    def mentions(self) -> list[str]:
+        """The targets that this message pings, in reading order."""
+        return [span.target for span in self.spans if span.pings]
+
+    def reaches(self, participant: str) -> bool:
+        return self.audience is None or participant in self.audience
+
+
+class Weighed(Struct, frozen=True, array_like=True, gc=False):
+    """One thing considered in giving the floor: a rung of the ladder, or a member's bid."""
+
+    name: str
+    note: str
+    chosen: bool = False
+
+
+class Floor(Event, frozen=True):
+    """The one turn of a tick: who has it and why."""
+
+    agent: str
+    reason: str
+    detail: str = ""
+    desk: str = GENERAL
+    to: tuple[str, ...] = ()
+    weighed: tuple[Weighed, ...] = ()
+
+
+class Rest(Event, frozen=True):
+    detail: str = ""
+
+
+class Passed(Event, frozen=True):
+    agent: str
+    detail: str = ""
+
+    def caption(self) -> str:
+        return f"{self.agent} passed: {self.detail}" if self.detail else f"{self.agent} passed"
+
+
+class Cued(Event, frozen=True):
+    """The room file's next cue, timed or untimed, takes this tick."""
+
+    timed: bool
+
+
+class Moved(Event, frozen=True):
+    agent: str
+    move: Literal["join", "leave", "retire"]
+    desk: str = GENERAL
+
+    def caption(self) -> str:
+        if self.move == "retire":
+            return f"{self.agent} retired"
+        return f"{self.agent} {'joined' if self.move == 'join' else 'left'} #{self.desk}"
+
+
+class Veiled(Event, frozen=True):
+    """From now on `viewers` do not see messages numbered `since` and up, bar their own and `spare`'s."""
+
+    viewers: tuple[str, ...]
+    cause: str
+    since: Count
+    spare: tuple[str, ...] = ()
+
+
+class Unveiled(Event, frozen=True):
+    viewers: tuple[str, ...]
+
+
+class Heading(Event, frozen=True):
+    """A protocol's announcement for whoever is watching. No agent reads it."""
+
+    text: str
+
+    def caption(self) -> str:
+        return self.text
+
+
+class Exchange(Event, frozen=True):
+    """One call to a live seat, kept so that a replay calls nothing."""
+
+    seat: str
+    purpose: str = "turn"
+    prompt: tuple[tuple[str, str], ...] = ()  # (role, content)
+    reply: str = ""
+    error: str = ""
+    tokens_in: Count = 0
+    tokens_out: Count = 0
+    millis: Count = 0
+    dropped: Count = 0  # the oldest messages left out to fit the model's context
+
+
+class Changed(Event, frozen=True):
+    """A fork's new definition of the room, which holds from the next tick."""
+
+    settings: tuple[str, ...]
+    room: dict[str, Any]
+
+    def caption(self) -> str:
+        return f"changed: {', '.join(self.settings)}"
+
+
+class Stop(Event, frozen=True):
+    reason: StopReason
+    detail: str
+
+
+CORE_EVENTS: tuple[type[Event], ...] = (
+    Message, Floor, Rest, Passed, Cued, Moved, Veiled, Unveiled, Heading, Exchange, Changed, Stop,
+)  # fmt: skip

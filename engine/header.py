@@ -1,0 +1,26 @@
+"""What a log says about itself before its first event."""
+
+from msgspec import Struct
+
+from engine.spec import RoomSpec
+
+
+class Origin(Struct, frozen=True):
+    """Where a fork parted from its parent."""
+
+    parent: str
+    tick: int
+
+
+class Source(Struct, frozen=True):
+    """The format that an imported transcript came in."""
+
+    format: str
+    records_sight: bool = False  # whether it says who could see each message
+
+
+class Header(Struct, frozen=True):
+    room: RoomSpec
+    forks: tuple[Origin, ...] = ()
+    source: Source | None = None
+    folder: str = ""  # what the paths of command and Python seats are relative to

@@ -1,0 +1,27 @@
+"""The view that a turn carries, kept up as the room runs so that its cost does not grow with the log."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from engine.events import Message
+from engine.state import State
+
+
+class Inboxes:
+    def __init__(self, messages: Sequence[Message]) -> None:
+        self._messages = messages
+        self._received: dict[str, list[Message]] = {}
+        self._read_up_to: dict[str, int] = {}
+
+    def view(self, viewer: str, state: State) -> tuple[Message, ...]:
+        inbox = self._received.setdefault(viewer, [])
+        inbox += [new for new in self._messages[self._read_up_to.get(viewer, 0) :] if new.reaches(viewer)]
+        self._read_up_to[viewer] = len(self._messages)
+
+        window = state.spec.policy.window
+        veil = state.veils.get(viewer)
+        if veil is None:
+            return tuple(inbox[-window:])
+        cut = bisect_left(inbox, veil.since, key=lambda message: message.seq)
+        spared = [message for message in inbox[cut:] if message.author in (viewer, *veil.spare)]
+        return (*inbox[max(0, cut - window) if window else 0 : cut], *spared)[-window:]

@@ -1,0 +1,1 @@
+"""The jam protocol: every voice votes on every tick."""

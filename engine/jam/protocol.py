@@ -1,0 +1,127 @@
+"""The jam protocol: all vote, the votes are mixed, and one voice speaks for its vote."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from engine.dice import Dice
+from engine.events import Event, Floor, Rest, Weighed
+from engine.harmony import Stances
+from engine.jam.agent import simulated_line
+from engine.jam.chord import VOTE_WORDS, Chord, Part, Vote
+from engine.jam.mixing import ConsensusMix
+from engine.jam.spec import JamSpec
+from engine.jam.voices import Collaborator, CollabRule
+from engine.phased import phase_at, phases_at
+from engine.protocol import Ending, Phases, Protocol, Steps
+from engine.stance import stance_of
+from engine.state import State
+from engine.turn import Ask, Turn
+from engine.words import counted
+
+_VOTE_WORD = re.compile(r"\W*(approve|abstain|reject)", re.IGNORECASE)
+_VOTE_VALUES = {word: value for value, word in VOTE_WORDS.items()}
+
+
+class Jam(Protocol[JamSpec]):
+    spec_type = JamSpec
+    summary = "Every voice votes on every tick"
+    events = (Chord,)
+
+    def __init__(self, spec: JamSpec) -> None:
+        super().__init__(spec)
+        self.chord = Chord(0, (), spec.policy.mixer_in(phase_at(spec.policy, 0)), 0)
+        self.earlier: dict[str, int] = {}
+        self.votes_cast: dict[str, int] = {}
+        self.last_spoke: dict[str, int] = {}
+        self.silent_ticks = 0
+
+    def fold(self, event: Event, state: State) -> None:
+        if type(event) is Chord:
+            self.earlier = {vote.voice: vote.value for vote in self.chord.votes}
+            self.chord = event
+            for vote in event.votes:
+                self.votes_cast[vote.voice] = self.votes_cast.get(vote.voice, 0) + 1
+            self.silent_ticks = 0 if any(vote.value for vote in event.votes) else self.silent_ticks + 1
+        elif type(event) is Floor:
+            self.last_spoke[event.agent] = event.tick
+
+    def prepare(self, state: State, tick: int) -> Steps:
+        phase = phase_at(self.spec.policy, tick)
+        voices = [voice for voice in self.spec.agents if voice.id not in state.roster.away]
+        votes: list[Vote] = []
+        prev = self.chord.decision
+        for voice in voices:
+            player = Collaborator(voice.id, voice.role, voice.tendency, voice.actions)
+            player.played = self.votes_cast.get(voice.id, 0)
+            rule, queued = CollabRule(voice.rule), player.remaining > 0
+            swayed = Dice(self.spec.seed, voice.id, tick).chance("sway", voice.sway)
+            pull = -prev if phase.tension > 0 else self.chord.decision
+            value = int(player.vote(rule, prev, pull if swayed else None))
+            cause: str = "queued" if queued else "swayed" if swayed else voice.rule
+            if not queued:
+                question = f"It is the {phase.value} phase. Vote with one word: approve, abstain or reject."
+                if (answer := (yield Ask(voice.id, "vote", question))) is not None:
+                    value, cause = _vote_in(answer), "live"
+            votes.append(Vote(voice.id, value, cause, queued and not rule.check(prev, value)))
+            prev = value
+        method = self.spec.policy.mixer_in(phase)
+        decision = ConsensusMix(voice.weight for voice in voices).mix(method, [vote.value for vote in votes])
+        yield Chord(tick, tuple(votes), method, int(decision))
+
+    def _changed(self, vote: Vote) -> bool:
+        return vote.value != self.earlier.get(vote.voice, 0)
+
+    def choose(self, state: State, tick: int) -> Floor | Rest:
+        votes = self.chord.votes
+        if not votes:
+            return Rest(tick, "no voice is in the room")
+        chosen = min(votes, key=lambda vote: (not self._changed(vote), self.last_spoke.get(vote.voice, -1)))
+        weighed = tuple(Weighed(vote.voice, self._described(vote), vote is chosen) for vote in votes)
+        if self._changed(chosen):
+            detail = f"its vote changed to {VOTE_WORDS[chosen.value]}"
+            return Floor(tick, chosen.voice, "changed", detail, weighed=weighed)
+        return Floor(tick, chosen.voice, "waited", "no vote changed, and it has waited longest", weighed=weighed)
+
+    def _described(self, vote: Vote) -> str:
+        was = f", was {VOTE_WORDS[self.earlier.get(vote.voice, 0)]}" if self._changed(vote) else ""
+        return f"{VOTE_WORDS[vote.value]} ({vote.cause}{', breaks its rule' * vote.breaks_rule}){was}"
+
+    def ending(self, state: State) -> Ending | None:
+        sprint, sprints = state.metronome.sprint_ticks, self.spec.policy.sprints
+        if self.silent_ticks >= sprint:
+            return Ending("idle", f"Everyone abstained for a whole sprint of {counted(sprint, 'tick')}.")
+        if state.tick >= sprints * sprint:
+            return Ending("finished", f"It played its {counted(sprints, 'sprint')} of {counted(sprint, 'tick')}.")
+        return None
+
+    def notes(self, state: State, agent: str) -> Part | None:
+        votes, phase = self.chord.votes, phase_at(self.spec.policy, state.tick).value
+        for seat, vote in enumerate(votes):
+            if vote.voice == agent:
+                return Part(phase, vote.value, self._changed(vote), votes[seat - 1] if seat else None)
+        return None
+
+    simulate = staticmethod(simulated_line)
+
+    @staticmethod
+    def rules(turn: Turn) -> str:
+        return "In one or two sentences, give the reason for your last vote."
+
+    def stances(self, state: State) -> Stances | None:
+        if self.chord.tick != state.tick:
+            return None
+        return {vote.voice: vote.value for vote in self.chord.votes if vote.value}
+
+    def phases(self, state: State) -> Phases:
+        sprint = max(0, state.tick - 1) // state.metronome.sprint_ticks + 1
+        return phases_at(self.spec.policy, state.tick, f"sprint {sprint} of {self.spec.policy.sprints}")
+
+    def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:
+        decided = {event.tick: event.decision for event in events if type(event) is Chord}
+        return {"decisions": [decided.get(tick, 0) for tick in range(1, state.tick + 1)]}
+
+
+def _vote_in(answer: str) -> int:
+    word = _VOTE_WORD.match(answer)
+    return _VOTE_VALUES[word[1].lower()] if word else stance_of(answer)

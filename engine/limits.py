@@ -1,0 +1,22 @@
+"""The sizes beyond which input is refused."""
+
+from engine.errors import BadInput
+
+MEGABYTE = 1024 * 1024
+
+ROOM_FILE_BYTES = 4 * MEGABYTE
+MESSAGE_BYTES = 16 * MEGABYTE
+DOCUMENT_BYTES = 512 * MEGABYTE
+AGENTS = 256
+SPEAKERS = 10_000
+NESTING = 100
+
+
+class OverLimit(BadInput):
+    """Unlike a damaged line, this ends the reading of a file."""
+
+
+def check_message(text: str) -> None:
+    # A character is at most four bytes, so short texts need no encoding.
+    if len(text) > MESSAGE_BYTES // 4 and len(text.encode(errors="replace")) > MESSAGE_BYTES:
+        raise OverLimit(f"a message is over the limit of {MESSAGE_BYTES // MEGABYTE} MB.")

@@ -1,0 +1,90 @@
+"""Finding the `@names` in a text and whom they reach."""
+
+import re
+from collections.abc import Container, Iterable
+
+from engine.code import without_code
+from engine.events import EVERYONE, Mention
+from engine.words import UNSPACED, fold
+
+PING_LIMIT = 50
+NOBODY = ""
+
+_MARKS = (
+    "\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+    "\u1160-\u11ff\u1ab0-\u1aff\u1dc0-\u1dff\u3099\u309a\ufe00-\ufe0f"
+)
+_LETTER = rf"[^\W_{UNSPACED}]"
+_WORD = rf"(?:{_LETTER}++|[{_MARKS}])++"
+# An alias is a run of whole pieces, which is why `@bo` is not found in `@bob` or `@bo-team`.
+_PIECE = re.compile(rf"{_WORD}(?:(?:[-_]++|\.(?=[a-z\d])){_WORD})*+|.[{_MARKS}]*+", re.DOTALL)
+_UNSPACED_NAME = re.compile(rf"[{UNSPACED}]{{1,8}}")
+_IN_A_WORD = re.compile(rf"(?:{_LETTER}|[{_MARKS}])[_+%]*$|@$")
+_IN_A_URL = re.compile(r"://|\bwww\.|\w\.[a-z]{2,}[/?]|^mailto:")
+_URL_CHARACTERS = re.compile(r"[!#-(*-;=?-~]*")
+_DOMAIN = re.compile(r"[A-Za-z\d-]+\.[a-z]{2,}")
+
+
+class Aliases:
+    """Every name that can follow an `@`, and its target."""
+
+    def __init__(self, named: Iterable[tuple[str, str]]) -> None:
+        self._targets: dict[str, str] = {}
+        self._prefixes: set[str] = set()
+        for alias, target in (*named, (EVERYONE, EVERYONE), ("here", EVERYONE), ("channel", EVERYONE)):
+            if not alias:
+                continue
+            folded = fold(alias)
+            self._targets[folded] = target if self._targets.get(folded, target) == target else NOBODY
+            self._prefixes.update(fold(alias[: piece.start()]) for piece in _PIECE.finditer(alias))
+
+    def target(self, name: str) -> str:
+        return self._targets.get(fold(name), NOBODY)
+
+    def find(self, text: str, author: str, unreachable: Container[str] = ()) -> tuple[Mention, ...]:
+        prose = without_code(text)
+        found: list[Mention] = []
+        pinged: set[str] = set()
+        resolved = 0
+        at = prose.find("@")
+        while at >= 0:
+            end, target = self._longest(prose, at + 1) if _opens(prose, at) else (at + 1, NOBODY)
+            if end > at + 1 and target != author:
+                resolved += target != NOBODY
+                pings = (
+                    target != NOBODY and resolved <= PING_LIMIT and target not in pinged and target not in unreachable
+                )
+                pinged.add(target)
+                found.append(Mention(at, end, target, pings))
+            at = prose.find("@", end)
+        return tuple(found)
+
+    def _longest(self, text: str, start: int) -> tuple[int, str]:
+        best = None
+        end = start
+        while piece := _PIECE.match(text, end):
+            end = piece.end()
+            name = fold(text[start:end])
+            if name in self._targets:
+                best = end, self._targets[name]
+            if name not in self._prefixes:
+                break
+        return best or (_end_of_unknown_name(text, start), NOBODY)
+
+
+def _opens(text: str, at: int) -> bool:
+    if at == 0 or text[at - 1] in " \n":
+        return True
+    before = text[max(0, at - 300) : at]
+    if _IN_A_WORD.search(before[-8:]):
+        return False
+    if (before[-1].isalnum() or before[-1] in ".-") and _DOMAIN.match(text, at + 1, at + 100):
+        return False
+    token = _URL_CHARACTERS.match(before[::-1])
+    return not (token and _IN_A_URL.search(token[0][::-1]))
+
+
+def _end_of_unknown_name(text: str, start: int) -> int:
+    first = start + text.startswith("#", start)
+    name = _UNSPACED_NAME.match(text, first) or _PIECE.match(text, first)
+    return name.end() if name and name[0][0].isalnum() else start

@@ -1,0 +1,116 @@
+"""What a protocol must answer. An instance is also the protocol's share of the fold."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Generator, Iterable
+from copy import copy
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+
+from msgspec import Struct
+
+from engine.events import Event, Floor, Rest, StopReason
+from engine.harmony import Stances
+from engine.spec import RoomSpec
+from engine.trial import Trial
+from engine.turn import Ask, Turn
+
+if TYPE_CHECKING:
+    from engine.state import State
+
+Spec = TypeVar("Spec", bound=RoomSpec)
+Steps = Generator[Event | Ask, str | None, None]  # an event is logged and folded; an ask is answered
+
+
+class Ending(Struct, frozen=True):
+    reason: StopReason
+    detail: str
+    quiet: bool = False  # nobody has anything to say, so a cue or a person could still revive the room
+
+
+class Phases(Struct, frozen=True):
+    names: tuple[str, ...]
+    current: int
+    note: str = ""
+
+
+class Protocol(ABC, Generic[Spec]):
+    """Each tick the conductor calls `prepare`, `choose`, `follow_up` and `ending`, in that order.
+
+    Only `fold` may change the instance, and it may alter its lists, dicts and deques only at
+    the top level, since that is how deep a checkpoint copies.
+    """
+
+    spec_type: type[Spec]
+    summary: ClassVar[str]
+    events: ClassVar[tuple[type[Event], ...]] = ()
+    trial: ClassVar[Trial] = Trial()
+    estimates_stances: ClassVar[bool] = False
+    waits_for_people: ClassVar[bool] = False
+
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        for name, value in vars(twin).items():
+            if isinstance(value, list | dict | deque):
+                setattr(twin, name, value.copy())
+        return twin
+
+    @abstractmethod
+    def fold(self, event: Event, state: "State") -> None:
+        """Take in an event, after the shared state has."""
+
+    def opening(self, state: "State") -> Iterable[Event]:
+        """Events for tick 0, after the task."""
+        return ()
+
+    def prepare(self, state: "State", tick: int) -> Steps | None:
+        """What happens before the floor is given: votes, polls, a selector's pick."""
+        return None
+
+    @abstractmethod
+    def choose(self, state: "State", tick: int) -> Floor | Rest:
+        """Name the one speaker, or nobody."""
+
+    def spoken(self, reply: str) -> str | None:
+        """The part of a reply that is said aloud."""
+        return reply
+
+    def follow_up(self, state: "State", floor: Floor, reply: str | None) -> Steps | None:
+        """What comes of a turn, after its message or its pass."""
+        return None
+
+    @abstractmethod
+    def ending(self, state: "State") -> Ending | None:
+        """Why the room should stop after this tick, if it should."""
+
+    def notes(self, state: "State", agent: str) -> object:
+        """The private facts in an agent's briefing."""
+        return None
+
+    def also_addressed(self, agent: str) -> tuple[str, ...]:
+        """Whom else the message that woke this agent pinged."""
+        return ()
+
+    @staticmethod
+    @abstractmethod
+    def simulate(turn: Turn) -> str | None:
+        """The simulated agent. Being static, it has the turn and nothing more."""
+
+    @staticmethod
+    @abstractmethod
+    def rules(turn: Turn) -> str:
+        """What to tell a live seat about this turn."""
+
+    @abstractmethod
+    def stances(self, state: "State") -> Stances | None:
+        """The stances as a tick ends, or None if this tick does not count for the gauges."""
+
+    @abstractmethod
+    def phases(self, state: "State") -> Phases:
+        """What the metronome bar shows."""
+
+    def result(self, state: "State", events: Iterable[Event]) -> dict[str, Any]:
+        """The protocol's own figures."""
+        return {}

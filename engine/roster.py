@@ -1,0 +1,120 @@
+"""Who is in a room and at which desks. A roster never changes: a move makes a new one."""
+
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from typing import Self
+
+from engine.errors import unknown
+from engine.events import GENERAL, OPERATOR, Mention, Message, Moved
+from engine.mentions import Aliases
+from engine.spec import RoomSpec
+from engine.words import fold
+
+REMEMBERED_LENGTH = 500
+
+
+class Roster:
+    def __init__(
+        self, spec: RoomSpec, desks: Mapping[str, tuple[str, ...]], retired: frozenset[str] = frozenset()
+    ) -> None:
+        self.spec = spec
+        self.desks = desks
+        self.retired = retired
+        self.agents = {agent.id: agent for agent in spec.agents}
+        self.people = _people(spec)
+        present = set(desks[GENERAL])
+        self.away = frozenset(self.agents.keys() - present)
+        self.active = tuple(member for member in desks[GENERAL] if member in self.agents)
+        self._remembered = lru_cache(maxsize=2048)(self._find_mentions)
+
+    @classmethod
+    def opening(cls, spec: RoomSpec) -> Self:
+        """The roster at tick 0. An agent whose first move is to join the room starts outside it."""
+        first_moves: dict[str, str] = {}
+        for cue in sorted(spec.cues, key=lambda cue: (cue.tick is None, cue.tick)):
+            if cue.move and cue.desk == GENERAL:
+                first_moves.setdefault(cue.move[1], cue.move[0])
+        everyone = (*(agent.id for agent in spec.agents), *_people(spec))
+        desks = {GENERAL: everyone} | {desk.id: desk.members for desk in spec.desks}
+        return cls(
+            spec,
+            {
+                desk: tuple(member for member in dict.fromkeys(members) if first_moves.get(member) != "join")
+                for desk, members in desks.items()
+            },
+        )
+
+    def after(self, moved: Moved) -> "Roster":
+        who = moved.agent
+        if who in self.retired:
+            return self
+        desks = dict(self.desks)
+        if moved.move == "join":
+            joined = [GENERAL, moved.desk]
+            if who in self.away:
+                joined += [desk.id for desk in self.spec.desks if who in desk.members]
+            for desk in joined:
+                desks[desk] = tuple(dict.fromkeys((*desks.get(desk, ()), who)))
+        else:
+            for desk in desks:
+                if moved.move == "retire" or moved.desk in (GENERAL, desk):
+                    desks[desk] = tuple(member for member in desks[desk] if member != who)
+        return Roster(self.spec, desks, self.retired | {who} if moved.move == "retire" else self.retired)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Every participant's id, agents first, with its name or else the id again."""
+        named = {who.id: who.name or who.id for who in self.spec.agents}
+        named |= {who.id: who.name or who.id for who in self.spec.people}
+        return named | {OPERATOR: named.get(OPERATOR, OPERATOR)}
+
+    @cached_property
+    def seats(self) -> dict[str, int]:
+        """Each agent's place in the room file, from 0."""
+        return {who: seat for seat, who in enumerate(self.agents)}
+
+    @cached_property
+    def aliases(self) -> Aliases:
+        named = [(alias, who) for who, name in self.names.items() for alias in (who, name)]
+        desks = [(GENERAL, GENERAL)] + [(a, desk.id) for desk in self.spec.desks for a in (desk.id, desk.name)]
+        named += [(sign + alias, f"#{desk}") for alias, desk in desks if alias for sign in ("", "#")]
+        return Aliases(named)
+
+    def participant(self, name: str) -> str:
+        """The id for an id or a name as a user typed it."""
+        if name in self.names:
+            return name
+        typed = fold(name.removeprefix("@"))
+        for who, full_name in self.names.items():
+            if typed in (fold(who), fold(full_name)):
+                return who
+        raise unknown("participant", name, self.names)
+
+    def agents_at(self, desk: str) -> tuple[str, ...]:
+        """The desk's active agents, its lead first."""
+        return tuple(member for member in self.desks.get(desk, ()) if member in self.agents)
+
+    def _find_mentions(self, text: str, author: str) -> tuple[Mention, ...]:
+        return self.aliases.find(text, author, self.away)
+
+    def mentions(self, text: str, author: str) -> tuple[Mention, ...]:
+        if "@" not in text:
+            return ()
+        return (self._remembered if len(text) < REMEMBERED_LENGTH else self._find_mentions)(text, author)
+
+    def address(
+        self, tick: int, seq: int, author: str, text: str, desk: str = GENERAL, to: tuple[str, ...] = ()
+    ) -> Message:
+        """A message with its mentions and audience settled for good."""
+        spans = self.mentions(text, author)
+        if desk == GENERAL and not to and not self.away:
+            return Message(tick, seq, author, text, desk, to, spans)
+        pinged = [span.target for span in spans if span.pings and span.target in self.names]
+        readers = [who for who in (*self.desks.get(desk, ()), *pinged) if not to or who in to]
+        return Message(tick, seq, author, text, desk, to, spans, tuple(sorted({author, *readers})))
+
+
+def _people(spec: RoomSpec) -> tuple[str, ...]:
+    people = dict.fromkeys((*(person.id for person in spec.people), OPERATOR))
+    # Only an imported transcript can have an agent called "operator".
+    return tuple(who for who in people if who != OPERATOR or all(a.id != who for a in spec.agents))

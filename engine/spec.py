@@ -1,0 +1,132 @@
+"""The definition of a room: what a room file says. Protocols extend these types with their own keys."""
+
+from typing import Annotated, Literal, Self
+
+from msgspec import Meta, Struct, field
+
+from engine.events import GENERAL, OPERATOR, Count
+from engine.metronome import PhaseName, TaskProgression
+
+Positive = Annotated[int, Meta(ge=1)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Seed = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
+
+
+class Definition(Struct, frozen=True, kw_only=True):
+    pass
+
+
+class Live(Definition, frozen=True, kw_only=True):
+    """What answers for a seat when it is neither scripted nor simulated."""
+
+    model: str = ""
+    base_url: str = ""
+    api_key_env: str = ""
+    temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
+    max_tokens: Positive | None = None
+    command: tuple[str, ...] = ()
+    python: str = ""
+    human: bool = False
+    timeout: Annotated[float, Meta(gt=0, le=86_400)] = 60.0
+
+    @property
+    def kinds(self) -> list[str]:
+        return [kind for kind in ("model", "command", "python", "human") if getattr(self, kind)]
+
+
+class Agent(Live, frozen=True, kw_only=True):
+    id: str
+    name: str = ""
+    role: str = ""
+    brief: str = ""
+    script: tuple[object, ...] | None = None
+    repeat: bool = False
+
+    def scripted(self, turns_taken: int) -> object | None:
+        """The script's entry for this turn, or None once it is spent."""
+        if not self.script or (turns_taken >= len(self.script) and not self.repeat):
+            return None
+        return self.script[turns_taken % len(self.script)]
+
+
+class Speaker(Agent, frozen=True, kw_only=True):
+    """An agent whose script is plain lines."""
+
+    script: tuple[str, ...] | None = None
+
+
+class Person(Definition, frozen=True, kw_only=True):
+    id: str
+    name: str = ""
+
+
+class Desk(Definition, frozen=True, kw_only=True):
+    id: str
+    name: str = ""
+    members: tuple[str, ...] = ()
+    responder: Literal["lead", "auto"] = "lead"
+    selector: Live | None = None
+
+
+class Cue(Definition, frozen=True, kw_only=True):
+    tick: Count | None = None
+    author: str = field(default=OPERATOR, name="from")
+    desk: str = GENERAL
+    to: tuple[str, ...] = ()
+    text: str | None = None
+    join: str | None = None
+    leave: str | None = None
+    retire: str | None = None
+
+    @property
+    def move(self) -> tuple[Literal["join", "leave", "retire"], str] | None:
+        if self.join is not None:
+            return "join", self.join
+        if self.leave is not None:
+            return "leave", self.leave
+        return None if self.retire is None else ("retire", self.retire)
+
+
+class Policy(Definition, frozen=True, kw_only=True):
+    max_ticks: Count = 500
+    window: Count = 30
+    ticks_per_turn: Annotated[int, Meta(ge=1, le=64)] = 4
+    turns_per_sprint: Positive = 4
+    token_budget: Count = 0
+    max_failures: Positive = 3
+
+
+class PhasedPolicy(Policy, frozen=True, kw_only=True):
+    """For protocols whose phases follow the metronome."""
+
+    phases: Annotated[tuple[PhaseName, ...], Meta(min_length=1)] = TaskProgression.STANDARD
+
+
+class RoomSpec(Definition, frozen=True, kw_only=True):
+    name: str = ""
+    about: str = ""
+    protocol: str = "chat"
+    task: str = ""
+    seed: Seed = 1
+    policy: Policy = Policy()
+    agents: tuple[Agent, ...]
+    people: tuple[Person, ...] = ()
+    desks: tuple[Desk, ...] = ()
+    cues: tuple[Cue, ...] = ()
+
+    def resolved(self) -> Self:
+        """This room with dependent defaults worked out. Raises BadInput for settings that clash."""
+        return self
+
+    @property
+    def ids(self) -> list[str]:
+        """The agents and the people that the room names."""
+        return [agent.id for agent in self.agents] + [person.id for person in self.people]
+
+    def seats(self) -> dict[str, Live | None]:
+        """Everything that could be live, by seat: an agent's id, or `#desk` for a selector."""
+        selectors = {f"#{desk.id}": desk.selector for desk in self.desks if desk.responder == "auto"}
+        return {**{agent.id: agent for agent in self.agents}, **selectors}
+
+    def live_seats(self) -> dict[str, Live]:
+        return {name: seat for name, seat in self.seats().items() if seat and seat.kinds}

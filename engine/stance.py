@@ -1,0 +1,45 @@
+"""An estimate of whether a plain message agrees or objects."""
+
+import re
+from functools import lru_cache
+
+from engine.code import without_code
+
+READ_CHARACTERS = 1000
+
+_MARKERS = {"!approve": 1, "!reject": -1, "+1": 1, "-1": -1, "−1": -1}
+_MARKER = re.compile(r"(?<![^\s(*\"])(?:!approve|!reject|[-+−]1)(?![\w%]|[.,:/-]\d)")
+_FOR = (
+    "agree|agreed|approve|approved|lgtm|convinced|ship it|go ahead|sounds good|looks good|good idea|"
+    "good with|happy with|fine by me|works for me|makes sense|make sense|on board|comfortable|well done"
+)
+_AGAINST = (
+    "disagree|i object|objection|objections|reject|rejected|oppose|worried|worries me|concerned|concerns|"
+    "too risky|bad idea|push back|hold on|blocker|blockers|incorrect|that's wrong|that is wrong|veto"
+)
+_CUES = dict.fromkeys(_FOR.split("|"), 1) | dict.fromkeys(_AGAINST.split("|"), -1)
+_CUE = re.compile(rf"\b(?:{_FOR}|{_AGAINST})\b")
+_KEY_WORDS = frozenset(max(cue.split(), key=len).encode() for cue in _CUES) - {b"that's"} | {b"wrong"}
+_LETTERS = bytes(byte if chr(byte).isalpha() else 32 for byte in range(128)).ljust(256)
+_NEGATED = re.compile(r"(?:\b(?:not|no|never|cannot|without|withdraw)|n't)(?: +[\w']+){0,3} +$")
+_IN_A_QUESTION = re.compile(r"[^.!?\n]*\?")
+
+
+def stance_of(text: str) -> int:
+    """+1, -1 or 0. A marker beats a phrase, the last of either counts, and a question takes no side."""
+    return _stance(text[:READ_CHARACTERS])
+
+
+@lru_cache(maxsize=1024)
+def _stance(text: str) -> int:
+    prose = without_code(text).lower().replace("’", "'")
+    if ("1" in prose or "!" in prose) and (markers := _MARKER.findall(prose)):
+        return _MARKERS[markers[-1]]
+    # Most messages hold no cue, and a set says so several times faster than the pattern.
+    if _KEY_WORDS.isdisjoint(prose.encode(errors="ignore").translate(_LETTERS).split()):
+        return 0
+    for cue in reversed(list(_CUE.finditer(prose))):
+        if not _IN_A_QUESTION.match(prose, cue.end()):
+            negated = _NEGATED.search(prose, max(0, cue.start() - 40), cue.start())
+            return -_CUES[cue[0]] if negated else _CUES[cue[0]]
+    return 0

@@ -1,0 +1,87 @@
+"""What an agent is handed when it has the floor. It can reach nothing else."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from engine.dice import Dice
+from engine.events import Exchange, Message
+
+
+class Teammate(Struct, frozen=True):
+    id: str
+    name: str
+    role: str
+
+
+class Briefing(Struct, frozen=True):
+    """Who an agent is and what it alone knows. It is never part of the chat."""
+
+    me: Teammate
+    brief: str
+    desk: str
+    to: tuple[str, ...]
+    teammates: tuple[Teammate, ...]
+    people: tuple[str, ...]
+    also_addressed: tuple[str, ...] = ()
+    notes: Any = None  # the protocol's private facts; `str` puts them in words
+
+    def __str__(self) -> str:
+        lines = [f"You are {_introduced(self.me)} in a group chat, at the desk #{self.desk}."]
+        if self.teammates:
+            lines.append(f"Your teammates: {', '.join(map(_introduced, self.teammates))}.")
+        lines.append(f"People: {', '.join('@' + person for person in self.people)}.")
+        if self.to:
+            lines.append(f"Your reply is private to {', '.join(self.to)}.")
+        if self.also_addressed:
+            lines.append(f"Also addressed: {', '.join(self.also_addressed)}.")
+        return "\n".join(filter(None, [*lines, self.brief.strip(), str(self.notes or "")]))
+
+
+class Turn(Struct, frozen=True):
+    agent: str
+    tick: int
+    reason: str
+    facts: Briefing
+    view: tuple[Message, ...]
+    dice: Dice
+    rules: str = ""  # what the protocol expects of this reply, for a live seat
+
+    @property
+    def briefing(self) -> str:
+        return str(self.facts)
+
+    def own_lines(self) -> list[str]:
+        return [message.text for message in self.view if message.author == self.agent]
+
+    def fresh(self, purpose: str, lines: Sequence[str]) -> str:
+        """Pick a line, passing over those already in view for as long as others remain."""
+        said = "\n".join(message.text[:1000] for message in self.view[-60:])
+        last_said = [said.rfind(max(_literal_parts(line), key=len)) for line in lines]
+        oldest = min(last_said)
+        return self.dice.pick(purpose, [line for line, at in zip(lines, last_said, strict=True) if at == oldest])
+
+
+class Ask(Struct, frozen=True):
+    """A question that does not take the floor. Where `seat` is not live, the answer is None."""
+
+    seat: str
+    purpose: str
+    question: str
+
+
+class Reply(Struct, frozen=True):
+    """A live seat's answer. No text is a pass."""
+
+    text: str | None
+    exchange: Exchange | None = None
+
+
+def _introduced(who: Teammate) -> str:
+    about = ", ".join(filter(None, [who.name if who.name != who.id else "", who.role]))
+    return f"@{who.id} ({about})" if about else f"@{who.id}"
+
+
+def _literal_parts(template: str) -> list[str]:
+    return template.replace("}", "{").split("{")[::2]

@@ -1,0 +1,75 @@
+"""What a text says, reduced to words that can be compared."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+# Scripts written without spaces, and Hangul, whose particles join on to names.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1100-\u115f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+COMPARED_CHARACTERS = 2000
+FEWEST_WORDS = 3  # in a gist; fewer is an acknowledgement
+
+_SIGNS = re.compile(r"[!§@][\w#-]+|[\^>]\d+")
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
+_ASCII_WORDS = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256)).lower()
+_FILLER = frozenset(
+    """a about again all also am an and any are as at be been but by can could d did do does for from
+    get got had has have he her here his how i if in into is it its just ll m me my now of on or our
+    out please re s she should so still t than that the their them then there these they this to too
+    up us ve very was we were what when where which who why will with would you your""".split()  # noqa: SIM905
+)
+
+
+def fold(text: str) -> str:
+    """The form in which case and Unicode composition no longer matter."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+
+
+def words(text: str) -> list[str]:
+    """The words in order, without markers, signals and mentions."""
+    text = _SIGNS.sub(" ", text)
+    if text.isascii():
+        return text.encode().translate(_ASCII_WORDS).decode().split()
+    return _WORD.findall(fold(text))
+
+
+def gist(text: str) -> frozenset[str]:
+    """The words that carry meaning. Of a long text, its two ends stand for the whole."""
+    if len(text) > COMPARED_CHARACTERS:
+        text = f"{text[: COMPARED_CHARACTERS // 2]} {text[-COMPARED_CHARACTERS // 2 :]}"
+    return _gist(text)
+
+
+@lru_cache(maxsize=1024)
+def _gist(text: str) -> frozenset[str]:
+    return frozenset(words(text)) - _FILLER
+
+
+def stems(text: str) -> frozenset[str]:
+    """A looser gist, in which "migrate" meets "migration"."""
+    return frozenset(word.removesuffix("s")[:5] for word in gist(text))
+
+
+def likeness(one: frozenset[str], other: frozenset[str]) -> float:
+    """The share of their words that two gists have in common (the Dice coefficient)."""
+    return 2 * len(one & other) / (len(one) + len(other)) if one and other else 0.0
+
+
+def repetition(texts: Sequence[str]) -> float:
+    """The greatest likeness of the last text to an earlier one. A short acknowledgement repeats nothing."""
+    latest = gist(texts[-1])
+    if len(latest) < FEWEST_WORDS:
+        return 0.0
+    return max((likeness(latest, gist(text)) for text in texts[:-1]), default=0.0)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def excerpt(text: str, length: int = 60) -> str:
+    line = " ".join(text[: length * 4].split())
+    return line if len(line) <= length else line[: length - 1].rstrip() + "…"

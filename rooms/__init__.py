@@ -1,0 +1,1 @@
+"""The host: room files, the run loop, transcripts, live seats and experiments."""

@@ -1,0 +1,104 @@
+"""Forking: copy a log up to a tick, change something, and go on."""
+
+from collections.abc import Mapping
+from itertools import takewhile
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from engine import limits
+from engine.errors import BadInput
+from engine.events import GENERAL, Changed, Event, Message, Stop
+from engine.header import Origin
+from engine.log import Log
+from engine.spec import RoomSpec
+from rooms.files import well_formed
+from rooms.room import Room
+from rooms.roomfile.loader import Options, RoomFile
+from rooms.seats.seat import Seat
+
+EXTRA_TICKS = 20  # for a fork that would otherwise have no budget left to show its change
+
+
+class Fork(Struct, frozen=True, kw_only=True):
+    parent: Log
+    parent_name: str = ""
+    tick: int
+    say: str | None = None
+    desk: str = GENERAL
+    edit: str | None = None  # new words for the message at `tick`
+    options: Options = Options()
+
+    def spec(self) -> RoomSpec:
+        """The room as it will be from the next tick."""
+        before = self.parent.state_at(self.parent.checked_tick(self.tick)).spec
+        options = self.options
+        changes = options.changes(before.protocol)
+        imported = self.parent.header.source is not None
+        changed = self.say is not None or self.edit is not None or changes or options.model
+        spent = before.policy.max_ticks <= self.tick + (self.say is not None)
+        if spent and (changed or imported) and not {"max_ticks", "policy.max_ticks"} & changes.keys():
+            options = replace(options, ticks=self.tick + EXTRA_TICKS)
+        if options == Options():
+            return before
+        after = RoomFile(self.parent_name or "the fork", _tables(before), imported=imported).define(options)
+        if after.protocol != before.protocol or _seating(after) != _seating(before):
+            raise BadInput("a fork cannot change the protocol or who sits where. Run a new room for that.")
+        if after.policy.max_ticks < self.tick:
+            raise BadInput(f"a budget of {after.policy.max_ticks} ticks, counted from 0, ends before tick {self.tick}.")
+        return after
+
+    def open(self, seats: Mapping[str, Seat] | None = None, patient: bool = False) -> Room:
+        spec = self.spec()
+        origin = Origin(Path(self.parent_name).name, self.tick)
+        header = replace(self.parent.header, forks=(*self.parent.header.forks, origin))
+        edited = self._edited()
+        kept = (e for e in self.parent.between(0, self.tick) if type(e) is not Stop or e.tick < self.tick)
+        log = Log.of(header, takewhile(lambda event: event != edited, kept))
+        if edited is not None:
+            # Finished under the old rules, since a change holds from the next tick.
+            rewording = Room(log)
+            rewording.begin(rewording.conductor.reword(edited, well_formed(self.edit or "")))
+        if spec != log.head.spec:
+            log.append(_change(self.tick, log.head.spec, spec))
+        room = Room(log, seats, patient)
+        if self.say is not None:
+            room.say(self.say, self.desk)
+        room.conductor.check_ending()
+        return room
+
+    def _edited(self) -> Message | None:
+        if self.edit is None:
+            return None
+        limits.check_message(self.edit)
+        for event in self.parent.between(self.tick, self.tick):
+            if type(event) is Message and event.kind == "message":
+                return event
+        raise BadInput(f"nobody spoke at tick {self.tick}, so there is no message to edit.")
+
+
+def _tables(spec: RoomSpec) -> dict[str, object]:
+    tables: dict[str, object] = msgspec.json.decode(msgspec.json.encode(spec))
+    return tables
+
+
+def _seating(spec: RoomSpec) -> object:
+    return spec.ids, [(desk.id, desk.members) for desk in spec.desks]
+
+
+def _change(tick: int, before: RoomSpec, after: RoomSpec) -> Event:
+    room = _tables(after)
+    return Changed(tick, tuple(_differences(_tables(before), room, "")), room)
+
+
+def _differences(before: object, after: object, path: str) -> list[str]:
+    if before == after:
+        return []
+    if isinstance(before, dict) and isinstance(after, dict):
+        return [d for key in after for d in _differences(before.get(key), after[key], f"{path}.{key}")]
+    if path == ".agents" and isinstance(before, list) and isinstance(after, list):
+        return [d for b, a in zip(before, after, strict=True) for d in _differences(b, a, f"{path}.{a['id']}")]
+    value = msgspec.json.encode(after).decode()
+    return [f"{path.removeprefix('.policy')[1:]}={value if len(value) <= 40 else value[:39] + '…'}"]

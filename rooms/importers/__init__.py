@@ -1,0 +1,1 @@
+"""Transcripts of other frameworks. One format a file."""

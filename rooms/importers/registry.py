@@ -1,0 +1,17 @@
+"""The importers, one line each, in the order in which they are tried."""
+
+from collections.abc import Iterator
+from pkgutil import resolve_name
+
+from rooms.importers.importer import Importer
+
+FORMATS: dict[str, str] = {}
+
+
+def importer_named(name: str) -> Importer:
+    importer: Importer = resolve_name(FORMATS[name])
+    return importer
+
+
+def importers() -> Iterator[Importer]:
+    return map(importer_named, FORMATS)

@@ -1,0 +1,1 @@
+"""Reading a room file into a checked definition."""

@@ -1,0 +1,45 @@
+"""Things in a valid room that its author probably did not mean."""
+
+from collections.abc import Iterator
+
+from engine.errors import nearest
+from engine.events import OPERATOR
+from engine.roster import Roster
+from engine.spec import RoomSpec
+
+MOST_WARNINGS = 20
+
+
+def warnings_for(spec: RoomSpec) -> list[str]:
+    warnings = []
+    for warning in _warnings(spec, Roster.opening(spec)):
+        warnings.append(warning)
+        if len(warnings) == MOST_WARNINGS:
+            break
+    return warnings
+
+
+def _warnings(spec: RoomSpec, roster: Roster) -> Iterator[str]:
+    if not spec.task and not spec.cues:
+        yield "There is no task and no cue, so nobody has anything to answer."
+    texts = [("task", OPERATOR, spec.task)]
+    texts += [(f"cues[{index}]", cue.author, cue.text or "") for index, cue in enumerate(spec.cues)]
+    texts += [(f"{a.id}'s script", a.id, str(line)) for a in spec.agents for line in a.script or ()]
+    texts += [(f"{agent.id}'s brief", agent.id, agent.brief) for agent in spec.agents]
+    for place, author, text in texts:
+        for span in roster.mentions(text, author):
+            if not span.target:
+                name = text[span.start : span.end]
+                close = nearest(name[1:], roster.names)
+                yield f"In {place}, {name} reaches nobody.{f' Did you mean @{close}?' * bool(close)}"
+    moves = any(cue.move for cue in spec.cues)
+    for index, cue in enumerate(spec.cues):
+        if cue.tick is not None and cue.tick > spec.policy.max_ticks:
+            yield f"cues[{index}] is for tick {cue.tick}, after the budget of {spec.policy.max_ticks} (max_ticks)."
+        message = roster.address(0, 0, cue.author, cue.text or "", cue.desk, cue.to)
+        for reader in cue.to:
+            if not moves and not message.reaches(reader):
+                yield f"cues[{index}] is to {reader}, who is not at #{cue.desk} and so cannot read it."
+    for desk in spec.desks:
+        if not moves and not roster.agents_at(desk.id):
+            yield f"No agent sits at #{desk.id}, so only a mention gets an answer there."

@@ -1,0 +1,32 @@
+"""The built-in rooms: every TOML file in `rooms/builtin`."""
+
+import tomllib
+from pathlib import Path
+
+from msgspec import Struct
+
+from engine.registry import PROTOCOLS
+
+FOLDER = Path(__file__).parent.parent / "builtin"
+STARTER = FOLDER.parent / "starter.toml"
+
+
+class Listing(Struct, frozen=True):
+    name: str
+    title: str
+    protocol: str
+    agents: int
+    about: str
+
+
+def builtin_paths() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(FOLDER.glob("*.toml"), key=lambda path: path.stem)}
+
+
+def listings() -> list[Listing]:
+    """Grouped by protocol, in the registry's order."""
+    found = []
+    for name, path in builtin_paths().items():
+        room = tomllib.loads(path.read_text(encoding="utf-8"))
+        found.append(Listing(name, room["name"], room["protocol"], len(room["agents"]), room["about"]))
+    return sorted(found, key=lambda listing: list(PROTOCOLS).index(listing.protocol))

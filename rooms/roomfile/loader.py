@@ -1,0 +1,200 @@
+"""From a room's name or file, and the options given with it, to its resolved definition."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from copy import deepcopy
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from engine import limits
+from engine.errors import BadInput, Place, unknown
+from engine.header import Header
+from engine.registry import PROTOCOLS, protocol_named
+from engine.spec import RoomSpec
+from rooms.files import decoded, reading
+from rooms.roomfile.catalogue import builtin_paths
+from rooms.roomfile.places import line_of, spelt
+from rooms.roomfile.sense import check_sense, check_size
+from rooms.roomfile.settings import apply_setting
+from rooms.roomfile.shape import UnknownKey, conformed, keys_of, shape_of
+
+_TOML_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
+_TOML_MENDS = {
+    "Invalid value": ' Text goes in straight quotes, as in id = "ada"; true and false are lower case.',
+    "Cannot overwrite": " A key is set twice. Is an [[agents]] line missing above it?",
+    "Cannot declare": " A table that repeats takes double brackets, as in [[agents]].",
+    "Illegal character": ' Is a closing quote missing? Text of several lines goes between """ marks.',
+    "Unescaped": " Double the backslash, or use 'single quotes'.",
+}
+
+
+class Options(Struct, frozen=True, kw_only=True):
+    """What a command may change in a room. `settings` beat the arm, which beats the file."""
+
+    seed: int | None = None
+    ticks: int | None = None
+    arm: str | None = None
+    settings: Mapping[str, object] = {}
+    model: str | None = None
+    base_url: str | None = None
+
+    def changes(self, protocol: str) -> dict[str, object]:
+        flags = {"seed": self.seed, "max_ticks": self.ticks}
+        given = {key: value for key, value in flags.items() if value is not None}
+        return {**self._arm_settings(protocol), **self.settings, **given}
+
+    def _arm_settings(self, protocol: str) -> Mapping[str, object]:
+        if self.arm is None:
+            return {}
+        arms = protocol_named(protocol).trial.arms()
+        arm = arms.get(self.arm.lower())
+        if arm is None:
+            raise (
+                unknown("arm", self.arm, arms)
+                if arms
+                else BadInput(f'unknown arm "{self.arm}": {protocol} rooms have none. Use --set to change a setting.')
+            )
+        if arm.formula:
+            raise BadInput(f'the arm "{self.arm}" is only a formula, so it has no room to run. Use it in a bench.')
+        return arm.settings
+
+
+class RoomFile(Struct, frozen=True):
+    """A room's raw tables, and what an error needs in order to point into them."""
+
+    label: str
+    tables: dict[str, Any]
+    text: str = ""
+    folder: Path = Path()
+    imported: bool = False  # its names come from another framework, and need not be ones that we allow
+
+    @property
+    def protocol(self) -> str:
+        return str(self.tables.get("protocol", "chat")).strip().lower()
+
+    def header(self, options: Options) -> Header:
+        spec = self.define(options)
+        runs_programs = any(seat.command or seat.python for seat in spec.live_seats().values())
+        return Header(spec, folder=str(self.folder.resolve()) if runs_programs else "")
+
+    def define(self, options: Options) -> RoomSpec:
+        changed: dict[Place, str] = {}
+        try:
+            return self._define(options, changed)
+        except BadInput as error:
+            raise BadInput(self._located(error, changed)) from None
+
+    def _define(self, options: Options, changed: dict[Place, str]) -> RoomSpec:
+        protocol = str(options.settings.get("protocol", self.protocol)).lower()
+        spec_type = protocol_named(protocol).spec_type
+        shape = shape_of(protocol)
+        tables = deepcopy(self.tables)
+        if "phases" in tables and isinstance(tables.setdefault("policy", {}), dict):
+            tables["policy"].setdefault("phases", tables.pop("phases"))
+        for key, value in options.changes(protocol).items():
+            try:
+                changed[apply_setting(tables, shape, key, value)] = f"{key}={value}"
+            except BadInput as error:
+                raise BadInput(f"{key}={value}: {error}") from None
+        tables.setdefault("agents", [])
+        if isinstance(tables["agents"], list):
+            check_size(len(tables["agents"]))
+        try:
+            spec: RoomSpec = msgspec.convert(conformed(tables | {"protocol": protocol}, shape), spec_type)
+        except UnknownKey as error:
+            raise _misplaced(error, protocol) or error from None
+        if self.imported:
+            return _with_model(spec, options)
+        check_sense(spec)
+        spec = _with_model(spec.resolved(), options)
+        check_sense(spec)
+        return spec
+
+    def _located(self, error: BadInput, changed: Mapping[Place, str]) -> str:
+        if not error.place:
+            return f"{self.label}: {error}"
+        for place, setting in changed.items():
+            if error.place[: len(place)] == place:
+                return f"{self.label}, with {setting}: {error}"
+        line = line_of(error.place, self.text)
+        return f"{self.label}{f', line {line}' if line else ''}, {spelt(error.place)}: {error}"
+
+
+def path_of(room: str | PathLike[str]) -> Path:
+    """A built-in name wins over a file of that name; `./launch` reaches the file."""
+    builtin = builtin_paths()
+    if isinstance(room, str) and room in builtin:
+        return builtin[room]
+    path = Path(room)
+    if not path.suffix and path.name == room and not path.exists():
+        raise unknown("room", path.name, [*builtin, *(file.name for file in Path().glob("*.toml"))])
+    return path
+
+
+def read_room(room: str | PathLike[str]) -> RoomFile:
+    path = path_of(room)
+    with reading(path) as file:
+        data = file.read(limits.ROOM_FILE_BYTES + 1)
+    if len(data) > limits.ROOM_FILE_BYTES:
+        raise BadInput(f"{room}: a room file is over the limit of {limits.ROOM_FILE_BYTES // limits.MEGABYTE} MB.")
+    text = decoded(data, room)
+    return RoomFile(str(room), {"name": path.stem} | parse_toml(text, str(room)), text, path.parent)
+
+
+def parse_toml(text: str, label: str) -> dict[str, Any]:
+    try:
+        tables = tomllib.loads(text)
+        if _depth(tables) > limits.NESTING:
+            raise RecursionError
+    except RecursionError:
+        raise BadInput(f"{label}: it is nested beyond the limit of {limits.NESTING} levels.") from None
+    except ValueError as error:
+        if text.lstrip().startswith(("{", "[{")):
+            raise BadInput(f"{label}: this is JSON, not a room file. For a transcript, use replay.") from None
+        found = _TOML_PLACE.fullmatch(str(error))
+        fault = found[1] if found else str(error)
+        where = f", line {found[2]}, column {found[3]}" if found and found[2] else ""
+        mend = next((mend for start, mend in _TOML_MENDS.items() if fault.startswith(start)), "")
+        raise BadInput(f"{label}{where}: not valid TOML: {fault[0].lower()}{fault[1:]}.{mend}") from None
+    return tables
+
+
+def _depth(value: object) -> int:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
+    return 0 if inner is None else 1 + max(map(_depth, inner), default=0)
+
+
+def _misplaced(error: UnknownKey, protocol: str) -> BadInput | None:
+    """A better message for a real key in the wrong table or the wrong kind of room."""
+    table, key = error.place[0] if len(error.place) > 1 else None, error.key
+    top = keys_of(shape_of(protocol))
+    if key in keys_of(top["policy"]) and table != "policy":
+        return BadInput(f'unknown key "{key}" here. It belongs under [policy].', error.place)
+    if key in top and table is not None:
+        return BadInput(f'unknown key "{key}" here. It belongs at the top, above any [table].', error.place)
+    for other in PROTOCOLS:
+        shape: Any = keys_of(shape_of(other)).get(str(table), shape_of(other))
+        if other != protocol and key in keys_of(getattr(shape, "item_type", shape)):
+            message = f'unknown key "{key}" in a {protocol} room. It needs protocol = "{other}".'
+            return BadInput(message, error.place)
+    return None
+
+
+def _with_model(spec: RoomSpec, options: Options) -> RoomSpec:
+    """Seat `--model` wherever the simulated agent would sit."""
+    if options.base_url and not options.model:
+        raise BadInput("--base-url needs --model, the name of the model to ask for.")
+    if not options.model:
+        return spec
+    agents = tuple(
+        msgspec.structs.replace(agent, model=options.model, base_url=options.base_url or agent.base_url)
+        if agent.script is None and agent.kinds in ([], ["model"])
+        else agent
+        for agent in spec.agents
+    )
+    return msgspec.structs.replace(spec, agents=agents)

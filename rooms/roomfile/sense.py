@@ -1,0 +1,88 @@
+"""Checking that a well-typed room makes sense: its names are distinct and refer to something."""
+
+from collections.abc import Collection, Iterable
+
+from engine import limits
+from engine.errors import BadInput, Place, unknown
+from engine.events import GENERAL, OPERATOR
+from engine.spec import Cue, Live, RoomSpec
+from engine.words import fold
+
+_RESERVED = {
+    "everyone": "@everyone addresses the whole room",
+    "here": "@here addresses the whole room",
+    "channel": "@channel addresses the whole room",
+}
+
+
+def check_size(agents: int) -> None:
+    if agents > limits.AGENTS:
+        raise BadInput(f"{agents} agents are over the limit of {limits.AGENTS} in a room.", ("agents",))
+
+
+def check_sense(spec: RoomSpec) -> None:
+    if not spec.agents:
+        raise BadInput('a room needs an agent. Add [[agents]] with a line such as id = "ada".', ("agents",))
+    check_size(len(spec.agents))
+    agents = [agent.id for agent in spec.agents]
+    people = [person.id for person in spec.people]
+    taken = _check_ids("agents", agents, {OPERATOR: "the operator is always in the room, as a person"})
+    _check_ids("people", people, {name: why for name, why in taken.items() if name != OPERATOR})
+    _check_ids("desks", [desk.id for desk in spec.desks], {GENERAL: "general always exists, with everyone"})
+
+    everyone = dict.fromkeys([*agents, *people, OPERATOR])
+    for index, agent in enumerate(spec.agents):
+        _check_seat(agent, ("agents", index), scripted=agent.script is not None)
+    for index, desk in enumerate(spec.desks):
+        _check_known(desk.members, everyone, ("desks", index, "members"))
+        if desk.selector:
+            _check_seat(desk.selector, ("desks", index, "selector"))
+            if desk.responder != "auto" or not desk.selector.kinds:
+                message = 'a selector needs responder = "auto" and one of model, command, python or human.'
+                raise BadInput(message, ("desks", index, "selector"))
+    desks = dict.fromkeys([GENERAL, *(desk.id for desk in spec.desks)])
+    for index, cue in enumerate(spec.cues):
+        if cue.desk not in desks:
+            raise unknown("desk", cue.desk, desks, ("cues", index, "desk"))
+        _check_cue(cue, agents, everyone, ("cues", index))
+
+
+def _check_ids(table: str, ids: Iterable[str], taken: dict[str, str]) -> dict[str, str]:
+    taken = _RESERVED | taken
+    for index, name in enumerate(ids):
+        place = (table, index, "id")
+        if not name.strip():
+            raise BadInput("the id is blank. Give it a name.", place)
+        if name[0] in "@#" or name != name.strip():
+            raise BadInput(f'the id "{name}" should be bare: write "{name.strip().lstrip("@#")}".', place)
+        if fold(name) in taken:
+            raise BadInput(f'the id "{name}" is taken: {taken[fold(name)]}. Choose another.', place)
+        taken[fold(name)] = f"it is a duplicate of {table}[{index}]"
+    return taken
+
+
+def _check_known(names: Iterable[str], known: Collection[str], place: Place) -> None:
+    for name in names:
+        if name not in known:
+            raise unknown("participant", name, known, place)
+
+
+def _check_seat(seat: Live, place: Place, scripted: bool = False) -> None:
+    kinds = ["script"] * scripted + seat.kinds
+    if len(kinds) > 1:
+        raise BadInput(f"it has both {kinds[0]} and {kinds[1]}. Keep one.", (*place, kinds[1]))
+    if seat.python and ":" not in seat.python:
+        raise BadInput('name a file and a function in it, as in "agents.py:reply".', (*place, "python"))
+    if seat.base_url and not seat.base_url.lower().startswith(("http://", "https://")):
+        raise BadInput("an address starts with http:// or https://.", (*place, "base_url"))
+
+
+def _check_cue(cue: Cue, agents: list[str], everyone: Collection[str], place: Place) -> None:
+    actions = [key for key in ("text", "join", "leave", "retire") if getattr(cue, key) is not None]
+    if len(actions) != 1:
+        has = f"it has {' and '.join(actions)}" if actions else "it has none"
+        raise BadInput(f"a cue needs exactly one of text, join, leave and retire; {has}.", place)
+    if cue.move and cue.move[1] not in agents:
+        raise unknown("agent", cue.move[1], agents, (*place, cue.move[0]))
+    _check_known([cue.author], everyone, (*place, "from"))
+    _check_known(cue.to, everyone, (*place, "to"))

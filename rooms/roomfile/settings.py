@@ -1,0 +1,88 @@
+"""`--set KEY=VALUE`: changes laid over a room's raw tables."""
+
+import tomllib
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import inspect as types
+
+from engine.errors import BadInput, Place, unknown
+from rooms.files import well_formed
+from rooms.roomfile.shape import keys_of
+
+
+class Typed(str):
+    """A value from the command line, which is read as TOML unless its key holds text."""
+
+
+def parse_settings(pairs: Iterable[str], flag: str = "--set") -> dict[str, object]:
+    settings: dict[str, object] = {}
+    for pair in pairs:
+        key, equals, value = well_formed(pair).partition("=")
+        if not equals or not key.strip():
+            raise BadInput(f"{flag} {pair}: write it as KEY=VALUE, as in max_ticks=40.".lstrip())
+        settings[key.strip()] = Typed(value)
+    return settings
+
+
+def apply_setting(room: dict[str, Any], shape: types.Type, key: str, value: object) -> Place:
+    """Set a policy key, a top-level key or a dotted path such as `agents.ada.brief`; return where."""
+    steps = key.replace("[", ".").replace("]", "").split(".")
+    policy_keys = keys_of(keys_of(shape)["policy"])
+    if steps[0] in policy_keys:
+        steps.insert(0, "policy")
+    elif steps[0] not in keys_of(shape):
+        raise unknown("setting", steps[0], [*policy_keys, *keys_of(shape)])
+
+    place: list[str | int] = []
+    holder: Any = room
+    for step in steps:
+        if place:
+            if isinstance(holder, dict) and not isinstance(holder.get(place[-1]), dict | list):
+                holder[place[-1]] = [] if isinstance(shape, types.VarTupleType) else {}
+            holder = holder[place[-1]]
+        if not isinstance(holder, dict | list):
+            raise BadInput(f'"{place[-1]}" has no keys of its own.')
+        place.append(_index_in(holder, step) if isinstance(holder, list) else step)
+        shape = _inside(shape, step)
+    holder[place[-1]] = _read(value, shape) if isinstance(value, Typed) else _plain(value)
+    return tuple(place)
+
+
+def _index_in(items: list[Any], step: str) -> int:
+    ids = [str(item.get("id", index) if isinstance(item, dict) else index) for index, item in enumerate(items)]
+    if step in ids:
+        return ids.index(step)
+    if step.isdecimal() and int(step) < len(items):
+        return int(step)
+    raise unknown("entry", step, ids)
+
+
+def _inside(shape: types.Type, step: str) -> types.Type:
+    for option in shape.types if isinstance(shape, types.UnionType) else (shape,):
+        if isinstance(option, types.VarTupleType):
+            return option.item_type
+        if step in keys_of(option):
+            return keys_of(option)[step]
+    return types.AnyType()
+
+
+def _read(text: str, shape: types.Type) -> object:
+    try:
+        value = tomllib.loads(f"value = {text}")["value"]
+    except (tomllib.TOMLDecodeError, RecursionError, ValueError):
+        if isinstance(shape, types.VarTupleType):
+            return [item.strip() for item in text.strip("[]").split(",") if item.strip()]
+        return {"true": True, "false": False}.get(text.lower(), str(text)) if not _is_text(shape) else str(text)
+    return str(text) if _is_text(shape) and not isinstance(value, str) else value
+
+
+def _is_text(shape: types.Type) -> bool:
+    options = shape.types if isinstance(shape, types.UnionType) else (shape,)
+    return all(isinstance(option, types.StrType | types.NoneType) for option in options)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, tuple | list):
+        return [_plain(item) for item in value]
+    return {key: _plain(item) for key, item in value.items()} if isinstance(value, dict) else value

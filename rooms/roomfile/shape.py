@@ -1,0 +1,130 @@
+"""Checking raw TOML against a room's types, with messages meant for the person who wrote it."""
+
+import math
+from functools import cache
+from typing import Any
+
+from msgspec import inspect as types
+
+from engine.errors import BadInput, Place, unknown
+from engine.registry import protocol_named
+
+_NOUNS: dict[type, str] = {
+    str: "text", bool: "true or false", int: "a whole number", float: "a number",
+    list: "a list", dict: "a table",
+}  # fmt: skip
+_HOLDS: dict[type[types.Type], type] = {
+    types.StrType: str, types.BoolType: bool, types.IntType: int, types.FloatType: float,
+    types.VarTupleType: list, types.DictType: dict, types.StructType: dict,
+}  # fmt: skip
+
+
+@cache
+def shape_of(protocol: str) -> types.StructType:
+    shape = types.type_info(protocol_named(protocol).spec_type)
+    assert isinstance(shape, types.StructType)
+    return shape
+
+
+def keys_of(shape: types.Type) -> dict[str, types.Type]:
+    return {field.encode_name: field.type for field in shape.fields} if isinstance(shape, types.StructType) else {}
+
+
+def conformed(value: Any, shape: types.Type, place: Place = ()) -> Any:
+    """The value, ready to convert: choices in their own letter case, and a lone item as a list of one."""
+    options = shape.types if isinstance(shape, types.UnionType) else (shape,)
+    for option in options:
+        if _fits(value, option):
+            return _checked(value, option, place)
+    for option in options:
+        if isinstance(option, types.VarTupleType) and isinstance(value, str) and _fits(value, option.item_type):
+            return _checked([value], option, place)
+    wanted = " or ".join(dict.fromkeys(filter(None, map(_expected, options))))
+    found = f'the text "{value[:40]}"' if isinstance(value, str) else _found(value)
+    raise BadInput(f"expected {wanted}, but found {found}.{_mend(value, options, place)}", place)
+
+
+def _fits(value: Any, shape: types.Type) -> bool:
+    if isinstance(shape, types.UnionType):
+        return any(_fits(value, option) for option in shape.types)
+    if isinstance(shape, types.LiteralType):
+        return type(value) is type(shape.values[0])
+    if isinstance(shape, types.NoneType):
+        return value is None
+    holds = _HOLDS.get(type(shape))
+    return type(value) is holds or (holds is float and type(value) is int)
+
+
+def _checked(value: Any, shape: types.Type, place: Place) -> Any:
+    match shape:
+        case types.LiteralType():
+            choice = value.strip().lower().replace("-", "_") if isinstance(value, str) else value
+            if choice not in shape.values:
+                raise unknown("value", str(value), map(str, shape.values), place)
+            return choice
+        case types.IntType() | types.FloatType():
+            low, high = shape.ge, shape.le if shape.le is not None else 2**63 - 1
+            if isinstance(value, float) and not math.isfinite(value):
+                raise BadInput(f"expected a finite number, but found {value}.", place)
+            if shape.gt is not None and value <= shape.gt:
+                raise BadInput(f"{value} is too small: it must be above {shape.gt}.", place)
+            if low is not None and value < low:
+                raise BadInput(f"{value} is too small: the least is {low}.", place)
+            if abs(value) > abs(high) and value < 0 and low is None:
+                raise BadInput(f"{value} is too small.", place)
+            if value > high:
+                raise BadInput(f"{value} is too large: the most is {high}.", place)
+        case types.VarTupleType():
+            if len(value) < (shape.min_length or 0):
+                raise BadInput(f"the list is too short: it needs at least {shape.min_length}.", place)
+            return [conformed(item, shape.item_type, (*place, index)) for index, item in enumerate(value)]
+        case types.DictType():
+            return {
+                conformed(key, shape.key_type, place): conformed(item, shape.value_type, (*place, key))
+                for key, item in value.items()
+            }
+        case types.StructType():
+            return _checked_table(value, shape, place)
+    return value
+
+
+def _checked_table(table: dict[str, Any], shape: types.StructType, place: Place) -> dict[str, Any]:
+    keys = keys_of(shape)
+    for key in table:
+        if key not in keys:
+            raise UnknownKey(key, list(keys), (*place, key))
+    for field in shape.fields:
+        if field.required and field.encode_name not in table:
+            raise BadInput(f'the key "{field.encode_name}" is missing. Add it.', place)
+    return {key: conformed(value, keys[key], (*place, key)) for key, value in table.items()}
+
+
+class UnknownKey(BadInput):
+    def __init__(self, key: str, known: list[str], place: Place) -> None:
+        super().__init__(str(unknown("key", key, known)), place)
+        self.key = key
+
+
+def _expected(shape: types.Type) -> str:
+    if isinstance(shape, types.LiteralType):
+        return f"one of {', '.join(map(str, shape.values))}"
+    return _NOUNS.get(_HOLDS.get(type(shape), object), "")
+
+
+def _found(value: Any) -> str:
+    if isinstance(value, bool | int | float):
+        return str(value).lower()
+    return _NOUNS.get(type(value), "a date or time")
+
+
+def _mend(value: Any, options: tuple[types.Type, ...], place: Place) -> str:
+    kinds = {_HOLDS.get(type(option)) for option in options}
+    if isinstance(value, dict) and list in kinds:
+        return f" Write [[{place[-1]}]], with double brackets, once for each."
+    if isinstance(value, list) and dict in kinds and len(place) == 1:
+        return f" Write [{place[-1]}], with single brackets."
+    if isinstance(value, str) and dict in kinds and len(place) == 2:
+        return f' Give each its own [[{place[0]}]] table, with a line such as id = "{value[:40]}".'
+    if isinstance(value, str) and kinds & {int, float, bool}:
+        return " Numbers, true and false take no quotes."
+    return " Put it in quotes." if str in kinds and not isinstance(value, list | dict) else ""

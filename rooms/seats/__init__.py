@@ -1,0 +1,1 @@
+"""Live seats: models, programs, Python functions and people. One kind a file."""

@@ -1,0 +1,19 @@
+"""What every live seat offers the run loop."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from engine.turn import Reply, Turn
+
+OnText = Callable[[str], None]  # given the whole reply so far, as it streams in
+
+
+class Seat(ABC):
+    at_keyboard = False  # the screen collects this seat's replies itself
+
+    @abstractmethod
+    def answer(self, turn: Turn, on_text: OnText) -> Reply:
+        """Blocks until the reply is whole. A failure is a reply that records it, never an exception."""
+
+    def close(self) -> None:  # noqa: B027
+        """Give up any answer in progress, and leave nothing running. Any thread may call it."""

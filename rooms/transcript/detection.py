@@ -1,0 +1,110 @@
+"""Telling a file's format from its content, and starting a log on it."""
+
+import json
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from engine import limits
+from engine.errors import BadInput, unknown
+from engine.log import Log
+from rooms.importers.importer import HEAD_BYTES, Importer, Sample
+from rooms.importers.records import Damaged, Ended, Record
+from rooms.importers.registry import FORMATS, importer_named, importers
+from rooms.importers.transcriber import Callers, Cast, credited, transcribe
+from rooms.jsontext import parse_json
+from rooms.transcript.codec import FORMAT, decode_header, is_header
+from rooms.transcript.lines import OurLines, TheirLines
+from rooms.transcript.paged import LONGEST_LINE, FilePages
+
+PROBED_LINES = 20
+
+
+def start_log(sample: Sample, format: str | None) -> tuple[Log, list[Damaged]]:
+    """JSON Lines comes back with its pages still to be read; any other format comes back whole."""
+    if format is not None and format not in (FORMAT, *FORMATS):
+        raise unknown("format", format, (FORMAT, *FORMATS))
+    candidates = importers() if format is None else [importer_named(format)] if format in FORMATS else []
+    probed = _first_records(sample)
+    if probed and is_header(probed[0][0]) and format in (None, FORMAT):
+        record, offset, line = probed[0]
+        pages = FilePages(_handle(sample), OurLines(decode_header(record)), offset, line)
+        return Log(pages.lines.header, pages), pages.damage
+
+    candidates = list(candidates)
+    title = Path(sample.name).stem
+    for record, _, _ in probed:
+        for importer in candidates:
+            if importer.lines and importer.lines.recognises(record):
+                pages = FilePages(_handle(sample), TheirLines(importer.lines, Cast(title, importer)))
+                return Log(pages.lines.header, pages), pages.damage
+    for importer in candidates:
+        if format or importer.recognises(sample):
+            return _read_whole(sample, importer, Cast(title, importer))
+    raise _refusal(sample, format, [record for record, _, _ in probed])
+
+
+def _handle(sample: Sample) -> BinaryIO:
+    return sample.path.open("rb")
+
+
+def _first_records(sample: Sample) -> list[tuple[dict[str, Any], int, int]]:
+    """If the file looks like JSON Lines, its first objects, each with the offset and line number of its end."""
+    records: list[tuple[dict[str, Any], int, int]] = []
+    others = 0
+    with _handle(sample) as file:
+        for number in range(1, HEAD_BYTES):
+            line = file.readline(LONGEST_LINE)
+            if not line or len(records) >= PROBED_LINES or others > len(records) + 2:
+                break
+            if not (line := line.removeprefix(b"\xef\xbb\xbf").strip()):
+                continue
+            if line in (b"[", b"{") or line.startswith(b"[{"):
+                return records  # one document, spread over lines
+            try:
+                record = parse_json(line) if line.startswith(b"{") else None
+            except limits.OverLimit:
+                raise
+            except ValueError:
+                record = None
+            if isinstance(record, dict):
+                records.append((record, file.tell(), number))
+            else:
+                others += 1
+    return records if len(records) >= others or (records and is_header(records[0][0])) else []
+
+
+def _read_whole(sample: Sample, importer: Importer, cast: Cast) -> tuple[Log, list[Damaged]]:
+    entries: list[Record | Ended] = []
+    damage: list[Damaged] = []
+    callers: Callers = ()
+    for entry in importer.read(sample):
+        if isinstance(entry, Damaged):
+            damage.append(entry)
+            continue
+        if isinstance(entry, Record):
+            entry, callers = credited(entry, callers)
+            cast.meet(entry)
+        entries.append(entry)
+    if not any(isinstance(entry, Record) for entry in entries):
+        fault = f" Line {damage[0].line} is damaged: {damage[0].cause}." if damage else ""
+        raise BadInput(f"read as {importer.name}, it holds no messages.{fault}")
+    return Log.of(cast.header, transcribe(entries, 0, cast.roster)), damage
+
+
+def _refusal(sample: Sample, format: str | None, records: list[dict[str, Any]]) -> BadInput:
+    opening = sample.opening.lstrip()
+    if not opening:
+        return BadInput("the file is empty.")
+    if format == FORMAT or opening.startswith('{"format":"jamroom"') or any("tick" in r for r in records):
+        return BadInput("it has no whole jamroom header on its first line, so its room is unknown.")
+    if "[[agents]]" in opening:
+        return BadInput("this is a room file, not a transcript. Play it with jamroom watch or jamroom run.")
+    known = f"The known formats are: {', '.join((FORMAT, *FORMATS))}."
+    if opening.startswith(("{", "[")) and not records and sample.json is None:
+        try:
+            json.loads(sample.text)
+        except json.JSONDecodeError as error:
+            return BadInput(f"it is not valid JSON at line {error.lineno}, column {error.colno}. {known}")
+        except ValueError:
+            pass
+    return BadInput(f"its format is not one that jamroom knows. {known}")

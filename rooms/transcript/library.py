@@ -1,0 +1,35 @@
+"""The user's data folder, where watched rooms are saved without asking."""
+
+import os
+import re
+import time
+from itertools import count
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from engine.errors import BadInput
+from engine.spec import RoomSpec
+from rooms.files import cause_of
+
+
+def folder() -> Path:
+    return Path(os.environ.get("JAMROOM_DATA_DIR") or user_data_path("jamroom", appauthor=False))
+
+
+def new_path(spec: RoomSpec) -> Path:
+    try:
+        folder().mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"{folder()}: cannot make the folder: {cause_of(error)}.") from None
+    name = re.sub(r"\W+", "-", spec.name.lower())[:40].strip("-") or "room"
+    stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+    paths = (folder() / f"{stem}{f'-{n}' * (n > 1)}.jsonl" for n in count(1))
+    return next(path for path in paths if not os.path.lexists(path))
+
+
+def recent(most: int = 8) -> list[Path]:
+    try:
+        return sorted(folder().glob("*.jsonl"), key=lambda path: path.stat().st_mtime, reverse=True)[:most]
+    except OSError:
+        return []

@@ -1,0 +1,154 @@
+"""Decoding a page of JSON Lines, ours or another framework's."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from engine import limits
+from engine.events import Changed, Event, Message, Veiled
+from engine.header import Header
+from engine.registry import spec_from
+from rooms.importers.importer import LineReader
+from rooms.importers.records import Damaged, Ended, Record
+from rooms.importers.transcriber import Callers, Cast, credited, transcribe
+from rooms.jsontext import parse_json
+from rooms.transcript.codec import event_decoder
+
+LONGEST_LEAP = 1_000_000  # ticks between neighbouring events; more can only be damage
+
+_LAST_TICK = re.compile(rb'"tick": ?(\d{1,15})')
+
+
+class Position(Struct, frozen=True):
+    """All that decoding a page needs to know of the pages before it."""
+
+    seq: int = 0
+    tick: int = 0
+    line: int = 0
+    lost: int = 0  # messages of ours that damage has taken
+    callers: Callers = ()
+
+
+class Lines(ABC):
+    @property
+    @abstractmethod
+    def header(self) -> Header: ...
+
+    @abstractmethod
+    def estimate(self, page: bytes, start: Position) -> Position:
+        """Where the page ends if nothing in it is damaged, found without decoding it."""
+
+    @abstractmethod
+    def survey(self, page: bytes, start: Position, damage: list[Damaged]) -> Position:
+        """Where the page really ends. Notes its damage and its speakers."""
+
+    @abstractmethod
+    def events(self, page: bytes, start: Position) -> list[Event]: ...
+
+
+def _numbered(page: bytes, start: Position) -> Iterator[tuple[int, bytes]]:
+    for number, line in enumerate(page.split(b"\n"), start.line + 1):
+        if line := line.strip(b" \t\r\0").removeprefix(b"\xef\xbb\xbf"):
+            yield number, line
+
+
+class OurLines(Lines):
+    def __init__(self, header: Header) -> None:
+        self._header = header
+        self._decode = event_decoder(header.room.protocol).decode
+
+    @property
+    def header(self) -> Header:
+        return self._header
+
+    def estimate(self, page: bytes, start: Position) -> Position:
+        tick = _LAST_TICK.match(page, max(0, page.rfind(b'"tick":')))
+        last_tick = max(start.tick, int(tick[1])) if tick else start.tick
+        return Position(start.seq + page.count(b'"seq":'), last_tick)
+
+    def survey(self, page: bytes, start: Position, damage: list[Damaged]) -> Position:
+        return self._read(page, start, damage)[1]
+
+    def events(self, page: bytes, start: Position) -> list[Event]:
+        return self._read(page, start, [])[0]
+
+    def _read(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[list[Event], Position]:
+        events: list[Event] = []
+        seq, tick, lost = start.seq, start.tick, start.lost
+        for number, line in _numbered(page, start):
+            try:
+                event = self._decode(line)
+                if not tick <= event.tick <= tick + LONGEST_LEAP:
+                    raise ValueError(f"tick {event.tick} cannot follow tick {tick}")
+                if type(event) is Changed and spec_from(event.room).protocol != self._header.room.protocol:
+                    raise ValueError("a fork cannot change the protocol")
+            except (ValueError, RecursionError) as error:
+                damage.append(Damaged(number, _cause(error)))
+                continue
+            tick = event.tick
+            # Messages are numbered without gaps, so after a lost one the numbers and the veils move up.
+            if type(event) is Message:
+                limits.check_message(event.text)
+                lost = event.seq - seq
+                event = replace(event, seq=seq) if lost else event
+                seq += 1
+            elif lost and type(event) is Veiled:
+                event = replace(event, since=max(0, event.since - lost))
+            events.append(event)
+        return events, Position(seq, tick, start.line + page.count(b"\n"), lost)
+
+
+class TheirLines(Lines):
+    def __init__(self, reader: LineReader, cast: Cast) -> None:
+        self._reader = reader
+        self._cast = cast
+
+    @property
+    def header(self) -> Header:
+        return self._cast.header
+
+    def estimate(self, page: bytes, start: Position) -> Position:
+        seq = start.seq + page.startswith(b"{") + page.count(b"\n{")
+        return Position(seq, max(0, seq - 1))
+
+    def survey(self, page: bytes, start: Position, damage: list[Damaged]) -> Position:
+        entries, callers = self._read(page, start, damage)
+        seq = start.seq + sum(type(entry) is Record for entry in entries)
+        return Position(seq, max(0, seq - 1), start.line + page.count(b"\n"), callers=callers)
+
+    def events(self, page: bytes, start: Position) -> list[Event]:
+        entries, _ = self._read(page, start, [])
+        return list(transcribe(entries, start.seq, self._cast.roster))
+
+    def _read(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[list[Record | Ended], Callers]:
+        entries: list[Record | Ended] = []
+        callers = start.callers
+        for number, line in _numbered(page, start):
+            try:
+                record = parse_json(line)
+                if type(record) is not dict:
+                    raise ValueError("it is not a JSON object")
+                found = list(self._reader.read(record))
+            except limits.OverLimit:
+                raise
+            except ValueError as error:
+                damage.append(Damaged(number, _cause(error)))
+                continue
+            for entry in found:
+                if isinstance(entry, Damaged):
+                    damage.append(replace(entry, line=number))
+                    continue
+                if type(entry) is Record:
+                    entry, callers = credited(entry, callers)
+                    self._cast.meet(entry)
+                entries.append(entry)
+        return entries, callers
+
+
+def _cause(error: Exception) -> str:
+    malformed = type(error) is msgspec.DecodeError or hasattr(error, "lineno")
+    return "it is not valid JSON" if malformed else str(error)[:200]

@@ -1,0 +1,1 @@
+"""The terminal: the command line, printed reports and the Textual app."""

@@ -1,0 +1,87 @@
+"""The app: themes, keys and which screen comes first."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from textual.app import App, SystemCommand
+from textual.screen import Screen
+
+from engine.spec import RoomSpec
+from rooms.roomfile.catalogue import builtin_paths
+from rooms.seats.seating import needs_consent
+from rooms.transcript.reader import Reader
+from tui import preferences
+from tui.keys import COMMANDS, labels, remapped
+from tui.launching import Programme, open_room, watched
+from tui.playback import Playback
+from tui.screens.room import RoomScreen
+from tui.themes import DAY, NIGHT
+
+
+class Jamroom(App[None]):
+    TITLE = "jamroom"
+    CSS_PATH = ["styles/shared.tcss", "styles/room.tcss", "styles/lobby.tcss"]
+
+    def __init__(self, first: Callable[[], Screen[None]] | None = None, allowed: Iterable[str] = ()) -> None:
+        super().__init__()
+        self.keymap = remapped(preferences.keymap())
+        self.played: list[Playback] = []
+        self._first = first
+        self._allowed = set(allowed)
+        self.register_theme(NIGHT)
+        self.register_theme(DAY)
+        self.theme = name if (name := preferences.theme()) in self.available_themes and name else NIGHT.name
+
+    def on_mount(self) -> None:
+        from tui.screens.lobby import Lobby
+
+        self.set_keymap(self.keymap)
+        self.watch(self, "theme", preferences.remember_theme, init=False)
+        self.push_screen((self._first or Lobby)())
+
+    def action_toggle_dark(self) -> None:
+        self.theme = DAY.name if self.current_theme.dark else NIGHT.name
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        if isinstance(screen, RoomScreen):
+            for command in COMMANDS.values():
+                keys = " or ".join(labels(command.id, self.keymap))
+                yield SystemCommand(command.about, f"Key: {keys}", partial(screen.run_action, command.id))
+        else:
+            yield SystemCommand("Quit", "Leave jamroom", self.exit)
+        yield SystemCommand("Choose a theme", "It is remembered", self.search_themes)
+
+    def open_named(self, name: str) -> None:
+        """Play a built-in room or a room file, or replay anything else."""
+        if name in builtin_paths() or Path(name).suffix.lower() == ".toml":
+            self.play(Programme.read(name))
+        else:
+            self.push_screen(RoomScreen(Playback(Reader(name))))
+
+    def play(self, programme: Programme) -> None:
+        header = programme.header()
+        self.with_consent(
+            header.room, lambda: self.push_screen(RoomScreen(watched(open_room(header)), programme=programme))
+        )
+
+    def with_consent(self, spec: RoomSpec, then: Callable[[], object]) -> None:
+        actions = [action for action in needs_consent(spec) if action not in self._allowed]
+        if not actions:
+            then()
+            return
+
+        from tui.screens.consent import ConsentDialog
+
+        def answered(allowed: bool | None) -> None:
+            if allowed:
+                self._allowed.update(actions)
+                then()
+
+        self.push_screen(ConsentDialog(actions), answered)
+
+    def put_away(self, playback: Playback) -> None:
+        if playback.room:
+            playback.room.close()
+            self.played.append(playback)

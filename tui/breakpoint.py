@@ -1,0 +1,46 @@
+"""A breakpoint: on a speaker, a kind of finding or a text."""
+
+from dataclasses import dataclass
+
+from engine.errors import BadInput
+from engine.events import Message
+from engine.findings.inspection import KINDS
+from engine.log import Log
+from engine.words import fold
+
+
+@dataclass(frozen=True)
+class Breakpoint:
+    """`what` is a speaker if one has that name, else a kind of finding, else a text. Quotes force a text."""
+
+    what: str
+
+    def speaker(self, log: Log) -> str | None:
+        try:
+            return log.head.roster.participant(self.what)
+        except BadInput:
+            return None
+
+    @property
+    def on_findings(self) -> bool:
+        return self.what.lower() in (*KINDS, "finding")
+
+    def describe(self, log: Log) -> str:
+        if speaker := self.speaker(log):
+            return f"{speaker} speaks"
+        return f"a {self.what.lower()} is found" if self.on_findings else f'a message says "{self._text}"'
+
+    @property
+    def _text(self) -> str:
+        return self.what.strip('"')
+
+    def first_hit(self, log: Log, first: int, last: int) -> int | None:
+        """The earliest tick from `first` to `last` at which it fires."""
+        speaker, text = self.speaker(log), fold(self._text)
+        if speaker is None and self.on_findings:
+            noticed = (f.noticed for f in log.findings if self.what.lower() in (f.kind, "finding"))
+            return min((tick for tick in noticed if first <= tick <= last), default=None)
+        for event in log.between(first, last):
+            if type(event) is Message and (event.author == speaker if speaker else text in fold(event.text)):
+                return event.tick
+        return None

@@ -1,0 +1,68 @@
+"""The command line. Commands import what they need when they run, to keep start-up quick."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from engine.errors import BadInput
+from rooms.files import SaveFailed, cause_of
+from tui.cli import authoring, playing, reading
+from tui.cli.terminal import complain
+
+app = typer.Typer(
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+for command in (
+    playing.watch, playing.replay, playing.run, reading.show, reading.report, playing.fork,
+    authoring.rooms, authoring.new, authoring.check,
+):  # fmt: skip
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def jamroom(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """A simulator and debugger for group chats of agents. With no command, opens the lobby."""
+    if version:
+        from importlib.metadata import version as installed
+
+        print(f"jamroom {installed('jamroom')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        playing.lobby()
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        try:
+            app(arguments, prog_name="jamroom")
+        finally:
+            sys.stdout.flush()
+    except BadInput as error:
+        complain(str(error))
+        sys.exit(2)
+    except BrokenPipeError:
+        _silence_output()
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except OSError as error:
+        complain(str(error) if isinstance(error, SaveFailed) else f"cannot go on: {cause_of(error)}.")
+        _silence_output()
+        sys.exit(1)
+
+
+def _silence_output() -> None:
+    """Python flushes once more as it exits, and would complain again."""
+    if sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -1,0 +1,78 @@
+"""The commands for writing rooms."""
+
+import shlex
+from itertools import groupby
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from tui.cli import options as o
+
+
+def rooms(json: o.Json = False) -> None:
+    """List the built-in rooms."""
+    from rooms.roomfile.catalogue import listings
+    from tui.look import BOLD, PRINTED
+    from tui.printing import emit, emit_json, width
+    from tui.prose import hanging
+    from tui.safe import line
+
+    listed = listings()
+    if json:
+        emit_json(listed)
+        return
+    name_width = max(len(room.name) for room in listed) + 2
+    for protocol, group in groupby(listed, lambda room: room.protocol):
+        emit([line((protocol, PRINTED.dim))])
+        for room in group:
+            emit(hanging(line("  ", (room.name.ljust(name_width), BOLD)), line(room.about), width()))
+
+
+def new(
+    file: Annotated[Path, Argument(metavar="FILE", help="The room file to write.", readable=False)],
+    source: Annotated[str | None, Option("--from", metavar="ROOM", help="Copy this room.")] = None,
+    force: o.Force = False,
+    json: o.Json = False,
+) -> None:
+    """Write a commented room file to start from."""
+    from rooms.files import create, write_all
+    from rooms.roomfile.catalogue import STARTER
+    from rooms.roomfile.loader import Options, read_room
+    from tui.printing import emit, emit_json
+    from tui.safe import line
+
+    original = read_room(source or STARTER)
+    original.define(Options())
+    with create(file, force) as target:
+        write_all(target, original.text.encode())
+    if json:
+        emit_json({"file": str(file), "from": source})
+    else:
+        emit([line(f"Wrote {file}. Edit it, then play it: jamroom watch {shlex.quote(str(file))}")])
+
+
+def check(
+    room: o.Room, json: o.Json = False,
+    seed: o.Seed = None, ticks: o.Ticks = None, arm: o.Arm = None, settings: o.Settings = None,
+) -> None:  # fmt: skip
+    """Validate a room file without running it."""
+    from engine.words import counted
+    from rooms.roomfile.advice import warnings_for
+    from rooms.roomfile.loader import read_room
+    from rooms.seats.seating import needs_consent
+    from tui.look import PRINTED
+    from tui.printing import emit, emit_json
+    from tui.safe import line
+
+    spec = read_room(room).define(o.room_options(seed, ticks, arm, settings))
+    warnings, actions = warnings_for(spec), needs_consent(spec)
+    if json:
+        emit_json({"ok": True, "room": spec.name, "protocol": spec.protocol, "warnings": warnings,
+                   "would": actions, "definition": spec})  # fmt: skip
+        return
+    sizes = {"agent": len(spec.agents), "desk": len(spec.desks), "cue": len(spec.cues)}
+    counts = ", ".join(counted(number, noun) for noun, number in sizes.items() if number)
+    emit([line(("ok", PRINTED.good), f"  {room} is a {spec.protocol} room with {counts}.")])
+    emit(line(("note", PRINTED.warn), f"  {warning}") for warning in warnings)
+    emit(line(("live", PRINTED.warn), f"  It would {action}.") for action in actions)

@@ -1,0 +1,79 @@
+"""Playing a room to its stop with no screen."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import typer
+
+from rooms.room import Room
+from tui.cli.terminal import complain, progress_bar
+from tui.printing import ChatPrinter, emit, emit_json, print_summary
+from tui.safe import line
+
+TICKS_PER_REPORT = 256
+
+
+def play_out(room: Room, save: Path | None, force: bool, json: bool) -> None:
+    if save:
+        room.save(save, force)
+    try:
+        with _interruptions(room) as interrupted, suppress(KeyboardInterrupt):
+            if json:
+                _play_silently(room, interrupted)
+            else:
+                _play_aloud(room, interrupted)
+    finally:
+        room.close()
+    summary = room.log.summary
+    if json:
+        emit_json(summary)
+    else:
+        emit([line()])
+        print_summary(summary)
+    if room.writer and room.writer.failure:
+        raise room.writer.failure
+    if summary.stop and summary.stop.reason == "failed":
+        complain(summary.stop.detail)
+        raise typer.Exit(1)
+
+
+def _play_silently(room: Room, interrupted: list[bool]) -> None:
+    budget, batch = room.log.head.spec.policy.max_ticks, 1 if room.seats else TICKS_PER_REPORT
+    with progress_bar("Running") as report:
+        while room.can_go_on and not interrupted:
+            room.run(batch)
+            report(room.tick / max(1, budget))
+
+
+def _play_aloud(room: Room, interrupted: list[bool]) -> None:
+    printer = ChatPrinter(room.log.head.roster, room.log.head.spec.policy.max_ticks)
+    events = list(room.log.between(room.tick, room.tick))
+    try:
+        while events:
+            for event in events:
+                printer.event(event)
+            events = [] if interrupted else room.step()
+    except BrokenPipeError:
+        if room.writer:  # nobody is reading any more, but the file should still be whole
+            _play_silently(room, interrupted)
+        raise
+
+
+@contextmanager
+def _interruptions(room: Room) -> Iterator[list[bool]]:
+    """Ctrl-C ends the run between ticks, so that the log stays whole. Only a wait for a seat is broken off."""
+    interrupted: list[bool] = []
+
+    def note(number: int, frame: object) -> None:
+        interrupted.append(True)
+        if room.asking:
+            raise KeyboardInterrupt
+
+    before = {number: signal.signal(number, note) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield interrupted
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

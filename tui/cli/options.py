@@ -1,0 +1,42 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from rooms.roomfile.loader import Options
+
+Room = Annotated[str, Argument(metavar="ROOM", help="A built-in room (see `jamroom rooms`) or a room file.")]
+File = Annotated[str, Argument(metavar="FILE", help="A transcript, ours or another framework's; - is a pipe.")]
+
+Seed = Annotated[int | None, Option(metavar="N", help="The seed.")]
+Ticks = Annotated[int | None, Option(metavar="N", help="The tick budget, counted from 0.")]
+Arm = Annotated[str | None, Option(metavar="NAME", help="A named set of settings, as a bench compares.")]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="A policy key, or a path such as agents.bo.brief. May repeat."),
+]
+Model = Annotated[str | None, Option(metavar="NAME", help="Seat this model wherever there is no script.")]
+BaseUrl = Annotated[str | None, Option(metavar="URL", help="The OpenAI-compatible server for --model.")]
+Trust = Annotated[bool, Option("--trust", help="Let the room run programs and call servers without asking.")]
+
+Json = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
+Save = Annotated[Path | None, Option(metavar="FILE", help="Write the transcript here.", readable=False)]
+Force = Annotated[bool, Option("--force", help="Overwrite an existing file.")]
+Format = Annotated[str | None, Option("--format", metavar="NAME", help="The format, if it is misjudged.")]
+Viewer = Annotated[str | None, Option("--as", metavar="NAME", help="Show what this participant can see.")]
+Until = Annotated[str | None, Option(metavar="WHAT", help="Pause at a speaker, a text or a kind of finding.")]
+Bpm = Annotated[float | None, Option(metavar="N", help="Ticks a minute; 0 is as fast as it goes.  [default: 60]")]
+
+
+def room_options(
+    seed: int | None, ticks: int | None, arm: str | None, settings: list[str] | None,
+    model: str | None = None, base_url: str | None = None,
+) -> "Options":  # fmt: skip
+    from rooms.roomfile.loader import Options
+    from rooms.roomfile.settings import parse_settings
+
+    changes = parse_settings(settings or [])
+    return Options(seed=seed, ticks=ticks, arm=arm, settings=changes, model=model, base_url=base_url)

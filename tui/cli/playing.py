@@ -1,0 +1,174 @@
+"""The commands that play a room, on the screen or off it."""
+
+import math
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from engine.errors import BadInput
+from tui.cli import options as o
+from tui.cli.terminal import complain, get_consent, need_terminal, read_transcript, take_keys_from_terminal
+
+if TYPE_CHECKING:
+    from tui.app import Jamroom
+    from tui.launching import Programme
+    from tui.playback import Playback
+
+
+def lobby() -> None:
+    need_terminal("run ROOM")
+    from tui.app import Jamroom
+
+    _run_app(Jamroom())
+
+
+def watch(
+    room: o.Room,
+    paused: Annotated[bool, Option("--paused", help="Start paused.")] = False,
+    bpm: o.Bpm = None, viewer: o.Viewer = None, until: o.Until = None,
+    seed: o.Seed = None, ticks: o.Ticks = None, arm: o.Arm = None, settings: o.Settings = None,
+    model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
+    save: o.Save = None, force: o.Force = False,
+) -> None:  # fmt: skip
+    """Play a room live."""
+    from engine.roster import Roster
+    from tui.launching import Programme, open_room, watched
+
+    programme = Programme.read(room, o.room_options(seed, ticks, arm, settings, model, base_url))
+    header, tempo = programme.header(), _tempo(bpm)
+    viewer = viewer and Roster.opening(header.room).participant(viewer)
+    need_terminal(f"run {shlex.quote(room)}")
+    _refuse_to_overwrite(save, force)
+    allowed = get_consent(header.room, programme.options, trust)
+    _show(watched(open_room(header), not paused, tempo, save, force), viewer, until, programme, allowed)
+
+
+def replay(
+    file: o.File,
+    at: Annotated[int | None, Option(metavar="TICK", help="Open at this tick.")] = None,
+    viewer: o.Viewer = None,
+    follow: Annotated[bool, Option("--follow", help="Keep reading as the file grows.")] = False,
+    until: o.Until = None, bpm: o.Bpm = None, format: o.Format = None,
+) -> None:  # fmt: skip
+    """Open a transcript, ours or another framework's."""
+    from rooms.transcript.reader import STANDARD_INPUT, Reader
+    from tui.playback import Playback
+
+    piped = file == STANDARD_INPUT
+    if piped or follow:
+        need_terminal(f"show {shlex.quote(file)}", piped)
+    reader = Reader(file, format, follow)
+    while (progress := reader.read_on()) and (at or 0) > reader.log.ticks and progress.doing == "indexing":
+        pass
+    while viewer and viewer not in reader.log.head.roster.names and reader.read_on():
+        pass
+    playback = Playback(reader, playing=(follow and at is None) or until is not None, bpm=_tempo(bpm))
+    playback.seek(reader.log.checked_tick(at) if at is not None or follow else 0)
+    playback.rushing = until is not None and bpm is None
+    viewer = viewer and reader.log.head.roster.participant(viewer)
+    need_terminal(f"show {shlex.quote(file)}", piped)
+    if piped:
+        take_keys_from_terminal()
+    _show(playback, viewer, until)
+
+
+def run(
+    room: o.Room, save: o.Save = None, json: o.Json = False, force: o.Force = False,
+    seed: o.Seed = None, ticks: o.Ticks = None, arm: o.Arm = None, settings: o.Settings = None,
+    model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
+) -> None:  # fmt: skip
+    """Run a room with no screen, and print the chat and a summary."""
+    from rooms.room import Room
+    from rooms.roomfile.loader import read_room
+    from rooms.seats.seating import seats_for
+    from tui.cli.headless import play_out
+
+    options = o.room_options(seed, ticks, arm, settings, model, base_url)
+    header = read_room(room).header(options)
+    _refuse_to_overwrite(save, force)
+    get_consent(header.room, options, trust)
+    play_out(Room.open(header, seats_for(header.room, header.folder)), save, force, json)
+
+
+def fork(
+    file: o.File,
+    at: Annotated[int, Option(metavar="TICK", help="The last tick to keep.")],
+    say: Annotated[str | None, Option(metavar="TEXT", help="What the operator says next.")] = None,
+    edit: Annotated[str | None, Option(metavar="TEXT", help="New words for the message at TICK.")] = None,
+    save: o.Save = None,
+    watch: Annotated[bool, Option("--watch", help="Open the fork on the screen.")] = False,
+    json: o.Json = False, force: o.Force = False, format: o.Format = None,
+    seed: o.Seed = None, ticks: o.Ticks = None, arm: o.Arm = None, settings: o.Settings = None,
+    model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
+) -> None:  # fmt: skip
+    """Keep a transcript up to a tick, change something, and run on."""
+    from rooms.fork import Fork
+    from rooms.seats.seating import seats_for
+
+    options = o.room_options(seed, ticks, arm, settings, model, base_url)
+    log = read_transcript(file, format)
+    plan = Fork(parent=log, parent_name=file, tick=at, say=say, edit=edit, options=options)
+    spec = plan.spec()
+    _refuse_to_overwrite(save, force)
+    if watch:
+        need_terminal(f"fork {shlex.quote(file)} --at {at} --save NEW")
+    allowed = get_consent(spec, options, trust)
+    room = plan.open(seats_for(spec, log.header.folder), patient=watch)
+    if watch:
+        from tui.launching import watched
+
+        _show(watched(room, path=save, force=force), None, None, allowed=allowed)
+    else:
+        from tui.cli.headless import play_out
+
+        play_out(room, save, force, json)
+
+
+def _refuse_to_overwrite(save: Path | None, force: bool) -> None:
+    from rooms.files import already_exists
+
+    if save and not force and save.is_file():
+        raise already_exists(save)
+
+
+def _tempo(bpm: float | None) -> float:
+    from tui.playback import DEFAULT_BPM
+
+    if bpm is not None and not bpm >= 0:
+        raise BadInput(f"--bpm {bpm:g}: a tempo is a number above 0, or 0 for as fast as it goes.")
+    return DEFAULT_BPM if bpm is None else bpm or math.inf
+
+
+def _show(
+    playback: "Playback", viewer: str | None, until: str | None,
+    programme: "Programme | None" = None, allowed: Iterable[str] = (),
+) -> None:  # fmt: skip
+    from tui.app import Jamroom
+    from tui.breakpoint import Breakpoint
+    from tui.screens.room import RoomScreen
+    from tui.viewpoint import Viewpoint
+
+    playback.breakpoint = Breakpoint(until) if until else None
+    try:
+        _run_app(Jamroom(lambda: RoomScreen(playback, Viewpoint([viewer or None]), programme), allowed))
+    finally:
+        if playback.room:
+            playback.room.close()
+
+
+def _run_app(app: "Jamroom") -> None:
+    from tui.safe import safe
+
+    app.run()
+    for playback in app.played[-3:]:
+        if playback.unsaved:
+            complain(f"not saved: {playback.unsaved}")
+        elif playback.path:
+            print(safe(f"Saved. To open it again: jamroom replay {shlex.quote(str(playback.path))}"))
+    stops = [playback.log.head.stop for playback in app.played]
+    if app.return_code or any(stop and stop.reason == "failed" for stop in stops):
+        raise typer.Exit(1)

@@ -1,0 +1,54 @@
+"""The commands that read a transcript. None of them runs anything."""
+
+from typing import Annotated
+
+from typer import Option
+
+from tui.cli import options as o
+from tui.cli.terminal import complain, read_transcript
+
+
+def show(
+    file: o.File,
+    viewer: o.Viewer = None,
+    at: Annotated[int | None, Option(metavar="TICK", help="Stop after this tick.")] = None,
+    json: o.Json = False,
+    format: o.Format = None,
+) -> None:
+    """Print a transcript, or one participant's view of it."""
+    from engine.events import Message
+    from tui.printing import ChatPrinter, emit_json, message_record, print_view
+
+    log = read_transcript(file, format)
+    tick = log.checked_tick(at if at is None else min(at, log.ticks))
+    viewer = viewer and log.head.roster.participant(viewer)
+    if viewer and log.header.source and not log.header.source.records_sight:
+        complain(f"{file} does not record who saw what, so nothing is hidden.")
+    if json:
+        events = log.view(viewer, tick) if viewer else log.between(0, tick)
+        for message in events:
+            if type(message) is Message:
+                emit_json(message_record(message))
+    elif viewer:
+        print_view(log, viewer, tick)
+    else:
+        printer = ChatPrinter(log.head.roster, tick)
+        for event in log.between(0, tick):
+            printer.event(event)
+        if stop := log.state_at(tick).stop:
+            printer.aside(f"{stop.reason}: {stop.detail}")
+
+
+def report(file: o.File, json: o.Json = False, format: o.Format = None) -> None:
+    """Print a transcript's summary and findings."""
+    from tui.look import PRINTED
+    from tui.matrix import matrix_lines
+    from tui.printing import emit, emit_json, print_summary, width
+    from tui.safe import line
+
+    log = read_transcript(file, format)
+    if json:
+        emit_json(log.summary)
+    else:
+        print_summary(log.summary)
+        emit([line(), *matrix_lines(log, PRINTED, min(width(), 160))])

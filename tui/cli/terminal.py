@@ -1,0 +1,93 @@
+"""What commands ask of the terminal: to complain, to get consent, to show progress."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from engine.errors import BadInput
+
+if TYPE_CHECKING:
+    from engine.log import Log
+    from engine.spec import RoomSpec
+    from rooms.roomfile.loader import Options
+
+QUIET_SECONDS = 0.4  # work that ends sooner shows no bar
+
+
+def complain(message: str) -> None:
+    from tui.safe import safe
+
+    print(f"jamroom: {safe(message)}", file=sys.stderr)
+
+
+def need_terminal(instead: str, piped: bool = False) -> None:
+    if not (sys.stdout.isatty() and (piped or sys.stdin.isatty())):
+        raise BadInput(f"this command needs a terminal. Without one, use `jamroom {instead}`.")
+
+
+def take_keys_from_terminal() -> None:
+    """After a pipe has been read, keys only work if the terminal is put back on descriptor 0."""
+    try:
+        keyboard = os.open("CONIN$" if os.name == "nt" else "/dev/tty", os.O_RDWR)
+    except OSError:
+        raise BadInput("there is no terminal to read keys from. Use `jamroom show -`.") from None
+    os.dup2(keyboard, 0)
+    os.close(keyboard)
+
+
+def get_consent(spec: "RoomSpec", options: "Options", trust: bool) -> list[str]:
+    """Show what the room would run or call, and ask. Returns what is now allowed."""
+    from rooms.seats.seating import asked_for, needs_consent
+    from tui.safe import safe
+
+    actions = needs_consent(spec)
+    unasked = [action for action in actions if action not in asked_for(options)]
+    if unasked and not trust:
+        listed = "".join(f"\n  - {action}" for action in unasked)
+        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+            raise BadInput(f"this room would:{listed}\nGive --trust to allow that.")
+        print(safe(f"This room would:{listed}\nAllow that? [y/N] "), end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise BadInput("not allowed, so nothing was run.")
+    return actions
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """Gives a function to call with the share done. The bar appears only on a terminal, for long work."""
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar = Progress(console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False)
+    task, next_draw = bar.add_task(label, total=1), monotonic() + QUIET_SECONDS
+
+    def report(done: float) -> None:
+        nonlocal next_draw
+        if monotonic() >= next_draw:
+            next_draw = monotonic() + 0.1
+            bar.start()
+            bar.update(task, completed=done, refresh=True)
+
+    try:
+        yield report
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+
+
+def read_transcript(file: str, format: str | None) -> "Log":
+    from rooms.transcript.reader import Reader
+
+    reader = Reader(file, format)
+    with progress_bar("Reading") as report:
+        while progress := reader.read_on():
+            report(progress.done)
+    for notice in reader.log.notices:
+        complain(notice)
+    return reader.log

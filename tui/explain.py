@@ -1,0 +1,128 @@
+"""Why a message came about, read from the log: who had the floor, what they saw, whom they pinged."""
+
+from rich.text import Text
+
+from engine.events import Exchange, Floor, Message, Passed, Rest
+from engine.findings.finding import Finding
+from engine.words import counted
+from tui.look import BOLD, ITALIC
+from tui.prose import hanging, hidden_line, wrapped
+from tui.safe import fitted, line, safe
+from tui.scene import Scene
+
+MOST_WEIGHED = 12
+UNRECORDED = "the source does not record"
+
+
+def floor_at(scene: Scene, tick: int) -> Floor | None:
+    return next((event for event in scene.log.between(tick, tick) if type(event) is Floor), None)
+
+
+def short_reason(scene: Scene, message: Message) -> str:
+    floor = floor_at(scene, message.tick)
+    return floor.detail or floor.reason if floor and floor.agent == message.author else ""
+
+
+class Explanation:
+    """Of the selected message; with none selected, of the current tick."""
+
+    def __init__(self, scene: Scene, message: Message | None, width: int, whole: bool = False) -> None:
+        self.scene, self.look, self.width, self.whole = scene, scene.look, width, whole
+        self.message = message
+        self.tick = message.tick if message else scene.tick
+        self.events = list(scene.log.between(self.tick, self.tick))
+        self.floor = floor_at(scene, self.tick)
+        self.speaker = message.author if message else self.floor.agent if self.floor else None
+
+    def lines(self) -> list[Text]:
+        lines = []
+        if self.tick == self.scene.tick and (stop := self.scene.state.stop):
+            lines += self._row("stopped", line((stop.reason, BOLD), f": {stop.detail}"))
+        for finding in self._findings()[: None if self.whole else 2]:
+            lines += self._finding(finding)
+        return [*lines, *self._turn(), *self._sight(), *self._pings(), *self._exchanges()]
+
+    def _row(self, label: str, text: Text) -> list[Text]:
+        return hanging(line((f"{label:<8}", self.look.dim)), text, self.width)
+
+    def _findings(self) -> list[Finding]:
+        covering = [f for f in self.scene.all_findings if f.ticks[0] <= self.tick <= f.ticks[1]]
+        return sorted(covering, key=lambda finding: -finding.ticks[0])
+
+    def _finding(self, finding: Finding) -> list[Text]:
+        text = line((f"◆ {finding.kind}", self.look.warn + BOLD), f" {finding.detail}")
+        return [*self._row("finding", text), *self._row("try", line(finding.advice))]
+
+    def _turn(self) -> list[Text]:
+        look, floor = self.look, self.floor
+        if floor is None or floor.agent != self.speaker:
+            if self.message:
+                why = f"{UNRECORDED} why {self.speaker} spoke" if self.scene.log.header.source else "no turn of its own"
+            else:
+                said = (event.detail if type(event) is Rest else event.caption() for event in self.events)
+                why = f"nobody had the floor: {next(filter(None, said), 'a rest')}"
+            return self._row("floor", line((why, look.dim + ITALIC)))
+        name = look.name(floor.agent, self.scene.roster)
+        lines = self._row("floor", line(name, " by ", (floor.reason, BOLD), f": {floor.detail}" * bool(floor.detail)))
+        listed = floor.weighed
+        if not self.whole and len(listed) > MOST_WEIGHED:
+            listed = tuple(sorted(listed, key=lambda option: not option.chosen)[:MOST_WEIGHED])
+        name_width = min(16, max((line(option.name).cell_len for option in listed), default=0))
+        for option in listed:
+            style = BOLD if option.chosen else look.dim
+            mark = ("      ✓ ", look.good + BOLD) if option.chosen else ("      · ", look.faint)
+            head = line(mark, fitted(line((option.name, style)), name_width), "  ")
+            lines += hanging(head, line((option.note, "" if option.chosen else look.dim)), self.width)
+        for event in self.events:
+            if type(event) is Passed:
+                lines += self._row("passed", line(event.detail))
+        return lines
+
+    def _sight(self) -> list[Text]:
+        scene, source = self.scene, self.scene.log.header.source
+        if self.speaker not in scene.roster.agents or (self.floor and self.floor.reason == "cue"):
+            return []
+        forked_before = any(fork.tick < self.tick for fork in scene.log.header.forks)
+        if source and not source.records_sight and not forked_before:
+            return self._row("saw", line((f"{UNRECORDED} who saw what", self.look.dim + ITALIC)))
+        if not scene.log.is_folded(self.tick):
+            return self._row("saw", line(("still reading the file…", self.look.dim + ITALIC)))
+        sight = scene.log.sight(self.speaker, self.tick)
+        hidden = sight.hidden()
+        seen = f"{len(sight.visible):,} of {counted(len(sight.visible) + sum(hidden.values()), 'message')}"
+        return self._row("saw", line(seen, (f"; {hidden_line(hidden)}", self.look.dim) if hidden else ""))
+
+    def _pings(self) -> list[Text]:
+        if self.message is None:
+            return []
+        names = []
+        for span in self.message.spans[:20]:
+            if not span.target:
+                names.append(line((f"{self.message.text[span.start : span.end]} reaches nobody", self.look.bad)))
+            else:
+                names.append(line(self.look.name(span.target, self.scene.roster), ("" if span.pings else " (quiet)")))
+        provisional = " (provisional until the file is read)" * bool(self.scene.playback.progress)
+        return self._row("pinged", line(Text(", ").join(names) or ("nobody", self.look.dim), provisional))
+
+    def _exchanges(self) -> list[Text]:
+        lines = []
+        for call in self.events:
+            if type(call) is not Exchange:
+                continue
+            facts = [f"{call.tokens_in:,} tokens in, {call.tokens_out:,} out"] * bool(call.tokens_in + call.tokens_out)
+            facts += [f"{call.millis / 1000:.2f} s"] * bool(call.millis)
+            facts += [f"the oldest {counted(call.dropped, 'message')} dropped to fit"] * bool(call.dropped)
+            lines += self._row(
+                "call",
+                line(f"{call.seat} ({call.purpose}) {' · '.join(facts)} ", (call.error, self.look.bad)),
+            )
+            if self.whole:
+                for role, content in call.prompt:
+                    lines += self._row(role, Text(safe(content)))
+            if call.prompt:
+                reply = wrapped(Text(safe(call.reply if self.whole else call.reply[:200])), self.width - 8)
+                lines += self._row("reply", Text("\n").join(reply if self.whole else reply[:2]))
+                if not self.whole:
+                    more = f"{counted(len(call.prompt), 'message')}; press {self.scene.key('open')} to read it exactly"
+                    lines += self._row("prompt", line((more, self.look.dim)))
+        return lines

@@ -1,0 +1,104 @@
+"""Every key of the room screen. The bindings, the help, the palette and the hints all come from here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from textual.binding import Binding, BindingType
+from textual.keys import key_to_character
+
+
+@dataclass(frozen=True)
+class Command:
+    id: str  # names its action, and is what a settings file remaps
+    keys: str
+    about: str
+    hint: str = ""  # a word for the bottom line
+    rank: int = 0  # a narrow bottom line keeps the lowest ranks
+
+
+GROUPS = {
+    "Time": (
+        Command("play", "space", "Play or pause", "play", 1),
+        Command("step", "right,full_stop", "Step one tick", "step", 2),
+        Command("back", "left,comma", "Go back one tick", "back", 3),
+        Command("start", "home", "Go to the start"),
+        Command("end", "end", "Go to the latest tick; from there, run to the stop"),
+        Command("faster", "plus,equals_sign", "Raise the tempo"),
+        Command("slower", "minus", "Lower the tempo"),
+        Command("go_to", "g", "Go to a tick"),
+        Command("next_finding", "right_square_bracket", "Go to the next finding", "finding", 10),
+        Command("previous_finding", "left_square_bracket", "Go to the previous finding"),
+        Command("breakpoint", "b", "Set a breakpoint on a speaker, a text or a finding"),
+    ),
+    "Views": (
+        Command("next_view", "v", "View as the next participant (1-9: as that seat)", "view as", 4),
+        Command("everyone", "0", "View everything"),
+        Command("split", "s", "Split into two or three views", "split", 7),
+        Command("next_pane", "tab", "Move to the next view of a split"),
+        Command("why", "w", "Why this speaker, and what they could see", "why", 5),
+        Command("briefing", "p", "Read the private briefing of the current view"),
+        Command("next_desk", "d", "Go to the next desk", "desk", 11),
+        Command("only", "o", "Show only one speaker, or mentions of one"),
+        Command("matrix", "m", "See who addresses whom"),
+        Command("gauge_span", "h", "Switch the gauges between two bars and the whole run"),
+    ),
+    "Messages": (
+        Command("up", "up,k", "Select the previous message"),
+        Command("down", "down,j", "Select the next message"),
+        Command("page_up", "pageup", "Scroll up"),
+        Command("page_down", "pagedown", "Scroll down"),
+        Command("open", "enter", "Open the message in full, with its why"),
+        Command("cited", "c", "Jump to the message that this one cites"),
+        Command("copy", "y", "Copy the message"),
+        Command("find", "slash", "Find text", "find", 8),
+        Command("find_next", "n", "Find the next match"),
+        Command("find_previous", "N", "Find the previous match"),
+    ),
+    "Room": (
+        Command("say", "i", "Say something as the operator", "say", 6),
+        Command("fork", "f", "Fork here: say, edit or change a setting", "fork", 9),
+        Command("restart", "r", "Restart with the next seed"),
+        Command("reload", "R", "Reload the room file"),
+        Command("leave", "escape", "Clear the selection and filters; then back to the lobby"),
+        Command("theme", "t", "Switch between dark and light"),
+        Command("help", "question_mark", "Show the help", "help"),
+        Command("quit", "q", "Quit", "quit"),
+    ),
+}
+COMMANDS = {command.id: command for group in GROUPS.values() for command in group}
+
+UNBOUND = "unbound"  # no key has this name
+
+_LABELS = {"right": "→", "left": "←", "up": "↑", "down": "↓", "escape": "esc", "slash": "/"}
+_LABELS |= {key: key for key in ("space", "enter", "tab", "home", "end")}
+
+
+def binding(command: str, action: str = "") -> Binding:
+    return Binding(COMMANDS[command].keys, action or command, COMMANDS[command].about, show=False, id=command)
+
+
+def room_bindings() -> list[BindingType]:
+    return [
+        *map(binding, COMMANDS),
+        *(Binding(str(seat), f"seat({seat})", show=False) for seat in range(1, 10)),
+    ]
+
+
+def labels(command: str, keymap: Mapping[str, str]) -> list[str]:
+    """A command's keys as they are written on a keyboard."""
+    return [_label(key) for key in keymap.get(command, COMMANDS[command].keys).split(",")]
+
+
+def _label(key: str) -> str:
+    key = key.strip()
+    return _LABELS.get(key) or key_to_character(key) or key
+
+
+def remapped(chosen: Mapping[str, str]) -> dict[str, str]:
+    """The user's keys, and each other command's own less those that the user took."""
+    taken = {_label(key) for keys in chosen.values() for key in keys.split(",")}
+    kept = {
+        command.id: ",".join(key for key in command.keys.split(",") if _label(key) not in taken) or UNBOUND
+        for command in COMMANDS.values()
+    }
+    return {id: keys for id, keys in kept.items() if keys != COMMANDS[id].keys} | dict(chosen)

@@ -1,0 +1,54 @@
+"""Opening rooms and forks for the screen, each saved without asking."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from engine.errors import BadInput
+from engine.header import Header
+from rooms.fork import Fork
+from rooms.room import Room
+from rooms.roomfile.loader import Options, RoomFile, read_room
+from rooms.seats.seating import seats_for
+from rooms.transcript.library import new_path
+from tui.playback import DEFAULT_BPM, Playback
+
+
+@dataclass(frozen=True)
+class Programme:
+    """A room as the user asked for it, kept so that it can be restarted or read again."""
+
+    source: str
+    file: RoomFile
+    options: Options = field(default_factory=Options)
+
+    @classmethod
+    def read(cls, source: str, options: Options | None = None) -> "Programme":
+        return cls(source, read_room(source), options or Options())
+
+    def with_seed(self, seed: int) -> "Programme":
+        return Programme(self.source, self.file, replace(self.options, seed=seed))
+
+    def header(self) -> Header:
+        return self.file.header(self.options)
+
+
+def open_room(header: Header) -> Room:
+    return Room.open(header, seats_for(header.room, header.folder), patient=True)
+
+
+def open_fork(fork: Fork) -> Room:
+    return fork.open(seats_for(fork.spec(), fork.parent.header.folder), patient=True)
+
+
+def watched(
+    room: Room, playing: bool = True, bpm: float = DEFAULT_BPM, path: Path | None = None, force: bool = False
+) -> Playback:
+    """A room that cannot be saved is still worth watching, so that is reported and not raised."""
+    playback = Playback(room, playing, bpm)
+    try:
+        room.save(path or new_path(room.log.header.room), force)
+    except BadInput as error:
+        playback.save_trouble = str(error)
+    return playback

@@ -1,0 +1,49 @@
+"""Who addresses whom, with each speaker's share of the messages."""
+
+from collections import Counter
+
+from rich.text import Text
+
+from engine.log import Log
+from tui.charts import bar
+from tui.look import BOLD, Look
+from tui.safe import fitted, line
+
+MOST_SPEAKERS = 60
+BAR_WIDTH = 8
+
+
+def matrix_lines(log: Log, look: Look, width: int) -> list[Text]:
+    roster, addressed, spoken = log.head.roster, log.columns.addressed, Counter(log.speakers())
+    speakers = [who for who, _ in spoken.most_common(MOST_SPEAKERS)]
+    received: Counter[str] = Counter()
+    for (_, target), count in addressed.items():
+        received[target] += count
+    name_width = min(22, max((line(who).cell_len for who in speakers), default=0), width // 3)
+    count_width = len(f"{max(spoken.values(), default=0):,}")
+    lead_width = name_width + count_width + BAR_WIDTH + 8
+    cell = max(count_width, min(9, max((line(who).cell_len for who in received), default=0))) + 1
+    fitting = {who for who, _ in received.most_common(max(0, width - lead_width) // cell)}
+    targets = [who for who in dict.fromkeys((*speakers, *received)) if who in fitting]
+
+    def column(text: Text) -> Text:
+        text = fitted(text, min(text.cell_len, cell - 1))
+        return line(" " * (cell - text.cell_len), text)
+
+    heading = fitted(line(("messages, and pings to →" if targets else "messages", look.dim)), lead_width)
+    lines = [line(heading, *(column(line(look.name(who, roster))) for who in targets))]
+    for who in speakers:
+        share = spoken[who] / spoken.total()
+        counts = [addressed[who, target] for target in targets]
+        lines.append(
+            line(
+                fitted(line(look.name(who, roster)), name_width),
+                f" {spoken[who]:{count_width},} ",
+                bar(share, BAR_WIDTH, look.voice(who, roster), look),
+                (f" {share:4.0%} ", look.dim),
+                *(column(line((f"{count:,}", BOLD) if count else ("·", look.faint))) for count in counts),
+            )
+        )
+    left_out = [f"{len(spoken) - len(speakers):,} quieter speakers"] * (len(spoken) > len(speakers))
+    left_out += [f"{len(received) - len(targets):,} less addressed"] * (len(received) > len(targets))
+    return lines + [line((f"Not shown: {' and '.join(left_out)}.", look.dim))] * bool(left_out)

@@ -1,0 +1,40 @@
+"""The chord of this tick and what the mixer made of it."""
+
+from rich.text import Text
+
+from engine.jam.chord import VOTE_WORDS
+from engine.jam.protocol import Jam
+from tui.look import BOLD, ITALIC
+from tui.prose import wrapped
+from tui.safe import fitted, line, spread
+from tui.scene import Scene
+from tui.widgets.readout import Readout, around
+
+ROOMY_HEIGHT = 32
+MOST_ROWS = 8
+
+
+class JamPanel(Readout):
+    def titles(self, scene: Scene) -> tuple[str, str]:
+        return "Chord", ""
+
+    def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
+        jam, look = scene.state.protocol, scene.look
+        assert isinstance(jam, Jam)
+        chord = jam.chord
+        if not chord.votes:
+            return [line(("nobody has voted yet", look.dim + ITALIC)), Text()]
+        glyph, colour = look.stance(chord.decision)
+        verdict = line((f"{glyph} {VOTE_WORDS[(chord.decision > 0) - (chord.decision < 0)]}", colour + BOLD))
+        mix = spread(line((f"{chord.mixer} mix", look.dim)), verdict, width)
+        if self.screen.size.height < ROOMY_HEIGHT or len(chord.votes) > MOST_ROWS:
+            notes = [line(look.stance(v.value), ("!" if v.breaks_rule else " ", look.bad)) for v in chord.votes]
+            return [*around(wrapped(line(*notes), width), 0, 4, look.dim), mix]
+        weights = {voice.id: voice.weight for voice in jam.spec.agents}
+        lines = []
+        for vote in chord.votes:
+            cause = ("broke its rule!", look.bad) if vote.breaks_rule else (vote.cause, look.dim)
+            weight = weights.get(vote.voice, 1)
+            name = line(look.name(vote.voice, scene.roster), (f" ×{weight:g}" * (weight != 1), look.dim))
+            lines.append(spread(line(look.stance(vote.value), " ", name), line(cause), width))
+        return [*lines, fitted(mix, width)]

@@ -1,0 +1,116 @@
+"""A place in a log, and how it moves. Watching is replaying a log that still grows."""
+
+import math
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from engine.log import Log
+from rooms.room import Room
+from rooms.transcript.reader import Progress, Reader
+from tui.breakpoint import Breakpoint
+
+DEFAULT_BPM = 60
+TEMPOS = (15, 30, 45, 60, 90, 120, 180, 300, 600, 1500, 6000, math.inf)
+TICKS_PER_CLOCK_CHECK = 32
+
+
+class Playback:
+    def __init__(self, source: Room | Reader, playing: bool = False, bpm: float = DEFAULT_BPM) -> None:
+        self.room = source if isinstance(source, Room) else None
+        self.reader = source if isinstance(source, Reader) else None
+        self._source = source
+        self.tick = self.room.tick if self.room else 0
+        self.playing = playing
+        self.bpm = bpm
+        self.rushing = False  # at top tempo until the next pause
+        self.breakpoint: Breakpoint | None = None
+        self.on_break: Callable[[], None] = lambda: None
+        self.progress: Progress | None = None
+        self.streamed = ""
+        self.save_trouble = ""
+
+    @property
+    def log(self) -> Log:
+        return self._source.log
+
+    @property
+    def last_tick(self) -> int:
+        return self.room.tick if self.room else self.log.ticks
+
+    @property
+    def at_end(self) -> bool:
+        return self.tick >= self.last_tick
+
+    @property
+    def thinking(self) -> str | None:
+        return self.room.asking.agent if self.room and self.room.asking else None
+
+    @property
+    def waiting(self) -> bool:
+        """The room is quiet and open, and this is its latest tick."""
+        return self.room is not None and self.at_end and not self.room.stop and not self.room.can_go_on
+
+    @property
+    def following(self) -> bool:
+        return self.reader is not None and self.reader.follow
+
+    @property
+    def path(self) -> Path | None:
+        return self.room.writer.path if self.room and self.room.writer else None
+
+    @property
+    def name(self) -> str:
+        return self.reader.name if self.reader else str(self.path or self.log.header.room.name)
+
+    @property
+    def unsaved(self) -> str:
+        """Why the transcript is not on disk, if it should be."""
+        return str((self.room and self.room.writer and self.room.writer.failure) or self.save_trouble)
+
+    def pause(self) -> None:
+        self.playing = self.rushing = False
+
+    def seek(self, tick: int) -> None:
+        self.tick = max(0, min(tick, self.last_tick))
+
+    def change_tempo(self, faster: bool) -> None:
+        beyond = [tempo for tempo in TEMPOS if (tempo > self.bpm if faster else tempo < self.bpm)]
+        self.bpm = beyond[0 if faster else -1] if beyond else self.bpm
+
+    def step(self) -> bool:
+        """Go on one tick, playing it first if it is new. False if there is none to be had yet."""
+        if self.at_end and self.room and self.room.can_go_on and not self.room.asking:
+            self.room.begin()
+        if self.at_end:
+            return False
+        self.tick += 1
+        return True
+
+    def play(self, ticks: float, seconds: float) -> None:
+        """Go on by up to `ticks` within `seconds`, and pause at a breakpoint or at the very end."""
+        deadline = time.monotonic() + seconds
+        # A live room is checked on every tick, so that it never runs past its breakpoint.
+        stride = 1 if self.room and self.breakpoint else TICKS_PER_CLOCK_CHECK
+        while ticks > 0 and time.monotonic() < deadline and not self._ahead_of_findings():
+            start = self.tick
+            while self.tick - start < min(ticks, stride) and time.monotonic() < deadline and self.step():
+                pass
+            if self.tick == start or self.check_breakpoint(start + 1):
+                break
+            ticks -= self.tick - start
+        if self.at_end and (self.room.stop if self.room else not (self.following or self.progress)):
+            self.pause()
+        elif self.waiting:
+            self.rushing = False
+
+    def _ahead_of_findings(self) -> bool:
+        return bool(self.breakpoint and self.progress and not self.log.is_folded(self.tick + TICKS_PER_CLOCK_CHECK))
+
+    def check_breakpoint(self, since: int) -> bool:
+        hit = self.breakpoint.first_hit(self.log, since, self.tick) if self.breakpoint else None
+        if hit is not None:
+            self.tick = hit
+            self.pause()
+            self.on_break()
+        return hit is not None

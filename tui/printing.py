@@ -1,0 +1,159 @@
+"""Messages and summaries on standard output."""
+
+import sys
+from collections.abc import Iterable
+from functools import cache
+
+import msgspec
+from rich.console import Console
+from rich.text import Text
+
+from engine.events import Event, Message
+from engine.log import Log
+from engine.roster import Roster
+from engine.summary import Summary
+from engine.words import counted
+from tui.look import BOLD, ITALIC, PRINTED
+from tui.prose import body, hanging, hidden_line, tags
+from tui.safe import fitted, line, safe
+
+LONGEST_NAME = 24
+LONGEST_WRAPPED = 20_000
+
+
+@cache
+def console() -> Console:
+    """Piped output is never wrapped, so that a line can be searched for whole."""
+    return Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else 1_000_000)
+
+
+def width() -> int:
+    return console().width
+
+
+def emit(lines: Iterable[Text]) -> None:
+    for text in lines:
+        if console().is_terminal:
+            console().print(text, soft_wrap=True)
+        else:
+            sys.stdout.write(text.plain.rstrip(" ") + "\n")
+
+
+def emit_json(value: object) -> None:
+    text = msgspec.json.encode(value).decode()
+    if not text.isascii() or "\x7f" in text:
+        # JSON leaves C1 controls raw, and some terminals obey them.
+        text = text.translate({code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)})
+    sys.stdout.buffer.write(text.encode() + b"\n")
+
+
+def message_record(message: Message) -> dict[str, object]:
+    return {
+        "seq": message.seq, "tick": message.tick, "author": message.author, "desk": message.desk,
+        "text": message.text, "mentions": message.mentions, "kind": message.kind, "to": message.to,
+    }  # fmt: skip
+
+
+class ChatPrinter:
+    def __init__(self, roster: Roster, last_tick: int, viewer: str | None = None) -> None:
+        self._roster, self._viewer = roster, viewer
+        self._tick_width = max(2, len(str(last_tick)))
+        self._name_width = min(LONGEST_NAME, max(line(who).cell_len for who in roster.names))
+
+    def event(self, event: Event) -> None:
+        if isinstance(event, Message):
+            self.message(event)
+        elif caption := event.caption():
+            self.aside(caption)
+
+    def aside(self, words: str) -> None:
+        emit([line((f"{' ' * self._tick_width} ── {words}", PRINTED.dim + ITALIC))])
+
+    def message(self, message: Message) -> None:
+        look, roster = PRINTED, self._roster
+        name = line(look.name(message.author, roster), " (you)" * (message.author == self._viewer))
+        name = fitted(name, max(name.cell_len, self._name_width + 6 * bool(self._viewer)))
+        head = line((f"{message.tick:{self._tick_width}} ", look.dim), name, "  ")
+        if console().is_terminal and len(message.text) < LONGEST_WRAPPED:
+            emit(
+                hanging(
+                    head,
+                    line(tags(message, roster, look), body(message, roster, look, self._viewer)),
+                    width(),
+                )
+            )
+        else:
+            text = safe(message.text).replace("\n", "\n" + " " * head.cell_len)
+            sys.stdout.write(f"{head.plain}{tags(message, roster, look).plain}{text}\n")
+
+
+def print_view(log: Log, viewer: str, tick: int) -> None:
+    state = log.state_at(tick)
+    projection, printer = log.project(viewer, state), ChatPrinter(state.roster, tick, viewer)
+    start = 0
+    for seq in (*projection.visible.tolist(), state.messages):
+        if start < seq and (hidden := projection.hidden(start, seq)):
+            printer.aside(hidden_line(hidden))
+        if seq < state.messages:
+            printer.message(log.messages[seq])
+        start = seq + 1
+
+
+def summary_rows(summary: Summary) -> dict[str, Text]:
+    look, harmony = PRINTED, summary.harmony
+    kind = summary.protocol if summary.format == "jamroom" else summary.format
+    rows = {
+        "room": line((summary.room, BOLD), f" · {kind}", f" · seed {summary.seed}" * (summary.seed is not None)),
+        "length": line(f"{counted(summary.ticks, 'tick')}, {counted(summary.messages, 'message')}"),
+        "stop": line((summary.stop.reason, BOLD), f": {summary.stop.detail}")
+        if summary.stop
+        else line(("not recorded", look.dim)),
+        "harmony": line(
+            f"tension {harmony.tension:.2f} · cohesion {harmony.cohesion:.2f} · novelty {harmony.novelty:.2f} · "
+            f"resolved {harmony.resolution_rate:.2f} · productive {harmony.productivity:.2f} · score {harmony.score:+,}"
+            if harmony.signal
+            else ("no signal: nobody took a side", look.dim)
+        ),
+    }
+    if summary.result and summary.format == "jamroom":
+        rows["result"] = line(" · ".join(f"{key} {_plainly(value)}" for key, value in summary.result.items()))
+    for seat, used in list(summary.usage.items())[:20]:
+        cost = [counted(used.calls, "call"), f"{used.tokens_in:,} tokens in, {used.tokens_out:,} out"]
+        cost += [f"{used.millis / 1000:.1f} s"] * bool(used.millis) + [f"{used.failures} failed"] * bool(used.failures)
+        rows["usage"] = line(rows.get("usage", ""), Text("\n" * ("usage" in rows)), f"{seat}: {' · '.join(cost)}")
+    return rows
+
+
+def _plainly(value: object) -> str:
+    match value:
+        case bool() | None:
+            return {True: "yes", False: "no", None: "none"}[value]
+        case float():
+            return f"{value:.2f}"
+        case list() | tuple() if value and all(item in (-1, 0, 1) for item in value):
+            return "".join(PRINTED.stance(item)[0] for item in value[:200]) + "…" * (len(value) > 200)
+        case list() | tuple():
+            return ", ".join(map(_plainly, value)) or "none"
+        case dict():
+            return f"({'; '.join(f'{key}: {_plainly(item)}' for key, item in value.items())})"
+    return str(value)
+
+
+def print_summary(summary: Summary) -> None:
+    look = PRINTED
+    for label, text in summary_rows(summary).items():
+        emit(hanging(line((f"{label:<9}", look.dim)), text, width()))
+    emit([line(("findings ", look.dim), f"{len(summary.findings) or 'none'}")])
+    for finding in summary.findings:
+        first, last = finding.ticks
+        ticks = f"tick {first}" if first == last else f"ticks {first}–{last}"
+        emit(
+            [
+                line(
+                    (f"  ◆ {finding.kind}", look.warn + BOLD),
+                    (f" · {ticks} · {', '.join(finding.who)}", look.dim),
+                )
+            ]
+        )
+        emit(hanging(line("    "), line(finding.detail), width()))
+        emit(hanging(line(("    Try: ", look.dim)), line(finding.advice), width()))

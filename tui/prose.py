@@ -1,0 +1,117 @@
+"""A message as styled text, for the screen and for printing."""
+
+import re
+
+from rich.console import Console
+from rich.style import Style
+from rich.text import Text
+
+from engine.code import fenced_blocks, without_code
+from engine.events import EVERYONE, GENERAL, Mention, Message
+from engine.roster import Roster
+from tui.look import BOLD, ITALIC, REVERSE, UNDERLINE, Look
+from tui.safe import line, safe
+
+STYLED_CHARACTERS = 20_000
+
+_SIGNS = re.compile(
+    r"(?<![\w&/#-])(?:(?P<marker>[!§][a-z]{3,})|(?P<topic>#[^\W\d][\w-]*)|[\^>](?P<cited>\d{1,9})\b)"
+    r"|(?P<bold>\*\*[^*\n]{1,200}\*\*|^#{1,4} .*)|(?P<code>\0+)",
+    re.MULTILINE,
+)
+_WRAPPER = Console(width=80, legacy_windows=False, color_system=None)
+
+
+def body(message: Message, roster: Roster, look: Look, viewer: str | None = None, most: int | None = None) -> Text:
+    """The text of a message, or its first `most` characters."""
+    shown = safe(message.text[:most])
+    text = Text(shown, end="")
+    if message.kind != "message":
+        text.stylize(look.dim + ITALIC if message.kind == "note" else look.dim)
+        return text
+    styled = shown[:STYLED_CHARACTERS]
+    for sign in _SIGNS.finditer(without_code(styled)):
+        if sign["cited"]:
+            style = look.accent + UNDERLINE + Style(meta={"cited": int(sign["cited"])})
+        else:
+            styles = {
+                "marker": look.warn + BOLD,
+                "topic": look.accent + BOLD,
+                "bold": BOLD,
+                "code": look.code,
+            }
+            style = styles[sign.lastgroup or ""]
+        text.stylize(style, *sign.span())
+    for start, end in fenced_blocks(styled):
+        _highlight(text, start, end, look)
+    for span in message.spans:
+        if span.start < span.end and span.start < len(shown):
+            text.stylize(_mention_style(span, roster, look, viewer), span.start, span.end)
+    return text
+
+
+def _mention_style(span: Mention, roster: Roster, look: Look, viewer: str | None) -> Style:
+    if not span.target:
+        return look.bad + ITALIC + UNDERLINE
+    colour = look.voice(span.target, roster) if span.target in roster.names else look.accent
+    if not span.pings:
+        return colour + ITALIC
+    return colour + BOLD + REVERSE if viewer and span.target in (viewer, EVERYONE) else colour + BOLD
+
+
+def _highlight(text: Text, start: int, end: int, look: Look) -> None:
+    from rich.syntax import Syntax  # Pygments is slow to import, and most rooms hold no code
+
+    fence, _, code = text.plain[start:end].partition("\n")
+    first = start + len(fence) + 1
+    if language := fence.strip("`~ \t"):
+        syntax = Syntax("", language, theme=look.syntax, background_color="default", tab_size=0)
+        for span in syntax.highlight(code).spans:
+            if isinstance(span.style, Style) and span.style.color:
+                text.stylize(Style(color=span.style.color), first + span.start, min(end, first + span.end))
+    text.stylize(look.faint, start, first)
+    if (closing := code.rpartition("\n")[2]).strip().startswith(("```", "~~~")):
+        text.stylize(look.faint, end - len(closing), end)
+
+
+def tags(message: Message, roster: Roster, look: Look, with_desk: bool = True) -> Text:
+    """What sets a message apart: its desk, who alone may read it, its kind and its addressee."""
+    parts: list[Text] = []
+    if with_desk and message.desk != GENERAL:
+        parts.append(line((f"#{message.desk}", look.accent + ITALIC)))
+    if message.to:
+        parts.append(line((f"private to {', '.join(message.to)}", look.warn + ITALIC)))
+    if message.kind != "message":
+        failed = message.tool is not None and message.tool.failed
+        parts.append(line(("tool failed", look.bad + ITALIC) if failed else (message.kind, look.dim + ITALIC)))
+    for span in message.spans:
+        if span.start == span.end:
+            parts.append(line(("→ ", look.dim), look.name(span.target, roster)))
+    return line(*(piece for part in parts for piece in (part, (" · ", look.faint))))
+
+
+def wrapped(text: Text, width: int, most: int | None = None) -> list[Text]:
+    """Lines no wider than `width`, stopping soon after `most`. Each keeps its indent, so code keeps its shape."""
+    width = max(2, width)
+    lines: list[Text] = []
+    for paragraph in text.split("\n", allow_blank=True):
+        paragraph.expand_tabs(4)
+        if paragraph.cell_len <= width:
+            lines.append(paragraph)
+        else:
+            lines += paragraph.wrap(_WRAPPER, width, overflow="fold")
+        if most is not None and len(lines) > most:
+            break
+    return lines
+
+
+def hanging(head: Text, text: Text, width: int) -> list[Text]:
+    """`text` wrapped beside `head`, with later lines indented to match."""
+    lines = wrapped(text, width - head.cell_len)
+    return [line(head if number == 0 else " " * head.cell_len, part) for number, part in enumerate(lines)]
+
+
+def hidden_line(hidden: dict[str, int]) -> str:
+    if len(hidden) == 1:
+        return "{1:,} hidden: {0}".format(*next(iter(hidden.items())))
+    return f"{sum(hidden.values()):,} hidden: {', '.join(f'{n:,} {cause}' for cause, n in hidden.items())}"

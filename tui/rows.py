@@ -1,0 +1,58 @@
+"""Which messages a chat pane lists: a view, narrowed by the desk and the filter."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from engine.log import Log
+from engine.state import State
+from tui.viewpoint import Viewpoint
+
+if TYPE_CHECKING:
+    from engine.projection import Projection
+
+
+class Rows:
+    def __init__(self, log: Log, state: State, viewer: str | None, viewpoint: Viewpoint) -> None:
+        self.count = min(state.messages, len(log.messages))
+        self.projection: Projection | None = None
+        self.narrowed = viewpoint.desk is not None or viewpoint.only is not None
+        self.seqs: Sequence[int] = range(self.count)
+        if viewer is not None or self.narrowed:
+            self.projection = log.project(viewer, state) if viewer else None
+            self.seqs = self._masked(log, viewpoint)
+
+    def _masked(self, log: Log, viewpoint: Viewpoint) -> Any:
+        import numpy as np
+
+        columns, only = log.columns, viewpoint.only
+        count = min(self.count, len(columns.author))
+        wanted: list[Any] = [self.projection.visible] if self.projection else []
+        if viewpoint.desk is not None:
+            wanted.append(columns.at_desk.get(viewpoint.desk, ()))
+        if only is not None and only.startswith("@"):
+            wanted.append(columns.pinging.get(only[1:], ()))
+        elif only is not None:
+            wanted.append(np.flatnonzero(np.array(columns.author) == columns.authors.get(only, -1)))
+        hits = np.zeros(len(columns.author), np.int8)
+        for seqs in wanted:
+            hits[np.array(seqs, np.intp)] += 1
+        return np.flatnonzero(hits[:count] == len(wanted))
+
+    def __len__(self) -> int:
+        return len(self.seqs)
+
+    def __contains__(self, seq: int) -> bool:
+        row = self.row_of(seq)
+        return row < len(self) and self.seq(row) == seq
+
+    def seq(self, row: int) -> int:
+        """The message in a row; one row past the last, the number that the next message will have."""
+        return int(self.seqs[row]) if row < len(self) else self.count
+
+    def row_of(self, seq: int) -> int:
+        """The row of a message, or of the next one listed."""
+        return bisect_left(self.seqs, seq)
+
+    def hidden_before(self, row: int) -> dict[str, int]:
+        return self.projection.hidden(self.seq(row - 1) + 1 if row else 0, self.seq(row)) if self.projection else {}

@@ -1,0 +1,118 @@
+"""All that the screen shows of one tick, worked out once and handed to every widget."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from engine.events import OPERATOR, Message
+from engine.findings.finding import Finding
+from engine.harmony import Harmony, Stances, harmony_over
+from engine.log import Log
+from engine.roster import Roster
+from engine.state import State
+from engine.words import repetition
+from tui.keys import labels
+from tui.look import Look
+from tui.playback import Playback
+from tui.rows import Rows
+from tui.viewpoint import Viewpoint
+
+HISTORY_TICKS = 24
+COMPARED_MESSAGES = 8
+
+
+@dataclass(frozen=True)
+class Moment:
+    harmony: Harmony
+    stances: Stances
+    messages: int
+
+
+class Scene:
+    def __init__(self, playback: Playback, viewpoint: Viewpoint, look: Look, keymap: Mapping[str, str]) -> None:
+        self._keymap = keymap
+        self._rows: dict[str | None, Rows] = {}
+        self.playback = playback
+        self.viewpoint = viewpoint
+        self.look = look
+        self.log: Log = playback.log
+        self.tick = playback.tick
+        self.history: list[Moment] = []
+        self.state: State
+        for self.state in self.log.trace(max(0, self.tick - HISTORY_TICKS + 1), self.tick):
+            harmony = self.state.harmony.reading() if viewpoint.whole_run else _window(self.state)
+            stances = self.state.recent[-1] if self.state.recent else {}
+            self.history.append(Moment(harmony, stances, self.state.messages))
+        self.roster: Roster = self.state.roster
+        self.messages = min(self.state.messages, len(self.log.messages))
+        self.settled = self.log.is_folded(self.tick)
+
+    @property
+    def now(self) -> Moment:
+        return self.history[-1]
+
+    @cached_property
+    def all_findings(self) -> list[Finding]:
+        return self.log.findings
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """Those that had been noticed by this tick."""
+        return [finding for finding in self.all_findings if finding.noticed <= self.tick]
+
+    @cached_property
+    def findings_noticed(self) -> dict[int, list[Finding]]:
+        by_tick: dict[int, list[Finding]] = {}
+        for finding in self.findings:
+            by_tick.setdefault(finding.noticed, []).append(finding)
+        return by_tick
+
+    @cached_property
+    def repetition(self) -> list[float | None]:
+        """For each moment, how like an earlier message its latest one is."""
+        first = max(0, min(self.history[0].messages, self.messages) - COMPARED_MESSAGES - 1)
+        texts = [m.text if m.kind == "message" else "" for m in self.log.messages[first : self.messages]]
+        ends = [min(moment.messages, self.messages) - first for moment in self.history]
+        return [repetition(texts[max(0, end - COMPARED_MESSAGES - 1) : end]) if end > 0 else None for end in ends]
+
+    @cached_property
+    def participants(self) -> list[str]:
+        """Those whose view can be taken, in the order of their number keys."""
+        everyone = list(self.roster.names)
+        in_source = not self.log.header.source or OPERATOR in self.state.spec.ids
+        return everyone if in_source else [who for who in everyone if who != OPERATOR]
+
+    def rows(self, viewer: str | None) -> Rows:
+        if viewer not in self._rows:
+            self._rows[viewer] = Rows(self.log, self.state, viewer, self.viewpoint)
+        return self._rows[viewer]
+
+    @cached_property
+    def current(self) -> Message | None:
+        """The selected message, or else the newest in the pane."""
+        rows, selected = self.rows(self.viewpoint.viewer), self.viewpoint.selected
+        if selected is not None and selected in rows:
+            return self.message(selected)
+        return self.message(rows.seq(len(rows) - 1)) if len(rows) else None
+
+    @property
+    def explained(self) -> Message | None:
+        """What "why" is about. None is the tick itself, on which nobody spoke."""
+        latest = self.message(self.messages - 1)
+        silent = self.viewpoint.selected is None and (latest is None or latest.tick < self.tick)
+        return None if silent else self.current
+
+    def key(self, command: str) -> str:
+        return labels(command, self._keymap)[0]
+
+    def message(self, seq: int | None) -> Message | None:
+        return self.log.messages[seq] if seq is not None and 0 <= seq < self.messages else None
+
+
+def _window(state: State) -> Harmony:
+    return _reading(tuple(tuple(stances.items()) for stances in state.recent), len(state.roster.active))
+
+
+@lru_cache(maxsize=4 * HISTORY_TICKS)
+def _reading(ticks: tuple[tuple[tuple[str, int], ...], ...], seats: int) -> Harmony:
+    return harmony_over(map(dict, ticks), seats).reading()

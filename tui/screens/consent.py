@@ -1,0 +1,28 @@
+"""Asks before a room runs a program or calls a server."""
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Label
+
+from tui.safe import safe
+
+
+class ConsentDialog(ModalScreen[bool]):
+    BINDINGS = [
+        Binding("y", "dismiss(True)", show=False),
+        Binding("n,escape,enter", "dismiss(False)", show=False),
+    ]
+
+    def __init__(self, actions: list[str]) -> None:
+        super().__init__()
+        self._actions = actions
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(classes="dialog") as dialog:
+            dialog.border_title = "This room would"
+            dialog.border_subtitle = "y allows it · n refuses"
+            for action in self._actions:
+                yield Label(Content(f"• {safe(action)}"), classes="action")

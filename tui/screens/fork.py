@@ -1,0 +1,69 @@
+"""The fork dialog: say something, reword the message, or change a setting."""
+
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Button, Input, Label, TextArea
+
+from engine.errors import BadInput
+from engine.events import Message
+from rooms.fork import Fork
+from tui.safe import safe, safe_line
+
+LONGEST_EDITABLE = 100_000
+
+
+@dataclass(frozen=True)
+class ForkRequest:
+    say: str | None
+    edit: str | None
+    settings: list[str]
+
+
+class ForkDialog(ModalScreen[Fork | None]):
+    AUTO_FOCUS = "#say"
+    BINDINGS = [Binding("escape", "dismiss", show=False)]
+
+    def __init__(self, tick: int, message: Message | None, plan: Callable[[ForkRequest], Fork]) -> None:
+        super().__init__()
+        self._tick, self._plan = tick, plan
+        self._message = message if message and len(message.text) <= LONGEST_EDITABLE else None
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(classes="dialog", can_focus=False) as dialog:
+            dialog.border_title = f"Fork at tick {self._tick:,}"
+            dialog.border_subtitle = "tab moves · enter forks · esc cancels"
+            yield Label("Say next, as the operator")
+            yield Input(id="say", placeholder="nothing", compact=True)
+            yield Label("Change settings")
+            yield Input(id="settings", placeholder="none; for example seed=2 window=10", compact=True)
+            if self._message:
+                yield Label(Content(f"Reword what {safe_line(self._message.author)} said"))
+                yield TextArea(safe(self._message.text), compact=True, highlight_cursor_line=False)
+            yield Label(id="problem")
+            yield Button("Fork and play", variant="primary", compact=True)
+
+    def on_input_submitted(self) -> None:
+        self.on_button_pressed()
+
+    def on_button_pressed(self) -> None:
+        edited = self.query_one(TextArea).text if self._message else None
+        edit = edited if self._message and edited != safe(self._message.text) else None
+        try:
+            settings = _split(self.query_one("#settings", Input).value)
+            self.dismiss(self._plan(ForkRequest(self.query_one("#say", Input).value.strip() or None, edit, settings)))
+        except BadInput as error:
+            self.query_one("#problem", Label).update(Content(safe_line(str(error))))
+
+
+def _split(settings: str) -> list[str]:
+    try:
+        return shlex.split(settings)
+    except ValueError:
+        raise BadInput("A quote in the settings is not closed.") from None

@@ -1,0 +1,55 @@
+"""The help sheet: the keys, and what everything on the screen means."""
+
+from collections.abc import Mapping
+
+from rich.text import Text
+
+from tui.keys import GROUPS, labels
+from tui.look import BOLD, ITALIC, REVERSE, UNDERLINE, Look
+from tui.prose import hanging, wrapped
+from tui.safe import fitted, line
+from tui.screens.sheet import Sheet
+
+INTRODUCTION = (
+    "A room moves in ticks, and on each at most one participant speaks. Step to any tick, ask why that one "
+    "spoke, and view the chat as any of them to see what was hidden from them."
+)
+GAUGES = {
+    "tension": "Of the pairs who took a side, the share on opposite sides.",
+    "cohesion": "The share on the same side.",
+    "novelty": "The share of ticks on which someone approved.",
+    "resolved": "The share of conflict that ended with the room leaning one way. Marked ! below .50.",
+    "productive": "The mean of novelty and of agreement among all pairs.",
+    "repetition": "How like one of the last eight messages the newest is, by its words. Marked ! above .70.",
+    "strain": "Conflict as a share of the most that was possible. Above .70, tension is marked !.",
+    "score": "Agreeing pairs less conflicting pairs.",
+    "(est.)": 'In plain chat, stances are estimated from "+1", "I disagree" and the like.',
+    "no signal": "Nobody has taken a side in the last two bars.",
+}
+
+
+def help_sheet(look: Look, keymap: Mapping[str, str]) -> Sheet:
+    def draw(width: int) -> list[Text]:
+        def section(title: str, rows: list[tuple[Text, str]]) -> list[Text]:
+            entries = [hanging(line(" ", fitted(label, 12)), line(about), width) for label, about in rows]
+            return [Text(), line((title, BOLD)), *(text for entry in entries for text in entry)]
+
+        lines = wrapped(line(INTRODUCTION), width)
+        for title, commands in GROUPS.items():
+            keys = [(line(("  ".join(labels(c.id, keymap)), look.accent + BOLD)), c.about) for c in commands]
+            lines += section(title, keys)
+        lines += section("Also", [
+            (line(("ctrl+p", look.accent + BOLD)), "The palette: every command by name, and more themes"),
+            (line(("mouse", look.accent + BOLD)), "Click a seat, a desk, a message or a citation; drag the timeline"),
+        ])  # fmt: skip
+        lines += section("Gauges", [(line((name, look.accent)), about) for name, about in GAUGES.items()])
+        return lines + section("Marks", [
+            (line(look.stance(1), " ", look.stance(-1), " ", look.stance(0)), "For, against, and no stance"),
+            (line(("@bo", look.accent + BOLD)), "A mention that pings"),
+            (line(("@bo", look.accent + BOLD + REVERSE)), "A mention of the one whose view this is"),
+            (line(("@bo", look.accent + ITALIC)), "A quiet mention: a repeat, or of someone who has left"),
+            (line(("@bob", look.bad + ITALIC + UNDERLINE)), "A mention that reaches nobody"),
+            (line(("◆ ", look.warn), ("■", look.dim)), "On the timeline: where a finding begins, and the stop"),
+        ])  # fmt: skip
+
+    return Sheet("Help", draw)

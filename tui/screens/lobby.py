@@ -1,0 +1,118 @@
+"""The lobby: the built-in rooms and recent transcripts, each with a preview."""
+
+import os
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.screen import Screen
+from textual.widgets import OptionList, Static
+from textual.widgets.option_list import Option
+
+from engine.errors import BadInput
+from rooms.roomfile.catalogue import listings
+from rooms.transcript.library import recent
+from tui.keys import binding, labels
+from tui.look import BOLD, REVERSE
+from tui.safe import line, safe_line
+from tui.themes import look_of
+from tui.widgets.hints import hint
+from tui.widgets.preview import Preview
+from tui.widgets.prompt import Prompt
+
+if TYPE_CHECKING:
+    from tui.app import Jamroom
+
+FILE = "file:"
+LIST_FROM = 24  # columns; Textual's list crashes in a few
+
+
+class Lobby(Screen[None]):
+    AUTO_FOCUS = "OptionList"
+    HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (LIST_FROM, "-narrow"), (64, "-normal")]
+    BINDINGS = [
+        Binding("o", "open_file", "Open a room file or a transcript", show=False),
+        Binding("b", "bench", "Bench this room on many seeds", show=False),
+        Binding("j", "move(True)", show=False),
+        Binding("k", "move(False)", show=False),
+        binding("help"),
+        binding("theme", "app.toggle_dark"),
+        binding("quit", "app.quit"),
+    ]
+    app: "Jamroom"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._choices = OptionList(classes="box")
+        self._preview = Preview(classes="box")
+        self._prompt = Prompt()
+
+    def compose(self) -> ComposeResult:
+        self._choices.border_title = "Rooms"
+        yield Static(id="masthead")
+        yield Horizontal(self._choices, self._preview)
+        yield Static(id="keys")
+        yield self._prompt
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda theme: self.on_screen_resume())
+
+    def on_screen_resume(self) -> None:
+        look, keymap = look_of(self.app), self.app.keymap
+        tagline = ("  See why an agent spoke, what it had read, and why the room stopped.", look.dim)
+        self.query_one("#masthead", Static).update(line((" jamroom ", look.accent + BOLD + REVERSE), tagline))
+        keys = {"↑↓": "choose", "enter": "play", "b": "bench", "o": "open a file"}
+        keys |= {labels(command, keymap)[0]: command for command in ("theme", "help", "quit")}
+        self.query_one("#keys", Static).update(line(*(hint(key, word, look) for key, word in keys.items())))
+
+        options = []
+        for protocol, rooms in groupby(listings(), lambda listing: listing.protocol):
+            options.append(Option(line((protocol.upper(), look.dim + BOLD)), disabled=True))
+            options += [Option(line(" ", room.name), room.name) for room in rooms]
+        if paths := recent():
+            options.append(Option(line(("RECENT", look.dim + BOLD)), disabled=True))
+            options += [Option(line(" ", path.stem), f"{FILE}{path}") for path in paths]
+        chosen = self._choices.highlighted or 1
+        self._choices.set_options(options)
+        self._choices.highlighted = min(chosen, len(options) - 1)
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        choice = event.option.id or ""
+        self._preview.preview(Path(choice.removeprefix(FILE)) if choice.startswith(FILE) else choice)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self._open((event.option.id or "").removeprefix(FILE))
+
+    def _open(self, name: str) -> None:
+        try:
+            self.app.open_named(name)
+        except BadInput as error:
+            self.notify(safe_line(str(error)), severity="error", markup=False, timeout=15)
+
+    def action_move(self, down: bool) -> None:
+        (self._choices.action_cursor_down if down else self._choices.action_cursor_up)()
+
+    def action_open_file(self) -> None:
+        def open_typed(text: str) -> None:
+            if text:
+                self._open(os.path.expanduser(text))
+
+        nearby = sorted(path.name for path in Path().glob("*.*"))[:2000]
+        self._prompt.ask("open", "a room file or any framework's transcript; tab completes", open_typed, nearby)
+
+    def action_bench(self) -> None:
+        from tui.screens.bench import BenchScreen
+
+        option = self._choices.highlighted_option
+        if option is None or option.id is None or option.id.startswith(FILE):
+            self.notify("Choose a room to bench. A transcript is one run only.")
+        else:
+            self.app.push_screen(BenchScreen(option.id))
+
+    def action_help(self) -> None:
+        from tui.screens.help import help_sheet
+
+        self.app.push_screen(help_sheet(look_of(self.app), self.app.keymap))

@@ -1,0 +1,119 @@
+"""The room screen's commands that select, open and find messages."""
+
+import asyncio
+import re
+import time
+from itertools import chain
+
+from engine.words import counted
+from tui.explain import Explanation
+from tui.rows import Rows
+from tui.screens.sheet import Sheet
+from tui.screens.stage import Stage
+from tui.transport import GAP_SECONDS, SLICE_SECONDS
+
+_CITATION = re.compile(r"(?<!\w)[\^>](\d{1,9})\b")
+
+
+class MessageCommands(Stage):
+    def select(self, seq: int | None) -> None:
+        self.viewpoint.selected = seq
+        self.redraw()
+
+    def go_to_cited(self, seq: int) -> None:
+        if seq in self.scene.rows(self.viewpoint.viewer):
+            self.select(seq)
+        else:
+            self.tell(f"Message {seq} is not in this view.")
+
+    def action_up(self) -> None:
+        self._move_selection(-1)
+
+    def action_down(self) -> None:
+        self._move_selection(1)
+
+    def _move_selection(self, by: int) -> None:
+        rows, current = self.scene.rows(self.viewpoint.viewer), self.scene.current
+        if current is None:
+            return
+        row = max(0, rows.row_of(current.seq) + (by if self.scene.explained else 0))
+        if row >= len(rows) - 1 and by > 0:
+            self.follow_newest()
+            self.redraw()
+        else:
+            self.select(rows.seq(row))
+
+    def action_page_up(self) -> None:
+        pane = self.panes[self.viewpoint.pane]
+        pane.scroll_lines(-max(1, pane.size.height - 4))
+
+    def action_page_down(self) -> None:
+        pane = self.panes[self.viewpoint.pane]
+        pane.scroll_lines(max(1, pane.size.height - 4))
+
+    def action_open(self) -> None:
+        scene, message = self.scene, self.scene.explained
+        title = f"{message.author} · tick {message.tick:,} · #{message.desk}" if message else f"Tick {scene.tick:,}"
+        self.app.push_screen(
+            Sheet(title, lambda width: Explanation(scene, message, width, whole=True).lines(), message)
+        )
+
+    def action_cited(self) -> None:
+        cited = _CITATION.search(self.scene.current.text[:5000]) if self.scene.current else None
+        if cited:
+            self.go_to_cited(int(cited[1]))
+        else:
+            self.tell("This message cites no other.")
+
+    def action_copy(self) -> None:
+        if message := self.scene.current:
+            self.app.copy_to_clipboard(message.text)
+            self.tell(f"Copied {counted(len(message.text), 'character')} of {message.author}'s.")
+
+    def action_find(self) -> None:
+        def find(text: str) -> None:
+            self.viewpoint.sought = text
+            self._find(0)
+
+        self.prompt.ask("find", "text, in any letter case", find)
+
+    def action_find_next(self) -> None:
+        self._find(1)
+
+    def action_find_previous(self) -> None:
+        self._find(-1)
+
+    def _find(self, step: int) -> None:
+        self.redraw()
+        if self.viewpoint.sought:
+            self.run_worker(self._search(step), group="find", exclusive=True)
+        elif step:
+            self.action_find()
+
+    async def _search(self, step: int) -> None:
+        """Look through the whole log, later ticks too, wrapping round. A huge one is read in slices."""
+        log, viewpoint = self.playback.log, self.viewpoint
+        pattern = re.compile(re.escape(viewpoint.sought), re.IGNORECASE)
+        last = log.state_at(self.playback.last_tick)
+        rows = Rows(log, self.scene.state if viewpoint.viewer else last, viewpoint.viewer, viewpoint)
+        here = rows.row_of(self.scene.current.seq) if self.scene.current else 0
+        if step < 0:
+            order = chain(range(here - 1, -1, -1), range(len(rows) - 1, here - 1, -1))
+        else:
+            order = chain(range(here + step, len(rows)), range(min(here + step, len(rows))))
+        began = paused = time.monotonic()
+        for row in order:
+            if viewpoint.sought == "" or rows.seq(row) >= len(log.messages):
+                return
+            message = log.messages[rows.seq(row)]
+            if pattern.search(message.text):
+                self.playback.pause()
+                self.playback.seek(max(self.playback.tick, message.tick))
+                self.select(message.seq)
+                return
+            if time.monotonic() - paused > SLICE_SECONDS:
+                if paused == began:
+                    self.tell(f"Searching… {self.scene.key('leave')} gives up.")
+                await asyncio.sleep(GAP_SECONDS)
+                paused = time.monotonic()
+        self.tell(f'No message in this view says "{viewpoint.sought}".')

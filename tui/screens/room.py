@@ -1,0 +1,156 @@
+"""The room screen: its keys and clicks, and the commands that start another run."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from engine.errors import BadInput
+from engine.events import GENERAL
+from rooms.fork import Fork
+from rooms.room import Room
+from rooms.roomfile.loader import Options
+from rooms.roomfile.settings import parse_settings
+from tui.keys import room_bindings
+from tui.launching import Programme, open_fork, open_room, watched
+from tui.screens.fork import ForkDialog, ForkRequest
+from tui.screens.help import help_sheet
+from tui.screens.message_commands import MessageCommands
+from tui.screens.time_commands import TimeCommands
+from tui.screens.view_commands import ViewCommands
+from tui.widgets.chat import ChatPane
+from tui.widgets.readout import Clicked
+
+
+class RoomScreen(TimeCommands, ViewCommands, MessageCommands):
+    BINDINGS = room_bindings()
+
+    async def on_clicked(self, click: Clicked) -> None:
+        match click.target, click.value:
+            case "viewer", str(who):
+                self.view_as(None if who == self.viewpoint.viewer else who)
+            case "desk", desk:
+                self.show_desk(desk if isinstance(desk, str) else None)
+            case "tick", int(tick):
+                self.go_to(tick)
+            case "cited", int(seq):
+                self.go_to_cited(seq)
+            case "command", str(command):
+                await self.run_action(command)
+
+    def on_chat_pane_chosen(self, chosen: ChatPane.Chosen) -> None:
+        self.viewpoint.pane = min(chosen.pane, len(self.viewpoint.viewers) - 1)
+        self.select(self.viewpoint.selected if chosen.seq is None else chosen.seq)
+        if chosen.opened and chosen.seq is not None:
+            self.action_open()
+
+    def action_say(self) -> None:
+        playback, room = self.playback, self.playback.room
+        if room and room.asking and room.seats[room.asking.agent].at_keyboard:
+            self.ask_human(room.asking)
+            return
+        desk, tick = self.viewpoint.desk or GENERAL, playback.tick
+        live = room is not None and playback.at_end and not room.stop
+        was_playing = playback.playing
+        playback.pause()
+
+        def say(text: str) -> None:
+            if not text:
+                return
+            if room and live and not room.stop:
+                room.say(text, desk)
+                playback.seek(playback.last_tick)
+                playback.step()
+                playback.playing = was_playing
+                self.follow_newest()
+                self.moved()
+            else:
+                self._fork(Fork(parent=playback.log, parent_name=playback.name, tick=tick, say=text, desk=desk))
+
+        hint = "@ and tab complete a name" if live else f"this forks the room at tick {tick:,}"
+        self.prompt.ask(f"operator to #{desk}", hint, say, self.handles())
+        self.moved()
+
+    def action_fork(self) -> None:
+        self.playback.pause()
+        self.moved()
+        playback, message = self.playback, self.scene.explained
+        tick = message.tick if message and self.viewpoint.selected is not None else playback.tick
+        editable = message if message and message.tick == tick and message.kind == "message" else None
+
+        def planned(request: ForkRequest) -> Fork:
+            fork = Fork(
+                parent=playback.log, parent_name=playback.name, tick=tick, say=request.say, edit=request.edit,
+                desk=self.viewpoint.desk or GENERAL, options=Options(settings=parse_settings(request.settings, "")),
+            )  # fmt: skip
+            fork.spec()
+            return fork
+
+        self.app.push_screen(ForkDialog(tick, editable, planned), self._fork)
+
+    def _fork(self, fork: Fork | None) -> None:
+        if fork is None:
+            return
+
+        def begin() -> Room:
+            self.tell(f"Forked at tick {fork.tick:,}. The original is unchanged.")
+            return open_fork(fork)
+
+        try:
+            self.app.with_consent(fork.spec(), lambda: self._hand_over(begin, self.programme, True, fork.say))
+        except BadInput as error:
+            self.tell(str(error), "error")
+
+    def action_restart(self) -> None:
+        self._play_again(lambda programme: programme.with_seed(self.playback.log.head.spec.seed + 1))
+
+    def action_reload(self) -> None:
+        self._play_again(lambda programme: Programme.read(programme.source, programme.options))
+
+    def _play_again(self, renewed: Callable[[Programme], Programme]) -> None:
+        if self.programme is None:
+            self.tell(f"A replay has no room file. Press {self.scene.key('fork')} to fork it instead.")
+            return
+        try:
+            programme = renewed(self.programme)
+            header = programme.header()
+        except BadInput as error:
+            self.tell(str(error), "error")
+            return
+        playing = self.playback.playing or self.scene.state.stop is not None
+        self.app.with_consent(header.room, lambda: self._hand_over(lambda: open_room(header), programme, playing))
+
+    def _hand_over(
+        self, begin: Callable[[], Room], programme: Programme | None, playing: bool, said: str | None = None
+    ) -> None:
+        try:
+            playback = watched(begin(), playing, self.playback.bpm)
+        except BadInput as error:
+            self.tell(str(error), "error")
+            return
+        if said:
+            playback.step()
+        playback.breakpoint = self.playback.breakpoint
+        names = playback.log.head.roster.names
+        viewers = [viewer if viewer in names else None for viewer in self.viewpoint.viewers]
+        viewpoint = replace(self.viewpoint, viewers=viewers, desk=None, only=None, selected=None, read_up_to={})
+        self.app.switch_screen(RoomScreen(playback, viewpoint, programme))
+
+    def action_leave(self) -> None:
+        viewpoint = self.viewpoint
+        narrowed = viewpoint.selected is not None or viewpoint.sought or viewpoint.only
+        if narrowed or any(pane.scrolled for pane in self.panes):
+            viewpoint.sought, viewpoint.only = "", None
+            self.follow_newest()
+            self.redraw()
+        elif viewpoint.why:
+            self.action_why()
+        elif len(self.app.screen_stack) > 2:
+            self.app.pop_screen()
+
+    def action_help(self) -> None:
+        self.app.push_screen(help_sheet(self.scene.look, self.app.keymap))
+
+    def action_theme(self) -> None:
+        self.app.action_toggle_dark()
+
+    def action_quit(self) -> None:
+        self.app.exit()

@@ -1,0 +1,147 @@
+"""The room screen's layout and state. Its commands are in the modules that build on it."""
+
+from typing import TYPE_CHECKING
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+
+from engine.turn import Reply, Turn
+from tui.launching import Programme
+from tui.panels import panels_for
+from tui.playback import Playback
+from tui.safe import safe_line
+from tui.scene import Scene
+from tui.themes import look_of
+from tui.transport import Transport
+from tui.viewpoint import MOST_PANES, Viewpoint
+from tui.widgets.banner import Banner
+from tui.widgets.chat import ChatPane
+from tui.widgets.findings import Findings
+from tui.widgets.gauges import Gauges
+from tui.widgets.hints import Hints
+from tui.widgets.metronome import Metronome
+from tui.widgets.prompt import Prompt
+from tui.widgets.readout import Readout
+from tui.widgets.seats import Seats, Voices
+from tui.widgets.timeline import Timeline
+from tui.widgets.topbar import TopBar
+from tui.widgets.why import Why
+
+if TYPE_CHECKING:
+    from tui.app import Jamroom
+
+SEATS_COLUMN_FROM = 110
+NARROWEST_PANE = 26
+COMFORTABLE_PANE = 40
+SIDE_WIDTHS = {"-slim": 28, "-medium": 32, "-wide": 44}
+
+
+class Stage(Screen[None]):
+    AUTO_FOCUS = ""
+    app: "Jamroom"
+
+    def __init__(
+        self, playback: Playback, viewpoint: Viewpoint | None = None, programme: Programme | None = None
+    ) -> None:
+        super().__init__()
+        self.playback = playback
+        self.viewpoint = viewpoint or Viewpoint()
+        self.programme = programme
+        self.transport = Transport(playback, self.redraw, self.ask_human)
+        self.prompt = Prompt()
+        self.panes = [ChatPane(number) for number in range(MOST_PANES)]
+        self.scene: Scene
+        self._readouts: list[Readout] = []
+        self._unsaved = ""
+        playback.on_break = self._at_breakpoint
+
+    def compose(self) -> ComposeResult:
+        yield TopBar()
+        with Horizontal(id="middle"):
+            with Vertical(id="left"):
+                yield Seats(classes="box")
+            with Vertical(id="centre"):
+                yield Horizontal(*self.panes, id="panes")
+                yield Why(classes="box")
+            with Vertical(id="right"):
+                yield Gauges(classes="box")
+                yield from panels_for(self.playback.log.header.room.protocol)
+                yield Findings(classes="box")
+                yield Voices(classes="box")
+        yield Banner()
+        yield Metronome()
+        yield Timeline()
+        yield Hints()
+        yield self.prompt
+
+    def on_mount(self) -> None:
+        self._readouts = list(self.query(Readout))
+        self.app.theme_changed_signal.subscribe(self, lambda theme: self.redraw())
+        self.redraw()
+        self.run_worker(self.transport.keep_time())
+        self.call_after_refresh(self.run_worker, self.transport.read_on(self.warn))
+
+    def on_unmount(self) -> None:
+        self.app.put_away(self.playback)
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """The side columns give way, the left one first, until the chat panes are wide enough."""
+        width, panes = self.app.size.width, len(self.viewpoint.viewers)
+        size = "-slim" if width < 100 else "-medium" if width < 160 else "-wide"
+        beside_right = width - SIDE_WIDTHS[size]
+        classes = {name: name == size for name in SIDE_WIDTHS}
+        classes["-no-left"] = width < SEATS_COLUMN_FROM or beside_right - 24 < panes * COMFORTABLE_PANE
+        classes["-no-right"] = beside_right < panes * (NARROWEST_PANE if panes == 1 else COMFORTABLE_PANE)
+        classes["-short"] = self.app.size.height < 30
+        for name, wanted in classes.items():
+            if wanted != self.has_class(name):
+                self.set_class(wanted, name)
+
+    def redraw(self) -> None:
+        self.scene = scene = Scene(self.playback, self.viewpoint, look_of(self.app), self.app.keymap)
+        shown = scene.roster.desks if self.viewpoint.desk is None else [self.viewpoint.desk]
+        self.viewpoint.read_up_to |= dict.fromkeys(shown, scene.messages)
+        self._arrange()
+        for readout in self._readouts:
+            readout.show(scene)
+        if self.playback.unsaved not in ("", self._unsaved):
+            self._unsaved = self.playback.unsaved
+            self.warn(f"Not saved: {self._unsaved} The room carries on.")
+
+    def moved(self) -> None:
+        """Call after any change to the playback."""
+        self.transport.wake()
+        self.redraw()
+
+    def follow_newest(self) -> None:
+        self.viewpoint.selected = None
+        for pane in self.panes:
+            pane.follow()
+
+    def tell(self, message: str, severity: SeverityLevel = "information") -> None:
+        self.app.clear_notifications()
+        self.notify(safe_line(message), severity=severity, markup=False)
+
+    def warn(self, message: str) -> None:
+        self.notify(safe_line(message), severity="warning", markup=False, timeout=10)
+
+    def handles(self) -> list[str]:
+        desks = [f"@#{desk}" for desk in self.scene.roster.desks]
+        return [*(f"@{who}" for who in self.scene.participants), "@everyone", *desks]
+
+    def ask_human(self, turn: Turn) -> None:
+        def reply(text: str) -> None:
+            self.transport.answered(turn, Reply(text or None))
+
+        self.prompt.ask(f"{turn.agent}, your turn", turn.rules, reply, self.handles())
+
+    def _at_breakpoint(self) -> None:
+        if self.playback.breakpoint:
+            self.follow_newest()
+            self.tell(f"Paused at tick {self.playback.tick}: {self.playback.breakpoint.describe(self.playback.log)}.")

@@ -1,0 +1,87 @@
+"""The room screen's commands that move through time."""
+
+from engine.findings.inspection import KINDS
+from tui.breakpoint import Breakpoint
+from tui.screens.stage import Stage
+
+
+class TimeCommands(Stage):
+    def go_to(self, tick: int) -> None:
+        self.playback.pause()
+        self.playback.seek(tick)
+        self.follow_newest()
+        self.moved()
+
+    def action_play(self) -> None:
+        playback = self.playback
+        if playback.playing:
+            playback.pause()
+        else:
+            if playback.at_end and (playback.room.stop if playback.room else not playback.following):
+                playback.seek(0)
+            playback.playing = True
+            self.follow_newest()
+        self.moved()
+
+    def action_step(self) -> None:
+        self.playback.step()
+        self.go_to(self.playback.tick)
+
+    def action_back(self) -> None:
+        self.go_to(self.playback.tick - 1)
+
+    def action_start(self) -> None:
+        self.go_to(0)
+
+    def action_end(self) -> None:
+        playback, room = self.playback, self.playback.room
+        # Live seats may cost money, so they are never raced.
+        rush = playback.at_end and room is not None and room.can_go_on and not room.seats
+        self.go_to(playback.last_tick)
+        if rush or playback.following or playback.progress:
+            playback.playing, playback.rushing = True, rush
+            self.moved()
+
+    def action_faster(self) -> None:
+        self.playback.change_tempo(faster=True)
+        self.moved()
+
+    def action_slower(self) -> None:
+        self.playback.rushing = False
+        self.playback.change_tempo(faster=False)
+        self.moved()
+
+    def action_go_to(self) -> None:
+        def go(text: str) -> None:
+            digits = text.replace(",", "").replace("_", "")
+            if digits.isdecimal() and len(digits) < 19:
+                self.go_to(int(digits))
+                if int(digits) > self.playback.last_tick:
+                    self.tell(f"The latest tick is {self.playback.last_tick:,}.")
+            elif text:
+                self.tell(f'"{text}" is not a tick. Give a whole number.', "warning")
+
+        self.prompt.ask("go to tick", f"0 to {self.playback.last_tick:,}", go)
+
+    def action_next_finding(self) -> None:
+        self._jump_to_finding(forward=True)
+
+    def action_previous_finding(self) -> None:
+        self._jump_to_finding(forward=False)
+
+    def _jump_to_finding(self, forward: bool) -> None:
+        starts = sorted({finding.ticks[0] for finding in self.scene.all_findings}, reverse=not forward)
+        if not starts:
+            self.tell("No findings yet." if self.playback.progress or not self.playback.at_end else "No findings.")
+            return
+        now = self.playback.tick
+        self.viewpoint.why = True
+        self.go_to(next((tick for tick in starts if (tick > now if forward else tick < now)), starts[0]))
+
+    def action_breakpoint(self) -> None:
+        def set_to(what: str) -> None:
+            stop = self.playback.breakpoint = Breakpoint(what) if what else None
+            self.tell(f"Playing will pause when {stop.describe(self.playback.log)}." if stop else "No breakpoint.")
+
+        words = [*self.scene.participants, *KINDS]
+        self.prompt.ask("pause at", "a speaker, a text or a kind of finding; nothing clears it", set_to, words)

@@ -1,0 +1,135 @@
+"""Real time: paces a playback, reads its file on, and waits for live seats without blocking the screen."""
+
+import asyncio
+import math
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from engine.errors import BadInput
+from engine.turn import Reply, Turn
+from tui.playback import Playback
+
+# Work comes in slices with a gap between them, which is when keys are answered.
+SLICE_SECONDS = 0.02
+GAP_SECONDS = 0.004
+FRAME_SECONDS = 1 / 15
+PROGRESS_SECONDS = 0.3
+FOLLOW_SECONDS = 0.2
+
+
+class Transport:
+    def __init__(self, playback: Playback, redraw: Callable[[], None], ask_human: Callable[[Turn], None]) -> None:
+        self.playback = playback
+        self._redraw = redraw
+        self._ask_human = ask_human
+        self._woken = asyncio.Event()
+        self._asked: Turn | None = None
+
+    def wake(self) -> None:
+        """Take note of a change made from outside, such as a step or a new tempo."""
+        self._consult_seat()
+        self._woken.set()
+
+    async def keep_time(self) -> None:
+        playback = self.playback
+        played = drawn = time.monotonic()
+        shown: object = None
+        while True:
+            beat = 0.0 if playback.rushing else 60 / playback.bpm
+            now = time.monotonic()
+            if not playback.playing:
+                await self._sleep(None)
+                played = time.monotonic()
+            elif now < played + beat:
+                await self._sleep(played + beat - now)
+            else:
+                before = playback.tick
+                due = max(1, int(min(now - played, 2 * FRAME_SECONDS) / beat)) if beat else math.inf
+                playback.play(due, SLICE_SECONDS)
+                played = max(played + due * beat, now - beat / 2) if beat else now
+                self._consult_seat()
+                racing = playback.playing and playback.tick > before and now - drawn < FRAME_SECONDS
+                status = (playback.tick, playback.playing, playback.thinking)
+                if status != shown and not (racing and beat < FRAME_SECONDS):
+                    self._redraw()
+                    shown, drawn = status, time.monotonic()
+                await self._sleep(GAP_SECONDS if playback.tick > before else FOLLOW_SECONDS)
+
+    async def _sleep(self, seconds: float | None) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._woken.wait()
+        self._woken.clear()
+
+    async def read_on(self, report: Callable[[str], None]) -> None:
+        """Fill in a transcript's views, gauges and findings, and then follow its file if asked to."""
+        playback, reader = self.playback, self.playback.reader
+        told: set[str] = set()
+        drawn = 0.0
+        while reader:
+            keeping_up = playback.following and playback.playing and playback.at_end
+            was_reading, last_tick, deadline = (
+                playback.progress,
+                playback.last_tick,
+                time.monotonic() + SLICE_SECONDS,
+            )
+            try:
+                while (progress := reader.read_on()) and time.monotonic() < deadline:
+                    pass
+            except BadInput as error:
+                report(str(error))
+                progress = reader = None
+            playback.progress = progress
+            playback.seek(playback.last_tick if keeping_up else playback.tick)
+            if keeping_up and not progress:
+                playback.check_breakpoint(last_tick + 1)
+            changed = was_reading or playback.last_tick != last_tick
+            if time.monotonic() - drawn > PROGRESS_SECONDS if progress else changed or not drawn:
+                self._redraw()
+                drawn = time.monotonic()
+            if not progress:
+                for notice in [notice for notice in playback.log.notices if notice not in told]:
+                    told.add(notice)
+                    report(notice)
+                if not playback.following:
+                    return
+            await asyncio.sleep(GAP_SECONDS if progress else FOLLOW_SECONDS)
+
+    def _consult_seat(self) -> None:
+        room = self.playback.room
+        if room is None or room.asking is None or room.asking is self._asked:
+            return
+        turn = self._asked = room.asking
+        seat, loop = room.seats[turn.agent], asyncio.get_running_loop()
+        if seat.at_keyboard:
+            self._ask_human(turn)
+            return
+
+        def hand_over(action: Callable[..., None], *arguments: object) -> None:
+            with suppress(RuntimeError):  # the app has quit meanwhile
+                loop.call_soon_threadsafe(action, *arguments)
+
+        def consult() -> None:
+            hand_over(self.answered, turn, seat.answer(turn, lambda text: hand_over(self._streamed, turn, text)))
+
+        # A daemon, so that quitting never waits for a seat that hangs.
+        threading.Thread(target=consult, daemon=True).start()
+
+    def _streamed(self, turn: Turn, text: str) -> None:
+        if self.playback.room and self.playback.room.asking is turn:
+            self.playback.streamed = text
+            self._redraw()
+
+    def answered(self, turn: Turn, reply: Reply) -> None:
+        playback, room = self.playback, self.playback.room
+        if room is None or room.asking is not turn:
+            return
+        watching = playback.at_end
+        playback.streamed = ""
+        if room.answer(reply) is None and watching:
+            playback.step()
+            playback.check_breakpoint(playback.tick)
+        self.wake()
+        self._redraw()

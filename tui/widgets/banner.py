@@ -1,0 +1,47 @@
+"""What ended the room, or that it has fallen quiet."""
+
+from pathlib import Path
+
+from rich.text import Text
+
+from engine.words import counted
+from tui.look import BOLD, REVERSE
+from tui.prose import hanging
+from tui.safe import line
+from tui.scene import Scene
+from tui.widgets.readout import Readout
+
+WELL_ENDED = ("converged", "finished", "idle")
+
+
+class Banner(Readout):
+    def wanted(self, scene: Scene) -> bool:
+        playback = scene.playback
+        ran_out = playback.reader is not None and not (playback.following or playback.progress)
+        return playback.at_end and bool(scene.state.stop or playback.waiting or ran_out)
+
+    def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
+        look, stop, playback = scene.look, scene.state.stop, scene.playback
+        say = f"Press {scene.key('say')} to say something."
+        if stop:
+            word, sentence = str(stop.reason), stop.detail
+            colour = look.good if word in WELL_ENDED else look.bad if word == "failed" else look.warn
+        elif playback.room and (quiet := playback.room.conductor.quiet):
+            word, sentence, colour = "quiet", f"{quiet.detail} {say}", look.warn
+        else:
+            word, sentence, colour = "end", "The transcript does not record why it stopped.", look.dim
+        head = line(" ", (f" {word.upper()} ", colour + BOLD + REVERSE), " ")
+        text = line(sentence)
+        if scene.findings:
+            found = f" ◆ {counted(len(scene.findings), 'finding')}: press {scene.key('next_finding')}"
+            text.append(found, look.warn)
+        lines = hanging(head, text, width - 1)
+        if playback.unsaved:
+            lines += hanging(line(" "), line((f"Not saved: {playback.unsaved}", look.bad)), width - 1)
+        elif playback.path and stop:
+            lines += hanging(line(" "), line((f"Saved to {homely(playback.path)}", look.dim)), width - 1)
+        return lines
+
+
+def homely(path: Path) -> str:
+    return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)

@@ -1,0 +1,130 @@
+"""The lines of one row of the chat: what came before the message, the message, and its reason."""
+
+import re
+from functools import lru_cache
+
+from rich.style import Style
+from rich.text import Text
+
+from engine.events import Message
+from engine.roster import Roster
+from engine.words import counted
+from tui.explain import short_reason
+from tui.look import BOLD, ITALIC, REVERSE, Look
+from tui.prose import body, hanging, hidden_line, tags, wrapped
+from tui.safe import fitted, line, safe
+from tui.scene import Scene
+
+FOLDED_AFTER = {"message": 10, "tool": 3, "note": 3}
+SHOWN_CHARACTERS = 3000
+LONGEST_NAME_BESIDE = 12
+NARROWEST_TEXT_BESIDE = 32
+MOST_CAPTIONS = 4
+CAPTIONED_TICKS = 64
+
+
+class Blocks:
+    def __init__(self, scene: Scene, viewer: str | None, width: int, airy: bool) -> None:
+        self.scene, self.look, self.viewer, self.width, self.airy = scene, scene.look, viewer, width, airy
+        self.rows = scene.rows(viewer)
+        self.tick_width = max(2, len(str(scene.playback.last_tick)))
+        longest = max((line(who).cell_len for who in scene.participants[:100]), default=0)
+        beside = longest <= LONGEST_NAME_BESIDE and width - longest - self.tick_width - 4 >= NARROWEST_TEXT_BESIDE
+        self.name_width = max(3, longest) if beside else 0  # 0 puts the name on a line of its own
+        self.indent = 1 + self.tick_width + 1 + (self.name_width + 1 if beside else 0)
+        self._made: dict[int, list[Text]] = {}
+
+    def __len__(self) -> int:
+        """The last block holds what has happened since the last message."""
+        return len(self.rows) + 1
+
+    def __getitem__(self, row: int) -> list[Text]:
+        if row not in self._made:
+            message = self.scene.message(self.rows.seq(row))
+            lines = self._before(row, message) + (self._message(message) if message else self._after())
+            self._made[row] = [Text(), *lines] if self.airy and row and lines else lines
+        return self._made[row]
+
+    def _rule(self, words: str, style: Style, stroke: str = "─") -> Text:
+        text = line((f" {stroke * 2} ", self.look.faint), (words, style), " ")
+        return fitted(line(text, (stroke * max(0, self.width - text.cell_len), self.look.faint)), self.width)
+
+    def _before(self, row: int, message: Message | None) -> list[Text]:
+        if hidden := self.rows.hidden_before(row):
+            return [self._rule(hidden_line(hidden), self.look.dim + ITALIC, "┄")]
+        if self.viewer or self.rows.narrowed:
+            return []
+        captions = self._captions(self.scene.message(self.rows.seq(row) - 1), message)
+        if len(captions) > MOST_CAPTIONS:
+            captions[: 1 - MOST_CAPTIONS] = [f"{len(captions) - MOST_CAPTIONS + 1} earlier events"]
+        return [self._rule(caption, self.look.dim) for caption in captions]
+
+    def _captions(self, previous: Message | None, message: Message | None) -> list[str]:
+        last = message.tick if message else self.scene.tick
+        first = max(previous.tick if previous else 0, last - CAPTIONED_TICKS)
+        captions: list[str] = []
+        for event in self.scene.log.between(first, last):
+            if type(event) is not Message:
+                captions += filter(None, [event.caption()])
+            elif message and event.seq == message.seq:
+                break
+            else:
+                captions.clear()
+        return captions
+
+    def _message(self, message: Message) -> list[Text]:
+        scene, look = self.scene, self.look
+        current = scene.current is not None and scene.current.seq == message.seq
+        text_width = self.width - self.indent
+        with_desk = scene.viewpoint.desk is None
+        lines = list(_text(message, scene.roster, look, self.viewer, text_width, with_desk, scene.viewpoint.sought))
+        if len(lines) > FOLDED_AFTER[message.kind] or len(message.text) > SHOWN_CHARACTERS:
+            size = counted(message.text.count("\n") + 1, "line") if "\n" in message.text else "more"
+            del lines[FOLDED_AFTER[message.kind] - 1 :]
+            lines.append(fitted(line((f"… {size}: {scene.key('open')} opens it", look.dim + ITALIC)), text_width))
+        if current and not self.viewer and not scene.viewpoint.why and (reason := short_reason(scene, message)):
+            lines += hanging(line(("↳ ", look.dim)), line((reason, look.dim + ITALIC)), text_width)[:2]
+        for finding in scene.findings_noticed.get(message.tick, ()) if not self.viewer else ():
+            text = line((finding.kind, look.warn + BOLD), (f" {finding.detail}", look.warn))
+            lines += hanging(line(("◆ ", look.warn)), text, text_width)[:3]
+        return self._attributed(message.author, str(message.tick), lines, message.seq, current)
+
+    def _attributed(self, author: str, tick: str, lines: list[Text], seq: int, current: bool) -> list[Text]:
+        look = self.look
+        name, style = look.name(author, self.scene.roster)
+        label = line(("you", style + REVERSE) if author == self.viewer else (name, style))
+        head = line((tick.rjust(self.tick_width), look.dim if current else look.faint), " ")
+        margin = " " * (self.indent - 1)
+        if self.name_width:
+            first, rest = line(head, fitted(label, self.name_width), " ", lines[0]), lines[1:]
+        else:
+            first, rest = line(head, label), lines
+        edge = line(("▌", look.accent) if current else " ")
+        block = [line(edge, first), *(line(edge, margin, text) for text in rest)]
+        for text in block:
+            text.style = Style(meta={"message": seq}) + (look.selected if current else None)
+        return block
+
+    def _after(self) -> list[Text]:
+        scene, playback = self.scene, self.scene.playback
+        if playback.thinking and playback.at_end and self.viewer in (None, playback.thinking):
+            streamed = Text(safe(playback.streamed[-SHOWN_CHARACTERS:]) + "▍") if playback.streamed else None
+            lines = wrapped(streamed or line(("thinking…", self.look.dim + ITALIC)), self.width - self.indent)
+            return self._attributed(
+                playback.thinking, str(scene.tick + 1), lines[-FOLDED_AFTER["message"] :], -1, False
+            )
+        if not scene.settled and (self.viewer or self.rows.narrowed):
+            return [self._rule("still reading: this view is not complete yet", self.look.warn)]
+        return [] if len(self.rows) else [line((" No messages here yet.", self.look.dim + ITALIC))]
+
+
+@lru_cache(maxsize=512)
+def _text(
+    message: Message, roster: Roster, look: Look, viewer: str | None, width: int, with_desk: bool, sought: str
+) -> tuple[Text, ...]:
+    text = body(message, roster, look, viewer, SHOWN_CHARACTERS)
+    if sought:
+        text.highlight_regex(re.compile(re.escape(sought), re.IGNORECASE), look.warn + REVERSE)
+    text.rstrip()
+    text = text[len(text.plain) - len(text.plain.lstrip("\n")) :] or line(("(empty)", look.dim + ITALIC))
+    return tuple(wrapped(line(tags(message, roster, look, with_desk), text), width, FOLDED_AFTER[message.kind]))

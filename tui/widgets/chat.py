@@ -1,0 +1,140 @@
+"""One view of the chat. It is anchored on a message and wraps only what is on screen."""
+
+from rich.text import Text
+from textual import events
+from textual.message import Message
+
+from engine.briefing import briefing_for
+from engine.words import counted
+from tui.look import ITALIC
+from tui.prose import hanging
+from tui.safe import fitted, line
+from tui.scene import Scene
+from tui.widgets.blocks import Blocks
+from tui.widgets.readout import Readout
+from tui.widgets.tabs import desk_tabs
+
+AIRY_HEIGHT = 26
+WHEEL_LINES = 3
+
+Spot = tuple[int, int]  # a block, and a line within it
+
+
+class ChatPane(Readout):
+    class Chosen(Message):
+        def __init__(self, pane: int, seq: int | None, opened: bool) -> None:
+            super().__init__()
+            self.pane, self.seq, self.opened = pane, seq, opened
+
+    def __init__(self, number: int) -> None:
+        super().__init__(id=f"chat-{number}")
+        self.number = number
+        self._top: tuple[int, int] | None = None  # a message and a line in its block; None follows the newest
+        self._revealed: int | None = None
+        self._scroll_by = 0
+
+    def _viewer(self, scene: Scene) -> str | None:
+        viewers = scene.viewpoint.viewers
+        return viewers[self.number] if self.number < len(viewers) else None
+
+    def wanted(self, scene: Scene) -> bool:
+        return self.number < len(scene.viewpoint.viewers)
+
+    def titles(self, scene: Scene) -> tuple[str, str]:
+        viewer, only = self._viewer(scene), scene.viewpoint.only
+        active = len(scene.viewpoint.viewers) > 1 and scene.viewpoint.pane == self.number
+        self.set_class(active or (viewer is not None and len(scene.viewpoint.viewers) == 1), "-lit")
+        title = f"{'▸ ' * active}{f'As {viewer} sees it' if viewer else 'Everything'}{f' · only {only}' * bool(only)}"
+        if viewer is None and not scene.rows(None).narrowed:
+            return title, ""
+        return title, f"{len(scene.rows(viewer)):,} of {counted(scene.messages, 'message')}"
+
+    @property
+    def scrolled(self) -> bool:
+        return self._top is not None
+
+    def follow(self) -> None:
+        self._top = self._revealed = None
+
+    def scroll_lines(self, lines: int) -> None:
+        self._scroll_by += lines
+        self._drawn.clear()
+        self.refresh()
+
+    def on_mouse_scroll_up(self) -> None:
+        self.scroll_lines(-WHEEL_LINES)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.scroll_lines(WHEEL_LINES)
+
+    def on_click(self, event: events.Click) -> None:
+        if not {"cited", "desk", "command"} & event.style.meta.keys():
+            self.post_message(self.Chosen(self.number, event.style.meta.get("message"), event.chain > 1))
+
+    def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
+        viewer = self._viewer(scene)
+        pinned = [*desk_tabs(scene, viewer, width), *_brief(scene, viewer, width, 1 + height // 12)]
+        pinned = pinned[: height // 3]
+        blocks = Blocks(scene, viewer, width - 1, airy=self.screen.size.height > AIRY_HEIGHT)
+        height -= len(pinned)
+        bottom = _moved(blocks, (len(blocks), 0), -height)
+        top = self._placed(scene, blocks, bottom, height)
+        self._top = None if top == bottom else (blocks.rows.seq(top[0]), top[1])
+
+        lines: list[Text] = []
+        row = top[0]
+        while len(lines) < height + top[1] and row < len(blocks):
+            lines += blocks[row]
+            row += 1
+        lines = lines[top[1] :][:height]
+        if top != bottom and height > 2:
+            newer = len(blocks.rows) - min(row, len(blocks.rows))
+            notice = (
+                f"↓ {counted(newer, 'newer message') if newer else 'more'} · {scene.key('leave')} follows the newest"
+            )
+            lines[-1] = fitted(line(" ", (notice, scene.look.accent)), width)
+        return pinned + lines
+
+    def _placed(self, scene: Scene, blocks: Blocks, bottom: Spot, height: int) -> Spot:
+        top = bottom
+        if self._top is not None:
+            row = blocks.rows.row_of(self._top[0])
+            top = min(bottom, (row, min(self._top[1], max(0, len(blocks[row]) - 1))))
+        if self._scroll_by:
+            top, self._scroll_by = _moved(blocks, top, self._scroll_by), 0
+        selected = scene.viewpoint.selected
+        if selected is not None and selected != self._revealed and selected in blocks.rows:
+            row = blocks.rows.row_of(selected)
+            top = min((row, 0), max(top, _moved(blocks, (row + 1, 0), 1 - height)))
+        self._revealed = selected
+        return min(top, bottom)
+
+
+def _moved(blocks: Blocks, spot: Spot, lines: int) -> Spot:
+    row, offset = spot[0], spot[1] + lines
+    while offset < 0 and row > 0:
+        row -= 1
+        offset += len(blocks[row])
+    while row < len(blocks) - 1 and offset >= len(blocks[row]):
+        offset -= len(blocks[row])
+        row += 1
+    return min(row, len(blocks) - 1), max(0, offset)
+
+
+def _brief(scene: Scene, viewer: str | None, width: int, most: int) -> list[Text]:
+    """The start of what this viewer alone is told."""
+    look, source = scene.look, scene.log.header.source
+    if viewer and source and not source.records_sight:
+        words = "The source does not record who saw what, so nothing is hidden."
+        return hanging(line(" "), line((words, look.warn + ITALIC)), width)[:most]
+    if viewer is None or viewer not in scene.roster.agents:
+        return []
+    facts = briefing_for(scene.state, viewer)
+    private = " ".join(f"{facts.notes or ''} {facts.brief[:1000]}".split())
+    if not private:
+        return []
+    lines = hanging(line((" brief ", look.warn)), line((private, look.dim + ITALIC)), width - 1)
+    if len(lines) > most:
+        more = line((f" {scene.key('briefing')}: all", look.accent))
+        lines[most - 1 :] = [line(fitted(line(lines[most - 1], " " * width), width - 1 - more.cell_len), more)]
+    return lines

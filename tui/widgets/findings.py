@@ -1,0 +1,28 @@
+"""The findings so far. A click goes to where one began."""
+
+from rich.text import Text
+
+from tui.look import BOLD
+from tui.safe import fitted, line
+from tui.scene import Scene
+from tui.widgets.readout import Readout, around, clickable
+
+MOST_LISTED = 100
+
+
+class Findings(Readout):
+    def wanted(self, scene: Scene) -> bool:
+        return bool(scene.findings)
+
+    def titles(self, scene: Scene) -> tuple[str, str]:
+        return "Findings", f"{scene.key('previous_finding')} {scene.key('next_finding')} to jump"
+
+    def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
+        look, listed = scene.look, scene.findings[-MOST_LISTED:]
+        lines = []
+        for finding in listed:
+            first, last = finding.ticks[0], min(finding.ticks[1], scene.tick)
+            ticks = f" {first}" if first == last else f" {first}–{last}"
+            text = line((f"◆ {finding.kind}", look.warn + BOLD), (ticks, look.dim), " ", ", ".join(finding.who))
+            lines.append(clickable(fitted(text, width), "tick", first))
+        return around(lines, len(lines) - 1, height, look.dim)

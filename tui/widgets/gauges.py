@@ -1,0 +1,73 @@
+"""The harmony gauges: a bar, a number and a sparkline each."""
+
+from rich.style import Style
+from rich.text import Text
+
+from engine.harmony import HIGH_STRAIN, LOW_RESOLUTION
+from engine.state import WINDOW_BARS
+from tui.charts import bar, decimal, sparkline
+from tui.look import BOLD, ITALIC
+from tui.safe import line
+from tui.scene import Scene
+from tui.widgets.readout import Readout
+
+HIGH_REPETITION = 0.7
+LABEL_WIDTH = 11
+
+GAUGES = {
+    "tension": "tension",
+    "cohesion": "cohesion",
+    "novelty": "novelty",
+    "resolved": "resolution_rate",
+    "productive": "productivity",
+}
+
+
+class Gauges(Readout):
+    def titles(self, scene: Scene) -> tuple[str, str]:
+        span = "run" if scene.viewpoint.whole_run else f"{WINDOW_BARS} bars"
+        harmony = scene.now.harmony
+        title = f"Harmony{' (est.)' * scene.state.protocol.estimates_stances} · {span}"
+        if not (harmony.signal and scene.settled):
+            return title, ""
+        return (
+            title,
+            f"score {harmony.score:+,} strain {decimal(harmony.strain)}{'!' * (harmony.strain > HIGH_STRAIN)}",
+        )
+
+    def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
+        look, harmony = scene.look, scene.now.harmony
+        troubles = {
+            "tension": harmony.strain > HIGH_STRAIN,
+            "resolved": harmony.resolution_rate < LOW_RESOLUTION,
+        }
+        lines = []
+        for label, metric in GAUGES.items():
+            values = [getattr(m.harmony, metric) if m.harmony.signal and scene.settled else None for m in scene.history]
+            colour = look.warn if label == "tension" else look.accent
+            lines.append(_gauge(scene, label, values, colour, troubles.get(label, False), width))
+        repeats = scene.repetition
+        return [
+            *lines,
+            _gauge(scene, "repetition", repeats, look.warn, (repeats[-1] or 0) > HIGH_REPETITION, width),
+        ]
+
+
+def _gauge(scene: Scene, label: str, values: list[float | None], colour: Style, trouble: bool, width: int) -> Text:
+    look, value = scene.look, values[-1]
+    if value is None:
+        return line(
+            (label.ljust(LABEL_WIDTH), look.dim),
+            ("no signal" if scene.settled else "reading…", look.dim + ITALIC),
+        )
+    spare = max(0, width - LABEL_WIDTH - 5)
+    bar_width = (spare + 1) // 2 if spare < 16 else spare * 2 // 5
+    trend = sparkline(values[len(values) - min(len(values), spare - bar_width) :])
+    colour = look.bad if trouble else colour
+    return line(
+        (label.ljust(LABEL_WIDTH), look.bad + BOLD if trouble else ""),
+        bar(value, bar_width, colour, look),
+        (f" {decimal(value)}", look.bad + BOLD if trouble else BOLD),
+        ("!" if trouble else " ", look.bad + BOLD),
+        (trend.rjust(spare - bar_width), look.dim),
+    )

@@ -1,0 +1,28 @@
+"""The bottom line: as many of the main keys as fit."""
+
+from rich.text import Text
+
+from tui.keys import COMMANDS
+from tui.look import BOLD, Look
+from tui.safe import line
+from tui.scene import Scene
+from tui.widgets.readout import Readout, clickable
+
+
+def hint(key: str, word: str, look: Look) -> Text:
+    return line(" ", (key, look.accent + BOLD), (f" {word} ", look.dim))
+
+
+class Hints(Readout):
+    def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
+        words = {command.id: command.hint for command in COMMANDS.values() if command.hint}
+        if scene.playback.playing:
+            words["play"] = "pause"
+        if not scene.all_findings:
+            del words["next_finding"]
+        if len(scene.roster.desks) < 2:
+            del words["next_desk"]
+        hints = {id: clickable(hint(scene.key(id), word, scene.look), "command", id) for id, word in words.items()}
+        while len(hints) > 1 and sum(text.cell_len for text in hints.values()) > width:
+            del hints[max(hints, key=lambda id: COMMANDS[id].rank)]
+        return [line(*hints.values())]

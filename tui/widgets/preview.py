@@ -1,0 +1,76 @@
+"""The lobby's preview of a room or a transcript: what it is, how it opens and how it ends."""
+
+from pathlib import Path
+
+from rich.text import Text
+from textual.content import Content
+from textual.widget import Widget
+
+from engine.errors import BadInput
+from engine.log import Log
+from engine.words import counted
+from rooms.room import Room
+from rooms.roomfile.loader import Options, read_room
+from rooms.transcript.reader import Reader
+from tui.look import BOLD, ITALIC, Look
+from tui.prose import body, hanging, wrapped
+from tui.safe import fitted, line, safe_line
+from tui.themes import look_of
+
+PREVIEWED_BYTES = 1 << 20
+PREVIEWED_MESSAGES = 40
+
+
+class Preview(Widget):
+    def __init__(self, classes: str) -> None:
+        super().__init__(classes=classes)
+        self._log: Log | None = None
+        self._whole = True
+        self._trouble = ""
+
+    def preview(self, choice: str | Path) -> None:
+        """A built-in room is played to its end, which takes milliseconds."""
+        self._log, self._whole = None, isinstance(choice, str)
+        try:
+            if isinstance(choice, str):
+                self._log = Room.open(read_room(choice).header(Options())).run()
+            else:
+                reader = Reader(choice)
+                self._whole = choice.stat().st_size <= PREVIEWED_BYTES
+                self._log = reader.finish() if self._whole else reader.log
+        except (BadInput, OSError) as error:
+            self._trouble = str(error)
+        self.border_title = Content(safe_line(self._log.header.room.name if self._log else ""))
+        self.border_subtitle = Content(safe_line(f"jamroom watch {choice}" if isinstance(choice, str) else choice.name))
+        self.refresh()
+
+    def render(self) -> Text:
+        look, (width, height), log = look_of(self.app), self.size, self._log
+        if log is None:
+            return line((self._trouble, look.bad))
+        spec, roster = log.header.room, log.head.roster
+        cast = Text("  ").join(line(look.name(agent.id, roster)) for agent in spec.agents[:40])
+        head = [
+            *wrapped(line((spec.about, BOLD)), width)[: 3 * bool(spec.about)],
+            *wrapped(line((f"{spec.protocol}: {log.head.protocol.summary.lower()}", look.dim)), width),
+            *wrapped(cast, width)[:2],
+            line(("─" * width, look.faint)),
+        ]
+        foot = [line(("─" * width, look.faint)), *_outcome(log, look, width)] if self._whole else []
+        talk: list[Text] = []
+        spoken = [message for message in log.messages[:PREVIEWED_MESSAGES] if message.kind == "message"]
+        name_width = min(12, max((line(message.author).cell_len for message in spoken), default=0)) + 1
+        for message in spoken:
+            name = fitted(line(look.name(message.author, roster)), name_width)
+            talk += hanging(name, body(message, roster, look, most=400), width)[:4]
+        space = max(0, height - len(head) - len(foot))
+        return Text("\n").join([*head, *(talk + [Text()] * space)[:space], *foot])
+
+
+def _outcome(log: Log, look: Look, width: int) -> list[Text]:
+    stop, kinds = log.head.stop, dict.fromkeys(finding.kind for finding in log.findings)
+    ending = (f"{stop.reason} ", BOLD) if stop else ("no recorded stop ", look.dim + ITALIC)
+    found = f"  ◆ {', '.join(kinds)}" * bool(kinds)
+    return wrapped(
+        line(ending, (f"after {counted(len(log.messages), 'message')}", look.dim), (found, look.warn)), width
+    )

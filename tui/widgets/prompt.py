@@ -1,0 +1,72 @@
+"""One line of input at the bottom of the screen, for whatever a command has to ask."""
+
+from collections.abc import Callable, Sequence
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.suggester import Suggester
+from textual.widget import Widget
+from textual.widgets import Input, Label
+
+from engine.words import fold
+from tui.safe import safe_line
+
+
+class Completer(Suggester):
+    """Completes the last word, from its `@` if it has one."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+        self._words = [safe_line(word) for word in words]
+
+    def completed(self, value: str) -> str | None:
+        start = max(0, value.rfind("@"))
+        typed = fold(value[start:])
+        found = next((word for word in self._words if typed and fold(word).startswith(typed)), None)
+        return found and value[:start] + found
+
+    async def get_suggestion(self, value: str) -> str | None:
+        return self.completed(value)
+
+
+class Prompt(Horizontal):
+    BINDINGS = [Binding("escape", "cancel", show=False), Binding("tab", "complete", show=False)]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._label = Label()
+        self._input = Input(compact=True, select_on_focus=False, disabled=True)
+        self._completer = Completer(())
+        self._focused_before: Widget | None = None
+        self._then: Callable[[str], None] = lambda text: None
+
+    def compose(self) -> ComposeResult:
+        yield self._label
+        yield self._input
+
+    def ask(self, label: str, hint: str, then: Callable[[str], None], words: Sequence[str] = ()) -> None:
+        self._then = then
+        if self.screen.focused is not self._input:
+            self._focused_before = self.screen.focused
+        self._label.update(Content(safe_line(label)))
+        self._input.suggester = self._completer = Completer(words)
+        self._input.value, self._input.placeholder, self._input.disabled = "", safe_line(hint), False
+        self.screen.add_class("-prompting")
+        self.screen.set_focus(self._input)
+
+    def action_cancel(self) -> None:
+        self.screen.set_focus(self._focused_before)
+        self._input.disabled = True
+        self.screen.remove_class("-prompting")
+
+    def action_complete(self) -> None:
+        if completed := self._completer.completed(self._input.value):
+            self._input.value = completed + " "
+            self._input.cursor_position = len(self._input.value)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        self.action_cancel()
+        self._then(event.value.strip())

@@ -1,0 +1,98 @@
+"""The base of every part of the room screen: lines of text drawn from a scene, on the Line API."""
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.content import Content
+from textual.geometry import Size
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+from tui.safe import line, safe_line
+from tui.scene import Scene
+
+
+class Clicked(Message):
+    """A click on text that `clickable` marked."""
+
+    def __init__(self, target: str, value: str | int | None) -> None:
+        super().__init__()
+        self.target = target
+        self.value = value
+
+
+CLICK_TARGETS = ("cited", "viewer", "desk", "tick", "command")
+
+
+def clickable(text: Text, target: str, value: str | int | None) -> Text:
+    text.stylize(Style(meta={target: value}))
+    return text
+
+
+class Readout(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self, id: str | None = None, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes)
+        self.scene: Scene | None = None
+        self._drawn: dict[Size, list[Text]] = {}
+        self._titles = ("", "")
+        self._measured: tuple[int, int] | None = None
+
+    def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
+        """The lines to show. `height` is 0 when the widget is being asked how tall it would like to be."""
+        raise NotImplementedError
+
+    def titles(self, scene: Scene) -> tuple[str, str]:
+        """For the top and bottom borders."""
+        return "", ""
+
+    def wanted(self, scene: Scene) -> bool:
+        return True
+
+    def show(self, scene: Scene) -> None:
+        self.scene = scene
+        self._drawn.clear()
+        wanted = self.wanted(scene)
+        if wanted == self.has_class("-unwanted"):
+            self.set_class(not wanted, "-unwanted")
+        if wanted:
+            if (titles := self.titles(scene)) != self._titles:
+                self._titles = titles
+                self.border_title, self.border_subtitle = (Content(safe_line(title)) for title in titles)
+            resized = self._measured and self._measured[1] != len(self._lines(Size(self._measured[0], 0)))
+            self.refresh(layout=bool(resized))
+
+    def _lines(self, size: Size) -> list[Text]:
+        if size not in self._drawn:
+            self._drawn[size] = self.draw(self.scene, *size) if self.scene and size.width > 0 else []
+        return self._drawn[size]
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        self._measured = width, len(self._lines(Size(width, 0)))
+        return self._measured[1]
+
+    def render_line(self, y: int) -> Strip:
+        lines, width, base = self._lines(self.size), self.size.width, self.rich_style
+        if y >= len(lines):
+            return Strip.blank(width, base)
+        text = lines[y]
+        fill = base + text.style if isinstance(text.style, Style) else base
+        return Strip(text.render(self.app.console)).apply_style(fill).adjust_cell_length(width, fill)
+
+    def on_click(self, event: events.Click) -> None:
+        for target in CLICK_TARGETS:
+            if target in event.style.meta:
+                event.stop()
+                self.post_message(Clicked(target, event.style.meta[target]))
+                return
+
+
+def around(lines: list[Text], focus: int, height: int, style: Style) -> list[Text]:
+    """As many lines as fit, with `focus` among them and a count of the rest."""
+    if height <= 0 or len(lines) <= height:
+        return lines
+    room = max(1, height - 1)
+    first = min(focus // room * room, len(lines) - room)
+    return [*lines[first : first + room], line((f"… {len(lines) - room:,} more", style))]

@@ -1,0 +1,40 @@
+"""Desks as tabs, with a count of what has not been looked at."""
+
+from bisect import bisect_left
+
+from rich.text import Text
+
+from tui.look import BOLD, REVERSE
+from tui.safe import fitted, line
+from tui.scene import Scene
+from tui.widgets.readout import clickable
+
+MOST_TABS = 30
+
+
+def desk_tabs(scene: Scene, viewer: str | None, width: int) -> list[Text]:
+    look, chosen = scene.look, scene.viewpoint.desk
+    desks: list[str | None] = [None, *scene.roster.desks]
+    if len(desks) < 3:
+        return []
+    place = desks.index(chosen) if chosen in desks else 0
+    first = max(0, place - MOST_TABS // 2)
+    tabs = []
+    for desk in desks[first : first + MOST_TABS]:
+        unread = _unread(scene, desk, viewer) if desk else 0
+        label = (
+            f" #{desk} " if desk else " all ",
+            look.accent + BOLD + REVERSE if desk == chosen else look.dim,
+        )
+        tabs.append(clickable(line(label, (f"({unread:,}) " * bool(unread), look.warn + BOLD)), "desk", desk))
+    place -= first
+    while place > 0 and sum(tab.cell_len for tab in tabs[: place + 1]) > width - 2:
+        tabs, place = tabs[1:], place - 1
+    return [fitted(line(" ", *tabs), width)]
+
+
+def _unread(scene: Scene, desk: str, viewer: str | None) -> int:
+    if scene.viewpoint.desk in (None, desk) or (viewer and viewer not in scene.roster.desks[desk]):
+        return 0
+    seqs = scene.log.columns.at_desk.get(desk, ())
+    return max(0, bisect_left(seqs, scene.messages) - bisect_left(seqs, scene.viewpoint.read_up_to.get(desk, 0)))

@@ -1,0 +1,45 @@
+"""The place in the log, with marks for findings and the stop. Click or drag to seek."""
+
+from rich.text import Text
+from textual import events
+
+from tui.look import BOLD
+from tui.safe import line
+from tui.scene import Scene
+from tui.widgets.readout import Clicked, Readout
+
+
+class Timeline(Readout):
+    def _track_width(self, scene: Scene, width: int) -> int:
+        return max(2, width - 2 * len(f"{scene.playback.last_tick:,}") - 7)
+
+    def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
+        look, last, cells = scene.look, scene.playback.last_tick, self._track_width(scene, width)
+
+        def cell(tick: int) -> int:
+            return min(cells - 1, round(tick / last * (cells - 1))) if last else 0
+
+        here = cell(scene.tick)
+        track = [("━", look.accent)] * here + [("─", look.faint)] * (cells - here)
+        if scene.log.head.stop and scene.log.head.tick == last:
+            track[-1] = ("■", look.dim)
+        for finding in scene.all_findings:
+            track[cell(finding.ticks[0])] = ("◆", look.warn)
+        track[here] = ("●", look.accent + BOLD)
+        return [line(" ", *track, f"  {scene.tick:{len(f'{last:,}')},}", (f" / {last:,}", look.dim))]
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self.capture_mouse()
+        self._seek(event.x)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self.app.mouse_captured is self:
+            self._seek(event.x)
+
+    def on_mouse_up(self) -> None:
+        self.release_mouse()
+
+    def _seek(self, x: int) -> None:
+        if self.scene:
+            share = (x - 1) / (self._track_width(self.scene, self.size.width) - 1)
+            self.post_message(Clicked("tick", round(share * self.scene.playback.last_tick)))

@@ -1,0 +1,46 @@
+"""The top line: which room this is, and whether it is playing."""
+
+import math
+
+from rich.text import Text
+
+from tui.look import BOLD, REVERSE
+from tui.safe import line, spread
+from tui.scene import Scene
+from tui.widgets.readout import Readout, clickable
+
+
+class TopBar(Readout):
+    def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
+        look, spec, header, playback = scene.look, scene.state.spec, scene.log.header, scene.playback
+        about = [header.source.format] if header.source else [spec.protocol, f"seed {spec.seed}"]
+        if header.forks:
+            about.append(f"fork at {header.forks[-1].tick}")
+        left = line(
+            (" jamroom ", look.accent + BOLD + REVERSE),
+            " ",
+            (spec.name, BOLD),
+            "  ",
+            (" · ".join(about), look.dim),
+        )
+        tempo = "top tempo" if playback.rushing or playback.bpm == math.inf else f"{playback.bpm:g} bpm"
+        right = line(
+            ("not saved  ", look.bad + BOLD) if playback.unsaved else "",
+            clickable(_status(scene), "command", "play"),
+            (f"  {tempo}  ", look.dim),
+            (f"tick {scene.tick:,} ", BOLD),
+        )
+        return [spread(left, right, width)]
+
+
+def _status(scene: Scene) -> Text:
+    look, playback = scene.look, scene.playback
+    if playback.progress:
+        return line((f"{playback.progress.doing} {playback.progress.done:.0%}", look.warn))
+    if playback.waiting:
+        return line(("○ quiet", look.warn))
+    if playback.playing:
+        return line(("► following" if playback.following and playback.at_end else "► playing", look.good))
+    if scene.state.stop and playback.at_end:
+        return line(("■ stopped", look.dim))
+    return line(("‖ paused", look.warn))

@@ -1,0 +1,24 @@
+"""The why pane, under the chat."""
+
+from rich.text import Text
+
+from tui.explain import Explanation
+from tui.safe import line
+from tui.scene import Scene
+from tui.widgets.readout import Readout
+
+
+class Why(Readout):
+    def wanted(self, scene: Scene) -> bool:
+        return scene.viewpoint.why
+
+    def titles(self, scene: Scene) -> tuple[str, str]:
+        message = scene.explained
+        title = f"Why · tick {message.tick:,} · message {message.seq:,}" if message else f"Why · tick {scene.tick:,}"
+        return title, f"{scene.key('up')}{scene.key('down')} another message"
+
+    def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
+        lines = Explanation(scene, scene.explained, width).lines()
+        if 0 < height < len(lines):
+            return [*lines[: height - 1], line((f"… press {scene.key('open')} for the rest", scene.look.dim))]
+        return lines
