@@ -13,6 +13,7 @@ from engine.spec import RoomSpec
 PROTOCOLS = {
     "chat": "engine.chat.protocol:Chat",
     "jam": "engine.jam.protocol:Jam",
+    "crew": "engine.crew.protocol:Crew",
 }
 
 

@@ -30,13 +30,16 @@ class Score(Struct, frozen=True):
 class Trial:
     """By default a room is benched as it stands, and has decided if it came to an end by itself."""
 
+    # Whether the protocol's built-in rooms are arms too, each standing for its own policy.
+    rooms_as_arms = False
+
     def arms(self) -> Mapping[str, Arm]:
         """Everything that `--arm` can name."""
         return {}
 
-    def lineup(self, spec: RoomSpec) -> list[str]:
-        """The arms that a bench runs unless told otherwise."""
-        return list(self.arms())
+    def lineup(self, spec: RoomSpec, arms: list[str]) -> list[str]:
+        """Which arms a bench runs unless told otherwise. With none, it runs the room as it stands."""
+        return arms
 
     def score(self, summary: "Summary") -> Score:
         ended = summary.stop is not None and summary.stop.reason in ("converged", "finished", "idle")

@@ -8,7 +8,7 @@ from rich.text import Text
 from tui.look import Look
 from tui.safe import line
 
-_LEVELS = "▁▂▃▄▅▆▇█"
+_LEVELS = "▁▂▃▄▅▆"  # short of a full cell, so that sparklines on neighbouring rows stay apart
 
 
 def bar(share: float, width: int, style: Style, look: Look) -> Text:
@@ -18,7 +18,7 @@ def bar(share: float, width: int, style: Style, look: Look) -> Text:
 
 def sparkline(shares: Iterable[float | None]) -> str:
     """None is a gap."""
-    return "".join(" " if s is None else _LEVELS[round(min(1.0, max(0.0, s)) * 7)] for s in shares)
+    return "".join(" " if s is None else _LEVELS[round(min(1.0, max(0.0, s)) * 5)] for s in shares)
 
 
 def decimal(share: float) -> str:

@@ -38,11 +38,10 @@ class Scene:
         self.log: Log = playback.log
         self.tick = playback.tick
         self.history: list[Moment] = []
-        self.state: State
-        for self.state in self.log.trace(max(0, self.tick - HISTORY_TICKS + 1), self.tick):
-            harmony = self.state.harmony.reading() if viewpoint.whole_run else _window(self.state)
-            stances = self.state.recent[-1] if self.state.recent else {}
-            self.history.append(Moment(harmony, stances, self.state.messages))
+        for state in self.log.trace(max(0, self.tick - HISTORY_TICKS + 1), self.tick):
+            harmony = state.harmony.reading() if viewpoint.whole_run else _window(state)
+            self.history.append(Moment(harmony, state.recent[-1] if state.recent else {}, state.messages))
+        self.state: State = state
         self.roster: Roster = self.state.roster
         self.messages = min(self.state.messages, len(self.log.messages))
         self.settled = self.log.is_folded(self.tick)

@@ -6,6 +6,7 @@ from tui.widgets.readout import Readout
 
 PANELS = {
     "jam": "tui.panels.jam:JamPanel",
+    "crew": "tui.panels.crew:CrewPanel",
 }
 
 

@@ -69,5 +69,5 @@ def _gauge(scene: Scene, label: str, values: list[float | None], colour: Style, 
         bar(value, bar_width, colour, look),
         (f" {decimal(value)}", look.bad + BOLD if trouble else BOLD),
         ("!" if trouble else " ", look.bad + BOLD),
-        (trend.rjust(spare - bar_width), look.dim),
+        (trend.rjust(spare - bar_width), colour + Style(dim=True)),
     )
