@@ -20,3 +20,7 @@ def check_message(text: str) -> None:
     # A character is at most four bytes, so short texts need no encoding.
     if len(text) > MESSAGE_BYTES // 4 and len(text.encode(errors="replace")) > MESSAGE_BYTES:
         raise OverLimit(f"a message is over the limit of {MESSAGE_BYTES // MEGABYTE} MB.")
+
+
+def too_deep() -> OverLimit:
+    return OverLimit(f"its data is nested beyond the limit of {NESTING} levels.")

@@ -13,6 +13,13 @@ _STRING = re.compile(rb'"[^"]*"')
 _NOT_A_BRACKET = bytes(set(range(256)) - set(b'[]{}"'))
 _STEP = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1, ord('"'): 0}
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+
+_decode_strictly = msgspec.json.Decoder().decode
+# Python's own encoder writes NaN and lone surrogates, which strict JSON has not.
+_LENIENT = json.JSONDecoder(
+    strict=False, parse_constant=lambda _: None, parse_int=lambda digits: int(digits) if len(digits) < 99 else digits
+)
 
 
 def parse_json(text: str | bytes) -> Any:
@@ -21,15 +28,33 @@ def parse_json(text: str | bytes) -> Any:
     if len(data) > limits.NESTING and data.count(b"{") + data.count(b"[") > limits.NESTING:
         _check_depth(data)
     try:
-        return msgspec.json.decode(data)
+        return _decode_strictly(data)
     except ValueError:
-        # Python's own encoder writes NaN and lone surrogates, which strict JSON has not.
-        lenient = json.loads(data.decode(errors="replace"), strict=False, parse_constant=lambda _: None)
-        return json.loads(_LONE_SURROGATE.sub("\ufffd", json.dumps(lenient, ensure_ascii=False)))
+        text = data.decode(errors="replace")
+        if text.replace("\ufffd", "").isascii():
+            text = data.decode("cp1252", errors="replace")
+        return _well_formed(_LENIENT.decode(text))
+
+
+def decode_json(text: str, at: int) -> tuple[Any, int]:
+    """The value that starts at `at` in a longer text, and where it ends."""
+    try:
+        value, end = _LENIENT.raw_decode(text, at)
+    except RecursionError:
+        raise limits.too_deep() from None
+    except json.JSONDecodeError as error:
+        _check_depth(text[at : error.pos].encode())
+        raise
+    _check_depth(text[at:end].encode())
+    return _well_formed(value) if _ESCAPED_SURROGATE.search(text, at, end) else value, end
+
+
+def _well_formed(value: Any) -> Any:
+    text, lone = _LONE_SURROGATE.subn("\ufffd", json.dumps(value, ensure_ascii=False))
+    return _LENIENT.decode(text) if lone else value
 
 
 def _check_depth(data: bytes) -> None:
     marks = data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_A_BRACKET)
-    depths = accumulate(map(_STEP.__getitem__, _STRING.sub(b"", marks)))
-    if any(map(limits.NESTING.__lt__, depths)):
-        raise limits.OverLimit(f"its JSON is nested beyond the limit of {limits.NESTING} levels.")
+    if any(map(limits.NESTING.__lt__, accumulate(map(_STEP.__getitem__, _STRING.sub(b"", marks))))):
+        raise limits.too_deep()

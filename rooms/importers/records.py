@@ -1,8 +1,22 @@
 """What an importer yields. It says only what the source says; `transcriber` makes events of it."""
 
+import re
+
 from msgspec import Struct
 
 from engine.events import GENERAL, Kind, StopReason, ToolUse
+
+UNNAMED = "unknown"  # the author of a record that names none
+SYSTEM = "system"
+HUMANS = frozenset({"user", "human", "User", "Human", "USER", "HUMAN"})
+
+_STOP_WORDS: tuple[tuple[str, StopReason], ...] = (
+    (r"^Text '|termination message|is_termination_msg", "finished"),
+    (r"\bmax(imum)?\b|limit reached|timeout", "exhausted"),
+    (r"user requested|external termination|cancel|interrupt", "interrupted"),
+    (r"no (next|eligible) speaker|no reply generated|^handoff to", "idle"),
+    (r"error|exception", "failed"),
+)
 
 
 class Record(Struct, frozen=True, gc=False):
@@ -11,16 +25,25 @@ class Record(Struct, frozen=True, gc=False):
     author: str
     text: str
     kind: Kind = "message"
-    desk: str = GENERAL
-    to: tuple[str, ...] = ()  # only these and the author could read it
-    addressees: tuple[str, ...] = ()  # whom it is aimed at or hands over to; these count as mentions
     person: bool = False  # its author is a human or the system, not an agent
+    desk: str = GENERAL
+    to: tuple[str, ...] = ()  # only these, the witnesses and the author could read it
+    witnesses: tuple[str, ...] = ()
+    addressees: tuple[str, ...] = ()  # whom it is aimed at; these count as mentions
+    successor: str = ""  # whom it names to speak next; a mention, if there is such a speaker
     reason: str = ""  # what the source says about why this author spoke
     tool: ToolUse | None = None
-    calls: tuple[str, ...] = ()  # the ids of the tool calls that it makes ("" for a call without one)
+    calls: tuple[tuple[str, str], ...] = ()  # the (id, tool) of each call that it makes; an id may be ""
     answers: str | None = None  # the id of the call that it is the result of; it is credited to the caller
     tokens_in: int = 0
     tokens_out: int = 0
+    key: str = ""  # the source's own unique id, by which a second copy of it is known
+
+
+class Aside(Struct, frozen=True):
+    """Something printed between messages that is nobody's message. It is shown as a caption."""
+
+    text: str
 
 
 class Ended(Struct, frozen=True):
@@ -28,6 +51,12 @@ class Ended(Struct, frozen=True):
 
     reason: StopReason
     detail: str
+
+    @classmethod
+    def saying(cls, words: str) -> "Ended":
+        """The stop that a framework describes in these words."""
+        reasons = (reason for pattern, reason in _STOP_WORDS if re.search(pattern, words[:500], re.IGNORECASE))
+        return cls(next(reasons, "finished"), words)
 
 
 class Damaged(Struct, frozen=True):
@@ -37,4 +66,5 @@ class Damaged(Struct, frozen=True):
     cause: str
 
 
-Entry = Record | Ended | Damaged
+Kept = Record | Aside | Ended
+Entry = Kept | Damaged

@@ -5,7 +5,9 @@ from pkgutil import resolve_name
 
 from rooms.importers.importer import Importer
 
-FORMATS: dict[str, str] = {}
+FORMATS = {
+    "messages": "rooms.importers.messages:IMPORTER",
+}
 
 
 def importer_named(name: str) -> Importer:

@@ -1,31 +1,62 @@
 """From an importer's records to our events: one record, one tick."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from engine import limits
 from engine.chat.spec import ChatPolicy, ChatSpec
-from engine.events import GENERAL, Event, Exchange, Floor, Mention, Message, Stop
+from engine.events import GENERAL, Event, Exchange, Floor, Heading, Mention, Message, Stop, ToolUse
 from engine.header import Header, Source
 from engine.roster import Roster
 from engine.spec import Desk, Person, Speaker
 from rooms.importers.importer import Importer
-from rooms.importers.records import Ended, Record
+from rooms.importers.records import Aside, Ended, Kept, Record
 
 REMEMBERED_CALLS = 64
 
-Callers = tuple[tuple[str, str], ...]  # (call id, author), the latest first
+
+class Awaited(NamedTuple):
+    """A call that awaits its result or, with no id, a speaker who has been named to go next."""
+
+    id: str | None
+    name: str  # of the tool, or of the speaker
+    by: str
 
 
-def credited(record: Record, callers: Callers) -> tuple[Record, Callers]:
-    """Give a tool's result to the agent that called it."""
-    if record.answers is not None and callers:
-        caller = next((author for call, author in callers if call == record.answers), callers[0][1])
-        record = replace(record, author=caller, person=False)
-    if record.calls:
-        callers = (*((call, record.author) for call in record.calls), *callers)[:REMEMBERED_CALLS]
-    return record, callers
+Callers = tuple[Awaited, ...]  # the oldest first
+
+
+def credited(record: Record, awaited: Callers) -> tuple[Record, Callers]:
+    """Give a tool's result to the agent that called it, and a turn to whoever handed it over."""
+    if awaited and record.answers is not None:
+        record = _answered(record, awaited)
+    elif awaited and (last := awaited[-1]).id is None and record.author != last.by and record.kind != "note":
+        if not record.reason and _same_name(record.author, last.name):
+            record = replace(record, reason=f"{last.by} named it to speak next")
+        awaited = awaited[:-1]
+    if record.calls or record.successor:
+        calls = (Awaited(call, tool, record.author) for call, tool in record.calls)
+        handoff = [Awaited(None, record.successor, record.author)] if record.successor else []
+        awaited = (*(each for each in awaited if each.id is not None), *calls, *handoff)[-REMEMBERED_CALLS:]
+    return record, awaited
+
+
+def _answered(record: Record, awaited: Callers) -> Record:
+    tool = record.tool or ToolUse("")
+    calls = [call for call in reversed(awaited) if call.id is not None]
+    # Where either side has no id, the tool's name and then the latest call must do.
+    matches = [call for call in calls if call.id == record.answers != ""] or sorted(
+        (call for call in calls if not (call.id and record.answers)), key=lambda call: call.name != tool.name
+    )
+    if not matches:
+        return record
+    return replace(record, author=matches[0].by, person=False, tool=replace(tool, name=matches[0].name))
+
+
+def _same_name(speaker: str, named: str) -> bool:
+    return speaker.casefold().replace(" ", "_") == named.casefold().replace(" ", "_")
 
 
 class Cast:
@@ -44,7 +75,7 @@ class Cast:
         known = self._is_agent.get(record.author)
         if known is None or (acts and not known):
             self._is_agent[record.author], self._roster = acts, None
-        for reader in record.to:
+        for reader in record.to + record.addressees:
             if reader not in self._is_agent:
                 self._is_agent[reader], self._roster = False, None
         if len(self._is_agent) > limits.SPEAKERS:
@@ -70,17 +101,18 @@ class Cast:
         return Header(self.roster.spec, source=self._source)
 
 
-def transcribe(entries: Iterable[Record | Ended], seq: int, roster: Roster) -> Iterator[Event]:
+def transcribe(entries: Iterable[Kept], seq: int, roster: Roster) -> Iterator[Event]:
     """The events of entries whose first record is message number `seq`."""
     for entry in entries:
         if type(entry) is Ended:
             yield Stop(max(0, seq - 1), entry.reason, entry.detail)
+        elif type(entry) is Aside:
+            yield Heading(max(0, seq - 1), entry.text)
         elif type(entry) is Record:
             if entry.reason:
                 yield Floor(seq, entry.author, "source", entry.reason, entry.desk)
-            if entry.tokens_in > 0 or entry.tokens_out > 0:
-                used, made = max(0, entry.tokens_in), max(0, entry.tokens_out)
-                yield Exchange(seq, entry.author, tokens_in=used, tokens_out=made)
+            if entry.tokens_in or entry.tokens_out:
+                yield Exchange(seq, entry.author, tokens_in=entry.tokens_in, tokens_out=entry.tokens_out)
             yield _message(entry, seq, roster)
             seq += 1
 
@@ -88,13 +120,14 @@ def transcribe(entries: Iterable[Record | Ended], seq: int, roster: Roster) -> I
 def _message(record: Record, seq: int, roster: Roster) -> Message:
     # What a tool printed is data: an @ in it addresses nobody.
     spans = roster.mentions(record.text, record.author) if record.kind == "message" else ()
-    for name in reversed(record.addressees):
+    for name in reversed(record.addressees or ((record.successor,) if record.successor else ())):
         target = name if name in roster.names else roster.aliases.target(name)
         if target and target != record.author:
             rest = (replace(span, pings=False) if span.target == target else span for span in spans)
-            spans = (Mention(0, 0, target, True), *rest)
+            leads = record.text.startswith((f"{name}:", f"{name},"))
+            spans = (Mention(0, len(name) if leads else 0, target, True), *rest)
     # A desk's members are only known from who spoke there, so a desk hides nothing.
-    audience = tuple(sorted({record.author, *record.to})) if record.to else None
+    audience = tuple(sorted({record.author, *record.to, *record.witnesses})) if record.to else None
     return Message(
         seq,
         seq,

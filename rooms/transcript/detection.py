@@ -1,6 +1,5 @@
 """Telling a file's format from its content, and starting a log on it."""
 
-import json
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -8,7 +7,7 @@ from engine import limits
 from engine.errors import BadInput, unknown
 from engine.log import Log
 from rooms.importers.importer import HEAD_BYTES, Importer, Sample
-from rooms.importers.records import Damaged, Ended, Record
+from rooms.importers.records import Damaged, Kept, Record
 from rooms.importers.registry import FORMATS, importer_named, importers
 from rooms.importers.transcriber import Callers, Cast, credited, transcribe
 from rooms.jsontext import parse_json
@@ -32,15 +31,16 @@ def start_log(sample: Sample, format: str | None) -> tuple[Log, list[Damaged]]:
 
     candidates = list(candidates)
     title = Path(sample.name).stem
-    for record, _, _ in probed:
-        for importer in candidates:
-            if importer.lines and importer.lines.recognises(record):
-                pages = FilePages(_handle(sample), TheirLines(importer.lines, Cast(title, importer)))
-                return Log(pages.lines.header, pages), pages.damage
+    records = [record for record, _, _ in probed]
+    ends = records + _last_record(sample, probed[-1][1]) if probed else []
+    for importer in candidates if probed else ():
+        if importer.lines and importer.lines.recognises(ends):
+            pages = FilePages(_handle(sample), TheirLines(importer.lines, Cast(title, importer)))
+            return Log(pages.lines.header, pages), pages.damage
     for importer in candidates:
         if format or importer.recognises(sample):
             return _read_whole(sample, importer, Cast(title, importer))
-    raise _refusal(sample, format, [record for record, _, _ in probed])
+    raise _refusal(sample, format, records)
 
 
 def _handle(sample: Sample) -> BinaryIO:
@@ -60,21 +60,31 @@ def _first_records(sample: Sample) -> list[tuple[dict[str, Any], int, int]]:
                 continue
             if line in (b"[", b"{") or line.startswith(b"[{"):
                 return records  # one document, spread over lines
-            try:
-                record = parse_json(line) if line.startswith(b"{") else None
-            except limits.OverLimit:
-                raise
-            except ValueError:
-                record = None
-            if isinstance(record, dict):
+            if (record := _object_in(line)) is not None:
                 records.append((record, file.tell(), number))
             else:
                 others += 1
     return records if len(records) >= others or (records and is_header(records[0][0])) else []
 
 
+def _last_record(sample: Sample, after: int) -> list[dict[str, Any]]:
+    with _handle(sample) as file:
+        file.seek(max(after, sample.path.stat().st_size - HEAD_BYTES))
+        record = _object_in(file.read(HEAD_BYTES).rstrip().rpartition(b"\n")[2])
+    return [] if record is None else [record]
+
+
+def _object_in(line: bytes) -> dict[str, Any] | None:
+    try:
+        return parse_json(line) if line.startswith(b"{") else None
+    except limits.OverLimit:
+        raise
+    except ValueError:
+        return None
+
+
 def _read_whole(sample: Sample, importer: Importer, cast: Cast) -> tuple[Log, list[Damaged]]:
-    entries: list[Record | Ended] = []
+    entries: list[Kept] = []
     damage: list[Damaged] = []
     callers: Callers = ()
     for entry in importer.read(sample):
@@ -100,11 +110,6 @@ def _refusal(sample: Sample, format: str | None, records: list[dict[str, Any]]) 
     if "[[agents]]" in opening:
         return BadInput("this is a room file, not a transcript. Play it with jamroom watch or jamroom run.")
     known = f"The known formats are: {', '.join((FORMAT, *FORMATS))}."
-    if opening.startswith(("{", "[")) and not records and sample.json is None:
-        try:
-            json.loads(sample.text)
-        except json.JSONDecodeError as error:
-            return BadInput(f"it is not valid JSON at line {error.lineno}, column {error.colno}. {known}")
-        except ValueError:
-            pass
+    if sample.holds_values and (faults := [value for value in sample.values if type(value) is Damaged]):
+        return BadInput(f"line {faults[0].line} is damaged: {faults[0].cause}. {known}")
     return BadInput(f"its format is not one that jamroom knows. {known}")

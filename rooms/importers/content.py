@@ -1,0 +1,133 @@
+"""What every framework's messages hold: text in parts, tool calls, tool results and token counts."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from engine.events import ToolUse
+from rooms.importers.records import Record
+
+Fields = dict[str, Any]
+
+CLASS = "_class"  # the key under which an object that was printed, not dumped, has the name of its class
+
+_CALL_PARTS = ("tool_use", "tool_call", "function_call")
+_MEDIA = re.compile("image|audio|video|file|document", re.IGNORECASE)
+_ERROR = re.compile(
+    r"""\s*(\w*(Error|ERROR|Exception)\b(:|$| \w+ing\b|\()|error:|Traceback \(|\{\s*["']error["']:\s*["'{])"""
+)
+_HANDOFF = re.compile(r"(?:transfer|handoff)_(?:back_)?to_(.+)")
+_USED = ("prompt_tokens", "input_tokens", "promptTokens")
+_MADE = ("completion_tokens", "output_tokens", "completionTokens")
+
+
+class Call(NamedTuple):
+    id: str
+    tool: str
+    arguments: str
+
+
+class Result(NamedTuple):
+    id: str
+    tool: str
+    text: str
+    failed: bool = False  # as the source flags it; a text that reads as an error fails too
+
+
+def name_of(value: Any) -> str:
+    """A name or an id, which may have been saved as a number or as an object with a name."""
+    if type(value) is dict:
+        value = value.get("name") or value.get("role") or value.get("id")
+    return value.strip() if type(value) is str else str(value) if type(value) is int else ""
+
+
+def fields_of(value: Any) -> Fields:
+    return value if type(value) is dict else {}
+
+
+def objects_in(value: Any) -> list[Fields]:
+    return [item for item in value if type(item) is dict] if type(value) is list else []
+
+
+def text_of(content: Any) -> str:
+    """Content as text, be it null, a string, a list of lines or a list of parts."""
+    if type(content) is str:
+        return content
+    if type(content) is not list:
+        return _part(content)
+    parts = [_part(part) for part in content if type(part) is not dict or part.get("type") not in _CALL_PARTS]
+    return "".join(part if part.endswith("\n") else f"{part}\n" for part in parts[:-1]) + "".join(parts[-1:])
+
+
+def _part(part: Any) -> str:
+    if part is None or type(part) is str:
+        return part or ""
+    if type(part) is dict:
+        kind = name_of(part.get("type") or part.get(CLASS))
+        for key in ("text", kind):  # a thought or a refusal is kept under the name of its type
+            if type(text := part.get(key)) is str and (key == "text" or not _MEDIA.search(kind)):
+                return text
+        if media := _MEDIA.search(kind or ("image" if part.keys() == {"data"} else "")):
+            return f"[{media[0].lower()}]"
+    return as_json(part)
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def call_of(call: Fields) -> Call:
+    function = fields_of(call.get("function")) or call
+    arguments = function.get("arguments", function.get("args", function.get("input")))
+    return Call(
+        name_of(call.get("call_id") or call.get("id")),
+        name_of(function.get("name")),
+        arguments if type(arguments) is str else "" if arguments is None else as_json(arguments),
+    )
+
+
+def calls_in(message: Fields) -> list[Call]:
+    """The calls that a message makes. Some frameworks repeat them in two places, so the first place is taken."""
+    listed = objects_in(message.get("tool_calls")) or objects_in([message.get("function_call")])
+    parts = [part for part in objects_in(message.get("content")) if part.get("type") in _CALL_PARTS]
+    return [call_of(call) for call in listed or parts]
+
+
+def calling(record: Record, calls: Sequence[Call]) -> Record:
+    """The record with the calls that it makes, which follow its text."""
+    if not calls:
+        return record
+    lines = [f"{call.tool}({'' if call.arguments == '{}' else call.arguments})" for call in calls]
+    handoffs = (found[1] for call in calls if (found := _HANDOFF.fullmatch(call.tool)))
+    return replace(
+        record,
+        text="\n".join([record.text, *lines] if record.text else lines),
+        kind="tool",
+        tool=ToolUse(calls[0].tool),
+        calls=tuple((call.id, call.tool) for call in calls),
+        successor=next(handoffs, record.successor),
+    )
+
+
+def answering(record: Record, results: Sequence[Result]) -> Record:
+    """The record as the results of calls. If one of them failed, it stands for the record."""
+    if not results:
+        return record
+    failures = [result for result in results if result.failed or _ERROR.match(result.text, 0, 200)]
+    first = (failures or results)[0]
+    texts = (record.text, *(result.text for result in results))
+    tool = ToolUse(first.tool, failed=bool(failures))
+    return replace(record, text="\n".join(filter(None, texts)), kind="tool", tool=tool, answers=first.id)
+
+
+def costing(record: Record, usage: Any) -> Record:
+    if type(usage) is not dict:
+        return record
+    return replace(record, tokens_in=_count(usage, _USED), tokens_out=_count(usage, _MADE))
+
+
+def _count(usage: Fields, keys: Sequence[str]) -> int:
+    return next((count for key in keys if type(count := usage.get(key)) is int and 0 <= count < 2**53), 0)

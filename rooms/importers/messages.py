@@ -1,0 +1,116 @@
+"""Lists of messages in the OpenAI style, as AG2, Who&When, Magentic-One and most home-made loggers save them."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from engine.events import ToolUse
+from rooms.importers.content import (
+    Fields,
+    Result,
+    answering,
+    call_of,
+    calling,
+    calls_in,
+    costing,
+    name_of,
+    objects_in,
+    text_of,
+)
+from rooms.importers.records import HUMANS, UNNAMED, Ended, Entry, Record
+from rooms.importers.shapes import Shape
+
+SPEAKER_KEYS = ("name", "speaker", "sender", "author", "agent", "agent_name", "from", "source", "user", "nick")
+TEXT_KEYS = ("content", "text", "message", "value", "body", "parts", "utterance")
+ADDRESSEE_KEYS = ("to", "recipient", "receiver")
+
+_PLAIN_KEYS = frozenset({"role", "name", "content", "id", "timestamp", "time", "ts", "turn", "created_at"})
+_PLAIN_ROLES = ("assistant", "user", None)
+_WRAPPER_KEYS = ("messages", "history", "chat_history", "trajectory", "conversation")
+_ITEM_TYPES = ("function_call", "function_call_output", "reasoning")  # the Responses API gives these no role
+_NOTE_ROLES = ("system", "developer")
+_ROLE_WITH_REMARK = re.compile(r"(.+?) \((?:(?:->|→|to ) ?(.+)|(thought|termination condition))\)")
+_EXIT_CODE = re.compile(r"exitcode: (-?\d+) \(execution ")
+
+
+def is_message(message: Fields) -> bool:
+    if message.get("type") in _ITEM_TYPES:
+        return True
+    if any(objects_in(message.get(key)) for key in _WRAPPER_KEYS):
+        return False
+    if any(key in message for key in ("tool_calls", "function_call", "tool_responses")):
+        return "role" in message or "content" in message or "name" in message
+    named = "role" in message or any(key in message for key in SPEAKER_KEYS)
+    return named and any(key in message for key in TEXT_KEYS) and type(message.get("message")) is not dict
+
+
+def said(author: str, text: str) -> Record:
+    """A plain message. AG2's code executors report in one, so its exit code is read from it."""
+    ran = _EXIT_CODE.match(text) if text.startswith("exitcode") else None
+    return Record(author, text, "message", author in HUMANS, tool=ran and ToolUse("code", failed=ran[1] != "0"))
+
+
+def read_message(message: Fields) -> Sequence[Entry] | None:
+    role, name, text = message.get("role"), message.get("name"), message.get("content")
+    # Nearly every line of a long log is this simple, and is read in a tenth of the time.
+    if type(text) is str and type(name) is str and role in _PLAIN_ROLES and message.keys() <= _PLAIN_KEYS:
+        return (said(name.strip() or role or UNNAMED, text),)
+    return _read_in_full(message) if is_message(message) else None
+
+
+def _read_in_full(message: Fields) -> Sequence[Entry]:
+    role = name_of(message.get("role"))
+    name = next(filter(None, (name_of(message.get(key)) for key in SPEAKER_KEYS)), "")
+    content = next((message[key] for key in TEXT_KEYS if message.get(key) is not None), message.get("refusal"))
+    record = said(name or role or UNNAMED, text_of(content))
+    if message.get("type") in _ITEM_TYPES:
+        return (_item(message),)
+    if addressees := next((message[key] for key in ADDRESSEE_KEYS if message.get(key)), None):
+        names = map(name_of, addressees if type(addressees) is list else [addressees])
+        record = replace(record, addressees=tuple(name for name in names if name not in ("", "all", "chat_manager")))
+    record = costing(_with_tools(record, message, role), message.get("usage"))
+    if (role or name).lower() in _NOTE_ROLES:
+        return (replace(record, kind="note"),)
+    if len(role) < 200 and (remarked := _ROLE_WITH_REMARK.fullmatch(role)):
+        return _remarked(replace(record, author=name or remarked[1]), remarked[2], remarked[3])
+    return (record,)
+
+
+def _with_tools(record: Record, message: Fields, role: str) -> Record:
+    if responses := objects_in(message.get("tool_responses")):  # AG2 joins these into `content` as well
+        results = [Result(name_of(each.get("tool_call_id")), "", text_of(each.get("content"))) for each in responses]
+        return answering(replace(record, text=""), results)
+    if role in ("tool", "function"):
+        tool, failed = name_of(message.get("name")), message.get("is_error") is True
+        return answering(
+            replace(record, text=""), [Result(name_of(message.get("tool_call_id")), tool, record.text, failed)]
+        )
+    parts = objects_in(message.get("content"))
+    if results := [_result(part) for part in parts if part.get("type") == "tool_result"]:
+        rest = text_of([part for part in parts if part.get("type") != "tool_result"])
+        return answering(replace(record, text=rest), results)
+    return calling(record, calls_in(message))
+
+
+def _result(part: Fields) -> Result:
+    return Result(name_of(part.get("tool_use_id")), "", text_of(part.get("content")), part.get("is_error") is True)
+
+
+def _item(item: Fields) -> Record:
+    if item["type"] == "function_call":
+        return calling(Record("assistant", ""), [call_of(item)])
+    if item["type"] == "reasoning":
+        return Record("assistant", text_of(item.get("summary")), "note")
+    return answering(Record("tool", ""), [Result(name_of(item.get("call_id")), "", text_of(item.get("output")))])
+
+
+def _remarked(record: Record, addressee: str | None, remark: str | None) -> Sequence[Entry]:
+    """Magentic-One writes `Orchestrator (thought)` and `Orchestrator (-> WebSurfer)` for a role."""
+    if addressee:
+        return (replace(record, addressees=(addressee,), successor=addressee),)
+    note = replace(record, kind="note")
+    return (note,) if remark == "thought" else (note, Ended.saying(record.text.strip().partition("\n")[0] or "ended"))
+
+
+IMPORTER = Shape(is_message, read_message).importer("messages", "OpenAI-style lists: AG2, Who&When, Magentic-One")

@@ -1,0 +1,59 @@
+"""The values in a file of JSON or of printed Python: one or several, with what can be saved from a damaged one."""
+
+import re
+from collections.abc import Iterator
+from json import JSONDecodeError
+from typing import Any
+
+from rooms.importers.records import Aside, Damaged
+from rooms.importers.reprs import decode_repr
+from rooms.jsontext import decode_json
+
+MOST_FAULTS = 200  # finding the line of each takes a pass over the text
+PREAMBLE_LINES = 12
+
+_JSON = re.compile(r'[\[\s]*+(?:\{\s*+(?:["}]|\Z)|["\]]|\Z)')
+_OBJECT = r"""\{\s*+["']|\b[A-Z]\w*+\(\w++="""
+_START = rf"""[\[(]\s*+(?:[\[({{\]]|null|None|[A-Z]\w*+\(|["'][^\n]*?["'],|\Z)|{_OBJECT}|[a-z_]++=(?:["'\[]|None)"""
+_STARTS = re.compile(_START)
+_OPENING = re.compile(rf"\s*+(?:.*+\s++){{0,{PREAMBLE_LINES}}}?(?:{_START})")
+_NEXT_OBJECT = re.compile(_OBJECT)
+_GAP = re.compile(r"[\s,\0\ufeff]*+")
+_WORDS = re.compile(r"\w")
+
+
+def opens_with_values(opening: str) -> bool:
+    return bool(_OPENING.match(opening))
+
+
+def values_in(text: str) -> Iterator[Any]:
+    """Each value in turn, with an `Aside` for a line of anything else and `Damaged` where one breaks off."""
+    at = faults = reported = 0
+    salvaging = False
+    while (gap := _GAP.match(text, at)) and (at := gap.end()) < len(text):
+        if salvaging or _STARTS.match(text, at):
+            try:
+                value, at = (decode_json if _JSON.match(text, at) else decode_repr)(text, at)
+                yield value
+            except JSONDecodeError as error:
+                faults += 1
+                line = min(error.lineno, text.count("\n", 0, len(text.rstrip())) + 1)
+                if faults > MOST_FAULTS:
+                    yield Damaged(line, "so was the rest of the file, which has too many faults")
+                    return
+                if line > reported:
+                    yield Damaged(reported := line, _cause(text, at, error))
+                salvaging, at = True, at + 1
+            if salvaging:
+                following = _NEXT_OBJECT.search(text, at)
+                at = following.start() if following else len(text)
+        else:
+            end = text.find("\n", at) % (len(text) + 1)
+            if _WORDS.search(text, at, end):
+                yield Aside(text[at:end])
+            at = end
+
+
+def _cause(text: str, start: int, error: JSONDecodeError) -> str:
+    what = "valid JSON" if _JSON.match(text, start) else "a whole Python value"
+    return f"it is not {what} at column {error.colno}"
