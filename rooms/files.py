@@ -3,7 +3,7 @@
 import codecs
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -90,9 +90,15 @@ def already_exists(path: Path) -> BadInput:
     return BadInput(f"{path}: it already exists. Choose another name, or give --force.")
 
 
+def refuse_to_overwrite(path: Path | None, force: bool) -> None:
+    """For a check before long work. Creating the file checks again."""
+    if path and not force and os.path.isfile(path):
+        raise already_exists(path)
+
+
 def create(path: Path, force: bool = False) -> BinaryIO:
     """Open a new, unbuffered file. An existing one is refused unless `force` is given."""
-    special = path.exists() and not path.is_file()  # such as /dev/stdout
+    special = os.path.exists(path) and not os.path.isfile(path)  # such as /dev/stdout
     try:
         return path.open("wb" if force or special else "xb", buffering=0)
     except FileExistsError:
@@ -101,6 +107,32 @@ def create(path: Path, force: bool = False) -> BinaryIO:
         raise BadInput(f"{path}: cannot write it: the folder {path.parent} does not exist.") from None
     except OSError as error:
         raise BadInput(f"{path}: cannot write it: {cause_of(error)}.") from None
+
+
+@contextmanager
+def replacing(path: Path, force: bool = False) -> Iterator[BinaryIO]:
+    """A file that appears whole or not at all. What it replaces stays readable until then, so it can be the source."""
+    existed = os.path.isfile(path)
+    refuse_to_overwrite(path, force)
+    if not existed:
+        create(path).close()  # claims the name, or says why it cannot be had
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".jamroom-{os.getpid()}.part") if target.is_file() else None
+    try:
+        with (draft or path).open("wb") as file:
+            yield file
+        if draft:
+            draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+    except BaseException as error:
+        if draft:
+            with suppress(OSError):
+                draft.unlink(missing_ok=True)
+                if not existed:
+                    target.unlink()
+        if isinstance(error, OSError):
+            raise SaveFailed(f"{path}: cannot write it: {cause_of(error)}.") from None
+        raise
 
 
 def write_all(file: BinaryIO, data: bytes) -> None:

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from itertools import takewhile
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from engine import limits
 from engine.errors import BadInput
-from engine.events import GENERAL, Changed, Event, Message, Stop
+from engine.events import GENERAL, Changed, Message, Stop
 from engine.header import Origin
 from engine.log import Log
 from engine.spec import RoomSpec
+from rooms.diff import differing_settings, spelt, tables_of
 from rooms.files import well_formed
 from rooms.room import Room
 from rooms.roomfile.loader import Options, RoomFile
@@ -43,7 +43,7 @@ class Fork(Struct, frozen=True, kw_only=True):
             options = replace(options, ticks=self.tick + EXTRA_TICKS)
         if options == Options():
             return before
-        after = RoomFile(self.parent_name or "the fork", _tables(before), imported=imported).define(options)
+        after = RoomFile(self.parent_name or "the fork", tables_of(before), imported=imported).define(options)
         if after.protocol != before.protocol or _seating(after) != _seating(before):
             raise BadInput("a fork cannot change the protocol or who sits where. Run a new room for that.")
         if after.policy.max_ticks < self.tick:
@@ -79,26 +79,10 @@ class Fork(Struct, frozen=True, kw_only=True):
         raise BadInput(f"nobody spoke at tick {self.tick}, so there is no message to edit.")
 
 
-def _tables(spec: RoomSpec) -> dict[str, object]:
-    tables: dict[str, object] = msgspec.json.decode(msgspec.json.encode(spec))
-    return tables
-
-
 def _seating(spec: RoomSpec) -> object:
     return spec.ids, [(desk.id, desk.members) for desk in spec.desks]
 
 
-def _change(tick: int, before: RoomSpec, after: RoomSpec) -> Event:
-    room = _tables(after)
-    return Changed(tick, tuple(_differences(_tables(before), room, "")), room)
-
-
-def _differences(before: object, after: object, path: str) -> list[str]:
-    if before == after:
-        return []
-    if isinstance(before, dict) and isinstance(after, dict):
-        return [d for key in after for d in _differences(before.get(key), after[key], f"{path}.{key}")]
-    if path == ".agents" and isinstance(before, list) and isinstance(after, list):
-        return [d for b, a in zip(before, after, strict=True) for d in _differences(b, a, f"{path}.{a['id']}")]
-    value = msgspec.json.encode(after).decode()
-    return [f"{path.removeprefix('.policy')[1:]}={value if len(value) <= 40 else value[:39] + '…'}"]
+def _change(tick: int, before: RoomSpec, after: RoomSpec) -> Changed:
+    settings = tuple(f"{setting.key}={spelt(setting.b)}" for setting in differing_settings(before, after))
+    return Changed(tick, settings, tables_of(after))

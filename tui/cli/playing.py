@@ -3,13 +3,13 @@
 import math
 import shlex
 from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
 from engine.errors import BadInput
+from rooms.files import refuse_to_overwrite
 from tui.cli import options as o
 from tui.cli.terminal import complain, get_consent, need_terminal, read_transcript, take_keys_from_terminal
 
@@ -42,8 +42,8 @@ def watch(
     header, tempo = programme.header(), _tempo(bpm)
     viewer = viewer and Roster.opening(header.room).participant(viewer)
     need_terminal(f"run {shlex.quote(room)}")
-    _refuse_to_overwrite(save, force)
-    allowed = get_consent(header.room, programme.options, trust)
+    refuse_to_overwrite(save, force)
+    allowed = get_consent(header.room, programme.options, trust, header.folder)
     _show(watched(open_room(header), not paused, tempo, save, force), viewer, until, programme, allowed)
 
 
@@ -89,8 +89,8 @@ def run(
 
     options = o.room_options(seed, ticks, arm, settings, model, base_url)
     header = read_room(room).header(options)
-    _refuse_to_overwrite(save, force)
-    get_consent(header.room, options, trust)
+    refuse_to_overwrite(save, force)
+    get_consent(header.room, options, trust, header.folder)
     play_out(Room.open(header, seats_for(header.room, header.folder)), save, force, json)
 
 
@@ -113,10 +113,10 @@ def fork(
     log = read_transcript(file, format)
     plan = Fork(parent=log, parent_name=file, tick=at, say=say, edit=edit, options=options)
     spec = plan.spec()
-    _refuse_to_overwrite(save, force)
+    refuse_to_overwrite(save, force)
     if watch:
         need_terminal(f"fork {shlex.quote(file)} --at {at} --save NEW")
-    allowed = get_consent(spec, options, trust)
+    allowed = get_consent(spec, options, trust, log.header.folder)
     room = plan.open(seats_for(spec, log.header.folder), patient=watch)
     if watch:
         from tui.launching import watched
@@ -126,13 +126,6 @@ def fork(
         from tui.cli.headless import play_out
 
         play_out(room, save, force, json)
-
-
-def _refuse_to_overwrite(save: Path | None, force: bool) -> None:
-    from rooms.files import already_exists
-
-    if save and not force and save.is_file():
-        raise already_exists(save)
 
 
 def _tempo(bpm: float | None) -> float:

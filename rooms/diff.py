@@ -1,0 +1,85 @@
+"""Where two runs part: the first tick on which something else is said or done."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, zip_longest
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from engine.events import Changed, Cued, Event, Exchange, Floor, Heading, Message, Passed, Rest, Stop, Unveiled, Veiled
+from engine.log import Log
+from engine.spec import RoomSpec
+
+# These explain a tick or set it up. They quote settings and timings, which can differ while the talk does not.
+_EXPLAINING = (Floor, Exchange, Changed, Cued, Heading, Rest, Veiled, Unveiled, Stop)
+
+
+class Setting(Struct, frozen=True):
+    key: str  # as --set spells it
+    a: Any
+    b: Any
+
+
+class Parting(Struct, frozen=True):
+    tick: int
+    a: Sequence[Event]  # what was said and done on that tick, with the stop of a run that had ended by then
+    b: Sequence[Event]
+
+
+def parting(a: Log, b: Log) -> Parting | None:
+    """None if the two say and do the same throughout, and stop for the same reason on the same tick."""
+    for ours, theirs in zip_longest(_deeds(a), _deeds(b), fillvalue=()):
+        if list(map(_substance, ours)) != list(map(_substance, theirs)):
+            return _at(min(deeds[0].tick for deeds in (ours, theirs) if deeds), a, b)
+    if a.ticks != b.ticks:
+        return _at(min(a.ticks, b.ticks) + 1, a, b)
+    reasons = {log.head.stop and log.head.stop.reason for log in (a, b)}
+    return _at(a.ticks, a, b) if len(reasons) > 1 else None
+
+
+def _deeds(log: Log) -> Iterator[list[Event]]:
+    deeds = (event for event in log.between(0, log.ticks) if not isinstance(event, _EXPLAINING))
+    return (list(events) for _, events in groupby(deeds, attrgetter("tick")))
+
+
+def _substance(event: Event) -> object:
+    if type(event) is Message:
+        return event.tick, event.author, event.text, event.desk, event.to, event.kind
+    return (event.tick, event.agent) if type(event) is Passed else event
+
+
+def _at(tick: int, a: Log, b: Log) -> Parting:
+    def happened(log: Log) -> list[Event]:
+        deeds = [event for event in log.between(tick, tick) if not isinstance(event, _EXPLAINING)]
+        return [*deeds, log.head.stop] if log.head.stop and log.ticks <= tick else deeds
+
+    return Parting(tick, happened(a), happened(b))
+
+
+def differing_settings(a: RoomSpec, b: RoomSpec) -> list[Setting]:
+    ours, theirs = dict(_settings(tables_of(a), "")), dict(_settings(tables_of(b), ""))
+    return [Setting(key, ours.get(key), theirs.get(key)) for key in ours | theirs if ours.get(key) != theirs.get(key)]
+
+
+def tables_of(spec: RoomSpec) -> dict[str, Any]:
+    """The definition as a room file would give it."""
+    tables: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(spec))
+    return tables
+
+
+def _settings(value: object, path: str) -> Iterator[tuple[str, object]]:
+    if isinstance(value, list) and value and all(isinstance(item, dict) and "id" in item for item in value):
+        value = {item["id"]: item for item in value}
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _settings(item, f"{path}.{key}")
+    elif value != []:
+        yield path.removeprefix(".policy")[1:], value
+
+
+def spelt(value: object, most: int = 40) -> str:
+    """A setting's value, briefly."""
+    text = msgspec.json.encode(value).decode()
+    return text if len(text) <= most else text[: most - 1] + "…"

@@ -1,0 +1,1 @@
+"""A log in other forms. One format a file."""

@@ -1,0 +1,36 @@
+"""The gauges of every tick, as the screen shows them."""
+
+from collections import deque
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from engine.events import Message
+from engine.harmony import Harmony, Stances, harmony_over
+from engine.log import Log
+from engine.words import repetition
+
+SHARES = ("tension", "cohesion", "novelty", "resolution_rate", "productivity")
+COMPARED_MESSAGES = 8
+
+
+class Reading(Struct, frozen=True):
+    tick: int
+    messages: list[Message]  # those of this tick
+    run: Harmony  # from the start to this tick
+    recent: Harmony
+    repetition: float | None  # of the latest message
+
+
+def readings(log: Log) -> Iterator[Reading]:
+    texts: deque[str] = deque(maxlen=COMPARED_MESSAGES + 1)
+    seen, repeats = 0, None
+    window: tuple[list[Stances], int] | None = None
+    for state in log.trace(0, log.ticks):
+        messages, seen = list(log.messages[seen : state.messages]), state.messages
+        if messages:
+            texts.extend(message.text if message.kind == "message" else "" for message in messages)
+            repeats = repetition(list(texts))
+        if window != (window := (list(state.recent), len(state.roster.active))):
+            recent = harmony_over(*window).reading()
+        yield Reading(state.tick, messages, state.harmony.reading(), recent, repeats)

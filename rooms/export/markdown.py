@@ -1,0 +1,80 @@
+"""Export to Markdown, for an issue or a wiki. Whatever markup a message holds is shown, not obeyed."""
+
+import re
+from collections.abc import Iterator
+
+from engine.code import fenced_blocks
+from engine.events import Message
+from engine.log import Log
+from rooms.export.gauges import SHARES
+from rooms.export.wording import NO_STOP, facts, labels, ticks_of
+
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=:]|(?<=\d)[.)](?= |$)")
+_LINE_END = re.compile(r"\r\n?|\n")
+_LANGUAGE = re.compile(r"[\w+#-]*")
+
+
+def export(log: Log) -> Iterator[tuple[int, str]]:
+    yield 0, "".join(f"{paragraph}\n\n" for paragraph in _opening(log)) + "## Chat\n"
+    for event in log.between(0, log.ticks):
+        if type(event) is Message:
+            yield event.tick, f"\n{_heading(event)}\n\n{_quoted(event)}\n"
+        elif caption := event.caption():
+            yield event.tick, f"\n*{_inline(caption)}*\n"
+
+
+def _opening(log: Log) -> Iterator[str]:
+    summary = log.summary
+    yield f"# {_inline(summary.room) or 'A room'}"
+    yield _inline(" · ".join(facts(log)))
+    yield f"**{summary.stop.reason.title()}.** {_inline(summary.stop.detail)}" if summary.stop else NO_STOP
+    if summary.harmony.signal:
+        figures = {name.replace("_", " "): f"{getattr(summary.harmony, name):.2f}" for name in SHARES}
+        figures["score"] = f"{summary.harmony.score:+,}"
+        yield "\n".join(f"| {' | '.join(row)} |" for row in (figures, ["--:"] * len(figures), figures.values()))
+    if summary.findings:
+        yield "## Findings"
+        yield "\n".join(
+            f"- **{_inline(found.kind)}**, {ticks_of(found)}: {_inline(found.detail)} Try: {_inline(found.advice)}"
+            for found in summary.findings
+        )
+
+
+def _heading(message: Message) -> str:
+    author = f"**{_inline(message.author)}**" if message.author.strip() else "(no name)"
+    return " · ".join([author, f"tick {message.tick}", *map(_inline, labels(message))])
+
+
+def _quoted(message: Message) -> str:
+    text = "\n".join(_LINE_END.split(message.text))
+    blocks = [_fenced(text)] if message.kind == "tool" else filter(None, _blocks(text))
+    return "\n".join(f"> {line}" if line else ">" for line in ("\n\n".join(blocks) or "*(empty)*").split("\n"))
+
+
+def _blocks(text: str) -> Iterator[str]:
+    position = 0
+    for start, end in (*fenced_blocks(text), (len(text), len(text))):
+        for paragraph in re.split(r"\n\s*\n", text[position:start]):
+            yield "\\\n".join(_indented(line) for line in paragraph.split("\n") if line.strip())
+        if start < end:
+            fence, *code = text[start:end].rstrip("\n").split("\n")
+            closed = bool(code) and not code[-1].strip("`~ \t")
+            yield _fenced("\n".join(code[: len(code) - closed]), fence.strip("`~ \t"))
+        position = end
+
+
+def _fenced(code: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    if not _LANGUAGE.fullmatch(language):
+        language, code = "", f"{language}\n{code}"
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
+def _indented(line: str) -> str:
+    """Markdown drops leading spaces, or takes them for code."""
+    line = line.expandtabs(4)
+    return "&nbsp;" * (len(line) - len(line.lstrip())) + _inline(line)
+
+
+def _inline(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))

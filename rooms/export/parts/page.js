@@ -1,0 +1,179 @@
+"use strict";
+// The address holds the tick and the viewer, as in #tick=12&as=bo, so that a link can point at either.
+
+const one = (selector) => document.querySelector(selector);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const run = JSON.parse(one("#run").textContent);
+const lastTick = run.moments.at(-1)[0];
+const rows = all("#chat > *");
+const messages = all("#chat > article");
+const seats = all(".seat");
+const slider = one("#timeline input");
+const GAUGES = ["tension", "cohesion", "novelty", "resolved", "productive", "repetition"];
+const MOST_POINTS = 600;
+
+let tick = lastTick;
+let viewer;
+let wholeRun = false;
+
+const tickOf = (element) => Number(element.dataset.tick);
+const number = (value) => value.toLocaleString("en");
+
+function made(tag, className, text = "") {
+  return Object.assign(document.createElement(tag), { className, textContent: text });
+}
+
+/** Why each of the first `count` messages is hidden from the viewer; "" if it is not. */
+function causes(sight, count) {
+  const desks = new Set(sight.desks.filter(([, members]) => members.includes(viewer)).map(([desk]) => desk));
+  const byCircle = run.circles.map(([desk, to, audience]) => {
+    if (!audience || audience.includes(viewer)) return "";
+    if (!desks.has(desk) && desk !== run.general) return "other desk";
+    return to.length && !to.includes(viewer) ? "private" : "not yet here";
+  });
+  const found = run.circle.slice(0, count).map((circle) => byCircle[circle]);
+  const [, veil, since = count, spare] = sight.veils.find(([who]) => who === viewer) ?? [];
+  for (let seq = since; seq < count; seq++) {
+    const author = run.authors[run.author[seq]];
+    if (author !== viewer && !spare.includes(author)) found[seq] ||= veil;
+  }
+  for (let seq = count - 1, seen = 0; sight.window && seq >= 0; seq--) {
+    if (!found[seq] && ++seen > sight.window) found[seq] = "window";
+  }
+  return found;
+}
+
+function gap(hidden) {
+  const total = [...hidden.values()].reduce((a, b) => a + b);
+  const each = [...hidden].map(([cause, count]) => (hidden.size > 1 ? `${number(count)} ${cause}` : cause));
+  return made("p", "gap", `${number(total)} hidden: ${each.join(", ")}`);
+}
+
+function showChat() {
+  const viewing = viewer !== undefined;
+  const sight = run.sights.findLast((each) => each.tick <= tick) ?? run.sights[0];
+  const count = messages.findLastIndex((message) => tickOf(message) <= tick) + 1;
+  const hiddenBy = viewing ? causes(sight, count) : [];
+  const hidden = new Map();
+  all(".gap").forEach((line) => line.remove());
+  for (const row of rows) row.classList.toggle("later", tickOf(row) > tick);
+  messages.forEach((message, seq) => {
+    const cause = hiddenBy[seq];
+    message.hidden = viewing && cause !== "";
+    message.classList.toggle("now", tickOf(message) === tick);
+    message.classList.toggle("mine", run.authors[run.author[seq]] === viewer);
+    if (cause) hidden.set(cause, (hidden.get(cause) ?? 0) + 1);
+    if (hidden.size && !hiddenBy[seq + 1]) {
+      message.after(gap(hidden));
+      hidden.clear();
+    }
+  });
+  document.body.classList.toggle("viewing", viewing);
+  for (const seat of seats) seat.setAttribute("aria-pressed", seat.dataset.who === viewer);
+  one("#stop").hidden = viewing && tick < lastTick;
+  one("#view").hidden = !viewing;
+  one("#view b").textContent = `As ${viewer} sees it after tick ${number(tick)}`;
+  one("#view span").textContent = `${number(hiddenBy.filter((cause) => !cause).length)} of ${number(count)} messages`;
+  one("#brief").textContent = new Map(sight.briefs).get(viewer) ?? "";
+}
+
+function figures([, recent, whole, repetition]) {
+  const harmony = wholeRun ? whole : recent;
+  return { shares: [...(harmony?.slice(0, -1) ?? Array(5).fill(null)), repetition], score: harmony?.at(-1) };
+}
+
+function drawGauges() {
+  const stride = Math.ceil(run.moments.length / MOST_POINTS);
+  const sampled = run.moments.filter((_, index) => index % stride === 0);
+  const gauges = GAUGES.map((name, index) => {
+    const stretches = [[]];
+    for (const moment of sampled) {
+      const share = figures(moment).shares[index];
+      if (share === null) stretches.push([]);
+      else stretches.at(-1).push([moment[0], 100 - share]);
+    }
+    const drawn = stretches.filter((points) => points.length);
+    const curve = drawn.map((points) => `M${points.join("L")}`).join("");
+    const area = drawn.map((points) => `M${points[0][0]},100L${points.join("L")}V100Z`).join("");
+    const gauge = made("div", name === "tension" || name === "repetition" ? "gauge hot" : "gauge");
+    gauge.innerHTML = `<span>${name}</span><b></b>
+      <svg viewBox="0 0 ${lastTick || 1} 100" preserveAspectRatio="none" aria-hidden="true">
+      <path class="area" d="${area}"/><path class="curve" d="${curve}"/><line y2="100"/></svg>`;
+    gauge.onclick = ({ clientX }) => {
+      const { left, width } = gauge.getBoundingClientRect();
+      go(Math.round(((clientX - left) / width) * lastTick));
+    };
+    return gauge;
+  });
+  one("#gauges").replaceChildren(...gauges, made("p", "dim"));
+  one("#span").textContent = wholeRun ? "whole run" : "recent";
+}
+
+function showGauges() {
+  const { shares, score } = figures(run.moments.findLast(([at]) => at <= tick) ?? run.moments[0]);
+  all(".gauge").forEach((gauge, index) => {
+    gauge.querySelector("b").textContent = shares[index] === null ? "no signal" : (shares[index] / 100).toFixed(2);
+    for (const end of ["x1", "x2"]) gauge.querySelector("line").setAttribute(end, tick);
+  });
+  one("#gauges > p").textContent = score === undefined ? "" : `score ${score > 0 ? "+" : ""}${number(score)}`;
+  slider.value = tick;
+  one("output").textContent = `tick ${number(tick).padStart(number(lastTick).length)} / ${number(lastTick)}`;
+}
+
+function followAddress(moved) {
+  if (/^#m\d+$/.test(location.hash)) return; // a citation, which the browser scrolls to by itself
+  const address = new URLSearchParams(location.hash.slice(1));
+  const asked = parseInt(address.get("tick"), 10);
+  tick = Math.max(0, Math.min(Number.isNaN(asked) ? lastTick : asked, lastTick));
+  viewer = seats.find((seat) => seat.dataset.who === address.get("as"))?.dataset.who;
+  showChat();
+  showGauges();
+  if (moved) messages.findLast((each) => !each.hidden && tickOf(each) <= tick)?.scrollIntoView({ block: "center" });
+}
+
+function go(toTick, toViewer = viewer) {
+  const address = new URLSearchParams({ tick: Math.max(0, Math.min(toTick, lastTick)) });
+  if (toViewer != null) address.set("as", toViewer);
+  location.replace(`#${address}`);
+}
+
+for (const seat of seats) seat.onclick = () => go(tick, seat.dataset.who ?? null);
+for (const message of all(".long")) {
+  const button = message.appendChild(made("button", "unfold", "Show all"));
+  button.onclick = () => (button.textContent = message.classList.toggle("open") ? "Fold" : "Show all");
+}
+for (const finding of all(".finding")) {
+  const mark = Object.assign(made("a", "", "◆"), { href: finding.hash, title: finding.querySelector("p").textContent });
+  mark.style.left = `calc(8px + (100% - 16px) * ${tickOf(finding) / (lastTick || 1)})`;
+  one("#timeline").append(mark);
+}
+one("#chat").onclick = (click) => {
+  if (!click.target.matches(".tick")) return;
+  click.preventDefault();
+  go(tickOf(click.target.parentElement));
+};
+one("#back").onclick = () => go(tick - 1);
+one("#step").onclick = () => go(tick + 1);
+one("#span").onclick = () => {
+  wholeRun = !wholeRun;
+  drawGauges();
+  showGauges();
+};
+one("#theme").onclick = () => {
+  const style = document.documentElement.style;
+  const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  style.colorScheme = dark ? "light" : "dark";
+};
+slider.max = lastTick;
+slider.oninput = () => go(slider.valueAsNumber);
+onkeydown = ({ key, target, altKey, metaKey }) => {
+  const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
+  if (by && target !== slider && !altKey && !metaKey) go(tick + by);
+};
+onhashchange = () => followAddress(true);
+
+document.body.classList.add("live");
+drawGauges();
+showChat();
+showGauges();
+followAddress(location.hash !== "");

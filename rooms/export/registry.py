@@ -1,0 +1,41 @@
+"""The export formats, one line each, by the ending of the file's name."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from pkgutil import resolve_name
+
+from engine.errors import BadInput
+from engine.log import Log
+from rooms.files import replacing
+
+# Yields the text in pieces, each with the tick that it has reached.
+Exporter = Callable[[Log], Iterator[tuple[int, str]]]
+
+FORMATS = {
+    ".html": "rooms.export.page:export",
+    ".md": "rooms.export.markdown:export",
+    ".csv": "rooms.export.table:export",
+    ".jsonl": "rooms.export.transcript:export",
+}
+_OTHER_SPELLINGS = {".htm": ".html", ".markdown": ".md", ".ndjson": ".jsonl"}
+
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+
+
+def exporter_for(path: Path) -> Exporter:
+    ending = path.suffix.lower()
+    ending = _OTHER_SPELLINGS.get(ending, ending)
+    if ending not in FORMATS:
+        raise BadInput(f"{path}: its ending chooses the format, and must be one of {', '.join(FORMATS)}.")
+    exporter: Exporter = resolve_name(FORMATS[ending])
+    return exporter
+
+
+def export(log: Log, path: Path, force: bool = False, report: Callable[[float], None] = lambda done: None) -> None:
+    exporter = exporter_for(path)
+    with replacing(path, force) as file:
+        for tick, piece in exporter(log):
+            # Printing the file must not drive a terminal. In JSON this escape reads back as the character.
+            file.write(_CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", piece).encode())
+            report(tick / max(1, log.ticks))

@@ -1,0 +1,41 @@
+"""Export to CSV: a row for each tick, with what was said and the gauges."""
+
+import csv
+import io
+from collections.abc import Iterator
+
+from engine.harmony import Harmony
+from engine.log import Log
+from rooms.export.gauges import SHARES, Reading, readings
+
+GAUGES = (*SHARES, "strain", "score")
+COLUMNS = ("tick", "speaker", "desk", "kind", "text", *GAUGES, *(f"recent_{name}" for name in GAUGES), "repetition")
+FORMULA_SIGNS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+DIGITS = 4
+
+
+def export(log: Log) -> Iterator[tuple[int, str]]:
+    yield 0, ",".join(COLUMNS) + "\r\n"
+    for reading in readings(log):
+        row = io.StringIO()
+        csv.writer(row).writerow(_cells(reading))
+        yield reading.tick, row.getvalue()
+
+
+def _cells(reading: Reading) -> list[object]:
+    # Speech comes first on a tick; what its tools printed follows it in the same cell.
+    said = ["", "", "", ""]
+    if reading.messages:
+        first = reading.messages[0]
+        said = [first.author, first.desk, first.kind, "\n\n".join(message.text for message in reading.messages)]
+    repeats = "" if reading.repetition is None else round(reading.repetition, DIGITS)
+    return [reading.tick, *map(_as_text, said), *_figures(reading.run), *_figures(reading.recent), repeats]
+
+
+def _figures(harmony: Harmony) -> list[object]:
+    return [round(getattr(harmony, name), DIGITS) if harmony.signal else "" for name in GAUGES]
+
+
+def _as_text(cell: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(FORMULA_SIGNS) or cell.startswith(("\t", "\r")) else cell

@@ -1,0 +1,12 @@
+"""Export to our own format, which keeps everything."""
+
+from collections.abc import Iterator
+
+from engine.log import Log
+from rooms.transcript.codec import ENCODER, encode_header
+
+
+def export(log: Log) -> Iterator[tuple[int, str]]:
+    yield 0, encode_header(log.header).decode()
+    for number, tick in enumerate(log.pages.first_ticks):
+        yield tick, ENCODER.encode_lines(log.pages.page(number)).decode()

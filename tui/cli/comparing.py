@@ -1,0 +1,60 @@
+"""The commands that set a transcript beside another, or turn it into something else."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from engine.errors import BadInput
+from tui.cli import options as o
+from tui.cli.terminal import progress_bar, read_transcript
+
+
+def diff(
+    a: Annotated[str, Argument(metavar="A", help="A transcript, ours or another framework's.")],
+    b: Annotated[str, Argument(metavar="B", help="Another; one of the two may be -, a pipe.")],
+    json: o.Json = False,
+    format: o.Format = None,
+) -> None:
+    """Show where two runs part, and their summaries side by side."""
+    from rooms.diff import differing_settings, parting
+    from tui.comparison import comparison_lines
+    from tui.printing import emit, emit_json, width
+
+    if a == b == "-":
+        raise BadInput("only one of the two transcripts can come from standard input.")
+    ours, theirs = read_transcript(a, format), read_transcript(b, format)
+    part = parting(ours, theirs)
+    # An imported room has no settings of its own, only a cast.
+    imported = ours.header.source or theirs.header.source
+    settings = [] if imported else differing_settings(ours.head.spec, theirs.head.spec)
+    if json:
+        emit_json({"same": part is None, "tick": part and part.tick, "parting": part, "settings": settings,
+                   "a": ours.summary, "b": theirs.summary})  # fmt: skip
+    else:
+        emit(comparison_lines([(a, ours), (b, theirs)], part, settings, width()))
+
+
+def export(
+    file: o.File,
+    out: Annotated[Path, Option("--out", "-o", metavar="OUT", help="A .html, .md, .csv or .jsonl file.")],
+    force: o.Force = False,
+    json: o.Json = False,
+    format: o.Format = None,
+) -> None:
+    """Write a transcript as a web page, Markdown, a table of gauges, or our own format."""
+    from engine.words import counted
+    from rooms.export import registry
+    from rooms.files import refuse_to_overwrite
+    from tui.printing import emit, emit_json
+    from tui.safe import line
+
+    registry.exporter_for(out)  # a wrong name is refused before a long read
+    refuse_to_overwrite(out, force)
+    log = read_transcript(file, format)
+    with progress_bar("Writing") as report:
+        registry.export(log, out, force, report)
+    if json:
+        emit_json({"file": str(out), "messages": len(log.messages)})
+    else:
+        emit([line(f"Wrote {out}: {counted(len(log.messages), 'message')}.")])

@@ -1,0 +1,137 @@
+"""Two runs side by side: where they part, and how each ended."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile, zip_longest
+from operator import eq
+
+from msgspec import to_builtins
+from rich.text import Text
+
+from engine.events import Event, Floor, Message, Stop
+from engine.log import Log
+from engine.roster import Roster
+from engine.words import counted
+from rooms.diff import Parting, Setting, spelt
+from tui.look import BOLD, ITALIC, PRINTED
+from tui.printing import summary_rows
+from tui.prose import body, hanging, tags, wrapped
+from tui.safe import fitted, line
+
+WIDEST = 140
+LABEL_WIDTH = 12
+MOST_SETTINGS = 12
+MOST_LINES = 12
+SHOWN_CHARACTERS = 600
+GAUGES = {"tension": "tension", "cohesion": "cohesion", "novelty": "novelty", "resolved": "resolution_rate",
+          "productive": "productivity"}  # fmt: skip
+
+
+def comparison_lines(
+    runs: Sequence[tuple[str, Log]], part: Parting | None, settings: Sequence[Setting], width: int
+) -> Iterator[Text]:
+    width = min(width, WIDEST)
+    (_, a), (_, b) = runs
+    yield line((_verdict(part, a.ticks), BOLD))
+    yield line()
+    yield from _row("", [line((name, PRINTED.accent + BOLD)) for name, _ in runs], width, marked=False)
+    for setting in settings[:MOST_SETTINGS]:
+        sides = (line(f"{setting.key} = {spelt(value)}") for value in (setting.a, setting.b))
+        yield from _row("setting", sides, width)
+    if len(settings) > MOST_SETTINGS:
+        yield line(" " * (LABEL_WIDTH + 2), (f"and {len(settings) - MOST_SETTINGS} more; see --json", PRINTED.dim))
+    if part:
+        yield line()
+        yield from _parting(a, b, part, width)
+    yield line()
+    ours, theirs = _summary(a), _summary(b)
+    for label in ours | theirs:
+        sides = (rows.get(label, line(("none", PRINTED.dim))) for rows in (ours, theirs))
+        yield from _row(label, sides, width)
+
+
+def _verdict(part: Parting | None, ticks: int) -> str:
+    if part is None:
+        return f"The runs are the same, through all {counted(ticks, 'tick')}."
+    shared = f"are the same up to tick {part.tick - 1:,} and " if part.tick else ""
+    return f"The runs {shared}part at tick {part.tick:,}."
+
+
+def _parting(a: Log, b: Log, part: Parting, width: int) -> Iterator[Text]:
+    if part.tick and (shared := min(a.state_at(part.tick - 1).messages, len(a.messages))):
+        last = a.messages[shared - 1]
+        yield from hanging(_label(f"tick {last.tick:,}", False), _told(last, a), width)[:MOST_LINES]
+    sides = []
+    for log, own, other in ((a, part.a, part.b), (b, part.b, part.a)):
+        told = [_told(event, log, other) for event in own if event not in other]
+        turns = [event for event in log.between(part.tick, part.tick) if type(event) is Floor]
+        told += [line((f"↳ {turn.detail or turn.reason}", PRINTED.dim + ITALIC)) for turn in turns]
+        silence = "nothing is said" if part.tick < log.ticks else "the transcript ends"
+        sides.append(Text("\n").join(told) or line((silence, PRINTED.dim + ITALIC)))
+    yield from _row(f"tick {part.tick:,}", sides, width, most=2 * MOST_LINES)
+
+
+def _told(event: Event, log: Log, others: Sequence[Event] = ()) -> Text:
+    """An event in words, with the stress on how it differs from its like among `others`."""
+    other = next((each for each in others if type(each) is type(event)), None)
+    if type(event) is Message:
+        return _said(event, log.head.roster, other.text if type(other) is Message else "")
+    if type(event) is Stop:
+        return line((f"stopped at tick {event.tick:,}: {event.reason}", PRINTED.dim + ITALIC))
+    own, like = to_builtins(event), to_builtins(other) or {"type": event.__struct_config__.tag, "tick": event.tick}
+    details = [f"{key} {_apart(value, like.get(key))}" for key, value in own.items() if value != like.get(key)]
+    return line((event.caption() or f"{own['type']}: {'; '.join(details)}", PRINTED.dim))
+
+
+def _said(message: Message, roster: Roster, other_text: str) -> Text:
+    shared = sum(1 for _ in takewhile(bool, map(eq, message.text, other_text)))
+    first = shared - SHOWN_CHARACTERS // 6 if shared > SHOWN_CHARACTERS // 2 else 0
+    end = first + SHOWN_CHARACTERS
+    head = line(PRINTED.name(message.author, roster), "  ", tags(message, roster, PRINTED), "…" * bool(first))
+    return line(head, body(message, roster, PRINTED, most=end)[first:], "…" * (len(message.text) > end))
+
+
+def _apart(value: object, other: object) -> str:
+    if not isinstance(value, tuple | list):
+        return str(value)
+    items = [item for item in value if not isinstance(other, tuple | list) or item not in other]
+    return ", ".join(map(_flat, items)) or "none"
+
+
+def _flat(item: object) -> str:
+    if isinstance(item, tuple | list):
+        return " ".join(_flat(part) for part in item if part is not False)
+    return str(item)
+
+
+def _summary(log: Log) -> dict[str, Text]:
+    summary = log.summary
+    rows, harmony = summary_rows(summary), summary.harmony
+    later = {label: rows.pop(label) for label in list(rows) if label not in ("room", "length", "stop")}
+    del later["harmony"]
+    for label, metric in GAUGES.items():
+        rows[label] = line(f"{getattr(harmony, metric):.2f}" if harmony.signal else ("no signal", PRINTED.dim))
+    rows["score"] = line(f"{harmony.score:+,}" if harmony.signal else ("no signal", PRINTED.dim))
+    rows["speakers"] = _tally(Counter(summary.speakers))
+    return rows | later | {"findings": _tally(Counter(finding.kind for finding in summary.findings))}
+
+
+def _tally(counts: Counter[str]) -> Text:
+    return line(" · ".join(f"{name} {count:,}" for name, count in counts.most_common(30)) or ("none", PRINTED.dim))
+
+
+def _label(label: str, differs: bool) -> Text:
+    return line(("≠ " if differs else "  ", PRINTED.warn + BOLD), fitted(line((label, PRINTED.dim)), LABEL_WIDTH))
+
+
+def _row(label: str, sides: Iterable[Text], width: int, marked: bool = True, most: int = MOST_LINES) -> Iterator[Text]:
+    a, b = sides
+    column = max(10, (width - LABEL_WIDTH - 5) // 2)
+    head = _label(label, marked and a.plain != b.plain)
+    left, right = (wrapped(text, column, most) for text in (a, b))
+    for side in (left, right):
+        side[most:] = [line("…")] * (len(side) > most)
+    for ours, theirs in zip_longest(left, right, fillvalue=Text()):
+        ours.rstrip()
+        yield line(head, fitted(ours, column), (" │ ", PRINTED.dim), theirs)
+        head = _label("", False)
