@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from engine.errors import BadInput
 
+STANDARD_INPUT = "-"
 SNIFFED_BYTES = 4096
 
 _MARKS = (

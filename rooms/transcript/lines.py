@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from typing import Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -13,7 +14,7 @@ from engine.events import Changed, Event, Message, Veiled
 from engine.header import Header
 from engine.registry import spec_from
 from rooms.importers.importer import LineReader
-from rooms.importers.records import Damaged, Ended, Record
+from rooms.importers.records import Damaged, Kept, Record
 from rooms.importers.transcriber import Callers, Cast, credited, transcribe
 from rooms.jsontext import parse_json
 from rooms.transcript.codec import event_decoder
@@ -21,6 +22,8 @@ from rooms.transcript.codec import event_decoder
 LONGEST_LEAP = 1_000_000  # ticks between neighbouring events; more can only be damage
 
 _LAST_TICK = re.compile(rb'"tick": ?(\d{1,15})')
+
+Parsed = TypeVar("Parsed")
 
 
 class Position(Struct, frozen=True):
@@ -33,7 +36,7 @@ class Position(Struct, frozen=True):
     callers: Callers = ()
 
 
-class Lines(ABC):
+class Lines(ABC, Generic[Parsed]):
     @property
     @abstractmethod
     def header(self) -> Header: ...
@@ -43,11 +46,15 @@ class Lines(ABC):
         """Where the page ends if nothing in it is damaged, found without decoding it."""
 
     @abstractmethod
-    def survey(self, page: bytes, start: Position, damage: list[Damaged]) -> Position:
-        """Where the page really ends. Notes its damage and its speakers."""
+    def parse(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[Parsed, Position]:
+        """What the page holds, and where it really ends. Notes its damage."""
 
     @abstractmethod
-    def events(self, page: bytes, start: Position) -> list[Event]: ...
+    def meet(self, parsed: Parsed) -> None:
+        """Take the page's speakers into the header. Pages are met once each, in order."""
+
+    @abstractmethod
+    def events(self, parsed: Parsed, start: Position) -> list[Event]: ...
 
 
 def _numbered(page: bytes, start: Position) -> Iterator[tuple[int, bytes]]:
@@ -56,7 +63,7 @@ def _numbered(page: bytes, start: Position) -> Iterator[tuple[int, bytes]]:
             yield number, line
 
 
-class OurLines(Lines):
+class OurLines(Lines[list[Event]]):
     def __init__(self, header: Header) -> None:
         self._header = header
         self._decode = event_decoder(header.room.protocol).decode
@@ -70,13 +77,13 @@ class OurLines(Lines):
         last_tick = max(start.tick, int(tick[1])) if tick else start.tick
         return Position(start.seq + page.count(b'"seq":'), last_tick)
 
-    def survey(self, page: bytes, start: Position, damage: list[Damaged]) -> Position:
-        return self._read(page, start, damage)[1]
+    def meet(self, parsed: list[Event]) -> None:
+        """Our header names everyone."""
 
-    def events(self, page: bytes, start: Position) -> list[Event]:
-        return self._read(page, start, [])[0]
+    def events(self, parsed: list[Event], start: Position) -> list[Event]:
+        return parsed
 
-    def _read(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[list[Event], Position]:
+    def parse(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[list[Event], Position]:
         events: list[Event] = []
         seq, tick, lost = start.seq, start.tick, start.lost
         for number, line in _numbered(page, start):
@@ -102,7 +109,7 @@ class OurLines(Lines):
         return events, Position(seq, tick, start.line + page.count(b"\n"), lost)
 
 
-class TheirLines(Lines):
+class TheirLines(Lines[list[Kept]]):
     def __init__(self, reader: LineReader, cast: Cast) -> None:
         self._reader = reader
         self._cast = cast
@@ -115,18 +122,17 @@ class TheirLines(Lines):
         seq = start.seq + page.startswith(b"{") + page.count(b"\n{")
         return Position(seq, max(0, seq - 1))
 
-    def survey(self, page: bytes, start: Position, damage: list[Damaged]) -> Position:
-        entries, callers = self._read(page, start, damage)
-        seq = start.seq + sum(type(entry) is Record for entry in entries)
-        return Position(seq, max(0, seq - 1), start.line + page.count(b"\n"), callers=callers)
+    def meet(self, parsed: list[Kept]) -> None:
+        for entry in parsed:
+            if type(entry) is Record:
+                self._cast.meet(entry)
 
-    def events(self, page: bytes, start: Position) -> list[Event]:
-        entries, _ = self._read(page, start, [])
-        return list(transcribe(entries, start.seq, self._cast.roster))
+    def events(self, parsed: list[Kept], start: Position) -> list[Event]:
+        return list(transcribe(parsed, start.seq, self._cast.roster))
 
-    def _read(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[list[Record | Ended], Callers]:
-        entries: list[Record | Ended] = []
-        callers = start.callers
+    def parse(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[list[Kept], Position]:
+        entries: list[Kept] = []
+        seq, callers = start.seq, start.callers
         for number, line in _numbered(page, start):
             try:
                 record = parse_json(line)
@@ -144,9 +150,9 @@ class TheirLines(Lines):
                     continue
                 if type(entry) is Record:
                     entry, callers = credited(entry, callers)
-                    self._cast.meet(entry)
+                    seq += 1
                 entries.append(entry)
-        return entries, callers
+        return entries, Position(seq, max(0, seq - 1), start.line + page.count(b"\n"), callers=callers)
 
 
 def _cause(error: Exception) -> str:

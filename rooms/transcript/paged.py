@@ -4,6 +4,7 @@ A page is first *indexed* (its offset is known, its numbering estimated) and lat
 (its numbering is exact), so that the end of a huge file can be shown long before it is all read.
 """
 
+import os
 import weakref
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -14,33 +15,46 @@ from engine import limits
 from engine.events import Event, Message
 from rooms.importers.records import Damaged
 from rooms.transcript.lines import Lines, Position
+from rooms.transcript.numbering import Numbering
 
 PAGE_BYTES = 48 * 1024
 CACHED_PAGES = 48
+COMPARED_BYTES = 256
 LONGEST_LINE = 8 * limits.MESSAGE_BYTES  # a message at the limit, with every character escaped
 
 
 class FilePages:
-    def __init__(self, file: BinaryIO, lines: Lines, offset: int = 0, line: int = 0) -> None:
+    def __init__(self, file: BinaryIO, lines: Lines[Any], offset: int = 0, line: int = 0) -> None:
         self.lines = lines
         self.damage: list[Damaged] = []
-        self.first_ticks: list[int] = []
-        self.offsets = [offset]
-        self.last_tick = 0
+        self.first_ticks = Numbering()
+        self.first_seqs = Numbering()
         self.messages = _Messages(self)
-        self.first_seqs = [0]  # like `offsets`, it ends with the end of the last page
+        self.decoded = lru_cache(maxsize=CACHED_PAGES)(self._decode)
         self._file = file
         weakref.finalize(self, file.close)
+        self._offsets = [offset]  # each page's start, then the end of the last
+        self._ending = self._last_bytes()
         self._surveyed = [Position(line=line)]
-        self.decoded = lru_cache(maxsize=CACHED_PAGES)(self._decode)
+        self._just_surveyed: tuple[int, object] = -1, None
+        self._guessed: set[int] = set()  # pages decoded before what they follow on from was known
+
+    @property
+    def last_tick(self) -> int:
+        return self.first_ticks.end
 
     @property
     def surveyed_pages(self) -> int:
         return len(self._surveyed) - 1
 
+    @property
+    def intact(self) -> bool:
+        """False once the file no longer ends, where it was last indexed, as it did then."""
+        return self._last_bytes() == self._ending
+
     def index_next(self, growing: bool) -> bool:
         """Add a page, if the file holds another. While it is `growing`, a line must have its newline."""
-        self._file.seek(self.offsets[-1])
+        self._file.seek(self._offsets[-1])
         page = self._file.read(PAGE_BYTES)
         if page and not page.endswith(b"\n"):
             rest = self._file.readline(LONGEST_LINE)
@@ -51,49 +65,61 @@ class FilePages:
             page = page[: page.rfind(b"\n") + 1]
         if not page:
             return False
-        end = self.lines.estimate(page, Position(self.first_seqs[-1], self.last_tick))
-        self.first_ticks.append(self.last_tick)
-        self.first_seqs.append(end.seq)
-        self.offsets.append(self.offsets[-1] + len(page))
-        self.last_tick = end.tick
+        end = self.lines.estimate(page, Position(self.first_seqs.end, self.last_tick))
+        self.first_seqs.add_page(end.seq)
+        self.first_ticks.add_page(end.tick)
+        self._offsets.append(self._offsets[-1] + len(page))
+        self._ending = (self._ending + page[-COMPARED_BYTES:])[-COMPARED_BYTES:]
         return True
 
     def survey_next(self) -> None:
         number = self.surveyed_pages
-        end = self.lines.survey(self._bytes(number), self._surveyed[-1], self.damage)
+        parsed, end = self.lines.parse(self._bytes(number), self._surveyed[-1], self.damage)
+        self.lines.meet(parsed)
         self._surveyed.append(end)
-        later = number + 1
-        guessed_tick = self.first_ticks[later] if later < len(self.first_ticks) else self.last_tick
-        if (end.seq, end.tick) != (self.first_seqs[later], guessed_tick):
-            seqs, ticks = end.seq - self.first_seqs[later], end.tick - guessed_tick
-            self.first_seqs[later:] = [seq + seqs for seq in self.first_seqs[later:]]
-            self.first_ticks[later:] = [tick + ticks for tick in self.first_ticks[later:]]
-            self.last_tick += ticks
+        self._just_surveyed = number, parsed
+        as_estimated = [self.first_seqs.settle_next(end.seq), self.first_ticks.settle_next(end.tick)]
+        if not all(as_estimated) or number in self._guessed:
+            self._guessed.clear()
             self.decoded.cache_clear()
 
     def page(self, number: int) -> Sequence[Event]:
         return self.decoded(number)[0]
 
     def _bytes(self, number: int) -> bytes:
-        self._file.seek(self.offsets[number])
-        return self._file.read(self.offsets[number + 1] - self.offsets[number])
+        return self._read(self._offsets[number], self._offsets[number + 1])
+
+    def _last_bytes(self) -> bytes:
+        return self._read(max(0, self._offsets[-1] - COMPARED_BYTES), self._offsets[-1])
+
+    def _read(self, start: int, end: int) -> bytes:
+        self._file.seek(0, os.SEEK_END)  # drops the buffer, which would hide a change to the file
+        self._file.seek(start)
+        return self._file.read(end - start)
 
     def _decode(self, number: int) -> tuple[list[Event], list[Message]]:
-        guess = Position(self.first_seqs[number], self.first_ticks[number])
-        start = self._surveyed[number] if number < len(self._surveyed) else guess
-        events = self.lines.events(self._bytes(number), start)
+        if number < len(self._surveyed):
+            start = self._surveyed[number]
+        else:
+            start = Position(self.first_seqs[number], self.first_ticks[number])
+            self._guessed.add(number)
+        surveyed, parsed = self._just_surveyed
+        if surveyed != number:
+            parsed, _ = self.lines.parse(self._bytes(number), start, [])
+        events = self.lines.events(parsed, start)
         return events, [event for event in events if type(event) is Message]
 
 
 class _Messages(Sequence[Message]):
     def __init__(self, pages: FilePages) -> None:
         self._pages = pages
+        self._latest = 0  # neighbours are mostly asked for together
 
     def __len__(self) -> int:
-        return self._pages.first_seqs[-1]
+        return self._pages.first_seqs.end
 
     def __iter__(self) -> Iterator[Message]:
-        for number in range(len(self._pages.first_ticks)):
+        for number in range(len(self._pages.first_seqs)):
             yield from self._pages.decoded(number)[1]
 
     def __eq__(self, other: object) -> bool:
@@ -103,10 +129,11 @@ class _Messages(Sequence[Message]):
         seq = range(len(self))[index]
         if isinstance(seq, range):
             return [self[each] for each in seq]
-        number = bisect_right(self._pages.first_seqs, seq) - 1
-        messages = self._pages.decoded(number)[1]
-        place = seq - self._pages.first_seqs[number]
-        if place < len(messages):
-            return messages[place]
+        messages = self._pages.decoded(self._latest)[1]
+        if not (messages and messages[0].seq <= seq <= messages[-1].seq):
+            self._latest = bisect_right(self._pages.first_seqs, seq) - 1
+            messages = self._pages.decoded(self._latest)[1]
+        if messages and 0 <= seq - messages[0].seq < len(messages):
+            return messages[seq - messages[0].seq]
         # The estimate counted a line that turns out to be damaged, or the file was cut short since.
-        return Message(self._pages.first_ticks[number], seq, "", "(unreadable)", kind="note")
+        return Message(self._pages.first_ticks[self._latest], seq, "", "(unreadable)", kind="note")

@@ -1,67 +1,95 @@
 """Opening a transcript of any format, a little at a time. Opening runs nothing."""
 
 import os
-import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
 from engine.errors import BadInput
 from engine.log import Log
-from rooms.files import SNIFFED_BYTES, cause_of, reading
+from rooms.files import STANDARD_INPUT, cause_of, reading
 from rooms.importers.importer import Sample
 from rooms.importers.records import Damaged
 from rooms.transcript.detection import start_log
 from rooms.transcript.paged import FilePages
-from rooms.transcript.spool import POLL_SECONDS, Spool, needs_transcoding
+from rooms.transcript.spool import POLL_SECONDS, spool_for
 
-STANDARD_INPUT = "-"
 LISTED_DAMAGE = 5
-SURVEY_SHARE = 0.25  # of the time that reading takes
+OPENING_PAGES = 2  # read before anything is shown; most casts are complete by then
+PIPE_PATIENCE_SECONDS = 1.0
 
 
 class Progress(Struct, frozen=True):
-    doing: str
+    doing: Literal["indexing", "finding speakers", "reading"]
     done: float
 
 
 class Reader:
-    """`log` can be shown at once; call `read_on` until it returns None to fill it in."""
+    """`log` can be shown at once; call `read_on` until it returns None to fill it in.
 
-    def __init__(self, file: str | PathLike[str], format: str | None = None, follow: bool = False) -> None:
+    With `waiting`, a pipe that stays open is followed instead of read to its end first, and
+    `waiting` is called once if there is nothing to show yet.
+    """
+
+    def __init__(
+        self, file: str | PathLike[str], format: str | None = None, follow: bool = False,
+        waiting: Callable[[str], None] | None = None,
+    ) -> None:  # fmt: skip
         self.name = "standard input" if file == STANDARD_INPUT else str(file)
-        self.follow = follow
         self._format = format and format.lower()
-        self._spool = _spool_for(file, self.name, follow)
+        self._piped = file == STANDARD_INPUT or not os.path.isfile(file)
+        self._spool = spool_for(file, self.name, follow)
         self._path = self._spool.path if self._spool else Path(file)
-        if self._spool and not follow:
-            self._spool.wait()
-        while follow and self._growing and not self._has_a_line():
-            time.sleep(POLL_SECONDS)
-        self._start()
-
-    def _has_a_line(self) -> bool:
-        with reading(self._path) as file:
-            return any(line.strip() and line.endswith(b"\n") for line in file) or file.tell() > 64
+        if self._spool:
+            self._spool.wait(PIPE_PATIENCE_SECONDS if self._piped and (follow or waiting) else None)
+        self.follow = self._spool.running if self._spool else follow
+        while not self._started():
+            if waiting:
+                waiting(self.name)
+                waiting = None
+            while self._growing and self._stamp == self._stamp_now():
+                time.sleep(POLL_SECONDS)
 
     @property
     def _growing(self) -> bool:
         return self.follow and (self._spool is None or self._spool.running)
 
-    def _start(self) -> None:
-        sample = Sample(self._path, self.name)
+    def _stamp_now(self) -> tuple[int, int, int]:
+        status = self._path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+
+    def _started(self) -> bool:
+        """False if the file makes no sense yet, but what is still to be written could mend that."""
+        growing = self._growing
         with self._named():
-            self._size = self._path.stat().st_size
-            self.log, self._damage = start_log(sample, self._format)
-            pages = self.log.pages
-            if isinstance(pages, FilePages) and pages.index_next(self._growing):
-                pages.survey_next()
-                self.log.start_over(pages.lines.header)
-            self.log.notices = _notices(self._damage, self.name)
+            self._stamp = self._stamp_now()
+        try:
+            self._start()
+        except BadInput:
+            with reading(self._path) as file:
+                unfinished = self._piped or not any(line.strip() and line.endswith(b"\n") for line in file)
+            if growing and unfinished:
+                return False
+            raise
+        return True
+
+    def _start(self) -> None:
+        with self._named():
+            log, self._damage = start_log(Sample(self._path, self.name), self._format)
+            if isinstance(pages := log.pages, FilePages):
+                while pages.surveyed_pages < OPENING_PAGES and pages.index_next(self._growing):
+                    pages.survey_next()
+                log.start_over(pages.lines.header)
+                for _ in range(pages.surveyed_pages):
+                    log.fold_next_page()
+            self.log = log
+            self._cast_grew = self._outdated = False
+            self._note_damage()
 
     @contextmanager
     def _named(self) -> Iterator[None]:
@@ -75,41 +103,64 @@ class Reader:
 
     def read_on(self) -> Progress | None:
         """Do a few milliseconds of the work. None means that all there is has been read."""
+        growing = self._growing
         with self._named():
-            pages = self.log.pages
-            if self.follow and self._was_rewritten(pages):
+            if self.follow and self._was_rewritten():
                 return self._start_again()
-            return self._read_pages(pages) if isinstance(pages, FilePages) else None
+            pages = self.log.pages
+            progress = self._read_pages(pages, growing) if isinstance(pages, FilePages) else None
+        if progress is None and not growing:
+            self.follow = False
+            if self._spool and self._spool.failure:
+                raise self._spool.failure
+        return progress
 
-    def _was_rewritten(self, pages: object) -> bool:
-        size = self._path.stat().st_size
-        return size != self._size and (not isinstance(pages, FilePages) or size < pages.offsets[-1])
+    def _was_rewritten(self) -> bool:
+        """Any change counts for a format that is read whole; JSON Lines may grow."""
+        try:
+            before, self._stamp = self._stamp, self._stamp_now()
+        except FileNotFoundError:
+            return False  # between a delete and a new file of its name
+        pages = self.log.pages
+        return self._stamp != before and not (
+            isinstance(pages, FilePages) and self._stamp[0] == before[0] and not self._outdated and pages.intact
+        )
 
     def _start_again(self) -> Progress | None:
         try:
             self._start()
         except BadInput:
-            return None  # caught half written: keep what is showing until the file changes again
+            self._outdated = True  # caught half written: keep what is showing until the file changes again
+            return None
         return Progress("reading", 0.0)
 
-    def _read_pages(self, pages: FilePages) -> Progress | None:
-        if pages.index_next(self._growing):
+    def _read_pages(self, pages: FilePages, growing: bool) -> Progress | None:
+        """Each page is folded as soon as it is surveyed. But a new speaker changes what earlier mentions
+        mean, so after one the rest is only surveyed, and then the fold starts over."""
+        log = self.log
+        if self._outdated:
+            return None
+        if pages.index_next(growing):
             return Progress("indexing", 0.0)
         total = len(pages.first_ticks)
-        if pages.surveyed_pages < total:
+        if log.folded_pages < pages.surveyed_pages and not self._cast_grew:
+            log.fold_next_page()
+            self._note_damage()
+        elif pages.surveyed_pages < total:
             pages.survey_next()
-            self.log.notices = _notices(self._damage, self.name)
-            return Progress("finding speakers", SURVEY_SHARE * pages.surveyed_pages / total)
-        if pages.lines.header.room is not self.log.header.room:
+            self._cast_grew = self._cast_grew or pages.lines.header.room is not log.header.room
+        elif self._cast_grew:
             pages.decoded.cache_clear()
-            self.log.start_over(pages.lines.header)
-        if self.log.folded_pages < total:
-            try:
-                self.log.fold_next_page()
-            except (LookupError, ArithmeticError):
-                raise BadInput(f"its events contradict its header near tick {self.log.head.tick}.") from None
-            return Progress("reading", SURVEY_SHARE + (1 - SURVEY_SHARE) * self.log.folded_pages / total)
-        return None
+            log.start_over(pages.lines.header)
+            self._cast_grew = False
+        else:
+            return None
+        if self._cast_grew:
+            return Progress("finding speakers", pages.surveyed_pages / total)
+        return Progress("reading", log.folded_pages / total)
+
+    def _note_damage(self) -> None:
+        self.log.notices = _notices(self._damage, self.name)
 
     def finish(self) -> Log:
         while self.read_on():
@@ -120,20 +171,6 @@ class Reader:
 def open_transcript(path: str | PathLike[str], format: str | None = None) -> Log:
     """Read a transcript, ours or another framework's. Damaged lines are listed in its `notices`."""
     return Reader(path, format).finish()
-
-
-def _spool_for(file: str | PathLike[str], name: str, follow: bool) -> Spool | None:
-    if file == STANDARD_INPUT:
-        if sys.stdin is None or sys.stdin.isatty():
-            raise BadInput("- reads standard input, but nothing is piped in. Pipe a transcript, or name a file.")
-        return Spool(os.dup(sys.stdin.fileno()), name)
-    path = Path(file)
-    with reading(path) as source:
-        if not path.is_file():
-            return Spool(os.dup(source.fileno()), name)
-        if needs_transcoding(source.read(SNIFFED_BYTES)):
-            return Spool(os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0)), name, tail=follow)
-    return None
 
 
 def _notices(damage: list[Damaged], name: str) -> list[str]:

@@ -2,15 +2,21 @@
 
 import codecs
 import os
+import sys
 import tempfile
 import threading
 import time
 import weakref
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
+from os import PathLike
 from pathlib import Path
+from typing import BinaryIO
 
+from engine import limits
 from engine.errors import BadInput
-from rooms.files import cause_of, encoding_of
+from rooms.files import SNIFFED_BYTES, STANDARD_INPUT, cause_of, encoding_of, reading
 
 CHUNK_BYTES = 1 << 20
 POLL_SECONDS = 0.1
@@ -20,41 +26,73 @@ class Spool:
     """Copies from a descriptor, which it then owns. To `tail` is to wait for more at the end of a file."""
 
     def __init__(self, source: int, name: str, tail: bool = False) -> None:
-        target, path = tempfile.mkstemp(prefix="jamroom-")
+        try:
+            target, path = tempfile.mkstemp(prefix="jamroom-")
+        except OSError as error:
+            raise BadInput(f"{name}: cannot copy it to a temporary file: {cause_of(error)}.") from None
         self.path = Path(path)
+        self.running = True
         self.failure: BadInput | None = None
         weakref.finalize(self, _remove, self.path)
-        self._copier = threading.Thread(target=self._copy, args=(source, target, name, tail), daemon=True)
-        self._copier.start()
+        self._caught_up = threading.Event()
+        threading.Thread(target=self._copy, args=(source, target, name, tail), daemon=True).start()
 
-    @property
-    def running(self) -> bool:
-        return self._copier.is_alive()
-
-    def wait(self) -> None:
-        self._copier.join()
+    def wait(self, seconds: float | None = None) -> None:
+        """Until all that there is has been copied."""
+        self._caught_up.wait(seconds)
         if self.failure:
             raise self.failure
 
     def _copy(self, source: int, target: int, name: str, tail: bool) -> None:
-        decoder: codecs.IncrementalDecoder | None = None
         try:
             with open(source, "rb", buffering=0) as reader, open(target, "wb") as writer:
-                first = True
-                while (chunk := reader.read(CHUNK_BYTES)) or (tail and self.path.exists()):
-                    if not chunk:
-                        time.sleep(POLL_SECONDS)
-                        continue
-                    if first and needs_transcoding(chunk):
-                        decoder = codecs.getincrementaldecoder(encoding_of(chunk, name))("replace")
-                    first = False
-                    writer.write(decoder.decode(chunk).encode() if decoder else chunk)
+                opening = b""
+                for chunk in _as_utf8(self._chunks(reader, tail)):
+                    writer.write(chunk)
                     writer.flush()
+                    opening = opening or chunk.lstrip(codecs.BOM_UTF8 + b" \t\r\n")[:1]
+                    # What is not JSON Lines is refused at this size, so an endless pipe need not fill the disk.
+                    if opening != b"{" and writer.tell() > limits.DOCUMENT_BYTES:
+                        break
         except OSError as error:
             self.failure = BadInput(f"{name}: cannot copy it to a temporary file: {cause_of(error)}.")
+        finally:
+            self.running = False
+            self._caught_up.set()
+
+    def _chunks(self, reader: BinaryIO, tail: bool) -> Iterator[bytes]:
+        while (chunk := reader.read(CHUNK_BYTES)) or (tail and self.path.exists()):
+            if chunk:
+                yield chunk
+            else:
+                self._caught_up.set()
+                time.sleep(POLL_SECONDS)
 
 
-def needs_transcoding(head: bytes) -> bool:
+def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    first = next(chunks, b"")
+    chunks = chain([first], chunks)
+    if not _needs_transcoding(first):
+        return chunks
+    return (text.encode() for text in codecs.iterdecode(chunks, encoding_of(first, ""), "replace"))
+
+
+def spool_for(file: str | PathLike[str], name: str, follow: bool) -> Spool | None:
+    """None for a file that can be read where it is."""
+    if file == STANDARD_INPUT:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise BadInput("- reads standard input, but nothing is piped in. Pipe a transcript, or name a file.")
+        return Spool(os.dup(sys.stdin.fileno()), name)
+    path = Path(file)
+    with reading(path) as source:
+        if not path.is_file():
+            return Spool(os.dup(source.fileno()), name)
+        if _needs_transcoding(source.read(SNIFFED_BYTES)):
+            return Spool(os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0)), name, tail=follow)
+    return None
+
+
+def _needs_transcoding(head: bytes) -> bool:
     try:
         return not encoding_of(head, "").startswith("utf-8")
     except BadInput:

@@ -21,8 +21,9 @@ class Writer:
         self.failure: SaveFailed | None = None
         self._file = create(path, force)
         self._saved_bytes = 0
-        self._unsaved = bytearray(encode_header(header))
+        self._unsaved = bytearray()
         self._retry_size = 0
+        self._save(encode_header(header))
 
     def write(self, events: Sequence[Event]) -> None:
         data = ENCODER.encode_lines(events)

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from engine.errors import BadInput
+from rooms.files import STANDARD_INPUT, refuse_to_overwrite
 from tui.cli import options as o
 from tui.cli.terminal import progress_bar, read_transcript
 
@@ -21,7 +22,7 @@ def diff(
     from tui.comparison import comparison_lines
     from tui.printing import emit, emit_json, width
 
-    if a == b == "-":
+    if a == b == STANDARD_INPUT:
         raise BadInput("only one of the two transcripts can come from standard input.")
     ours, theirs = read_transcript(a, format), read_transcript(b, format)
     part = parting(ours, theirs)
@@ -45,7 +46,6 @@ def export(
     """Write a transcript as a web page, Markdown, a table of gauges, or our own format."""
     from engine.words import counted
     from rooms.export import registry
-    from rooms.files import refuse_to_overwrite
     from tui.printing import emit, emit_json
     from tui.safe import line
 

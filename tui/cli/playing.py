@@ -9,11 +9,12 @@ import typer
 from typer import Option
 
 from engine.errors import BadInput
-from rooms.files import refuse_to_overwrite
+from rooms.files import STANDARD_INPUT, refuse_to_overwrite
 from tui.cli import options as o
 from tui.cli.terminal import complain, get_consent, need_terminal, read_transcript, take_keys_from_terminal
 
 if TYPE_CHECKING:
+    from engine.log import Log
     from tui.app import Jamroom
     from tui.launching import Programme
     from tui.playback import Playback
@@ -55,25 +56,37 @@ def replay(
     until: o.Until = None, bpm: o.Bpm = None, format: o.Format = None,
 ) -> None:  # fmt: skip
     """Open a transcript, ours or another framework's."""
-    from rooms.transcript.reader import STANDARD_INPUT, Reader
+    from rooms.transcript.reader import Reader
     from tui.playback import Playback
 
-    piped = file == STANDARD_INPUT
-    if piped or follow:
+    piped, tempo = file == STANDARD_INPUT, _tempo(bpm)
+    if piped or follow:  # these may wait; any other file is judged first, since its fault is the more useful news
         need_terminal(f"show {shlex.quote(file)}", piped)
-    reader = Reader(file, format, follow)
-    while (progress := reader.read_on()) and (at or 0) > reader.log.ticks and progress.doing == "indexing":
+    reader = Reader(file, format, follow, lambda name: complain(f"waiting for {name}. Ctrl-C gives up."))
+    # Only as much is read as it takes to know the tick and the viewer.
+    to_the_end = follow and at is None
+    while (progress := reader.read_on()) and (
+        (to_the_end and progress.doing == "indexing")
+        or (at or 0) > reader.log.ticks
+        or (viewer and not _is_known(viewer, reader.log))
+    ):
         pass
-    while viewer and viewer not in reader.log.head.roster.names and reader.read_on():
-        pass
-    playback = Playback(reader, playing=(follow and at is None) or until is not None, bpm=_tempo(bpm))
+    playback = Playback(reader, playing=to_the_end or until is not None, bpm=tempo)
     playback.seek(reader.log.checked_tick(at) if at is not None or follow else 0)
     playback.rushing = until is not None and bpm is None
+    playback.progress = progress
     viewer = viewer and reader.log.head.roster.participant(viewer)
     need_terminal(f"show {shlex.quote(file)}", piped)
     if piped:
         take_keys_from_terminal()
     _show(playback, viewer, until)
+
+
+def _is_known(name: str, log: "Log") -> bool:
+    try:
+        return bool(log.head.roster.participant(name))
+    except BadInput:
+        return False
 
 
 def run(
@@ -98,6 +111,7 @@ def fork(
     file: o.File,
     at: Annotated[int, Option(metavar="TICK", help="The last tick to keep.")],
     say: Annotated[str | None, Option(metavar="TEXT", help="What the operator says next.")] = None,
+    desk: Annotated[str, Option(metavar="NAME", help="The desk at which to --say it.")] = "general",
     edit: Annotated[str | None, Option(metavar="TEXT", help="New words for the message at TICK.")] = None,
     save: o.Save = None,
     watch: Annotated[bool, Option("--watch", help="Open the fork on the screen.")] = False,
@@ -111,11 +125,13 @@ def fork(
 
     options = o.room_options(seed, ticks, arm, settings, model, base_url)
     log = read_transcript(file, format)
-    plan = Fork(parent=log, parent_name=file, tick=at, say=say, edit=edit, options=options)
+    plan = Fork(parent=log, parent_name=file, tick=at, say=say, desk=desk.removeprefix("#"), edit=edit, options=options)
     spec = plan.spec()
     refuse_to_overwrite(save, force)
     if watch:
-        need_terminal(f"fork {shlex.quote(file)} --at {at} --save NEW")
+        need_terminal(f"fork {shlex.quote(file)} --at {at} --save NEW", file == STANDARD_INPUT)
+        if file == STANDARD_INPUT:
+            take_keys_from_terminal()
     allowed = get_consent(spec, options, trust, log.header.folder)
     room = plan.open(seats_for(spec, log.header.folder), patient=watch)
     if watch:
