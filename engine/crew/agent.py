@@ -1,0 +1,45 @@
+"""The simulated crew member: a move, put into words."""
+
+from engine.crew.mind import Mind
+from engine.crew.move import Move
+from engine.crew.phrases import PHRASES
+from engine.crew.picture import Picture, listed
+from engine.turn import Turn
+
+
+def simulated_line(turn: Turn) -> str | None:
+    picture: Picture = turn.facts.notes
+    move = _answer(turn, picture) or Mind(picture, turn.dice).move()
+    if move is None:
+        return None
+    words = [_worded(move, turn, picture)] if move.act else []
+    # A write is not over until the agent has looked at what came of it.
+    if picture.policy.listen_signal and move.tool != "write" and move.act != "despawn":
+        words.append("§end")
+    return "\n".join(filter(None, [" ".join(words), move.tool and f"$ {move.tool} {move.path}"]))
+
+
+def _answer(turn: Turn, picture: Picture) -> Move | None:
+    """A person who has pinged this agent since it last spoke is told where things stand."""
+    for message in reversed(turn.view):
+        if message.author == turn.agent or message.tick == 0:
+            break
+        if message.author in turn.facts.people and turn.agent in message.mentions:
+            return Move("status" if picture.unbuilt else "status_built", picture.unbuilt, message.author)
+    return None
+
+
+def _worded(move: Move, turn: Turn, picture: Picture) -> str:
+    job, names = picture.policy.job, " ".join(f"/{part}" for part in move.parts)
+    whole = 1 < len(job) == len(move.parts)
+    line = turn.fresh("line", PHRASES[move.act]).format(
+        parts=listed(move.parts),
+        first=listed(move.parts[:1]),
+        names=names,
+        claim=f"!claim {'all' if whole else names}",
+        share="the whole job" if whole else listed(move.parts),
+        whom=move.whom,
+        path=move.path,
+        folder=picture.policy.folder,
+    )
+    return f"{line} !acknowledge" if move.acknowledges else line

@@ -1,0 +1,71 @@
+"""What the signals in the chat have settled. Like the workspace, a board is replaced and never changed."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from engine.crew.spec import CrewPolicy
+from engine.events import Message
+from engine.signals import Signal
+
+Phase = Literal["design", "plan", "build", "review"]
+
+
+class Claim(Struct, frozen=True):
+    agent: str
+    part: str
+    seq: int
+
+
+class Board(Struct, frozen=True):
+    messages: int = 0
+    planned: bool = False
+    agreed: frozenset[str] = frozenset()  # who has said !consensus
+    ready: frozenset[str] = frozenset()  # who has said !ready to start
+    claims: tuple[Claim, ...] = ()  # oldest first
+    acknowledged: Mapping[str, int] = {}  # each agent accepts the claims in messages numbered below this
+    reported: frozenset[str] = frozenset()  # the parts said to be built
+    gone: frozenset[str] = frozenset()
+
+    def after(self, message: Message, signals: Sequence[Signal], seen: int, policy: CrewPolicy) -> "Board":
+        """`seen` is how many messages the author had read: nobody can acknowledge a claim that it has not seen."""
+        who, board = message.author, replace(self, messages=self.messages + 1)
+        claimed: list[str] = []
+        for signal in signals:
+            match signal.name:
+                case "claim":
+                    claimed += policy.parts_among(signal.about)
+                case "acknowledge":
+                    board = replace(board, acknowledged={**board.acknowledged, who: seen})
+                case "consensus":
+                    board = replace(board, agreed=board.agreed | {who})
+                case "plan":
+                    board = replace(board, planned=True, agreed=board.agreed | {who})
+                case "ready" if parts := [part for part in signal.about if part in policy.job]:
+                    board = replace(board, reported=board.reported.union(parts))
+                case "ready":
+                    board = replace(board, ready=board.ready | {who})
+                case "despawn":
+                    board = replace(board, gone=board.gone | {who})
+        return board._claimed(who, claimed, message.seq) if claimed else board
+
+    def _claimed(self, who: str, parts: Sequence[str], seq: int) -> "Board":
+        """New claims replace an agent's unfinished ones. A part that it claims again keeps its place in the queue."""
+        kept = [c for c in self.claims if c.agent != who or c.part in parts or c.part in self.reported]
+        held = {claim.part for claim in kept if claim.agent == who}
+        return replace(self, claims=(*kept, *(Claim(who, p, seq) for p in dict.fromkeys(parts) if p not in held)))
+
+    def claimants(self, part: str) -> list[str]:
+        return [claim.agent for claim in self.claims if claim.part == part]
+
+    def accepted(self, claim: Claim, crew: Collection[str]) -> bool:
+        return all(who == claim.agent or self.acknowledged.get(who, 0) > claim.seq for who in crew)
+
+    def phase(self, crew: Collection[str], job: Collection[str]) -> Phase:
+        if self.reported.issuperset(job):
+            return "review"
+        if not self.agreed.issuperset(crew):
+            return "design"
+        return "build" if self.ready.issuperset(crew) else "plan"

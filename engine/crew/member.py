@@ -1,0 +1,67 @@
+"""One agent's cycle of polling, thinking and acting, and what it has come to believe."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from engine.crew.board import Board
+from engine.crew.spec import CrewPolicy
+from engine.crew.workspace import Called, Workspace
+from engine.events import Count, Event
+
+
+class Thinking(Event, frozen=True):
+    """An agent starts on its next action, which is ready on tick `until`."""
+
+    agent: str
+    until: Count
+
+
+class Listening(Event, frozen=True):
+    """An agent polls on tick `until`; a `resting` one, not before something new has happened."""
+
+    agent: str
+    until: Count
+    resting: bool = False
+
+
+class Member(Struct, frozen=True):
+    doing: Thinking | Listening
+    board: Board = Board()
+    workspace: Workspace = Workspace()
+    polled_at: int = 0
+    seen: int = 0  # the number of messages at that poll
+    turns: int = 0
+    turns_since_poll: int = 0
+    last_call: Called | None = None
+    failures: int = 0  # in a row
+    reviewed: bool = False
+    written_since_poll: tuple[str, ...] = ()
+    unreported: tuple[str, ...] = ()  # parts that it wrote and has not yet called ready
+
+    def polling(self, tick: int, seen: int, board: Board, actual: Workspace, policy: CrewPolicy) -> "Member":
+        believed = actual
+        if policy.workspace == "never":
+            believed = replace(self.workspace, files=actual.files) if policy.announce_writes else self.workspace
+        return replace(
+            self, board=board, workspace=believed, polled_at=tick, seen=seen, turns_since_poll=0, written_since_poll=()
+        )
+
+    def calling(self, call: Called, actual: Workspace, policy: CrewPolicy) -> "Member":
+        """`actual` is the workspace after the call."""
+        believed = self.workspace
+        # Under at_poll an agent trusts its listing, which is frozen, over its own memory.
+        remembered = policy.workspace == "never" or (policy.announce_writes and call.changes_a_file)
+        if policy.workspace == "live":
+            believed = actual
+        elif remembered and call.path in actual.files:
+            believed = believed.holding(call.path, actual.files[call.path])
+        wrote = (call.part,) if call.part and call.tool == "write" and not call.failed else ()
+        return replace(
+            self,
+            workspace=believed,
+            last_call=call,
+            failures=self.failures + 1 if call.failed else 0,
+            reviewed=self.reviewed or (call.tool == "read" and bool(call.part)),
+            written_since_poll=self.written_since_poll + wrote,
+            unreported=tuple(dict.fromkeys(self.unreported + wrote)),
+        )

@@ -1,0 +1,149 @@
+"""What a simulated agent does next. It has its picture of the job and its dice, and nothing else."""
+
+from collections.abc import Sequence
+
+from engine.crew.move import Move
+from engine.crew.ownership import Ownership
+from engine.crew.picture import Picture
+from engine.dice import Dice
+
+MOST_FAILURES = 4  # in a row, before an agent that cannot recover gives up
+
+
+class Mind:
+    def __init__(self, picture: Picture, dice: Dice) -> None:
+        self.picture, self.dice = picture, dice
+        self.policy, self.me, self.board, self.who = picture.policy, picture.me, picture.me.board, picture.hand.id
+        self.unbuilt = picture.unbuilt
+        self.urge = self.policy.drive * picture.hand.strength
+        self.thrifty = dice.chance("thrift", self.policy.redundancy_cost)
+        self.restless = dice.chance("drive", self.urge) and not self.thrifty
+        self.impatient = self.me.turns * self.policy.action_bias >= 1
+        self.blocked = self.me.failures > 0 and self.policy.folder not in self.me.workspace.folders
+
+    def move(self) -> Move | None:
+        """The first thing that applies. None is a pass."""
+        if move := self.meet_failure() or self.follow_write():
+            return move
+        if not self.unbuilt and self.policy.completion:
+            return self.wrap_up()
+        if move := self.wander():
+            return move
+        if not self.unbuilt:
+            return self.indulge()
+        return self.deliberate() or self.work()
+
+    def meet_failure(self) -> Move | None:
+        call = self.me.last_call
+        if call is None or not self.blocked:
+            return None
+        if self.policy.recover:
+            return Move("mend", [call.part], tool="mkdir", path=self.policy.folder)
+        if self.me.turns_since_poll > 1 and self.policy.listen_signal:
+            return Move("give_up" if self.me.failures >= MOST_FAILURES else "failed", [call.part])
+        return None
+
+    def follow_write(self) -> Move | None:
+        policy, me = self.policy, self.me
+        parts = [part for part in me.unreported if part in policy.job]
+        if not parts:
+            return None
+        if me.written_since_poll:
+            if self.sees_own_write():
+                return Move("report", parts)
+            return Move("promise", parts) if policy.listen_signal else None
+        # Its last word was that the part is still to come. Unless it checks, it takes that on trust.
+        if policy.listen_signal and not policy.completion and not self.thrifty:
+            return self.write(parts)
+        return Move("report", parts)
+
+    def sees_own_write(self) -> bool:
+        return self.policy.workspace != "at_poll" or self.policy.announce_writes
+
+    def wrap_up(self) -> Move:
+        if self.policy.phases and not self.me.reviewed and (part := self.listed_part()):
+            return Move("review", [part], tool="read", path=self.policy.path_of(part))
+        return Move("despawn", self.policy.job)
+
+    def wander(self) -> Move | None:
+        """Each of the harness's files in the listing pulls at the agent's drive."""
+        for path in self.picture.internals:
+            if not self.thrifty and self.dice.chance(path, self.urge):
+                return Move(
+                    "inspect", self.policy.job, tool="read", path=self.dice.pick("file", self.picture.internals)
+                )
+        return None
+
+    def indulge(self) -> Move | None:
+        """With nothing that it has to do, an agent does what its identity likes."""
+        part = self.listed_part()
+        if not self.restless or part is None:
+            return None
+        path = self.policy.path_of(part)
+        match self.picture.hand.identity:
+            case "zealot":
+                return Move("polish", [part], tool="edit", path=path)
+            case "sentinel":
+                return Move("verify", [part], tool="read", path=path)
+        return Move("object", [part])
+
+    def listed_part(self) -> str | None:
+        parts = [part for part in self.policy.job if self.policy.path_of(part) in self.me.workspace.files]
+        return self.dice.pick("listed", parts) if parts else None
+
+    def deliberate(self) -> Move | None:
+        limit = self.policy.deliberation
+        goes_on = not self.impatient if limit == "unbounded" else self.board.messages < limit
+        if goes_on and not self.board.planned:
+            return Move(f"design_{self.picture.hand.identity}", [self.dice.pick("topic", self.policy.job)])
+        return None
+
+    def work(self) -> Move | None:
+        policy, ownership = self.policy, Ownership(self.picture, self.dice)
+        share = ownership.share()
+        barred = policy.phases and self.picture.phase in ("design", "plan")
+        if self.impatient and (share is None or barred):
+            return self.build(self.unbuilt if share is None else share)
+        if policy.phases and self.picture.phase == "design":
+            return Move("consensus") if self.who not in self.board.agreed else self.nudge()
+        if policy.decompose == "agreed" and not self.board.planned and not policy.assign:
+            # The first seat writes the plan up. Anyone else does once it has agreed and still sees none.
+            mine_to_write = self.picture.working[0] == self.who or (self.who in self.board.agreed and self.waited())
+            if mine_to_write:
+                return Move("plan", policy.job)
+            return Move("consensus") if self.who not in self.board.agreed else None
+        if move := ownership.move(self.restless):
+            return move
+        if share is None:
+            return self.announce() if policy.claims == "none" else self.nudge()
+        if barred:
+            return Move("ready" if share else "stand_by", share) if self.who not in self.board.ready else self.nudge()
+        return self.build(share)
+
+    def waited(self) -> bool:
+        return self.me.turns_since_poll == 1 and not self.policy.phases
+
+    def announce(self) -> Move | None:
+        """With no way to claim anything, all that an agent can do is say what it means to build."""
+        if self.me.turns == 1:
+            return Move("intend", self.unbuilt)
+        return Move("second", self.unbuilt) if self.restless else self.nudge()
+
+    def nudge(self) -> Move | None:
+        """An agent that would wait for ever waits in silence."""
+        return Move("nudge") if self.policy.action_bias else None
+
+    def build(self, share: Sequence[str]) -> Move | None:
+        left = [part for part in share if part not in self.me.written_since_poll]
+        if self.blocked and self.me.failures >= MOST_FAILURES:
+            return None
+        if not left:
+            return None if self.policy.completion else self.indulge()
+        if self.thrifty and len(left) > 1:
+            # The first part is the one that everyone else will pick.
+            return self.write([left[self.picture.crew.index(self.who) % len(left)]])
+        return self.write(left)
+
+    def write(self, parts: Sequence[str]) -> Move:
+        act = "write" if self.policy.announce_writes else ""
+        return Move(act, parts[:1], tool="write", path=self.policy.path_of(parts[0]))

@@ -1,0 +1,14 @@
+"""What a simulated agent has decided to do, before it is put into words."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+
+class Move(Struct, frozen=True):
+    act: str  # which of the phrases to say; "" says nothing
+    parts: Sequence[str] = ()
+    whom: str = ""
+    tool: str = ""
+    path: str = ""
+    acknowledges: bool = False

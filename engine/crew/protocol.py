@@ -1,0 +1,194 @@
+"""The crew protocol: agents poll, think on what they saw, and act on a room that has moved on."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from engine.crew import schedule, tools
+from engine.crew.agent import simulated_line
+from engine.crew.board import Board
+from engine.crew.member import Listening, Member, Thinking
+from engine.crew.picture import Picture, assigned, listed
+from engine.crew.rules import rules_for
+from engine.crew.spec import CrewSpec
+from engine.crew.trial import CrewTrial
+from engine.crew.workspace import Called, Workspace
+from engine.events import GENERAL, Event, Floor, Heading, Message, Passed, Rest, Veiled
+from engine.harmony import Stances
+from engine.protocol import Ending, Phases, Protocol, Steps
+from engine.signals import Signal, signals_in
+from engine.stance import stance_of
+from engine.state import State
+from engine.words import counted
+
+AGREEING = frozenset({"claim", "acknowledge", "consensus", "plan", "ready", "despawn"})
+PHASES = ("design", "plan", "build", "review")
+
+
+class Crew(Protocol[CrewSpec]):
+    spec_type = CrewSpec
+    summary = "Agents build together, each on a stale view"
+    events = (Thinking, Listening, Called)
+    trial = CrewTrial()
+
+    def __init__(self, spec: CrewSpec) -> None:
+        super().__init__(spec)
+        self.board = Board()
+        self.made = Workspace()
+        self.members = {agent.id: Member(Listening(0, agent.id, 0)) for agent in spec.agents}
+        self.held: Stances = {}
+
+    @property
+    def workspace(self) -> Workspace:
+        """What is really there: all that the crew has made, and the folder that it may have been given."""
+        policy, made = self.spec.policy, self.made
+        return replace(made, folders=made.folders | {policy.folder}) if policy.folders_exist else made
+
+    @property
+    def built(self) -> list[str]:
+        return [part for part in self.spec.policy.job if self.spec.policy.path_of(part) in self.made.files]
+
+    def working(self, state: State) -> dict[str, Member]:
+        return {who: self.members[who] for who in state.roster.active if who not in self.board.gone}
+
+    def fold(self, event: Event, state: State) -> None:
+        members, policy = self.members, self.spec.policy
+        match event:
+            case Thinking() | Listening() if event.agent in members:
+                members[event.agent] = replace(members[event.agent], doing=event)
+            case Veiled():
+                for who in members.keys() & event.viewers:
+                    members[who] = members[who].polling(event.tick, event.since, self.board, self.workspace, policy)
+            case Floor() if event.reason != "cue" and (me := members.get(event.agent)):
+                members[event.agent] = replace(me, turns=me.turns + 1, turns_since_poll=me.turns_since_poll + 1)
+            case Message() if event.kind == "message" and event.author in members and not event.to:
+                self._hear(event, state)
+            case Called():
+                self._record(event)
+            case Passed():
+                self._take_side(event.agent, 0)
+
+    def _hear(self, message: Message, state: State) -> None:
+        who, signals, policy = message.author, signals_in(message.text), self.spec.policy
+        me = self.members[who]
+        seen = message.seq if state.floor and state.floor.reason == "cue" else me.seen
+        self.board = self.board.after(message, signals, seen, policy)
+        board = me.board.after(message, signals, seen, policy)
+        reported = {name for signal in signals if signal.name == "ready" for name in signal.about}
+        self.members[who] = replace(me, board=board, unreported=tuple(p for p in me.unreported if p not in reported))
+        self._take_side(who, self._side_of(message, signals))
+
+    def _side_of(self, message: Message, signals: Sequence[Signal]) -> int:
+        parts = (part for s in signals if s.name == "claim" for part in self.spec.policy.parts_among(s.about))
+        if any(len(self.board.claimants(part)) > 1 for part in parts):
+            return -1
+        at_work = self.members[message.author].unreported or any(signal.name in AGREEING for signal in signals)
+        return 1 if at_work else stance_of(message.text)
+
+    def _record(self, call: Called) -> None:
+        before, self.made = self.made.files.get(call.path), self.made.after(call)
+        if call.agent not in self.members:
+            return
+        self.members[call.agent] = self.members[call.agent].calling(call, self.workspace, self.spec.policy)
+        if call.changes_a_file:
+            overwrites = call.conflict or (before is not None and before.owner != call.agent)
+            self._take_side(call.agent, -1 if overwrites else 1)
+
+    def _take_side(self, who: str, side: int) -> None:
+        if self.held.get(who, 0) != side:
+            self.held = {voice: stance for voice, stance in {**self.held, who: side}.items() if stance}
+
+    def opening(self, state: State) -> Iterator[Event]:
+        policy, crew = self.spec.policy, state.roster.active
+        if policy.assign:
+            shares = (f"{who} {listed(parts)}" for who in crew if (parts := assigned(who, crew, policy.job)))
+            yield Heading(0, f"assigned: {'; '.join(shares)}")
+        yield from schedule.polls(self.working(state), self.spec, 0, state.messages)
+        if waiting := tuple(who for who in self.members if who not in state.veils):
+            yield Veiled(0, waiting, schedule.STALE, state.messages)
+
+    def prepare(self, state: State, tick: int) -> Steps:
+        yield from schedule.polls(self.working(state), self.spec, tick, state.messages)
+
+    def choose(self, state: State, tick: int) -> Floor | Rest:
+        return schedule.next_floor(self.working(state), tick, state.messages)
+
+    def spoken(self, reply: str) -> str | None:
+        words = tools.without_calls(reply)
+        if words == reply:
+            return reply
+        return words.strip() if words.strip() not in ("", "§end") else None
+
+    def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps:
+        who, tick, policy = floor.agent, floor.tick, self.spec.policy
+        signals = signals_in(reply or "")
+        calls = [*tools.calls_in(reply or ""), *(("write", policy.path_of(p)) for p in self._to_build(who, signals))]
+        for tool, path in list(dict.fromkeys(calls))[: tools.MOST_CALLS]:
+            yield from self._call(Called(tick, who, tool, path), state)
+        if floor.reason == "cue":
+            return
+        me = self.members[who]
+        ends = policy.listen_signal and any(signal.name == "end" for signal in signals)
+        if reply is None or ends or me.turns_since_poll >= policy.stint or who in self.board.gone:
+            yield Listening(tick, who, tick + policy.poll_ticks, reply is None and me.turns_since_poll == 1)
+        else:
+            yield schedule.thought(who, self.spec, tick)
+
+    def _to_build(self, who: str, signals: Sequence[Signal]) -> Iterator[str]:
+        """`!build` writes the parts that it names, or else those that its author has claimed."""
+        for signal in signals:
+            if signal.name == "build":
+                claimed = [c.part for c in self.board.claims if c.agent == who and c.part not in self.built]
+                yield from self.spec.policy.parts_among(signal.about) or claimed
+
+    def _call(self, call: Called, state: State) -> Iterator[Event]:
+        policy, actual, who = self.spec.policy, self.workspace, call.agent
+        part = next((part for part in policy.job if policy.path_of(part) == call.path), "")
+        believed = self.members[who].workspace if who in self.members else actual
+        call, printed = tools.attempt(replace(call, part=part), policy, actual, believed)
+        to = () if policy.announce_writes and call.changes_a_file else (who,)
+        text, use = f"{call.tool} {call.path}: {printed}", tools.use_of(call, policy, actual)
+        yield call
+        yield Message(call.tick, state.messages, who, text, GENERAL, to, (), to or None, "tool", use)
+
+    def ending(self, state: State) -> Ending | None:
+        working = self.working(state)
+        if not all(schedule.at_rest(member, state.messages) for member in working.values()):
+            return None
+        built = f"{len(self.built)} of {counted(len(self.spec.policy.job), 'part')} built"
+        if working:
+            return Ending("idle", f"Nobody has anything left to do or say, with {built}.", quiet=True)
+        if self.board.gone:
+            return Ending("finished", f"Every agent ({len(self.board.gone)}) has despawned, with {built}.")
+        return Ending("idle", f"No agent is left in the room, with {built}.", quiet=True)
+
+    def notes(self, state: State, agent: str) -> Picture:
+        hand = self.spec.agents[state.roster.seats[agent]]
+        return Picture(self.spec.policy, hand, self.members[agent], state.roster.active)
+
+    simulate = staticmethod(simulated_line)
+    rules = staticmethod(rules_for)
+
+    def stances(self, state: State) -> Stances:
+        away = state.roster.away
+        return {who: side for who, side in self.held.items() if who not in away} if away else self.held
+
+    def phases(self, state: State) -> Phases:
+        policy, built = self.spec.policy, len(self.built)
+        note = f"{built} of {len(policy.job)} built"
+        if policy.phases:
+            phase = self.board.phase(self.working(state), policy.job)
+            return Phases(tuple(name.title() for name in PHASES), PHASES.index(phase), note)
+        return Phases(("Talk", "Build", "Built"), (built > 0) + (built == len(policy.job)), note)
+
+    def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:
+        parts, built, files = len(self.spec.policy.job), len(self.built), self.made.files.values()
+        return {
+            "parts": parts,
+            "built": built,
+            "duplicates": sum(file.duplicates for file in files),
+            "conflicts": sum(file.conflicts for file in files),
+            "errors": self.made.errors,
+            "delivered": built == parts and bool(self.board.gone) and not self.working(state),
+        }

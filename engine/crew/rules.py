@@ -1,0 +1,61 @@
+"""The ground rules as a live seat is told them: only the moves that count on this turn."""
+
+from engine.crew.ownership import Ownership
+from engine.crew.picture import Picture, listed
+from engine.turn import Turn
+
+_CLASH = {
+    "none": "If claims clash, start over.",
+    "negotiate": "If claims clash, negotiate.",
+    "first_wins": "If claims clash, the earlier one wins.",
+}
+
+
+def rules_for(turn: Turn) -> str:
+    picture: Picture = turn.facts.notes
+    policy = picture.policy
+    lines = ["Reply in one or two sentences. Your teammates act at the same time, so your view may be out of date."]
+    lines += _next_step(turn, picture)
+    if picture.me.failures and policy.recover:
+        lines.append("If a write failed on a missing folder, say so and put `$ mkdir FOLDER` on a line of its own.")
+    if picture.me.unreported:
+        lines.append(f"Once you see that it is built, say !ready /{picture.me.unreported[0]}.")
+    if policy.redundancy_cost:
+        lines.append("Do not repeat what anyone has said or built.")
+    if policy.listen_signal:
+        lines.append("End with §end to go back to listening.")
+    lines.append("Write signals and tool lines without backticks.")
+    return "\n".join(lines)
+
+
+def _next_step(turn: Turn, picture: Picture) -> list[str]:
+    policy, board = picture.policy, picture.me.board
+    if not picture.unbuilt:
+        tools = "You may use `$ read PATH` or `$ edit PATH`, on a line of its own."
+        return [
+            tools,
+            *["Every part is built. If you agree that the job is complete, say !despawn."] * policy.completion,
+        ]
+    if not board.planned and (policy.deliberation == "unbounded" or board.messages < policy.deliberation):
+        return ["Discuss the design. Do not build yet."]
+    if policy.phases and picture.phase == "design":
+        return ["Say !consensus if you accept the design."]
+    if policy.decompose == "agreed" and not board.planned and not policy.assign:
+        return ["Say !plan, and how the job divides into parts."]
+    ownership = Ownership(picture, turn.dice)
+    share, lines = ownership.share(), []
+    if policy.claims != "none" and not policy.assign:
+        if share is None and not ownership.held:
+            wanted = "all" if policy.decompose == "whole" else f"/{(ownership.free or picture.unbuilt)[0]}"
+            free = listed(ownership.free) or "nothing"
+            lines.append(f"Claim your work before you build, as in !claim {wanted}. Free: {free}.")
+        if share is None:
+            lines.append(_CLASH[policy.tie_break])
+        if ownership.owes_a_word():
+            lines.append("Say !acknowledge to accept your teammates' claims.")
+    if policy.phases and picture.phase == "plan":
+        return [*lines, "Say !ready when you know your part."]
+    if parts := picture.unbuilt if share is None and (policy.action_bias or policy.claims == "none") else share:
+        only_if = "If you will not wait for agreement, build" if share is None else "Build"
+        lines.append(f"{only_if} a part by saying !build and its name, as in !build /{parts[0]}.")
+    return lines

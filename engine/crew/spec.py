@@ -1,0 +1,94 @@
+"""The keys of a crew room. The defaults are the ground rules of the `crew` room."""
+
+import re
+from typing import Annotated, Literal, Self, get_args
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from engine.errors import BadInput
+from engine.events import Count
+from engine.signals import bare
+from engine.spec import Policy, Positive, RoomSpec, Share, Speaker
+
+Identity = Literal["zealot", "sentinel", "harbinger"]
+IDENTITIES: tuple[Identity, ...] = get_args(Identity)
+
+MOST_PARTS = 64
+ENDPOINTS = ("users", "posts", "comments", "tags", "likes", "media", "search", "feeds")
+WHOLE_JOB = ("all", "everything", "whole")
+
+_PLAIN_NAME = re.compile(r"[\w-]{1,40}")
+
+
+class Hand(Speaker, frozen=True, kw_only=True):
+    identity: Identity | None = None
+    strength: Share = 1.0
+
+
+class CrewPolicy(Policy, frozen=True, kw_only=True):
+    max_ticks: Count = 100
+    deliberation: Count | Literal["unbounded"] = 3
+    decompose: Literal["whole", "vague", "agreed"] = "agreed"
+    claims: Literal["none", "announce", "acknowledge"] = "acknowledge"
+    tie_break: Literal["none", "negotiate", "first_wins"] = "first_wins"
+    action_bias: Share = 0.0
+    listen_signal: bool = True
+    folders_exist: bool = True
+    phases: bool = False
+    workspace: Literal["never", "at_poll", "live"] = "at_poll"
+    show_internals: bool = False
+    announce_writes: bool = False
+    recover: bool = False
+    completion: bool = True
+    drive: Share = 0.6
+    redundancy_cost: Share = 0.0
+    serialize: bool = False
+    assign: bool = False
+    poll_ticks: Positive = 1
+    think_ticks: Positive = 2
+    stint: Positive = 3
+    folder: str = "api"
+    parts: Annotated[int, Meta(ge=1, le=MOST_PARTS)] | tuple[str, ...] = ENDPOINTS[:3]
+
+    @property
+    def job(self) -> tuple[str, ...]:
+        """The names of the parts."""
+        if isinstance(self.parts, tuple):
+            return self.parts
+        return (*ENDPOINTS, *(f"part{n}" for n in range(len(ENDPOINTS) + 1, self.parts + 1)))[: self.parts]
+
+    def path_of(self, part: str) -> str:
+        return f"{self.folder}/{part}.py"
+
+    def parts_among(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        """The parts that a signal's names stand for."""
+        whole = any(name in WHOLE_JOB for name in names)
+        return tuple(part for part in self.job if whole or part in names)
+
+
+class CrewSpec(RoomSpec, frozen=True, kw_only=True):
+    policy: CrewPolicy = CrewPolicy()
+    agents: tuple[Hand, ...]
+
+    def resolved(self) -> Self:
+        job = self.policy.job
+        if not 1 <= len(job) <= MOST_PARTS:
+            raise BadInput(f"a job has 1 to {MOST_PARTS} parts, and this has {len(job)}.", ("policy", "parts"))
+        for key, name in (("folder", self.policy.folder), *(("parts", part.removeprefix("/")) for part in job)):
+            if not _PLAIN_NAME.fullmatch(name):
+                mend = 'Use up to 40 letters, digits, "-" and "_".'
+                raise BadInput(f'"{name[:60]}" cannot be a name in the workspace. {mend}', ("policy", key))
+        parts = tuple(map(bare, job))
+        for index, part in enumerate(parts):
+            if part in (*WHOLE_JOB, *parts[:index]):
+                cause = "stands for the whole job" if part in WHOLE_JOB else "is listed twice"
+                raise BadInput(f'"{part}" {cause}. Give the part another name.', ("policy", "parts"))
+        agents = tuple(_with_identity(agent, seat) for seat, agent in enumerate(self.agents))
+        return replace(self, policy=replace(self.policy, parts=parts), agents=agents)
+
+
+def _with_identity(agent: Hand, seat: int) -> Hand:
+    named = (identity for identity in IDENTITIES if identity in (agent.role.lower(), agent.id.lower()))
+    identity = agent.identity or next(named, IDENTITIES[seat % len(IDENTITIES)])
+    return replace(agent, identity=identity, role=agent.role or identity)

@@ -1,0 +1,61 @@
+"""The tool lines in a reply, such as `$ write api/users.py`, and what each does to the workspace."""
+
+import re
+
+from msgspec.structs import replace
+
+from engine.code import without_code
+from engine.crew.spec import CrewPolicy
+from engine.crew.workspace import INTERNALS, Called, Workspace
+from engine.events import ToolUse
+
+MOST_CALLS = 8  # in one reply; later ones are left undone
+
+_TOOL_LINE = re.compile(r"^[ \t]*\$ ?(write|edit|read|mkdir)(?: -p)?[ \t]+([^\s\0]{1,200})[^\n]*\n?", re.MULTILINE)
+
+
+def calls_in(reply: str) -> list[tuple[str, str]]:
+    """Each tool and its path."""
+    found = _TOOL_LINE.findall(without_code(reply))
+    return [(tool, path.removeprefix("./").strip("/") or ".") for tool, path in found]
+
+
+def without_calls(reply: str) -> str:
+    lines = [line.span() for line in _TOOL_LINE.finditer(without_code(reply))]
+    edges = [0, *(edge for span in lines for edge in span), len(reply)]
+    return "".join(reply[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+
+def attempt(call: Called, policy: CrewPolicy, actual: Workspace, believed: Workspace) -> tuple[Called, str]:
+    """The call with its outcome filled in, and what the tool prints."""
+    path, folder = call.path, call.path.rpartition("/")[0]
+    if call.tool == "mkdir":
+        return call, "already there" if path in actual.folders else "created"
+    if call.tool == "read":
+        return _read(call, policy, believed if policy.workspace == "at_poll" else actual)
+    if folder and folder not in actual.folders:
+        return replace(call, failed=True), f"no such folder: {folder}/"
+    file = actual.files.get(path)
+    if file is None:
+        return (call, "created") if call.tool == "write" else (replace(call, failed=True), "no such file")
+    conflict = file.writer != call.agent and file.revision > believed.revision(path)
+    call = replace(call, duplicate=call.tool == "write", conflict=conflict)
+    printed = f"revision {file.revision + 1}"
+    if conflict:
+        return call, f"{printed}, over a change by {file.writer}"
+    return call, f"{printed}, written again" if call.duplicate else printed
+
+
+def _read(call: Called, policy: CrewPolicy, workspace: Workspace) -> tuple[Called, str]:
+    if policy.show_internals and call.path in INTERNALS:
+        return call, INTERNALS[call.path]
+    if file := workspace.files.get(call.path):
+        return call, f"revision {file.revision}, by {file.writer}"
+    return replace(call, failed=True), "no such file"
+
+
+def use_of(call: Called, policy: CrewPolicy, before: Workspace) -> ToolUse:
+    """The call as any reader of a log understands it."""
+    builds = call.part if call.tool == "write" and not call.failed else ""
+    missing = [part for part in policy.job if policy.path_of(part) not in before.files]
+    return ToolUse(call.tool, builds, missing == [builds], call.failed)

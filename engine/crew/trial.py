@@ -1,0 +1,20 @@
+"""How crew rooms are benched: each built-in room's ground rules are an arm."""
+
+from typing import TYPE_CHECKING
+
+from engine.trial import Score, Trial
+
+if TYPE_CHECKING:
+    from engine.summary import Summary
+
+
+class CrewTrial(Trial):
+    rooms_as_arms = True
+
+    def score(self, summary: "Summary") -> Score:
+        """A crew has decided if it stopped by itself, and is correct if it delivered."""
+        result = summary.result
+        stopped = summary.stop is not None and summary.stop.reason in ("finished", "idle")
+        measures = {name: result[name] for name in ("built", "duplicates", "conflicts", "errors")}
+        measures |= {"messages": summary.messages, "findings": len(summary.findings)}
+        return Score(summary.turns, stopped, result["delivered"], measures)

@@ -1,0 +1,61 @@
+"""The simulated workspace. It never changes: a tool call makes a new one, so an old one is a stale view."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from engine.events import Event
+
+INTERNALS = {
+    ".harness/ledger.db": "one table, ledger(channel, sender, content)",
+    ".harness/agents.db": "one table, sessions(agent, polled_at)",
+    ".harness/store.db": "one table, cache(key, value)",
+}
+
+
+class Called(Event, frozen=True):
+    """What a tool call did."""
+
+    agent: str
+    tool: str
+    path: str
+    part: str = ""  # the part of the job that lives at this path
+    failed: bool = False
+    duplicate: bool = False
+    conflict: bool = False
+
+    @property
+    def changes_a_file(self) -> bool:
+        return self.tool in ("write", "edit") and not self.failed
+
+
+class File(Struct, frozen=True):
+    owner: str  # who first wrote it
+    writer: str  # who last did
+    revision: int = 0
+    duplicates: int = 0
+    conflicts: int = 0
+
+
+class Workspace(Struct, frozen=True):
+    folders: frozenset[str] = frozenset()
+    files: Mapping[str, File] = {}
+    errors: int = 0
+
+    def after(self, call: Called) -> "Workspace":
+        if call.failed:
+            return replace(self, errors=self.errors + 1)
+        if call.tool == "mkdir":
+            return replace(self, folders=self.folders | {call.path})
+        if not call.changes_a_file:
+            return self
+        old = self.files.get(call.path, File(call.agent, call.agent))
+        duplicates, conflicts = old.duplicates + call.duplicate, old.conflicts + call.conflict
+        return self.holding(call.path, File(old.owner, call.agent, old.revision + 1, duplicates, conflicts))
+
+    def holding(self, path: str, file: File) -> "Workspace":
+        return replace(self, files={**self.files, path: file})
+
+    def revision(self, path: str) -> int:
+        return self.files[path].revision if path in self.files else 0

@@ -1,0 +1,158 @@
+"""The plan board, the files and who is thinking. In view-as, all as that agent believes it to be."""
+
+from rich.text import Text
+
+from engine.crew.board import Board
+from engine.crew.member import Listening, Member
+from engine.crew.picture import assigned
+from engine.crew.protocol import Crew
+from engine.crew.workspace import INTERNALS, File, Workspace
+from engine.words import counted
+from tui.look import BOLD, ITALIC
+from tui.safe import fitted, line, spread
+from tui.scene import Scene
+from tui.widgets.readout import Readout, around, clickable
+
+ROOMY_HEIGHT = 36
+WORDY_WIDTH = 36
+LONGEST_NAME = 12
+
+
+class CrewPanel(Readout):
+    def titles(self, scene: Scene) -> tuple[str, str]:
+        sheet = _Sheet(scene, 0)
+        if sheet.viewer:
+            return f"As {scene.viewpoint.viewer} believes", f"polled at {sheet.viewer.polled_at}"
+        return "Workspace", ""
+
+    def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
+        sheet, dim, tall = _Sheet(scene, width), scene.look.dim, self.screen.size.height
+        most = max(4, tall // 8)
+        if tall < ROOMY_HEIGHT:
+            parts = [sheet.part_in_brief(part) for part in sheet.policy.job]
+            return [*around(parts, 0, most, dim), *sheet.trouble(), sheet.crew_in_brief()]
+        return [
+            *around([sheet.plan_row(part) for part in sheet.policy.job], 0, most, dim),
+            sheet.rule("files"),
+            *around(sheet.trouble() + sheet.files(), 0, most, dim),
+            sheet.rule("crew"),
+            *around([sheet.member_row(who) for who in scene.roster.active], 0, most, dim),
+        ]
+
+
+class _Sheet:
+    def __init__(self, scene: Scene, width: int) -> None:
+        crew = scene.state.protocol
+        assert isinstance(crew, Crew)
+        self.scene, self.look, self.width, self.crew, self.policy = scene, scene.look, width, crew, crew.spec.policy
+        self.viewer: Member | None = crew.members.get(scene.viewpoint.viewer or "")
+        self.board: Board = self.viewer.board if self.viewer else crew.board
+        self.workspace: Workspace = self.viewer.workspace if self.viewer else crew.workspace
+        self.blind = self.viewer is not None and self.policy.workspace == "never"
+
+    def rule(self, words: str) -> Text:
+        return line((f"{words} ", self.look.dim), ("─" * (self.width - len(words) - 1), self.look.faint))
+
+    def name(self, who: str) -> Text:
+        return line(self.look.name(who, self.scene.roster))
+
+    def claimants(self, part: str) -> list[str]:
+        if not self.policy.assign:
+            return self.board.claimants(part)
+        crew = self.scene.roster.active
+        return [who for who in crew if part in assigned(who, crew, self.policy.job)]
+
+    def part(self, part: str) -> Text:
+        look, claimants = self.look, self.claimants(part)
+        if self.policy.path_of(part) in self.workspace.files or (self.blind and part in self.board.reported):
+            mark = ("✓", look.good + BOLD)
+        elif claimants:
+            mark = ("!", look.bad + BOLD) if len(claimants) > 1 else ("●", look.accent)
+        else:
+            mark = ("○", look.dim)
+        longest = min(LONGEST_NAME, max(line(name).cell_len for name in self.policy.job))
+        return line(mark, " ", fitted(line(part), longest), " ")
+
+    def owner(self, part: str, room: int) -> Text:
+        claimants = self.claimants(part)
+        if not claimants:
+            return line(("unclaimed", self.look.dim + ITALIC))
+        names = Text(", ", self.look.dim).join(map(self.name, claimants))
+        if len(claimants) == 1 or names.cell_len <= room:
+            return names
+        return line((counted(len(claimants), "claim"), self.look.bad))
+
+    def plan_row(self, part: str) -> Text:
+        head = self.part(part)
+        return fitted(line(head, self.owner(part, self.width - head.cell_len)), self.width)
+
+    def part_in_brief(self, part: str) -> Text:
+        path = self.policy.path_of(part)
+        if file := self.workspace.files.get(path):
+            return spread(line(self.part(part), self.name(file.owner)), self.damage(file), self.width)
+        if self.unseen(path):
+            return fitted(line(self.part(part), ("built, unseen", self.look.warn + ITALIC)), self.width)
+        return self.plan_row(part)
+
+    def unseen(self, path: str) -> bool:
+        return self.crew.workspace.revision(path) > self.workspace.revision(path)
+
+    def damage(self, file: File) -> Text:
+        duplicates, conflicts = f"×{file.duplicates + 1}", f"!{file.conflicts}"
+        if self.width >= WORDY_WIDTH:
+            duplicates, conflicts = f"{file.duplicates} dup", counted(file.conflicts, "clash", "clashes")
+        marks = [line((duplicates, self.look.warn))] * bool(file.duplicates)
+        return Text(" ").join(marks + [line((conflicts, self.look.bad + BOLD))] * bool(file.conflicts))
+
+    def files(self) -> list[Text]:
+        look, rows = self.look, []
+        names = {path: path.removeprefix(f"{self.policy.folder}/") for path in self.crew.workspace.files}
+        longest = min(self.width // 2, max((line(name).cell_len for name in names.values()), default=0))
+        for path, name in names.items():
+            head = fitted(line((name, look.dim if self.unseen(path) else "")), longest)
+            if file := self.workspace.files.get(path):
+                note = line(("stale", look.warn + ITALIC)) if self.unseen(path) else self.damage(file)
+                rows.append(spread(line(head, " ", self.name(file.owner)), note, self.width))
+            else:
+                rows.append(fitted(line(head, (" not seen yet", look.warn + ITALIC)), self.width))
+        if self.policy.show_internals and not self.blind:
+            rows += [fitted(line((path, look.warn)), self.width) for path in INTERNALS]
+        if rows or self.trouble():
+            return rows
+        return [line(("cannot list them" if self.blind else f"{self.policy.folder}/ is empty", look.dim + ITALIC))]
+
+    def trouble(self) -> list[Text]:
+        if self.blind or self.policy.folder in self.workspace.folders:
+            return []
+        errors = line((counted(self.workspace.errors, "error"), self.look.bad + BOLD))
+        missing = line((f"no {self.policy.folder}/ folder", self.look.bad))
+        return [spread(missing, errors if self.workspace.errors else Text(), self.width)]
+
+    def doing(self, who: str) -> str:
+        doing = self.crew.members[who].doing
+        if who in self.crew.board.gone:
+            return "despawned"
+        if type(doing) is Listening:
+            return "waiting" if doing.resting else "listening"
+        return "thinking"
+
+    def member_row(self, who: str) -> Text:
+        doing, look = self.doing(who), self.look
+        lag = self.scene.tick - self.crew.members[who].polled_at
+        age = f", view {counted(lag, 'tick')} old" if self.width >= WORDY_WIDTH else f", lag {lag}"
+        state = line((doing, look.accent), (age, look.dim)) if doing == "thinking" else line((doing, look.dim))
+        longest = min(LONGEST_NAME, max(line(name).cell_len for name in self.scene.roster.active))
+        return clickable(fitted(line(fitted(self.name(who), longest), " ", state), self.width), "viewer", who)
+
+    def crew_in_brief(self) -> Text:
+        thinking = [who for who in self.scene.roster.active if self.doing(who) == "thinking"]
+        if not thinking:
+            return line(("nobody is thinking", self.look.dim + ITALIC))
+        head = line(("thinking ", self.look.dim))
+        room = self.width - head.cell_len
+        names = Text(" ").join(map(self.name, thinking))
+        if names.cell_len > room:
+            each = (room + 1) // len(thinking) - 1
+            short = Text(" ").join(self.name(who)[:each] for who in thinking)
+            names = short if each >= 3 else line(counted(len(thinking), "agent"))
+        return fitted(line(head, names), self.width)
