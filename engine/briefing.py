@@ -18,4 +18,5 @@ def briefing_for(state: State, who: str, desk: str = GENERAL, to: tuple[str, ...
         people=roster.people,
         also_addressed=state.protocol.also_addressed(who),
         notes=state.protocol.notes(state, who) if agent else None,
+        speaks=who in roster.names,
     )

@@ -1,6 +1,6 @@
 """One tick of a room. The conductor never waits: it yields a turn and is sent the reply."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection, Generator
 
 from msgspec.structs import replace
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from engine.briefing import briefing_for
 from engine.cues import CueSheet
 from engine.dice import Dice
-from engine.events import OPERATOR, Cued, Floor, Message, Moved, Passed, Rest, Stop
+from engine.events import OPERATOR, Cued, Exchange, Floor, Message, Moved, Passed, Rest, Stop
 from engine.inboxes import Inboxes
 from engine.log import Log
 from engine.protocol import Ending, Steps
@@ -34,6 +34,9 @@ class Conductor:
         self._cues = CueSheet(self.state.spec)
         self._interjections: deque[Cue] = deque()
         self._inboxes = Inboxes(log.messages)
+        # Failures in a row, by seat and (under None) of all seats. A fork starts afresh, since the cause may be gone.
+        self._failures: Counter[str | None] = Counter()
+        self._failed: Ending | None = None
 
     @property
     def waiting(self) -> bool:
@@ -92,7 +95,11 @@ class Conductor:
 
     def check_ending(self) -> None:
         state = self.state
-        ending = (state.usage and self._live_ending()) or state.protocol.ending(state)
+        ending = state.protocol.ending(state)
+        if self._live and (final := self._failed or self._overspent(ending)):
+            self.quiet = None
+            self.log.append(Stop(state.tick, final.reason, final.detail))
+            return
         self.quiet = ending if ending and ending.quiet else None
         if ending is None and state.tick < state.spec.policy.max_ticks:
             return
@@ -159,18 +166,25 @@ class Conductor:
 
     def _ask_live(self, turn: Turn, purpose: str) -> Generator[Turn, Reply, tuple[str | None, str]]:
         reply = yield turn if turn.rules else replace(turn, rules=self.state.protocol.rules(turn))
-        if reply.exchange is None:
-            return reply.text, "no reply"
-        self.log.append(replace(reply.exchange, tick=turn.tick, seat=turn.agent, purpose=purpose))
-        return reply.text, reply.exchange.error or "no reply"
+        call = reply.exchange
+        if call is not None:
+            self.log.append(replace(call, tick=turn.tick, seat=turn.agent, purpose=purpose))
+            self._count_failures(turn.agent, call)
+        text = reply.text if reply.text and not reply.text.isspace() else None
+        return text, (call and call.error) or reply.excuse
 
-    def _live_ending(self) -> Ending | None:
-        policy, usage = self.state.spec.policy, self.state.usage
-        for seat in self._live:
-            if seat in usage and usage[seat].failures_in_a_row >= policy.max_failures:
-                times = counted(policy.max_failures, "time")
-                return Ending("failed", f"{seat} failed {times} in a row (max_failures).")
-        spent = sum(seat.tokens_in + seat.tokens_out for seat in usage.values())
-        if 0 < policy.token_budget <= spent:
-            return Ending("exhausted", f"{spent:,} tokens are spent, of {policy.token_budget:,} (token_budget).")
+    def _count_failures(self, seat: str, call: Exchange) -> None:
+        most = self.state.spec.policy.max_failures
+        for who, failed in ((seat, seat), (None, "Live seats")):
+            self._failures[who] = self._failures[who] + 1 if call.error else 0
+            if self._failures[who] >= most and not self._failed:
+                rule = f"{failed} failed {counted(most, 'time')} in a row (max_failures)"
+                self._failed = Ending("failed", f"{rule}. Last error: {call.error.rstrip('.')}.")
+
+    def _overspent(self, ending: Ending | None) -> Ending | None:
+        """A room that has come to its own end is not also out of tokens."""
+        budget = self.state.spec.policy.token_budget
+        spent = sum(seat.tokens_in + seat.tokens_out for seat in self.state.usage.values())
+        if 0 < budget <= spent and (ending is None or ending.quiet):
+            return Ending("exhausted", f"{spent:,} tokens are spent, of {budget:,} (token_budget).")
         return None

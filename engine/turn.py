@@ -8,6 +8,8 @@ from msgspec import Struct
 from engine.dice import Dice
 from engine.events import Exchange, Message
 
+EMPTY_REPLY = "it replied with nothing"
+
 
 class Teammate(Struct, frozen=True):
     id: str
@@ -26,8 +28,11 @@ class Briefing(Struct, frozen=True):
     people: tuple[str, ...]
     also_addressed: tuple[str, ...] = ()
     notes: Any = None  # the protocol's private facts; `str` puts them in words
+    speaks: bool = True  # a selector or a judge only answers questions
 
     def __str__(self) -> str:
+        if not self.speaks:
+            return "You help to run a group chat, and take no part in it. Answer in exactly the form that is asked for."
         lines = [f"You are {_introduced(self.me)} in a group chat, at the desk #{self.desk}."]
         if self.teammates:
             lines.append(f"Your teammates: {', '.join(map(_introduced, self.teammates))}.")
@@ -72,10 +77,11 @@ class Ask(Struct, frozen=True):
 
 
 class Reply(Struct, frozen=True):
-    """A live seat's answer. No text is a pass."""
+    """A live seat's answer. No text, or blank text, is a pass."""
 
     text: str | None
     exchange: Exchange | None = None
+    excuse: str = EMPTY_REPLY
 
 
 def _introduced(who: Teammate) -> str:

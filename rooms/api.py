@@ -30,7 +30,7 @@ def load(
     for seat in agents:
         if seat not in spec.seats():
             raise unknown("agent", seat, spec.seats())
-    if (actions := needs_consent(spec, but=agents)) and not trust:
+    if (actions := needs_consent(spec, agents, header.folder)) and not trust:
         raise BadInput(f"{room} would {'; '.join(actions)}. Pass trust=True to allow that.")
     own = {seat: FunctionSeat(function) for seat, function in agents.items()}
     return Room.open(header, seats_for(spec, header.folder, but=agents) | own)

@@ -74,7 +74,9 @@ class Room:
         return self.asking
 
     def answer(self, reply: Reply) -> Turn | None:
-        assert self._unfinished is not None
+        """Go on with the turn that was asked for. A reply that comes after the room has closed is dropped."""
+        if self.asking is None or self._unfinished is None:
+            return None
         try:
             self.asking = self._unfinished.send(reply)
         except StopIteration:

@@ -8,6 +8,7 @@ from typing import Any
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 
+from engine.errors import BadInput
 from engine.spec import RoomSpec
 from rooms.roomfile.catalogue import builtin_paths
 from rooms.seats.seating import needs_consent
@@ -16,6 +17,7 @@ from tui import preferences
 from tui.keys import COMMANDS, labels, remapped
 from tui.launching import Programme, open_room, watched
 from tui.playback import Playback
+from tui.safe import safe_line
 from tui.screens.room import RoomScreen
 from tui.themes import DAY, NIGHT
 
@@ -62,12 +64,14 @@ class Jamroom(App[None]):
 
     def play(self, programme: Programme) -> None:
         header = programme.header()
-        self.with_consent(
-            header.room, lambda: self.push_screen(RoomScreen(watched(open_room(header)), programme=programme))
-        )
 
-    def with_consent(self, spec: RoomSpec, then: Callable[[], object]) -> None:
-        actions = [action for action in needs_consent(spec) if action not in self._allowed]
+        def begin() -> None:
+            self.push_screen(RoomScreen(watched(open_room(header)), programme=programme))
+
+        self.with_consent(header.room, begin, header.folder)
+
+    def with_consent(self, spec: RoomSpec, then: Callable[[], object], folder: str = "") -> None:
+        actions = [action for action in needs_consent(spec, folder=folder) if action not in self._allowed]
         if not actions:
             then()
             return
@@ -75,9 +79,13 @@ class Jamroom(App[None]):
         from tui.screens.consent import ConsentDialog
 
         def answered(allowed: bool | None) -> None:
-            if allowed:
-                self._allowed.update(actions)
+            if not allowed:
+                return
+            self._allowed.update(actions)
+            try:
                 then()
+            except BadInput as error:  # such as a missing key or program
+                self.notify(safe_line(str(error)), severity="error", markup=False, timeout=10)
 
         self.push_screen(ConsentDialog(actions), answered)
 

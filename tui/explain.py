@@ -4,13 +4,14 @@ from rich.text import Text
 
 from engine.events import Exchange, Floor, Message, Passed, Rest
 from engine.findings.finding import Finding
-from engine.words import counted
+from engine.words import counted, excerpt
 from tui.look import BOLD, ITALIC
-from tui.prose import hanging, hidden_line, wrapped
+from tui.prose import hanging, hidden_line
 from tui.safe import fitted, line, safe
 from tui.scene import Scene
 
 MOST_WEIGHED = 12
+LONGEST_QUOTED = 100_000
 UNRECORDED = "the source does not record"
 
 
@@ -31,6 +32,7 @@ class Explanation:
         self.message = message
         self.tick = message.tick if message else scene.tick
         self.events = list(scene.log.between(self.tick, self.tick))
+        self.calls = [event for event in self.events if type(event) is Exchange]
         self.floor = floor_at(scene, self.tick)
         self.speaker = message.author if message else self.floor.agent if self.floor else None
 
@@ -74,7 +76,7 @@ class Explanation:
             head = line(mark, fitted(line((option.name, style)), name_width), "  ")
             lines += hanging(head, line((option.note, "" if option.chosen else look.dim)), self.width)
         for event in self.events:
-            if type(event) is Passed:
+            if type(event) is Passed and not any(call.error == event.detail != "" for call in self.calls):
                 lines += self._row("passed", line(event.detail))
         return lines
 
@@ -105,24 +107,35 @@ class Explanation:
         return self._row("pinged", line(Text(", ").join(names) or ("nobody", self.look.dim), provisional))
 
     def _exchanges(self) -> list[Text]:
-        lines = []
-        for call in self.events:
-            if type(call) is not Exchange:
-                continue
-            facts = [f"{call.tokens_in:,} tokens in, {call.tokens_out:,} out"] * bool(call.tokens_in + call.tokens_out)
-            facts += [f"{call.millis / 1000:.2f} s"] * bool(call.millis)
-            facts += [f"the oldest {counted(call.dropped, 'message')} dropped to fit"] * bool(call.dropped)
-            lines += self._row(
-                "call",
-                line(f"{call.seat} ({call.purpose}) {' · '.join(facts)} ", (call.error, self.look.bad)),
-            )
-            if self.whole:
-                for role, content in call.prompt:
-                    lines += self._row(role, Text(safe(content)))
-            if call.prompt:
-                reply = wrapped(Text(safe(call.reply if self.whole else call.reply[:200])), self.width - 8)
-                lines += self._row("reply", Text("\n").join(reply if self.whole else reply[:2]))
-                if not self.whole:
-                    more = f"{counted(len(call.prompt), 'message')}; press {self.scene.key('open')} to read it exactly"
-                    lines += self._row("prompt", line((more, self.look.dim)))
+        lines = [row for call in self.calls for row in self._call(call)]
+        if not self.whole and any(call.prompt for call in self.calls):
+            more = f"press {self.scene.key('open')} for the exact prompt and the raw reply"
+            lines += self._row("prompt", line((more, self.look.dim)))
         return lines
+
+    def _call(self, call: Exchange) -> list[Text]:
+        look = self.look
+        facts = [call.purpose] * (call.purpose != "turn")
+        tokens = f"{'about ' * call.estimated}{call.tokens_in:,} tokens in, {call.tokens_out:,} out"
+        facts += [tokens] * bool(call.tokens_in + call.tokens_out)
+        facts += [f"{call.millis / 1000:.2f} s"] * bool(call.millis)
+        facts += [counted(call.retries, "retry", "retries")] * bool(call.retries)
+        facts += [f"the oldest {counted(call.dropped, 'message')} dropped to fit"] * bool(call.dropped)
+        lines = [Text()] * self.whole
+        lines += self._row("call", line(look.name(call.seat, self.scene.roster), *(f" · {fact}" for fact in facts)))
+        if call.error:
+            lines += self._row("failed", line((call.error, look.bad)))
+        if self.whole:
+            for label, text in (*call.prompt, ("reply", call.reply), ("stderr", call.printed)):
+                lines += self._row(label[:7], _quoted(text)) if text else []
+        elif call.reply and (self.message is None or call.reply != self.message.text):
+            lines += self._row("reply", line(excerpt(call.reply, max(10, 2 * (self.width - 16)))))
+        return lines
+
+
+def _quoted(text: str) -> Text:
+    """Wrapping is slow, so of a huge text only the two ends are shown."""
+    if (left_out := len(text) - LONGEST_QUOTED) > 0:
+        half = LONGEST_QUOTED // 2
+        text = f"{text[:half]}\n… {counted(left_out, 'more character')}, all in the transcript …\n{text[-half:]}"
+    return Text(safe(text.rstrip("\n")))

@@ -8,6 +8,10 @@ from engine.turn import Reply, Turn
 OnText = Callable[[str], None]  # given the whole reply so far, as it streams in
 
 
+class Failure(Exception):
+    """Why a seat has no reply, in words for the transcript."""
+
+
 class Seat(ABC):
     at_keyboard = False  # the screen collects this seat's replies itself
 

@@ -1,16 +1,91 @@
-"""From a room's definition to the seats that answer for it."""
+"""From a room's definition to the seats that answer for it, and to what they would do."""
 
-from engine.spec import RoomSpec
+import shlex
+from collections.abc import Collection, Mapping
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.errors import BadInput
+from engine.spec import Live, RoomSpec
+from rooms.seats.keys import Secrets
 from rooms.seats.seat import Seat
+from rooms.seats.server import address_of, keys_sent, variables_sent
+
+if TYPE_CHECKING:
+    from rooms.roomfile.loader import Options
 
 
-def seats_for(spec: RoomSpec, folder: str, but: object = ()) -> dict[str, Seat]:
-    return {}
+def seats_for(spec: RoomSpec, folder: str, but: Collection[str] = ()) -> dict[str, Seat]:
+    """Seats for one room. Nothing runs or connects until a seat is asked; what could never work is refused now."""
+    wanted = {name: live for name, live in spec.live_seats().items() if name not in but}
+    if not wanted:
+        return {}
+    from rooms.seats.command import CommandSeat
+    from rooms.seats.human import HumanSeat
+    from rooms.seats.model import ModelSeat
+    from rooms.seats.python import PythonFile, PythonSeat
+
+    secrets, files = _secrets(spec), cache(PythonFile)
+
+    def seat(live: Live) -> Seat:
+        if live.model:
+            return ModelSeat(live, secrets)
+        if live.command:
+            return CommandSeat(live, folder, secrets)
+        if live.python:
+            path, name = _function_of(live, folder)
+            return PythonSeat(live, files(path, folder), name, secrets)
+        return HumanSeat()
+
+    return {name: seat(live) for name, live in wanted.items()}
 
 
-def needs_consent(spec: RoomSpec, but: object = ()) -> list[str]:
-    return []
+def needs_consent(spec: RoomSpec, but: Collection[str] = (), folder: str = "") -> list[str]:
+    """Each thing that the room would run or call, once, worded to follow "It would"."""
+    seats = spec.live_seats()
+    if seats:
+        _refuse_written_keys(seats, _secrets(spec))
+    actions = (_action(live, folder) for name, live in seats.items() if name not in but)
+    return [action for action in dict.fromkeys(actions) if action]
 
 
-def asked_for(options: object) -> list[str]:
-    return []
+def asked_for(options: "Options") -> list[str]:
+    """What the command line itself asked for, which needs no second yes. A room's own server or key still does."""
+    if not options.model:
+        return []
+    return [_action(Live(model=options.model, base_url=options.base_url or ""), "")]
+
+
+def _refuse_written_keys(seats: Mapping[str, Live], secrets: Secrets) -> None:
+    for name, live in seats.items():
+        if secrets.found_in(" ".join([live.model, live.base_url, live.api_key_env, *live.command])):
+            mend = "Leave it in the environment, which programs inherit and api_key_env names."
+            raise BadInput(f"the settings of {name} hold a key, and a transcript would record it. {mend}")
+
+
+def _action(live: Live, folder: str) -> str:
+    if live.model:
+        variables = " and ".join(f"${name}" for name in variables_sent(live))
+        sending = f"the chat and the value of {variables}" if variables else "the chat"
+        return f"send {sending} to {address_of(live)}, for the model {_quoted(live.model)}"
+    if live.command:
+        return f"run {' '.join(map(_quoted, live.command))}{f' in {_quoted(folder)}' * bool(folder)}"
+    if live.python:
+        path, name = _function_of(live, folder)
+        return f"run the Python file {_quoted(str(path))} and call its {_quoted(name)}"
+    return ""
+
+
+def _function_of(live: Live, folder: str) -> tuple[Path, str]:
+    file, _, name = live.python.rpartition(":")
+    return Path(folder, file), name.strip()
+
+
+def _quoted(word: str) -> str:
+    """Line breaks and invisible characters are spelt out, so that no word can pass for another line."""
+    return shlex.quote(word) if word.isprintable() else repr(word)
+
+
+def _secrets(spec: RoomSpec) -> Secrets:
+    return Secrets(key for live in spec.live_seats().values() for key in keys_sent(live))

@@ -1,13 +1,17 @@
 """Playing a room to its stop with no screen."""
 
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import typer
 
+from engine.events import Exchange
+from engine.words import counted
 from rooms.room import Room
+from tui.cli.line_seat import LineSeat
 from tui.cli.terminal import complain, progress_bar
 from tui.printing import ChatPrinter, emit, emit_json, print_summary
 from tui.safe import line
@@ -16,6 +20,7 @@ TICKS_PER_REPORT = 256
 
 
 def play_out(room: Room, save: Path | None, force: bool, json: bool) -> None:
+    room.seats = {name: LineSeat() if seat.at_keyboard else seat for name, seat in room.seats.items()}
     if save:
         room.save(save, force)
     try:
@@ -37,6 +42,9 @@ def play_out(room: Room, save: Path | None, force: bool, json: bool) -> None:
     if summary.stop and summary.stop.reason == "failed":
         complain(summary.stop.detail)
         raise typer.Exit(1)
+    if failures := sum(used.failures for used in summary.usage.values()):
+        last = next(event for event in reversed(room.log.events) if type(event) is Exchange and event.error)
+        complain(f"{counted(failures, 'call')} failed. The last was to {last.seat}: {last.error}")
 
 
 def _play_silently(room: Room, interrupted: list[bool]) -> None:
@@ -49,12 +57,14 @@ def _play_silently(room: Room, interrupted: list[bool]) -> None:
 
 def _play_aloud(room: Room, interrupted: list[bool]) -> None:
     printer = ChatPrinter(room.log.head.roster, room.log.head.spec.policy.max_ticks)
-    events = list(room.log.between(room.tick, room.tick))
     try:
-        while events:
-            for event in events:
+        for event in room.log.between(room.tick, room.tick):
+            printer.event(event)
+        while room.can_go_on and not interrupted:
+            if room.seats:
+                sys.stdout.flush()  # the next line may be a long time coming
+            for event in room.step():
                 printer.event(event)
-            events = [] if interrupted else room.step()
     except BrokenPipeError:
         if room.writer:  # nobody is reading any more, but the file should still be whole
             _play_silently(room, interrupted)

@@ -38,12 +38,12 @@ def take_keys_from_terminal() -> None:
     os.close(keyboard)
 
 
-def get_consent(spec: "RoomSpec", options: "Options", trust: bool) -> list[str]:
+def get_consent(spec: "RoomSpec", options: "Options", trust: bool, folder: str = "") -> list[str]:
     """Show what the room would run or call, and ask. Returns what is now allowed."""
     from rooms.seats.seating import asked_for, needs_consent
     from tui.safe import safe
 
-    actions = needs_consent(spec)
+    actions = needs_consent(spec, folder=folder)
     unasked = [action for action in actions if action not in asked_for(options)]
     if unasked and not trust:
         listed = "".join(f"\n  - {action}" for action in unasked)

@@ -1,0 +1,60 @@
+"""A seat answered by a program, run once a call: the prompt on standard input, the reply on standard output."""
+
+import codecs
+import os
+import shutil
+import threading
+
+from engine.errors import BadInput
+from engine.spec import Live
+from engine.turn import Turn
+from rooms.seats.keys import Secrets
+from rooms.seats.program import Program
+from rooms.seats.prompt import LONGEST_VIEW, Wording, as_text
+from rooms.seats.timed import Call, TimedSeat
+
+READ_BYTES = 65_536
+
+
+class CommandSeat(TimedSeat):
+    def __init__(self, live: Live, folder: str, secrets: Secrets) -> None:
+        super().__init__(live.timeout, secrets)
+        self._command, self._folder = live.command, folder
+        name = live.command[0]
+        if any("\0" in word for word in live.command):
+            raise BadInput("a command cannot hold a NUL character.")
+        if not shutil.which(os.path.join(folder, name) if os.path.dirname(name) else name):
+            raise BadInput(f'cannot run "{name}": {_why_not(name, folder)}')
+
+    def fetch(self, turn: Turn, call: Call) -> None:
+        wording = Wording(turn)
+        call.dropped = wording.overflow(LONGEST_VIEW)
+        text = as_text(wording.prompt(call.dropped))
+        call.prompt = (("stdin", text),)
+        program = Program(self._command, self._folder)
+        program.serve(call)
+        # Fed from another thread, since a program may write much before it has read all.
+        threading.Thread(target=_feed, args=(program, text), daemon=True).start()
+        decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
+        with program.output as output:
+            while received := output.read(READ_BYTES):
+                call.hear(decoder.decode(received))
+        call.hear(decoder.decode(b"", final=True))
+        if failure := program.finish(call):
+            raise failure
+
+    def said(self, raw: str, turn: Turn) -> str:
+        return super().said(raw.replace("\r\n", "\n"), turn)
+
+
+def _feed(program: Program, text: str) -> None:
+    with program.input:
+        program.send(text.encode(errors="replace"))
+
+
+def _why_not(name: str, folder: str) -> str:
+    if os.path.isfile(os.path.join(folder, name)):
+        return "it is not executable." if os.path.dirname(name) else f'it is not on the PATH. Write "./{name}".'
+    if " " in name:
+        return 'there is no shell, so give each word apart, as in ["python3", "agent.py"].'
+    return "there is no such program."

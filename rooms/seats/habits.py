@@ -1,0 +1,44 @@
+"""What is left of a model's reply without its bad habits: thinking aloud, signing, and speaking for others."""
+
+import re
+
+from engine.code import without_code
+from engine.turn import Turn
+from engine.words import fold
+
+_THOUGHT = re.compile(r"\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)
+_NUMBER = re.compile(r"\A\[\d+\] +")
+# Such as `ada:`, `**Ada Park:**`, `[ada]:` and the prompt's own `[4] ada (you):`.
+_LABEL = re.compile(
+    r"^(?P<number>\[\d+\] ?)?(?P<bold>\*{0,2})\[?(?P<at>@?)(?P<name>[^\n:：()\[\]*]{1,80})\]?\*{0,2}"
+    r"(?: ?\([^\n)]{0,200}\))?\*{0,2}[:：](?!//)(?:(?P=bold)(?=\s))?[ \t]*",
+    re.MULTILINE,
+)
+
+
+def without_thoughts(text: str) -> str:
+    thought = _THOUGHT.match(text)
+    return (text[thought.end() :] if thought else text).strip()
+
+
+def own_words(text: str, turn: Turn) -> str:
+    """The first stretch of a reply that is in the seat's own voice."""
+    if not turn.facts.speaks:
+        return text
+    facts = turn.facts
+    own = {fold(facts.me.id), fold(facts.me.name), "you"}
+    others = {name for mate in facts.teammates for name in (mate.id, mate.name)}
+    others = {fold(name) for name in {*others, *facts.people, *(message.author for message in turn.view)}}
+    kept: list[str] = []
+    start: int | None = 0
+    for label in _LABEL.finditer(without_code(text)):
+        name = fold(label["name"].strip())
+        # `@ada: well?` speaks to her, not for her.
+        if name not in own and not label["number"] and (name not in others or label["at"]):
+            continue
+        if start is not None:
+            kept.append(text[start : label.start()])
+        start = label.end() if name in own else None
+        if start is None and "".join(kept).strip():
+            break
+    return _NUMBER.sub("", "".join([*kept, "" if start is None else text[start:]]).strip())

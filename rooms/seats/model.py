@@ -1,0 +1,140 @@
+"""A seat answered by a language model on any OpenAI-compatible server."""
+
+import asyncio
+import time
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from engine.errors import BadInput
+from engine.spec import Live
+from engine.turn import Reply, Turn
+from rooms.seats.background import MODELS
+from rooms.seats.completion import Refusal, read_completion
+from rooms.seats.keys import Secrets
+from rooms.seats.prompt import LONGEST_VIEW, Wording
+from rooms.seats.seat import Failure, OnText
+from rooms.seats.server import address_of, checked_key
+from rooms.seats.timed import Call, TimedSeat
+
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
+
+RETRIES = 2
+FIRST_PAUSE_SECONDS = 0.5
+KEPT_WHEN_FULL = 0.7
+
+
+class ModelSeat(TimedSeat):
+    def __init__(self, live: Live, secrets: Secrets) -> None:
+        if find_spec("openai") is None:
+            raise BadInput('a model seat needs the llm extra. In jamroom\'s folder, run: pip install ".[llm]"')
+        super().__init__(live.timeout, secrets)
+        self._address, self._key = address_of(live), checked_key(live)
+        self._client: AsyncOpenAI | None = None
+        # Both of these adapt to what the server refuses, so that it need not refuse on every turn.
+        self._longest_view = LONGEST_VIEW
+        given = {"model": live.model, "temperature": live.temperature, "max_tokens": live.max_tokens}
+        self._options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+        self._options |= {"stream": True, "stream_options": {"include_usage": True}}
+
+    def answer(self, turn: Turn, on_text: OnText) -> Reply:
+        # The import takes about a second, which should count neither as latency nor against the timeout.
+        import openai.resources.chat  # noqa: F401
+
+        return super().answer(turn, on_text)
+
+    def fetch(self, turn: Turn, call: Call) -> None:
+        work = MODELS.run(self._converse(Wording(turn), call))
+        call.stop_with(work.cancel)
+        work.result()
+
+    async def _converse(self, wording: Wording, call: Call) -> None:
+        pauses = [FIRST_PAUSE_SECONDS * 2**number for number in range(RETRIES)]
+        while True:
+            call.dropped = wording.overflow(self._longest_view)
+            call.prompt = wording.prompt(call.dropped)
+            try:
+                return await self._request(call)
+            except Refusal as refusal:
+                if refusal.context_full:
+                    self._shorten(wording, call, refusal)
+                elif not self._adapt(refusal):
+                    await asyncio.sleep(_pause(refusal, pauses, call))
+            call.retries += 1
+            call.pieces, call.characters, call.tokens, call.estimated = [], 0, (0, 0), False
+
+    def _shorten(self, wording: Wording, call: Call, refusal: Refusal) -> None:
+        shorter = int(wording.length(call.dropped) * KEPT_WHEN_FULL)
+        if wording.overflow(shorter) == call.dropped:
+            self._longest_view = LONGEST_VIEW  # the view was not the trouble
+            raise Failure(f"the context is full even with no older message left to drop; {refusal}")
+        self._longest_view = shorter
+
+    def _adapt(self, refusal: Refusal) -> bool:
+        if refusal.rejects("stream_options") and self._options.pop("stream_options", None):
+            return True
+        if refusal.rejects("max_completion_tokens") and "max_tokens" in self._options:
+            self._options["max_completion_tokens"] = self._options.pop("max_tokens")
+            return True
+        return False
+
+    async def _request(self, call: Call) -> None:
+        import openai
+
+        if self._client is None:
+            # A redirect would take the prompt to a server that nobody agreed to.
+            http = openai.DefaultAsyncHttpxClient(follow_redirects=False)
+            self._client = openai.AsyncOpenAI(
+                base_url=self._address, api_key=self._key or "none", timeout=None, max_retries=0, http_client=http
+            )
+        messages: Any = [{"role": role, "content": content} for role, content in call.prompt]
+        request = self._client.chat.completions.with_streaming_response.create(messages=messages, **self._options)
+        try:
+            async with request as response:
+                try:
+                    await read_completion(response.iter_bytes(), call)
+                except Failure:
+                    raise
+                except Exception as error:  # the HTTP library's own, which differ between versions of the client
+                    raise Failure(f"the stream was cut before the reply ended: {_cause(error)}") from None
+        except openai.APIStatusError as error:
+            raise Refusal(error.status_code, error.body, error.response.headers.get("retry-after")) from None
+        except openai.APIConnectionError as error:
+            raise Failure(f"no answer from {self._address}: {_cause(error)}") from None
+
+    def close(self) -> None:
+        super().close()
+        client, self._client = self._client, None
+        if client:
+            MODELS.run(client.close())
+
+
+def _pause(refusal: Refusal, pauses: list[float], call: Call) -> float:
+    """How long to wait before trying again. Raises the refusal where that would be of no use."""
+    passing = refusal.status is None or refusal.status in (408, 409, 429) or refusal.status >= 500
+    if not passing or not pauses:
+        raise refusal
+    pause, asked = pauses.pop(0), _seconds_in(refusal.retry_after)
+    if time.monotonic() + (pause if asked is None else asked) >= call.deadline:
+        raise refusal if asked is None else Failure(f"asked to wait {asked:.0f} s, beyond the timeout; {refusal}")
+    return pause if asked is None else asked
+
+
+def _seconds_in(retry_after: str | None) -> float | None:
+    with suppress(TypeError, ValueError):
+        return max(0.0, float(retry_after or ""))
+    with suppress(TypeError, ValueError):
+        return max(0.0, parsedate_to_datetime(retry_after or "").timestamp() - time.time())
+    return None
+
+
+def _cause(error: BaseException) -> str:
+    """The innermost error, which is the one that says what happened."""
+    words = ""
+    inner: BaseException | None = error
+    while inner is not None:
+        words = "connection refused" if isinstance(inner, ConnectionRefusedError) else str(inner) or words
+        inner = inner.exceptions[0] if isinstance(inner, BaseExceptionGroup) else inner.__cause__ or inner.__context__
+    return words or type(error).__name__

@@ -1,0 +1,73 @@
+"""A seat answered by a function in a Python file.
+
+The file runs in a process of its own, so that a timeout can end it, its prints cannot spoil the
+screen, and its imports cannot clash with ours or another room's.
+"""
+
+import io
+import os
+import pickle
+import sys
+from pathlib import Path
+
+import msgspec
+
+from engine.errors import BadInput
+from engine.spec import Live
+from engine.turn import Turn
+from rooms.seats.keys import Secrets
+from rooms.seats.program import Program
+from rooms.seats.prompt import LONGEST_VIEW, Wording, as_text
+from rooms.seats.seat import Failure
+from rooms.seats.timed import Call, TimedSeat
+
+_START = "import sys; sys.path[:] = sys.argv[2:]; from rooms.seats.worker import serve; serve(sys.argv[1])"
+
+
+class PythonFile:
+    """The seats of one room that name the same file share it, and so its globals."""
+
+    def __init__(self, path: Path, folder: str) -> None:
+        if not os.path.isfile(path):
+            raise BadInput(f"{path}: there is no such Python file. Its path is relative to the room file.")
+        self._command = [sys.executable, "-c", _START, str(path.absolute()), *map(os.path.abspath, sys.path)]
+        self._folder = folder
+        self._program: Program | None = None
+
+    def ask(self, name: str, turn: Turn, call: Call) -> str:
+        if self._program is None or not self._program.running:
+            self._program = Program(self._command, self._folder)
+            self._replies = io.BufferedReader(self._program.output)  # type: ignore[type-var]
+        program, replies = self._program, self._replies
+        program.serve(call)
+        program.send(pickle.dumps((name, turn)))
+        if not (answer := replies.readline()).endswith(b"\n"):
+            raise program.finish(call) or Failure("it exited without a reply")
+        call.stop_with(lambda: None)  # an exception in the function is no reason to lose its globals
+        call.printed = program.printed()
+        line, error = msgspec.json.decode(answer, type=tuple[str, str])
+        if error:
+            raise Failure(error)
+        return line
+
+    def close(self) -> None:
+        if self._program:
+            self._program.stop()
+
+
+class PythonSeat(TimedSeat):
+    def __init__(self, live: Live, file: PythonFile, name: str, secrets: Secrets) -> None:
+        super().__init__(live.timeout, secrets)
+        self._file, self._name = file, name
+
+    def fetch(self, turn: Turn, call: Call) -> None:
+        wording = Wording(turn)
+        call.prompt = (("turn", as_text(wording.prompt(wording.overflow(LONGEST_VIEW)))),)
+        call.hear(self._file.ask(self._name, turn, call))
+
+    def said(self, raw: str, turn: Turn) -> str:
+        return raw
+
+    def close(self) -> None:
+        super().close()
+        self._file.close()

@@ -1,0 +1,131 @@
+"""The seats that answer from outside this process: each call is timed, recorded, and can be given up."""
+
+import threading
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from time import monotonic
+
+from engine import limits
+from engine.events import Exchange
+from engine.turn import EMPTY_REPLY, Reply, Turn
+from engine.words import excerpt
+from rooms.files import well_formed
+from rooms.seats.habits import own_words, without_thoughts
+from rooms.seats.keys import Secrets
+from rooms.seats.prompt import Prompt
+from rooms.seats.seat import Failure, OnText, Seat
+
+STREAM_SECONDS = 0.05
+LONGEST_ERROR = 300
+LONGEST_PRINTED = 2000
+LONGEST_FAILED_REPLY = 20_000
+
+
+@dataclass
+class Call:
+    """A call in progress. Its worker fills it in, and whatever is there when it ends is recorded."""
+
+    deadline: float
+    prompt: Prompt = ()
+    pieces: list[str] = field(default_factory=list)
+    characters: int = 0
+    printed: str = ""
+    tokens: tuple[int, int] = (0, 0)
+    estimated: bool = False
+    dropped: int = 0
+    retries: int = 0
+    error: str = ""
+    over: threading.Event = field(default_factory=threading.Event)
+    _lock: threading.RLock = field(default_factory=threading.RLock)
+    _stop: Callable[[], object] | None = None
+
+    def hear(self, text: str) -> None:
+        self.characters += len(text)
+        if self.characters > limits.MESSAGE_BYTES // 4:
+            raise Failure(f"its reply is over the limit of {limits.MESSAGE_BYTES // 4:,} characters")
+        self.pieces.append(text)
+
+    def stop_with(self, stop: Callable[[], object]) -> None:
+        """Say how to break off the work, should the call fail or be given up."""
+        with self._lock:
+            self._stop = stop
+            if self.error:
+                stop()
+
+    def end(self, error: str = "") -> None:
+        """The first to end a call decides how it went."""
+        with self._lock:
+            if not self.over.is_set():
+                self.error = error
+                if error and self._stop:
+                    self._stop()
+                self.over.set()
+
+
+class TimedSeat(Seat):
+    def __init__(self, timeout: float, secrets: Secrets) -> None:
+        self._timeout = timeout
+        self._secrets = secrets
+        self._call: Call | None = None
+        self._closed = False
+
+    @abstractmethod
+    def fetch(self, turn: Turn, call: Call) -> None:
+        """Get the reply into `call`, or raise. It runs on a thread of its own, and may block."""
+
+    def said(self, raw: str, turn: Turn) -> str:
+        """The part of a raw reply that goes into the room."""
+        return own_words(without_thoughts(raw), turn)
+
+    def answer(self, turn: Turn, on_text: OnText) -> Reply:
+        began = monotonic()
+        call = self._call = Call(began + self._timeout)
+        shown = 0
+        try:
+            if not self._closed:
+                threading.Thread(target=self._work, args=(turn, call), daemon=True).start()
+            while not self._closed and not call.over.wait(min(STREAM_SECONDS, call.deadline - monotonic())):
+                if monotonic() >= call.deadline:
+                    call.end(f"no {'whole ' * bool(call.characters)}reply within {self._timeout:g} s (timeout)")
+                elif shown != call.characters:
+                    shown = call.characters
+                    on_text(self.said(self._secrets.hidden_so_far(well_formed("".join(call.pieces))), turn))
+        finally:
+            call.end("the room was closed")
+        return self._reply(turn, call, round((monotonic() - began) * 1000))
+
+    def _work(self, turn: Turn, call: Call) -> None:
+        try:
+            self.fetch(turn, call)
+        except Exception as error:
+            call.end(str(error) if isinstance(error, Failure) else f"{type(error).__name__}: {error}")
+        else:
+            call.end()
+
+    def _reply(self, turn: Turn, call: Call, millis: int) -> Reply:
+        hidden, raw = self._secrets.hidden, well_formed("".join(call.pieces))
+        raw = self._secrets.hidden_so_far(raw)[:LONGEST_FAILED_REPLY] if call.error else hidden(raw)
+        exchange = Exchange(
+            turn.tick,
+            turn.agent,
+            prompt=tuple((role, hidden(content)) for role, content in call.prompt),
+            reply=raw,
+            error=excerpt(hidden(well_formed(call.error)), LONGEST_ERROR),
+            tokens_in=call.tokens[0],
+            tokens_out=call.tokens[1],
+            millis=millis,
+            dropped=call.dropped,
+            retries=call.retries,
+            estimated=call.estimated,
+            printed=hidden(call.printed).strip()[-LONGEST_PRINTED:],
+        )
+        if call.error:
+            return Reply(None, exchange)
+        excuse = "it wrote nothing in its own voice" if without_thoughts(raw) else EMPTY_REPLY
+        return Reply(self.said(raw, turn), exchange, excuse)
+
+    def close(self) -> None:
+        self._closed = True
+        if self._call:
+            self._call.end("the room was closed")

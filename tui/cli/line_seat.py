@@ -1,0 +1,30 @@
+"""A human seat in a run with no screen: it asks on standard error, and reads a line of standard input."""
+
+import sys
+
+from engine.events import Exchange
+from engine.turn import Reply, Turn
+from rooms.files import well_formed
+from rooms.seats.prompt import line_for
+from rooms.seats.seat import OnText, Seat
+from tui.safe import safe
+
+
+class LineSeat(Seat):
+    def __init__(self) -> None:
+        self._briefing = ""
+        self._shown: set[int] = set()
+
+    def answer(self, turn: Turn, on_text: OnText) -> Reply:
+        news = [turn.briefing] * (turn.briefing != self._briefing)
+        news += [line_for(message, turn.agent) for message in turn.view if message.seq not in self._shown]
+        self._briefing, self._shown = turn.briefing, {message.seq for message in turn.view}
+        print(safe("\n".join(["", *news, turn.rules, f"{turn.agent}> "])), end="", file=sys.stderr, flush=True)
+        try:
+            typed = sys.stdin.readline() if sys.stdin else ""
+        except (OSError, ValueError):
+            typed = ""
+        if not (typed and sys.stdin.isatty()):
+            print(file=sys.stderr)
+        error = "" if typed else "standard input has ended"
+        return Reply(well_formed(typed.strip()), Exchange(turn.tick, turn.agent, error=error), "nothing to add")
