@@ -133,7 +133,7 @@ class Log:
         counts = Counter(self.columns.author)
         return {author: counts[number] for author, number in self.columns.authors.items()}
 
-    def _page_of(self, tick: int) -> int:
+    def page_of(self, tick: int) -> int:
         return max(0, bisect_right(self.pages.first_ticks, tick) - 1)
 
     def _from_page(self, first: int) -> Iterator[Event]:
@@ -142,21 +142,21 @@ class Log:
 
     def between(self, first: int, last: int) -> Iterator[Event]:
         """The events of ticks `first` to `last`, both included."""
-        for event in self._from_page(self._page_of(first - 1)):
+        for event in self._from_page(self.page_of(first - 1)):
             if event.tick > last:
                 return
             if event.tick >= first:
                 yield event
 
     def is_folded(self, tick: int) -> bool:
-        return self._page_of(tick) < self.folded_pages or not self.pages.first_ticks
+        return self.page_of(tick) < self.folded_pages or not self.pages.first_ticks
 
     def trace(self, first: int, last: int) -> Iterator[State]:
         """The state after each tick from `first` to `last`. It is one object, moving on: copy it to keep it.
 
         Beyond the folded pages it starts from nothing, and is only a rough guide.
         """
-        page = self._page_of(first)
+        page = self.page_of(first)
         if page < self.folded_pages:
             state = self._checkpoints[page].copy()
         else:

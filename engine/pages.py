@@ -21,6 +21,9 @@ class Pages(Protocol):
 
     def page(self, number: int) -> Sequence[Event]: ...
 
+    def may_say(self, number: int, text: str) -> bool:
+        """False only if no message of the page holds the text, in any letter case."""
+
 
 class MemoryPages:
     def __init__(self) -> None:
@@ -34,3 +37,6 @@ class MemoryPages:
 
     def page(self, number: int) -> Sequence[Event]:
         return self.events[number * EVENTS_PER_PAGE : (number + 1) * EVENTS_PER_PAGE]
+
+    def may_say(self, number: int, text: str) -> bool:
+        return True

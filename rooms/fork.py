@@ -33,7 +33,9 @@ class Fork(Struct, frozen=True, kw_only=True):
 
     def spec(self) -> RoomSpec:
         """The room as it will be from the next tick."""
-        before = self.parent.state_at(self.parent.checked_tick(self.tick)).spec
+        if not self.parent.is_folded(self.parent.checked_tick(self.tick)):
+            raise BadInput(f"the file has not been read as far as tick {self.tick:,} yet. Try again in a moment.")
+        before = self.parent.state_at(self.tick).spec
         options = self.options
         changes = options.changes(before.protocol)
         imported = self.parent.header.source is not None

@@ -28,7 +28,9 @@ class Breakpoint:
     def describe(self, log: Log) -> str:
         if speaker := self.speaker(log):
             return f"{speaker} speaks"
-        return f"a {self.what.lower()} is found" if self.on_findings else f'a message says "{self._text}"'
+        if self.on_findings:
+            return "there is a finding" + f" of {self.what.lower()}" * (self.what.lower() in KINDS)
+        return f'a message says "{self._text}"'
 
     @property
     def _text(self) -> str:

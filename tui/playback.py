@@ -12,7 +12,7 @@ from tui.breakpoint import Breakpoint
 
 DEFAULT_BPM = 60
 TEMPOS = (15, 30, 45, 60, 90, 120, 180, 300, 600, 1500, 6000, math.inf)
-TICKS_PER_CLOCK_CHECK = 32
+REPLAYED_AT_ONCE = 1000  # ticks
 
 
 class Playback:
@@ -25,7 +25,7 @@ class Playback:
         self.bpm = bpm
         self.rushing = False  # at top tempo until the next pause
         self.breakpoint: Breakpoint | None = None
-        self.on_break: Callable[[], None] = lambda: None
+        self.on_break: Callable[[bool], None] = lambda hit: None  # False: the end came first
         self.progress: Progress | None = None
         self.streamed = ""
         self.save_trouble = ""
@@ -90,27 +90,34 @@ class Playback:
     def play(self, ticks: float, seconds: float) -> None:
         """Go on by up to `ticks` within `seconds`, and pause at a breakpoint or at the very end."""
         deadline = time.monotonic() + seconds
-        # A live room is checked on every tick, so that it never runs past its breakpoint.
-        stride = 1 if self.room and self.breakpoint else TICKS_PER_CLOCK_CHECK
-        while ticks > 0 and time.monotonic() < deadline and not self._ahead_of_findings():
+        while ticks > 0 and time.monotonic() < deadline:
             start = self.tick
-            while self.tick - start < min(ticks, stride) and time.monotonic() < deadline and self.step():
-                pass
+            # A room is played a tick at a time, so that it never runs past its breakpoint.
+            if self.at_end:
+                self.step()
+            else:
+                self.seek(min(start + int(min(ticks, REPLAYED_AT_ONCE)), self._last_checkable_tick))
             if self.tick == start or self.check_breakpoint(start + 1):
                 break
             ticks -= self.tick - start
         if self.at_end and (self.room.stop if self.room else not (self.following or self.progress)):
+            if self.playing and self.breakpoint:
+                self.on_break(False)
             self.pause()
         elif self.waiting:
             self.rushing = False
 
-    def _ahead_of_findings(self) -> bool:
-        return bool(self.breakpoint and self.progress and not self.log.is_folded(self.tick + TICKS_PER_CLOCK_CHECK))
+    @property
+    def _last_checkable_tick(self) -> int:
+        """A finding is not known until its part of the file has been read."""
+        if self.breakpoint and self.breakpoint.on_findings and self.progress:
+            return max(self.tick, self.log.head.tick - 1)
+        return self.last_tick
 
     def check_breakpoint(self, since: int) -> bool:
         hit = self.breakpoint.first_hit(self.log, since, self.tick) if self.breakpoint else None
         if hit is not None:
             self.tick = hit
             self.pause()
-            self.on_break()
+            self.on_break(True)
         return hit is not None

@@ -5,6 +5,7 @@ A page is first *indexed* (its offset is known, its numbering estimated) and lat
 """
 
 import os
+import re
 import weakref
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -21,6 +22,8 @@ PAGE_BYTES = 48 * 1024
 CACHED_PAGES = 48
 COMPARED_BYTES = 256
 LONGEST_LINE = 8 * limits.MESSAGE_BYTES  # a message at the limit, with every character escaped
+
+_ASCII_WORD = re.compile(rb"[a-z0-9]+")
 
 
 class FilePages:
@@ -85,6 +88,11 @@ class FilePages:
 
     def page(self, number: int) -> Sequence[Event]:
         return self.decoded(number)[0]
+
+    def may_say(self, number: int, text: str) -> bool:
+        """No JSON encoder escapes ASCII letters or digits, so the raw bytes can rule a page out, fifty times sooner."""
+        page = self._bytes(number).lower()
+        return all(word in page for word in _ASCII_WORD.findall(text.encode(errors="replace").lower()))
 
     def _bytes(self, number: int) -> bytes:
         return self._read(self._offsets[number], self._offsets[number + 1])

@@ -33,15 +33,17 @@ class Reader:
     """`log` can be shown at once; call `read_on` until it returns None to fill it in.
 
     With `waiting`, a pipe that stays open is followed instead of read to its end first, and
-    `waiting` is called once if there is nothing to show yet.
+    `waiting` is called once if there is nothing to show yet. Without `folding`, which is most of the
+    work, the log has its events but no gauges, views or findings.
     """
 
     def __init__(
         self, file: str | PathLike[str], format: str | None = None, follow: bool = False,
-        waiting: Callable[[str], None] | None = None,
+        waiting: Callable[[str], None] | None = None, folding: bool = True,
     ) -> None:  # fmt: skip
         self.name = "standard input" if file == STANDARD_INPUT else str(file)
         self._format = format and format.lower()
+        self._folding = folding
         self._piped = file == STANDARD_INPUT or not os.path.isfile(file)
         self._spool = spool_for(file, self.name, follow)
         self._path = self._spool.path if self._spool else Path(file)
@@ -143,11 +145,11 @@ class Reader:
         if pages.index_next(growing):
             return Progress("indexing", 0.0)
         total = len(pages.first_ticks)
-        if log.folded_pages < pages.surveyed_pages and not self._cast_grew:
+        if self._folding and log.folded_pages < pages.surveyed_pages and not self._cast_grew:
             log.fold_next_page()
-            self._note_damage()
         elif pages.surveyed_pages < total:
             pages.survey_next()
+            self._note_damage()
             self._cast_grew = self._cast_grew or pages.lines.header.room is not log.header.room
         elif self._cast_grew:
             pages.decoded.cache_clear()
@@ -157,7 +159,7 @@ class Reader:
             return None
         if self._cast_grew:
             return Progress("finding speakers", pages.surveyed_pages / total)
-        return Progress("reading", log.folded_pages / total)
+        return Progress("reading", (log.folded_pages if self._folding else pages.surveyed_pages) / total)
 
     def _note_damage(self) -> None:
         self.log.notices = _notices(self._damage, self.name)

@@ -8,7 +8,8 @@ from typer import Argument, Option
 from engine.errors import BadInput
 from rooms.files import STANDARD_INPUT, refuse_to_overwrite
 from tui.cli import options as o
-from tui.cli.terminal import progress_bar, read_transcript
+from tui.cli.reading import read_transcript
+from tui.cli.terminal import progress_bar
 
 
 def diff(

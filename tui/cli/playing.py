@@ -11,7 +11,8 @@ from typer import Option
 from engine.errors import BadInput
 from rooms.files import STANDARD_INPUT, refuse_to_overwrite
 from tui.cli import options as o
-from tui.cli.terminal import complain, get_consent, need_terminal, read_transcript, take_keys_from_terminal
+from tui.cli.reading import read_transcript
+from tui.cli.terminal import complain, get_consent, need_terminal, take_keys_from_terminal
 
 if TYPE_CHECKING:
     from engine.log import Log

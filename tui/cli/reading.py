@@ -1,11 +1,14 @@
 """The commands that read a transcript. None of them runs anything."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from tui.cli import options as o
-from tui.cli.terminal import complain, read_transcript
+from tui.cli.terminal import complain, progress_bar
+
+if TYPE_CHECKING:
+    from engine.log import Log
 
 
 def show(
@@ -16,10 +19,10 @@ def show(
     format: o.Format = None,
 ) -> None:
     """Print a transcript, or one participant's view of it."""
-    from engine.events import Message
+    from engine.events import Message, Stop
     from tui.printing import ChatPrinter, emit_json, message_record, print_view
 
-    log = read_transcript(file, format)
+    log = read_transcript(file, format, folding=bool(viewer))
     tick = log.checked_tick(at if at is None else min(at, log.ticks))
     viewer = viewer and log.head.roster.participant(viewer)
     if viewer and log.header.source and not log.header.source.records_sight:
@@ -35,8 +38,8 @@ def show(
         printer = ChatPrinter(log.head.roster, tick)
         for event in log.between(0, tick):
             printer.event(event)
-        if stop := log.state_at(tick).stop:
-            printer.aside(f"{stop.reason}: {stop.detail}")
+            if type(event) is Stop:
+                printer.aside(f"{event.reason}: {event.detail}")
 
 
 def report(file: o.File, json: o.Json = False, format: o.Format = None) -> None:
@@ -52,3 +55,15 @@ def report(file: o.File, json: o.Json = False, format: o.Format = None) -> None:
     else:
         print_summary(log.summary)
         emit([line(), *matrix_lines(log, PRINTED, min(width(), 160))])
+
+
+def read_transcript(file: str, format: str | None, folding: bool = True) -> "Log":
+    from rooms.transcript.reader import Reader
+
+    reader = Reader(file, format, folding=folding)
+    with progress_bar("Reading") as report:
+        while progress := reader.read_on():
+            report(progress.done)
+    for notice in reader.log.notices:
+        complain(notice)
+    return reader.log

@@ -3,14 +3,15 @@
 import asyncio
 import re
 import time
-from itertools import chain
 
 from engine.words import counted
 from tui.explain import Explanation
-from tui.rows import Rows
 from tui.screens.sheet import Sheet
 from tui.screens.stage import Stage
+from tui.search import matches
 from tui.transport import GAP_SECONDS, SLICE_SECONDS
+
+QUIET_SECONDS = 0.4  # a search that ends sooner is not announced
 
 _CITATION = re.compile(r"(?<!\w)[\^>](\d{1,9})\b")
 
@@ -91,29 +92,21 @@ class MessageCommands(Stage):
             self.action_find()
 
     async def _search(self, step: int) -> None:
-        """Look through the whole log, later ticks too, wrapping round. A huge one is read in slices."""
-        log, viewpoint = self.playback.log, self.viewpoint
-        pattern = re.compile(re.escape(viewpoint.sought), re.IGNORECASE)
-        last = log.state_at(self.playback.last_tick)
-        rows = Rows(log, self.scene.state if viewpoint.viewer else last, viewpoint.viewer, viewpoint)
-        here = rows.row_of(self.scene.current.seq) if self.scene.current else 0
-        if step < 0:
-            order = chain(range(here - 1, -1, -1), range(len(rows) - 1, here - 1, -1))
-        else:
-            order = chain(range(here + step, len(rows)), range(min(here + step, len(rows))))
+        sought, told = self.viewpoint.sought, False
         began = paused = time.monotonic()
-        for row in order:
-            if viewpoint.sought == "" or rows.seq(row) >= len(log.messages):
-                return
-            message = log.messages[rows.seq(row)]
-            if pattern.search(message.text):
+        for message in matches(self.scene, step):
+            if message:
+                self.app.clear_notifications()
                 self.playback.pause()
                 self.playback.seek(max(self.playback.tick, message.tick))
                 self.select(message.seq)
                 return
             if time.monotonic() - paused > SLICE_SECONDS:
-                if paused == began:
+                if not told and time.monotonic() - began > QUIET_SECONDS:
+                    told = True
                     self.tell(f"Searching… {self.scene.key('leave')} gives up.")
                 await asyncio.sleep(GAP_SECONDS)
                 paused = time.monotonic()
-        self.tell(f'No message in this view says "{viewpoint.sought}".')
+                if not self.viewpoint.sought:
+                    return
+        self.tell(f'No message in this view says "{sought}".')

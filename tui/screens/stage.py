@@ -56,6 +56,7 @@ class Stage(Screen[None]):
         self.scene: Scene
         self._readouts: list[Readout] = []
         self._unsaved = ""
+        self._protocol = playback.log.header.room.protocol
         playback.on_break = self._at_breakpoint
 
     def compose(self) -> ComposeResult:
@@ -68,7 +69,7 @@ class Stage(Screen[None]):
                 yield Why(classes="box")
             with Vertical(id="right"):
                 yield Gauges(classes="box")
-                yield from panels_for(self.playback.log.header.room.protocol)
+                yield from panels_for(self._protocol)
                 yield Findings(classes="box")
                 yield Voices(classes="box")
         yield Banner()
@@ -83,6 +84,9 @@ class Stage(Screen[None]):
         self.redraw()
         self.run_worker(self.transport.keep_time())
         self.call_after_refresh(self.run_worker, self.transport.read_on(self.warn))
+
+    def on_screen_resume(self) -> None:
+        self.redraw()
 
     def on_unmount(self) -> None:
         self.app.put_away(self.playback)
@@ -104,6 +108,9 @@ class Stage(Screen[None]):
                 self.set_class(wanted, name)
 
     def redraw(self) -> None:
+        if self.playback.log.header.room.protocol != self._protocol:
+            self._begin_anew()
+            return
         self.scene = scene = Scene(self.playback, self.viewpoint, look_of(self.app), self.app.keymap)
         shown = scene.roster.desks if self.viewpoint.desk is None else [self.viewpoint.desk]
         self.viewpoint.read_up_to |= dict.fromkeys(shown, scene.messages)
@@ -113,6 +120,11 @@ class Stage(Screen[None]):
         if self.playback.unsaved not in ("", self._unsaved):
             self._unsaved = self.playback.unsaved
             self.warn(f"Not saved: {self._unsaved} The room carries on.")
+
+    def _begin_anew(self) -> None:
+        """A followed file was overwritten by a room of another protocol, which has other panels."""
+        if self.is_active:
+            self.app.switch_screen(type(self)(self.playback))
 
     def moved(self) -> None:
         """Call after any change to the playback."""
@@ -141,7 +153,12 @@ class Stage(Screen[None]):
 
         self.prompt.ask(f"{turn.agent}, your turn", turn.rules, reply, self.handles())
 
-    def _at_breakpoint(self) -> None:
-        if self.playback.breakpoint:
+    def _at_breakpoint(self, hit: bool) -> None:
+        if self.playback.breakpoint is None:
+            return
+        what = self.playback.breakpoint.describe(self.playback.log)
+        if hit:
             self.follow_newest()
-            self.tell(f"Paused at tick {self.playback.tick}: {self.playback.breakpoint.describe(self.playback.log)}.")
+            self.tell(f"Paused at tick {self.playback.tick:,}: {what}.")
+        else:
+            self.tell(f"The end came before the breakpoint ({what}).")

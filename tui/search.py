@@ -1,0 +1,45 @@
+"""Finding a text in the whole log, later ticks too, within what the current pane can show."""
+
+import re
+from collections.abc import Iterator
+
+from engine.events import Message
+from engine.log import Log
+from tui.rows import Rows
+from tui.scene import Scene
+
+
+def matches(scene: Scene, step: int) -> Iterator[Message | None]:
+    """From the current message, on if `step` is 1, back if -1, and itself first if 0; then round from the far end.
+
+    None comes after each page, so that the caller can break off a long search to answer keys.
+    """
+    log, viewpoint, viewer = scene.log, scene.viewpoint, scene.viewpoint.viewer
+    filtered = Rows(log, log.state_at(scene.playback.last_tick), None, viewpoint)
+
+    def listed(message: Message) -> bool:
+        if message.seq not in filtered or (viewer and not message.reaches(viewer)):
+            return False
+        if message.tick <= scene.tick or not viewer:
+            return not viewer or message.seq in scene.rows(viewer)
+        return message.seq in Rows(log, log.state_at(message.tick), viewer, viewpoint)
+
+    here = scene.current or Message(scene.tick, scene.messages - 1, "", "")
+    pages = range(len(log.pages.first_ticks))
+    onward, backward = pages[log.page_of(here.tick - 1) :], pages[: log.page_of(here.tick) + 1]
+    cut = here.seq + (step > 0)
+    laps = [(onward, range(cut, len(log.messages))), (backward, range(cut))]
+    order = -1 if step < 0 else 1
+    for numbers, seqs in laps[::order]:
+        for number in numbers[::order]:
+            for message in _saying(log, number, viewpoint.sought)[::order]:
+                if message.seq in seqs:
+                    yield message if listed(message) else None
+            yield None
+
+
+def _saying(log: Log, page: int, text: str) -> list[Message]:
+    if not log.pages.may_say(page, text):
+        return []
+    says = re.compile(re.escape(text), re.IGNORECASE).search
+    return [event for event in log.pages.page(page) if type(event) is Message and says(event.text)]
