@@ -1,0 +1,149 @@
+import json
+
+import pytest
+
+import jamroom
+from engine.errors import BadInput
+from engine.events import Changed, Message
+from rooms.fork import EXTRA_TICKS, Fork
+from rooms.roomfile.catalogue import builtin_paths
+from rooms.roomfile.loader import Options
+from rooms.transcript.reader import Reader
+from tests.making import authors, played, scripted
+
+SCRIPTED = {
+    "task": "@ada go",
+    "agents": [*scripted(ada=["@bo one", "@cy two", "three"], bo=["@ada four"]), {"id": "cy"}],
+    "desks": [{"id": "back", "members": ["bo", "cy"], "responder": "auto"}],
+    "cues": [
+        {"tick": 3, "desk": "back", "text": "five"},
+        {"tick": 3, "to": ["ada"], "text": "six"},
+        {"leave": "bo"},
+        {"text": "@bo @ada seven"},
+        {"join": "bo"},
+    ],
+}
+
+
+def forked(parent, tick, **changes):
+    return Fork(parent=parent, tick=tick, **changes).open().run()
+
+
+def saved(room, path):
+    room.save(path)
+    room.run()
+    return jamroom.open_transcript(path)
+
+
+def texts(log):
+    return [message.text for message in log.messages]
+
+
+@pytest.mark.parametrize("name", builtin_paths())
+def test_an_unchanged_fork_of_a_saved_room_repeats_it_from_every_tick(name, tmp_path):
+    original = saved(jamroom.load(name, seed=3), tmp_path / "run.jsonl")
+    events = original.events
+    for tick in range(original.ticks + 1):
+        assert forked(original, tick).events == events, f"from tick {tick}"
+
+
+@pytest.mark.parametrize("speaker", ["ladder", "round_robin", "random", "relay"])
+def test_an_unchanged_fork_repeats_scripts_cues_and_moves(speaker):
+    original = played(**SCRIPTED, policy={"speaker": speaker, "max_ticks": 20})
+    for tick in range(original.ticks + 1):
+        assert forked(original, tick).events == original.events, f"from tick {tick}"
+
+
+def test_a_fork_of_a_fork_keeps_its_change():
+    first = forked(jamroom.load("jam").run(), 10, options=Options(seed=9))
+    second = forked(first, 20)
+    assert second.events == first.events
+    assert [origin.tick for origin in second.header.forks] == [10, 20]
+
+
+@pytest.mark.parametrize("name", builtin_paths())
+def test_every_room_takes_a_line_an_edit_and_a_seed_and_reopens(name, tmp_path):
+    original = jamroom.load(name).run()
+    said = [message for message in original.messages if message.kind == "message"]
+    for number, message in enumerate({said[0], said[len(said) // 2], said[-1]}):
+        plan = Fork(parent=original, tick=message.tick, edit="Reworded.", say="Said.", options=Options(seed=5))
+        room = plan.open()
+        reopened = saved(room, tmp_path / f"{number}.jsonl")
+        assert reopened.messages[: message.seq] == original.messages[: message.seq]
+        assert (reopened.messages[message.seq].author, texts(reopened)[message.seq]) == (message.author, "Reworded.")
+        assert [(m.tick, m.author) for m in reopened.messages if m.text == "Said."] == [(message.tick + 1, "operator")]
+        assert reopened.summary == room.log.summary
+        assert reopened.summary.stop and reopened.summary.seed == 5
+
+
+def test_an_edit_changes_who_is_woken():
+    original = played(task="@ada go", agents=scripted(ada=["@bo yours"], bo=["bo here"], cy=["cy here"]))
+    assert authors(forked(original, 1, edit="@cy yours")) == ["operator", "ada", "cy"]
+
+
+def test_a_setting_holds_from_the_next_tick_and_leaves_the_past_alone():
+    original = jamroom.load("launch").run()
+    fork = forked(original, 5, options=Options(settings={"window": 2}))
+    assert [event.settings for event in fork.events if type(event) is Changed] == [("window=2",)]
+    assert fork.view("ada", at=4) == original.view("ada", at=4)
+    assert len(fork.view("ada", at=9)) == 2
+    assert fork.header.room == original.header.room
+
+
+def test_a_fork_after_the_budget_is_spent_gets_more():
+    agents = [{"id": "ada", "script": ["again"], "repeat": True}]
+    original = played(task="go", agents=agents, policy={"speaker": "round_robin", "max_ticks": 4})
+    assert forked(original, 4, say="More.").ticks == 4 + EXTRA_TICKS
+
+
+def test_an_imported_log_forks_into_a_room_of_its_speakers(tmp_path):
+    path = tmp_path / "theirs.jsonl"
+    lines = [{"role": "assistant", "name": name, "content": "Hello."} for name in ("Ada Park", "bo")]
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    fork = saved(Fork(parent=jamroom.open_transcript(path), tick=1, say="@bo and now?").open(), tmp_path / "f.jsonl")
+    assert authors(fork)[:4] == ["Ada Park", "bo", "operator", "bo"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"tick": 999}, "there is no tick 999"),
+        ({"tick": -1}, "there is no tick -1"),
+        ({"tick": 5, "options": Options(ticks=2)}, "ends before tick 5"),
+        ({"tick": 5, "options": Options(settings={"max_hop": 2})}, "max_hops"),
+        ({"tick": 5, "options": Options(settings={"desks.backend.members": ["ada"]})}, "who sits where"),
+        ({"tick": 5, "say": "Hi", "desk": "backed"}, 'Did you mean "backend"'),
+    ],
+)
+def test_a_fork_that_cannot_be_made_says_why(changes, words):
+    with pytest.raises(BadInput, match=words):
+        Fork(parent=jamroom.load("launch").run(), **changes).open()
+
+
+def test_a_silent_tick_has_nothing_to_edit():
+    original = played(**SCRIPTED)
+    spoken = {event.tick for event in original.events if type(event) is Message}
+    with pytest.raises(BadInput, match="nobody spoke"):
+        forked(original, min(set(range(original.ticks)) - spoken), edit="Hi")
+
+
+def test_a_fork_waits_for_its_tick_to_be_read(tmp_path, small_pages):
+    saved(jamroom.load("launch"), tmp_path / "run.jsonl")
+    reader = Reader(tmp_path / "run.jsonl")
+    while reader.read_on().doing == "indexing":
+        pass
+    with pytest.raises(BadInput, match="not been read as far as tick 40"):
+        Fork(parent=reader.log, tick=40).open()
+
+
+def test_the_command_saves_a_fork_and_leaves_the_original(cli, tmp_path):
+    original, new = tmp_path / "run.jsonl", tmp_path / "new.jsonl"
+    cli("run", "launch", "--save", original)
+    before = original.read_bytes()
+    status, out, _ = cli("fork", original, "--at", 7, "--say", "Wait.", "--desk", "#backend", "--save", new, "--json")
+    assert status == 0 and json.loads(out) == json.loads(cli("report", new, "--json")[1])
+    said = jamroom.open_transcript(new).messages[8]
+    assert (said.author, said.desk, said.text) == ("operator", "backend", "Wait.")
+    status, _, error = cli("fork", original, "--at", 3, "--save", original)
+    assert status == 2 and "--force" in error
+    assert original.read_bytes() == before
