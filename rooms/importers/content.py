@@ -17,7 +17,7 @@ CLASS = "_class"  # the key under which an object that was printed, not dumped, 
 _CALL_PARTS = ("tool_use", "tool_call", "function_call")
 _MEDIA = re.compile("image|audio|video|file|document", re.IGNORECASE)
 _ERROR = re.compile(
-    r"""\s*(\w*(Error|ERROR|Exception)\b(:|$| \w+ing\b|\()|error:|Traceback \(|\{\s*["']error["']:\s*["'{])"""
+    r"""\s*(\w*(Error|ERROR|Exception)(:|$| \w+ing\b|\()|error:|Traceback \(|\{\s*["']error["']:\s*["'{][^"'}])"""
 )
 _HANDOFF = re.compile(r"(?:transfer|handoff)_(?:back_)?to_(.+)")
 _USED = ("prompt_tokens", "input_tokens", "promptTokens")

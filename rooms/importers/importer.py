@@ -29,6 +29,10 @@ class Sample:
         with reading(path) as file:
             self.head = file.read(HEAD_BYTES)
 
+    @property
+    def is_database(self) -> bool:
+        return self.head.startswith(b"SQLite format 3\0")
+
     @cached_property
     def opening(self) -> str:
         """The start of the text. Enough to recognise a format by, at any size of file."""
@@ -67,11 +71,11 @@ class LineReader(Struct, frozen=True):
 
     recognises: Callable[[list[dict[str, Any]]], bool]  # given the first records and the last
     read: Callable[[dict[str, Any]], Iterable[Entry]]  # raises ValueError for a record that is not its own
+    stand_alone: Callable[[list[dict[str, Any]]], bool]  # whether each page of such lines can be read by itself
 
 
 class Importer(Struct, frozen=True):
     name: str  # for --format
-    about: str
     recognises: Callable[[Sample], bool]
     read: Callable[[Sample], Iterable[Entry]]
     lines: LineReader | None = None

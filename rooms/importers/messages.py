@@ -21,9 +21,10 @@ from rooms.importers.content import (
 from rooms.importers.records import HUMANS, UNNAMED, Ended, Entry, Record
 from rooms.importers.shapes import Shape
 
-SPEAKER_KEYS = ("name", "speaker", "sender", "author", "agent", "agent_name", "from", "source", "user", "nick")
+SPEAKER_KEYS = ("speaker", "name", "sender", "author", "agent", "agent_name", "from", "source", "user", "username")
 TEXT_KEYS = ("content", "text", "message", "value", "body", "parts", "utterance")
 ADDRESSEE_KEYS = ("to", "recipient", "receiver")
+GROUP_MANAGER = "chat_manager"  # it only relays, so it is nobody's addressee
 
 _PLAIN_KEYS = frozenset({"role", "name", "content", "id", "timestamp", "time", "ts", "turn", "created_at"})
 _PLAIN_ROLES = ("assistant", "user", None)
@@ -68,7 +69,7 @@ def _read_in_full(message: Fields) -> Sequence[Entry]:
         return (_item(message),)
     if addressees := next((message[key] for key in ADDRESSEE_KEYS if message.get(key)), None):
         names = map(name_of, addressees if type(addressees) is list else [addressees])
-        record = replace(record, addressees=tuple(name for name in names if name not in ("", "all", "chat_manager")))
+        record = replace(record, addressees=tuple(name for name in names if name not in ("", "all", GROUP_MANAGER)))
     record = costing(_with_tools(record, message, role), message.get("usage"))
     if (role or name).lower() in _NOTE_ROLES:
         return (replace(record, kind="note"),)
@@ -80,17 +81,16 @@ def _read_in_full(message: Fields) -> Sequence[Entry]:
 def _with_tools(record: Record, message: Fields, role: str) -> Record:
     if responses := objects_in(message.get("tool_responses")):  # AG2 joins these into `content` as well
         results = [Result(name_of(each.get("tool_call_id")), "", text_of(each.get("content"))) for each in responses]
-        return answering(replace(record, text=""), results)
+        return answering(replace(record, text="", reason=f"{record.author} ran the tool"), results)
     if role in ("tool", "function"):
-        tool, failed = name_of(message.get("name")), message.get("is_error") is True
-        return answering(
-            replace(record, text=""), [Result(name_of(message.get("tool_call_id")), tool, record.text, failed)]
-        )
+        call, tool = name_of(message.get("tool_call_id")), name_of(message.get("name"))
+        return answering(replace(record, text=""), [Result(call, tool, record.text, message.get("is_error") is True)])
     parts = objects_in(message.get("content"))
     if results := [_result(part) for part in parts if part.get("type") == "tool_result"]:
         rest = text_of([part for part in parts if part.get("type") != "tool_result"])
         return answering(replace(record, text=rest), results)
-    return calling(record, calls_in(message))
+    calls = calls_in(message)
+    return calling(replace(record, text="") if calls and record.text == "None" else record, calls)  # AG2's str(None)
 
 
 def _result(part: Fields) -> Result:
@@ -113,4 +113,4 @@ def _remarked(record: Record, addressee: str | None, remark: str | None) -> Sequ
     return (note,) if remark == "thought" else (note, Ended.saying(record.text.strip().partition("\n")[0] or "ended"))
 
 
-IMPORTER = Shape(is_message, read_message).importer("messages", "OpenAI-style lists: AG2, Who&When, Magentic-One")
+IMPORTER = Shape(is_message, read_message).importer("messages")

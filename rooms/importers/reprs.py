@@ -34,6 +34,15 @@ def decode_repr(text: str, at: int) -> tuple[Any, int]:
     return fields, at
 
 
+def whole_repr(text: str) -> Any:
+    """The value that is all of the text, or None if there is no such value."""
+    try:
+        value, end = decode_repr(text, 0)
+    except JSONDecodeError:
+        return None
+    return None if text[end:].strip() else value
+
+
 def _past_gap(text: str, at: int) -> int:
     gap = _GAP.match(text, at)
     return gap.end() if gap else at

@@ -17,12 +17,12 @@ class Shape(Struct, frozen=True):
 
     marks: Callable[[Fields], bool]  # whether an object is unmistakably one of its messages
     read: Callable[[Fields], Sequence[Entry] | None]  # None for an object that is no message
-    unwrap: Callable[[Fields], Any] = dict  # of an object that is no message, the part to look in
+    unwrap: Callable[[Any], Any] = lambda value: value  # of a value that is no message, the part to look in
     snapshots: bool = False  # whether a list may repeat messages that the file has already given
 
-    def importer(self, name: str, about: str, records_sight: bool = False) -> Importer:
-        lines = LineReader(self._pages, self._read_line)
-        return Importer(name, about, self._recognises, self.read_document, lines, records_sight)
+    def importer(self, name: str, records_sight: bool = False) -> Importer:
+        lines = LineReader(self._holds, self._read_line, self._stand_alone)
+        return Importer(name, self._recognises, self._read_document, lines, records_sight)
 
     def _holds(self, value: Any) -> bool:
         if type(value) is dict:
@@ -32,10 +32,10 @@ class Shape(Struct, frozen=True):
     def _recognises(self, sample: Sample) -> bool:
         return sample.holds_values and any(map(self._holds, sample.values))
 
-    def _pages(self, records: list[Fields]) -> bool:
-        """A page is read alone, so lines that may repeat earlier ones are left to be read as one document."""
-        lists = [record for record in records if self.read(record) is None and self._holds(record)]
-        return not (lists and (self.snapshots or len(records) == 1)) and self._holds(records)
+    def _stand_alone(self, records: list[Fields]) -> bool:
+        """Not if a line may repeat earlier ones, nor if there is only one line, which is a whole document."""
+        has_lists = any(self.read(record) is None and self._holds(record) for record in records)
+        return not (has_lists and (self.snapshots or len(records) == 1))
 
     def _read_line(self, record: Fields) -> Sequence[Entry]:
         entries = self.read(record)
@@ -43,7 +43,7 @@ class Shape(Struct, frozen=True):
             raise ValueError("it holds no message")
         return entries
 
-    def read_document(self, sample: Sample) -> Iterator[Entry]:
+    def _read_document(self, sample: Sample) -> Iterator[Entry]:
         finds = [found for value in sample.values for found in self._finds(value)]
         if self.snapshots:
             return _once(finds)
@@ -56,14 +56,13 @@ class Shape(Struct, frozen=True):
             yield [value]
         elif type(value) is dict and (entries := self.read(value)) is not None:
             yield entries
-        elif type(value) is dict:
-            inner = self.unwrap(value)
-            for name, item in inner.items() if type(inner) is dict else [(key, inner)]:
+        elif type(inner := self.unwrap(value)) is list:
+            yield from self._finds_in_list(inner, key)
+        elif type(inner) is dict:
+            for name, item in inner.items():
                 yield from self._finds(item, name)
-            if self._holds(value) and type(stop := value.get("stop_reason")) is str and stop:
+            if type(stop := inner.get("stop_reason")) is str and stop and self._holds(inner):
                 yield [Ended.saying(stop)]
-        elif type(value) is list:
-            yield from self._finds_in_list(value, key)
 
     def _finds_in_list(self, items: list[Any], key: str) -> Iterator[Sequence[Entry]]:
         read = [self.read(item) if type(item) is dict else None for item in items]
@@ -94,7 +93,8 @@ def _once(finds: Iterable[Sequence[Entry]]) -> Iterator[Entry]:
     streamed: list[Entry] = []
     for found in finds:
         if type(found) is _Listed:
-            repeated = streamed[-len(found) :] == found
+            records = [entry for entry in found if type(entry) is Record]
+            repeated = streamed[-len(records) :] == records
             streamed = []
             if repeated:
                 continue

@@ -124,7 +124,7 @@ def _message(record: Record, seq: int, roster: Roster) -> Message:
         target = name if name in roster.names else roster.aliases.target(name)
         if target and target != record.author:
             rest = (replace(span, pings=False) if span.target == target else span for span in spans)
-            leads = record.text.startswith((f"{name}:", f"{name},"))
+            leads = record.text[: len(name) + 1].lower() in (f"{name.lower()}:", f"{name.lower()},")
             spans = (Mention(0, len(name) if leads else 0, target, True), *rest)
     # A desk's members are only known from who spoke there, so a desk hides nothing.
     audience = tuple(sorted({record.author, *record.to, *record.witnesses})) if record.to else None

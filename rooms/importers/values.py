@@ -12,12 +12,13 @@ from rooms.jsontext import decode_json
 MOST_FAULTS = 200  # finding the line of each takes a pass over the text
 PREAMBLE_LINES = 12
 
-_JSON = re.compile(r'[\[\s]*+(?:\{\s*+(?:["}]|\Z)|["\]]|\Z)')
-_OBJECT = r"""\{\s*+["']|\b[A-Z]\w*+\(\w++="""
-_START = rf"""[\[(]\s*+(?:[\[({{\]]|null|None|[A-Z]\w*+\(|["'][^\n]*?["'],|\Z)|{_OBJECT}|[a-z_]++=(?:["'\[]|None)"""
+_JSON = re.compile(r'[\[\s]*+(?:\{\s*+(?:["}]|\Z)|["\]]|null|\Z)')
+_OBJECT = r"""\{\s*+["']|\b[A-Z]\w*+\(\w++=|defaultdict\(<|(?<![^\n])[a-z_]++=(?:["'\[]|None)"""
+_START = rf"""[\[(]\s*+(?:[\[({{\]]|null|None|[A-Z]\w*+\(|["'][^\n]*?["'],|\Z)|{_OBJECT}"""
 _STARTS = re.compile(_START)
 _OPENING = re.compile(rf"\s*+(?:.*+\s++){{0,{PREAMBLE_LINES}}}?(?:{_START})")
 _NEXT_OBJECT = re.compile(_OBJECT)
+_LINE_OPENING = re.compile(r'[ \t]*+[\[{]*+"')
 _GAP = re.compile(r"[\s,\0\ufeff]*+")
 _WORDS = re.compile(r"\w")
 
@@ -28,6 +29,7 @@ def opens_with_values(opening: str) -> bool:
 
 def values_in(text: str) -> Iterator[Any]:
     """Each value in turn, with an `Aside` for a line of anything else and `Damaged` where one breaks off."""
+    text = text.rstrip()
     at = faults = reported = 0
     salvaging = False
     while (gap := _GAP.match(text, at)) and (at := gap.end()) < len(text):
@@ -37,12 +39,14 @@ def values_in(text: str) -> Iterator[Any]:
                 yield value
             except JSONDecodeError as error:
                 faults += 1
-                line = min(error.lineno, text.count("\n", 0, len(text.rstrip())) + 1)
+                line = _line_at_fault(text, at, error)
                 if faults > MOST_FAULTS:
                     yield Damaged(line, "so was the rest of the file, which has too many faults")
                     return
                 if line > reported:
-                    yield Damaged(reported := line, _cause(text, at, error))
+                    yield Damaged(
+                        reported := line, f"it is not {'valid JSON' if _JSON.match(text, at) else 'a Python value'}"
+                    )
                 salvaging, at = True, at + 1
             if salvaging:
                 following = _NEXT_OBJECT.search(text, at)
@@ -54,6 +58,10 @@ def values_in(text: str) -> Iterator[Any]:
             at = end
 
 
-def _cause(text: str, start: int, error: JSONDecodeError) -> str:
-    what = "valid JSON" if _JSON.match(text, start) else "a whole Python value"
-    return f"it is not {what} at column {error.colno}"
+def _line_at_fault(text: str, start: int, error: JSONDecodeError) -> int:
+    """A line that was cut short only shows as a fault where the next one opens."""
+    line_start = error.pos - error.colno + 1
+    opening = _LINE_OPENING.match(text, line_start)
+    if not opening or error.pos > opening.end() or line_start <= start:
+        return error.lineno
+    return text.count("\n", 0, start + len(text[start:line_start].rstrip())) + 1

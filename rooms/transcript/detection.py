@@ -34,8 +34,11 @@ def start_log(sample: Sample, format: str | None) -> tuple[Log, list[Damaged]]:
     records = [record for record, _, _ in probed]
     ends = records + _last_record(sample, probed[-1][1]) if probed else []
     for importer in candidates if probed else ():
-        if importer.lines and importer.lines.recognises(ends):
-            pages = FilePages(_handle(sample), TheirLines(importer.lines, Cast(title, importer)))
+        if (lines := importer.lines) and lines.recognises(ends):
+            # JSON Lines has no size limit, even if that means showing a message that it repeats.
+            if not lines.stand_alone(ends) and sample.path.stat().st_size <= limits.DOCUMENT_BYTES:
+                return _read_whole(sample, importer, Cast(title, importer))
+            pages = FilePages(_handle(sample), TheirLines(lines, Cast(title, importer)))
             return Log(pages.lines.header, pages), pages.damage
     for importer in candidates:
         if format or importer.recognises(sample):
@@ -54,7 +57,7 @@ def _first_records(sample: Sample) -> list[tuple[dict[str, Any], int, int]]:
     with _handle(sample) as file:
         for number in range(1, HEAD_BYTES):
             line = file.readline(LONGEST_LINE)
-            if not line or len(records) >= PROBED_LINES or others > len(records) + 2:
+            if len(line) in (0, LONGEST_LINE) or len(records) >= PROBED_LINES or others > len(records) + 2:
                 break
             if not (line := line.removeprefix(b"\xef\xbb\xbf").strip()):
                 continue

@@ -1,0 +1,53 @@
+"""AG2's `runtime_logging`, to a file or to SQLite. It has an event for each message that an agent receives."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from engine.limits import OverLimit
+from rooms.importers.content import Fields, fields_of, name_of
+from rooms.importers.database import columns_of, rows_of
+from rooms.importers.importer import Importer, Sample
+from rooms.importers.messages import read_message
+from rooms.importers.records import Damaged, Entry
+from rooms.jsontext import parse_json
+
+_COLUMNS = ("event_name", "source_name", "agent_class_name", "json_state")
+
+
+def _recognises(sample: Sample) -> bool:
+    if sample.is_database:
+        return columns_of(sample, "events") >= set(_COLUMNS)
+    return sample.opening.startswith(("Started new session with Session ID", '{"source_id": '))
+
+
+def _events(sample: Sample) -> Iterator[Any]:
+    if sample.is_database:
+        return (dict(zip(_COLUMNS, row, strict=True)) for row in rows_of(sample, "events", _COLUMNS, "rowid"))
+    return iter(sample.values)
+
+
+def _state(event: Fields) -> Fields:
+    try:
+        return fields_of(parse_json(str(event.get("json_state"))))
+    except OverLimit:
+        raise
+    except ValueError:
+        return {}
+
+
+def _read(sample: Sample) -> Iterator[Entry]:
+    managers = set()
+    for event in _events(sample):
+        if type(event) is Damaged:
+            yield event
+        elif fields_of(event).get("event_name") == "received_message":
+            state, receiver = _state(event), name_of(event.get("source_name"))
+            if event.get("agent_class", event.get("agent_class_name")) == "GroupChatManager":
+                managers.add(receiver)
+            sender, message = name_of(state.get("sender")), state.get("message")
+            if sender not in managers:  # a manager passes each message on to everyone
+                envelope = {"name": sender, "to": None if receiver in managers else receiver}
+                yield from read_message(envelope | (fields_of(message) or {"content": message})) or ()
+
+
+IMPORTER = Importer("ag2-runtime", _recognises, _read)

@@ -1,0 +1,84 @@
+"""AutoGen AgentChat's messages, dumped or printed: alone, in a `TaskResult`, or in the saved state of a team."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from rooms.importers.content import (
+    CLASS,
+    Fields,
+    Result,
+    answering,
+    call_of,
+    calling,
+    costing,
+    fields_of,
+    name_of,
+    objects_in,
+    text_of,
+)
+from rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Ended, Entry, Record
+from rooms.importers.shapes import Shape
+
+_SOURCELESS = {"SystemMessage": SYSTEM, "FunctionExecutionResultMessage": "tool"}  # these are in a model's context
+
+
+def _is_message(message: Fields) -> bool:
+    kind = name_of(message.get("type"))
+    if type(message.get("source")) is not str:
+        return kind in _SOURCELESS and "content" in message
+    return "models_usage" in message or kind.endswith(("Message", "Event"))
+
+
+def read_message(message: Fields) -> Sequence[Entry] | None:
+    if not _is_message(message):
+        return None
+    kind = name_of(message.get("type") or message.get(CLASS))
+    if kind == "ModelClientStreamingChunkEvent":
+        return ()  # the whole message follows its chunks
+    author = name_of(message.get("source")) or _SOURCELESS.get(kind, UNNAMED)
+    record = Record(author, "", person=author in HUMANS, key=name_of(message.get("id")))
+    record = costing(_filled(record, kind, message), message.get("models_usage"))
+    return (record, Ended.saying(record.text)) if kind == "StopMessage" else (record,)
+
+
+def _filled(record: Record, kind: str, message: Fields) -> Record:
+    content = message.get("content")
+    parts = objects_in(content)
+    if parts and all("call_id" in part for part in parts):
+        return answering(record, [_result(part) for part in parts])
+    if parts and all("arguments" in part for part in parts):
+        return calling(replace(record, text=text_of(message.get("thought"))), [call_of(part) for part in parts])
+    if kind == "CodeExecutionEvent":
+        ran = fields_of(message.get("result"))
+        result = Result("", "code", text_of(ran.get("output")), bool(ran.get("exit_code")))
+        return replace(answering(record, [result]), answers=None)
+
+    record = replace(record, text=text_of(content))
+    if target := name_of(message.get("target")):
+        return replace(record, addressees=(target,), successor=target)
+    if kind == "SelectSpeakerEvent":
+        names = record.text.split("\n")
+        return replace(record, text=f"Next speaker: {', '.join(names)}", kind="note", successor=names[0])
+    if kind == "ToolCallSummaryMessage":
+        return replace(record, kind="tool")
+    is_note = kind == "SystemMessage" or (kind.endswith("Event") and kind != "CodeGenerationEvent")
+    return replace(record, kind="note") if is_note else record
+
+
+def _result(part: Fields) -> Result:
+    failed = part.get("is_error") is True
+    return Result(name_of(part["call_id"]), name_of(part.get("name")), text_of(part.get("content")), failed)
+
+
+def _unwrap(value: Any) -> Any:
+    """A team's state has each message once in its manager's thread, and again in the context of every agent."""
+    fields = fields_of(value)
+    if "chat_message" in fields:
+        return [*objects_in(fields.get("inner_messages")), fields["chat_message"]]
+    states = fields_of(fields.get("agent_states")).values()
+    return next(filter(None, (fields_of(state).get("message_thread") for state in states)), value)
+
+
+IMPORTER = Shape(_is_message, read_message, _unwrap, snapshots=True).importer("agentchat")

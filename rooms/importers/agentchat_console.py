@@ -1,0 +1,65 @@
+"""What AgentChat's `Console` prints: `---------- TextMessage (ada) ----------`, or only the name before 0.5."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from rooms.importers.agentchat import read_message
+from rooms.importers.console import sections, strays, trimmed
+from rooms.importers.content import fields_of
+from rooms.importers.importer import Importer, Sample
+from rooms.importers.records import Ended, Entry
+from rooms.importers.reprs import whole_repr
+
+_HEADER = re.compile(
+    r"^-{10} (?:(?P<kind>[A-Z][\w\[\]]*+) \((?P<source>.{1,100})\)|(?P<name>.{1,100})) -{10} *$", re.MULTILINE
+)
+_USAGE = re.compile(r"^\[Prompt tokens: (\d{1,15}), Completion tokens: (\d{1,15})\] *$", re.MULTILINE)
+_SUMMARY = re.compile(
+    r"\s*+Number of (?:inner )?messages: \d++\s*+(?:Finish reason: (?P<stop>.*+)\s*+)?(?:(?:Total |Duration).*+\s*+)*+"
+)
+_RESULT = re.compile(r"^TaskResult\(messages=.*+", re.MULTILINE)  # a notebook shows what Console returns
+_PRINTED_LISTS = ("[FunctionCall(", "[FunctionExecutionResult(")
+
+
+def _read(sample: Sample) -> Iterator[Entry]:
+    for header, section in sections(sample.text, _HEADER.finditer(sample.text)):
+        results = _RESULT.findall(section)
+        section = _RESULT.sub("", section) if results else section
+        if header is None:
+            yield from strays(section)
+        elif header["name"] == "Summary" and (summary := _SUMMARY.match(section)):
+            yield from _stop(summary["stop"])
+            yield from strays(section[summary.end() :])
+        else:
+            yield from _message(header["source"] or header["name"], header["kind"] or "", section)
+        for result in results:
+            yield from _stop(fields_of(whole_repr(result)).get("stop_reason"))
+
+
+def _stop(words: Any) -> Iterator[Ended]:
+    if type(words) is str and words.strip() not in ("", "None"):
+        yield Ended.saying(words.strip())
+
+
+def _message(source: str, kind: str, section: str) -> Iterator[Entry]:
+    usage = next(reversed(list(_USAGE.finditer(section))), None)
+    body = trimmed(section[: usage.start() if usage else None])
+    is_list = body.startswith(_PRINTED_LISTS) or kind == "SelectSpeakerEvent"
+    yield from (
+        read_message(
+            {
+                "source": source,
+                # Streamed chunks are printed in place of the message that they add up to.
+                "type": "TextMessage" if kind == "ModelClientStreamingChunkEvent" else kind,
+                "content": (is_list and whole_repr(body)) or body,
+                "result": {"output": body},
+                "models_usage": usage and {"prompt_tokens": int(usage[1]), "completion_tokens": int(usage[2])},
+            }
+        )
+        or ()
+    )
+    yield from strays(section[usage.end() :] if usage else "")
+
+
+IMPORTER = Importer("agentchat-console", lambda sample: bool(_HEADER.search(sample.opening)), _read)

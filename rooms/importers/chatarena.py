@@ -1,0 +1,57 @@
+"""ChatArena's `save_history`, as JSON or CSV. It is the one format that records who could see each message."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from rooms.importers.content import Fields, name_of, text_of
+from rooms.importers.importer import Sample
+from rooms.importers.records import UNNAMED, Entry, Record
+from rooms.importers.reprs import whole_repr
+from rooms.importers.shapes import Shape
+from rooms.importers.table import Table
+
+MODERATOR = "Moderator"  # ChatArena shows it every message
+
+_COLUMNS = {"agent_name", "content", "visible_to"}
+
+
+def _is_message(message: Fields) -> bool:
+    return message.keys() >= _COLUMNS
+
+
+def _readers(visible_to: Any) -> list[str] | None:
+    """None if everyone could see it."""
+    if type(visible_to) is str and visible_to.startswith("["):
+        visible_to = whole_repr(visible_to) if visible_to.endswith("]") else visible_to
+    if visible_to in ("all", "", None):
+        return None
+    return [name for each in (visible_to if type(visible_to) is list else [visible_to]) if (name := name_of(each))]
+
+
+def _read_message(message: Fields) -> Sequence[Entry] | None:
+    if not message.keys() >= {"agent_name", "content"}:
+        return None
+    author = name_of(message["agent_name"]) or UNNAMED
+    record = Record(
+        author, text_of(message["content"]), "note" if author == "System" else "message", author == MODERATOR
+    )
+    readers = _readers(message.get("visible_to"))
+    return (record if readers is None else replace(record, to=tuple(readers or [author]), witnesses=(MODERATOR,)),)
+
+
+_AS_JSON = Shape(_is_message, _read_message).importer("chatarena", records_sight=True)
+
+
+def _table(sample: Sample) -> Table | None:
+    table = Table.heading(sample.opening)
+    return table if table and set(table.columns) >= _COLUMNS else None
+
+
+def _read(sample: Sample) -> Iterator[Entry]:
+    table = _table(sample)
+    yield from table.entries(sample.text, _read_message) if table else _AS_JSON.read(sample)
+
+
+IMPORTER = replace(_AS_JSON, recognises=lambda sample: bool(_table(sample)) or _AS_JSON.recognises(sample), read=_read)

@@ -1,0 +1,30 @@
+"""What console logs have in common: headers that divide them, and stray output between the messages."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+
+from rooms.importers.records import Aside, Ended
+
+_WORDS = re.compile(r"\w")
+_EXCEPTION = re.compile(r"^[\w.]++(?<=Error|ption|rrupt)(?::.*)?$", re.MULTILINE)
+_BLANK_LINES = re.compile(r"(?:[ \t]*+\n)*+")
+
+
+def sections(text: str, headers: Iterable[re.Match[str]]) -> Iterator[tuple[re.Match[str] | None, str]]:
+    """Each header with the text up to the next one. What comes before the first has None for a header."""
+    for header, following in pairwise(chain([None], headers, [None])):
+        yield header, text[header.end() if header else 0 : following.start() if following else None]
+
+
+def trimmed(text: str) -> str:
+    """Without the blank lines around it, but with the indent of its first line."""
+    blank = _BLANK_LINES.match(text)
+    return text[blank.end() if blank else 0 :].rstrip()
+
+
+def strays(text: str) -> Iterator[Aside | Ended]:
+    """Output that belongs to no message. A traceback in it is the end of the run."""
+    yield from (Aside(line.strip()) for line in text.split("\n") if _WORDS.search(line))
+    if "Traceback (most recent call last)" in text and (raised := _EXCEPTION.findall(text)):
+        yield Ended("interrupted" if raised[-1] == "KeyboardInterrupt" else "failed", raised[-1])

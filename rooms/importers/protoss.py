@@ -1,0 +1,24 @@
+"""The SQLite ledger of a protoss crew. Its channels become desks."""
+
+from collections.abc import Iterator
+
+from engine.events import GENERAL
+from rooms.importers.database import rows_of
+from rooms.importers.importer import Importer, Sample
+from rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Aside, Entry, Record
+
+_COLUMNS = ("channel", "parent", "sender", "content", "timestamp")
+
+
+def _read(sample: Sample) -> Iterator[Entry]:
+    desks = set()
+    for channel, parent, sender, content, _ in rows_of(sample, "ledger", _COLUMNS, "ledger.timestamp, rowid"):
+        desk, author = (channel or "").lstrip("#") or GENERAL, sender or UNNAMED
+        if parent and desk not in desks:
+            yield Aside(f"#{desk} branches from {parent}")
+        desks.add(desk)
+        yield Record(author, content or "", "note" if author == SYSTEM else "message", author in HUMANS, desk)
+
+
+# It takes any database that no other importer has, so that the refusal names the table that is missing.
+IMPORTER = Importer("protoss", lambda sample: sample.is_database, _read)
