@@ -9,9 +9,11 @@ from engine.jam.session import WorkSession
 from engine.jam.voices import Collaborator, CollabRule, Role, Trit
 from engine.log import Log
 from engine.metronome import Phase, TaskProgression, WorkSync
+from engine.riff.session import Quality, ResponseMode, RiffSession
 from engine.summary import Summary
 from engine.turn import Turn
 from rooms.api import load
+from rooms.bench.experiment import bench
 from rooms.room import Room
 from rooms.transcript.reader import open_transcript
 
@@ -25,6 +27,9 @@ __all__ = [
     "Log",
     "Message",
     "Phase",
+    "Quality",
+    "ResponseMode",
+    "RiffSession",
     "Role",
     "Room",
     "Summary",
@@ -33,6 +38,7 @@ __all__ = [
     "Turn",
     "WorkSession",
     "WorkSync",
+    "bench",
     "load",
     "open_transcript",
 ]

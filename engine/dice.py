@@ -38,6 +38,10 @@ def draw(key: Any, purpose: str, sides: int) -> Any:
     return (scramble(key ^ word(purpose)) >> 32) * sides >> 32
 
 
+def chance(key: Any, purpose: str, probability: float) -> Any:
+    return draw(key, purpose, 10_000) < round(probability * 10_000)
+
+
 class Dice:
     """One participant's draws on one tick. It does not keep the seed."""
 
@@ -50,7 +54,7 @@ class Dice:
         return int(draw(self._key, purpose, sides))
 
     def chance(self, purpose: str, probability: float) -> bool:
-        return self.below(purpose, 10_000) < round(probability * 10_000)
+        return bool(chance(self._key, purpose, probability))
 
     def pick(self, purpose: str, choices: Sequence[T]) -> T:
         return choices[self.below(purpose, len(choices))]

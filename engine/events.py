@@ -139,6 +139,9 @@ class Exchange(Event, frozen=True):
     tokens_out: Count = 0
     millis: Count = 0
     dropped: Count = 0  # the oldest messages left out to fit the model's context
+    retries: Count = 0  # requests sent again after a refusal
+    estimated: bool = False  # the server reported no usage, so the tokens are counted from the length
+    printed: str = ""  # the end of what a program wrote to standard error
 
 
 class Changed(Event, frozen=True):

@@ -13,6 +13,8 @@ from engine.spec import RoomSpec
 PROTOCOLS = {
     "chat": "engine.chat.protocol:Chat",
     "jam": "engine.jam.protocol:Jam",
+    "hive": "engine.hive.protocol:Hive",
+    "riff": "engine.riff.protocol:Riff",
     "crew": "engine.crew.protocol:Crew",
 }
 

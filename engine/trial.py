@@ -1,23 +1,24 @@
 """How a protocol's rooms are compared in a bench: its arms, its controls and what counts as success."""
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from engine.spec import RoomSpec
 
 if TYPE_CHECKING:
-    from engine.outcomes import Outcomes
     from engine.summary import Summary
 
-Kernel = Callable[[Any, range], "Outcomes"]  # runs a room's definition on a range of seeds at once
+# The "module:function" that takes a room's definition and a range of seeds, and returns their Outcomes.
+# Being a name, it costs no import of NumPy until a bench runs.
+Kernel = str
 
 
 class Arm(Struct, frozen=True):
     about: str
     settings: Mapping[str, object] = {}
-    formula: Kernel | None = None  # a control that is worked out, with no room to watch
+    formula: Kernel = ""  # a control that is worked out, with no room to watch
 
 
 class Score(Struct, frozen=True):
@@ -32,6 +33,9 @@ class Trial:
 
     # Whether the protocol's built-in rooms are arms too, each standing for its own policy.
     rooms_as_arms = False
+    baseline = ""  # the arm that others are compared with; by default, the first
+    headlines: tuple[str, ...] = ()  # the measure to chart, if not how often a room is correct or decided
+    kernel: Kernel = ""
 
     def arms(self) -> Mapping[str, Arm]:
         """Everything that `--arm` can name."""
@@ -46,6 +50,10 @@ class Trial:
         measures = {"tension": summary.harmony.tension, "findings": len(summary.findings)}
         return Score(summary.turns, ended, None, measures)
 
-    def kernel(self, spec: RoomSpec) -> Kernel | str:
-        """The batch kernel for this room, or the reason why there is none."""
+    def most_calls(self, spec: RoomSpec) -> int:
+        """How often one room could ask a live seat."""
+        return spec.policy.max_ticks * (1 + len(spec.live_seats()))
+
+    def beyond_kernel(self, spec: RoomSpec) -> str:
+        """Why the kernel cannot run this room, if it cannot."""
         return f"{spec.protocol} rooms have no batch kernel"

@@ -43,6 +43,7 @@ class Look:
 BOLD = Style(bold=True)
 ITALIC = Style(italic=True)
 UNDERLINE = Style(underline=True)
+STRIKE = Style(strike=True)
 REVERSE = Style(reverse=True)
 
 

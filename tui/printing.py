@@ -1,7 +1,7 @@
 """Messages and summaries on standard output."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 import msgspec
@@ -18,6 +18,7 @@ from tui.prose import body, hanging, hidden_line, tags
 from tui.safe import fitted, line, safe
 
 LONGEST_NAME = 24
+MOST_RECORDS = 12
 LONGEST_WRAPPED = 20_000
 
 
@@ -116,12 +117,21 @@ def summary_rows(summary: Summary) -> dict[str, Text]:
         ),
     }
     if summary.result and summary.format == "jamroom":
-        rows["result"] = line(" · ".join(f"{key} {_plainly(value)}" for key, value in summary.result.items()))
+        rows["result"] = Text("\n").join(map(line, _result_lines(summary.result)))
     for seat, used in list(summary.usage.items())[:20]:
         cost = [counted(used.calls, "call"), f"{used.tokens_in:,} tokens in, {used.tokens_out:,} out"]
         cost += [f"{used.millis / 1000:.1f} s"] * bool(used.millis) + [f"{used.failures} failed"] * bool(used.failures)
         rows["usage"] = line(rows.get("usage", ""), Text("\n" * ("usage" in rows)), f"{seat}: {' · '.join(cost)}")
     return rows
+
+
+def _result_lines(result: dict[str, object]) -> Iterator[str]:
+    """Plain figures share the first line, and each record has one of its own."""
+    records = {key: value if isinstance(value, list) else [value] for key, value in result.items()}
+    records = {key: items for key, items in records.items() if items and isinstance(items[0], dict)}
+    yield _plainly({key: value for key, value in result.items() if key not in records})
+    for key, items in records.items():
+        yield from (f"{key.replace('_', ' ')}: {_plainly(item)}" for item in items[:MOST_RECORDS])
 
 
 def _plainly(value: object) -> str:
@@ -135,7 +145,7 @@ def _plainly(value: object) -> str:
         case list() | tuple():
             return ", ".join(map(_plainly, value)) or "none"
         case dict():
-            return f"({'; '.join(f'{key}: {_plainly(item)}' for key, item in value.items())})"
+            return " · ".join(f"{key.replace('_', ' ')} {_plainly(item)}" for key, item in value.items())
     return str(value)
 
 

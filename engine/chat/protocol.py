@@ -50,7 +50,10 @@ class Chat(Protocol[ChatSpec]):
                 self._hear(event, state)
         elif type(event) is Passed:
             self.unanswered = None
-            self.passed |= {event.agent}
+            # A failed call is not having nothing to say: in a fixed order the seat is asked again.
+            failed = event.agent in state.usage and state.usage[event.agent].failures_in_a_row
+            if not failed or self.spec.policy.speaker == "ladder":
+                self.passed |= {event.agent}
         elif type(event) is ladder.Picked:
             self.pick = event.answer
         elif type(event) is Moved and event.agent in state.roster.away:

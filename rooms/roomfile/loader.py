@@ -17,6 +17,7 @@ from engine.header import Header
 from engine.registry import PROTOCOLS, protocol_named
 from engine.spec import RoomSpec
 from rooms.files import decoded, reading
+from rooms.roomfile.arms import arm_named
 from rooms.roomfile.catalogue import builtin_paths
 from rooms.roomfile.places import line_of, spelt
 from rooms.roomfile.sense import check_sense, check_size
@@ -51,14 +52,7 @@ class Options(Struct, frozen=True, kw_only=True):
     def _arm_settings(self, protocol: str) -> Mapping[str, object]:
         if self.arm is None:
             return {}
-        arms = protocol_named(protocol).trial.arms()
-        arm = arms.get(self.arm.lower())
-        if arm is None:
-            raise (
-                unknown("arm", self.arm, arms)
-                if arms
-                else BadInput(f'unknown arm "{self.arm}": {protocol} rooms have none. Use --set to change a setting.')
-            )
+        arm = arm_named(self.arm, protocol)
         if arm.formula:
             raise BadInput(f'the arm "{self.arm}" is only a formula, so it has no room to run. Use it in a bench.')
         return arm.settings
@@ -73,9 +67,8 @@ class RoomFile(Struct, frozen=True):
     folder: Path = Path()
     imported: bool = False  # its names come from another framework, and need not be ones that we allow
 
-    @property
-    def protocol(self) -> str:
-        return str(self.tables.get("protocol", "chat")).strip().lower()
+    def protocol_with(self, options: Options) -> str:
+        return str(options.settings.get("protocol", self.tables.get("protocol", "chat"))).strip().lower()
 
     def header(self, options: Options) -> Header:
         spec = self.define(options)
@@ -90,17 +83,19 @@ class RoomFile(Struct, frozen=True):
             raise BadInput(self._located(error, changed)) from None
 
     def _define(self, options: Options, changed: dict[Place, str]) -> RoomSpec:
-        protocol = str(options.settings.get("protocol", self.protocol)).lower()
+        protocol = self.protocol_with(options)
         spec_type = protocol_named(protocol).spec_type
         shape = shape_of(protocol)
         tables = deepcopy(self.tables)
         if "phases" in tables and isinstance(tables.setdefault("policy", {}), dict):
             tables["policy"].setdefault("phases", tables.pop("phases"))
         for key, value in options.changes(protocol).items():
+            # These two may hold a key by mistake, so they are never echoed.
+            setting = key if key.endswith(("base_url", "api_key_env")) else f"{key}={value}"
             try:
-                changed[apply_setting(tables, shape, key, value)] = f"{key}={value}"
+                changed |= dict.fromkeys(apply_setting(tables, shape, key, value), setting)
             except BadInput as error:
-                raise BadInput(f"{key}={value}: {error}") from None
+                raise BadInput(f"{setting}: {error}") from None
         tables.setdefault("agents", [])
         if isinstance(tables["agents"], list):
             check_size(len(tables["agents"]))

@@ -7,6 +7,7 @@ from engine.errors import BadInput, Place, unknown
 from engine.events import GENERAL, OPERATOR
 from engine.spec import Cue, Live, RoomSpec
 from engine.words import fold
+from rooms.seats.server import check_server
 
 _RESERVED = {
     "everyone": "@everyone addresses the whole room",
@@ -40,6 +41,9 @@ def check_sense(spec: RoomSpec) -> None:
             if desk.responder != "auto" or not desk.selector.kinds:
                 message = 'a selector needs responder = "auto" and one of model, command, python or human.'
                 raise BadInput(message, ("desks", index, "selector"))
+    for name, seat in spec.live_seats().items():
+        if name not in agents and not name.startswith("#"):  # a protocol's own seat, under a key of that name
+            _check_seat(seat, (name,))
     desks = dict.fromkeys([GENERAL, *(desk.id for desk in spec.desks)])
     for index, cue in enumerate(spec.cues):
         if cue.desk not in desks:
@@ -73,8 +77,7 @@ def _check_seat(seat: Live, place: Place, scripted: bool = False) -> None:
         raise BadInput(f"it has both {kinds[0]} and {kinds[1]}. Keep one.", (*place, kinds[1]))
     if seat.python and ":" not in seat.python:
         raise BadInput('name a file and a function in it, as in "agents.py:reply".', (*place, "python"))
-    if seat.base_url and not seat.base_url.lower().startswith(("http://", "https://")):
-        raise BadInput("an address starts with http:// or https://.", (*place, "base_url"))
+    check_server(seat, place)
 
 
 def _check_cue(cue: Cue, agents: list[str], everyone: Collection[str], place: Place) -> None:

@@ -1,7 +1,8 @@
 """`--set KEY=VALUE`: changes laid over a room's raw tables."""
 
+import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from msgspec import inspect as types
@@ -9,6 +10,8 @@ from msgspec import inspect as types
 from engine.errors import BadInput, Place, unknown
 from rooms.files import well_formed
 from rooms.roomfile.shape import keys_of
+
+_VALUE = re.compile(r"""(?:\s*"[^"]*"|\[[^\]]*\]|\{[^}]*\}|[^,])+""")
 
 
 class Typed(str):
@@ -25,15 +28,37 @@ def parse_settings(pairs: Iterable[str], flag: str = "--set") -> dict[str, objec
     return settings
 
 
-def apply_setting(room: dict[str, Any], shape: types.Type, key: str, value: object) -> Place:
-    """Set a policy key, a top-level key or a dotted path such as `agents.ada.brief`; return where."""
+def parse_grid(pairs: Iterable[str]) -> dict[str, list[object]]:
+    """`KEY=A,B,C`. A value that holds a comma goes in quotes or brackets."""
+    grid: dict[str, list[object]] = {}
+    for pair in pairs:
+        for key, values in parse_settings([pair], "--vary").items():
+            grid.setdefault(key, []).extend(Typed(value.strip()) for value in _VALUE.findall(str(values)))
+    return grid
+
+
+def literal(value: object) -> object:
+    """A value as JSON should give it back: a number or a flag if it was typed as one."""
+    return _read(value, types.AnyType()) if isinstance(value, Typed) else value
+
+
+def apply_setting(room: dict[str, Any], shape: types.Type, key: str, value: object) -> list[Place]:
+    """Set a policy key, a top-level key or a dotted path such as `agents.ada.brief`; return where.
+
+    `agents.*.brief` sets it for every agent. None takes the key back to its default.
+    """
     steps = key.replace("[", ".").replace("]", "").split(".")
     policy_keys = keys_of(keys_of(shape)["policy"])
     if steps[0] in policy_keys:
         steps.insert(0, "policy")
     elif steps[0] not in keys_of(shape):
         raise unknown("setting", steps[0], [*policy_keys, *keys_of(shape)])
+    if steps[1:2] == ["*"] and isinstance(entries := room.get(steps[0]), list):
+        return [_set(room, shape, [steps[0], index, *steps[2:]], value) for index in range(len(entries))]
+    return [_set(room, shape, steps, value)]
 
+
+def _set(room: dict[str, Any], shape: types.Type, steps: Sequence[str | int], value: object) -> Place:
     place: list[str | int] = []
     holder: Any = room
     for step in steps:
@@ -43,9 +68,12 @@ def apply_setting(room: dict[str, Any], shape: types.Type, key: str, value: obje
             holder = holder[place[-1]]
         if not isinstance(holder, dict | list):
             raise BadInput(f'"{place[-1]}" has no keys of its own.')
-        place.append(_index_in(holder, step) if isinstance(holder, list) else step)
-        shape = _inside(shape, step)
-    holder[place[-1]] = _read(value, shape) if isinstance(value, Typed) else _plain(value)
+        place.append(_index_in(holder, step) if isinstance(holder, list) and isinstance(step, str) else step)
+        shape = _inside(shape, str(step))
+    if value is None and isinstance(holder, dict):
+        holder.pop(place[-1], None)
+    else:
+        holder[place[-1]] = _read(value, shape) if isinstance(value, Typed) else _plain(value)
     return tuple(place)
 
 

@@ -48,7 +48,7 @@ def _fits(value: Any, shape: types.Type) -> bool:
     if isinstance(shape, types.UnionType):
         return any(_fits(value, option) for option in shape.types)
     if isinstance(shape, types.LiteralType):
-        return type(value) is type(shape.values[0])
+        return type(value) in map(type, shape.values)
     if isinstance(shape, types.NoneType):
         return value is None
     holds = _HOLDS.get(type(shape))
@@ -60,7 +60,7 @@ def _checked(value: Any, shape: types.Type, place: Place) -> Any:
         case types.LiteralType():
             choice = value.strip().lower().replace("-", "_") if isinstance(value, str) else value
             if choice not in shape.values:
-                raise unknown("value", str(value), map(str, shape.values), place)
+                raise unknown("value", str(value), filter(None, map(str, shape.values)), place)
             return choice
         case types.IntType() | types.FloatType():
             low, high = shape.ge, shape.le if shape.le is not None else 2**63 - 1
@@ -74,9 +74,13 @@ def _checked(value: Any, shape: types.Type, place: Place) -> Any:
                 raise BadInput(f"{value} is too small.", place)
             if value > high:
                 raise BadInput(f"{value} is too large: the most is {high}.", place)
+        case types.StrType() if shape.min_length and not value.strip():
+            raise BadInput("the text is blank. Fill it in, or take it out.", place)
         case types.VarTupleType():
             if len(value) < (shape.min_length or 0):
                 raise BadInput(f"the list is too short: it needs at least {shape.min_length}.", place)
+            if shape.max_length is not None and len(value) > shape.max_length:
+                raise BadInput(f"the list is too long: the most is {shape.max_length}.", place)
             return [conformed(item, shape.item_type, (*place, index)) for index, item in enumerate(value)]
         case types.DictType():
             return {

@@ -9,7 +9,7 @@ import typer
 
 from engine.errors import BadInput
 from rooms.files import SaveFailed, cause_of
-from tui.cli import authoring, playing, reading
+from tui.cli import authoring, benching, comparing, playing, reading
 from tui.cli.terminal import complain
 
 app = typer.Typer(
@@ -20,7 +20,7 @@ app = typer.Typer(
 
 for command in (
     playing.watch, playing.replay, playing.run, reading.show, reading.report, playing.fork,
-    authoring.rooms, authoring.new, authoring.check,
+    comparing.diff, comparing.export, benching.bench, benching.sweep, authoring.rooms, authoring.new, authoring.check,
 ):  # fmt: skip
     app.command()(command)
 

@@ -65,8 +65,9 @@ def check(
     from tui.printing import emit, emit_json
     from tui.safe import line
 
-    spec = read_room(room).define(o.room_options(seed, ticks, arm, settings))
-    warnings, actions = warnings_for(spec), needs_consent(spec)
+    header = read_room(room).header(o.room_options(seed, ticks, arm, settings))
+    spec = header.room
+    warnings, actions = warnings_for(spec), needs_consent(spec, folder=header.folder)
     if json:
         emit_json({"ok": True, "room": spec.name, "protocol": spec.protocol, "warnings": warnings,
                    "would": actions, "definition": spec})  # fmt: skip

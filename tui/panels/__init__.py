@@ -6,6 +6,8 @@ from tui.widgets.readout import Readout
 
 PANELS = {
     "jam": "tui.panels.jam:JamPanel",
+    "hive": "tui.panels.hive:HivePanel",
+    "riff": "tui.panels.riff:RiffPanel",
     "crew": "tui.panels.crew:CrewPanel",
 }
 

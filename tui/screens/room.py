@@ -95,7 +95,7 @@ class RoomScreen(TimeCommands, ViewCommands, MessageCommands):
             return open_fork(fork)
 
         try:
-            self.app.with_consent(fork.spec(), lambda: self._hand_over(begin, self.programme, True, fork.say))
+            self.app.with_consent(fork.spec(), fork.parent.header.folder, lambda: self._hand_over(begin, self.programme, True, fork.say))
         except BadInput as error:
             self.tell(str(error), "error")
 
@@ -116,7 +116,7 @@ class RoomScreen(TimeCommands, ViewCommands, MessageCommands):
             self.tell(str(error), "error")
             return
         playing = self.playback.playing or self.scene.state.stop is not None
-        self.app.with_consent(header.room, lambda: self._hand_over(lambda: open_room(header), programme, playing))
+        self.app.with_consent(header.room, header.folder, lambda: self._hand_over(lambda: open_room(header), programme, playing))
 
     def _hand_over(
         self, begin: Callable[[], Room], programme: Programme | None, playing: bool, said: str | None = None

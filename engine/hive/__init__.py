@@ -1,0 +1,1 @@
+"""Bounded deliberation: members vote with marker lines, and a topic wins at quorum."""

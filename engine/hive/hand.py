@@ -1,0 +1,80 @@
+"""What a member is told in private, and what it can work out from that and its view."""
+
+import re
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from engine.hive.markers import TOPIC, Ballot, ballot_of
+from engine.hive.standings import standings_of
+from engine.turn import Turn
+from engine.words import fold
+
+_READINGS = re.compile(r"readings:(.*?)(?:only I know:(.*))?$", re.IGNORECASE)
+_FIGURE = re.compile(rf"#({TOPIC}) (-?[0-9]{{1,9}})")
+
+
+class Hand(Struct, frozen=True):
+    readings: Mapping[str, int]
+    facts: Mapping[str, int]  # what this member alone knows; its readings already allow for it
+    members: tuple[str, ...]
+    quorum: int
+    quorum_window: int
+    pool: bool
+    blind: bool
+    committing: bool
+
+    def __str__(self) -> str:
+        if not self.readings:
+            return ""
+        told = [f"Your own rough scores for the options (higher is better): {_figures(self.readings)}."]
+        told += [
+            f"The common brief oversells #{topic}. You hold one fact against it, worth {-weight} points."
+            for topic, weight in self.facts.items()
+        ]
+        return " ".join(told)
+
+    @property
+    def evidence(self) -> str:
+        """The line in which a member pools what it knows."""
+        facts = f". Only I know: {_figures(self.facts)}" if self.facts else ""
+        return f"!evidence My readings: {_figures(self.readings)}{facts}"
+
+
+class Outlook:
+    """The vote as one member sees it."""
+
+    def __init__(self, turn: Turn) -> None:
+        self.me = turn.agent
+        self.hand: Hand = turn.facts.notes
+        counted = turn.view[-self.hand.quorum_window :]
+        self.ballots = [
+            ballot_of(message)
+            for message in counted
+            if message.author in self.hand.members and message.desk == turn.facts.desk and not message.to
+        ]
+        self.standings = {standing.topic: standing for standing in standings_of(self.ballots, self.hand.quorum)}
+        self.carrying = [topic for topic, standing in self.standings.items() if standing.carries]
+
+    def backs(self, topic: str) -> bool:
+        return topic in self.standings and self.me in self.standings[topic].supporters
+
+    def others_backing(self, topic: str) -> dict[str, int]:
+        """Each with its first message for the topic, earliest first."""
+        return {who: seq for who, seq in self.standings[topic].supporters.items() if who != self.me}
+
+    def written(self) -> dict[str, tuple[Mapping[str, int], Mapping[str, int]]]:
+        """The readings and facts that members have pooled, by author."""
+        return {ballot.author: found for ballot in self.ballots if (found := _pooled_in(ballot))}
+
+
+def _pooled_in(ballot: Ballot) -> tuple[dict[str, int], dict[str, int]] | None:
+    for marker in ballot.markers:
+        if marker.verb == "evidence" and (found := _READINGS.search(marker.rest)):
+            readings, facts = ({fold(t): int(n) for t, n in _FIGURE.findall(part or "")} for part in found.groups())
+            return readings, facts
+    return None
+
+
+def _figures(by_topic: Mapping[str, int]) -> str:
+    return ", ".join(f"#{topic} {figure}" for topic, figure in by_topic.items())

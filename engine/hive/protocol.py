@@ -1,0 +1,191 @@
+"""The hive protocol: members bid for the floor until one topic carries and is committed."""
+
+from collections.abc import Generator, Iterable
+from typing import Any
+
+from engine.events import Changed, Event, Floor, Heading, Message, Moved, Rest, Unveiled, Veiled, Weighed
+from engine.harmony import Stances
+from engine.hive.agent import simulated_line
+from engine.hive.bids import SPEAKING_COST, WAITING_CREDIT, Bid, bids_of
+from engine.hive.guidance import rules_for
+from engine.hive.hand import Hand
+from engine.hive.markers import Ballot, ballot_of
+from engine.hive.spec import HiveSpec
+from engine.hive.standings import Standing, standings_of
+from engine.hive.task import Dealt, deal, terms_of
+from engine.hive.trial import HiveTrial
+from engine.protocol import Ending, Phases, Protocol, Steps
+from engine.state import State
+from engine.words import counted
+
+_WHY = {
+    "addressed": "one of its messages was cited or targeted",
+    "dissent": "the lead is tied and it backs neither side",
+    "quiet": "someone dominates and it has had least say",
+    "salience": "no bonus applied",
+}
+
+
+class CommitPhase(Event, frozen=True):
+    topic: str
+
+    def caption(self) -> str:
+        return f"#{self.topic} has a quorum: the commit phase begins"
+
+
+class Hive(Protocol[HiveSpec]):
+    spec_type = HiveSpec
+    summary = "Members vote with markers until a topic has a quorum"
+    events = (Dealt, CommitPhase)
+    trial = HiveTrial()
+
+    def __init__(self, spec: HiveSpec) -> None:
+        super().__init__(spec)
+        self.dealt: Dealt | None = None
+        self.ballots: list[Ballot] = []
+        self.standings: list[Standing] = []
+        self.thresholds: dict[str, int] = {}
+        self.have_spoken: frozenset[str] = frozenset()
+        self.blind = False
+        self.can_see = False  # the blind round is over, for good
+        self.committing = False
+        self.committed: frozenset[str] = frozenset()
+        self._stances: Stances = {}
+
+    def members(self, state: State) -> tuple[str, ...]:
+        return state.roster.agents_at(self.spec.policy.desk)
+
+    @property
+    def carrying(self) -> list[Standing]:
+        return [standing for standing in self.standings if standing.carries]
+
+    def fold(self, event: Event, state: State) -> None:
+        match event:
+            case Message():
+                if event.author in self.members(state) and event.desk == self.spec.policy.desk and not event.to:
+                    self._cast(ballot_of(event))
+                self._count(state)
+            case Floor() if event.reason != "cue":
+                self.have_spoken |= {event.agent}
+                for who in self.members(state):
+                    change = SPEAKING_COST if who == event.agent else -WAITING_CREDIT
+                    self.thresholds[who] = self.thresholds.get(who, 0) + change
+            case Moved() | Changed():
+                self._count(state)
+            case Veiled() | Unveiled():
+                self.blind, self.can_see = type(event) is Veiled, type(event) is Unveiled
+            case CommitPhase():
+                self.committing = True
+            case Dealt():
+                self.dealt = event
+
+    def _cast(self, ballot: Ballot) -> None:
+        self.ballots.append(ballot)
+        self.have_spoken |= {ballot.author}
+        if self.committing:
+            self.committed |= {marker.topic for marker in ballot.markers if marker.verb == "commit"}
+
+    def _count(self, state: State) -> None:
+        oldest = state.messages - self.spec.policy.quorum_window
+        self.ballots = [ballot for ballot in self.ballots if ballot.seq >= oldest]
+        self.standings = standings_of(self._counted(state), self.spec.quorum)
+        stances = {who: -1 for standing in self.standings for who in standing.supporters}
+        self._stances = stances | dict.fromkeys(self.standings[0].supporters if self.standings else (), 1)
+
+    def _counted(self, state: State) -> list[Ballot]:
+        members = set(self.members(state))
+        return [ballot for ballot in self.ballots if ballot.author in members]
+
+    def opening(self, state: State) -> Iterable[Event]:
+        return self._housekeeping(state, 0)
+
+    def prepare(self, state: State, tick: int) -> Steps:
+        yield from self._housekeeping(state, tick)
+        if not self.committing and len(self.carrying) == 1:
+            yield CommitPhase(tick, self.carrying[0].topic)
+
+    def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps:
+        if floor.tick:
+            yield from self._housekeeping(state, floor.tick)
+
+    def _housekeeping(self, state: State, tick: int) -> Generator[Event, Any, None]:
+        """Deal the task and raise or lift the blind. A fork may change either at any tick."""
+        policy, members = self.spec.policy, self.members(state)
+        if self.spec.has_truth and (self.dealt is None or self.dealt.terms != terms_of(policy)):
+            yield deal(self.spec, self.dealt.seed if self.dealt else self.spec.seed, tick)
+        wanted = policy.blind and not self.can_see and not self.have_spoken.issuperset(members)
+        if wanted and not self.blind:
+            yield Veiled(tick, tuple(state.roster.agents), "blind round", 1, state.roster.people)
+            yield Heading(tick, "blind round: members cannot read each other")
+        elif self.blind and not wanted:
+            yield Unveiled(tick, tuple(state.roster.agents))
+            yield Heading(tick, "the blind is lifted")
+
+    def bids(self, state: State) -> list[Bid]:
+        seated = {agent.id: agent for agent in self.spec.agents}
+        members = [seated[who] for who in self.members(state)]
+        ballots = self._counted(state)
+        return bids_of(members, ballots, self.standings, self.thresholds, self.spec.policy, state.messages - 1)
+
+    def choose(self, state: State, tick: int) -> Floor | Rest:
+        bids = self.bids(state)
+        best = max(bids, key=lambda bid: bid.amount, default=None)
+        if best is None or best.amount < 0:
+            return Rest(tick, "nobody bid")
+        tied = sum(bid.amount == best.amount for bid in bids) - 1
+        won = f"tied with {counted(tied, 'other')} and first in desk order" if tied else "the highest"
+        weighed = tuple(Weighed(bid.member, str(bid), bid is best) for bid in bids)
+        detail = f"it bid {best.amount:,}, {won}; {_WHY[best.reason]}"
+        return Floor(tick, best.member, best.reason, detail, self.spec.policy.desk, weighed=weighed)
+
+    def ending(self, state: State) -> Ending | None:
+        members, carrying, quorum = self.members(state), self.carrying, self.spec.quorum
+        if state.turns >= self.spec.turn_budget:
+            budget = counted(self.spec.turn_budget, "turn")
+            return Ending("exhausted", f"The budget of {budget} (turn_budget) is spent with no decision.")
+        if len(carrying) == 1 and carrying[0].topic in self.committed:
+            backed = f"{len(carrying[0].supporters)} of {counted(len(members), 'member')}"
+            return Ending("converged", f"#{carrying[0].topic} was committed, backed by {backed} (quorum {quorum}).")
+        if len(carrying) > 1 and all(any(who in topic.supporters for topic in carrying) for who in members):
+            topics = " and ".join(f"#{standing.topic}" for standing in carrying)
+            return Ending("deadlocked", f"{topics} each have a quorum of {quorum}, and no member is left to sway.")
+        if all(bid.amount < 0 for bid in self.bids(state)):
+            return Ending("idle", "Nobody bid: every member's urge is below its threshold.", quiet=True)
+        return None
+
+    def notes(self, state: State, agent: str) -> Hand:
+        dealt, policy = self.dealt if self.spec.has_truth else None, self.spec.policy
+        readings = dealt.readings.get(agent, {}) if dealt else {}
+        facts = {dealt.decoy: -dealt.fact} if dealt and dealt.fact else {}
+        members = self.members(state)
+        return Hand(
+            readings, facts, members, self.spec.quorum, policy.quorum_window, policy.pool, self.blind, self.committing
+        )
+
+    simulate = staticmethod(simulated_line)
+    rules = staticmethod(rules_for)
+
+    def stances(self, state: State) -> Stances:
+        return self._stances
+
+    def phases(self, state: State) -> Phases:
+        names = ("Blind",) * (self.blind or self.can_see) + ("Deliberate", "Commit")
+        current = "Blind" if self.blind else "Commit" if self.committing else "Deliberate"
+        return Phases(names, names.index(current), f"turn {state.turns} of {self.spec.turn_budget}")
+
+    def decision(self, state: State) -> str | None:
+        converged = state.stop is not None and state.stop.reason == "converged"
+        return self.carrying[0].topic if converged and self.carrying else None
+
+    def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:
+        truth = self.dealt.truth if self.dealt else None
+        return {
+            "decision": self.decision(state),
+            "truth": truth,
+            "correct": None if truth is None else self.decision(state) == truth,
+            "turns": state.turns,
+            "standings": [
+                {"topic": s.topic, "supporters": list(s.supporters), "silenced": list(s.silenced), "carries": s.carries}
+                for s in self.standings
+            ],
+        }

@@ -1,0 +1,123 @@
+"""The keys of a hive room."""
+
+import re
+from itertools import chain, count, islice
+from typing import Annotated, Literal, Self
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from engine import limits
+from engine.errors import BadInput, unknown
+from engine.events import GENERAL, Count
+from engine.hive.markers import TOPIC
+from engine.spec import Policy, Positive, RoomSpec, Speaker
+from engine.words import counted, fold
+
+Role = Literal["proposer", "critic", "archivist"]
+ROLES: tuple[Role, ...] = ("proposer", "critic", "archivist")
+Points = Annotated[int, Meta(ge=0, le=10_000)]
+
+MOST_OPTIONS = 26
+USUAL_OPTIONS = 4
+SPARE_SEATS = "ada bo cy dev eli fay gus hana ivo jun kai lea mo nia oz pia"
+SPARE_TOPICS = (
+    "alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike "
+    "november oscar papa quebec romeo sierra tango uniform victor whiskey xray yankee zulu"
+)
+
+
+class Member(Speaker, frozen=True, kw_only=True):
+    role: Literal[Role, ""] = ""
+    affinity: dict[str, Annotated[int, Meta(ge=0, le=1000)]] = {}
+
+
+class HivePolicy(Policy, frozen=True, kw_only=True):
+    """The tuned policy. A key left at None depends on others, and `HiveSpec.resolved` fills it in."""
+
+    window: Count = 0
+    desk: str = GENERAL
+    quorum: Positive | None = None
+    turn_budget: Positive | None = None
+    blind: bool = True
+    dominance_cap: Annotated[int, Meta(ge=0, le=100)] = 40
+    repetition_cap: Positive = 2
+    quorum_window: Positive = 100
+    pool: bool = False
+    size: Annotated[int, Meta(ge=1, le=limits.AGENTS)] | None = None
+    options: Annotated[int, Meta(ge=0, le=MOST_OPTIONS)] | None = None
+    topics: Annotated[tuple[str, ...], Meta(max_length=MOST_OPTIONS)] = ()
+    noise: Points = 90
+    bias: Points = 0
+    hidden: Points = 0
+
+
+class HiveSpec(RoomSpec, frozen=True, kw_only=True):
+    policy: HivePolicy = HivePolicy()
+    agents: tuple[Member, ...]
+
+    @property
+    def quorum(self) -> int:
+        return self.policy.quorum or 1
+
+    @property
+    def turn_budget(self) -> int:
+        return self.policy.turn_budget or 1
+
+    @property
+    def has_truth(self) -> bool:
+        """Whether anyone is handed readings, without which no option is right or wrong."""
+        return bool(self.policy.topics) and any(agent.script is None for agent in self.agents)
+
+    def resolved(self) -> Self:
+        agents, topics = self._seated(), self._topics()
+        members = self._voters(agents)
+        quorum = self.policy.quorum or min(members, max(2, min(members // 2 + 1, members - 1)))
+        if quorum > members:
+            message = f"a quorum of {quorum} is above the size of the room, {counted(members, 'member')}. Lower it."
+            raise BadInput(message, ("policy", "quorum"))
+        budget = self.policy.turn_budget or max(6, 3 * members)
+        policy = replace(
+            self.policy, size=len(agents), options=len(topics), topics=topics, quorum=quorum, turn_budget=budget
+        )
+        task = self.task or ("Choose one of the options." if topics else "Decide what to do.")
+        return replace(self, agents=agents, policy=policy, task=task)
+
+    def _seated(self) -> tuple[Member, ...]:
+        taken = {fold(name) for name in self.ids}
+        names = chain(SPARE_SEATS.split(), (f"m{number}" for number in count(len(SPARE_SEATS.split()) + 1)))
+        spare = (Member(id=name) for name in names if name not in taken)
+        return tuple(
+            replace(
+                agent,
+                role=agent.role or ROLES[seat % len(ROLES)],
+                affinity={_bare(topic): affinity for topic, affinity in agent.affinity.items()},
+            )
+            for seat, agent in enumerate(islice(chain(self.agents, spare), self.policy.size or len(self.agents)))
+        )
+
+    def _topics(self) -> tuple[str, ...]:
+        named = [_bare(topic) for topic in self.policy.topics]
+        for topic in named:
+            if not re.fullmatch(TOPIC, topic):
+                raise BadInput(f'the topic "{topic}" must be one word, as in "blue-green".', ("policy", "topics"))
+            if named.count(topic) > 1:
+                raise BadInput(f'the topic "{topic}" is listed twice.', ("policy", "topics"))
+        options = (len(named) or USUAL_OPTIONS) if self.policy.options is None else self.policy.options
+        if options == 1:
+            message = "one option leaves nothing to decide. Give two or more, or options = 0 for an open question."
+            raise BadInput(message, ("policy", "options" if self.policy.options else "topics"))
+        return tuple(dict.fromkeys([*named, *SPARE_TOPICS.split()]))[:options]
+
+    def _voters(self, agents: tuple[Member, ...]) -> int:
+        ids = [agent.id for agent in agents]
+        desks = {GENERAL: tuple(ids)} | {desk.id: desk.members for desk in self.desks}
+        if self.policy.desk not in desks:
+            raise unknown("desk", self.policy.desk, desks, ("policy", "desk"))
+        if not (voters := set(desks[self.policy.desk]) & set(ids)):
+            raise BadInput(f'the desk "{self.policy.desk}" has no agent to vote. Add members.', ("policy", "desk"))
+        return len(voters)
+
+
+def _bare(topic: str) -> str:
+    return fold(topic.strip().removeprefix("#"))

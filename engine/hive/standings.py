@@ -1,0 +1,39 @@
+"""Who backs what, over a window of ballots."""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec import Struct
+
+from engine.hive.markers import Ballot
+
+
+class Standing(Struct, frozen=True):
+    topic: str
+    opened: int  # the first message that advocated it
+    supporters: Mapping[str, int]  # each with its first message for the topic, earliest first
+    silenced: tuple[str, ...]
+    carries: bool
+
+
+def standings_of(ballots: Iterable[Ballot], quorum: int) -> list[Standing]:
+    """The most supported topic first, and ties in the order that they reached the floor."""
+    by_seq = {ballot.seq: ballot for ballot in sorted(ballots, key=lambda ballot: ballot.seq)}
+    advocates: dict[str, dict[str, int]] = {}
+    objected: set[int] = set()
+    for ballot in by_seq.values():
+        for marker in ballot.markers:
+            if marker.advocates:
+                advocates.setdefault(marker.topic, {}).setdefault(ballot.author, ballot.seq)
+            elif marker.verb == "object" and marker.grounds and marker.target in by_seq:
+                target = by_seq[marker.target]
+                if target.author != ballot.author:
+                    objected.add(target.seq)
+    silenced = {
+        (marker.topic, by_seq[seq].author) for seq in objected for marker in by_seq[seq].markers if marker.advocates
+    }
+    standings = []
+    for topic, firsts in advocates.items():
+        supporters = {who: seq for who, seq in firsts.items() if (topic, who) not in silenced}
+        removed = tuple(who for who in firsts if who not in supporters)
+        standings.append(Standing(topic, min(firsts.values()), supporters, removed, len(supporters) >= quorum))
+    return sorted(standings, key=lambda standing: -len(standing.supporters))

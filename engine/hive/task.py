@@ -1,0 +1,64 @@
+"""The simulated task: which option is best, and how each member misreads them.
+
+Like the dice, these functions take one seed or an array of seeds.
+"""
+
+from typing import Any
+
+from engine import dice
+from engine.events import Event
+from engine.hive.spec import HivePolicy, HiveSpec
+
+BEST_WORTH = 100
+USUAL_WORTH = 40
+
+
+class Dealt(Event, frozen=True):
+    """What each member privately makes of the options. No view holds it."""
+
+    seed: int
+    terms: str
+    truth: str
+    readings: dict[str, dict[str, int]]
+    decoy: str = ""
+    fact: int = 0  # what each member's private fact takes off the decoy
+
+
+def terms_of(policy: HivePolicy) -> str:
+    return f"{' '.join(policy.topics)}; noise {policy.noise}, bias {policy.bias}, hidden {policy.hidden}"
+
+
+def truth_and_decoy(seed: Any, options: int) -> tuple[Any, Any]:
+    """The best option, and the wrong one that `bias` and `hidden` favour."""
+    key = dice.key(seed, dice.word(""), 0)
+    truth = dice.draw(key, "truth", options)
+    return truth, (truth + 1 + dice.draw(key, "decoy", options - 1)) % options
+
+
+def errors(seed: Any, member: str, policy: HivePolicy) -> list[Any]:
+    """A member's error on each option, plus `noise` so that none is negative."""
+    key = dice.key(seed, dice.word(member), 0)
+    return [dice.draw(key, f"option {option}", 2 * policy.noise + 1) for option in range(len(policy.topics))]
+
+
+def fact_weight(spec: HiveSpec) -> int:
+    """Together, the members' facts cancel what the common brief claims."""
+    return spec.policy.hidden // len(spec.agents)
+
+
+def decoy_lift(spec: HiveSpec) -> int:
+    return spec.policy.bias + spec.policy.hidden - fact_weight(spec)
+
+
+def deal(spec: HiveSpec, seed: int, tick: int) -> Dealt:
+    policy, topics = spec.policy, spec.policy.topics
+    truth, decoy = truth_and_decoy(seed, len(topics))
+    worth = [USUAL_WORTH - policy.noise] * len(topics)
+    worth[truth] += BEST_WORTH - USUAL_WORTH
+    worth[decoy] += decoy_lift(spec)
+    readings = {
+        agent.id: {topics[option]: worth[option] + error for option, error in enumerate(errors(seed, agent.id, policy))}
+        for agent in spec.agents
+    }
+    favoured = topics[decoy] if policy.bias or policy.hidden else ""
+    return Dealt(tick, seed, terms_of(policy), topics[truth], readings, favoured, fact_weight(spec))

@@ -1,0 +1,58 @@
+"""The arms of a hive bench, and its controls."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from engine.hive.spec import HiveSpec
+from engine.spec import RoomSpec
+from engine.trial import Arm, Score, Trial
+
+if TYPE_CHECKING:
+    from engine.summary import Summary
+
+# None takes a key back to its default, which the tuned policy is.
+_TUNED = dict.fromkeys(("quorum", "turn_budget", "blind", "dominance_cap", "repetition_cap", "quorum_window", "pool"))
+_PLAIN = {"quorum": 2, "turn_budget": 12, "dominance_cap": 50, "repetition_cap": 3}
+_CONTROLS = "engine.hive.kernel.controls"
+
+
+class HiveTrial(Trial):
+    baseline = "vote"
+    kernel = "engine.hive.kernel.rooms:run"
+
+    def arms(self) -> Mapping[str, Arm]:
+        return {
+            "ladder": Arm("one responder answers alone", formula=f"{_CONTROLS}:ladder"),
+            "vote": Arm("a plurality of independent favourites", _TUNED, formula=f"{_CONTROLS}:vote"),
+            "hive": Arm("the plain policy", _TUNED | _PLAIN),
+            "hive+": Arm("the tuned policy", _TUNED),
+            "hive+pool": Arm("tuned, and members share their evidence", _TUNED | {"pool": True}),
+            "pooled": Arm("all readings summed, for free", formula=f"{_CONTROLS}:pooled"),
+        }
+
+    def lineup(self, spec: RoomSpec, arms: list[str]) -> list[str]:
+        assert isinstance(spec, HiveSpec)
+        return arms if spec.has_truth else []
+
+    def score(self, summary: "Summary") -> Score:
+        return Score(summary.turns, summary.result["decision"] is not None, summary.result["correct"])
+
+    def most_calls(self, spec: RoomSpec) -> int:
+        assert isinstance(spec, HiveSpec)
+        return min(spec.turn_budget, spec.policy.max_ticks)
+
+    def beyond_kernel(self, spec: RoomSpec) -> str:
+        assert isinstance(spec, HiveSpec)
+        policy, messages = spec.policy, spec.turn_budget + 1
+        obstacles = {
+            "scripted or live members": any(agent.script is not None or agent.kinds for agent in spec.agents),
+            "cues": bool(spec.cues),
+            "a vote at a desk": any(desk.id == policy.desk for desk in spec.desks),
+            "affinities": any(agent.affinity for agent in spec.agents),
+            "an open question": not policy.topics,
+            "fewer than 3 members or more than 64": not 3 <= len(spec.agents) <= 64,
+            "a quorum_window or window shorter than the episode": min(policy.quorum_window, policy.window or messages)
+            < messages,
+            "max_ticks below turn_budget": policy.max_ticks < spec.turn_budget,
+        }
+        return next((f"the batch kernel cannot run {what}" for what, found in obstacles.items() if found), "")

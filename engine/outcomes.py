@@ -1,0 +1,40 @@
+"""How each room of a run of seeds came out, as columns."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, get_args
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from engine.events import StopReason
+from engine.trial import Score
+
+STOPS: tuple[StopReason, ...] = get_args(StopReason)
+
+
+class Outcomes(Struct, frozen=True):
+    stops: NDArray[np.int8]  # places in STOPS
+    turns: NDArray[Any]
+    decided: NDArray[np.bool_]
+    correct: NDArray[np.bool_] | None
+    measures: Mapping[str, NDArray[Any]] = {}
+
+    @classmethod
+    def of(cls, stops: Sequence[StopReason], scores: Sequence[Score]) -> "Outcomes":
+        judged = scores[0].correct is not None
+        return cls(
+            np.array([STOPS.index(stop) for stop in stops], np.int8),
+            np.array([score.turns for score in scores]),
+            np.array([score.decided for score in scores], bool),
+            np.array([score.correct for score in scores], bool) if judged else None,
+            {name: np.array([score.measures[name] for score in scores], float) for name in scores[0].measures},
+        )
+
+    @property
+    def went_wrong(self) -> NDArray[np.bool_]:
+        return ~(self.decided if self.correct is None else self.correct)
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        judged = {} if self.correct is None else {"correct": self.correct}
+        return {"turns": self.turns, "decided": self.decided, **judged, **self.measures}

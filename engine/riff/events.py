@@ -1,0 +1,26 @@
+"""What a riff room adds to the log."""
+
+from engine.events import Count, Event
+from engine.riff.session import Quality, ResponseMode
+
+
+class Graded(Event, frozen=True):
+    """The marks for the riff that was just played."""
+
+    agent: str
+    seq: Count
+    quality: Quality
+    surprise: float
+    worth: int | None = None  # on the hidden landscape, if that gave the quality
+
+
+class Judged(Event, frozen=True):
+    round: int
+    surprise: float
+    productive: bool
+    landed: bool
+    mode: ResponseMode
+
+    def caption(self) -> str:
+        verdict = "★ LANDED" if self.landed else "productive" if self.productive else "flat"
+        return f"round {self.round}: {verdict}, surprise {self.surprise:.2f} → {self.mode.value}"

@@ -1,0 +1,72 @@
+"""Pitches made of parts, how surprising a riff is, and the hidden landscape that says how good."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from itertools import pairwise
+
+from msgspec import Struct
+
+from engine.dice import Dice
+from engine.riff.session import Quality
+from engine.riff.spec import SLOT
+from engine.words import words
+
+WEAK_BELOW = 42
+STRONG_FROM = 62
+COMPARED_CHARACTERS = 20_000
+
+Pitch = tuple[int, ...]  # which part fills each slot
+
+
+class Kit(Struct, frozen=True):
+    """The parts that a room offers, and the sentence that they fit in."""
+
+    template: str
+    parts: Mapping[str, tuple[str, ...]]
+
+    @property
+    def slots(self) -> list[tuple[str, ...]]:
+        return list(self.parts.values())
+
+    def spelt(self, pitch: Pitch) -> str:
+        chosen = {slot: parts[index] for (slot, parts), index in zip(self.parts.items(), pitch, strict=True)}
+        return SLOT.sub(lambda slot: chosen[slot[1]], self.template)
+
+    def read(self, text: str) -> Pitch | None:
+        """The pitch in a text that has a part for every slot. Of several, the last and longest counts."""
+        text = text[:COMPARED_CHARACTERS].lower()
+        pitch = []
+        for parts in self.slots:
+            found = [
+                (at + len(part), len(part), n) for n, part in enumerate(parts) if (at := text.rfind(part.lower())) >= 0
+            ]
+            if not found:
+                return None
+            pitch.append(max(found)[2])
+        return tuple(pitch)
+
+
+def worth(pitch: Pitch, seed: int) -> int:
+    """From 0 to 100. Each part counts only together with its neighbour, which makes the landscape rugged."""
+    dice = Dice(seed, "landscape")
+    links = [f"{slot} {part} {following}" for slot, (part, following) in enumerate(pairwise((*pitch, pitch[0])))]
+    return sum(dice.below(link, 101) for link in links) // len(links)
+
+
+def quality_of(worth: int) -> Quality:
+    return Quality.WEAK if worth < WEAK_BELOW else Quality.STRONG if worth >= STRONG_FROM else Quality.OK
+
+
+def surprise_of(text: str, earlier: Iterable[str]) -> float:
+    """One minus the greatest Jaccard similarity of word bigrams. A riff with no words surprises nobody."""
+    own = _bigrams(text[:COMPARED_CHARACTERS])
+    if not own:
+        return 0.0
+    others = (_bigrams(other[:COMPARED_CHARACTERS]) for other in earlier)
+    return 1 - max((len(own & other) / len(own | other) for other in others), default=0.0)
+
+
+@lru_cache(maxsize=256)
+def _bigrams(text: str) -> frozenset[tuple[str, ...]]:
+    said = words(text)
+    return frozenset(pairwise(said) if len(said) > 1 else ((word,) for word in said))

@@ -1,0 +1,199 @@
+"""The riff protocol: each riffer plays once a round, and the round's verdict sets the next mode."""
+
+import re
+from collections.abc import Iterable
+from copy import copy
+from typing import Any, Self
+
+from msgspec.structs import asdict
+
+from engine.events import Event, Floor, Message, Rest
+from engine.harmony import Stances
+from engine.protocol import Ending, Phases, Protocol, Steps
+from engine.riff.agent import MOVES, STANCES, Prompting, simulated_line
+from engine.riff.events import Graded, Judged
+from engine.riff.pitches import Kit, quality_of, surprise_of, worth
+from engine.riff.session import Quality, ResponseMode, RiffSession
+from engine.riff.spec import JUDGE, RiffSpec, Stated
+from engine.riff.trial import RiffTrial
+from engine.state import State
+from engine.turn import Ask, Turn
+from engine.words import counted
+
+COMPARED_ROUNDS = 2
+REMEMBERED = 64
+COMMITTEE = ("propose", "critique", "approve")
+
+_GRADE = re.compile(r"\b(weak|ok|strong)(?:ay)?\b", re.IGNORECASE)
+
+
+class Riff(Protocol[RiffSpec]):
+    spec_type = RiffSpec
+    summary = "Rivals try to outdo each other"
+    events = (Graded, Judged)
+    trial = RiffTrial()
+
+    def __init__(self, spec: RiffSpec) -> None:
+        super().__init__(spec)
+        self.session = RiffSession(agent.id for agent in spec.agents)
+        self.verdicts: tuple[Judged, ...] = ()
+        self.best: tuple[Graded, str] | None = None
+        self.played: tuple[str, ...] = ()
+        self.move = ""
+        self._said: Message | None = None
+        self._texts: tuple[tuple[str, ...], ...] = ((),)  # by round, the current one last
+        self._grades: dict[int, Quality] = {}
+        self._stances: Stances = {}
+
+    def copy(self) -> Self:
+        twin = super().copy()
+        twin.session = copy(self.session)
+        return twin
+
+    @property
+    def round(self) -> int:
+        """The one being played, or next to be."""
+        return self.session.metrics().total_rounds + 1
+
+    @property
+    def _kit(self) -> Kit:
+        return Kit(self.spec.policy.pitch, self.spec.policy.parts)
+
+    def fold(self, event: Event, state: State) -> None:
+        match event:
+            case Floor() if event.reason != "cue":
+                self.played += (event.agent,)
+                self.move = event.reason
+            case Message():
+                self._said = event
+            case Graded() if self._said and event.agent in self.session.agents:
+                self._take(event, self._said.text)
+            case Judged():
+                self.session.evaluate()
+                self.session.new_round()
+                self.session.mode = event.mode
+                self.verdicts = (*self.verdicts[-REMEMBERED:], event)
+                self.played, self._texts = (), (*self._texts[-COMPARED_ROUNDS:], ())
+
+    def _take(self, graded: Graded, text: str) -> None:
+        self.session.riff(graded.agent, graded.quality, graded.surprise)
+        self._texts = (*self._texts[:-1], (*self._texts[-1], text))
+        self._grades = dict([*self._grades.items(), (graded.seq, graded.quality)][-REMEMBERED:])
+        stances = {**self._stances, graded.agent: STANCES.get(self.move, 0)}
+        self._stances = {who: stance for who, stance in stances.items() if stance}
+        if self.best is None or _rank(graded) > _rank(self.best[0]):
+            self.best = graded, text
+
+    def _next_riffer(self, state: State) -> str | None:
+        active = state.roster.active
+        if self.spec.policy.style == "solo":
+            return active[0] if len(self.played) < len(active) else None
+        return next((who for who in active if who not in self.played), None)
+
+    def prepare(self, state: State, tick: int) -> Steps:
+        # A round also ends when its last riffer leaves.
+        yield from self._judge_round(state, tick)
+
+    def choose(self, state: State, tick: int) -> Floor | Rest:
+        agent = self._next_riffer(state)
+        if agent is None or self.ending(state):
+            return Rest(tick, "no riff is due")
+        style, place = self.spec.policy.style, f"riff {len(self.played) + 1} of round {self.round}"
+        if style == "rivals":
+            return Floor(tick, agent, self.session.mode.value, f"{place}; {self._why_this_mode()}")
+        move = "refine" if style == "solo" else COMMITTEE[state.turns % len(COMMITTEE)]
+        return Floor(tick, agent, move, f"{place}, as a {style} plays it")
+
+    def _why_this_mode(self) -> str:
+        if not self.verdicts:
+            return "a session opens in escalate"
+        surprise = f"the last round's surprise was {self.verdicts[-1].surprise:.2f}"
+        return {
+            ResponseMode.PIVOT: f"nothing has landed for {counted(self.session.stale_streak, 'round')}",
+            ResponseMode.PROVOKED: f"{surprise}, below 0.2",
+            ResponseMode.ESCALATE: f"{surprise}, above 0.7",
+            ResponseMode.INVERT: f"{surprise}, from 0.2 to 0.7",
+        }[self.session.mode]
+
+    def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps:
+        if floor.reason == "cue":
+            return
+        if reply is not None:
+            yield from self._grade(state, floor, reply)
+        yield from self._judge_round(state, floor.tick)
+
+    def _grade(self, state: State, floor: Floor, text: str) -> Steps:
+        entry = state.roster.agents[floor.agent].scripted(state.lines_used.get(floor.agent, 1) - 1)
+        stated = entry if isinstance(entry, Stated) and entry.text == text else Stated(text=text)
+        surprise = stated.surprise
+        if surprise is None:
+            earlier = (other for texts in self._texts for other in texts)
+            surprise = surprise_of(text, earlier) / max(1, len(state.roster.active))
+
+        quality, found = stated.grade, None
+        if quality is None and JUDGE not in state.roster.agents:
+            question = f"The task: {self.spec.task}\nAn answer: {text}\n\nGrade it in one word: weak, ok or strong."
+            if (answer := (yield Ask(JUDGE, "judge", question))) is not None:
+                quality = Quality[word[1].upper()] if (word := _GRADE.search(answer)) else Quality.OK
+        if quality is None and (pitch := self._kit.read(text)):
+            quality = quality_of(found := worth(pitch, self.spec.seed))
+        surprise = round(min(1.0, max(0.0, surprise)), 12)
+        yield Graded(floor.tick, floor.agent, state.messages - 1, quality or Quality.OK, surprise, found)
+
+    def _judge_round(self, state: State, tick: int) -> Steps:
+        if self.played and self._next_riffer(state) is None:
+            verdict = copy(self.session).evaluate()
+            yield Judged(tick, self.round, verdict.surprise, verdict.productive, verdict.landed, verdict.mode)
+
+    def ending(self, state: State) -> Ending | None:
+        policy, metrics = self.spec.policy, self.session.metrics()
+        # The controls play on, so that a bench gives every arm the same number of turns.
+        if policy.style == "rivals" and self.session.unproductive_streak >= policy.stale_threshold:
+            flat = counted(policy.stale_threshold, "round")
+            return Ending("stale", f"{flat} in a row brought no surprise and no change in quality (stale_threshold).")
+        if metrics.total_rounds >= policy.rounds:
+            return Ending(
+                "finished", f"It played its {counted(policy.rounds, 'round')}; {metrics.landed_count} landed."
+            )
+        return None if state.roster.active else Ending("idle", "No riffer is left in the room.", quiet=True)
+
+    def notes(self, state: State, agent: str) -> Prompting:
+        return Prompting(self.move or self.session.mode.value, self._kit, self._grades)
+
+    simulate = staticmethod(simulated_line)
+
+    @staticmethod
+    def rules(turn: Turn) -> str:
+        move = MOVES[turn.facts.notes.move] if turn.facts.notes.grades else "Open with your boldest idea."
+        return f"This is a contest of ideas for the task. {move} Reply with one pitch of one or two sentences."
+
+    def stances(self, state: State) -> Stances:
+        return self._stances
+
+    def phases(self, state: State) -> Phases:
+        style, rounds = self.spec.policy.style, self.spec.policy.rounds
+        moves = {"rivals": ("escalate", "invert", "provoked", "pivot"), "committee": COMMITTEE, "solo": ("refine",)}[
+            style
+        ]
+        current = moves.index(self.move) if self.move in moves else 0
+        playing = max(1, self.round - (not self.played))
+        return Phases(tuple(move.title() for move in moves), current, f"round {playing} of {rounds}")
+
+    def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:
+        kit, riffs, ideas = self._kit, 0, set[object]()
+        text = ""
+        for event in events:
+            if type(event) is Message:
+                text = event.text
+            elif type(event) is Graded:
+                riffs += 1
+                ideas.add(kit.read(text) or text)
+        best = self.best and {
+            "agent": self.best[0].agent, "tick": self.best[0].tick,
+            "quality": self.best[0].quality.name.lower(), "worth": self.best[0].worth, "text": self.best[1],
+        }  # fmt: skip
+        return {**asdict(self.session.metrics()), "variety": len(ideas) / max(1, riffs), "best_riff": best}
+
+
+def _rank(riff: Graded) -> tuple[int, int, float]:
+    return riff.quality, riff.worth or 0, riff.surprise

@@ -1,0 +1,1 @@
+"""Experiments: many seeded rooms under several arms or settings, compared room by room."""

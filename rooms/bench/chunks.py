@@ -1,0 +1,96 @@
+"""The unit of work: every entrant on one run of seeds. It is the same in a process, a thread or a cluster."""
+
+from collections.abc import Callable, Iterator, Mapping
+from pkgutil import resolve_name
+from threading import Lock
+from time import perf_counter
+
+from msgspec.structs import replace
+
+from engine.events import StopReason
+from engine.header import Header
+from engine.outcomes import Outcomes
+from engine.trial import Score
+from rooms.bench.plan import Entrant, Plan
+from rooms.bench.tally import Tally
+from rooms.room import Room
+from rooms.seats.function import Answerer, FunctionSeat
+from rooms.seats.seat import Seat
+from rooms.seats.seating import seats_for
+
+KERNEL_CELLS = 80_000  # members times rooms; about as much as stays in the processor's cache
+PLAYED_ROOMS = 60
+
+
+class Cancelled(Exception):
+    pass
+
+
+class Host:
+    """Opens each room's seats, and can end every room in play from another thread."""
+
+    def __init__(self, agents: Mapping[str, Answerer] | None = None) -> None:
+        self.agents = agents or {}
+        self.cancelled = False
+        self._in_play: set[Seat] = set()
+        self._lock = Lock()
+
+    def play(self, header: Header) -> Room:
+        seats = seats_for(header.room, header.folder, but=self.agents)
+        seats |= {seat: FunctionSeat(function) for seat, function in self.agents.items()}
+        with self._lock:
+            self._in_play.update(seats.values())
+        room = Room.open(header, seats)
+        try:
+            while room.can_go_on:
+                if self.cancelled:
+                    raise Cancelled
+                room.run(ticks=1 if seats else 100)
+        finally:
+            room.close()
+            with self._lock:
+                self._in_play.difference_update(seats.values())
+        return room
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        with self._lock:
+            seats = list(self._in_play)
+        for seat in seats:
+            seat.close()
+
+
+def chunks_of(plan: Plan) -> Iterator[range]:
+    """Their size depends on the plan alone, so sums are added in the same order however the work is spread."""
+    played = sum(not entrant.kernel for entrant in plan.entrants)
+    members = max(len(entrant.header.room.agents) for entrant in plan.entrants)
+    size = 1 if plan.live else max(1, PLAYED_ROOMS // played) if played else KERNEL_CELLS // members
+    for start in range(plan.seeds.start, plan.seeds.stop, size):
+        yield range(start, min(start + size, plan.seeds.stop))
+
+
+def run_chunk(plan: Plan, seeds: range, host: Host | None = None) -> list[Tally]:
+    host = host or Host()
+
+    def timed(entrant: Entrant) -> tuple[Outcomes, float]:
+        if host.cancelled:
+            raise Cancelled
+        run = resolve_name(entrant.kernel) if entrant.kernel else None
+        start = perf_counter()
+        outcomes = run(entrant.header.room, seeds) if run else _played(plan, entrant.header, seeds, host.play)
+        return outcomes, perf_counter() - start
+
+    baseline = timed(plan.entrants[plan.baseline])
+    results = (baseline if index == plan.baseline else timed(entrant) for index, entrant in enumerate(plan.entrants))
+    return [Tally.of(outcomes, baseline[0], seeds, seconds) for outcomes, seconds in results]
+
+
+def _played(plan: Plan, header: Header, seeds: range, play: Callable[[Header], Room]) -> Outcomes:
+    stops: list[StopReason] = []
+    scores: list[Score] = []
+    for seed in seeds:
+        summary = play(replace(header, room=replace(header.room, seed=seed))).log.summary
+        assert summary.stop is not None
+        stops.append(summary.stop.reason)
+        scores.append(plan.trial.score(summary))
+    return Outcomes.of(stops, scores)

@@ -1,0 +1,85 @@
+"""Running a plan, and `jamroom.bench`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from operator import add
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from engine.errors import BadInput, unknown
+from rooms.bench.plan import Plan, plan_for
+from rooms.roomfile.loader import Options, read_room
+from rooms.seats.function import Answerer
+from rooms.seats.seating import needs_consent
+
+if TYPE_CHECKING:
+    from rooms.bench.chunks import Host
+    from rooms.bench.results import Bench
+    from rooms.bench.tally import Tally
+
+LIVE_JOBS = 4
+MOST_JOBS = 256
+
+
+def jobs_for(plan: Plan, jobs: int | None) -> int:
+    if jobs is not None and not 1 <= jobs <= MOST_JOBS:
+        raise BadInput(f"--jobs {jobs}: give a number from 1 to {MOST_JOBS}.")
+    return min(len(plan.seeds), jobs or (LIVE_JOBS if plan.live else 1))
+
+
+def run_plan(
+    plan: Plan, jobs: int | None = None, scheduler: str | None = None,
+    on_progress: Callable[[float], None] = lambda done: None, host: "Host | None" = None,
+) -> "Bench":  # fmt: skip
+    # NumPy is slow to import, and `import jamroom` should not pay for it.
+    from rooms.bench import workers
+    from rooms.bench.chunks import Host, chunks_of, run_chunk
+    from rooms.bench.results import bench_of
+
+    host, jobs = host or Host(), jobs_for(plan, jobs)
+    if scheduler and plan.live:
+        raise BadInput("live rooms run on this machine only, where their keys and programs are. Drop --scheduler.")
+    tallies: list[Tally] = []
+    with ExitStack() as stack:
+        here, anywhere = partial(run_chunk, plan, host=host), partial(run_chunk, plan)
+        if scheduler:
+            results = workers.in_order(stack.enter_context(workers.cluster(scheduler)), anywhere, chunks_of(plan))
+        elif jobs == 1:
+            results = (here(chunk) for chunk in chunks_of(plan))
+        elif plan.live or host.agents:
+            results = workers.in_order(stack.enter_context(workers.threads(jobs, host.cancel)), here, chunks_of(plan))
+        else:
+            results = workers.in_order(stack.enter_context(workers.processes(jobs)), anywhere, chunks_of(plan))
+        for chunk in stack.enter_context(closing(results)):
+            tallies = list(map(add, tallies, chunk)) if tallies else chunk
+            on_progress(tallies[0].stops.total() / len(plan.seeds))
+    return bench_of(plan, tallies)
+
+
+def bench(
+    room: str | PathLike[str],
+    *,
+    rooms: int | None = None,
+    arms: Sequence[str] = (),
+    seed: int | None = None,
+    ticks: int | None = None,
+    settings: Mapping[str, object] | None = None,
+    agents: Mapping[str, Answerer] | None = None,
+    engine: str | None = None,
+    jobs: int | None = None,
+    trust: bool = False,
+) -> "Bench":
+    """Run many seeded rooms under each arm, as `jamroom bench` does. `agents` and `trust` are as for `load`."""
+    from rooms.bench.chunks import Host
+
+    options, agents = Options(seed=seed, ticks=ticks, settings=settings or {}), agents or {}
+    arms = [arms] if isinstance(arms, str) else arms
+    plan = plan_for(read_room(room), options, arms=arms, rooms=rooms, engine=engine, own_agents=bool(agents))
+    for entrant in plan.entrants:
+        spec, folder = entrant.header.room, entrant.header.folder
+        for seat in agents.keys() - spec.seats().keys():
+            raise unknown("agent", seat, spec.seats())
+        if (actions := needs_consent(spec, but=agents, folder=folder)) and not trust:
+            raise BadInput(f"{room} would {'; '.join(actions)}. Pass trust=True to allow that.")
+    return run_plan(plan, jobs, host=Host(agents))

@@ -1,0 +1,101 @@
+"""Running sums for one entrant. Tallies add up, so an experiment of any size fits in the same memory."""
+
+from collections import Counter
+from collections.abc import Mapping
+from math import sqrt
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from engine.outcomes import STOPS, Outcomes
+
+Z95 = 1.959964
+KEPT_SEEDS = 10
+
+Interval = tuple[float, float]
+
+
+class Sums(Struct, frozen=True):
+    count: int
+    total: float
+    squares: float
+    yes_or_no: bool  # of the rooms' own values, even where these are sums of differences
+
+    @classmethod
+    def of(cls, values: NDArray[Any], less: NDArray[Any] | None = None) -> "Sums":
+        numbers = values.astype(float) if less is None else values.astype(float) - less
+        return cls(len(values), float(numbers.sum()), float(np.square(numbers).sum()), values.dtype == bool)
+
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums(self.count + other.count, self.total + other.total, self.squares + other.squares, self.yes_or_no)
+
+    @property
+    def scale(self) -> int:
+        return 100 if self.yes_or_no else 1
+
+    @property
+    def mean(self) -> float:
+        return self.scale * self.total / self.count
+
+    def about_mean(self) -> Interval | None:
+        """Student's interval. One room gives none."""
+        if self.count < 2:
+            return None
+        variance = max(0.0, self.squares - self.total**2 / self.count) / (self.count - 1)
+        reach = self.scale * _student(self.count - 1) * sqrt(variance / self.count)
+        return self.mean - reach, self.mean + reach
+
+    def about_share(self) -> Interval:
+        """Wilson's interval, which stays honest at 0% and 100%."""
+        share, widening = self.total / self.count, Z95**2 / self.count
+        centre = (share + widening / 2) / (1 + widening)
+        reach = Z95 * sqrt((share * (1 - share) + widening / 4) / self.count) / (1 + widening)
+        return 100 * min(share, max(0.0, centre - reach)), 100 * max(share, min(1.0, centre + reach))
+
+
+class Tally(Struct, frozen=True):
+    sums: Mapping[str, Sums]
+    differences: Mapping[str, Sums]  # from the baseline, room by room
+    stops: Counter[str]
+    wrong: int
+    wrong_seeds: tuple[int, ...]
+    seconds: float
+
+    @classmethod
+    def of(cls, outcomes: Outcomes, baseline: Outcomes, seeds: range, seconds: float) -> "Tally":
+        own, theirs = outcomes.columns(), baseline.columns() if baseline is not outcomes else {}
+        counts = np.bincount(outcomes.stops, minlength=len(STOPS)).tolist()
+        wrong = np.flatnonzero(outcomes.went_wrong)
+        return cls(
+            {name: Sums.of(values) for name, values in own.items()},
+            {name: Sums.of(values, theirs[name]) for name, values in own.items() if name in theirs},
+            Counter({stop: count for stop, count in zip(STOPS, counts, strict=True) if count}),
+            len(wrong),
+            tuple(seeds[index] for index in wrong[:KEPT_SEEDS].tolist()),
+            seconds,
+        )
+
+    def __add__(self, later: "Tally") -> "Tally":
+        return Tally(
+            _added(self.sums, later.sums),
+            _added(self.differences, later.differences),
+            self.stops + later.stops,
+            self.wrong + later.wrong,
+            (self.wrong_seeds + later.wrong_seeds)[:KEPT_SEEDS],
+            self.seconds + later.seconds,
+        )
+
+
+def _added(one: Mapping[str, Sums], other: Mapping[str, Sums]) -> dict[str, Sums]:
+    return {name: sums + other[name] for name, sums in one.items() if name in other}
+
+
+def _student(freedom: int) -> float:
+    """The two-sided 95% point of Student's t: tabled for a few rooms, then the Cornish-Fisher series."""
+    if freedom <= 4:
+        return (12.706, 4.303, 3.182, 2.776)[freedom - 1]
+    z = Z95
+    terms = ((z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384)
+    return z + sum(term / freedom**power for power, term in enumerate(terms, 1))

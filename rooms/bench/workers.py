@@ -1,0 +1,98 @@
+"""Where chunks run: other processes, threads for live rooms, or a Dask cluster. None outlives its experiment."""
+
+import multiprocessing
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
+from threading import Thread
+from typing import TypeVar
+
+from engine.errors import BadInput
+
+CONNECT_SECONDS = 10
+
+T = TypeVar("T")
+Workers = tuple[Executor, int]  # and how many chunks it can work on at once
+
+
+class WorkerLost(OSError):
+    pass
+
+
+def in_order(workers: Workers, work: Callable[[range], T], chunks: Iterable[range]) -> Generator[T, None, None]:
+    """Only a few chunks wait at a time, so memory does not grow with the experiment."""
+    executor, width = workers
+    waiting: deque[Future[T]] = deque()
+    try:
+        for chunk in chunks:
+            waiting.append(executor.submit(work, chunk))
+            if len(waiting) > 2 * width:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    except BrokenExecutor:
+        raise WorkerLost("a worker process died, perhaps for want of memory; try fewer --jobs") from None
+    finally:
+        for future in waiting:
+            future.cancel()
+
+
+@contextmanager
+def threads(count: int, cancel: Callable[[], None]) -> Iterator[Workers]:
+    with ThreadPoolExecutor(count) as executor:
+        try:
+            yield executor, count
+        except BaseException:
+            cancel()
+            raise
+
+
+@contextmanager
+def processes(count: int) -> Iterator[Workers]:
+    others = set(multiprocessing.active_children())
+    with ProcessPoolExecutor(count, initializer=_follow_parent) as executor:
+        try:
+            yield executor, count
+        except BaseException:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.kill()
+            raise
+
+
+def _follow_parent() -> None:
+    """Ctrl-C is the parent's to handle. If the parent is killed outright, its workers go too."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def leave_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    Thread(target=leave_with_parent, daemon=True).start()
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[Workers]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise BadInput("--scheduler needs Dask. Install jamroom with its extra, as jamroom[cluster].") from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError):
+        raise BadInput(f"no Dask scheduler answers at {address}. Is `dask scheduler` running there?") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except TimeoutError:
+            raise BadInput(f"the scheduler at {address} has no workers. Start one: dask worker {address}") from None
+        try:
+            client.run(__import__, "rooms.bench")
+            yield client.get_executor(pure=False), sum(client.nthreads().values())  # type: ignore[no-untyped-call]
+        except ImportError:
+            raise BadInput(f"a worker at {address} lacks jamroom. Install this version on every worker.") from None
+        except KilledWorker:
+            raise WorkerLost(f"workers at {address} kept dying") from None

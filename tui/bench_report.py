@@ -1,0 +1,124 @@
+"""An experiment's results as lines of text, for printing and for the screen."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from engine.registry import protocol_named
+from engine.words import counted
+from rooms.bench.results import ArmResult, Bench, Difference
+from tui.charts import bar
+from tui.look import BOLD, Look
+from tui.prose import hanging, wrapped
+from tui.safe import fitted, line
+
+PERCENTAGES = ("decided", "correct")
+GAP = "   "
+WIDEST_BAR = 40
+SHOWN_SEEDS = 5
+
+
+class BenchReport:
+    def __init__(self, bench: Bench, look: Look, width: int) -> None:
+        self.bench, self.look, self.width = bench, look, width
+        self.measures = list(dict.fromkeys(name for arm in bench.arms.values() for name in arm.means()))
+        wanted = (*protocol_named(bench.protocol).trial.headlines, "correct", "decided")
+        self.headline = next(name for name in wanted if name in self.measures)
+        self.name_width = min(max(line(name).cell_len for name in (*bench.arms, "arm")), max(8, width // 2))
+
+    def figures(self) -> list[Text]:
+        """Everything but the rooms that went wrong."""
+        bench, look = self.bench, self.look
+        seeds = f"seeds {bench.seed} to {bench.seed + bench.rooms - 1}" if bench.rooms > 1 else f"seed {bench.seed}"
+        title = line((bench.room, BOLD), f" · {counted(bench.rooms, 'room')} each")
+        title.append(f" · {seeds} · ± is a 95% interval", look.dim)
+        return [*wrapped(title, self.width), *self._tables(), *self._chart(), *self._stops()]
+
+    def wrong_rooms(self) -> list[Text]:
+        """Commands are never wrapped, so that they can be copied."""
+        lines = []
+        for name, arm in self.bench.arms.items():
+            if arm.watch:
+                seeds = ", ".join(map(str, arm.wrong_seeds[:SHOWN_SEEDS])) + ", …" * (arm.wrong > SHOWN_SEEDS)
+                lines.append(
+                    line(self._name(name), f"{GAP}{counted(arm.wrong, 'room')}: seed{'s' * (arm.wrong > 1)} {seeds}")
+                )
+                lines.append(line("  ", (arm.watch, self.look.accent)))
+        return [Text(), line(("went wrong", self.look.dim)), *lines] if lines else []
+
+    def _name(self, name: str) -> Text:
+        return fitted(line((name, BOLD)), self.name_width)
+
+    def _tables(self) -> Iterator[Text]:
+        """Columns that do not fit go in another table below."""
+        arms = self.bench.arms
+        names = [fitted(line(("arm", self.look.dim)), self.name_width), *map(self._name, arms)]
+        rows = names
+        for measure in self.measures:
+            column = self._column(_title(measure), [self._cell(arm, measure) for arm in arms.values()])
+            if rows is not names and rows[0].cell_len + len(GAP) + column[0].cell_len > self.width:
+                yield from (Text(), *rows)
+                rows = names
+            rows = [line(row, GAP, cell) for row, cell in zip(rows, column, strict=True)]
+        yield from (Text(), *rows)
+
+    def _column(self, title: str, cells: Sequence[tuple[str, str]]) -> list[Text]:
+        """Means lined up on the right, with their margins beside them."""
+        margins = max(len(margin) for _, margin in cells)
+        means = max(len(title) - margins, *(len(mean) for mean, _ in cells))
+        body = [line(mean.rjust(means), (margin.ljust(margins), self.look.dim)) for mean, margin in cells]
+        return [line((title.rjust(means + margins), self.look.dim)), *body]
+
+    def _cell(self, arm: ArmResult, measure: str) -> tuple[str, str]:
+        if (mean := arm.means().get(measure)) is None:
+            return "–", ""
+        low, high = arm.intervals[measure] or (mean, mean)
+        reach = _figure(max(high - mean, mean - low), measure)
+        return _figure(mean, measure), f" ±{reach}" if reach.strip("0.") else ""
+
+    def _chart(self) -> Iterator[Text]:
+        bench, look, measure = self.bench, self.look, self.headline
+        if len(bench.arms) < 2:
+            return
+        means = {name: arm.means().get(measure, 0.0) for name, arm in bench.arms.items()}
+        top = 100 if measure in PERCENTAGES else max(means.values()) or 1
+        figures = {name: _figure(mean, measure) for name, mean in means.items()}
+        verdicts = {name: self._verdict(name, arm.differences.get(measure)) for name, arm in bench.arms.items()}
+        figure_width = max(map(len, figures.values()))
+        taken = self.name_width + figure_width + max(text.cell_len for text in verdicts.values()) + 2 * len(GAP) + 1
+        bar_width = max(0, min(WIDEST_BAR, self.width - taken))
+        yield Text()
+        yield from wrapped(
+            line((f"{_title(measure)}, and the difference from {bench.baseline} on the same rooms", look.dim)),
+            self.width,
+        )
+        for name, mean in means.items():
+            drawn = bar(mean / top, bar_width, look.dim if name == bench.baseline else look.accent, look)
+            yield line(self._name(name), GAP, drawn, " ", figures[name].rjust(figure_width), GAP, verdicts[name])
+
+    def _verdict(self, name: str, difference: Difference | None) -> Text:
+        look = self.look
+        if difference is None:
+            return line(("  baseline" * (name == self.bench.baseline), look.dim))
+        low, high = difference.interval or (-1, 1)
+        glyph, colour = look.stance((low > 0) - (high < 0))
+        signed = f"{'−' if difference.mean < 0 else '+'}{_figure(abs(difference.mean), self.headline)}"
+        reach = f" ±{_figure(high - difference.mean, self.headline)}" if difference.interval else ""
+        clear = low > 0 or high < 0
+        return line((f"{glyph} {signed}", colour if clear else look.dim), (reach, look.dim))
+
+    def _stops(self) -> Iterator[Text]:
+        played = {name: arm for name, arm in self.bench.arms.items() if arm.engine != "formula"}
+        if played:
+            yield from (Text(), line(("stops", self.look.dim)))
+        for name, arm in played.items():
+            stops = " · ".join(f"{reason} {count:,}" for reason, count in arm.stops.items())
+            yield from hanging(line(self._name(name), GAP), line(stops), self.width)
+
+
+def _title(measure: str) -> str:
+    return f"{measure} %" if measure in PERCENTAGES else measure.replace("_", " ")
+
+
+def _figure(value: float, measure: str) -> str:
+    return f"{value:.1f}" if measure in PERCENTAGES else f"{value:,.2f}"

@@ -1,0 +1,53 @@
+"""The mode, surprise by round, the streak and the best riff so far."""
+
+from rich.text import Text
+
+from engine.riff.protocol import Riff
+from tui.charts import decimal, sparkline
+from tui.look import BOLD, ITALIC, REVERSE
+from tui.prose import wrapped
+from tui.safe import line, spread
+from tui.scene import Scene
+from tui.widgets.readout import Readout, clickable
+
+ROOMY_HEIGHT = 32
+LABEL = 9
+
+
+class RiffPanel(Readout):
+    def titles(self, scene: Scene) -> tuple[str, str]:
+        return "Riffs", ""
+
+    def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
+        riff, look = scene.state.protocol, scene.look
+        assert isinstance(riff, Riff)
+        metrics, verdicts = riff.session.metrics(), riff.verdicts
+        rivals = riff.spec.policy.style == "rivals"
+
+        def row(label: str, left: Text, right: Text | None = None) -> Text:
+            return spread(line((label.ljust(LABEL), look.dim), left), right or Text(), width)
+
+        mode = line((riff.session.mode.value if rivals else riff.spec.policy.style, look.accent + BOLD))
+        shown = verdicts[-max(1, width - LABEL - 4) :]
+        spark = line(*(("★", look.warn) if v.landed else (sparkline([v.surprise]), look.accent) for v in shown))
+        flat = riff.session.unproductive_streak
+        streak = line((f"{flat} flat", look.bad)) if flat else line(str(metrics.streak))
+        landings = line((f"★ {metrics.landed_count}", look.warn if metrics.landed_count else look.dim))
+        lines = [
+            row("next" if verdicts and not riff.played else "mode", mode),
+            row("surprise", spark, line(decimal(verdicts[-1].surprise) if verdicts else "")),
+            row("streak", streak, landings),
+        ]
+        if verdicts and verdicts[-1].landed and verdicts[-1].tick == scene.tick:
+            lines[0] = line(("★ ★ ★  LANDED  ★ ★ ★".center(width), look.warn + BOLD + REVERSE))
+        if riff.best is None:
+            return [*lines, line(("no riff yet", look.dim + ITALIC))]
+        best, text = riff.best
+        glyph, colour = look.stance(best.quality)
+        grade = line((f"{glyph} {best.quality.name.lower()}", colour if best.quality else look.dim))
+        quoted = wrapped(line((text[:400], ITALIC)), width)
+        most = 6 if self.screen.size.height >= ROOMY_HEIGHT else 2
+        if len(quoted) > most:
+            quoted[most - 1 :] = [spread(line(quoted[most - 1], " ", quoted[most]), Text(), width)]
+        credit = row("best", line(look.name(best.agent, scene.roster)), grade)
+        return [*lines, *(clickable(text, "cited", best.seq) for text in (credit, *quoted))]

@@ -1,0 +1,153 @@
+"""A bench run from the lobby, and the rooms that went wrong, ready to open."""
+
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+from rich.text import Text
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, VerticalScroll
+from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import OptionList, Static
+from textual.widgets.option_list import Option
+
+from engine.words import counted
+from rooms.bench.chunks import Cancelled, Host
+from rooms.bench.experiment import run_plan
+from rooms.bench.plan import plan_for
+from rooms.bench.results import Bench
+from tui.bench_report import BenchReport
+from tui.charts import bar
+from tui.keys import binding, labels
+from tui.launching import Programme
+from tui.look import BOLD, ITALIC, REVERSE
+from tui.safe import line
+from tui.themes import look_of
+from tui.widgets.hints import hint
+
+if TYPE_CHECKING:
+    from textual.geometry import Size
+
+    from tui.app import Jamroom
+
+PLAYED_ROOMS = 300  # over all arms, so that a first answer comes in seconds
+LISTED_SEEDS = 5
+REDRAW_SECONDS = 0.1
+
+
+class Figures(Widget):
+    bench: Bench | None = None
+    doing = ""
+    done = 0.0
+
+    def _lines(self, width: int) -> list[Text]:
+        look = look_of(self.app)
+        if self.bench:
+            return BenchReport(self.bench, look, width).figures()
+        progress = line(bar(self.done, max(0, min(60, width - 5)), look.accent, look), f" {self.done:.0%}")
+        return [line((self.doing, look.dim + ITALIC)), progress]
+
+    def get_content_height(self, container: "Size", viewport: "Size", width: int) -> int:
+        return len(self._lines(width))
+
+    def render(self) -> Text:
+        return Text("\n").join(self._lines(self.size.width))
+
+
+class BenchScreen(Screen[None]):
+    AUTO_FOCUS = "OptionList"
+    HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (24, "-normal")]
+    BINDINGS = [
+        Binding("plus,equals_sign", "more", show=False),
+        Binding("pagedown", "page(1)", show=False, priority=True),
+        Binding("pageup", "page(-1)", show=False, priority=True),
+        binding("leave", "app.pop_screen"),
+        binding("theme", "app.toggle_dark"),
+        binding("quit", "app.quit"),
+    ]
+    app: "Jamroom"
+
+    def __init__(self, room: str, rooms: int | None = None) -> None:
+        super().__init__()
+        self._programme = Programme.read(room)
+        plan = plan_for(self._programme.file, self._programme.options, rooms=rooms)
+        if rooms is None and (played := sum(not entrant.kernel for entrant in plan.entrants)):
+            plan = replace(plan, seeds=plan.seeds[: max(1, PLAYED_ROOMS // played)])
+        self._plan = plan
+        self._host = Host()
+        self._figures = Figures()
+        self._wrong = OptionList(classes="box")
+
+    def compose(self) -> ComposeResult:
+        self._wrong.border_title = "Went wrong"
+        yield Static(id="masthead")
+        with Horizontal():
+            yield VerticalScroll(self._figures, classes="box", can_focus=False)
+            yield self._wrong
+        yield Static(id="keys")
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda theme: self._draw())
+        self._start()
+
+    def on_unmount(self) -> None:
+        self._host.cancel()
+
+    def _start(self) -> None:
+        self._figures.bench, self._figures.done = None, 0.0
+        self._figures.doing = f"Running {counted(len(self._plan.seeds) * len(self._plan.entrants), 'room')}…"
+        self._draw()
+        self._run()
+
+    @work(thread=True)
+    def _run(self) -> None:
+        drawn = monotonic()
+
+        def progress(done: float) -> None:
+            nonlocal drawn
+            self._figures.done = done
+            if monotonic() - drawn > REDRAW_SECONDS:
+                drawn = monotonic()
+                self.call_later(self._figures.refresh)
+
+        try:
+            self._figures.bench = run_plan(self._plan, on_progress=progress, host=self._host)
+        except Cancelled:
+            return
+        self.call_later(self._draw)
+
+    def _draw(self) -> None:
+        look, keymap, bench = look_of(self.app), self.app.keymap, self._figures.bench
+        title = ("  bench: the same seeded rooms under each arm", look.dim)
+        self.query_one("#masthead", Static).update(line((" jamroom ", look.accent + BOLD + REVERSE), title))
+        keys = {"↑↓": "choose", "enter": "watch it", "+": "more rooms", "pgdn": "scroll"}
+        keys |= {labels("leave", keymap)[0]: "lobby", labels("quit", keymap)[0]: "quit"}
+        self.query_one("#keys", Static).update(line(*(hint(key, word, look) for key, word in keys.items())))
+        self._figures.refresh(layout=True)
+
+        options = []
+        for index, arm in enumerate(bench.arms.values() if bench else ()):
+            if arm.watch:
+                options.append(Option(line((self._plan.entrants[index].name, look.dim + BOLD)), disabled=True))
+                options += [Option(line(f" seed {seed}"), f"{index} {seed}") for seed in arm.wrong_seeds[:LISTED_SEEDS]]
+        chosen = self._wrong.highlighted or 1
+        self._wrong.set_options(options or [Option(line(("none" * bool(bench), look.dim + ITALIC)), disabled=True)])
+        self._wrong.highlighted = chosen if options else None
+
+    def action_more(self) -> None:
+        if self._figures.bench:
+            seeds = self._plan.seeds
+            self._plan = replace(self._plan, seeds=range(seeds.start, seeds.start + 5 * len(seeds)))
+            self._start()
+
+    def action_page(self, direction: int) -> None:
+        figures = self.query_one(VerticalScroll)
+        figures.scroll_relative(y=direction * max(1, figures.size.height - 1), animate=False)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        index, seed = map(int, (event.option.id or "").split())
+        if options := self._plan.entrants[index].options:
+            self.app.play(Programme(self._programme.source, self._programme.file, options).with_seed(seed))
