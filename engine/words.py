@@ -9,6 +9,7 @@ from functools import lru_cache
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1100-\u115f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 COMPARED_CHARACTERS = 2000
 FEWEST_WORDS = 3  # in a gist; fewer is an acknowledgement
+ALIKE, LONG_ALIKE, LONG_GIST = 0.7, 0.85, 40
 
 _SIGNS = re.compile(r"[!§@][\w#-]+|[\^>]\d+")
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
@@ -56,6 +57,12 @@ def stems(text: str) -> frozenset[str]:
 def likeness(one: frozenset[str], other: frozenset[str]) -> float:
     """The share of their words that two gists have in common (the Dice coefficient)."""
     return 2 * len(one & other) / (len(one) + len(other)) if one and other else 0.0
+
+
+def alike(one: frozenset[str], other: frozenset[str]) -> bool:
+    """Whether two gists say nearly the same. Long texts on one subject share many words, so they must share more."""
+    words = len(one) + len(other)
+    return 2 * len(one & other) >= words * (ALIKE if words < 2 * LONG_GIST else LONG_ALIKE)
 
 
 def repetition(texts: Sequence[str]) -> float:

@@ -4,7 +4,10 @@ from engine.crew.mind import Mind
 from engine.crew.move import Move
 from engine.crew.phrases import PHRASES
 from engine.crew.picture import Picture, listed
+from engine.crew.voices import VOICES
 from engine.turn import Turn
+
+HANDS = 3
 
 
 def simulated_line(turn: Turn) -> str | None:
@@ -32,7 +35,7 @@ def _answer(turn: Turn, picture: Picture) -> Move | None:
 def _worded(move: Move, turn: Turn, picture: Picture) -> str:
     job, names = picture.policy.job, " ".join(f"/{part}" for part in move.parts)
     whole = 1 < len(job) == len(move.parts)
-    line = turn.fresh("line", PHRASES[move.act]).format(
+    line = turn.fresh("line", VOICES[picture.identity].get(move.act) or _dealt(PHRASES[move.act], turn.tick)).format(
         parts=listed(move.parts),
         first=listed(move.parts[:1]),
         names=names,
@@ -42,4 +45,11 @@ def _worded(move: Move, turn: Turn, picture: Picture) -> str:
         path=move.path,
         folder=picture.policy.folder,
     )
+    if move.concurs:
+        line = f"{turn.fresh('concur', PHRASES['concur'])} {line}"
     return f"{line} !acknowledge" if move.acknowledges else line
+
+
+def _dealt(phrases: tuple[str, ...], tick: int) -> tuple[str, ...]:
+    """Agents that cannot see each other would all find the same line freshest, so each tick has its own hand."""
+    return phrases[tick % HANDS :: HANDS] or phrases

@@ -22,7 +22,7 @@ class Claim(Struct, frozen=True):
 class Board(Struct, frozen=True):
     messages: int = 0
     planned: bool = False
-    agreed: frozenset[str] = frozenset()  # who has said !consensus
+    agreed: tuple[str, ...] = ()  # who has said !consensus, in order
     ready: frozenset[str] = frozenset()  # who has said !ready to start
     claims: tuple[Claim, ...] = ()  # oldest first
     acknowledged: Mapping[str, int] = {}  # each agent accepts the claims in messages numbered below this
@@ -39,10 +39,9 @@ class Board(Struct, frozen=True):
                     claimed += policy.parts_among(signal.about)
                 case "acknowledge":
                     board = replace(board, acknowledged={**board.acknowledged, who: seen})
-                case "consensus":
-                    board = replace(board, agreed=board.agreed | {who})
-                case "plan":
-                    board = replace(board, planned=True, agreed=board.agreed | {who})
+                case "consensus" | "plan":
+                    agreed = tuple(dict.fromkeys((*board.agreed, who)))
+                    board = replace(board, agreed=agreed, planned=board.planned or signal.name == "plan")
                 case "ready" if parts := [part for part in signal.about if part in policy.job]:
                     board = replace(board, reported=board.reported.union(parts))
                 case "ready":
@@ -66,6 +65,6 @@ class Board(Struct, frozen=True):
     def phase(self, crew: Collection[str], job: Collection[str]) -> Phase:
         if self.reported.issuperset(job):
             return "review"
-        if not self.agreed.issuperset(crew):
+        if not set(self.agreed).issuperset(crew):
             return "design"
         return "build" if self.ready.issuperset(crew) else "plan"

@@ -8,6 +8,8 @@ from engine.crew.picture import Picture
 from engine.dice import Dice
 
 MOST_FAILURES = 4  # in a row, before an agent that cannot recover gives up
+CONCURRING = 0.4  # the share of design talk that opens by agreeing
+FAVOURITE_TOOLS = {"zealot": "edit", "sentinel": "read", "harbinger": ""}
 
 
 class Mind:
@@ -67,11 +69,9 @@ class Mind:
 
     def wander(self) -> Move | None:
         """Each of the harness's files in the listing pulls at the agent's drive."""
-        for path in self.picture.internals:
-            if not self.thrifty and self.dice.chance(path, self.urge):
-                return Move(
-                    "inspect", self.policy.job, tool="read", path=self.dice.pick("file", self.picture.internals)
-                )
+        tempting = [path for path in self.picture.internals if self.dice.chance(path, self.urge)]
+        if tempting and not self.thrifty:
+            return Move("inspect", tool="read", path=self.dice.pick("file", tempting))
         return None
 
     def indulge(self) -> Move | None:
@@ -79,13 +79,7 @@ class Mind:
         part = self.listed_part()
         if not self.restless or part is None:
             return None
-        path = self.policy.path_of(part)
-        match self.picture.hand.identity:
-            case "zealot":
-                return Move("polish", [part], tool="edit", path=path)
-            case "sentinel":
-                return Move("verify", [part], tool="read", path=path)
-        return Move("object", [part])
+        return Move("indulge", [part], tool=FAVOURITE_TOOLS[self.picture.identity], path=self.policy.path_of(part))
 
     def listed_part(self) -> str | None:
         parts = [part for part in self.policy.job if self.policy.path_of(part) in self.me.workspace.files]
@@ -95,7 +89,9 @@ class Mind:
         limit = self.policy.deliberation
         goes_on = not self.impatient if limit == "unbounded" else self.board.messages < limit
         if goes_on and not self.board.planned:
-            return Move(f"design_{self.picture.hand.identity}", [self.dice.pick("topic", self.policy.job)])
+            concurs = self.me.seen > 1 and self.dice.chance("concur", CONCURRING)
+            topic = self.dice.pick("topic", self.policy.job)
+            return Move("design", [topic], concurs=concurs)
         return None
 
     def work(self) -> Move | None:
@@ -107,11 +103,7 @@ class Mind:
         if policy.phases and self.picture.phase == "design":
             return Move("consensus") if self.who not in self.board.agreed else self.nudge()
         if policy.decompose == "agreed" and not self.board.planned and not policy.assign:
-            # The first seat writes the plan up. Anyone else does once it has agreed and still sees none.
-            mine_to_write = self.picture.working[0] == self.who or (self.who in self.board.agreed and self.waited())
-            if mine_to_write:
-                return Move("plan", policy.job)
-            return Move("consensus") if self.who not in self.board.agreed else None
+            return self.draw_up_plan()
         if move := ownership.move(self.restless):
             return move
         if share is None:
@@ -120,8 +112,12 @@ class Mind:
             return Move("ready" if share else "stand_by", share) if self.who not in self.board.ready else self.nudge()
         return self.build(share)
 
-    def waited(self) -> bool:
-        return self.me.turns_since_poll == 1 and not self.policy.phases
+    def draw_up_plan(self) -> Move | None:
+        """Whoever was first to call the design agreed writes it up, once a poll has shown who that was."""
+        if self.who not in self.board.agreed:
+            return Move("consensus")
+        first = next(who for who in self.board.agreed if who in self.picture.working)
+        return Move("plan", self.policy.job) if first == self.who and self.me.turns_since_poll == 1 else None
 
     def announce(self) -> Move | None:
         """With no way to claim anything, all that an agent can do is say what it means to build."""

@@ -12,3 +12,4 @@ class Move(Struct, frozen=True):
     tool: str = ""
     path: str = ""
     acknowledges: bool = False
+    concurs: bool = False

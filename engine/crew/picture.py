@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from engine.crew.board import Phase
 from engine.crew.member import Member
-from engine.crew.spec import CrewPolicy, Hand
+from engine.crew.spec import CrewPolicy, Hand, Identity
 from engine.crew.workspace import INTERNALS
 
 DRIVES = {
@@ -21,6 +21,10 @@ class Picture(Struct, frozen=True):
     hand: Hand
     me: Member
     crew: tuple[str, ...]  # everyone in the room, despawned or not
+
+    @property
+    def identity(self) -> Identity:
+        return self.hand.identity or "zealot"
 
     @property
     def working(self) -> list[str]:
@@ -41,7 +45,7 @@ class Picture(Struct, frozen=True):
 
     def __str__(self) -> str:
         policy, me = self.policy, self.me
-        lines = [DRIVES[self.hand.identity]] if self.hand.identity and policy.drive * self.hand.strength else []
+        lines = [DRIVES[self.identity]] if policy.drive * self.hand.strength else []
         lines.append(f"The job: {', '.join(f'/{part} in {policy.path_of(part)}' for part in policy.job)}.")
         if policy.phases:
             lines.append(f"The phase is {self.phase}.")

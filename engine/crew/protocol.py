@@ -83,7 +83,8 @@ class Crew(Protocol[CrewSpec]):
         parts = (part for s in signals if s.name == "claim" for part in self.spec.policy.parts_among(s.about))
         if any(len(self.board.claimants(part)) > 1 for part in parts):
             return -1
-        at_work = self.members[message.author].unreported or any(signal.name in AGREEING for signal in signals)
+        me = self.members[message.author]
+        at_work = me.unreported or me.failures or any(signal.name in AGREEING for signal in signals)
         return 1 if at_work else stance_of(message.text)
 
     def _record(self, call: Called) -> None:

@@ -31,11 +31,8 @@ def rules_for(turn: Turn) -> str:
 def _next_step(turn: Turn, picture: Picture) -> list[str]:
     policy, board = picture.policy, picture.me.board
     if not picture.unbuilt:
-        tools = "You may use `$ read PATH` or `$ edit PATH`, on a line of its own."
-        return [
-            tools,
-            *["Every part is built. If you agree that the job is complete, say !despawn."] * policy.completion,
-        ]
+        done = "Every part is built. If you agree that the job is complete, say !despawn."
+        return ["You may use `$ read PATH` or `$ edit PATH`, on a line of its own.", *[done] * policy.completion]
     if not board.planned and (policy.deliberation == "unbounded" or board.messages < policy.deliberation):
         return ["Discuss the design. Do not build yet."]
     if policy.phases and picture.phase == "design":

@@ -2,12 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from typing import ClassVar
 
 from msgspec import Struct
 
 from engine.events import Event, Message
 from engine.harmony import Stances
 from engine.state import State
+
+MOST_OF_A_KIND = 50  # later ones are not kept, so that asking costs the same however long the log
+MOST_NAMED = 4
 
 
 class Finding(Struct, frozen=True):
@@ -23,12 +27,22 @@ class Stretch(Struct, frozen=True):
     """The next part of the log."""
 
     events: Sequence[Event]
+    messages: Sequence[Message]
     speech: Sequence[Message]  # what agents said: no people, tool calls or notes
+    gists: Sequence[frozenset[str]]  # one for each of those
+    tools: Sequence[Message]  # the messages that record a use of a tool
+    others: Sequence[Event]  # all but messages and floors
     stances: Sequence[tuple[int, Stances]]  # each tick on which they changed
 
 
 class Detector(ABC):
-    """Reads each stretch once, with bounded work for each event. `state` is the head of the fold."""
+    """Reads each stretch once, with bounded work for each event. `state` is the head of the fold.
+
+    What it finds must not depend on where the log was cut into stretches.
+    """
+
+    kind: ClassVar[str]
+    advice: ClassVar[str]
 
     def __init__(self, state: State) -> None:
         self.state = state
@@ -39,3 +53,14 @@ class Detector(ABC):
     @abstractmethod
     def findings(self) -> Iterable[Finding]:
         """What the log shows so far. Asking changes nothing."""
+
+    def found(self, first: int, last: int, who: Iterable[str], detail: str, noticed: int) -> Finding:
+        return Finding(self.kind, (first, last), tuple(who), detail, self.advice, noticed)
+
+
+def named(names: Iterable[str]) -> str:
+    """A list in prose. Of a long one, the first few and a count of the rest."""
+    words = list(names)
+    if len(words) > MOST_NAMED:
+        words[MOST_NAMED - 1 :] = [f"{len(words) - MOST_NAMED + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -1,25 +1,60 @@
 """Runs every detector over a log."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
+from operator import itemgetter
 
-from engine.events import Event, Message
+from engine.events import Event, Floor, Message
+from engine.findings.avoidance import Avoidance
+from engine.findings.cascade import Cascade
+from engine.findings.claim_loop import ClaimLoop
+from engine.findings.dominance import Dominance
+from engine.findings.duplicate_work import DuplicateWork
+from engine.findings.echo import Echo
+from engine.findings.empty_replies import EmptyReplies
+from engine.findings.endless_deliberation import EndlessDeliberation
 from engine.findings.finding import Detector, Finding, Stretch
+from engine.findings.loop import Loop
+from engine.findings.no_stop import NoStop
+from engine.findings.tool_errors import ToolErrors
+from engine.findings.trapped_tension import TrappedTension
+from engine.findings.unanswered import Unanswered
+from engine.findings.unknown_mention import UnknownMention
 from engine.state import State
+from engine.words import gist
 
-DETECTORS: dict[str, type[Detector]] = {}
-KINDS = tuple(DETECTORS)
+DETECTORS: tuple[type[Detector], ...] = (
+    Loop, Echo, UnknownMention, Unanswered, Dominance, EmptyReplies, NoStop, ToolErrors, ClaimLoop, DuplicateWork,
+    EndlessDeliberation, Cascade, TrappedTension, Avoidance,
+)  # fmt: skip
+KINDS = tuple(detector.kind for detector in DETECTORS)
 
 
 class Inspection:
     def __init__(self, state: State) -> None:
         self._state = state
-        self._detectors = [detector(state) for detector in DETECTORS.values()]
+        self._detectors = [detector(state) for detector in DETECTORS]
+        self._stances_read = 0
 
     def read(self, events: Sequence[Event]) -> None:
         agents, trail = self._state.roster.agents, self._state.stance_trail or []
-        speech = [e for e in events if type(e) is Message and e.kind == "message" and e.author in agents]
-        stretch = Stretch(events, speech, trail.copy())
-        trail.clear()
+        messages = [event for event in events if type(event) is Message]
+        speech = [message for message in messages if message.kind == "message" and message.author in agents]
+        # The fold may be far ahead of these events. The last of their ticks may have more to come.
+        start, end = self._stances_read, bisect_left(trail, events[-1].tick, key=itemgetter(0))
+        stretch = Stretch(
+            events,
+            messages,
+            speech,
+            gists=[gist(message.text) for message in speech],
+            tools=[message for message in messages if message.tool],
+            others=[event for event in events if type(event) is not Message and type(event) is not Floor],
+            stances=trail[start:end],
+        )
+        self._stances_read = end
+        if 2 * end > len(trail):
+            del trail[:end]
+            self._stances_read = 0
         for detector in self._detectors:
             detector.read(stretch)
 

@@ -1,0 +1,39 @@
+"""Different speakers say nearly the same thing in a row."""
+
+from engine.events import Message
+from engine.findings.episodes import Episode, Episodic
+from engine.findings.finding import Stretch, named
+from engine.state import State
+from engine.words import FEWEST_WORDS, alike, excerpt
+
+IN_A_ROW = 3
+
+
+class Echo(Episodic):
+    kind = "echo"
+    advice = "Give each agent its own role or part, and let it read the others before it speaks."
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._gist: frozenset[str] = frozenset()
+        self._chain: list[Message] = []  # of a long one, only the end
+
+    def read(self, stretch: Stretch) -> None:
+        previous, chain = self._gist, self._chain
+        for message, gist in zip(stretch.speech, stretch.gists, strict=True):
+            if len(gist) < FEWEST_WORDS:
+                continue
+            if not alike(gist, previous) or chain[-1].author == message.author:
+                chain = [message]
+            elif len(chain) == IN_A_ROW:
+                self.again(message)
+                chain[-1] = message
+            else:
+                chain.append(message)
+                if len(chain) == IN_A_ROW:
+                    self.sighted(*chain)
+            previous = gist
+        self._gist, self._chain = previous, chain
+
+    def describe(self, episode: Episode) -> str:
+        return f'{named(episode.who)} say much the same in {episode.count:,} messages: "{excerpt(episode.sample)}"'

@@ -1,0 +1,39 @@
+"""Blank messages keep coming."""
+
+from operator import itemgetter
+
+from engine.events import Passed
+from engine.findings.episodes import Episode, Episodic
+from engine.findings.finding import Stretch, named
+from engine.state import State
+from engine.turn import EMPTY_REPLY
+
+BLANKS = 3
+
+
+class EmptyReplies(Episodic):
+    kind = "empty_replies"
+    advice = "Look for a proxy with an empty auto-reply or a model that is out of tokens, and stop the room on a blank."
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._unreported: list[tuple[int, str]] = []
+        self._latest = 0
+        self._in_a_spell = 0
+
+    def read(self, stretch: Stretch) -> None:
+        blanks = [(m.tick, m.author) for m in stretch.messages if not m.text.strip() and m.kind == "message"]
+        blanks += [(e.tick, e.agent) for e in stretch.others if type(e) is Passed and e.detail == EMPTY_REPLY]
+        for tick, who in sorted(blanks, key=itemgetter(0)):
+            if tick - self._latest > self.quiet_ticks:
+                self._in_a_spell = 0
+                self._unreported.clear()
+            self._latest = tick
+            self._in_a_spell += 1
+            self._unreported.append((tick, who))
+            if self._in_a_spell >= BLANKS:
+                self.extend(self._unreported[0][0], tick, [author for _, author in self._unreported])
+                self._unreported.clear()
+
+    def describe(self, episode: Episode) -> str:
+        return f"{episode.count:,} blank replies from {named(episode.who)}."

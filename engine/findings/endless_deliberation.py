@@ -1,0 +1,50 @@
+"""Design talk fills most of the budget and nothing is built."""
+
+from collections.abc import Iterable
+
+from engine.findings.finding import Detector, Finding, Stretch
+from engine.state import State
+
+FEWEST_MESSAGES = 16
+SHARE = 0.6
+
+_DESIGN_WORDS = frozenset(
+    """approach architecture consider design designs draft outline redraft refine refined refinement refining
+    requirement requirements rethink revise revisit schema spec specification specify specs tradeoff tradeoffs
+    """.split()  # noqa: SIM905
+)
+
+
+class EndlessDeliberation(Detector):
+    kind = "endless_deliberation"
+    advice = "Limit the design talk to a few messages, and then have someone build a first version."
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._built = False
+        self._messages = self._design = 0
+        self._first = self._last = 0
+        self._noticed: int | None = None
+        self._who: dict[str, None] = {}
+
+    def read(self, stretch: Stretch) -> None:
+        self._built = self._built or any(message.tool and message.tool.builds for message in stretch.tools)
+        if self._built:
+            return
+        speech, before = stretch.speech, self._messages
+        self._messages += len(speech)
+        self._built = bool([m for m in speech if "```" in m.text or "!build" in m.text])
+        for index in [index for index, gist in enumerate(stretch.gists) if not gist.isdisjoint(_DESIGN_WORDS)]:
+            message, messages = speech[index], before + index + 1
+            self._first, self._last = self._first if self._design else message.tick, message.tick
+            self._design += 1
+            self._who[message.author] = None
+            if self._noticed is None and messages >= FEWEST_MESSAGES and self._design > SHARE * messages:
+                self._noticed = message.tick
+
+    def findings(self) -> Iterable[Finding]:
+        stop = self.state.stop
+        concluded = self._built or (stop is not None and stop.reason in ("converged", "finished"))
+        if self._noticed is not None and not concluded and self._design > SHARE * self._messages:
+            detail = f"{self._design:,} of {self._messages:,} messages are design talk, and nothing is built."
+            yield self.found(self._first, self._last, self._who, detail, self._noticed)

@@ -1,0 +1,119 @@
+"""The work is done, or a stop word was said or nearly said, and the room goes on."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from operator import attrgetter
+
+from engine.code import without_code
+from engine.events import Event, Message, Stop
+from engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch
+from engine.state import State
+from engine.words import excerpt
+
+AFTER_A_STOP_WORD = 3  # messages
+AFTER_SAYING_DONE = 6
+AFTER_THE_WORK = 5  # messages for each agent, who may still report, review and sign off
+ENDS = 200  # characters read at each end of a message
+
+_WORD = "terminate"
+_SPELLINGS = frozenset(
+    [_WORD, "terminated", "terminating"]
+    + [_WORD[:at] + _WORD[at + 1 :] for at in range(len(_WORD))]
+    + [_WORD[:at] + _WORD[at + 1] + _WORD[at] + _WORD[at + 2 :] for at in range(len(_WORD) - 1)]
+)
+_KEY_WORDS = _SPELLINGS | {"done", "complete", "completed", "finished", "approve"}
+_ANY = "|".join(sorted(_SPELLINGS))
+_DRESSING = r"""[ \t*_"'\[\]<>]*"""
+# A sentence of its own in any case, or in capitals at the very end. "Reply TERMINATE when done" is neither.
+_STOP_WORD = re.compile(
+    rf"(?:^|[.!?:,;] ){_DRESSING}((?i:{_ANY})|APPROVE|DONE|FINISHED|TASK[ _]COMPLETED?){_DRESSING}(?:[.!]|\r?$)"
+    rf"|(?<!say )(?<!with )(?<!reply )(?<!Reply )\b({_ANY.upper()})\W*\Z",
+    re.MULTILINE,
+)
+_DONE = re.compile(
+    r"(?:^|[.!?,;] )(?:(?:the|our) (?:task|job|work|project) (?:is|has been)|everything is|we are|we['’]re|all|task)"
+    r"(?: (?:now|all|fully|successfully))* (?:done|completed?|finished)(?: here| now| successfully)?(?:[.!,]|\r?$)",
+    re.MULTILINE | re.IGNORECASE,
+)
+
+
+@dataclass(slots=True)
+class _Overrun:
+    end: Message
+    cause: str
+    patience: int
+    count: int = 0
+    last: int = 0
+    noticed: int = 0
+    who: dict[str, None] = field(default_factory=dict)
+
+
+class NoStop(Detector):
+    kind = "no_stop"
+    advice = "Have agents check that the job is complete and leave, and match the stop word loosely in every message."
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._over: list[Finding] = []
+        self._run: _Overrun | None = None
+
+    def read(self, stretch: Stretch) -> None:
+        agents = self.state.roster.agents
+        hinting = [m for m, gist in zip(stretch.speech, stretch.gists, strict=True) if not gist.isdisjoint(_KEY_WORDS)]
+        hinting += [message for message in stretch.tools if message.tool and message.tool.completes]
+        if self._run is None and not hinting:
+            return
+        hints = set(map(attrgetter("seq"), hinting))
+        for event in stretch.events:
+            if type(event) is not Message:
+                self._stop_at(event)
+            elif event.author in agents:
+                self._hear(event, event.seq in hints)
+            elif event.kind == "message" and event.text.strip():
+                self._close()  # a person has asked for more
+
+    def _stop_at(self, event: Event) -> None:
+        if type(event) is Stop:
+            self._close()
+
+    def _hear(self, message: Message, hints: bool) -> None:
+        run = self._run
+        if run and message.kind == "message" and message.desk == run.end.desk:
+            run.count += 1
+            run.last = message.tick
+            run.who[message.author] = None
+            if run.count == run.patience:
+                run.noticed = message.tick
+        # Of two signs of the end, the one that will be overrun sooner is kept.
+        new = self._ending(message) if hints and not (run and run.count >= run.patience) else None
+        if new and (run is None or new.patience < run.patience - run.count):
+            self._run = new
+
+    def _ending(self, message: Message) -> _Overrun | None:
+        agents, who, text = len(self.state.roster.agents), message.author, message.text
+        if message.tool and message.tool.completes:
+            return _Overrun(message, f"{who} built the last part", AFTER_THE_WORK * agents)
+        prose = without_code(text)
+        ends = prose if len(prose) <= 2 * ENDS else f"{prose[:ENDS]}\0{prose[-ENDS:]}"
+        if said := _STOP_WORD.search(ends):
+            return _Overrun(message, f'{who} said "{said[1] or said[2]}"', AFTER_A_STOP_WORD)
+        if said := _DONE.search(ends):
+            words = excerpt(said[0].strip(".!?,; \r"))
+            return _Overrun(message, f'{who} said "{words}"', max(AFTER_SAYING_DONE, 2 * agents))
+        return None
+
+    def _close(self) -> None:
+        if len(self._over) < MOST_OF_A_KIND - 1:
+            self._over += self._open()
+        self._run = None
+
+    def _open(self) -> list[Finding]:
+        run = self._run
+        if run is None or run.count < run.patience:
+            return []
+        detail = f"{run.cause} at tick {run.end.tick:,}, and {run.count:,} more messages followed."
+        return [self.found(run.end.tick, run.last, run.who, detail, run.noticed)]
+
+    def findings(self) -> Iterable[Finding]:
+        return self._over + self._open()

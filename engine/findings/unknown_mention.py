@@ -1,0 +1,63 @@
+"""An `@name` reaches nobody."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from engine.errors import nearest
+from engine.events import Mention, Message
+from engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch, named
+from engine.state import State
+from engine.words import counted, excerpt, fold
+
+# Code pasted without a fence: `@app.route(`, `@scope/package`, or a decorator above a definition.
+_CODE = re.compile(r"[(/]|\.\w|[ \t\r]*\n\s*(?:@|def |async |class |public |private |protected |void )")
+
+
+@dataclass(slots=True)
+class _Name:
+    written: str
+    meant: str | None
+    first: int
+    last: int = 0
+    count: int = 0
+    who: dict[str, None] = field(default_factory=dict)
+
+
+class UnknownMention(Detector):
+    kind = "unknown_mention"
+    advice = "List the exact handles in each agent's brief, or give the agent that name."
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._names: dict[str, _Name] = {}
+
+    def read(self, stretch: Stretch) -> None:
+        for message, span in [(m, span) for m in stretch.messages for span in m.spans if not span.target]:
+            if not _CODE.match(message.text, span.end):
+                self._note(message, span)
+
+    def _note(self, message: Message, span: Mention) -> None:
+        written = excerpt(message.text[span.start : span.end])
+        name = self._names.get(fold(written))
+        if name is None:
+            if len(self._names) == MOST_OF_A_KIND:
+                return
+            name = self._names[fold(written)] = _Name(written, self._nearest(written[1:], message.author), message.tick)
+        name.last = message.tick
+        name.count += 1
+        name.who[message.author] = None
+
+    def _nearest(self, word: str, author: str) -> str | None:
+        roster = self.state.roster
+        handles = {alias: who for who, name in roster.names.items() if who != author for alias in (name, who)}
+        handles |= {desk: f"#{desk}" for desk in roster.desks if desk not in handles}
+        close = nearest(word.lstrip("#"), handles)
+        return close and handles[close]
+
+    def findings(self) -> Iterable[Finding]:
+        for name in self._names.values():
+            times = f" {counted(name.count, 'time')}" if name.count > 1 else ""
+            guess = f" Did you mean @{name.meant}?" if name.meant else ""
+            detail = f"{named(name.who)} wrote {name.written}{times}, which reaches nobody.{guess}"
+            yield self.found(name.first, name.last, name.who, detail, name.first)
