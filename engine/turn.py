@@ -41,7 +41,9 @@ class Briefing(Struct, frozen=True):
             lines.append(f"Your reply is private to {', '.join(self.to)}.")
         if self.also_addressed:
             lines.append(f"Also addressed: {', '.join(self.also_addressed)}.")
-        return "\n".join(filter(None, [*lines, self.brief.strip(), str(self.notes or "")]))
+        if brief := self.brief.strip():
+            lines.append(f"Your brief, which nobody else has seen:\n{brief}")
+        return "\n".join(filter(None, [*lines, str(self.notes or "")]))
 
 
 class Turn(Struct, frozen=True):

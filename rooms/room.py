@@ -49,6 +49,12 @@ class Room:
     def can_go_on(self) -> bool:
         return self.log.head.stop is None and not self.conductor.waiting
 
+    @property
+    def played_by_hand(self) -> str | None:
+        """The agent that the person at the keyboard answers for, if there is just one."""
+        agents = [who for who, seat in self.seats.items() if seat.at_keyboard and who in self.log.head.roster.agents]
+        return agents[0] if len(agents) == 1 else None
+
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write the transcript so far, and each tick from now on."""
         self.writer, self._written = Writer(Path(path), self.log.header, force), 0

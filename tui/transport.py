@@ -83,7 +83,7 @@ class Transport:
                 progress = reader = None
             playback.progress = progress
             playback.seek(playback.last_tick if keeping_up else playback.tick)
-            if keeping_up and not progress:
+            if keeping_up:
                 playback.check_breakpoint(last_tick + 1)
             changed = was_reading or playback.last_tick != last_tick
             if time.monotonic() - drawn > PROGRESS_SECONDS if progress else changed or not drawn:

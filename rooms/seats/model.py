@@ -1,20 +1,20 @@
 """A seat answered by a language model on any OpenAI-compatible server."""
 
 import asyncio
+import threading
 import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from engine.errors import BadInput
 from engine.spec import Live
-from engine.turn import Reply, Turn
+from engine.turn import Turn
 from rooms.seats.background import MODELS
 from rooms.seats.completion import Refusal, read_completion
 from rooms.seats.keys import Secrets
 from rooms.seats.prompt import LONGEST_VIEW, Wording
-from rooms.seats.seat import Failure, OnText
+from rooms.seats.seat import Failure
 from rooms.seats.server import address_of, checked_key
 from rooms.seats.timed import Call, TimedSeat
 
@@ -25,11 +25,12 @@ RETRIES = 2
 FIRST_PAUSE_SECONDS = 0.5
 KEPT_WHEN_FULL = 0.7
 
+_IMPORTING = threading.Lock()  # a bench opens rooms on several threads
+
 
 class ModelSeat(TimedSeat):
     def __init__(self, live: Live, secrets: Secrets) -> None:
-        if find_spec("openai") is None:
-            raise BadInput('a model seat needs the llm extra. In jamroom\'s folder, run: pip install ".[llm]"')
+        _import_client()
         super().__init__(live.timeout, secrets)
         self._address, self._key = address_of(live), checked_key(live)
         self._client: AsyncOpenAI | None = None
@@ -38,12 +39,6 @@ class ModelSeat(TimedSeat):
         given = {"model": live.model, "temperature": live.temperature, "max_tokens": live.max_tokens}
         self._options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
         self._options |= {"stream": True, "stream_options": {"include_usage": True}}
-
-    def answer(self, turn: Turn, on_text: OnText) -> Reply:
-        # The import takes about a second, which should count neither as latency nor against the timeout.
-        import openai.resources.chat  # noqa: F401
-
-        return super().answer(turn, on_text)
 
     def fetch(self, turn: Turn, call: Call) -> None:
         work = MODELS.run(self._converse(Wording(turn), call))
@@ -109,6 +104,16 @@ class ModelSeat(TimedSeat):
         client, self._client = self._client, None
         if client:
             MODELS.run(client.close())
+
+
+def _import_client() -> None:
+    """Ahead of the first call, since it takes about a second that is no part of the server's latency."""
+    try:
+        with _IMPORTING:
+            import openai.resources.chat  # noqa: F401
+    except ImportError:
+        mend = 'Install jamroom with it: pip install ".[llm]" in its folder, or pipx inject jamroom openai.'
+        raise BadInput(f"a model seat needs the openai package, from the llm extra. {mend}") from None
 
 
 def _pause(refusal: Refusal, pauses: list[float], call: Call) -> float:

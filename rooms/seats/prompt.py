@@ -33,10 +33,13 @@ class Wording:
 
     def prompt(self, dropped: int) -> Prompt:
         turn, lines = self._turn, self._lines[dropped:]
+        if not turn.facts.speaks:
+            return ("system", turn.briefing), ("user", turn.rules)
         heading = f"The chat so far{', without its oldest messages' * bool(dropped)}:"
-        chat = "\n".join([heading, *lines]) if lines else "Nothing has been said to you yet." * turn.facts.speaks
-        system = f"{turn.briefing}\n{_MANNERS}" if turn.facts.speaks else turn.briefing
-        return ("system", system), ("user", "\n\n".join(filter(None, [chat, turn.rules])))
+        chat = "\n".join([heading, *lines]) if lines else "Nothing has been said to you yet."
+        # Without a question at the end, small models copy the chat out instead of answering it.
+        asked = f"{chat}\n\n{turn.rules}\nWhat do you, {turn.agent}, say?"
+        return ("system", f"{turn.briefing}\n{_MANNERS}"), ("user", asked)
 
 
 def as_text(prompt: Prompt) -> str:

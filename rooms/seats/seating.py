@@ -84,7 +84,7 @@ def _function_of(live: Live, folder: str) -> tuple[Path, str]:
 
 def _quoted(word: str) -> str:
     """Line breaks and invisible characters are spelt out, so that no word can pass for another line."""
-    return shlex.quote(word) if word.isprintable() else repr(word)
+    return word if shlex.quote(word) == word else repr(word)
 
 
 def _secrets(spec: RoomSpec) -> Secrets:

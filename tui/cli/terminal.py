@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from engine.errors import BadInput
 
 if TYPE_CHECKING:
-    from engine.log import Log
     from engine.spec import RoomSpec
     from rooms.roomfile.loader import Options
 
@@ -79,15 +78,3 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
     finally:
         if bar.live.is_started:
             bar.stop()
-
-
-def read_transcript(file: str, format: str | None) -> "Log":
-    from rooms.transcript.reader import Reader
-
-    reader = Reader(file, format)
-    with progress_bar("Reading") as report:
-        while progress := reader.read_on():
-            report(progress.done)
-    for notice in reader.log.notices:
-        complain(notice)
-    return reader.log

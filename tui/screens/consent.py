@@ -12,7 +12,7 @@ from tui.safe import safe
 
 class ConsentDialog(ModalScreen[bool]):
     BINDINGS = [
-        Binding("y", "dismiss(True)", show=False),
+        Binding("y", "allow", show=False),
         Binding("n,escape,enter", "dismiss(False)", show=False),
     ]
 
@@ -26,3 +26,12 @@ class ConsentDialog(ModalScreen[bool]):
             dialog.border_subtitle = "y allows it · n refuses"
             for action in self._actions:
                 yield Label(Content(f"• {safe(action)}"), classes="action")
+
+    def action_allow(self) -> None:
+        """A list too long for the screen is paged through first, so that nothing is allowed unseen."""
+        dialog = self.query_one(VerticalScroll)
+        if dialog.scroll_y < dialog.max_scroll_y:
+            dialog.border_subtitle = "y shows the rest, then allows it · n refuses"
+            dialog.scroll_page_down(animate=False)
+        else:
+            self.dismiss(True)

@@ -1,6 +1,7 @@
 """One line of input at the bottom of the screen, for whatever a command has to ask."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -41,15 +42,17 @@ class Prompt(Horizontal):
         self._completer = Completer(())
         self._focused_before: Widget | None = None
         self._then: Callable[[str], None] = lambda text: None
+        self._next: Callable[[], None] | None = None
 
     def compose(self) -> ComposeResult:
         yield self._label
         yield self._input
 
     def ask(self, label: str, hint: str, then: Callable[[str], None], words: Sequence[str] = ()) -> None:
-        self._then = then
-        if self.screen.focused is not self._input:
-            self._focused_before = self.screen.focused
+        if not self._input.disabled:  # a human seat's turn may come while something else is being typed
+            self._next = partial(self.ask, label, hint, then, words)
+            return
+        self._then, self._focused_before = then, self.screen.focused
         self._label.update(Content(safe_line(label)))
         self._input.suggester = self._completer = Completer(words)
         self._input.value, self._input.placeholder, self._input.disabled = "", safe_line(hint), False
@@ -60,6 +63,9 @@ class Prompt(Horizontal):
         self.screen.set_focus(self._focused_before)
         self._input.disabled = True
         self.screen.remove_class("-prompting")
+        if self._next:
+            self.call_later(self._next)
+            self._next = None
 
     def action_complete(self) -> None:
         if completed := self._completer.completed(self._input.value):

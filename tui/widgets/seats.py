@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from engine.words import counted
+from engine.state import Usage
 from tui.look import BOLD, ITALIC, REVERSE
 from tui.safe import fitted, line, spread
 from tui.scene import Scene
@@ -27,7 +27,8 @@ def _label(scene: Scene, who: str, number: int) -> Text:
         for turn, name in ((floor, floor and floor.agent), (latest, latest and latest.author))
     )
     style = look.faint + ITALIC if who in scene.roster.away else look.name(who, scene.roster)[1]
-    mark = "…" if who == scene.playback.thinking and scene.playback.at_end else "▸" if speaking else " "
+    thinking = scene.playback.thinking if scene.playback.at_end else None
+    mark = "…" if who == thinking else "▸" if speaking and not thinking else " "
     return line(
         (str(number) if number < 10 else " ", look.faint),
         (mark, look.accent + BOLD),
@@ -39,13 +40,21 @@ def _about(scene: Scene, who: str) -> str:
     agent, usage = scene.roster.agents.get(who), scene.state.usage.get(who)
     if who in scene.roster.away:
         return "retired" if who in scene.roster.retired else "not in the room"
-    if usage:
-        cost = [counted(usage.tokens_in + usage.tokens_out, "token")] * bool(usage.tokens_in + usage.tokens_out)
-        cost += [f"{usage.millis / usage.calls / 1000:.1f}s a call"] * bool(usage.millis)
-        return " · ".join(cost or [counted(usage.calls, "call")])
+    if usage and (cost := _cost(usage)):
+        return cost
     if agent is None:
         return "" if scene.log.header.source else "person"
-    return agent.role or agent.model or next(iter(agent.kinds), "scripted" if agent.script else "")
+    kind = agent.model or next(iter(agent.kinds), "")
+    return " · ".join(filter(None, [kind, agent.role])) or "scripted" * bool(agent.script)
+
+
+def _cost(usage: Usage) -> str:
+    """Failures, tokens and the mean wait, short enough for the column."""
+    tokens = usage.tokens_in + usage.tokens_out
+    parts = [f"{usage.failures} failed"] * bool(usage.failures)
+    parts += [f"{tokens:,} tok" if tokens < 10_000 else f"{tokens // 1000:,}k tok"] * bool(tokens)
+    parts += [f"{usage.millis / usage.calls / 1000:.1f} s"] * bool(usage.millis)
+    return " · ".join(parts[:2])
 
 
 class Seats(Readout):

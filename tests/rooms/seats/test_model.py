@@ -1,4 +1,5 @@
 import json
+import sys
 import threading
 import time
 from email.utils import formatdate
@@ -201,6 +202,6 @@ def test_a_room_that_ends_by_itself_is_not_also_out_of_tokens(server):
 
 
 def test_a_missing_extra_gets_one_message(server, monkeypatch):
-    monkeypatch.setattr("rooms.seats.model.find_spec", lambda name: None)
-    with pytest.raises(BadInput, match="needs the llm extra"):
+    monkeypatch.setitem(sys.modules, "openai.resources.chat", None)
+    with pytest.raises(BadInput, match="from the llm extra"):
         seated(server.seat())
