@@ -1,0 +1,150 @@
+import csv
+import json
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+import jamroom
+from engine.events import Message
+from engine.header import Header
+from engine.log import Log
+from rooms.export import markdown
+from rooms.export.registry import FORMATS, export
+from rooms.roomfile.catalogue import builtin_paths
+from tests.foreign import lines, talk
+from tests.making import played, scripted
+
+HOSTILE = '</script><script>alert(1)</script><!-- <img src=x onerror="alert(2)"> $title ${data} \x1b[2J'
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def exported(log, path):
+    export(log, path)
+    return path.read_bytes().decode()
+
+
+def rows_of(log, tmp_path):
+    export(log, tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def imported(tmp_path, *said):
+    (tmp_path / "theirs.jsonl").write_text(lines(*said))
+    return jamroom.open_transcript(tmp_path / "theirs.jsonl")
+
+
+@pytest.mark.parametrize("name", builtin_paths())
+def test_every_room_exports_whole_in_every_format(name, tmp_path):
+    log = jamroom.load(name).run()
+    html, md, _, _ = (exported(log, tmp_path / f"run{ending}") for ending in FORMATS)
+    page = Page(html)
+    assert all(message.text in page.text for message in log.messages) and log.summary.stop.detail in page.text
+    links = [attributes["href"] for _, attributes in page.tags if attributes.get("class") == "finding"]
+    assert links == [f"#tick={finding.ticks[0]}" for finding in log.findings]
+    assert md.count(" · tick ") == len(log.messages)
+    assert [int(row["tick"]) for row in rows_of(log, tmp_path)] == list(range(log.ticks + 1))
+    assert jamroom.open_transcript(tmp_path / "run.jsonl").events == log.events
+
+
+def test_our_format_exports_to_the_same_bytes_even_over_itself(cli, launch, small_pages):
+    before = launch.read_bytes()
+    assert cli("export", launch, "-o", launch, "--force") == (0, f"Wrote {launch}: 46 messages.\n", "")
+    assert launch.read_bytes() == before
+    assert [path.name for path in launch.parent.iterdir()] == ["launch.jsonl"]
+
+
+@pytest.mark.parametrize("as_lines", [False, True])
+def test_an_imported_log_reopens_the_same(tmp_path, as_lines, small_pages):
+    records = [json.loads(line) for line in lines(("Ада Парк", "@bo \x9b\x00 hi"), *talk(30)).splitlines()]
+    records += [
+        {"role": "system", "content": "Be brief."},
+        {"role": "assistant", "name": "bo", "tool_calls": [{"id": "1", "function": {"name": "ls"}}]},
+        {"role": "tool", "tool_call_id": "1", "content": "a.txt", "usage": {"prompt_tokens": 3}},
+        {"role": "Lead (termination condition)", "content": "Max rounds reached."},
+    ]
+    (tmp_path / "theirs").write_text("\n".join(map(json.dumps, records)) if as_lines else json.dumps(records))
+    theirs = jamroom.open_transcript(tmp_path / "theirs")
+    export(theirs, tmp_path / "ours.jsonl")
+    ours = jamroom.open_transcript(tmp_path / "ours.jsonl")
+    assert (ours.header, ours.events, ours.summary, ours.notices) == (theirs.header, theirs.events, theirs.summary, [])
+
+
+def test_markup_in_a_page_stays_text(tmp_path):
+    hostile = played(name=HOSTILE, task=HOSTILE, agents=[{"id": "ada", "brief": HOSTILE, "role": HOSTILE}])
+    for number, log in enumerate([hostile, imported(tmp_path, (HOSTILE, HOSTILE), ("bo", f"```\n{HOSTILE}"))]):
+        html = exported(log, tmp_path / f"{number}.html")
+        page = Page(html)
+        assert [tag for tag, _ in page.tags if tag in ("script", "img")] == ["script", "script"]
+        assert not any(name.startswith("on") for _, attributes in page.tags for name in attributes)
+        assert HOSTILE.replace("\x1b", "\\u001b") in page.text and "\x1b" not in html
+
+
+def test_a_page_asks_the_network_for_nothing(tmp_path):
+    html = exported(imported(tmp_path, ("ada", "See ![x](https://example.com/x.png)")), tmp_path / "out.html")
+    addresses = [value for _, each in Page(html).tags for name, value in each.items() if name in ("href", "src")]
+    assert all(address.startswith(("#", "data:")) for address in addresses)
+    assert "default-src 'none'" in html and "url(" not in html
+
+
+MARKUP = st.sampled_from(
+    [*"\\`*_[]()<>|~&#!-+=:.$1a \n\t\r", "```", "~~~", "\n\n", "    ", "&lt;", "<b>", "1. ", "---"]
+)
+
+
+@given(author=st.lists(MARKUP).map("".join), text=st.lists(MARKUP, max_size=30).map("".join))
+def test_markup_in_markdown_stays_text(author, text):
+    room = played(agents=scripted(ada=[])).header.room
+    log = Log.of(Header(room), [Message(0, 0, author, text), Message(1, 1, "ada", "The end.")])
+    chat = "".join(piece for _, piece in markdown.export(log)).partition("## Chat\n")[2]
+    page = Page(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(chat))
+    assert {tag for tag, _ in page.tags} <= {"p", "strong", "blockquote", "br", "pre", "code", "em"}
+    assert [tag for tag, _ in page.tags[-4:]] == ["p", "strong", "blockquote", "p"]
+    if text.strip() and author.strip() and "```" not in text and "~~~" not in text:
+        assert "".join(page.text.split()) == "".join(f"{author}·tick0{text}ada·tick1Theend.".split())
+
+
+def test_code_keeps_its_shape_in_markdown(tmp_path):
+    md = exported(imported(tmp_path, ("ada", "Try:\n```python\nif x:\n    y(*z)\n```\nOK?")), tmp_path / "out.md")
+    assert md.endswith("> Try:\n>\n> ```python\n> if x:\n>     y(*z)\n> ```\n>\n> OK?\n")
+
+
+@pytest.mark.parametrize("formula", ["=SUM(A1)", "+1", "-2+3", "@cmd", " =1", "\t=1", "\n=1", "＝1"])
+def test_a_formula_in_a_table_stays_text(tmp_path, formula):
+    row = rows_of(imported(tmp_path, ("=HYPERLINK(1)", formula)), tmp_path)[0]
+    assert (row["speaker"], row["text"]) == ("'=HYPERLINK(1)", f"'{formula}")
+
+
+def test_the_table_holds_the_gauges_of_each_tick(tmp_path):
+    script = scripted(ada=['I agree, "all"\nof it.'], bo=["I object."], cy=["Fine."] * 12)
+    log = played(task="go", agents=script, policy={"speaker": "round_robin", "max_ticks": 14})
+    rows = rows_of(log, tmp_path)
+    assert [row["tension"] for row in rows[:3]] == ["", "0.0", "1.0"]
+    assert (rows[1]["speaker"], rows[1]["text"], rows[2]["score"]) == ("ada", 'I agree, "all"\nof it.', "-1")
+    assert float(rows[-1]["productivity"]) == round(log.summary.harmony.productivity, 4)
+    assert rows[-1]["recent_novelty"] != rows[-1]["novelty"]
+
+
+@pytest.mark.parametrize(
+    ("out", "words"), [("out.pdf", ".html, .md, .csv, .jsonl"), ("launch.jsonl", "--force"), ("no/a.md", "not exist")]
+)
+def test_a_bad_destination_is_refused(cli, launch, out, words):
+    before = launch.read_bytes()
+    status, _, error = cli("export", launch, "-o", launch.parent / out)
+    assert status == 2 and words in error
+    assert [path.read_bytes() for path in launch.parent.iterdir()] == [before]
