@@ -63,7 +63,11 @@ class Mind:
         return self.policy.workspace != "at_poll" or self.policy.announce_writes
 
     def wrap_up(self) -> Move:
-        if self.policy.phases and not self.me.reviewed and (part := self.listed_part()):
+        if (
+            self.policy.phases
+            and not self.me.reviewed
+            and (part := self.listed_part(but=self.who) or self.listed_part())
+        ):
             return Move("review", [part], tool="read", path=self.policy.path_of(part))
         return Move("despawn", self.policy.job)
 
@@ -81,8 +85,9 @@ class Mind:
             return None
         return Move("indulge", [part], tool=FAVOURITE_TOOLS[self.picture.identity], path=self.policy.path_of(part))
 
-    def listed_part(self) -> str | None:
-        parts = [part for part in self.policy.job if self.policy.path_of(part) in self.me.workspace.files]
+    def listed_part(self, but: str = "") -> str | None:
+        files, path_of = self.me.workspace.files, self.policy.path_of
+        parts = [part for part in self.policy.job if (file := files.get(path_of(part))) and file.owner != but]
         return self.dice.pick("listed", parts) if parts else None
 
     def deliberate(self) -> Move | None:

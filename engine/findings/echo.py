@@ -15,16 +15,16 @@ class Echo(Episodic):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._gist: frozenset[str] = frozenset()
+        self._opening: frozenset[str] = frozenset()  # each is compared with the first, so that drift is no echo
         self._chain: list[Message] = []  # of a long one, only the end
 
     def read(self, stretch: Stretch) -> None:
-        previous, chain = self._gist, self._chain
+        opening, chain = self._opening, self._chain
         for message, gist in zip(stretch.speech, stretch.gists, strict=True):
             if len(gist) < FEWEST_WORDS:
                 continue
-            if not alike(gist, previous) or chain[-1].author == message.author:
-                chain = [message]
+            if not alike(gist, opening) or chain[-1].author == message.author:
+                opening, chain = gist, [message]
             elif len(chain) == IN_A_ROW:
                 self.again(message)
                 chain[-1] = message
@@ -32,8 +32,7 @@ class Echo(Episodic):
                 chain.append(message)
                 if len(chain) == IN_A_ROW:
                     self.sighted(*chain)
-            previous = gist
-        self._gist, self._chain = previous, chain
+        self._opening, self._chain = opening, chain
 
     def describe(self, episode: Episode) -> str:
         return f'{named(episode.who)} say much the same in {episode.count:,} messages: "{excerpt(episode.sample)}"'

@@ -29,6 +29,8 @@ DETECTORS: tuple[type[Detector], ...] = (
 )  # fmt: skip
 KINDS = tuple(detector.kind for detector in DETECTORS)
 
+HANDOFF = "Transferred to "  # a framework's own words for passing the floor, which are no repeat of the agent's
+
 
 class Inspection:
     def __init__(self, state: State) -> None:
@@ -46,7 +48,7 @@ class Inspection:
             events,
             messages,
             speech,
-            gists=[gist(message.text) for message in speech],
+            gists=[frozenset() if m.text.startswith(HANDOFF) else gist(m.text) for m in speech],
             tools=[message for message in messages if message.tool],
             others=[event for event in events if type(event) is not Message and type(event) is not Floor],
             stances=trail[start:end],

@@ -1,6 +1,7 @@
-"""A speaker, or a cycle of speakers, keeps saying nearly the same thing."""
+"""A speaker, or a cycle of speakers, keeps saying nearly the same thing, or making the same tool calls."""
 
 from collections import defaultdict, deque
+from collections.abc import Iterable
 
 from engine.events import Message
 from engine.findings.episodes import Episode, Episodic
@@ -10,24 +11,27 @@ from engine.words import FEWEST_WORDS, alike, excerpt
 
 REMEMBERED = 8  # of a speaker's lines, for a repeat in the same words
 COMPARED = 3  # of those, for a repeat in other words
-REPEATS = 2  # in a row
+REPEATS = {"message": 2, "tool": 8}  # in a row and in the same words; a call and its result may be a message each
+REWORDED_REPEATS = 3
 
 
-class _Speaker:
-    __slots__ = ("gists", "messages", "repeats", "unreported")
+class _Memory:
+    """Only new lines are remembered, so an idea that changes a little at a time soon counts as new."""
+
+    __slots__ = ("gists", "looping", "messages", "needed", "repeats")
 
     def __init__(self) -> None:
-        self.gists: deque[frozenset[str]] = deque([frozenset()] * COMPARED, REMEMBERED)  # the latest first
+        self.gists: deque[frozenset[str]] = deque(maxlen=REMEMBERED)  # the latest first
         self.messages: deque[Message] = deque(maxlen=REMEMBERED)
-        self.repeats = 0
-        self.unreported: list[Message] = []
+        self.repeats: list[Message] = []  # in a row, after the line that the first of them repeats
+        self.needed = 0
+        self.looping = False
 
     def earlier(self, gist: frozenset[str]) -> int | None:
-        """How many lines ago it last said much the same."""
         gists = self.gists
         if gist in gists:
             return gists.index(gist)
-        for back in range(COMPARED):
+        for back in range(min(COMPARED, len(gists))):
             if alike(gist, gists[back]):
                 return back
         return None
@@ -39,27 +43,39 @@ class Loop(Episodic):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._speakers: defaultdict[str, _Speaker] = defaultdict(_Speaker)
+        self._memories: dict[str, defaultdict[str, _Memory]] = {kind: defaultdict(_Memory) for kind in REPEATS}
 
     def read(self, stretch: Stretch) -> None:
-        for message, gist in zip(stretch.speech, stretch.gists, strict=True):
-            if len(gist) < FEWEST_WORDS:
-                continue
-            speaker = self._speakers[message.author]
-            back = speaker.earlier(gist)
+        memories = self._memories
+        for message, gist in _comparable(stretch):
+            memory = memories[message.kind][message.author]
+            back = memory.earlier(gist)
             if back is None:
-                speaker.repeats = 0
+                memory.repeats, memory.looping = [], False
+                memory.gists.appendleft(gist)
+                memory.messages.appendleft(message)
+            elif memory.looping:
+                self.again(message)
             else:
-                speaker.repeats += 1
-                if speaker.repeats > REPEATS:
-                    self.again(message)
-                elif speaker.repeats == REPEATS:
-                    self.sighted(*speaker.unreported, message)
-                else:
-                    speaker.unreported = [speaker.messages[back], message]
-            speaker.gists.appendleft(gist)
-            speaker.messages.appendleft(message)
+                self._repeat(memory, message, back, reworded=gist != memory.gists[back])
+
+    def _repeat(self, memory: _Memory, message: Message, back: int, reworded: bool) -> None:
+        if not memory.repeats:
+            memory.repeats, memory.needed = [memory.messages[back]], REPEATS[message.kind]
+        if reworded:
+            memory.needed = REWORDED_REPEATS
+        memory.repeats.append(message)
+        if len(memory.repeats) > memory.needed:
+            memory.looping = True
+            self.sighted(*memory.repeats)
 
     def describe(self, episode: Episode) -> str:
         verb = "repeats itself" if len(episode.who) == 1 else "repeat themselves"
         return f'{named(episode.who)} {verb} over {episode.count:,} messages, from "{excerpt(episode.sample)}"'
+
+
+def _comparable(stretch: Stretch) -> Iterable[tuple[Message, frozenset[str]]]:
+    said = [pair for pair in zip(stretch.speech, stretch.gists, strict=True) if len(pair[1]) >= FEWEST_WORDS]
+    # A tool call stands for itself whole, since one changed argument makes it another call.
+    calls = [(m, frozenset([m.text])) for m in stretch.tools if m.kind == "tool" and m.tool and not m.tool.failed]
+    return sorted(said + calls, key=lambda pair: pair[0].seq) if calls else said

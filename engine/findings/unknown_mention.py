@@ -10,8 +10,8 @@ from engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch, 
 from engine.state import State
 from engine.words import counted, excerpt, fold
 
-# Code pasted without a fence: `@app.route(`, `@scope/package`, or a decorator above a definition.
-_CODE = re.compile(r"[(/]|\.\w|[ \t\r]*\n\s*(?:@|def |async |class |public |private |protected |void )")
+# Code pasted without a fence: `@app.route(`, `@scope/package`, `"@type":`, or a decorator above a definition.
+_CODE = re.compile(r"[(/]|[\"']\s?:|\.\w|[ \t\r]*\n\s*(?:@|def |async |class |public |private |protected |void )")
 
 
 @dataclass(slots=True)
