@@ -29,13 +29,13 @@ def _cells(reading: Reading) -> list[object]:
         first = reading.messages[0]
         said = [first.author, first.desk, first.kind, "\n\n".join(message.text for message in reading.messages)]
     repeats = "" if reading.repetition is None else round(reading.repetition, DIGITS)
-    return [reading.tick, *map(_as_text, said), *_figures(reading.run), *_figures(reading.recent), repeats]
+    return [reading.tick, *map(as_text, said), *_figures(reading.run), *_figures(reading.recent), repeats]
 
 
 def _figures(harmony: Harmony) -> list[object]:
     return [round(getattr(harmony, name), DIGITS) if harmony.signal else "" for name in GAUGES]
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
     return f"'{cell}" if cell.lstrip().startswith(FORMULA_SIGNS) or cell.startswith(("\t", "\r")) else cell

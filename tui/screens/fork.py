@@ -28,7 +28,11 @@ class ForkRequest:
 
 class ForkDialog(ModalScreen[Fork | None]):
     AUTO_FOCUS = "#say"
-    BINDINGS = [Binding("escape", "dismiss", show=False)]
+    BINDINGS = [
+        Binding("escape", "dismiss", show=False),
+        Binding("enter", "fork", show=False, priority=True),
+        Binding("ctrl+j", "new_line", show=False),
+    ]
 
     def __init__(self, tick: int, message: Message | None, plan: Callable[[ForkRequest], Fork]) -> None:
         super().__init__()
@@ -44,15 +48,19 @@ class ForkDialog(ModalScreen[Fork | None]):
             yield Label("Change settings")
             yield Input(id="settings", placeholder="none; for example seed=2 window=10", compact=True)
             if self._message:
-                yield Label(Content(f"Reword what {safe_line(self._message.author)} said"))
+                yield Label(Content(f"Reword what {safe_line(self._message.author)} said (ctrl+j starts a new line)"))
                 yield TextArea(safe(self._message.text), compact=True, highlight_cursor_line=False)
             yield Label(id="problem")
             yield Button("Fork and play", variant="primary", compact=True)
 
-    def on_input_submitted(self) -> None:
-        self.on_button_pressed()
+    def action_new_line(self) -> None:
+        if isinstance(self.focused, TextArea):
+            self.focused.insert("\n")
 
     def on_button_pressed(self) -> None:
+        self.action_fork()
+
+    def action_fork(self) -> None:
         edited = self.query_one(TextArea).text if self._message else None
         edit = edited if self._message and edited != safe(self._message.text) else None
         try:

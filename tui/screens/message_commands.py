@@ -69,7 +69,7 @@ class MessageCommands(Stage):
     def action_copy(self) -> None:
         if message := self.scene.current:
             self.app.copy_to_clipboard(message.text)
-            self.tell(f"Copied {counted(len(message.text), 'character')} of {message.author}'s.")
+            self.tell(f"Copied {message.author}'s message, {counted(len(message.text), 'character')}.")
 
     def action_find(self) -> None:
         def find(text: str) -> None:

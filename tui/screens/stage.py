@@ -49,6 +49,8 @@ class Stage(Screen[None]):
         super().__init__()
         self.playback = playback
         self.viewpoint = viewpoint or Viewpoint()
+        if playback.room and self.viewpoint.viewers == [None]:
+            self.viewpoint.viewers = [playback.room.played_by_hand]  # so that a blind round is blind for them too
         self.programme = programme
         self.transport = Transport(playback, self.redraw, self.ask_human)
         self.prompt = Prompt()
@@ -149,9 +151,10 @@ class Stage(Screen[None]):
 
     def ask_human(self, turn: Turn) -> None:
         def reply(text: str) -> None:
-            self.transport.answered(turn, Reply(text or None))
+            self.transport.answered(turn, Reply(text, excuse="nothing to add"))
 
-        self.prompt.ask(f"{turn.agent}, your turn", turn.rules, reply, self.handles())
+        hint = "enter sends · an empty line passes · esc looks around"
+        self.prompt.ask(f"{turn.agent}, your turn", hint, reply, self.handles())
 
     def _at_breakpoint(self, hit: bool) -> None:
         if self.playback.breakpoint is None:
