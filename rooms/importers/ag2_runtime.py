@@ -17,7 +17,7 @@ _COLUMNS = ("event_name", "source_name", "agent_class_name", "json_state")
 def _recognises(sample: Sample) -> bool:
     if sample.is_database:
         return columns_of(sample, "events") >= set(_COLUMNS)
-    return sample.opening.startswith(("Started new session with Session ID", '{"source_id": '))
+    return sample.opening.lstrip().startswith(("Started new session with Session ID", '{"source_id": '))
 
 
 def _events(sample: Sample) -> Iterator[Any]:

@@ -11,10 +11,9 @@ SYSTEM = "system"
 HUMANS = frozenset({"user", "human", "User", "Human", "USER", "HUMAN"})
 
 _STOP_WORDS: tuple[tuple[str, StopReason], ...] = (
-    (r"^Text '|termination message|is_termination_msg", "finished"),
+    (r"no (next|eligible) speaker|no reply generated|^handoff to", "idle"),
     (r"\bmax(imum)?\b|limit reached|timeout", "exhausted"),
     (r"user requested|external termination|cancel|interrupt", "interrupted"),
-    (r"no (next|eligible) speaker|no reply generated|^handoff to", "idle"),
     (r"error|exception", "failed"),
 )
 
@@ -55,7 +54,8 @@ class Ended(Struct, frozen=True):
     @classmethod
     def saying(cls, words: str) -> "Ended":
         """The stop that a framework describes in these words."""
-        reasons = (reason for pattern, reason in _STOP_WORDS if re.search(pattern, words[:500], re.IGNORECASE))
+        unquoted = re.sub(r"'[^']*'", "", words[:500]).lower()  # a quoted name or stop word may be anything
+        reasons = (reason for pattern, reason in _STOP_WORDS if re.search(pattern, unquoted))
         return cls(next(reasons, "finished"), words)
 
 

@@ -41,12 +41,11 @@ def values_in(text: str) -> Iterator[Any]:
                 faults += 1
                 line = _line_at_fault(text, at, error)
                 if faults > MOST_FAULTS:
-                    yield Damaged(line, "so was the rest of the file, which has too many faults")
+                    yield Aside(f"too many faults: the file was not read beyond line {line}")
                     return
                 if line > reported:
-                    yield Damaged(
-                        reported := line, f"it is not {'valid JSON' if _JSON.match(text, at) else 'a Python value'}"
-                    )
+                    expected = "valid JSON" if _JSON.match(text, at) else "a Python value"
+                    yield Damaged(reported := line, f"it is not {expected}")
                 salvaging, at = True, at + 1
             if salvaging:
                 following = _NEXT_OBJECT.search(text, at)

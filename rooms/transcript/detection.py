@@ -67,14 +67,19 @@ def _first_records(sample: Sample) -> list[tuple[dict[str, Any], int, int]]:
                 records.append((record, file.tell(), number))
             else:
                 others += 1
-    return records if len(records) >= others or (records and is_header(records[0][0])) else []
+    # A console log of agents that speak JSON has as many such lines as others, but does not start with one.
+    starts_with_one = bool(records) and sample.head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+    return records if len(records) + starts_with_one > others or (records and is_header(records[0][0])) else []
 
 
 def _last_record(sample: Sample, after: int) -> list[dict[str, Any]]:
     with _handle(sample) as file:
-        file.seek(max(after, sample.path.stat().st_size - HEAD_BYTES))
-        record = _object_in(file.read(HEAD_BYTES).rstrip().rpartition(b"\n")[2])
-    return [] if record is None else [record]
+        for length in (HEAD_BYTES, limits.MESSAGE_BYTES):
+            file.seek(max(after, sample.path.stat().st_size - length))
+            _, newline, line = file.read(length).rstrip().rpartition(b"\n")
+            if newline:
+                break
+    return [] if (record := _object_in(line)) is None else [record]
 
 
 def _object_in(line: bytes) -> dict[str, Any] | None:
