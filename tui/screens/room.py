@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from engine.errors import BadInput
 from engine.events import GENERAL
@@ -94,8 +95,9 @@ class RoomScreen(TimeCommands, ViewCommands, MessageCommands):
             self.tell(f"Forked at tick {fork.tick:,}. The original is unchanged.")
             return open_fork(fork)
 
+        hand_over = partial(self._hand_over, begin, self.programme, True, fork.say)
         try:
-            self.app.with_consent(fork.spec(), fork.parent.header.folder, lambda: self._hand_over(begin, self.programme, True, fork.say))
+            self.app.with_consent(fork.spec(), hand_over, fork.parent.header.folder)
         except BadInput as error:
             self.tell(str(error), "error")
 
@@ -116,7 +118,8 @@ class RoomScreen(TimeCommands, ViewCommands, MessageCommands):
             self.tell(str(error), "error")
             return
         playing = self.playback.playing or self.scene.state.stop is not None
-        self.app.with_consent(header.room, header.folder, lambda: self._hand_over(lambda: open_room(header), programme, playing))
+        hand_over = partial(self._hand_over, lambda: open_room(header), programme, playing)
+        self.app.with_consent(header.room, hand_over, header.folder)
 
     def _hand_over(
         self, begin: Callable[[], Room], programme: Programme | None, playing: bool, said: str | None = None

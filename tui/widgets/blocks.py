@@ -84,7 +84,9 @@ class Blocks:
             lines.append(fitted(line((f"… {size}: {scene.key('open')} opens it", look.dim + ITALIC)), text_width))
         if current and not self.viewer and not scene.viewpoint.why and (reason := short_reason(scene, message)):
             lines += hanging(line(("↳ ", look.dim)), line((reason, look.dim + ITALIC)), text_width)[:2]
-        for finding in scene.findings_noticed.get(message.tick, ()) if not self.viewer else ():
+        following = scene.message(message.seq + 1)
+        ends_its_tick = following is None or following.tick > message.tick
+        for finding in scene.findings_noticed.get(message.tick, ()) if ends_its_tick and not self.viewer else ():
             text = line((finding.kind, look.warn + BOLD), (f" {finding.detail}", look.warn))
             lines += hanging(line(("◆ ", look.warn)), text, text_width)[:3]
         return self._attributed(message.author, str(message.tick), lines, message.seq, current)

@@ -1,0 +1,72 @@
+"""Messages per CPU second against AG2's GroupChat, and the cost of a tick as a room grows.
+
+AG2 is no dependency. Install it apart, and name its Python:
+
+    python -m venv /tmp/ag2 && /tmp/ag2/bin/pip install 'ag2<1'
+    python -m benchmarks.messages /tmp/ag2/bin/python
+"""
+
+import json
+import random
+import sys
+from pathlib import Path
+
+from benchmarks.measure import JAMROOM, Verdicts, cost_of, scratch
+
+AGENTS = ("ada", "bo", "cy", "dee", "eli")
+PEER_MESSAGES = 2000  # AG2 slows as a chat grows, so it runs where it is quick
+TRIES = 3
+
+_WORDS = (
+    "build cache deploy docs error flag index latency merge metric patch queue release review rollback schema "
+    "service shard signal staging suite ticket timeout token traffic upgrade user version worker budget"
+)
+
+
+def scripts(lines: int) -> dict[str, list[str]]:
+    dice, words = random.Random(1), _WORDS.split()
+    return {
+        agent: [f"@{following} the {' '.join(dice.sample(words, 7))} is next." for _ in range(lines)]
+        for agent, following in zip(AGENTS, (*AGENTS[1:], AGENTS[0]), strict=True)
+    }
+
+
+def write_room(path: Path, lines: int) -> Path:
+    agents = [
+        f'[[agents]]\nid = "{agent}"\nrepeat = true\nscript = {json.dumps(script)}\n'
+        for agent, script in scripts(lines).items()
+    ]
+    path.write_text('task = "Begin."\n[policy]\nspeaker = "round_robin"\n' + "".join(agents))
+    return path
+
+
+def cpu_seconds(room: Path, ticks: int) -> float:
+    command = (*JAMROOM, "run", room, "--ticks", str(ticks), "--save", room.with_suffix(".jsonl"), "--force", "--json")
+    costs = [cost_of(command) for _ in range(TRIES)]
+    assert json.loads(costs[0].output)["messages"] == ticks + 1
+    return min(cost.cpu for cost in costs)
+
+
+def peer_rate(python: str, folder: Path) -> float:
+    (folder / "scripts.json").write_text(json.dumps(scripts(20)))
+    command = (python, Path(__file__).with_name("ag2_peer.py"), folder / "scripts.json", str(PEER_MESSAGES))
+    return max(float(cost_of(command).output.splitlines()[-1]) for _ in range(TRIES))
+
+
+def main(peer: str) -> bool:
+    verdicts = Verdicts()
+    with scratch() as folder:
+        theirs = peer_rate(peer, folder)
+        verdicts.note("AG2, the chat alone", theirs, "messages a CPU second")
+        # The long scripts outrun every cache of mentions and words.
+        for lines in (20, 2000):
+            room = write_room(folder / "room.toml", lines)
+            start, short, long = (cpu_seconds(room, ticks) for ticks in (0, 10_000, 100_000))
+            verdicts.note(f"jamroom, the whole process, {lines:,} lines a script", 1e5 / long, "messages a CPU second")
+            verdicts.at_least("  against AG2", 1e5 / long / theirs, 5)
+            verdicts.at_most("  a tick at 100,000 against one at 10,000", (long - start) / (short - start) / 10, 1.25)
+    return verdicts.missed
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1]) if len(sys.argv) == 2 else __doc__)

@@ -1,0 +1,59 @@
+"""First paint against an empty Textual app, and how soon a key is answered at top tempo."""
+
+import sys
+from statistics import median
+
+from benchmarks.measure import JAMROOM, Command, Terminal, Verdicts, scratch
+from benchmarks.messages import write_room
+
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+class Empty(App):
+    def compose(self): yield Static("painted")
+Empty().run()
+"""
+TRIES = 7
+PRESSES = 15
+
+
+def first_paint(command: Command, text: str) -> float:
+    def once() -> float:
+        with Terminal(command) as terminal:
+            return terminal.seconds_until(text)
+
+    return min(once() for _ in range(TRIES))
+
+
+def key_delays(command: Command) -> list[float]:
+    """From pressing `h` until the gauges say that they have switched."""
+    delays = []
+    with Terminal(command) as terminal:
+        terminal.seconds_until("Harmony")
+        for press in range(PRESSES):
+            terminal.idle(0.3)
+            terminal.press("h")
+            delays.append(terminal.seconds_until("2 bars" if press % 2 else "· run"))
+    return delays
+
+
+def main() -> bool:
+    verdicts = Verdicts()
+    with scratch() as folder:
+        empty = first_paint((sys.executable, "-c", EMPTY_APP), "painted")
+        verdicts.note("an empty Textual app paints in", empty * 1000, "ms")
+        verdicts.at_most("the lobby against that", first_paint(JAMROOM, "jamroom watch ") / empty, 2)
+        for room in ("launch", "hive", "crew"):
+            painted = first_paint((*JAMROOM, "watch", room, "--paused"), "operator")
+            verdicts.at_most(f"watch {room} against that", painted / empty, 2)
+
+        endless = (*JAMROOM, "watch", write_room(folder / "room.toml", 2000), "--ticks", "100000000", "--bpm", "0")
+        resting, racing = key_delays((*endless, "--paused")), key_delays(endless)
+        verdicts.note("a key is answered, when paused, in", median(resting) * 1000, "ms")
+        verdicts.note("and at top tempo in", median(racing) * 1000, "ms")
+        verdicts.at_most("the slowest key at top tempo", max(racing) * 1000, 300, "ms")
+    return verdicts.missed
+
+
+if __name__ == "__main__":
+    sys.exit(main())

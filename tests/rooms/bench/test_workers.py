@@ -1,0 +1,48 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+COMMAND = [sys.executable, "-m", "jamroom", "bench"]
+
+
+def figures(*arguments):
+    arms = json.loads(subprocess.run([*COMMAND, *arguments, "--json"], capture_output=True, check=True).stdout)["arms"]
+    return {name: {**arm, "rooms_per_s": None} for name, arm in arms.items()}
+
+
+@pytest.mark.parametrize("bench", [("hive", "--rooms", "40000"), ("riff", "--rooms", "45", "--set", "rounds=3")])
+def test_any_number_of_jobs_gives_the_same_result(bench):
+    assert figures(*bench) == figures(*bench, "--jobs", "3")
+
+
+def test_a_dask_cluster_gives_the_same_result():
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        host="127.0.0.1", protocol="tcp", processes=False, n_workers=2, dashboard_address="127.0.0.1:0"
+    ) as cluster:
+        spread = figures("hive", "--rooms", "40000", "--scheduler", cluster.scheduler_address)
+        assert cluster.scheduler.n_tasks >= 3
+    assert spread == figures("hive", "--rooms", "40000")
+
+
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_an_ended_bench_leaves_no_worker(sent, status):
+    bench = subprocess.Popen(
+        [*COMMAND, "hive", "--engine", "tick", "--rooms", "9000000", "--jobs", "2"],
+        stderr=subprocess.PIPE, start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )  # fmt: skip
+    while len(workers := psutil.Process(bench.pid).children(recursive=True)) < 2:
+        assert bench.poll() is None
+        time.sleep(0.05)
+    # A terminal sends Ctrl-C to the whole group.
+    (os.killpg if sent == signal.SIGINT else os.kill)(bench.pid, sent)
+    # The pipe closes only when every worker has let go of it.
+    assert (bench.communicate(timeout=30)[1].strip(), bench.returncode) == (b"", status)
+    assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in psutil.wait_procs(workers, timeout=2)[1])
