@@ -31,8 +31,14 @@ class BenchReport:
         bench, look = self.bench, self.look
         seeds = f"seeds {bench.seed} to {bench.seed + bench.rooms - 1}" if bench.rooms > 1 else f"seed {bench.seed}"
         title = line((bench.room, BOLD), f" · {counted(bench.rooms, 'room')} each")
-        title.append(f" · {seeds} · ± is a 95% interval", look.dim)
-        return [*wrapped(title, self.width), *self._tables(), *self._chart(), *self._stops()]
+        small_print = line((f"{seeds} · ± is a 95% interval", look.dim))
+        whole = line(title, (" · ", look.dim), small_print)
+        return [
+            *([whole] if whole.cell_len <= self.width else [title, small_print]),
+            *self._tables(),
+            *self._chart(),
+            *self._stops(),
+        ]
 
     def wrong_rooms(self) -> list[Text]:
         """Commands are never wrapped, so that they can be copied."""
@@ -89,7 +95,7 @@ class BenchReport:
         bar_width = max(0, min(WIDEST_BAR, self.width - taken))
         yield Text()
         yield from wrapped(
-            line((f"{_title(measure)}, and the difference from {bench.baseline} on the same rooms", look.dim)),
+            line((f"{_title(measure)}, against {bench.baseline} on the same rooms", look.dim)),
             self.width,
         )
         for name, mean in means.items():

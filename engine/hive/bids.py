@@ -37,15 +37,16 @@ class Bid(Struct, frozen=True):
         """Below 0 is no bid."""
         return self.urge - self.threshold
 
-    def __str__(self) -> str:
-        terms = [f"{self.salience:,} salience"]
-        if BONUS[self.reason]:
-            terms.append(f"+ {BONUS[self.reason]:,} {self.reason}")
-        if self.dominant:
-            terms.append(f"− {DOMINANCE_PENALTY:,} dominant")
-        if self.threshold:
-            terms.append(f"− {self.threshold:,} threshold" if self.threshold > 0 else f"+ {-self.threshold:,} waiting")
-        return f"{self.amount:,} = {' '.join(terms)}" if self.amount >= 0 else f"no bid: {' '.join(terms)} is below 0"
+    def described(self, usual_salience: int) -> str:
+        """The amount, and whatever sets it apart from the salience that it is compared with."""
+        terms = {
+            "affinity": self.salience - usual_salience,
+            self.reason: BONUS[self.reason],
+            "dominant": -DOMINANCE_PENALTY * self.dominant,
+            "has spoken" if self.threshold > 0 else "waited": -self.threshold,
+        }
+        listed = ", ".join(f"{name} {points:+,}" for name, points in terms.items() if points)
+        return f"{f'{self.amount:,}' if self.amount >= 0 else 'no bid'}  {listed}".rstrip()
 
 
 def bids_of(

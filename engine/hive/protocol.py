@@ -19,10 +19,10 @@ from engine.state import State
 from engine.words import counted
 
 _WHY = {
-    "addressed": "one of its messages was cited or targeted",
-    "dissent": "the lead is tied and it backs neither side",
-    "quiet": "someone dominates and it has had least say",
-    "salience": "no bonus applied",
+    "addressed": "; one of its messages was cited or targeted",
+    "dissent": "; the lead is tied and it backs neither side",
+    "quiet": "; someone dominates and it has had least say",
+    "salience": "",
 }
 
 
@@ -132,10 +132,11 @@ class Hive(Protocol[HiveSpec]):
         best = max(bids, key=lambda bid: bid.amount, default=None)
         if best is None or best.amount < 0:
             return Rest(tick, "nobody bid")
-        tied = sum(bid.amount == best.amount for bid in bids) - 1
-        won = f"tied with {counted(tied, 'other')} and first in desk order" if tied else "the highest"
-        weighed = tuple(Weighed(bid.member, str(bid), bid is best) for bid in bids)
-        detail = f"it bid {best.amount:,}, {won}; {_WHY[best.reason]}"
+        tied = sum(bid.amount == best.amount for bid in bids)
+        won = f"the first of {tied} equal bids" if tied > 1 else "the highest bid"
+        salience = min(bid.salience for bid in bids)
+        weighed = tuple(Weighed(bid.member, bid.described(salience), bid is best) for bid in bids)
+        detail = f"{won}, {best.amount:,} on a salience of {salience:,}{_WHY[best.reason]}"
         return Floor(tick, best.member, best.reason, detail, self.spec.policy.desk, weighed=weighed)
 
     def ending(self, state: State) -> Ending | None:

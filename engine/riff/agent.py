@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from itertools import combinations
 
 from msgspec import Struct
 
@@ -33,7 +34,14 @@ _LINES = {
         "More! {Pitch}, then franchise the lot.",
         "Keep {kept} and raise the stakes: {pitch}.",
     ),
-    "invert": ("Flip it: {pitch}.", "Backwards! {Pitch}.", "The opposite: {pitch}.", "Wrong way round: {pitch}."),
+    "invert": (
+        "Flip it: {pitch}.",
+        "Backwards! {Pitch}.",
+        "The opposite: {pitch}.",
+        "Wrong way round: {pitch}.",
+        "Upside down: {pitch}.",
+        "No, reverse it: {pitch}.",
+    ),
     "provoked": (
         "Wait, {kept}? That's the weird bit. {Pitch}.",
         "I can't stop thinking about {kept}. Picture {pitch}.",
@@ -70,11 +78,16 @@ def simulated_line(turn: Turn) -> str:
     riffer = _Riffer(turn, told)
     move = told.move if riffer.heard else "open"
     pitch, kept = _PLAYS[move](riffer)
-    lines = _LINES[move]
-    # A contrarian has no new words for an old idea, so a rut of inversions reads as one and is measured as one.
-    line = lines[sum(pitch) // 2 % len(lines)] if move == "invert" else turn.fresh(move, lines)
     spelt = told.kit.spelt(pitch)
-    return line.format(pitch=spelt, Pitch=spelt[:1].upper() + spelt[1:], kept=f"“{told.kit.slots[kept][pitch[kept]]}”")
+    fillings = {
+        "pitch": spelt,
+        "Pitch": spelt[:1].upper() + spelt[1:],
+        "kept": f"“{told.kit.slots[kept][pitch[kept]]}”",
+    }
+    # A riffer has no new words for an old idea, so a rut reads as one and is measured as one.
+    own = turn.own_lines()
+    said_before = (text for line in _LINES[move] if (text := line.format(**fillings)) in own)
+    return next(said_before, None) or turn.fresh(move, _LINES[move]).format(**fillings)
 
 
 Play = tuple[Pitch, int]  # and the slot that the riffer makes a point of keeping
@@ -86,6 +99,7 @@ class _Riffer:
         self._sizes = [len(parts) for parts in told.kit.slots]
         self._slots = range(len(self._sizes))
         self.heard = {message.seq: pitch for message in turn.view if (pitch := told.kit.read(message.text))}
+        self._knows_the_rut = len(set(own := turn.own_lines())) < len(own)
         self._used = Counter(part for pitch in self.heard.values() for part in enumerate(pitch))
 
     @property
@@ -112,13 +126,26 @@ class _Riffer:
     def open(self) -> Play:
         return tuple(self._dice.below(f"part {slot}", size) for slot, size in enumerate(self._sizes)), 0
 
-    def build(self) -> Play:
+    def escalate(self) -> Play:
+        """The most worn part is the one to go."""
+        wear = [self._used[slot, part] for slot, part in enumerate(self._last)]
+        slot = self._dice.pick("slot", [slot for slot in self._slots if wear[slot] == max(wear)])
+        return self._changed(self._last, [slot]), wear.index(min(wear)) if min(wear) < max(wear) else slot - 1
+
+    def amend(self) -> Play:
         return self._nudged(self._last)
 
     def invert(self) -> Play:
-        """Every other part becomes its opposite."""
-        flipped = self._slots[len(self._slots) > 1 :: 2]
-        return tuple(min(p ^ 1, self._sizes[s] - 1) if s in flipped else p for s, p in enumerate(self._last)), 0
+        """Parts become their opposites. Rivals who flip the same ones fall into a rut, once, and learn from it."""
+        choices = [self._slots[len(self._slots) > 1 :: 2], *combinations(self._slots, 2)]
+        flips = [
+            tuple(
+                min(part ^ 1, self._sizes[slot] - 1) if slot in chosen else part for slot, part in enumerate(self._last)
+            )
+            for chosen in choices
+        ]
+        unheard = [pitch for pitch in flips if pitch not in self.heard.values()]
+        return self._dice.pick("flip", unheard) if self._knows_the_rut and unheard else flips[0], 0
 
     def provoked(self) -> Play:
         last = self._last
@@ -137,12 +164,12 @@ class _Riffer:
 
 _PLAYS: dict[str, Callable[[_Riffer], Play]] = {
     "open": _Riffer.open,
-    "escalate": _Riffer.build,
+    "escalate": _Riffer.escalate,
     "invert": _Riffer.invert,
     "provoked": _Riffer.provoked,
     "pivot": _Riffer.pivot,
     "propose": _Riffer.refine,
-    "critique": _Riffer.build,
+    "critique": _Riffer.amend,
     "approve": _Riffer.approve,
     "refine": _Riffer.refine,
 }

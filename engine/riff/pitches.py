@@ -11,8 +11,9 @@ from engine.riff.session import Quality
 from engine.riff.spec import SLOT
 from engine.words import words
 
-WEAK_BELOW = 42
-STRONG_FROM = 62
+# About the worst quarter and the best quarter of a landscape with four slots.
+WEAK_BELOW = 40
+STRONG_FROM = 60
 COMPARED_CHARACTERS = 20_000
 
 Pitch = tuple[int, ...]  # which part fills each slot

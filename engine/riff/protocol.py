@@ -100,20 +100,21 @@ class Riff(Protocol[RiffSpec]):
             return Rest(tick, "no riff is due")
         style, place = self.spec.policy.style, f"riff {len(self.played) + 1} of round {self.round}"
         if style == "rivals":
-            return Floor(tick, agent, self.session.mode.value, f"{place}; {self._why_this_mode()}")
+            return Floor(tick, agent, self.session.mode.value, f"{place}, in {self._mode_and_why()}")
         move = "refine" if style == "solo" else COMMITTEE[state.turns % len(COMMITTEE)]
         return Floor(tick, agent, move, f"{place}, as a {style} plays it")
 
-    def _why_this_mode(self) -> str:
+    def _mode_and_why(self) -> str:
         if not self.verdicts:
-            return "a session opens in escalate"
+            return "escalate, as a session opens"
         surprise = f"the last round's surprise was {self.verdicts[-1].surprise:.2f}"
-        return {
+        why = {
             ResponseMode.PIVOT: f"nothing has landed for {counted(self.session.stale_streak, 'round')}",
             ResponseMode.PROVOKED: f"{surprise}, below 0.2",
             ResponseMode.ESCALATE: f"{surprise}, above 0.7",
             ResponseMode.INVERT: f"{surprise}, from 0.2 to 0.7",
-        }[self.session.mode]
+        }
+        return f"{self.session.mode.value}: {why[self.session.mode]}"
 
     def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps:
         if floor.reason == "cue":

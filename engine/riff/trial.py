@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from engine.summary import Summary
 
 # For a riff that was graded off the landscape: the middle of its grade's range.
-_TYPICAL_WORTH = {"weak": 21, "ok": 52, "strong": 81}
+_TYPICAL_WORTH = {"weak": 20, "ok": 50, "strong": 80}
 
 
 class RiffTrial(Trial):
