@@ -23,11 +23,14 @@ def simulated_line(turn: Turn) -> str | None:
 
 
 def _answer(turn: Turn, picture: Picture) -> Move | None:
-    """A person who has pinged this agent since it last spoke is told where things stand."""
+    """A person who has pinged this agent, and has not been answered, is told where things stand."""
+    answered: set[str] = set()
     for message in reversed(turn.view):
-        if message.author == turn.agent or message.tick == 0:
-            break
-        if message.author in turn.facts.people and turn.agent in message.mentions:
+        if message.author == turn.agent:
+            answered.update(span.target for span in message.spans)
+        elif message.tick and message.author in turn.facts.people and turn.agent in message.mentions:
+            if message.author in answered:
+                continue
             return Move("status" if picture.unbuilt else "status_built", picture.unbuilt, message.author)
     return None
 

@@ -51,9 +51,7 @@ class Member(Struct, frozen=True):
         believed = self.workspace
         # Under at_poll an agent trusts its listing, which is frozen, over its own memory.
         remembered = policy.workspace == "never" or (policy.announce_writes and call.changes_a_file)
-        if policy.workspace == "live":
-            believed = actual
-        elif remembered and call.path in actual.files:
+        if remembered and call.path in actual.files:
             believed = believed.holding(call.path, actual.files[call.path])
         wrote = (call.part,) if call.part and call.tool == "write" and not call.failed else ()
         return replace(

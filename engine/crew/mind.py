@@ -17,6 +17,7 @@ class Mind:
         self.picture, self.dice = picture, dice
         self.policy, self.me, self.board, self.who = picture.policy, picture.me, picture.me.board, picture.hand.id
         self.unbuilt = picture.unbuilt
+        self.unreported = [part for part in self.me.unreported if part in self.policy.job]
         self.urge = self.policy.drive * picture.hand.strength
         self.thrifty = dice.chance("thrift", self.policy.redundancy_cost)
         self.restless = dice.chance("drive", self.urge) and not self.thrifty
@@ -31,9 +32,9 @@ class Mind:
             return self.wrap_up()
         if move := self.wander():
             return move
-        if not self.unbuilt:
-            return self.indulge()
-        return self.deliberate() or self.work()
+        if self.unbuilt and (move := self.deliberate() or self.work()):
+            return move
+        return None if self.policy.completion else self.keep_promise() or self.indulge()
 
     def meet_failure(self) -> Move | None:
         call = self.me.last_call
@@ -46,21 +47,17 @@ class Mind:
         return None
 
     def follow_write(self) -> Move | None:
-        policy, me = self.policy, self.me
-        parts = [part for part in me.unreported if part in policy.job]
-        if not parts:
+        policy, written = self.policy, self.me.written_since_poll
+        if not self.unreported:
             return None
-        if me.written_since_poll:
-            if self.sees_own_write():
-                return Move("report", parts)
-            return Move("promise", parts) if policy.listen_signal else None
+        if written and policy.workspace == "at_poll" and not policy.announce_writes:
+            return Move("promise", written) if policy.listen_signal else None
         # Its last word was that the part is still to come. Unless it checks, it takes that on trust.
-        if policy.listen_signal and not policy.completion and not self.thrifty:
-            return self.write(parts)
-        return Move("report", parts)
+        trusts_its_promise = not written and policy.listen_signal and not policy.completion and not self.thrifty
+        return None if trusts_its_promise else Move("report", self.unreported)
 
-    def sees_own_write(self) -> bool:
-        return self.policy.workspace != "at_poll" or self.policy.announce_writes
+    def keep_promise(self) -> Move | None:
+        return self.write(self.unreported) if self.unreported and not self.me.written_since_poll else None
 
     def wrap_up(self) -> Move:
         if (
@@ -136,13 +133,12 @@ class Mind:
 
     def build(self, share: Sequence[str]) -> Move | None:
         left = [part for part in share if part not in self.me.written_since_poll]
-        if self.blocked and self.me.failures >= MOST_FAILURES:
+        if not left or (self.blocked and self.me.failures >= MOST_FAILURES):
             return None
-        if not left:
-            return None if self.policy.completion else self.indulge()
-        if self.thrifty and len(left) > 1:
-            # The first part is the one that everyone else will pick.
-            return self.write([left[self.picture.crew.index(self.who) % len(left)]])
+        if self.thrifty and len(share) == len(self.unbuilt) > 1:
+            # Everyone else will start from the top, so it takes one part by its seat and then looks again.
+            part = left[self.picture.crew.index(self.who) % len(left)]
+            return None if self.me.written_since_poll else self.write([part])
         return self.write(left)
 
     def write(self, parts: Sequence[str]) -> Move:

@@ -54,7 +54,10 @@ class Ownership:
             return None
         has_polled_since = not self.mine or self.mine[-1].seq < self.picture.me.seen
         if self.rivals and not self.first_wins and has_polled_since:
-            return self._claim("restart" if policy.tie_break == "none" else "defer", self.rivals[0].agent)
+            rival = self.rivals[0]
+            if policy.tie_break == "none":
+                return self._claim("restart", rival.agent, rival.part)
+            return self._claim("defer", rival.agent) if restless or rival.seq < self.mine[-1].seq else None
         if not self.held and (self.free or not self.first_wins) and has_polled_since:
             return self._claim("yield", self.rivals[0].agent) if self.rivals else self._claim("claim")
         nothing_built = len(self.unbuilt) == len(policy.job)
@@ -71,8 +74,8 @@ class Ownership:
         accepted_below = self.board.acknowledged.get(self.who, 0)
         return self.policy.claims == "acknowledge" and any(claim.seq >= accepted_below for claim in self.theirs)
 
-    def _claim(self, act: str, rival: str = "") -> Move:
-        parts = self._slice(self.dice.pick("part", self.free or self.unbuilt))
+    def _claim(self, act: str, rival: str = "", *also_open: str) -> Move:
+        parts = self._slice(self.dice.pick("part", [*self.free, *also_open] or self.unbuilt))
         clear = self.policy.tie_break == "first_wins" or (act == "claim" and set(parts) <= set(self.free))
         return Move(act, parts, rival, acknowledges=clear and self.owes_a_word())
 

@@ -62,8 +62,9 @@ class Crew(Protocol[CrewSpec]):
                     members[who] = members[who].polling(event.tick, event.since, self.board, self.workspace, policy)
             case Floor() if event.reason != "cue" and (me := members.get(event.agent)):
                 members[event.agent] = replace(me, turns=me.turns + 1, turns_since_poll=me.turns_since_poll + 1)
-            case Message() if event.kind == "message" and event.author in members and not event.to:
-                self._hear(event, state)
+            case Message() if event.kind == "message" and event.author in members:
+                if event.desk == GENERAL and not event.to:
+                    self._hear(event, state)
             case Called():
                 self._record(event)
             case Passed():
@@ -89,6 +90,8 @@ class Crew(Protocol[CrewSpec]):
 
     def _record(self, call: Called) -> None:
         before, self.made = self.made.files.get(call.path), self.made.after(call)
+        if self.spec.policy.workspace == "live":
+            self.members = {who: replace(member, workspace=self.workspace) for who, member in self.members.items()}
         if call.agent not in self.members:
             return
         self.members[call.agent] = self.members[call.agent].calling(call, self.workspace, self.spec.policy)

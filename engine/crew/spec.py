@@ -13,6 +13,7 @@ from engine.spec import Policy, Positive, RoomSpec, Share, Speaker
 
 Identity = Literal["zealot", "sentinel", "harbinger"]
 IDENTITIES: tuple[Identity, ...] = get_args(Identity)
+ROLES = {"zealot": "polishes the code", "sentinel": "verifies the work", "harbinger": "raises conflicts"}
 
 MOST_PARTS = 64
 ENDPOINTS = ("users", "posts", "comments", "tags", "likes", "media", "search", "feeds")
@@ -91,4 +92,4 @@ class CrewSpec(RoomSpec, frozen=True, kw_only=True):
 def _with_identity(agent: Hand, seat: int) -> Hand:
     named = (identity for identity in IDENTITIES if identity in (agent.role.lower(), agent.id.lower()))
     identity = agent.identity or next(named, IDENTITIES[seat % len(IDENTITIES)])
-    return replace(agent, identity=identity, role=agent.role or identity)
+    return replace(agent, identity=identity, role=agent.role or ROLES[identity])

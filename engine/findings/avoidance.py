@@ -18,6 +18,7 @@ class Avoidance(Detector):
         super().__init__(state)
         self._over: list[Finding] = []
         self._abstaining = True
+        self._floor: Floor | None = None
         self._turns = self._first = self._last = self._noticed = 0
         self._who: dict[str, None] = {}
 
@@ -29,11 +30,14 @@ class Avoidance(Detector):
         # The sort is stable, so a tick's turn comes before the stances with which that tick ends.
         for tick, step in sorted([*turns, *stretch.stances], key=itemgetter(0)):
             if isinstance(step, Floor):
+                self._floor = step
                 self._count(step)
             elif step:
                 self._close(tick)
-            else:
+            elif not self._abstaining:
                 self._abstaining = True
+                if self._floor and self._floor.tick == tick:
+                    self._count(self._floor)
 
     def _count(self, floor: Floor) -> None:
         if self._abstaining:

@@ -47,7 +47,7 @@ class Episodic(Detector):
             if episode and len(self._over) < MOST_OF_A_KIND - 1:
                 self._over.append(self._finding(episode))
             episode = self._open = Episode(first, last, last, sample)
-        episode.last = last
+        episode.first, episode.last = min(episode.first, first), last
         episode.count += len(who)
         for author in who:
             episode.who[author] = None

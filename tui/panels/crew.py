@@ -14,8 +14,8 @@ from tui.scene import Scene
 from tui.widgets.readout import Readout, around, clickable
 
 ROOMY_HEIGHT = 36
-WORDY_WIDTH = 36
-LONGEST_NAME = 12
+WORDY_WIDTH = 40
+SHORTEST_NAME, LONGEST_NAME = 6, 12
 
 
 class CrewPanel(Readout):
@@ -23,7 +23,9 @@ class CrewPanel(Readout):
         sheet = _Sheet(scene, 0)
         if sheet.viewer:
             return f"As {scene.viewpoint.viewer} believes", f"polled at {sheet.viewer.polled_at}"
-        return "Workspace", ""
+        damaged = any(file.duplicates or file.conflicts for file in sheet.workspace.files.values())
+        key = "× writes  ! conflicts" if damaged and self.size.width < WORDY_WIDTH else ""
+        return "Plan and files", key
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         sheet, dim, tall = _Sheet(scene, width), scene.look.dim, self.screen.size.height
@@ -100,7 +102,7 @@ class _Sheet:
     def damage(self, file: File) -> Text:
         duplicates, conflicts = f"×{file.duplicates + 1}", f"!{file.conflicts}"
         if self.width >= WORDY_WIDTH:
-            duplicates, conflicts = f"{file.duplicates} dup", counted(file.conflicts, "clash", "clashes")
+            duplicates, conflicts = f"{file.duplicates} dup", counted(file.conflicts, "conflict")
         marks = [line((duplicates, self.look.warn))] * bool(file.duplicates)
         return Text(" ").join(marks + [line((conflicts, self.look.bad + BOLD))] * bool(file.conflicts))
 
@@ -149,10 +151,11 @@ class _Sheet:
         if not thinking:
             return line(("nobody is thinking", self.look.dim + ITALIC))
         head = line(("thinking ", self.look.dim))
-        room = self.width - head.cell_len
+        each = (self.width - head.cell_len + 1) // len(thinking) - 1
         names = Text(" ").join(map(self.name, thinking))
-        if names.cell_len > room:
-            each = (room + 1) // len(thinking) - 1
-            short = Text(" ").join(self.name(who)[:each] for who in thinking)
-            names = short if each >= 3 else line(counted(len(thinking), "agent"))
+        if head.cell_len + names.cell_len > self.width:
+            everyone = len(thinking) == len(self.scene.roster.active)
+            count = f"all {len(thinking)}" if everyone else f"{len(thinking)} of {len(self.scene.roster.active)}"
+            short = Text(" ").join(fitted(self.name(who), each) for who in thinking)
+            names = short if each >= SHORTEST_NAME else line(count)
         return fitted(line(head, names), self.width)

@@ -25,7 +25,7 @@ class Timeline(Readout):
             track[-1] = ("■", look.dim)
         for finding in scene.all_findings:
             track[cell(finding.ticks[0])] = ("◆", look.warn)
-        track[here] = ("●", look.accent + BOLD)
+        track[here] = ("◈", look.warn + BOLD) if track[here][0] == "◆" else ("●", look.accent + BOLD)
         return [line(" ", *track, f"  {scene.tick:{len(f'{last:,}')},}", (f" / {last:,}", look.dim))]
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
