@@ -109,10 +109,11 @@ class Playback:
 
     @property
     def _last_checkable_tick(self) -> int:
-        """A finding is not known until its part of the file has been read."""
-        if self.breakpoint and self.breakpoint.on_findings and self.progress:
+        """While a file is being read, the last tick known of it may go on in the next page."""
+        if self.breakpoint and self.progress and self.breakpoint.on_findings:
             return max(self.tick, self.log.head.tick - 1)
-        return self.last_tick
+        indexing = self.progress is not None and self.progress.doing == "indexing"
+        return max(self.tick, self.last_tick - indexing)
 
     def check_breakpoint(self, since: int) -> bool:
         hit = self.breakpoint.first_hit(self.log, since, self.tick) if self.breakpoint else None

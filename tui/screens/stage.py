@@ -1,5 +1,8 @@
 """The room screen's layout and state. Its commands are in the modules that build on it."""
 
+import gc
+from functools import cache, partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from textual import events
@@ -37,6 +40,7 @@ SEATS_COLUMN_FROM = 110
 NARROWEST_PANE = 26
 COMFORTABLE_PANE = 40
 SIDE_WIDTHS = {"-slim": 28, "-medium": 32, "-wide": 44}
+WARM_UP_SECONDS = 0.5
 
 
 class Stage(Screen[None]):
@@ -86,6 +90,7 @@ class Stage(Screen[None]):
         self.redraw()
         self.run_worker(self.transport.keep_time())
         self.call_after_refresh(self.run_worker, self.transport.read_on(self.warn))
+        self.set_timer(WARM_UP_SECONDS, partial(self.run_worker, _warm_up, thread=True))
 
     def on_screen_resume(self) -> None:
         self.redraw()
@@ -165,3 +170,11 @@ class Stage(Screen[None]):
             self.tell(f"Paused at tick {self.playback.tick:,}: {what}.")
         else:
             self.tell(f"The end came before the breakpoint ({what}).")
+
+
+@cache
+def _warm_up() -> None:
+    """Takes two pauses out of the user's way: loading NumPy for the first view, and the collector's walks
+    through all that start-up made."""
+    import_module("engine.projection")
+    gc.freeze()

@@ -1,0 +1,167 @@
+"""Working with a saved run on the screen."""
+
+import errno
+
+import pytest
+
+import jamroom
+from rooms.transcript.reader import Reader
+from tests.foreign import append, lines, talk
+from tests.tui.test_live import watch
+from tui.launching import watched
+from tui.playback import Playback
+
+
+@pytest.fixture
+def replay(tmp_path):
+    room = jamroom.load("launch")
+    room.save(tmp_path / "launch.jsonl")
+    room.run()
+    return Playback(Reader(tmp_path / "launch.jsonl"))
+
+
+async def answer(user, key, text):
+    """Open a prompt and fill it in at once, which is much quicker than a key at a time."""
+    await user.press(key)
+    user.app.focused.value = text
+    await user.press("enter")
+
+
+def told(user):
+    return " ".join(notice.message for notice in user.app._notifications)
+
+
+def test_go_to_find_and_copy(replay):
+    async def scene(user):
+        await answer(user, "g", "20")
+        assert replay.tick == 20 and "Are the help pages done?" in user.text
+        await answer(user, "g", "soon")
+        assert replay.tick == 20 and '"soon" is not a tick' in told(user)
+
+        await answer(user, "slash", "PARTIAL REFUND")
+        await user.until(lambda: replay.tick == 33)
+        await user.press("N")
+        await user.until("one cent short")
+        await user.press("y")
+        assert user.app.clipboard == replay.log.messages[13].text
+        await user.press("up", "y")
+        assert user.app.clipboard == replay.log.messages[12].text
+        await answer(user, "slash", "[/] nowhere")
+        await user.until(lambda: 'says "[/] nowhere"' in told(user))
+
+    watch(scene, replay)
+
+
+def test_filter_and_matrix(replay):
+    async def scene(user):
+        await user.press("end")
+        await answer(user, "o", "FAY")
+        assert "only fay" in user.text and "4 of 46 messages" in user.text
+        await answer(user, "o", "@dee")
+        assert "only @dee" in user.text and "5 of 46 messages" in user.text
+        await answer(user, "o", "fey")
+        assert 'Did you mean "fay"' in told(user)
+        await user.press("escape", "m")
+        assert "fay 4 ━╌╌╌╌╌╌╌ 9% · · · · 4" in " ".join(user.text.split())
+
+    watch(scene, replay)
+
+
+def test_a_breakpoint_pauses_the_replay(replay):
+    async def scene(user):
+        replay.bpm = 60_000
+        await answer(user, "b", "dee")
+        await user.press("space")
+        await user.until(lambda: "Paused at tick 21: dee speaks." in told(user))
+        await answer(user, "b", "unheard of")
+        await user.press("space")
+        await user.until(lambda: "The end came before the breakpoint" in told(user))
+        assert (replay.tick, replay.playing) == (45, False)
+
+    watch(scene, replay)
+
+
+def test_the_fork_dialog_says_edits_and_changes_a_setting(replay):
+    async def scene(user):
+        await user.press("right", "right", "f")
+        say, settings, words = user.app.screen.query("Input, TextArea")
+        say.value, settings.value, words.text = "@bo and you?", "max_hop=2", ""
+        await user.press("enter")
+        assert 'Did you mean "max_hops"' in user.text
+        settings.value = "max_hops=2"
+        await user.press("tab", "tab", "N", "ctrl+j", "o", "enter")
+        await user.until("fork at 2")
+        fork = jamroom.open_transcript(user.app.screen.playback.path)
+        assert [(m.author, m.text) for m in fork.messages[2:4]] == [("cy", "N\no"), ("operator", "@bo and you?")]
+        assert fork.head.spec.policy.max_hops == 2
+
+    watch(scene, replay)
+    assert jamroom.open_transcript(replay.name).ticks == 45
+
+
+def test_an_imported_log_says_what_its_source_does_not_record(tmp_path):
+    (tmp_path / "theirs.jsonl").write_text(lines(*talk(3)) + '{"role": "assi')
+
+    async def scene(user):
+        await user.until(lambda: "line 4 is damaged or cut short" in told(user))
+        await user.press("end", "w")
+        assert "does not record why ada spoke" in user.text and "does not record why it stopped" in user.text
+        await user.press("w", "2")
+        assert "The source does not record who saw what" in user.text and "3 of 3 messages" in user.text
+
+    watch(scene, Playback(Reader(tmp_path / "theirs.jsonl")))
+
+
+def test_a_long_log_fills_in_behind_the_screen(tmp_path, monkeypatch):
+    monkeypatch.setattr("rooms.transcript.paged.PAGE_BYTES", 600)
+    (tmp_path / "long.jsonl").write_text(lines(*talk(1000), ("cy", "I object.")))
+    playback = Playback(Reader(tmp_path / "long.jsonl"))
+    assert playback.last_tick < 50 and "cy" not in playback.log.head.roster.names
+
+    async def scene(user):
+        await user.until("/ 1,000")
+        await user.until("paused")
+        await user.press("end", "3")
+        assert "As cy sees it" in user.text and "1,001 of 1,001 messages" in user.text
+
+    watch(scene, playback)
+
+
+def test_a_followed_file_grows_and_is_replaced(tmp_path):
+    path = tmp_path / "log.jsonl"
+    path.write_text(lines(*talk(1)))
+
+    async def scene(user):
+        append(path, lines(*talk(4, first=1)))
+        await user.until("Line 4.")
+        assert "following" in user.text
+        room = jamroom.load("jam")
+        room.save(path, force=True)
+        room.run()
+        await user.until("Chord")
+        await user.until("FINISHED")
+
+    watch(scene, Playback(Reader(path, follow=True), playing=True))
+
+
+@pytest.mark.parametrize("trouble", ["not a directory", "no space left"])
+def test_a_watched_room_that_cannot_be_saved_says_so_and_carries_on(tmp_path, monkeypatch, trouble):
+    class Full:
+        name, closed = "run.jsonl", False
+        seek = close = lambda *_: None
+
+        def write(self, data):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    if trouble == "no space left":
+        monkeypatch.setattr("rooms.transcript.writer.create", lambda path, force: Full())
+    else:
+        (tmp_path / "file").touch()
+        monkeypatch.setenv("JAMROOM_DATA_DIR", str(tmp_path / "file" / "data"))
+    playback = watched(jamroom.load("jam"), bpm=float("inf"))
+
+    async def scene(user):
+        await user.until("FINISHED")
+        assert "not saved" in user.text and trouble in told(user) and "The room carries on." in told(user)
+
+    watch(scene, playback)
