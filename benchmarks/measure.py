@@ -1,5 +1,6 @@
 """What the benchmarks share: the cost of a command, a terminal to run one in, and a verdict on each figure."""
 
+import compileall
 import fcntl
 import os
 import pty
@@ -46,6 +47,8 @@ def cost_of(command: Command) -> Cost:
 @contextmanager
 def scratch() -> Iterator[Path]:
     """A temporary folder, which also takes what jamroom would save for the user."""
+    for package in ("engine", "rooms", "tui"):  # as an install does, and as the peers have it
+        compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
     with TemporaryDirectory() as folder:
         os.environ.update(JAMROOM_DATA_DIR=folder, JAMROOM_CONFIG_DIR=folder)
         yield Path(folder)

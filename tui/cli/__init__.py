@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, to keep start-up quick."""
 
+import gc
 import io
 import os
 import sys
@@ -41,6 +42,7 @@ def jamroom(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(20_000)  # a log is many small objects and no cycles, so frequent collections find nothing
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

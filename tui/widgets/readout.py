@@ -4,7 +4,7 @@ from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.content import Content
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -38,6 +38,7 @@ class Readout(Widget):
         self.scene: Scene | None = None
         self._drawn: dict[Size, list[Text]] = {}
         self._titles = ("", "")
+        self._base = Style()
         self._measured: tuple[int, int] | None = None
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
@@ -73,8 +74,12 @@ class Readout(Widget):
         self._measured = width, len(self._lines(Size(width, 0)))
         return self._measured[1]
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base = self.rich_style  # too slow to work out for every line
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        lines, width, base = self._lines(self.size), self.size.width, self.rich_style
+        lines, width, base = self._lines(self.size), self.size.width, self._base
         if y >= len(lines):
             return Strip.blank(width, base)
         text = lines[y]
