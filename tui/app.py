@@ -70,7 +70,7 @@ class Jamroom(App[None]):
 
         self.with_consent(header.room, begin, header.folder)
 
-    def with_consent(self, spec: RoomSpec, then: Callable[[], object], folder: str = "") -> None:
+    def with_consent(self, spec: RoomSpec, then: Callable[[], object], folder: str) -> None:
         actions = [action for action in needs_consent(spec, folder=folder) if action not in self._allowed]
         if not actions:
             then()

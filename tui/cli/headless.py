@@ -21,6 +21,7 @@ TICKS_PER_REPORT = 256
 
 def play_out(room: Room, save: Path | None, force: bool, json: bool) -> None:
     room.seats = {name: LineSeat() if seat.at_keyboard else seat for name, seat in room.seats.items()}
+    inherited = room.log.appended
     if save:
         room.save(save, force)
     try:
@@ -42,9 +43,8 @@ def play_out(room: Room, save: Path | None, force: bool, json: bool) -> None:
     if summary.stop and summary.stop.reason == "failed":
         complain(summary.stop.detail)
         raise typer.Exit(1)
-    if failures := sum(used.failures for used in summary.usage.values()):
-        last = next(event for event in reversed(room.log.events) if type(event) is Exchange and event.error)
-        complain(f"{counted(failures, 'call')} failed. The last was to {last.seat}: {last.error}")
+    if room.seats and (failed := [e for e in room.log.take_new(inherited) if type(e) is Exchange and e.error]):
+        complain(f"{counted(len(failed), 'call')} failed. The last was to {failed[-1].seat}: {failed[-1].error}")
 
 
 def _play_silently(room: Room, interrupted: list[bool]) -> None:

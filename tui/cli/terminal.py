@@ -37,7 +37,7 @@ def take_keys_from_terminal() -> None:
     os.close(keyboard)
 
 
-def get_consent(spec: "RoomSpec", options: "Options", trust: bool, folder: str = "") -> list[str]:
+def get_consent(spec: "RoomSpec", options: "Options", trust: bool, folder: str) -> list[str]:
     """Show what the room would run or call, and ask. Returns what is now allowed."""
     from rooms.seats.seating import asked_for, needs_consent
     from tui.safe import safe

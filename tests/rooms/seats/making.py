@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-import psutil
+import pytest
 
 from engine.events import Exchange, Passed
 from rooms.room import Room
@@ -53,6 +53,8 @@ def eventually(condition):
     return result
 
 
+linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can keep hold of a process that detaches")
+
 # Starts a child, and a grandchild that leaves the process group; writes the ids of all three.
 FAMILY = """sleep 60 & child=$!
 setsid sleep 60 & echo $$ $child $! > ids.part; mv ids.part ids
@@ -65,4 +67,4 @@ def family_in(folder):
 
 
 def alive(ids):
-    return [id for id in ids if psutil.pid_exists(id)]
+    return [id for id in ids if Path(f"/proc/{id}").exists()]

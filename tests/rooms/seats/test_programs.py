@@ -19,14 +19,13 @@ from tests.rooms.seats.making import (
     eventually,
     family_in,
     in_turn,
+    linux,
     passes,
     python,
     room_file,
     said,
     seated,
 )
-
-linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can keep hold of a process that detaches")
 
 
 def commanded(command, folder, **keys):
