@@ -36,7 +36,8 @@ _TOOL_BLOCK = re.compile(
 
 
 def _recognises(sample: Sample) -> bool:
-    return bool(_HEADER.search(sample.opening))
+    header = _HEADER.search(sample.opening)
+    return bool(header and (_RULE.search(sample.opening, header.end()) or not sample.opening[: header.start()].strip()))
 
 
 def _headers(text: str) -> Iterator[re.Match[str]]:

@@ -22,6 +22,15 @@ _RESULT = re.compile(r"^TaskResult\(messages=.*+", re.MULTILINE)  # a notebook s
 _PRINTED_LISTS = ("[FunctionCall(", "[FunctionExecutionResult(")
 
 
+def _recognises(sample: Sample) -> bool:
+    """Any text may have a `---------- Title ----------` in it, so one header is only enough if it comes first."""
+    headers = list(_HEADER.finditer(sample.opening))
+    if any(header["kind"] for header in headers) or (headers and _USAGE.search(sample.opening)):
+        return True
+    agents = [header for header in headers if header["name"].isidentifier()]
+    return len(agents) > 1 or bool(agents and not sample.opening[: agents[0].start()].strip())
+
+
 def _read(sample: Sample) -> Iterator[Entry]:
     for header, section in sections(sample.text, _HEADER.finditer(sample.text)):
         results = _RESULT.findall(section)
@@ -62,4 +71,4 @@ def _message(source: str, kind: str, section: str) -> Iterator[Entry]:
     yield from strays(section[usage.end() :] if usage else "")
 
 
-IMPORTER = Importer("agentchat-console", lambda sample: bool(_HEADER.search(sample.opening)), _read)
+IMPORTER = Importer("agentchat-console", _recognises, _read)

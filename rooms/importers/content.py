@@ -67,11 +67,12 @@ def _part(part: Any) -> str:
         return part or ""
     if type(part) is dict:
         kind = name_of(part.get("type") or part.get(CLASS))
-        for key in ("text", kind):  # a thought or a refusal is kept under the name of its type
-            if type(text := part.get(key)) is str and (key == "text" or not _MEDIA.search(kind)):
-                return text
-        if media := _MEDIA.search(kind or ("image" if part.keys() == {"data"} else "")):
+        if type(text := part.get("text")) is str or kind == "text":
+            return text_of(text)
+        if media := _MEDIA.search("image" if part.keys() == {"data"} else kind):
             return f"[{media[0].lower()}]"
+        if type(text := part.get(kind)) is str:  # a thought or a refusal is kept under the name of its type
+            return text
     return as_json(part)
 
 

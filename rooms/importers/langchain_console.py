@@ -14,7 +14,7 @@ _UPDATE = r"Update from (?P<scope>node|subgraph) (?P<place>.{1,200}):"
 _MESSAGE_HEADER = re.compile(rf"^[ \t]*+{_TITLE} *$", re.MULTILINE)
 _HEADER = re.compile(rf"^(?P<indent>[ \t]*+)(?:{_TITLE}|{_UPDATE}) *$", re.MULTILINE)
 _NAME = re.compile(r"\nName: (.*+)")
-_CALLS = re.compile(r"^(?:Invalid )?Tool Calls:\n(?=  .*+\n Call ID: )", re.MULTILINE)
+_CALLS = re.compile(r"^(?:Invalid )?Tool Calls: *\n(?=  .*+\n Call ID: )", re.MULTILINE)
 _CALL = re.compile(r"^  (?P<tool>\S++) \(.*+\n Call ID: (?P<id>.*+)", re.MULTILINE)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -14,6 +15,7 @@ from rooms.importers.content import (
     calling,
     calls_in,
     costing,
+    fields_of,
     name_of,
     objects_in,
     text_of,
@@ -21,16 +23,19 @@ from rooms.importers.content import (
 from rooms.importers.records import HUMANS, UNNAMED, Ended, Entry, Record
 from rooms.importers.shapes import Shape
 
-SPEAKER_KEYS = ("speaker", "name", "sender", "author", "agent", "agent_name", "from", "source", "user", "username")
+_SPEAKER_KEYS = ("speaker", "name", "sender", "author", "agent", "agent_name", "from", "source", "user", "username")
 TEXT_KEYS = ("content", "text", "message", "value", "body", "parts", "utterance")
-ADDRESSEE_KEYS = ("to", "recipient", "receiver")
+_ADDRESSEE_KEYS = ("to", "recipient", "receiver")
 GROUP_MANAGER = "chat_manager"  # it only relays, so it is nobody's addressee
 
-_PLAIN_KEYS = frozenset({"role", "name", "content", "id", "timestamp", "time", "ts", "turn", "created_at"})
-_PLAIN_ROLES = ("assistant", "user", None)
 _WRAPPER_KEYS = ("messages", "history", "chat_history", "trajectory", "conversation")
 _ITEM_TYPES = ("function_call", "function_call_output", "reasoning")  # the Responses API gives these no role
 _NOTE_ROLES = ("system", "developer")
+_TOOL_KEYS = ("tool_calls", "function_call", "tool_responses")
+_PLAIN_ROLES = ("assistant", "user", None)
+_TELLING_KEYS = frozenset(
+    (*_SPEAKER_KEYS[2:], *_ADDRESSEE_KEYS, *_WRAPPER_KEYS, *_TOOL_KEYS, "message", "usage", "type")
+)
 _ROLE_WITH_REMARK = re.compile(r"(.+?) \((?:(?:->|→|to ) ?(.+)|(thought|termination condition))\)")
 _EXIT_CODE = re.compile(r"exitcode: (-?\d+) \(execution ")
 
@@ -40,10 +45,12 @@ def is_message(message: Fields) -> bool:
         return True
     if any(objects_in(message.get(key)) for key in _WRAPPER_KEYS):
         return False
-    if any(key in message for key in ("tool_calls", "function_call", "tool_responses")):
+    if any(key in message for key in _TOOL_KEYS):
         return "role" in message or "content" in message or "name" in message
-    named = "role" in message or any(key in message for key in SPEAKER_KEYS)
-    return named and any(key in message for key in TEXT_KEYS) and type(message.get("message")) is not dict
+    named = "role" in message or any(key in message for key in _SPEAKER_KEYS)
+    # ShareGPT has `from` and `value`, but any list of settings has `name` and `value`.
+    has_text = any(key in message for key in TEXT_KEYS if key != "value" or "from" in message)
+    return named and has_text and type(message.get("message")) is not dict
 
 
 def said(author: str, text: str) -> Record:
@@ -53,21 +60,23 @@ def said(author: str, text: str) -> Record:
 
 
 def read_message(message: Fields) -> Sequence[Entry] | None:
-    role, name, text = message.get("role"), message.get("name"), message.get("content")
-    # Nearly every line of a long log is this simple, and is read in a tenth of the time.
-    if type(text) is str and type(name) is str and role in _PLAIN_ROLES and message.keys() <= _PLAIN_KEYS:
-        return (said(name.strip() or role or UNNAMED, text),)
+    role = message.get("role")
+    name, text = message.get("speaker") or message.get("name") or role, message.get("content", message.get("text"))
+    # Nearly every line of a long log is only a name and a text, and this reads it in a tenth of the time.
+    plain = role in _PLAIN_ROLES and _TELLING_KEYS.isdisjoint(message)
+    if plain and type(text) is str and type(name) is str and name.strip() and name.lower() not in _NOTE_ROLES:
+        return (said(name.strip(), text),)
     return _read_in_full(message) if is_message(message) else None
 
 
 def _read_in_full(message: Fields) -> Sequence[Entry]:
     role = name_of(message.get("role"))
-    name = next(filter(None, (name_of(message.get(key)) for key in SPEAKER_KEYS)), "")
+    name = next(filter(None, (name_of(message.get(key)) for key in _SPEAKER_KEYS)), "")
     content = next((message[key] for key in TEXT_KEYS if message.get(key) is not None), message.get("refusal"))
     record = said(name or role or UNNAMED, text_of(content))
     if message.get("type") in _ITEM_TYPES:
         return (_item(message),)
-    if addressees := next((message[key] for key in ADDRESSEE_KEYS if message.get(key)), None):
+    if addressees := next((message[key] for key in _ADDRESSEE_KEYS if message.get(key)), None):
         names = map(name_of, addressees if type(addressees) is list else [addressees])
         record = replace(record, addressees=tuple(name for name in names if name not in ("", "all", GROUP_MANAGER)))
     record = costing(_with_tools(record, message, role), message.get("usage"))
@@ -113,4 +122,12 @@ def _remarked(record: Record, addressee: str | None, remark: str | None) -> Sequ
     return (note,) if remark == "thought" else (note, Ended.saying(record.text.strip().partition("\n")[0] or "ended"))
 
 
-IMPORTER = Shape(is_message, read_message).importer("messages")
+def _unwrap(value: Any) -> Any:
+    """A lone message beside the list, such as `last_message`, is a copy from it or no part of the chat."""
+    fields = fields_of(value)
+    if not any(objects_in(fields.get(key)) for key in _WRAPPER_KEYS):
+        return value
+    return {key: item for key, item in fields.items() if not is_message(fields_of(item))}
+
+
+IMPORTER = Shape(is_message, read_message, _unwrap).importer("messages")

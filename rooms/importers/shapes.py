@@ -1,15 +1,22 @@
 """Finding a framework's messages wherever they lie in a value: bare, listed, or under wrapper keys."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from rooms.importers.content import Fields, as_json, text_of
+from rooms.importers.content import Fields, as_json
 from rooms.importers.importer import Importer, LineReader, Sample
 from rooms.importers.records import UNNAMED, Aside, Damaged, Ended, Entry, Record
 
 PROBED_ITEMS = 50
+
+
+class Found(NamedTuple):
+    """The entries of a lone message, or of a list of messages."""
+
+    entries: Sequence[Entry]
+    key: str | None = None  # what the list lies under; None for a lone message
 
 
 class Shape(Struct, frozen=True):
@@ -39,7 +46,7 @@ class Shape(Struct, frozen=True):
 
     def _read_line(self, record: Fields) -> Sequence[Entry]:
         entries = self.read(record)
-        if entries is None and not (entries := [entry for found in self._finds(record) for entry in found]):
+        if entries is None and not (entries := list(_captioned(self._finds(record)))):
             raise ValueError("it holds no message")
         return entries
 
@@ -47,60 +54,63 @@ class Shape(Struct, frozen=True):
         finds = [found for value in sample.values for found in self._finds(value)]
         if self.snapshots:
             return _once(finds)
-        several = sum(type(found) is _Listed for found in finds) > 1
-        return (entry for found in finds for entry in found[type(found) is _Listed and not several :])
+        several = sum(found.key is not None for found in finds) > 1
+        return _captioned(finds) if several else _entries(finds)
 
-    def _finds(self, value: Any, key: str = "") -> Iterator[Sequence[Entry]]:
-        """The entries of each lone message and of each list of messages."""
+    def _finds(self, value: Any, key: str = "") -> Iterator[Found]:
         if type(value) in (Aside, Damaged):
-            yield [value]
+            yield Found([value])
         elif type(value) is dict and (entries := self.read(value)) is not None:
-            yield entries
+            yield Found(entries)
         elif type(inner := self.unwrap(value)) is list:
             yield from self._finds_in_list(inner, key)
         elif type(inner) is dict:
             for name, item in inner.items():
                 yield from self._finds(item, name)
             if type(stop := inner.get("stop_reason")) is str and stop and self._holds(inner):
-                yield [Ended.saying(stop)]
+                yield Found([Ended.saying(stop)])
 
-    def _finds_in_list(self, items: list[Any], key: str) -> Iterator[Sequence[Entry]]:
+    def _finds_in_list(self, items: list[Any], key: str) -> Iterator[Found]:
         read = [self.read(item) if type(item) is dict else None for item in items]
         if all(entries is None for entries in read):
             for item in items:
                 yield from self._finds(item, key)
             return
-        found = _Listed([] if self.snapshots else [Aside(f"a new list of messages{f': {key}' * bool(key)}")])
+        listed: list[Entry] = []
         for item, entries in zip(items, read, strict=True):
-            if entries is None and not self._holds(item):
-                entries = [Record(UNNAMED, as_json(item) if type(item) is dict else text_of(item), "note")]
-            if entries is None:
-                yield found
-                yield from self._finds(item, key)
-                found = _Listed() if self.snapshots else _Listed([Aside("the list goes on")])
+            if entries is not None:
+                listed += entries
+            elif self._holds(item):
+                listed += _entries(self._finds(item))
             else:
-                found += entries
-        yield found
+                listed.append(Record(UNNAMED, as_json(item), "note"))
+        yield Found(listed, key)
 
 
-class _Listed(list[Entry]):
-    """The entries of a list of messages, as opposed to those of a lone one."""
+def _entries(finds: Iterable[Found]) -> Iterator[Entry]:
+    return (entry for found in finds for entry in found.entries)
 
 
-def _once(finds: Iterable[Sequence[Entry]]) -> Iterator[Entry]:
+def _captioned(finds: Iterable[Found]) -> Iterator[Entry]:
+    for entries, key in finds:
+        if key is not None:
+            yield Aside(f"a new list of messages: {key}" if key else "a new list of messages")
+        yield from entries
+
+
+def _once(finds: Iterable[Found]) -> Iterator[Entry]:
     """Streams end with a result that lists their messages again, and each snapshot of a state repeats the last."""
     seen: set[tuple[str, str]] = set()
-    streamed: list[Entry] = []
-    for found in finds:
-        if type(found) is _Listed:
-            records = [entry for entry in found if type(entry) is Record]
-            repeated = streamed[-len(records) :] == records
-            streamed = []
-            if repeated:
-                continue
+    streamed: list[Record] = []
+    for entries, key in finds:
+        records = [entry for entry in entries if type(entry) is Record]
+        if key is None:
+            streamed += records
         else:
-            streamed += (entry for entry in found if type(entry) is Record)
-        for entry in found:
+            before, streamed = streamed[-len(records) :], []
+            if records and records == before:  # older versions give their messages no ids
+                continue
+        for entry in entries:
             if type(entry) is Record and entry.key:
                 if (entry.key, entry.text) in seen:
                     continue

@@ -13,14 +13,14 @@ from engine.errors import BadInput
 from rooms.importers.console import strays
 from rooms.importers.content import Fields
 from rooms.importers.importer import Importer, Sample
-from rooms.importers.messages import SPEAKER_KEYS, TEXT_KEYS, read_message
+from rooms.importers.messages import TEXT_KEYS, is_message, read_message
 from rooms.importers.records import Damaged, Entry, Record
 
 DELIMITERS = ",;\t|"
 TITLE_LINES = 10
+LONGEST_HEADER = 10_000
 
 _DESK_KEYS = ("desk", "channel")
-_SPEAKER_KEYS = (*SPEAKER_KEYS, "role")
 
 
 class Table(Struct, frozen=True):
@@ -31,10 +31,10 @@ class Table(Struct, frozen=True):
     @classmethod
     def heading(cls, opening: str) -> Self | None:
         """The table whose header is among the first lines."""
-        for number, line in enumerate(opening.split("\n", TITLE_LINES)[:TITLE_LINES]):
-            for delimiter in DELIMITERS if len(line) < 10_000 and "\r" not in line else ():
+        for number, line in enumerate(re.split("[\r\n]", opening, maxsplit=TITLE_LINES)[:TITLE_LINES]):
+            for delimiter in DELIMITERS if len(line) < LONGEST_HEADER else ():
                 columns = _column_names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
-                if any(key in columns for key in _SPEAKER_KEYS) and any(key in columns for key in TEXT_KEYS):
+                if is_message(dict.fromkeys(columns)):
                     return cls(columns, delimiter, number)
         return None
 

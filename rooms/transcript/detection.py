@@ -32,6 +32,9 @@ def start_log(sample: Sample, format: str | None) -> tuple[Log, list[Damaged]]:
     candidates = list(candidates)
     title = Path(sample.name).stem
     records = [record for record, _, _ in probed]
+    if format == FORMAT or (format is None and _was_ours(sample, records)):
+        mend = " To read only its messages, give --format messages." * bool(records)
+        raise BadInput(f"it has no whole jamroom header on its first line, so its room is unknown.{mend}")
     ends = records + _last_record(sample, probed[-1][1]) if probed else []
     for importer in candidates if probed else ():
         if (lines := importer.lines) and lines.recognises(ends):
@@ -43,7 +46,12 @@ def start_log(sample: Sample, format: str | None) -> tuple[Log, list[Damaged]]:
     for importer in candidates:
         if format or importer.recognises(sample):
             return _read_whole(sample, importer, Cast(title, importer))
-    raise _refusal(sample, format, records)
+    raise _refusal(sample)
+
+
+def _was_ours(sample: Sample, records: list[dict[str, Any]]) -> bool:
+    events = (record for record in records if "tick" in record and record.get("type") in ("message", "floor"))
+    return sample.head.startswith(b'{"format":"jamroom"') or any("seq" in each or "agent" in each for each in events)
 
 
 def _handle(sample: Sample) -> BinaryIO:
@@ -109,15 +117,12 @@ def _read_whole(sample: Sample, importer: Importer, cast: Cast) -> tuple[Log, li
     return Log.of(cast.header, transcribe(entries, 0, cast.roster)), damage
 
 
-def _refusal(sample: Sample, format: str | None, records: list[dict[str, Any]]) -> BadInput:
-    opening = sample.opening.lstrip()
-    if not opening:
-        return BadInput("the file is empty.")
-    if format == FORMAT or opening.startswith('{"format":"jamroom"') or any("tick" in r for r in records):
-        return BadInput("it has no whole jamroom header on its first line, so its room is unknown.")
-    if "[[agents]]" in opening:
+def _refusal(sample: Sample) -> BadInput:
+    if "[[agents]]" in sample.opening:
         return BadInput("this is a room file, not a transcript. Play it with jamroom watch or jamroom run.")
     known = f"The known formats are: {', '.join((FORMAT, *FORMATS))}."
     if sample.holds_values and (faults := [value for value in sample.values if type(value) is Damaged]):
         return BadInput(f"line {faults[0].line} is damaged: {faults[0].cause}. {known}")
+    if sample.name.lower().endswith((".csv", ".tsv")):
+        return BadInput(f"no header row names a speaker column and a text column, such as speaker,text. {known}")
     return BadInput(f"its format is not one that jamroom knows. {known}")

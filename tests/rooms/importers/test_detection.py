@@ -47,8 +47,19 @@ def test_a_file_is_known_by_its_content_however_it_was_saved(name):
         assert (log.events, log.notices) == (clean.events, []), way
 
 
+@pytest.mark.parametrize("name", [name for name in FORMAT_OF if "csv" not in name])
+def test_spaces_that_a_terminal_leaves_at_the_ends_of_lines_change_no_speaker(name):
+    padded = opened(source(name).replace("\n", "  \n"))
+    assert [each[:2] for each in said(padded)] == [each[:2] for each in said(fixture(name))]
+
+
+@pytest.mark.parametrize("quoted", ["---------- Day 2 ----------", "---------- Notes ----------", "bo (to cy):"])
+def test_a_line_like_another_formats_header_does_not_decide(quoted):
+    assert opened(f"ada: hi\n{quoted}\nbo: yo\n").header.source.format == "text"
+
+
 def test_format_overrides_the_content():
-    text = "ada: look at this\nbo (to cy):\n\nhello"
+    text = f"ada: look at this\nbo (to cy):\n\nhello\n\n{'-' * 80}"
     assert [opened(text, format).messages[0].author for format in (None, "text")] == ["bo", "ada"]
 
 
@@ -66,7 +77,8 @@ def test_a_wrong_or_unknown_format_is_refused_by_name():
         '{"name": "a-package", "version": "1.0", "author": "ada"}',
         '{"level": "info", "port": 80}\n{"level": "info", "port": 81}\n',
         "[]",
-        "port,depth\nCork,11\n",
+        "name,value\nCork,11\n",
+        '{"env": [{"name": "PORT", "value": "80"}]}',
         "<html>\n<p> hello </p>\n<p> again </p>\n</html>",
         'Traceback (most recent call last):\n  File "a.py", line 1\n    f()\nValueError: no',
     ],

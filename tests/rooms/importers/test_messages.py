@@ -1,7 +1,10 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from rooms.importers.messages import read_message
 from rooms.importers.records import Ended
 from rooms.transcript.paged import FilePages
 from tests.rooms.importers.opening import (
@@ -40,6 +43,18 @@ def test_every_kind_of_content_is_kept_and_a_result_goes_to_its_caller():
     assert failures(log) == [("Zoé", "tides")]
     assert tokens(log) == {"Zoé": (31, 9)}
     assert list(log.head.roster.agents) == ["Zoé", "Deck Hand"]
+
+
+@settings(max_examples=300)
+@given(
+    st.dictionaries(
+        st.sampled_from(["role", "name", "speaker", "sender", "content", "text", "id"]),
+        st.sampled_from([None, "", " ", " ada", "user", "assistant", "System", 7, ["x"]]),
+        min_size=3,
+    )
+)
+def test_the_quick_reading_of_a_plain_message_agrees_with_the_full_one(record):
+    assert read_message(record) == read_message(record | {"usage": None})  # any telling key forces the full one
 
 
 def test_nothing_is_invented():
@@ -89,6 +104,7 @@ def test_an_addressee_who_never_speaks_is_still_a_mention():
         json.dumps([ADA, BO]),
         json.dumps({"name": "run", "text": "a title", "messages": [ADA, BO]}),
         json.dumps({"a": {"b": [{"trace": [ADA, BO]}]}, "tools": [{"name": "f", "description": "g"}]}, indent=1),
+        json.dumps({"messages": [ADA, BO], "last_message": BO, "scores": [{"name": "f1", "value": 0.9}]}),
         json.dumps([[ADA], [BO]]),
         json.dumps([ADA], indent=2) + json.dumps([BO], indent=2),
         json.dumps({"request": {"messages": [ADA]}, "response": {"choices": [{"index": 0, "message": BO}]}}),

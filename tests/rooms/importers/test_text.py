@@ -89,6 +89,7 @@ def test_csv():
         'sep=;\n"Agent Name";"Content";\nada;"a, b";\n;;\nbo;c;\n',
         'Harbour meeting,,\n,,\nname,role,content\nada,user,"a, b"\nname,role,content\nbo,assistant,c\n',
         "speaker,text\nada,a, b\nbo,c\n",
+        'speaker,text,remark\rada,"a, b","two\nlines"\rbo,c,\r',
         'speaker, text\nada, "a, b"\nbo, c\n',
     ],
 )
