@@ -35,6 +35,7 @@ def chat(log: Log) -> Iterator[tuple[int, str]]:
             had_floor = floor and (floor.tick, floor.agent) == (event.tick, event.author)
             why = f'<span class="why">{escape(floor.detail or floor.reason)}</span>' if floor and had_floor else ""
             yield event.tick, _bubble(event, roster, why, "".join(noticed.pop(event.tick, ())))
+            floor = None  # what its tools printed needs no reason of its own
         elif caption := event.caption():
             yield event.tick, f'<p class="aside" data-tick="{event.tick}">{escape(caption)}</p>\n'
 

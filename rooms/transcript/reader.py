@@ -15,8 +15,10 @@ from engine.log import Log
 from rooms.files import STANDARD_INPUT, cause_of, reading
 from rooms.importers.importer import Sample
 from rooms.importers.records import Damaged
+from rooms.transcript.codec import FORMAT
 from rooms.transcript.detection import start_log
 from rooms.transcript.paged import FilePages
+from rooms.transcript.relaid import start_relaid
 from rooms.transcript.spool import POLL_SECONDS, spool_for
 
 LISTED_DAMAGE = 5
@@ -82,7 +84,9 @@ class Reader:
 
     def _start(self) -> None:
         with self._named():
-            log, self._damage = start_log(Sample(self._path, self.name), self._format)
+            sample = Sample(self._path, self.name)
+            relaid = start_relaid(sample) if self._format in (None, FORMAT) else None
+            log, self._damage = relaid or start_log(sample, self._format)
             if isinstance(pages := log.pages, FilePages):
                 while pages.surveyed_pages < OPENING_PAGES and pages.index_next(self._growing):
                     pages.survey_next()

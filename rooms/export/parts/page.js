@@ -99,6 +99,7 @@ function drawGauges() {
     gauge.innerHTML = `<span>${name}</span><b></b>
       <svg viewBox="0 0 ${lastTick || 1} 100" preserveAspectRatio="none" aria-hidden="true">
       <path class="area" d="${area}"/><path class="curve" d="${curve}"/><line y2="100"/></svg>`;
+    gauge.classList.toggle("silent", !drawn.length);
     gauge.onclick = ({ clientX }) => {
       const { left, width } = gauge.getBoundingClientRect();
       go(Math.round(((clientX - left) / width) * lastTick));

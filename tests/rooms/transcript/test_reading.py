@@ -72,20 +72,26 @@ def test_progress_runs_up_to_the_whole(launch, small_pages):
     assert shares == sorted(shares) and shares[-1] == 1
 
 
-@pytest.mark.parametrize(
-    "resave",
-    [
-        lambda text: text.encode("utf-8-sig"),
-        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-        lambda text: text.encode("utf-16-be"),
-        lambda text: text.replace("\n", "\r\n").encode(),
-        lambda text: ("\n" + text.replace("\n", "\n \n")).encode(),
-        lambda text: text.rstrip().encode(),
-        lambda text: text.encode() + bytes(300),
-        lambda text: "".join(json.dumps(json.loads(x), sort_keys=True) + "\n" for x in text.splitlines()).encode(),
-    ],
-    ids=["bom", "powershell", "utf-16-bare", "crlf", "blank-lines", "no-newline", "crash-padding", "rewritten"],
-)
+def relaid(text, **layout):
+    return [json.dumps(json.loads(line), **layout) for line in text.splitlines()]
+
+
+SAVED = {
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "utf-16-bare": lambda text: text.encode("utf-16-be"),
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
+    "blank-lines": lambda text: ("\n" + text.replace("\n", "\n \n")).encode(),
+    "no-newline": lambda text: text.rstrip().encode(),
+    "crash-padding": lambda text: text.encode() + bytes(300),
+    "sorted-keys": lambda text: "\n".join(relaid(text, sort_keys=True)).encode(),
+    "indented": lambda text: "\n".join(relaid(text, indent=2)).encode(),
+    "array": lambda text: f"[{','.join(relaid(text))}]".encode(),
+}
+
+
+@pytest.mark.parametrize("resave", SAVED.values(), ids=SAVED)
 def test_a_file_as_people_save_it_reads_the_same(launch, resave, small_pages):
     clean = jamroom.open_transcript(launch)
     other = launch.with_name("other.txt")

@@ -1,0 +1,27 @@
+"""Our own transcript after a tool has laid it out anew: as one array, indented, or with CR for its line ends."""
+
+import re
+from io import BytesIO
+
+from engine.log import Log
+from rooms.importers.importer import Sample
+from rooms.importers.records import Damaged
+from rooms.transcript.codec import ENCODER, decode_header, is_header
+from rooms.transcript.lines import OurLines
+from rooms.transcript.paged import FilePages
+
+_NOT_LINES = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:\[|\{[ \t\r]*+\n|\{[^\r\n]*+\r++[^\n])")
+_OURS = re.compile(rb'"format"\s*:\s*"jamroom"')
+
+
+def start_relaid(sample: Sample) -> tuple[Log, list[Damaged]] | None:
+    """None for any other file."""
+    if not (_NOT_LINES.match(sample.head) and _OURS.search(sample.head, 0, 4096)):
+        return None
+    values = [each for value in sample.values for each in (value if type(value) is list else [value])]
+    if not (values and is_header(values[0])):
+        return None
+    lines = ENCODER.encode_lines([value for value in values[1:] if type(value) is not Damaged])
+    pages = FilePages(BytesIO(lines), OurLines(decode_header(values[0])), line=1)
+    pages.damage += [value for value in values if type(value) is Damaged]
+    return Log(pages.lines.header, pages), pages.damage
