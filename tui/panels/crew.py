@@ -151,11 +151,12 @@ class _Sheet:
         if not thinking:
             return line(("nobody is thinking", self.look.dim + ITALIC))
         head = line(("thinking ", self.look.dim))
+        names = line(head, Text(" ").join(map(self.name, thinking)))
+        if names.cell_len <= self.width:
+            return names
         each = (self.width - head.cell_len + 1) // len(thinking) - 1
-        names = Text(" ").join(map(self.name, thinking))
-        if head.cell_len + names.cell_len > self.width:
-            everyone = len(thinking) == len(self.scene.roster.active)
-            count = f"all {len(thinking)}" if everyone else f"{len(thinking)} of {len(self.scene.roster.active)}"
-            short = Text(" ").join(fitted(self.name(who), each) for who in thinking)
-            names = short if each >= SHORTEST_NAME else line(count)
-        return fitted(line(head, names), self.width)
+        if each >= SHORTEST_NAME:
+            return line(head, Text(" ").join(fitted(self.name(who), each) for who in thinking))
+        seats = len(self.scene.roster.active)
+        count = f"all {seats}" if len(thinking) == seats else f"{len(thinking)} of {seats}"
+        return line((count, self.look.accent), (" thinking", self.look.dim))
