@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 
@@ -42,6 +43,11 @@ class Jamroom(App[None]):
         self.set_keymap(self.keymap)
         self.watch(self, "theme", preferences.remember_theme, init=False)
         self.push_screen((self._first or Lobby)())
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.MouseDown) and isinstance(self.screen, RoomScreen):
+            self.screen.transport.give_way()
+        await super().on_event(event)
 
     def action_toggle_dark(self) -> None:
         self.theme = DAY.name if self.current_theme.dark else NIGHT.name

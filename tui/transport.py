@@ -12,8 +12,9 @@ from engine.turn import Reply, Turn
 from tui.playback import Playback
 
 # Work comes in slices with a gap between them, which is when keys are answered.
-SLICE_SECONDS = 0.02
-GAP_SECONDS = 0.004
+SLICE_SECONDS = 0.01
+GAP_SECONDS = 0.002
+KEY_SECONDS = 0.08
 FRAME_SECONDS = 1 / 15
 PROGRESS_SECONDS = 0.3
 FOLLOW_SECONDS = 0.2
@@ -26,11 +27,19 @@ class Transport:
         self._ask_human = ask_human
         self._woken = asyncio.Event()
         self._asked: Turn | None = None
+        self._giving_way_until = 0.0
 
     def wake(self) -> None:
         """Take note of a change made from outside, such as a step or a new tempo."""
         self._consult_seat()
         self._woken.set()
+
+    def give_way(self) -> None:
+        """A key takes many turns of the event loop to show, and each would otherwise wait for a slice of work."""
+        self._giving_way_until = time.monotonic() + KEY_SECONDS
+
+    def _gap(self) -> float:
+        return max(GAP_SECONDS, self._giving_way_until - time.monotonic())
 
     async def keep_time(self) -> None:
         playback = self.playback
@@ -55,7 +64,7 @@ class Transport:
                 if status != shown and not (racing and beat < FRAME_SECONDS):
                     self._redraw()
                     shown, drawn = status, time.monotonic()
-                await self._sleep(GAP_SECONDS if playback.tick > before else FOLLOW_SECONDS)
+                await self._sleep(self._gap() if playback.tick > before else FOLLOW_SECONDS)
 
     async def _sleep(self, seconds: float | None) -> None:
         with suppress(TimeoutError):
@@ -95,7 +104,7 @@ class Transport:
                     report(notice)
                 if not playback.following:
                     return
-            await asyncio.sleep(GAP_SECONDS if progress else FOLLOW_SECONDS)
+            await asyncio.sleep(self._gap() if progress else FOLLOW_SECONDS)
 
     def _consult_seat(self) -> None:
         room = self.playback.room

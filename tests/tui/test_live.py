@@ -1,49 +1,22 @@
 """Live seats on the screen."""
 
-import asyncio
 import threading
-import time
 
 import pytest
 
 from rooms.transcript.reader import Reader
 from tests.rooms.seats.making import FAMILY, alive, calls, family_in, linux, passes, room_file, said, seated
 from tests.rooms.seats.server import hangs, refuses, says, serving
-from tui.app import Jamroom
+from tests.tui.watcher import watch
 from tui.launching import watched
 from tui.playback import Playback
 from tui.screens.consent import ConsentDialog
-from tui.screens.room import RoomScreen
 
 
 @pytest.fixture
 def server():
     with serving() as running:
         yield running
-
-
-class Watcher:
-    def __init__(self, pilot):
-        self.app, self.press, self._pilot = pilot.app, pilot.press, pilot
-
-    @property
-    def text(self):
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
-
-    async def until(self, wanted):
-        deadline = time.monotonic() + 30
-        while not (wanted() if callable(wanted) else wanted in self.text):
-            assert time.monotonic() < deadline, self.text
-            await self._pilot.pause(0.02)
-
-
-def watch(scene, playback=None, size=(120, 40)):
-    async def play():
-        app = Jamroom(playback and (lambda: RoomScreen(playback)))
-        async with app.run_test(size=size) as pilot:
-            await scene(Watcher(pilot))
-
-    asyncio.run(play())
 
 
 def playing(*agents, **tables):

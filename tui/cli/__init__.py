@@ -56,6 +56,10 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     except BrokenPipeError:
         _silence_output()
+    except SystemExit as exit:
+        if not isinstance(exit.__context__, BrokenPipeError):  # which Typer turns into status 1
+            raise
+        _silence_output()
     except KeyboardInterrupt:
         sys.exit(130)
     except OSError as error:

@@ -112,7 +112,7 @@ class Blocks:
         if room and room.asking and playback.at_end and room.seats[room.asking.agent].at_keyboard:
             width = self.width - self.indent
             rules = wrapped(Text(safe(room.asking.rules[-SHOWN_CHARACTERS:]), self.look.dim + ITALIC), width)
-            call = wrapped(line((f"Your turn: {scene.key('say')} answers.", self.look.accent)), width)
+            call = wrapped(line(("Your turn.", self.look.accent)), width)
             return self._attributed(room.asking.agent, str(scene.tick + 1), rules + call, -1, False)
         if playback.thinking and playback.at_end and self.viewer in (None, playback.thinking):
             streamed = Text(safe(playback.streamed[-SHOWN_CHARACTERS:]) + "▍") if playback.streamed else None

@@ -56,13 +56,13 @@ class Prompt(Horizontal):
         self._label.update(Content(safe_line(label)))
         self._input.suggester = self._completer = Completer(words)
         self._input.value, self._input.placeholder, self._input.disabled = "", safe_line(hint), False
-        self.screen.add_class("-prompting")
+        self.display = True
         self.screen.set_focus(self._input)
 
     def action_cancel(self) -> None:
         self.screen.set_focus(self._focused_before)
         self._input.disabled = True
-        self.screen.remove_class("-prompting")
+        self.display = False
         if self._next:
             self.call_later(self._next)
             self._next = None

@@ -1,0 +1,188 @@
+import pytest
+
+import jamroom
+from tests.tui.watcher import paused, watch
+from tui import preferences
+from tui.app import Jamroom
+from tui.launching import Programme
+from tui.screens.lobby import Lobby
+
+
+def test_from_the_lobby_to_a_room_and_back_to_its_replay():
+    async def scene(user):
+        await user.until("jamroom watch launch")
+        await user.press("enter", "space", "right", "right")
+        path, tick = user.playback.path, user.playback.tick
+        await user.press("escape")
+        await user.until(
+            lambda: isinstance(user.app.screen, Lobby) and not user.app.screen.is_modal and user.app.played
+        )
+        assert jamroom.open_transcript(path).summary.stop.reason == "interrupted"
+        await user.answer("o", str(path))
+        assert user.playback.tick == 0 and "due out on Thursday" in user.text
+        await user.press("end")
+        assert user.playback.tick == tick and "INTERRUPTED" in user.text
+
+    watch(scene)
+
+
+def test_stepping_back_and_forth_shows_the_same_screen():
+    async def scene(user):
+        await user.press("right", "full_stop", "right")
+        third = user.text
+        await user.press("left", "comma")
+        assert user.playback.tick == 1 and user.text != third
+        await user.press("home", "end")
+        assert user.text == third
+        await user.press("end")
+        await user.until("QUIET")
+
+    watch(scene, paused("launch"))
+
+
+def test_the_tempo_goes_up_to_the_top_and_the_keys_still_answer(tmp_path):
+    room = tmp_path / "endless.toml"
+    room.write_text('protocol = "jam"\n[policy]\nsprints = 9999999\nmax_ticks = 99999999\n[[agents]]\nid = "a"')
+
+    async def scene(user):
+        await user.press(*["plus"] * 8, "space")
+        await user.until(lambda: "top tempo" in user.text and user.playback.tick > 200)
+        await user.press("space", "minus")
+        assert not user.playback.playing and "6000 bpm" in user.text
+
+    watch(scene, paused(room))
+
+
+def test_a_view_hides_what_its_participant_cannot_read():
+    async def scene(user):
+        assert "Best balance" in user.text
+        await user.press("1")
+        assert "3 hidden: blind round" in user.text and "you" in user.text and "Best balance" not in user.text
+        await user.press("p")
+        assert "Your own rough scores" in user.text
+        await user.press("escape", "0", "s")
+        assert "Best balance" in user.text and "hidden: blind round" in user.text
+
+    watch(scene, paused("hive", 4))
+
+
+def test_why_gives_the_ladder():
+    async def scene(user):
+        await user.press("w")
+        assert "✓ mention" in user.text and "not reached" in user.text and "1 of 1 message" in user.text
+
+    watch(scene, paused("launch", 1))
+
+
+def test_a_citation_can_be_jumped_to_and_the_truth_waits_for_the_end():
+    async def scene(user):
+        await user.press("c")
+        assert user.app.screen.viewpoint.selected == 4 and "found" not in user.text
+        await user.click("^1")
+        assert user.app.screen.viewpoint.selected == 1
+        await user.press("right", "right")
+        assert "best #postgres ✓ found" in user.text and "CONVERGED" in user.text
+
+    watch(scene, paused("hive", 8))
+
+
+def test_the_operator_speaks_with_completion_and_in_the_past_that_forks():
+    first = paused("launch", 2)
+
+    async def scene(user):
+        await user.press("i", "@", "f", "tab", "h", "i", "enter", "right")
+        assert [(m.author, m.text) for m in first.log.messages[3:4]] == [("operator", "@fay hi")]
+        assert first.log.messages[4].author == "fay"
+        await user.press("home")
+        await user.answer("i", "@bo?")
+        assert user.playback is not first and user.playback.log.messages[1].text == "@bo?"
+
+    watch(scene, first)
+
+
+def test_the_mouse_picks_a_seat_a_desk_and_a_tick():
+    async def scene(user):
+        viewpoint = user.app.screen.viewpoint
+        await user.click("release lead")
+        await user.click("#backend")
+        await user.pilot.click("Timeline", offset=(1, 0))
+        assert (viewpoint.viewer, viewpoint.desk, user.playback.tick) == ("ada", "backend", 0)
+
+    watch(scene, paused("launch", 20), size=(160, 40))
+
+
+def test_a_key_jumps_to_a_finding():
+    async def scene(user):
+        await user.press("right_square_bracket")
+        assert user.playback.tick == 3 and "◆ loop" in user.text
+
+    watch(scene, paused("riff-stale", 99))
+
+
+def test_restart_takes_the_next_seed_and_reload_reads_the_file_again(tmp_path):
+    room = tmp_path / "room.toml"
+    room.write_text('task = "One"\n[[agents]]\nid = "a"')
+
+    async def scene(user):
+        await user.press("r")
+        assert "seed 2" in user.text
+        room.write_text('tusk = "Two"\n[[agents]]\nid = "a"')
+        await user.press("R")
+        assert 'Did you mean "task"' in user.told
+        room.write_text('task = "Two"\n[[agents]]\nid = "a"')
+        await user.press("R")
+        assert user.playback.log.messages[0].text == "Two"
+
+    watch(scene, paused(room), programme=Programme.read(str(room)))
+
+
+def test_the_lobby_runs_a_bench_and_opens_a_room_that_went_wrong():
+    async def scene(user):
+        await user.press("down", "down", "down", "down", "b")
+        await user.until("hive+pool")
+        await user.press("enter", "end", "end")
+        await user.until("missed")
+        assert user.playback.log.head.spec.policy.quorum == 2
+
+    watch(scene)
+
+
+def test_keys_can_be_remapped_and_the_theme_is_remembered():
+    preferences.folder().mkdir()
+    (preferences.folder() / "keys.toml").write_text('step = "w"')
+
+    async def scene(user):
+        await user.press("w", "right", "t")
+        assert user.playback.tick == 1 and "w step" in user.text and "Why" not in user.text
+
+    watch(scene, paused("launch"))
+    assert not Jamroom().current_theme.dark
+
+
+def test_the_palette_has_every_command():
+    async def scene(user):
+        await user.press("ctrl+p")
+        user.app.focused.value = "Step one"
+        await user.until("Key: → or .")
+        await user.press("enter")
+        await user.until(lambda: getattr(user.app.screen, "playback", None) and user.playback.tick == 1)
+
+    watch(scene, paused("launch"))
+
+
+@pytest.mark.parametrize("protocol", ["chat", "hive", "crew"])
+def test_markup_and_escape_codes_show_as_text(tmp_path, protocol):
+    room = tmp_path / "odd.toml"
+    room.write_text(
+        f'protocol = "{protocol}"\nname = "[/]"\ntask = "x[red]y \\u001b[31m \\u009b"\n'
+        '[[agents]]\nid = "[/]\\u001b"\nscript = ["[/] [red] @[/]"]'
+    )
+
+    async def scene(user):
+        for keys in (["w"], ["1", "s"], ["enter"], ["escape", "m"], ["escape", "p"]):
+            await user.press(*keys)
+            assert "[/]" in user.text and "\x1b" not in user.text and "\x9b" not in user.text
+        await user.press("escape", "home")
+        assert "x[red]y ␛[31m" in user.text
+
+    watch(scene, paused(room, 12), size=(160, 40))

@@ -1,0 +1,55 @@
+"""Seeded random keys, clicks and resizes. JAMROOM_STRESS=20 runs twenty times as many seeds."""
+
+import os
+import random
+from pathlib import Path
+
+import pytest
+from textual import events
+
+from engine.registry import PROTOCOLS
+from rooms.roomfile.catalogue import listings
+from rooms.transcript.reader import Reader
+from tests.tui.watcher import paused, watch
+from tui.keys import COMMANDS
+from tui.launching import Programme
+from tui.playback import Playback
+
+KEYS = [command.keys.split(",")[0] for command in COMMANDS.values() if command.id != "quit"]
+KEYS += ["1", "2", "9", "@", "enter", "enter", "escape", "escape", "right", "right", "end"]
+SIZES = [(1, 1), (2, 30), (4, 4), (30, 2), (26, 8), (60, 15), (80, 24), (120, 40), (200, 60)]
+FOREIGN = sorted((Path(__file__).parent.parent / "fixtures/foreign").iterdir())
+ACTIONS = 45
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("JAMROOM_STRESS", "1"))))
+@pytest.mark.parametrize("place", [*PROTOCOLS, "replay", "lobby"])
+def test_nothing_crashes(place, seed, monkeypatch):
+    dice = random.Random(f"{place} {seed}")
+    if dice.random() < 0.3:
+        monkeypatch.setenv("NO_COLOR", "1")
+    playback = programme = None
+    if place in PROTOCOLS:
+        room = dice.choice([listing.name for listing in listings() if listing.protocol == place])
+        playback, programme = paused(room, dice.randrange(30)), Programme.read(room)
+    elif place == "replay":
+        playback = Playback(Reader(dice.choice(FOREIGN)))
+
+    async def scene(user):
+        for _ in range(ACTIONS):
+            roll, (width, height) = dice.random(), user.app.size
+            if roll < 0.15:
+                await user.pilot.resize_terminal(*dice.choice(SIZES))
+            elif roll < 0.3:
+                await user.pilot.click(
+                    offset=(dice.randrange(width), dice.randrange(height)), times=dice.choice([1, 2])
+                )
+            else:
+                # The pilot's own `press` waits for an idle processor, which a playing room never gives.
+                key = dice.choice(KEYS)
+                user.app.post_message(events.Key(key, key if len(key) == 1 else None))
+                await user.pilot.pause(0.005)
+            assert len(user.text.split("\n")) <= max(size[1] for size in SIZES)
+        assert user.app.is_running
+
+    watch(scene, playback, dice.choice(SIZES), programme)

@@ -1,0 +1,60 @@
+"""A user at the screen."""
+
+import asyncio
+import time
+
+from tui.app import Jamroom
+from tui.launching import Programme, open_room, watched
+from tui.screens.room import RoomScreen
+
+
+class Watcher:
+    def __init__(self, pilot):
+        self.app, self.press, self.pilot = pilot.app, pilot.press, pilot
+
+    @property
+    def text(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def playback(self):
+        return self.app.screen.playback
+
+    @property
+    def told(self):
+        return " ".join(notice.message for notice in self.app._notifications)
+
+    async def until(self, wanted):
+        deadline = time.monotonic() + 30
+        while not (wanted() if callable(wanted) else wanted in self.text):
+            assert time.monotonic() < deadline, self.text
+            await self.pilot.pause(0.02)
+
+    async def answer(self, key, text):
+        """Open a prompt and fill it in at once, which is much quicker than a key at a time."""
+        await self.press(key)
+        self.app.focused.value = text
+        await self.press("enter")
+
+    async def click(self, words):
+        await self.until(words)
+        y, row = next((y, row) for y, row in enumerate(self.text.splitlines()) if words in row)
+        await self.pilot.click(offset=(row.index(words), y))
+
+
+def watch(scene, playback=None, size=(120, 40), programme=None):
+    """With no playback, the lobby."""
+
+    async def play():
+        app = Jamroom(playback and (lambda: RoomScreen(playback, programme=programme)))
+        async with app.run_test(size=size) as pilot:
+            await scene(Watcher(pilot))
+
+    asyncio.run(play())
+
+
+def paused(room, tick=0):
+    playback = watched(open_room(Programme.read(str(room)).header()), playing=False)
+    while playback.tick < tick and playback.step():
+        pass
+    return playback
