@@ -9,7 +9,8 @@ from functools import lru_cache
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1100-\u115f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 COMPARED_CHARACTERS = 2000
 FEWEST_WORDS = 3  # in a gist; fewer is an acknowledgement
-ALIKE, LONG_ALIKE, LONG_GIST = 0.7, 0.85, 40
+ALIKE, LONG_ALIKE = 0.7, 0.85  # the likeness needed of a short gist and of a long one
+SHORT_GIST, LONG_GIST = 15, 45
 
 _SIGNS = re.compile(r"[!§@][\w#-]+|[\^>]\d+")
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
@@ -61,8 +62,11 @@ def likeness(one: frozenset[str], other: frozenset[str]) -> float:
 
 def alike(one: frozenset[str], other: frozenset[str]) -> bool:
     """Whether two gists say nearly the same. Long texts on one subject share many words, so they must share more."""
-    words = len(one) + len(other)
-    return 2 * len(one & other) >= words * (ALIKE if words < 2 * LONG_GIST else LONG_ALIKE)
+    shared, size = len(one & other), (len(one) + len(other)) / 2
+    if shared < ALIKE * size:
+        return False
+    length = min(1, (size - SHORT_GIST) / (LONG_GIST - SHORT_GIST))
+    return shared >= (ALIKE + (LONG_ALIKE - ALIKE) * length) * size
 
 
 def repetition(texts: Sequence[str]) -> float:

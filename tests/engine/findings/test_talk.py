@@ -58,6 +58,11 @@ def test_long_revisions_of_one_text_are_not_a_loop():
     only(in_turn(10, ann=[f"{shared} take{n}" for n in range(5)], bob=TALK), "loop")
 
 
+def test_a_shared_form_that_each_fills_in_is_no_echo():
+    form = " ".join(f"field{n}" for n in range(26))
+    assert not scene(*((who, form + "".join(f" {who}{n}" for n in range(9))) for who in ("ann", "bob", "cat"))).findings
+
+
 def test_three_in_a_row_are_an_echo_and_two_are_not():
     lines = list(zip(("ann", "bob", "cat"), REWORDED, strict=False))
     echo = only(scene(lines[0], ("bob", "Right."), *lines[1:]), "echo")
