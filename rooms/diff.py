@@ -30,18 +30,29 @@ class Parting(Struct, frozen=True):
 
 def parting(a: Log, b: Log) -> Parting | None:
     """None if the two say and do the same throughout, and stop for the same reason on the same tick."""
-    for ours, theirs in zip_longest(_deeds(a), _deeds(b), fillvalue=()):
-        if list(map(_substance, ours)) != list(map(_substance, theirs)):
-            return _at(min(deeds[0].tick for deeds in (ours, theirs) if deeds), a, b)
+    if found := _first_difference(a, b, Event):
+        return found
     if a.ticks != b.ticks:
-        return _at(min(a.ticks, b.ticks) + 1, a, b)
+        return _at(min(a.ticks, b.ticks) + 1, a, b, Event)
     reasons = {log.head.stop and log.head.stop.reason for log in (a, b)}
-    return _at(a.ticks, a, b) if len(reasons) > 1 else None
+    return _at(a.ticks, a, b, Event) if len(reasons) > 1 else None
 
 
-def _deeds(log: Log) -> Iterator[list[Event]]:
-    deeds = (event for event in log.between(0, log.ticks) if not isinstance(event, _EXPLAINING))
-    return (list(events) for _, events in groupby(deeds, attrgetter("tick")))
+def parting_in_words(a: Log, b: Log) -> Parting | None:
+    """A vote or a private reading can differ long before anyone says something else."""
+    return _first_difference(a, b, Message)
+
+
+def _first_difference(a: Log, b: Log, kind: type[Event]) -> Parting | None:
+    by_tick = [groupby(_deeds(log, 0, log.ticks, kind), attrgetter("tick")) for log in (a, b)]
+    for ours, theirs in zip_longest(*((list(deeds) for _, deeds in ticks) for ticks in by_tick), fillvalue=()):
+        if list(map(_substance, ours)) != list(map(_substance, theirs)):
+            return _at(min(deeds[0].tick for deeds in (ours, theirs) if deeds), a, b, kind)
+    return None
+
+
+def _deeds(log: Log, first: int, last: int, kind: type[Event]) -> Iterator[Event]:
+    return (each for each in log.between(first, last) if isinstance(each, kind) and not isinstance(each, _EXPLAINING))
 
 
 def _substance(event: Event) -> object:
@@ -50,9 +61,9 @@ def _substance(event: Event) -> object:
     return (event.tick, event.agent) if type(event) is Passed else event
 
 
-def _at(tick: int, a: Log, b: Log) -> Parting:
+def _at(tick: int, a: Log, b: Log, kind: type[Event]) -> Parting:
     def happened(log: Log) -> list[Event]:
-        deeds = [event for event in log.between(tick, tick) if not isinstance(event, _EXPLAINING)]
+        deeds = list(_deeds(log, tick, tick, kind))
         return [*deeds, log.head.stop] if log.head.stop and log.ticks <= tick else deeds
 
     return Parting(tick, happened(a), happened(b))

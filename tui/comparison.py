@@ -28,11 +28,15 @@ GAUGES = {"tension": "tension", "cohesion": "cohesion", "novelty": "novelty", "r
 
 
 def comparison_lines(
-    runs: Sequence[tuple[str, Log]], part: Parting | None, settings: Sequence[Setting], width: int
+    runs: Sequence[tuple[str, Log]],
+    part: Parting | None,
+    in_words: Parting | None,
+    settings: Sequence[Setting],
+    width: int,
 ) -> Iterator[Text]:
     width = min(width, WIDEST)
     (_, a), (_, b) = runs
-    yield line((_verdict(part, a.ticks), BOLD))
+    yield line((_verdict(part, in_words, a.ticks), BOLD))
     yield line()
     yield from _row("", [line((name, PRINTED.accent + BOLD)) for name, _ in runs], width, marked=False)
     for setting in settings[:MOST_SETTINGS]:
@@ -42,7 +46,10 @@ def comparison_lines(
         yield line(" " * (LABEL_WIDTH + 2), (f"and {len(settings) - MOST_SETTINGS} more; see --json", PRINTED.dim))
     if part:
         yield line()
+        yield from _last_shared(a, part.tick, width)
         yield from _parting(a, b, part, width)
+        if in_words and in_words.tick > part.tick:
+            yield from _parting(a, b, in_words, width)
     yield line()
     ours, theirs = _summary(a), _summary(b)
     for label in ours | theirs:
@@ -50,17 +57,22 @@ def comparison_lines(
         yield from _row(label, sides, width)
 
 
-def _verdict(part: Parting | None, ticks: int) -> str:
+def _verdict(part: Parting | None, in_words: Parting | None, ticks: int) -> str:
     if part is None:
         return f"The runs are the same, through all {counted(ticks, 'tick')}."
     shared = f"are the same up to tick {part.tick - 1:,} and " if part.tick else ""
-    return f"The runs {shared}part at tick {part.tick:,}."
+    later = f" The messages first differ at tick {in_words.tick:,}." * (in_words.tick > part.tick) if in_words else ""
+    return f"The runs {shared}part at tick {part.tick:,}.{later}"
+
+
+def _last_shared(log: Log, parted: int, width: int) -> list[Text]:
+    if not (parted and (shared := log.state_at(parted - 1).messages)):
+        return []
+    last = log.messages[shared - 1]
+    return hanging(_label(f"tick {last.tick:,}", False), _told(last, log), width)[:MOST_LINES]
 
 
 def _parting(a: Log, b: Log, part: Parting, width: int) -> Iterator[Text]:
-    if part.tick and (shared := min(a.state_at(part.tick - 1).messages, len(a.messages))):
-        last = a.messages[shared - 1]
-        yield from hanging(_label(f"tick {last.tick:,}", False), _told(last, a), width)[:MOST_LINES]
     sides = []
     for log, own, other in ((a, part.a, part.b), (b, part.b, part.a)):
         told = [_told(event, log, other) for event in own if event not in other]
@@ -73,14 +85,17 @@ def _parting(a: Log, b: Log, part: Parting, width: int) -> Iterator[Text]:
 
 def _told(event: Event, log: Log, others: Sequence[Event] = ()) -> Text:
     """An event in words, with the stress on how it differs from its like among `others`."""
-    other = next((each for each in others if type(each) is type(event)), None)
+    agent = getattr(event, "agent", None)
+    other = next((each for each in others if type(each) is type(event) and getattr(each, "agent", None) == agent), None)
     if type(event) is Message:
         return _said(event, log.head.roster, other.text if type(other) is Message else "")
     if type(event) is Stop:
         return line((f"stopped at tick {event.tick:,}: {event.reason}", PRINTED.dim + ITALIC))
-    own, like = to_builtins(event), to_builtins(other) or {"type": event.__struct_config__.tag, "tick": event.tick}
+    own, like = to_builtins(event), to_builtins(other) or {}
+    kind = f"{agent} {own['type']}" if agent else own["type"]
+    own = {key: value for key, value in own.items() if key not in ("type", "tick", "agent")}
     details = [f"{key} {_apart(value, like.get(key))}" for key, value in own.items() if value != like.get(key)]
-    return line((event.caption() or f"{own['type']}: {'; '.join(details)}", PRINTED.dim))
+    return line((event.caption() or f"{kind}: {'; '.join(details)}", PRINTED.dim))
 
 
 def _said(message: Message, roster: Roster, other_text: str) -> Text:
@@ -92,16 +107,20 @@ def _said(message: Message, roster: Roster, other_text: str) -> Text:
 
 
 def _apart(value: object, other: object) -> str:
+    if isinstance(value, dict):
+        value, other = list(value.items()), list(other.items()) if isinstance(other, dict) else ()
     if not isinstance(value, tuple | list):
-        return str(value)
+        return _flat(value)
     items = [item for item in value if not isinstance(other, tuple | list) or item not in other]
     return ", ".join(map(_flat, items)) or "none"
 
 
 def _flat(item: object) -> str:
+    if isinstance(item, dict):
+        return f"({_flat(list(item.items()))})"
     if isinstance(item, tuple | list):
         return " ".join(_flat(part) for part in item if part is not False)
-    return str(item)
+    return f"{item:.3g}" if isinstance(item, float) else str(item)
 
 
 def _summary(log: Log) -> dict[str, Text]:

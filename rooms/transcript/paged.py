@@ -30,6 +30,7 @@ class FilePages:
     def __init__(self, file: BinaryIO, lines: Lines[Any], offset: int = 0, line: int = 0) -> None:
         self.lines = lines
         self.damage: list[Damaged] = []
+        self.at_the_end = False  # of the file, as it was when the last page was indexed
         self.first_ticks = Numbering()
         self.first_seqs = Numbering()
         self.messages = _Messages(self)
@@ -59,6 +60,7 @@ class FilePages:
         """Add a page, if the file holds another. While it is `growing`, a line must have its newline."""
         self._file.seek(self._offsets[-1])
         page = self._file.read(PAGE_BYTES)
+        self.at_the_end = len(page) < PAGE_BYTES
         if page and not page.endswith(b"\n"):
             rest = self._file.readline(LONGEST_LINE)
             if len(rest) == LONGEST_LINE:

@@ -94,7 +94,7 @@ class Reader:
                 for _ in range(pages.surveyed_pages):
                     log.fold_next_page()
             self.log = log
-            self._cast_grew = self._outdated = False
+            self._cast_grew = self._outdated = self._busy = False
             self._note_damage()
 
     @contextmanager
@@ -115,6 +115,7 @@ class Reader:
                 return self._start_again()
             pages = self.log.pages
             progress = self._read_pages(pages, growing) if isinstance(pages, FilePages) else None
+        self._busy = progress is not None
         if progress is None and not growing:
             self.follow = False
             if self._spool and self._spool.failure:
@@ -146,7 +147,8 @@ class Reader:
         log = self.log
         if self._outdated:
             return None
-        if pages.index_next(growing):
+        # Chasing a busy writer would make a page of every line, and leave no time to read any.
+        if not (growing and pages.at_the_end and self._busy) and pages.index_next(growing):
             return Progress("indexing", 0.0)
         total = len(pages.first_ticks)
         if self._folding and log.folded_pages < pages.surveyed_pages and not self._cast_grew:

@@ -79,3 +79,13 @@ def test_a_long_message_is_shown_where_it_differs(cli, tmp_path, launch):
     out = cli("diff", tmp_path / "left.jsonl", tmp_path / "right.jsonl")[1]
     assert "part at tick 3" in out and "turn-left" in out and "turn-right" in out
     assert cli("diff", tmp_path / "left.jsonl", launch)[1].startswith("The runs part at tick 0.")
+
+
+def test_runs_that_part_unseen_also_show_their_first_different_words(cli, tmp_path):
+    for seed in (1, 2):
+        cli("run", "hive", "--seed", seed, "--save", tmp_path / str(seed))
+    one, two = (jamroom.open_transcript(tmp_path / seed).messages for seed in "12")
+    first = next(ours for ours, theirs in zip(one, two, strict=False) if ours != theirs)
+    out = cli("diff", tmp_path / "1", tmp_path / "2")[1]
+    assert out.startswith(f"The runs part at tick 0. The messages first differ at tick {first.tick}.")
+    assert "dealt: seed 2" in out and first.text[:20] in out

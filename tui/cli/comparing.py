@@ -19,7 +19,7 @@ def diff(
     format: o.Format = None,
 ) -> None:
     """Show where two runs part, and their summaries side by side."""
-    from rooms.diff import differing_settings, parting
+    from rooms.diff import differing_settings, parting, parting_in_words
     from tui.comparison import comparison_lines
     from tui.printing import emit, emit_json, width
 
@@ -27,14 +27,15 @@ def diff(
         raise BadInput("only one of the two transcripts can come from standard input.")
     ours, theirs = read_transcript(a, format), read_transcript(b, format)
     part = parting(ours, theirs)
+    in_words = parting_in_words(ours, theirs) if part else None
     # An imported room has no settings of its own, only a cast.
     imported = ours.header.source or theirs.header.source
     settings = [] if imported else differing_settings(ours.head.spec, theirs.head.spec)
     if json:
-        emit_json({"same": part is None, "tick": part and part.tick, "parting": part, "settings": settings,
-                   "a": ours.summary, "b": theirs.summary})  # fmt: skip
+        emit_json({"same": part is None, "tick": part and part.tick, "parting": part, "parting_in_words": in_words,
+                   "settings": settings, "a": ours.summary, "b": theirs.summary})  # fmt: skip
     else:
-        emit(comparison_lines([(a, ours), (b, theirs)], part, settings, width()))
+        emit(comparison_lines([(a, ours), (b, theirs)], part, in_words, settings, width()))
 
 
 def export(

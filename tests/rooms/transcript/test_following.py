@@ -40,6 +40,16 @@ def test_a_running_room_is_followed_tick_by_tick(tmp_path):
     assert (reader.log.events, reader.log.summary) == (room.log.events, room.log.summary)
 
 
+def test_reading_keeps_up_with_a_writer_that_never_pauses(tmp_path):
+    path = tmp_path / "log.jsonl"
+    path.write_text(lines(*talk(2)))
+    reader = Reader(path, follow=True)
+    for number in range(2, 100):
+        append(path, lines(*talk(1, first=number)))
+        reader.read_on()
+    assert reader.log.head.tick > 90
+
+
 def test_half_a_line_waits_for_its_end(tmp_path):
     path, last = tmp_path / "log.jsonl", lines(("cy", "@ada late"))
     path.write_text(lines(("ada", "@cy early")) + last[:20])
