@@ -7,7 +7,7 @@ import pytest
 import jamroom
 from rooms.transcript.reader import Reader
 from tests.foreign import append, lines, talk
-from tests.tui.test_live import watch
+from tests.tui.watcher import watch
 from tui.launching import watched
 from tui.playback import Playback
 
@@ -20,25 +20,14 @@ def replay(tmp_path):
     return Playback(Reader(tmp_path / "launch.jsonl"))
 
 
-async def answer(user, key, text):
-    """Open a prompt and fill it in at once, which is much quicker than a key at a time."""
-    await user.press(key)
-    user.app.focused.value = text
-    await user.press("enter")
-
-
-def told(user):
-    return " ".join(notice.message for notice in user.app._notifications)
-
-
 def test_go_to_find_and_copy(replay):
     async def scene(user):
-        await answer(user, "g", "20")
+        await user.answer("g", "20")
         assert replay.tick == 20 and "Are the help pages done?" in user.text
-        await answer(user, "g", "soon")
-        assert replay.tick == 20 and '"soon" is not a tick' in told(user)
+        await user.answer("g", "soon")
+        assert replay.tick == 20 and '"soon" is not a tick' in user.told
 
-        await answer(user, "slash", "PARTIAL REFUND")
+        await user.answer("slash", "PARTIAL REFUND")
         await user.until(lambda: replay.tick == 33)
         await user.press("N")
         await user.until("one cent short")
@@ -46,8 +35,8 @@ def test_go_to_find_and_copy(replay):
         assert user.app.clipboard == replay.log.messages[13].text
         await user.press("up", "y")
         assert user.app.clipboard == replay.log.messages[12].text
-        await answer(user, "slash", "[/] nowhere")
-        await user.until(lambda: 'says "[/] nowhere"' in told(user))
+        await user.answer("slash", "[/] nowhere")
+        await user.until(lambda: 'says "[/] nowhere"' in user.told)
 
     watch(scene, replay)
 
@@ -55,12 +44,12 @@ def test_go_to_find_and_copy(replay):
 def test_filter_and_matrix(replay):
     async def scene(user):
         await user.press("end")
-        await answer(user, "o", "FAY")
+        await user.answer("o", "FAY")
         assert "only fay" in user.text and "4 of 46 messages" in user.text
-        await answer(user, "o", "@dee")
+        await user.answer("o", "@dee")
         assert "only @dee" in user.text and "5 of 46 messages" in user.text
-        await answer(user, "o", "fey")
-        assert 'Did you mean "fay"' in told(user)
+        await user.answer("o", "fey")
+        assert 'Did you mean "fay"' in user.told
         await user.press("escape", "m")
         assert "fay 4 ━╌╌╌╌╌╌╌ 9% · · · · 4" in " ".join(user.text.split())
 
@@ -70,12 +59,12 @@ def test_filter_and_matrix(replay):
 def test_a_breakpoint_pauses_the_replay(replay):
     async def scene(user):
         replay.bpm = 60_000
-        await answer(user, "b", "dee")
+        await user.answer("b", "dee")
         await user.press("space")
-        await user.until(lambda: "Paused at tick 21: dee speaks." in told(user))
-        await answer(user, "b", "unheard of")
+        await user.until(lambda: "Paused at tick 21: dee speaks." in user.told)
+        await user.answer("b", "unheard of")
         await user.press("space")
-        await user.until(lambda: "The end came before the breakpoint" in told(user))
+        await user.until(lambda: "The end came before the breakpoint" in user.told)
         assert (replay.tick, replay.playing) == (45, False)
 
     watch(scene, replay)
@@ -91,7 +80,7 @@ def test_the_fork_dialog_says_edits_and_changes_a_setting(replay):
         settings.value = "max_hops=2"
         await user.press("tab", "tab", "N", "ctrl+j", "o", "enter")
         await user.until("fork at 2")
-        fork = jamroom.open_transcript(user.app.screen.playback.path)
+        fork = jamroom.open_transcript(user.playback.path)
         assert [(m.author, m.text) for m in fork.messages[2:4]] == [("cy", "N\no"), ("operator", "@bo and you?")]
         assert fork.head.spec.policy.max_hops == 2
 
@@ -103,7 +92,7 @@ def test_an_imported_log_says_what_its_source_does_not_record(tmp_path):
     (tmp_path / "theirs.jsonl").write_text(lines(*talk(3)) + '{"role": "assi')
 
     async def scene(user):
-        await user.until(lambda: "line 4 is damaged or cut short" in told(user))
+        await user.until(lambda: "line 4 is damaged or cut short" in user.told)
         await user.press("end", "w")
         assert "does not record why ada spoke" in user.text and "does not record why it stopped" in user.text
         await user.press("w", "2")
@@ -162,6 +151,6 @@ def test_a_watched_room_that_cannot_be_saved_says_so_and_carries_on(tmp_path, mo
 
     async def scene(user):
         await user.until("FINISHED")
-        assert "not saved" in user.text and trouble in told(user) and "The room carries on." in told(user)
+        assert "not saved" in user.text and trouble in user.told and "The room carries on." in user.told
 
     watch(scene, playback)
