@@ -137,7 +137,8 @@ class _Riffer:
 
     def invert(self) -> Play:
         """Parts become their opposites. Rivals who flip the same ones fall into a rut, once, and learn from it."""
-        choices = [self._slots[len(self._slots) > 1 :: 2], *combinations(self._slots, 2)]
+        few = self._slots[:6]
+        choices = [self._slots[len(self._slots) > 1 :: 2], *combinations(few, 2), *combinations(few, 3)]
         flips = [
             tuple(
                 min(part ^ 1, self._sizes[slot] - 1) if slot in chosen else part for slot, part in enumerate(self._last)
