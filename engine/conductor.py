@@ -43,6 +43,10 @@ class Conductor:
         """The room is quiet, and only a person can make it go on."""
         return self.quiet is not None and not self._interjections and not self._cues.any_left(self.state)
 
+    @property
+    def can_go_on(self) -> bool:
+        return self.state.stop is None and (self.quiet is None or not self.waiting)
+
     def open(self) -> None:
         """Play tick 0."""
         if self.state.spec.task:
@@ -81,6 +85,13 @@ class Conductor:
                 if steps := self._say(floor, reply, excuse):
                     yield from self._run(steps, tick)
         self.check_ending()
+
+    def play_alone(self, ticks: int) -> None:
+        """Play up to so many ticks of a room with no live seat."""
+        for _ in range(ticks):
+            if not self.can_go_on:
+                return
+            next(self.tick(), None)
 
     def reword(self, original: Message, text: str) -> Tick:
         """Finish a tick that was cut off just before its message, with other words. It does not stop the room."""

@@ -53,6 +53,12 @@ class Message(Event, frozen=True):
         """The targets that this message pings, in reading order."""
         return [span.target for span in self.spans if span.pings]
 
+    @property
+    def privacy(self) -> str:
+        """In words, who beside its author may read a private message."""
+        readers = ", ".join(who for who in self.to if who != self.author)
+        return f"private to {readers}" if readers else "private" * bool(self.to)
+
     def reaches(self, participant: str) -> bool:
         return self.audience is None or participant in self.audience
 

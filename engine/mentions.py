@@ -18,8 +18,9 @@ _LETTER = rf"[^\W_{UNSPACED}]"
 _WORD = rf"(?:{_LETTER}++|[{_MARKS}])++"
 # An alias is a run of whole pieces, which is why `@bo` is not found in `@bob` or `@bo-team`.
 _PIECE = re.compile(rf"{_WORD}(?:(?:[-_]++|\.(?=[a-z\d])){_WORD})*+|.[{_MARKS}]*+", re.DOTALL)
-_UNSPACED_NAME = re.compile(rf"[{UNSPACED}]{{1,8}}")
-_IN_A_WORD = re.compile(rf"(?:{_LETTER}|[{_MARKS}])[_+%]*$|@$")
+# These two are slow to compile and seldom needed.
+_UNSPACED_NAME = rf"[{UNSPACED}]{{1,8}}"
+_IN_A_WORD = rf"(?:{_LETTER}|[{_MARKS}])[_+%]*$|@$"
 _IN_A_URL = re.compile(r"://|\bwww\.|\w\.[a-z]{2,}[/?]|^mailto:")
 _URL_CHARACTERS = re.compile(r"[!#-(*-;=?-~]*")
 _DOMAIN = re.compile(r"[A-Za-z\d-]+\.[a-z]{2,}")
@@ -76,7 +77,7 @@ def _opens(text: str, at: int) -> bool:
     if at == 0 or text[at - 1] in " \n":
         return True
     before = text[max(0, at - 300) : at]
-    if _IN_A_WORD.search(before[-8:]):
+    if re.search(_IN_A_WORD, before[-8:]):
         return False
     if (before[-1].isalnum() or before[-1] in ".-") and _DOMAIN.match(text, at + 1, at + 100):
         return False
@@ -86,5 +87,5 @@ def _opens(text: str, at: int) -> bool:
 
 def _end_of_unknown_name(text: str, start: int) -> int:
     first = start + text.startswith("#", start)
-    name = _UNSPACED_NAME.match(text, first) or _PIECE.match(text, first)
+    name = re.compile(_UNSPACED_NAME).match(text, first) or _PIECE.match(text, first)
     return name.end() if name and name[0][0].isalnum() else start

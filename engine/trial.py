@@ -51,8 +51,8 @@ class Trial:
         return Score(summary.turns, ended, None, measures)
 
     def most_calls(self, spec: RoomSpec) -> int:
-        """How often one room could ask a live seat."""
-        return spec.policy.max_ticks * (1 + len(spec.live_seats()))
+        """How often one room could ask a live seat. By default, once a tick."""
+        return spec.policy.max_ticks
 
     def beyond_kernel(self, spec: RoomSpec) -> str:
         """Why the kernel cannot run this room, if it cannot."""

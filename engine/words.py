@@ -13,7 +13,7 @@ ALIKE, LONG_ALIKE = 0.7, 0.85  # the likeness needed of a short gist and of a lo
 SHORT_GIST, LONG_GIST = 15, 45
 
 _SIGNS = re.compile(r"[!§@][\w#-]+|[\^>]\d+")
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
+_WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]+"  # slow to compile, so that waits for text that needs it
 _ASCII_WORDS = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256)).lower()
 _FILLER = frozenset(
     """a about again all also am an and any are as at be been but by can could d did do does for from
@@ -35,7 +35,7 @@ def words(text: str) -> list[str]:
     text = _SIGNS.sub(" ", text)
     if text.isascii():
         return text.encode().translate(_ASCII_WORDS).decode().split()
-    return _WORD.findall(fold(text))
+    return re.findall(_WORD, fold(text))
 
 
 def gist(text: str) -> frozenset[str]:
@@ -62,10 +62,11 @@ def likeness(one: frozenset[str], other: frozenset[str]) -> float:
 
 def alike(one: frozenset[str], other: frozenset[str]) -> bool:
     """Whether two gists say nearly the same. Long texts on one subject share many words, so they must share more."""
-    shared, size = len(one & other), (len(one) + len(other)) / 2
-    if shared < ALIKE * size:
+    shared = len(one & other)
+    if 2 * shared < len(one):  # as most pairs do, and no size of the other could make up for it
         return False
-    length = min(1, (size - SHORT_GIST) / (LONG_GIST - SHORT_GIST))
+    size = (len(one) + len(other)) / 2
+    length = min(1, max(0, size - SHORT_GIST) / (LONG_GIST - SHORT_GIST))
     return shared >= (ALIKE + (LONG_ALIKE - ALIKE) * length) * size
 
 

@@ -1,7 +1,7 @@
 """The run loop: a conductor, the seats that answer it, and the transcript that it writes."""
 
+import sys
 from collections.abc import Mapping
-from itertools import count
 from pathlib import Path
 
 from engine.conductor import Conductor, Tick
@@ -15,6 +15,9 @@ from engine.turn import Reply, Turn
 from rooms.files import well_formed
 from rooms.seats.seat import Seat
 from rooms.transcript.writer import Writer
+
+# Ticks that no seat and no screen waits for are seen nowhere but in the file, so they can share a write.
+TICKS_PER_WRITE = 256
 
 
 class Room:
@@ -47,7 +50,7 @@ class Room:
 
     @property
     def can_go_on(self) -> bool:
-        return self.log.head.stop is None and not self.conductor.waiting
+        return self.conductor.can_go_on
 
     @property
     def played_by_hand(self) -> str | None:
@@ -105,10 +108,15 @@ class Room:
 
     def run(self, ticks: int | None = None) -> Log:
         """Play to the stop, or for so many ticks."""
-        for _ in count() if ticks is None else range(ticks):
-            if not self.can_go_on:
-                break
-            self._play()
+        left = sys.maxsize if ticks is None else ticks
+        while left > 0 and self.can_go_on:
+            if self.seats:
+                self._play()
+                left -= 1
+            else:
+                self.conductor.play_alone(min(left, TICKS_PER_WRITE))
+                self._record()
+                left -= TICKS_PER_WRITE
         return self.log
 
     def close(self) -> None:

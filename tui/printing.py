@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-import msgspec
 from rich.console import Console
 from rich.text import Text
 
@@ -38,14 +37,6 @@ def emit(lines: Iterable[Text]) -> None:
             console().print(text, soft_wrap=True)
         else:
             sys.stdout.write(text.plain.rstrip(" ") + "\n")
-
-
-def emit_json(value: object) -> None:
-    text = msgspec.json.encode(value).decode()
-    if not text.isascii() or "\x7f" in text:
-        # JSON leaves C1 controls raw, and some terminals obey them.
-        text = text.translate({code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)})
-    sys.stdout.buffer.write(text.encode() + b"\n")
 
 
 def message_record(message: Message) -> dict[str, object]:

@@ -80,7 +80,7 @@ def tags(message: Message, roster: Roster, look: Look, with_desk: bool = True) -
     if with_desk and message.desk != GENERAL:
         parts.append(line((f"#{message.desk}", look.accent + ITALIC)))
     if message.to:
-        parts.append(line((f"private to {', '.join(message.to)}", look.warn + ITALIC)))
+        parts.append(line((message.privacy, look.warn + ITALIC)))
     if message.kind != "message":
         failed = message.tool is not None and message.tool.failed
         parts.append(line(("tool failed", look.bad + ITALIC) if failed else (message.kind, look.dim + ITALIC)))

@@ -7,6 +7,7 @@ from typing import Any
 from engine.chat import ladder
 from engine.chat.agent import simulated_line
 from engine.chat.spec import ChatSpec
+from engine.chat.trial import ChatTrial
 from engine.code import without_code
 from engine.dice import Dice
 from engine.events import Event, Floor, Message, Moved, Passed, Rest
@@ -25,6 +26,7 @@ class Chat(Protocol[ChatSpec]):
     spec_type = ChatSpec
     summary = "A message wakes one agent"
     events = (ladder.Picked,)
+    trial = ChatTrial()
     estimates_stances = True
     waits_for_people = True
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable
+from itertools import islice
 
 from engine.events import Message
 from engine.findings.episodes import Episode, Episodic
@@ -31,9 +32,9 @@ class _Memory:
         gists = self.gists
         if gist in gists:
             return gists.index(gist)
-        for back in range(min(COMPARED, len(gists))):
-            if alike(gist, gists[back]):
-                return back
+        for other in islice(gists, COMPARED):
+            if alike(gist, other):
+                return gists.index(other)
         return None
 
 
@@ -51,7 +52,8 @@ class Loop(Episodic):
             memory = memories[message.kind][message.author]
             back = memory.earlier(gist)
             if back is None:
-                memory.repeats, memory.looping = [], False
+                if memory.repeats:
+                    memory.repeats, memory.looping = [], False
                 memory.gists.appendleft(gist)
                 memory.messages.appendleft(message)
             elif memory.looping:

@@ -11,6 +11,7 @@ from engine.jam.agent import simulated_line
 from engine.jam.chord import VOTE_WORDS, Chord, Part, Vote
 from engine.jam.mixing import ConsensusMix
 from engine.jam.spec import JamSpec
+from engine.jam.trial import JamTrial
 from engine.jam.voices import Collaborator, CollabRule
 from engine.phased import phase_at, phases_at
 from engine.protocol import Ending, Phases, Protocol, Steps
@@ -27,6 +28,7 @@ class Jam(Protocol[JamSpec]):
     spec_type = JamSpec
     summary = "Every voice votes on every tick"
     events = (Chord,)
+    trial = JamTrial()
 
     def __init__(self, spec: JamSpec) -> None:
         super().__init__(spec)

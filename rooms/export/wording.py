@@ -18,10 +18,9 @@ def facts(log: Log) -> list[str]:
 def labels(message: Message) -> list[str]:
     """What sets a message apart: its desk, who alone may read it, its kind and its addressee."""
     failed = message.tool is not None and message.tool.failed
-    readers = [who for who in message.to if who != message.author]
     return [
         *[f"#{message.desk}"] * (message.desk != GENERAL),
-        *[f"private to {', '.join(readers)}" if readers else "private"] * bool(message.to),
+        *[message.privacy] * bool(message.to),
         *["tool failed" if failed else message.kind] * (message.kind != "message"),
         *(f"→ {span.target}" for span in message.spans if span.start == span.end),
     ]

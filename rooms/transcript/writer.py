@@ -11,7 +11,7 @@ from rooms.transcript.codec import ENCODER, encode_header
 
 
 class Writer:
-    """Each tick is one unbuffered write, so a killed process loses no finished tick.
+    """Each write is unbuffered and ends with a whole tick, so a killed process loses nothing it has handed over.
 
     A failed write does not stop the room. It is kept in `failure`, and tried again with the next tick.
     """

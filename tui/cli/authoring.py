@@ -8,13 +8,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tui.cli import options as o
+from tui.cli.terminal import emit_json
 
 
 def rooms(json: o.Json = False) -> None:
     """List the built-in rooms."""
     from rooms.roomfile.catalogue import listings
     from tui.look import BOLD, PRINTED
-    from tui.printing import emit, emit_json, width
+    from tui.printing import emit, width
     from tui.prose import hanging
     from tui.safe import line
 
@@ -39,7 +40,7 @@ def new(
     from rooms.files import create, write_all
     from rooms.roomfile.catalogue import STARTER
     from rooms.roomfile.loader import Options, read_room
-    from tui.printing import emit, emit_json
+    from tui.printing import emit
     from tui.safe import line
 
     original = read_room(source or STARTER)
@@ -62,7 +63,7 @@ def check(
     from rooms.roomfile.loader import read_room
     from rooms.seats.seating import needs_consent
     from tui.look import PRINTED
-    from tui.printing import emit, emit_json
+    from tui.printing import emit
     from tui.safe import line
 
     header = read_room(room).header(o.room_options(seed, ticks, arm, settings))

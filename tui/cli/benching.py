@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from tui.cli import options as o
-from tui.cli.terminal import complain, get_consent, progress_bar
+from tui.cli.terminal import complain, emit_json, get_consent, progress_bar
 
 if TYPE_CHECKING:
     from rooms.bench.plan import Plan
@@ -85,7 +85,7 @@ def _report(plan: "Plan", result: "Bench", as_json: object, csv: Path | None, fo
     """The figures are printed first, so that a file that cannot be written does not lose them."""
     from tui.bench_report import BenchReport
     from tui.look import PRINTED
-    from tui.printing import emit, emit_json, width
+    from tui.printing import emit, width
 
     if as_json:
         emit_json(as_json)

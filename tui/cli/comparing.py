@@ -9,7 +9,7 @@ from engine.errors import BadInput
 from rooms.files import STANDARD_INPUT, refuse_to_overwrite
 from tui.cli import options as o
 from tui.cli.reading import read_transcript
-from tui.cli.terminal import progress_bar
+from tui.cli.terminal import emit_json, progress_bar
 
 
 def diff(
@@ -21,7 +21,7 @@ def diff(
     """Show where two runs part, and their summaries side by side."""
     from rooms.diff import differing_settings, parting, parting_in_words
     from tui.comparison import comparison_lines
-    from tui.printing import emit, emit_json, width
+    from tui.printing import emit, width
 
     if a == b == STANDARD_INPUT:
         raise BadInput("only one of the two transcripts can come from standard input.")
@@ -48,7 +48,7 @@ def export(
     """Write a transcript as a web page, Markdown, a table of gauges, or our own format."""
     from engine.words import counted
     from rooms.export import registry
-    from tui.printing import emit, emit_json
+    from tui.printing import emit
     from tui.safe import line
 
     registry.exporter_for(out)  # a wrong name is refused before a long read

@@ -1,4 +1,4 @@
-"""Playing a room to its stop with no screen."""
+"""Playing a room to its stop with no screen. Rich is imported only if something is printed for a person."""
 
 import signal
 import sys
@@ -10,17 +10,15 @@ import typer
 
 from engine.events import Exchange
 from engine.words import counted
-from rooms.room import Room
-from tui.cli.line_seat import LineSeat
-from tui.cli.terminal import complain, progress_bar
-from tui.printing import ChatPrinter, emit, emit_json, print_summary
-from tui.safe import line
-
-TICKS_PER_REPORT = 256
+from rooms.room import TICKS_PER_WRITE, Room
+from tui.cli.terminal import complain, emit_json, progress_bar
 
 
 def play_out(room: Room, save: Path | None, force: bool, json: bool) -> None:
-    room.seats = {name: LineSeat() if seat.at_keyboard else seat for name, seat in room.seats.items()}
+    if any(seat.at_keyboard for seat in room.seats.values()):
+        from tui.cli.line_seat import LineSeat
+
+        room.seats = {name: LineSeat() if seat.at_keyboard else seat for name, seat in room.seats.items()}
     inherited = room.log.appended
     if save:
         room.save(save, force)
@@ -36,7 +34,9 @@ def play_out(room: Room, save: Path | None, force: bool, json: bool) -> None:
     if json:
         emit_json(summary)
     else:
-        emit([line()])
+        from tui.printing import print_summary
+
+        print()
         print_summary(summary)
     if room.writer and room.writer.failure:
         raise room.writer.failure
@@ -48,7 +48,7 @@ def play_out(room: Room, save: Path | None, force: bool, json: bool) -> None:
 
 
 def _play_silently(room: Room, interrupted: list[bool]) -> None:
-    budget, batch = room.log.head.spec.policy.max_ticks, 1 if room.seats else TICKS_PER_REPORT
+    budget, batch = room.log.head.spec.policy.max_ticks, 1 if room.seats else TICKS_PER_WRITE
     with progress_bar("Running") as report:
         while room.can_go_on and not interrupted:
             room.run(batch)
@@ -56,6 +56,8 @@ def _play_silently(room: Room, interrupted: list[bool]) -> None:
 
 
 def _play_aloud(room: Room, interrupted: list[bool]) -> None:
+    from tui.printing import ChatPrinter
+
     printer = ChatPrinter(room.log.head.roster, room.log.head.spec.policy.max_ticks)
     try:
         for event in room.log.between(room.tick, room.tick):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from tui.cli import options as o
-from tui.cli.terminal import complain, progress_bar
+from tui.cli.terminal import complain, emit_json, progress_bar
 
 if TYPE_CHECKING:
     from engine.log import Log
@@ -20,7 +20,7 @@ def show(
 ) -> None:
     """Print a transcript, or one participant's view of it."""
     from engine.events import Message, Stop
-    from tui.printing import ChatPrinter, emit_json, message_record, print_view
+    from tui.printing import ChatPrinter, message_record, print_view
 
     log = read_transcript(file, format, folding=bool(viewer))
     tick = log.checked_tick(at if at is None else min(at, log.ticks))
@@ -46,7 +46,7 @@ def report(file: o.File, json: o.Json = False, format: o.Format = None) -> None:
     """Print a transcript's summary and findings."""
     from tui.look import PRINTED
     from tui.matrix import matrix_lines
-    from tui.printing import emit, emit_json, print_summary, width
+    from tui.printing import emit, print_summary, width
     from tui.safe import line
 
     log = read_transcript(file, format)

@@ -1,4 +1,4 @@
-"""What commands ask of the terminal: to complain, to get consent, to show progress."""
+"""What commands ask of the terminal: to complain, to print JSON, to get consent, to show progress."""
 
 import os
 import sys
@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 from typing import TYPE_CHECKING
+
+import msgspec
 
 from engine.errors import BadInput
 
@@ -20,6 +22,14 @@ def complain(message: str) -> None:
     from tui.safe import safe
 
     print(f"jamroom: {safe(message)}", file=sys.stderr)
+
+
+def emit_json(value: object) -> None:
+    text = msgspec.json.encode(value).decode()
+    if not text.isascii() or "\x7f" in text:
+        # JSON leaves C1 controls raw, and some terminals obey them.
+        text = text.translate({code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)})
+    sys.stdout.buffer.write(text.encode() + b"\n")
 
 
 def need_terminal(instead: str, piped: bool = False) -> None:

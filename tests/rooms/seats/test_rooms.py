@@ -8,7 +8,8 @@ import pytest
 
 import jamroom
 from engine.events import Floor
-from engine.registry import PROTOCOLS
+from engine.registry import PROTOCOLS, protocol_named
+from rooms.roomfile.loader import Options, read_room
 from tests.rooms.seats.making import calls, room_file, said, seated
 from tests.rooms.seats.server import refuses, says
 
@@ -31,6 +32,20 @@ def test_each_prompt_holds_the_view_and_no_other_message(cli, server, tmp_path, 
     for call in turns:
         visible = " ".join(log.messages[seq].text for seq in log.sight(call.seat, call.tick).visible)
         assert set(re.findall(r"token\d+x", str(call.prompt))) == set(re.findall(r"token\d+x", visible))
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_no_room_makes_more_calls_than_a_bench_would_warn_of(protocol):
+    name = SHOWCASE.get(protocol, protocol)
+    ids, asked = [agent.id for agent in jamroom.load(name).log.header.room.agents], []
+
+    def ping_on(turn):
+        asked.append(turn)
+        return f"@{ids[ids.index(turn.agent) - 1]} idea {len(asked)}?"
+
+    jamroom.load(name, agents=dict.fromkeys(ids, ping_on)).run()
+    spec = read_room(name).header(Options(model="any")).room
+    assert len(asked) <= protocol_named(protocol).trial.most_calls(spec) <= 3 * len(asked)
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
@@ -149,4 +164,4 @@ def test_a_live_bench_says_what_it_may_cost_and_keeps_to_its_jobs(cli, server, t
     status, out, err = cli("bench", room, "--rooms", 6, "--jobs", 2, "--trust", "--json")
     (arm,) = json.loads(out)["arms"].values()
     assert (status, arm["stops"]["exhausted"], len(server.calls), max(most)) == (0, 6, 12, 2)
-    assert int(re.search(r"up to (\d+) calls", err)[1]) >= 12
+    assert int(re.search(r"up to (\d+) calls", err)[1]) == 12

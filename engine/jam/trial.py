@@ -1,0 +1,13 @@
+"""What a bench needs to know of a jam room."""
+
+from engine.jam.spec import JamSpec
+from engine.spec import RoomSpec
+from engine.trial import Trial
+
+
+class JamTrial(Trial):
+    def most_calls(self, spec: RoomSpec) -> int:
+        assert isinstance(spec, JamSpec)
+        policy = spec.policy
+        ticks = min(policy.max_ticks, policy.sprints * policy.turns_per_sprint * policy.ticks_per_turn)
+        return ticks * (1 + len(spec.live_seats()))  # each votes, and one speaks
