@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-JAMROOM = (sys.executable, "-m", "jamroom")
+JAMROOM = (Path(sys.executable).with_name("jamroom"),)
 
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 

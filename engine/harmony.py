@@ -30,6 +30,11 @@ class Harmony(Struct, frozen=True):
 class CognitiveHarmony:
     """Conflict is conserved: at every tick it is resolved + dissipated + still open."""
 
+    __slots__ = (
+        "_approving", "_open_since", "_pairs", "_possible_conflict", "_rejecting", "_signal", "_stances",
+        "_ticks_with_approval", "agreement_count", "conflict_count", "dissipated", "resolved", "ticks",
+    )  # fmt: skip
+
     def __init__(self) -> None:
         self.ticks = 0
         self.agreement_count = 0

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Generator, Iterable
-from copy import copy
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 from msgspec import Struct
@@ -36,8 +35,8 @@ class Phases(Struct, frozen=True):
 class Protocol(ABC, Generic[Spec]):
     """Each tick the conductor calls `prepare`, `choose`, `follow_up` and `ending`, in that order.
 
-    Only `fold` may change the instance, and it may alter its lists, dicts and deques only at
-    the top level, since that is how deep a checkpoint copies.
+    `__init__` sets every attribute. Only `fold` may change them, and it may alter lists, dicts and
+    deques only at the top level, since that is how deep a checkpoint copies.
     """
 
     spec_type: type[Spec]
@@ -51,10 +50,10 @@ class Protocol(ABC, Generic[Spec]):
         self.spec = spec
 
     def copy(self) -> Self:
-        twin = copy(self)
-        for name, value in vars(twin).items():
-            if isinstance(value, list | dict | deque):
-                setattr(twin, name, value.copy())
+        twin = type(self)(self.spec)
+        for name in vars(twin):  # not our own: once Python has handed that out, every attribute is slower to reach
+            value = getattr(self, name)
+            setattr(twin, name, value.copy() if isinstance(value, list | dict | deque) else value)
         return twin
 
     @abstractmethod

@@ -14,6 +14,9 @@ REMEMBERED_LENGTH = 500
 
 
 class Roster:
+    # What every tick reads is in slots, which are quicker. The dictionary holds the cached properties.
+    __slots__ = ("__dict__", "_remembered", "active", "agents", "away", "desks", "people", "retired", "spec")
+
     def __init__(
         self, spec: RoomSpec, desks: Mapping[str, tuple[str, ...]], retired: frozenset[str] = frozenset()
     ) -> None:

@@ -37,6 +37,11 @@ class Usage(Struct, frozen=True):
 
 
 class State:
+    __slots__ = (
+        "_closed", "floor", "harmony", "lines_used", "messages", "protocol", "recent", "roster", "spec", "stance_trail",
+        "stop", "tick", "timed_cues_played", "turns", "untimed_cues_played", "usage", "veils",
+    )  # fmt: skip
+
     def __init__(self, spec: RoomSpec) -> None:
         self.spec = spec
         self.roster = Roster.opening(spec)

@@ -50,11 +50,12 @@ def take_keys_from_terminal() -> None:
 def get_consent(spec: "RoomSpec", options: "Options", trust: bool, folder: str) -> list[str]:
     """Show what the room would run or call, and ask. Returns what is now allowed."""
     from rooms.seats.seating import asked_for, needs_consent
-    from tui.safe import safe
 
     actions = needs_consent(spec, folder=folder)
     unasked = [action for action in actions if action not in asked_for(options)]
     if unasked and not trust:
+        from tui.safe import safe
+
         listed = "".join(f"\n  - {action}" for action in unasked)
         if not (sys.stdin.isatty() and sys.stderr.isatty()):
             raise BadInput(f"this room would:{listed}\nGive --trust to allow that.")
