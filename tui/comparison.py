@@ -69,7 +69,7 @@ def _last_shared(log: Log, parted: int, width: int) -> list[Text]:
     if not (parted and (shared := log.state_at(parted - 1).messages)):
         return []
     last = log.messages[shared - 1]
-    return hanging(_label(f"tick {last.tick:,}", False), _told(last, log), width)[:MOST_LINES]
+    return hanging(_label(f"tick {last.tick:,}", False), _told(last, log), width, MOST_LINES)
 
 
 def _parting(a: Log, b: Log, part: Parting, width: int) -> Iterator[Text]:

@@ -24,6 +24,7 @@ class Playback:
         self.playing = playing
         self.bpm = bpm
         self.rushing = False  # at top tempo until the next pause
+        self.destination = math.inf  # the tick at which a rush ends
         self.breakpoint: Breakpoint | None = None
         self.on_break: Callable[[bool], None] = lambda hit: None  # False: the end came first
         self.progress: Progress | None = None
@@ -70,6 +71,16 @@ class Playback:
 
     def pause(self) -> None:
         self.playing = self.rushing = False
+        self.destination = math.inf
+
+    @property
+    def can_rush(self) -> bool:
+        """Live seats may cost money, so they are never raced."""
+        return self.room is not None and self.room.can_go_on and not self.room.seats
+
+    def rush(self, destination: float = math.inf) -> None:
+        self.playing = self.rushing = True
+        self.destination = destination
 
     def seek(self, tick: int) -> None:
         self.tick = max(0, min(tick, self.last_tick))
@@ -89,7 +100,7 @@ class Playback:
 
     def play(self, ticks: float, seconds: float) -> None:
         """Go on by up to `ticks` within `seconds`, and pause at a breakpoint or at the very end."""
-        deadline = time.monotonic() + seconds
+        deadline, ticks = time.monotonic() + seconds, min(ticks, self.destination - self.tick)
         while ticks > 0 and time.monotonic() < deadline:
             start = self.tick
             # A room is played a tick at a time, so that it never runs past its breakpoint.
@@ -104,8 +115,10 @@ class Playback:
             if self.playing and self.breakpoint:
                 self.on_break(False)
             self.pause()
+        elif self.tick >= self.destination:
+            self.pause()
         elif self.waiting:
-            self.rushing = False
+            self.rushing, self.destination = False, math.inf
 
     @property
     def _last_checkable_tick(self) -> int:

@@ -105,9 +105,16 @@ def wrapped(text: Text, width: int, most: int | None = None) -> list[Text]:
     return lines
 
 
-def hanging(head: Text, text: Text, width: int) -> list[Text]:
-    """`text` wrapped beside `head`, with later lines indented to match."""
-    lines = wrapped(text, width - head.cell_len)
+def hanging(head: Text, text: Text, width: int, most: int | None = None) -> list[Text]:
+    """`text` wrapped beside `head`, with later lines indented to match. An ellipsis shows a cut after `most`."""
+    width -= head.cell_len
+    lines = wrapped(text, width, most)
+    if most is not None and len(lines) > most:
+        lines = lines[:most]
+        for last in lines[-1:]:
+            last.rstrip()
+            last.truncate(max(1, width - 1))
+            last.append("…", last.spans[-1].style if last.spans else None)
     return [line(head if number == 0 else " " * head.cell_len, part) for number, part in enumerate(lines)]
 
 

@@ -1,5 +1,6 @@
 """All that the screen shows of one tick, worked out once and handed to every widget."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -19,6 +20,7 @@ from tui.viewpoint import Viewpoint
 
 HISTORY_TICKS = 24
 COMPARED_MESSAGES = 8
+SHARED_MESSAGES = 100
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,13 @@ class Scene:
         texts = [m.text if m.kind == "message" else "" for m in self.log.messages[first : self.messages]]
         ends = [min(moment.messages, self.messages) - first for moment in self.history]
         return [repetition(texts[max(0, end - COMPARED_MESSAGES - 1) : end]) if end > 0 else None for end in ends]
+
+    @cached_property
+    def shares(self) -> dict[str, float]:
+        """Each author's share of the latest talk."""
+        latest = self.log.messages[max(0, self.messages - SHARED_MESSAGES) : self.messages]
+        counts = Counter(message.author for message in latest if message.kind == "message")
+        return {author: count / counts.total() for author, count in counts.items()}
 
     @cached_property
     def participants(self) -> list[str]:

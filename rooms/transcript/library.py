@@ -28,6 +28,12 @@ def new_path(spec: RoomSpec) -> Path:
     return next(path for path in paths if not os.path.lexists(path))
 
 
+def name_and_time(path: Path) -> tuple[str, str]:
+    """The two parts of a name that `new_path` made."""
+    made = re.fullmatch(r"(.*)-(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)\d\d(?:-\d+)?", path.stem)
+    return (made[1], "{}-{}-{} {}:{}".format(*made.groups()[1:])) if made else (path.stem, "")
+
+
 def recent(most: int = 8) -> list[Path]:
     try:
         return sorted(folder().glob("*.jsonl"), key=lambda path: path.stat().st_mtime, reverse=True)[:most]

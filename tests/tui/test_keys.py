@@ -186,3 +186,27 @@ def test_markup_and_escape_codes_show_as_text(tmp_path, protocol):
         assert "x[red]y ␛[31m" in user.text
 
     watch(scene, paused(room, 12), size=(160, 40))
+
+
+def test_going_to_a_later_tick_plays_up_to_it():
+    playback = paused("launch")
+
+    async def scene(user):
+        await user.answer("g", "24")
+        await user.until(lambda: not playback.playing)
+        assert playback.tick == playback.last_tick == 24
+
+    watch(scene, playback)
+
+
+def test_the_side_boxes_say_what_fits_and_vanish_when_nothing_does():
+    async def tall(user):
+        await user.until("This room")
+        assert "max_hops" in user.text and "#backend #outreach" in user.text and "23%" in user.text
+
+    async def short(user):
+        await user.until("FINISHED")
+        await user.until(lambda: "Voices" not in user.text)
+
+    watch(tall, paused("launch", 21))
+    watch(short, paused("riff", 99), size=(80, 24))

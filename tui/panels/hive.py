@@ -27,7 +27,7 @@ class HivePanel(Readout):
             topic = clickable(line((f"#{standing.topic}", look.accent + BOLD)), "cited", standing.opened)
             lines.append(spread(topic, _tally(standing, hive.spec.quorum, scene), width))
             if roomy and len(hive.standings) <= 5:
-                lines += hanging(line("  "), _names(standing, scene), width)[:2]
+                lines += hanging(line("  "), _names(standing, scene), width, 2)
         lines = around(lines, 0, 10 if roomy else 4, look.dim) or [line(("nothing is proposed yet", look.dim + ITALIC))]
         return lines + wrapped(_reveal(scene), width) if hive.dealt else lines
 

@@ -24,6 +24,7 @@ GAUGES = {
     "strain": "Conflict as a share of the most that was possible. Above .70, tension is marked !.",
     "score": "Agreeing pairs less conflicting pairs.",
     "(est.)": 'In plain chat, stances are estimated from "+1", "I disagree" and the like.',
+    "% of talk": "Each seat's share of the last 100 messages.",
     "no signal": "Nobody has taken a side in the last two bars.",
 }
 

@@ -5,6 +5,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
@@ -14,10 +15,10 @@ from textual.widgets.option_list import Option
 
 from engine.errors import BadInput
 from rooms.roomfile.catalogue import listings
-from rooms.transcript.library import recent
+from rooms.transcript.library import name_and_time, recent
 from tui.keys import binding, labels
 from tui.look import BOLD, REVERSE
-from tui.safe import line, safe_line
+from tui.safe import fitted, line, safe_line
 from tui.themes import look_of
 from tui.widgets.hints import hint
 from tui.widgets.preview import Preview
@@ -28,11 +29,12 @@ if TYPE_CHECKING:
 
 FILE = "file:"
 LIST_FROM = 24  # columns; Textual's list crashes in a few
+NAME_WIDTH = 18
 
 
 class Lobby(Screen[None]):
     AUTO_FOCUS = "OptionList"
-    HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (LIST_FROM, "-narrow"), (64, "-normal")]
+    HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (LIST_FROM, "-narrow"), (40, "-stacked"), (110, "-wide")]
     BINDINGS = [
         Binding("o", "open_file", "Open a room file or a transcript", show=False),
         Binding("b", "bench", "Bench this room on many seeds", show=False),
@@ -71,13 +73,17 @@ class Lobby(Screen[None]):
         options = []
         for protocol, rooms in groupby(listings(), lambda listing: listing.protocol):
             options.append(Option(line((protocol.upper(), look.dim + BOLD)), disabled=True))
-            options += [Option(line(" ", room.name), room.name) for room in rooms]
+            options += [Option(self._entry(room.name, room.about), room.name) for room in rooms]
         if paths := recent():
             options.append(Option(line(("RECENT", look.dim + BOLD)), disabled=True))
-            options += [Option(line(" ", path.stem), f"{FILE}{path}") for path in paths]
+            options += [Option(self._entry(*name_and_time(path)), f"{FILE}{path}") for path in paths]
         chosen = self._choices.highlighted or 1
         self._choices.set_options(options)
         self._choices.highlighted = min(chosen, len(options) - 1)
+
+    def _entry(self, name: str, about: str) -> Text:
+        """The first sentence says what a room teaches. The preview has the rest."""
+        return line(fitted(line(" ", name), NAME_WIDTH), " ", (about.partition(". ")[0], look_of(self.app).dim))
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         choice = event.option.id or ""

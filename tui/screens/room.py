@@ -82,7 +82,10 @@ class RoomScreen(TimeCommands, ViewCommands, MessageCommands):
                 parent=playback.log, parent_name=playback.name, tick=tick, say=request.say, edit=request.edit,
                 desk=self.viewpoint.desk or GENERAL, options=Options(settings=parse_settings(request.settings, "")),
             )  # fmt: skip
-            fork.spec()
+            try:
+                fork.spec()
+            except BadInput as error:  # the dialog is about this run, so its file needs no naming
+                raise BadInput(str(error).removeprefix(f"{playback.name}: ")) from None
             return fork
 
         self.app.push_screen(ForkDialog(tick, editable, planned), self._fork)

@@ -28,7 +28,8 @@ from tui.widgets.hints import Hints
 from tui.widgets.metronome import Metronome
 from tui.widgets.prompt import Prompt
 from tui.widgets.readout import Readout
-from tui.widgets.seats import Seats, Voices
+from tui.widgets.seats import Seats
+from tui.widgets.spare import Spare
 from tui.widgets.timeline import Timeline
 from tui.widgets.topbar import TopBar
 from tui.widgets.why import Why
@@ -60,6 +61,7 @@ class Stage(Screen[None]):
         self.prompt = Prompt()
         self.panes = [ChatPane(number) for number in range(MOST_PANES)]
         self.scene: Scene
+        self._spare = Spare()
         self._readouts: list[Readout] = []
         self._unsaved = ""
         self._protocol = playback.log.header.room.protocol
@@ -77,7 +79,7 @@ class Stage(Screen[None]):
                 yield Gauges(classes="box")
                 yield from panels_for(self._protocol)
                 yield Findings(classes="box")
-                yield Voices(classes="box")
+                yield self._spare
         yield Banner()
         yield Metronome()
         yield Timeline()
@@ -110,6 +112,7 @@ class Stage(Screen[None]):
         classes["-no-left"] = width < SEATS_COLUMN_FROM or beside_right - 24 < panes * COMFORTABLE_PANE
         classes["-no-right"] = beside_right < panes * (NARROWEST_PANE if panes == 1 else COMFORTABLE_PANE)
         classes["-short"] = self.app.size.height < 30
+        classes["-tall"] = self.app.size.height >= 50
         for name, wanted in classes.items():
             if wanted != self.has_class(name):
                 self.set_class(wanted, name)
@@ -122,6 +125,7 @@ class Stage(Screen[None]):
         shown = scene.roster.desks if self.viewpoint.desk is None else [self.viewpoint.desk]
         self.viewpoint.read_up_to |= dict.fromkeys(shown, scene.messages)
         self._arrange()
+        self._spare.arrange_for(len(scene.roster.agents))
         for readout in self._readouts:
             readout.show(scene)
         if self.playback.unsaved not in ("", self._unsaved):

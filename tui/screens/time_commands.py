@@ -34,13 +34,13 @@ class TimeCommands(Stage):
         self.go_to(0)
 
     def action_end(self) -> None:
-        playback, room = self.playback, self.playback.room
-        # Live seats may cost money, so they are never raced.
-        rush = playback.at_end and room is not None and room.can_go_on and not room.seats
+        playback, was_at_end = self.playback, self.playback.at_end
         self.go_to(playback.last_tick)
-        if rush or playback.following or playback.progress:
-            playback.playing, playback.rushing = True, rush
-            self.moved()
+        if was_at_end and playback.can_rush:
+            playback.rush()
+        elif playback.following or playback.progress:
+            playback.playing = True
+        self.moved()
 
     def action_faster(self) -> None:
         self.playback.change_tempo(faster=True)
@@ -52,16 +52,23 @@ class TimeCommands(Stage):
         self.moved()
 
     def action_go_to(self) -> None:
+        playback = self.playback
+
         def go(text: str) -> None:
             digits = text.replace(",", "").replace("_", "")
             if digits.isdecimal() and len(digits) < 19:
                 self.go_to(int(digits))
-                if int(digits) > self.playback.last_tick:
-                    self.tell(f"The latest tick is {self.playback.last_tick:,}.")
+                if int(digits) > playback.last_tick and playback.can_rush:
+                    playback.rush(int(digits))
+                    self.moved()
+                elif int(digits) > playback.last_tick:
+                    self.tell(f"The latest tick is {playback.last_tick:,}.")
             elif text:
                 self.tell(f'"{text}" is not a tick. Give a whole number.', "warning")
 
-        self.prompt.ask("go to tick", f"0 to {self.playback.last_tick:,}", go)
+        self.prompt.ask(
+            "go to tick", f"0 to {playback.last_tick:,}{'; a later one is played first' * playback.can_rush}", go
+        )
 
     def action_next_finding(self) -> None:
         self._jump_to_finding(forward=True)

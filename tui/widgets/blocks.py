@@ -42,22 +42,28 @@ class Blocks:
         if row not in self._made:
             message = self.scene.message(self.rows.seq(row))
             lines = self._before(row, message) + (self._message(message) if message else self._after())
-            self._made[row] = [Text(), *lines] if self.airy and row and lines else lines
+            apart = self.airy and row and lines and not (message and self._continues(row, message))
+            self._made[row] = [Text(), *lines] if apart else lines
         return self._made[row]
 
-    def _rule(self, words: str, style: Style, stroke: str = "─") -> Text:
-        text = line((f" {stroke * 2} ", self.look.faint), (words, style), " ")
-        return fitted(line(text, (stroke * max(0, self.width - text.cell_len), self.look.faint)), self.width)
+    def _continues(self, row: int, message: Message) -> bool:
+        """Whether it belongs to the same turn as the row above, as a tool call does."""
+        above = self.scene.message(self.rows.seq(row - 1))
+        return above is not None and (above.tick, above.author) == (message.tick, message.author)
+
+    def _rule(self, words: str, style: Style, stroke: str = "─") -> list[Text]:
+        *lines, last = hanging(line((f" {stroke * 2} ", self.look.faint)), line((words, style)), self.width, 2)
+        return [*lines, line(last, " ", (stroke * max(0, self.width - last.cell_len - 1), self.look.faint))]
 
     def _before(self, row: int, message: Message | None) -> list[Text]:
         if hidden := self.rows.hidden_before(row):
-            return [self._rule(hidden_line(hidden), self.look.dim + ITALIC, "┄")]
+            return self._rule(hidden_line(hidden), self.look.dim + ITALIC, "┄")
         if self.viewer or self.rows.narrowed:
             return []
         captions = self._captions(self.scene.message(self.rows.seq(row) - 1), message)
         if len(captions) > MOST_CAPTIONS:
             captions[: 1 - MOST_CAPTIONS] = [f"{len(captions) - MOST_CAPTIONS + 1} earlier events"]
-        return [self._rule(caption, self.look.dim) for caption in captions]
+        return [text for caption in captions for text in self._rule(caption, self.look.dim)]
 
     def _captions(self, previous: Message | None, message: Message | None) -> list[str]:
         last = message.tick if message else self.scene.tick
@@ -83,12 +89,12 @@ class Blocks:
             del lines[FOLDED_AFTER[message.kind] - 1 :]
             lines.append(fitted(line((f"… {size}: {scene.key('open')} opens it", look.dim + ITALIC)), text_width))
         if current and not self.viewer and not scene.viewpoint.why and (reason := short_reason(scene, message)):
-            lines += hanging(line(("↳ ", look.dim)), line((reason, look.dim + ITALIC)), text_width)[:2]
+            lines += hanging(line(("↳ ", look.dim)), line((reason, look.dim + ITALIC)), text_width, 2)
         following = scene.message(message.seq + 1)
         ends_its_tick = following is None or following.tick > message.tick
         for finding in scene.findings_noticed.get(message.tick, ()) if ends_its_tick and not self.viewer else ():
             text = line((finding.kind, look.warn + BOLD), (f" {finding.detail}", look.warn))
-            lines += hanging(line(("◆ ", look.warn)), text, text_width)[:3]
+            lines += hanging(line(("◆ ", look.warn)), text, text_width, 3)
         return self._attributed(message.author, str(message.tick), lines, message.seq, current)
 
     def _attributed(self, author: str, tick: str, lines: list[Text], seq: int, current: bool) -> list[Text]:
@@ -121,7 +127,7 @@ class Blocks:
                 playback.thinking, str(scene.tick + 1), lines[-FOLDED_AFTER["message"] :], -1, False
             )
         if not scene.settled and (self.viewer or self.rows.narrowed):
-            return [self._rule("still reading: this view is not complete yet", self.look.warn)]
+            return self._rule("still reading: this view is not complete yet", self.look.warn)
         return [] if len(self.rows) else [line((" No messages here yet.", self.look.dim + ITALIC))]
 
 

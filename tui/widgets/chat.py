@@ -126,7 +126,7 @@ def _brief(scene: Scene, viewer: str | None, width: int, most: int) -> list[Text
     look, source = scene.look, scene.log.header.source
     if viewer and source and not source.records_sight:
         words = "The source does not record who saw what, so nothing is hidden."
-        return hanging(line(" "), line((words, look.warn + ITALIC)), width)[:most]
+        return hanging(line(" "), line((words, look.warn + ITALIC)), width, most)
     if viewer is None or viewer not in scene.roster.agents:
         return []
     facts = briefing_for(scene.state, viewer)

@@ -3,11 +3,14 @@
 from rich.text import Text
 
 from tui.look import BOLD
+from tui.prose import hanging
 from tui.safe import fitted, line
 from tui.scene import Scene
 from tui.widgets.readout import Readout, around, clickable
 
 MOST_LISTED = 100
+MOST_EXPLAINED = 4
+MOST_DETAIL_LINES = 3
 
 
 class Findings(Readout):
@@ -19,10 +22,18 @@ class Findings(Readout):
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         look, listed = scene.look, scene.findings[-MOST_LISTED:]
+        explained = self.screen.has_class("-tall") and len(listed) <= MOST_EXPLAINED
         lines = []
         for finding in listed:
             first, last = finding.ticks[0], min(finding.ticks[1], scene.tick)
             ticks = f" {first}" if first == last else f" {first}–{last}"
-            text = line((f"◆ {finding.kind}", look.warn + BOLD), (ticks, look.dim), " ", ", ".join(finding.who))
-            lines.append(clickable(fitted(text, width), "tick", first))
+            text = line(
+                (f"◆ {finding.kind}", look.warn + BOLD),
+                (ticks, look.dim),
+                f" {', '.join(finding.who)}" * (not explained),
+            )
+            rows = [fitted(text, width)]
+            if explained:
+                rows += hanging(line("  "), line((finding.detail, look.dim)), width, MOST_DETAIL_LINES)
+            lines += [clickable(row, "tick", first) for row in rows]
         return around(lines, len(lines) - 1, height, look.dim)

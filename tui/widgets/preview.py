@@ -13,7 +13,7 @@ from rooms.room import Room
 from rooms.roomfile.loader import Options, read_room
 from rooms.transcript.reader import Reader
 from tui.look import BOLD, ITALIC, Look
-from tui.prose import body, hanging, wrapped
+from tui.prose import body, hanging, tags, wrapped
 from tui.safe import fitted, line, safe_line
 from tui.themes import look_of
 
@@ -51,9 +51,9 @@ class Preview(Widget):
         spec, roster = log.header.room, log.head.roster
         cast = Text("  ").join(line(look.name(agent.id, roster)) for agent in spec.agents[:40])
         head = [
-            *wrapped(line((spec.about, BOLD)), width)[: 3 * bool(spec.about)],
+            *hanging(Text(), line((spec.about, BOLD)), width, 3 * bool(spec.about)),
             *wrapped(line((f"{spec.protocol}: {log.head.protocol.summary.lower()}", look.dim)), width),
-            *wrapped(cast, width)[:2],
+            *hanging(Text(), cast, width, 2),
             line(("─" * width, look.faint)),
         ]
         foot = [line(("─" * width, look.faint)), *_outcome(log, look, width)] if self._whole else []
@@ -62,7 +62,7 @@ class Preview(Widget):
         name_width = min(12, max((line(message.author).cell_len for message in spoken), default=0)) + 1
         for message in spoken:
             name = fitted(line(look.name(message.author, roster)), name_width)
-            talk += hanging(name, body(message, roster, look, most=400), width)[:4]
+            talk += hanging(name, line(tags(message, roster, look), body(message, roster, look, most=400)), width, 4)
         space = max(0, height - len(head) - len(foot))
         return Text("\n").join([*head, *(talk + [Text()] * space)[:space], *foot])
 

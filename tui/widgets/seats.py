@@ -2,13 +2,16 @@
 
 from rich.text import Text
 
+from engine.events import GENERAL
 from engine.state import Usage
 from tui.look import BOLD, ITALIC, REVERSE
+from tui.prose import hanging
 from tui.safe import fitted, line, spread
 from tui.scene import Scene
 from tui.widgets.readout import Readout, around, clickable
 
 MOST_LISTED = 300
+DETAILS = (4, 2, 1, 0)  # lines about each seat: the first that fits
 
 
 def _listed(scene: Scene, participants: list[str]) -> tuple[list[str], int]:
@@ -48,6 +51,10 @@ def _about(scene: Scene, who: str) -> str:
     return " · ".join(filter(None, [kind, agent.role])) or "scripted" * bool(agent.script)
 
 
+def _desks(scene: Scene, who: str) -> list[str]:
+    return [f"#{desk}" for desk, members in scene.roster.desks.items() if desk != GENERAL and who in members]
+
+
 def _cost(usage: Usage) -> str:
     """Failures, tokens and the mean wait, short enough for the column."""
     tokens = usage.tokens_in + usage.tokens_out
@@ -59,19 +66,29 @@ def _cost(usage: Usage) -> str:
 
 class Seats(Readout):
     def titles(self, scene: Scene) -> tuple[str, str]:
-        return "Seats", "click to view as"
+        return "Seats · % of talk", "click to view as"
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         listed, focus = _listed(scene, scene.participants)
-        abouts = [_about(scene, who) for who in listed]
-        roomy = any(abouts) and (not height or 2 * len(listed) <= height)
-        lines = []
-        for number, (who, about) in enumerate(zip(listed, abouts, strict=True), 1):
-            stance = line(scene.look.stance(scene.now.stances.get(who, 0))) if who in scene.roster.agents else Text()
-            rows = [spread(_label(scene, who, number), stance, width)]
-            rows += [fitted(line(("  " + about, scene.look.dim)), width)] * roomy
-            lines += [clickable(row, "viewer", who) for row in rows]
+        lines: list[Text] = []
+        for detail in (detail for detail in DETAILS if detail == 0 or 2 * len(listed) <= height):
+            seats = [_seat(scene, who, number, width, detail) for number, who in enumerate(listed, 1)]
+            lines = [row for seat in seats for row in seat]
+            if len(lines) + len(seats) <= height:
+                return [row for seat in seats for row in (*seat, Text())]
+            if len(lines) <= height:
+                break
         return around(lines, focus, height, scene.look.dim)
+
+
+def _seat(scene: Scene, who: str, number: int, width: int, detail: int) -> list[Text]:
+    look, share = scene.look, scene.shares.get(who, 0.0)
+    rows = [spread(_label(scene, who, number), line((f"{share:.0%}" * bool(share), look.dim)), width)]
+    if detail and (about := _about(scene, who)):
+        rows += hanging(line("  "), line((about, look.dim)), width, detail)
+    if detail > 1 and (desks := _desks(scene, who)):
+        rows += hanging(line("  "), line((" ".join(desks), look.accent + ITALIC)), width, 1)
+    return [clickable(row, "viewer", who) for row in rows]
 
 
 class Voices(Readout):

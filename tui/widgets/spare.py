@@ -1,0 +1,70 @@
+"""What is left of the right column: the voices, and under them, if there is room, what the room is."""
+
+from collections.abc import Iterator
+
+import msgspec
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from engine.spec import PhasedPolicy, Policy
+from tui.look import BOLD, Look
+from tui.prose import hanging
+from tui.safe import line, spread
+from tui.scene import Scene
+from tui.widgets.readout import Readout, around
+from tui.widgets.seats import Voices
+
+BORDER_LINES = 2
+FEWEST_ABOUT_LINES = 4
+
+
+class About(Readout):
+    def titles(self, scene: Scene) -> tuple[str, str]:
+        return "This room", f"{scene.key('fork')} forks and changes it"
+
+    def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
+        look, header, spec = scene.look, scene.log.header, scene.state.spec
+        words = [f"Forked at tick {header.forks[-1].tick:,}." if header.forks else spec.about]
+        if header.source:
+            sight = "records" if header.source.records_sight else "does not record"
+            words.append(f"Imported from {header.source.format}, which {sight} who saw what.")
+        lines = hanging(Text(), line(" ".join(filter(None, words)) or scene.state.protocol.summary), width, height)
+        if (header.source and not header.forks) or len(lines) + 2 >= height:
+            return lines
+        return around([*lines, Text(), *_settings(spec.policy, look, width)], 0, height, look.dim)
+
+
+def _settings(policy: Policy, look: Look, width: int) -> Iterator[Text]:
+    """What sets this room apart comes first, and what every protocol shares comes last."""
+    defaults = type(policy)()
+    usual = {key: getattr(policy, key) == getattr(defaults, key) for key in policy.__struct_fields__}
+    for key in sorted(usual, key=lambda key: (usual[key], key in PhasedPolicy.__struct_fields__)):
+        name, value = line((f"{key} ", look.dim)), line((_written(getattr(policy, key)), "" if usual[key] else BOLD))
+        fits = name.cell_len + value.cell_len <= width
+        yield from [spread(name, value, width)] if fits else hanging(name, value, width, 3)
+
+
+def _written(value: object) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(map(_written, value)) or "none"
+    return value or "none" if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
+class Spare(Vertical):
+    def __init__(self) -> None:
+        super().__init__()
+        self._voices = 0
+
+    def compose(self) -> ComposeResult:
+        yield Voices(classes="box")
+        yield About(classes="box")
+
+    def arrange_for(self, voices: int) -> None:
+        self._voices = voices
+        height = self.size.height
+        self.set_class(height <= BORDER_LINES, "-cramped")
+        self.set_class(height >= voices + FEWEST_ABOUT_LINES + 2 * BORDER_LINES, "-roomy")
+
+    def on_resize(self) -> None:
+        self.arrange_for(self._voices)
