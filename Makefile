@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint snapshots
+.PHONY: run test lint snapshots pictures
 
 run: .venv/.run
 	@$(BIN)/jamroom $(ARGS)
@@ -17,6 +17,9 @@ lint: .venv/.dev
 
 snapshots: .venv/.dev
 	$(BIN)/pytest tests/tui/test_snapshots.py --snapshot-update
+
+pictures: .venv/.dev
+	$(BIN)/python docs/pictures/take.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "jamroom needs Python 3.11 or later: try make PYTHON=python3.11")'

@@ -1,0 +1,49 @@
+"""Takes the manual's pictures from the real screens. Run it with `make pictures`."""
+
+import asyncio
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from textual.screen import Screen
+
+from rooms.room import Room
+from tui.app import Jamroom
+from tui.launching import Programme
+from tui.playback import Playback
+from tui.screens.room import RoomScreen
+
+SIZE = (124, 38)
+PICTURES = {  # a room, a tick and the keys to press
+    "launch": ("launch", 21, "w"),
+    "split": ("hive", 4, "s"),
+    "jam": ("jam", 14, ""),
+    "hive": ("hive", 10, ""),
+    "riff": ("riff", 12, ""),
+    "crew": ("crew-anarchy", 22, ""),
+}
+
+
+def screen_of(name: str, tick: int) -> Callable[[], Screen[None]]:
+    room = Room.open(Programme.read(name).header())
+    room.run(tick)
+    return lambda: RoomScreen(Playback(room))
+
+
+async def take(room: str, tick: int, keys: str) -> str:
+    app = Jamroom(screen_of(room, tick))
+    async with app.run_test(size=SIZE) as pilot:
+        await pilot.press(*keys.split())
+        await pilot.pause()
+        picture = app.export_screenshot(title=f"jamroom watch {room}", simplify=True)
+    return re.sub(r"@font-face\s*\{.*?\}", "", picture, flags=re.DOTALL)  # it would fetch the font
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as folder:
+        os.environ["JAMROOM_CONFIG_DIR"] = folder
+        os.environ.pop("NO_COLOR", None)
+        for name, view in PICTURES.items():
+            Path(__file__).with_name(f"{name}.svg").write_text(asyncio.run(take(*view)), encoding="utf-8")
