@@ -1,5 +1,6 @@
 """The base of every part of the room screen: lines of text drawn from a scene, on the Line API."""
 
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events
@@ -38,7 +39,7 @@ class Readout(Widget):
         self.scene: Scene | None = None
         self._drawn: dict[Size, list[Text]] = {}
         self._titles = ("", "")
-        self._base = Style()
+        self._frame = Size(0, 0), Style()
         self._measured: tuple[int, int] | None = None
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
@@ -66,6 +67,8 @@ class Readout(Widget):
             self.refresh(layout=bool(resized))
 
     def _lines(self, size: Size) -> list[Text]:
+        if size not in self._drawn and 0 < size.height == len(wished := self._drawn.get(Size(size.width, 0), [])):
+            self._drawn[size] = wished  # it was given the height that it asked for
         if size not in self._drawn:
             self._drawn[size] = self.draw(self.scene, *size) if self.scene and size.width > 0 else []
         return self._drawn[size]
@@ -75,16 +78,19 @@ class Readout(Widget):
         return self._measured[1]
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._base = self.rich_style  # too slow to work out for every line
+        self._frame = self.size, self.rich_style  # too slow to work out for every line
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        lines, width, base = self._lines(self.size), self.size.width, self._base
+        size, base = self._frame
+        lines = self._lines(size)
         if y >= len(lines):
-            return Strip.blank(width, base)
+            return Strip.blank(size.width, base)
         text = lines[y]
         fill = base + text.style if isinstance(text.style, Style) else base
-        return Strip(text.render(self.app.console)).apply_style(fill).adjust_cell_length(width, fill)
+        # A strip is costly to make, so this one is made last and once.
+        segments = [Segment(words, fill + style) for words, style, _ in text.render(self.app.console)]
+        return Strip(Segment.adjust_line_length(segments, size.width, fill), size.width)
 
     def on_click(self, event: events.Click) -> None:
         for target in CLICK_TARGETS:
