@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+import jamroom
+
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )
@@ -31,3 +33,18 @@ def cli(capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def small_pages(monkeypatch):
+    """A short transcript is then read as a long one is, in many pages."""
+    monkeypatch.setattr("rooms.transcript.paged.PAGE_BYTES", 600)
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """The path of a saved run of the launch room."""
+    room = jamroom.load("launch")
+    room.save(tmp_path / "launch.jsonl")
+    room.run()
+    return tmp_path / "launch.jsonl"

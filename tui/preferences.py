@@ -8,7 +8,7 @@ from platformdirs import user_config_path
 
 from engine.errors import BadInput, unknown
 from rooms.files import decoded, reading
-from rooms.roomfile.loader import parse_toml
+from rooms.roomfile.syntax import parse_toml
 from tui.keys import COMMANDS
 
 

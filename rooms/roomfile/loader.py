@@ -1,7 +1,5 @@
 """From a room's name or file, and the options given with it, to its resolved definition."""
 
-import re
-import tomllib
 from collections.abc import Mapping
 from copy import deepcopy
 from os import PathLike
@@ -23,15 +21,7 @@ from rooms.roomfile.places import line_of, spelt
 from rooms.roomfile.sense import check_sense, check_size
 from rooms.roomfile.settings import apply_setting
 from rooms.roomfile.shape import UnknownKey, conformed, keys_of, shape_of
-
-_TOML_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
-_TOML_MENDS = {
-    "Invalid value": ' Text goes in straight quotes, as in id = "ada"; true and false are lower case.',
-    "Cannot overwrite": " A key is set twice. Is an [[agents]] line missing above it?",
-    "Cannot declare": " A table that repeats takes double brackets, as in [[agents]].",
-    "Illegal character": ' Is a closing quote missing? Text of several lines goes between """ marks.',
-    "Unescaped": " Double the backslash, or use 'single quotes'.",
-}
+from rooms.roomfile.syntax import parse_toml
 
 
 class Options(Struct, frozen=True, kw_only=True):
@@ -139,29 +129,6 @@ def read_room(room: str | PathLike[str]) -> RoomFile:
         raise BadInput(f"{room}: a room file is over the limit of {limits.ROOM_FILE_BYTES // limits.MEGABYTE} MB.")
     text = decoded(data, room)
     return RoomFile(str(room), {"name": path.stem} | parse_toml(text, str(room)), text, path.parent)
-
-
-def parse_toml(text: str, label: str) -> dict[str, Any]:
-    try:
-        tables = tomllib.loads(text)
-        if _depth(tables) > limits.NESTING:
-            raise RecursionError
-    except RecursionError:
-        raise BadInput(f"{label}: it is nested beyond the limit of {limits.NESTING} levels.") from None
-    except ValueError as error:
-        if text.lstrip().startswith(("{", "[{")):
-            raise BadInput(f"{label}: this is JSON, not a room file. For a transcript, use replay.") from None
-        found = _TOML_PLACE.fullmatch(str(error))
-        fault = found[1] if found else str(error)
-        where = f", line {found[2]}, column {found[3]}" if found and found[2] else ""
-        mend = next((mend for start, mend in _TOML_MENDS.items() if fault.startswith(start)), "")
-        raise BadInput(f"{label}{where}: not valid TOML: {fault[0].lower()}{fault[1:]}.{mend}") from None
-    return tables
-
-
-def _depth(value: object) -> int:
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
-    return 0 if inner is None else 1 + max(map(_depth, inner), default=0)
 
 
 def _misplaced(error: UnknownKey, protocol: str) -> BadInput | None:

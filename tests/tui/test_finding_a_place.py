@@ -16,18 +16,7 @@ from tui.scene import Scene
 from tui.search import matches
 from tui.viewpoint import Viewpoint
 
-
-@pytest.fixture(autouse=True)
-def small_pages(monkeypatch):
-    monkeypatch.setattr("rooms.transcript.paged.PAGE_BYTES", 600)
-
-
-@pytest.fixture
-def launch(tmp_path):
-    room = jamroom.load("launch")
-    room.save(tmp_path / "launch.jsonl")
-    room.run()
-    return tmp_path / "launch.jsonl"
+pytestmark = pytest.mark.usefixtures("small_pages")
 
 
 def found(path, tick, step, **viewpoint):

@@ -12,6 +12,8 @@ FAULTS = {
     "binary": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
     "json": ('{"agents": []}', "use replay"),
     "syntax": ("task = hello\n" + AGENT, "line 1, column 8"),
+    "no-break space": ('task =\u00a0"x"\n' + AGENT, "no-break space"),
+    "code fence": (f"```toml\n{AGENT}```", "Remove the ``` lines"),
     "no agents": ('task = "x"', "needs an agent"),
     "misspelt key": ("[policy]\nmax_hop = 3\n" + AGENT,
                      'line 2, policy.max_hop: unknown key "max_hop". Did you mean "max_hops"?'),
