@@ -29,7 +29,7 @@ def key_delays(command: Command) -> list[float]:
     """From pressing `h` until the gauges say that they have switched."""
     delays = []
     with Terminal(command) as terminal:
-        terminal.seconds_until("Harmony")
+        terminal.seconds_until("armony")
         for press in range(PRESSES):
             terminal.idle(0.3)
             terminal.press("h")

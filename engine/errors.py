@@ -16,7 +16,7 @@ class BadInput(ValueError):
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
     spellings = {name.casefold(): name for name in known}
-    close = get_close_matches(word[:100].casefold(), spellings, n=1, cutoff=0.6)
+    close = get_close_matches(word[:100].casefold(), spellings, n=1, cutoff=0.55)
     return spellings[close[0]] if close else None
 
 

@@ -11,6 +11,7 @@ EVERYONE = "everyone"
 Count = Annotated[int, Meta(ge=0)]
 Kind = Literal["message", "tool", "note"]
 StopReason = Literal["converged", "deadlocked", "exhausted", "idle", "stale", "finished", "interrupted", "failed"]
+WELL_ENDED = ("converged", "finished", "idle")
 
 
 class Event(Struct, frozen=True, omit_defaults=True, gc=False, tag=str.lower):
@@ -35,6 +36,7 @@ class ToolUse(Struct, frozen=True, omit_defaults=True, gc=False):
     builds: str = ""  # the part of the job that this call produced
     completes: bool = False  # with it, the whole job is built
     failed: bool = False
+    result: bool = False  # it is what came back, where a source records that apart from the call
 
 
 class Message(Event, frozen=True):
@@ -52,6 +54,14 @@ class Message(Event, frozen=True):
     def mentions(self) -> list[str]:
         """The targets that this message pings, in reading order."""
         return [span.target for span in self.spans if span.pings]
+
+    @property
+    def failed(self) -> bool:
+        return self.tool is not None and self.tool.failed
+
+    @property
+    def kind_in_words(self) -> str:
+        return "tool failed" if self.failed else "tool result" if self.tool and self.tool.result else self.kind
 
     @property
     def privacy(self) -> str:

@@ -10,6 +10,13 @@ Stances = Mapping[str, int]  # +1 or -1 by voice; an abstention is left out
 
 HIGH_STRAIN = 0.7
 LOW_RESOLUTION = 0.5
+GAUGES = {  # what each is called, and its field
+    "tension": "tension",
+    "cohesion": "cohesion",
+    "novelty": "novelty",
+    "resolved": "resolution_rate",
+    "productive": "productivity",
+}
 
 
 class Harmony(Struct, frozen=True):

@@ -33,7 +33,11 @@ class Outcomes(Struct, frozen=True):
 
     @property
     def went_wrong(self) -> NDArray[np.bool_]:
-        return ~(self.decided if self.correct is None else self.correct)
+        if self.correct is not None:
+            return ~self.correct
+        troubles = [self.measures[name] > 0 for name in ("findings", "failed_calls") if name in self.measures]
+        wrong: NDArray[np.bool_] = np.logical_or.reduce([~self.decided, *troubles])
+        return wrong
 
     def columns(self) -> dict[str, NDArray[Any]]:
         judged = {} if self.correct is None else {"correct": self.correct}

@@ -1,5 +1,6 @@
 """The definition of a room: what a room file says. Protocols extend these types with their own keys."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct, field
@@ -41,6 +42,10 @@ class Agent(Live, frozen=True, kw_only=True):
     brief: str = ""
     script: tuple[object, ...] | None = None
     repeat: bool = False
+
+    @property
+    def simulated(self) -> bool:
+        return self.script is None and not self.kinds
 
     def scripted(self, turns_taken: int) -> object | None:
         """The script's entry for this turn, or None once it is spent."""
@@ -117,6 +122,13 @@ class RoomSpec(Definition, frozen=True, kw_only=True):
     def resolved(self) -> Self:
         """This room with dependent defaults worked out. Raises BadInput for settings that clash."""
         return self
+
+    def cautions(self) -> Iterator[str]:
+        """What is allowed in this protocol but was probably not meant."""
+        if briefed := [agent.id for agent in self.agents if agent.simulated and agent.brief]:
+            yield f"Simulated {self.protocol} agents do not read a brief ({briefed[0]} has one). Only live seats do."
+        if any(cue.tick is None for cue in self.cues):
+            yield f"A cue with no tick waits for quiet, which a {self.protocol} room seldom reaches. Give it a tick."
 
     @property
     def ids(self) -> list[str]:

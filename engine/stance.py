@@ -22,11 +22,12 @@ _CUE = re.compile(rf"\b(?:{_FOR}|{_AGAINST})\b")
 _KEY_WORDS = frozenset(max(cue.split(), key=len).encode() for cue in _CUES) - {b"that's"} | {b"wrong"}
 _LETTERS = bytes(byte if chr(byte).isalpha() else 32 for byte in range(128)).ljust(256)
 _NEGATED = re.compile(r"(?:\b(?:not|no|never|cannot|without|withdraw)|n't)(?: +[\w']+){0,3} +$")
+_SUPPOSED = re.compile(r"\b(?:if|when|once|until|unless|whether)\b[^.,;:!?\n]*$")
 _IN_A_QUESTION = re.compile(r"[^.!?\n]*\?")
 
 
 def stance_of(text: str) -> int:
-    """+1, -1 or 0. A marker beats a phrase, the last of either counts, and a question takes no side."""
+    """+1, -1 or 0. A marker beats a phrase, the last of either counts, and a question or an "if" takes no side."""
     return _stance(text[:READ_CHARACTERS])
 
 
@@ -39,7 +40,8 @@ def _stance(text: str) -> int:
     if _KEY_WORDS.isdisjoint(prose.encode(errors="ignore").translate(_LETTERS).split()):
         return 0
     for cue in reversed(list(_CUE.finditer(prose))):
-        if not _IN_A_QUESTION.match(prose, cue.end()):
-            negated = _NEGATED.search(prose, max(0, cue.start() - 40), cue.start())
+        before = max(0, cue.start() - 40), cue.start()
+        if not (_IN_A_QUESTION.match(prose, cue.end()) or _SUPPOSED.search(prose, *before)):
+            negated = _NEGATED.search(prose, *before)
             return -_CUES[cue[0]] if negated else _CUES[cue[0]]
     return 0

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from engine.events import WELL_ENDED
 from engine.spec import RoomSpec
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class Trial:
         return arms
 
     def score(self, summary: "Summary") -> Score:
-        ended = summary.stop is not None and summary.stop.reason in ("converged", "finished", "idle")
+        ended = summary.stop is not None and summary.stop.reason in WELL_ENDED
         measures = {"tension": summary.harmony.tension, "findings": len(summary.findings)}
         return Score(summary.turns, ended, None, measures)
 

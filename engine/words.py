@@ -84,4 +84,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def excerpt(text: str, length: int = 60) -> str:
     line = " ".join(text[: length * 4].split())
-    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+    if len(line) <= length:
+        return line
+    last_space = line.rfind(" ", length * 2 // 3, length)
+    return line[: length - 1 if last_space < 0 else last_space] + "…"

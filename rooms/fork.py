@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from engine import limits
 from engine.errors import BadInput
-from engine.events import GENERAL, Changed, Message, Stop
+from engine.events import GENERAL, Changed, Heading, Message, Stop
 from engine.header import Origin
 from engine.log import Log
 from engine.spec import RoomSpec
@@ -20,6 +20,7 @@ from rooms.roomfile.loader import Options, RoomFile
 from rooms.seats.seat import Seat
 
 EXTRA_TICKS = 20  # for a fork that would otherwise have no budget left to show its change
+STAND_INS = "from here the agents are simulated stand-ins, not the originals; --model seats a real model"
 
 
 class Fork(Struct, frozen=True, kw_only=True):
@@ -65,6 +66,8 @@ class Fork(Struct, frozen=True, kw_only=True):
             rewording.begin(rewording.conductor.reword(edited, well_formed(self.edit or "")))
         if spec != log.head.spec:
             log.append(_change(self.tick, log.head.spec, spec))
+        if has_stand_ins(log) and not has_stand_ins(self.parent):
+            log.append(Heading(self.tick, STAND_INS))
         room = Room(log, seats, patient)
         if self.say is not None:
             room.say(self.say, self.desk)
@@ -75,10 +78,18 @@ class Fork(Struct, frozen=True, kw_only=True):
         if self.edit is None:
             return None
         limits.check_message(self.edit)
-        for event in self.parent.between(self.tick, self.tick):
-            if type(event) is Message and event.kind == "message":
-                return event
+        said = [event for event in self.parent.between(self.tick, self.tick) if type(event) is Message]
+        if spoken := next((message for message in said if message.kind == "message"), None):
+            return spoken
+        if said:
+            raise BadInput(f"tick {self.tick} is a {said[0].kind} line, and only speech can be edited. Try --say.")
         raise BadInput(f"nobody spoke at tick {self.tick}, so there is no message to edit.")
+
+
+def has_stand_ins(log: Log) -> bool:
+    """Whether simulated agents go on speaking under the names of another framework's real ones."""
+    simulated = any(agent.simulated for agent in log.head.spec.agents)
+    return bool(log.header.source and log.header.forks) and simulated
 
 
 def _seating(spec: RoomSpec) -> object:

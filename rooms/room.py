@@ -67,7 +67,9 @@ class Room:
         """Have a line take the next tick."""
         roster = self.log.head.roster
         if self.stop:
-            raise BadInput(f"the room has stopped ({self.stop.reason}). Fork it to say more.")
+            raise BadInput(
+                f"the room has stopped ({self.stop.reason}). Say it before the stop, or fork the transcript."
+            )
         if desk not in roster.desks:
             raise unknown("desk", desk, roster.desks)
         check_message(text)

@@ -22,9 +22,10 @@ class BenchReport:
     def __init__(self, bench: Bench, look: Look, width: int) -> None:
         self.bench, self.look, self.width = bench, look, width
         self.measures = list(dict.fromkeys(name for arm in bench.arms.values() for name in arm.means()))
-        wanted = (*protocol_named(bench.protocol).trial.headlines, "correct", "decided")
-        self.headline = next(name for name in wanted if name in self.measures)
-        self.name_width = min(max(line(name).cell_len for name in (*bench.arms, "arm")), max(8, width // 2))
+        wanted = (*protocol_named(bench.protocol).trial.headlines, "correct", "decided", "turns")
+        moved = (name for name in wanted if len({arm.means().get(name) for arm in bench.arms.values()}) > 1)
+        self.headline = next(moved, next(name for name in wanted if name in self.measures))
+        self.name_width = min(max(line(name).cell_len for name in bench.arms), max(8, width // 2))
 
     def figures(self) -> list[Text]:
         """Everything but the rooms that went wrong."""
@@ -58,7 +59,7 @@ class BenchReport:
     def _tables(self) -> Iterator[Text]:
         """Columns that do not fit go in another table below."""
         arms = self.bench.arms
-        names = [fitted(line(("arm", self.look.dim)), self.name_width), *map(self._name, arms)]
+        names = [line(" " * self.name_width), *map(self._name, arms)]
         rows = names
         for measure in self.measures:
             column = self._column(_title(measure), [self._cell(arm, measure) for arm in arms.values()])
@@ -80,7 +81,8 @@ class BenchReport:
             return "–", ""
         low, high = arm.intervals[measure] or (mean, mean)
         reach = _figure(max(high - mean, mean - low), measure)
-        return _figure(mean, measure), f" ±{reach}" if reach.strip("0.") else ""
+        sign = "−" if high == mean else "+" if low == mean else "±"  # at 100% and at 0% it has one side
+        return _figure(mean, measure), f" {sign}{reach}" if reach.strip("0.") else ""
 
     def _chart(self) -> Iterator[Text]:
         bench, look, measure = self.bench, self.look, self.headline

@@ -9,10 +9,12 @@ from msgspec import to_builtins
 from rich.text import Text
 
 from engine.events import Event, Floor, Message, Stop
+from engine.harmony import GAUGES
 from engine.log import Log
 from engine.roster import Roster
 from engine.words import counted
 from rooms.diff import Parting, Setting, spelt
+from rooms.fork import has_stand_ins
 from tui.look import BOLD, ITALIC, PRINTED
 from tui.printing import summary_rows
 from tui.prose import body, hanging, tags, wrapped
@@ -23,8 +25,6 @@ LABEL_WIDTH = 12
 MOST_SETTINGS = 12
 MOST_LINES = 12
 SHOWN_CHARACTERS = 600
-GAUGES = {"tension": "tension", "cohesion": "cohesion", "novelty": "novelty", "resolved": "resolution_rate",
-          "productive": "productivity"}  # fmt: skip
 
 
 def comparison_lines(
@@ -37,6 +37,10 @@ def comparison_lines(
     width = min(width, WIDEST)
     (_, a), (_, b) = runs
     yield line((_verdict(part, in_words, a.ticks), BOLD))
+    for name in (name for name, log in runs if has_stand_ins(log)):
+        yield from wrapped(
+            line((f"After its fork, the agents of {name} are simulated stand-ins.", PRINTED.warn)), width
+        )
     yield line()
     yield from _row("", [line((name, PRINTED.accent + BOLD)) for name, _ in runs], width, marked=False)
     for setting in settings[:MOST_SETTINGS]:
@@ -60,6 +64,8 @@ def comparison_lines(
 def _verdict(part: Parting | None, in_words: Parting | None, ticks: int) -> str:
     if part is None:
         return f"The runs are the same, through all {counted(ticks, 'tick')}."
+    if in_words is None and all(type(event) in (Message, Stop) for event in (*part.a, *part.b)):
+        return "The runs have the same messages, and differ only in how they stop."
     shared = f"are the same up to tick {part.tick - 1:,} and " if part.tick else ""
     later = f" The messages first differ at tick {in_words.tick:,}." * (in_words.tick > part.tick) if in_words else ""
     return f"The runs {shared}part at tick {part.tick:,}.{later}"

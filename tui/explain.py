@@ -62,10 +62,11 @@ class Explanation:
                 why = f"{UNRECORDED} why {self.speaker} spoke" if self.scene.log.header.source else "no turn of its own"
             else:
                 said = (event.detail if type(event) is Rest else event.caption() for event in self.events)
-                why = f"nobody had the floor: {next(filter(None, said), 'a rest')}"
-            return self._row("floor", line((why, look.dim + ITALIC)))
+                why = f"nobody spoke: {next(filter(None, said), 'a rest')}"
+            return self._row("turn", line((why, look.dim + ITALIC)))
         name = look.name(floor.agent, self.scene.roster)
-        lines = self._row("floor", line(name, " by ", (floor.reason, BOLD), f": {floor.detail}" * bool(floor.detail)))
+        rule = Text() if floor.reason == "source" else line(" · ", (floor.reason, BOLD))
+        lines = self._row("turn", line(name, rule, f": {floor.detail}" * bool(floor.detail)))
         listed = floor.weighed
         if not self.whole and len(listed) > MOST_WEIGHED:
             listed = tuple(sorted(listed, key=lambda option: not option.chosen)[:MOST_WEIGHED])
@@ -92,7 +93,10 @@ class Explanation:
         sight = scene.log.sight(self.speaker, self.tick)
         hidden = sight.hidden()
         seen = f"{len(sight.visible):,} of {counted(len(sight.visible) + sum(hidden.values()), 'message')}"
-        return self._row("saw", line(seen, (f"; {hidden_line(hidden)}", self.look.dim) if hidden else ""))
+        text = line(seen, (f"; {hidden_line(hidden)}", self.look.dim) if hidden else "")
+        if hidden and not self.whole and self.speaker in scene.participants[:9] and not scene.viewpoint.viewer:
+            text.append(f" (press {scene.participants.index(self.speaker) + 1} to see which)", self.look.accent)
+        return self._row("saw", text)
 
     def _pings(self) -> list[Text]:
         if self.message is None:

@@ -30,7 +30,8 @@ def matrix_lines(log: Log, look: Look, width: int) -> list[Text]:
         text = fitted(text, min(text.cell_len, cell - 1))
         return line(" " * (cell - text.cell_len), text)
 
-    heading = fitted(line(("messages, and pings to →" if targets else "messages", look.dim)), lead_width)
+    words = line(("messages, and pings to →" if received else "messages (nobody is pinged)", look.dim))
+    heading = fitted(words, lead_width) if targets else words
     lines = [line(heading, *(column(line(look.name(who, roster))) for who in targets))]
     for who in speakers:
         share = spoken[who] / spoken.total()

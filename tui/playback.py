@@ -10,7 +10,7 @@ from rooms.room import Room
 from rooms.transcript.reader import Progress, Reader
 from tui.breakpoint import Breakpoint
 
-DEFAULT_BPM = 60
+DEFAULT_BPM = 45
 TEMPOS = (15, 30, 45, 60, 90, 120, 180, 300, 600, 1500, 6000, math.inf)
 REPLAYED_AT_ONCE = 1000  # ticks
 

@@ -8,7 +8,9 @@ from rich.console import Console
 from rich.text import Text
 
 from engine.events import Event, Message
+from engine.harmony import GAUGES
 from engine.log import Log
+from engine.registry import protocol_named
 from engine.roster import Roster
 from engine.summary import Summary
 from engine.words import counted
@@ -93,18 +95,20 @@ def print_view(log: Log, viewer: str, tick: int) -> None:
 
 def summary_rows(summary: Summary) -> dict[str, Text]:
     look, harmony = PRINTED, summary.harmony
-    kind = summary.protocol if summary.format == "jamroom" else summary.format
+    kind = summary.protocol if summary.format == "jamroom" else f"imported from {summary.format}"
+    gauges = [f"{name} {getattr(harmony, field):.2f}" for name, field in GAUGES.items()]
+    estimated = (" (estimated from the words)" * protocol_named(summary.protocol).estimates_stances, look.dim)
     rows = {
         "room": line((summary.room, BOLD), f" · {kind}", f" · seed {summary.seed}" * (summary.seed is not None)),
-        "length": line(f"{counted(summary.ticks, 'tick')}, {counted(summary.messages, 'message')}"),
+        "length": line(f"{counted(summary.messages, 'message')}, on ticks 0 to {summary.ticks:,}"),
         "stop": line((summary.stop.reason, BOLD), f": {summary.stop.detail}")
         if summary.stop
         else line(("not recorded", look.dim)),
         "harmony": line(
-            f"tension {harmony.tension:.2f} · cohesion {harmony.cohesion:.2f} · novelty {harmony.novelty:.2f} · "
-            f"resolved {harmony.resolution_rate:.2f} · productive {harmony.productivity:.2f} · score {harmony.score:+,}"
+            " · ".join([*gauges, f"score {harmony.score:+,}"])
             if harmony.signal
-            else ("no signal: nobody took a side", look.dim)
+            else ("no signal: nobody took a side", look.dim),
+            estimated if harmony.signal else "",
         ),
     }
     if summary.result and summary.format == "jamroom":

@@ -82,8 +82,7 @@ def tags(message: Message, roster: Roster, look: Look, with_desk: bool = True) -
     if message.to:
         parts.append(line((message.privacy, look.warn + ITALIC)))
     if message.kind != "message":
-        failed = message.tool is not None and message.tool.failed
-        parts.append(line(("tool failed", look.bad + ITALIC) if failed else (message.kind, look.dim + ITALIC)))
+        parts.append(line((message.kind_in_words, (look.bad if message.failed else look.dim) + ITALIC)))
     for span in message.spans:
         if span.start == span.end:
             parts.append(line(("→ ", look.dim), look.name(span.target, roster)))

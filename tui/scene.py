@@ -80,7 +80,7 @@ class Scene:
     def shares(self) -> dict[str, float]:
         """Each author's share of the latest talk."""
         latest = self.log.messages[max(0, self.messages - SHARED_MESSAGES) : self.messages]
-        counts = Counter(message.author for message in latest if message.kind == "message")
+        counts = Counter(message.author for message in latest)
         return {author: count / counts.total() for author, count in counts.items()}
 
     @cached_property

@@ -1,5 +1,7 @@
 """The simulated chat agent. It remembers nothing: what it has already said, it reads in its view."""
 
+import re
+
 from engine.chat import phrases
 from engine.chat.brief import Note, NoteKind, notes_in
 from engine.events import Message
@@ -8,6 +10,10 @@ from engine.turn import Turn
 from engine.words import stems
 
 ON_TOPIC = 2  # words shared with the conversation before a doubt or a question is raised
+INVITING_DOUBT = stems("catch concerns doubts objections risks worries")
+
+_QUESTION = re.compile(r"[^.!?\n]*\?")
+_ADDRESS = re.compile(r",? ?@[\w#-]+[,:]?")
 
 
 def simulated_line(turn: Turn) -> str:
@@ -24,6 +30,9 @@ class _Mind:
         self.said = [line[:2000] for line in turn.own_lines()[-60:]]
         self.notes = notes_in(turn.facts.brief)
         self.unsaid = [note for note in self.notes if not any(note.text[1:] in line for line in self.said)]
+        if any(note.kind == "question" for note in self.unsaid):
+            told = [stems(message.text) for message in heard if "?" not in message.text]
+            self.unsaid = [n for n in self.unsaid if n.kind != "question" or not any(n.topic <= each for each in told)]
         to = turn.facts.to
         self.team = {mate.id: mate for mate in turn.facts.teammates if not to or mate.id in to}
 
@@ -40,12 +49,17 @@ class _Mind:
             return self.say("receive", phrases.RECEIVE) + question
         if fact := self.best("fact", self.heard, 1):
             return self.answer(fact.text)
-        if expert := self.expert_on(self.heard):
-            return self.say("refer", phrases.REFER, who=expert)
+        if doubt := self.best("doubt", self.heard, 0 if stems(self.heard) & INVITING_DOUBT else 1):
+            return self.object(doubt.text)
+        asked = _question_in(self.heard)
+        if known := [note for note in self.notes if note.kind == "fact" and len(note.topic & stems(asked)) >= ON_TOPIC]:
+            return self.say("again", phrases.AGAIN) + known[0].text
+        if passed_on := self.pass_on(asked):
+            return passed_on
         if question := self.next_question(self.heard):
             return question
         if fact := self.best("fact", self.heard, 0):
-            return self.answer(fact.text)
+            return self.say("aside", phrases.ASIDE) * bool(asked) + fact.text
         return self.improvise()
 
     def answer(self, fact: str) -> str:
@@ -56,6 +70,12 @@ class _Mind:
             back = self.turn.dice.pick("back", phrases.BACK_TO)
             return back.format(who=self.speaker, text=text)
         return text
+
+    def pass_on(self, question: str) -> str:
+        """To whoever's role fits. A question is passed on once, or it would go round the room."""
+        asked = sum(question[1:] in message.text[:2000] for message in self.turn.view[-60:])
+        who = self.expert_on(question) if asked == 1 else None
+        return self.say("refer", phrases.REFER) + _put_to(who, question) if who else ""
 
     def object(self, doubt: str) -> str:
         who = self.speaker if self.speaker in self.team else self.expert_on(doubt) or self.speaker
@@ -80,11 +100,14 @@ class _Mind:
         return line
 
     def next_question(self, about: str) -> str:
-        note = self.best("question", about, ON_TOPIC)
+        """One that mentions somebody waits for its subject. Any other is asked at the first chance."""
+        unaddressed = (note for note in self.unsaid if note.kind == "question" and "@" not in note.text)
+        note = self.best("question", about, ON_TOPIC) or next(unaddressed, None)
         if note is None or "@" in note.text:
             return note.text if note else ""
-        who = self.expert_on(note.text) or next(iter(self.team), None)
-        return f"@{who} {note.text}" if who else note.text
+        last_spoke = {message.author: message.seq for message in self.turn.view[-60:]}
+        who = self.expert_on(note.text) or min(self.team, key=lambda who: last_spoke.get(who, -1), default=None)
+        return _put_to(who, note.text) if who else note.text
 
     def asked_lately(self) -> bool:
         return bool(self.said) and "?" in self.said[-1] and self.turn.agent in self.mentioned()
@@ -105,3 +128,13 @@ class _Mind:
 
     def say(self, purpose: str, lines: tuple[str, ...], **blanks: str) -> str:
         return self.turn.fresh(purpose, lines).format(**blanks)
+
+
+def _question_in(text: str) -> str:
+    """The last one, without whom it was put to."""
+    return "".join(_ADDRESS.sub("", question).strip() for question in _QUESTION.findall(text[-300:])[-1:])
+
+
+def _put_to(who: str, question: str) -> str:
+    keeps_capital = question[1:2].isupper() or question.startswith(("I ", "I'"))
+    return f"@{who}, {question[0] if keeps_capital else question[0].lower()}{question[1:]}"

@@ -44,7 +44,7 @@ def climb(tick: int, message: Message, roster: Roster, spec: ChatSpec, pick: str
     for name, (agent, note) in rungs.items():
         tried.append(Weighed(name, note, chosen=agent is not None))
         if agent is not None:
-            untried = [Weighed(later, "not reached") for later in list(rungs)[len(tried) :]]
+            untried = [Weighed(later, "not needed") for later in list(rungs)[len(tried) :]]
             return reply_floor(tick, message, agent, name, note, (*tried, *untried))
     return None
 
@@ -66,13 +66,13 @@ def best_match(text: str, members: Sequence[Agent]) -> str:
 def _mention(message: Message, roster: Roster) -> Rung:
     if agent := first_pinged(message, roster):
         return agent, f"{message.author} pinged {agent} at tick {message.tick}"
-    return None, "it pings no agent who can read it"
+    return None, f"{message.author}'s message at tick {message.tick} pings no agent"
 
 
 def _direct(message: Message, roster: Roster) -> Rung:
     if agent := next((who for who in message.to if can_answer(message, roster, who)), None):
         return agent, f"{message.author} wrote to {agent} in private"
-    return None, "it is not addressed to an agent in private"
+    return None, "it is not private to an agent"
 
 
 def _desk(message: Message, roster: Roster, spec: ChatSpec, pick: str | None) -> Rung:
@@ -81,13 +81,13 @@ def _desk(message: Message, roster: Roster, spec: ChatSpec, pick: str | None) ->
     members = candidates(message, roster)
     if not members:
         return None, f"no agent at #{message.desk} can read it"
-    lead = f"{members[0]} leads #{message.desk}"
+    lead = f"{members[0]} leads #{message.desk}, so answers when nobody is named"
     if pick is None or not selects(message, spec):
         return members[0], lead
     for who in members:
         if _bare(pick) == _bare(who):
             return who, f"the selector of #{message.desk} picked {who}"
-    return members[0], f'{lead}, and its selector\'s answer names no member: "{pick[:200]}"'
+    return members[0], f'{members[0]} leads #{message.desk}, and its selector\'s answer names no member: "{pick[:200]}"'
 
 
 def _orchestrator(message: Message, roster: Roster, spec: ChatSpec) -> Rung:

@@ -4,7 +4,7 @@ ANSWER = ("Here's where it stands. ", "Glad you asked. ", "Quick update. ", "Her
 RECEIVE = ("Thanks. ", "Good to know. ", "Got it. ", "That helps. ", "Right. ", "Understood. ", "Okay. ")
 BACK_TO = ("@{who} {text}", "{text} Back to you, @{who}.", "{text} Over to you, @{who}.", "@{who} {text}")
 OBJECT = (
-    "I disagree.", "Hold on.", "I have to push back here.", "I'm not comfortable with that.",
+    "That could be a blocker.", "Hold on.", "I have to push back here.", "I'm not comfortable with that.",
     "That worries me.", "I can't approve that yet.",
 )  # fmt: skip
 PRESS = (
@@ -20,10 +20,9 @@ AGREE = (
     "That settles it. I'm on board.", "Then I withdraw my objection.", "Okay, I'm convinced.",
     "That works for me. +1", "With that in place, I agree.",
 )  # fmt: skip
-REFER = (
-    "@{who} knows this better than I do.", "That is one for @{who}.", "@{who}, can you take this one?",
-    "I'd only be guessing. @{who}, you know this area.", "Bringing in @{who}, who is closer to it.",
-)  # fmt: skip
+REFER = ("I don't know. ", "I'd only be guessing. ", "That is not my area. ", "I can't say. ", "I'll pass that on. ")
+AGAIN = ("As I said: ", "No change there. ", "Once more, for the record. ")
+ASIDE = ("I can't answer that, but I do know this. ", "I don't have that. Here is what I do have. ")
 CLOSE = (
     "That answers it.", "Sounds good to me.", "Nothing more from my side.", "I'll put that in the notes.",
     "That's all I needed.", "Makes sense. Let's move on.", "Good, we can tick that off.",
@@ -45,7 +44,7 @@ OPINION = (
     "Let's measure how things stand today, so we have something to compare with.",
     "I'll list our assumptions and mark the ones nobody has checked.",
 )
-FROM_ROLE = ("Speaking for {role}: ", "From the {role} side: ", "Wearing my {role} hat: ", "", "")
+FROM_ROLE = ("From the {role} side: ", "Wearing my {role} hat: ", "", "")
 MISGIVING = (
     "Nobody has said what happens if it fails halfway.",
     "The schedule leaves no slack for surprises.",

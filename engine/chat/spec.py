@@ -1,5 +1,6 @@
 """The keys of a chat room."""
 
+from collections.abc import Iterator
 from typing import Literal, Self
 
 from msgspec.structs import replace
@@ -19,6 +20,11 @@ class ChatPolicy(PhasedPolicy, frozen=True, kw_only=True):
 class ChatSpec(RoomSpec, frozen=True, kw_only=True):
     policy: ChatPolicy = ChatPolicy()
     agents: tuple[Speaker, ...]
+
+    def cautions(self) -> Iterator[str]:
+        in_order = self.policy.speaker not in ("ladder", "none")
+        if in_order and any(cue.tick is None for cue in self.cues) and any(agent.simulated for agent in self.agents):
+            yield f"A cue with no tick waits for quiet, which never comes in {self.policy.speaker}. Give it a tick."
 
     def resolved(self) -> Self:
         ids = [agent.id for agent in self.agents]

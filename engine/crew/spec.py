@@ -1,6 +1,7 @@
 """The keys of a crew room. The defaults are the ground rules of the `crew` room."""
 
 import re
+from collections.abc import Iterator
 from typing import Annotated, Literal, Self, get_args
 
 from msgspec import Meta
@@ -71,6 +72,12 @@ class CrewPolicy(Policy, frozen=True, kw_only=True):
 class CrewSpec(RoomSpec, frozen=True, kw_only=True):
     policy: CrewPolicy = CrewPolicy()
     agents: tuple[Hand, ...]
+
+    def cautions(self) -> Iterator[str]:
+        yield from super().cautions()
+        scripts = {agent.id: agent.script for agent in self.agents if agent.script is not None}
+        if silent := [who for who, script in scripts.items() if not any("!" in line for line in script)]:
+            yield f"The script of {silent[0]} has no signal such as !ready, and the others may wait for one."
 
     def resolved(self) -> Self:
         job = self.policy.job

@@ -16,6 +16,7 @@ class Episode:
     noticed: int
     sample: str
     count: int = 0
+    circle: tuple[str, ...] = ()  # the order in which the turns came round
     who: dict[str, None] = field(default_factory=dict)
 
 

@@ -14,6 +14,7 @@ REMEMBERED = 8  # of a speaker's lines, for a repeat in the same words
 COMPARED = 3  # of those, for a repeat in other words
 REPEATS = {"message": 2, "tool": 8}  # in a row and in the same words; a call and its result may be a message each
 REWORDED_REPEATS = 3
+LONGEST_ROUND = 12  # messages
 
 
 class _Memory:
@@ -45,9 +46,11 @@ class Loop(Episodic):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._memories: dict[str, defaultdict[str, _Memory]] = {kind: defaultdict(_Memory) for kind in REPEATS}
+        self._latest: list[Message] = []
 
     def read(self, stretch: Stretch) -> None:
         memories = self._memories
+        self._latest = [*self._latest[-2 * LONGEST_ROUND :], *stretch.messages]
         for message, gist in _comparable(stretch):
             memory = memories[message.kind][message.author]
             back = memory.earlier(gist)
@@ -70,10 +73,25 @@ class Loop(Episodic):
         if len(memory.repeats) > memory.needed:
             memory.looping = True
             self.sighted(*memory.repeats)
+            if self._open and self._open.noticed == message.tick:
+                self._open.circle = self._circle(*memory.repeats[-3:])
+
+    def _circle(self, first: Message, second: Message, third: Message) -> tuple[str, ...]:
+        """The speakers who come round between a speaker's repeats, if they are the same both times."""
+        if third.seq - first.seq > 2 * LONGEST_ROUND or not self._latest:
+            return ()
+        start = self._latest[0].seq
+        once, again = (
+            tuple(dict.fromkeys(message.author for message in self._latest[one.seq - start : other.seq - start]))
+            for one, other in ((first, second), (second, third))
+        )
+        return once if once == again else ()
 
     def describe(self, episode: Episode) -> str:
         verb = "repeats itself" if len(episode.who) == 1 else "repeat themselves"
-        return f'{named(episode.who)} {verb} over {episode.count:,} messages, from "{excerpt(episode.sample)}"'
+        said = f'{named(episode.who)} {verb} over {episode.count:,} messages, from "{excerpt(episode.sample)}"'
+        others = set(episode.circle) - set(episode.who)
+        return f"{said} The turns go round: {' → '.join(episode.circle)}." if others else said
 
 
 def _comparable(stretch: Stretch) -> Iterable[tuple[Message, frozenset[str]]]:

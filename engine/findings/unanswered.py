@@ -50,10 +50,15 @@ class Unanswered(Detector):
         for who in islice(overdue, MOST_OF_A_KIND):
             question, latest = self._asked[who], self._latest or self._asked[who]
             detail = (
-                f'{question.author} asked {who} "{excerpt(question.text)}" '
+                f'{question.author} asked {who} "{excerpt(_from_its_sentence(question, who))}" '
                 f"and {latest.seq - question.seq:,} messages later {who} has not spoken."
             )
             yield self.found(question.tick, question.tick, (who, question.author), detail, self._overdue[who])
+
+
+def _from_its_sentence(question: Message, who: str) -> str:
+    at = next(span.start for span in question.spans if span.target == who)
+    return question.text[max(question.text.rfind(end, 0, at) for end in (". ", "\n")) + 1 :]
 
 
 def _asks(message: Message, span: Mention) -> bool:

@@ -1,6 +1,7 @@
 """The keys of a hive room."""
 
 import re
+from collections.abc import Iterator
 from itertools import chain, count, islice
 from typing import Annotated, Literal, Self
 
@@ -68,6 +69,11 @@ class HiveSpec(RoomSpec, frozen=True, kw_only=True):
     def has_truth(self) -> bool:
         """Whether anyone is handed readings, without which no option is right or wrong."""
         return bool(self.policy.topics) and any(agent.script is None for agent in self.agents)
+
+    def cautions(self) -> Iterator[str]:
+        yield from super().cautions()
+        if self.has_truth and self.policy.topics[0] == SPARE_TOPICS.split()[0]:
+            yield 'The options have no names, so they are alpha, bravo and so on. Set topics = ["…", "…"] in [policy].'
 
     def resolved(self) -> Self:
         agents, topics = self._seated(), self._topics()

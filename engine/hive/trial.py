@@ -45,7 +45,7 @@ class HiveTrial(Trial):
         assert isinstance(spec, HiveSpec)
         policy, messages = spec.policy, spec.turn_budget + 1
         obstacles = {
-            "scripted or live members": any(agent.script is not None or agent.kinds for agent in spec.agents),
+            "scripted or live members": not all(agent.simulated for agent in spec.agents),
             "cues": bool(spec.cues),
             "a vote at a desk": any(desk.id == policy.desk for desk in spec.desks),
             "affinities": any(agent.affinity for agent in spec.agents),

@@ -1,6 +1,7 @@
 """The keys of a riff room."""
 
 import re
+from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
 from msgspec import Meta
@@ -91,6 +92,11 @@ class RiffSpec(RoomSpec, frozen=True, kw_only=True):
 
     def seats(self) -> dict[str, Live | None]:
         return {JUDGE: self.judge} | super().seats()
+
+    def cautions(self) -> Iterator[str]:
+        yield from super().cautions()
+        if self.policy.parts == USUAL_PARTS and any(agent.simulated for agent in self.agents):
+            yield "Simulated riffers pitch stock ideas, whatever the task, until [policy] has its own parts."
 
     def resolved(self) -> Self:
         if self.judge and not self.judge.kinds:

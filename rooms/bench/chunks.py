@@ -1,6 +1,6 @@
 """The unit of work: every entrant on one run of seeds. It is the same in a process, a thread or a cluster."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pkgutil import resolve_name
 from threading import Lock
 from time import perf_counter
@@ -77,7 +77,7 @@ def run_chunk(plan: Plan, seeds: range, host: Host | None = None) -> list[Tally]
             raise Cancelled
         run = resolve_name(entrant.kernel) if entrant.kernel else None
         start = perf_counter()
-        outcomes = run(entrant.header.room, seeds) if run else _played(plan, entrant.header, seeds, host.play)
+        outcomes = run(entrant.header.room, seeds) if run else _played(plan, entrant.header, seeds, host)
         return outcomes, perf_counter() - start
 
     baseline = timed(plan.entrants[plan.baseline])
@@ -85,12 +85,17 @@ def run_chunk(plan: Plan, seeds: range, host: Host | None = None) -> list[Tally]
     return [Tally.of(outcomes, baseline[0], seeds, seconds) for outcomes, seconds in results]
 
 
-def _played(plan: Plan, header: Header, seeds: range, play: Callable[[Header], Room]) -> Outcomes:
+def _played(plan: Plan, header: Header, seeds: range, host: Host) -> Outcomes:
+    live = host.agents or header.room.live_seats()
     stops: list[StopReason] = []
     scores: list[Score] = []
     for seed in seeds:
-        summary = play(replace(header, room=replace(header.room, seed=seed))).log.summary
+        summary = host.play(replace(header, room=replace(header.room, seed=seed))).log.summary
         assert summary.stop is not None
         stops.append(summary.stop.reason)
-        scores.append(plan.trial.score(summary))
+        score = plan.trial.score(summary)
+        if live:
+            failed = sum(seat.failures for seat in summary.usage.values())
+            score = replace(score, measures={**score.measures, "failed_calls": failed})
+        scores.append(score)
     return Outcomes.of(stops, scores)

@@ -14,7 +14,10 @@ COLOURS = 12
 FOLDED_AFTER_LINES = {"message": 14, "tool": 5, "note": 5}
 LINE_CHARACTERS = 90
 
-_SIGN = re.compile(r"(?<![\w&/#-])(?:(?P<marker>[!§][a-z]{3,})|(?P<topic>#[^\W\d][\w-]*)|(?P<cited>[\^>]\d{1,9}\b))")
+_SIGN = re.compile(
+    r"(?<![\w&/#-])(?:(?P<marker>[!§][a-z]{3,})|(?P<topic>#[^\W\d][\w-]*)|(?P<cited>[\^>]\d{1,9}\b))"
+    r"|(?P<bold>\*\*[^*@\0\n]{1,200}\*\*)"
+)
 
 
 def colour(who: str, roster: Roster) -> str:
@@ -26,8 +29,8 @@ def chat(log: Log) -> Iterator[tuple[int, str]]:
     roster, floor = log.head.roster, None
     noticed: dict[int, list[str]] = {}
     for found in log.findings:
-        note = f'<p class="noticed"><b>◆ {escape(found.kind)}</b> {escape(found.detail)}</p>'
-        noticed.setdefault(found.noticed, []).append(note)
+        note = f'<p class="noticed"><b>◆ {escape(found.kind)}, from here.</b> {escape(found.detail)}</p>'
+        noticed.setdefault(found.ticks[0], []).append(note)
     for event in log.between(0, log.ticks):
         if type(event) is Floor:
             floor = event
@@ -42,7 +45,8 @@ def chat(log: Log) -> Iterator[tuple[int, str]]:
 
 def _bubble(message: Message, roster: Roster, why: str, findings: str) -> str:
     lines = message.text.count("\n") + len(message.text) // LINE_CHARACTERS
-    classes = f"{message.kind} {colour(message.author, roster)}{' long' * (lines > FOLDED_AFTER_LINES[message.kind])}"
+    classes = f"{message.kind} {colour(message.author, roster)}{' failed' * message.failed}"
+    classes += " long" * (lines > FOLDED_AFTER_LINES[message.kind])
     tags = "".join(f'<span class="tag">{escape(label)}</span>' for label in labels(message))
     return (
         f'<article id="m{message.seq}" class="{classes}" data-tick="{message.tick}">'

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from engine.events import Message
-from engine.harmony import Harmony, Stances, harmony_over
+from engine.harmony import GAUGES, Harmony, Stances, harmony_over
 from engine.log import Log
 from engine.words import repetition
 
-SHARES = ("tension", "cohesion", "novelty", "resolution_rate", "productivity")
+SHARES = tuple(GAUGES.values())
 COMPARED_MESSAGES = 8
 
 

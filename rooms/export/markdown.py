@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from engine.code import fenced_blocks
 from engine.events import Message
+from engine.harmony import GAUGES
 from engine.log import Log
-from rooms.export.gauges import SHARES
 from rooms.export.wording import NO_STOP, facts, labels, ticks_of
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=:]|(?<=\d)[.)](?= |$)")
@@ -29,7 +29,7 @@ def _opening(log: Log) -> Iterator[str]:
     yield _inline(" · ".join(facts(log)))
     yield f"**{summary.stop.reason.title()}.** {_inline(summary.stop.detail)}" if summary.stop else NO_STOP
     if summary.harmony.signal:
-        figures = {name.replace("_", " "): f"{getattr(summary.harmony, name):.2f}" for name in SHARES}
+        figures = {name: f"{getattr(summary.harmony, field):.2f}" for name, field in GAUGES.items()}
         figures["score"] = f"{summary.harmony.score:+,}"
         yield "\n".join(f"| {' | '.join(row)} |" for row in (figures, ["--:"] * len(figures), figures.values()))
     if summary.findings:

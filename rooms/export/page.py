@@ -9,7 +9,8 @@ from string import Template
 
 import msgspec
 
-from engine.events import GENERAL, OPERATOR
+from engine.events import GENERAL, OPERATOR, WELL_ENDED
+from engine.findings.finding import Finding
 from engine.harmony import Harmony
 from engine.log import Log
 from engine.summary import Summary
@@ -18,7 +19,7 @@ from rooms.export.gauges import SHARES, readings
 from rooms.export.wording import NO_STOP, facts, ticks_of
 
 PARTS = Path(__file__).parent / "parts"
-WELL_ENDED = ("converged", "finished", "idle")
+MOST_HEADLINES = 5
 
 
 def export(log: Log) -> Iterator[tuple[int, str]]:
@@ -32,7 +33,8 @@ def export(log: Log) -> Iterator[tuple[int, str]]:
         "script": script,
         "script_hash": b64encode(sha256(script.encode()).digest()).decode(),
         "seats": "".join(_seats(log, summary)),
-        "stop": _stop(summary),
+        "stop": _stop(summary, ' id="stop"'),
+        "overview": _stop(summary) + "".join(map(_headline, summary.findings[:MOST_HEADLINES])),
         "findings": "".join(_findings(summary)) or '<p class="dim">None.</p>',
         "estimated": " (estimated)" * log.head.protocol.estimates_stances,
         "unrecorded": "The source does not record who saw what, so nothing is hidden."
@@ -64,12 +66,17 @@ def _seats(log: Log, summary: Summary) -> Iterator[str]:
         )
 
 
-def _stop(summary: Summary) -> str:
+def _stop(summary: Summary, attributes: str = "") -> str:
     if summary.stop is None:
-        return f'<p id="stop"><b>end</b> {NO_STOP}</p>'
+        return f'<p{attributes} class="stop"><b>end</b> {NO_STOP}</p>'
     reason = summary.stop.reason
     mood = "good" if reason in WELL_ENDED else "bad" if reason == "failed" else "warn"
-    return f'<p id="stop" class="{mood}"><b>{reason}</b> {escape(summary.stop.detail)}</p>'
+    return f'<p{attributes} class="stop {mood}"><b>{reason}</b> {escape(summary.stop.detail)}</p>'
+
+
+def _headline(found: Finding) -> str:
+    place = f"<u>{ticks_of(found)}</u>"
+    return f'<a href="#tick={found.ticks[0]}"><b>◆ {escape(found.kind)}</b> {escape(found.detail)} {place}</a>'
 
 
 def _findings(summary: Summary) -> Iterator[str]:

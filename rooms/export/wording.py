@@ -12,16 +12,15 @@ def facts(log: Log) -> list[str]:
     source, spec = log.header.source, log.head.spec
     origin = [f"imported from {source.format}"] if source else [spec.protocol, f"seed {spec.seed}"]
     forks = [f"forked from {fork.parent or 'a run'} at tick {fork.tick:,}" for fork in log.header.forks[-1:]]
-    return [*origin, *forks, counted(log.ticks, "tick"), counted(len(log.messages), "message")]
+    return [*origin, *forks, f"{counted(len(log.messages), 'message')}, on ticks 0 to {log.ticks:,}"]
 
 
 def labels(message: Message) -> list[str]:
     """What sets a message apart: its desk, who alone may read it, its kind and its addressee."""
-    failed = message.tool is not None and message.tool.failed
     return [
         *[f"#{message.desk}"] * (message.desk != GENERAL),
         *[message.privacy] * bool(message.to),
-        *["tool failed" if failed else message.kind] * (message.kind != "message"),
+        *[message.kind_in_words] * (message.kind != "message"),
         *(f"→ {span.target}" for span in message.spans if span.start == span.end),
     ]
 

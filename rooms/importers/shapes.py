@@ -54,6 +54,7 @@ class Shape(Struct, frozen=True):
         finds = [found for value in sample.values for found in self._finds(value)]
         if self.snapshots:
             return _once(finds)
+        finds = _without_copies(finds)
         several = sum(found.key is not None for found in finds) > 1
         return _captioned(finds) if several else _entries(finds)
 
@@ -96,6 +97,17 @@ def _captioned(finds: Iterable[Found]) -> Iterator[Entry]:
         if key is not None:
             yield Aside(f"a new list of messages: {key}" if key else "a new list of messages")
         yield from entries
+
+
+def _without_copies(finds: list[Found]) -> list[Found]:
+    """A chat saved as {agent: its messages} is there once for each agent. The longest stands for them all."""
+    keys = [found.key for found in finds]
+    if len(keys) < 2 or not all(keys) or len(set(keys)) < len(keys):
+        return finds
+    texts = [[entry.text for entry in found.entries if type(entry) is Record] for found in finds]
+    longest = max(texts, key=len)
+    copies = all(len(own) > 2 and own == longest[: len(own)] for own in texts)
+    return [finds[texts.index(longest)]] if copies else finds
 
 
 def _once(finds: Iterable[Found]) -> Iterator[Entry]:

@@ -138,5 +138,5 @@ def _message(record: Record, seq: int, roster: Roster) -> Message:
         spans,
         audience,
         record.kind,
-        record.tool,
+        replace(record.tool, result=True) if record.tool and record.answers is not None else record.tool,
     )

@@ -22,6 +22,7 @@ def warnings_for(spec: RoomSpec) -> list[str]:
 def _warnings(spec: RoomSpec, roster: Roster) -> Iterator[str]:
     if not spec.task and not spec.cues:
         yield "There is no task and no cue, so nobody has anything to answer."
+    yield from spec.cautions()
     texts = [("task", OPERATOR, spec.task)]
     texts += [(f"cues[{index}]", cue.author, cue.text or "") for index, cue in enumerate(spec.cues)]
     texts += [(f"{a.id}'s script", a.id, str(line)) for a in spec.agents for line in a.script or ()]
@@ -37,6 +38,8 @@ def _warnings(spec: RoomSpec, roster: Roster) -> Iterator[str]:
         if cue.tick is not None and cue.tick > spec.policy.max_ticks:
             yield f"cues[{index}] is for tick {cue.tick}, after the budget of {spec.policy.max_ticks} (max_ticks)."
         message = roster.address(0, 0, cue.author, cue.text or "", cue.desk, cue.to)
+        if not moves and cue.author not in (OPERATOR, *roster.desks[cue.desk]):
+            yield f"cues[{index}] is from {cue.author}, who is not at #{cue.desk} and so may not see the answer."
         for reader in cue.to:
             if not moves and not message.reaches(reader):
                 yield f"cues[{index}] is to {reader}, who is not at #{cue.desk} and so cannot read it."

@@ -23,6 +23,11 @@ from rooms.roomfile.settings import apply_setting
 from rooms.roomfile.shape import UnknownKey, conformed, keys_of, shape_of
 from rooms.roomfile.syntax import parse_toml
 
+_MEANT = {  # what other frameworks call an agent's keys
+    **dict.fromkeys(("prompt", "system", "system_message", "system_prompt", "instructions"), 'Did you mean "brief"?'),
+    **dict.fromkeys(("desk", "desks"), "List the agent in the members of a [[desks]] table."),
+}
+
 
 class Options(Struct, frozen=True, kw_only=True):
     """What a command may change in a room. `settings` beat the arm, which beats the file."""
@@ -117,6 +122,8 @@ def path_of(room: str | PathLike[str]) -> Path:
         return builtin[room]
     path = Path(room)
     if not path.suffix and path.name == room and not path.exists():
+        if Path(f"{room}.toml").exists():
+            raise BadInput(f'unknown room "{room}". Did you mean "{room}.toml"?')
         raise unknown("room", path.name, [*builtin, *(file.name for file in Path().glob("*.toml"))])
     return path
 
@@ -135,6 +142,8 @@ def _misplaced(error: UnknownKey, protocol: str) -> BadInput | None:
     """A better message for a real key in the wrong table or the wrong kind of room."""
     table, key = error.place[0] if len(error.place) > 1 else None, error.key
     top = keys_of(shape_of(protocol))
+    if table == "agents" and key in _MEANT:
+        return BadInput(f'unknown key "{key}". {_MEANT[key]}', error.place)
     if key in keys_of(top["policy"]) and table != "policy":
         return BadInput(f'unknown key "{key}" here. It belongs under [policy].', error.place)
     if key in top and table is not None:

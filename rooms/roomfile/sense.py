@@ -1,10 +1,11 @@
 """Checking that a well-typed room makes sense: its names are distinct and refer to something."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 
 from engine import limits
 from engine.errors import BadInput, Place, unknown
 from engine.events import GENERAL, OPERATOR
+from engine.roster import Roster
 from engine.spec import Cue, Live, RoomSpec
 from engine.words import fold
 from rooms.seats.server import check_server
@@ -31,7 +32,7 @@ def check_sense(spec: RoomSpec) -> None:
     _check_ids("people", people, {name: why for name, why in taken.items() if name != OPERATOR})
     _check_ids("desks", [desk.id for desk in spec.desks], {GENERAL: "general always exists, with everyone"})
 
-    everyone = dict.fromkeys([*agents, *people, OPERATOR])
+    everyone = Roster.opening(spec).names
     for index, agent in enumerate(spec.agents):
         _check_seat(agent, ("agents", index), scripted=agent.script is not None)
     for index, desk in enumerate(spec.desks):
@@ -65,9 +66,11 @@ def _check_ids(table: str, ids: Iterable[str], taken: dict[str, str]) -> dict[st
     return taken
 
 
-def _check_known(names: Iterable[str], known: Collection[str], place: Place) -> None:
+def _check_known(names: Iterable[str], known: Mapping[str, str], place: Place) -> None:
     for name in names:
         if name not in known:
+            if ids := [who for who in known if fold(known[who]) == fold(name) != fold(who)]:
+                raise BadInput(f'"{name}" is a name. Use the id, "{ids[0]}".', place)
             raise unknown("participant", name, known, place)
 
 
@@ -80,7 +83,7 @@ def _check_seat(seat: Live, place: Place, scripted: bool = False) -> None:
     check_server(seat, place)
 
 
-def _check_cue(cue: Cue, agents: list[str], everyone: Collection[str], place: Place) -> None:
+def _check_cue(cue: Cue, agents: list[str], everyone: Mapping[str, str], place: Place) -> None:
     actions = [key for key in ("text", "join", "leave", "retire") if getattr(cue, key) is not None]
     if len(actions) != 1:
         has = f"it has {' and '.join(actions)}" if actions else "it has none"

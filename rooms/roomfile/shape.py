@@ -1,6 +1,7 @@
 """Checking raw TOML against a room's types, with messages meant for the person who wrote it."""
 
 import math
+import re
 from functools import cache
 from typing import Any
 
@@ -129,6 +130,8 @@ def _mend(value: Any, options: tuple[types.Type, ...], place: Place) -> str:
         return f" Write [{place[-1]}], with single brackets."
     if isinstance(value, str) and dict in kinds and len(place) == 2:
         return f' Give each its own [[{place[0]}]] table, with a line such as id = "{value[:40]}".'
+    if isinstance(value, str) and kinds & {int, float} and re.fullmatch(r"\d+(\.\.|-|:)\d+", value):
+        return " There are no ranges: with --vary, list each value, as in 1,2,3."
     if isinstance(value, str) and kinds & {int, float, bool}:
         return " Numbers, true and false take no quotes."
     return " Put it in quotes." if str in kinds and not isinstance(value, list | dict) else ""

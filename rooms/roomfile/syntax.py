@@ -10,9 +10,11 @@ from engine.errors import BadInput
 _TOML_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
 _TOML_MENDS = {
     "Invalid value": ' Text goes in straight quotes, as in id = "ada"; true and false are lower case.',
-    "Cannot overwrite": " A key is set twice. Is an [[agents]] line missing above it?",
+    "Cannot overwrite": " A key is set twice. Is a line such as [[agents]] or [[people]] missing above it?",
     "Cannot declare": " A table that repeats takes double brackets, as in [[agents]].",
     "Illegal character": ' Is a closing quote missing? Text of several lines goes between """ marks.',
+    "Expected '='": ' Write key = value. If this line is part of a text, a """ is missing further up.',
+    "Unclosed array": " Is a comma or a ] missing?",
     "Unescaped": " Double the backslash, or use 'single quotes'.",
 }
 # What comes along when a room is copied from a web page or a chat.

@@ -1,10 +1,12 @@
 """A seat answered by a callable that the caller hands over, sync or async."""
 
 import traceback
+import warnings
 from collections.abc import Awaitable, Callable
 from inspect import isawaitable
 from pathlib import Path
 
+from engine.errors import BadInput
 from engine.events import Exchange
 from engine.limits import check_message
 from engine.turn import Reply, Turn
@@ -18,17 +20,24 @@ Answerer = Callable[[Turn], str | Awaitable[str | None] | None]
 class FunctionSeat(Seat):
     """It runs on the caller's thread with no timeout, so that a debugger can stop in it.
 
-    No time is logged, so a seeded run stays byte-identical.
+    No time is logged, so a seeded run stays byte-identical. It is mostly used in tests, where an error that
+    only passed the turn would go unseen: a failed assert is raised, and any other error is warned of too.
     """
 
     def __init__(self, function: Answerer) -> None:
+        if not callable(function):
+            raise BadInput(f"an agent must be a function that takes the turn, not {type(function).__name__}.")
         self._function = function
 
     def answer(self, turn: Turn, on_text: OnText) -> Reply:
         try:
             return Reply(line_from(self._function, turn), Exchange(turn.tick, turn.agent))
+        except AssertionError:
+            raise
         except Exception as error:
-            return Reply(None, Exchange(turn.tick, turn.agent, error=Secrets().hidden(described(error))))
+            cause = Secrets().hidden(described(error))
+            warnings.warn(f"{turn.agent} failed, and passes its turn: {cause}", RuntimeWarning, stacklevel=2)
+            return Reply(None, Exchange(turn.tick, turn.agent, error=cause))
 
 
 def line_from(function: Answerer, turn: Turn) -> str:
@@ -47,5 +56,9 @@ def described(error: BaseException) -> str:
     if isinstance(error, Failure):
         return str(error)
     raised = traceback.extract_tb(error.__traceback__)[-1]
-    where = "" if isinstance(error, SyntaxError) else f" ({Path(raised.filename).name}, line {raised.lineno})"
+    where = (
+        ""
+        if isinstance(error, SyntaxError) or raised.filename == __file__
+        else f" ({Path(raised.filename).name}, line {raised.lineno})"
+    )
     return well_formed(f"{type(error).__name__}{f': {error}' * bool(str(error))}{where}")

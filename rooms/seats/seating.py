@@ -1,5 +1,6 @@
 """From a room's definition to the seats that answer for it, and to what they would do."""
 
+import os
 import shlex
 from collections.abc import Collection, Mapping
 from functools import cache
@@ -48,6 +49,11 @@ def needs_consent(spec: RoomSpec, but: Collection[str] = (), folder: str = "") -
         _refuse_written_keys(seats, _secrets(spec))
     actions = (_action(live, folder) for name, live in seats.items() if name not in but)
     return [action for action in dict.fromkeys(actions) if action]
+
+
+def missing_files(spec: RoomSpec, folder: str) -> list[str]:
+    paths = dict.fromkeys(_function_of(live, folder)[0] for live in spec.live_seats().values() if live.python)
+    return [f"There is no Python file {_quoted(str(path))}." for path in paths if not os.path.isfile(path)]
 
 
 def asked_for(options: "Options") -> list[str]:

@@ -129,3 +129,19 @@ def test_launch_is_a_showcase_on_any_seed(seed):
     assert any(message.to for message in messages) and any("everyone" in message.mentions for message in messages)
     assert log.summary.harmony.resolved > 0
     assert log.findings == []
+
+
+def test_a_simulated_agent_asks_what_it_has_not_heard_and_passes_a_question_on_once():
+    ada = {"id": "ada", "brief": "What changed in the deploy?\nIs the database healthy?\nWho pays the bill?"}
+    bo = {"id": "bo", "role": "deploy", "brief": "The deploy changed retries, and the database is healthy."}
+    log = played(
+        task="@ada, we are down.", agents=[ada, bo, {"id": "cy", "role": "bill"}, {"id": "dee", "role": "pay"}]
+    )
+    talk = " ".join(message.text for message in log.messages)
+    assert "@bo, what changed in the deploy?" in talk and "database healthy?" not in talk
+    assert talk.count("who pays the bill?") == 2
+
+
+def test_a_simulated_agent_raises_its_doubt_when_asked_for_one():
+    log = played(task="@ada, any concerns?", agents=[{"id": "ada", "brief": "Doubt: the pool is full."}])
+    assert "The pool is full." in log.messages[1].text

@@ -10,6 +10,7 @@ from rooms.roomfile.catalogue import builtin_paths
 from rooms.roomfile.loader import Options
 from rooms.transcript.reader import Reader
 from tests.making import authors, played, scripted
+from tests.rooms.importers.opening import FIXTURES
 
 SCRIPTED = {
     "task": "@ada go",
@@ -147,3 +148,10 @@ def test_the_command_saves_a_fork_and_leaves_the_original(cli, tmp_path):
     status, _, error = cli("fork", original, "--at", 3, "--save", original)
     assert status == 2 and "--force" in error
     assert original.read_bytes() == before
+
+
+def test_a_fork_of_an_imported_log_says_that_its_agents_are_stand_ins(cli, tmp_path):
+    theirs, ours = FIXTURES / "ag2_console.log", tmp_path / "fork.jsonl"
+    assert cli("fork", theirs, "--at", 1, "--say", "Stop.", "--save", ours)[1].count("simulated stand-ins") == 1
+    assert "simulated stand-ins" in cli("diff", theirs, ours)[1]
+    assert cli("fork", ours, "--at", 3)[1].count("stand-ins") == 0

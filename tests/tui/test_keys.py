@@ -45,7 +45,7 @@ def test_the_tempo_goes_up_to_the_top_and_the_keys_still_answer(tmp_path):
     room.write_text('protocol = "jam"\n[policy]\nsprints = 9999999\nmax_ticks = 99999999\n[[agents]]\nid = "a"')
 
     async def scene(user):
-        await user.press(*["plus"] * 8, "space")
+        await user.press(*["plus"] * 9, "space")
         await user.until(lambda: "top tempo" in user.text and user.playback.tick > 200)
         await user.press("space", "minus")
         assert not user.playback.playing and "6000 bpm" in user.text
@@ -69,7 +69,7 @@ def test_a_view_hides_what_its_participant_cannot_read():
 def test_why_gives_the_ladder():
     async def scene(user):
         await user.press("w")
-        assert "✓ mention" in user.text and "not reached" in user.text and "1 of 1 message" in user.text
+        assert "✓ mention" in user.text and "not needed" in user.text and "1 of 1 message" in user.text
 
     watch(scene, paused("launch", 1))
 

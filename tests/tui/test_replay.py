@@ -3,6 +3,7 @@
 import errno
 
 import pytest
+from textual import events
 
 import jamroom
 from rooms.transcript.reader import Reader
@@ -13,11 +14,8 @@ from tui.playback import Playback
 
 
 @pytest.fixture
-def replay(tmp_path):
-    room = jamroom.load("launch")
-    room.save(tmp_path / "launch.jsonl")
-    room.run()
-    return Playback(Reader(tmp_path / "launch.jsonl"))
+def replay(launch):
+    return Playback(Reader(launch))
 
 
 def test_go_to_find_and_copy(replay):
@@ -154,3 +152,22 @@ def test_a_watched_room_that_cannot_be_saved_says_so_and_carries_on(tmp_path, mo
         assert "not saved" in user.text and trouble in user.told and "The room carries on." in user.told
 
     watch(scene, playback)
+
+
+def test_a_replay_opens_on_what_went_wrong_and_a_fork_leads_back_to_it(tmp_path):
+    (tmp_path / "theirs.txt").write_text("ada: Please run the query again.\nbo: The query failed once more.\n" * 4)
+    reader = Reader(tmp_path / "theirs.txt")
+    original = Playback(reader)
+
+    async def scene(user):
+        await user.until("8 messages. ◆ loop")
+        await user.press("right", "f")
+        assert "Simulated stand-ins" in user.text
+        for key in (*"hello", "enter"):  # in one burst, as over a slow link
+            user.app.post_message(events.Key(key, key if len(key) == 1 else None))
+        await user.until("fork at 1, simulated")
+        assert user.playback.log.messages[2].text == "hello"
+        await user.press("escape")
+        assert user.playback is original
+
+    watch(scene, original)

@@ -61,14 +61,15 @@ def check(
     from engine.words import counted
     from rooms.roomfile.advice import warnings_for
     from rooms.roomfile.loader import read_room
-    from rooms.seats.seating import needs_consent
+    from rooms.seats.seating import missing_files, needs_consent
     from tui.look import PRINTED
     from tui.printing import emit
     from tui.safe import line
 
     header = read_room(room).header(o.room_options(seed, ticks, arm, settings))
     spec = header.room
-    warnings, actions = warnings_for(spec), needs_consent(spec, folder=header.folder)
+    warnings = warnings_for(spec) + missing_files(spec, header.folder)
+    actions = needs_consent(spec, folder=header.folder)
     if json:
         emit_json({"ok": True, "room": spec.name, "protocol": spec.protocol, "warnings": warnings,
                    "would": actions, "definition": spec})  # fmt: skip

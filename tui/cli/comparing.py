@@ -45,7 +45,10 @@ def export(
     json: o.Json = False,
     format: o.Format = None,
 ) -> None:
-    """Write a transcript as a web page, Markdown, a table of gauges, or our own format."""
+    """Write a transcript as a web page, Markdown, a table of gauges, or our own format.
+
+    A link to the page can name a place, as in run.html#tick=12&as=bo.
+    """
     from engine.words import counted
     from rooms.export import registry
     from tui.printing import emit

@@ -2,7 +2,10 @@
 
 import math
 import shlex
+import shutil
+import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -174,11 +177,13 @@ def _run_app(app: "Jamroom") -> None:
     from tui.safe import safe
 
     app.run()
+    program = "jamroom" if shutil.which("jamroom") else shlex.quote(str(Path(sys.executable).with_name("jamroom")))
     for playback in app.played[-3:]:
         if playback.unsaved:
             complain(f"not saved: {playback.unsaved}")
         elif playback.path:
-            print(safe(f"Saved. To open it again: jamroom replay {shlex.quote(str(playback.path))}"))
+            what = "the fork" if playback.log.header.forks else "the run"
+            print(safe(f"Saved {what}. To open it again: {program} replay {shlex.quote(str(playback.path))}"))
     stops = [playback.log.head.stop for playback in app.played]
     if app.return_code or any(stop and stop.reason == "failed" for stop in stops):
         raise typer.Exit(1)

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalScroll
@@ -26,30 +27,43 @@ class ForkRequest:
     settings: list[str]
 
 
+class Words(TextArea):
+    """Enter is handled here and not by a priority binding, which would overtake what was typed just before it."""
+
+    async def _on_key(self, event: events.Key) -> None:
+        if event.key == "enter":
+            event.stop()
+            event.prevent_default()
+            await self.run_action("screen.fork")
+
+
 class ForkDialog(ModalScreen[Fork | None]):
     AUTO_FOCUS = "#say"
     BINDINGS = [
         Binding("escape", "dismiss", show=False),
-        Binding("enter", "fork", show=False, priority=True),
         Binding("ctrl+j", "new_line", show=False),
     ]
 
-    def __init__(self, tick: int, message: Message | None, plan: Callable[[ForkRequest], Fork]) -> None:
+    def __init__(
+        self, tick: int, desk: str, message: Message | None, plan: Callable[[ForkRequest], Fork], warning: str
+    ) -> None:
         super().__init__()
-        self._tick, self._plan = tick, plan
+        self._tick, self._desk, self._plan, self._warning = tick, desk, plan, warning
         self._message = message if message and len(message.text) <= LONGEST_EDITABLE else None
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="dialog", can_focus=False) as dialog:
             dialog.border_title = f"Fork at tick {self._tick:,}"
             dialog.border_subtitle = "tab moves · enter forks · esc cancels"
-            yield Label("Say next, as the operator")
+            if self._warning:
+                yield Label(self._warning, id="warning")
+            yield Label(Content(safe_line(f"Say next, as the operator at #{self._desk}")))
             yield Input(id="say", placeholder="nothing", compact=True)
             yield Label("Change settings")
             yield Input(id="settings", placeholder="none; for example seed=2 window=10", compact=True)
             if self._message:
                 yield Label(Content(f"Reword what {safe_line(self._message.author)} said (ctrl+j starts a new line)"))
-                yield TextArea(safe(self._message.text), compact=True, highlight_cursor_line=False)
+                yield Words(safe(self._message.text), compact=True, highlight_cursor_line=False)
             yield Label(id="problem")
             yield Button("Fork and play", variant="primary", compact=True)
 
@@ -58,6 +72,9 @@ class ForkDialog(ModalScreen[Fork | None]):
             self.focused.insert("\n")
 
     def on_button_pressed(self) -> None:
+        self.action_fork()
+
+    def on_input_submitted(self) -> None:
         self.action_fork()
 
     def action_fork(self) -> None:
@@ -72,6 +89,9 @@ class ForkDialog(ModalScreen[Fork | None]):
 
 def _split(settings: str) -> list[str]:
     try:
-        return shlex.split(settings)
+        pairs = shlex.split(settings)
     except ValueError:
         raise BadInput("A quote in the settings is not closed.") from None
+    if any("=" not in pair for pair in pairs[1:]):
+        raise BadInput('Put a value that has spaces in quotes, as in agents.bo.brief="It is late."')
+    return pairs

@@ -14,6 +14,18 @@ INTRODUCTION = (
     "A room moves in ticks, and on each at most one participant speaks. Step to any tick, ask why that one "
     "spoke, and view the chat as any of them to see what was hidden from them."
 )
+WORDS = {
+    "tick": "One step of a room. The tempo, in bpm, is ticks a minute.",
+    "bar": "Four ticks, drawn as ● ◉ ○ ○. In chat and jam rooms each bar is a new phase, which only jams act on.",
+    "floor": "The turn to speak.",
+    "desk": "A channel that only its members read. Its first agent leads it.",
+    "ping": "A mention that reaches someone.",
+    "hop": "A turn that one agent hands to another with a ping. Hops are limited, so that a chain ends.",
+    "ladder": "Who answers a person: the agent pinged, else one written to, else the desk's lead, else the first.",
+    "cue": "A line that the room file says for someone.",
+    "finding": "Something that went wrong, such as a loop, read from the messages.",
+    "fork": "A copy of the room up to a tick, which goes on with a change.",
+}
 GAUGES = {
     "tension": "Of the pairs who took a side, the share on opposite sides.",
     "cohesion": "The share on the same side.",
@@ -23,7 +35,7 @@ GAUGES = {
     "repetition": "How like one of the last eight messages the newest is, by its words. Marked ! above .70.",
     "strain": "Conflict as a share of the most that was possible. Above .70, tension is marked !.",
     "score": "Agreeing pairs less conflicting pairs.",
-    "(est.)": 'In plain chat, stances are estimated from "+1", "I disagree" and the like.',
+    "est.": 'In plain chat, stances are estimated from "+1", "I disagree" and the like.',
     "% of talk": "Each seat's share of the last 100 messages.",
     "no signal": "Nobody has taken a side in the last two bars.",
 }
@@ -43,7 +55,8 @@ def help_sheet(look: Look, keymap: Mapping[str, str]) -> Sheet:
             (line(("ctrl+p", look.accent + BOLD)), "The palette: every command by name, and more themes"),
             (line(("mouse", look.accent + BOLD)), "Click a seat, a desk, a message or a citation; drag the timeline"),
         ])  # fmt: skip
-        lines += section("Gauges", [(line((name, look.accent)), about) for name, about in GAUGES.items()])
+        for title, meanings in (("Words", WORDS), ("Gauges", GAUGES)):
+            lines += section(title, [(line((name, look.accent)), about) for name, about in meanings.items()])
         return lines + section("Marks", [
             (line(look.stance(1), " ", look.stance(-1), " ", look.stance(0)), "For, against, and no stance"),
             (line(("@bo", look.accent + BOLD)), "A mention that pings"),

@@ -20,6 +20,8 @@ from tui.screens.view_commands import ViewCommands
 from tui.widgets.chat import ChatPane
 from tui.widgets.readout import Clicked
 
+NOT_THE_ORIGINALS = "Simulated stand-ins will speak for these agents. For a real model, use jamroom fork --model."
+
 
 class RoomScreen(TimeCommands, ViewCommands, MessageCommands):
     BINDINGS = room_bindings()
@@ -76,11 +78,12 @@ class RoomScreen(TimeCommands, ViewCommands, MessageCommands):
         playback, message = self.playback, self.scene.explained
         tick = message.tick if message and self.viewpoint.selected is not None else playback.tick
         editable = message if message and message.tick == tick and message.kind == "message" else None
+        desk = self.viewpoint.desk or (message.desk if message else GENERAL)
 
         def planned(request: ForkRequest) -> Fork:
             fork = Fork(
                 parent=playback.log, parent_name=playback.name, tick=tick, say=request.say, edit=request.edit,
-                desk=self.viewpoint.desk or GENERAL, options=Options(settings=parse_settings(request.settings, "")),
+                desk=desk, options=Options(settings=parse_settings(request.settings, "")),
             )  # fmt: skip
             try:
                 fork.spec()
@@ -88,17 +91,20 @@ class RoomScreen(TimeCommands, ViewCommands, MessageCommands):
                 raise BadInput(str(error).removeprefix(f"{playback.name}: ")) from None
             return fork
 
-        self.app.push_screen(ForkDialog(tick, editable, planned), self._fork)
+        theirs = playback.log.header.source and not playback.log.head.spec.live_seats()
+        self.app.push_screen(ForkDialog(tick, desk, editable, planned, NOT_THE_ORIGINALS * bool(theirs)), self._fork)
 
     def _fork(self, fork: Fork | None) -> None:
         if fork is None:
             return
 
         def begin() -> Room:
-            self.tell(f"Forked at tick {fork.tick:,}. The original is unchanged.")
+            self.tell(
+                f"Forked at tick {fork.tick:,}. The original is unchanged: {self.scene.key('leave')} goes back to it."
+            )
             return open_fork(fork)
 
-        hand_over = partial(self._hand_over, begin, self.programme, True, fork.say)
+        hand_over = partial(self._hand_over, begin, self.programme, True, fork)
         try:
             self.app.with_consent(fork.spec(), hand_over, fork.parent.header.folder)
         except BadInput as error:
@@ -108,7 +114,11 @@ class RoomScreen(TimeCommands, ViewCommands, MessageCommands):
         self._play_again(lambda programme: programme.with_seed(self.playback.log.head.spec.seed + 1))
 
     def action_reload(self) -> None:
-        self._play_again(lambda programme: Programme.read(programme.source, programme.options))
+        def reread(programme: Programme) -> Programme:
+            self.tell(f"Reloaded {programme.source}.")  # an error takes its place
+            return Programme.read(programme.source, programme.options)
+
+        self._play_again(reread)
 
     def _play_again(self, renewed: Callable[[Programme], Programme]) -> None:
         if self.programme is None:
@@ -125,20 +135,21 @@ class RoomScreen(TimeCommands, ViewCommands, MessageCommands):
         self.app.with_consent(header.room, hand_over, header.folder)
 
     def _hand_over(
-        self, begin: Callable[[], Room], programme: Programme | None, playing: bool, said: str | None = None
+        self, begin: Callable[[], Room], programme: Programme | None, playing: bool, fork: Fork | None = None
     ) -> None:
         try:
             playback = watched(begin(), playing, self.playback.bpm)
         except BadInput as error:
             self.tell(str(error), "error")
             return
-        if said:
+        if fork and fork.say:
             playback.step()
         playback.breakpoint = self.playback.breakpoint
         names = playback.log.head.roster.names
         viewers = [viewer if viewer in names else None for viewer in self.viewpoint.viewers]
         viewpoint = replace(self.viewpoint, viewers=viewers, desk=None, only=None, selected=None, read_up_to={})
-        self.app.switch_screen(RoomScreen(playback, viewpoint, programme))
+        show = self.app.push_screen if fork else self.app.switch_screen
+        show(RoomScreen(playback, viewpoint, programme))
 
     def action_leave(self) -> None:
         viewpoint = self.viewpoint

@@ -79,7 +79,8 @@ class TimeCommands(Stage):
     def _jump_to_finding(self, forward: bool) -> None:
         starts = sorted({finding.ticks[0] for finding in self.scene.all_findings}, reverse=not forward)
         if not starts:
-            self.tell("No findings yet." if self.playback.progress or not self.playback.at_end else "No findings.")
+            more_to_come = self.playback.progress or (self.playback.room and self.playback.room.can_go_on)
+            self.tell("No findings yet." if more_to_come else "No findings.")
             return
         now = self.playback.tick
         self.viewpoint.why = True

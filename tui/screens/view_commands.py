@@ -84,5 +84,5 @@ class ViewCommands(Stage):
 
     def action_matrix(self) -> None:
         scene = self.scene
-        title = "Who addresses whom" + (" (still reading)" if self.playback.progress else "")
+        title = "Who addresses whom, over the whole run" + (" (still reading)" if self.playback.progress else "")
         self.app.push_screen(Sheet(title, lambda width: matrix_lines(scene.log, scene.look, width)))

@@ -1,9 +1,11 @@
-"""What ended the room, or that it has fallen quiet."""
+"""What ended the room, or that it has fallen quiet; and at the start of a replay, what went wrong in it."""
 
 from pathlib import Path
 
 from rich.text import Text
 
+from engine.events import WELL_ENDED
+from engine.findings.finding import named
 from engine.words import counted
 from tui.look import BOLD, REVERSE
 from tui.prose import hanging
@@ -11,19 +13,22 @@ from tui.safe import line
 from tui.scene import Scene
 from tui.widgets.readout import Readout
 
-WELL_ENDED = ("converged", "finished", "idle")
-
 
 class Banner(Readout):
     def wanted(self, scene: Scene) -> bool:
         playback = scene.playback
         ran_out = playback.reader is not None and not (playback.following or playback.progress)
+        if ran_out and scene.tick == 0 and scene.all_findings:
+            return True
         return playback.at_end and bool(scene.state.stop or playback.waiting or ran_out)
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         look, stop, playback = scene.look, scene.state.stop, scene.playback
         say = f"Press {scene.key('say')} to say something."
-        if stop:
+        if not playback.at_end:
+            last, length = scene.log.head.stop, counted(len(scene.log.messages), "message")
+            word, sentence, colour = "start", f"{length}{f', ending as {last.reason}' if last else ''}.", look.accent
+        elif stop:
             word, sentence = str(stop.reason), stop.detail
             colour = look.good if word in WELL_ENDED else look.bad if word == "failed" else look.warn
         elif playback.room and (quiet := playback.room.conductor.quiet):
@@ -32,8 +37,8 @@ class Banner(Readout):
             word, sentence, colour = "end", "The transcript does not record why it stopped.", look.dim
         head = line(" ", (f" {word.upper()} ", colour + BOLD + REVERSE), " ")
         text = line(sentence)
-        if scene.findings:
-            found = f" ◆ {counted(len(scene.findings), 'finding')}: press {scene.key('next_finding')}"
+        if kinds := list(dict.fromkeys(finding.kind for finding in scene.all_findings)):
+            found = f" ◆ {named(kinds)}: press {scene.key('next_finding')}"
             text.append(found, look.warn)
         lines = hanging(head, text, width - 1)
         if playback.unsaved:

@@ -85,7 +85,7 @@ class Blocks:
         with_desk = scene.viewpoint.desk is None
         lines = list(_text(message, scene.roster, look, self.viewer, text_width, with_desk, scene.viewpoint.sought))
         if len(lines) > FOLDED_AFTER[message.kind] or len(message.text) > SHOWN_CHARACTERS:
-            size = counted(message.text.count("\n") + 1, "line") if "\n" in message.text else "more"
+            size = counted(message.text.count("\n") + 1, "line") + " in all" if "\n" in message.text else "more"
             del lines[FOLDED_AFTER[message.kind] - 1 :]
             lines.append(fitted(line((f"… {size}: {scene.key('open')} opens it", look.dim + ITALIC)), text_width))
         if current and not self.viewer and not scene.viewpoint.why and (reason := short_reason(scene, message)):

@@ -73,7 +73,10 @@ class ChatPane(Readout):
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         viewer = self._viewer(scene)
-        pinned = [*desk_tabs(scene, viewer, width), *_brief(scene, viewer, width, 1 + height // 12)]
+        brief = _brief(scene, viewer, width, 1 + height // 12)
+        pinned = [*desk_tabs(scene, viewer, width), *brief]
+        if brief and height > AIRY_HEIGHT // 2:
+            pinned.append(line(("╌" * width, scene.look.faint)))
         pinned = pinned[: height // 3]
         blocks = Blocks(scene, viewer, width - 1, airy=self.screen.size.height > AIRY_HEIGHT)
         height -= len(pinned)
@@ -125,7 +128,7 @@ def _brief(scene: Scene, viewer: str | None, width: int, most: int) -> list[Text
     """The start of what this viewer alone is told."""
     look, source = scene.look, scene.log.header.source
     if viewer and source and not source.records_sight:
-        words = "The source does not record who saw what, so nothing is hidden."
+        words = "The source does not record who saw what."
         return hanging(line(" "), line((words, look.warn + ITALIC)), width, most)
     if viewer is None or viewer not in scene.roster.agents:
         return []
@@ -135,6 +138,6 @@ def _brief(scene: Scene, viewer: str | None, width: int, most: int) -> list[Text
         return []
     lines = hanging(line((" brief ", look.warn)), line((private, look.dim + ITALIC)), width - 1)
     if len(lines) > most:
-        more = line((f" {scene.key('briefing')}: all", look.accent))
+        more = line((f" {scene.key('briefing')} reads all", look.accent))
         lines[most - 1 :] = [line(fitted(line(lines[most - 1], " " * width), width - 1 - more.cell_len), more)]
     return lines

@@ -1,4 +1,4 @@
-"""The findings so far. A click goes to where one began."""
+"""The findings, with those that are yet to begin hollow. A click goes to where one begins."""
 
 from rich.text import Text
 
@@ -15,27 +15,29 @@ MOST_DETAIL_LINES = 3
 
 class Findings(Readout):
     def wanted(self, scene: Scene) -> bool:
-        return bool(scene.findings)
+        return bool(scene.all_findings)
 
     def titles(self, scene: Scene) -> tuple[str, str]:
         return "Findings", f"{scene.key('previous_finding')} {scene.key('next_finding')} to jump"
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         look, tall = scene.look, self.screen.has_class("-tall")
-        most = MOST_LISTED[tall]
-        listed = scene.findings if len(scene.findings) <= most else scene.findings[1 - most :]
-        explained, earlier = tall and len(listed) <= MOST_EXPLAINED, len(scene.findings) - len(listed)
-        lines = [line((f"… {earlier:,} earlier", look.dim))] * bool(earlier)
+        found, most = scene.all_findings, MOST_LISTED[tall]
+        if len(found) > most:
+            most -= 1
+        begun = sum(finding.ticks[0] <= scene.tick for finding in found)
+        start = max(0, min(begun - most // 2 - 1, len(found) - most))
+        listed, explained = found[start : start + most], tall and len(found) <= MOST_EXPLAINED
+        lines = []
         for finding in listed:
-            first, last = finding.ticks[0], min(finding.ticks[1], scene.tick)
+            first, last = finding.ticks
             ticks = f" {first}" if first == last else f" {first}–{last}"
-            text = line(
-                (f"◆ {finding.kind}", look.warn + BOLD),
-                (ticks, look.dim),
-                f" {', '.join(finding.who)}" * (not explained),
-            )
+            kind = (f"◆ {finding.kind}", look.warn + BOLD) if first <= scene.tick else (f"◇ {finding.kind}", look.dim)
+            text = line(kind, (ticks, look.dim))
+            if (named := line(text, f" {', '.join(finding.who)}")).cell_len <= width:
+                text = named
             rows = [fitted(text, width)]
             if explained:
                 rows += hanging(line("  "), line((finding.detail, look.dim)), width, MOST_DETAIL_LINES)
             lines += [clickable(row, "tick", first) for row in rows]
-        return lines
+        return lines + [line((f"… {len(found) - len(listed):,} more", look.dim))] * (len(found) > len(listed))

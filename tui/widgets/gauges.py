@@ -3,7 +3,7 @@
 from rich.style import Style
 from rich.text import Text
 
-from engine.harmony import HIGH_STRAIN, LOW_RESOLUTION
+from engine.harmony import GAUGES, HIGH_STRAIN, LOW_RESOLUTION
 from engine.state import WINDOW_BARS
 from tui.charts import bar, decimal, sparkline
 from tui.look import BOLD, ITALIC
@@ -14,20 +14,12 @@ from tui.widgets.readout import Readout
 HIGH_REPETITION = 0.7
 LABEL_WIDTH = 11
 
-GAUGES = {
-    "tension": "tension",
-    "cohesion": "cohesion",
-    "novelty": "novelty",
-    "resolved": "resolution_rate",
-    "productive": "productivity",
-}
-
 
 class Gauges(Readout):
     def titles(self, scene: Scene) -> tuple[str, str]:
         span = "run" if scene.viewpoint.whole_run else f"{WINDOW_BARS} bars"
         harmony = scene.now.harmony
-        title = f"Harmony{' (est.)' * scene.state.protocol.estimates_stances} · {span}"
+        title = f"{'Est. harmony' if scene.state.protocol.estimates_stances else 'Harmony'} · {span}"
         if not (harmony.signal and scene.settled):
             return title, ""
         return (

@@ -23,7 +23,7 @@ class Metronome(Readout):
                 ("○ " * (sync.ticks_per_turn - sync.beat - 1), look.faint),
             )
         divider = ("│ ", look.faint)
-        if (source := scene.log.header.source) and not scene.log.header.forks:
+        if source := scene.log.header.source:
             # The beat is ours, but phases would be invented.
             return [fitted(line(" ", beats, divider, (f"imported from {source.format}", look.dim)), width)]
         head = line(" ", beats, divider, (f"bar {sync.turn + 1}/{sync.turns_per_sprint} ", look.dim), divider)

@@ -4,6 +4,7 @@ import math
 
 from rich.text import Text
 
+from rooms.fork import has_stand_ins
 from tui.look import BOLD, REVERSE
 from tui.safe import line, spread
 from tui.scene import Scene
@@ -15,7 +16,7 @@ class TopBar(Readout):
         look, spec, header, playback = scene.look, scene.state.spec, scene.log.header, scene.playback
         about = [header.source.format] if header.source else [spec.protocol, f"seed {spec.seed}"]
         if header.forks:
-            about.append(f"fork at {header.forks[-1].tick}")
+            about.append(f"fork at {header.forks[-1].tick}{', simulated' * has_stand_ins(scene.log)}")
         left = line(
             (" jamroom ", look.accent + BOLD + REVERSE),
             " ",

@@ -9,7 +9,15 @@ const rows = all("#chat > *");
 const messages = all("#chat > article");
 const seats = all(".seat");
 const slider = one("#timeline input");
-const GAUGES = ["tension", "cohesion", "novelty", "resolved", "productive", "repetition"];
+const GAUGES = {
+  tension: "Of the pairs who took a side, the share on opposite sides",
+  cohesion: "The share on the same side",
+  novelty: "The share of ticks on which someone approved",
+  resolved: "The share of conflict that ended with the room leaning one way",
+  productive: "The mean of novelty and of agreement among all pairs",
+  repetition: "How like a recent message the newest is",
+};
+const MOST_LAID_OUT = 1000;
 const MOST_POINTS = 600;
 
 let tick = lastTick;
@@ -85,7 +93,7 @@ function figures([, recent, whole, repetition]) {
 function drawGauges() {
   const stride = Math.ceil(run.moments.length / MOST_POINTS);
   const sampled = run.moments.filter((_, index) => index % stride === 0);
-  const gauges = GAUGES.map((name, index) => {
+  const gauges = Object.entries(GAUGES).map(([name, meaning], index) => {
     const stretches = [[]];
     for (const moment of sampled) {
       const share = figures(moment).shares[index];
@@ -99,6 +107,7 @@ function drawGauges() {
     gauge.innerHTML = `<span>${name}</span><b></b>
       <svg viewBox="0 0 ${lastTick || 1} 100" preserveAspectRatio="none" aria-hidden="true">
       <path class="area" d="${area}"/><path class="curve" d="${curve}"/><line y2="100"/></svg>`;
+    gauge.title = meaning;
     gauge.classList.toggle("silent", !drawn.length);
     gauge.onclick = ({ clientX }) => {
       const { left, width } = gauge.getBoundingClientRect();
@@ -129,7 +138,10 @@ function followAddress(moved) {
   viewer = seats.find((seat) => seat.dataset.who === address.get("as"))?.dataset.who;
   showChat();
   showGauges();
-  if (moved) messages.findLast((each) => !each.hidden && tickOf(each) <= tick)?.scrollIntoView({ block: "center" });
+  if (!moved) return;
+  const reveal = () => messages.findLast((m) => !m.hidden && tickOf(m) <= tick)?.scrollIntoView({ block: "center" });
+  reveal();
+  setTimeout(reveal, 50); // on a long page, heights are guesses until the messages around it have been drawn
 }
 
 function go(toTick, toViewer = viewer) {
@@ -174,6 +186,7 @@ onkeydown = ({ key, target, altKey, metaKey }) => {
 onhashchange = () => followAddress(true);
 
 document.body.classList.add("live");
+document.body.classList.toggle("many", messages.length > MOST_LAID_OUT);
 drawGauges();
 showChat();
 showGauges();

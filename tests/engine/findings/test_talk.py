@@ -166,3 +166,8 @@ def test_saying_that_the_work_is_done_allows_more_goodbyes():
 
 def test_a_person_who_asks_for_more_reopens_the_room():
     assert not scene(("cat", "TERMINATE"), ("operator", "One more thing."), *chatter(8)).findings
+
+
+def test_a_loop_names_those_who_keep_it_turning():
+    log = in_turn(9, ann=["The report cannot be approved yet."], bob=TALK[:3], cat=TALK[3:6])
+    assert only(log, "loop").detail.endswith("The turns go round: ann → bob → cat.")

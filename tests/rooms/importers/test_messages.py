@@ -214,3 +214,14 @@ def test_json_lines_and_a_list_of_the_same_records_give_the_same_events():
 )
 def test_a_frameworks_words_for_its_stop(words, reason):
     assert Ended.saying(words) == Ended(reason, words)
+
+
+def test_each_agents_copy_of_one_chat_is_read_once_and_other_chats_are_all_kept():
+    chat = [ADA, BO, ADA | {"content": "and?"}, BO | {"content": "done"}]
+    assert len(opened(json.dumps({"ada": chat[:3], "bo": chat})).messages) == 4
+    assert len(opened(json.dumps({"ada": chat[1:], "bo": chat})).messages) == 7
+    assert len(opened(json.dumps([{"messages": chat}, {"messages": chat}])).messages) == 8
+
+
+def test_a_result_is_told_from_its_call():
+    assert {"tool", "tool result"} <= {message.kind_in_words for message in fixture("messages.jsonl").messages}

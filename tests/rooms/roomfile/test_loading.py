@@ -14,6 +14,9 @@ FAULTS = {
     "syntax": ("task = hello\n" + AGENT, "line 1, column 8"),
     "no-break space": ('task =\u00a0"x"\n' + AGENT, "no-break space"),
     "code fence": (f"```toml\n{AGENT}```", "Remove the ``` lines"),
+    "another tool's key": (AGENT + 'prompt = "x"', 'Did you mean "brief"?'),
+    "name for id": (AGENT + 'name = "Ada P"\n[[desks]]\nid = "d"\nmembers = ["Ada P"]', 'Use the id, "ada"'),
+    "no comma": (AGENT + 'script = ["a" "b"]', "comma"),
     "no agents": ('task = "x"', "needs an agent"),
     "misspelt key": ("[policy]\nmax_hop = 3\n" + AGENT,
                      'line 2, policy.max_hop: unknown key "max_hop". Did you mean "max_hops"?'),
@@ -83,3 +86,22 @@ def test_every_built_in_is_clean_and_its_copy_plays_alike(room, cli, tmp_path):
 def test_check_points_out_what_was_probably_not_meant(cli, tmp_path):
     (tmp_path / "room.toml").write_text('task = "@adda hi"\n' + AGENT)
     assert "Did you mean @ada?" in cli("check", tmp_path / "room.toml")[1]
+
+
+@pytest.mark.parametrize(
+    ("room", "words"),
+    [
+        ('protocol = "hive"\n' + AGENT, "Set topics"),
+        ('protocol = "riff"\n' + AGENT, "stock ideas"),
+        ('protocol = "crew"\n' + AGENT + 'script = ["Hello."]', "no signal such as !ready"),
+        ('protocol = "jam"\n' + AGENT + 'brief = "Be bold."', "do not read a brief"),
+        ('protocol = "jam"\n' + AGENT + '[[cues]]\ntext = "x"', "Give it a tick"),
+        ('policy.speaker = "random"\n' + AGENT + '[[cues]]\ntext = "x"', "Give it a tick"),
+        (AGENT + '[[desks]]\nid = "d"\n[[cues]]\nfrom = "ada"\ndesk = "d"\ntext = "x"', "who is not at #d"),
+        (AGENT + 'python = "gone.py:reply"', "no Python file"),
+    ],
+)
+def test_check_notes_what_would_have_no_effect(cli, tmp_path, room, words):
+    (tmp_path / "room.toml").write_text(room)
+    status, out, _ = cli("check", tmp_path / "room.toml")
+    assert status == 0 and words in out

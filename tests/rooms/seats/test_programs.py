@@ -213,3 +213,19 @@ def test_a_human_answers_on_standard_input_without_a_screen(cli, tmp_path, monke
     assert "standard input has ended" in err
     assert err.count("Well?") == 1
     assert "\x1b" not in err
+
+
+def test_a_failed_assert_in_a_handed_function_is_raised():
+    def strict(turn):
+        assert not turn.view
+
+    with pytest.raises(AssertionError):
+        jamroom.load("launch", agents={"ada": strict}).run()
+    with pytest.raises(BadInput, match="must be a function"):
+        jamroom.load("launch", agents={"ada": ["Hello."]})
+
+
+def test_a_bench_counts_failed_calls_and_offers_those_rooms():
+    with pytest.warns(RuntimeWarning, match="ZeroDivisionError"):
+        arm = jamroom.bench("launch", rooms=2, agents={"fay": lambda turn: 1 / 0}).arms["room"]
+    assert arm.measures["failed_calls"] > 0 and arm.wrong_seeds == [1, 2]
