@@ -8,7 +8,7 @@ from engine.code import without_code
 READ_CHARACTERS = 1000
 
 _MARKERS = {"!approve": 1, "!reject": -1, "+1": 1, "-1": -1, "−1": -1}
-_MARKER = re.compile(r"(?<![^\s(*\"])(?:!approve|!reject|[-+−]1)(?![\w%]|[.,:/-]\d)")
+_MARKER = re.compile(r"(?<![^\s(*\"，。、！：（])(?:!approve|!reject|[-+−]1)(?![\w%]|[.,:/-]\d)")
 _FOR = (
     "agree|agreed|approve|approved|lgtm|convinced|ship it|go ahead|sounds good|looks good|good idea|"
     "good with|happy with|fine by me|works for me|makes sense|make sense|on board|comfortable|well done"

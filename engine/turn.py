@@ -59,6 +59,11 @@ class Turn(Struct, frozen=True):
     def briefing(self) -> str:
         return str(self.facts)
 
+    @property
+    def moves(self) -> list[str]:
+        """The lines of the rules that can be said as they stand, without their notes in brackets."""
+        return [line.partition(" (")[0] for line in self.rules.splitlines() if line.startswith("!")]
+
     def own_lines(self) -> list[str]:
         return [message.text for message in self.view if message.author == self.agent]
 

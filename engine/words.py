@@ -8,6 +8,7 @@ from functools import lru_cache
 # Scripts written without spaces, and Hangul, whose particles join on to names.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1100-\u115f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 COMPARED_CHARACTERS = 2000
+COMPARED_MESSAGES = 8  # by the repetition gauge
 FEWEST_WORDS = 3  # in a gist; fewer is an acknowledgement
 ALIKE, LONG_ALIKE = 0.7, 0.85  # the likeness needed of a short gist and of a long one
 SHORT_GIST, LONG_GIST = 15, 45

@@ -39,6 +39,7 @@ class BenchReport:
             *self._tables(),
             *self._chart(),
             *self._stops(),
+            *self._legend(),
         ]
 
     def wrong_rooms(self) -> list[Text]:
@@ -114,6 +115,16 @@ class BenchReport:
         reach = f" ±{_figure(high - difference.mean, self.headline)}" if difference.interval else ""
         clear = low > 0 or high < 0
         return line((f"{glyph} {signed}", colour if clear else look.dim), (reach, look.dim))
+
+    def _legend(self) -> Iterator[Text]:
+        arms = self.bench.arms
+        if len({arm.about for arm in arms.values()}) == len(arms) > 1:
+            yield from (Text(), line(("arms", self.look.dim)))
+            for name, arm in arms.items():
+                yield from hanging(line(self._name(name), GAP), line(arm.about.partition(". ")[0]), self.width)
+        elif len(arms) == 1:
+            advice = f"Nothing to compare it with. For that: jamroom sweep {self.bench.room} --vary KEY=A,B"
+            yield from (Text(), *wrapped(line((advice, self.look.dim)), self.width))
 
     def _stops(self) -> Iterator[Text]:
         played = {name: arm for name, arm in self.bench.arms.items() if arm.engine != "formula"}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from textual.binding import Binding, BindingType
-from textual.keys import key_to_character
+from textual.keys import Keys, key_to_character
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ COMMANDS = {command.id: command for group in GROUPS.values() for command in grou
 
 UNBOUND = "unbound"  # no key has this name
 
-_LABELS = {"right": "→", "left": "←", "up": "↑", "down": "↓", "escape": "esc", "slash": "/"}
+_LABELS = {"right": "→", "left": "←", "up": "↑", "down": "↓", "escape": "esc", "slash": "/", "plus": "+", "minus": "-"}
 _LABELS |= {key: key for key in ("space", "enter", "tab", "home", "end")}
 
 
@@ -92,6 +92,11 @@ def labels(command: str, keymap: Mapping[str, str]) -> list[str]:
 def _label(key: str) -> str:
     key = key.strip()
     return _LABELS.get(key) or key_to_character(key) or key
+
+
+def is_key(name: str) -> bool:
+    last = name.strip().rpartition("+")[2] or "+"
+    return len(_label(last)) == 1 or last in {key.value for key in Keys}
 
 
 def remapped(chosen: Mapping[str, str]) -> dict[str, str]:

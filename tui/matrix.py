@@ -7,7 +7,7 @@ from rich.text import Text
 from engine.log import Log
 from tui.charts import bar
 from tui.look import BOLD, Look
-from tui.safe import fitted, line
+from tui.safe import fitted, line, squeezed
 
 MOST_SPEAKERS = 60
 BAR_WIDTH = 8
@@ -22,9 +22,13 @@ def matrix_lines(log: Log, look: Look, width: int) -> list[Text]:
     name_width = min(22, max((line(who).cell_len for who in speakers), default=0), width // 3)
     count_width = len(f"{max(spoken.values(), default=0):,}")
     lead_width = name_width + count_width + BAR_WIDTH + 8
-    cell = max(count_width, min(9, max((line(who).cell_len for who in received), default=0))) + 1
+    widest = max(9, (width - lead_width) // max(1, len(received)) - 1)
+    cell = max(count_width, min(widest, max((line(who).cell_len for who in received), default=0))) + 1
     fitting = {who for who, _ in received.most_common(max(0, width - lead_width) // cell)}
     targets = [who for who in dict.fromkeys((*speakers, *received)) if who in fitting]
+
+    def named(who: str, most: int) -> Text:
+        return line((squeezed(who, most), look.name(who, roster)[1]))
 
     def column(text: Text) -> Text:
         text = fitted(text, min(text.cell_len, cell - 1))
@@ -32,13 +36,13 @@ def matrix_lines(log: Log, look: Look, width: int) -> list[Text]:
 
     words = line(("messages, and pings to →" if received else "messages (nobody is pinged)", look.dim))
     heading = fitted(words, lead_width) if targets else words
-    lines = [line(heading, *(column(line(look.name(who, roster))) for who in targets))]
+    lines = [line(heading, *(column(named(who, cell - 1)) for who in targets))]
     for who in speakers:
         share = spoken[who] / spoken.total()
         counts = [addressed[who, target] for target in targets]
         lines.append(
             line(
-                fitted(line(look.name(who, roster)), name_width),
+                fitted(named(who, name_width), name_width),
                 f" {spoken[who]:{count_width},} ",
                 bar(share, BAR_WIDTH, look.voice(who, roster), look),
                 (f" {share:4.0%} ", look.dim),
@@ -47,4 +51,4 @@ def matrix_lines(log: Log, look: Look, width: int) -> list[Text]:
         )
     left_out = [f"{len(spoken) - len(speakers):,} quieter speakers"] * (len(spoken) > len(speakers))
     left_out += [f"{len(received) - len(targets):,} less addressed"] * (len(received) > len(targets))
-    return lines + [line((f"Not shown: {' and '.join(left_out)}.", look.dim))] * bool(left_out)
+    return [line((f"Not shown: {' and '.join(left_out)}.", look.dim))] * bool(left_out) + lines

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from engine.log import Log
+from engine.turn import Turn
 from rooms.room import Room
 from rooms.transcript.reader import Progress, Reader
 from tui.breakpoint import Breakpoint
@@ -46,6 +47,12 @@ class Playback:
     @property
     def thinking(self) -> str | None:
         return self.room.asking.agent if self.room and self.room.asking else None
+
+    @property
+    def your_turn(self) -> Turn | None:
+        """The turn that waits for the person at the keyboard."""
+        turn = self.room.asking if self.room else None
+        return turn if self.room and turn and self.room.seats[turn.agent].at_keyboard else None
 
     @property
     def waiting(self) -> bool:

@@ -9,7 +9,7 @@ from platformdirs import user_config_path
 from engine.errors import BadInput, unknown
 from rooms.files import decoded, reading
 from rooms.roomfile.syntax import parse_toml
-from tui.keys import COMMANDS
+from tui.keys import COMMANDS, is_key
 
 
 def folder() -> Path:
@@ -29,6 +29,9 @@ def keymap() -> dict[str, str]:
             raise BadInput(f"{path}: {unknown('command', command, COMMANDS)}")
         if not isinstance(key, str) or not all(part.strip() for part in key.split(",")):
             raise BadInput(f'{path}: {command} needs key names in quotes, as in {command} = "x,comma".')
+        for name in key.split(","):
+            if not is_key(name):
+                raise BadInput(f'{path}: "{name}" is no key. Write a character, or a name such as "space" or "ctrl+f".')
     return keys
 
 

@@ -35,7 +35,7 @@ def body(message: Message, roster: Roster, look: Look, viewer: str | None = None
             style = look.accent + UNDERLINE + Style(meta={"cited": int(sign["cited"])})
         else:
             styles = {
-                "marker": look.warn + BOLD,
+                "marker": look.warn + BOLD if sign[0][0] == "!" else look.dim,
                 "topic": look.accent + BOLD,
                 "bold": BOLD,
                 "code": look.code,

@@ -1,5 +1,6 @@
 """The one place where users' text is made harmless to a terminal."""
 
+from rich.cells import cell_len, set_cell_size
 from rich.style import Style
 from rich.text import Text
 
@@ -45,6 +46,15 @@ def fitted(text: Text, width: int) -> Text:
     text = text.copy()
     text.truncate(width, overflow="ellipsis", pad=True)
     return text
+
+
+def squeezed(words: str, width: int) -> str:
+    """Shortened in the middle, since names and paths that start alike differ at the end."""
+    words = safe_line(words)
+    if cell_len(words) <= width:
+        return words
+    tail = set_cell_size(words[::-1], max(0, width - 1) // 2)[::-1].lstrip()
+    return f"{set_cell_size(words, max(0, width - 1 - cell_len(tail)))}…{tail}"
 
 
 def spread(left: Text, right: Text, width: int) -> Text:

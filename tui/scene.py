@@ -1,9 +1,11 @@
 """All that the screen shows of one tick, worked out once and handed to every widget."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from operator import attrgetter
 
 from engine.events import OPERATOR, Message
 from engine.findings.finding import Finding
@@ -11,7 +13,7 @@ from engine.harmony import Harmony, Stances, harmony_over
 from engine.log import Log
 from engine.roster import Roster
 from engine.state import State
-from engine.words import repetition
+from engine.words import COMPARED_MESSAGES, repetition
 from tui.keys import labels
 from tui.look import Look
 from tui.playback import Playback
@@ -19,7 +21,6 @@ from tui.rows import Rows
 from tui.viewpoint import Viewpoint
 
 HISTORY_TICKS = 24
-COMPARED_MESSAGES = 8
 SHARED_MESSAGES = 100
 
 
@@ -70,11 +71,12 @@ class Scene:
 
     @cached_property
     def repetition(self) -> list[float | None]:
-        """For each moment, how like an earlier message its latest one is."""
-        first = max(0, min(self.history[0].messages, self.messages) - COMPARED_MESSAGES - 1)
-        texts = [m.text if m.kind == "message" else "" for m in self.log.messages[first : self.messages]]
-        ends = [min(moment.messages, self.messages) - first for moment in self.history]
-        return [repetition(texts[max(0, end - COMPARED_MESSAGES - 1) : end]) if end > 0 else None for end in ends]
+        """For each moment, how like an earlier message the latest one spoken is."""
+        first = max(0, min(self.history[0].messages, self.messages) - SHARED_MESSAGES)
+        spoken = [message for message in self.log.messages[first : self.messages] if message.kind == "message"]
+        texts = [message.text for message in spoken]
+        ends = (bisect_left(spoken, moment.messages, key=attrgetter("seq")) for moment in self.history)
+        return [repetition(texts[max(0, end - COMPARED_MESSAGES - 1) : end]) if end else None for end in ends]
 
     @cached_property
     def shares(self) -> dict[str, float]:

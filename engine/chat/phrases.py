@@ -13,7 +13,7 @@ PRESS = (
 )  # fmt: skip
 REASSURE = (
     "Fair point, but I think we can go ahead. ", "I hear you, and I'm still comfortable. ",
-    "Good catch, though I'd still ship it. ", "I'm happy with the plan, and here is why. ",
+    "Good catch, though I'd still ship it. ", "There is an answer that I'm happy with. ",
 )  # fmt: skip
 CHECK = ("Does that cover it, @{who}?", "@{who}, is that enough?", "Would that do, @{who}?")
 AGREE = (

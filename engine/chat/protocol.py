@@ -124,7 +124,7 @@ class Chat(Protocol[ChatSpec]):
         if order == "ladder":
             return None if self._by_ladder(state, state.tick + 1) else self._why_nobody_answers(state)
         if self.passed and self.passed.issuperset(active):
-            return Ending("idle", f"Every agent ({len(active)}) passed in a row.", quiet=True)
+            return Ending("idle", f"All the agents passed, {len(active)} in a row.", quiet=True)
         return None
 
     def _why_nobody_answers(self, state: State) -> Ending:

@@ -164,7 +164,7 @@ class Crew(Protocol[CrewSpec]):
         if working:
             return Ending("idle", f"Nobody has anything left to do or say, with {built}.", quiet=True)
         if self.board.gone:
-            return Ending("finished", f"Every agent ({len(self.board.gone)}) has despawned, with {built}.")
+            return Ending("finished", f"The whole crew of {len(self.board.gone)} has despawned, with {built}.")
         return Ending("idle", f"No agent is left in the room, with {built}.", quiet=True)
 
     def notes(self, state: State, agent: str) -> Picture:

@@ -27,7 +27,7 @@ class Hand(Struct, frozen=True):
     def __str__(self) -> str:
         if not self.readings:
             return ""
-        told = [f"Your own rough scores for the options (higher is better): {_figures(self.readings)}."]
+        told = [f"Your rough scores (higher is better): {_figures(self.readings)}."]
         told += [
             f"The common brief oversells #{topic}. You hold one fact against it, worth {-weight} points."
             for topic, weight in self.facts.items()

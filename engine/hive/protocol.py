@@ -19,9 +19,9 @@ from engine.state import State
 from engine.words import counted
 
 _WHY = {
-    "addressed": "; one of its messages was cited or targeted",
-    "dissent": "; the lead is tied and it backs neither side",
-    "quiet": "; someone dominates and it has had least say",
+    "addressed": "one of its messages was cited or aimed at, and ",
+    "dissent": "the lead is tied and it backs neither side, and ",
+    "quiet": "someone dominates and it has had least say, and ",
     "salience": "",
 }
 
@@ -30,7 +30,7 @@ class CommitPhase(Event, frozen=True):
     topic: str
 
     def caption(self) -> str:
-        return f"#{self.topic} has a quorum: the commit phase begins"
+        return f"#{self.topic} has a quorum: from now on a !commit counts"
 
 
 class Hive(Protocol[HiveSpec]):
@@ -136,7 +136,7 @@ class Hive(Protocol[HiveSpec]):
         won = f"the first of {tied} equal bids" if tied > 1 else "the highest bid"
         salience = min(bid.salience for bid in bids)
         weighed = tuple(Weighed(bid.member, bid.described(salience), bid is best) for bid in bids)
-        detail = f"{won}, {best.amount:,} on a salience of {salience:,}{_WHY[best.reason]}"
+        detail = f"{_WHY[best.reason]}it made {won}"
         return Floor(tick, best.member, best.reason, detail, self.spec.policy.desk, weighed=weighed)
 
     def ending(self, state: State) -> Ending | None:

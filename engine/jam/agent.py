@@ -16,7 +16,7 @@ STANDS = {
         ("Oh, I like where this goes.", "Worth a try.", "Let's push further.", "This opens doors."),
     ),
     "critic": (
-        ("I'm against it.", "Not so fast.", "I don't buy it.", "Still a no from me."),
+        ("I'm against it.", "Not so fast.", "I don't buy it.", "That's a no from me."),
         ("I'll hold my fire.", "No verdict yet.", "Reserving judgement."),
         ("I can't fault it.", "Fine, you've won me over.", "It survives my checks."),
     ),

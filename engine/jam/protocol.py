@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from engine.dice import Dice
-from engine.events import Event, Floor, Rest, Weighed
+from engine.events import Event, Floor, Heading, Rest, Weighed
 from engine.harmony import Stances
 from engine.jam.agent import simulated_line
 from engine.jam.chord import VOTE_WORDS, Chord, Part, Vote
@@ -69,6 +69,8 @@ class Jam(Protocol[JamSpec]):
             prev = value
         method = self.spec.policy.mixer_in(phase)
         decision = ConsensusMix(voice.weight for voice in voices).mix(method, [vote.value for vote in votes])
+        if method != self.chord.mixer:
+            yield Heading(tick, f"the mixer is now {method}")
         yield Chord(tick, tuple(votes), method, int(decision))
 
     def _changed(self, vote: Vote) -> bool:
@@ -94,7 +96,7 @@ class Jam(Protocol[JamSpec]):
         if self.silent_ticks >= sprint:
             return Ending("idle", f"Everyone abstained for a whole sprint of {counted(sprint, 'tick')}.")
         if state.tick >= sprints * sprint:
-            return Ending("finished", f"It played its {counted(sprints, 'sprint')} of {counted(sprint, 'tick')}.")
+            return Ending("finished", f"It played {counted(sprints, 'sprint')} of {counted(sprint, 'tick')}.")
         return None
 
     def notes(self, state: State, agent: str) -> Part | None:

@@ -153,9 +153,7 @@ class Riff(Protocol[RiffSpec]):
             flat = counted(policy.stale_threshold, "round")
             return Ending("stale", f"{flat} in a row brought no surprise and no change in quality (stale_threshold).")
         if metrics.total_rounds >= policy.rounds:
-            return Ending(
-                "finished", f"It played its {counted(policy.rounds, 'round')}; {metrics.landed_count} landed."
-            )
+            return Ending("finished", f"It played {counted(policy.rounds, 'round')}; {metrics.landed_count} landed.")
         return None if state.roster.active else Ending("idle", "No riffer is left in the room.", quiet=True)
 
     def notes(self, state: State, agent: str) -> Prompting:

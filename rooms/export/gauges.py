@@ -8,10 +8,9 @@ from msgspec import Struct
 from engine.events import Message
 from engine.harmony import GAUGES, Harmony, Stances, harmony_over
 from engine.log import Log
-from engine.words import repetition
+from engine.words import COMPARED_MESSAGES, repetition
 
 SHARES = tuple(GAUGES.values())
-COMPARED_MESSAGES = 8
 
 
 class Reading(Struct, frozen=True):
@@ -28,8 +27,8 @@ def readings(log: Log) -> Iterator[Reading]:
     window: tuple[list[Stances], int] | None = None
     for state in log.trace(0, log.ticks):
         messages, seen = list(log.messages[seen : state.messages]), state.messages
-        if messages:
-            texts.extend(message.text if message.kind == "message" else "" for message in messages)
+        if spoken := [message.text for message in messages if message.kind == "message"]:
+            texts.extend(spoken)
             repeats = repetition(list(texts))
         if window != (window := (list(state.recent), len(state.roster.active))):
             recent = harmony_over(*window).reading()

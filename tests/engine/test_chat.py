@@ -114,7 +114,8 @@ def test_a_retired_agent_keeps_its_name_and_is_never_woken():
 @pytest.mark.parametrize(
     ("text", "stance"),
     [("+1", 1), ("!reject this", -1), ("I agree.", 1), ("I don't agree.", -1), ("No objections.", 1),
-     ("Do you agree?", 0), ("`-1`", 0), ("From 3 to -1.5", 0), ("Looks good, but -1", -1)],
+     ("Do you agree?", 0), ("`-1`", 0), ("From 3 to -1.5", 0), ("Looks good, but -1", -1), ("好的，+1", 1),
+     ("Stop when it is approved.", 0), ("If you like, go ahead.", 1)],
 )  # fmt: skip
 def test_a_stance_is_estimated_from_the_words(text, stance):
     assert stance_of(text) == stance

@@ -1,6 +1,7 @@
 import pytest
 
 import jamroom
+from engine.errors import BadInput
 from tests.tui.watcher import paused, watch
 from tui import preferences
 from tui.app import Jamroom
@@ -159,6 +160,13 @@ def test_keys_can_be_remapped_and_the_theme_is_remembered():
     assert not Jamroom().current_theme.dark
 
 
+def test_a_key_that_does_not_exist_is_refused():
+    preferences.folder().mkdir()
+    (preferences.folder() / "keys.toml").write_text('back = "ctrl+f,comma,[,f5"\nstep = "nokey"')
+    with pytest.raises(BadInput, match='"nokey" is no key'):
+        Jamroom()
+
+
 def test_the_palette_has_every_command():
     async def scene(user):
         await user.press("ctrl+p")
@@ -199,14 +207,29 @@ def test_going_to_a_later_tick_plays_up_to_it():
     watch(scene, playback)
 
 
-def test_the_side_boxes_say_what_fits_and_vanish_when_nothing_does():
+def test_the_side_boxes_say_what_fits():
     async def tall(user):
         await user.until("This room")
         assert "max_hops" in user.text and "#backend #outreach" in user.text and "23%" in user.text
 
     async def short(user):
         await user.until("FINISHED")
-        await user.until(lambda: "Voices" not in user.text)
+        await user.until(lambda: "Voices" not in user.text and "This room" not in user.text)
 
     watch(tall, paused("launch", 21))
     watch(short, paused("riff", 99), size=(80, 24))
+
+
+@pytest.mark.parametrize("room", ["jam", "hive", "riff", "crew-anarchy"])
+def test_the_boxes_hold_still_as_a_room_plays(room):
+    async def scene(user):
+        rows = set()
+        for _ in range(4):
+            await user.until("Voices")
+            rows.add(next(y for y, row in enumerate(user.text.splitlines()) if "Voices" in row))
+            for _ in range(2):
+                user.playback.step()
+            await user.press("right")
+        assert len(rows) == 1
+
+    watch(scene, paused(room))

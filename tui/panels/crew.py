@@ -11,14 +11,22 @@ from engine.words import counted
 from tui.look import BOLD, ITALIC
 from tui.safe import fitted, line, spread
 from tui.scene import Scene
-from tui.widgets.readout import Readout, around, clickable
+from tui.widgets.readout import Readout, around, clickable, padded
 
 ROOMY_HEIGHT = 36
 WORDY_WIDTH = 40
-SHORTEST_NAME, LONGEST_NAME = 6, 12
+LONGEST_NAME = 12
 
 
 class CrewPanel(Readout):
+    terms = {
+        "poll, lag": "An agent reads the room, then thinks. It acts on that view, which is so many ticks old by then.",
+        "!claim": "Takes a part. Others !acknowledge it, and !ready reports it built.",
+        "§end": "The agent goes back to listening. With !despawn it leaves for good.",
+        "○ ● ! ✓": "A part is unclaimed, claimed, claimed by several, or built.",
+        "×3  !2": "A file was written three times; twice over work that the writer had not seen.",
+    }
+
     def titles(self, scene: Scene) -> tuple[str, str]:
         sheet = _Sheet(scene, 0)
         if sheet.viewer:
@@ -36,7 +44,7 @@ class CrewPanel(Readout):
         return [
             *around([sheet.plan_row(part) for part in sheet.policy.job], 0, most, dim),
             sheet.rule("files"),
-            *around(sheet.trouble() + sheet.files(), 0, most, dim),
+            *padded(around(sheet.trouble() + sheet.files(), 0, most, dim), min(most, len(sheet.policy.job))),
             sheet.rule("crew"),
             *around([sheet.member_row(who) for who in scene.roster.active], 0, most, dim),
         ]
@@ -134,6 +142,8 @@ class _Sheet:
         doing = self.crew.members[who].doing
         if who in self.crew.board.gone:
             return "despawned"
+        if self.scene.state.stop:
+            return "stopped"
         if type(doing) is Listening:
             return "waiting" if doing.resting else "listening"
         return "thinking"
@@ -154,9 +164,6 @@ class _Sheet:
         names = line(head, Text(" ").join(map(self.name, thinking)))
         if names.cell_len <= self.width:
             return names
-        each = (self.width - head.cell_len + 1) // len(thinking) - 1
-        if each >= SHORTEST_NAME:
-            return line(head, Text(" ").join(fitted(self.name(who), each) for who in thinking))
         seats = len(self.scene.roster.active)
         count = f"all {seats}" if len(thinking) == seats else f"{len(thinking)} of {seats}"
         return line((count, self.look.accent), (" thinking", self.look.dim))

@@ -8,7 +8,7 @@ from tui.look import BOLD, ITALIC, STRIKE
 from tui.prose import hanging, wrapped
 from tui.safe import line, spread
 from tui.scene import Scene
-from tui.widgets.readout import Readout, around, clickable
+from tui.widgets.readout import Readout, around, clickable, padded
 
 ROOMY_HEIGHT = 32
 MOST_DOTS = 8
@@ -16,8 +16,20 @@ MOST_NAMED = 12
 
 
 class HivePanel(Readout):
+    terms = {
+        "!propose": "Backs the #topic after it. So does !support, if it cites grounds.",
+        "^3  >3": "Cites message 3 as grounds; aims at message 3.",
+        "!object": "Silences the author of the message aimed at, whose vote (✕) no longer counts.",
+        "●●○": "A topic's backers, out of the quorum that it needs. Then a !commit decides.",
+        "blind round": "Until all have spoken, members cannot read each other.",
+        "bid": "The highest speaks next. Being cited, dissenting and waiting raise it.",
+        "best": "The option that really was best, which no member knows.",
+    }
+
     def titles(self, scene: Scene) -> tuple[str, str]:
-        return "Standings", f"quorum {_hive(scene).spec.quorum}"
+        hive = _hive(scene)
+        silenced = any(standing.silenced for standing in hive.standings)
+        return "Standings", f"{'✕ silenced  ' * silenced}quorum {hive.spec.quorum}"
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         hive, look = _hive(scene), scene.look
@@ -27,8 +39,10 @@ class HivePanel(Readout):
             topic = clickable(line((f"#{standing.topic}", look.accent + BOLD)), "cited", standing.opened)
             lines.append(spread(topic, _tally(standing, hive.spec.quorum, scene), width))
             if roomy and len(hive.standings) <= 5:
-                lines += hanging(line("  "), _names(standing, scene), width, 2)
-        lines = around(lines, 0, 10 if roomy else 4, look.dim) or [line(("nothing is proposed yet", look.dim + ITALIC))]
+                lines += hanging(line("  "), _names(standing, scene), width, 1)
+        most, options = 10 if roomy else 4, len(hive.spec.policy.topics)
+        lines = around(lines, 0, most, look.dim) or [line(("nothing is proposed yet", look.dim + ITALIC))]
+        lines = padded(lines, min(most, options * (1 + roomy)))
         return lines + wrapped(_reveal(scene), width) if hive.dealt else lines
 
 
@@ -51,14 +65,14 @@ def _tally(standing: Standing, quorum: int, scene: Scene) -> Text:
 def _names(standing: Standing, scene: Scene) -> Text:
     look = scene.look
     names = [line((who, look.voice(who, scene.roster))) for who in list(standing.supporters)[:MOST_NAMED]]
-    names += [line((who, look.dim + STRIKE), (" silenced", look.bad)) for who in standing.silenced[:MOST_NAMED]]
+    names += [line(("✕", look.bad), (who, look.dim + STRIKE)) for who in standing.silenced[:MOST_NAMED]]
     return Text(" ").join(names)
 
 
 def _reveal(scene: Scene) -> Text:
     hive, look = _hive(scene), scene.look
     if hive.dealt is None or scene.state.stop is None:
-        return line(("best: shown at the end", look.faint + ITALIC))
+        return line(("best: shown at the end", look.dim + ITALIC))
     right = hive.decision(scene.state) == hive.dealt.truth
     verdict = ("✓ found", look.good + BOLD) if right else ("✕ missed", look.bad + BOLD)
     return line(("best ", look.dim), (f"#{hive.dealt.truth} ", BOLD), verdict)

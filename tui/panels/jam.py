@@ -8,13 +8,21 @@ from tui.look import BOLD, ITALIC
 from tui.prose import wrapped
 from tui.safe import fitted, line, spread
 from tui.scene import Scene
-from tui.widgets.readout import Readout, around
+from tui.widgets.readout import Readout, around, padded
 
 ROOMY_HEIGHT = 32
 MOST_ROWS = 8
 
 
 class JamPanel(Readout):
+    terms = {
+        "chord": "This tick's votes, each with its cause, and the decision that the mixer made of them.",
+        "free": "The voice votes its own tendency.",
+        "parallel": "It leans with the vote before it; a contrary voice opposes that vote.",
+        "swayed": "The phase overrode its rule: a tense phase sets it against the vote before.",
+        "queued": "The room file gave this vote.",
+    }
+
     def titles(self, scene: Scene) -> tuple[str, str]:
         return "Chord", ""
 
@@ -22,12 +30,14 @@ class JamPanel(Readout):
         jam, look = scene.state.protocol, scene.look
         assert isinstance(jam, Jam)
         chord = jam.chord
+        voices = len(chord.votes or scene.roster.active)
+        listed = self.screen.size.height >= ROOMY_HEIGHT and voices <= MOST_ROWS
         if not chord.votes:
-            return [line(("nobody has voted yet", look.dim + ITALIC)), Text()]
+            return padded([line(("nobody has voted yet", look.dim + ITALIC))], 1 + (voices if listed else 1))
         glyph, colour = look.stance(chord.decision)
         verdict = line((f"{glyph} {VOTE_WORDS[(chord.decision > 0) - (chord.decision < 0)]}", colour + BOLD))
         mix = spread(line((f"{chord.mixer} mix", look.dim)), verdict, width)
-        if self.screen.size.height < ROOMY_HEIGHT or len(chord.votes) > MOST_ROWS:
+        if not listed:
             notes = [line(look.stance(v.value), ("!" if v.breaks_rule else " ", look.bad)) for v in chord.votes]
             return [*around(wrapped(line(*notes), width), 0, 4, look.dim), mix]
         weights = {voice.id: voice.weight for voice in jam.spec.agents}

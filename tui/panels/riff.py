@@ -5,16 +5,24 @@ from rich.text import Text
 from engine.riff.protocol import Riff
 from tui.charts import decimal, sparkline
 from tui.look import BOLD, ITALIC, REVERSE
-from tui.prose import wrapped
+from tui.prose import hanging
 from tui.safe import line, spread
 from tui.scene import Scene
-from tui.widgets.readout import Readout, clickable
+from tui.widgets.readout import Readout, clickable, padded
 
 ROOMY_HEIGHT = 32
 LABEL = 9
 
 
 class RiffPanel(Readout):
+    terms = {
+        "round": "One riff from each rival.",
+        "surprise": "How unlike the recent riffs a round's wording is, from 0 to 1.",
+        "mode": "How to answer: escalate after high surprise, invert after some, be provoked by none, or pivot.",
+        "streak": "Productive rounds in a row. Flat ones in a row make the room stale.",
+        "★": "A landing: a strong riff in a round of high surprise.",
+    }
+
     def titles(self, scene: Scene) -> tuple[str, str]:
         return "Riffs", ""
 
@@ -40,14 +48,12 @@ class RiffPanel(Readout):
         ]
         if verdicts and verdicts[-1].landed and verdicts[-1].tick == scene.tick:
             lines[0] = line(("★ ★ ★  LANDED  ★ ★ ★".center(width), look.warn + BOLD + REVERSE))
+        most = 5 if self.screen.size.height >= ROOMY_HEIGHT else 2
         if riff.best is None:
-            return [*lines, line(("no riff yet", look.dim + ITALIC))]
+            return lines + padded([line(("no riff yet", look.dim + ITALIC))], 1 + most)
         best, text = riff.best
         glyph, colour = look.stance(best.quality)
         grade = line((f"{glyph} {best.quality.name.lower()}", colour if best.quality else look.dim))
-        quoted = wrapped(line((text[:400], ITALIC)), width)
-        most = 6 if self.screen.size.height >= ROOMY_HEIGHT else 2
-        if len(quoted) > most:
-            quoted[most - 1 :] = [spread(line(quoted[most - 1], " ", quoted[most]), Text(), width)]
+        quoted = padded(hanging(Text(), line((text[:400], ITALIC)), width, most), most)
         credit = row("best", line(look.name(best.agent, scene.roster)), grade)
         return [*lines, *(clickable(text, "cited", best.seq) for text in (credit, *quoted))]

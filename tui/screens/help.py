@@ -12,7 +12,7 @@ from tui.screens.sheet import Sheet
 
 INTRODUCTION = (
     "A room moves in ticks, and on each at most one participant speaks. Step to any tick, ask why that one "
-    "spoke, and view the chat as any of them to see what was hidden from them."
+    "spoke, and view the chat as any of them to see what was hidden from them. Below the keys, each word is explained."
 )
 WORDS = {
     "tick": "One step of a room. The tempo, in bpm, is ticks a minute.",
@@ -41,7 +41,7 @@ GAUGES = {
 }
 
 
-def help_sheet(look: Look, keymap: Mapping[str, str]) -> Sheet:
+def help_sheet(look: Look, keymap: Mapping[str, str], terms: Mapping[str, str] | None = None) -> Sheet:
     def draw(width: int) -> list[Text]:
         def section(title: str, rows: list[tuple[Text, str]]) -> list[Text]:
             entries = [hanging(line(" ", fitted(label, 12)), line(about), width) for label, about in rows]
@@ -55,8 +55,9 @@ def help_sheet(look: Look, keymap: Mapping[str, str]) -> Sheet:
             (line(("ctrl+p", look.accent + BOLD)), "The palette: every command by name, and more themes"),
             (line(("mouse", look.accent + BOLD)), "Click a seat, a desk, a message or a citation; drag the timeline"),
         ])  # fmt: skip
-        for title, meanings in (("Words", WORDS), ("Gauges", GAUGES)):
-            lines += section(title, [(line((name, look.accent)), about) for name, about in meanings.items()])
+        for title, meanings in (("In this room", terms), ("Words", WORDS), ("Gauges", GAUGES)):
+            if meanings:
+                lines += section(title, [(line((name, look.accent)), about) for name, about in meanings.items()])
         return lines + section("Marks", [
             (line(look.stance(1), " ", look.stance(-1), " ", look.stance(0)), "For, against, and no stance"),
             (line(("@bo", look.accent + BOLD)), "A mention that pings"),

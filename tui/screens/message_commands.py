@@ -5,6 +5,7 @@ import re
 import time
 
 from engine.words import counted
+from rooms.export.wording import labels
 from tui.explain import Explanation
 from tui.screens.sheet import Sheet
 from tui.screens.stage import Stage
@@ -54,7 +55,9 @@ class MessageCommands(Stage):
 
     def action_open(self) -> None:
         scene, message = self.scene, self.scene.explained
-        title = f"{message.author} · tick {message.tick:,} · #{message.desk}" if message else f"Tick {scene.tick:,}"
+        title = f"Tick {scene.tick:,}"
+        if message:
+            title = " · ".join([message.author, f"tick {message.tick:,}", *labels(message)])
         self.app.push_screen(
             Sheet(title, lambda width: Explanation(scene, message, width, whole=True).lines(), message)
         )
@@ -76,7 +79,8 @@ class MessageCommands(Stage):
             self.viewpoint.sought = text
             self._find(0)
 
-        self.prompt.ask("find", "text, in any letter case", find)
+        again = f"{self.scene.key('find_next')} and {self.scene.key('find_previous')}"
+        self.prompt.ask("find", f"text, in any letter case; then {again} for the next and the previous", find)
 
     def action_find_next(self) -> None:
         self._find(1)

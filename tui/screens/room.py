@@ -18,7 +18,7 @@ from tui.screens.message_commands import MessageCommands
 from tui.screens.time_commands import TimeCommands
 from tui.screens.view_commands import ViewCommands
 from tui.widgets.chat import ChatPane
-from tui.widgets.readout import Clicked
+from tui.widgets.readout import Clicked, Readout
 
 NOT_THE_ORIGINALS = "Simulated stand-ins will speak for these agents. For a real model, use jamroom fork --model."
 
@@ -47,8 +47,8 @@ class RoomScreen(TimeCommands, ViewCommands, MessageCommands):
 
     def action_say(self) -> None:
         playback, room = self.playback, self.playback.room
-        if room and room.asking and room.seats[room.asking.agent].at_keyboard:
-            self.ask_human(room.asking)
+        if playback.your_turn:
+            self.ask_human(playback.your_turn)
             return
         desk, tick = self.viewpoint.desk or GENERAL, playback.tick
         live = room is not None and playback.at_end and not room.stop
@@ -164,7 +164,8 @@ class RoomScreen(TimeCommands, ViewCommands, MessageCommands):
             self.app.pop_screen()
 
     def action_help(self) -> None:
-        self.app.push_screen(help_sheet(self.scene.look, self.app.keymap))
+        terms = {term: meaning for readout in self.query(Readout) for term, meaning in readout.terms.items()}
+        self.app.push_screen(help_sheet(self.scene.look, self.app.keymap, terms))
 
     def action_theme(self) -> None:
         self.app.action_toggle_dark()

@@ -78,8 +78,8 @@ class Stage(Screen[None]):
             with Vertical(id="right"):
                 yield Gauges(classes="box")
                 yield from panels_for(self._protocol)
-                yield Findings(classes="box")
                 yield self._spare
+                yield Findings(classes="box")
         yield Banner()
         yield Metronome()
         yield Timeline()
@@ -162,8 +162,8 @@ class Stage(Screen[None]):
         def reply(text: str) -> None:
             self.transport.answered(turn, Reply(text, excuse="nothing to add"))
 
-        hint = "enter sends · an empty line passes · esc looks around"
-        self.prompt.ask(f"{turn.agent}, your turn", hint, reply, self.handles())
+        hint = f"tab completes · nothing passes · esc, then {self.scene.key('briefing')}: the rules"
+        self.prompt.ask(f"{turn.agent}, your turn", hint, reply, [*turn.moves, *self.handles()])
 
     def _at_breakpoint(self, hit: bool) -> None:
         if self.playback.breakpoint is None:

@@ -79,7 +79,9 @@ class ViewCommands(Stage):
         elif who is None or who not in scene.roster.agents:
             self.tell(f"Only agents are briefed. Press {scene.key('next_view')} to view as one.")
         else:
-            text = Text(safe(str(briefing_for(scene.state, who))))
+            turn = self.playback.your_turn
+            rules = f"\n\n{turn.rules}" if turn and turn.agent == who else ""
+            text = Text(safe(f"{briefing_for(scene.state, who)}{rules}"))
             self.app.push_screen(Sheet(f"What {who} alone is told", lambda width: wrapped(text, width)))
 
     def action_matrix(self) -> None:

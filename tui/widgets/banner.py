@@ -9,7 +9,7 @@ from engine.findings.finding import named
 from engine.words import counted
 from tui.look import BOLD, REVERSE
 from tui.prose import hanging
-from tui.safe import line
+from tui.safe import line, squeezed
 from tui.scene import Scene
 from tui.widgets.readout import Readout
 
@@ -38,13 +38,14 @@ class Banner(Readout):
         head = line(" ", (f" {word.upper()} ", colour + BOLD + REVERSE), " ")
         text = line(sentence)
         if kinds := list(dict.fromkeys(finding.kind for finding in scene.all_findings)):
-            found = f" ◆ {named(kinds)}: press {scene.key('next_finding')}"
-            text.append(found, look.warn)
+            fuller = line(text, (f" ◆ {named(kinds)}: press {scene.key('next_finding')}", look.warn))
+            fits = head.cell_len + fuller.cell_len < width
+            text = fuller if fits or not stop else text  # the top bar has their number
         lines = hanging(head, text, width - 1)
         if playback.unsaved:
             lines += hanging(line(" "), line((f"Not saved: {playback.unsaved}", look.bad)), width - 1)
         elif playback.path and stop:
-            lines += hanging(line(" "), line((f"Saved to {homely(playback.path)}", look.dim)), width - 1)
+            lines.append(line((f" Saved to {squeezed(homely(playback.path), width - 11)}", look.dim)))
         return lines
 
 

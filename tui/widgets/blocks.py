@@ -114,12 +114,13 @@ class Blocks:
         return block
 
     def _after(self) -> list[Text]:
-        scene, playback, room = self.scene, self.scene.playback, self.scene.playback.room
-        if room and room.asking and playback.at_end and room.seats[room.asking.agent].at_keyboard:
+        scene, playback = self.scene, self.scene.playback
+        if playback.at_end and (asking := playback.your_turn):
             width = self.width - self.indent
-            rules = wrapped(Text(safe(room.asking.rules[-SHOWN_CHARACTERS:]), self.look.dim + ITALIC), width)
-            call = wrapped(line(("Your turn.", self.look.accent)), width)
-            return self._attributed(room.asking.agent, str(scene.tick + 1), rules + call, -1, False)
+            offered = " | ".join(asking.moves)
+            words = line(("Your turn. ", self.look.accent), (offered or asking.rules, self.look.dim + ITALIC))
+            lines = hanging(Text(), words, width, FOLDED_AFTER["tool"] + 2 * self.airy)
+            return self._attributed(asking.agent, str(scene.tick + 1), lines, -1, False)
         if playback.thinking and playback.at_end and self.viewer in (None, playback.thinking):
             streamed = Text(safe(playback.streamed[-SHOWN_CHARACTERS:]) + "▍") if playback.streamed else None
             lines = wrapped(streamed or line(("thinking…", self.look.dim + ITALIC)), self.width - self.indent)

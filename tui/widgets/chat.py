@@ -73,7 +73,7 @@ class ChatPane(Readout):
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         viewer = self._viewer(scene)
-        brief = _brief(scene, viewer, width, 1 + height // 12)
+        brief = _brief(scene, viewer, width, 2 + height // 16)
         pinned = [*desk_tabs(scene, viewer, width), *brief]
         if brief and height > AIRY_HEIGHT // 2:
             pinned.append(line(("╌" * width, scene.look.faint)))

@@ -22,10 +22,8 @@ class Gauges(Readout):
         title = f"{'Est. harmony' if scene.state.protocol.estimates_stances else 'Harmony'} · {span}"
         if not (harmony.signal and scene.settled):
             return title, ""
-        return (
-            title,
-            f"score {harmony.score:+,} strain {decimal(harmony.strain)}{'!' * (harmony.strain > HIGH_STRAIN)}",
-        )
+        score = f"score {harmony.score:+,} " * (abs(harmony.score) < 1000)  # a larger one would crowd out the strain
+        return title, f"{score}strain {decimal(harmony.strain)}{'!' * (harmony.strain > HIGH_STRAIN)}"
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         look, harmony = scene.look, scene.now.harmony

@@ -1,5 +1,8 @@
 """The base of every part of the room screen: lines of text drawn from a scene, on the Line API."""
 
+from collections.abc import Mapping
+from typing import ClassVar
+
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
@@ -33,6 +36,7 @@ def clickable(text: Text, target: str, value: str | int | None) -> Text:
 
 class Readout(Widget):
     ALLOW_SELECT = False
+    terms: ClassVar[Mapping[str, str]] = {}  # what its words and marks mean, for the help
 
     def __init__(self, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
@@ -106,4 +110,15 @@ def around(lines: list[Text], focus: int, height: int, style: Style) -> list[Tex
         return lines
     room = max(1, height - 1)
     first = min(focus // room * room, len(lines) - room)
-    return [*lines[first : first + room], line((f"… {len(lines) - room:,} more", style))]
+    sides = {"above": first, "below": len(lines) - room - first}
+    rest = (
+        ", ".join(f"{count:,} {side}" for side, count in sides.items() if count)
+        if first
+        else f"{sides['below']:,} more"
+    )
+    return [*lines[first : first + room], line((f"… {rest}", style))]
+
+
+def padded(lines: list[Text], height: int) -> list[Text]:
+    """A panel that keeps room for what is to come does not push the boxes below it about."""
+    return lines + [Text()] * (height - len(lines))

@@ -6,7 +6,7 @@ from engine.events import GENERAL
 from engine.state import Usage
 from tui.look import BOLD, ITALIC, REVERSE
 from tui.prose import hanging
-from tui.safe import fitted, line, spread
+from tui.safe import fitted, line, spread, squeezed
 from tui.scene import Scene
 from tui.widgets.readout import Readout, around, clickable
 
@@ -22,7 +22,7 @@ def _listed(scene: Scene, participants: list[str]) -> tuple[list[str], int]:
     return listed, listed.index(focus) if focus in listed else 0
 
 
-def _label(scene: Scene, who: str, number: int) -> Text:
+def _label(scene: Scene, who: str, number: int, width: int) -> Text:
     look, floor = scene.look, scene.state.floor
     latest = scene.message(scene.messages - 1)
     speaking = any(
@@ -35,7 +35,7 @@ def _label(scene: Scene, who: str, number: int) -> Text:
     return line(
         (str(number) if number < 10 else " ", look.faint),
         (mark, look.accent + BOLD),
-        (who, style + REVERSE if who == scene.viewpoint.viewer else style),
+        (squeezed(who, width - 2), style + REVERSE if who == scene.viewpoint.viewer else style),
     )
 
 
@@ -48,7 +48,7 @@ def _about(scene: Scene, who: str) -> str:
     if agent is None:
         return "" if scene.log.header.source else "person"
     kind = agent.model or next(iter(agent.kinds), "")
-    return " · ".join(filter(None, [kind, agent.role])) or "scripted" * bool(agent.script)
+    return " · ".join(filter(None, [kind, agent.role * (agent.role != who)])) or "scripted" * bool(agent.script)
 
 
 def _desks(scene: Scene, who: str) -> list[str]:
@@ -83,7 +83,7 @@ class Seats(Readout):
 
 def _seat(scene: Scene, who: str, number: int, width: int, detail: int) -> list[Text]:
     look, share = scene.look, scene.shares.get(who, 0.0)
-    rows = [spread(_label(scene, who, number), line((f"{share:.0%}" * bool(share), look.dim)), width)]
+    rows = [spread(_label(scene, who, number, width - 4), line((f"{share:.0%}" * bool(share), look.dim)), width)]
     if detail and (about := _about(scene, who)):
         rows += hanging(line("  "), line((about, look.dim)), width, detail)
     if detail > 1 and (desks := _desks(scene, who)):
@@ -97,8 +97,8 @@ class Voices(Readout):
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         listed, focus = _listed(scene, list(scene.roster.agents))
-        labels = [_label(scene, who, number) for number, who in enumerate(listed, 1)]
-        label_width = min(max((label.cell_len for label in labels), default=0), width * 3 // 5)
+        labels = [_label(scene, who, number, width * 3 // 5) for number, who in enumerate(listed, 1)]
+        label_width = max((label.cell_len for label in labels), default=0)
         length = max(1, width - label_width - 1)
         moments = scene.history[-length:]
         lines = []

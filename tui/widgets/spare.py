@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from engine.spec import PhasedPolicy, Policy
+from engine.spec import PhasedPolicy, RoomSpec
 from tui.look import BOLD, Look
 from tui.prose import hanging
 from tui.safe import line, spread
@@ -17,6 +17,7 @@ from tui.widgets.seats import Voices
 
 BORDER_LINES = 2
 FEWEST_ABOUT_LINES = 4
+FOR_LIVE_SEATS = ("token_budget", "max_failures")
 
 
 class About(Readout):
@@ -32,13 +33,14 @@ class About(Readout):
         lines = hanging(Text(), line(" ".join(filter(None, words)) or scene.state.protocol.summary), width, height)
         if (header.source and not header.forks) or len(lines) + 2 >= height:
             return lines
-        return around([*lines, Text(), *_settings(spec.policy, look, width)], 0, height, look.dim)
+        return around([*lines, Text(), *_settings(spec, look, width)], 0, height, look.dim)
 
 
-def _settings(policy: Policy, look: Look, width: int) -> Iterator[Text]:
+def _settings(spec: RoomSpec, look: Look, width: int) -> Iterator[Text]:
     """What sets this room apart comes first, and what every protocol shares comes last."""
-    defaults = type(policy)()
-    usual = {key: getattr(policy, key) == getattr(defaults, key) for key in policy.__struct_fields__}
+    policy, defaults = spec.policy, type(spec.policy)()
+    keys = (key for key in policy.__struct_fields__ if key not in FOR_LIVE_SEATS or spec.live_seats())
+    usual = {key: getattr(policy, key) == getattr(defaults, key) for key in keys}
     for key in sorted(usual, key=lambda key: (usual[key], key in PhasedPolicy.__struct_fields__)):
         name, value = line((f"{key} ", look.dim)), line((_written(getattr(policy, key)), "" if usual[key] else BOLD))
         fits = name.cell_len + value.cell_len <= width
@@ -46,6 +48,8 @@ def _settings(policy: Policy, look: Look, width: int) -> Iterator[Text]:
 
 
 def _written(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {item if isinstance(item, str) else len(item)}" for key, item in value.items())
     if isinstance(value, tuple):
         return ", ".join(map(_written, value)) or "none"
     return value or "none" if isinstance(value, str) else msgspec.json.encode(value).decode()
@@ -63,7 +67,7 @@ class Spare(Vertical):
     def arrange_for(self, voices: int) -> None:
         self._voices = voices
         height = self.size.height
-        self.set_class(height <= BORDER_LINES, "-cramped")
+        self.set_class(height < BORDER_LINES + min(2, voices), "-cramped")
         self.set_class(height >= voices + FEWEST_ABOUT_LINES + 2 * BORDER_LINES, "-roomy")
 
     def on_resize(self) -> None:

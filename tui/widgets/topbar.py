@@ -4,6 +4,7 @@ import math
 
 from rich.text import Text
 
+from engine.words import excerpt
 from rooms.fork import has_stand_ins
 from tui.look import BOLD, REVERSE
 from tui.safe import line, spread
@@ -20,13 +21,15 @@ class TopBar(Readout):
         left = line(
             (" jamroom ", look.accent + BOLD + REVERSE),
             " ",
-            (spec.name, BOLD),
+            (excerpt(spec.name, max(16, width // 3)), BOLD),
             "  ",
             (" · ".join(about), look.dim),
         )
         tempo = "top tempo" if playback.rushing or playback.bpm == math.inf else f"{playback.bpm:g} bpm"
+        found = len(scene.all_findings)
         right = line(
             ("not saved  ", look.bad + BOLD) if playback.unsaved else "",
+            clickable(line((f"◆ {found}  " * bool(found), look.warn)), "command", "next_finding"),
             clickable(_status(scene), "command", "play"),
             (f"  {tempo}  ", look.dim),
             (f"tick {scene.tick:,} ", BOLD),
@@ -38,6 +41,8 @@ def _status(scene: Scene) -> Text:
     look, playback = scene.look, scene.playback
     if playback.progress:
         return line((f"{playback.progress.doing} {playback.progress.done:.0%}", look.warn))
+    if playback.your_turn:
+        return line((f"your turn ({scene.key('say')})", look.accent + BOLD))
     if playback.waiting:
         return line(("○ quiet", look.warn))
     if playback.playing:

@@ -224,4 +224,6 @@ def test_each_agents_copy_of_one_chat_is_read_once_and_other_chats_are_all_kept(
 
 
 def test_a_result_is_told_from_its_call():
-    assert {"tool", "tool result"} <= {message.kind_in_words for message in fixture("messages.jsonl").messages}
+    call = ADA | {"content": None, "tool_calls": [{"id": "1", "function": {"name": "add", "arguments": "{}"}}]}
+    log = opened(json.dumps([call, {"role": "tool", "tool_call_id": "1", "content": "2"}]))
+    assert [message.kind_in_words for message in log.messages] == ["tool", "tool result"]

@@ -197,7 +197,8 @@ def test_a_function_may_be_async_even_under_a_running_loop(tmp_path):
 
 def test_a_function_that_keeps_raising_fails_the_room(tmp_path):
     room = room_file(tmp_path, {"id": "bo"}, top='protocol = "jam"')
-    stop = jamroom.load(room, agents={"bo": lambda turn: {}["x"]}).run().summary.stop
+    with pytest.warns(RuntimeWarning, match="bo failed"):
+        stop = jamroom.load(room, agents={"bo": lambda turn: {}["x"]}).run().summary.stop
     assert stop.reason == "failed"
     assert "KeyError: 'x' (test_programs.py, line" in stop.detail
 
