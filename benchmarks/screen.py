@@ -1,6 +1,7 @@
 """First paint against an empty Textual app, and how soon a key is answered at top tempo."""
 
 import sys
+from collections.abc import Sequence
 from statistics import median
 
 from benchmarks.measure import JAMROOM, Command, Terminal, Verdicts, scratch
@@ -13,16 +14,20 @@ class Empty(App):
     def compose(self): yield Static("painted")
 Empty().run()
 """
-TRIES = 7
+ROOMS = ("launch", "hive", "crew")
+TRIES = 9
 PRESSES = 15
 
 
-def first_paint(command: Command, text: str) -> float:
-    def once() -> float:
+def first_paints(screens: Sequence[tuple[Command, str]]) -> list[float]:
+    """The least wait until each command draws its text. They take turns, so that all meet the same load."""
+
+    def once(command: Command, text: str) -> float:
         with Terminal(command) as terminal:
             return terminal.seconds_until(text)
 
-    return min(once() for _ in range(TRIES))
+    tries = [[once(*screen) for screen in screens] for _ in range(TRIES)]
+    return [min(waits) for waits in zip(*tries, strict=True)]
 
 
 def key_delays(command: Command) -> list[float]:
@@ -40,12 +45,12 @@ def key_delays(command: Command) -> list[float]:
 def main() -> bool:
     verdicts = Verdicts()
     with scratch() as folder:
-        empty = first_paint((sys.executable, "-c", EMPTY_APP), "painted")
+        ours: dict[str, tuple[Command, str]] = {"the lobby": (JAMROOM, "jamroom watch ")}
+        ours |= {f"watch {room}": ((*JAMROOM, "watch", room, "--paused"), "operator") for room in ROOMS}
+        empty, *waits = first_paints([((sys.executable, "-c", EMPTY_APP), "painted"), *ours.values()])
         verdicts.note("an empty Textual app paints in", empty * 1000, "ms")
-        verdicts.at_most("the lobby against that", first_paint(JAMROOM, "jamroom watch ") / empty, 2)
-        for room in ("launch", "hive", "crew"):
-            painted = first_paint((*JAMROOM, "watch", room, "--paused"), "operator")
-            verdicts.at_most(f"watch {room} against that", painted / empty, 2)
+        for name, wait in zip(ours, waits, strict=True):
+            verdicts.at_most(f"{name} against that", wait / empty, 2)
 
         endless = (*JAMROOM, "watch", write_room(folder / "room.toml", 2000), "--ticks", "100000000", "--bpm", "0")
         resting, racing = key_delays((*endless, "--paused")), key_delays(endless)

@@ -13,7 +13,6 @@ from engine.errors import BadInput
 from engine.spec import RoomSpec
 from rooms.roomfile.catalogue import builtin_paths
 from rooms.seats.seating import needs_consent
-from rooms.transcript.reader import Reader
 from tui import preferences
 from tui.keys import COMMANDS, labels, remapped
 from tui.launching import Programme, open_room, watched
@@ -66,6 +65,8 @@ class Jamroom(App[None]):
         if name in builtin_paths() or Path(name).suffix.lower() == ".toml":
             self.play(Programme.read(name))
         else:
+            from rooms.transcript.reader import Reader
+
             self.push_screen(RoomScreen(Playback(Reader(name))))
 
     def play(self, programme: Programme) -> None:

@@ -4,12 +4,15 @@ import math
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from engine.log import Log
 from engine.turn import Turn
 from rooms.room import Room
-from rooms.transcript.reader import Progress, Reader
 from tui.breakpoint import Breakpoint
+
+if TYPE_CHECKING:  # a watched room does not wait for the readers to load
+    from rooms.transcript.reader import Progress, Reader
 
 DEFAULT_BPM = 45
 TEMPOS = (15, 30, 45, 60, 90, 120, 180, 300, 600, 1500, 6000, math.inf)
@@ -17,9 +20,9 @@ REPLAYED_AT_ONCE = 1000  # ticks
 
 
 class Playback:
-    def __init__(self, source: Room | Reader, playing: bool = False, bpm: float = DEFAULT_BPM) -> None:
+    def __init__(self, source: "Room | Reader", playing: bool = False, bpm: float = DEFAULT_BPM) -> None:
         self.room = source if isinstance(source, Room) else None
-        self.reader = source if isinstance(source, Reader) else None
+        self.reader = None if isinstance(source, Room) else source
         self._source = source
         self.tick = self.room.tick if self.room else 0
         self.playing = playing

@@ -60,7 +60,7 @@ def test_a_view_hides_what_its_participant_cannot_read():
         await user.press("1")
         assert "3 hidden: blind round" in user.text and "you" in user.text and "Best balance" not in user.text
         await user.press("p")
-        assert "Your own rough scores" in user.text
+        assert "Your rough scores" in user.text
         await user.press("escape", "0", "s")
         assert "Best balance" in user.text and "hidden: blind round" in user.text
 

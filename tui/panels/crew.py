@@ -32,7 +32,7 @@ class CrewPanel(Readout):
         if sheet.viewer:
             return f"As {scene.viewpoint.viewer} believes", f"polled at {sheet.viewer.polled_at}"
         damaged = any(file.duplicates or file.conflicts for file in sheet.workspace.files.values())
-        key = "× writes  ! conflicts" if damaged and self.size.width < WORDY_WIDTH else ""
+        key = "× writes  ! conflicts" if damaged and not self.screen.has_class("-wide") else ""
         return "Plan and files", key
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:

@@ -12,7 +12,6 @@ from rooms.roomfile.loader import Options
 from rooms.roomfile.settings import parse_settings
 from tui.keys import room_bindings
 from tui.launching import Programme, open_fork, open_room, watched
-from tui.screens.fork import ForkDialog, ForkRequest
 from tui.screens.help import help_sheet
 from tui.screens.message_commands import MessageCommands
 from tui.screens.time_commands import TimeCommands
@@ -73,6 +72,8 @@ class RoomScreen(TimeCommands, ViewCommands, MessageCommands):
         self.moved()
 
     def action_fork(self) -> None:
+        from tui.screens.fork import ForkDialog, ForkRequest  # Textual's text area is slow to import
+
         self.playback.pause()
         self.moved()
         playback, message = self.playback, self.scene.explained

@@ -11,7 +11,6 @@ from engine.log import Log
 from engine.words import counted
 from rooms.room import Room
 from rooms.roomfile.loader import Options, read_room
-from rooms.transcript.reader import Reader
 from tui.look import BOLD, ITALIC, Look
 from tui.prose import body, hanging, tags, wrapped
 from tui.safe import fitted, line, safe_line
@@ -35,6 +34,8 @@ class Preview(Widget):
             if isinstance(choice, str):
                 self._log = Room.open(read_room(choice).header(Options())).run()
             else:
+                from rooms.transcript.reader import Reader
+
                 reader = Reader(choice)
                 self._whole = choice.stat().st_size <= PREVIEWED_BYTES
                 self._log = reader.finish() if self._whole else reader.log
