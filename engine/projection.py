@@ -18,7 +18,7 @@ class Projection:
         count = min(state.messages, len(columns.author))
         desks = {desk for desk, members in state.roster.desks.items() if viewer in members}
         by_circle = np.array([_cause(circle, viewer, desks) for circle in columns.circles], np.int8)
-        causes = by_circle[np.array(columns.circle[:count], np.int32)]
+        causes = by_circle.take(np.frombuffer(columns.circle, np.intc, count), mode="clip")
 
         veil = state.veils.get(viewer)
         if veil is not None:

@@ -20,7 +20,8 @@ class Rows:
         self.seqs: Sequence[int] = range(self.count)
         if viewer is not None or self.narrowed:
             self.projection = log.project(viewer, state) if viewer else None
-            self.seqs = self._masked(log, viewpoint)
+            whole_view: Any = self.projection and self.projection.visible
+            self.seqs = self._masked(log, viewpoint) if self.narrowed else whole_view
 
     def _masked(self, log: Log, viewpoint: Viewpoint) -> Any:
         import numpy as np
