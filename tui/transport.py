@@ -1,6 +1,7 @@
 """Real time: paces a playback, reads its file on, and waits for live seats without blocking the screen."""
 
 import asyncio
+import gc
 import math
 import threading
 import time
@@ -98,6 +99,8 @@ class Transport:
             if time.monotonic() - drawn > PROGRESS_SECONDS if progress else changed or not drawn:
                 self._redraw()
                 drawn = time.monotonic()
+            if not progress and was_reading and not playback.following:
+                gc.freeze()  # or each full collection would walk the checkpoints, while a key waits
             if not progress:
                 for notice in [notice for notice in playback.log.notices if notice not in told]:
                     told.add(notice)

@@ -42,6 +42,7 @@ NARROWEST_PANE = 26
 COMFORTABLE_PANE = 40
 SIDE_WIDTHS = {"-slim": 28, "-medium": 32, "-wide": 44}
 WARM_UP_SECONDS = 0.5
+SHORT_PAUSES = (2000, 10, 100)  # for the collector; a command with no screen does better with fewer, longer pauses
 
 
 class Stage(Screen[None]):
@@ -182,3 +183,4 @@ def _warm_up() -> None:
     through all that start-up made."""
     import_module("engine.projection")
     gc.freeze()
+    gc.set_threshold(*SHORT_PAUSES)
