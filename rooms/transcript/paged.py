@@ -18,8 +18,8 @@ from rooms.importers.records import Damaged
 from rooms.transcript.lines import Lines, Position
 from rooms.transcript.numbering import Numbering
 
-PAGE_BYTES = 48 * 1024
-CACHED_PAGES = 48
+PAGE_BYTES = 32 * 1024
+CACHED_PAGES = 64
 COMPARED_BYTES = 256
 LONGEST_LINE = 8 * limits.MESSAGE_BYTES  # a message at the limit, with every character escaped
 

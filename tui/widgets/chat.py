@@ -2,6 +2,7 @@
 
 from rich.text import Text
 from textual import events
+from textual.geometry import Size
 from textual.message import Message
 
 from engine.briefing import briefing_for
@@ -48,6 +49,10 @@ class ChatPane(Readout):
         if viewer is None and not scene.rows(None).narrowed:
             return title, ""
         return title, f"{len(scene.rows(viewer)):,} of {counted(scene.messages, 'message')}"
+
+    def rows_to_paint(self, painted: list[Text], size: Size) -> range:
+        """Drawing moves the scroll, so it waits for the size that the pane will have."""
+        return range(size.height)
 
     @property
     def scrolled(self) -> bool:

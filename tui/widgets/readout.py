@@ -1,6 +1,7 @@
 """The base of every part of the room screen: lines of text drawn from a scene, on the Line API."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import ClassVar
 
 from rich.segment import Segment
@@ -58,7 +59,7 @@ class Readout(Widget):
         return True
 
     def show(self, scene: Scene) -> None:
-        self.scene = scene
+        self.scene, painted = scene, self._drawn.get(self._frame[0])
         self._drawn.clear()
         wanted = self.wanted(scene)
         if wanted == self.has_class("-unwanted"):
@@ -68,7 +69,15 @@ class Readout(Widget):
                 self._titles = titles
                 self.border_title, self.border_subtitle = (Content(safe_line(title)) for title in titles)
             resized = self._measured and self._measured[1] != len(self._lines(Size(self._measured[0], 0)))
-            self.refresh(layout=bool(resized))
+            if resized or painted is None:
+                self.refresh(layout=bool(resized))
+            elif rows := self.rows_to_paint(painted, self._frame[0]):
+                self.refresh(*(Region(0, row, self._frame[0].width, 1) for row in rows))
+
+    def rows_to_paint(self, painted: list[Text], size: Size) -> Sequence[int]:
+        """Painting a line costs more than drawing it, and on most ticks few of them change."""
+        pairs = zip_longest(painted[: size.height], self._lines(size)[: size.height], fillvalue=Text())
+        return [row for row, (old, new) in enumerate(pairs) if old != new or old.style != new.style]
 
     def _lines(self, size: Size) -> list[Text]:
         if size not in self._drawn and 0 < size.height == len(wished := self._drawn.get(Size(size.width, 0), [])):

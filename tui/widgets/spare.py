@@ -21,12 +21,6 @@ FOR_LIVE_SEATS = ("token_budget", "max_failures")
 
 
 class About(Readout):
-    def show(self, scene: Scene) -> None:
-        """It is the same on every tick, so most frames leave it alone."""
-        before = self.scene
-        if before is None or before.state.spec is not scene.state.spec or before.look is not scene.look:
-            super().show(scene)
-
     def titles(self, scene: Scene) -> tuple[str, str]:
         return "This room", f"{scene.key('fork')} forks and changes it"
 
