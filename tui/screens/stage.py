@@ -62,7 +62,7 @@ class Stage(Screen[None]):
         self.prompt = Prompt()
         self.panes = [ChatPane(number) for number in range(MOST_PANES)]
         self.scene: Scene
-        self._spare = Spare()
+        self._left, self._right, self._spare = Vertical(id="left"), Vertical(id="right"), Spare()
         self._readouts: list[Readout] = []
         self._unsaved = ""
         self._protocol = playback.log.header.room.protocol
@@ -71,12 +71,12 @@ class Stage(Screen[None]):
     def compose(self) -> ComposeResult:
         yield TopBar()
         with Horizontal(id="middle"):
-            with Vertical(id="left"):
+            with self._left:
                 yield Seats(classes="box")
             with Vertical(id="centre"):
                 yield Horizontal(*self.panes, id="panes")
                 yield Why(classes="box")
-            with Vertical(id="right"):
+            with self._right:
                 yield Gauges(classes="box")
                 yield from panels_for(self._protocol)
                 yield self._spare
@@ -110,8 +110,9 @@ class Stage(Screen[None]):
         size = "-slim" if width < 100 else "-medium" if width < 160 else "-wide"
         beside_right = width - SIDE_WIDTHS[size]
         classes = {name: name == size for name in SIDE_WIDTHS}
-        classes["-no-left"] = width < SEATS_COLUMN_FROM or beside_right - 24 < panes * COMFORTABLE_PANE
-        classes["-no-right"] = beside_right < panes * (NARROWEST_PANE if panes == 1 else COMFORTABLE_PANE)
+        # Not by a class on the screen, which would restyle every widget at each split.
+        self._left.display = width >= SEATS_COLUMN_FROM and beside_right - 24 >= panes * COMFORTABLE_PANE
+        self._right.display = beside_right >= panes * (NARROWEST_PANE if panes == 1 else COMFORTABLE_PANE)
         classes["-short"] = self.app.size.height < 30
         classes["-tall"] = self.app.size.height >= 50
         for name, wanted in classes.items():
