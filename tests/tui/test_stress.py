@@ -26,6 +26,7 @@ ACTIONS = 45
 @pytest.mark.parametrize("place", [*PROTOCOLS, "replay", "lobby"])
 def test_nothing_crashes(place, seed, monkeypatch):
     dice = random.Random(f"{place} {seed}")
+    monkeypatch.setattr("tui.screens.room.RoomScreen.action_quit", lambda screen: None)  # a click may land on it
     if dice.random() < 0.3:
         monkeypatch.setenv("NO_COLOR", "1")
     playback = programme = None
@@ -53,3 +54,13 @@ def test_nothing_crashes(place, seed, monkeypatch):
         assert user.app.is_running
 
     watch(scene, playback, dice.choice(SIZES), programme)
+
+
+@pytest.mark.parametrize("size", [(1, 1), (30, 2)])
+def test_the_lobby_can_be_paged_with_no_room_for_its_list(size):
+    async def scene(user):
+        await user.press("pagedown", "pageup")
+        await user.pilot.resize_terminal(80, 24)
+        await user.until("jamroom watch launch")
+
+    watch(scene, size=size)

@@ -26,6 +26,7 @@ from tui.launching import Programme
 from tui.look import BOLD, ITALIC, REVERSE
 from tui.safe import line
 from tui.themes import look_of
+from tui.widgets.choices import Choices
 from tui.widgets.hints import hint
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ class BenchScreen(Screen[None]):
         self._plan = plan
         self._host = Host()
         self._figures = Figures()
-        self._wrong = OptionList(classes="box")
+        self._wrong = Choices(classes="box")
 
     def compose(self) -> ComposeResult:
         self._wrong.border_title = "Went wrong"

@@ -20,6 +20,7 @@ from tui.keys import binding, labels
 from tui.look import BOLD, REVERSE
 from tui.safe import fitted, line, safe_line
 from tui.themes import look_of
+from tui.widgets.choices import Choices
 from tui.widgets.hints import hint
 from tui.widgets.preview import Preview
 from tui.widgets.prompt import Prompt
@@ -48,7 +49,7 @@ class Lobby(Screen[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._choices = OptionList(classes="box")
+        self._choices = Choices(classes="box")
         self._preview = Preview(classes="box")
         self._prompt = Prompt()
 
