@@ -22,7 +22,7 @@ AGREE = (
 )  # fmt: skip
 REFER = ("I don't know. ", "I'd only be guessing. ", "That is not my area. ", "I can't say. ", "I'll pass that on. ")
 AGAIN = ("As I said: ", "No change there. ", "Once more, for the record. ")
-ASIDE = ("I can't answer that, but I do know this. ", "I don't have that. Here is what I do have. ")
+ASIDE = ("All I can add is this. ", "I only know part of it. ", "This much I do know. ")
 CLOSE = (
     "That answers it.", "Sounds good to me.", "Nothing more from my side.", "I'll put that in the notes.",
     "That's all I needed.", "Makes sense. Let's move on.", "Good, we can tick that off.",

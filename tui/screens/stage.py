@@ -92,7 +92,7 @@ class Stage(Screen[None]):
         self.app.theme_changed_signal.subscribe(self, lambda theme: self.redraw())
         self.redraw()
         self.run_worker(self.transport.keep_time())
-        self.call_after_refresh(self.run_worker, self.transport.read_on(self.warn))
+        self.call_after_refresh(lambda: self.run_worker(self.transport.read_on(self.warn)))
         self.set_timer(WARM_UP_SECONDS, partial(self.run_worker, _warm_up, thread=True))
 
     def on_screen_resume(self) -> None:
