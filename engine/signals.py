@@ -14,6 +14,9 @@ _SIGNAL = re.compile(
     re.IGNORECASE,
 )
 
+# What the screen and the exported page set off: a marker, a topic, and the number of a cited message.
+STYLED = r"(?<![\w&/#-])(?:(?P<marker>[!§][a-z]{3,})|(?P<topic>#[^\W\d][\w-]*)|[\^>](?P<cited>\d{1,9})\b)"
+
 
 class Signal(Struct, frozen=True, gc=False):
     name: str

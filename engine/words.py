@@ -83,6 +83,11 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def in_prose(items: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
 def excerpt(text: str, length: int = 60) -> str:
     line = " ".join(text[: length * 4].split())
     if len(line) <= length:

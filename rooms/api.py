@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from os import PathLike
 
-from engine.errors import BadInput, unknown
 from rooms.room import Room
 from rooms.roomfile.loader import Options, read_room
-from rooms.seats.function import Answerer, FunctionSeat
-from rooms.seats.seating import needs_consent, seats_for
+from rooms.seats.function import Answerer
+from rooms.seats.seating import check_call, seats_with
 
 
 def load(
@@ -26,11 +25,5 @@ def load(
     A room that would run a program or call a server is refused unless `trust` is true.
     """
     header = read_room(room).header(Options(seed=seed, ticks=ticks, arm=arm, settings=settings or {}))
-    spec, agents = header.room, agents or {}
-    for seat in agents:
-        if seat not in spec.seats():
-            raise unknown("agent", seat, spec.seats())
-    if (actions := needs_consent(spec, agents, header.folder)) and not trust:
-        raise BadInput(f"{room} would {'; '.join(actions)}. Pass trust=True to allow that.")
-    own = {seat: FunctionSeat(function) for seat, function in agents.items()}
-    return Room.open(header, seats_for(spec, header.folder, but=agents) | own)
+    check_call(room, header, agents or {}, trust)
+    return Room.open(header, seats_with(header.room, header.folder, agents or {}))

@@ -9,14 +9,14 @@ from rich.text import Text
 from engine.code import fenced_blocks, without_code
 from engine.events import EVERYONE, GENERAL, Mention, Message
 from engine.roster import Roster
+from engine.signals import STYLED
 from tui.look import BOLD, ITALIC, REVERSE, UNDERLINE, Look
 from tui.safe import line, safe
 
 STYLED_CHARACTERS = 20_000
 
 _SIGNS = re.compile(
-    r"(?<![\w&/#-])(?:(?P<marker>[!§][a-z]{3,})|(?P<topic>#[^\W\d][\w-]*)|[\^>](?P<cited>\d{1,9})\b)"
-    r"|(?P<bold>\*\*[^*\n]{1,200}\*\*|^#{1,4} .*)|(?P<code>\0+)",
+    STYLED + r"|(?P<bold>\*\*[^*\n]{1,200}\*\*|^#{1,4} .*)|(?P<code>\0+)",
     re.MULTILINE,
 )
 _WRAPPER = Console(width=80, legacy_windows=False, color_system=None)

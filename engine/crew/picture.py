@@ -8,6 +8,7 @@ from engine.crew.board import Phase
 from engine.crew.member import Member
 from engine.crew.spec import CrewPolicy, Hand, Identity
 from engine.crew.workspace import INTERNALS
+from engine.words import in_prose
 
 DRIVES = {
     "zealot": "You care for clean code, and are driven to polish it.",
@@ -68,5 +69,4 @@ def assigned(who: str, crew: Sequence[str], job: tuple[str, ...]) -> tuple[str, 
 
 
 def listed(parts: Sequence[str]) -> str:
-    names = [f"/{part}" for part in parts]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return in_prose([f"/{part}" for part in parts])

@@ -9,6 +9,7 @@ from msgspec import Struct
 from engine.events import Event, Message
 from engine.harmony import Stances
 from engine.state import State
+from engine.words import in_prose
 
 MOST_OF_A_KIND = 50  # later ones are not kept, so that asking costs the same however long the log
 MOST_NAMED = 4
@@ -63,4 +64,4 @@ def named(names: Iterable[str]) -> str:
     words = list(names)
     if len(words) > MOST_NAMED:
         words[MOST_NAMED - 1 :] = [f"{len(words) - MOST_NAMED + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return in_prose(words)

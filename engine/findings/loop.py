@@ -97,5 +97,5 @@ class Loop(Episodic):
 def _comparable(stretch: Stretch) -> Iterable[tuple[Message, frozenset[str]]]:
     said = [pair for pair in zip(stretch.speech, stretch.gists, strict=True) if len(pair[1]) >= FEWEST_WORDS]
     # A tool call stands for itself whole, since one changed argument makes it another call.
-    calls = [(m, frozenset([m.text])) for m in stretch.tools if m.kind == "tool" and m.tool and not m.tool.failed]
+    calls = [(m, frozenset([m.text])) for m in stretch.tools if m.kind == "tool" and not m.failed]
     return sorted(said + calls, key=lambda pair: pair[0].seq) if calls else said

@@ -37,7 +37,7 @@ class ToolErrors(Detector):
         self._repeated: list[_Error] = []
 
     def read(self, stretch: Stretch) -> None:
-        failures = {m.seq: m for m in stretch.tools if m.tool and m.tool.failed}
+        failures = {m.seq: m for m in stretch.tools if m.failed}
         failures |= {m.seq: m for m in stretch.speech if m.text.startswith(_PASTED_ERRORS)}
         for seq in sorted(failures):
             self._note(failures[seq])

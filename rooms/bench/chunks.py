@@ -14,9 +14,9 @@ from engine.trial import Score
 from rooms.bench.plan import Entrant, Plan
 from rooms.bench.tally import Tally
 from rooms.room import Room
-from rooms.seats.function import Answerer, FunctionSeat
+from rooms.seats.function import Answerer
 from rooms.seats.seat import Seat
-from rooms.seats.seating import seats_for
+from rooms.seats.seating import seats_with
 
 KERNEL_CELLS = 80_000  # members times rooms; about as much as stays in the processor's cache
 PLAYED_ROOMS = 60
@@ -36,8 +36,7 @@ class Host:
         self._lock = Lock()
 
     def play(self, header: Header) -> Room:
-        seats = seats_for(header.room, header.folder, but=self.agents)
-        seats |= {seat: FunctionSeat(function) for seat, function in self.agents.items()}
+        seats = seats_with(header.room, header.folder, self.agents)
         with self._lock:
             self._in_play.update(seats.values())
         room = Room.open(header, seats)

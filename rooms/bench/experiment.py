@@ -7,11 +7,11 @@ from operator import add
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from engine.errors import BadInput, unknown
+from engine.errors import BadInput
 from rooms.bench.plan import Plan, plan_for
 from rooms.roomfile.loader import Options, read_room
 from rooms.seats.function import Answerer
-from rooms.seats.seating import needs_consent
+from rooms.seats.seating import check_call
 
 if TYPE_CHECKING:
     from rooms.bench.chunks import Host
@@ -77,9 +77,5 @@ def bench(
     arms = [arms] if isinstance(arms, str) else arms
     plan = plan_for(read_room(room), options, arms=arms, rooms=rooms, engine=engine, own_agents=bool(agents))
     for entrant in plan.entrants:
-        spec, folder = entrant.header.room, entrant.header.folder
-        for seat in agents.keys() - spec.seats().keys():
-            raise unknown("agent", seat, spec.seats())
-        if (actions := needs_consent(spec, but=agents, folder=folder)) and not trust:
-            raise BadInput(f"{room} would {'; '.join(actions)}. Pass trust=True to allow that.")
+        check_call(room, entrant.header, agents, trust)
     return run_plan(plan, jobs, host=Host(agents))

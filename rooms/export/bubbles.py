@@ -8,16 +8,14 @@ from engine.code import code_spans, fenced_blocks, without_code
 from engine.events import Floor, Mention, Message
 from engine.log import Log
 from engine.roster import Roster
+from engine.signals import STYLED
 from rooms.export.wording import labels
 
 COLOURS = 12
 FOLDED_AFTER_LINES = {"message": 14, "tool": 5, "note": 5}
 LINE_CHARACTERS = 90
 
-_SIGN = re.compile(
-    r"(?<![\w&/#-])(?:(?P<marker>[!§][a-z]{3,})|(?P<topic>#[^\W\d][\w-]*)|(?P<cited>[\^>]\d{1,9}\b))"
-    r"|(?P<bold>\*\*[^*@\0\n]{1,200}\*\*)"
-)
+_SIGN = re.compile(STYLED + r"|(?P<bold>\*\*[^*@\0\n]{1,200}\*\*)")
 
 
 def colour(who: str, roster: Roster) -> str:
@@ -75,7 +73,7 @@ def _marks(message: Message, roster: Roster) -> Iterator[tuple[int, int, str, st
         yield span.start, span.end, "span", f'class="{_mention_classes(span, roster)}"'
     for sign in _SIGN.finditer(without_code(message.text)):
         if sign["cited"]:
-            yield *sign.span(), "a", f'class="cited" href="#m{int(sign[0][1:])}"'
+            yield *sign.span(), "a", f'class="cited" href="#m{int(sign["cited"])}"'
         else:
             yield *sign.span(), "span", f'class="{sign.lastgroup}"'
 

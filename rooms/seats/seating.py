@@ -7,8 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.errors import BadInput
+from engine.errors import BadInput, unknown
+from engine.header import Header
 from engine.spec import Live, RoomSpec
+from rooms.seats.function import Answerer, FunctionSeat
 from rooms.seats.keys import Secrets
 from rooms.seats.seat import Seat
 from rooms.seats.server import address_of, keys_sent, variables_sent
@@ -40,6 +42,22 @@ def seats_for(spec: RoomSpec, folder: str, but: Collection[str] = ()) -> dict[st
         return HumanSeat()
 
     return {name: seat(live) for name, live in wanted.items()}
+
+
+def seats_with(spec: RoomSpec, folder: str, agents: Mapping[str, Answerer]) -> dict[str, Seat]:
+    """The caller's own functions take the place of whatever the room would seat there."""
+    own = {seat: FunctionSeat(function) for seat, function in agents.items()}
+    return seats_for(spec, folder, but=agents) | own
+
+
+def check_call(room: object, header: Header, agents: Collection[str], trust: bool) -> None:
+    """For `jamroom.load` and `jamroom.bench`, which cannot ask for consent."""
+    spec = header.room
+    for seat in agents:
+        if seat not in spec.seats():
+            raise unknown("agent", seat, spec.seats())
+    if (actions := needs_consent(spec, agents, header.folder)) and not trust:
+        raise BadInput(f"{room} would {'; '.join(actions)}. Pass trust=True to allow that.")
 
 
 def needs_consent(spec: RoomSpec, but: Collection[str] = (), folder: str = "") -> list[str]:
