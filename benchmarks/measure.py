@@ -18,6 +18,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 JAMROOM = (Path(sys.executable).with_name("jamroom"),)
+OVERLAP_BYTES = 1000  # enough for a text split between reads; searching more again would be timed as the app's
 
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
@@ -83,7 +84,7 @@ class Terminal:
         while not re.search(pattern, _ESCAPES.sub("", drawn.decode(errors="ignore"))):
             if not select.select([self._near], [], [], max(0, self._since + patience - time.perf_counter()))[0]:
                 sys.exit(f"the screen never showed {pattern!r}")
-            drawn = drawn[-20_000:] + os.read(self._near, 1 << 16)
+            drawn = drawn[-OVERLAP_BYTES:] + os.read(self._near, 1 << 16)
         return time.perf_counter() - self._since
 
     def idle(self, seconds: float) -> None:

@@ -38,7 +38,7 @@ class Prompt(Horizontal):
     def __init__(self) -> None:
         super().__init__()
         self._label = Label()
-        self._input = Input(compact=True, select_on_focus=False, disabled=True)
+        self._input = Input(compact=True, select_on_focus=False)
         self._completer = Completer(())
         self._focused_before: Widget | None = None
         self._then: Callable[[str], None] = lambda text: None
@@ -49,19 +49,18 @@ class Prompt(Horizontal):
         yield self._input
 
     def ask(self, label: str, hint: str, then: Callable[[str], None], words: Sequence[str] = ()) -> None:
-        if not self._input.disabled:  # a human seat's turn may come while something else is being typed
+        if self.display:  # a human seat's turn may come while something else is being typed
             self._next = partial(self.ask, label, hint, then, words)
             return
         self._then, self._focused_before = then, self.screen.focused
         self._label.update(Content(safe_line(label)))
         self._input.suggester = self._completer = Completer(words)
-        self._input.value, self._input.placeholder, self._input.disabled = "", safe_line(hint), False
+        self._input.value, self._input.placeholder = "", safe_line(hint)
         self.display = True
         self.screen.set_focus(self._input)
 
     def action_cancel(self) -> None:
         self.screen.set_focus(self._focused_before)
-        self._input.disabled = True
         self.display = False
         if self._next:
             self.call_later(self._next)

@@ -44,7 +44,8 @@ class Readout(Widget):
         self.scene: Scene | None = None
         self._drawn: dict[Size, list[Text]] = {}
         self._titles = ("", "")
-        self._frame = Size(0, 0), Style()
+        self._area = Size(0, 0)
+        self._base: Style | None = None
         self._measured: tuple[int, int] | None = None
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
@@ -59,7 +60,7 @@ class Readout(Widget):
         return True
 
     def show(self, scene: Scene) -> None:
-        self.scene, painted = scene, self._drawn.get(self._frame[0])
+        self.scene, painted = scene, self._drawn.get(self._area)
         self._drawn.clear()
         wanted = self.wanted(scene)
         if wanted == self.has_class("-unwanted"):
@@ -71,8 +72,8 @@ class Readout(Widget):
             resized = self._measured and self._measured[1] != len(self._lines(Size(self._measured[0], 0)))
             if resized or painted is None:
                 self.refresh(layout=bool(resized))
-            elif rows := self.rows_to_paint(painted, self._frame[0]):
-                self.refresh(*(Region(0, row, self._frame[0].width, 1) for row in rows))
+            elif rows := self.rows_to_paint(painted, self._area):
+                self.refresh(*(Region(0, row, self._area.width, 1) for row in rows))
 
     def rows_to_paint(self, painted: list[Text], size: Size) -> Sequence[int]:
         """Painting a line costs more than drawing it, and on most ticks few of them change."""
@@ -91,11 +92,14 @@ class Readout(Widget):
         return self._measured[1]
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._frame = self.size, self.rich_style  # too slow to work out for every line
+        # Too slow to work out for every line; and the style is not needed at all where Textual has every line cached.
+        self._area, self._base = self.size, None
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        size, base = self._frame
+        if self._base is None:
+            self._base = self.rich_style
+        size, base = self._area, self._base
         lines = self._lines(size)
         if y >= len(lines):
             return Strip.blank(size.width, base)
