@@ -5,10 +5,10 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from engine.events import GENERAL, Stop
-from engine.roster import Roster
-from rooms.roomfile.loader import Options, RoomFile
-from rooms.transcript.codec import ENCODER, encode_header
+from jamroom.engine.events import GENERAL, Stop
+from jamroom.engine.roster import Roster
+from jamroom.rooms.roomfile.loader import Options, RoomFile
+from jamroom.rooms.transcript.codec import ENCODER, encode_header
 
 SPEAKERS = ("ada", "bo", "cy", "dee", "eli")
 DESK = {"id": "backend", "members": ["ada", "bo"]}

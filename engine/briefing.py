@@ -1,8 +1,8 @@
 """Putting together what an agent is told beside its view."""
 
-from engine.events import GENERAL
-from engine.state import State
-from engine.turn import Briefing, Teammate
+from jamroom.engine.events import GENERAL
+from jamroom.engine.state import State
+from jamroom.engine.turn import Briefing, Teammate
 
 
 def briefing_for(state: State, who: str, desk: str = GENERAL, to: tuple[str, ...] = ()) -> Briefing:

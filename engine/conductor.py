@@ -5,16 +5,16 @@ from collections.abc import Collection, Generator
 
 from msgspec.structs import replace
 
-from engine.briefing import briefing_for
-from engine.cues import CueSheet
-from engine.dice import Dice
-from engine.events import OPERATOR, Cued, Exchange, Floor, Message, Moved, Passed, Rest, Stop
-from engine.inboxes import Inboxes
-from engine.log import Log
-from engine.protocol import Ending, Steps
-from engine.spec import Cue
-from engine.turn import Ask, Reply, Turn
-from engine.words import counted
+from jamroom.engine.briefing import briefing_for
+from jamroom.engine.cues import CueSheet
+from jamroom.engine.dice import Dice
+from jamroom.engine.events import OPERATOR, Cued, Exchange, Floor, Message, Moved, Passed, Rest, Stop
+from jamroom.engine.log.inboxes import Inboxes
+from jamroom.engine.log.log import Log
+from jamroom.engine.protocol import Ending, Steps
+from jamroom.engine.spec import Cue
+from jamroom.engine.text.words import counted
+from jamroom.engine.turn import Ask, Reply, Turn
 
 Tick = Generator[Turn, Reply, None]
 

@@ -1,7 +1,7 @@
 """Which of a room's cues comes next."""
 
-from engine.spec import Cue, RoomSpec
-from engine.state import State
+from jamroom.engine.spec import Cue, RoomSpec
+from jamroom.engine.state import State
 
 
 class CueSheet:

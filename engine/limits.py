@@ -1,6 +1,6 @@
 """The sizes beyond which input is refused."""
 
-from engine.errors import BadInput
+from jamroom.engine.errors import BadInput
 
 MEGABYTE = 1024 * 1024
 

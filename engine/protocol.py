@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 from msgspec import Struct
 
-from engine.events import Event, Floor, Rest, StopReason
-from engine.harmony import Stances
-from engine.spec import RoomSpec
-from engine.trial import Trial
-from engine.turn import Ask, Turn
+from jamroom.engine.events import Event, Floor, Rest, StopReason
+from jamroom.engine.harmony import Stances
+from jamroom.engine.scoring.trial import Trial
+from jamroom.engine.spec import RoomSpec
+from jamroom.engine.turn import Ask, Turn
 
 if TYPE_CHECKING:
-    from engine.state import State
+    from jamroom.engine.state import State
 
 Spec = TypeVar("Spec", bound=RoomSpec)
 Steps = Generator[Event | Ask, str | None, None]  # an event is logged and folded; an ask is answered

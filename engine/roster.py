@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from typing import Self
 
-from engine.errors import unknown
-from engine.events import GENERAL, OPERATOR, Mention, Message, Moved
-from engine.mentions import Aliases
-from engine.spec import RoomSpec
-from engine.words import fold
+from jamroom.engine.errors import unknown
+from jamroom.engine.events import GENERAL, OPERATOR, Mention, Message, Moved
+from jamroom.engine.spec import RoomSpec
+from jamroom.engine.text.mentions import Aliases
+from jamroom.engine.text.words import fold
 
 REMEMBERED_LENGTH = 500
 

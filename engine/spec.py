@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct, field
 
-from engine.events import GENERAL, OPERATOR, Count
-from engine.metronome import PhaseName, TaskProgression
+from jamroom.engine.events import GENERAL, OPERATOR, Count
+from jamroom.engine.metronome import PhaseName, TaskProgression
 
 Positive = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]

@@ -6,13 +6,13 @@ from typing import Any, Self
 
 from msgspec import Struct
 
-from engine.events import Changed, Cued, Event, Exchange, Floor, Message, Moved, Stop, Unveiled, Veiled
-from engine.harmony import CognitiveHarmony, Stances
-from engine.metronome import WorkSync
-from engine.protocol import Protocol
-from engine.registry import protocol_named, spec_from
-from engine.roster import Roster
-from engine.spec import RoomSpec
+from jamroom.engine.events import Changed, Cued, Event, Exchange, Floor, Message, Moved, Stop, Unveiled, Veiled
+from jamroom.engine.harmony import CognitiveHarmony, Stances
+from jamroom.engine.metronome import WorkSync
+from jamroom.engine.protocol import Protocol
+from jamroom.engine.protocols.registry import protocol_named, spec_from
+from jamroom.engine.roster import Roster
+from jamroom.engine.spec import RoomSpec
 
 WINDOW_BARS = 2
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from engine.dice import Dice
-from engine.events import Exchange, Message
+from jamroom.engine.dice import Dice
+from jamroom.engine.events import Exchange, Message
 
 EMPTY_REPLY = "it replied with nothing"
 

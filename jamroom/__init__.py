@@ -1,21 +1,21 @@
 """jamroom: a simulator and debugger for group chats of agents. Only the names here are public."""
 
-from engine.errors import BadInput
-from engine.events import Message
-from engine.findings.finding import Finding
-from engine.harmony import CognitiveHarmony
-from engine.jam.mixing import ConsensusMix
-from engine.jam.session import WorkSession
-from engine.jam.voices import Collaborator, CollabRule, Role, Trit
-from engine.log import Log
-from engine.metronome import Phase, TaskProgression, WorkSync
-from engine.riff.session import Quality, ResponseMode, RiffSession
-from engine.summary import Summary
-from engine.turn import Turn
-from rooms.api import load
-from rooms.bench.experiment import bench
-from rooms.room import Room
-from rooms.transcript.reader import open_transcript
+from jamroom.engine.errors import BadInput
+from jamroom.engine.events import Message
+from jamroom.engine.findings.finding import Finding
+from jamroom.engine.harmony import CognitiveHarmony
+from jamroom.engine.protocols.jam.mixing import ConsensusMix
+from jamroom.engine.protocols.jam.session import WorkSession
+from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, Role, Trit
+from jamroom.engine.log.log import Log
+from jamroom.engine.metronome import Phase, TaskProgression, WorkSync
+from jamroom.engine.protocols.riff.session import Quality, ResponseMode, RiffSession
+from jamroom.engine.scoring.summary import Summary
+from jamroom.engine.turn import Turn
+from jamroom.rooms.api import load
+from jamroom.rooms.bench.experiment import bench
+from jamroom.rooms.room import Room
+from jamroom.rooms.transcript.reader import open_transcript
 
 __all__ = [
     "BadInput",
@@ -42,8 +42,3 @@ __all__ = [
     "load",
     "open_transcript",
 ]
-
-if __name__ == "__main__":
-    from tui.cli import main
-
-    main()

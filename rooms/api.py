@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from os import PathLike
 
-from rooms.room import Room
-from rooms.roomfile.loader import Options, read_room
-from rooms.seats.function import Answerer
-from rooms.seats.seating import check_call, seats_with
+from jamroom.rooms.room import Room
+from jamroom.rooms.roomfile.loader import Options, read_room
+from jamroom.rooms.seats.function import Answerer
+from jamroom.rooms.seats.seating import check_call, seats_with
 
 
 def load(

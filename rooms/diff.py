@@ -8,9 +8,22 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from engine.events import Changed, Cued, Event, Exchange, Floor, Heading, Message, Passed, Rest, Stop, Unveiled, Veiled
-from engine.log import Log
-from engine.spec import RoomSpec
+from jamroom.engine.events import (
+    Changed,
+    Cued,
+    Event,
+    Exchange,
+    Floor,
+    Heading,
+    Message,
+    Passed,
+    Rest,
+    Stop,
+    Unveiled,
+    Veiled,
+)
+from jamroom.engine.log.log import Log
+from jamroom.engine.spec import RoomSpec
 
 # These explain a tick or set it up. They quote settings and timings, which can differ while the talk does not.
 _EXPLAINING = (Floor, Exchange, Changed, Cued, Heading, Rest, Veiled, Unveiled, Stop)

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from engine.errors import BadInput
+from jamroom.engine.errors import BadInput
 
 STANDARD_INPUT = "-"
 SNIFFED_BYTES = 4096

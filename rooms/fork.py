@@ -7,17 +7,17 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine import limits
-from engine.errors import BadInput
-from engine.events import GENERAL, Changed, Heading, Message, Stop
-from engine.header import Origin
-from engine.log import Log
-from engine.spec import RoomSpec
-from rooms.diff import differing_settings, spelt, tables_of
-from rooms.files import well_formed
-from rooms.room import Room
-from rooms.roomfile.loader import Options, RoomFile
-from rooms.seats.seat import Seat
+from jamroom.engine import limits
+from jamroom.engine.errors import BadInput
+from jamroom.engine.events import GENERAL, Changed, Heading, Message, Stop
+from jamroom.engine.log.header import Origin
+from jamroom.engine.log.log import Log
+from jamroom.engine.spec import RoomSpec
+from jamroom.rooms.diff import differing_settings, spelt, tables_of
+from jamroom.rooms.files import well_formed
+from jamroom.rooms.room import Room
+from jamroom.rooms.roomfile.loader import Options, RoomFile
+from jamroom.rooms.seats.seat import Seat
 
 EXTRA_TICKS = 20  # for a fork that would otherwise have no budget left to show its change
 STAND_INS = "from here the agents are simulated stand-ins, not the originals; --model seats a real model"

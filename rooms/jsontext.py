@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from engine import limits
+from jamroom.engine import limits
 
 _STRING = re.compile(rb'"[^"]*"')
 _NOT_A_BRACKET = bytes(set(range(256)) - set(b'[]{}"'))

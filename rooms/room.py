@@ -4,17 +4,17 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from engine.conductor import Conductor, Tick
-from engine.errors import BadInput, unknown
-from engine.events import GENERAL, OPERATOR, Event, Stop
-from engine.header import Header
-from engine.limits import check_message
-from engine.log import Log
-from engine.spec import Cue
-from engine.turn import Reply, Turn
-from rooms.files import well_formed
-from rooms.seats.seat import Seat
-from rooms.transcript.writer import Writer
+from jamroom.engine.conductor import Conductor, Tick
+from jamroom.engine.errors import BadInput, unknown
+from jamroom.engine.events import GENERAL, OPERATOR, Event, Stop
+from jamroom.engine.limits import check_message
+from jamroom.engine.log.header import Header
+from jamroom.engine.log.log import Log
+from jamroom.engine.spec import Cue
+from jamroom.engine.turn import Reply, Turn
+from jamroom.rooms.files import well_formed
+from jamroom.rooms.seats.seat import Seat
+from jamroom.rooms.transcript.writer import Writer
 
 # Ticks that no seat and no screen waits for are seen nowhere but in the file, so they can share a write.
 TICKS_PER_WRITE = 256

@@ -22,7 +22,7 @@ def own_folders(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def cli(capsys):
     """Run a command in this process; gives its status, standard output and standard error."""
-    from tui.cli import main
+    from jamroom.tui.cli.main import main
 
     def run(*arguments):
         try:
@@ -38,7 +38,7 @@ def cli(capsys):
 @pytest.fixture
 def small_pages(monkeypatch):
     """A short transcript is then read as a long one is, in many pages."""
-    monkeypatch.setattr("rooms.transcript.paged.PAGE_BYTES", 600)
+    monkeypatch.setattr("jamroom.rooms.transcript.paged.PAGE_BYTES", 600)
 
 
 @pytest.fixture

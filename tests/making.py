@@ -1,9 +1,9 @@
 """Rooms made from keyword arguments, as a room file would give them."""
 
-from engine.events import Floor
-from rooms.room import Room
-from rooms.roomfile.loader import Options, RoomFile
-from rooms.seats.function import FunctionSeat
+from jamroom.engine.events import Floor
+from jamroom.rooms.room import Room
+from jamroom.rooms.roomfile.loader import Options, RoomFile
+from jamroom.rooms.seats.function import FunctionSeat
 
 
 def scripted(**scripts):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import jamroom
-from tui.keys import COMMANDS
+from jamroom.tui.settings.keys import COMMANDS
 
 PROJECT = Path(__file__).parent.parent
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]

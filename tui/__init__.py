@@ -1,1 +1,4 @@
-"""The terminal: the command line, printed reports and the Textual app."""
+"""The terminal: the command line, printed reports and the Textual app.
+
+From the top down, imports go `cli` → `app` → `screens` → `widgets` → `reports` and `session` → `settings` → `text`.
+"""

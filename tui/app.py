@@ -9,17 +9,17 @@ from textual import events
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 
-from engine.errors import BadInput
-from engine.spec import RoomSpec
-from rooms.roomfile.catalogue import builtin_paths
-from rooms.seats.seating import needs_consent
-from tui import preferences
-from tui.keys import COMMANDS, labels, remapped
-from tui.launching import Programme, open_room, watched
-from tui.playback import Playback
-from tui.safe import safe_line
-from tui.screens.room import RoomScreen
-from tui.themes import DAY, NIGHT
+from jamroom.engine.errors import BadInput
+from jamroom.engine.spec import RoomSpec
+from jamroom.rooms.roomfile.catalogue import builtin_paths
+from jamroom.rooms.seats.seating import needs_consent
+from jamroom.tui.screens.room.screen import RoomScreen
+from jamroom.tui.session.launching import Programme, open_room, watched
+from jamroom.tui.session.playback import Playback
+from jamroom.tui.settings import preferences
+from jamroom.tui.settings.keys import COMMANDS, labels, remapped
+from jamroom.tui.settings.themes import DAY, NIGHT
+from jamroom.tui.text.safe import safe_line
 
 
 class Jamroom(App[None]):
@@ -37,7 +37,7 @@ class Jamroom(App[None]):
         self.theme = name if (name := preferences.theme()) in self.available_themes and name else NIGHT.name
 
     def on_mount(self) -> None:
-        from tui.screens.lobby import Lobby
+        from jamroom.tui.screens.lobby import Lobby
 
         self.set_keymap(self.keymap)
         self.watch(self, "theme", preferences.remember_theme, init=False)
@@ -65,7 +65,7 @@ class Jamroom(App[None]):
         if name in builtin_paths() or Path(name).suffix.lower() == ".toml":
             self.play(Programme.read(name))
         else:
-            from rooms.transcript.reader import Reader
+            from jamroom.rooms.transcript.reader import Reader
 
             self.push_screen(RoomScreen(Playback(Reader(name))))
 
@@ -83,7 +83,7 @@ class Jamroom(App[None]):
             then()
             return
 
-        from tui.screens.consent import ConsentDialog
+        from jamroom.tui.screens.consent import ConsentDialog
 
         def answered(allowed: bool | None) -> None:
             if not allowed:

@@ -9,11 +9,11 @@ from tempfile import TemporaryDirectory
 
 from textual.screen import Screen
 
-from rooms.room import Room
-from tui.app import Jamroom
-from tui.launching import Programme
-from tui.playback import Playback
-from tui.screens.room import RoomScreen
+from jamroom.rooms.room import Room
+from jamroom.tui.app import Jamroom
+from jamroom.tui.screens.room.screen import RoomScreen
+from jamroom.tui.session.launching import Programme
+from jamroom.tui.session.playback import Playback
 
 SIZE = (124, 38)
 PICTURES = {  # a room, a tick and the keys to press

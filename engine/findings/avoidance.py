@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from operator import itemgetter
 
-from engine.events import Floor
-from engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch
-from engine.state import State
+from jamroom.engine.events import Floor
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch
+from jamroom.engine.state import State
 
 TURNS = 12
 

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from engine.events import Floor
-from engine.findings.finding import Detector, Finding, Stretch
-from engine.state import State
+from jamroom.engine.events import Floor
+from jamroom.engine.findings.finding import Detector, Finding, Stretch
+from jamroom.engine.state import State
 
 FEWEST_AGENTS = 3
 FEWEST_MESSAGES = 10

@@ -1,10 +1,10 @@
 """Different speakers say nearly the same thing in a row."""
 
-from engine.events import Message
-from engine.findings.episodes import Episode, Episodic
-from engine.findings.finding import Stretch, named
-from engine.state import State
-from engine.words import FEWEST_WORDS, alike, excerpt
+from jamroom.engine.events import Message
+from jamroom.engine.findings.episodes import Episode, Episodic
+from jamroom.engine.findings.finding import Stretch, named
+from jamroom.engine.state import State
+from jamroom.engine.text.words import FEWEST_WORDS, alike, excerpt
 
 IN_A_ROW = 3
 

@@ -2,11 +2,11 @@
 
 from operator import itemgetter
 
-from engine.events import Passed
-from engine.findings.episodes import Episode, Episodic
-from engine.findings.finding import Stretch, named
-from engine.state import State
-from engine.turn import EMPTY_REPLY
+from jamroom.engine.events import Passed
+from jamroom.engine.findings.episodes import Episode, Episodic
+from jamroom.engine.findings.finding import Stretch, named
+from jamroom.engine.state import State
+from jamroom.engine.turn import EMPTY_REPLY
 
 BLANKS = 3
 

@@ -4,9 +4,9 @@ from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from engine.events import Message
-from engine.findings.finding import MOST_OF_A_KIND, Detector, Finding
-from engine.state import State
+from jamroom.engine.events import Message
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Detector, Finding
+from jamroom.engine.state import State
 
 
 @dataclass(slots=True)

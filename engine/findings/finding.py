@@ -6,10 +6,10 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from engine.events import Event, Message
-from engine.harmony import Stances
-from engine.state import State
-from engine.words import in_prose
+from jamroom.engine.events import Event, Message
+from jamroom.engine.harmony import Stances
+from jamroom.engine.state import State
+from jamroom.engine.text.words import in_prose
 
 MOST_OF_A_KIND = 50  # later ones are not kept, so that asking costs the same however long the log
 MOST_NAMED = 4

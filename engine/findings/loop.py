@@ -4,11 +4,11 @@ from collections import defaultdict, deque
 from collections.abc import Iterable
 from itertools import islice
 
-from engine.events import Message
-from engine.findings.episodes import Episode, Episodic
-from engine.findings.finding import Stretch, named
-from engine.state import State
-from engine.words import FEWEST_WORDS, alike, excerpt
+from jamroom.engine.events import Message
+from jamroom.engine.findings.episodes import Episode, Episodic
+from jamroom.engine.findings.finding import Stretch, named
+from jamroom.engine.state import State
+from jamroom.engine.text.words import FEWEST_WORDS, alike, excerpt
 
 REMEMBERED = 8  # of a speaker's lines, for a repeat in the same words
 COMPARED = 3  # of those, for a repeat in other words

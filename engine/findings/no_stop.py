@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from engine.code import without_code
-from engine.events import Event, Message, Stop
-from engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch
-from engine.state import State
-from engine.words import excerpt
+from jamroom.engine.events import Event, Message, Stop
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch
+from jamroom.engine.state import State
+from jamroom.engine.text.code import without_code
+from jamroom.engine.text.words import excerpt
 
 AFTER_A_STOP_WORD = 3  # messages
 AFTER_SAYING_DONE = 6

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from engine.events import Message
-from engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch
-from engine.state import State
-from engine.words import alike, excerpt, gist
+from jamroom.engine.events import Message
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch
+from jamroom.engine.state import State
+from jamroom.engine.text.words import alike, excerpt, gist
 
 FAILURES = 3
 REMEMBERED = 4  # different errors, for each agent

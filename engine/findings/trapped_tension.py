@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch, named
-from engine.harmony import HIGH_STRAIN, LOW_RESOLUTION, Stances, harmony_over
-from engine.state import State
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch, named
+from jamroom.engine.harmony import HIGH_STRAIN, LOW_RESOLUTION, Stances, harmony_over
+from jamroom.engine.state import State
 
 TICKS = 16
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from engine.events import Mention, Message
-from engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch
-from engine.state import State
-from engine.words import excerpt
+from jamroom.engine.events import Mention, Message
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch
+from jamroom.engine.state import State
+from jamroom.engine.text.words import excerpt
 
 FEWEST_LATER = 4  # messages; in a larger room, one for each agent
 NEARBY = 300  # characters

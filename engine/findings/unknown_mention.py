@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from engine.errors import nearest
-from engine.events import Mention, Message
-from engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch, named
-from engine.state import State
-from engine.words import counted, excerpt, fold
+from jamroom.engine.errors import nearest
+from jamroom.engine.events import Mention, Message
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch, named
+from jamroom.engine.state import State
+from jamroom.engine.text.words import counted, excerpt, fold
 
 # Code pasted without a fence: `@app.route(`, `@scope/package`, `"@type":`, or a decorator above a definition.
 _CODE = re.compile(r"[(/]|[\"']\s?:|\.\w|[ \t\r]*\n\s*(?:@|def |async |class |public |private |protected |void )")

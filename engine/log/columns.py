@@ -4,7 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Sequence
 
-from engine.events import Event, Message
+from jamroom.engine.events import Event, Message
 
 Circle = tuple[str, tuple[str, ...], tuple[str, ...] | None]  # desk, to, audience
 

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from engine.spec import RoomSpec
+from jamroom.engine.spec import RoomSpec
 
 
 class Origin(Struct, frozen=True):

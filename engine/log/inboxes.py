@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from engine.events import Message
-from engine.state import State
+from jamroom.engine.events import Message
+from jamroom.engine.state import State
 
 
 class Inboxes:

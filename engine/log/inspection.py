@@ -4,24 +4,24 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from operator import itemgetter
 
-from engine.events import Event, Floor, Message
-from engine.findings.avoidance import Avoidance
-from engine.findings.cascade import Cascade
-from engine.findings.claim_loop import ClaimLoop
-from engine.findings.dominance import Dominance
-from engine.findings.duplicate_work import DuplicateWork
-from engine.findings.echo import Echo
-from engine.findings.empty_replies import EmptyReplies
-from engine.findings.endless_deliberation import EndlessDeliberation
-from engine.findings.finding import Detector, Finding, Stretch
-from engine.findings.loop import Loop
-from engine.findings.no_stop import NoStop
-from engine.findings.tool_errors import ToolErrors
-from engine.findings.trapped_tension import TrappedTension
-from engine.findings.unanswered import Unanswered
-from engine.findings.unknown_mention import UnknownMention
-from engine.state import State
-from engine.words import gist
+from jamroom.engine.events import Event, Floor, Message
+from jamroom.engine.findings.avoidance import Avoidance
+from jamroom.engine.findings.dominance import Dominance
+from jamroom.engine.findings.echo import Echo
+from jamroom.engine.findings.empty_replies import EmptyReplies
+from jamroom.engine.findings.finding import Detector, Finding, Stretch
+from jamroom.engine.findings.loop import Loop
+from jamroom.engine.findings.no_stop import NoStop
+from jamroom.engine.findings.tool_errors import ToolErrors
+from jamroom.engine.findings.trapped_tension import TrappedTension
+from jamroom.engine.findings.unanswered import Unanswered
+from jamroom.engine.findings.unknown_mention import UnknownMention
+from jamroom.engine.protocols.crew.claim_loop import ClaimLoop
+from jamroom.engine.protocols.crew.duplicate_work import DuplicateWork
+from jamroom.engine.protocols.crew.endless_deliberation import EndlessDeliberation
+from jamroom.engine.protocols.hive.cascade import Cascade
+from jamroom.engine.state import State
+from jamroom.engine.text.words import gist
 
 DETECTORS: tuple[type[Detector], ...] = (
     Loop, Echo, UnknownMention, Unanswered, Dominance, EmptyReplies, NoStop, ToolErrors, ClaimLoop, DuplicateWork,

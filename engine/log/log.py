@@ -7,18 +7,18 @@ from itertools import takewhile
 from operator import attrgetter
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
-from engine.columns import Columns
-from engine.errors import BadInput
-from engine.events import Event, Floor, Message
-from engine.findings.finding import Finding
-from engine.findings.inspection import Inspection
-from engine.header import Header
-from engine.pages import EVENTS_PER_PAGE, MemoryPages, Pages
-from engine.state import State
-from engine.summary import Summary, summarise
+from jamroom.engine.errors import BadInput
+from jamroom.engine.events import Event, Floor, Message
+from jamroom.engine.findings.finding import Finding
+from jamroom.engine.log.columns import Columns
+from jamroom.engine.log.header import Header
+from jamroom.engine.log.inspection import Inspection
+from jamroom.engine.log.pages import EVENTS_PER_PAGE, MemoryPages, Pages
+from jamroom.engine.scoring.summary import Summary, summarise
+from jamroom.engine.state import State
 
 if TYPE_CHECKING:
-    from engine.projection import Projection
+    from jamroom.engine.log.projection import Projection
 
 
 class Reader(Protocol):
@@ -180,7 +180,7 @@ class Log:
         return self.ticks if tick is None else tick
 
     def project(self, viewer: str, state: State) -> "Projection":
-        from engine.projection import Projection  # NumPy is slow to import, and most runs never need it
+        from jamroom.engine.log.projection import Projection  # NumPy is slow to import, and most runs never need it
 
         return Projection(self.columns, viewer, state)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from engine.events import Event, Message
+from jamroom.engine.events import Event, Message
 
 EVENTS_PER_PAGE = 256
 

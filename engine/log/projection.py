@@ -6,9 +6,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.columns import Circle, Columns
-from engine.events import GENERAL
-from engine.state import State
+from jamroom.engine.events import GENERAL
+from jamroom.engine.log.columns import Circle, Columns
+from jamroom.engine.state import State
 
 VISIBLE, OTHER_DESK, PRIVATE, NOT_YET_HERE, VEILED, WINDOW = range(6)
 

@@ -1,8 +1,8 @@
 """Phases that follow the metronome, one a bar."""
 
-from engine.metronome import Phase, TaskProgression
-from engine.protocol import Phases
-from engine.spec import PhasedPolicy
+from jamroom.engine.metronome import Phase, TaskProgression
+from jamroom.engine.protocol import Phases
+from jamroom.engine.spec import PhasedPolicy
 
 
 def phase_at(policy: PhasedPolicy, tick: int) -> Phase:

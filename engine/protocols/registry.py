@@ -6,16 +6,16 @@ from typing import Any
 
 import msgspec
 
-from engine.errors import unknown
-from engine.protocol import Protocol
-from engine.spec import RoomSpec
+from jamroom.engine.errors import unknown
+from jamroom.engine.protocol import Protocol
+from jamroom.engine.spec import RoomSpec
 
 PROTOCOLS = {
-    "chat": "engine.chat.protocol:Chat",
-    "jam": "engine.jam.protocol:Jam",
-    "hive": "engine.hive.protocol:Hive",
-    "riff": "engine.riff.protocol:Riff",
-    "crew": "engine.crew.protocol:Crew",
+    "chat": "jamroom.engine.protocols.chat.protocol:Chat",
+    "jam": "jamroom.engine.protocols.jam.protocol:Jam",
+    "hive": "jamroom.engine.protocols.hive.protocol:Hive",
+    "riff": "jamroom.engine.protocols.riff.protocol:Riff",
+    "crew": "jamroom.engine.protocols.crew.protocol:Crew",
 }
 
 

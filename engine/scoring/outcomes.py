@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from engine.events import StopReason
-from engine.trial import Score
+from jamroom.engine.events import StopReason
+from jamroom.engine.scoring.trial import Score
 
 STOPS: tuple[StopReason, ...] = get_args(StopReason)
 

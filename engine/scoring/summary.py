@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
-from engine.events import StopReason
-from engine.findings.finding import Finding
-from engine.harmony import Harmony
-from engine.state import Usage
+from jamroom.engine.events import StopReason
+from jamroom.engine.findings.finding import Finding
+from jamroom.engine.harmony import Harmony
+from jamroom.engine.state import Usage
 
 if TYPE_CHECKING:
-    from engine.log import Log
+    from jamroom.engine.log.log import Log
 
 
 class Stopped(Struct, frozen=True):

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from engine.events import WELL_ENDED
-from engine.spec import RoomSpec
+from jamroom.engine.events import WELL_ENDED
+from jamroom.engine.spec import RoomSpec
 
 if TYPE_CHECKING:
-    from engine.summary import Summary
+    from jamroom.engine.scoring.summary import Summary
 
 # The "module:function" that takes a room's definition and a range of seeds, and returns their Outcomes.
 # Being a name, it costs no import of NumPy until a bench runs.

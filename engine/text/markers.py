@@ -4,8 +4,8 @@ import re
 
 from msgspec import Struct
 
-from engine.code import without_code
-from engine.words import fold
+from jamroom.engine.text.code import without_code
+from jamroom.engine.text.words import fold
 
 _NAME = r"[\w-]{1,80}(?:[./][\w-]{1,80}){0,8}"
 # Any word can be the first name. Later ones need their "/" or "#", or they would be the rest of the sentence.

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Container, Iterable
 
-from engine.code import without_code
-from engine.events import EVERYONE, Mention
-from engine.words import UNSPACED, fold
+from jamroom.engine.events import EVERYONE, Mention
+from jamroom.engine.text.code import without_code
+from jamroom.engine.text.words import UNSPACED, fold
 
 PING_LIMIT = 50
 NOBODY = ""

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from engine.code import without_code
+from jamroom.engine.text.code import without_code
 
 READ_CHARACTERS = 1000
 

@@ -7,16 +7,16 @@ from time import perf_counter
 
 from msgspec.structs import replace
 
-from engine.events import StopReason
-from engine.header import Header
-from engine.outcomes import Outcomes
-from engine.trial import Score
-from rooms.bench.plan import Entrant, Plan
-from rooms.bench.tally import Tally
-from rooms.room import Room
-from rooms.seats.function import Answerer
-from rooms.seats.seat import Seat
-from rooms.seats.seating import seats_with
+from jamroom.engine.events import StopReason
+from jamroom.engine.log.header import Header
+from jamroom.engine.scoring.outcomes import Outcomes
+from jamroom.engine.scoring.trial import Score
+from jamroom.rooms.bench.plan import Entrant, Plan
+from jamroom.rooms.bench.tally import Tally
+from jamroom.rooms.room import Room
+from jamroom.rooms.seats.function import Answerer
+from jamroom.rooms.seats.seat import Seat
+from jamroom.rooms.seats.seating import seats_with
 
 KERNEL_CELLS = 80_000  # members times rooms; about as much as stays in the processor's cache
 PLAYED_ROOMS = 60

@@ -7,16 +7,16 @@ from operator import add
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from engine.errors import BadInput
-from rooms.bench.plan import Plan, plan_for
-from rooms.roomfile.loader import Options, read_room
-from rooms.seats.function import Answerer
-from rooms.seats.seating import check_call
+from jamroom.engine.errors import BadInput
+from jamroom.rooms.bench.plan import Plan, plan_for
+from jamroom.rooms.roomfile.loader import Options, read_room
+from jamroom.rooms.seats.function import Answerer
+from jamroom.rooms.seats.seating import check_call
 
 if TYPE_CHECKING:
-    from rooms.bench.chunks import Host
-    from rooms.bench.results import Bench
-    from rooms.bench.tally import Tally
+    from jamroom.rooms.bench.chunks import Host
+    from jamroom.rooms.bench.results import Bench
+    from jamroom.rooms.bench.tally import Tally
 
 LIVE_JOBS = 4
 MOST_JOBS = 256
@@ -33,9 +33,9 @@ def run_plan(
     on_progress: Callable[[float], None] = lambda done: None, host: "Host | None" = None,
 ) -> "Bench":  # fmt: skip
     # NumPy is slow to import, and `import jamroom` should not pay for it.
-    from rooms.bench import workers
-    from rooms.bench.chunks import Host, chunks_of, run_chunk
-    from rooms.bench.results import bench_of
+    from jamroom.rooms.bench import workers
+    from jamroom.rooms.bench.chunks import Host, chunks_of, run_chunk
+    from jamroom.rooms.bench.results import bench_of
 
     host, jobs = host or Host(), jobs_for(plan, jobs)
     if scheduler and plan.live:
@@ -71,7 +71,7 @@ def bench(
     trust: bool = False,
 ) -> "Bench":
     """Run many seeded rooms under each arm, as `jamroom bench` does. `agents` and `trust` are as for `load`."""
-    from rooms.bench.chunks import Host
+    from jamroom.rooms.bench.chunks import Host
 
     options, agents = Options(seed=seed, ticks=ticks, settings=settings or {}), agents or {}
     arms = [arms] if isinstance(arms, str) else arms

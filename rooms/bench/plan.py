@@ -9,12 +9,12 @@ from math import prod
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.errors import BadInput, unknown
-from engine.header import Header
-from engine.registry import protocol_named
-from engine.trial import Arm, Kernel, Trial
-from rooms.roomfile.arms import arm_named, arms_of
-from rooms.roomfile.loader import Options, RoomFile
+from jamroom.engine.errors import BadInput, unknown
+from jamroom.engine.log.header import Header
+from jamroom.engine.protocols.registry import protocol_named
+from jamroom.engine.scoring.trial import Arm, Kernel, Trial
+from jamroom.rooms.roomfile.arms import arm_named, arms_of
+from jamroom.rooms.roomfile.loader import Options, RoomFile
 
 AS_WRITTEN = "room"
 ENGINES = ("batch", "tick")

@@ -5,9 +5,9 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from rooms.bench.plan import Entrant, Plan
-from rooms.bench.tally import Interval, Sums, Tally
-from rooms.roomfile.settings import literal
+from jamroom.rooms.bench.plan import Entrant, Plan
+from jamroom.rooms.bench.tally import Interval, Sums, Tally
+from jamroom.rooms.roomfile.settings import literal
 
 DIGITS = 4
 

@@ -4,12 +4,12 @@ import csv
 import io
 from pathlib import Path
 
-from engine.outcomes import STOPS
-from rooms.bench.plan import Entrant, Plan, as_typed
-from rooms.bench.results import ArmResult, Bench
-from rooms.export.table import as_text
-from rooms.files import replacing
-from rooms.roomfile.settings import literal
+from jamroom.engine.scoring.outcomes import STOPS
+from jamroom.rooms.bench.plan import Entrant, Plan, as_typed
+from jamroom.rooms.bench.results import ArmResult, Bench
+from jamroom.rooms.export.table import as_text
+from jamroom.rooms.files import replacing
+from jamroom.rooms.roomfile.settings import literal
 
 
 def write_table(plan: Plan, bench: Bench, path: Path, force: bool) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from engine.outcomes import STOPS, Outcomes
+from jamroom.engine.scoring.outcomes import STOPS, Outcomes
 
 Z95 = 1.959964
 KEPT_SEEDS = 10

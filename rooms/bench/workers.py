@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from threading import Thread
 from typing import TypeVar
 
-from engine.errors import BadInput
+from jamroom.engine.errors import BadInput
 
 CONNECT_SECONDS = 10
 
@@ -90,7 +90,7 @@ def cluster(address: str) -> Iterator[Workers]:
         except TimeoutError:
             raise BadInput(f"the scheduler at {address} has no workers. Start one: dask worker {address}") from None
         try:
-            client.run(__import__, "rooms.bench")
+            client.run(__import__, "jamroom.rooms.bench")
             yield client.get_executor(pure=False), sum(client.nthreads().values())  # type: ignore[no-untyped-call]
         except ImportError:
             raise BadInput(f"a worker at {address} lacks jamroom. Install this version on every worker.") from None

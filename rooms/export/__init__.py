@@ -1,1 +1,1 @@
-"""A log in other forms. One format a file."""
+"""A log in other forms, one format a file. Of the host, it imports `files` and the transcript codec."""

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from html import escape
 
-from engine.code import code_spans, fenced_blocks, without_code
-from engine.events import Floor, Mention, Message
-from engine.log import Log
-from engine.roster import Roster
-from engine.signals import STYLED
-from rooms.export.wording import labels
+from jamroom.engine.events import Floor, Mention, Message
+from jamroom.engine.log.log import Log
+from jamroom.engine.roster import Roster
+from jamroom.engine.text.code import code_spans, fenced_blocks, without_code
+from jamroom.engine.text.markers import STYLED
+from jamroom.rooms.export.wording import labels
 
 COLOURS = 12
 FOLDED_AFTER_LINES = {"message": 14, "tool": 5, "note": 5}

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from engine.events import Message
-from engine.harmony import GAUGES, Harmony, Stances, harmony_over
-from engine.log import Log
-from engine.words import COMPARED_MESSAGES, repetition
+from jamroom.engine.events import Message
+from jamroom.engine.harmony import GAUGES, Harmony, Stances, harmony_over
+from jamroom.engine.log.log import Log
+from jamroom.engine.text.words import COMPARED_MESSAGES, repetition
 
 SHARES = tuple(GAUGES.values())
 

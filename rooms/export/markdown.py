@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from engine.code import fenced_blocks
-from engine.events import Message
-from engine.harmony import GAUGES
-from engine.log import Log
-from rooms.export.wording import NO_STOP, facts, labels, ticks_of
+from jamroom.engine.events import Message
+from jamroom.engine.harmony import GAUGES
+from jamroom.engine.log.log import Log
+from jamroom.engine.text.code import fenced_blocks
+from jamroom.rooms.export.wording import NO_STOP, facts, labels, ticks_of
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=:]|(?<=\d)[.)](?= |$)")
 _LINE_END = re.compile(r"\r\n?|\n")

@@ -9,14 +9,14 @@ from string import Template
 
 import msgspec
 
-from engine.events import GENERAL, OPERATOR, WELL_ENDED
-from engine.findings.finding import Finding
-from engine.harmony import Harmony
-from engine.log import Log
-from engine.summary import Summary
-from rooms.export.bubbles import chat, colour
-from rooms.export.gauges import SHARES, readings
-from rooms.export.wording import NO_STOP, facts, ticks_of
+from jamroom.engine.events import GENERAL, OPERATOR, WELL_ENDED
+from jamroom.engine.findings.finding import Finding
+from jamroom.engine.harmony import Harmony
+from jamroom.engine.log.log import Log
+from jamroom.engine.scoring.summary import Summary
+from jamroom.rooms.export.bubbles import chat, colour
+from jamroom.rooms.export.gauges import SHARES, readings
+from jamroom.rooms.export.wording import NO_STOP, facts, ticks_of
 
 PARTS = Path(__file__).parent / "parts"
 MOST_HEADLINES = 5

@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from pkgutil import resolve_name
 
-from engine.errors import BadInput
-from engine.log import Log
-from rooms.files import replacing
+from jamroom.engine.errors import BadInput
+from jamroom.engine.log.log import Log
+from jamroom.rooms.files import replacing
 
 # Yields the text in pieces, each with the tick that it has reached.
 Exporter = Callable[[Log], Iterator[tuple[int, str]]]
 
 FORMATS = {
-    ".html": "rooms.export.page:export",
-    ".md": "rooms.export.markdown:export",
-    ".csv": "rooms.export.table:export",
-    ".jsonl": "rooms.export.transcript:export",
+    ".html": "jamroom.rooms.export.page:export",
+    ".md": "jamroom.rooms.export.markdown:export",
+    ".csv": "jamroom.rooms.export.table:export",
+    ".jsonl": "jamroom.rooms.export.transcript:export",
 }
 _OTHER_SPELLINGS = {".htm": ".html", ".markdown": ".md", ".ndjson": ".jsonl"}
 

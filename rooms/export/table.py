@@ -4,9 +4,9 @@ import csv
 import io
 from collections.abc import Iterator
 
-from engine.harmony import Harmony
-from engine.log import Log
-from rooms.export.gauges import SHARES, Reading, readings
+from jamroom.engine.harmony import Harmony
+from jamroom.engine.log.log import Log
+from jamroom.rooms.export.gauges import SHARES, Reading, readings
 
 GAUGES = (*SHARES, "strain", "score")
 COLUMNS = ("tick", "speaker", "desk", "kind", "text", *GAUGES, *(f"recent_{name}" for name in GAUGES), "repetition")

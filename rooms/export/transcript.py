@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from engine.log import Log
-from rooms.transcript.codec import ENCODER, encode_header
+from jamroom.engine.log.log import Log
+from jamroom.rooms.transcript.codec import ENCODER, encode_header
 
 
 def export(log: Log) -> Iterator[tuple[int, str]]:

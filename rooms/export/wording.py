@@ -1,9 +1,9 @@
 """What the page and the Markdown say about a run, in the same words."""
 
-from engine.events import GENERAL, Message
-from engine.findings.finding import Finding
-from engine.log import Log
-from engine.words import counted
+from jamroom.engine.events import GENERAL, Message
+from jamroom.engine.findings.finding import Finding
+from jamroom.engine.log.log import Log
+from jamroom.engine.text.words import counted
 
 NO_STOP = "The transcript does not record why it stopped."
 

@@ -1,1 +1,4 @@
-"""Transcripts of other frameworks. One format a file."""
+"""Transcripts of other frameworks. `formats/` has one file for each, built on the pieces here.
+
+An importer yields records, and `transcriber` makes events of them. Of the host, it imports only the reading of text.
+"""

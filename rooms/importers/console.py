@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
-from rooms.importers.records import Aside, Ended
+from jamroom.rooms.importers.records import Aside, Ended
 
 _WORDS = re.compile(r"\w")
 _EXCEPTION = re.compile(r"^[\w.]++(?<=Error|ption|rrupt)(?::.*)?$", re.MULTILINE)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from engine.events import ToolUse
-from rooms.importers.records import Record
+from jamroom.engine.events import ToolUse
+from jamroom.rooms.importers.records import Record
 
 Fields = dict[str, Any]
 

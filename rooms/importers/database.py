@@ -5,8 +5,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from engine.errors import BadInput
-from rooms.importers.importer import Sample
+from jamroom.engine.errors import BadInput
+from jamroom.rooms.importers.importer import Sample
 
 _WRITE_AHEAD = b"\2\2"  # the format versions, at byte 18 of the file
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from engine import limits
-from rooms.files import decoded, reading
-from rooms.importers.records import Aside, Entry
-from rooms.importers.values import opens_with_values, values_in
+from jamroom.engine import limits
+from jamroom.rooms.files import decoded, reading
+from jamroom.rooms.importers.records import Aside, Entry
+from jamroom.rooms.importers.values import opens_with_values, values_in
 
 HEAD_BYTES = 256 * 1024
 

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from engine.events import GENERAL, Kind, StopReason, ToolUse
+from jamroom.engine.events import GENERAL, Kind, StopReason, ToolUse
 
 UNNAMED = "unknown"  # the author of a record that names none
 SYSTEM = "system"

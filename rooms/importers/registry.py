@@ -3,23 +3,23 @@
 from collections.abc import Iterator
 from pkgutil import resolve_name
 
-from rooms.importers.importer import Importer
+from jamroom.rooms.importers.importer import Importer
 
 FORMATS = {
-    "ag2-runtime": "rooms.importers.ag2_runtime:IMPORTER",
-    "protoss": "rooms.importers.protoss:IMPORTER",
-    "chatarena": "rooms.importers.chatarena:IMPORTER",
-    "csv": "rooms.importers.table:IMPORTER",
-    "chatdev": "rooms.importers.chatdev:IMPORTER",
-    "ag2-console": "rooms.importers.ag2_console:IMPORTER",
-    "agentchat-console": "rooms.importers.agentchat_console:IMPORTER",
-    "langchain-console": "rooms.importers.langchain_console:IMPORTER",
-    "ag2-events": "rooms.importers.ag2_events:IMPORTER",
-    "agentchat": "rooms.importers.agentchat:IMPORTER",
-    "langchain": "rooms.importers.langchain:IMPORTER",
-    "messages": "rooms.importers.messages:IMPORTER",
-    "irc": "rooms.importers.irc:IMPORTER",
-    "text": "rooms.importers.text:IMPORTER",
+    "ag2-runtime": "jamroom.rooms.importers.formats.ag2_runtime:IMPORTER",
+    "protoss": "jamroom.rooms.importers.formats.protoss:IMPORTER",
+    "chatarena": "jamroom.rooms.importers.formats.chatarena:IMPORTER",
+    "csv": "jamroom.rooms.importers.formats.table:IMPORTER",
+    "chatdev": "jamroom.rooms.importers.formats.chatdev:IMPORTER",
+    "ag2-console": "jamroom.rooms.importers.formats.ag2_console:IMPORTER",
+    "agentchat-console": "jamroom.rooms.importers.formats.agentchat_console:IMPORTER",
+    "langchain-console": "jamroom.rooms.importers.formats.langchain_console:IMPORTER",
+    "ag2-events": "jamroom.rooms.importers.formats.ag2_events:IMPORTER",
+    "agentchat": "jamroom.rooms.importers.formats.agentchat:IMPORTER",
+    "langchain": "jamroom.rooms.importers.formats.langchain:IMPORTER",
+    "messages": "jamroom.rooms.importers.formats.messages:IMPORTER",
+    "irc": "jamroom.rooms.importers.formats.irc:IMPORTER",
+    "text": "jamroom.rooms.importers.formats.text:IMPORTER",
 }
 
 

@@ -9,9 +9,9 @@ import re
 from json import JSONDecodeError
 from typing import Any
 
-from engine import limits
-from rooms.files import well_formed
-from rooms.importers.content import CLASS, as_json
+from jamroom.engine import limits
+from jamroom.rooms.files import well_formed
+from jamroom.rooms.importers.content import CLASS, as_json
 
 _GAP = re.compile(r"\s*+")
 _STRING = re.compile(r"""b?(?:'((?:[^'\\\n]++|\\.)*+)'|"((?:[^"\\\n]++|\\.)*+)")""")

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from rooms.importers.content import Fields, as_json
-from rooms.importers.importer import Importer, LineReader, Sample
-from rooms.importers.records import UNNAMED, Aside, Damaged, Ended, Entry, Record
+from jamroom.rooms.importers.content import Fields, as_json
+from jamroom.rooms.importers.importer import Importer, LineReader, Sample
+from jamroom.rooms.importers.records import UNNAMED, Aside, Damaged, Ended, Entry, Record
 
 PROBED_ITEMS = 50
 

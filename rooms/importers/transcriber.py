@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from engine import limits
-from engine.chat.spec import ChatPolicy, ChatSpec
-from engine.events import GENERAL, Event, Exchange, Floor, Heading, Mention, Message, Stop, ToolUse
-from engine.header import Header, Source
-from engine.roster import Roster
-from engine.spec import Desk, Person, Speaker
-from rooms.importers.importer import Importer
-from rooms.importers.records import Aside, Ended, Kept, Record
+from jamroom.engine import limits
+from jamroom.engine.events import GENERAL, Event, Exchange, Floor, Heading, Mention, Message, Stop, ToolUse
+from jamroom.engine.log.header import Header, Source
+from jamroom.engine.protocols.chat.spec import ChatPolicy, ChatSpec
+from jamroom.engine.roster import Roster
+from jamroom.engine.spec import Desk, Person, Speaker
+from jamroom.rooms.importers.importer import Importer
+from jamroom.rooms.importers.records import Aside, Ended, Kept, Record
 
 REMEMBERED_CALLS = 64
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from json import JSONDecodeError
 from typing import Any
 
-from rooms.importers.records import Aside, Damaged
-from rooms.importers.reprs import decode_repr
-from rooms.jsontext import decode_json
+from jamroom.rooms.importers.records import Aside, Damaged
+from jamroom.rooms.importers.reprs import decode_repr
+from jamroom.rooms.jsontext import decode_json
 
 MOST_FAULTS = 200  # finding the line of each takes a pass over the text
 PREAMBLE_LINES = 12

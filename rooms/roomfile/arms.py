@@ -4,10 +4,10 @@ import tomllib
 from collections.abc import Mapping
 from functools import cache
 
-from engine.errors import BadInput, unknown
-from engine.registry import protocol_named
-from engine.trial import Arm
-from rooms.roomfile.catalogue import builtin_paths, listings
+from jamroom.engine.errors import BadInput, unknown
+from jamroom.engine.protocols.registry import protocol_named
+from jamroom.engine.scoring.trial import Arm
+from jamroom.rooms.roomfile.catalogue import builtin_paths, listings
 
 
 @cache

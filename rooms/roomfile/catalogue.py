@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from engine.registry import PROTOCOLS
+from jamroom.engine.protocols.registry import PROTOCOLS
 
 FOLDER = Path(__file__).parent.parent / "builtin"
 STARTER = FOLDER.parent / "starter.toml"

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from engine.errors import nearest
-from engine.events import OPERATOR
-from engine.roster import Roster
-from engine.spec import RoomSpec
+from jamroom.engine.errors import nearest
+from jamroom.engine.events import OPERATOR
+from jamroom.engine.roster import Roster
+from jamroom.engine.spec import RoomSpec
 
 MOST_WARNINGS = 20
 

@@ -9,19 +9,19 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from engine import limits
-from engine.errors import BadInput, Place, unknown
-from engine.header import Header
-from engine.registry import PROTOCOLS, protocol_named
-from engine.spec import RoomSpec
-from rooms.files import decoded, reading
-from rooms.roomfile.arms import arm_named
-from rooms.roomfile.catalogue import builtin_paths
-from rooms.roomfile.places import line_of, spelt
-from rooms.roomfile.sense import check_sense, check_size
-from rooms.roomfile.settings import apply_setting
-from rooms.roomfile.shape import UnknownKey, conformed, keys_of, shape_of
-from rooms.roomfile.syntax import parse_toml
+from jamroom.engine import limits
+from jamroom.engine.errors import BadInput, Place, unknown
+from jamroom.engine.log.header import Header
+from jamroom.engine.protocols.registry import PROTOCOLS, protocol_named
+from jamroom.engine.spec import RoomSpec
+from jamroom.rooms.files import decoded, reading
+from jamroom.rooms.roomfile.arms import arm_named
+from jamroom.rooms.roomfile.catalogue import builtin_paths
+from jamroom.rooms.roomfile.line_numbers import line_of, spelt
+from jamroom.rooms.roomfile.schema import UnknownKey, conformed, keys_of, shape_of
+from jamroom.rooms.roomfile.settings import apply_setting
+from jamroom.rooms.roomfile.syntax import parse_toml
+from jamroom.rooms.roomfile.validation import check_sense, check_size
 
 _MEANT = {  # what other frameworks call an agent's keys
     **dict.fromkeys(("prompt", "system", "system_message", "system_prompt", "instructions"), 'Did you mean "brief"?'),

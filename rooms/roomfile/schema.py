@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec import inspect as types
 
-from engine.errors import BadInput, Place, unknown
-from engine.registry import protocol_named
+from jamroom.engine.errors import BadInput, Place, unknown
+from jamroom.engine.protocols.registry import protocol_named
 
 _NOUNS: dict[type, str] = {
     str: "text", bool: "true or false", int: "a whole number", float: "a number",

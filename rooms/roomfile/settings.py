@@ -7,9 +7,9 @@ from typing import Any
 
 from msgspec import inspect as types
 
-from engine.errors import BadInput, Place, unknown
-from rooms.files import well_formed
-from rooms.roomfile.shape import keys_of
+from jamroom.engine.errors import BadInput, Place, unknown
+from jamroom.rooms.files import well_formed
+from jamroom.rooms.roomfile.schema import keys_of
 
 _VALUE = re.compile(r"""(?:\s*"[^"]*"|\[[^\]]*\]|\{[^}]*\}|[^,])+""")
 

@@ -4,8 +4,8 @@ import re
 import tomllib
 from typing import Any
 
-from engine import limits
-from engine.errors import BadInput
+from jamroom.engine import limits
+from jamroom.engine.errors import BadInput
 
 _TOML_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
 _TOML_MENDS = {

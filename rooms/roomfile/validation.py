@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 
-from engine import limits
-from engine.errors import BadInput, Place, unknown
-from engine.events import GENERAL, OPERATOR
-from engine.roster import Roster
-from engine.spec import Cue, Live, RoomSpec
-from engine.words import fold
-from rooms.seats.server import check_server
+from jamroom.engine import limits
+from jamroom.engine.errors import BadInput, Place, unknown
+from jamroom.engine.events import GENERAL, OPERATOR
+from jamroom.engine.roster import Roster
+from jamroom.engine.spec import Cue, Live, RoomSpec
+from jamroom.engine.text.words import fold
+from jamroom.rooms.seats.server import check_server
 
 _RESERVED = {
     "everyone": "@everyone addresses the whole room",

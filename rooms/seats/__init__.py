@@ -1,1 +1,1 @@
-"""Live seats: models, programs, Python functions and people. One kind a file."""
+"""Live seats: models, programs, Python functions and people, one kind a file. Of the host, it imports `files`."""

@@ -5,13 +5,13 @@ import os
 import shutil
 import threading
 
-from engine.errors import BadInput
-from engine.spec import Live
-from engine.turn import Turn
-from rooms.seats.keys import Secrets
-from rooms.seats.program import Program
-from rooms.seats.prompt import LONGEST_VIEW, Wording, as_text
-from rooms.seats.timed import Call, TimedSeat
+from jamroom.engine.errors import BadInput
+from jamroom.engine.spec import Live
+from jamroom.engine.turn import Turn
+from jamroom.rooms.seats.program import Program
+from jamroom.rooms.seats.prompt import LONGEST_VIEW, Wording, as_text
+from jamroom.rooms.seats.secrets import Secrets
+from jamroom.rooms.seats.timed import Call, TimedSeat
 
 READ_BYTES = 65_536
 

@@ -10,10 +10,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from engine import limits
-from engine.events import Count
-from rooms.seats.seat import Failure
-from rooms.seats.timed import Call
+from jamroom.engine import limits
+from jamroom.engine.events import Count
+from jamroom.rooms.seats.seat import Failure
+from jamroom.rooms.seats.timed import Call
 
 CHARACTERS_PER_TOKEN = 4
 

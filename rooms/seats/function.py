@@ -6,13 +6,13 @@ from collections.abc import Awaitable, Callable
 from inspect import isawaitable
 from pathlib import Path
 
-from engine.errors import BadInput
-from engine.events import Exchange
-from engine.limits import check_message
-from engine.turn import Reply, Turn
-from rooms.files import well_formed
-from rooms.seats.keys import Secrets
-from rooms.seats.seat import Failure, OnText, Seat
+from jamroom.engine.errors import BadInput
+from jamroom.engine.events import Exchange
+from jamroom.engine.limits import check_message
+from jamroom.engine.turn import Reply, Turn
+from jamroom.rooms.files import well_formed
+from jamroom.rooms.seats.seat import Failure, OnText, Seat
+from jamroom.rooms.seats.secrets import Secrets
 
 Answerer = Callable[[Turn], str | Awaitable[str | None] | None]
 
@@ -43,7 +43,7 @@ class FunctionSeat(Seat):
 def line_from(function: Answerer, turn: Turn) -> str:
     line = function(turn)
     if isawaitable(line):
-        from rooms.seats.background import FUNCTIONS
+        from jamroom.rooms.seats.background import FUNCTIONS
 
         line = FUNCTIONS.wait_for(line)
     if not isinstance(line, str | None):

@@ -1,8 +1,8 @@
 """A seat answered by the person at the keyboard."""
 
-from engine.events import Exchange
-from engine.turn import Reply, Turn
-from rooms.seats.seat import OnText, Seat
+from jamroom.engine.events import Exchange
+from jamroom.engine.turn import Reply, Turn
+from jamroom.rooms.seats.seat import OnText, Seat
 
 
 class HumanSeat(Seat):

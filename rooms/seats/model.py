@@ -7,16 +7,16 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any
 
-from engine.errors import BadInput
-from engine.spec import Live
-from engine.turn import Turn
-from rooms.seats.background import MODELS
-from rooms.seats.completion import Refusal, read_completion
-from rooms.seats.keys import Secrets
-from rooms.seats.prompt import LONGEST_VIEW, Wording
-from rooms.seats.seat import Failure
-from rooms.seats.server import address_of, checked_key
-from rooms.seats.timed import Call, TimedSeat
+from jamroom.engine.errors import BadInput
+from jamroom.engine.spec import Live
+from jamroom.engine.turn import Turn
+from jamroom.rooms.seats.background import MODELS
+from jamroom.rooms.seats.completion import Refusal, read_completion
+from jamroom.rooms.seats.prompt import LONGEST_VIEW, Wording
+from jamroom.rooms.seats.seat import Failure
+from jamroom.rooms.seats.secrets import Secrets
+from jamroom.rooms.seats.server import address_of, checked_key
+from jamroom.rooms.seats.timed import Call, TimedSeat
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI

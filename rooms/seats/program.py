@@ -10,15 +10,15 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, cast
 
-from rooms.files import cause_of
-from rooms.seats.seat import Failure
-from rooms.seats.timed import Call
+from jamroom.rooms.files import cause_of
+from jamroom.rooms.seats.seat import Failure
+from jamroom.rooms.seats.timed import Call
 
 END_OF_CALL = b"\0end of call\0"  # on standard error, from a program that answers more than one
 KEPT_BYTES = 16_384
 PATIENCE_SECONDS = 2
 
-_KEEPER = str(Path(__file__).with_name("keeper.py"))
+_KEEPER = str(Path(__file__).with_name("supervisor.py"))
 _KEPT = os.name == "posix"
 
 

@@ -12,16 +12,16 @@ from pathlib import Path
 
 import msgspec
 
-from engine.errors import BadInput
-from engine.spec import Live
-from engine.turn import Turn
-from rooms.seats.keys import Secrets
-from rooms.seats.program import Program
-from rooms.seats.prompt import LONGEST_VIEW, Wording, as_text
-from rooms.seats.seat import Failure
-from rooms.seats.timed import Call, TimedSeat
+from jamroom.engine.errors import BadInput
+from jamroom.engine.spec import Live
+from jamroom.engine.turn import Turn
+from jamroom.rooms.seats.program import Program
+from jamroom.rooms.seats.prompt import LONGEST_VIEW, Wording, as_text
+from jamroom.rooms.seats.seat import Failure
+from jamroom.rooms.seats.secrets import Secrets
+from jamroom.rooms.seats.timed import Call, TimedSeat
 
-_START = "import sys; sys.path[:] = sys.argv[2:]; from rooms.seats.worker import serve; serve(sys.argv[1])"
+_START = "import sys; sys.path[:] = sys.argv[2:]; from jamroom.rooms.seats.worker import serve; serve(sys.argv[1])"
 
 
 class PythonFile:

@@ -2,9 +2,9 @@
 
 import re
 
-from engine.code import without_code
-from engine.turn import Turn
-from engine.words import fold
+from jamroom.engine.text.code import without_code
+from jamroom.engine.text.words import fold
+from jamroom.engine.turn import Turn
 
 _THOUGHT = re.compile(r"\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)
 _NUMBER = re.compile(r"\A\[\d+\] +")

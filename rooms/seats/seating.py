@@ -7,16 +7,16 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.errors import BadInput, unknown
-from engine.header import Header
-from engine.spec import Live, RoomSpec
-from rooms.seats.function import Answerer, FunctionSeat
-from rooms.seats.keys import Secrets
-from rooms.seats.seat import Seat
-from rooms.seats.server import address_of, keys_sent, variables_sent
+from jamroom.engine.errors import BadInput, unknown
+from jamroom.engine.log.header import Header
+from jamroom.engine.spec import Live, RoomSpec
+from jamroom.rooms.seats.function import Answerer, FunctionSeat
+from jamroom.rooms.seats.seat import Seat
+from jamroom.rooms.seats.secrets import Secrets
+from jamroom.rooms.seats.server import address_of, keys_sent, variables_sent
 
 if TYPE_CHECKING:
-    from rooms.roomfile.loader import Options
+    from jamroom.rooms.roomfile.loader import Options
 
 
 def seats_for(spec: RoomSpec, folder: str, but: Collection[str] = ()) -> dict[str, Seat]:
@@ -24,10 +24,10 @@ def seats_for(spec: RoomSpec, folder: str, but: Collection[str] = ()) -> dict[st
     wanted = {name: live for name, live in spec.live_seats().items() if name not in but}
     if not wanted:
         return {}
-    from rooms.seats.command import CommandSeat
-    from rooms.seats.human import HumanSeat
-    from rooms.seats.model import ModelSeat
-    from rooms.seats.python import PythonFile, PythonSeat
+    from jamroom.rooms.seats.command import CommandSeat
+    from jamroom.rooms.seats.human import HumanSeat
+    from jamroom.rooms.seats.model import ModelSeat
+    from jamroom.rooms.seats.python import PythonFile, PythonSeat
 
     secrets, files = _secrets(spec), cache(PythonFile)
 

@@ -1,6 +1,6 @@
 """Runs a program, and sees to it that neither it nor anything it starts outlives its use.
 
-Usage: keeper.py LIFELINE PROGRAM [ARGUMENT...]. LIFELINE is a pipe from jamroom. It ends when jamroom
+Usage: supervisor.py LIFELINE PROGRAM [ARGUMENT...]. LIFELINE is a pipe from jamroom. It ends when jamroom
 closes it or dies, even by `kill -9`. This file runs as a script, with the standard library alone.
 """
 

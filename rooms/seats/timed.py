@@ -6,15 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from time import monotonic
 
-from engine import limits
-from engine.events import Exchange
-from engine.turn import EMPTY_REPLY, Reply, Turn
-from engine.words import excerpt
-from rooms.files import well_formed
-from rooms.seats.habits import own_words, without_thoughts
-from rooms.seats.keys import Secrets
-from rooms.seats.prompt import Prompt
-from rooms.seats.seat import Failure, OnText, Seat
+from jamroom.engine import limits
+from jamroom.engine.events import Exchange
+from jamroom.engine.text.words import excerpt
+from jamroom.engine.turn import EMPTY_REPLY, Reply, Turn
+from jamroom.rooms.files import well_formed
+from jamroom.rooms.seats.prompt import Prompt
+from jamroom.rooms.seats.reply_cleaning import own_words, without_thoughts
+from jamroom.rooms.seats.seat import Failure, OnText, Seat
+from jamroom.rooms.seats.secrets import Secrets
 
 STREAM_SECONDS = 0.05
 LONGEST_ERROR = 300

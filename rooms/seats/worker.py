@@ -13,10 +13,10 @@ from types import ModuleType
 
 import msgspec
 
-from engine.errors import unknown
-from rooms.seats.function import Answerer, described, line_from
-from rooms.seats.program import END_OF_CALL
-from rooms.seats.seat import Failure
+from jamroom.engine.errors import unknown
+from jamroom.rooms.seats.function import Answerer, described, line_from
+from jamroom.rooms.seats.program import END_OF_CALL
+from jamroom.rooms.seats.seat import Failure
 
 
 def serve(path: str) -> None:

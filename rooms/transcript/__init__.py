@@ -1,1 +1,1 @@
-"""Transcripts on disk."""
+"""Transcripts on disk: writing ours, and opening any. Of the host, it imports `importers` and the reading of text."""

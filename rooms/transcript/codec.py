@@ -6,10 +6,10 @@ from typing import Any
 
 import msgspec
 
-from engine.errors import BadInput
-from engine.events import CORE_EVENTS, Event
-from engine.header import Header, Origin, Source
-from engine.registry import protocol_named, spec_from
+from jamroom.engine.errors import BadInput
+from jamroom.engine.events import CORE_EVENTS, Event
+from jamroom.engine.log.header import Header, Origin, Source
+from jamroom.engine.protocols.registry import protocol_named, spec_from
 
 FORMAT = "jamroom"
 VERSION = 1

@@ -3,17 +3,17 @@
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from engine import limits
-from engine.errors import BadInput, unknown
-from engine.log import Log
-from rooms.importers.importer import HEAD_BYTES, Importer, Sample
-from rooms.importers.records import Damaged, Kept, Record
-from rooms.importers.registry import FORMATS, importer_named, importers
-from rooms.importers.transcriber import Callers, Cast, credited, transcribe
-from rooms.jsontext import parse_json
-from rooms.transcript.codec import FORMAT, decode_header, is_header
-from rooms.transcript.lines import OurLines, TheirLines
-from rooms.transcript.paged import LONGEST_LINE, FilePages
+from jamroom.engine import limits
+from jamroom.engine.errors import BadInput, unknown
+from jamroom.engine.log.log import Log
+from jamroom.rooms.importers.importer import HEAD_BYTES, Importer, Sample
+from jamroom.rooms.importers.records import Damaged, Kept, Record
+from jamroom.rooms.importers.registry import FORMATS, importer_named, importers
+from jamroom.rooms.importers.transcriber import Callers, Cast, credited, transcribe
+from jamroom.rooms.jsontext import parse_json
+from jamroom.rooms.transcript.codec import FORMAT, decode_header, is_header
+from jamroom.rooms.transcript.lines import OurLines, TheirLines
+from jamroom.rooms.transcript.paged import LONGEST_LINE, FilePages
 
 PROBED_LINES = 20
 

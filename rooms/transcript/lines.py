@@ -9,15 +9,15 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine import limits
-from engine.events import Changed, Event, Message, Veiled
-from engine.header import Header
-from engine.registry import spec_from
-from rooms.importers.importer import LineReader
-from rooms.importers.records import Damaged, Kept, Record
-from rooms.importers.transcriber import Callers, Cast, credited, transcribe
-from rooms.jsontext import parse_json
-from rooms.transcript.codec import event_decoder
+from jamroom.engine import limits
+from jamroom.engine.events import Changed, Event, Message, Veiled
+from jamroom.engine.log.header import Header
+from jamroom.engine.protocols.registry import spec_from
+from jamroom.rooms.importers.importer import LineReader
+from jamroom.rooms.importers.records import Damaged, Kept, Record
+from jamroom.rooms.importers.transcriber import Callers, Cast, credited, transcribe
+from jamroom.rooms.jsontext import parse_json
+from jamroom.rooms.transcript.codec import event_decoder
 
 LONGEST_LEAP = 1_000_000  # ticks between neighbouring events; more can only be damage
 

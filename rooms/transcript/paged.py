@@ -12,11 +12,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, BinaryIO
 
-from engine import limits
-from engine.events import Event, Message
-from rooms.importers.records import Damaged
-from rooms.transcript.lines import Lines, Position
-from rooms.transcript.numbering import Numbering
+from jamroom.engine import limits
+from jamroom.engine.events import Event, Message
+from jamroom.rooms.importers.records import Damaged
+from jamroom.rooms.transcript.lines import Lines, Position
+from jamroom.rooms.transcript.numbering import Numbering
 
 PAGE_BYTES = 32 * 1024
 CACHED_PAGES = 64

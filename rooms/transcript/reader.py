@@ -10,16 +10,16 @@ from typing import Literal
 
 from msgspec import Struct
 
-from engine.errors import BadInput
-from engine.log import Log
-from rooms.files import STANDARD_INPUT, cause_of, reading
-from rooms.importers.importer import Sample
-from rooms.importers.records import Damaged
-from rooms.transcript.codec import FORMAT
-from rooms.transcript.detection import start_log
-from rooms.transcript.paged import FilePages
-from rooms.transcript.relaid import start_relaid
-from rooms.transcript.spool import POLL_SECONDS, spool_for
+from jamroom.engine.errors import BadInput
+from jamroom.engine.log.log import Log
+from jamroom.rooms.files import STANDARD_INPUT, cause_of, reading
+from jamroom.rooms.importers.importer import Sample
+from jamroom.rooms.importers.records import Damaged
+from jamroom.rooms.transcript.codec import FORMAT
+from jamroom.rooms.transcript.detection import start_log
+from jamroom.rooms.transcript.paged import FilePages
+from jamroom.rooms.transcript.reformatted import start_relaid
+from jamroom.rooms.transcript.spool import POLL_SECONDS, spool_for
 
 LISTED_DAMAGE = 5
 OPENING_PAGES = 2  # read before anything is shown; most casts are complete by then

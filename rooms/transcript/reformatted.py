@@ -3,12 +3,12 @@
 import re
 from io import BytesIO
 
-from engine.log import Log
-from rooms.importers.importer import Sample
-from rooms.importers.records import Damaged
-from rooms.transcript.codec import ENCODER, decode_header, is_header
-from rooms.transcript.lines import OurLines
-from rooms.transcript.paged import FilePages
+from jamroom.engine.log.log import Log
+from jamroom.rooms.importers.importer import Sample
+from jamroom.rooms.importers.records import Damaged
+from jamroom.rooms.transcript.codec import ENCODER, decode_header, is_header
+from jamroom.rooms.transcript.lines import OurLines
+from jamroom.rooms.transcript.paged import FilePages
 
 _NOT_LINES = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:\[|\{[ \t\r]*+\n|\{[^\r\n]*+\r++[^\n])")
 _OURS = re.compile(rb'"format"\s*:\s*"jamroom"')

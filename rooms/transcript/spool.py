@@ -14,9 +14,9 @@ from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
 
-from engine import limits
-from engine.errors import BadInput
-from rooms.files import SNIFFED_BYTES, STANDARD_INPUT, cause_of, encoding_of, reading
+from jamroom.engine import limits
+from jamroom.engine.errors import BadInput
+from jamroom.rooms.files import SNIFFED_BYTES, STANDARD_INPUT, cause_of, encoding_of, reading
 
 CHUNK_BYTES = 1 << 20
 POLL_SECONDS = 0.1

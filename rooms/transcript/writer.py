@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from engine.events import Event
-from engine.header import Header
-from rooms.files import SaveFailed, create, write_all
-from rooms.transcript.codec import ENCODER, encode_header
+from jamroom.engine.events import Event
+from jamroom.engine.log.header import Header
+from jamroom.rooms.files import SaveFailed, create, write_all
+from jamroom.rooms.transcript.codec import ENCODER, encode_header
 
 
 class Writer:

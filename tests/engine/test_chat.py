@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 
 import jamroom
-from engine.stance import stance_of
+from jamroom.engine.text.stance import stance_of
 from tests.making import authors, floors, opened, played, scripted
 
 TEAM = scripted(ada=["A."], bo=["B."], cy=["C."])

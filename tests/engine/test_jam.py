@@ -5,8 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import jamroom
-from engine.jam.chord import Chord
-from engine.phased import phase_at
 from jamroom import (
     CognitiveHarmony,
     Collaborator,
@@ -17,6 +15,8 @@ from jamroom import (
     WorkSession,
     WorkSync,
 )
+from jamroom.engine.protocols.jam.chord import Chord
+from jamroom.engine.protocols.phases import phase_at
 from tests.making import played
 
 

@@ -6,8 +6,8 @@ import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.events import Floor, Message, Stop
-from engine.registry import PROTOCOLS
+from jamroom.engine.events import Floor, Message, Stop
+from jamroom.engine.protocols.registry import PROTOCOLS
 from tests.making import opened, played
 
 IDS = ["ada", "bo", "cy", "dee"]

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.signals import signals_in
+from jamroom.engine.text.markers import signals_in
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,11 @@ import json
 import pytest
 
 import jamroom
-from engine.events import Stop
-from rooms.diff import Setting, differing_settings, parting
-from rooms.fork import Fork
-from rooms.roomfile.catalogue import builtin_paths
-from rooms.roomfile.loader import Options
+from jamroom.engine.events import Stop
+from jamroom.rooms.diff import Setting, differing_settings, parting
+from jamroom.rooms.fork import Fork
+from jamroom.rooms.roomfile.catalogue import builtin_paths
+from jamroom.rooms.roomfile.loader import Options
 from tests.foreign import lines, talk
 from tests.making import played, scripted
 

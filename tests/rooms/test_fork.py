@@ -3,12 +3,12 @@ import json
 import pytest
 
 import jamroom
-from engine.errors import BadInput
-from engine.events import Changed, Message
-from rooms.fork import EXTRA_TICKS, Fork
-from rooms.roomfile.catalogue import builtin_paths
-from rooms.roomfile.loader import Options
-from rooms.transcript.reader import Reader
+from jamroom.engine.errors import BadInput
+from jamroom.engine.events import Changed, Message
+from jamroom.rooms.fork import EXTRA_TICKS, Fork
+from jamroom.rooms.roomfile.catalogue import builtin_paths
+from jamroom.rooms.roomfile.loader import Options
+from jamroom.rooms.transcript.reader import Reader
 from tests.making import authors, played, scripted
 from tests.rooms.importers.opening import FIXTURES
 

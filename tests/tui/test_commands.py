@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import jamroom
-from engine.registry import PROTOCOLS
+from jamroom.engine.protocols.registry import PROTOCOLS
 
 JAMROOM = [sys.executable, "-m", "jamroom"]
 

@@ -6,15 +6,15 @@ import math
 import pytest
 
 import jamroom
-from rooms.transcript.reader import Reader
+from jamroom.rooms.transcript.reader import Reader
+from jamroom.tui.cli import playing
+from jamroom.tui.session.breakpoint import Breakpoint
+from jamroom.tui.session.playback import Playback
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.session.search import matches
+from jamroom.tui.session.viewpoint import Viewpoint
+from jamroom.tui.text.colours import DARK
 from tests.foreign import lines, talk
-from tui.breakpoint import Breakpoint
-from tui.cli import playing
-from tui.look import DARK
-from tui.playback import Playback
-from tui.scene import Scene
-from tui.search import matches
-from tui.viewpoint import Viewpoint
 
 pytestmark = pytest.mark.usefixtures("small_pages")
 

@@ -1,12 +1,12 @@
 import pytest
 
 import jamroom
-from engine.errors import BadInput
+from jamroom.engine.errors import BadInput
+from jamroom.tui.app import Jamroom
+from jamroom.tui.screens.lobby import Lobby
+from jamroom.tui.session.launching import Programme
+from jamroom.tui.settings import preferences
 from tests.tui.watcher import paused, watch
-from tui import preferences
-from tui.app import Jamroom
-from tui.launching import Programme
-from tui.screens.lobby import Lobby
 
 
 def test_from_the_lobby_to_a_room_and_back_to_its_replay():

@@ -4,13 +4,13 @@ import threading
 
 import pytest
 
-from rooms.transcript.reader import Reader
+from jamroom.rooms.transcript.reader import Reader
+from jamroom.tui.screens.consent import ConsentDialog
+from jamroom.tui.session.launching import watched
+from jamroom.tui.session.playback import Playback
 from tests.rooms.seats.making import FAMILY, alive, calls, family_in, linux, passes, room_file, said, seated
 from tests.rooms.seats.server import hangs, refuses, says, serving
 from tests.tui.watcher import watch
-from tui.launching import watched
-from tui.playback import Playback
-from tui.screens.consent import ConsentDialog
 
 
 @pytest.fixture

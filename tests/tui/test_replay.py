@@ -6,11 +6,11 @@ import pytest
 from textual import events
 
 import jamroom
-from rooms.transcript.reader import Reader
+from jamroom.rooms.transcript.reader import Reader
+from jamroom.tui.session.launching import watched
+from jamroom.tui.session.playback import Playback
 from tests.foreign import append, lines, talk
 from tests.tui.watcher import watch
-from tui.launching import watched
-from tui.playback import Playback
 
 
 @pytest.fixture
@@ -100,7 +100,7 @@ def test_an_imported_log_says_what_its_source_does_not_record(tmp_path):
 
 
 def test_a_long_log_fills_in_behind_the_screen(tmp_path, monkeypatch):
-    monkeypatch.setattr("rooms.transcript.paged.PAGE_BYTES", 600)
+    monkeypatch.setattr("jamroom.rooms.transcript.paged.PAGE_BYTES", 600)
     (tmp_path / "long.jsonl").write_text(lines(*talk(1000), ("cy", "I object.")))
     playback = Playback(Reader(tmp_path / "long.jsonl"))
     assert playback.last_tick < 50 and "cy" not in playback.log.head.roster.names
@@ -141,7 +141,7 @@ def test_a_watched_room_that_cannot_be_saved_says_so_and_carries_on(tmp_path, mo
             raise OSError(errno.ENOSPC, "No space left on device")
 
     if trouble == "no space left":
-        monkeypatch.setattr("rooms.transcript.writer.create", lambda path, force: Full())
+        monkeypatch.setattr("jamroom.rooms.transcript.writer.create", lambda path, force: Full())
     else:
         (tmp_path / "file").touch()
         monkeypatch.setenv("JAMROOM_DATA_DIR", str(tmp_path / "file" / "data"))

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from rooms.transcript.reader import Reader
+from jamroom.rooms.transcript.reader import Reader
+from jamroom.tui.app import Jamroom
+from jamroom.tui.screens.bench import BenchScreen
+from jamroom.tui.screens.room.screen import RoomScreen
+from jamroom.tui.session.playback import Playback
 from tests.tui.watcher import Watcher, paused
-from tui.app import Jamroom
-from tui.playback import Playback
-from tui.screens.bench import BenchScreen
-from tui.screens.room import RoomScreen
 
 SIZES = {"small": (80, 24), "wide": (160, 40)}
 VIEWS = {

@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 from textual import events
 
-from engine.registry import PROTOCOLS
-from rooms.roomfile.catalogue import listings
-from rooms.transcript.reader import Reader
+from jamroom.engine.protocols.registry import PROTOCOLS
+from jamroom.rooms.roomfile.catalogue import listings
+from jamroom.rooms.transcript.reader import Reader
+from jamroom.tui.session.launching import Programme
+from jamroom.tui.session.playback import Playback
+from jamroom.tui.settings.keys import COMMANDS
 from tests.tui.watcher import paused, watch
-from tui.keys import COMMANDS
-from tui.launching import Programme
-from tui.playback import Playback
 
 KEYS = [command.keys.split(",")[0] for command in COMMANDS.values() if command.id != "quit"]
 KEYS += ["1", "2", "9", "@", "enter", "enter", "escape", "escape", "right", "right", "end"]
@@ -26,7 +26,9 @@ ACTIONS = 45
 @pytest.mark.parametrize("place", [*PROTOCOLS, "replay", "lobby"])
 def test_nothing_crashes(place, seed, monkeypatch):
     dice = random.Random(f"{place} {seed}")
-    monkeypatch.setattr("tui.screens.room.RoomScreen.action_quit", lambda screen: None)  # a click may land on it
+    monkeypatch.setattr(
+        "jamroom.tui.screens.room.screen.RoomScreen.action_quit", lambda screen: None
+    )  # a click may land on it
     if dice.random() < 0.3:
         monkeypatch.setenv("NO_COLOR", "1")
     playback = programme = None

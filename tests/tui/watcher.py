@@ -3,9 +3,9 @@
 import asyncio
 import time
 
-from tui.app import Jamroom
-from tui.launching import Programme, open_room, watched
-from tui.screens.room import RoomScreen
+from jamroom.tui.app import Jamroom
+from jamroom.tui.screens.room.screen import RoomScreen
+from jamroom.tui.session.launching import Programme, open_room, watched
 
 
 class Watcher:

@@ -7,17 +7,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tui.cli import options as o
-from tui.cli.terminal import emit_json
+from jamroom.tui.cli import options as o
+from jamroom.tui.cli.terminal import emit_json
 
 
 def rooms(json: o.Json = False) -> None:
     """List the built-in rooms."""
-    from rooms.roomfile.catalogue import listings
-    from tui.look import BOLD, PRINTED
-    from tui.printing import emit, width
-    from tui.prose import hanging
-    from tui.safe import line
+    from jamroom.rooms.roomfile.catalogue import listings
+    from jamroom.tui.reports.printing import emit, width
+    from jamroom.tui.text.colours import BOLD, PRINTED
+    from jamroom.tui.text.prose import hanging
+    from jamroom.tui.text.safe import line
 
     listed = listings()
     if json:
@@ -37,11 +37,11 @@ def new(
     json: o.Json = False,
 ) -> None:
     """Write a commented room file to start from."""
-    from rooms.files import create, write_all
-    from rooms.roomfile.catalogue import STARTER
-    from rooms.roomfile.loader import Options, read_room
-    from tui.printing import emit
-    from tui.safe import line
+    from jamroom.rooms.files import create, write_all
+    from jamroom.rooms.roomfile.catalogue import STARTER
+    from jamroom.rooms.roomfile.loader import Options, read_room
+    from jamroom.tui.reports.printing import emit
+    from jamroom.tui.text.safe import line
 
     original = read_room(source or STARTER)
     original.define(Options())
@@ -58,13 +58,13 @@ def check(
     seed: o.Seed = None, ticks: o.Ticks = None, arm: o.Arm = None, settings: o.Settings = None,
 ) -> None:  # fmt: skip
     """Validate a room file without running it."""
-    from engine.words import counted
-    from rooms.roomfile.advice import warnings_for
-    from rooms.roomfile.loader import read_room
-    from rooms.seats.seating import missing_files, needs_consent
-    from tui.look import PRINTED
-    from tui.printing import emit
-    from tui.safe import line
+    from jamroom.engine.text.words import counted
+    from jamroom.rooms.roomfile.cautions import warnings_for
+    from jamroom.rooms.roomfile.loader import read_room
+    from jamroom.rooms.seats.seating import missing_files, needs_consent
+    from jamroom.tui.reports.printing import emit
+    from jamroom.tui.text.colours import PRINTED
+    from jamroom.tui.text.safe import line
 
     header = read_room(room).header(o.room_options(seed, ticks, arm, settings))
     spec = header.room

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from tui.cli import options as o
-from tui.cli.terminal import complain, emit_json, get_consent, progress_bar
+from jamroom.tui.cli import options as o
+from jamroom.tui.cli.terminal import complain, emit_json, get_consent, progress_bar
 
 if TYPE_CHECKING:
-    from rooms.bench.plan import Plan
-    from rooms.bench.results import Bench
-    from rooms.roomfile.loader import Options
+    from jamroom.rooms.bench.plan import Plan
+    from jamroom.rooms.bench.results import Bench
+    from jamroom.rooms.roomfile.loader import Options
 
 WIDEST_PIPED = 120
 
@@ -32,9 +32,9 @@ def bench(
     model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
 ) -> None:  # fmt: skip
     """Run many seeded rooms against their controls."""
-    from rooms.bench.plan import plan_for
-    from rooms.files import refuse_to_overwrite
-    from rooms.roomfile.loader import read_room
+    from jamroom.rooms.bench.plan import plan_for
+    from jamroom.rooms.files import refuse_to_overwrite
+    from jamroom.rooms.roomfile.loader import read_room
 
     refuse_to_overwrite(csv, force)
     options = o.room_options(seed, ticks, None, settings, model, base_url)
@@ -50,11 +50,11 @@ def sweep(
     model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
 ) -> None:  # fmt: skip
     """Run the same seeded rooms over a grid of settings."""
-    from rooms.bench.plan import plan_for
-    from rooms.bench.results import sweep_of
-    from rooms.files import refuse_to_overwrite
-    from rooms.roomfile.loader import read_room
-    from rooms.roomfile.settings import parse_grid
+    from jamroom.rooms.bench.plan import plan_for
+    from jamroom.rooms.bench.results import sweep_of
+    from jamroom.rooms.files import refuse_to_overwrite
+    from jamroom.rooms.roomfile.loader import read_room
+    from jamroom.rooms.roomfile.settings import parse_grid
 
     refuse_to_overwrite(csv, force)
     options, grid = o.room_options(seed, ticks, None, settings, model, base_url), parse_grid(vary)
@@ -64,9 +64,9 @@ def sweep(
 
 
 def _run(plan: "Plan", options: "Options", jobs: int | None, scheduler: str | None, trust: bool) -> "Bench":
-    from engine.words import counted
-    from rooms.bench.experiment import jobs_for, run_plan
-    from rooms.seats.seating import needs_consent
+    from jamroom.engine.text.words import counted
+    from jamroom.rooms.bench.experiment import jobs_for, run_plan
+    from jamroom.rooms.seats.seating import needs_consent
 
     at_once = jobs_for(plan, jobs)
     for notice in plan.notices:
@@ -83,9 +83,9 @@ def _run(plan: "Plan", options: "Options", jobs: int | None, scheduler: str | No
 
 def _report(plan: "Plan", result: "Bench", as_json: object, csv: Path | None, force: bool) -> None:
     """The figures are printed first, so that a file that cannot be written does not lose them."""
-    from tui.bench_report import BenchReport
-    from tui.look import PRINTED
-    from tui.printing import emit, width
+    from jamroom.tui.reports.bench import BenchReport
+    from jamroom.tui.reports.printing import emit, width
+    from jamroom.tui.text.colours import PRINTED
 
     if as_json:
         emit_json(as_json)
@@ -93,7 +93,7 @@ def _report(plan: "Plan", result: "Bench", as_json: object, csv: Path | None, fo
         report = BenchReport(result, PRINTED, min(width(), WIDEST_PIPED))
         emit([*report.figures(), *report.wrong_rooms()])
     if csv:
-        from rooms.bench.table import write_table
+        from jamroom.rooms.bench.table import write_table
 
         write_table(plan, result, csv, force)
     if failed := sum(arm.stops.get("failed", 0) for arm in result.arms.values()):

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from engine.errors import BadInput
-from rooms.files import STANDARD_INPUT, refuse_to_overwrite
-from tui.cli import options as o
-from tui.cli.reading import read_transcript
-from tui.cli.terminal import emit_json, progress_bar
+from jamroom.engine.errors import BadInput
+from jamroom.rooms.files import STANDARD_INPUT, refuse_to_overwrite
+from jamroom.tui.cli import options as o
+from jamroom.tui.cli.reading import read_transcript
+from jamroom.tui.cli.terminal import emit_json, progress_bar
 
 
 def diff(
@@ -19,9 +19,9 @@ def diff(
     format: o.Format = None,
 ) -> None:
     """Show where two runs part, and their summaries side by side."""
-    from rooms.diff import differing_settings, parting, parting_in_words
-    from tui.comparison import comparison_lines
-    from tui.printing import emit, width
+    from jamroom.rooms.diff import differing_settings, parting, parting_in_words
+    from jamroom.tui.reports.comparison import comparison_lines
+    from jamroom.tui.reports.printing import emit, width
 
     if a == b == STANDARD_INPUT:
         raise BadInput("only one of the two transcripts can come from standard input.")
@@ -49,10 +49,10 @@ def export(
 
     A link to the page can name a place, as in run.html#tick=12&as=bo.
     """
-    from engine.words import counted
-    from rooms.export import registry
-    from tui.printing import emit
-    from tui.safe import line
+    from jamroom.engine.text.words import counted
+    from jamroom.rooms.export import registry
+    from jamroom.tui.reports.printing import emit
+    from jamroom.tui.text.safe import line
 
     registry.exporter_for(out)  # a wrong name is refused before a long read
     refuse_to_overwrite(out, force)

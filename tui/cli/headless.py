@@ -8,15 +8,15 @@ from pathlib import Path
 
 import typer
 
-from engine.events import Exchange
-from engine.words import counted
-from rooms.room import TICKS_PER_WRITE, Room
-from tui.cli.terminal import complain, emit_json, progress_bar
+from jamroom.engine.events import Exchange
+from jamroom.engine.text.words import counted
+from jamroom.rooms.room import TICKS_PER_WRITE, Room
+from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
 
 
 def play_out(room: Room, save: Path | None, force: bool, json: bool) -> None:
     if any(seat.at_keyboard for seat in room.seats.values()):
-        from tui.cli.line_seat import LineSeat
+        from jamroom.tui.cli.line_seat import LineSeat
 
         room.seats = {name: LineSeat() if seat.at_keyboard else seat for name, seat in room.seats.items()}
     inherited = room.log.appended
@@ -34,7 +34,7 @@ def play_out(room: Room, save: Path | None, force: bool, json: bool) -> None:
     if json:
         emit_json(summary)
     else:
-        from tui.printing import print_summary
+        from jamroom.tui.reports.printing import print_summary
 
         print()
         print_summary(summary)
@@ -56,7 +56,7 @@ def _play_silently(room: Room, interrupted: list[bool]) -> None:
 
 
 def _play_aloud(room: Room, interrupted: list[bool]) -> None:
-    from tui.printing import ChatPrinter
+    from jamroom.tui.reports.printing import ChatPrinter
 
     printer = ChatPrinter(room.log.head.roster, room.log.head.spec.policy.max_ticks)
     try:

@@ -2,12 +2,12 @@
 
 import sys
 
-from engine.events import Exchange
-from engine.turn import Reply, Turn
-from rooms.files import well_formed
-from rooms.seats.prompt import line_for
-from rooms.seats.seat import OnText, Seat
-from tui.safe import safe
+from jamroom.engine.events import Exchange
+from jamroom.engine.turn import Reply, Turn
+from jamroom.rooms.files import well_formed
+from jamroom.rooms.seats.prompt import line_for
+from jamroom.rooms.seats.seat import OnText, Seat
+from jamroom.tui.text.safe import safe
 
 
 class LineSeat(Seat):

@@ -1,4 +1,4 @@
-"""The command line. Commands import what they need when they run, to keep start-up quick."""
+"""The `jamroom` command: its list of commands, and how errors become exit statuses."""
 
 import gc
 import io
@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from engine.errors import BadInput
-from rooms.files import SaveFailed, cause_of
-from tui.cli import authoring, benching, comparing, playing, reading
-from tui.cli.terminal import complain
+from jamroom.engine.errors import BadInput
+from jamroom.rooms.files import SaveFailed, cause_of
+from jamroom.tui.cli import authoring, benching, comparing, playing, reading
+from jamroom.tui.cli.terminal import complain
 
 app = typer.Typer(
     rich_markup_mode=None,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from rooms.roomfile.loader import Options
+    from jamroom.rooms.roomfile.loader import Options
 
 Room = Annotated[str, Argument(metavar="ROOM", help="A built-in room (see `jamroom rooms`) or a room file.")]
 File = Annotated[str, Argument(metavar="FILE", help="A transcript, ours or another framework's; - is a pipe.")]
@@ -35,8 +35,8 @@ def room_options(
     seed: int | None, ticks: int | None, arm: str | None, settings: list[str] | None,
     model: str | None = None, base_url: str | None = None,
 ) -> "Options":  # fmt: skip
-    from rooms.roomfile.loader import Options
-    from rooms.roomfile.settings import parse_settings
+    from jamroom.rooms.roomfile.loader import Options
+    from jamroom.rooms.roomfile.settings import parse_settings
 
     changes = parse_settings(settings or [])
     return Options(seed=seed, ticks=ticks, arm=arm, settings=changes, model=model, base_url=base_url)

@@ -11,22 +11,22 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from engine.errors import BadInput
-from rooms.files import STANDARD_INPUT, refuse_to_overwrite
-from tui.cli import options as o
-from tui.cli.reading import read_transcript
-from tui.cli.terminal import complain, get_consent, need_terminal, take_keys_from_terminal
+from jamroom.engine.errors import BadInput
+from jamroom.rooms.files import STANDARD_INPUT, refuse_to_overwrite
+from jamroom.tui.cli import options as o
+from jamroom.tui.cli.reading import read_transcript
+from jamroom.tui.cli.terminal import complain, get_consent, need_terminal, take_keys_from_terminal
 
 if TYPE_CHECKING:
-    from engine.log import Log
-    from tui.app import Jamroom
-    from tui.launching import Programme
-    from tui.playback import Playback
+    from jamroom.engine.log.log import Log
+    from jamroom.tui.app import Jamroom
+    from jamroom.tui.session.launching import Programme
+    from jamroom.tui.session.playback import Playback
 
 
 def lobby() -> None:
     need_terminal("run ROOM")
-    from tui.app import Jamroom
+    from jamroom.tui.app import Jamroom
 
     _run_app(Jamroom())
 
@@ -40,8 +40,8 @@ def watch(
     save: o.Save = None, force: o.Force = False,
 ) -> None:  # fmt: skip
     """Play a room live."""
-    from engine.roster import Roster
-    from tui.launching import Programme, open_room, watched
+    from jamroom.engine.roster import Roster
+    from jamroom.tui.session.launching import Programme, open_room, watched
 
     programme = Programme.read(room, o.room_options(seed, ticks, arm, settings, model, base_url))
     header, tempo = programme.header(), _tempo(bpm)
@@ -60,8 +60,8 @@ def replay(
     until: o.Until = None, bpm: o.Bpm = None, format: o.Format = None,
 ) -> None:  # fmt: skip
     """Open a transcript, ours or another framework's."""
-    from rooms.transcript.reader import Reader
-    from tui.playback import Playback
+    from jamroom.rooms.transcript.reader import Reader
+    from jamroom.tui.session.playback import Playback
 
     piped, tempo = file == STANDARD_INPUT, _tempo(bpm)
     if piped or follow:  # these may wait; any other file is judged first, since its fault is the more useful news
@@ -99,10 +99,10 @@ def run(
     model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
 ) -> None:  # fmt: skip
     """Run a room with no screen, and print the chat and a summary."""
-    from rooms.room import Room
-    from rooms.roomfile.loader import read_room
-    from rooms.seats.seating import seats_for
-    from tui.cli.headless import play_out
+    from jamroom.rooms.room import Room
+    from jamroom.rooms.roomfile.loader import read_room
+    from jamroom.rooms.seats.seating import seats_for
+    from jamroom.tui.cli.headless import play_out
 
     options = o.room_options(seed, ticks, arm, settings, model, base_url)
     header = read_room(room).header(options)
@@ -124,8 +124,8 @@ def fork(
     model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
 ) -> None:  # fmt: skip
     """Keep a transcript up to a tick, change something, and run on."""
-    from rooms.fork import Fork
-    from rooms.seats.seating import seats_for
+    from jamroom.rooms.fork import Fork
+    from jamroom.rooms.seats.seating import seats_for
 
     options = o.room_options(seed, ticks, arm, settings, model, base_url)
     log = read_transcript(file, format)
@@ -139,17 +139,17 @@ def fork(
     allowed = get_consent(spec, options, trust, log.header.folder)
     room = plan.open(seats_for(spec, log.header.folder), patient=watch)
     if watch:
-        from tui.launching import watched
+        from jamroom.tui.session.launching import watched
 
         _show(watched(room, path=save, force=force), None, None, allowed=allowed)
     else:
-        from tui.cli.headless import play_out
+        from jamroom.tui.cli.headless import play_out
 
         play_out(room, save, force, json)
 
 
 def _tempo(bpm: float | None) -> float:
-    from tui.playback import DEFAULT_BPM
+    from jamroom.tui.session.playback import DEFAULT_BPM
 
     if bpm is not None and not bpm >= 0:
         raise BadInput(f"--bpm {bpm:g}: a tempo is a number above 0, or 0 for as fast as it goes.")
@@ -160,10 +160,10 @@ def _show(
     playback: "Playback", viewer: str | None, until: str | None,
     programme: "Programme | None" = None, allowed: Iterable[str] = (),
 ) -> None:  # fmt: skip
-    from tui.app import Jamroom
-    from tui.breakpoint import Breakpoint
-    from tui.screens.room import RoomScreen
-    from tui.viewpoint import Viewpoint
+    from jamroom.tui.app import Jamroom
+    from jamroom.tui.screens.room.screen import RoomScreen
+    from jamroom.tui.session.breakpoint import Breakpoint
+    from jamroom.tui.session.viewpoint import Viewpoint
 
     playback.breakpoint = Breakpoint(until) if until else None
     try:
@@ -174,7 +174,7 @@ def _show(
 
 
 def _run_app(app: "Jamroom") -> None:
-    from tui.safe import safe
+    from jamroom.tui.text.safe import safe
 
     app.run()
     program = "jamroom" if shutil.which("jamroom") else shlex.quote(str(Path(sys.executable).with_name("jamroom")))

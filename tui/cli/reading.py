@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from tui.cli import options as o
-from tui.cli.terminal import complain, emit_json, progress_bar
+from jamroom.tui.cli import options as o
+from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
 
 if TYPE_CHECKING:
-    from engine.log import Log
+    from jamroom.engine.log.log import Log
 
 
 def show(
@@ -19,8 +19,8 @@ def show(
     format: o.Format = None,
 ) -> None:
     """Print a transcript, or one participant's view of it."""
-    from engine.events import Message, Stop
-    from tui.printing import ChatPrinter, message_record, print_view
+    from jamroom.engine.events import Message, Stop
+    from jamroom.tui.reports.printing import ChatPrinter, message_record, print_view
 
     log = read_transcript(file, format, folding=bool(viewer))
     tick = log.checked_tick(at if at is None else min(at, log.ticks))
@@ -44,10 +44,10 @@ def show(
 
 def report(file: o.File, json: o.Json = False, format: o.Format = None) -> None:
     """Print a transcript's summary and findings."""
-    from tui.look import PRINTED
-    from tui.matrix import matrix_lines
-    from tui.printing import emit, print_summary, width
-    from tui.safe import line
+    from jamroom.tui.reports.matrix import matrix_lines
+    from jamroom.tui.reports.printing import emit, print_summary, width
+    from jamroom.tui.text.colours import PRINTED
+    from jamroom.tui.text.safe import line
 
     log = read_transcript(file, format)
     if json:
@@ -58,7 +58,7 @@ def report(file: o.File, json: o.Json = False, format: o.Format = None) -> None:
 
 
 def read_transcript(file: str, format: str | None, folding: bool = True) -> "Log":
-    from rooms.transcript.reader import Reader
+    from jamroom.rooms.transcript.reader import Reader
 
     reader = Reader(file, format, folding=folding)
     with progress_bar("Reading") as report:

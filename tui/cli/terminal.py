@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from engine.errors import BadInput
+from jamroom.engine.errors import BadInput
 
 if TYPE_CHECKING:
-    from engine.spec import RoomSpec
-    from rooms.roomfile.loader import Options
+    from jamroom.engine.spec import RoomSpec
+    from jamroom.rooms.roomfile.loader import Options
 
 QUIET_SECONDS = 0.4  # work that ends sooner shows no bar
 
 
 def complain(message: str) -> None:
-    from tui.safe import safe
+    from jamroom.tui.text.safe import safe
 
     print(f"jamroom: {safe(message)}", file=sys.stderr)
 
@@ -49,12 +49,12 @@ def take_keys_from_terminal() -> None:
 
 def get_consent(spec: "RoomSpec", options: "Options", trust: bool, folder: str) -> list[str]:
     """Show what the room would run or call, and ask. Returns what is now allowed."""
-    from rooms.seats.seating import asked_for, needs_consent
+    from jamroom.rooms.seats.seating import asked_for, needs_consent
 
     actions = needs_consent(spec, folder=folder)
     unasked = [action for action in actions if action not in asked_for(options)]
     if unasked and not trust:
-        from tui.safe import safe
+        from jamroom.tui.text.safe import safe
 
         listed = "".join(f"\n  - {action}" for action in unasked)
         if not (sys.stdin.isatty() and sys.stderr.isatty()):

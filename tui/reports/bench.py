@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from engine.registry import protocol_named
-from engine.words import counted
-from rooms.bench.results import ArmResult, Bench, Difference
-from tui.charts import bar
-from tui.look import BOLD, Look
-from tui.prose import hanging, wrapped
-from tui.safe import fitted, line
+from jamroom.engine.protocols.registry import protocol_named
+from jamroom.engine.text.words import counted
+from jamroom.rooms.bench.results import ArmResult, Bench, Difference
+from jamroom.tui.text.charts import bar
+from jamroom.tui.text.colours import BOLD, Look
+from jamroom.tui.text.prose import hanging, wrapped
+from jamroom.tui.text.safe import fitted, line
 
 PERCENTAGES = ("decided", "correct")
 GAP = "   "

@@ -8,17 +8,17 @@ from operator import eq
 from msgspec import to_builtins
 from rich.text import Text
 
-from engine.events import Event, Floor, Message, Stop
-from engine.harmony import GAUGES
-from engine.log import Log
-from engine.roster import Roster
-from engine.words import counted
-from rooms.diff import Parting, Setting, spelt
-from rooms.fork import has_stand_ins
-from tui.look import BOLD, ITALIC, PRINTED
-from tui.printing import summary_rows
-from tui.prose import body, hanging, tags, wrapped
-from tui.safe import fitted, line
+from jamroom.engine.events import Event, Floor, Message, Stop
+from jamroom.engine.harmony import GAUGES
+from jamroom.engine.log.log import Log
+from jamroom.engine.roster import Roster
+from jamroom.engine.text.words import counted
+from jamroom.rooms.diff import Parting, Setting, spelt
+from jamroom.rooms.fork import has_stand_ins
+from jamroom.tui.reports.printing import summary_rows
+from jamroom.tui.text.colours import BOLD, ITALIC, PRINTED
+from jamroom.tui.text.prose import body, hanging, tags, wrapped
+from jamroom.tui.text.safe import fitted, line
 
 WIDEST = 140
 LABEL_WIDTH = 12

@@ -4,10 +4,10 @@ from collections import Counter
 
 from rich.text import Text
 
-from engine.log import Log
-from tui.charts import bar
-from tui.look import BOLD, Look
-from tui.safe import fitted, line, squeezed
+from jamroom.engine.log.log import Log
+from jamroom.tui.text.charts import bar
+from jamroom.tui.text.colours import BOLD, Look
+from jamroom.tui.text.safe import fitted, line, squeezed
 
 MOST_SPEAKERS = 60
 BAR_WIDTH = 8

@@ -7,16 +7,16 @@ from functools import cache
 from rich.console import Console
 from rich.text import Text
 
-from engine.events import Event, Message
-from engine.harmony import GAUGES
-from engine.log import Log
-from engine.registry import protocol_named
-from engine.roster import Roster
-from engine.summary import Summary
-from engine.words import counted
-from tui.look import BOLD, ITALIC, PRINTED
-from tui.prose import body, hanging, hidden_line, tags
-from tui.safe import fitted, line, safe
+from jamroom.engine.events import Event, Message
+from jamroom.engine.harmony import GAUGES
+from jamroom.engine.log.log import Log
+from jamroom.engine.protocols.registry import protocol_named
+from jamroom.engine.roster import Roster
+from jamroom.engine.scoring.summary import Summary
+from jamroom.engine.text.words import counted
+from jamroom.tui.text.colours import BOLD, ITALIC, PRINTED
+from jamroom.tui.text.prose import body, hanging, hidden_line, tags
+from jamroom.tui.text.safe import fitted, line, safe
 
 LONGEST_NAME = 24
 MOST_RECORDS = 12

@@ -1,1 +1,1 @@
-"""Full screens and dialogs."""
+"""Full screens and dialogs. They import all of the terminal but the app and the command line."""

@@ -14,25 +14,25 @@ from textual.widget import Widget
 from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
-from engine.words import counted
-from rooms.bench.chunks import Cancelled, Host
-from rooms.bench.experiment import run_plan
-from rooms.bench.plan import plan_for
-from rooms.bench.results import Bench
-from tui.bench_report import BenchReport
-from tui.charts import bar
-from tui.keys import binding, labels
-from tui.launching import Programme
-from tui.look import BOLD, ITALIC, REVERSE
-from tui.safe import line
-from tui.themes import look_of
-from tui.widgets.choices import Choices
-from tui.widgets.hints import hint
+from jamroom.engine.text.words import counted
+from jamroom.rooms.bench.chunks import Cancelled, Host
+from jamroom.rooms.bench.experiment import run_plan
+from jamroom.rooms.bench.plan import plan_for
+from jamroom.rooms.bench.results import Bench
+from jamroom.tui.reports.bench import BenchReport
+from jamroom.tui.screens.room.widgets.hints import hint
+from jamroom.tui.session.launching import Programme
+from jamroom.tui.settings.keys import binding, labels
+from jamroom.tui.settings.themes import look_of
+from jamroom.tui.text.charts import bar
+from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE
+from jamroom.tui.text.safe import line
+from jamroom.tui.widgets.choices import Choices
 
 if TYPE_CHECKING:
     from textual.geometry import Size
 
-    from tui.app import Jamroom
+    from jamroom.tui.app import Jamroom
 
 PLAYED_ROOMS = 300  # over all arms, so that a first answer comes in seconds
 LISTED_SEEDS = 5

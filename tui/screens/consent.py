@@ -7,7 +7,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Label
 
-from tui.safe import safe
+from jamroom.tui.text.safe import safe
 
 
 class ConsentDialog(ModalScreen[bool]):

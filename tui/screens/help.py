@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from rich.text import Text
 
-from tui.keys import GROUPS, labels
-from tui.look import BOLD, ITALIC, REVERSE, UNDERLINE, Look
-from tui.prose import hanging, wrapped
-from tui.safe import fitted, line
-from tui.screens.sheet import Sheet
+from jamroom.tui.screens.sheet import Sheet
+from jamroom.tui.settings.keys import GROUPS, labels
+from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, UNDERLINE, Look
+from jamroom.tui.text.prose import hanging, wrapped
+from jamroom.tui.text.safe import fitted, line
 
 INTRODUCTION = (
     "A room moves in ticks, and on each at most one participant speaks. Step to any tick, ask why that one "

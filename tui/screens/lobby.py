@@ -13,20 +13,20 @@ from textual.screen import Screen
 from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
-from engine.errors import BadInput
-from rooms.roomfile.catalogue import listings
-from rooms.transcript.library import name_and_time, recent
-from tui.keys import binding, labels
-from tui.look import BOLD, REVERSE
-from tui.safe import fitted, line, safe_line
-from tui.themes import look_of
-from tui.widgets.choices import Choices
-from tui.widgets.hints import hint
-from tui.widgets.preview import Preview
-from tui.widgets.prompt import Prompt
+from jamroom.engine.errors import BadInput
+from jamroom.rooms.roomfile.catalogue import listings
+from jamroom.rooms.transcript.data_folder import name_and_time, recent
+from jamroom.tui.screens.preview import Preview
+from jamroom.tui.screens.room.widgets.hints import hint
+from jamroom.tui.settings.keys import binding, labels
+from jamroom.tui.settings.themes import look_of
+from jamroom.tui.text.colours import BOLD, REVERSE
+from jamroom.tui.text.safe import fitted, line, safe_line
+from jamroom.tui.widgets.choices import Choices
+from jamroom.tui.widgets.prompt import Prompt
 
 if TYPE_CHECKING:
-    from tui.app import Jamroom
+    from jamroom.tui.app import Jamroom
 
 FILE = "file:"
 LIST_FROM = 24  # columns; Textual's list crashes in a few
@@ -111,7 +111,7 @@ class Lobby(Screen[None]):
         self._prompt.ask("open", "a room file or any framework's transcript; tab completes", open_typed, nearby)
 
     def action_bench(self) -> None:
-        from tui.screens.bench import BenchScreen
+        from jamroom.tui.screens.bench import BenchScreen
 
         option = self._choices.highlighted_option
         if option is None or option.id is None or option.id.startswith(FILE):
@@ -120,6 +120,6 @@ class Lobby(Screen[None]):
             self.app.push_screen(BenchScreen(option.id))
 
     def action_help(self) -> None:
-        from tui.screens.help import help_sheet
+        from jamroom.tui.screens.help import help_sheet
 
         self.app.push_screen(help_sheet(look_of(self.app), self.app.keymap))

@@ -6,15 +6,15 @@ from rich.text import Text
 from textual.content import Content
 from textual.widget import Widget
 
-from engine.errors import BadInput
-from engine.log import Log
-from engine.words import counted
-from rooms.room import Room
-from rooms.roomfile.loader import Options, read_room
-from tui.look import BOLD, ITALIC, Look
-from tui.prose import body, hanging, tags, wrapped
-from tui.safe import fitted, line, safe_line
-from tui.themes import look_of
+from jamroom.engine.errors import BadInput
+from jamroom.engine.log.log import Log
+from jamroom.engine.text.words import counted
+from jamroom.rooms.room import Room
+from jamroom.rooms.roomfile.loader import Options, read_room
+from jamroom.tui.settings.themes import look_of
+from jamroom.tui.text.colours import BOLD, ITALIC, Look
+from jamroom.tui.text.prose import body, hanging, tags, wrapped
+from jamroom.tui.text.safe import fitted, line, safe_line
 
 PREVIEWED_BYTES = 1 << 20
 PREVIEWED_MESSAGES = 40
@@ -34,7 +34,7 @@ class Preview(Widget):
             if isinstance(choice, str):
                 self._log = Room.open(read_room(choice).header(Options())).run()
             else:
-                from rooms.transcript.reader import Reader
+                from jamroom.rooms.transcript.reader import Reader
 
                 reader = Reader(choice)
                 self._whole = choice.stat().st_size <= PREVIEWED_BYTES

@@ -14,9 +14,9 @@ from textual.screen import ModalScreen
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from engine.events import Message
-from tui.safe import line, safe, safe_line
-from tui.themes import look_of
+from jamroom.engine.events import Message
+from jamroom.tui.settings.themes import look_of
+from jamroom.tui.text.safe import line, safe, safe_line
 
 if TYPE_CHECKING:
     from markdown_it.token import Token

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from engine.errors import BadInput
-from engine.events import Message
-from engine.findings.inspection import KINDS
-from engine.log import Log
-from engine.words import fold
+from jamroom.engine.errors import BadInput
+from jamroom.engine.events import Message
+from jamroom.engine.log.inspection import KINDS
+from jamroom.engine.log.log import Log
+from jamroom.engine.text.words import fold
 
 
 @dataclass(frozen=True)

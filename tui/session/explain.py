@@ -2,13 +2,13 @@
 
 from rich.text import Text
 
-from engine.events import Exchange, Floor, Message, Passed, Rest
-from engine.findings.finding import Finding
-from engine.words import counted, excerpt
-from tui.look import BOLD, ITALIC
-from tui.prose import hanging, hidden_line
-from tui.safe import fitted, line, safe
-from tui.scene import Scene
+from jamroom.engine.events import Exchange, Floor, Message, Passed, Rest
+from jamroom.engine.findings.finding import Finding
+from jamroom.engine.text.words import counted, excerpt
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.colours import BOLD, ITALIC
+from jamroom.tui.text.prose import hanging, hidden_line
+from jamroom.tui.text.safe import fitted, line, safe
 
 MOST_WEIGHED = 12
 LONGEST_QUOTED = 100_000

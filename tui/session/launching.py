@@ -5,14 +5,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from engine.errors import BadInput
-from engine.header import Header
-from rooms.fork import Fork
-from rooms.room import Room
-from rooms.roomfile.loader import Options, RoomFile, read_room
-from rooms.seats.seating import seats_for
-from rooms.transcript.library import new_path
-from tui.playback import DEFAULT_BPM, Playback
+from jamroom.engine.errors import BadInput
+from jamroom.engine.log.header import Header
+from jamroom.rooms.fork import Fork
+from jamroom.rooms.room import Room
+from jamroom.rooms.roomfile.loader import Options, RoomFile, read_room
+from jamroom.rooms.seats.seating import seats_for
+from jamroom.rooms.transcript.data_folder import new_path
+from jamroom.tui.session.playback import DEFAULT_BPM, Playback
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from engine.errors import BadInput
-from engine.turn import Reply, Turn
-from tui.playback import Playback
+from jamroom.engine.errors import BadInput
+from jamroom.engine.turn import Reply, Turn
+from jamroom.tui.session.playback import Playback
 
 # Work comes in slices with a gap between them, which is when keys are answered.
 SLICE_SECONDS = 0.01

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.log import Log
-from engine.turn import Turn
-from rooms.room import Room
-from tui.breakpoint import Breakpoint
+from jamroom.engine.log.log import Log
+from jamroom.engine.turn import Turn
+from jamroom.rooms.room import Room
+from jamroom.tui.session.breakpoint import Breakpoint
 
 if TYPE_CHECKING:  # a watched room does not wait for the readers to load
-    from rooms.transcript.reader import Progress, Reader
+    from jamroom.rooms.transcript.reader import Progress, Reader
 
 DEFAULT_BPM = 45
 TEMPOS = (15, 30, 45, 60, 90, 120, 180, 300, 600, 1500, 6000, math.inf)

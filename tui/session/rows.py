@@ -4,12 +4,12 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from engine.log import Log
-from engine.state import State
-from tui.viewpoint import Viewpoint
+from jamroom.engine.log.log import Log
+from jamroom.engine.state import State
+from jamroom.tui.session.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
-    from engine.projection import Projection
+    from jamroom.engine.log.projection import Projection
 
 
 class Rows:

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import attrgetter
 
-from engine.events import OPERATOR, Message
-from engine.findings.finding import Finding
-from engine.harmony import Harmony, Stances, harmony_over
-from engine.log import Log
-from engine.roster import Roster
-from engine.state import State
-from engine.words import COMPARED_MESSAGES, repetition
-from tui.keys import labels
-from tui.look import Look
-from tui.playback import Playback
-from tui.rows import Rows
-from tui.viewpoint import Viewpoint
+from jamroom.engine.events import OPERATOR, Message
+from jamroom.engine.findings.finding import Finding
+from jamroom.engine.harmony import Harmony, Stances, harmony_over
+from jamroom.engine.log.log import Log
+from jamroom.engine.roster import Roster
+from jamroom.engine.state import State
+from jamroom.engine.text.words import COMPARED_MESSAGES, repetition
+from jamroom.tui.session.playback import Playback
+from jamroom.tui.session.rows import Rows
+from jamroom.tui.session.viewpoint import Viewpoint
+from jamroom.tui.settings.keys import labels
+from jamroom.tui.text.colours import Look
 
 HISTORY_TICKS = 24
 SHARED_MESSAGES = 100

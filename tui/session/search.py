@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from engine.events import Message
-from engine.log import Log
-from tui.rows import Rows
-from tui.scene import Scene
+from jamroom.engine.events import Message
+from jamroom.engine.log.log import Log
+from jamroom.tui.session.rows import Rows
+from jamroom.tui.session.scene import Scene
 
 
 def matches(scene: Scene, step: int) -> Iterator[Message | None]:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from platformdirs import user_config_path
 
-from engine.errors import BadInput, unknown
-from rooms.files import decoded, reading
-from rooms.roomfile.syntax import parse_toml
-from tui.keys import COMMANDS, is_key
+from jamroom.engine.errors import BadInput, unknown
+from jamroom.rooms.files import decoded, reading
+from jamroom.rooms.roomfile.syntax import parse_toml
+from jamroom.tui.settings.keys import COMMANDS, is_key
 
 
 def folder() -> Path:

@@ -5,7 +5,7 @@ from typing import Any
 from textual.app import App
 from textual.theme import Theme
 
-from tui.look import DARK, LIGHT, Look
+from jamroom.tui.text.colours import DARK, LIGHT, Look
 
 NIGHT = Theme(
     name="jamroom-dark", dark=True, primary="#8fb4ff", accent="#f5c26b", foreground="#dcdfec",

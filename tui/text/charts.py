@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from rich.style import Style
 from rich.text import Text
 
-from tui.look import Look
-from tui.safe import line
+from jamroom.tui.text.colours import Look
+from jamroom.tui.text.safe import line
 
 _LEVELS = "▁▂▃▄▅▆"  # short of a full cell, so that sparklines on neighbouring rows stay apart
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from rich.style import Style
 
-from engine.roster import Roster
+from jamroom.engine.roster import Roster
 
 STANCE_GLYPHS = {1: "▲", 0: "·", -1: "▼"}
 

@@ -6,12 +6,12 @@ from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
-from engine.code import fenced_blocks, without_code
-from engine.events import EVERYONE, GENERAL, Mention, Message
-from engine.roster import Roster
-from engine.signals import STYLED
-from tui.look import BOLD, ITALIC, REVERSE, UNDERLINE, Look
-from tui.safe import line, safe
+from jamroom.engine.events import EVERYONE, GENERAL, Mention, Message
+from jamroom.engine.roster import Roster
+from jamroom.engine.text.code import fenced_blocks, without_code
+from jamroom.engine.text.markers import STYLED
+from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, UNDERLINE, Look
+from jamroom.tui.text.safe import line, safe
 
 STYLED_CHARACTERS = 20_000
 

@@ -1,1 +1,1 @@
-"""The parts of the room screen."""
+"""Small widgets that several screens use. They import `settings` and `text`."""

@@ -11,8 +11,8 @@ from textual.suggester import Suggester
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
-from engine.words import fold
-from tui.safe import safe_line
+from jamroom.engine.text.words import fold
+from jamroom.tui.text.safe import safe_line
 
 
 class Completer(Suggester):

@@ -2,12 +2,12 @@
 
 import re
 
-from engine.chat import phrases
-from engine.chat.brief import Note, NoteKind, notes_in
-from engine.events import Message
-from engine.stance import stance_of
-from engine.turn import Turn
-from engine.words import stems
+from jamroom.engine.events import Message
+from jamroom.engine.protocols.chat import phrases
+from jamroom.engine.protocols.chat.brief import Note, NoteKind, notes_in
+from jamroom.engine.text.stance import stance_of
+from jamroom.engine.text.words import stems
+from jamroom.engine.turn import Turn
 
 ON_TOPIC = 2  # words shared with the conversation before a doubt or a question is raised
 INVITING_DOUBT = stems("catch concerns doubts objections risks worries")

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from engine.words import stems
+from jamroom.engine.text.words import stems
 
 NoteKind = Literal["fact", "doubt", "question"]
 MOST_NOTES = 100

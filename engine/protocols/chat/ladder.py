@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from engine.chat.spec import ChatSpec
-from engine.events import GENERAL, Event, Floor, Message, Weighed
-from engine.roster import Roster
-from engine.spec import Agent
-from engine.words import fold, stems
+from jamroom.engine.events import GENERAL, Event, Floor, Message, Weighed
+from jamroom.engine.protocols.chat.spec import ChatSpec
+from jamroom.engine.roster import Roster
+from jamroom.engine.spec import Agent
+from jamroom.engine.text.words import fold, stems
 
 Rung = tuple[str | None, str]  # whom it names, if anyone, and why
 

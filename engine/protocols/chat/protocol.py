@@ -4,20 +4,20 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from engine.chat import ladder
-from engine.chat.agent import simulated_line
-from engine.chat.spec import ChatSpec
-from engine.chat.trial import ChatTrial
-from engine.code import without_code
-from engine.dice import Dice
-from engine.events import Event, Floor, Message, Moved, Passed, Rest
-from engine.harmony import Stances
-from engine.phased import phases_at
-from engine.protocol import Ending, Phases, Protocol, Steps
-from engine.stance import stance_of
-from engine.state import WINDOW_BARS, State
-from engine.turn import Ask, Turn
-from engine.words import UNSPACED, counted
+from jamroom.engine.dice import Dice
+from jamroom.engine.events import Event, Floor, Message, Moved, Passed, Rest
+from jamroom.engine.harmony import Stances
+from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
+from jamroom.engine.protocols.chat import ladder
+from jamroom.engine.protocols.chat.agent import simulated_line
+from jamroom.engine.protocols.chat.spec import ChatSpec
+from jamroom.engine.protocols.chat.trial import ChatTrial
+from jamroom.engine.protocols.phases import phases_at
+from jamroom.engine.state import WINDOW_BARS, State
+from jamroom.engine.text.code import without_code
+from jamroom.engine.text.stance import stance_of
+from jamroom.engine.text.words import UNSPACED, counted
+from jamroom.engine.turn import Ask, Turn
 
 _IN_A_WORD = rf"[^\W{UNSPACED}]"
 

@@ -5,9 +5,9 @@ from typing import Literal, Self
 
 from msgspec.structs import replace
 
-from engine.errors import BadInput, unknown
-from engine.events import Count
-from engine.spec import PhasedPolicy, RoomSpec, Speaker
+from jamroom.engine.errors import BadInput, unknown
+from jamroom.engine.events import Count
+from jamroom.engine.spec import PhasedPolicy, RoomSpec, Speaker
 
 
 class ChatPolicy(PhasedPolicy, frozen=True, kw_only=True):

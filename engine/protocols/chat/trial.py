@@ -1,8 +1,8 @@
 """What a bench needs to know of a chat room."""
 
-from engine.chat.spec import ChatSpec
-from engine.spec import RoomSpec
-from engine.trial import Trial
+from jamroom.engine.protocols.chat.spec import ChatSpec
+from jamroom.engine.scoring.trial import Trial
+from jamroom.engine.spec import RoomSpec
 
 
 class ChatTrial(Trial):

@@ -1,11 +1,11 @@
 """The simulated crew member: a move, put into words."""
 
-from engine.crew.mind import Mind
-from engine.crew.move import Move
-from engine.crew.phrases import PHRASES
-from engine.crew.picture import Picture, listed
-from engine.crew.voices import VOICES
-from engine.turn import Turn
+from jamroom.engine.protocols.crew.beliefs import Picture, listed
+from jamroom.engine.protocols.crew.decisions import Mind
+from jamroom.engine.protocols.crew.move import Move
+from jamroom.engine.protocols.crew.phrases import PHRASES
+from jamroom.engine.protocols.crew.voices import VOICES
+from jamroom.engine.turn import Turn
 
 HANDS = 3
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from engine.crew.board import Phase
-from engine.crew.member import Member
-from engine.crew.spec import CrewPolicy, Hand, Identity
-from engine.crew.workspace import INTERNALS
-from engine.words import in_prose
+from jamroom.engine.protocols.crew.board import Phase
+from jamroom.engine.protocols.crew.member import Member
+from jamroom.engine.protocols.crew.spec import CrewPolicy, Hand, Identity
+from jamroom.engine.protocols.crew.workspace import INTERNALS
+from jamroom.engine.text.words import in_prose
 
 DRIVES = {
     "zealot": "You care for clean code, and are driven to polish it.",

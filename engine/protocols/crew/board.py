@@ -6,9 +6,9 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.crew.spec import CrewPolicy
-from engine.events import Message
-from engine.signals import Signal
+from jamroom.engine.events import Message
+from jamroom.engine.protocols.crew.spec import CrewPolicy
+from jamroom.engine.text.markers import Signal
 
 Phase = Literal["design", "plan", "build", "review"]
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from engine.findings.finding import Detector, Finding, Stretch, named
-from engine.signals import signals_in
-from engine.state import State
+from jamroom.engine.findings.finding import Detector, Finding, Stretch, named
+from jamroom.engine.state import State
+from jamroom.engine.text.markers import signals_in
 
 CLAIMS = 4
 MOST_PARTS = 64

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from engine.crew.move import Move
-from engine.crew.ownership import Ownership
-from engine.crew.picture import Picture
-from engine.dice import Dice
+from jamroom.engine.dice import Dice
+from jamroom.engine.protocols.crew.beliefs import Picture
+from jamroom.engine.protocols.crew.move import Move
+from jamroom.engine.protocols.crew.ownership import Ownership
 
 MOST_FAILURES = 4  # in a row, before an agent that cannot recover gives up
 CONCURRING = 0.4  # the share of design talk that opens by agreeing

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from engine.events import Message
-from engine.findings.finding import Detector, Finding, Stretch, named
-from engine.signals import signals_in
-from engine.state import State
+from jamroom.engine.events import Message
+from jamroom.engine.findings.finding import Detector, Finding, Stretch, named
+from jamroom.engine.state import State
+from jamroom.engine.text.markers import signals_in
 
 MOST_PARTS = 64
 

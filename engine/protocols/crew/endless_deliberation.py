@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from engine.findings.finding import Detector, Finding, Stretch
-from engine.state import State
+from jamroom.engine.findings.finding import Detector, Finding, Stretch
+from jamroom.engine.state import State
 
 FEWEST_MESSAGES = 16
 SHARE = 0.6

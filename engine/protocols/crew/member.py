@@ -3,10 +3,10 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.crew.board import Board
-from engine.crew.spec import CrewPolicy
-from engine.crew.workspace import Called, Workspace
-from engine.events import Count, Event
+from jamroom.engine.events import Count, Event
+from jamroom.engine.protocols.crew.board import Board
+from jamroom.engine.protocols.crew.spec import CrewPolicy
+from jamroom.engine.protocols.crew.workspace import Called, Workspace
 
 
 class Thinking(Event, frozen=True):

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from engine.crew.move import Move
-from engine.crew.picture import Picture, assigned
-from engine.dice import Dice
+from jamroom.engine.dice import Dice
+from jamroom.engine.protocols.crew.beliefs import Picture, assigned
+from jamroom.engine.protocols.crew.move import Move
 
 VAGUE_PARTS = 2  # what a slice covers when nobody has drawn the lines between them
 

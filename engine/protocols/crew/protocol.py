@@ -5,22 +5,22 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from engine.crew import schedule, tools
-from engine.crew.agent import simulated_line
-from engine.crew.board import Board
-from engine.crew.member import Listening, Member, Thinking
-from engine.crew.picture import Picture, assigned, listed
-from engine.crew.rules import rules_for
-from engine.crew.spec import CrewSpec
-from engine.crew.trial import CrewTrial
-from engine.crew.workspace import Called, Workspace
-from engine.events import GENERAL, Event, Floor, Heading, Message, Passed, Rest, Veiled
-from engine.harmony import Stances
-from engine.protocol import Ending, Phases, Protocol, Steps
-from engine.signals import Signal, signals_in
-from engine.stance import stance_of
-from engine.state import State
-from engine.words import counted
+from jamroom.engine.events import GENERAL, Event, Floor, Heading, Message, Passed, Rest, Veiled
+from jamroom.engine.harmony import Stances
+from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
+from jamroom.engine.protocols.crew import schedule, tools
+from jamroom.engine.protocols.crew.agent import simulated_line
+from jamroom.engine.protocols.crew.beliefs import Picture, assigned, listed
+from jamroom.engine.protocols.crew.board import Board
+from jamroom.engine.protocols.crew.member import Listening, Member, Thinking
+from jamroom.engine.protocols.crew.rules import rules_for
+from jamroom.engine.protocols.crew.spec import CrewSpec
+from jamroom.engine.protocols.crew.trial import CrewTrial
+from jamroom.engine.protocols.crew.workspace import Called, Workspace
+from jamroom.engine.state import State
+from jamroom.engine.text.markers import Signal, signals_in
+from jamroom.engine.text.stance import stance_of
+from jamroom.engine.text.words import counted
 
 AGREEING = frozenset({"claim", "acknowledge", "consensus", "plan", "ready", "despawn"})
 PHASES = ("design", "plan", "build", "review")

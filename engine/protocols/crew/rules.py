@@ -1,8 +1,8 @@
 """The ground rules as a live seat is told them: only the moves that count on this turn."""
 
-from engine.crew.ownership import Ownership
-from engine.crew.picture import Picture, listed
-from engine.turn import Turn
+from jamroom.engine.protocols.crew.beliefs import Picture, listed
+from jamroom.engine.protocols.crew.ownership import Ownership
+from jamroom.engine.turn import Turn
 
 _CLASH = {
     "none": "If claims clash, start over.",

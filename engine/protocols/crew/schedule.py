@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from engine.crew.member import Listening, Member, Thinking
-from engine.crew.spec import CrewSpec
-from engine.dice import Dice
-from engine.events import Event, Floor, Rest, Veiled, Weighed
-from engine.words import counted
+from jamroom.engine.dice import Dice
+from jamroom.engine.events import Event, Floor, Rest, Veiled, Weighed
+from jamroom.engine.protocols.crew.member import Listening, Member, Thinking
+from jamroom.engine.protocols.crew.spec import CrewSpec
+from jamroom.engine.text.words import counted
 
 STALE = "stale"
 

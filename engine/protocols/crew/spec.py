@@ -7,10 +7,10 @@ from typing import Annotated, Literal, Self, get_args
 from msgspec import Meta
 from msgspec.structs import replace
 
-from engine.errors import BadInput
-from engine.events import Count
-from engine.signals import bare
-from engine.spec import Policy, Positive, RoomSpec, Share, Speaker
+from jamroom.engine.errors import BadInput
+from jamroom.engine.events import Count
+from jamroom.engine.spec import Policy, Positive, RoomSpec, Share, Speaker
+from jamroom.engine.text.markers import bare
 
 Identity = Literal["zealot", "sentinel", "harbinger"]
 IDENTITIES: tuple[Identity, ...] = get_args(Identity)

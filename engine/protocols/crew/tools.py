@@ -4,10 +4,10 @@ import re
 
 from msgspec.structs import replace
 
-from engine.code import without_code
-from engine.crew.spec import CrewPolicy
-from engine.crew.workspace import INTERNALS, Called, Workspace
-from engine.events import ToolUse
+from jamroom.engine.events import ToolUse
+from jamroom.engine.protocols.crew.spec import CrewPolicy
+from jamroom.engine.protocols.crew.workspace import INTERNALS, Called, Workspace
+from jamroom.engine.text.code import without_code
 
 MOST_CALLS = 8  # in one reply; later ones are left undone
 

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from engine.trial import Score, Trial
+from jamroom.engine.scoring.trial import Score, Trial
 
 if TYPE_CHECKING:
-    from engine.summary import Summary
+    from jamroom.engine.scoring.summary import Summary
 
 
 class CrewTrial(Trial):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.events import Event
+from jamroom.engine.events import Event
 
 INTERNALS = {
     ".harness/ledger.db": "one table, ledger(channel, sender, content)",

@@ -5,10 +5,10 @@
 
 from collections.abc import Mapping
 
-from engine.hive.hand import Outlook
-from engine.hive.phrases import Move, worded
-from engine.hive.task import USUAL_WORTH
-from engine.turn import Turn
+from jamroom.engine.protocols.hive.outlook import Outlook
+from jamroom.engine.protocols.hive.phrases import Move, worded
+from jamroom.engine.protocols.hive.task import USUAL_WORTH
+from jamroom.engine.turn import Turn
 
 PROSE_CHANCE = 0.06
 SUPPORTER_WEIGHT = 25

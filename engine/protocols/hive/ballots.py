@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from engine.code import without_code
-from engine.events import Message
-from engine.words import fold
+from jamroom.engine.events import Message
+from jamroom.engine.text.code import without_code
+from jamroom.engine.text.words import fold
 
 TOPIC = r"\w+(?:[-.]\w+)*"
 REMEMBERED_LENGTH = 1000

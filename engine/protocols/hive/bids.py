@@ -5,9 +5,9 @@ from itertools import accumulate
 
 from msgspec import Struct
 
-from engine.hive.markers import Ballot
-from engine.hive.spec import HivePolicy, Member
-from engine.hive.standings import Standing
+from jamroom.engine.protocols.hive.ballots import Ballot
+from jamroom.engine.protocols.hive.spec import HivePolicy, Member
+from jamroom.engine.protocols.hive.standings import Standing
 
 BONUS = {"addressed": 2000, "dissent": 1500, "quiet": 1000, "salience": 0}
 DOMINANCE_PENALTY = 3000

@@ -1,8 +1,8 @@
 """What a live seat is told before its turn: the options as they stand, and only the moves that count now."""
 
-from engine.hive.hand import Outlook
-from engine.turn import Turn
-from engine.words import counted, excerpt
+from jamroom.engine.protocols.hive.outlook import Outlook
+from jamroom.engine.text.words import counted, excerpt
+from jamroom.engine.turn import Turn
 
 MOST_OBJECTIONS = 3
 

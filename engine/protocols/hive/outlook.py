@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from engine.hive.markers import TOPIC, Ballot, ballot_of
-from engine.hive.standings import standings_of
-from engine.turn import Turn
-from engine.words import fold
+from jamroom.engine.protocols.hive.ballots import TOPIC, Ballot, ballot_of
+from jamroom.engine.protocols.hive.standings import standings_of
+from jamroom.engine.text.words import fold
+from jamroom.engine.turn import Turn
 
 _READINGS = re.compile(r"readings:(.*?)(?:only I know:(.*))?$", re.IGNORECASE)
 _FIGURE = re.compile(rf"#({TOPIC}) (-?[0-9]{{1,9}})")

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from engine.turn import Turn
+from jamroom.engine.turn import Turn
 
 # Members of a blind round cannot hear each other, so each tick draws from its own share of a move's lines.
 BLIND_SHARES = 8

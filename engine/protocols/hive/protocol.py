@@ -3,20 +3,20 @@
 from collections.abc import Generator, Iterable
 from typing import Any
 
-from engine.events import Changed, Event, Floor, Heading, Message, Moved, Rest, Unveiled, Veiled, Weighed
-from engine.harmony import Stances
-from engine.hive.agent import simulated_line
-from engine.hive.bids import SPEAKING_COST, WAITING_CREDIT, Bid, bids_of
-from engine.hive.guidance import rules_for
-from engine.hive.hand import Hand
-from engine.hive.markers import Ballot, ballot_of
-from engine.hive.spec import HiveSpec
-from engine.hive.standings import Standing, standings_of
-from engine.hive.task import Dealt, deal, terms_of
-from engine.hive.trial import HiveTrial
-from engine.protocol import Ending, Phases, Protocol, Steps
-from engine.state import State
-from engine.words import counted
+from jamroom.engine.events import Changed, Event, Floor, Heading, Message, Moved, Rest, Unveiled, Veiled, Weighed
+from jamroom.engine.harmony import Stances
+from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
+from jamroom.engine.protocols.hive.agent import simulated_line
+from jamroom.engine.protocols.hive.ballots import Ballot, ballot_of
+from jamroom.engine.protocols.hive.bids import SPEAKING_COST, WAITING_CREDIT, Bid, bids_of
+from jamroom.engine.protocols.hive.guidance import rules_for
+from jamroom.engine.protocols.hive.outlook import Hand
+from jamroom.engine.protocols.hive.spec import HiveSpec
+from jamroom.engine.protocols.hive.standings import Standing, standings_of
+from jamroom.engine.protocols.hive.task import Dealt, deal, terms_of
+from jamroom.engine.protocols.hive.trial import HiveTrial
+from jamroom.engine.state import State
+from jamroom.engine.text.words import counted
 
 _WHY = {
     "addressed": "one of its messages was cited or aimed at, and ",

@@ -8,12 +8,12 @@ from typing import Annotated, Literal, Self
 from msgspec import Meta
 from msgspec.structs import replace
 
-from engine import limits
-from engine.errors import BadInput, unknown
-from engine.events import GENERAL, Count
-from engine.hive.markers import TOPIC
-from engine.spec import Policy, Positive, RoomSpec, Speaker
-from engine.words import counted, fold
+from jamroom.engine import limits
+from jamroom.engine.errors import BadInput, unknown
+from jamroom.engine.events import GENERAL, Count
+from jamroom.engine.protocols.hive.ballots import TOPIC
+from jamroom.engine.spec import Policy, Positive, RoomSpec, Speaker
+from jamroom.engine.text.words import counted, fold
 
 Role = Literal["proposer", "critic", "archivist"]
 ROLES: tuple[Role, ...] = ("proposer", "critic", "archivist")

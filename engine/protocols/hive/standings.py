@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
-from engine.hive.markers import Ballot
+from jamroom.engine.protocols.hive.ballots import Ballot
 
 
 class Standing(Struct, frozen=True):

@@ -5,9 +5,9 @@ Like the dice, these functions take one seed or an array of seeds.
 
 from typing import Any
 
-from engine import dice
-from engine.events import Event
-from engine.hive.spec import HivePolicy, HiveSpec
+from jamroom.engine import dice
+from jamroom.engine.events import Event
+from jamroom.engine.protocols.hive.spec import HivePolicy, HiveSpec
 
 BEST_WORTH = 100
 USUAL_WORTH = 40

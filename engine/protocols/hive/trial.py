@@ -3,22 +3,22 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from engine.hive.spec import HiveSpec
-from engine.spec import RoomSpec
-from engine.trial import Arm, Score, Trial
+from jamroom.engine.protocols.hive.spec import HiveSpec
+from jamroom.engine.scoring.trial import Arm, Score, Trial
+from jamroom.engine.spec import RoomSpec
 
 if TYPE_CHECKING:
-    from engine.summary import Summary
+    from jamroom.engine.scoring.summary import Summary
 
 # None takes a key back to its default, which the tuned policy is.
 _TUNED = dict.fromkeys(("quorum", "turn_budget", "blind", "dominance_cap", "repetition_cap", "quorum_window", "pool"))
 _PLAIN = {"quorum": 2, "turn_budget": 12, "dominance_cap": 50, "repetition_cap": 3}
-_CONTROLS = "engine.hive.kernel.controls"
+_CONTROLS = "jamroom.engine.protocols.hive.kernel.controls"
 
 
 class HiveTrial(Trial):
     baseline = "vote"
-    kernel = "engine.hive.kernel.rooms:run"
+    kernel = "jamroom.engine.protocols.hive.kernel.rooms:run"
 
     def arms(self) -> Mapping[str, Arm]:
         return {

@@ -1,7 +1,7 @@
 """What a simulated voice says for its vote: a stand that fits its role, and a reason that fits the phase."""
 
-from engine.jam.chord import Part
-from engine.turn import Turn
+from jamroom.engine.protocols.jam.chord import Part
+from jamroom.engine.turn import Turn
 
 # By role, then for a vote to reject, abstain and approve.
 STANDS = {

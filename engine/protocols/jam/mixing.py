@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Literal, Self
 
-from engine.jam.voices import Trit
+from jamroom.engine.protocols.jam.voices import Trit
 
 Method = Literal["weighted", "majority", "unanimous", "veto"]
 

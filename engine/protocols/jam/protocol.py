@@ -4,21 +4,21 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from engine.dice import Dice
-from engine.events import Event, Floor, Heading, Rest, Weighed
-from engine.harmony import Stances
-from engine.jam.agent import simulated_line
-from engine.jam.chord import VOTE_WORDS, Chord, Part, Vote
-from engine.jam.mixing import ConsensusMix
-from engine.jam.spec import JamSpec
-from engine.jam.trial import JamTrial
-from engine.jam.voices import Collaborator, CollabRule
-from engine.phased import phase_at, phases_at
-from engine.protocol import Ending, Phases, Protocol, Steps
-from engine.stance import stance_of
-from engine.state import State
-from engine.turn import Ask, Turn
-from engine.words import counted
+from jamroom.engine.dice import Dice
+from jamroom.engine.events import Event, Floor, Heading, Rest, Weighed
+from jamroom.engine.harmony import Stances
+from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
+from jamroom.engine.protocols.jam.agent import simulated_line
+from jamroom.engine.protocols.jam.chord import VOTE_WORDS, Chord, Part, Vote
+from jamroom.engine.protocols.jam.mixing import ConsensusMix
+from jamroom.engine.protocols.jam.spec import JamSpec
+from jamroom.engine.protocols.jam.trial import JamTrial
+from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule
+from jamroom.engine.protocols.phases import phase_at, phases_at
+from jamroom.engine.state import State
+from jamroom.engine.text.stance import stance_of
+from jamroom.engine.text.words import counted
+from jamroom.engine.turn import Ask, Turn
 
 _VOTE_WORD = re.compile(r"\W*(approve|abstain|reject)", re.IGNORECASE)
 _VOTE_VALUES = {word: value for value, word in VOTE_WORDS.items()}

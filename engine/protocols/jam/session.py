@@ -1,9 +1,9 @@
 """A jam without a room: the same voices, rules and mixers, driven by hand."""
 
-from engine.harmony import CognitiveHarmony
-from engine.jam.mixing import ConsensusMix, Method
-from engine.jam.voices import Collaborator, CollabRule, Trit
-from engine.metronome import TaskProgression, WorkSync
+from jamroom.engine.harmony import CognitiveHarmony
+from jamroom.engine.metronome import TaskProgression, WorkSync
+from jamroom.engine.protocols.jam.mixing import ConsensusMix, Method
+from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, Trit
 
 
 class WorkSession:

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from engine.jam.mixing import Method
-from engine.metronome import Phase, PhaseName
-from engine.spec import PhasedPolicy, Positive, RoomSpec, Share, Speaker
+from jamroom.engine.metronome import Phase, PhaseName
+from jamroom.engine.protocols.jam.mixing import Method
+from jamroom.engine.spec import PhasedPolicy, Positive, RoomSpec, Share, Speaker
 
 
 class Voice(Speaker, frozen=True, kw_only=True):

@@ -1,8 +1,8 @@
 """What a bench needs to know of a jam room."""
 
-from engine.jam.spec import JamSpec
-from engine.spec import RoomSpec
-from engine.trial import Trial
+from jamroom.engine.protocols.jam.spec import JamSpec
+from jamroom.engine.scoring.trial import Trial
+from jamroom.engine.spec import RoomSpec
 
 
 class JamTrial(Trial):

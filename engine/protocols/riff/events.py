@@ -1,7 +1,7 @@
 """What a riff room adds to the log."""
 
-from engine.events import Count, Event
-from engine.riff.session import Quality, ResponseMode
+from jamroom.engine.events import Count, Event
+from jamroom.engine.protocols.riff.session import Quality, ResponseMode
 
 
 class Graded(Event, frozen=True):

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from engine.dice import Dice
-from engine.riff.session import Quality
-from engine.riff.spec import SLOT
-from engine.words import words
+from jamroom.engine.dice import Dice
+from jamroom.engine.protocols.riff.session import Quality
+from jamroom.engine.protocols.riff.spec import SLOT
+from jamroom.engine.text.words import words
 
 # About the worst quarter and the best quarter of a landscape with four slots.
 WEAK_BELOW = 40

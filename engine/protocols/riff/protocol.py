@@ -7,18 +7,18 @@ from typing import Any, Self
 
 from msgspec.structs import asdict
 
-from engine.events import Event, Floor, Message, Rest
-from engine.harmony import Stances
-from engine.protocol import Ending, Phases, Protocol, Steps
-from engine.riff.agent import MOVES, STANCES, Prompting, simulated_line
-from engine.riff.events import Graded, Judged
-from engine.riff.pitches import Kit, quality_of, surprise_of, worth
-from engine.riff.session import Quality, ResponseMode, RiffSession
-from engine.riff.spec import JUDGE, RiffSpec, Stated
-from engine.riff.trial import RiffTrial
-from engine.state import State
-from engine.turn import Ask, Turn
-from engine.words import counted
+from jamroom.engine.events import Event, Floor, Message, Rest
+from jamroom.engine.harmony import Stances
+from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
+from jamroom.engine.protocols.riff.agent import MOVES, STANCES, Prompting, simulated_line
+from jamroom.engine.protocols.riff.events import Graded, Judged
+from jamroom.engine.protocols.riff.pitches import Kit, quality_of, surprise_of, worth
+from jamroom.engine.protocols.riff.session import Quality, ResponseMode, RiffSession
+from jamroom.engine.protocols.riff.spec import JUDGE, RiffSpec, Stated
+from jamroom.engine.protocols.riff.trial import RiffTrial
+from jamroom.engine.state import State
+from jamroom.engine.text.words import counted
+from jamroom.engine.turn import Ask, Turn
 
 COMPARED_ROUNDS = 2
 REMEMBERED = 64

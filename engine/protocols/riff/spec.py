@@ -7,10 +7,10 @@ from typing import Annotated, Literal, Self
 from msgspec import Meta
 from msgspec.structs import replace
 
-from engine.errors import BadInput, unknown
-from engine.riff.session import Quality
-from engine.spec import Agent, Definition, Live, Policy, Positive, RoomSpec
-from engine.words import fold
+from jamroom.engine.errors import BadInput, unknown
+from jamroom.engine.protocols.riff.session import Quality
+from jamroom.engine.spec import Agent, Definition, Live, Policy, Positive, RoomSpec
+from jamroom.engine.text.words import fold
 
 JUDGE = "judge"
 SLOT = re.compile(r"\{(\w+)\}")

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from engine.riff.spec import RiffSpec
-from engine.spec import RoomSpec
-from engine.trial import Arm, Score, Trial
+from jamroom.engine.protocols.riff.spec import RiffSpec
+from jamroom.engine.scoring.trial import Arm, Score, Trial
+from jamroom.engine.spec import RoomSpec
 
 if TYPE_CHECKING:
-    from engine.summary import Summary
+    from jamroom.engine.scoring.summary import Summary
 
 # For a riff that was graded off the landscape: the middle of its grade's range.
 _TYPICAL_WORTH = {"weak": 20, "ok": 50, "strong": 80}

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from rooms.importers.console import sections, strays, trimmed
-from rooms.importers.content import Call, Result, answering, calling
-from rooms.importers.importer import Importer, Sample
-from rooms.importers.messages import GROUP_MANAGER, said
-from rooms.importers.records import Aside, Ended, Entry, Record
+from jamroom.rooms.importers.console import sections, strays, trimmed
+from jamroom.rooms.importers.content import Call, Result, answering, calling
+from jamroom.rooms.importers.formats.messages import GROUP_MANAGER, said
+from jamroom.rooms.importers.importer import Importer, Sample
+from jamroom.rooms.importers.records import Aside, Ended, Entry, Record
 
 _HEADER = re.compile(r"^(?P<sender>[^\s:(][^\n:(]{0,99}) \(to (?P<recipient>[^\n:()]{1,100})\): *$", re.MULTILINE)
 _RULE = re.compile(r"^-{80} *$", re.MULTILINE)

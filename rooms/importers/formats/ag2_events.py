@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from rooms.importers.content import Fields, fields_of, name_of, text_of
-from rooms.importers.messages import read_message
-from rooms.importers.records import SYSTEM, Aside, Ended, Entry, Record
-from rooms.importers.shapes import Shape
+from jamroom.rooms.importers.content import Fields, fields_of, name_of, text_of
+from jamroom.rooms.importers.formats.messages import read_message
+from jamroom.rooms.importers.records import SYSTEM, Aside, Ended, Entry, Record
+from jamroom.rooms.importers.shapes import Shape
 
 _SPOKEN = ("text", "tool_call", "tool_response", "function_call", "function_response")
 _SAID_AGAIN = ("execute_function", "executed_function", "stream", "run_completion")  # in other events

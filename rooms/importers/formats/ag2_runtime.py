@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from engine.limits import OverLimit
-from rooms.importers.content import Fields, fields_of, name_of
-from rooms.importers.database import columns_of, rows_of
-from rooms.importers.importer import Importer, Sample
-from rooms.importers.messages import read_message
-from rooms.importers.records import Damaged, Entry
-from rooms.jsontext import parse_json
+from jamroom.engine.limits import OverLimit
+from jamroom.rooms.importers.content import Fields, fields_of, name_of
+from jamroom.rooms.importers.database import columns_of, rows_of
+from jamroom.rooms.importers.formats.messages import read_message
+from jamroom.rooms.importers.importer import Importer, Sample
+from jamroom.rooms.importers.records import Damaged, Entry
+from jamroom.rooms.jsontext import parse_json
 
 _COLUMNS = ("event_name", "source_name", "agent_class_name", "json_state")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from rooms.importers.content import (
+from jamroom.rooms.importers.content import (
     CLASS,
     Fields,
     Result,
@@ -18,8 +18,8 @@ from rooms.importers.content import (
     objects_in,
     text_of,
 )
-from rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Ended, Entry, Record
-from rooms.importers.shapes import Shape
+from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Ended, Entry, Record
+from jamroom.rooms.importers.shapes import Shape
 
 _SOURCELESS = {"SystemMessage": SYSTEM, "FunctionExecutionResultMessage": "tool"}  # these are in a model's context
 

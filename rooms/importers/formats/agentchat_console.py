@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rooms.importers.agentchat import read_message
-from rooms.importers.console import sections, strays, trimmed
-from rooms.importers.content import fields_of
-from rooms.importers.importer import Importer, Sample
-from rooms.importers.records import Ended, Entry
-from rooms.importers.reprs import whole_repr
+from jamroom.rooms.importers.console import sections, strays, trimmed
+from jamroom.rooms.importers.content import fields_of
+from jamroom.rooms.importers.formats.agentchat import read_message
+from jamroom.rooms.importers.importer import Importer, Sample
+from jamroom.rooms.importers.records import Ended, Entry
+from jamroom.rooms.importers.reprs import whole_repr
 
 _HEADER = re.compile(
     r"^-{10} (?:(?P<kind>[A-Z][\w\[\]]*+) \((?P<source>.{1,100})\)|(?P<name>.{1,100})) -{10} *$", re.MULTILINE

@@ -5,12 +5,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from rooms.importers.content import Fields, name_of, text_of
-from rooms.importers.importer import Sample
-from rooms.importers.records import UNNAMED, Entry, Record
-from rooms.importers.reprs import whole_repr
-from rooms.importers.shapes import Shape
-from rooms.importers.table import Table
+from jamroom.rooms.importers.content import Fields, name_of, text_of
+from jamroom.rooms.importers.formats.table import Table
+from jamroom.rooms.importers.importer import Sample
+from jamroom.rooms.importers.records import UNNAMED, Entry, Record
+from jamroom.rooms.importers.reprs import whole_repr
+from jamroom.rooms.importers.shapes import Shape
 
 MODERATOR = "Moderator"  # ChatArena shows it every message
 

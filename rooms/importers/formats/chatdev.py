@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from rooms.importers.console import sections, strays, trimmed
-from rooms.importers.importer import Importer, Sample
-from rooms.importers.records import Aside, Ended, Entry, Record
+from jamroom.rooms.importers.console import sections, strays, trimmed
+from jamroom.rooms.importers.importer import Importer, Sample
+from jamroom.rooms.importers.records import Aside, Ended, Entry, Record
 
 _STAMP = re.compile(r"^\[\d{4}-\d\d-\d\d \d\d:\d\d:\d\d [A-Z]++\] ?", re.MULTILINE)
 _TURN = re.compile(r"([^\n:]{1,100}): \*\*([^\n<]{1,100})<->([^\n:]{1,100}) on : (.{1,200}?, turn \d++)\*\*")

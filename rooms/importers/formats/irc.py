@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from rooms.importers.importer import Importer, Sample
-from rooms.importers.records import SYSTEM, Entry, Record
+from jamroom.rooms.importers.importer import Importer, Sample
+from jamroom.rooms.importers.records import SYSTEM, Entry, Record
 
 PROBED_LINES = 200
 

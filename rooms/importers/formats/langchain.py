@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rooms.importers import messages
-from rooms.importers.content import (
+from jamroom.rooms.importers.content import (
     CLASS,
     Fields,
     Result,
@@ -18,9 +17,10 @@ from rooms.importers.content import (
     objects_in,
     text_of,
 )
-from rooms.importers.records import HUMANS, UNNAMED, Entry, Record
-from rooms.importers.reprs import whole_repr
-from rooms.importers.shapes import Shape
+from jamroom.rooms.importers.formats import messages
+from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record
+from jamroom.rooms.importers.reprs import whole_repr
+from jamroom.rooms.importers.shapes import Shape
 
 NODE = "_node"  # the key under which a message is given the name of the node that made it
 

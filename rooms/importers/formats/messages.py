@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from engine.events import ToolUse
-from rooms.importers.content import (
+from jamroom.engine.events import ToolUse
+from jamroom.rooms.importers.content import (
     Fields,
     Result,
     answering,
@@ -20,8 +20,8 @@ from rooms.importers.content import (
     objects_in,
     text_of,
 )
-from rooms.importers.records import HUMANS, UNNAMED, Ended, Entry, Record
-from rooms.importers.shapes import Shape
+from jamroom.rooms.importers.records import HUMANS, UNNAMED, Ended, Entry, Record
+from jamroom.rooms.importers.shapes import Shape
 
 _SPEAKER_KEYS = ("speaker", "name", "sender", "author", "agent", "agent_name", "from", "source", "user", "username")
 TEXT_KEYS = ("content", "text", "message", "value", "body", "parts", "utterance")

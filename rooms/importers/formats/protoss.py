@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from engine.events import GENERAL
-from rooms.importers.database import rows_of
-from rooms.importers.importer import Importer, Sample
-from rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Aside, Entry, Record
+from jamroom.engine.events import GENERAL
+from jamroom.rooms.importers.database import rows_of
+from jamroom.rooms.importers.importer import Importer, Sample
+from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Aside, Entry, Record
 
 _COLUMNS = ("channel", "parent", "sender", "content", "timestamp")
 

@@ -8,13 +8,13 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine import limits
-from engine.errors import BadInput
-from rooms.importers.console import strays
-from rooms.importers.content import Fields
-from rooms.importers.importer import Importer, Sample
-from rooms.importers.messages import TEXT_KEYS, is_message, read_message
-from rooms.importers.records import Damaged, Entry, Record
+from jamroom.engine import limits
+from jamroom.engine.errors import BadInput
+from jamroom.rooms.importers.console import strays
+from jamroom.rooms.importers.content import Fields
+from jamroom.rooms.importers.formats.messages import TEXT_KEYS, is_message, read_message
+from jamroom.rooms.importers.importer import Importer, Sample
+from jamroom.rooms.importers.records import Damaged, Entry, Record
 
 DELIMITERS = ",;\t|"
 TITLE_LINES = 10

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from engine.code import fenced_blocks
-from rooms.importers.console import sections, strays, trimmed
-from rooms.importers.importer import Importer, Sample
-from rooms.importers.irc import TIME
-from rooms.importers.records import HUMANS, SYSTEM, Entry, Record
+from jamroom.engine.text.code import fenced_blocks
+from jamroom.rooms.importers.console import sections, strays, trimmed
+from jamroom.rooms.importers.formats.irc import TIME
+from jamroom.rooms.importers.importer import Importer, Sample
+from jamroom.rooms.importers.records import HUMANS, SYSTEM, Entry, Record
 
 TITLE_LINES = 3
 

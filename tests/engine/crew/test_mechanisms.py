@@ -2,9 +2,9 @@
 
 import pytest
 
-from engine.crew.workspace import Called
-from engine.errors import BadInput
-from engine.events import Floor, Veiled
+from jamroom.engine.errors import BadInput
+from jamroom.engine.events import Floor, Veiled
+from jamroom.engine.protocols.crew.workspace import Called
 from tests.making import opened, played, scripted
 
 

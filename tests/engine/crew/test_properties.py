@@ -3,9 +3,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.log import Log
-from rooms.fork import Fork
-from rooms.transcript.codec import ENCODER, event_decoder
+from jamroom.engine.log.log import Log
+from jamroom.rooms.fork import Fork
+from jamroom.rooms.transcript.codec import ENCODER, event_decoder
 from tests.making import opened, played, scripted
 
 SWITCHES = ("listen_signal", "folders_exist", "phases", "show_internals", "announce_writes", "recover", "completion")

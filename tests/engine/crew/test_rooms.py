@@ -5,9 +5,9 @@ import tomllib
 import pytest
 
 import jamroom
-from engine.crew.spec import CrewPolicy
-from engine.crew.trial import CrewTrial
-from rooms.roomfile.catalogue import builtin_paths
+from jamroom.engine.protocols.crew.spec import CrewPolicy
+from jamroom.engine.protocols.crew.trial import CrewTrial
+from jamroom.rooms.roomfile.catalogue import builtin_paths
 from tests.making import kinds
 
 SEEDS = range(1, 101)

@@ -1,7 +1,7 @@
 """Chat rooms with a fault planted."""
 
-from engine.events import Message, ToolUse
-from engine.log import Log
+from jamroom.engine.events import Message, ToolUse
+from jamroom.engine.log.log import Log
 from tests.making import opened, played, scripted
 
 TALK = [

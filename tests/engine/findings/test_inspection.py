@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import jamroom
-from engine.findings.finding import MOST_OF_A_KIND
-from engine.findings.inspection import KINDS
-from engine.log import Log
+from jamroom.engine.findings.finding import MOST_OF_A_KIND
+from jamroom.engine.log.inspection import KINDS
+from jamroom.engine.log.log import Log
 from tests.engine.findings.scenes import TALK, scene
 from tests.making import kinds
 

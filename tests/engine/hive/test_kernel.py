@@ -4,13 +4,13 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 import jamroom
-from engine.header import Header
-from engine.hive.kernel.deal import Deal
-from engine.hive.kernel.rooms import deliberate
-from engine.hive.protocol import Hive
-from engine.outcomes import STOPS
-from rooms.room import Room
-from rooms.roomfile.loader import Options, read_room
+from jamroom.engine.log.header import Header
+from jamroom.engine.protocols.hive.kernel.deal import Deal
+from jamroom.engine.protocols.hive.kernel.rooms import deliberate
+from jamroom.engine.protocols.hive.protocol import Hive
+from jamroom.engine.scoring.outcomes import STOPS
+from jamroom.rooms.room import Room
+from jamroom.rooms.roomfile.loader import Options, read_room
 
 
 def assert_engines_agree(options, seeds):

@@ -3,9 +3,9 @@ import random
 import pytest
 
 import jamroom
-from engine.hive.bids import recency
-from engine.hive.markers import Ballot, markers_in
-from engine.hive.standings import standings_of
+from jamroom.engine.protocols.hive.ballots import Ballot, markers_in
+from jamroom.engine.protocols.hive.bids import recency
+from jamroom.engine.protocols.hive.standings import standings_of
 from tests.making import floors, opened, played, scripted
 
 

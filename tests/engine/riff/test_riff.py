@@ -1,8 +1,8 @@
 import pytest
 
 import jamroom
-from engine.riff.events import Graded, Judged
 from jamroom import Quality, ResponseMode, RiffSession
+from jamroom.engine.protocols.riff.events import Graded, Judged
 from tests.making import floors, opened, played, scripted
 
 

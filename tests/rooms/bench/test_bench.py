@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import jamroom
-from rooms.bench.tally import Sums
+from jamroom.rooms.bench.tally import Sums
 
 
 def printed(cli, *arguments):

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import jamroom
-from engine.events import Message
-from engine.header import Header
-from engine.log import Log
-from rooms.export import markdown
-from rooms.export.registry import FORMATS, export
-from rooms.roomfile.catalogue import builtin_paths
+from jamroom.engine.events import Message
+from jamroom.engine.log.header import Header
+from jamroom.engine.log.log import Log
+from jamroom.rooms.export import markdown
+from jamroom.rooms.export.registry import FORMATS, export
+from jamroom.rooms.roomfile.catalogue import builtin_paths
 from tests.foreign import lines, talk
 from tests.making import played, scripted
 

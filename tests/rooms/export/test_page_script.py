@@ -8,8 +8,8 @@ import subprocess
 import pytest
 
 import jamroom
-from rooms.export.registry import export
-from rooms.roomfile.catalogue import listings
+from jamroom.rooms.export.registry import export
+from jamroom.rooms.roomfile.catalogue import listings
 from tests.making import played, scripted
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")

@@ -3,8 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from engine.events import Floor, Heading
-from rooms.transcript.reader import open_transcript
+from jamroom.engine.events import Floor, Heading
+from jamroom.rooms.transcript.reader import open_transcript
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "foreign"
 

@@ -2,7 +2,7 @@ import json
 import sqlite3
 from contextlib import closing
 
-from rooms.transcript.reader import open_transcript
+from jamroom.rooms.transcript.reader import open_transcript
 from tests.rooms.importers.opening import captions, failures, fixture, mentions, opened, reasons, said, source, stop
 
 RULE = "-" * 80

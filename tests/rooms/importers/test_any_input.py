@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.errors import BadInput
-from rooms.importers.registry import FORMATS
-from rooms.transcript.codec import ENCODER, encode_header
+from jamroom.engine.errors import BadInput
+from jamroom.rooms.importers.registry import FORMATS
+from jamroom.rooms.transcript.codec import ENCODER, encode_header
 from tests.rooms.importers.opening import FORMAT_OF, opened, source
 from tests.rooms.importers.test_games_and_crews import ledger
 

@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from engine import limits
-from engine.errors import BadInput
-from rooms.importers.registry import FORMATS
-from rooms.transcript.reader import open_transcript
+from jamroom.engine import limits
+from jamroom.engine.errors import BadInput
+from jamroom.rooms.importers.registry import FORMATS
+from jamroom.rooms.transcript.reader import open_transcript
 from tests.rooms.importers.opening import FIXTURES, FORMAT_OF, captions, fixture, opened, said, source
 
 SAVED = {

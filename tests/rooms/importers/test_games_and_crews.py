@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from engine.errors import BadInput
-from rooms.transcript.reader import open_transcript
+from jamroom.engine.errors import BadInput
+from jamroom.rooms.transcript.reader import open_transcript
 from tests.rooms.importers.opening import captions, fixture, mentions, opened, reasons, said, stop, tokens
 
 LEDGER = "CREATE TABLE ledger(channel, parent, sender, content, timestamp)"

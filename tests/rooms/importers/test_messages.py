@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rooms.importers.messages import read_message
-from rooms.importers.records import Ended
-from rooms.transcript.paged import FilePages
+from jamroom.rooms.importers.formats.messages import read_message
+from jamroom.rooms.importers.records import Ended
+from jamroom.rooms.transcript.paged import FilePages
 from tests.rooms.importers.opening import (
     captions,
     failures,

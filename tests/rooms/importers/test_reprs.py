@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rooms.importers.reprs import whole_repr
+from jamroom.rooms.importers.reprs import whole_repr
 from tests.rooms.importers.opening import opened, said
 
 VALUES = st.recursive(

@@ -1,9 +1,9 @@
 import pytest
 
 import jamroom
-from rooms.roomfile.catalogue import STARTER, builtin_paths
-from rooms.roomfile.loader import Options, read_room
-from rooms.roomfile.settings import parse_settings
+from jamroom.rooms.roomfile.catalogue import STARTER, builtin_paths
+from jamroom.rooms.roomfile.loader import Options, read_room
+from jamroom.rooms.roomfile.settings import parse_settings
 
 AGENT = '[[agents]]\nid = "ada"\n'
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from engine.events import Exchange, Passed
-from rooms.room import Room
-from rooms.roomfile.loader import Options, RoomFile
-from rooms.seats.seating import seats_for
+from jamroom.engine.events import Exchange, Passed
+from jamroom.rooms.room import Room
+from jamroom.rooms.roomfile.loader import Options, RoomFile
+from jamroom.rooms.seats.seating import seats_for
 
 
 def seated(*agents, folder=Path(), patient=False, **tables):

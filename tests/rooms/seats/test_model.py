@@ -6,8 +6,8 @@ from email.utils import formatdate
 
 import pytest
 
-from engine.errors import BadInput
-from rooms.transcript.reader import open_transcript
+from jamroom.engine.errors import BadInput
+from jamroom.rooms.transcript.reader import open_transcript
 from tests.rooms.seats.making import calls, eventually, in_turn, passes, said, seated
 from tests.rooms.seats.server import cut, hangs, refuses, says, sends
 

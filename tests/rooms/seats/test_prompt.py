@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.turn import EMPTY_REPLY
-from rooms.seats.habits import own_words, without_thoughts
-from rooms.seats.prompt import Wording
+from jamroom.engine.turn import EMPTY_REPLY
+from jamroom.rooms.seats.prompt import Wording
+from jamroom.rooms.seats.reply_cleaning import own_words, without_thoughts
 from tests.rooms.seats.making import calls, in_turn, passes, said, seated
 from tests.rooms.seats.server import says
 

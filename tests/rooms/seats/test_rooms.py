@@ -7,9 +7,9 @@ import threading
 import pytest
 
 import jamroom
-from engine.events import Floor
-from engine.registry import PROTOCOLS, protocol_named
-from rooms.roomfile.loader import Options, read_room
+from jamroom.engine.events import Floor
+from jamroom.engine.protocols.registry import PROTOCOLS, protocol_named
+from jamroom.rooms.roomfile.loader import Options, read_room
 from tests.rooms.seats.making import calls, room_file, said, seated
 from tests.rooms.seats.server import refuses, says
 

@@ -6,8 +6,8 @@ import time
 import pytest
 
 import jamroom
-from engine.errors import BadInput
-from rooms.transcript.reader import Reader
+from jamroom.engine.errors import BadInput
+from jamroom.rooms.transcript.reader import Reader
 from tests.foreign import append, lines, talk
 from tests.making import authors
 
@@ -23,7 +23,7 @@ def texts(reader, expected=0):
 @pytest.fixture
 def pipe(monkeypatch):
     """The writing end of standard input."""
-    monkeypatch.setattr("rooms.transcript.reader.PIPE_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr("jamroom.rooms.transcript.reader.PIPE_PATIENCE_SECONDS", 0.01)
     reading, writing = os.pipe()
     with open(reading) as stdin, open(writing, "wb", buffering=0) as writer:
         monkeypatch.setattr(sys, "stdin", stdin)
@@ -139,6 +139,6 @@ def test_an_empty_pipe_is_refused(pipe):
 
 @pytest.mark.skipif(not os.path.exists("/dev/zero"), reason="needs an endless file")
 def test_an_endless_stream_that_is_not_json_lines_is_cut_off(monkeypatch):
-    monkeypatch.setattr("engine.limits.DOCUMENT_BYTES", 1 << 20)
+    monkeypatch.setattr("jamroom.engine.limits.DOCUMENT_BYTES", 1 << 20)
     with pytest.raises(BadInput, match="binary"):
         Reader("/dev/zero")

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import jamroom
-from engine.errors import BadInput
-from rooms.roomfile.catalogue import listings
-from rooms.transcript.numbering import Numbering
-from rooms.transcript.reader import Reader
+from jamroom.engine.errors import BadInput
+from jamroom.rooms.roomfile.catalogue import listings
+from jamroom.rooms.transcript.numbering import Numbering
+from jamroom.rooms.transcript.reader import Reader
 from tests.foreign import lines, talk
 from tests.making import authors
 

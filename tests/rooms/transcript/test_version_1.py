@@ -10,8 +10,8 @@ import msgspec
 import pytest
 
 import jamroom
-from rooms.export.registry import export
-from rooms.roomfile.loader import Options, read_room
+from jamroom.rooms.export.registry import export
+from jamroom.rooms.roomfile.loader import Options, read_room
 
 FOLDER = Path(__file__).parents[2] / "fixtures" / "v1"
 READINGS = json.loads((FOLDER / "readings.json").read_text(encoding="utf-8"))

@@ -8,9 +8,9 @@ import time
 import pytest
 
 import jamroom
-from engine.errors import BadInput
-from rooms.files import SaveFailed, replacing
-from rooms.transcript import library
+from jamroom.engine.errors import BadInput
+from jamroom.rooms.files import SaveFailed, replacing
+from jamroom.rooms.transcript import data_folder as library
 from tests.making import opened, scripted
 
 
@@ -27,7 +27,7 @@ class SmallDisk(io.FileIO):
 
 @pytest.fixture
 def small_disk(monkeypatch):
-    monkeypatch.setattr("rooms.transcript.writer.create", lambda path, force: SmallDisk(path, "x"))
+    monkeypatch.setattr("jamroom.rooms.transcript.writer.create", lambda path, force: SmallDisk(path, "x"))
     return SmallDisk
 
 

@@ -11,31 +11,31 @@ from textual.containers import Horizontal, Vertical
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
-from engine.turn import Reply, Turn
-from tui.launching import Programme
-from tui.panels import panels_for
-from tui.playback import Playback
-from tui.safe import safe_line
-from tui.scene import Scene
-from tui.themes import look_of
-from tui.transport import Transport
-from tui.viewpoint import MOST_PANES, Viewpoint
-from tui.widgets.banner import Banner
-from tui.widgets.chat import ChatPane
-from tui.widgets.findings import Findings
-from tui.widgets.gauges import Gauges
-from tui.widgets.hints import Hints
-from tui.widgets.metronome import Metronome
-from tui.widgets.prompt import Prompt
-from tui.widgets.readout import Readout
-from tui.widgets.seats import Seats
-from tui.widgets.spare import Spare
-from tui.widgets.timeline import Timeline
-from tui.widgets.topbar import TopBar
-from tui.widgets.why import Why
+from jamroom.engine.turn import Reply, Turn
+from jamroom.tui.screens.room.panels.registry import panels_for
+from jamroom.tui.screens.room.widgets.about import Spare
+from jamroom.tui.screens.room.widgets.banner import Banner
+from jamroom.tui.screens.room.widgets.chat import ChatPane
+from jamroom.tui.screens.room.widgets.findings import Findings
+from jamroom.tui.screens.room.widgets.gauges import Gauges
+from jamroom.tui.screens.room.widgets.hints import Hints
+from jamroom.tui.screens.room.widgets.metronome import Metronome
+from jamroom.tui.screens.room.widgets.readout import Readout
+from jamroom.tui.screens.room.widgets.seats import Seats
+from jamroom.tui.screens.room.widgets.timeline import Timeline
+from jamroom.tui.screens.room.widgets.topbar import TopBar
+from jamroom.tui.screens.room.widgets.why import Why
+from jamroom.tui.session.launching import Programme
+from jamroom.tui.session.pacing import Transport
+from jamroom.tui.session.playback import Playback
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.session.viewpoint import MOST_PANES, Viewpoint
+from jamroom.tui.settings.themes import look_of
+from jamroom.tui.text.safe import safe_line
+from jamroom.tui.widgets.prompt import Prompt
 
 if TYPE_CHECKING:
-    from tui.app import Jamroom
+    from jamroom.tui.app import Jamroom
 
 SEATS_COLUMN_FROM = 110
 NARROWEST_PANE = 26
@@ -182,6 +182,6 @@ class Stage(Screen[None]):
 def _warm_up() -> None:
     """Takes two pauses out of the user's way: loading NumPy for the first view, and the collector's walks
     through all that start-up made."""
-    import_module("engine.projection")
+    import_module("jamroom.engine.log.projection")
     gc.freeze()
     gc.set_threshold(*SHORT_PAUSES)

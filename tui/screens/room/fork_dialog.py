@@ -12,10 +12,10 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label, TextArea
 
-from engine.errors import BadInput
-from engine.events import Message
-from rooms.fork import Fork
-from tui.safe import safe, safe_line
+from jamroom.engine.errors import BadInput
+from jamroom.engine.events import Message
+from jamroom.rooms.fork import Fork
+from jamroom.tui.text.safe import safe, safe_line
 
 LONGEST_EDITABLE = 100_000
 

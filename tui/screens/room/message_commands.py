@@ -4,13 +4,13 @@ import asyncio
 import re
 import time
 
-from engine.words import counted
-from rooms.export.wording import labels
-from tui.explain import Explanation
-from tui.screens.sheet import Sheet
-from tui.screens.stage import Stage
-from tui.search import matches
-from tui.transport import GAP_SECONDS, SLICE_SECONDS
+from jamroom.engine.text.words import counted
+from jamroom.rooms.export.wording import labels
+from jamroom.tui.screens.room.display import Stage
+from jamroom.tui.screens.sheet import Sheet
+from jamroom.tui.session.explain import Explanation
+from jamroom.tui.session.pacing import GAP_SECONDS, SLICE_SECONDS
+from jamroom.tui.session.search import matches
 
 QUIET_SECONDS = 0.4  # a search that ends sooner is not announced
 

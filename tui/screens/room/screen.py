@@ -4,20 +4,20 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from engine.errors import BadInput
-from engine.events import GENERAL
-from rooms.fork import Fork
-from rooms.room import Room
-from rooms.roomfile.loader import Options
-from rooms.roomfile.settings import parse_settings
-from tui.keys import room_bindings
-from tui.launching import Programme, open_fork, open_room, watched
-from tui.screens.help import help_sheet
-from tui.screens.message_commands import MessageCommands
-from tui.screens.time_commands import TimeCommands
-from tui.screens.view_commands import ViewCommands
-from tui.widgets.chat import ChatPane
-from tui.widgets.readout import Clicked, Readout
+from jamroom.engine.errors import BadInput
+from jamroom.engine.events import GENERAL
+from jamroom.rooms.fork import Fork
+from jamroom.rooms.room import Room
+from jamroom.rooms.roomfile.loader import Options
+from jamroom.rooms.roomfile.settings import parse_settings
+from jamroom.tui.screens.help import help_sheet
+from jamroom.tui.screens.room.message_commands import MessageCommands
+from jamroom.tui.screens.room.time_commands import TimeCommands
+from jamroom.tui.screens.room.view_commands import ViewCommands
+from jamroom.tui.screens.room.widgets.chat import ChatPane
+from jamroom.tui.screens.room.widgets.readout import Clicked, Readout
+from jamroom.tui.session.launching import Programme, open_fork, open_room, watched
+from jamroom.tui.settings.keys import room_bindings
 
 NOT_THE_ORIGINALS = "Simulated stand-ins will speak for these agents. For a real model, use jamroom fork --model."
 
@@ -72,7 +72,10 @@ class RoomScreen(TimeCommands, ViewCommands, MessageCommands):
         self.moved()
 
     def action_fork(self) -> None:
-        from tui.screens.fork import ForkDialog, ForkRequest  # Textual's text area is slow to import
+        from jamroom.tui.screens.room.fork_dialog import (  # Textual's text area is slow to import
+            ForkDialog,
+            ForkRequest,
+        )
 
         self.playback.pause()
         self.moved()

@@ -1,8 +1,8 @@
 """The room screen's commands that move through time."""
 
-from engine.findings.inspection import KINDS
-from tui.breakpoint import Breakpoint
-from tui.screens.stage import Stage
+from jamroom.engine.log.inspection import KINDS
+from jamroom.tui.screens.room.display import Stage
+from jamroom.tui.session.breakpoint import Breakpoint
 
 
 class TimeCommands(Stage):

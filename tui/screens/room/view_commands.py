@@ -2,13 +2,13 @@
 
 from rich.text import Text
 
-from engine.briefing import briefing_for
-from engine.errors import BadInput
-from tui.matrix import matrix_lines
-from tui.prose import wrapped
-from tui.safe import safe
-from tui.screens.sheet import Sheet
-from tui.screens.stage import NARROWEST_PANE, Stage
+from jamroom.engine.briefing import briefing_for
+from jamroom.engine.errors import BadInput
+from jamroom.tui.reports.matrix import matrix_lines
+from jamroom.tui.screens.room.display import NARROWEST_PANE, Stage
+from jamroom.tui.screens.sheet import Sheet
+from jamroom.tui.text.prose import wrapped
+from jamroom.tui.text.safe import safe
 
 
 class ViewCommands(Stage):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.hive.kernel.arrays import Array, at, best, rows
-from engine.hive.kernel.deal import Deal, pooled_totals
-from engine.hive.spec import HiveSpec
-from engine.outcomes import STOPS, Outcomes
+from jamroom.engine.protocols.hive.kernel.arrays import Array, at, best, rows
+from jamroom.engine.protocols.hive.kernel.deal import Deal, pooled_totals
+from jamroom.engine.protocols.hive.spec import HiveSpec
+from jamroom.engine.scoring.outcomes import STOPS, Outcomes
 
 
 def ladder(spec: HiveSpec, seeds: range) -> Outcomes:

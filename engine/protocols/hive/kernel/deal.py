@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.dice import MASK
-from engine.hive import task
-from engine.hive.kernel.arrays import Array, rows
-from engine.hive.spec import HiveSpec
+from jamroom.engine.dice import MASK
+from jamroom.engine.protocols.hive import task
+from jamroom.engine.protocols.hive.kernel.arrays import Array, rows
+from jamroom.engine.protocols.hive.spec import HiveSpec
 
 
 class Deal:

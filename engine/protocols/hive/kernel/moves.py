@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.hive.agent import SUPPORTER_WEIGHT, WIDEST_COMPROMISE
-from engine.hive.kernel.arrays import LOWEST, Array, at, best, count
-from engine.hive.kernel.deal import pooled_totals
-from engine.hive.kernel.table import Table
+from jamroom.engine.protocols.hive.agent import SUPPORTER_WEIGHT, WIDEST_COMPROMISE
+from jamroom.engine.protocols.hive.kernel.arrays import LOWEST, Array, at, best, count
+from jamroom.engine.protocols.hive.kernel.deal import pooled_totals
+from jamroom.engine.protocols.hive.kernel.table import Table
 
 PROSE, PROPOSE, SUPPORT, OBJECT, EVIDENCE, COMMIT = range(6)
 

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from engine import dice
-from engine.hive import bids
-from engine.hive.agent import PROSE_CHANCE
-from engine.hive.kernel import moves
-from engine.hive.kernel.arrays import Array, best, count
-from engine.hive.kernel.deal import Deal
-from engine.hive.kernel.moves import Choice
-from engine.hive.kernel.table import NEVER, Table
-from engine.hive.spec import HiveSpec
-from engine.outcomes import STOPS, Outcomes
+from jamroom.engine import dice
+from jamroom.engine.protocols.hive import bids
+from jamroom.engine.protocols.hive.agent import PROSE_CHANCE
+from jamroom.engine.protocols.hive.kernel import moves
+from jamroom.engine.protocols.hive.kernel.arrays import Array, best, count
+from jamroom.engine.protocols.hive.kernel.deal import Deal
+from jamroom.engine.protocols.hive.kernel.moves import Choice
+from jamroom.engine.protocols.hive.kernel.table import NEVER, Table
+from jamroom.engine.protocols.hive.spec import HiveSpec
+from jamroom.engine.scoring.outcomes import STOPS, Outcomes
 
 UNDECIDED = -1
 

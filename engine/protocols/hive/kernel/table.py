@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.hive.kernel.arrays import Array, rows
-from engine.hive.kernel.deal import Deal
-from engine.hive.spec import HiveSpec
+from jamroom.engine.protocols.hive.kernel.arrays import Array, rows
+from jamroom.engine.protocols.hive.kernel.deal import Deal
+from jamroom.engine.protocols.hive.spec import HiveSpec
 
 NEVER = np.iinfo(np.int16).max
 

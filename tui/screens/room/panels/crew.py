@@ -2,16 +2,16 @@
 
 from rich.text import Text
 
-from engine.crew.board import Board
-from engine.crew.member import Listening, Member
-from engine.crew.picture import assigned
-from engine.crew.protocol import Crew
-from engine.crew.workspace import INTERNALS, File, Workspace
-from engine.words import counted
-from tui.look import BOLD, ITALIC
-from tui.safe import fitted, line, spread
-from tui.scene import Scene
-from tui.widgets.readout import Readout, around, clickable, padded
+from jamroom.engine.protocols.crew.beliefs import assigned
+from jamroom.engine.protocols.crew.board import Board
+from jamroom.engine.protocols.crew.member import Listening, Member
+from jamroom.engine.protocols.crew.protocol import Crew
+from jamroom.engine.protocols.crew.workspace import INTERNALS, File, Workspace
+from jamroom.engine.text.words import counted
+from jamroom.tui.screens.room.widgets.readout import Readout, around, clickable, padded
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.colours import BOLD, ITALIC
+from jamroom.tui.text.safe import fitted, line, spread
 
 ROOMY_HEIGHT = 36
 WORDY_WIDTH = 40

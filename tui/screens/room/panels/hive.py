@@ -2,13 +2,13 @@
 
 from rich.text import Text
 
-from engine.hive.protocol import Hive
-from engine.hive.standings import Standing
-from tui.look import BOLD, ITALIC, STRIKE
-from tui.prose import hanging, wrapped
-from tui.safe import line, spread
-from tui.scene import Scene
-from tui.widgets.readout import Readout, around, clickable, padded
+from jamroom.engine.protocols.hive.protocol import Hive
+from jamroom.engine.protocols.hive.standings import Standing
+from jamroom.tui.screens.room.widgets.readout import Readout, around, clickable, padded
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.colours import BOLD, ITALIC, STRIKE
+from jamroom.tui.text.prose import hanging, wrapped
+from jamroom.tui.text.safe import line, spread
 
 ROOMY_HEIGHT = 32
 MOST_DOTS = 8

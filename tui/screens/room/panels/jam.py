@@ -2,13 +2,13 @@
 
 from rich.text import Text
 
-from engine.jam.chord import VOTE_WORDS
-from engine.jam.protocol import Jam
-from tui.look import BOLD, ITALIC
-from tui.prose import wrapped
-from tui.safe import fitted, line, spread
-from tui.scene import Scene
-from tui.widgets.readout import Readout, around, padded
+from jamroom.engine.protocols.jam.chord import VOTE_WORDS
+from jamroom.engine.protocols.jam.protocol import Jam
+from jamroom.tui.screens.room.widgets.readout import Readout, around, padded
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.colours import BOLD, ITALIC
+from jamroom.tui.text.prose import wrapped
+from jamroom.tui.text.safe import fitted, line, spread
 
 ROOMY_HEIGHT = 32
 MOST_ROWS = 8

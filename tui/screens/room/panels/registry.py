@@ -2,13 +2,13 @@
 
 from pkgutil import resolve_name
 
-from tui.widgets.readout import Readout
+from jamroom.tui.screens.room.widgets.readout import Readout
 
 PANELS = {
-    "jam": "tui.panels.jam:JamPanel",
-    "hive": "tui.panels.hive:HivePanel",
-    "riff": "tui.panels.riff:RiffPanel",
-    "crew": "tui.panels.crew:CrewPanel",
+    "jam": "jamroom.tui.screens.room.panels.jam:JamPanel",
+    "hive": "jamroom.tui.screens.room.panels.hive:HivePanel",
+    "riff": "jamroom.tui.screens.room.panels.riff:RiffPanel",
+    "crew": "jamroom.tui.screens.room.panels.crew:CrewPanel",
 }
 
 

@@ -2,13 +2,13 @@
 
 from rich.text import Text
 
-from engine.riff.protocol import Riff
-from tui.charts import decimal, sparkline
-from tui.look import BOLD, ITALIC, REVERSE
-from tui.prose import hanging
-from tui.safe import line, spread
-from tui.scene import Scene
-from tui.widgets.readout import Readout, clickable, padded
+from jamroom.engine.protocols.riff.protocol import Riff
+from jamroom.tui.screens.room.widgets.readout import Readout, clickable, padded
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.charts import decimal, sparkline
+from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE
+from jamroom.tui.text.prose import hanging
+from jamroom.tui.text.safe import line, spread
 
 ROOMY_HEIGHT = 32
 LABEL = 9

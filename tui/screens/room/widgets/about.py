@@ -7,13 +7,13 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from engine.spec import PhasedPolicy, RoomSpec
-from tui.look import BOLD, Look
-from tui.prose import hanging
-from tui.safe import line, spread
-from tui.scene import Scene
-from tui.widgets.readout import Readout, around
-from tui.widgets.seats import Voices
+from jamroom.engine.spec import PhasedPolicy, RoomSpec
+from jamroom.tui.screens.room.widgets.readout import Readout, around
+from jamroom.tui.screens.room.widgets.seats import Voices
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.colours import BOLD, Look
+from jamroom.tui.text.prose import hanging
+from jamroom.tui.text.safe import line, spread
 
 BORDER_LINES = 2
 FEWEST_ABOUT_LINES = 4

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from rich.text import Text
 
-from engine.events import WELL_ENDED
-from engine.findings.finding import named
-from engine.words import counted
-from tui.look import BOLD, REVERSE
-from tui.prose import hanging
-from tui.safe import line, squeezed
-from tui.scene import Scene
-from tui.widgets.readout import Readout
+from jamroom.engine.events import WELL_ENDED
+from jamroom.engine.findings.finding import named
+from jamroom.engine.text.words import counted
+from jamroom.tui.screens.room.widgets.readout import Readout
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.colours import BOLD, REVERSE
+from jamroom.tui.text.prose import hanging
+from jamroom.tui.text.safe import line, squeezed
 
 
 class Banner(Readout):

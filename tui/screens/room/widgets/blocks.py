@@ -6,14 +6,14 @@ from functools import lru_cache
 from rich.style import Style
 from rich.text import Text
 
-from engine.events import Message
-from engine.roster import Roster
-from engine.words import counted
-from tui.explain import short_reason
-from tui.look import BOLD, ITALIC, REVERSE, Look
-from tui.prose import body, hanging, hidden_line, tags, wrapped
-from tui.safe import fitted, line, safe
-from tui.scene import Scene
+from jamroom.engine.events import Message
+from jamroom.engine.roster import Roster
+from jamroom.engine.text.words import counted
+from jamroom.tui.session.explain import short_reason
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, Look
+from jamroom.tui.text.prose import body, hanging, hidden_line, tags, wrapped
+from jamroom.tui.text.safe import fitted, line, safe
 
 FOLDED_AFTER = {"message": 10, "tool": 3, "note": 3}
 SHOWN_CHARACTERS = 3000

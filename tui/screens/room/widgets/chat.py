@@ -5,15 +5,15 @@ from textual import events
 from textual.geometry import Size
 from textual.message import Message
 
-from engine.briefing import briefing_for
-from engine.words import counted
-from tui.look import ITALIC
-from tui.prose import hanging
-from tui.safe import fitted, line
-from tui.scene import Scene
-from tui.widgets.blocks import Blocks
-from tui.widgets.readout import Readout
-from tui.widgets.tabs import desk_tabs
+from jamroom.engine.briefing import briefing_for
+from jamroom.engine.text.words import counted
+from jamroom.tui.screens.room.widgets.blocks import Blocks
+from jamroom.tui.screens.room.widgets.readout import Readout
+from jamroom.tui.screens.room.widgets.tabs import desk_tabs
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.colours import ITALIC
+from jamroom.tui.text.prose import hanging
+from jamroom.tui.text.safe import fitted, line
 
 AIRY_HEIGHT = 26
 WHEEL_LINES = 3

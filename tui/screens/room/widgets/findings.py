@@ -2,11 +2,11 @@
 
 from rich.text import Text
 
-from tui.look import BOLD
-from tui.prose import hanging
-from tui.safe import fitted, line
-from tui.scene import Scene
-from tui.widgets.readout import Readout, clickable
+from jamroom.tui.screens.room.widgets.readout import Readout, clickable
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.colours import BOLD
+from jamroom.tui.text.prose import hanging
+from jamroom.tui.text.safe import fitted, line
 
 MOST_LISTED = {False: 5, True: 12}  # by whether the screen is tall
 MOST_EXPLAINED = 4

@@ -3,13 +3,13 @@
 from rich.style import Style
 from rich.text import Text
 
-from engine.harmony import GAUGES, HIGH_STRAIN, LOW_RESOLUTION
-from engine.state import WINDOW_BARS
-from tui.charts import bar, decimal, sparkline
-from tui.look import BOLD, ITALIC
-from tui.safe import line
-from tui.scene import Scene
-from tui.widgets.readout import Readout
+from jamroom.engine.harmony import GAUGES, HIGH_STRAIN, LOW_RESOLUTION
+from jamroom.engine.state import WINDOW_BARS
+from jamroom.tui.screens.room.widgets.readout import Readout
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.charts import bar, decimal, sparkline
+from jamroom.tui.text.colours import BOLD, ITALIC
+from jamroom.tui.text.safe import line
 
 HIGH_REPETITION = 0.7
 LABEL_WIDTH = 11

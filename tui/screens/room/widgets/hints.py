@@ -2,11 +2,11 @@
 
 from rich.text import Text
 
-from tui.keys import COMMANDS
-from tui.look import BOLD, Look
-from tui.safe import line
-from tui.scene import Scene
-from tui.widgets.readout import Readout, clickable
+from jamroom.tui.screens.room.widgets.readout import Readout, clickable
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.settings.keys import COMMANDS
+from jamroom.tui.text.colours import BOLD, Look
+from jamroom.tui.text.safe import line
 
 
 def hint(key: str, word: str, look: Look) -> Text:

@@ -2,10 +2,10 @@
 
 from rich.text import Text
 
-from tui.look import BOLD
-from tui.safe import fitted, line
-from tui.scene import Scene
-from tui.widgets.readout import Readout
+from jamroom.tui.screens.room.widgets.readout import Readout
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.colours import BOLD
+from jamroom.tui.text.safe import fitted, line
 
 MOST_DRAWN_BEATS = 12
 

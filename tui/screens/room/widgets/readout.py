@@ -14,8 +14,8 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tui.safe import line, safe_line
-from tui.scene import Scene
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.safe import line, safe_line
 
 
 class Clicked(Message):

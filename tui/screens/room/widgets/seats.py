@@ -2,13 +2,13 @@
 
 from rich.text import Text
 
-from engine.events import GENERAL
-from engine.state import Usage
-from tui.look import BOLD, ITALIC, REVERSE
-from tui.prose import hanging
-from tui.safe import fitted, line, spread, squeezed
-from tui.scene import Scene
-from tui.widgets.readout import Readout, around, clickable
+from jamroom.engine.events import GENERAL
+from jamroom.engine.state import Usage
+from jamroom.tui.screens.room.widgets.readout import Readout, around, clickable
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE
+from jamroom.tui.text.prose import hanging
+from jamroom.tui.text.safe import fitted, line, spread, squeezed
 
 MOST_LISTED = 300
 DETAILS = (4, 2, 1, 0)  # lines about each seat: the first that fits

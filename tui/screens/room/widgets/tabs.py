@@ -4,10 +4,10 @@ from bisect import bisect_left
 
 from rich.text import Text
 
-from tui.look import BOLD, REVERSE
-from tui.safe import fitted, line
-from tui.scene import Scene
-from tui.widgets.readout import clickable
+from jamroom.tui.screens.room.widgets.readout import clickable
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.colours import BOLD, REVERSE
+from jamroom.tui.text.safe import fitted, line
 
 MOST_TABS = 30
 

@@ -3,10 +3,10 @@
 from rich.text import Text
 from textual import events
 
-from tui.look import BOLD
-from tui.safe import line
-from tui.scene import Scene
-from tui.widgets.readout import Clicked, Readout
+from jamroom.tui.screens.room.widgets.readout import Clicked, Readout
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.colours import BOLD
+from jamroom.tui.text.safe import line
 
 
 class Timeline(Readout):

@@ -4,12 +4,12 @@ import math
 
 from rich.text import Text
 
-from engine.words import excerpt
-from rooms.fork import has_stand_ins
-from tui.look import BOLD, REVERSE
-from tui.safe import line, spread
-from tui.scene import Scene
-from tui.widgets.readout import Readout, clickable
+from jamroom.engine.text.words import excerpt
+from jamroom.rooms.fork import has_stand_ins
+from jamroom.tui.screens.room.widgets.readout import Readout, clickable
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.colours import BOLD, REVERSE
+from jamroom.tui.text.safe import line, spread
 
 
 class TopBar(Readout):

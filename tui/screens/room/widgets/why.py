@@ -2,10 +2,10 @@
 
 from rich.text import Text
 
-from tui.explain import Explanation
-from tui.safe import line
-from tui.scene import Scene
-from tui.widgets.readout import Readout
+from jamroom.tui.screens.room.widgets.readout import Readout
+from jamroom.tui.session.explain import Explanation
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.safe import line
 
 
 class Why(Readout):

@@ -1,0 +1,1 @@
+"""What the commands print. It imports `text`, and no Textual."""

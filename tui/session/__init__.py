@@ -1,0 +1,1 @@
+"""Playback, pacing, search, breakpoints and the viewpoint. It imports `settings` and `text`, and no widget."""

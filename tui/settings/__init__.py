@@ -1,0 +1,1 @@
+"""The keys, the themes, and what the user has chosen of them. It imports `text`."""
