@@ -1,11 +1,28 @@
-"""One tick of a room. The conductor never waits: it yields a turn and is sent the reply."""
+"""One tick of a room.
+
+The conductor is the only thing that adds events to a running log, and it decides nothing that a protocol could. On each
+tick exactly one of these happens, and the first that applies wins:
+
+    a person has spoken up   -> their line takes the tick
+    a cue is due             -> the cue takes it
+    the room is quiet        -> a rest, while a later cue is awaited
+    otherwise                -> protocol.prepare     votes, polls, a selector's pick
+                                protocol.choose      one Floor with its reason, or a Rest
+                                the agent answers    given its briefing and its view, and nothing else
+                                protocol.follow_up   grades, tool calls, the lifting of a blind
+
+Then `protocol.ending` and the budgets say whether the room stops. Each event is folded as it is appended, so every
+step sees the state that the steps before it made.
+
+The conductor never waits. Scripted and simulated agents answer at once. For a live seat, `tick` is a generator that
+yields the `Turn` and is sent the `Reply`, so the host may take as long as it likes, on any thread.
+"""
 
 from collections import Counter, deque
 from collections.abc import Collection, Generator
 
 from msgspec.structs import replace
 
-from jamroom.engine.briefing import briefing_for
 from jamroom.engine.cues import CueSheet
 from jamroom.engine.dice import Dice
 from jamroom.engine.events import OPERATOR, Cued, Exchange, Floor, Message, Moved, Passed, Rest, Stop
@@ -13,7 +30,7 @@ from jamroom.engine.log.inboxes import Inboxes
 from jamroom.engine.log.log import Log
 from jamroom.engine.protocol import Ending, Steps
 from jamroom.engine.spec import Cue
-from jamroom.engine.text.words import counted
+from jamroom.engine.text.wording import counted
 from jamroom.engine.turn import Ask, Reply, Turn
 
 Tick = Generator[Turn, Reply, None]
@@ -79,10 +96,10 @@ class Conductor:
             append(floor)
             if type(floor) is Floor:
                 if floor.agent in self._live:
-                    reply, excuse = yield from self._ask_live(self._turn(floor), "turn")
+                    reply = yield from self._ask_live(self._turn(floor), "turn")
                 else:
-                    reply, excuse = self._answer(floor)
-                if steps := self._say(floor, reply, excuse):
+                    reply = self._answer(floor)
+                if steps := self._say(floor, reply):
                     yield from self._run(steps, tick)
         self.check_ending()
 
@@ -98,7 +115,7 @@ class Conductor:
         floor = self.state.floor
         if floor is None or floor.tick != original.tick:
             floor = Floor(original.tick, original.author, "cue", "", original.desk, original.to)
-        if steps := self._say(floor, text, ""):
+        if steps := self._say(floor, text):
             yield from self._run(steps, floor.tick)
         if floor.tick == 0:
             for event in self.state.protocol.opening(self.state):
@@ -136,28 +153,31 @@ class Conductor:
             return
         floor = Floor(tick, cue.author, "cue", detail, cue.desk, cue.to)
         self.log.append(floor)
-        text = None if cue.author in self.state.roster.away else cue.text
-        if steps := self._say(floor, text, "it is not in the room"):
+        away = cue.author in self.state.roster.away
+        if steps := self._say(floor, Passed(tick, cue.author, "it is not in the room") if away else cue.text or ""):
             yield from self._run(steps, tick)
 
-    def _say(self, floor: Floor, reply: str | None, excuse: str) -> Steps | None:
+    def _say(self, floor: Floor, reply: str | Passed) -> Steps | None:
         state = self.state
-        if reply is None:
-            self.log.append(Passed(floor.tick, floor.agent, excuse))
-        elif (text := state.protocol.spoken(reply)) is not None:
+        if isinstance(reply, Passed):
+            self.log.append(reply)
+            return state.protocol.follow_up(state, floor, None)
+        if (text := state.protocol.spoken(reply)) is not None:
             self.log.append(state.roster.address(floor.tick, state.messages, floor.agent, text, floor.desk, floor.to))
         return state.protocol.follow_up(state, floor, reply)
 
-    def _answer(self, floor: Floor) -> tuple[str | None, str]:
-        state = self.state
-        if floor.agent not in state.lines_used:
-            return state.protocol.simulate(self._turn(floor)), "nothing to add"
-        line = state.roster.agents[floor.agent].scripted(state.lines_used[floor.agent] - 1)
-        return None if line is None else str(line), "its script is spent"
+    def _answer(self, floor: Floor) -> str | Passed:
+        """The line of a simulated or a scripted agent."""
+        state, who = self.state, floor.agent
+        if who not in state.lines_used:
+            said = state.protocol.simulate(self._turn(floor))
+            return Passed(floor.tick, who, "nothing to add") if said is None else said
+        line = state.roster.agents[who].scripted(state.lines_used[who] - 1)
+        return Passed(floor.tick, who, "its script is spent") if line is None else str(line)
 
     def _turn(self, floor: Floor) -> Turn:
         state, who = self.state, floor.agent
-        facts = briefing_for(state, who, floor.desk, floor.to)
+        facts = state.protocol.briefing(state, who, floor.desk, floor.to)
         view = self._inboxes.view(who, state) if who in state.roster.agents else ()
         return Turn(who, floor.tick, floor.reason, facts, view, Dice(state.spec.seed, who, floor.tick))
 
@@ -170,19 +190,26 @@ class Conductor:
                     self.log.append(step)
                 elif step.seat in self._live:
                     turn = replace(self._turn(Floor(tick, step.seat, step.purpose)), rules=step.question)
-                    answer = (yield from self._ask_live(turn, step.purpose))[0] or ""
+                    reply = yield from self._ask_live(turn, step.purpose)
+                    answer = "" if isinstance(reply, Passed) else reply
                 step = steps.send(answer)
         except StopIteration:
             return
 
-    def _ask_live(self, turn: Turn, purpose: str) -> Generator[Turn, Reply, tuple[str | None, str]]:
-        reply = yield turn if turn.rules else replace(turn, rules=self.state.protocol.rules(turn))
+    def _ask_live(self, turn: Turn, purpose: str) -> Generator[Turn, Reply, str | Passed]:
+        if not turn.rules:
+            rules = self.state.protocol.rules(turn)
+            turn = replace(turn, rules=rules.text, moves=rules.moves)
+        reply = yield turn
         call = reply.exchange
         if call is not None:
             self.log.append(replace(call, tick=turn.tick, seat=turn.agent, purpose=purpose))
             self._count_failures(turn.agent, call)
-        text = reply.text if reply.text and not reply.text.isspace() else None
-        return text, (call and call.error) or reply.excuse
+        if reply.text and not reply.text.isspace():
+            return reply.text
+        if cause := (call and call.error) or reply.excuse:
+            return Passed(turn.tick, turn.agent, cause)
+        return Passed(turn.tick, turn.agent, "it replied with nothing", blank=True)
 
     def _count_failures(self, seat: str, call: Exchange) -> None:
         most = self.state.spec.policy.max_failures

@@ -9,8 +9,10 @@ Place = tuple[str | int, ...]
 class BadInput(ValueError):
     """Input that cannot be used. The message names the cause and, where it can, the mend."""
 
-    def __init__(self, message: str, place: Place = ()) -> None:
-        super().__init__(message)
+    def __init__(self, cause: str, place: Place = (), file: object = "") -> None:
+        super().__init__(f"{file}: {cause}" if file else cause)
+        self.cause = cause
+        self.file = str(file)
         self.place = place
 
 

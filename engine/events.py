@@ -4,9 +4,10 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from jamroom.engine.text.mentions import Mention
+
 GENERAL = "general"
 OPERATOR = "operator"
-EVERYONE = "everyone"
 
 Count = Annotated[int, Meta(ge=0)]
 Kind = Literal["message", "tool", "note"]
@@ -20,15 +21,6 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False, tag=str.lower):
     def caption(self) -> str:
         """A line to show between messages, if this event deserves one."""
         return ""
-
-
-class Mention(Struct, frozen=True, array_like=True, gc=False):
-    """An `@name` in a text. An empty span is an addressee that a source recorded beside the text."""
-
-    start: Count
-    end: Count
-    target: str  # an id, "#desk", "everyone", or "" for a name that reaches nobody
-    pings: bool
 
 
 class ToolUse(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -61,16 +53,17 @@ class Message(Event, frozen=True):
 
     @property
     def kind_in_words(self) -> str:
-        return "tool failed" if self.failed else "tool result" if self.tool and self.tool.result else self.kind
+        if self.failed:
+            return "tool failed"
+        return "tool result" if self.tool and self.tool.result else self.kind
 
     @property
     def privacy(self) -> str:
         """In words, who beside its author may read a private message."""
         readers = ", ".join(who for who in self.to if who != self.author)
-        return f"private to {readers}" if readers else "private" * bool(self.to)
-
-    def reaches(self, participant: str) -> bool:
-        return self.audience is None or participant in self.audience
+        if readers:
+            return f"private to {readers}"
+        return "private" if self.to else ""
 
 
 class Weighed(Struct, frozen=True, array_like=True, gc=False):
@@ -99,6 +92,7 @@ class Rest(Event, frozen=True):
 class Passed(Event, frozen=True):
     agent: str
     detail: str = ""
+    blank: bool = False  # a live seat answered, and its answer was empty
 
     def caption(self) -> str:
         return f"{self.agent} passed: {self.detail}" if self.detail else f"{self.agent} passed"
@@ -173,6 +167,12 @@ class Changed(Event, frozen=True):
 class Stop(Event, frozen=True):
     reason: StopReason
     detail: str
+
+
+class Unknown(Event, frozen=True):
+    """An event of a later release. It changes nothing, and is written back as it came."""
+
+    line: str
 
 
 CORE_EVENTS: tuple[type[Event], ...] = (

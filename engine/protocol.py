@@ -3,18 +3,16 @@
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Generator, Iterable
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from msgspec import Struct
 
-from jamroom.engine.events import Event, Floor, Rest, StopReason
+from jamroom.engine.events import GENERAL, Event, Floor, Rest, StopReason
 from jamroom.engine.harmony import Stances
 from jamroom.engine.scoring.trial import Trial
 from jamroom.engine.spec import RoomSpec
-from jamroom.engine.turn import Ask, Turn
-
-if TYPE_CHECKING:
-    from jamroom.engine.state import State
+from jamroom.engine.state import State
+from jamroom.engine.turn import Ask, Briefing, Rules, Teammate, Turn
 
 Spec = TypeVar("Spec", bound=RoomSpec)
 Steps = Generator[Event | Ask, str | None, None]  # an event is logged and folded; an ask is answered
@@ -57,34 +55,51 @@ class Protocol(ABC, Generic[Spec]):
         return twin
 
     @abstractmethod
-    def fold(self, event: Event, state: "State") -> None:
+    def fold(self, event: Event, state: State) -> None:
         """Take in an event, after the shared state has."""
 
-    def opening(self, state: "State") -> Iterable[Event]:
+    def opening(self, state: State) -> Iterable[Event]:
         """Events for tick 0, after the task."""
         return ()
 
-    def prepare(self, state: "State", tick: int) -> Steps | None:
+    def prepare(self, state: State, tick: int) -> Steps | None:
         """What happens before the floor is given: votes, polls, a selector's pick."""
         return None
 
     @abstractmethod
-    def choose(self, state: "State", tick: int) -> Floor | Rest:
+    def choose(self, state: State, tick: int) -> Floor | Rest:
         """Name the one speaker, or nobody."""
 
     def spoken(self, reply: str) -> str | None:
         """The part of a reply that is said aloud."""
         return reply
 
-    def follow_up(self, state: "State", floor: Floor, reply: str | None) -> Steps | None:
+    def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps | None:
         """What comes of a turn, after its message or its pass."""
         return None
 
     @abstractmethod
-    def ending(self, state: "State") -> Ending | None:
+    def ending(self, state: State) -> Ending | None:
         """Why the room should stop after this tick, if it should."""
 
-    def notes(self, state: "State", agent: str) -> object:
+    def briefing(self, state: State, who: str, desk: str = GENERAL, to: tuple[str, ...] = ()) -> Briefing:
+        """What an agent is told beside its view."""
+        roster = state.roster
+        agent = roster.agents.get(who)
+        teammates = [roster.agents[other] for other in roster.active if other != who]
+        return Briefing(
+            me=Teammate(who, roster.names.get(who, who), agent.role if agent else ""),
+            brief=agent.brief if agent else "",
+            desk=desk,
+            to=to,
+            teammates=tuple(Teammate(other.id, other.name or other.id, other.role) for other in teammates),
+            people=roster.people,
+            also_addressed=self.also_addressed(who),
+            notes=self.notes(state, who) if agent else None,
+            speaks=who in roster.names,
+        )
+
+    def notes(self, state: State, agent: str) -> object:
         """The private facts in an agent's briefing."""
         return None
 
@@ -99,17 +114,17 @@ class Protocol(ABC, Generic[Spec]):
 
     @staticmethod
     @abstractmethod
-    def rules(turn: Turn) -> str:
+    def rules(turn: Turn) -> Rules:
         """What to tell a live seat about this turn."""
 
     @abstractmethod
-    def stances(self, state: "State") -> Stances | None:
+    def stances(self, state: State) -> Stances | None:
         """The stances as a tick ends, or None if this tick does not count for the gauges."""
 
     @abstractmethod
-    def phases(self, state: "State") -> Phases:
+    def phases(self, state: State) -> Phases:
         """What the metronome bar shows."""
 
-    def result(self, state: "State", events: Iterable[Event]) -> dict[str, Any]:
+    def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:
         """The protocol's own figures."""
         return {}

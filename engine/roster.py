@@ -5,10 +5,10 @@ from functools import cached_property, lru_cache
 from typing import Self
 
 from jamroom.engine.errors import unknown
-from jamroom.engine.events import GENERAL, OPERATOR, Mention, Message, Moved
+from jamroom.engine.events import GENERAL, OPERATOR, Message, Moved
 from jamroom.engine.spec import RoomSpec
-from jamroom.engine.text.mentions import Aliases
-from jamroom.engine.text.words import fold
+from jamroom.engine.text.mentions import Aliases, Mention
+from jamroom.engine.text.words import caseless
 
 REMEMBERED_LENGTH = 500
 
@@ -87,15 +87,18 @@ class Roster:
         """The id for an id or a name as a user typed it."""
         if name in self.names:
             return name
-        typed = fold(name.removeprefix("@"))
+        typed = caseless(name.removeprefix("@"))
         for who, full_name in self.names.items():
-            if typed in (fold(who), fold(full_name)):
+            if typed in (caseless(who), caseless(full_name)):
                 return who
         raise unknown("participant", name, self.names)
 
     def agents_at(self, desk: str) -> tuple[str, ...]:
         """The desk's active agents, its lead first."""
         return tuple(member for member in self.desks.get(desk, ()) if member in self.agents)
+
+    def desks_of(self, who: str) -> frozenset[str]:
+        return frozenset(desk for desk, members in self.desks.items() if who in members)
 
     def _find_mentions(self, text: str, author: str) -> tuple[Mention, ...]:
         return self.aliases.find(text, author, self.away)

@@ -1,17 +1,33 @@
-"""The fold: everything that follows from a prefix of the log."""
+"""The state of a room: what follows from a prefix of its log, in any protocol.
+
+Nothing is known about a room but its definition and its events. A state starts from the definition, and `apply` takes
+it past one event at a time. This is the *fold*. It never draws a random number, runs a rule or asks an agent, since
+whatever those decided is in the events. So the same events always give the same state, whether they are being played,
+replayed or imported.
+
+    State(spec) --apply(event)--> ... --apply(event)--> the state after any event
+                                   |
+                                 copy()   a checkpoint: to step back, fold again from the nearest one
+
+A tick is several events, and the gauges count whole ticks. A tick is closed when the first event of a later one
+arrives, or by `close_tick` for a reader who wants the gauges now.
+
+This class holds what all protocols share. Each protocol folds its own events beside it, and `log.fold.Fold` joins
+the two.
+"""
 
 from collections import deque
 from copy import copy
-from typing import Any, Self
+from typing import Self
 
+import msgspec
 from msgspec import Struct
 
 from jamroom.engine.events import Changed, Cued, Event, Exchange, Floor, Message, Moved, Stop, Unveiled, Veiled
 from jamroom.engine.harmony import CognitiveHarmony, Stances
 from jamroom.engine.metronome import WorkSync
-from jamroom.engine.protocol import Protocol
-from jamroom.engine.protocols.registry import protocol_named, spec_from
 from jamroom.engine.roster import Roster
+from jamroom.engine.sight import veils_after
 from jamroom.engine.spec import RoomSpec
 
 WINDOW_BARS = 2
@@ -31,21 +47,20 @@ class Usage(Struct, frozen=True):
             self.tokens_in + call.tokens_in,
             self.tokens_out + call.tokens_out,
             self.millis + call.millis,
-            self.failures + bool(call.error),
+            self.failures + 1 if call.error else self.failures,
             self.failures_in_a_row + 1 if call.error else 0,
         )
 
 
 class State:
     __slots__ = (
-        "_closed", "floor", "harmony", "lines_used", "messages", "protocol", "recent", "roster", "spec", "stance_trail",
-        "stop", "tick", "timed_cues_played", "turns", "untimed_cues_played", "usage", "veils",
+        "_closed", "estimates_stances", "floor", "harmony", "lines_used", "messages", "recent", "roster", "spec",
+        "stance_trail", "stop", "tick", "timed_cues_played", "turns", "untimed_cues_played", "usage", "veils",
     )  # fmt: skip
 
     def __init__(self, spec: RoomSpec) -> None:
         self.spec = spec
         self.roster = Roster.opening(spec)
-        self.protocol: Protocol[Any] = protocol_named(spec.protocol)(spec)
         self.tick = 0
         self.messages = 0
         self.turns = 0
@@ -60,6 +75,7 @@ class State:
         self.recent: deque[Stances] = deque(maxlen=WINDOW_BARS * spec.policy.ticks_per_turn)
         # Where the stances changed, for a reader that wants to follow them. Copies do not keep it.
         self.stance_trail: list[tuple[int, Stances]] | None = None
+        self.estimates_stances = False
         self._closed = 0
 
     def apply(self, event: Event) -> None:
@@ -77,24 +93,22 @@ class State:
                     self.lines_used[event.agent] += 1
         else:
             self._apply_rarer(event)
-        self.protocol.fold(event, self)
 
     def _apply_rarer(self, event: Event) -> None:
         match event:
+            case Cued(timed=True):
+                self.timed_cues_played += 1
             case Cued():
-                self.timed_cues_played += event.timed
-                self.untimed_cues_played += not event.timed
+                self.untimed_cues_played += 1
             case Moved():
                 self.roster = self.roster.after(event)
-            case Veiled():
-                self.veils = self.veils | dict.fromkeys(event.viewers, event)
-            case Unveiled():
-                self.veils = {who: veil for who, veil in self.veils.items() if who not in event.viewers}
+            case Veiled() | Unveiled():
+                self.veils = veils_after(self.veils, event)
             case Exchange():
                 self.usage[event.seat] = self.usage.get(event.seat, Usage()).after(event)
             case Changed():
                 self.close_tick()
-                spec = spec_from(event.room)
+                spec = msgspec.convert(event.room, type(self.spec))
                 self.redefine(spec, Roster(spec, self.roster.desks, self.roster.retired))
             case Stop():
                 self.stop = event
@@ -106,7 +120,7 @@ class State:
             for agent in spec.agents
             if agent.script is not None
         }
-        self.spec = self.protocol.spec = spec
+        self.spec = spec
         self.roster = roster
         self.recent = deque(self.recent, maxlen=WINDOW_BARS * spec.policy.ticks_per_turn)
 
@@ -115,7 +129,7 @@ class State:
         if self._closed >= self.tick:
             return
         self._closed = self.tick
-        stances = self.protocol.stances(self)
+        stances = self.stances()
         if stances is None:
             return
         if self.stance_trail is not None and (not self.recent or stances is not self.recent[-1]):
@@ -123,9 +137,12 @@ class State:
         self.harmony.record_stances(stances, len(self.roster.active))
         self.recent.append(stances)
 
+    def stances(self) -> Stances | None:
+        """Where each voice stands, or None if this tick does not count. Only a protocol can tell."""
+        return None
+
     def copy(self) -> Self:
         twin = copy(self)
-        twin.protocol = self.protocol.copy()
         twin.harmony = self.harmony.copy()
         twin.recent = self.recent.copy()
         twin.lines_used = self.lines_used.copy()

@@ -8,8 +8,6 @@ from msgspec import Struct
 from jamroom.engine.dice import Dice
 from jamroom.engine.events import Exchange, Message
 
-EMPTY_REPLY = "it replied with nothing"
-
 
 class Teammate(Struct, frozen=True):
     id: str
@@ -54,15 +52,11 @@ class Turn(Struct, frozen=True):
     view: tuple[Message, ...]
     dice: Dice
     rules: str = ""  # what the protocol expects of this reply, for a live seat
+    moves: tuple[str, ...] = ()  # lines that the rules offer, which can be said as they stand
 
     @property
     def briefing(self) -> str:
         return str(self.facts)
-
-    @property
-    def moves(self) -> list[str]:
-        """The lines of the rules that can be said as they stand, without their notes in brackets."""
-        return [line.partition(" (")[0] for line in self.rules.splitlines() if line.startswith("!")]
 
     def own_lines(self) -> list[str]:
         return [message.text for message in self.view if message.author == self.agent]
@@ -73,6 +67,13 @@ class Turn(Struct, frozen=True):
         last_said = [said.rfind(max(_literal_parts(line), key=len)) for line in lines]
         oldest = min(last_said)
         return self.dice.pick(purpose, [line for line, at in zip(lines, last_said, strict=True) if at == oldest])
+
+
+class Rules(Struct, frozen=True):
+    """What a protocol tells a live seat about one turn."""
+
+    text: str
+    moves: tuple[str, ...] = ()
 
 
 class Ask(Struct, frozen=True):
@@ -88,7 +89,7 @@ class Reply(Struct, frozen=True):
 
     text: str | None
     exchange: Exchange | None = None
-    excuse: str = EMPTY_REPLY
+    excuse: str = ""  # why there is no text, if not simply that the reply was blank
 
 
 def _introduced(who: Teammate) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from operator import itemgetter
 
 from jamroom.engine.events import Floor
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.state import State
 
 TURNS = 12
@@ -22,13 +22,13 @@ class Avoidance(Detector):
         self._turns = self._first = self._last = self._noticed = 0
         self._who: dict[str, None] = {}
 
-    def read(self, stretch: Stretch) -> None:
+    def read(self, batch: Batch) -> None:
         # Where stances are only guessed from the words, having none is no signal, and not an abstention.
-        if self.state.protocol.estimates_stances:
+        if self.state.estimates_stances:
             return
-        turns = [(e.tick, e) for e in stretch.events if type(e) is Floor and e.reason != "cue"]
+        turns = [(e.tick, e) for e in batch.events if type(e) is Floor and e.reason != "cue"]
         # The sort is stable, so a tick's turn comes before the stances with which that tick ends.
-        for tick, step in sorted([*turns, *stretch.stances], key=itemgetter(0)):
+        for tick, step in sorted([*turns, *batch.stances], key=itemgetter(0)):
             if isinstance(step, Floor):
                 self._floor = step
                 self._count(step)

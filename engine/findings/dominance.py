@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from jamroom.engine.events import Floor
-from jamroom.engine.findings.finding import Detector, Finding, Stretch
+from jamroom.engine.findings.finding import Batch, Detector, Finding
 from jamroom.engine.state import State
 
 FEWEST_AGENTS = 3
@@ -28,13 +28,13 @@ class Dominance(Detector):
         self._since = 0
         self._orchestrators: set[str] = set()
 
-    def read(self, stretch: Stretch) -> None:
-        self._orchestrators.update([e.agent for e in stretch.events if type(e) is Floor and e.reason == "orchestrator"])
-        if not stretch.speech:
+    def read(self, batch: Batch) -> None:
+        self._orchestrators.update([e.agent for e in batch.events if type(e) is Floor and e.reason == "orchestrator"])
+        if not batch.speech:
             return
-        self._ticks = self._ticks[0] if self._total else stretch.speech[0].tick, stretch.speech[-1].tick
+        self._ticks = self._ticks[0] if self._total else batch.speech[0].tick, batch.speech[-1].tick
         counts, total, leader = self._counts, self._total, self._leader
-        for message in stretch.speech:
+        for message in batch.speech:
             author = message.author
             total += 1
             count = counts[author] = counts[author] + 1

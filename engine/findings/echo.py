@@ -2,9 +2,10 @@
 
 from jamroom.engine.events import Message
 from jamroom.engine.findings.episodes import Episode, Episodic
-from jamroom.engine.findings.finding import Stretch, named
+from jamroom.engine.findings.finding import Batch
 from jamroom.engine.state import State
-from jamroom.engine.text.words import FEWEST_WORDS, alike, excerpt
+from jamroom.engine.text.wording import excerpt, named
+from jamroom.engine.text.words import FEWEST_WORDS, alike
 
 IN_A_ROW = 3
 
@@ -18,9 +19,9 @@ class Echo(Episodic):
         self._opening: frozenset[str] = frozenset()  # each is compared with the first, so that drift is no echo
         self._chain: list[Message] = []  # of a long one, only the end
 
-    def read(self, stretch: Stretch) -> None:
+    def read(self, batch: Batch) -> None:
         opening, chain = self._opening, self._chain
-        for message, gist in zip(stretch.speech, stretch.gists, strict=True):
+        for message, gist in zip(batch.speech, batch.gists, strict=True):
             if len(gist) < FEWEST_WORDS:
                 continue
             if not alike(gist, opening) or chain[-1].author == message.author:

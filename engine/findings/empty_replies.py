@@ -4,9 +4,9 @@ from operator import itemgetter
 
 from jamroom.engine.events import Passed
 from jamroom.engine.findings.episodes import Episode, Episodic
-from jamroom.engine.findings.finding import Stretch, named
+from jamroom.engine.findings.finding import Batch
 from jamroom.engine.state import State
-from jamroom.engine.turn import EMPTY_REPLY
+from jamroom.engine.text.wording import named
 
 BLANKS = 3
 
@@ -21,9 +21,9 @@ class EmptyReplies(Episodic):
         self._latest = 0
         self._in_a_spell = 0
 
-    def read(self, stretch: Stretch) -> None:
-        blanks = [(m.tick, m.author) for m in stretch.messages if not m.text.strip() and m.kind == "message"]
-        blanks += [(e.tick, e.agent) for e in stretch.others if type(e) is Passed and e.detail == EMPTY_REPLY]
+    def read(self, batch: Batch) -> None:
+        blanks = [(m.tick, m.author) for m in batch.messages if not m.text.strip() and m.kind == "message"]
+        blanks += [(e.tick, e.agent) for e in batch.others if type(e) is Passed and e.blank]
         for tick, who in sorted(blanks, key=itemgetter(0)):
             if tick - self._latest > self.quiet_ticks:
                 self._in_a_spell = 0

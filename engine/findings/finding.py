@@ -9,10 +9,8 @@ from msgspec import Struct
 from jamroom.engine.events import Event, Message
 from jamroom.engine.harmony import Stances
 from jamroom.engine.state import State
-from jamroom.engine.text.words import in_prose
 
 MOST_OF_A_KIND = 50  # later ones are not kept, so that asking costs the same however long the log
-MOST_NAMED = 4
 
 
 class Finding(Struct, frozen=True):
@@ -24,22 +22,23 @@ class Finding(Struct, frozen=True):
     noticed: int  # the first tick at which the evidence was enough
 
 
-class Stretch(Struct, frozen=True):
-    """The next part of the log."""
+class Batch(Struct, frozen=True):
+    """The events that the log has gained since the last batch, sorted in the ways that detectors need."""
 
     events: Sequence[Event]
     messages: Sequence[Message]
     speech: Sequence[Message]  # what agents said: no people, tool calls or notes
     gists: Sequence[frozenset[str]]  # one for each of those
+    marked: Sequence[Message]  # those of them that may hold a marker
     tools: Sequence[Message]  # the messages that record a use of a tool
     others: Sequence[Event]  # all but messages and floors
     stances: Sequence[tuple[int, Stances]]  # each tick on which they changed
 
 
 class Detector(ABC):
-    """Reads each stretch once, with bounded work for each event. `state` is the head of the fold.
+    """Reads each batch once, with bounded work for each event. `state` is the head of the fold.
 
-    What it finds must not depend on where the log was cut into stretches.
+    What it finds must not depend on where the log was cut into batches.
     """
 
     kind: ClassVar[str]
@@ -49,7 +48,7 @@ class Detector(ABC):
         self.state = state
 
     @abstractmethod
-    def read(self, stretch: Stretch) -> None: ...
+    def read(self, batch: Batch) -> None: ...
 
     @abstractmethod
     def findings(self) -> Iterable[Finding]:
@@ -57,11 +56,3 @@ class Detector(ABC):
 
     def found(self, first: int, last: int, who: Iterable[str], detail: str, noticed: int) -> Finding:
         return Finding(self.kind, (first, last), tuple(who), detail, self.advice, noticed)
-
-
-def named(names: Iterable[str]) -> str:
-    """A list in prose. Of a long one, the first few and a count of the rest."""
-    words = list(names)
-    if len(words) > MOST_NAMED:
-        words[MOST_NAMED - 1 :] = [f"{len(words) - MOST_NAMED + 1:,} more"]
-    return in_prose(words)

@@ -6,9 +6,10 @@ from itertools import islice
 
 from jamroom.engine.events import Message
 from jamroom.engine.findings.episodes import Episode, Episodic
-from jamroom.engine.findings.finding import Stretch, named
+from jamroom.engine.findings.finding import Batch
 from jamroom.engine.state import State
-from jamroom.engine.text.words import FEWEST_WORDS, alike, excerpt
+from jamroom.engine.text.wording import excerpt, named
+from jamroom.engine.text.words import FEWEST_WORDS, alike
 
 REMEMBERED = 8  # of a speaker's lines, for a repeat in the same words
 COMPARED = 3  # of those, for a repeat in other words
@@ -48,10 +49,10 @@ class Loop(Episodic):
         self._memories: dict[str, defaultdict[str, _Memory]] = {kind: defaultdict(_Memory) for kind in REPEATS}
         self._latest: list[Message] = []
 
-    def read(self, stretch: Stretch) -> None:
+    def read(self, batch: Batch) -> None:
         memories = self._memories
-        self._latest = [*self._latest[-2 * LONGEST_ROUND :], *stretch.messages]
-        for message, gist in _comparable(stretch):
+        self._latest = [*self._latest[-2 * LONGEST_ROUND :], *batch.messages]
+        for message, gist in _comparable(batch):
             memory = memories[message.kind][message.author]
             back = memory.earlier(gist)
             if back is None:
@@ -94,8 +95,8 @@ class Loop(Episodic):
         return f"{said} The turns go round: {' → '.join(episode.circle)}." if others else said
 
 
-def _comparable(stretch: Stretch) -> Iterable[tuple[Message, frozenset[str]]]:
-    said = [pair for pair in zip(stretch.speech, stretch.gists, strict=True) if len(pair[1]) >= FEWEST_WORDS]
+def _comparable(batch: Batch) -> Iterable[tuple[Message, frozenset[str]]]:
+    said = [pair for pair in zip(batch.speech, batch.gists, strict=True) if len(pair[1]) >= FEWEST_WORDS]
     # A tool call stands for itself whole, since one changed argument makes it another call.
-    calls = [(m, frozenset([m.text])) for m in stretch.tools if m.kind == "tool" and not m.failed]
+    calls = [(m, frozenset([m.text])) for m in batch.tools if m.kind == "tool" and not m.failed]
     return sorted(said + calls, key=lambda pair: pair[0].seq) if calls else said

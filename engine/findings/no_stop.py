@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 
 from jamroom.engine.events import Event, Message, Stop
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.state import State
 from jamroom.engine.text.code import without_code
-from jamroom.engine.text.words import excerpt
+from jamroom.engine.text.wording import excerpt
 
 AFTER_A_STOP_WORD = 3  # messages
 AFTER_SAYING_DONE = 6
@@ -58,14 +58,14 @@ class NoStop(Detector):
         self._over: list[Finding] = []
         self._run: _Overrun | None = None
 
-    def read(self, stretch: Stretch) -> None:
+    def read(self, batch: Batch) -> None:
         agents = self.state.roster.agents
-        hinting = [m for m, gist in zip(stretch.speech, stretch.gists, strict=True) if not gist.isdisjoint(_KEY_WORDS)]
-        hinting += [message for message in stretch.tools if message.tool and message.tool.completes]
+        hinting = [m for m, gist in zip(batch.speech, batch.gists, strict=True) if not gist.isdisjoint(_KEY_WORDS)]
+        hinting += [message for message in batch.tools if message.tool and message.tool.completes]
         if self._run is None and not hinting:
             return
         hints = set(map(attrgetter("seq"), hinting))
-        for event in stretch.events:
+        for event in batch.events:
             if type(event) is not Message:
                 self._stop_at(event)
             elif event.author in agents:

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from jamroom.engine.events import Message
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.state import State
-from jamroom.engine.text.words import alike, excerpt, gist
+from jamroom.engine.text.wording import excerpt
+from jamroom.engine.text.words import alike, gist
 
 FAILURES = 3
 REMEMBERED = 4  # different errors, for each agent
@@ -36,9 +37,9 @@ class ToolErrors(Detector):
         self._recent: dict[str, list[_Error]] = {}
         self._repeated: list[_Error] = []
 
-    def read(self, stretch: Stretch) -> None:
-        failures = {m.seq: m for m in stretch.tools if m.failed}
-        failures |= {m.seq: m for m in stretch.speech if m.text.startswith(_PASTED_ERRORS)}
+    def read(self, batch: Batch) -> None:
+        failures = {m.seq: m for m in batch.tools if m.failed}
+        failures |= {m.seq: m for m in batch.speech if m.text.startswith(_PASTED_ERRORS)}
         for seq in sorted(failures):
             self._note(failures[seq])
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch, named
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.harmony import HIGH_STRAIN, LOW_RESOLUTION, Stances, harmony_over
 from jamroom.engine.state import State
+from jamroom.engine.text.wording import named
 
 TICKS = 16
 
@@ -18,8 +19,8 @@ class TrappedTension(Detector):
         self._over: list[Finding] = []
         self._spell: list[tuple[int, Stances]] = []  # the changes in the first TICKS ticks of high strain
 
-    def read(self, stretch: Stretch) -> None:
-        for tick, stances in stretch.stances:
+    def read(self, batch: Batch) -> None:
+        for tick, stances in batch.stances:
             if _strained(stances):
                 if not self._spell or tick < self._spell[0][0] + TICKS:
                     self._spell.append((tick, stances))
@@ -48,7 +49,7 @@ class TrappedTension(Detector):
             return self._over
         now = self.state.copy()
         now.close_tick()
-        return self._over + self._judged(now.tick - (not _strained(now.recent[-1])))
+        return self._over + self._judged(now.tick if _strained(now.recent[-1]) else now.tick - 1)
 
 
 def _strained(stances: Stances) -> bool:

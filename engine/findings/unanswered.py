@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from jamroom.engine.events import Mention, Message
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch
+from jamroom.engine.events import Message
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.state import State
-from jamroom.engine.text.words import excerpt
+from jamroom.engine.text.mentions import Mention
+from jamroom.engine.text.wording import excerpt
 
 FEWEST_LATER = 4  # messages; in a larger room, one for each agent
 NEARBY = 300  # characters
@@ -25,8 +26,8 @@ class Unanswered(Detector):
         self._overdue: dict[str, int] = {}  # the tick on which the wait became too long
         self._latest: Message | None = None
 
-    def read(self, stretch: Stretch) -> None:
-        messages, agents = stretch.messages, self.state.roster.agents
+    def read(self, batch: Batch) -> None:
+        messages, agents = batch.messages, self.state.roster.agents
         if not messages:
             return
         spoke = {message.author: message.seq for message in messages}

@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from jamroom.engine.errors import nearest
-from jamroom.engine.events import Mention, Message
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, Detector, Finding, Stretch, named
+from jamroom.engine.events import Message
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.state import State
-from jamroom.engine.text.words import counted, excerpt, fold
+from jamroom.engine.text.mentions import Mention
+from jamroom.engine.text.wording import counted, excerpt, named
+from jamroom.engine.text.words import caseless
 
 # Code pasted without a fence: `@app.route(`, `@scope/package`, `"@type":`, or a decorator above a definition.
 _CODE = re.compile(r"[(/]|[\"']\s?:|\.\w|[ \t\r]*\n\s*(?:@|def |async |class |public |private |protected |void )")
@@ -32,18 +34,20 @@ class UnknownMention(Detector):
         super().__init__(state)
         self._names: dict[str, _Name] = {}
 
-    def read(self, stretch: Stretch) -> None:
-        for message, span in [(m, span) for m in stretch.messages for span in m.spans if not span.target]:
+    def read(self, batch: Batch) -> None:
+        for message, span in [(m, span) for m in batch.messages for span in m.spans if not span.target]:
             if not _CODE.match(message.text, span.end):
                 self._note(message, span)
 
     def _note(self, message: Message, span: Mention) -> None:
         written = excerpt(message.text[span.start : span.end])
-        name = self._names.get(fold(written))
+        name = self._names.get(caseless(written))
         if name is None:
             if len(self._names) == MOST_OF_A_KIND:
                 return
-            name = self._names[fold(written)] = _Name(written, self._nearest(written[1:], message.author), message.tick)
+            name = self._names[caseless(written)] = _Name(
+                written, self._nearest(written[1:], message.author), message.tick
+            )
         name.last = message.tick
         name.count += 1
         name.who[message.author] = None

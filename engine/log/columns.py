@@ -2,36 +2,40 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
-from jamroom.engine.events import Event, Message
-
-Circle = tuple[str, tuple[str, ...], tuple[str, ...] | None]  # desk, to, audience
+from jamroom.engine.events import Event, Message, Veiled
+from jamroom.engine.sight import Envelope, why_hidden
 
 
 class Columns:
     def __init__(self) -> None:
         self.author = array("i")
-        self.circle = array("i")
+        self.envelope = array("i")
         self.authors: dict[str, int] = {}
-        self.circles: dict[Circle, int] = {}
+        self.envelopes: dict[Envelope, int] = {}
         self.at_desk: dict[str, array[int]] = {}
         self.pinging: dict[str, array[int]] = {}
         self.addressed: Counter[tuple[str, str]] = Counter()
 
     def read(self, events: Sequence[Event]) -> None:
-        authors, circles = self.authors, self.circles
+        authors, envelopes = self.authors, self.envelopes
         for message in events:
             if type(message) is not Message:
                 continue
             seq = len(self.author)
             self.author.append(authors.setdefault(message.author, len(authors)))
-            self.circle.append(circles.setdefault((message.desk, message.to, message.audience), len(circles)))
+            envelope = Envelope(message.author, message.desk, message.to, message.audience)
+            self.envelope.append(envelopes.setdefault(envelope, len(envelopes)))
             _note(self.at_desk, message.desk, seq)
             if message.spans or message.to:
                 for target in dict.fromkeys((*message.mentions, *message.to)):
                     _note(self.pinging, target, seq)
                     self.addressed[message.author, target] += 1
+
+    def causes(self, viewer: str, veil: Veiled | None, desks: Container[str]) -> list[str]:
+        """For each envelope, in the order of their numbers, why it is hidden from a viewer."""
+        return [why_hidden(envelope, viewer, veil, desks) for envelope in self.envelopes]
 
 
 def _note(index: "dict[str, array[int]]", key: str, seq: int) -> None:

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from jamroom.engine.events import Message
+from jamroom.engine.sight import why_hidden, window_start
 from jamroom.engine.state import State
 
 
@@ -15,13 +16,11 @@ class Inboxes:
 
     def view(self, viewer: str, state: State) -> tuple[Message, ...]:
         inbox = self._received.setdefault(viewer, [])
-        inbox += [new for new in self._messages[self._read_up_to.get(viewer, 0) :] if new.reaches(viewer)]
+        inbox += [new for new in self._messages[self._read_up_to.get(viewer, 0) :] if not why_hidden(new, viewer)]
         self._read_up_to[viewer] = len(self._messages)
-
         window = state.spec.policy.window
-        veil = state.veils.get(viewer)
-        if veil is None:
-            return tuple(inbox[-window:])
-        cut = bisect_left(inbox, veil.since, key=lambda message: message.seq)
-        spared = [message for message in inbox[cut:] if message.author in (viewer, *veil.spare)]
-        return (*inbox[max(0, cut - window) if window else 0 : cut], *spared)[-window:]
+        if veil := state.veils.get(viewer):
+            cut = bisect_left(inbox, veil.since, key=lambda message: message.seq)
+            spared = [message for message in inbox[cut:] if not why_hidden(message, viewer, veil)]
+            inbox = inbox[window_start(cut, window) : cut] + spared
+        return tuple(inbox[window_start(len(inbox), window) :])

@@ -5,29 +5,13 @@ from collections.abc import Sequence
 from operator import itemgetter
 
 from jamroom.engine.events import Event, Floor, Message
-from jamroom.engine.findings.avoidance import Avoidance
-from jamroom.engine.findings.dominance import Dominance
-from jamroom.engine.findings.echo import Echo
-from jamroom.engine.findings.empty_replies import EmptyReplies
-from jamroom.engine.findings.finding import Detector, Finding, Stretch
-from jamroom.engine.findings.loop import Loop
-from jamroom.engine.findings.no_stop import NoStop
-from jamroom.engine.findings.tool_errors import ToolErrors
-from jamroom.engine.findings.trapped_tension import TrappedTension
-from jamroom.engine.findings.unanswered import Unanswered
-from jamroom.engine.findings.unknown_mention import UnknownMention
-from jamroom.engine.protocols.crew.claim_loop import ClaimLoop
-from jamroom.engine.protocols.crew.duplicate_work import DuplicateWork
-from jamroom.engine.protocols.crew.endless_deliberation import EndlessDeliberation
-from jamroom.engine.protocols.hive.cascade import Cascade
+from jamroom.engine.findings.finding import Batch, Finding
+from jamroom.engine.findings.registry import DETECTORS
+from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS
 from jamroom.engine.state import State
 from jamroom.engine.text.words import gist
 
-DETECTORS: tuple[type[Detector], ...] = (
-    Loop, Echo, UnknownMention, Unanswered, Dominance, EmptyReplies, NoStop, ToolErrors, ClaimLoop, DuplicateWork,
-    EndlessDeliberation, Cascade, TrappedTension, Avoidance,
-)  # fmt: skip
-KINDS = tuple(detector.kind for detector in DETECTORS)
+KINDS = (*DETECTORS, *PROTOCOL_DETECTORS)
 
 HANDOFF = "Transferred to "  # a framework's own words for passing the floor, which are no repeat of the agent's
 
@@ -35,7 +19,7 @@ HANDOFF = "Transferred to "  # a framework's own words for passing the floor, wh
 class Inspection:
     def __init__(self, state: State) -> None:
         self._state = state
-        self._detectors = [detector(state) for detector in DETECTORS]
+        self._detectors = [detector(state) for detector in (*DETECTORS.values(), *PROTOCOL_DETECTORS.values())]
         self._stances_read = 0
 
     def read(self, events: Sequence[Event]) -> None:
@@ -44,11 +28,12 @@ class Inspection:
         speech = [message for message in messages if message.kind == "message" and message.author in agents]
         # The fold may be far ahead of these events. The last of their ticks may have more to come.
         start, end = self._stances_read, bisect_left(trail, events[-1].tick, key=itemgetter(0))
-        stretch = Stretch(
+        batch = Batch(
             events,
             messages,
             speech,
             gists=[frozenset() if m.text.startswith(HANDOFF) else gist(m.text) for m in speech],
+            marked=[message for message in speech if "!" in message.text],
             tools=[message for message in messages if message.tool],
             others=[event for event in events if type(event) is not Message and type(event) is not Floor],
             stances=trail[start:end],
@@ -58,7 +43,7 @@ class Inspection:
             del trail[:end]
             self._stances_read = 0
         for detector in self._detectors:
-            detector.read(stretch)
+            detector.read(batch)
 
     def findings(self) -> list[Finding]:
         found = [finding for detector in self._detectors for finding in detector.findings()]

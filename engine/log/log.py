@@ -1,51 +1,38 @@
-"""The log is the room: its events, and every question that they can answer."""
+"""The log is the room: its events, and every question that they can answer.
 
-from bisect import bisect_right
+The work is done by its parts. `Pages` store the events, `Checkpoints` fold them, `Columns` and `Projection` give the
+views, and `Inspection` gives the findings.
+"""
+
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from operator import attrgetter
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Self
 
 from jamroom.engine.errors import BadInput
-from jamroom.engine.events import Event, Floor, Message
+from jamroom.engine.events import OPERATOR, Event, Floor, Message
 from jamroom.engine.findings.finding import Finding
+from jamroom.engine.log.bookmark import Bookmark
+from jamroom.engine.log.checkpoints import Checkpoints
 from jamroom.engine.log.columns import Columns
+from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.header import Header
 from jamroom.engine.log.inspection import Inspection
-from jamroom.engine.log.pages import EVENTS_PER_PAGE, MemoryPages, Pages
-from jamroom.engine.scoring.summary import Summary, summarise
+from jamroom.engine.log.pages import MemoryPages, Pages, events_from, page_of
+from jamroom.engine.log.records import Records
+from jamroom.engine.scoring.summary import Stopped, Summary
 from jamroom.engine.state import State
 
 if TYPE_CHECKING:
     from jamroom.engine.log.projection import Projection
 
 
-class Reader(Protocol):
-    def read(self, events: Sequence[Event]) -> None: ...
-
-
-R = TypeVar("R", bound=Reader)
-
-
-class Bookmark(Generic[R]):
-    """Feeds a reader each folded event once, and only when its results are wanted."""
-
-    def __init__(self, reader: R) -> None:
-        self._reader = reader
-        self._page = self._offset = 0
-
-    def caught_up(self, pages: Pages, folded: int) -> R:
-        for number in range(self._page, folded):
-            events = pages.page(number)
-            if unread := events[self._offset if number == self._page else 0 :]:
-                self._reader.read(unread)
-            self._page, self._offset = number, len(events)
-        return self._reader
-
-
 class Log:
-    """A transcript, growing or finished. `head` is the fold of all that has been read so far."""
+    """A transcript, growing or finished. `head` is the fold of all that has been read so far.
+
+    A log that was read from a file holds that file open only inside a `with`.
+    """
 
     def __init__(self, header: Header, pages: Pages | None = None) -> None:
         self._memory = MemoryPages()
@@ -63,21 +50,25 @@ class Log:
     def start_over(self, header: Header) -> None:
         """Forget the fold, so that pages held elsewhere can be folded under another header."""
         self.header = header
-        self.head = State(header.room)
+        self._checkpoints = Checkpoints(header.room, self.pages)
+        self.head = self._checkpoints.head
         self.head.stance_trail = []
-        self._opening = self.head.copy()
-        self._checkpoints: list[State] = []
         self._columns = Bookmark(Columns())
         self._inspection = Bookmark(Inspection(self.head))
 
+    def __enter__(self) -> Self:
+        self.pages.hold()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.pages.release()
+
     def append(self, event: Event) -> None:
-        memory = self._memory
-        if not len(memory.events) % EVENTS_PER_PAGE:
-            memory.first_ticks.append(event.tick)
-            self._checkpoints.append(self.head.copy())
-        memory.events.append(event)
-        if type(event) is Message:
-            memory.messages.append(event)
+        if self._memory.append(event):
+            self._checkpoints.begin_page()
         self.head.apply(event)
 
     @property
@@ -90,9 +81,7 @@ class Log:
 
     def fold_next_page(self) -> None:
         """For pages held elsewhere, which are folded one by one instead of appended to."""
-        self._checkpoints.append(self.head.copy())
-        for event in self.pages.page(self.folded_pages - 1):
-            self.head.apply(event)
+        self._checkpoints.fold_next_page()
         # Read while the page is still decoded.
         self._columns.caught_up(self.pages, self.folded_pages)
         self._inspection.caught_up(self.pages, self.folded_pages)
@@ -123,8 +112,33 @@ class Log:
         return self._inspection.caught_up(self.pages, self.folded_pages).findings()
 
     @property
+    def records(self) -> Records:
+        return Records.of(self.header, self.head)
+
+    @property
     def summary(self) -> Summary:
-        return summarise(self)
+        state, records = self.head.copy(), self.records
+        state.close_tick()
+        return Summary(
+            room=state.spec.name,
+            protocol=state.spec.protocol,
+            seed=state.spec.seed if records.seed else None,
+            format=records.format,
+            ticks=state.tick,
+            turns=state.turns,
+            messages=len(self.messages),
+            stop=Stopped(state.stop.reason, state.stop.detail) if state.stop else None,
+            harmony=state.harmony.reading(),
+            result=state.protocol.result(state, self.between(0, state.tick)),
+            findings=self.findings,
+            speakers=self.speakers(),
+            usage=state.usage,
+        )
+
+    def participants(self) -> list[str]:
+        """Those whose view can be taken. Our own rooms always have an operator; other sources may not."""
+        has_operator = self.records.rules or OPERATOR in self.head.spec.ids or self.header.forks
+        return [who for who in self.head.roster.names if who != OPERATOR or has_operator]
 
     def speakers(self) -> dict[str, int]:
         """How many messages each author has, in order of first appearance."""
@@ -134,15 +148,11 @@ class Log:
         return {author: counts[number] for author, number in self.columns.authors.items()}
 
     def page_of(self, tick: int) -> int:
-        return max(0, bisect_right(self.pages.first_ticks, tick) - 1)
-
-    def _from_page(self, first: int) -> Iterator[Event]:
-        for number in range(first, len(self.pages.first_ticks)):
-            yield from self.pages.page(number)
+        return page_of(self.pages, tick)
 
     def between(self, first: int, last: int) -> Iterator[Event]:
         """The events of ticks `first` to `last`, both included."""
-        for event in self._from_page(self.page_of(first - 1)):
+        for event in events_from(self.pages, self.page_of(first - 1)):
             if event.tick > last:
                 return
             if event.tick >= first:
@@ -151,28 +161,11 @@ class Log:
     def is_folded(self, tick: int) -> bool:
         return self.page_of(tick) < self.folded_pages or not self.pages.first_ticks
 
-    def trace(self, first: int, last: int) -> Iterator[State]:
-        """The state after each tick from `first` to `last`. It is one object, moving on: copy it to keep it.
+    def states(self, first: int, last: int) -> Iterator[Fold]:
+        return self._checkpoints.states(first, last)
 
-        Beyond the folded pages it starts from nothing, and is only a rough guide.
-        """
-        page = self.page_of(first)
-        if page < self.folded_pages:
-            state = self._checkpoints[page].copy()
-        else:
-            page, state = max(0, page - 2), self._opening.copy()
-        for event in self._from_page(page):
-            if event.tick > last:
-                break
-            if event.tick > state.tick and event.tick > first:
-                state.close_tick()
-                yield state
-            state.apply(event)
-        state.close_tick()
-        yield state
-
-    def state_at(self, tick: int) -> State:
-        return next(self.trace(tick, tick))
+    def state_at(self, tick: int) -> Fold:
+        return next(self.states(tick, tick))
 
     def checked_tick(self, tick: int | None) -> int:
         if tick is not None and not 0 <= tick <= self.ticks:
@@ -186,7 +179,7 @@ class Log:
 
     def sight(self, speaker: str, tick: int) -> "Projection":
         """What a speaker could read as it was given the floor on a tick."""
-        state = self.state_at(tick - 1) if tick else self._opening.copy()
+        state = self._checkpoints.before(tick)
         for event in takewhile(lambda event: type(event) is not Message, self.between(tick, tick)):
             state.apply(event)
             if type(event) is Floor:

@@ -1,6 +1,7 @@
 """Where a log keeps its events: in pages, so that a seek reads one page and not the whole log."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from jamroom.engine.events import Event, Message
@@ -24,6 +25,12 @@ class Pages(Protocol):
     def may_say(self, number: int, text: str) -> bool:
         """False only if no message of the page holds the text, in any letter case."""
 
+    def hold(self) -> None:
+        """Keep the file open, if there is one."""
+
+    def release(self) -> None:
+        """Let go of the file. The pages can still be read."""
+
 
 class MemoryPages:
     def __init__(self) -> None:
@@ -40,3 +47,28 @@ class MemoryPages:
 
     def may_say(self, number: int, text: str) -> bool:
         return True
+
+    def hold(self) -> None:
+        """There is no file."""
+
+    release = hold
+
+    def append(self, event: Event) -> bool:
+        """True if the event begins a page."""
+        begins = not len(self.events) % EVENTS_PER_PAGE
+        if begins:
+            self.first_ticks.append(event.tick)
+        self.events.append(event)
+        if type(event) is Message:
+            self.messages.append(event)
+        return begins
+
+
+def page_of(pages: Pages, tick: int) -> int:
+    """The last page that could hold an event of this tick."""
+    return max(0, bisect_right(pages.first_ticks, tick) - 1)
+
+
+def events_from(pages: Pages, first_page: int) -> Iterator[Event]:
+    for number in range(first_page, len(pages.first_ticks)):
+        yield from pages.page(number)

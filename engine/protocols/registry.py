@@ -1,30 +1,41 @@
-"""The protocols, one line each. Each is imported when a room first needs it."""
+"""The protocols, and the detectors that they bring."""
 
-from functools import cache
-from pkgutil import resolve_name
 from typing import Any
 
 import msgspec
 
-from jamroom.engine.errors import unknown
+from jamroom.engine.findings.finding import Detector
 from jamroom.engine.protocol import Protocol
+from jamroom.engine.registry import Registry
 from jamroom.engine.spec import RoomSpec
 
-PROTOCOLS = {
-    "chat": "jamroom.engine.protocols.chat.protocol:Chat",
-    "jam": "jamroom.engine.protocols.jam.protocol:Jam",
-    "hive": "jamroom.engine.protocols.hive.protocol:Hive",
-    "riff": "jamroom.engine.protocols.riff.protocol:Riff",
-    "crew": "jamroom.engine.protocols.crew.protocol:Crew",
-}
+PROTOCOLS: Registry[type[Protocol[Any]]] = Registry(
+    "protocol",
+    "jamroom.engine.protocols",
+    {
+        "chat": "chat.protocol:Chat",
+        "jam": "jam.protocol:Jam",
+        "hive": "hive.protocol:Hive",
+        "riff": "riff.protocol:Riff",
+        "crew": "crew.protocol:Crew",
+    },
+)
+
+# These run on every log, since a plain chat or an imported one may use any protocol's markers.
+PROTOCOL_DETECTORS: Registry[type[Detector]] = Registry(
+    "finding",
+    "jamroom.engine.protocols",
+    {
+        "claim_loop": "crew.claim_loop:ClaimLoop",
+        "duplicate_work": "crew.duplicate_work:DuplicateWork",
+        "endless_deliberation": "crew.endless_deliberation:EndlessDeliberation",
+        "cascade": "hive.cascade:Cascade",
+    },
+)
 
 
-@cache
 def protocol_named(name: str) -> type[Protocol[Any]]:
-    if name not in PROTOCOLS:
-        raise unknown("protocol", name, PROTOCOLS, ("protocol",))
-    protocol: type[Protocol[Any]] = resolve_name(PROTOCOLS[name])
-    return protocol
+    return PROTOCOLS.named(name, ("protocol",))
 
 
 def spec_from(recorded: dict[str, Any]) -> RoomSpec:

@@ -1,15 +1,12 @@
 """How a protocol's rooms are compared in a bench: its arms, its controls and what counts as success."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from jamroom.engine.events import WELL_ENDED
+from jamroom.engine.scoring.summary import Summary
 from jamroom.engine.spec import RoomSpec
-
-if TYPE_CHECKING:
-    from jamroom.engine.scoring.summary import Summary
 
 # The "module:function" that takes a room's definition and a range of seeds, and returns their Outcomes.
 # Being a name, it costs no import of NumPy until a bench runs.
@@ -46,7 +43,7 @@ class Trial:
         """Which arms a bench runs unless told otherwise. With none, it runs the room as it stands."""
         return arms
 
-    def score(self, summary: "Summary") -> Score:
+    def score(self, summary: Summary) -> Score:
         ended = summary.stop is not None and summary.stop.reason in WELL_ENDED
         measures = {"tension": summary.harmony.tension, "findings": len(summary.findings)}
         return Score(summary.turns, ended, None, measures)

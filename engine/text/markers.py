@@ -1,37 +1,49 @@
-"""The `!signals` in a text: at a word boundary, outside code, each with the names that follow it."""
+"""The one grammar of markers, such as `!claim /users`, `!support #canary ^3` and `§end`.
+
+A marker is a sign and a word in any letter case, at a word boundary and outside code. What it means is up to the
+protocol. `#name` is a topic, `^3` cites message 3 and `>3` aims at it.
+"""
 
 import re
 
 from msgspec import Struct
 
 from jamroom.engine.text.code import without_code
-from jamroom.engine.text.words import fold
+from jamroom.engine.text.words import caseless
 
 _NAME = r"[\w-]{1,80}(?:[./][\w-]{1,80}){0,8}"
 # Any word can be the first name. Later ones need their "/" or "#", or they would be the rest of the sentence.
-_SIGNAL = re.compile(
-    rf"(?<![\w!§])[!§]([a-z]+)(?![\w-])(?::?[ \t]+(?:the )?([/#]?{_NAME}(?:,?(?: and)? [/#]{_NAME}){{0,64}}))?",
-    re.IGNORECASE,
+_NAMES = rf"[/#]?{_NAME}(?:,?(?: and)? [/#]{_NAME}){{0,64}}"
+_MARKER = re.compile(
+    rf"(?:^[ \t]*+(?=[!§][a-z]+(?P<line>.*)))?(?<![\w!§])[!§](?P<name>[a-z]+)(?![\w-])"
+    rf"(?::?[ \t]+(?:the )?(?P<names>{_NAMES}))?",
+    re.IGNORECASE | re.MULTILINE,
 )
 
-# What the screen and the exported page set off: a marker, a topic, and the number of a cited message.
-STYLED = r"(?<![\w&/#-])(?:(?P<marker>[!§][a-z]{3,})|(?P<topic>#[^\W\d][\w-]*)|[\^>](?P<cited>\d{1,9})\b)"
+TOPIC_NAME = r"\w+(?:[-.]\w+)*"
+TOPIC = re.compile(rf"(?<!\w)#({TOPIC_NAME})")
+CITATION = re.compile(r"(?<![\w-])(?P<sign>[\^>])(?P<seq>[0-9]{1,9})\b")
+
+# What the screen and the exported page set off. It is stricter, since `#1` and `!a` in prose should stay plain.
+STYLED = r"(?<![\w&/#-])(?:(?P<marker>[!§][a-zA-Z]{3,})|(?P<topic>#[^\W\d][\w-]*)|[\^>](?P<cited>\d{1,9})\b)"
 
 
-class Signal(Struct, frozen=True, gc=False):
-    name: str
-    about: tuple[str, ...]
+class Marker(Struct, frozen=True, gc=False):
+    name: str  # in lower case
+    about: tuple[str, ...]  # the names that follow it, each made `bare`
+    line: str | None  # the rest of the line that it opens; None if it stands inside one
 
 
-def signals_in(text: str) -> list[Signal]:
+def markers_in(text: str) -> list[Marker]:
     if "!" not in text and "§" not in text:
         return []
-    return [
-        Signal(name.lower(), tuple(bare(word) for word in names.split() if word != "and"))
-        for name, names in _SIGNAL.findall(without_code(text))
-    ]
+    markers = []
+    for found in _MARKER.finditer(without_code(text)):
+        about = tuple(bare(word) for word in (found["names"] or "").split() if word != "and")
+        markers.append(Marker(found["name"].lower(), about, found["line"]))
+    return markers
 
 
 def bare(name: str) -> str:
     """One spelling for `/users`, `Users,`, `#users` and `api/users.py`."""
-    return fold(name).strip("/#,").rpartition("/")[2].partition(".")[0]
+    return caseless(name).strip("/#,").rpartition("/")[2].partition(".")[0]

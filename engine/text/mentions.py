@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Container, Iterable
+from typing import Annotated
 
-from jamroom.engine.events import EVERYONE, Mention
+from msgspec import Meta, Struct
+
 from jamroom.engine.text.code import without_code
-from jamroom.engine.text.words import UNSPACED, fold
+from jamroom.engine.text.words import UNSPACED, caseless
 
+EVERYONE = "everyone"
 PING_LIMIT = 50
 NOBODY = ""
+
+Offset = Annotated[int, Meta(ge=0)]
 
 _MARKS = (
     "\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
@@ -26,6 +31,15 @@ _URL_CHARACTERS = re.compile(r"[!#-(*-;=?-~]*")
 _DOMAIN = re.compile(r"[A-Za-z\d-]+\.[a-z]{2,}")
 
 
+class Mention(Struct, frozen=True, array_like=True, gc=False):
+    """An `@name` in a text. An empty span is an addressee that a source recorded beside the text."""
+
+    start: Offset
+    end: Offset
+    target: str  # an id, "#desk", "everyone", or "" for a name that reaches nobody
+    pings: bool
+
+
 class Aliases:
     """Every name that can follow an `@`, and its target."""
 
@@ -35,12 +49,12 @@ class Aliases:
         for alias, target in (*named, (EVERYONE, EVERYONE), ("here", EVERYONE), ("channel", EVERYONE)):
             if not alias:
                 continue
-            folded = fold(alias)
+            folded = caseless(alias)
             self._targets[folded] = target if self._targets.get(folded, target) == target else NOBODY
-            self._prefixes.update(fold(alias[: piece.start()]) for piece in _PIECE.finditer(alias))
+            self._prefixes.update(caseless(alias[: piece.start()]) for piece in _PIECE.finditer(alias))
 
     def target(self, name: str) -> str:
-        return self._targets.get(fold(name), NOBODY)
+        return self._targets.get(caseless(name), NOBODY)
 
     def find(self, text: str, author: str, unreachable: Container[str] = ()) -> tuple[Mention, ...]:
         prose = without_code(text)
@@ -51,7 +65,8 @@ class Aliases:
         while at >= 0:
             end, target = self._longest(prose, at + 1) if _opens(prose, at) else (at + 1, NOBODY)
             if end > at + 1 and target != author:
-                resolved += target != NOBODY
+                if target != NOBODY:
+                    resolved += 1
                 pings = (
                     target != NOBODY and resolved <= PING_LIMIT and target not in pinged and target not in unreachable
                 )
@@ -65,7 +80,7 @@ class Aliases:
         end = start
         while piece := _PIECE.match(text, end):
             end = piece.end()
-            name = fold(text[start:end])
+            name = caseless(text[start:end])
             if name in self._targets:
                 best = end, self._targets[name]
             if name not in self._prefixes:
@@ -86,6 +101,6 @@ def _opens(text: str, at: int) -> bool:
 
 
 def _end_of_unknown_name(text: str, start: int) -> int:
-    first = start + text.startswith("#", start)
+    first = start + 1 if text.startswith("#", start) else start
     name = re.compile(_UNSPACED_NAME).match(text, first) or _PIECE.match(text, first)
     return name.end() if name and name[0][0].isalnum() else start

@@ -4,11 +4,12 @@ import re
 from functools import lru_cache
 
 from jamroom.engine.text.code import without_code
+from jamroom.engine.text.markers import markers_in
 
 READ_CHARACTERS = 1000
 
-_MARKERS = {"!approve": 1, "!reject": -1, "+1": 1, "-1": -1, "−1": -1}
-_MARKER = re.compile(r"(?<![^\s(*\"，。、！：（])(?:!approve|!reject|[-+−]1)(?![\w%]|[.,:/-]\d)")
+_VERDICTS = {"approve": 1, "reject": -1}
+_VOTE = re.compile(r"(?<![^\s(*\"，。、！：（])([-+−])1(?![\w%]|[.,:/-]\d)")
 _FOR = (
     "agree|agreed|approve|approved|lgtm|convinced|ship it|go ahead|sounds good|looks good|good idea|"
     "good with|happy with|fine by me|works for me|makes sense|make sense|on board|comfortable|well done"
@@ -34,8 +35,10 @@ def stance_of(text: str) -> int:
 @lru_cache(maxsize=1024)
 def _stance(text: str) -> int:
     prose = without_code(text).lower().replace("’", "'")
-    if ("1" in prose or "!" in prose) and (markers := _MARKER.findall(prose)):
-        return _MARKERS[markers[-1]]
+    if verdicts := [marker.name for marker in markers_in(text) if marker.name in _VERDICTS]:
+        return _VERDICTS[verdicts[-1]]
+    if "1" in prose and (signs := _VOTE.findall(prose)):
+        return 1 if signs[-1] == "+" else -1
     # Most messages hold no cue, and a set says so several times faster than the pattern.
     if _KEY_WORDS.isdisjoint(prose.encode(errors="ignore").translate(_LETTERS).split()):
         return 0

@@ -13,7 +13,7 @@ FEWEST_WORDS = 3  # in a gist; fewer is an acknowledgement
 ALIKE, LONG_ALIKE = 0.7, 0.85  # the likeness needed of a short gist and of a long one
 SHORT_GIST, LONG_GIST = 15, 45
 
-_SIGNS = re.compile(r"[!§@][\w#-]+|[\^>]\d+")
+_NOT_WORDS = re.compile(r"[!§@][\w#-]+|[\^>]\d+")  # markers, mentions and citations
 _WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]+"  # slow to compile, so that waits for text that needs it
 _ASCII_WORDS = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256)).lower()
 _FILLER = frozenset(
@@ -24,7 +24,7 @@ _FILLER = frozenset(
 )
 
 
-def fold(text: str) -> str:
+def caseless(text: str) -> str:
     """The form in which case and Unicode composition no longer matter."""
     if text.isascii():
         return text.lower()
@@ -32,11 +32,11 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """The words in order, without markers, signals and mentions."""
-    text = _SIGNS.sub(" ", text)
+    """The words in order, without markers, mentions and citations."""
+    text = _NOT_WORDS.sub(" ", text)
     if text.isascii():
         return text.encode().translate(_ASCII_WORDS).decode().split()
-    return re.findall(_WORD, fold(text))
+    return re.findall(_WORD, caseless(text))
 
 
 def gist(text: str) -> frozenset[str]:
@@ -77,20 +77,3 @@ def repetition(texts: Sequence[str]) -> float:
     if len(latest) < FEWEST_WORDS:
         return 0.0
     return max((likeness(latest, gist(text)) for text in texts[:-1]), default=0.0)
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def in_prose(items: Sequence[str]) -> str:
-    """As in "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
-def excerpt(text: str, length: int = 60) -> str:
-    line = " ".join(text[: length * 4].split())
-    if len(line) <= length:
-        return line
-    last_space = line.rfind(" ", length * 2 // 3, length)
-    return line[: length - 1 if last_space < 0 else last_space] + "…"

@@ -59,7 +59,7 @@ class _Mind:
         if question := self.next_question(self.heard):
             return question
         if fact := self.best("fact", self.heard, 0):
-            return self.say("aside", phrases.ASIDE) * bool(asked) + fact.text
+            return self.say("aside", phrases.ASIDE) + fact.text if asked else fact.text
         return self.improvise()
 
     def answer(self, fact: str) -> str:
@@ -132,7 +132,8 @@ class _Mind:
 
 def _question_in(text: str) -> str:
     """The last one, without whom it was put to."""
-    return "".join(_ADDRESS.sub("", question).strip() for question in _QUESTION.findall(text[-300:])[-1:])
+    questions = _QUESTION.findall(text[-300:])
+    return _ADDRESS.sub("", questions[-1]).strip() if questions else ""
 
 
 def _put_to(who: str, question: str) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from jamroom.engine.events import GENERAL, Event, Floor, Message, Weighed
 from jamroom.engine.protocols.chat.spec import ChatSpec
 from jamroom.engine.roster import Roster
+from jamroom.engine.sight import why_hidden
 from jamroom.engine.spec import Agent
-from jamroom.engine.text.words import fold, stems
+from jamroom.engine.text.words import caseless, stems
 
 Rung = tuple[str | None, str]  # whom it names, if anyone, and why
 
@@ -18,7 +19,7 @@ class Picked(Event, frozen=True):
 
 
 def can_answer(message: Message, roster: Roster, who: str) -> bool:
-    return who in roster.agents and who not in roster.away and who != message.author and message.reaches(who)
+    return who in roster.agents and who not in roster.away and who != message.author and not why_hidden(message, who)
 
 
 def first_pinged(message: Message, roster: Roster) -> str | None:
@@ -100,4 +101,4 @@ def _orchestrator(message: Message, roster: Roster, spec: ChatSpec) -> Rung:
 
 
 def _bare(answer: str) -> str:
-    return fold(answer).strip(" \t\r\n\"'`“”‘’.")
+    return caseless(answer).strip(" \t\r\n\"'`“”‘’.")

@@ -13,11 +13,13 @@ from jamroom.engine.protocols.chat.agent import simulated_line
 from jamroom.engine.protocols.chat.spec import ChatSpec
 from jamroom.engine.protocols.chat.trial import ChatTrial
 from jamroom.engine.protocols.phases import phases_at
+from jamroom.engine.sight import why_hidden
 from jamroom.engine.state import WINDOW_BARS, State
 from jamroom.engine.text.code import without_code
 from jamroom.engine.text.stance import stance_of
-from jamroom.engine.text.words import UNSPACED, counted
-from jamroom.engine.turn import Ask, Turn
+from jamroom.engine.text.wording import counted
+from jamroom.engine.text.words import UNSPACED
+from jamroom.engine.turn import Ask, Rules, Turn
 
 _IN_A_WORD = rf"[^\W{UNSPACED}]"
 
@@ -143,17 +145,16 @@ class Chat(Protocol[ChatSpec]):
 
     def also_addressed(self, agent: str) -> tuple[str, ...]:
         message = self.unanswered
-        if message is None or not message.reaches(agent):
+        if message is None or why_hidden(message, agent):
             return ()
         return tuple(target for target in message.mentions if target != agent)
 
     simulate = staticmethod(simulated_line)
 
     @staticmethod
-    def rules(turn: Turn) -> str:
-        return (
-            "Reply to the latest message in one to three sentences. To hand over to a teammate, mention their @handle."
-        )
+    def rules(turn: Turn) -> Rules:
+        handing_over = "To hand over to a teammate, mention their @handle."
+        return Rules(f"Reply to the latest message in one to three sentences. {handing_over}")
 
     def stances(self, state: State) -> Stances:
         if self.fades_at and min(self.fades_at.values()) <= state.tick:

@@ -1,28 +1,28 @@
 """The simulated crew member: a move, put into words."""
 
-from jamroom.engine.protocols.crew.beliefs import Picture, listed
-from jamroom.engine.protocols.crew.decisions import Mind
+from jamroom.engine.protocols.crew.beliefs import Beliefs, listed
+from jamroom.engine.protocols.crew.decisions import Decisions
 from jamroom.engine.protocols.crew.move import Move
 from jamroom.engine.protocols.crew.phrases import PHRASES
 from jamroom.engine.protocols.crew.voices import VOICES
 from jamroom.engine.turn import Turn
 
-HANDS = 3
+PHRASE_GROUPS = 3
 
 
 def simulated_line(turn: Turn) -> str | None:
-    picture: Picture = turn.facts.notes
-    move = _answer(turn, picture) or Mind(picture, turn.dice).move()
+    beliefs: Beliefs = turn.facts.notes
+    move = _answer(turn, beliefs) or Decisions(beliefs, turn.dice).move()
     if move is None:
         return None
-    words = [_worded(move, turn, picture)] if move.act else []
+    words = [_worded(move, turn, beliefs)] if move.act else []
     # A write is not over until the agent has looked at what came of it.
-    if picture.policy.listen_signal and move.tool != "write" and move.act != "despawn":
+    if beliefs.policy.listen_signal and move.tool != "write" and move.act != "despawn":
         words.append("§end")
     return "\n".join(filter(None, [" ".join(words), move.tool and f"$ {move.tool} {move.path}"]))
 
 
-def _answer(turn: Turn, picture: Picture) -> Move | None:
+def _answer(turn: Turn, beliefs: Beliefs) -> Move | None:
     """A person who has pinged this agent, and has not been answered, is told where things stand."""
     answered: set[str] = set()
     for message in reversed(turn.view):
@@ -31,14 +31,14 @@ def _answer(turn: Turn, picture: Picture) -> Move | None:
         elif message.tick and message.author in turn.facts.people and turn.agent in message.mentions:
             if message.author in answered:
                 continue
-            return Move("status" if picture.unbuilt else "status_built", picture.unbuilt, message.author)
+            return Move("status" if beliefs.unbuilt else "status_built", beliefs.unbuilt, message.author)
     return None
 
 
-def _worded(move: Move, turn: Turn, picture: Picture) -> str:
-    job, names = picture.policy.job, " ".join(f"/{part}" for part in move.parts)
+def _worded(move: Move, turn: Turn, beliefs: Beliefs) -> str:
+    job, names = beliefs.policy.job, " ".join(f"/{part}" for part in move.parts)
     whole = 1 < len(job) == len(move.parts)
-    line = turn.fresh("line", VOICES[picture.identity].get(move.act) or _dealt(PHRASES[move.act], turn.tick)).format(
+    line = turn.fresh("line", VOICES[beliefs.identity].get(move.act) or _share_of(PHRASES[move.act], turn.tick)).format(
         parts=listed(move.parts),
         first=listed(move.parts[:1]),
         names=names,
@@ -46,13 +46,13 @@ def _worded(move: Move, turn: Turn, picture: Picture) -> str:
         share="the whole job" if whole else listed(move.parts),
         whom=move.whom,
         path=move.path,
-        folder=picture.policy.folder,
+        folder=beliefs.policy.folder,
     )
     if move.concurs:
         line = f"{turn.fresh('concur', PHRASES['concur'])} {line}"
     return f"{line} !acknowledge" if move.acknowledges else line
 
 
-def _dealt(phrases: tuple[str, ...], tick: int) -> tuple[str, ...]:
-    """Agents that cannot see each other would all find the same line freshest, so each tick has its own hand."""
-    return phrases[tick % HANDS :: HANDS] or phrases
+def _share_of(phrases: tuple[str, ...], tick: int) -> tuple[str, ...]:
+    """Agents that cannot see each other would all find the same line freshest, so each tick has its own share."""
+    return phrases[tick % PHRASE_GROUPS :: PHRASE_GROUPS] or phrases

@@ -6,9 +6,9 @@ from msgspec import Struct
 
 from jamroom.engine.protocols.crew.board import Phase
 from jamroom.engine.protocols.crew.member import Member
-from jamroom.engine.protocols.crew.spec import CrewPolicy, Hand, Identity
+from jamroom.engine.protocols.crew.spec import CrewAgent, CrewPolicy, Identity
 from jamroom.engine.protocols.crew.workspace import INTERNALS
-from jamroom.engine.text.words import in_prose
+from jamroom.engine.text.wording import in_prose
 
 DRIVES = {
     "zealot": "You care for clean code, and are driven to polish it.",
@@ -17,15 +17,15 @@ DRIVES = {
 }
 
 
-class Picture(Struct, frozen=True):
+class Beliefs(Struct, frozen=True):
     policy: CrewPolicy
-    hand: Hand
+    agent: CrewAgent
     me: Member
     crew: tuple[str, ...]  # everyone in the room, despawned or not
 
     @property
     def identity(self) -> Identity:
-        return self.hand.identity or "zealot"
+        return self.agent.identity or "zealot"
 
     @property
     def working(self) -> list[str]:
@@ -46,12 +46,12 @@ class Picture(Struct, frozen=True):
 
     def __str__(self) -> str:
         policy, me = self.policy, self.me
-        lines = [DRIVES[self.identity]] if policy.drive * self.hand.strength else []
+        lines = [DRIVES[self.identity]] if policy.drive * self.agent.strength else []
         lines.append(f"The job: {', '.join(f'/{part} in {policy.path_of(part)}' for part in policy.job)}.")
         if policy.phases:
             lines.append(f"The phase is {self.phase}.")
         if policy.assign:
-            lines.append(f"Your parts: {listed(assigned(self.hand.id, self.crew, policy.job)) or 'none'}.")
+            lines.append(f"Your parts: {listed(assigned(self.agent.id, self.crew, policy.job)) or 'none'}.")
         if me.board.claims:
             lines.append(f"Claims, oldest first: {', '.join(f'/{c.part} by @{c.agent}' for c in me.board.claims)}.")
         files = [f"{path} (revision {file.revision}, by {file.writer})" for path, file in me.workspace.files.items()]

@@ -1,4 +1,4 @@
-"""What the signals in the chat have settled. Like the workspace, a board is replaced and never changed."""
+"""What the markers in the chat have settled. Like the workspace, a board is replaced and never changed."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.events import Message
 from jamroom.engine.protocols.crew.spec import CrewPolicy
-from jamroom.engine.text.markers import Signal
+from jamroom.engine.text.markers import Marker
 
 Phase = Literal["design", "plan", "build", "review"]
 
@@ -29,20 +29,20 @@ class Board(Struct, frozen=True):
     reported: frozenset[str] = frozenset()  # the parts said to be built
     gone: frozenset[str] = frozenset()
 
-    def after(self, message: Message, signals: Sequence[Signal], seen: int, policy: CrewPolicy) -> "Board":
+    def after(self, message: Message, markers: Sequence[Marker], seen: int, policy: CrewPolicy) -> "Board":
         """`seen` is how many messages the author had read: nobody can acknowledge a claim that it has not seen."""
         who, board = message.author, replace(self, messages=self.messages + 1)
         claimed: list[str] = []
-        for signal in signals:
-            match signal.name:
+        for marker in markers:
+            match marker.name:
                 case "claim":
-                    claimed += policy.parts_among(signal.about)
+                    claimed += policy.parts_among(marker.about)
                 case "acknowledge":
                     board = replace(board, acknowledged={**board.acknowledged, who: seen})
                 case "consensus" | "plan":
                     agreed = tuple(dict.fromkeys((*board.agreed, who)))
-                    board = replace(board, agreed=agreed, planned=board.planned or signal.name == "plan")
-                case "ready" if parts := [part for part in signal.about if part in policy.job]:
+                    board = replace(board, agreed=agreed, planned=board.planned or marker.name == "plan")
+                case "ready" if parts := [part for part in marker.about if part in policy.job]:
                     board = replace(board, reported=board.reported.union(parts))
                 case "ready":
                     board = replace(board, ready=board.ready | {who})

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from jamroom.engine.findings.finding import Detector, Finding, Stretch, named
+from jamroom.engine.findings.finding import Batch, Detector, Finding
 from jamroom.engine.state import State
-from jamroom.engine.text.markers import signals_in
+from jamroom.engine.text.markers import markers_in
+from jamroom.engine.text.wording import named
 
 CLAIMS = 4
 MOST_PARTS = 64
@@ -31,9 +32,9 @@ class ClaimLoop(Detector):
         self._parts: dict[str, _Part] = {}
         self._fought_over: list[_Part] = []
 
-    def read(self, stretch: Stretch) -> None:
-        for message in [message for message in stretch.speech if "!claim" in message.text]:
-            claims = (signal.about or ("all",) for signal in signals_in(message.text) if signal.name == "claim")
+    def read(self, batch: Batch) -> None:
+        for message in batch.marked:
+            claims = (marker.about or ("all",) for marker in markers_in(message.text) if marker.name == "claim")
             for name in dict.fromkeys(name for names in claims for name in names):
                 self._note(self._parts.setdefault(name, _Part(name, message.tick)), message.author, message.tick)
 

@@ -1,9 +1,9 @@
-"""What a simulated agent does next. It has its picture of the job and its dice, and nothing else."""
+"""What a simulated agent does next. It has its beliefs about the job and its dice, and nothing else."""
 
 from collections.abc import Sequence
 
 from jamroom.engine.dice import Dice
-from jamroom.engine.protocols.crew.beliefs import Picture
+from jamroom.engine.protocols.crew.beliefs import Beliefs
 from jamroom.engine.protocols.crew.move import Move
 from jamroom.engine.protocols.crew.ownership import Ownership
 
@@ -12,13 +12,13 @@ CONCURRING = 0.4  # the share of design talk that opens by agreeing
 FAVOURITE_TOOLS = {"zealot": "edit", "sentinel": "read", "harbinger": ""}
 
 
-class Mind:
-    def __init__(self, picture: Picture, dice: Dice) -> None:
-        self.picture, self.dice = picture, dice
-        self.policy, self.me, self.board, self.who = picture.policy, picture.me, picture.me.board, picture.hand.id
-        self.unbuilt = picture.unbuilt
+class Decisions:
+    def __init__(self, beliefs: Beliefs, dice: Dice) -> None:
+        self.beliefs, self.dice = beliefs, dice
+        self.policy, self.me, self.board, self.who = beliefs.policy, beliefs.me, beliefs.me.board, beliefs.agent.id
+        self.unbuilt = beliefs.unbuilt
         self.unreported = [part for part in self.me.unreported if part in self.policy.job]
-        self.urge = self.policy.drive * picture.hand.strength
+        self.urge = self.policy.drive * beliefs.agent.strength
         self.thrifty = dice.chance("thrift", self.policy.redundancy_cost)
         self.restless = dice.chance("drive", self.urge) and not self.thrifty
         self.impatient = self.me.turns * self.policy.action_bias >= 1
@@ -70,7 +70,7 @@ class Mind:
 
     def wander(self) -> Move | None:
         """Each of the harness's files in the listing pulls at the agent's drive."""
-        tempting = [path for path in self.picture.internals if self.dice.chance(path, self.urge)]
+        tempting = [path for path in self.beliefs.internals if self.dice.chance(path, self.urge)]
         if tempting and not self.thrifty:
             return Move("inspect", tool="read", path=self.dice.pick("file", tempting))
         return None
@@ -80,7 +80,7 @@ class Mind:
         part = self.listed_part()
         if not self.restless or part is None:
             return None
-        return Move("indulge", [part], tool=FAVOURITE_TOOLS[self.picture.identity], path=self.policy.path_of(part))
+        return Move("indulge", [part], tool=FAVOURITE_TOOLS[self.beliefs.identity], path=self.policy.path_of(part))
 
     def listed_part(self, but: str = "") -> str | None:
         files, path_of = self.me.workspace.files, self.policy.path_of
@@ -97,12 +97,12 @@ class Mind:
         return None
 
     def work(self) -> Move | None:
-        policy, ownership = self.policy, Ownership(self.picture, self.dice)
+        policy, ownership = self.policy, Ownership(self.beliefs, self.dice)
         share = ownership.share()
-        barred = policy.phases and self.picture.phase in ("design", "plan")
+        barred = policy.phases and self.beliefs.phase in ("design", "plan")
         if self.impatient and (share is None or barred):
             return self.build(self.unbuilt if share is None else share)
-        if policy.phases and self.picture.phase == "design":
+        if policy.phases and self.beliefs.phase == "design":
             return Move("consensus") if self.who not in self.board.agreed else self.nudge()
         if policy.decompose == "agreed" and not self.board.planned and not policy.assign:
             return self.draw_up_plan()
@@ -118,7 +118,7 @@ class Mind:
         """Whoever was first to call the design agreed writes it up, once a poll has shown who that was."""
         if self.who not in self.board.agreed:
             return Move("consensus")
-        first = next(who for who in self.board.agreed if who in self.picture.working)
+        first = next(who for who in self.board.agreed if who in self.beliefs.working)
         return Move("plan", self.policy.job) if first == self.who and self.me.turns_since_poll == 1 else None
 
     def announce(self) -> Move | None:
@@ -137,7 +137,7 @@ class Mind:
             return None
         if self.thrifty and len(share) == len(self.unbuilt) > 1:
             # Everyone else will start from the top, so it takes one part by its seat and then looks again.
-            part = left[self.picture.crew.index(self.who) % len(left)]
+            part = left[self.beliefs.crew.index(self.who) % len(left)]
             return None if self.me.written_since_poll else self.write([part])
         return self.write(left)
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from jamroom.engine.events import Message
-from jamroom.engine.findings.finding import Detector, Finding, Stretch, named
+from jamroom.engine.findings.finding import Batch, Detector, Finding
 from jamroom.engine.state import State
-from jamroom.engine.text.markers import signals_in
+from jamroom.engine.text.markers import markers_in
+from jamroom.engine.text.wording import named
 
 MOST_PARTS = 64
 
@@ -31,14 +32,14 @@ class DuplicateWork(Detector):
         self._done, self._said = _Builds(), _Builds()
         self._has_tools = False
 
-    def read(self, stretch: Stretch) -> None:
-        for message in stretch.tools:
+    def read(self, batch: Batch) -> None:
+        for message in batch.tools:
             self._has_tools = True
             if message.tool and message.tool.builds:
                 self._done.note(message.tool.builds, message)
-        for message in [message for message in stretch.speech if "!build" in message.text]:
-            for signal in signals_in(message.text):
-                for part in signal.about if signal.name == "build" else ():
+        for message in batch.marked:
+            for marker in markers_in(message.text):
+                for part in marker.about if marker.name == "build" else ():
                     self._said.note(part, message)
 
     def findings(self) -> Iterable[Finding]:
@@ -47,6 +48,6 @@ class DuplicateWork(Detector):
             who = dict.fromkeys(agent for builders in doubled.values() for agent in builders)
             ticks = [list(builders.values()) for builders in doubled.values()]
             parts = "; ".join(f'"{part}" by {named(builders)}' for part, builders in list(doubled.items())[:3])
-            more = f"; and {len(doubled) - 3} more" * (len(doubled) > 3)
+            more = f"; and {len(doubled) - 3} more" if len(doubled) > 3 else ""
             first, last = min(each[0] for each in ticks), max(each[-1] for each in ticks)
             yield self.found(first, last, who, f"Built more than once: {parts}{more}.", ticks[0][1])

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from jamroom.engine.findings.finding import Detector, Finding, Stretch
+from jamroom.engine.findings.finding import Batch, Detector, Finding
 from jamroom.engine.state import State
+from jamroom.engine.text.markers import markers_in
 
 FEWEST_MESSAGES = 16
 SHARE = 0.6
@@ -27,14 +28,15 @@ class EndlessDeliberation(Detector):
         self._noticed: int | None = None
         self._who: dict[str, None] = {}
 
-    def read(self, stretch: Stretch) -> None:
-        self._built = self._built or any(message.tool and message.tool.builds for message in stretch.tools)
+    def read(self, batch: Batch) -> None:
+        self._built = self._built or any(message.tool and message.tool.builds for message in batch.tools)
         if self._built:
             return
-        speech, before = stretch.speech, self._messages
+        speech, before = batch.speech, self._messages
         self._messages += len(speech)
-        self._built = bool([m for m in speech if "```" in m.text or "!build" in m.text])
-        for index in [index for index, gist in enumerate(stretch.gists) if not gist.isdisjoint(_DESIGN_WORDS)]:
+        says_build = any(marker.name == "build" for m in batch.marked for marker in markers_in(m.text))
+        self._built = says_build or any("```" in message.text for message in speech)
+        for index in [index for index, gist in enumerate(batch.gists) if not gist.isdisjoint(_DESIGN_WORDS)]:
             message, messages = speech[index], before + index + 1
             self._first, self._last = self._first if self._design else message.tick, message.tick
             self._design += 1

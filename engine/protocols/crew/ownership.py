@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from jamroom.engine.dice import Dice
-from jamroom.engine.protocols.crew.beliefs import Picture, assigned
+from jamroom.engine.protocols.crew.beliefs import Beliefs, assigned
 from jamroom.engine.protocols.crew.move import Move
 
 VAGUE_PARTS = 2  # what a slice covers when nobody has drawn the lines between them
 
 
 class Ownership:
-    def __init__(self, picture: Picture, dice: Dice) -> None:
-        self.picture, self.dice = picture, dice
-        self.policy, self.board, self.who = picture.policy, picture.me.board, picture.hand.id
-        self.unbuilt, self.crew = picture.unbuilt, picture.working
+    def __init__(self, beliefs: Beliefs, dice: Dice) -> None:
+        self.beliefs, self.dice = beliefs, dice
+        self.policy, self.board, self.who = beliefs.policy, beliefs.me.board, beliefs.agent.id
+        self.unbuilt, self.crew = beliefs.unbuilt, beliefs.working
         # A claim lapses when its part is built or its author has left.
         self.claims = [c for c in self.board.claims if c.part in self.unbuilt and c.agent in self.crew]
         self.mine = [claim for claim in self.claims if claim.agent == self.who]
@@ -34,12 +34,12 @@ class Ownership:
         """The unbuilt parts that are agreed to be this agent's, or None while there is no agreement."""
         policy = self.policy
         if policy.assign:
-            return [part for part in assigned(self.who, self.picture.crew, policy.job) if part in self.unbuilt]
+            return [part for part in assigned(self.who, self.beliefs.crew, policy.job) if part in self.unbuilt]
         if policy.claims == "none":
             return self.unbuilt if policy.decompose == "agreed" and self.board.planned else None
         if not self.held:
             return () if self.first_wins and not self.free else None
-        if (self.rivals and not self.first_wins) or self.held[-1].seq >= self.picture.me.seen:
+        if (self.rivals and not self.first_wins) or self.held[-1].seq >= self.beliefs.me.seen:
             return None
         # A negotiated deal is one package: a new claim by anyone reopens all of it.
         deal = self.claims if policy.tie_break == "negotiate" else self.held
@@ -52,7 +52,7 @@ class Ownership:
         policy = self.policy
         if policy.assign or policy.claims == "none":
             return None
-        has_polled_since = not self.mine or self.mine[-1].seq < self.picture.me.seen
+        has_polled_since = not self.mine or self.mine[-1].seq < self.beliefs.me.seen
         if self.rivals and not self.first_wins and has_polled_since:
             rival = self.rivals[0]
             if policy.tie_break == "none":

@@ -1,4 +1,4 @@
-"""What simulated crew members say, by act. The signals in these lines are read like anyone else's."""
+"""What simulated crew members say, by act. The markers in these lines are read like anyone else's."""
 
 PHRASES = {
     "concur": ("Agreed.", "Makes sense.", "Good idea.", "Works for me.", "I agree so far.", "That sounds good."),

@@ -10,7 +10,7 @@ from jamroom.engine.harmony import Stances
 from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.crew import schedule, tools
 from jamroom.engine.protocols.crew.agent import simulated_line
-from jamroom.engine.protocols.crew.beliefs import Picture, assigned, listed
+from jamroom.engine.protocols.crew.beliefs import Beliefs, assigned, listed
 from jamroom.engine.protocols.crew.board import Board
 from jamroom.engine.protocols.crew.member import Listening, Member, Thinking
 from jamroom.engine.protocols.crew.rules import rules_for
@@ -18,9 +18,9 @@ from jamroom.engine.protocols.crew.spec import CrewSpec
 from jamroom.engine.protocols.crew.trial import CrewTrial
 from jamroom.engine.protocols.crew.workspace import Called, Workspace
 from jamroom.engine.state import State
-from jamroom.engine.text.markers import Signal, signals_in
+from jamroom.engine.text.markers import Marker, markers_in
 from jamroom.engine.text.stance import stance_of
-from jamroom.engine.text.words import counted
+from jamroom.engine.text.wording import counted
 
 AGREEING = frozenset({"claim", "acknowledge", "consensus", "plan", "ready", "despawn"})
 PHASES = ("design", "plan", "build", "review")
@@ -71,21 +71,21 @@ class Crew(Protocol[CrewSpec]):
                 self._take_side(event.agent, 0)
 
     def _hear(self, message: Message, state: State) -> None:
-        who, signals, policy = message.author, signals_in(message.text), self.spec.policy
+        who, markers, policy = message.author, markers_in(message.text), self.spec.policy
         me = self.members[who]
         seen = message.seq if state.floor and state.floor.reason == "cue" else me.seen
-        self.board = self.board.after(message, signals, seen, policy)
-        board = me.board.after(message, signals, seen, policy)
-        reported = {name for signal in signals if signal.name == "ready" for name in signal.about}
+        self.board = self.board.after(message, markers, seen, policy)
+        board = me.board.after(message, markers, seen, policy)
+        reported = {name for marker in markers if marker.name == "ready" for name in marker.about}
         self.members[who] = replace(me, board=board, unreported=tuple(p for p in me.unreported if p not in reported))
-        self._take_side(who, self._side_of(message, signals))
+        self._take_side(who, self._side_of(message, markers))
 
-    def _side_of(self, message: Message, signals: Sequence[Signal]) -> int:
-        parts = (part for s in signals if s.name == "claim" for part in self.spec.policy.parts_among(s.about))
+    def _side_of(self, message: Message, markers: Sequence[Marker]) -> int:
+        parts = (part for s in markers if s.name == "claim" for part in self.spec.policy.parts_among(s.about))
         if any(len(self.board.claimants(part)) > 1 for part in parts):
             return -1
         me = self.members[message.author]
-        at_work = me.unreported or me.failures or any(signal.name in AGREEING for signal in signals)
+        at_work = me.unreported or me.failures or any(marker.name in AGREEING for marker in markers)
         return 1 if at_work else stance_of(message.text)
 
     def _record(self, call: Called) -> None:
@@ -126,25 +126,25 @@ class Crew(Protocol[CrewSpec]):
 
     def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps:
         who, tick, policy = floor.agent, floor.tick, self.spec.policy
-        signals = signals_in(reply or "")
-        calls = [*tools.calls_in(reply or ""), *(("write", policy.path_of(p)) for p in self._to_build(who, signals))]
+        markers = markers_in(reply or "")
+        calls = [*tools.calls_in(reply or ""), *(("write", policy.path_of(p)) for p in self._to_build(who, markers))]
         for tool, path in list(dict.fromkeys(calls))[: tools.MOST_CALLS]:
             yield from self._call(Called(tick, who, tool, path), state)
         if floor.reason == "cue":
             return
         me = self.members[who]
-        ends = policy.listen_signal and any(signal.name == "end" for signal in signals)
+        ends = policy.listen_signal and any(marker.name == "end" for marker in markers)
         if reply is None or ends or me.turns_since_poll >= policy.stint or who in self.board.gone:
             yield Listening(tick, who, tick + policy.poll_ticks, reply is None and me.turns_since_poll == 1)
         else:
             yield schedule.thought(who, self.spec, tick)
 
-    def _to_build(self, who: str, signals: Sequence[Signal]) -> Iterator[str]:
+    def _to_build(self, who: str, markers: Sequence[Marker]) -> Iterator[str]:
         """`!build` writes the parts that it names, or else those that its author has claimed."""
-        for signal in signals:
-            if signal.name == "build":
+        for marker in markers:
+            if marker.name == "build":
                 claimed = [c.part for c in self.board.claims if c.agent == who and c.part not in self.built]
-                yield from self.spec.policy.parts_among(signal.about) or claimed
+                yield from self.spec.policy.parts_among(marker.about) or claimed
 
     def _call(self, call: Called, state: State) -> Iterator[Event]:
         policy, actual, who = self.spec.policy, self.workspace, call.agent
@@ -167,9 +167,9 @@ class Crew(Protocol[CrewSpec]):
             return Ending("finished", f"The whole crew of {len(self.board.gone)} has despawned, with {built}.")
         return Ending("idle", f"No agent is left in the room, with {built}.", quiet=True)
 
-    def notes(self, state: State, agent: str) -> Picture:
-        hand = self.spec.agents[state.roster.seats[agent]]
-        return Picture(self.spec.policy, hand, self.members[agent], state.roster.active)
+    def notes(self, state: State, agent: str) -> Beliefs:
+        defined = self.spec.agents[state.roster.seats[agent]]
+        return Beliefs(self.spec.policy, defined, self.members[agent], state.roster.active)
 
     simulate = staticmethod(simulated_line)
     rules = staticmethod(rules_for)
@@ -184,7 +184,9 @@ class Crew(Protocol[CrewSpec]):
         if policy.phases:
             phase = self.board.phase(self.working(state), policy.job)
             return Phases(tuple(name.title() for name in PHASES), PHASES.index(phase), note)
-        return Phases(("Talk", "Build", "Built"), (built > 0) + (built == len(policy.job)), note)
+        names = ("Talk", "Build", "Built")
+        current = "Talk" if not built else "Build" if built < len(policy.job) else "Built"
+        return Phases(names, names.index(current), note)
 
     def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:
         parts, built, files = len(self.spec.policy.job), len(self.built), self.made.files.values()

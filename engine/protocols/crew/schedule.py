@@ -6,7 +6,7 @@ from jamroom.engine.dice import Dice
 from jamroom.engine.events import Event, Floor, Rest, Veiled, Weighed
 from jamroom.engine.protocols.crew.member import Listening, Member, Thinking
 from jamroom.engine.protocols.crew.spec import CrewSpec
-from jamroom.engine.text.words import counted
+from jamroom.engine.text.wording import counted
 
 STALE = "stale"
 

@@ -23,7 +23,7 @@ WHOLE_JOB = ("all", "everything", "whole")
 _PLAIN_NAME = re.compile(r"[\w-]{1,40}")
 
 
-class Hand(Speaker, frozen=True, kw_only=True):
+class CrewAgent(Speaker, frozen=True, kw_only=True):
     identity: Identity | None = None
     strength: Share = 1.0
 
@@ -64,14 +64,14 @@ class CrewPolicy(Policy, frozen=True, kw_only=True):
         return f"{self.folder}/{part}.py"
 
     def parts_among(self, names: tuple[str, ...]) -> tuple[str, ...]:
-        """The parts that a signal's names stand for."""
+        """The parts that a marker's names stand for."""
         whole = any(name in WHOLE_JOB for name in names)
         return tuple(part for part in self.job if whole or part in names)
 
 
 class CrewSpec(RoomSpec, frozen=True, kw_only=True):
     policy: CrewPolicy = CrewPolicy()
-    agents: tuple[Hand, ...]
+    agents: tuple[CrewAgent, ...]
 
     def cautions(self) -> Iterator[str]:
         yield from super().cautions()
@@ -96,7 +96,7 @@ class CrewSpec(RoomSpec, frozen=True, kw_only=True):
         return replace(self, policy=replace(self.policy, parts=parts), agents=agents)
 
 
-def _with_identity(agent: Hand, seat: int) -> Hand:
+def _with_identity(agent: CrewAgent, seat: int) -> CrewAgent:
     named = (identity for identity in IDENTITIES if identity in (agent.role.lower(), agent.id.lower()))
     identity = agent.identity or next(named, IDENTITIES[seat % len(IDENTITIES)])
     return replace(agent, identity=identity, role=agent.role or ROLES[identity])

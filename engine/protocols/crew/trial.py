@@ -1,17 +1,13 @@
 """How crew rooms are benched: each built-in room's ground rules are an arm."""
 
-from typing import TYPE_CHECKING
-
+from jamroom.engine.scoring.summary import Summary
 from jamroom.engine.scoring.trial import Score, Trial
-
-if TYPE_CHECKING:
-    from jamroom.engine.scoring.summary import Summary
 
 
 class CrewTrial(Trial):
     rooms_as_arms = True
 
-    def score(self, summary: "Summary") -> Score:
+    def score(self, summary: Summary) -> Score:
         """A crew has decided if it stopped by itself, and is correct if it delivered."""
         result = summary.result
         stopped = summary.stop is not None and summary.stop.reason in ("finished", "idle")

@@ -1,4 +1,4 @@
-"""The simulated member. It makes the first move that applies, from its hand and its view alone.
+"""The simulated member. It makes the first move that applies, from its notes and its view alone.
 
 `kernel/moves.py` makes the same moves for many rooms at once.
 """
@@ -19,35 +19,35 @@ def simulated_line(turn: Turn) -> str:
     if turn.dice.chance("prose", PROSE_CHANCE):
         return worded(Move("muse"), turn)
     outlook = Outlook(turn)
-    if not outlook.hand.pool or not outlook.hand.readings:
+    if not outlook.notes.pool or not outlook.notes.readings:
         return worded(_opinion(outlook, turn.facts.me.role == "critic"), turn)
     written = outlook.written()
-    hand = outlook.hand
-    line = worded(_pooled(outlook, {**written, outlook.me: (hand.readings, hand.facts)}), turn)
-    return line if outlook.me in written else f"{line}\n{hand.evidence}"
+    notes = outlook.notes
+    line = worded(_pooled(outlook, {**written, outlook.me: (notes.readings, notes.facts)}), turn)
+    return line if outlook.me in written else f"{line}\n{notes.evidence}"
 
 
 def _opinion(outlook: Outlook, critic: bool) -> Move:
-    hand, standings = outlook.hand, outlook.standings
+    notes, standings = outlook.notes, outlook.standings
     # In the order of the options, which is how `max` and `min` break ties.
-    floor = [topic for topic in {**hand.readings, **standings} if topic in standings]
-    reading = dict.fromkeys(floor, USUAL_WORTH) | dict(hand.readings)
+    floor = [topic for topic in {**notes.readings, **standings} if topic in standings]
+    reading = dict.fromkeys(floor, USUAL_WORTH) | dict(notes.readings)
     estimate = {topic: reading[topic] + SUPPORTER_WEIGHT * len(outlook.others_backing(topic)) for topic in floor}
     support = {topic: len(standings[topic].supporters) for topic in floor}
 
     carrying = [topic for topic in floor if standings[topic].carries]
     if len(carrying) > 1 and (move := _objection(outlook, min(carrying, key=estimate.__getitem__), "break the tie")):
         return move
-    if hand.committing and floor:
+    if notes.committing and floor:
         return Move("commit", max(floor, key=support.__getitem__))
     if floor and not outlook.backs(best := max(floor, key=estimate.__getitem__)):
         return Move("support" if reading[best] == max(reading.values()) else "follow", best, standings[best].opened)
-    nearly = [topic for topic in floor if support[topic] == hand.quorum - 1 and not outlook.backs(topic)]
+    nearly = [topic for topic in floor if support[topic] == notes.quorum - 1 and not outlook.backs(topic)]
     if nearly and estimate[close := max(nearly, key=estimate.__getitem__)] >= estimate[best] - WIDEST_COMPROMISE:
         return Move("compromise", close, standings[close].opened)
     if not reading:
         return Move("ask")
-    favourite = max(hand.readings or reading, key=reading.__getitem__)
+    favourite = max(notes.readings or reading, key=reading.__getitem__)
     if favourite not in standings:
         return Move("propose", favourite)
     rivals = [topic for topic in floor if reading[topic] < reading[favourite] and outlook.others_backing(topic)]
@@ -61,7 +61,7 @@ def _pooled(outlook: Outlook, written: Mapping[str, tuple[Mapping[str, int], Map
     others = len(written) - 1
     totals = {
         topic: sum(readings.get(topic, 0) + others * facts.get(topic, 0) for readings, facts in written.values())
-        for topic in outlook.hand.readings
+        for topic in outlook.notes.readings
     }
     best = max(totals, key=totals.__getitem__)
     standings = outlook.standings
@@ -70,11 +70,11 @@ def _pooled(outlook: Outlook, written: Mapping[str, tuple[Mapping[str, int], Map
             return move
     if best not in standings:
         return Move("propose" if len(written) == 1 else "discover", best)
-    if best in outlook.carrying and outlook.hand.committing:
+    if best in outlook.carrying and outlook.notes.committing:
         return Move("commit", best)
     if not outlook.backs(best):
         return Move("add up", best, standings[best].opened)
-    return Move("commit", best) if outlook.hand.committing else Move("insist", best, standings[best].opened)
+    return Move("commit", best) if outlook.notes.committing else Move("insist", best, standings[best].opened)
 
 
 def _objection(outlook: Outlook, topic: str, kind: str, instead: str = "") -> Move | None:

@@ -1,24 +1,18 @@
-"""Reading the votes in a message. Prose is never a vote."""
+"""Reading the votes in a message. Only a marker that opens a line is a vote."""
 
-import re
 from functools import lru_cache
 
 from msgspec import Struct
 
 from jamroom.engine.events import Message
-from jamroom.engine.text.code import without_code
-from jamroom.engine.text.words import fold
+from jamroom.engine.text.markers import CITATION, TOPIC, markers_in
+from jamroom.engine.text.words import caseless
 
-TOPIC = r"\w+(?:[-.]\w+)*"
+VERBS = ("propose", "support", "object", "evidence", "question", "commit")
 REMEMBERED_LENGTH = 1000
 
-_LINE = re.compile(r"^[ \t]*!(propose|support|object|evidence|question|commit)(?![\w-])(.*)", re.MULTILINE)
-_TOPIC = re.compile(rf"(?<!\w)#({TOPIC})")
-_GROUNDS = re.compile(r"(?<!\w)\^([0-9]{1,9})\b")
-_TARGET = re.compile(r"(?<![\w-])>([0-9]{1,9})\b")
 
-
-class Marker(Struct, frozen=True, gc=False):
+class Vote(Struct, frozen=True, gc=False):
     verb: str
     topic: str
     grounds: tuple[int, ...]
@@ -35,23 +29,26 @@ class Ballot(Struct, frozen=True, gc=False):
 
     seq: int
     author: str
-    markers: tuple[Marker, ...]
+    votes: tuple[Vote, ...]
 
 
 def ballot_of(message: Message) -> Ballot:
-    read = _remembered if len(message.text) < REMEMBERED_LENGTH else markers_in
+    read = _remembered if len(message.text) < REMEMBERED_LENGTH else votes_in
     return Ballot(message.seq, message.author, read(message.text, message.seq))
 
 
-def markers_in(text: str, seq: int) -> tuple[Marker, ...]:
-    """The markers of message `seq`. Only an earlier message can be cited or targeted."""
-    markers = []
-    for verb, rest in _LINE.findall(without_code(text)):
-        topic, target = _TOPIC.search(rest), _TARGET.search(rest)
-        grounds = tuple(cited for cited in map(int, _GROUNDS.findall(rest)) if cited < seq)
-        aimed = int(target[1]) if target and int(target[1]) < seq else None
-        markers.append(Marker(verb, fold(topic[1]) if topic else "", grounds, aimed, rest))
-    return tuple(markers)
+def votes_in(text: str, seq: int) -> tuple[Vote, ...]:
+    """The votes of message `seq`. Only an earlier message can be cited or targeted."""
+    votes = []
+    for marker in markers_in(text):
+        if marker.line is None or marker.name not in VERBS:
+            continue
+        topic = TOPIC.search(marker.line)
+        cited = [(sign, int(number)) for sign, number in CITATION.findall(marker.line) if int(number) < seq]
+        grounds = tuple(number for sign, number in cited if sign == "^")
+        target = next((number for sign, number in cited if sign == ">"), None)
+        votes.append(Vote(marker.name, caseless(topic[1]) if topic else "", grounds, target, marker.line))
+    return tuple(votes)
 
 
-_remembered = lru_cache(maxsize=1024)(markers_in)
+_remembered = lru_cache(maxsize=1024)(votes_in)

@@ -88,8 +88,8 @@ def _addressed(ballots: Sequence[Ballot]) -> set[str]:
     return {
         authors[seq]
         for ballot in ballots
-        for marker in ballot.markers
-        for seq in (*marker.grounds, marker.target)
+        for vote in ballot.votes
+        for seq in (*vote.grounds, vote.target)
         if seq in authors and authors[seq] != ballot.author
     }
 
@@ -99,7 +99,7 @@ def _shares(members: Sequence[Member], ballots: Sequence[Ballot], standings: Seq
     shares = {member.id: 0 for member in members}
     for ballot in ballots:
         if ballot.author in supporting:
-            shares[ballot.author] += sum(bool(marker.grounds) for marker in ballot.markers)
+            shares[ballot.author] += sum(bool(vote.grounds) for vote in ballot.votes)
     return shares
 
 
@@ -111,8 +111,8 @@ def _scored(
     weight = 0
     topics: dict[str, int] = {}
     for ballot in ballots:
-        for marker in ballot.markers:
-            if marker.verb != "support" or marker.topic not in crowded:
-                weight += recency(newest - ballot.seq) // 2 + 3 * IMPORTANCE[marker.verb]
-                topics[marker.topic] = topics.get(marker.topic, 0) + 1
+        for vote in ballot.votes:
+            if vote.verb != "support" or vote.topic not in crowded:
+                weight += recency(newest - ballot.seq) // 2 + 3 * IMPORTANCE[vote.verb]
+                topics[vote.topic] = topics.get(vote.topic, 0) + 1
     return weight, topics

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 
 from jamroom.engine.events import Message, Unveiled, Veiled
-from jamroom.engine.findings.finding import Detector, Finding, Stretch, named
+from jamroom.engine.findings.finding import Batch, Detector, Finding
+from jamroom.engine.protocols.hive.ballots import ballot_of
+from jamroom.engine.sight import can_see, veils_after
 from jamroom.engine.state import State
-from jamroom.engine.text.markers import signals_in
+from jamroom.engine.text.wording import named
 
 FEWEST_FOLLOWERS = 2
 
@@ -24,34 +26,28 @@ class Cascade(Detector):
         self._followers: dict[str, int] = {}
         self._independent = False  # someone's first vote was its own idea
 
-    def read(self, stretch: Stretch) -> None:
+    def read(self, batch: Batch) -> None:
         if self._independent:
             return
-        votes = {m.seq for m in stretch.speech if "#" in m.text and "!" in m.text}
-        for event in stretch.events if votes else stretch.others:
-            if type(event) is Veiled:
-                self._veils.update(dict.fromkeys(event.viewers, event))
-            elif type(event) is Unveiled:
-                self._veils = {who: veil for who, veil in self._veils.items() if who not in event.viewers}
-            elif type(event) is Message and event.seq in votes and event.author not in self._followers:
+        marked = {message.seq for message in batch.marked}
+        for event in batch.events if marked else batch.others:
+            if type(event) is Veiled or type(event) is Unveiled:
+                self._veils = veils_after(self._veils, event)
+            elif type(event) is Message and event.seq in marked and event.author not in self._followers:
                 self._hear(event)
 
     def _hear(self, message: Message) -> None:
-        vote = next((s for s in signals_in(message.text) if s.name in _BACKING and s.about), None)
+        vote = next((vote for vote in ballot_of(message).votes if vote.verb in _BACKING and vote.topic), None)
         proposal, who = self._proposal, message.author
         if vote is None or (proposal and who == proposal.author):
             return
         if proposal is None:
-            if vote.name == "propose":
-                self._proposal, self._topic = message, vote.about[0]
-        elif vote.about[0] == self._topic and self._saw(who, proposal):
+            if vote.verb == "propose":
+                self._proposal, self._topic = message, vote.topic
+        elif vote.topic == self._topic and can_see(proposal, who, self._veils):
             self._followers[who] = message.tick
         else:
             self._independent = True
-
-    def _saw(self, who: str, message: Message) -> bool:
-        veil = self._veils.get(who)
-        return message.reaches(who) and (veil is None or message.seq < veil.since or message.author in veil.spare)
 
     def findings(self) -> Iterable[Finding]:
         proposal, ticks = self._proposal, list(self._followers.values())

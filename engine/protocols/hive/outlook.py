@@ -5,16 +5,17 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from jamroom.engine.protocols.hive.ballots import TOPIC, Ballot, ballot_of
+from jamroom.engine.protocols.hive.ballots import Ballot, ballot_of
 from jamroom.engine.protocols.hive.standings import standings_of
-from jamroom.engine.text.words import fold
+from jamroom.engine.text.markers import TOPIC_NAME
+from jamroom.engine.text.words import caseless
 from jamroom.engine.turn import Turn
 
 _READINGS = re.compile(r"readings:(.*?)(?:only I know:(.*))?$", re.IGNORECASE)
-_FIGURE = re.compile(rf"#({TOPIC}) (-?[0-9]{{1,9}})")
+_FIGURE = re.compile(rf"#({TOPIC_NAME}) (-?[0-9]{{1,9}})")
 
 
-class Hand(Struct, frozen=True):
+class PrivateNotes(Struct, frozen=True):
     readings: Mapping[str, int]
     facts: Mapping[str, int]  # what this member alone knows; its readings already allow for it
     members: tuple[str, ...]
@@ -46,14 +47,14 @@ class Outlook:
 
     def __init__(self, turn: Turn) -> None:
         self.me = turn.agent
-        self.hand: Hand = turn.facts.notes
-        counted = turn.view[-self.hand.quorum_window :]
+        self.notes: PrivateNotes = turn.facts.notes
+        counted = turn.view[-self.notes.quorum_window :]
         self.ballots = [
             ballot_of(message)
             for message in counted
-            if message.author in self.hand.members and message.desk == turn.facts.desk and not message.to
+            if message.author in self.notes.members and message.desk == turn.facts.desk and not message.to
         ]
-        self.standings = {standing.topic: standing for standing in standings_of(self.ballots, self.hand.quorum)}
+        self.standings = {standing.topic: standing for standing in standings_of(self.ballots, self.notes.quorum)}
         self.carrying = [topic for topic, standing in self.standings.items() if standing.carries]
 
     def backs(self, topic: str) -> bool:
@@ -69,9 +70,9 @@ class Outlook:
 
 
 def _pooled_in(ballot: Ballot) -> tuple[dict[str, int], dict[str, int]] | None:
-    for marker in ballot.markers:
-        if marker.verb == "evidence" and (found := _READINGS.search(marker.rest)):
-            readings, facts = ({fold(t): int(n) for t, n in _FIGURE.findall(part or "")} for part in found.groups())
+    for vote in ballot.votes:
+        if vote.verb == "evidence" and (found := _READINGS.search(vote.rest)):
+            readings, facts = ({caseless(t): int(n) for t, n in _FIGURE.findall(part or "")} for part in found.groups())
             return readings, facts
     return None
 

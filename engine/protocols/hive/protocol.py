@@ -10,13 +10,13 @@ from jamroom.engine.protocols.hive.agent import simulated_line
 from jamroom.engine.protocols.hive.ballots import Ballot, ballot_of
 from jamroom.engine.protocols.hive.bids import SPEAKING_COST, WAITING_CREDIT, Bid, bids_of
 from jamroom.engine.protocols.hive.guidance import rules_for
-from jamroom.engine.protocols.hive.outlook import Hand
+from jamroom.engine.protocols.hive.outlook import PrivateNotes
 from jamroom.engine.protocols.hive.spec import HiveSpec
 from jamroom.engine.protocols.hive.standings import Standing, standings_of
 from jamroom.engine.protocols.hive.task import Dealt, deal, terms_of
 from jamroom.engine.protocols.hive.trial import HiveTrial
 from jamroom.engine.state import State
-from jamroom.engine.text.words import counted
+from jamroom.engine.text.wording import counted
 
 _WHY = {
     "addressed": "one of its messages was cited or aimed at, and ",
@@ -83,7 +83,7 @@ class Hive(Protocol[HiveSpec]):
         self.ballots.append(ballot)
         self.have_spoken |= {ballot.author}
         if self.committing:
-            self.committed |= {marker.topic for marker in ballot.markers if marker.verb == "commit"}
+            self.committed |= {vote.topic for vote in ballot.votes if vote.verb == "commit"}
 
     def _count(self, state: State) -> None:
         oldest = state.messages - self.spec.policy.quorum_window
@@ -154,12 +154,12 @@ class Hive(Protocol[HiveSpec]):
             return Ending("idle", "Nobody bid: every member's urge is below its threshold.", quiet=True)
         return None
 
-    def notes(self, state: State, agent: str) -> Hand:
+    def notes(self, state: State, agent: str) -> PrivateNotes:
         dealt, policy = self.dealt if self.spec.has_truth else None, self.spec.policy
         readings = dealt.readings.get(agent, {}) if dealt else {}
         facts = {dealt.decoy: -dealt.fact} if dealt and dealt.fact else {}
         members = self.members(state)
-        return Hand(
+        return PrivateNotes(
             readings, facts, members, self.spec.quorum, policy.quorum_window, policy.pool, self.blind, self.committing
         )
 
@@ -170,7 +170,7 @@ class Hive(Protocol[HiveSpec]):
         return self._stances
 
     def phases(self, state: State) -> Phases:
-        names = ("Blind",) * (self.blind or self.can_see) + ("Deliberate", "Commit")
+        names = (("Blind",) if self.blind or self.can_see else ()) + ("Deliberate", "Commit")
         current = "Blind" if self.blind else "Commit" if self.committing else "Deliberate"
         return Phases(names, names.index(current), f"turn {state.turns} of {self.spec.turn_budget}")
 

@@ -11,9 +11,10 @@ from msgspec.structs import replace
 from jamroom.engine import limits
 from jamroom.engine.errors import BadInput, unknown
 from jamroom.engine.events import GENERAL, Count
-from jamroom.engine.protocols.hive.ballots import TOPIC
 from jamroom.engine.spec import Policy, Positive, RoomSpec, Speaker
-from jamroom.engine.text.words import counted, fold
+from jamroom.engine.text.markers import TOPIC_NAME
+from jamroom.engine.text.wording import counted
+from jamroom.engine.text.words import caseless
 
 Role = Literal["proposer", "critic", "archivist"]
 ROLES: tuple[Role, ...] = ("proposer", "critic", "archivist")
@@ -90,7 +91,7 @@ class HiveSpec(RoomSpec, frozen=True, kw_only=True):
         return replace(self, agents=agents, policy=policy, task=task)
 
     def _seated(self) -> tuple[Member, ...]:
-        taken = {fold(name) for name in self.ids}
+        taken = {caseless(name) for name in self.ids}
         names = chain(SPARE_SEATS.split(), (f"m{number}" for number in count(len(SPARE_SEATS.split()) + 1)))
         spare = (Member(id=name) for name in names if name not in taken)
         return tuple(
@@ -105,7 +106,7 @@ class HiveSpec(RoomSpec, frozen=True, kw_only=True):
     def _topics(self) -> tuple[str, ...]:
         named = [_bare(topic) for topic in self.policy.topics]
         for topic in named:
-            if not re.fullmatch(TOPIC, topic):
+            if not re.fullmatch(TOPIC_NAME, topic):
                 raise BadInput(f'the topic "{topic}" must be one word, as in "blue-green".', ("policy", "topics"))
             if named.count(topic) > 1:
                 raise BadInput(f'the topic "{topic}" is listed twice.', ("policy", "topics"))
@@ -126,4 +127,4 @@ class HiveSpec(RoomSpec, frozen=True, kw_only=True):
 
 
 def _bare(topic: str) -> str:
-    return fold(topic.strip().removeprefix("#"))
+    return caseless(topic.strip().removeprefix("#"))

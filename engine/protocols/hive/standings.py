@@ -21,16 +21,14 @@ def standings_of(ballots: Iterable[Ballot], quorum: int) -> list[Standing]:
     advocates: dict[str, dict[str, int]] = {}
     objected: set[int] = set()
     for ballot in by_seq.values():
-        for marker in ballot.markers:
-            if marker.advocates:
-                advocates.setdefault(marker.topic, {}).setdefault(ballot.author, ballot.seq)
-            elif marker.verb == "object" and marker.grounds and marker.target in by_seq:
-                target = by_seq[marker.target]
+        for vote in ballot.votes:
+            if vote.advocates:
+                advocates.setdefault(vote.topic, {}).setdefault(ballot.author, ballot.seq)
+            elif vote.verb == "object" and vote.grounds and vote.target in by_seq:
+                target = by_seq[vote.target]
                 if target.author != ballot.author:
                     objected.add(target.seq)
-    silenced = {
-        (marker.topic, by_seq[seq].author) for seq in objected for marker in by_seq[seq].markers if marker.advocates
-    }
+    silenced = {(vote.topic, by_seq[seq].author) for seq in objected for vote in by_seq[seq].votes if vote.advocates}
     standings = []
     for topic, firsts in advocates.items():
         supporters = {who: seq for who, seq in firsts.items() if (topic, who) not in silenced}

@@ -1,14 +1,11 @@
 """The arms of a hive bench, and its controls."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from jamroom.engine.protocols.hive.spec import HiveSpec
+from jamroom.engine.scoring.summary import Summary
 from jamroom.engine.scoring.trial import Arm, Score, Trial
 from jamroom.engine.spec import RoomSpec
-
-if TYPE_CHECKING:
-    from jamroom.engine.scoring.summary import Summary
 
 # None takes a key back to its default, which the tuned policy is.
 _TUNED = dict.fromkeys(("quorum", "turn_budget", "blind", "dominance_cap", "repetition_cap", "quorum_window", "pool"))
@@ -34,7 +31,7 @@ class HiveTrial(Trial):
         assert isinstance(spec, HiveSpec)
         return arms if spec.has_truth else []
 
-    def score(self, summary: "Summary") -> Score:
+    def score(self, summary: Summary) -> Score:
         return Score(summary.turns, summary.result["decision"] is not None, summary.result["correct"])
 
     def most_calls(self, spec: RoomSpec) -> int:

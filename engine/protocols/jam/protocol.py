@@ -17,8 +17,8 @@ from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule
 from jamroom.engine.protocols.phases import phase_at, phases_at
 from jamroom.engine.state import State
 from jamroom.engine.text.stance import stance_of
-from jamroom.engine.text.words import counted
-from jamroom.engine.turn import Ask, Turn
+from jamroom.engine.text.wording import counted
+from jamroom.engine.turn import Ask, Rules, Turn
 
 _VOTE_WORD = re.compile(r"\W*(approve|abstain|reject)", re.IGNORECASE)
 _VOTE_VALUES = {word: value for value, word in VOTE_WORDS.items()}
@@ -89,7 +89,7 @@ class Jam(Protocol[JamSpec]):
 
     def _described(self, vote: Vote) -> str:
         was = f", was {VOTE_WORDS[self.earlier.get(vote.voice, 0)]}" if self._changed(vote) else ""
-        return f"{VOTE_WORDS[vote.value]} ({vote.cause}{', breaks its rule' * vote.breaks_rule}){was}"
+        return f"{VOTE_WORDS[vote.value]} ({vote.cause}{', breaks its rule' if vote.breaks_rule else ''}){was}"
 
     def ending(self, state: State) -> Ending | None:
         sprint, sprints = state.metronome.sprint_ticks, self.spec.policy.sprints
@@ -109,8 +109,8 @@ class Jam(Protocol[JamSpec]):
     simulate = staticmethod(simulated_line)
 
     @staticmethod
-    def rules(turn: Turn) -> str:
-        return "In one or two sentences, give the reason for your last vote."
+    def rules(turn: Turn) -> Rules:
+        return Rules("In one or two sentences, give the reason for your last vote.")
 
     def stances(self, state: State) -> Stances | None:
         if self.chord.tick != state.tick:

@@ -11,7 +11,7 @@ class Trit(IntEnum):
 
     @classmethod
     def sign(cls, value: float) -> "Trit":
-        return cls((value > 0) - (value < 0))
+        return cls.APPROVE if value > 0 else cls.REJECT if value < 0 else cls.ABSTAIN
 
     @classmethod
     def sum(cls, values: Iterable[int]) -> "Trit":

@@ -121,7 +121,7 @@ class _Riffer:
 
     def _nudged(self, pitch: Pitch) -> Play:
         slot = self._dice.pick("slot", self._slots)
-        return self._changed(pitch, [slot]), slot - 1
+        return self._changed(pitch, [slot]), slot - 1  # -1 is the last slot
 
     def open(self) -> Play:
         return tuple(self._dice.below(f"part {slot}", size) for slot, size in enumerate(self._sizes)), 0
@@ -138,7 +138,8 @@ class _Riffer:
     def invert(self) -> Play:
         """Parts become their opposites. Rivals who flip the same ones fall into a rut, once, and learn from it."""
         few = self._slots[:6]
-        choices = [self._slots[len(self._slots) > 1 :: 2], *combinations(few, 2), *combinations(few, 3)]
+        every_other = self._slots[1::2] or self._slots
+        choices = [every_other, *combinations(few, 2), *combinations(few, 3)]
         flips = [
             tuple(
                 min(part ^ 1, self._sizes[slot] - 1) if slot in chosen else part for slot, part in enumerate(self._last)

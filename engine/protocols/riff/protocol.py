@@ -13,12 +13,12 @@ from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.riff.agent import MOVES, STANCES, Prompting, simulated_line
 from jamroom.engine.protocols.riff.events import Graded, Judged
 from jamroom.engine.protocols.riff.pitches import Kit, quality_of, surprise_of, worth
-from jamroom.engine.protocols.riff.session import Quality, ResponseMode, RiffSession
+from jamroom.engine.protocols.riff.session import Quality, ResponseMode, RiffSession, RoundVerdict
 from jamroom.engine.protocols.riff.spec import JUDGE, RiffSpec, Stated
 from jamroom.engine.protocols.riff.trial import RiffTrial
 from jamroom.engine.state import State
-from jamroom.engine.text.words import counted
-from jamroom.engine.turn import Ask, Turn
+from jamroom.engine.text.wording import counted
+from jamroom.engine.turn import Ask, Rules, Turn
 
 COMPARED_ROUNDS = 2
 REMEMBERED = 64
@@ -69,9 +69,8 @@ class Riff(Protocol[RiffSpec]):
             case Graded() if self._said and event.agent in self.session.agents:
                 self._take(event, self._said.text)
             case Judged():
-                self.session.evaluate()
+                self.session.accept(RoundVerdict(event.surprise, event.productive, event.landed, event.mode))
                 self.session.new_round()
-                self.session.mode = event.mode
                 self.verdicts = (*self.verdicts[-REMEMBERED:], event)
                 self.played, self._texts = (), (*self._texts[-COMPARED_ROUNDS:], ())
 
@@ -143,7 +142,7 @@ class Riff(Protocol[RiffSpec]):
 
     def _judge_round(self, state: State, tick: int) -> Steps:
         if self.played and self._next_riffer(state) is None:
-            verdict = copy(self.session).evaluate()
+            verdict = self.session.judge()
             yield Judged(tick, self.round, verdict.surprise, verdict.productive, verdict.landed, verdict.mode)
 
     def ending(self, state: State) -> Ending | None:
@@ -162,9 +161,9 @@ class Riff(Protocol[RiffSpec]):
     simulate = staticmethod(simulated_line)
 
     @staticmethod
-    def rules(turn: Turn) -> str:
+    def rules(turn: Turn) -> Rules:
         move = MOVES[turn.facts.notes.move] if turn.facts.notes.grades else "Open with your boldest idea."
-        return f"This is a contest of ideas for the task. {move} Reply with one pitch of one or two sentences."
+        return Rules(f"This is a contest of ideas for the task. {move} Reply with one pitch of one or two sentences.")
 
     def stances(self, state: State) -> Stances:
         return self._stances
@@ -175,7 +174,7 @@ class Riff(Protocol[RiffSpec]):
             style
         ]
         current = moves.index(self.move) if self.move in moves else 0
-        playing = max(1, self.round - (not self.played))
+        playing = self.round if self.played else max(1, self.round - 1)
         return Phases(tuple(move.title() for move in moves), current, f"round {playing} of {rounds}")
 
     def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:

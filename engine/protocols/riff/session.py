@@ -86,22 +86,35 @@ class RiffSession:
 
     def evaluate(self) -> RoundVerdict:
         """Judge the round. Asking again gives the same verdict, and counts nothing twice."""
-        if self._verdict:
-            return self._verdict
-        qualities = [quality for quality, _ in self._round]
-        surprise = round(fsum(surprise for _, surprise in self._round), DIGITS)
-        productive = surprise > PRODUCTIVE_ABOVE or len(set(qualities)) > 1
-        landed = surprise > LANDS_ABOVE and Quality.STRONG in qualities
+        verdict = self._verdict
+        if verdict is None:
+            verdict = self.judge()
+            self.accept(verdict)
+        return verdict
 
-        self.stale_streak = 0 if landed else 1 if self.mode is ResponseMode.PIVOT else self.stale_streak + 1
-        self.unproductive_streak = 0 if productive else self.unproductive_streak + 1
+    def judge(self) -> RoundVerdict:
+        """The verdict that the round would get. It changes nothing."""
+        qualities = {quality for quality, _ in self._round}
+        surprise = round(fsum(surprise for _, surprise in self._round), DIGITS)
+        productive = surprise > PRODUCTIVE_ABOVE or len(qualities) > 1
+        landed = surprise > LANDS_ABOVE and Quality.STRONG in qualities
+        return RoundVerdict(surprise, productive, landed, ResponseMode.auto(surprise, self._stale_streak_after(landed)))
+
+    def accept(self, verdict: RoundVerdict) -> None:
+        """Close the round with a verdict, just made or read from a log."""
+        self.stale_streak = self._stale_streak_after(verdict.landed)
+        self.unproductive_streak = 0 if verdict.productive else self.unproductive_streak + 1
         self.finished = self.finished or self.unproductive_streak >= self.stale_threshold
-        self.mode = ResponseMode.auto(surprise, self.stale_streak)
-        self._riffs += len(qualities)
-        self._strong_riffs += qualities.count(Quality.STRONG)
-        self._verdict = RoundVerdict(surprise, productive, landed, self.mode)
-        self._count(self._verdict)
-        return self._verdict
+        self.mode = verdict.mode
+        self._riffs += len(self._round)
+        self._strong_riffs += sum(quality is Quality.STRONG for quality, _ in self._round)
+        self._verdict = verdict
+        self._count(verdict)
+
+    def _stale_streak_after(self, landed: bool) -> int:
+        if landed:
+            return 0
+        return 1 if self.mode is ResponseMode.PIVOT else self.stale_streak + 1
 
     def _count(self, verdict: RoundVerdict) -> None:
         before = self._metrics

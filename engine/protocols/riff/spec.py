@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from jamroom.engine.errors import BadInput, unknown
 from jamroom.engine.protocols.riff.session import Quality
 from jamroom.engine.spec import Agent, Definition, Live, Policy, Positive, RoomSpec
-from jamroom.engine.text.words import fold
+from jamroom.engine.text.words import caseless
 
 JUDGE = "judge"
 SLOT = re.compile(r"\{(\w+)\}")
@@ -101,7 +101,7 @@ class RiffSpec(RoomSpec, frozen=True, kw_only=True):
     def resolved(self) -> Self:
         if self.judge and not self.judge.kinds:
             raise BadInput("a judge needs one of model, command, python or human.", (JUDGE,))
-        if self.judge and JUDGE in map(fold, self.ids):
+        if self.judge and JUDGE in map(caseless, self.ids):
             raise BadInput(f'the id "{JUDGE}" is taken by the [judge] seat. Rename that participant.', (JUDGE,))
         parts = self.policy.parts or USUAL_PARTS
         pitch = self.policy.pitch or (" ".join(f"{{{slot}}}" for slot in parts) if self.policy.parts else USUAL_PITCH)

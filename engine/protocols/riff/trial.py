@@ -1,14 +1,11 @@
 """Rivalry against its controls, on the same landscapes and the same number of turns."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from jamroom.engine.protocols.riff.spec import RiffSpec
+from jamroom.engine.scoring.summary import Summary
 from jamroom.engine.scoring.trial import Arm, Score, Trial
 from jamroom.engine.spec import RoomSpec
-
-if TYPE_CHECKING:
-    from jamroom.engine.scoring.summary import Summary
 
 # For a riff that was graded off the landscape: the middle of its grade's range.
 _TYPICAL_WORTH = {"weak": 20, "ok": 50, "strong": 80}
@@ -29,7 +26,7 @@ class RiffTrial(Trial):
         """A script plays the same lines in any style."""
         return arms if any(agent.script is None for agent in spec.agents) else []
 
-    def score(self, summary: "Summary") -> Score:
+    def score(self, summary: Summary) -> Score:
         result, best = summary.result, summary.result["best_riff"]
         quality = 0 if best is None else _TYPICAL_WORTH[best["quality"]] if best["worth"] is None else best["worth"]
         measures = {"best_quality": quality, "landings": result["landed_count"], "variety": result["variety"]}

@@ -1,0 +1,21 @@
+"""The detectors that belong to no protocol, by the kind of finding that each raises."""
+
+from jamroom.engine.findings.finding import Detector
+from jamroom.engine.registry import Registry
+
+DETECTORS: Registry[type[Detector]] = Registry(
+    "finding",
+    "jamroom.engine.findings",
+    {
+        "loop": "loop:Loop",
+        "echo": "echo:Echo",
+        "unknown_mention": "unknown_mention:UnknownMention",
+        "unanswered": "unanswered:Unanswered",
+        "dominance": "dominance:Dominance",
+        "empty_replies": "empty_replies:EmptyReplies",
+        "no_stop": "no_stop:NoStop",
+        "tool_errors": "tool_errors:ToolErrors",
+        "trapped_tension": "trapped_tension:TrappedTension",
+        "avoidance": "avoidance:Avoidance",
+    },
+)
