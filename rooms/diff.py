@@ -19,6 +19,7 @@ from jamroom.engine.events import (
     Passed,
     Rest,
     Stop,
+    Unknown,
     Unveiled,
     Veiled,
 )
@@ -26,7 +27,7 @@ from jamroom.engine.log.log import Log
 from jamroom.engine.spec import RoomSpec
 
 # These explain a tick or set it up. They quote settings and timings, which can differ while the talk does not.
-_EXPLAINING = (Floor, Exchange, Changed, Cued, Heading, Rest, Veiled, Unveiled, Stop)
+_EXPLAINING = (Floor, Exchange, Changed, Cued, Heading, Rest, Veiled, Unveiled, Stop, Unknown)
 
 
 class Setting(Struct, frozen=True):

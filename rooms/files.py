@@ -1,7 +1,7 @@
 """Reading text as people really save it, and making files without losing any."""
 
-import codecs
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,15 +10,14 @@ from typing import BinaryIO
 from jamroom.engine.errors import BadInput
 
 STANDARD_INPUT = "-"
-SNIFFED_BYTES = 4096
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+# Unicode, and the main Windows code pages. Offered every encoding that it knows, chardet picks rare ones for short texts.
+ENCODINGS = (
+    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+    "cp1252", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949",
+)  # fmt: skip
+# Lines and JSON strings of plain ASCII would drown a few in another script. Colour codes would pass for binary data.
+_NO_EVIDENCE = re.compile(rb'(?<![^\n"])[\t\r !#-~]*+[\n"]|\x1b(?=\[)')
 
 
 class SaveFailed(OSError):
@@ -36,11 +35,11 @@ def reading(path: Path) -> Iterator[BinaryIO]:
         with path.open("rb") as file:
             yield file
     except FileNotFoundError:
-        raise BadInput(f"{path}: there is no such file.{_similar(path)}") from None
+        raise BadInput(f"there is no such file.{_similar(path)}", file=path) from None
     except IsADirectoryError:
-        raise BadInput(f"{path}: this is a folder. Name a file in it.") from None
+        raise BadInput("this is a folder. Name a file in it.", file=path) from None
     except OSError as error:
-        raise BadInput(f"{path}: cannot read it: {cause_of(error)}.") from None
+        raise BadInput(f"cannot read it: {cause_of(error)}.", file=path) from None
 
 
 def _similar(path: Path) -> str:
@@ -53,32 +52,24 @@ def _similar(path: Path) -> str:
     return f' Did you mean "{path.parent / close[0]}"?' if close else ""
 
 
-def encoding_of(head: bytes, name: object) -> str:
-    """The encoding of a file that starts with `head`. Refuses one that is not text."""
-    head = head[:SNIFFED_BYTES]
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 4 and min(even, odd) < len(head) / 50:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    # A crash can leave NULs at the end of a good file, so only the start is judged.
-    if b"\0" in head.rstrip(b"\0")[:512] or head.startswith(b"\0"):
-        raise BadInput(f"{name}: this is a binary file, not text.")
-    return "utf-8"
+def encoding_of(data: bytes) -> str | None:
+    """None for what is not text."""
+    # chardet is slow to import, so UTF-8 does not wait for it, even with a stray byte among its accents.
+    text = data.decode(errors="replace")
+    if 2 * text.count("\ufffd") <= len(data) - len(text) and "\0" not in (text.rstrip("\0") or text)[:512]:
+        return "utf-8-sig"
+    import chardet
+
+    return chardet.detect(_NO_EVIDENCE.sub(b"", data), include_encodings=ENCODINGS)["encoding"]
 
 
 def decoded(data: bytes, name: object) -> str:
-    """The text of a whole file, with plain newlines. A file that is not Unicode is read as Windows-1252."""
-    encoding = encoding_of(data, name)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode(encoding, errors="replace")
-        if encoding == "utf-8" and text.replace("\ufffd", "").isascii():
-            text = data.decode("cp1252", errors="replace")
+    """The text of a whole file, with plain newlines."""
+    if not (encoding := encoding_of(data)):
+        raise BadInput("this is a binary file, not text.", file=name)
+    text = data.decode(encoding, errors="replace")
     if not text.strip():
-        raise BadInput(f"{name}: the file is empty.")
+        raise BadInput("the file is empty.", file=name)
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
 
 
@@ -88,7 +79,7 @@ def well_formed(text: str) -> str:
 
 
 def already_exists(path: Path) -> BadInput:
-    return BadInput(f"{path}: it already exists. Choose another name, or give --force.")
+    return BadInput("it already exists. Choose another name, or give --force.", file=path)
 
 
 def refuse_to_overwrite(path: Path | None, force: bool) -> None:
@@ -105,9 +96,9 @@ def create(path: Path, force: bool = False) -> BinaryIO:
     except FileExistsError:
         raise already_exists(path) from None
     except FileNotFoundError:
-        raise BadInput(f"{path}: cannot write it: the folder {path.parent} does not exist.") from None
+        raise BadInput(f"cannot write it: the folder {path.parent} does not exist.", file=path) from None
     except OSError as error:
-        raise BadInput(f"{path}: cannot write it: {cause_of(error)}.") from None
+        raise BadInput(f"cannot write it: {cause_of(error)}.", file=path) from None
 
 
 @contextmanager

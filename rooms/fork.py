@@ -39,9 +39,10 @@ class Fork(Struct, frozen=True, kw_only=True):
         before = self.parent.state_at(self.tick).spec
         options = self.options
         changes = options.changes(before.protocol)
-        imported = self.parent.header.source is not None
+        imported = not self.parent.records.rules
         changed = self.say is not None or self.edit is not None or changes or options.model
-        spent = before.policy.max_ticks <= self.tick + (self.say is not None)
+        last_taken = self.tick if self.say is None else self.tick + 1
+        spent = before.policy.max_ticks <= last_taken
         if spent and (changed or imported) and not {"max_ticks", "policy.max_ticks"} & changes.keys():
             options = replace(options, ticks=self.tick + EXTRA_TICKS)
         if options == Options():
@@ -89,7 +90,7 @@ class Fork(Struct, frozen=True, kw_only=True):
 def has_stand_ins(log: Log) -> bool:
     """Whether simulated agents go on speaking under the names of another framework's real ones."""
     simulated = any(agent.simulated for agent in log.head.spec.agents)
-    return bool(log.header.source and log.header.forks) and simulated
+    return simulated and bool(log.header.forks) and not log.records.rules
 
 
 def _seating(spec: RoomSpec) -> object:

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from jamroom.engine import limits
+from jamroom.rooms.files import encoding_of
 
 _STRING = re.compile(rb'"[^"]*"')
 _NOT_A_BRACKET = bytes(set(range(256)) - set(b'[]{}"'))
@@ -30,10 +31,7 @@ def parse_json(text: str | bytes) -> Any:
     try:
         return _decode_strictly(data)
     except ValueError:
-        text = data.decode(errors="replace")
-        if text.replace("\ufffd", "").isascii():
-            text = data.decode("cp1252", errors="replace")
-        return _well_formed(_LENIENT.decode(text))
+        return _well_formed(_LENIENT.decode(data.decode(encoding_of(data) or "utf-8", errors="replace")))
 
 
 def decode_json(text: str, at: int) -> tuple[Any, int]:
@@ -56,5 +54,6 @@ def _well_formed(value: Any) -> Any:
 
 def _check_depth(data: bytes) -> None:
     marks = data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_A_BRACKET)
-    if any(map(limits.NESTING.__lt__, accumulate(map(_STEP.__getitem__, _STRING.sub(b"", marks))))):
+    steps = (_STEP[bracket] for bracket in _STRING.sub(b"", marks))
+    if max(accumulate(steps), default=0) > limits.NESTING:
         raise limits.too_deep()

@@ -26,7 +26,7 @@ class Cancelled(Exception):
     pass
 
 
-class Host:
+class Runner:
     """Opens each room's seats, and can end every room in play from another thread."""
 
     def __init__(self, agents: Mapping[str, Answerer] | None = None) -> None:
@@ -68,15 +68,15 @@ def chunks_of(plan: Plan) -> Iterator[range]:
         yield range(start, min(start + size, plan.seeds.stop))
 
 
-def run_chunk(plan: Plan, seeds: range, host: Host | None = None) -> list[Tally]:
-    host = host or Host()
+def run_chunk(plan: Plan, seeds: range, runner: Runner | None = None) -> list[Tally]:
+    runner = runner or Runner()
 
     def timed(entrant: Entrant) -> tuple[Outcomes, float]:
-        if host.cancelled:
+        if runner.cancelled:
             raise Cancelled
         run = resolve_name(entrant.kernel) if entrant.kernel else None
         start = perf_counter()
-        outcomes = run(entrant.header.room, seeds) if run else _played(plan, entrant.header, seeds, host)
+        outcomes = run(entrant.header.room, seeds) if run else _played(plan, entrant.header, seeds, runner)
         return outcomes, perf_counter() - start
 
     baseline = timed(plan.entrants[plan.baseline])
@@ -84,12 +84,12 @@ def run_chunk(plan: Plan, seeds: range, host: Host | None = None) -> list[Tally]
     return [Tally.of(outcomes, baseline[0], seeds, seconds) for outcomes, seconds in results]
 
 
-def _played(plan: Plan, header: Header, seeds: range, host: Host) -> Outcomes:
-    live = host.agents or header.room.live_seats()
+def _played(plan: Plan, header: Header, seeds: range, runner: Runner) -> Outcomes:
+    live = runner.agents or header.room.live_seats()
     stops: list[StopReason] = []
     scores: list[Score] = []
     for seed in seeds:
-        summary = host.play(replace(header, room=replace(header.room, seed=seed))).log.summary
+        summary = runner.play(replace(header, room=replace(header.room, seed=seed))).log.summary
         assert summary.stop is not None
         stops.append(summary.stop.reason)
         score = plan.trial.score(summary)

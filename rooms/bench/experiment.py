@@ -14,7 +14,7 @@ from jamroom.rooms.seats.function import Answerer
 from jamroom.rooms.seats.seating import check_call
 
 if TYPE_CHECKING:
-    from jamroom.rooms.bench.chunks import Host
+    from jamroom.rooms.bench.chunks import Runner
     from jamroom.rooms.bench.results import Bench
     from jamroom.rooms.bench.tally import Tally
 
@@ -30,25 +30,25 @@ def jobs_for(plan: Plan, jobs: int | None) -> int:
 
 def run_plan(
     plan: Plan, jobs: int | None = None, scheduler: str | None = None,
-    on_progress: Callable[[float], None] = lambda done: None, host: "Host | None" = None,
+    on_progress: Callable[[float], None] = lambda done: None, runner: "Runner | None" = None,
 ) -> "Bench":  # fmt: skip
     # NumPy is slow to import, and `import jamroom` should not pay for it.
     from jamroom.rooms.bench import workers
-    from jamroom.rooms.bench.chunks import Host, chunks_of, run_chunk
+    from jamroom.rooms.bench.chunks import Runner, chunks_of, run_chunk
     from jamroom.rooms.bench.results import bench_of
 
-    host, jobs = host or Host(), jobs_for(plan, jobs)
+    runner, jobs = runner or Runner(), jobs_for(plan, jobs)
     if scheduler and plan.live:
         raise BadInput("live rooms run on this machine only, where their keys and programs are. Drop --scheduler.")
     tallies: list[Tally] = []
     with ExitStack() as stack:
-        here, anywhere = partial(run_chunk, plan, host=host), partial(run_chunk, plan)
+        here, anywhere = partial(run_chunk, plan, runner=runner), partial(run_chunk, plan)
         if scheduler:
             results = workers.in_order(stack.enter_context(workers.cluster(scheduler)), anywhere, chunks_of(plan))
         elif jobs == 1:
             results = (here(chunk) for chunk in chunks_of(plan))
-        elif plan.live or host.agents:
-            results = workers.in_order(stack.enter_context(workers.threads(jobs, host.cancel)), here, chunks_of(plan))
+        elif plan.live or runner.agents:
+            results = workers.in_order(stack.enter_context(workers.threads(jobs, runner.cancel)), here, chunks_of(plan))
         else:
             results = workers.in_order(stack.enter_context(workers.processes(jobs)), anywhere, chunks_of(plan))
         for chunk in stack.enter_context(closing(results)):
@@ -71,11 +71,11 @@ def bench(
     trust: bool = False,
 ) -> "Bench":
     """Run many seeded rooms under each arm, as `jamroom bench` does. `agents` and `trust` are as for `load`."""
-    from jamroom.rooms.bench.chunks import Host
+    from jamroom.rooms.bench.chunks import Runner
 
     options, agents = Options(seed=seed, ticks=ticks, settings=settings or {}), agents or {}
     arms = [arms] if isinstance(arms, str) else arms
     plan = plan_for(read_room(room), options, arms=arms, rooms=rooms, engine=engine, own_agents=bool(agents))
     for entrant in plan.entrants:
         check_call(room, entrant.header, agents, trust)
-    return run_plan(plan, jobs, host=Host(agents))
+    return run_plan(plan, jobs, runner=Runner(agents))

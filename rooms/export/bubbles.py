@@ -1,14 +1,17 @@
-"""The chat of the exported page. Every piece of users' text passes through `escape`."""
+"""The rows of the exported page's chat, as data for its template."""
 
 import re
 from collections.abc import Iterator
-from html import escape
 
-from jamroom.engine.events import Floor, Mention, Message
+from msgspec import Struct
+
+from jamroom.engine.events import Floor, Message
+from jamroom.engine.findings.finding import Finding
 from jamroom.engine.log.log import Log
 from jamroom.engine.roster import Roster
 from jamroom.engine.text.code import code_spans, fenced_blocks, without_code
 from jamroom.engine.text.markers import STYLED
+from jamroom.engine.text.mentions import Mention
 from jamroom.rooms.export.wording import labels
 
 COLOURS = 12
@@ -23,62 +26,91 @@ def colour(who: str, roster: Roster) -> str:
     return f"c{roster.seats[who] % COLOURS}" if who in roster.seats else "person"
 
 
-def chat(log: Log) -> Iterator[tuple[int, str]]:
-    roster, floor = log.head.roster, None
-    noticed: dict[int, list[str]] = {}
-    for found in log.findings:
-        note = f'<p class="noticed"><b>◆ {escape(found.kind)}, from here.</b> {escape(found.detail)}</p>'
-        noticed.setdefault(found.ticks[0], []).append(note)
-    for event in log.between(0, log.ticks):
-        if type(event) is Floor:
-            floor = event
-        elif type(event) is Message:
-            had_floor = floor and (floor.tick, floor.agent) == (event.tick, event.author)
-            why = f'<span class="why">{escape(floor.detail or floor.reason)}</span>' if floor and had_floor else ""
-            yield event.tick, _bubble(event, roster, why, "".join(noticed.pop(event.tick, ())))
-            floor = None  # what its tools printed needs no reason of its own
-        elif caption := event.caption():
-            yield event.tick, f'<p class="aside" data-tick="{event.tick}">{escape(caption)}</p>\n'
+class Caption(Struct, frozen=True):
+    tick: int
+    caption: str
 
 
-def _bubble(message: Message, roster: Roster, why: str, findings: str) -> str:
-    lines = message.text.count("\n") + len(message.text) // LINE_CHARACTERS
-    classes = f"{message.kind} {colour(message.author, roster)}{' failed' * message.failed}"
-    classes += " long" * (lines > FOLDED_AFTER_LINES[message.kind])
-    tags = "".join(f'<span class="tag">{escape(label)}</span>' for label in labels(message))
-    return (
-        f'<article id="m{message.seq}" class="{classes}" data-tick="{message.tick}">'
-        f'<a class="tick" href="#tick={message.tick}">{message.tick}</a>'
-        f"<header><b>{escape(message.author)}</b>{tags}{why}</header>"
-        f'<div class="text" dir="auto">{_text(message, roster)}</div>{findings}</article>\n'
-    )
+class Piece(Struct, frozen=True):
+    """A stretch of a message's text, and the element that sets it off."""
+
+    text: str
+    tag: str = ""
+    classes: str = ""
+    href: str = ""
 
 
-def _text(message: Message, roster: Roster) -> str:
-    text = message.text
+class Bubble(Struct, frozen=True):
+    tick: int
+    seq: int
+    author: str
+    classes: str
+    labels: list[str]
+    why: str
+    pieces: Iterator[Piece]
+    findings: list[Finding]
+
+
+class ChatRows:
+    def __init__(self, log: Log) -> None:
+        self._log = log
+        self.tick = 0  # how far the rows have been read
+
+    def __iter__(self) -> Iterator[Bubble | Caption]:
+        log, roster, floor = self._log, self._log.head.roster, None
+        beginning: dict[int, list[Finding]] = {}
+        for found in log.findings:
+            beginning.setdefault(found.ticks[0], []).append(found)
+        for event in log.between(0, log.ticks):
+            self.tick = tick = event.tick
+            if type(event) is Floor:
+                floor = event
+            elif type(event) is Message:
+                why = ""
+                if floor and (floor.tick, floor.agent) == (tick, event.author):
+                    why = floor.detail or floor.reason
+                classes, pieces, findings = _classes(event, roster), _pieces(event, roster), beginning.pop(tick, [])
+                yield Bubble(tick, event.seq, event.author, classes, labels(event), why, pieces, findings)
+                floor = None  # what its tools printed needs no reason of its own
+            elif caption := event.caption():
+                yield Caption(tick, caption)
+
+
+def _classes(message: Message, roster: Roster) -> str:
+    classes = [message.kind, colour(message.author, roster)]
+    if message.failed:
+        classes.append("failed")
+    if message.text.count("\n") + len(message.text) // LINE_CHARACTERS > FOLDED_AFTER_LINES[message.kind]:
+        classes.append("long")
+    return " ".join(classes)
+
+
+def _pieces(message: Message, roster: Roster) -> Iterator[Piece]:
+    text, position = message.text, 0
     marks = sorted(_marks(message, roster)) if message.kind == "message" else []
-    pieces, position = [], 0
-    for start, end, tag, attributes in marks:
+    for start, end, *element in marks:
         if position <= start < end:
-            pieces += [escape(text[position:start]), f"<{tag} {attributes}>{escape(text[start:end])}</{tag}>"]
+            yield Piece(text[position:start])
+            yield Piece(text[start:end], *element)
             position = end
-    return "".join([*pieces, escape(text[position:])])
+    yield Piece(text[position:])
 
 
-def _marks(message: Message, roster: Roster) -> Iterator[tuple[int, int, str, str]]:
+def _marks(message: Message, roster: Roster) -> Iterator[tuple[int, int, str, str, str]]:
+    """Where each starts and ends, then its tag, classes and link."""
     blocks = set(fenced_blocks(message.text))
     for start, end in code_spans(message.text):
-        yield start, end, "code", f'class="{"block" if (start, end) in blocks else "inline"}"'
+        yield start, end, "code", "block" if (start, end) in blocks else "inline", ""
     for span in message.spans:
-        yield span.start, span.end, "span", f'class="{_mention_classes(span, roster)}"'
+        yield span.start, span.end, "span", _mention_classes(span, roster), ""
     for sign in _SIGN.finditer(without_code(message.text)):
         if sign["cited"]:
-            yield *sign.span(), "a", f'class="cited" href="#m{int(sign["cited"])}"'
+            yield *sign.span(), "a", "cited", f"#m{int(sign['cited'])}"
         else:
-            yield *sign.span(), "span", f'class="{sign.lastgroup}"'
+            yield *sign.span(), "span", sign.lastgroup or "", ""
 
 
 def _mention_classes(span: Mention, roster: Roster) -> str:
     if not span.target:
         return "mention lost"
-    return f"mention {colour(span.target, roster)}{' quiet' * (not span.pings)}"
+    return f"mention {colour(span.target, roster)}{' quiet' if not span.pings else ''}"

@@ -25,11 +25,12 @@ def readings(log: Log) -> Iterator[Reading]:
     texts: deque[str] = deque(maxlen=COMPARED_MESSAGES + 1)
     seen, repeats = 0, None
     window: tuple[list[Stances], int] | None = None
-    for state in log.trace(0, log.ticks):
+    for state in log.states(0, log.ticks):
         messages, seen = list(log.messages[seen : state.messages]), state.messages
         if spoken := [message.text for message in messages if message.kind == "message"]:
             texts.extend(spoken)
             repeats = repetition(list(texts))
-        if window != (window := (list(state.recent), len(state.roster.active))):
+        previous, window = window, (list(state.recent), len(state.roster.active))
+        if window != previous:
             recent = harmony_over(*window).reading()
         yield Reading(state.tick, messages, state.harmony.reading(), recent, repeats)

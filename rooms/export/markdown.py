@@ -59,7 +59,7 @@ def _blocks(text: str) -> Iterator[str]:
         if start < end:
             fence, *code = text[start:end].rstrip("\n").split("\n")
             closed = bool(code) and not code[-1].strip("`~ \t")
-            yield _fenced("\n".join(code[: len(code) - closed]), fence.strip("`~ \t"))
+            yield _fenced("\n".join(code[:-1] if closed else code), fence.strip("`~ \t"))
         position = end
 
 

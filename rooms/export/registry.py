@@ -3,21 +3,25 @@
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from pkgutil import resolve_name
 
 from jamroom.engine.errors import BadInput
 from jamroom.engine.log.log import Log
+from jamroom.engine.registry import Registry
 from jamroom.rooms.files import replacing
 
 # Yields the text in pieces, each with the tick that it has reached.
 Exporter = Callable[[Log], Iterator[tuple[int, str]]]
 
-FORMATS = {
-    ".html": "jamroom.rooms.export.page:export",
-    ".md": "jamroom.rooms.export.markdown:export",
-    ".csv": "jamroom.rooms.export.table:export",
-    ".jsonl": "jamroom.rooms.export.transcript:export",
-}
+EXPORTERS: Registry[Exporter] = Registry(
+    "ending",
+    "jamroom.rooms.export",
+    {
+        ".html": "page:export",
+        ".md": "markdown:export",
+        ".csv": "table:export",
+        ".jsonl": "transcript:export",
+    },
+)
 _OTHER_SPELLINGS = {".htm": ".html", ".markdown": ".md", ".ndjson": ".jsonl"}
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
@@ -26,10 +30,9 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 def exporter_for(path: Path) -> Exporter:
     ending = path.suffix.lower()
     ending = _OTHER_SPELLINGS.get(ending, ending)
-    if ending not in FORMATS:
-        raise BadInput(f"{path}: its ending chooses the format, and must be one of {', '.join(FORMATS)}.")
-    exporter: Exporter = resolve_name(FORMATS[ending])
-    return exporter
+    if ending not in EXPORTERS:
+        raise BadInput(f"its ending chooses the format, and must be one of {', '.join(EXPORTERS)}.", file=path)
+    return EXPORTERS[ending]
 
 
 def export(log: Log, path: Path, force: bool = False, report: Callable[[float], None] = lambda done: None) -> None:

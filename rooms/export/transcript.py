@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from jamroom.engine.log.log import Log
-from jamroom.rooms.transcript.codec import ENCODER, encode_header
+from jamroom.rooms.transcript.codec import encode_events, encode_header
 
 
 def export(log: Log) -> Iterator[tuple[int, str]]:
     yield 0, encode_header(log.header).decode()
     for number, tick in enumerate(log.pages.first_ticks):
-        yield tick, ENCODER.encode_lines(log.pages.page(number)).decode()
+        yield tick, encode_events(log.pages.page(number)).decode()

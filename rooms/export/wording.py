@@ -3,26 +3,28 @@
 from jamroom.engine.events import GENERAL, Message
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.log.log import Log
-from jamroom.engine.text.words import counted
+from jamroom.engine.text.wording import counted
 
 NO_STOP = "The transcript does not record why it stopped."
 
 
 def facts(log: Log) -> list[str]:
-    source, spec = log.header.source, log.head.spec
-    origin = [f"imported from {source.format}"] if source else [spec.protocol, f"seed {spec.seed}"]
+    records, spec = log.records, log.head.spec
+    origin = [spec.protocol, f"seed {spec.seed}"] if records.rules else [records.origin]
     forks = [f"forked from {fork.parent or 'a run'} at tick {fork.tick:,}" for fork in log.header.forks[-1:]]
     return [*origin, *forks, f"{counted(len(log.messages), 'message')}, on ticks 0 to {log.ticks:,}"]
 
 
 def labels(message: Message) -> list[str]:
     """What sets a message apart: its desk, who alone may read it, its kind and its addressee."""
-    return [
-        *[f"#{message.desk}"] * (message.desk != GENERAL),
-        *[message.privacy] * bool(message.to),
-        *[message.kind_in_words] * (message.kind != "message"),
-        *(f"→ {span.target}" for span in message.spans if span.start == span.end),
-    ]
+    found = []
+    if message.desk != GENERAL:
+        found.append(f"#{message.desk}")
+    if message.to:
+        found.append(message.privacy)
+    if message.kind != "message":
+        found.append(message.kind_in_words)
+    return found + [f"→ {span.target}" for span in message.spans if span.start == span.end]
 
 
 def ticks_of(finding: Finding) -> str:

@@ -30,7 +30,8 @@ def decode_repr(text: str, at: int) -> tuple[Any, int]:
     fields = {}  # print(model) gives `a=1 b=2`
     while keyword := _KEYWORD.match(text, at):
         fields[keyword[1]], at = _value(text, keyword.end(), 1)
-        at += text.startswith(" ", at)
+        if text.startswith(" ", at):
+            at += 1
     return fields, at
 
 
@@ -91,7 +92,7 @@ def _inside(text: str, at: int, depth: int) -> tuple[list[Any], dict[str, Any], 
         at = _past_gap(text, at)
         if not text.startswith((",", closer), at):
             raise JSONDecodeError("a comma is missing", text, at)
-        at = _past_gap(text, at + (text[at] == ","))
+        at = _past_gap(text, at + 1 if text[at] == "," else at)
     return items, fields, at + 1
 
 

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from jamroom.engine import limits
-from jamroom.engine.events import GENERAL, Event, Exchange, Floor, Heading, Mention, Message, Stop, ToolUse
+from jamroom.engine.events import GENERAL, Event, Exchange, Floor, Heading, Message, Stop, ToolUse
 from jamroom.engine.log.header import Header, Source
 from jamroom.engine.protocols.chat.spec import ChatPolicy, ChatSpec
 from jamroom.engine.roster import Roster
 from jamroom.engine.spec import Desk, Person, Speaker
+from jamroom.engine.text.mentions import Mention
 from jamroom.rooms.importers.importer import Importer
 from jamroom.rooms.importers.records import Aside, Ended, Kept, Record
 

@@ -51,7 +51,8 @@ def values_in(text: str) -> Iterator[Any]:
                 following = _NEXT_OBJECT.search(text, at)
                 at = following.start() if following else len(text)
         else:
-            end = text.find("\n", at) % (len(text) + 1)
+            newline = text.find("\n", at)
+            end = newline if newline >= 0 else len(text)
             if _WORDS.search(text, at, end):
                 yield Aside(text[at:end])
             at = end

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from jamroom.engine.errors import nearest
 from jamroom.engine.events import OPERATOR
 from jamroom.engine.roster import Roster
+from jamroom.engine.sight import why_hidden
 from jamroom.engine.spec import RoomSpec
 
 MOST_WARNINGS = 20
@@ -32,7 +33,7 @@ def _warnings(spec: RoomSpec, roster: Roster) -> Iterator[str]:
             if not span.target:
                 name = text[span.start : span.end]
                 close = nearest(name[1:], roster.names)
-                yield f"In {place}, {name} reaches nobody.{f' Did you mean @{close}?' * bool(close)}"
+                yield f"In {place}, {name} reaches nobody.{f' Did you mean @{close}?' if close else ''}"
     moves = any(cue.move for cue in spec.cues)
     for index, cue in enumerate(spec.cues):
         if cue.tick is not None and cue.tick > spec.policy.max_ticks:
@@ -41,7 +42,7 @@ def _warnings(spec: RoomSpec, roster: Roster) -> Iterator[str]:
         if not moves and cue.author not in (OPERATOR, *roster.desks[cue.desk]):
             yield f"cues[{index}] is from {cue.author}, who is not at #{cue.desk} and so may not see the answer."
         for reader in cue.to:
-            if not moves and not message.reaches(reader):
+            if not moves and why_hidden(message, reader):
                 yield f"cues[{index}] is to {reader}, who is not at #{cue.desk} and so cannot read it."
     for desk in spec.desks:
         if not moves and not roster.agents_at(desk.id):

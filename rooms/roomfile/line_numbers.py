@@ -24,11 +24,13 @@ def line_of(place: Place, text: str) -> int | None:
             pass
         elif header := _HEADER.match(line):
             name, *inner = header[2].split(".")
-            seen[name] += header[1] == "[[" and not inner
+            if header[1] == "[[" and not inner:
+                seen[name] += 1
             table = (name, seen[name] - 1, *inner) if seen[name] else (name, *inner)
             lines.setdefault((name,), number)
             lines.setdefault(table, number)
         elif key := _KEY.match(line):
             lines.setdefault((*table, key[1]), number)
-        in_long_string ^= (line.count('"""') + line.count("'''")) % 2 == 1
+        if (line.count('"""') + line.count("'''")) % 2 == 1:
+            in_long_string = not in_long_string
     return next((lines[place[:n]] for n in range(len(place), 0, -1) if place[:n] in lines), None)

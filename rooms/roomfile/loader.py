@@ -21,7 +21,7 @@ from jamroom.rooms.roomfile.line_numbers import line_of, spelt
 from jamroom.rooms.roomfile.schema import UnknownKey, conformed, keys_of, shape_of
 from jamroom.rooms.roomfile.settings import apply_setting
 from jamroom.rooms.roomfile.syntax import parse_toml
-from jamroom.rooms.roomfile.validation import check_sense, check_size
+from jamroom.rooms.roomfile.validation import check_size, validate
 
 _MEANT = {  # what other frameworks call an agent's keys
     **dict.fromkeys(("prompt", "system", "system_message", "system_prompt", "instructions"), 'Did you mean "brief"?'),
@@ -75,7 +75,7 @@ class RoomFile(Struct, frozen=True):
         try:
             return self._define(options, changed)
         except BadInput as error:
-            raise BadInput(self._located(error, changed)) from None
+            raise BadInput(error.cause, file=self._located(error.place, changed)) from None
 
     def _define(self, options: Options, changed: dict[Place, str]) -> RoomSpec:
         protocol = self.protocol_with(options)
@@ -100,19 +100,20 @@ class RoomFile(Struct, frozen=True):
             raise _misplaced(error, protocol) or error from None
         if self.imported:
             return _with_model(spec, options)
-        check_sense(spec)
+        validate(spec)
         spec = _with_model(spec.resolved(), options)
-        check_sense(spec)
+        validate(spec)
         return spec
 
-    def _located(self, error: BadInput, changed: Mapping[Place, str]) -> str:
-        if not error.place:
-            return f"{self.label}: {error}"
-        for place, setting in changed.items():
-            if error.place[: len(place)] == place:
-                return f"{self.label}, with {setting}: {error}"
-        line = line_of(error.place, self.text)
-        return f"{self.label}{f', line {line}' if line else ''}, {spelt(error.place)}: {error}"
+    def _located(self, place: Place, changed: Mapping[Place, str]) -> str:
+        """The file, and the line or the setting at fault."""
+        if not place:
+            return self.label
+        for start, setting in changed.items():
+            if place[: len(start)] == start:
+                return f"{self.label}, with {setting}"
+        line = line_of(place, self.text)
+        return f"{self.label}, line {line}, {spelt(place)}" if line else f"{self.label}, {spelt(place)}"
 
 
 def path_of(room: str | PathLike[str]) -> Path:

@@ -1,4 +1,4 @@
-"""Checking that a well-typed room makes sense: its names are distinct and refer to something."""
+"""Check that a room's names are distinct, and that each refers to something."""
 
 from collections.abc import Iterable, Mapping
 
@@ -7,7 +7,7 @@ from jamroom.engine.errors import BadInput, Place, unknown
 from jamroom.engine.events import GENERAL, OPERATOR
 from jamroom.engine.roster import Roster
 from jamroom.engine.spec import Cue, Live, RoomSpec
-from jamroom.engine.text.words import fold
+from jamroom.engine.text.words import caseless
 from jamroom.rooms.seats.server import check_server
 
 _RESERVED = {
@@ -22,7 +22,7 @@ def check_size(agents: int) -> None:
         raise BadInput(f"{agents} agents are over the limit of {limits.AGENTS} in a room.", ("agents",))
 
 
-def check_sense(spec: RoomSpec) -> None:
+def validate(spec: RoomSpec) -> None:
     if not spec.agents:
         raise BadInput('a room needs an agent. Add [[agents]] with a line such as id = "ada".', ("agents",))
     check_size(len(spec.agents))
@@ -60,22 +60,22 @@ def _check_ids(table: str, ids: Iterable[str], taken: dict[str, str]) -> dict[st
             raise BadInput("the id is blank. Give it a name.", place)
         if name[0] in "@#" or name != name.strip():
             raise BadInput(f'the id "{name}" should be bare: write "{name.strip().lstrip("@#")}".', place)
-        if fold(name) in taken:
-            raise BadInput(f'the id "{name}" is taken: {taken[fold(name)]}. Choose another.', place)
-        taken[fold(name)] = f"it is a duplicate of {table}[{index}]"
+        if caseless(name) in taken:
+            raise BadInput(f'the id "{name}" is taken: {taken[caseless(name)]}. Choose another.', place)
+        taken[caseless(name)] = f"it is a duplicate of {table}[{index}]"
     return taken
 
 
 def _check_known(names: Iterable[str], known: Mapping[str, str], place: Place) -> None:
     for name in names:
         if name not in known:
-            if ids := [who for who in known if fold(known[who]) == fold(name) != fold(who)]:
+            if ids := [who for who in known if caseless(known[who]) == caseless(name) != caseless(who)]:
                 raise BadInput(f'"{name}" is a name. Use the id, "{ids[0]}".', place)
             raise unknown("participant", name, known, place)
 
 
 def _check_seat(seat: Live, place: Place, scripted: bool = False) -> None:
-    kinds = ["script"] * scripted + seat.kinds
+    kinds = (["script"] if scripted else []) + seat.kinds
     if len(kinds) > 1:
         raise BadInput(f"it has both {kinds[0]} and {kinds[1]}. Keep one.", (*place, kinds[1]))
     if seat.python and ":" not in seat.python:

@@ -5,6 +5,7 @@ The client's own stream hides `[DONE]`, without which a cut stream cannot be tol
 
 import re
 from collections.abc import AsyncIterator
+from math import ceil
 from typing import Any
 
 import msgspec
@@ -28,9 +29,9 @@ _ABOUT_LENGTH = re.compile(r"context|tokens\b|length|too long", re.IGNORECASE)
 class Refusal(Failure):
     """An error that the server sent, as a status or in the middle of a stream."""
 
-    def __init__(self, status: int | None, body: object, retry_after: str | None = None) -> None:
+    def __init__(self, status: int | None, body: object) -> None:
         super().__init__(f"the server {f'answered {status}' if status else 'reported an error'}: {_words(body)}")
-        self.status, self.body, self.retry_after = status, body, retry_after
+        self.status, self.body = status, body
 
     @property
     def context_full(self) -> bool:
@@ -87,7 +88,7 @@ async def read_completion(body: AsyncIterator[bytes], call: Call) -> None:
     finally:
         if not any(call.tokens) and (finish or call.characters):
             asked = sum(len(content) for _, content in call.prompt)
-            call.tokens = -(-asked // CHARACTERS_PER_TOKEN), -(-call.characters // CHARACTERS_PER_TOKEN)
+            call.tokens = ceil(asked / CHARACTERS_PER_TOKEN), ceil(call.characters / CHARACTERS_PER_TOKEN)
             call.estimated = True
     if not finish:
         raise Failure("the stream was cut before the reply ended")

@@ -61,4 +61,4 @@ def described(error: BaseException) -> str:
         if isinstance(error, SyntaxError) or raised.filename == __file__
         else f" ({Path(raised.filename).name}, line {raised.lineno})"
     )
-    return well_formed(f"{type(error).__name__}{f': {error}' * bool(str(error))}{where}")
+    return well_formed(f"{type(error).__name__}{f': {error}' if str(error) else ''}{where}")

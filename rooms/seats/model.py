@@ -1,10 +1,6 @@
 """A seat answered by a language model on any OpenAI-compatible server."""
 
-import asyncio
 import threading
-import time
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any
 
 from jamroom.engine.errors import BadInput
@@ -22,7 +18,6 @@ if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
 RETRIES = 2
-FIRST_PAUSE_SECONDS = 0.5
 KEPT_WHEN_FULL = 0.7
 
 _IMPORTING = threading.Lock()  # a bench opens rooms on several threads
@@ -46,7 +41,7 @@ class ModelSeat(TimedSeat):
         work.result()
 
     async def _converse(self, wording: Wording, call: Call) -> None:
-        pauses = [FIRST_PAUSE_SECONDS * 2**number for number in range(RETRIES)]
+        """The client tries again where waiting may help. This asks again where only another request can."""
         while True:
             call.dropped = wording.overflow(self._longest_view)
             call.prompt = wording.prompt(call.dropped)
@@ -56,9 +51,16 @@ class ModelSeat(TimedSeat):
                 if refusal.context_full:
                     self._shorten(wording, call, refusal)
                 elif not self._adapt(refusal):
-                    await asyncio.sleep(_pause(refusal, pauses, call))
-            call.retries += 1
+                    raise
             call.pieces, call.characters, call.tokens, call.estimated = [], 0, (0, 0), False
+
+    async def _count_request(self, request: object) -> None:
+        if self._call:
+            self._call.requests += 1
+
+    async def _note_status(self, response: Any) -> None:
+        if self._call:
+            self._call.waiting_on = f"the server answered {response.status_code}" if response.is_error else ""
 
     def _shorten(self, wording: Wording, call: Call, refusal: Refusal) -> None:
         shorter = int(wording.length(call.dropped) * KEPT_WHEN_FULL)
@@ -80,9 +82,11 @@ class ModelSeat(TimedSeat):
 
         if self._client is None:
             # A redirect would take the prompt to a server that nobody agreed to.
-            http = openai.DefaultAsyncHttpxClient(follow_redirects=False)
+            http = openai.DefaultAsyncHttpxClient(
+                follow_redirects=False, event_hooks={"request": [self._count_request], "response": [self._note_status]}
+            )
             self._client = openai.AsyncOpenAI(
-                base_url=self._address, api_key=self._key or "none", timeout=None, max_retries=0, http_client=http
+                base_url=self._address, api_key=self._key or "none", timeout=None, max_retries=RETRIES, http_client=http
             )
         messages: Any = [{"role": role, "content": content} for role, content in call.prompt]
         request = self._client.chat.completions.with_streaming_response.create(messages=messages, **self._options)
@@ -95,7 +99,7 @@ class ModelSeat(TimedSeat):
                 except Exception as error:  # the HTTP library's own, which differ between versions of the client
                     raise Failure(f"the stream was cut before the reply ended: {_cause(error)}") from None
         except openai.APIStatusError as error:
-            raise Refusal(error.status_code, error.body, error.response.headers.get("retry-after")) from None
+            raise Refusal(error.status_code, error.body) from None
         except openai.APIConnectionError as error:
             raise Failure(f"no answer from {self._address}: {_cause(error)}") from None
 
@@ -114,25 +118,6 @@ def _import_client() -> None:
     except ImportError:
         mend = 'Install jamroom with it: pip install ".[llm]" in its folder, or pipx inject jamroom openai.'
         raise BadInput(f"a model seat needs the openai package, from the llm extra. {mend}") from None
-
-
-def _pause(refusal: Refusal, pauses: list[float], call: Call) -> float:
-    """How long to wait before trying again. Raises the refusal where that would be of no use."""
-    passing = refusal.status is None or refusal.status in (408, 409, 429) or refusal.status >= 500
-    if not passing or not pauses:
-        raise refusal
-    pause, asked = pauses.pop(0), _seconds_in(refusal.retry_after)
-    if time.monotonic() + (pause if asked is None else asked) >= call.deadline:
-        raise refusal if asked is None else Failure(f"asked to wait {asked:.0f} s, beyond the timeout; {refusal}")
-    return pause if asked is None else asked
-
-
-def _seconds_in(retry_after: str | None) -> float | None:
-    with suppress(TypeError, ValueError):
-        return max(0.0, float(retry_after or ""))
-    with suppress(TypeError, ValueError):
-        return max(0.0, parsedate_to_datetime(retry_after or "").timestamp() - time.time())
-    return None
 
 
 def _cause(error: BaseException) -> str:

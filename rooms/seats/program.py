@@ -18,18 +18,18 @@ END_OF_CALL = b"\0end of call\0"  # on standard error, from a program that answe
 KEPT_BYTES = 16_384
 PATIENCE_SECONDS = 2
 
-_KEEPER = str(Path(__file__).with_name("supervisor.py"))
-_KEPT = os.name == "posix"
+_SUPERVISOR = str(Path(__file__).with_name("supervisor.py"))
+_SUPERVISED = os.name == "posix"
 
 
 class Program:
     def __init__(self, command: Sequence[str], folder: str) -> None:
         watched, lifeline = os.pipe()
         self._lifeline = open(lifeline, "wb", buffering=0)  # noqa: SIM115
-        keeper = [sys.executable, "-I", "-S", _KEEPER, str(watched)] * _KEPT
+        supervisor = [sys.executable, "-I", "-S", _SUPERVISOR, str(watched)] if _SUPERVISED else []
         try:
             self._process = subprocess.Popen(
-                [*keeper, *command], cwd=folder or None, bufsize=0, pass_fds=[watched] * _KEPT,
+                [*supervisor, *command], cwd=folder or None, bufsize=0, pass_fds=[watched] if _SUPERVISED else [],
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
                 start_new_session=True,  # away from the terminal, and from its Ctrl-C
             )  # fmt: skip
@@ -80,7 +80,7 @@ class Program:
         status = self._process.wait()
         self._settle(call)
         last_words = call.printed.strip().rpartition("\n")[2]
-        return Failure(f"it exited with status {status}{f': {last_words}' * bool(last_words)}") if status else None
+        return Failure(f"it exited with status {status}{f': {last_words}' if last_words else ''}") if status else None
 
     def _settle(self, call: Call) -> None:
         self.stop()
@@ -89,7 +89,7 @@ class Program:
     def stop(self) -> None:
         """Any thread may call it, any number of times."""
         self._lifeline.close()
-        if not _KEPT and self._process.poll() is None:
+        if not _SUPERVISED and self._process.poll() is None:
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(self._process.pid)], capture_output=True)
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(PATIENCE_SECONDS)

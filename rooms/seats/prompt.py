@@ -35,7 +35,7 @@ class Wording:
         turn, lines = self._turn, self._lines[dropped:]
         if not turn.facts.speaks:
             return ("system", turn.briefing), ("user", turn.rules)
-        heading = f"The chat so far{', without its oldest messages' * bool(dropped)}:"
+        heading = f"The chat so far{', without its oldest messages' if dropped else ''}:"
         chat = "\n".join([heading, *lines]) if lines else "Nothing has been said to you yet."
         # Without a question at the end, small models copy the chat out instead of answering it.
         asked = f"{chat}\n\n{turn.rules}\nWhat do you, {turn.agent}, say?"
@@ -47,9 +47,11 @@ def as_text(prompt: Prompt) -> str:
 
 
 def line_for(message: Message, viewer: str) -> str:
-    notes = ["you"] * (message.author == viewer) + [message.kind] * (message.kind != "message")
-    notes += [f"at #{message.desk}"] * (message.desk != GENERAL)
-    notes += [f"private to {', '.join(message.to)}"] * bool(message.to)
+    notes = (["you"] if message.author == viewer else []) + ([message.kind] if message.kind != "message" else [])
+    if message.desk != GENERAL:
+        notes.append(f"at #{message.desk}")
+    if message.to:
+        notes.append(f"private to {', '.join(message.to)}")
     # Later lines are indented, so that no text can pass for another speaker's message.
     text = "\n    ".join(message.text.splitlines())
     about = f" ({', '.join(notes)})" if notes else ""

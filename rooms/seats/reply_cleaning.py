@@ -1,9 +1,9 @@
-"""What is left of a model's reply without its bad habits: thinking aloud, signing, and speaking for others."""
+"""Strip reasoning, signatures and other speakers' lines from a model's reply."""
 
 import re
 
 from jamroom.engine.text.code import without_code
-from jamroom.engine.text.words import fold
+from jamroom.engine.text.words import caseless
 from jamroom.engine.turn import Turn
 
 _THOUGHT = re.compile(r"\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)
@@ -26,13 +26,13 @@ def own_words(text: str, turn: Turn) -> str:
     if not turn.facts.speaks:
         return text
     facts = turn.facts
-    own = {fold(facts.me.id), fold(facts.me.name), "you"}
+    own = {caseless(facts.me.id), caseless(facts.me.name), "you"}
     others = {name for mate in facts.teammates for name in (mate.id, mate.name)}
-    others = {fold(name) for name in {*others, *facts.people, *(message.author for message in turn.view)}}
+    others = {caseless(name) for name in {*others, *facts.people, *(message.author for message in turn.view)}}
     kept: list[str] = []
     start: int | None = 0
     for label in _LABEL.finditer(without_code(text)):
-        name = fold(label["name"].strip())
+        name = caseless(label["name"].strip())
         # `@ada: well?` speaks to her, not for her.
         if name not in own and not label["number"] and (name not in others or label["at"]):
             continue

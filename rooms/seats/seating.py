@@ -5,7 +5,6 @@ import shlex
 from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from jamroom.engine.errors import BadInput, unknown
 from jamroom.engine.log.header import Header
@@ -14,9 +13,6 @@ from jamroom.rooms.seats.function import Answerer, FunctionSeat
 from jamroom.rooms.seats.seat import Seat
 from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.seats.server import address_of, keys_sent, variables_sent
-
-if TYPE_CHECKING:
-    from jamroom.rooms.roomfile.loader import Options
 
 
 def seats_for(spec: RoomSpec, folder: str, but: Collection[str] = ()) -> dict[str, Seat]:
@@ -74,11 +70,11 @@ def missing_files(spec: RoomSpec, folder: str) -> list[str]:
     return [f"There is no Python file {_quoted(str(path))}." for path in paths if not os.path.isfile(path)]
 
 
-def asked_for(options: "Options") -> list[str]:
+def asked_for(model: str | None, base_url: str | None) -> list[str]:
     """What the command line itself asked for, which needs no second yes. A room's own server or key still does."""
-    if not options.model:
+    if not model:
         return []
-    return [_action(Live(model=options.model, base_url=options.base_url or ""), "")]
+    return [_action(Live(model=model, base_url=base_url or ""), "")]
 
 
 def _refuse_written_keys(seats: Mapping[str, Live], secrets: Secrets) -> None:
@@ -94,7 +90,7 @@ def _action(live: Live, folder: str) -> str:
         sending = f"the chat and the value of {variables}" if variables else "the chat"
         return f"send {sending} to {address_of(live)}, for the model {_quoted(live.model)}"
     if live.command:
-        return f"run {' '.join(map(_quoted, live.command))}{f' in {_quoted(folder)}' * bool(folder)}"
+        return f"run {' '.join(map(_quoted, live.command))}{f' in {_quoted(folder)}' if folder else ''}"
     if live.python:
         path, name = _function_of(live, folder)
         return f"run the Python file {_quoted(str(path))} and call its {_quoted(name)}"

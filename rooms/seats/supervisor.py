@@ -13,7 +13,7 @@ PR_SET_CHILD_SUBREAPER = 36
 CANNOT_RUN = 127
 
 
-def keep(lifeline: int, command: list[str]) -> int:
+def supervise(lifeline: int, command: list[str]) -> int:
     os.set_inheritable(lifeline, False)
     if sys.platform == "linux":
         import ctypes
@@ -66,4 +66,4 @@ def _parent_of(process: str) -> int | None:
 
 
 if __name__ == "__main__":
-    sys.exit(keep(int(sys.argv[1]), sys.argv[2:]))
+    sys.exit(supervise(int(sys.argv[1]), sys.argv[2:]))

@@ -8,8 +8,8 @@ from time import monotonic
 
 from jamroom.engine import limits
 from jamroom.engine.events import Exchange
-from jamroom.engine.text.words import excerpt
-from jamroom.engine.turn import EMPTY_REPLY, Reply, Turn
+from jamroom.engine.text.wording import excerpt
+from jamroom.engine.turn import Reply, Turn
 from jamroom.rooms.files import well_formed
 from jamroom.rooms.seats.prompt import Prompt
 from jamroom.rooms.seats.reply_cleaning import own_words, without_thoughts
@@ -34,7 +34,8 @@ class Call:
     tokens: tuple[int, int] = (0, 0)
     estimated: bool = False
     dropped: int = 0
-    retries: int = 0
+    requests: int = 0
+    waiting_on: str = ""  # the refusal after which the client is pausing
     error: str = ""
     over: threading.Event = field(default_factory=threading.Event)
     _lock: threading.RLock = field(default_factory=threading.RLock)
@@ -87,13 +88,18 @@ class TimedSeat(Seat):
                 threading.Thread(target=self._work, args=(turn, call), daemon=True).start()
             while not self._closed and not call.over.wait(min(STREAM_SECONDS, call.deadline - monotonic())):
                 if monotonic() >= call.deadline:
-                    call.end(f"no {'whole ' * bool(call.characters)}reply within {self._timeout:g} s (timeout)")
+                    call.end(self._timed_out(call))
                 elif shown != call.characters:
                     shown = call.characters
                     on_text(self.said(self._secrets.hidden_so_far(well_formed("".join(call.pieces))), turn))
         finally:
             call.end("the room was closed")
         return self._reply(turn, call, round((monotonic() - began) * 1000))
+
+    def _timed_out(self, call: Call) -> str:
+        missing = "whole reply" if call.characters else "reply"
+        error = f"no {missing} within {self._timeout:g} s (timeout)"
+        return f"{error}; {call.waiting_on}" if call.waiting_on else error
 
     def _work(self, turn: Turn, call: Call) -> None:
         try:
@@ -116,13 +122,13 @@ class TimedSeat(Seat):
             tokens_out=call.tokens[1],
             millis=millis,
             dropped=call.dropped,
-            retries=call.retries,
+            retries=max(0, call.requests - 1),
             estimated=call.estimated,
             printed=hidden(call.printed).strip()[-LONGEST_PRINTED:],
         )
         if call.error:
             return Reply(None, exchange)
-        excuse = "it wrote nothing in its own voice" if without_thoughts(raw) else EMPTY_REPLY
+        excuse = "it wrote nothing in its own voice" if without_thoughts(raw) else ""
         return Reply(self.said(raw, turn), exchange, excuse)
 
     def close(self) -> None:

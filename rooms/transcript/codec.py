@@ -1,19 +1,21 @@
 """Our own format: a header line, then one event a line."""
 
-from functools import cache, reduce
+from collections.abc import Sequence
+from functools import reduce
 from operator import or_
 from typing import Any
 
 import msgspec
 
 from jamroom.engine.errors import BadInput
-from jamroom.engine.events import CORE_EVENTS, Event
+from jamroom.engine.events import CORE_EVENTS, Count, Event, Passed, Unknown
 from jamroom.engine.log.header import Header, Origin, Source
 from jamroom.engine.protocols.registry import protocol_named, spec_from
 
 FORMAT = "jamroom"
 VERSION = 1
 
+_BLANK_IN_WORDS = "it replied with nothing"  # all that the first release wrote of a blank reply
 ENCODER = msgspec.json.Encoder()
 
 
@@ -51,6 +53,30 @@ def decode_header(record: dict[str, Any]) -> Header:
     return header
 
 
-@cache
-def event_decoder(protocol: str) -> "msgspec.json.Decoder[Event]":
-    return msgspec.json.Decoder(reduce(or_, (*CORE_EVENTS, *protocol_named(protocol).events)))
+def encode_events(events: Sequence[Event]) -> bytes:
+    return ENCODER.encode_lines([msgspec.Raw(event.line) if type(event) is Unknown else event for event in events])
+
+
+class _AnyEvent(msgspec.Struct):
+    type: str
+    tick: Count | None = None
+
+
+class EventDecoder:
+    def __init__(self, protocol: str) -> None:
+        types = (*CORE_EVENTS, *protocol_named(protocol).events)
+        self._tags = {each.__struct_config__.tag for each in types}
+        self._decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(reduce(or_, types))
+
+    def decode(self, line: bytes, tick: int) -> Event:
+        """`tick` is that of the event before. Raises ValueError for a damaged line."""
+        try:
+            event = self._decoder.decode(line)
+        except msgspec.ValidationError:
+            found = msgspec.json.decode(line, type=_AnyEvent)
+            if found.type in self._tags:
+                raise
+            return Unknown(tick if found.tick is None else found.tick, line.decode())
+        if type(event) is Passed and event.detail == _BLANK_IN_WORDS:
+            return msgspec.structs.replace(event, blank=True)
+        return event

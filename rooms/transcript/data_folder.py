@@ -24,7 +24,7 @@ def new_path(spec: RoomSpec) -> Path:
         raise BadInput(f"{folder()}: cannot make the folder: {cause_of(error)}.") from None
     name = re.sub(r"\W+", "-", spec.name.lower())[:40].strip("-") or "room"
     stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
-    paths = (folder() / f"{stem}{f'-{n}' * (n > 1)}.jsonl" for n in count(1))
+    paths = (folder() / f"{stem}{f'-{n}' if n > 1 else ''}.jsonl" for n in count(1))
     return next(path for path in paths if not os.path.lexists(path))
 
 

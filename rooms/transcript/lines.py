@@ -17,7 +17,7 @@ from jamroom.rooms.importers.importer import LineReader
 from jamroom.rooms.importers.records import Damaged, Kept, Record
 from jamroom.rooms.importers.transcriber import Callers, Cast, credited, transcribe
 from jamroom.rooms.jsontext import parse_json
-from jamroom.rooms.transcript.codec import event_decoder
+from jamroom.rooms.transcript.codec import EventDecoder
 
 LONGEST_LEAP = 1_000_000  # ticks between neighbouring events; more can only be damage
 
@@ -66,7 +66,7 @@ def _numbered(page: bytes, start: Position) -> Iterator[tuple[int, bytes]]:
 class OurLines(Lines[list[Event]]):
     def __init__(self, header: Header) -> None:
         self._header = header
-        self._decode = event_decoder(header.room.protocol).decode
+        self._decode = EventDecoder(header.room.protocol).decode
 
     @property
     def header(self) -> Header:
@@ -88,7 +88,7 @@ class OurLines(Lines[list[Event]]):
         seq, tick, lost = start.seq, start.tick, start.lost
         for number, line in _numbered(page, start):
             try:
-                event = self._decode(line)
+                event = self._decode(line, tick)
                 if not tick <= event.tick <= tick + LONGEST_LEAP:
                     raise ValueError(f"tick {event.tick} cannot follow tick {tick}")
                 if type(event) is Changed and spec_from(event.room).protocol != self._header.room.protocol:
@@ -119,7 +119,7 @@ class TheirLines(Lines[list[Kept]]):
         return self._cast.header
 
     def estimate(self, page: bytes, start: Position) -> Position:
-        seq = start.seq + page.startswith(b"{") + page.count(b"\n{")
+        seq = start.seq + (b"\n" + page).count(b"\n{")
         return Position(seq, max(0, seq - 1))
 
     def meet(self, parsed: list[Kept]) -> None:

@@ -4,19 +4,18 @@ A page is first *indexed* (its offset is known, its numbering estimated) and lat
 (its numbering is exact), so that the end of a huge file can be shown long before it is all read.
 """
 
-import os
 import re
-import weakref
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any, BinaryIO
+from typing import Any
 
 from jamroom.engine import limits
 from jamroom.engine.events import Event, Message
 from jamroom.rooms.importers.records import Damaged
 from jamroom.rooms.transcript.lines import Lines, Position
 from jamroom.rooms.transcript.numbering import Numbering
+from jamroom.rooms.transcript.storage import Storage
 
 PAGE_BYTES = 32 * 1024
 CACHED_PAGES = 64
@@ -27,7 +26,7 @@ _ASCII_WORD = re.compile(rb"[a-z0-9]+")
 
 
 class FilePages:
-    def __init__(self, file: BinaryIO, lines: Lines[Any], offset: int = 0, line: int = 0) -> None:
+    def __init__(self, storage: Storage, lines: Lines[Any], offset: int = 0, line: int = 0) -> None:
         self.lines = lines
         self.damage: list[Damaged] = []
         self.at_the_end = False  # of the file, as it was when the last page was indexed
@@ -35,8 +34,8 @@ class FilePages:
         self.first_seqs = Numbering()
         self.messages = _Messages(self)
         self.decoded = lru_cache(maxsize=CACHED_PAGES)(self._decode)
-        self._file = file
-        weakref.finalize(self, file.close)
+        self.storage = storage
+        self.hold, self.release = storage.hold, storage.release
         self._offsets = [offset]  # each page's start, then the end of the last
         self._ending = self._last_bytes()
         self._surveyed = [Position(line=line)]
@@ -58,11 +57,10 @@ class FilePages:
 
     def index_next(self, growing: bool) -> bool:
         """Add a page, if the file holds another. While it is `growing`, a line must have its newline."""
-        self._file.seek(self._offsets[-1])
-        page = self._file.read(PAGE_BYTES)
+        page = self.storage.read(self._offsets[-1], PAGE_BYTES)
         self.at_the_end = len(page) < PAGE_BYTES
         if page and not page.endswith(b"\n"):
-            rest = self._file.readline(LONGEST_LINE)
+            rest = self.storage.read_line(self._offsets[-1] + len(page), LONGEST_LINE)
             if len(rest) == LONGEST_LINE:
                 raise limits.OverLimit(f"a line is far over the limit of {limits.MESSAGE_BYTES >> 20} MB a message.")
             page += rest
@@ -103,9 +101,7 @@ class FilePages:
         return self._read(max(0, self._offsets[-1] - COMPARED_BYTES), self._offsets[-1])
 
     def _read(self, start: int, end: int) -> bytes:
-        self._file.seek(0, os.SEEK_END)  # drops the buffer, which would hide a change to the file
-        self._file.seek(start)
-        return self._file.read(end - start)
+        return self.storage.read(start, end - start)
 
     def _decode(self, number: int) -> tuple[list[Event], list[Message]]:
         if number < len(self._surveyed):

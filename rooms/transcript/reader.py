@@ -18,7 +18,7 @@ from jamroom.rooms.importers.records import Damaged
 from jamroom.rooms.transcript.codec import FORMAT
 from jamroom.rooms.transcript.detection import start_log
 from jamroom.rooms.transcript.paged import FilePages
-from jamroom.rooms.transcript.reformatted import start_relaid
+from jamroom.rooms.transcript.reformatted import start_reformatted
 from jamroom.rooms.transcript.spool import POLL_SECONDS, spool_for
 
 LISTED_DAMAGE = 5
@@ -85,9 +85,10 @@ class Reader:
     def _start(self) -> None:
         with self._named():
             sample = Sample(self._path, self.name)
-            relaid = start_relaid(sample) if self._format in (None, FORMAT) else None
-            log, self._damage = relaid or start_log(sample, self._format)
+            reformatted = start_reformatted(sample) if self._format in (None, FORMAT) else None
+            log, self._damage = reformatted or start_log(sample, self._format)
             if isinstance(pages := log.pages, FilePages):
+                pages.storage.owner = self._spool
                 while pages.surveyed_pages < OPENING_PAGES and pages.index_next(self._growing):
                     pages.survey_next()
                 log.start_over(pages.lines.header)
@@ -102,10 +103,9 @@ class Reader:
         try:
             yield
         except BadInput as error:
-            named = str(error).startswith(self.name)
-            raise BadInput(str(error) if named else f"{self.name}: {error}") from None
+            raise BadInput(error.cause, file=error.file or self.name) from None
         except OSError as error:
-            raise BadInput(f"{self.name}: cannot read it: {cause_of(error)}.") from None
+            raise BadInput(f"cannot read it: {cause_of(error)}.", file=self.name) from None
 
     def read_on(self) -> Progress | None:
         """Do a few milliseconds of the work. None means that all there is has been read."""
@@ -178,7 +178,8 @@ class Reader:
 
 def open_transcript(path: str | PathLike[str], format: str | None = None) -> Log:
     """Read a transcript, ours or another framework's. Damaged lines are listed in its `notices`."""
-    return Reader(path, format).finish()
+    with Reader(path, format).finish() as log:
+        return log
 
 
 def _notices(damage: list[Damaged], name: str) -> list[str]:

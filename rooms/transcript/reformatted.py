@@ -1,7 +1,6 @@
-"""Our own transcript after a tool has laid it out anew: as one array, indented, or with CR for its line ends."""
+"""Read our own transcript after a tool such as jq has reformatted it: as an array, indented, or with CR line ends."""
 
 import re
-from io import BytesIO
 
 from jamroom.engine.log.log import Log
 from jamroom.rooms.importers.importer import Sample
@@ -9,12 +8,13 @@ from jamroom.rooms.importers.records import Damaged
 from jamroom.rooms.transcript.codec import ENCODER, decode_header, is_header
 from jamroom.rooms.transcript.lines import OurLines
 from jamroom.rooms.transcript.paged import FilePages
+from jamroom.rooms.transcript.storage import Storage
 
 _NOT_LINES = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:\[|\{[ \t\r]*+\n|\{[^\r\n]*+\r++[^\n])")
 _OURS = re.compile(rb'"format"\s*:\s*"jamroom"')
 
 
-def start_relaid(sample: Sample) -> tuple[Log, list[Damaged]] | None:
+def start_reformatted(sample: Sample) -> tuple[Log, list[Damaged]] | None:
     """None for any other file."""
     if not (_NOT_LINES.match(sample.head) and _OURS.search(sample.head, 0, 4096)):
         return None
@@ -22,6 +22,6 @@ def start_relaid(sample: Sample) -> tuple[Log, list[Damaged]] | None:
     if not (values and is_header(values[0])):
         return None
     lines = ENCODER.encode_lines([value for value in values[1:] if type(value) is not Damaged])
-    pages = FilePages(BytesIO(lines), OurLines(decode_header(values[0])), line=1)
+    pages = FilePages(Storage(lines), OurLines(decode_header(values[0])), line=1)
     pages.damage += [value for value in values if type(value) is Damaged]
     return Log(pages.lines.header, pages), pages.damage

@@ -1,4 +1,4 @@
-"""Pipes and UTF-16 cannot be read by offset, so they are copied to a temporary file as UTF-8."""
+"""A pipe, or a file in another encoding, is copied to a temporary file as UTF-8, which can be read by offset."""
 
 import codecs
 import os
@@ -16,7 +16,7 @@ from typing import BinaryIO
 
 from jamroom.engine import limits
 from jamroom.engine.errors import BadInput
-from jamroom.rooms.files import SNIFFED_BYTES, STANDARD_INPUT, cause_of, encoding_of, reading
+from jamroom.rooms.files import STANDARD_INPUT, cause_of, encoding_of, reading
 
 CHUNK_BYTES = 1 << 20
 POLL_SECONDS = 0.1
@@ -29,7 +29,7 @@ class Spool:
         try:
             target, path = tempfile.mkstemp(prefix="jamroom-")
         except OSError as error:
-            raise BadInput(f"{name}: cannot copy it to a temporary file: {cause_of(error)}.") from None
+            raise BadInput(f"cannot copy it to a temporary file: {cause_of(error)}.", file=name) from None
         self.path = Path(path)
         self.running = True
         self.failure: BadInput | None = None
@@ -55,7 +55,7 @@ class Spool:
                     if opening != b"{" and writer.tell() > limits.DOCUMENT_BYTES:
                         break
         except OSError as error:
-            self.failure = BadInput(f"{name}: cannot copy it to a temporary file: {cause_of(error)}.")
+            self.failure = BadInput(f"cannot copy it to a temporary file: {cause_of(error)}.", file=name)
         finally:
             self.running = False
             self._caught_up.set()
@@ -72,9 +72,9 @@ class Spool:
 def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
     first = next(chunks, b"")
     chunks = chain([first], chunks)
-    if not _needs_transcoding(first):
+    if not (encoding := _foreign_encoding(first)):
         return chunks
-    return (text.encode() for text in codecs.iterdecode(chunks, encoding_of(first, ""), "replace"))
+    return (text.encode() for text in codecs.iterdecode(chunks, encoding, "replace"))
 
 
 def spool_for(file: str | PathLike[str], name: str, follow: bool) -> Spool | None:
@@ -87,16 +87,15 @@ def spool_for(file: str | PathLike[str], name: str, follow: bool) -> Spool | Non
     with reading(path) as source:
         if not path.is_file():
             return Spool(os.dup(source.fileno()), name)
-        if _needs_transcoding(source.read(SNIFFED_BYTES)):
+        if _foreign_encoding(source.read(CHUNK_BYTES)):
             return Spool(os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0)), name, tail=follow)
     return None
 
 
-def _needs_transcoding(head: bytes) -> bool:
-    try:
-        return not encoding_of(head, "").startswith("utf-8")
-    except BadInput:
-        return False
+def _foreign_encoding(start: bytes) -> str | None:
+    """None for UTF-8, and for what is not text: both are left as they are."""
+    encoding = encoding_of(start)
+    return None if encoding is None or encoding.lower().startswith("utf-8") else encoding
 
 
 def _remove(path: Path) -> None:

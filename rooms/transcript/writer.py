@@ -7,7 +7,7 @@ from pathlib import Path
 from jamroom.engine.events import Event
 from jamroom.engine.log.header import Header
 from jamroom.rooms.files import SaveFailed, create, write_all
-from jamroom.rooms.transcript.codec import ENCODER, encode_header
+from jamroom.rooms.transcript.codec import encode_events, encode_header
 
 
 class Writer:
@@ -26,7 +26,7 @@ class Writer:
         self._save(encode_header(header))
 
     def write(self, events: Sequence[Event]) -> None:
-        data = ENCODER.encode_lines(events)
+        data = encode_events(events)
         if not self._unsaved:
             self._save(data)
             return

@@ -33,18 +33,8 @@ function made(tag, className, text = "") {
 
 /** Why each of the first `count` messages is hidden from the viewer; "" if it is not. */
 function causes(sight, count) {
-  const desks = new Set(sight.desks.filter(([, members]) => members.includes(viewer)).map(([desk]) => desk));
-  const byCircle = run.circles.map(([desk, to, audience]) => {
-    if (!audience || audience.includes(viewer)) return "";
-    if (!desks.has(desk) && desk !== run.general) return "other desk";
-    return to.length && !to.includes(viewer) ? "private" : "not yet here";
-  });
-  const found = run.circle.slice(0, count).map((circle) => byCircle[circle]);
-  const [, veil, since = count, spare] = sight.veils.find(([who]) => who === viewer) ?? [];
-  for (let seq = since; seq < count; seq++) {
-    const author = run.authors[run.author[seq]];
-    if (author !== viewer && !spare.includes(author)) found[seq] ||= veil;
-  }
+  const [, open, veiled, since] = sight.views.find(([who]) => who === viewer) ?? [];
+  const found = run.envelope.slice(0, count).map((envelope, seq) => run.causes[seq < since ? open : veiled]?.[envelope] ?? "");
   for (let seq = count - 1, seen = 0; sight.window && seq >= 0; seq--) {
     if (!found[seq] && ++seen > sight.window) found[seq] = "window";
   }

@@ -1,0 +1,34 @@
+"""Who sees what, as tables for the page's script, which only looks the answers up."""
+
+from jamroom.engine.events import Veiled
+from jamroom.engine.log.log import Log
+
+Causes = dict[int, str]  # by envelope, for those that are hidden
+
+
+def views_of(log: Log) -> dict[str, object]:
+    """`sights` has an entry for each tick on which the rules of sight changed. Its numbers are places in `causes`."""
+    columns, viewers = log.columns, log.participants() if log.records.sight_at(log.ticks) else []
+    causes: list[Causes] = []
+    places: dict[object, int] = {}
+
+    def place_of(viewer: str, veil: Veiled | None, desks: frozenset[str]) -> int:
+        key = viewer, desks, veil and (veil.cause, veil.spare)
+        if key not in places:
+            places[key] = len(causes)
+            causes.append({number: cause for number, cause in enumerate(columns.causes(viewer, veil, desks)) if cause})
+        return places[key]
+
+    sights = []
+    rules: object = None
+    for state in log.states(0, log.ticks):
+        previous, rules = rules, (state.roster, state.veils, state.spec.policy.window)
+        if rules == previous:
+            continue
+        views = []
+        for who in viewers:
+            veil, desks = state.veils.get(who), state.roster.desks_of(who)
+            views.append((who, place_of(who, None, desks), place_of(who, veil, desks), veil.since if veil else 0))
+        briefs = [(agent.id, agent.brief) for agent in state.spec.agents if agent.brief]
+        sights.append({"tick": state.tick, "window": state.spec.policy.window, "views": views, "briefs": briefs})
+    return {"envelope": columns.envelope.tolist(), "causes": causes, "sights": sights}
