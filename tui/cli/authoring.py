@@ -58,7 +58,7 @@ def check(
     seed: o.Seed = None, ticks: o.Ticks = None, arm: o.Arm = None, settings: o.Settings = None,
 ) -> None:  # fmt: skip
     """Validate a room file without running it."""
-    from jamroom.engine.text.words import counted
+    from jamroom.engine.text.wording import counted
     from jamroom.rooms.roomfile.cautions import warnings_for
     from jamroom.rooms.roomfile.loader import read_room
     from jamroom.rooms.seats.seating import missing_files, needs_consent

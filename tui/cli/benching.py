@@ -64,7 +64,7 @@ def sweep(
 
 
 def _run(plan: "Plan", options: "Options", jobs: int | None, scheduler: str | None, trust: bool) -> "Bench":
-    from jamroom.engine.text.words import counted
+    from jamroom.engine.text.wording import counted
     from jamroom.rooms.bench.experiment import jobs_for, run_plan
     from jamroom.rooms.seats.seating import needs_consent
 

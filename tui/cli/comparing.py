@@ -29,8 +29,8 @@ def diff(
     part = parting(ours, theirs)
     in_words = parting_in_words(ours, theirs) if part else None
     # An imported room has no settings of its own, only a cast.
-    imported = ours.header.source or theirs.header.source
-    settings = [] if imported else differing_settings(ours.head.spec, theirs.head.spec)
+    have_settings = ours.records.rules and theirs.records.rules
+    settings = differing_settings(ours.head.spec, theirs.head.spec) if have_settings else []
     if json:
         emit_json({"same": part is None, "tick": part and part.tick, "parting": part, "parting_in_words": in_words,
                    "settings": settings, "a": ours.summary, "b": theirs.summary})  # fmt: skip
@@ -49,7 +49,7 @@ def export(
 
     A link to the page can name a place, as in run.html#tick=12&as=bo.
     """
-    from jamroom.engine.text.words import counted
+    from jamroom.engine.text.wording import counted
     from jamroom.rooms.export import registry
     from jamroom.tui.reports.printing import emit
     from jamroom.tui.text.safe import line

@@ -9,7 +9,7 @@ from pathlib import Path
 import typer
 
 from jamroom.engine.events import Exchange
-from jamroom.engine.text.words import counted
+from jamroom.engine.text.wording import counted
 from jamroom.rooms.room import TICKS_PER_WRITE, Room
 from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
 

@@ -16,7 +16,7 @@ class LineSeat(Seat):
         self._shown: set[int] = set()
 
     def answer(self, turn: Turn, on_text: OnText) -> Reply:
-        news = [turn.briefing] * (turn.briefing != self._briefing)
+        news = [turn.briefing] if turn.briefing != self._briefing else []
         news += [line_for(message, turn.agent) for message in turn.view if message.seq not in self._shown]
         self._briefing, self._shown = turn.briefing, {message.seq for message in turn.view}
         print(safe("\n".join(["", *news, turn.rules, f"{turn.agent}> "])), end="", file=sys.stderr, flush=True)

@@ -28,7 +28,7 @@ Force = Annotated[bool, Option("--force", help="Overwrite an existing file.")]
 Format = Annotated[str | None, Option("--format", metavar="NAME", help="The format, if it is misjudged.")]
 Viewer = Annotated[str | None, Option("--as", metavar="NAME", help="Show what this participant can see.")]
 Until = Annotated[str | None, Option(metavar="WHAT", help="Pause at a speaker, a text or a kind of finding.")]
-Bpm = Annotated[float | None, Option(metavar="N", help="Ticks a minute; 0 is as fast as it goes.  [default: 60]")]
+Bpm = Annotated[float | None, Option(metavar="N", help="Ticks a minute; 0 is as fast as it goes.  [default: 45]")]
 
 
 def room_options(

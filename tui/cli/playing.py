@@ -20,7 +20,7 @@ from jamroom.tui.cli.terminal import complain, get_consent, need_terminal, take_
 if TYPE_CHECKING:
     from jamroom.engine.log.log import Log
     from jamroom.tui.app import Jamroom
-    from jamroom.tui.session.launching import Programme
+    from jamroom.tui.session.launching import RoomRequest
     from jamroom.tui.session.playback import Playback
 
 
@@ -41,15 +41,15 @@ def watch(
 ) -> None:  # fmt: skip
     """Play a room live."""
     from jamroom.engine.roster import Roster
-    from jamroom.tui.session.launching import Programme, open_room, watched
+    from jamroom.tui.session.launching import RoomRequest, open_room, watched
 
-    programme = Programme.read(room, o.room_options(seed, ticks, arm, settings, model, base_url))
-    header, tempo = programme.header(), _tempo(bpm)
+    room_request = RoomRequest.read(room, o.room_options(seed, ticks, arm, settings, model, base_url))
+    header, tempo = room_request.header(), _tempo(bpm)
     viewer = viewer and Roster.opening(header.room).participant(viewer)
     need_terminal(f"run {shlex.quote(room)}")
     refuse_to_overwrite(save, force)
-    allowed = get_consent(header.room, programme.options, trust, header.folder)
-    _show(watched(open_room(header), not paused, tempo, save, force), viewer, until, programme, allowed)
+    allowed = get_consent(header.room, room_request.options, trust, header.folder)
+    _show(watched(open_room(header), not paused, tempo, save, force), viewer, until, room_request, allowed)
 
 
 def replay(
@@ -158,7 +158,7 @@ def _tempo(bpm: float | None) -> float:
 
 def _show(
     playback: "Playback", viewer: str | None, until: str | None,
-    programme: "Programme | None" = None, allowed: Iterable[str] = (),
+    room_request: "RoomRequest | None" = None, allowed: Iterable[str] = (),
 ) -> None:  # fmt: skip
     from jamroom.tui.app import Jamroom
     from jamroom.tui.screens.room.screen import RoomScreen
@@ -167,7 +167,7 @@ def _show(
 
     playback.breakpoint = Breakpoint(until) if until else None
     try:
-        _run_app(Jamroom(lambda: RoomScreen(playback, Viewpoint([viewer or None]), programme), allowed))
+        _run_app(Jamroom(lambda: RoomScreen(playback, Viewpoint([viewer or None]), room_request), allowed))
     finally:
         if playback.room:
             playback.room.close()

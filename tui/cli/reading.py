@@ -25,7 +25,7 @@ def show(
     log = read_transcript(file, format, folding=bool(viewer))
     tick = log.checked_tick(at if at is None else min(at, log.ticks))
     viewer = viewer and log.head.roster.participant(viewer)
-    if viewer and log.header.source and not log.header.source.records_sight:
+    if viewer and not log.records.sight:
         complain(f"{file} does not record who saw what, so nothing is hidden.")
     if json:
         events = log.view(viewer, tick) if viewer else log.between(0, tick)

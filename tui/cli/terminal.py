@@ -52,7 +52,7 @@ def get_consent(spec: "RoomSpec", options: "Options", trust: bool, folder: str) 
     from jamroom.rooms.seats.seating import asked_for, needs_consent
 
     actions = needs_consent(spec, folder=folder)
-    unasked = [action for action in actions if action not in asked_for(options)]
+    unasked = [action for action in actions if action not in asked_for(options.model, options.base_url)]
     if unasked and not trust:
         from jamroom.tui.text.safe import safe
 

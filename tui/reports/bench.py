@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from jamroom.engine.protocols.registry import protocol_named
-from jamroom.engine.text.words import counted
+from jamroom.engine.text.wording import counted
 from jamroom.rooms.bench.results import ArmResult, Bench, Difference
 from jamroom.tui.text.charts import bar
-from jamroom.tui.text.colours import BOLD, Look
+from jamroom.tui.text.colours import BOLD, Colours
 from jamroom.tui.text.prose import hanging, wrapped
 from jamroom.tui.text.safe import fitted, line
 
@@ -19,8 +19,8 @@ SHOWN_SEEDS = 5
 
 
 class BenchReport:
-    def __init__(self, bench: Bench, look: Look, width: int) -> None:
-        self.bench, self.look, self.width = bench, look, width
+    def __init__(self, bench: Bench, colours: Colours, width: int) -> None:
+        self.bench, self.colours, self.width = bench, colours, width
         self.measures = list(dict.fromkeys(name for arm in bench.arms.values() for name in arm.means()))
         wanted = (*protocol_named(bench.protocol).trial.headlines, "correct", "decided", "turns")
         moved = (name for name in wanted if len({arm.means().get(name) for arm in bench.arms.values()}) > 1)
@@ -29,11 +29,11 @@ class BenchReport:
 
     def figures(self) -> list[Text]:
         """Everything but the rooms that went wrong."""
-        bench, look = self.bench, self.look
+        bench, colours = self.bench, self.colours
         seeds = f"seeds {bench.seed} to {bench.seed + bench.rooms - 1}" if bench.rooms > 1 else f"seed {bench.seed}"
         title = line((bench.room, BOLD), f" · {counted(bench.rooms, 'room')} each")
-        small_print = line((f"{seeds} · ± is a 95% interval", look.dim))
-        whole = line(title, (" · ", look.dim), small_print)
+        small_print = line((f"{seeds} · ± is a 95% interval", colours.dim))
+        whole = line(title, (" · ", colours.dim), small_print)
         return [
             *([whole] if whole.cell_len <= self.width else [title, small_print]),
             *self._tables(),
@@ -47,12 +47,15 @@ class BenchReport:
         lines = []
         for name, arm in self.bench.arms.items():
             if arm.watch:
-                seeds = ", ".join(map(str, arm.wrong_seeds[:SHOWN_SEEDS])) + ", …" * (arm.wrong > SHOWN_SEEDS)
+                seeds = ", ".join(map(str, arm.wrong_seeds[:SHOWN_SEEDS])) + (", …" if arm.wrong > SHOWN_SEEDS else "")
                 lines.append(
-                    line(self._name(name), f"{GAP}{counted(arm.wrong, 'room')}: seed{'s' * (arm.wrong > 1)} {seeds}")
+                    line(
+                        self._name(name),
+                        f"{GAP}{counted(arm.wrong, 'room')}: seed{'s' if arm.wrong > 1 else ''} {seeds}",
+                    )
                 )
-                lines.append(line("  ", (arm.watch, self.look.accent)))
-        return [Text(), line(("went wrong", self.look.dim)), *lines] if lines else []
+                lines.append(line("  ", (arm.watch, self.colours.accent)))
+        return [Text(), line(("went wrong", self.colours.dim)), *lines] if lines else []
 
     def _name(self, name: str) -> Text:
         return fitted(line((name, BOLD)), self.name_width)
@@ -74,8 +77,8 @@ class BenchReport:
         """Means lined up on the right, with their margins beside them."""
         margins = max(len(margin) for _, margin in cells)
         means = max(len(title) - margins, *(len(mean) for mean, _ in cells))
-        body = [line(mean.rjust(means), (margin.ljust(margins), self.look.dim)) for mean, margin in cells]
-        return [line((title.rjust(means + margins), self.look.dim)), *body]
+        body = [line(mean.rjust(means), (margin.ljust(margins), self.colours.dim)) for mean, margin in cells]
+        return [line((title.rjust(means + margins), self.colours.dim)), *body]
 
     def _cell(self, arm: ArmResult, measure: str) -> tuple[str, str]:
         if (mean := arm.means().get(measure)) is None:
@@ -86,7 +89,7 @@ class BenchReport:
         return _figure(mean, measure), f" {sign}{reach}" if reach.strip("0.") else ""
 
     def _chart(self) -> Iterator[Text]:
-        bench, look, measure = self.bench, self.look, self.headline
+        bench, colours, measure = self.bench, self.colours, self.headline
         if len(bench.arms) < 2:
             return
         means = {name: arm.means().get(measure, 0.0) for name, arm in bench.arms.items()}
@@ -98,38 +101,38 @@ class BenchReport:
         bar_width = max(0, min(WIDEST_BAR, self.width - taken))
         yield Text()
         yield from wrapped(
-            line((f"{_title(measure)}, against {bench.baseline} on the same rooms", look.dim)),
+            line((f"{_title(measure)}, against {bench.baseline} on the same rooms", colours.dim)),
             self.width,
         )
         for name, mean in means.items():
-            drawn = bar(mean / top, bar_width, look.dim if name == bench.baseline else look.accent, look)
+            drawn = bar(mean / top, bar_width, colours.dim if name == bench.baseline else colours.accent, colours)
             yield line(self._name(name), GAP, drawn, " ", figures[name].rjust(figure_width), GAP, verdicts[name])
 
     def _verdict(self, name: str, difference: Difference | None) -> Text:
-        look = self.look
+        colours = self.colours
         if difference is None:
-            return line(("  baseline" * (name == self.bench.baseline), look.dim))
+            return line(("  baseline" if name == self.bench.baseline else "", colours.dim))
         low, high = difference.interval or (-1, 1)
-        glyph, colour = look.stance((low > 0) - (high < 0))
+        glyph, colour = colours.stance(1 if low > 0 else -1 if high < 0 else 0)
         signed = f"{'−' if difference.mean < 0 else '+'}{_figure(abs(difference.mean), self.headline)}"
         reach = f" ±{_figure(high - difference.mean, self.headline)}" if difference.interval else ""
         clear = low > 0 or high < 0
-        return line((f"{glyph} {signed}", colour if clear else look.dim), (reach, look.dim))
+        return line((f"{glyph} {signed}", colour if clear else colours.dim), (reach, colours.dim))
 
     def _legend(self) -> Iterator[Text]:
         arms = self.bench.arms
         if len({arm.about for arm in arms.values()}) == len(arms) > 1:
-            yield from (Text(), line(("arms", self.look.dim)))
+            yield from (Text(), line(("arms", self.colours.dim)))
             for name, arm in arms.items():
                 yield from hanging(line(self._name(name), GAP), line(arm.about.partition(". ")[0]), self.width)
         elif len(arms) == 1:
             advice = f"Nothing to compare it with. For that: jamroom sweep {self.bench.room} --vary KEY=A,B"
-            yield from (Text(), *wrapped(line((advice, self.look.dim)), self.width))
+            yield from (Text(), *wrapped(line((advice, self.colours.dim)), self.width))
 
     def _stops(self) -> Iterator[Text]:
         played = {name: arm for name, arm in self.bench.arms.items() if arm.engine != "formula"}
         if played:
-            yield from (Text(), line(("stops", self.look.dim)))
+            yield from (Text(), line(("stops", self.colours.dim)))
         for name, arm in played.items():
             stops = " · ".join(f"{reason} {count:,}" for reason, count in arm.stops.items())
             yield from hanging(line(self._name(name), GAP), line(stops), self.width)

@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile, zip_longest
-from operator import eq
+from itertools import zip_longest
 
 from msgspec import to_builtins
 from rich.text import Text
@@ -12,7 +11,7 @@ from jamroom.engine.events import Event, Floor, Message, Stop
 from jamroom.engine.harmony import GAUGES
 from jamroom.engine.log.log import Log
 from jamroom.engine.roster import Roster
-from jamroom.engine.text.words import counted
+from jamroom.engine.text.wording import counted
 from jamroom.rooms.diff import Parting, Setting, spelt
 from jamroom.rooms.fork import has_stand_ins
 from jamroom.tui.reports.printing import summary_rows
@@ -67,7 +66,11 @@ def _verdict(part: Parting | None, in_words: Parting | None, ticks: int) -> str:
     if in_words is None and all(type(event) in (Message, Stop) for event in (*part.a, *part.b)):
         return "The runs have the same messages, and differ only in how they stop."
     shared = f"are the same up to tick {part.tick - 1:,} and " if part.tick else ""
-    later = f" The messages first differ at tick {in_words.tick:,}." * (in_words.tick > part.tick) if in_words else ""
+    later = (
+        (f" The messages first differ at tick {in_words.tick:,}." if in_words.tick > part.tick else "")
+        if in_words
+        else ""
+    )
     return f"The runs {shared}part at tick {part.tick:,}.{later}"
 
 
@@ -105,11 +108,12 @@ def _told(event: Event, log: Log, others: Sequence[Event] = ()) -> Text:
 
 
 def _said(message: Message, roster: Roster, other_text: str) -> Text:
-    shared = sum(1 for _ in takewhile(bool, map(eq, message.text, other_text)))
+    differing = (at for at, (ours, theirs) in enumerate(zip(message.text, other_text, strict=False)) if ours != theirs)
+    shared = next(differing, min(len(message.text), len(other_text)))
     first = shared - SHOWN_CHARACTERS // 6 if shared > SHOWN_CHARACTERS // 2 else 0
     end = first + SHOWN_CHARACTERS
-    head = line(PRINTED.name(message.author, roster), "  ", tags(message, roster, PRINTED), "…" * bool(first))
-    return line(head, body(message, roster, PRINTED, most=end)[first:], "…" * (len(message.text) > end))
+    head = line(PRINTED.name(message.author, roster), "  ", tags(message, roster, PRINTED), "…" if first else "")
+    return line(head, body(message, roster, PRINTED, most=end)[first:], "…" if len(message.text) > end else "")
 
 
 def _apart(value: object, other: object) -> str:
@@ -155,7 +159,7 @@ def _row(label: str, sides: Iterable[Text], width: int, marked: bool = True, mos
     head = _label(label, marked and a.plain != b.plain)
     left, right = (wrapped(text, column, most) for text in (a, b))
     for side in (left, right):
-        side[most:] = [line("…")] * (len(side) > most)
+        side[most:] = [line("…")] if len(side) > most else []
     for ours, theirs in zip_longest(left, right, fillvalue=Text()):
         ours.rstrip()
         yield line(head, fitted(ours, column), (" │ ", PRINTED.dim), theirs)

@@ -6,14 +6,14 @@ from rich.text import Text
 
 from jamroom.engine.log.log import Log
 from jamroom.tui.text.charts import bar
-from jamroom.tui.text.colours import BOLD, Look
+from jamroom.tui.text.colours import BOLD, Colours
 from jamroom.tui.text.safe import fitted, line, squeezed
 
 MOST_SPEAKERS = 60
 BAR_WIDTH = 8
 
 
-def matrix_lines(log: Log, look: Look, width: int) -> list[Text]:
+def matrix_lines(log: Log, colours: Colours, width: int) -> list[Text]:
     roster, addressed, spoken = log.head.roster, log.columns.addressed, Counter(log.speakers())
     speakers = [who for who, _ in spoken.most_common(MOST_SPEAKERS)]
     received: Counter[str] = Counter()
@@ -28,13 +28,13 @@ def matrix_lines(log: Log, look: Look, width: int) -> list[Text]:
     targets = [who for who in dict.fromkeys((*speakers, *received)) if who in fitting]
 
     def named(who: str, most: int) -> Text:
-        return line((squeezed(who, most), look.name(who, roster)[1]))
+        return line((squeezed(who, most), colours.name(who, roster)[1]))
 
     def column(text: Text) -> Text:
         text = fitted(text, min(text.cell_len, cell - 1))
         return line(" " * (cell - text.cell_len), text)
 
-    words = line(("messages, and pings to →" if received else "messages (nobody is pinged)", look.dim))
+    words = line(("messages, and pings to →" if received else "messages (nobody is pinged)", colours.dim))
     heading = fitted(words, lead_width) if targets else words
     lines = [line(heading, *(column(named(who, cell - 1)) for who in targets))]
     for who in speakers:
@@ -44,11 +44,12 @@ def matrix_lines(log: Log, look: Look, width: int) -> list[Text]:
             line(
                 fitted(named(who, name_width), name_width),
                 f" {spoken[who]:{count_width},} ",
-                bar(share, BAR_WIDTH, look.voice(who, roster), look),
-                (f" {share:4.0%} ", look.dim),
-                *(column(line((f"{count:,}", BOLD) if count else ("·", look.faint))) for count in counts),
+                bar(share, BAR_WIDTH, colours.voice(who, roster), colours),
+                (f" {share:4.0%} ", colours.dim),
+                *(column(line((f"{count:,}", BOLD) if count else ("·", colours.faint))) for count in counts),
             )
         )
-    left_out = [f"{len(spoken) - len(speakers):,} quieter speakers"] * (len(spoken) > len(speakers))
-    left_out += [f"{len(received) - len(targets):,} less addressed"] * (len(received) > len(targets))
-    return [line((f"Not shown: {' and '.join(left_out)}.", look.dim))] * bool(left_out) + lines
+    left_out = [f"{len(spoken) - len(speakers):,} quieter speakers"] if len(spoken) > len(speakers) else []
+    if len(received) > len(targets):
+        left_out.append(f"{len(received) - len(targets):,} less addressed")
+    return ([line((f"Not shown: {' and '.join(left_out)}.", colours.dim))] if left_out else []) + lines

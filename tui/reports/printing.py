@@ -13,7 +13,7 @@ from jamroom.engine.log.log import Log
 from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.roster import Roster
 from jamroom.engine.scoring.summary import Summary
-from jamroom.engine.text.words import counted
+from jamroom.engine.text.wording import counted
 from jamroom.tui.text.colours import BOLD, ITALIC, PRINTED
 from jamroom.tui.text.prose import body, hanging, hidden_line, tags
 from jamroom.tui.text.safe import fitted, line, safe
@@ -64,21 +64,21 @@ class ChatPrinter:
         emit([line((f"{' ' * self._tick_width} ── {words}", PRINTED.dim + ITALIC))])
 
     def message(self, message: Message) -> None:
-        look, roster = PRINTED, self._roster
-        name = line(look.name(message.author, roster), " (you)" * (message.author == self._viewer))
-        name = fitted(name, max(name.cell_len, self._name_width + 6 * bool(self._viewer)))
-        head = line((f"{message.tick:{self._tick_width}} ", look.dim), name, "  ")
+        colours, roster = PRINTED, self._roster
+        name = line(colours.name(message.author, roster), " (you)" if message.author == self._viewer else "")
+        name = fitted(name, max(name.cell_len, self._name_width + (len(" (you)") if self._viewer else 0)))
+        head = line((f"{message.tick:{self._tick_width}} ", colours.dim), name, "  ")
         if console().is_terminal and len(message.text) < LONGEST_WRAPPED:
             emit(
                 hanging(
                     head,
-                    line(tags(message, roster, look), body(message, roster, look, self._viewer)),
+                    line(tags(message, roster, colours), body(message, roster, colours, self._viewer)),
                     width(),
                 )
             )
         else:
             text = safe(message.text).replace("\n", "\n" + " " * head.cell_len)
-            sys.stdout.write(f"{head.plain}{tags(message, roster, look).plain}{text}\n")
+            sys.stdout.write(f"{head.plain}{tags(message, roster, colours).plain}{text}\n")
 
 
 def print_view(log: Log, viewer: str, tick: int) -> None:
@@ -94,20 +94,23 @@ def print_view(log: Log, viewer: str, tick: int) -> None:
 
 
 def summary_rows(summary: Summary) -> dict[str, Text]:
-    look, harmony = PRINTED, summary.harmony
+    colours, harmony = PRINTED, summary.harmony
     kind = summary.protocol if summary.format == "jamroom" else f"imported from {summary.format}"
     gauges = [f"{name} {getattr(harmony, field):.2f}" for name, field in GAUGES.items()]
-    estimated = (" (estimated from the words)" * protocol_named(summary.protocol).estimates_stances, look.dim)
+    estimated = (
+        " (estimated from the words)" if protocol_named(summary.protocol).estimates_stances else "",
+        colours.dim,
+    )
     rows = {
-        "room": line((summary.room, BOLD), f" · {kind}", f" · seed {summary.seed}" * (summary.seed is not None)),
+        "room": line((summary.room, BOLD), f" · {kind}", f" · seed {summary.seed}" if summary.seed is not None else ""),
         "length": line(f"{counted(summary.messages, 'message')}, on ticks 0 to {summary.ticks:,}"),
         "stop": line((summary.stop.reason, BOLD), f": {summary.stop.detail}")
         if summary.stop
-        else line(("not recorded", look.dim)),
+        else line(("not recorded", colours.dim)),
         "harmony": line(
             " · ".join([*gauges, f"score {harmony.score:+,}"])
             if harmony.signal
-            else ("no signal: nobody took a side", look.dim),
+            else ("no signal: nobody took a side", colours.dim),
             estimated if harmony.signal else "",
         ),
     }
@@ -115,8 +118,12 @@ def summary_rows(summary: Summary) -> dict[str, Text]:
         rows["result"] = Text("\n").join(map(line, _result_lines(summary.result)))
     for seat, used in list(summary.usage.items())[:20]:
         cost = [counted(used.calls, "call"), f"{used.tokens_in:,} tokens in, {used.tokens_out:,} out"]
-        cost += [f"{used.millis / 1000:.1f} s"] * bool(used.millis) + [f"{used.failures} failed"] * bool(used.failures)
-        rows["usage"] = line(rows.get("usage", ""), Text("\n" * ("usage" in rows)), f"{seat}: {' · '.join(cost)}")
+        cost += ([f"{used.millis / 1000:.1f} s"] if used.millis else []) + (
+            [f"{used.failures} failed"] if used.failures else []
+        )
+        rows["usage"] = line(
+            rows.get("usage", ""), Text("\n" if "usage" in rows else ""), f"{seat}: {' · '.join(cost)}"
+        )
     return rows
 
 
@@ -136,7 +143,7 @@ def _plainly(value: object) -> str:
         case float():
             return f"{value:.2f}"
         case list() | tuple() if value and all(item in (-1, 0, 1) for item in value):
-            return "".join(PRINTED.stance(item)[0] for item in value[:200]) + "…" * (len(value) > 200)
+            return "".join(PRINTED.stance(item)[0] for item in value[:200]) + ("…" if len(value) > 200 else "")
         case list() | tuple():
             return ", ".join(map(_plainly, value)) or "none"
         case dict():
@@ -145,20 +152,20 @@ def _plainly(value: object) -> str:
 
 
 def print_summary(summary: Summary) -> None:
-    look = PRINTED
+    colours = PRINTED
     for label, text in summary_rows(summary).items():
-        emit(hanging(line((f"{label:<9}", look.dim)), text, width()))
-    emit([line(("findings ", look.dim), f"{len(summary.findings) or 'none'}")])
+        emit(hanging(line((f"{label:<9}", colours.dim)), text, width()))
+    emit([line(("findings ", colours.dim), f"{len(summary.findings) or 'none'}")])
     for finding in summary.findings:
         first, last = finding.ticks
         ticks = f"tick {first}" if first == last else f"ticks {first}–{last}"
         emit(
             [
                 line(
-                    (f"  ◆ {finding.kind}", look.warn + BOLD),
-                    (f" · {ticks} · {', '.join(finding.who)}", look.dim),
+                    (f"  ◆ {finding.kind}", colours.warn + BOLD),
+                    (f" · {ticks} · {', '.join(finding.who)}", colours.dim),
                 )
             ]
         )
         emit(hanging(line("    "), line(finding.detail), width()))
-        emit(hanging(line(("    Try: ", look.dim)), line(finding.advice), width()))
+        emit(hanging(line(("    Try: ", colours.dim)), line(finding.advice), width()))

@@ -14,25 +14,25 @@ from textual.widget import Widget
 from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
-from jamroom.engine.text.words import counted
-from jamroom.rooms.bench.chunks import Cancelled, Host
+from jamroom.engine.text.wording import counted
+from jamroom.rooms.bench.chunks import Cancelled, Runner
 from jamroom.rooms.bench.experiment import run_plan
 from jamroom.rooms.bench.plan import plan_for
 from jamroom.rooms.bench.results import Bench
 from jamroom.tui.reports.bench import BenchReport
-from jamroom.tui.screens.room.widgets.hints import hint
-from jamroom.tui.session.launching import Programme
+from jamroom.tui.screens.host import Host
+from jamroom.tui.screens.room.opening import play
+from jamroom.tui.session.launching import RoomRequest
 from jamroom.tui.settings.keys import binding, labels
-from jamroom.tui.settings.themes import look_of
+from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.charts import bar
 from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE
 from jamroom.tui.text.safe import line
 from jamroom.tui.widgets.choices import Choices
+from jamroom.tui.widgets.hint import hint
 
 if TYPE_CHECKING:
     from textual.geometry import Size
-
-    from jamroom.tui.app import Jamroom
 
 PLAYED_ROOMS = 300  # over all arms, so that a first answer comes in seconds
 LISTED_SEEDS = 5
@@ -45,11 +45,11 @@ class Figures(Widget):
     done = 0.0
 
     def _lines(self, width: int) -> list[Text]:
-        look = look_of(self.app)
+        colours = colours_of(self.app)
         if self.bench:
-            return BenchReport(self.bench, look, width).figures()
-        progress = line(bar(self.done, max(0, min(60, width - 5)), look.accent, look), f" {self.done:.0%}")
-        return [line((self.doing, look.dim + ITALIC)), progress]
+            return BenchReport(self.bench, colours, width).figures()
+        progress = line(bar(self.done, max(0, min(60, width - 5)), colours.accent, colours), f" {self.done:.0%}")
+        return [line((self.doing, colours.dim + ITALIC)), progress]
 
     def get_content_height(self, container: "Size", viewport: "Size", width: int) -> int:
         return len(self._lines(width))
@@ -69,16 +69,16 @@ class BenchScreen(Screen[None]):
         binding("theme", "app.toggle_dark"),
         binding("quit", "app.quit"),
     ]
-    app: "Jamroom"
+    app: Host
 
     def __init__(self, room: str, rooms: int | None = None) -> None:
         super().__init__()
-        self._programme = Programme.read(room)
-        plan = plan_for(self._programme.file, self._programme.options, rooms=rooms)
+        self._room_request = RoomRequest.read(room)
+        plan = plan_for(self._room_request.file, self._room_request.options, rooms=rooms)
         if rooms is None and (played := sum(not entrant.kernel for entrant in plan.entrants)):
             plan = replace(plan, seeds=plan.seeds[: max(1, PLAYED_ROOMS // played)])
         self._plan = plan
-        self._host = Host()
+        self._runner = Runner()
         self._figures = Figures()
         self._wrong = Choices(classes="box")
 
@@ -95,7 +95,7 @@ class BenchScreen(Screen[None]):
         self._start()
 
     def on_unmount(self) -> None:
-        self._host.cancel()
+        self._runner.cancel()
 
     def _start(self) -> None:
         self._figures.bench, self._figures.done = None, 0.0
@@ -115,27 +115,29 @@ class BenchScreen(Screen[None]):
                 self.call_later(self._figures.refresh)
 
         try:
-            self._figures.bench = run_plan(self._plan, on_progress=progress, host=self._host)
+            self._figures.bench = run_plan(self._plan, on_progress=progress, runner=self._runner)
         except Cancelled:
             return
         self.call_later(self._draw)
 
     def _draw(self) -> None:
-        look, keymap, bench = look_of(self.app), self.app.keymap, self._figures.bench
-        title = ("  bench: the same seeded rooms under each arm", look.dim)
-        self.query_one("#masthead", Static).update(line((" jamroom ", look.accent + BOLD + REVERSE), title))
+        colours, keymap, bench = colours_of(self.app), self.app.keymap, self._figures.bench
+        title = ("  bench: the same seeded rooms under each arm", colours.dim)
+        self.query_one("#masthead", Static).update(line((" jamroom ", colours.accent + BOLD + REVERSE), title))
         keys = {"↑↓": "choose", "enter": "watch it", "+": "more rooms", "pgdn": "scroll"}
         keys |= {labels("leave", keymap)[0]: "lobby", labels("quit", keymap)[0]: "quit"}
-        self.query_one("#keys", Static).update(line(*(hint(key, word, look) for key, word in keys.items())))
+        self.query_one("#keys", Static).update(line(*(hint(key, word, colours) for key, word in keys.items())))
         self._figures.refresh(layout=True)
 
         options = []
         for index, arm in enumerate(bench.arms.values() if bench else ()):
             if arm.watch:
-                options.append(Option(line((self._plan.entrants[index].name, look.dim + BOLD)), disabled=True))
+                options.append(Option(line((self._plan.entrants[index].name, colours.dim + BOLD)), disabled=True))
                 options += [Option(line(f" seed {seed}"), f"{index} {seed}") for seed in arm.wrong_seeds[:LISTED_SEEDS]]
         chosen = self._wrong.highlighted or 1
-        self._wrong.set_options(options or [Option(line(("none" * bool(bench), look.dim + ITALIC)), disabled=True)])
+        self._wrong.set_options(
+            options or [Option(line(("none" if bench else "", colours.dim + ITALIC)), disabled=True)]
+        )
         self._wrong.highlighted = chosen if options else None
 
     def action_more(self) -> None:
@@ -151,4 +153,4 @@ class BenchScreen(Screen[None]):
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         index, seed = map(int, (event.option.id or "").split())
         if options := self._plan.entrants[index].options:
-            self.app.play(Programme(self._programme.source, self._programme.file, options).with_seed(seed))
+            play(self.app, RoomRequest(self._room_request.source, self._room_request.file, options).with_seed(seed))

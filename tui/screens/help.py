@@ -6,7 +6,7 @@ from rich.text import Text
 
 from jamroom.tui.screens.sheet import Sheet
 from jamroom.tui.settings.keys import GROUPS, labels
-from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, UNDERLINE, Look
+from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, UNDERLINE, Colours
 from jamroom.tui.text.prose import hanging, wrapped
 from jamroom.tui.text.safe import fitted, line
 
@@ -41,7 +41,7 @@ GAUGES = {
 }
 
 
-def help_sheet(look: Look, keymap: Mapping[str, str], terms: Mapping[str, str] | None = None) -> Sheet:
+def help_sheet(colours: Colours, keymap: Mapping[str, str], terms: Mapping[str, str] | None = None) -> Sheet:
     def draw(width: int) -> list[Text]:
         def section(title: str, rows: list[tuple[Text, str]]) -> list[Text]:
             entries = [hanging(line(" ", fitted(label, 12)), line(about), width) for label, about in rows]
@@ -49,22 +49,22 @@ def help_sheet(look: Look, keymap: Mapping[str, str], terms: Mapping[str, str] |
 
         lines = wrapped(line(INTRODUCTION), width)
         for title, commands in GROUPS.items():
-            keys = [(line(("  ".join(labels(c.id, keymap)), look.accent + BOLD)), c.about) for c in commands]
+            keys = [(line(("  ".join(labels(c.id, keymap)), colours.accent + BOLD)), c.about) for c in commands]
             lines += section(title, keys)
         lines += section("Also", [
-            (line(("ctrl+p", look.accent + BOLD)), "The palette: every command by name, and more themes"),
-            (line(("mouse", look.accent + BOLD)), "Click a seat, a desk, a message or a citation; drag the timeline"),
+            (line(("ctrl+p", colours.accent + BOLD)), "The palette: every command by name, and more themes"),
+            (line(("mouse", colours.accent + BOLD)), "Click a seat, desk, message or citation; drag the timeline"),
         ])  # fmt: skip
         for title, meanings in (("In this room", terms), ("Words", WORDS), ("Gauges", GAUGES)):
             if meanings:
-                lines += section(title, [(line((name, look.accent)), about) for name, about in meanings.items()])
+                lines += section(title, [(line((name, colours.accent)), about) for name, about in meanings.items()])
         return lines + section("Marks", [
-            (line(look.stance(1), " ", look.stance(-1), " ", look.stance(0)), "For, against, and no stance"),
-            (line(("@bo", look.accent + BOLD)), "A mention that pings"),
-            (line(("@bo", look.accent + BOLD + REVERSE)), "A mention of the one whose view this is"),
-            (line(("@bo", look.accent + ITALIC)), "A quiet mention: a repeat, or of someone who has left"),
-            (line(("@bob", look.bad + ITALIC + UNDERLINE)), "A mention that reaches nobody"),
-            (line(("◆ ", look.warn), ("■", look.dim)), "On the timeline: where a finding begins, and the stop"),
+            (line(colours.stance(1), " ", colours.stance(-1), " ", colours.stance(0)), "For, against, and no stance"),
+            (line(("@bo", colours.accent + BOLD)), "A mention that pings"),
+            (line(("@bo", colours.accent + BOLD + REVERSE)), "A mention of the one whose view this is"),
+            (line(("@bo", colours.accent + ITALIC)), "A quiet mention: a repeat, or of someone who has left"),
+            (line(("@bob", colours.bad + ITALIC + UNDERLINE)), "A mention that reaches nobody"),
+            (line(("◆ ", colours.warn), ("■", colours.dim)), "On the timeline: where a finding begins, and the stop"),
         ])  # fmt: skip
 
     return Sheet("Help", draw)

@@ -3,7 +3,6 @@
 import os
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -16,17 +15,16 @@ from textual.widgets.option_list import Option
 from jamroom.engine.errors import BadInput
 from jamroom.rooms.roomfile.catalogue import listings
 from jamroom.rooms.transcript.data_folder import name_and_time, recent
+from jamroom.tui.screens.host import Host
 from jamroom.tui.screens.preview import Preview
-from jamroom.tui.screens.room.widgets.hints import hint
+from jamroom.tui.screens.room.opening import open_named
 from jamroom.tui.settings.keys import binding, labels
-from jamroom.tui.settings.themes import look_of
+from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.colours import BOLD, REVERSE
 from jamroom.tui.text.safe import fitted, line, safe_line
 from jamroom.tui.widgets.choices import Choices
+from jamroom.tui.widgets.hint import hint
 from jamroom.tui.widgets.prompt import Prompt
-
-if TYPE_CHECKING:
-    from jamroom.tui.app import Jamroom
 
 FILE = "file:"
 LIST_FROM = 24  # columns; Textual's list crashes in a few
@@ -45,7 +43,7 @@ class Lobby(Screen[None]):
         binding("theme", "app.toggle_dark"),
         binding("quit", "app.quit"),
     ]
-    app: "Jamroom"
+    app: Host
 
     def __init__(self) -> None:
         super().__init__()
@@ -64,19 +62,19 @@ class Lobby(Screen[None]):
         self.app.theme_changed_signal.subscribe(self, lambda theme: self.on_screen_resume())
 
     def on_screen_resume(self) -> None:
-        look, keymap = look_of(self.app), self.app.keymap
-        tagline = ("  See why an agent spoke, what it had read, and why the room stopped.", look.dim)
-        self.query_one("#masthead", Static).update(line((" jamroom ", look.accent + BOLD + REVERSE), tagline))
+        colours, keymap = colours_of(self.app), self.app.keymap
+        tagline = ("  See why an agent spoke, what it had read, and why the room stopped.", colours.dim)
+        self.query_one("#masthead", Static).update(line((" jamroom ", colours.accent + BOLD + REVERSE), tagline))
         keys = {"↑↓": "choose", "enter": "play", "b": "bench", "o": "open a file"}
         keys |= {labels(command, keymap)[0]: command for command in ("theme", "help", "quit")}
-        self.query_one("#keys", Static).update(line(*(hint(key, word, look) for key, word in keys.items())))
+        self.query_one("#keys", Static).update(line(*(hint(key, word, colours) for key, word in keys.items())))
 
         options = []
         for protocol, rooms in groupby(listings(), lambda listing: listing.protocol):
-            options.append(Option(line((protocol.upper(), look.dim + BOLD)), disabled=True))
+            options.append(Option(line((protocol.upper(), colours.dim + BOLD)), disabled=True))
             options += [Option(self._entry(room.name, room.about), room.name) for room in rooms]
         if paths := recent():
-            options.append(Option(line(("RECENT", look.dim + BOLD)), disabled=True))
+            options.append(Option(line(("RECENT", colours.dim + BOLD)), disabled=True))
             options += [Option(self._entry(*name_and_time(path)), f"{FILE}{path}") for path in paths]
         chosen = self._choices.highlighted or 1
         self._choices.set_options(options)
@@ -84,7 +82,7 @@ class Lobby(Screen[None]):
 
     def _entry(self, name: str, about: str) -> Text:
         """The first sentence says what a room teaches. The preview has the rest."""
-        return line(fitted(line(" ", name), NAME_WIDTH), " ", (about.partition(". ")[0], look_of(self.app).dim))
+        return line(fitted(line(" ", name), NAME_WIDTH), " ", (about.partition(". ")[0], colours_of(self.app).dim))
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         choice = event.option.id or ""
@@ -95,7 +93,7 @@ class Lobby(Screen[None]):
 
     def _open(self, name: str) -> None:
         try:
-            self.app.open_named(name)
+            open_named(self.app, name)
         except BadInput as error:
             self.notify(safe_line(str(error)), severity="error", markup=False, timeout=15)
 
@@ -122,4 +120,4 @@ class Lobby(Screen[None]):
     def action_help(self) -> None:
         from jamroom.tui.screens.help import help_sheet
 
-        self.app.push_screen(help_sheet(look_of(self.app), self.app.keymap))
+        self.app.push_screen(help_sheet(colours_of(self.app), self.app.keymap))

@@ -8,11 +8,11 @@ from textual.widget import Widget
 
 from jamroom.engine.errors import BadInput
 from jamroom.engine.log.log import Log
-from jamroom.engine.text.words import counted
+from jamroom.engine.text.wording import counted
 from jamroom.rooms.room import Room
 from jamroom.rooms.roomfile.loader import Options, read_room
-from jamroom.tui.settings.themes import look_of
-from jamroom.tui.text.colours import BOLD, ITALIC, Look
+from jamroom.tui.settings.themes import colours_of
+from jamroom.tui.text.colours import BOLD, ITALIC, Colours
 from jamroom.tui.text.prose import body, hanging, tags, wrapped
 from jamroom.tui.text.safe import fitted, line, safe_line
 
@@ -46,32 +46,34 @@ class Preview(Widget):
         self.refresh()
 
     def render(self) -> Text:
-        look, (width, height), log = look_of(self.app), self.size, self._log
+        colours, (width, height), log = colours_of(self.app), self.size, self._log
         if log is None:
-            return line((self._trouble, look.bad))
+            return line((self._trouble, colours.bad))
         spec, roster = log.header.room, log.head.roster
-        cast = Text("  ").join(line(look.name(agent.id, roster)) for agent in spec.agents[:40])
+        cast = Text("  ").join(line(colours.name(agent.id, roster)) for agent in spec.agents[:40])
         head = [
-            *hanging(Text(), line((spec.about, BOLD)), width, 3 * bool(spec.about)),
-            *wrapped(line((f"{spec.protocol}: {log.head.protocol.summary.lower()}", look.dim)), width),
+            *hanging(Text(), line((spec.about, BOLD)), width, 3 if spec.about else 0),
+            *wrapped(line((f"{spec.protocol}: {log.head.protocol.summary.lower()}", colours.dim)), width),
             *hanging(Text(), cast, width, 2),
-            line(("─" * width, look.faint)),
+            line(("─" * width, colours.faint)),
         ]
-        foot = [line(("─" * width, look.faint)), *_outcome(log, look, width)] if self._whole else []
+        foot = [line(("─" * width, colours.faint)), *_outcome(log, colours, width)] if self._whole else []
         talk: list[Text] = []
         spoken = [message for message in log.messages[:PREVIEWED_MESSAGES] if message.kind == "message"]
         name_width = min(12, max((line(message.author).cell_len for message in spoken), default=0)) + 1
         for message in spoken:
-            name = fitted(line(look.name(message.author, roster)), name_width)
-            talk += hanging(name, line(tags(message, roster, look), body(message, roster, look, most=400)), width, 4)
+            name = fitted(line(colours.name(message.author, roster)), name_width)
+            talk += hanging(
+                name, line(tags(message, roster, colours), body(message, roster, colours, most=400)), width, 4
+            )
         space = max(0, height - len(head) - len(foot))
         return Text("\n").join([*head, *(talk + [Text()] * space)[:space], *foot])
 
 
-def _outcome(log: Log, look: Look, width: int) -> list[Text]:
+def _outcome(log: Log, colours: Colours, width: int) -> list[Text]:
     stop, kinds = log.head.stop, dict.fromkeys(finding.kind for finding in log.findings)
-    ending = (f"{stop.reason} ", BOLD) if stop else ("no recorded stop ", look.dim + ITALIC)
-    found = f"  ◆ {', '.join(kinds)}" * bool(kinds)
+    ending = (f"{stop.reason} ", BOLD) if stop else ("no recorded stop ", colours.dim + ITALIC)
+    found = f"  ◆ {', '.join(kinds)}" if kinds else ""
     return wrapped(
-        line(ending, (f"after {counted(len(log.messages), 'message')}", look.dim), (found, look.warn)), width
+        line(ending, (f"after {counted(len(log.messages), 'message')}", colours.dim), (found, colours.warn)), width
     )

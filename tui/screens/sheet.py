@@ -15,7 +15,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from jamroom.engine.events import Message
-from jamroom.tui.settings.themes import look_of
+from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.safe import line, safe, safe_line
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ class Sheet(ModalScreen[None]):
     def _lines(self, width: int) -> list[Text | Strip | str]:
         if self._message is None:
             return [*self._draw(width)]
-        rule = line(("─" * width, look_of(self.app).faint))
+        rule = line(("─" * width, colours_of(self.app).faint))
         return [*self._whole(self._message, width), rule, *self._draw(width)]
 
     def _whole(self, message: Message, width: int) -> list[Strip | str]:
@@ -82,7 +82,7 @@ class Sheet(ModalScreen[None]):
 
         text = safe(message.text)
         if message.kind == "message" and len(text) <= MARKDOWN_CHARACTERS:
-            markdown = Markdown(text, code_theme=look_of(self.app).syntax, hyperlinks=False)
+            markdown = Markdown(text, code_theme=colours_of(self.app).syntax, hyperlinks=False)
             markdown.parsed = _as_chat(text)
             return [*map(Strip, Console(width=width).render_lines(markdown, pad=False))]
         lines: list[Strip | str] = []

@@ -6,7 +6,7 @@ from jamroom.engine.errors import BadInput
 from jamroom.engine.events import Message
 from jamroom.engine.log.inspection import KINDS
 from jamroom.engine.log.log import Log
-from jamroom.engine.text.words import fold
+from jamroom.engine.text.words import caseless
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Breakpoint:
         if speaker := self.speaker(log):
             return f"{speaker} speaks"
         if self.on_findings:
-            return "there is a finding" + f" of {self.what.lower()}" * (self.what.lower() in KINDS)
+            return "there is a finding" + (f" of {self.what.lower()}" if self.what.lower() in KINDS else "")
         return f'a message says "{self._text}"'
 
     @property
@@ -38,11 +38,11 @@ class Breakpoint:
 
     def first_hit(self, log: Log, first: int, last: int) -> int | None:
         """The earliest tick from `first` to `last` at which it fires."""
-        speaker, text = self.speaker(log), fold(self._text)
+        speaker, text = self.speaker(log), caseless(self._text)
         if speaker is None and self.on_findings:
             noticed = (f.noticed for f in log.findings if self.what.lower() in (f.kind, "finding"))
             return min((tick for tick in noticed if first <= tick <= last), default=None)
         for event in log.between(first, last):
-            if type(event) is Message and (event.author == speaker if speaker else text in fold(event.text)):
+            if type(event) is Message and (event.author == speaker if speaker else text in caseless(event.text)):
                 return event.tick
         return None

@@ -4,7 +4,7 @@ from rich.text import Text
 
 from jamroom.engine.events import Exchange, Floor, Message, Passed, Rest
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.text.words import counted, excerpt
+from jamroom.engine.text.wording import counted, excerpt
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, ITALIC
 from jamroom.tui.text.prose import hanging, hidden_line
@@ -28,7 +28,7 @@ class Explanation:
     """Of the selected message; with none selected, of the current tick."""
 
     def __init__(self, scene: Scene, message: Message | None, width: int, whole: bool = False) -> None:
-        self.scene, self.look, self.width, self.whole = scene, scene.look, width, whole
+        self.scene, self.colours, self.width, self.whole = scene, scene.colours, width, whole
         self.message = message
         self.tick = message.tick if message else scene.tick
         self.events = list(scene.log.between(self.tick, self.tick))
@@ -45,57 +45,56 @@ class Explanation:
         return [*lines, *self._turn(), *self._sight(), *self._pings(), *self._exchanges()]
 
     def _row(self, label: str, text: Text) -> list[Text]:
-        return hanging(line((f"{label:<8}", self.look.dim)), text, self.width)
+        return hanging(line((f"{label:<8}", self.colours.dim)), text, self.width)
 
     def _findings(self) -> list[Finding]:
         covering = [f for f in self.scene.all_findings if f.ticks[0] <= self.tick <= f.ticks[1]]
         return sorted(covering, key=lambda finding: -finding.ticks[0])
 
     def _finding(self, finding: Finding) -> list[Text]:
-        text = line((f"◆ {finding.kind}", self.look.warn + BOLD), f" {finding.detail}")
+        text = line((f"◆ {finding.kind}", self.colours.warn + BOLD), f" {finding.detail}")
         return [*self._row("finding", text), *self._row("try", line(finding.advice))]
 
     def _turn(self) -> list[Text]:
-        look, floor = self.look, self.floor
+        colours, floor = self.colours, self.floor
         if floor is None or floor.agent != self.speaker:
             if self.message:
-                why = f"{UNRECORDED} why {self.speaker} spoke" if self.scene.log.header.source else "no turn of its own"
+                why = "no turn of its own" if self.scene.records.rules else f"{UNRECORDED} why {self.speaker} spoke"
             else:
                 said = (event.detail if type(event) is Rest else event.caption() for event in self.events)
                 why = f"nobody spoke: {next(filter(None, said), 'a rest')}"
-            return self._row("turn", line((why, look.dim + ITALIC)))
-        name = look.name(floor.agent, self.scene.roster)
+            return self._row("turn", line((why, colours.dim + ITALIC)))
+        name = colours.name(floor.agent, self.scene.roster)
         rule = Text() if floor.reason == "source" else line(" · ", (floor.reason, BOLD))
-        lines = self._row("turn", line(name, rule, f": {floor.detail}" * bool(floor.detail)))
+        lines = self._row("turn", line(name, rule, f": {floor.detail}" if floor.detail else ""))
         listed = floor.weighed
         if not self.whole and len(listed) > MOST_WEIGHED:
             listed = tuple(sorted(listed, key=lambda option: not option.chosen)[:MOST_WEIGHED])
         name_width = min(16, max((line(option.name).cell_len for option in listed), default=0))
         for option in listed:
-            style = BOLD if option.chosen else look.dim
-            mark = ("      ✓ ", look.good + BOLD) if option.chosen else ("      · ", look.faint)
+            style = BOLD if option.chosen else colours.dim
+            mark = ("      ✓ ", colours.good + BOLD) if option.chosen else ("      · ", colours.faint)
             head = line(mark, fitted(line((option.name, style)), name_width), "  ")
-            lines += hanging(head, line((option.note, "" if option.chosen else look.dim)), self.width)
+            lines += hanging(head, line((option.note, "" if option.chosen else colours.dim)), self.width)
         for event in self.events:
             if type(event) is Passed and not any(call.error == event.detail != "" for call in self.calls):
                 lines += self._row("passed", line(event.detail))
         return lines
 
     def _sight(self) -> list[Text]:
-        scene, source = self.scene, self.scene.log.header.source
+        scene = self.scene
         if self.speaker not in scene.roster.agents or (self.floor and self.floor.reason == "cue"):
             return []
-        forked_before = any(fork.tick < self.tick for fork in scene.log.header.forks)
-        if source and not source.records_sight and not forked_before:
-            return self._row("saw", line((f"{UNRECORDED} who saw what", self.look.dim + ITALIC)))
+        if not scene.records.sight_at(self.tick):
+            return self._row("saw", line((f"{UNRECORDED} who saw what", self.colours.dim + ITALIC)))
         if not scene.log.is_folded(self.tick):
-            return self._row("saw", line(("still reading the file…", self.look.dim + ITALIC)))
+            return self._row("saw", line(("still reading the file…", self.colours.dim + ITALIC)))
         sight = scene.log.sight(self.speaker, self.tick)
         hidden = sight.hidden()
         seen = f"{len(sight.visible):,} of {counted(len(sight.visible) + sum(hidden.values()), 'message')}"
-        text = line(seen, (f"; {hidden_line(hidden)}", self.look.dim) if hidden else "")
+        text = line(seen, (f"; {hidden_line(hidden)}", self.colours.dim) if hidden else "")
         if hidden and not self.whole and self.speaker in scene.participants[:9] and not scene.viewpoint.viewer:
-            text.append(f" (press {scene.participants.index(self.speaker) + 1} to see which)", self.look.accent)
+            text.append(f" (press {scene.participants.index(self.speaker) + 1} to see which)", self.colours.accent)
         return self._row("saw", text)
 
     def _pings(self) -> list[Text]:
@@ -104,31 +103,37 @@ class Explanation:
         names = []
         for span in self.message.spans[:20]:
             if not span.target:
-                names.append(line((f"{self.message.text[span.start : span.end]} reaches nobody", self.look.bad)))
+                names.append(line((f"{self.message.text[span.start : span.end]} reaches nobody", self.colours.bad)))
             else:
-                names.append(line(self.look.name(span.target, self.scene.roster), ("" if span.pings else " (quiet)")))
-        provisional = " (provisional until the file is read)" * bool(self.scene.playback.progress)
-        return self._row("pinged", line(Text(", ").join(names) or ("nobody", self.look.dim), provisional))
+                names.append(
+                    line(self.colours.name(span.target, self.scene.roster), ("" if span.pings else " (quiet)"))
+                )
+        provisional = " (provisional until the file is read)" if self.scene.playback.progress else ""
+        return self._row("pinged", line(Text(", ").join(names) or ("nobody", self.colours.dim), provisional))
 
     def _exchanges(self) -> list[Text]:
         lines = [row for call in self.calls for row in self._call(call)]
         if not self.whole and any(call.prompt for call in self.calls):
             more = f"press {self.scene.key('open')} for the exact prompt and the raw reply"
-            lines += self._row("prompt", line((more, self.look.dim)))
+            lines += self._row("prompt", line((more, self.colours.dim)))
         return lines
 
     def _call(self, call: Exchange) -> list[Text]:
-        look = self.look
-        facts = [call.purpose] * (call.purpose != "turn")
-        tokens = f"{'about ' * call.estimated}{call.tokens_in:,} tokens in, {call.tokens_out:,} out"
-        facts += [tokens] * bool(call.tokens_in + call.tokens_out)
-        facts += [f"{call.millis / 1000:.2f} s"] * bool(call.millis)
-        facts += [counted(call.retries, "retry", "retries")] * bool(call.retries)
-        facts += [f"the oldest {counted(call.dropped, 'message')} dropped to fit"] * bool(call.dropped)
-        lines = [Text()] * self.whole
-        lines += self._row("call", line(look.name(call.seat, self.scene.roster), *(f" · {fact}" for fact in facts)))
+        colours = self.colours
+        facts = [call.purpose] if call.purpose != "turn" else []
+        tokens = f"{'about ' if call.estimated else ''}{call.tokens_in:,} tokens in, {call.tokens_out:,} out"
+        if call.tokens_in + call.tokens_out:
+            facts.append(tokens)
+        if call.millis:
+            facts.append(f"{call.millis / 1000:.2f} s")
+        if call.retries:
+            facts.append(counted(call.retries, "retry", "retries"))
+        if call.dropped:
+            facts.append(f"the oldest {counted(call.dropped, 'message')} dropped to fit")
+        lines = [Text()] if self.whole else []
+        lines += self._row("call", line(colours.name(call.seat, self.scene.roster), *(f" · {fact}" for fact in facts)))
         if call.error:
-            lines += self._row("failed", line((call.error, look.bad)))
+            lines += self._row("failed", line((call.error, colours.bad)))
         if self.whole:
             for label, text in (*call.prompt, ("reply", call.reply), ("stderr", call.printed)):
                 lines += self._row(label[:7], _quoted(text)) if text else []

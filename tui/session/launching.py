@@ -16,19 +16,19 @@ from jamroom.tui.session.playback import DEFAULT_BPM, Playback
 
 
 @dataclass(frozen=True)
-class Programme:
-    """A room as the user asked for it, kept so that it can be restarted or read again."""
+class RoomRequest:
+    """A room file and its options, kept so that it can be restarted or read again."""
 
     source: str
     file: RoomFile
     options: Options = field(default_factory=Options)
 
     @classmethod
-    def read(cls, source: str, options: Options | None = None) -> "Programme":
+    def read(cls, source: str, options: Options | None = None) -> "RoomRequest":
         return cls(source, read_room(source), options or Options())
 
-    def with_seed(self, seed: int) -> "Programme":
-        return Programme(self.source, self.file, replace(self.options, seed=seed))
+    def with_seed(self, seed: int) -> "RoomRequest":
+        return RoomRequest(self.source, self.file, replace(self.options, seed=seed))
 
     def header(self) -> Header:
         return self.file.header(self.options)

@@ -21,7 +21,7 @@ PROGRESS_SECONDS = 0.3
 FOLLOW_SECONDS = 0.2
 
 
-class Transport:
+class Pacer:
     def __init__(self, playback: Playback, redraw: Callable[[], None], ask_human: Callable[[Turn], None]) -> None:
         self.playback = playback
         self._redraw = redraw

@@ -136,7 +136,7 @@ class Playback:
         if self.breakpoint and self.progress and self.breakpoint.on_findings:
             return max(self.tick, self.log.head.tick - 1)
         indexing = self.progress is not None and self.progress.doing == "indexing"
-        return max(self.tick, self.last_tick - indexing)
+        return max(self.tick, self.last_tick - 1 if indexing else self.last_tick)
 
     def check_breakpoint(self, since: int) -> bool:
         hit = self.breakpoint.first_hit(self.log, since, self.tick) if self.breakpoint else None

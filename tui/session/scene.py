@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import attrgetter
 
-from jamroom.engine.events import OPERATOR, Message
+from jamroom.engine.events import Message
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.harmony import Harmony, Stances, harmony_over
+from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.log import Log
 from jamroom.engine.roster import Roster
-from jamroom.engine.state import State
 from jamroom.engine.text.words import COMPARED_MESSAGES, repetition
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.session.rows import Rows
 from jamroom.tui.session.viewpoint import Viewpoint
 from jamroom.tui.settings.keys import labels
-from jamroom.tui.text.colours import Look
+from jamroom.tui.text.colours import Colours
 
 HISTORY_TICKS = 24
 SHARED_MESSAGES = 100
@@ -32,19 +32,20 @@ class Moment:
 
 
 class Scene:
-    def __init__(self, playback: Playback, viewpoint: Viewpoint, look: Look, keymap: Mapping[str, str]) -> None:
+    def __init__(self, playback: Playback, viewpoint: Viewpoint, colours: Colours, keymap: Mapping[str, str]) -> None:
         self._keymap = keymap
         self._rows: dict[str | None, Rows] = {}
         self.playback = playback
         self.viewpoint = viewpoint
-        self.look = look
+        self.colours = colours
         self.log: Log = playback.log
+        self.records = self.log.records
         self.tick = playback.tick
         self.history: list[Moment] = []
-        for state in self.log.trace(max(0, self.tick - HISTORY_TICKS + 1), self.tick):
+        for state in self.log.states(max(0, self.tick - HISTORY_TICKS + 1), self.tick):
             harmony = state.harmony.reading() if viewpoint.whole_run else _window(state)
             self.history.append(Moment(harmony, state.recent[-1] if state.recent else {}, state.messages))
-        self.state: State = state
+        self.state: Fold = state
         self.roster: Roster = self.state.roster
         self.messages = min(self.state.messages, len(self.log.messages))
         self.settled = self.log.is_folded(self.tick)
@@ -88,9 +89,7 @@ class Scene:
     @cached_property
     def participants(self) -> list[str]:
         """Those whose view can be taken, in the order of their number keys."""
-        everyone = list(self.roster.names)
-        in_source = not self.log.header.source or OPERATOR in self.state.spec.ids
-        return everyone if in_source else [who for who in everyone if who != OPERATOR]
+        return self.log.participants()
 
     def rows(self, viewer: str | None) -> Rows:
         if viewer not in self._rows:
@@ -119,7 +118,7 @@ class Scene:
         return self.log.messages[seq] if seq is not None and 0 <= seq < self.messages else None
 
 
-def _window(state: State) -> Harmony:
+def _window(state: Fold) -> Harmony:
     return _reading(tuple(tuple(stances.items()) for stances in state.recent), len(state.roster.active))
 
 

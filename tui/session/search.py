@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from jamroom.engine.events import Message
 from jamroom.engine.log.log import Log
+from jamroom.engine.sight import why_hidden
 from jamroom.tui.session.rows import Rows
 from jamroom.tui.session.scene import Scene
 
@@ -18,7 +19,7 @@ def matches(scene: Scene, step: int) -> Iterator[Message | None]:
     filtered = Rows(log, log.state_at(scene.playback.last_tick), None, viewpoint)
 
     def listed(message: Message) -> bool:
-        if message.seq not in filtered or (viewer and not message.reaches(viewer)):
+        if message.seq not in filtered or (viewer and why_hidden(message, viewer)):
             return False
         if message.tick <= scene.tick or not viewer:
             return not viewer or message.seq in scene.rows(viewer)
@@ -27,7 +28,7 @@ def matches(scene: Scene, step: int) -> Iterator[Message | None]:
     here = scene.current or Message(scene.tick, scene.messages - 1, "", "")
     pages = range(len(log.pages.first_ticks))
     onward, backward = pages[log.page_of(here.tick - 1) :], pages[: log.page_of(here.tick) + 1]
-    cut = here.seq + (step > 0)
+    cut = here.seq + 1 if step > 0 else here.seq
     laps = [(onward, range(cut, len(log.messages))), (backward, range(cut))]
     order = -1 if step < 0 else 1
     for numbers, seqs in laps[::order]:

@@ -9,7 +9,7 @@ from textual.keys import Keys, key_to_character
 
 @dataclass(frozen=True)
 class Command:
-    id: str  # names its action, and is what a settings file remaps
+    id: str  # names its method, and is what a settings file remaps
     keys: str
     about: str
     hint: str = ""  # a word for the bottom line
@@ -79,7 +79,7 @@ def binding(command: str, action: str = "") -> Binding:
 
 def room_bindings() -> list[BindingType]:
     return [
-        *map(binding, COMMANDS),
+        *(binding(command, f"command('{command}')") for command in COMMANDS),
         *(Binding(str(seat), f"seat({seat})", show=False) for seat in range(1, 10)),
     ]
 

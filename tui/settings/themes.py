@@ -5,7 +5,7 @@ from typing import Any
 from textual.app import App
 from textual.theme import Theme
 
-from jamroom.tui.text.colours import DARK, LIGHT, Look
+from jamroom.tui.text.colours import DARK, LIGHT, Colours
 
 NIGHT = Theme(
     name="jamroom-dark", dark=True, primary="#8fb4ff", accent="#f5c26b", foreground="#dcdfec",
@@ -19,5 +19,5 @@ DAY = Theme(
 )  # fmt: skip
 
 
-def look_of(app: App[Any]) -> Look:
+def colours_of(app: App[Any]) -> Colours:
     return DARK if app.current_theme.dark else LIGHT

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from rich.style import Style
 from rich.text import Text
 
-from jamroom.tui.text.colours import Look
+from jamroom.tui.text.colours import Colours
 from jamroom.tui.text.safe import line
 
 _LEVELS = "▁▂▃▄▅▆"  # short of a full cell, so that sparklines on neighbouring rows stay apart
 
 
-def bar(share: float, width: int, style: Style, look: Look) -> Text:
+def bar(share: float, width: int, style: Style, colours: Colours) -> Text:
     filled = round(min(1.0, max(0.0, share)) * width)
-    return line(("━" * filled, style), ("╌" * (width - filled), look.faint))
+    return line(("━" * filled, style), ("╌" * (width - filled), colours.faint))
 
 
 def sparkline(shares: Iterable[float | None]) -> str:

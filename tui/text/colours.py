@@ -7,11 +7,9 @@ from rich.style import Style
 
 from jamroom.engine.roster import Roster
 
-STANCE_GLYPHS = {1: "▲", 0: "·", -1: "▼"}
-
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class Colours:
     dim: Style
     faint: Style
     accent: Style
@@ -36,8 +34,10 @@ class Look:
         return who, self.voice(who, roster) + BOLD
 
     def stance(self, value: int) -> tuple[str, Style]:
-        value = (value > 0) - (value < 0)
-        return STANCE_GLYPHS[value], (self.faint, self.good, self.bad)[value]
+        """The glyph and colour of a stance, by its sign."""
+        if value > 0:
+            return "▲", self.good
+        return ("▼", self.bad) if value < 0 else ("·", self.faint)
 
 
 BOLD = Style(bold=True)
@@ -47,23 +47,23 @@ STRIKE = Style(strike=True)
 REVERSE = Style(reverse=True)
 
 
-def _look(styles: str, voices: str, syntax: str) -> Look:
+def _colours(styles: str, voices: str, syntax: str) -> Colours:
     dim, faint, accent, good, bad, warn, code, selected = (Style.parse(s) for s in styles.split(","))
-    return Look(dim, faint, accent, good, bad, warn, code, selected, tuple(voices.split()), syntax)
+    return Colours(dim, faint, accent, good, bad, warn, code, selected, tuple(voices.split()), syntax)
 
 
-DARK = _look(
+DARK = _colours(
     "#9399b2, #565c75, #8fb4ff, #7fd99a, #ff8491, #f5c26b, #d7c4a1, on #232738",
     "#7cc4ff #ffb27d #8fe0b0 #f29fd0 #c3a6ff #e8d875 #6fdcd8 #ff9a9a #b5d67f #a5b4fc #e3b5a4 #8ed0e8",
     "github-dark",
 )
-LIGHT = _look(
+LIGHT = _colours(
     "#5f6478, #a4a8b8, #2456c4, #17753a, #c0263a, #945c00, #7a4f12, on #e9ebf4",
     "#0b62b8 #b04e00 #0c7a4c #b0287c #6a3fd0 #7a6a00 #00747a #c0392b #4c7410 #3f4bc0 #8a5238 #1d6a8a",
     "friendly",
 )
 # For printed output, where the terminal's own palette is the only one known to suit its background.
-PRINTED = _look(
+PRINTED = _colours(
     "dim, dim, blue, green, red, yellow, none, none",
     "cyan yellow green magenta blue red bright_cyan bright_magenta bright_green bright_blue",
     "ansi_dark",

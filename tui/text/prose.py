@@ -6,11 +6,12 @@ from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
-from jamroom.engine.events import EVERYONE, GENERAL, Mention, Message
+from jamroom.engine.events import GENERAL, Message
 from jamroom.engine.roster import Roster
 from jamroom.engine.text.code import fenced_blocks, without_code
 from jamroom.engine.text.markers import STYLED
-from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, UNDERLINE, Look
+from jamroom.engine.text.mentions import EVERYONE, Mention
+from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, UNDERLINE, Colours
 from jamroom.tui.text.safe import line, safe
 
 STYLED_CHARACTERS = 20_000
@@ -22,71 +23,73 @@ _SIGNS = re.compile(
 _WRAPPER = Console(width=80, legacy_windows=False, color_system=None)
 
 
-def body(message: Message, roster: Roster, look: Look, viewer: str | None = None, most: int | None = None) -> Text:
+def body(
+    message: Message, roster: Roster, colours: Colours, viewer: str | None = None, most: int | None = None
+) -> Text:
     """The text of a message, or its first `most` characters."""
     shown = safe(message.text[:most])
     text = Text(shown, end="")
     if message.kind != "message":
-        text.stylize(look.dim + ITALIC if message.kind == "note" else look.dim)
+        text.stylize(colours.dim + ITALIC if message.kind == "note" else colours.dim)
         return text
     styled = shown[:STYLED_CHARACTERS]
     for sign in _SIGNS.finditer(without_code(styled)):
         if sign["cited"]:
-            style = look.accent + UNDERLINE + Style(meta={"cited": int(sign["cited"])})
+            style = colours.accent + UNDERLINE + Style(meta={"cited": int(sign["cited"])})
         else:
             styles = {
-                "marker": look.warn + BOLD if sign[0][0] == "!" else look.dim,
-                "topic": look.accent + BOLD,
+                "marker": colours.warn + BOLD if sign[0][0] == "!" else colours.dim,
+                "topic": colours.accent + BOLD,
                 "bold": BOLD,
-                "code": look.code,
+                "code": colours.code,
             }
             style = styles[sign.lastgroup or ""]
         text.stylize(style, *sign.span())
     for start, end in fenced_blocks(styled):
-        _highlight(text, start, end, look)
+        _highlight(text, start, end, colours)
     for span in message.spans:
         if span.start < span.end and span.start < len(shown):
-            text.stylize(_mention_style(span, roster, look, viewer), span.start, span.end)
+            text.stylize(_mention_style(span, roster, colours, viewer), span.start, span.end)
     return text
 
 
-def _mention_style(span: Mention, roster: Roster, look: Look, viewer: str | None) -> Style:
+def _mention_style(span: Mention, roster: Roster, colours: Colours, viewer: str | None) -> Style:
     if not span.target:
-        return look.bad + ITALIC + UNDERLINE
-    colour = look.voice(span.target, roster) if span.target in roster.names else look.accent
+        return colours.bad + ITALIC + UNDERLINE
+    colour = colours.voice(span.target, roster) if span.target in roster.names else colours.accent
     if not span.pings:
         return colour + ITALIC
     return colour + BOLD + REVERSE if viewer and span.target in (viewer, EVERYONE) else colour + BOLD
 
 
-def _highlight(text: Text, start: int, end: int, look: Look) -> None:
+def _highlight(text: Text, start: int, end: int, colours: Colours) -> None:
     from rich.syntax import Syntax  # Pygments is slow to import, and most rooms hold no code
 
     fence, _, code = text.plain[start:end].partition("\n")
     first = start + len(fence) + 1
     if language := fence.strip("`~ \t"):
-        syntax = Syntax("", language, theme=look.syntax, background_color="default", tab_size=0)
+        syntax = Syntax("", language, theme=colours.syntax, background_color="default", tab_size=0)
         for span in syntax.highlight(code).spans:
             if isinstance(span.style, Style) and span.style.color:
                 text.stylize(Style(color=span.style.color), first + span.start, min(end, first + span.end))
-    text.stylize(look.faint, start, first)
+    text.stylize(colours.faint, start, first)
     if (closing := code.rpartition("\n")[2]).strip().startswith(("```", "~~~")):
-        text.stylize(look.faint, end - len(closing), end)
+        text.stylize(colours.faint, end - len(closing), end)
 
 
-def tags(message: Message, roster: Roster, look: Look, with_desk: bool = True) -> Text:
+def tags(message: Message, roster: Roster, colours: Colours, with_desk: bool = True) -> Text:
     """What sets a message apart: its desk, who alone may read it, its kind and its addressee."""
     parts: list[Text] = []
     if with_desk and message.desk != GENERAL:
-        parts.append(line((f"#{message.desk}", look.accent + ITALIC)))
+        parts.append(line((f"#{message.desk}", colours.accent + ITALIC)))
     if message.to:
-        parts.append(line((message.privacy, look.warn + ITALIC)))
+        parts.append(line((message.privacy, colours.warn + ITALIC)))
     if message.kind != "message":
-        parts.append(line((message.kind_in_words, (look.bad if message.failed else look.dim) + ITALIC)))
+        parts.append(line((message.kind_in_words, (colours.bad if message.failed else colours.dim) + ITALIC)))
     for span in message.spans:
         if span.start == span.end:
-            parts.append(line(("→ ", look.dim), look.name(span.target, roster)))
-    return line(*(piece for part in parts for piece in (part, (" · ", look.faint))))
+            parts.append(line(("→ ", colours.dim), colours.name(span.target, roster)))
+    return line(*(piece for part in parts for piece in (part, (" · ", colours.faint))))
 
 
 def wrapped(text: Text, width: int, most: int | None = None) -> list[Text]:

@@ -11,7 +11,7 @@ from textual.suggester import Suggester
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
-from jamroom.engine.text.words import fold
+from jamroom.engine.text.words import caseless
 from jamroom.tui.text.safe import safe_line
 
 
@@ -24,8 +24,8 @@ class Completer(Suggester):
 
     def completed(self, value: str) -> str | None:
         start = max(0, value.rfind("@"))
-        typed = fold(value[start:])
-        found = next((word for word in self._words if typed and fold(word).startswith(typed)), None)
+        typed = caseless(value[start:])
+        found = next((word for word in self._words if typed and caseless(word).startswith(typed)), None)
         return found and value[:start] + found
 
     async def get_suggestion(self, value: str) -> str | None:

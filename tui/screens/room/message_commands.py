@@ -1,12 +1,12 @@
 """The room screen's commands that select, open and find messages."""
 
 import asyncio
-import re
 import time
 
-from jamroom.engine.text.words import counted
+from jamroom.engine.text.markers import CITATION
+from jamroom.engine.text.wording import counted
 from jamroom.rooms.export.wording import labels
-from jamroom.tui.screens.room.display import Stage
+from jamroom.tui.screens.room.commands import Commands
 from jamroom.tui.screens.sheet import Sheet
 from jamroom.tui.session.explain import Explanation
 from jamroom.tui.session.pacing import GAP_SECONDS, SLICE_SECONDS
@@ -14,24 +14,22 @@ from jamroom.tui.session.search import matches
 
 QUIET_SECONDS = 0.4  # a search that ends sooner is not announced
 
-_CITATION = re.compile(r"(?<!\w)[\^>](\d{1,9})\b")
 
-
-class MessageCommands(Stage):
+class MessageCommands(Commands):
     def select(self, seq: int | None) -> None:
         self.viewpoint.selected = seq
-        self.redraw()
+        self.display.redraw()
 
     def go_to_cited(self, seq: int) -> None:
         if seq in self.scene.rows(self.viewpoint.viewer):
             self.select(seq)
         else:
-            self.tell(f"Message {seq} is not in this view.")
+            self.display.tell(f"Message {seq} is not in this view.")
 
-    def action_up(self) -> None:
+    def up(self) -> None:
         self._move_selection(-1)
 
-    def action_down(self) -> None:
+    def down(self) -> None:
         self._move_selection(1)
 
     def _move_selection(self, by: int) -> None:
@@ -40,67 +38,67 @@ class MessageCommands(Stage):
             return
         row = max(0, rows.row_of(current.seq) + (by if self.scene.explained else 0))
         if row >= len(rows) - 1 and by > 0:
-            self.follow_newest()
-            self.redraw()
+            self.display.follow_newest()
+            self.display.redraw()
         else:
             self.select(rows.seq(row))
 
-    def action_page_up(self) -> None:
-        pane = self.panes[self.viewpoint.pane]
+    def page_up(self) -> None:
+        pane = self.display.panes[self.viewpoint.pane]
         pane.scroll_lines(-max(1, pane.size.height - 4))
 
-    def action_page_down(self) -> None:
-        pane = self.panes[self.viewpoint.pane]
+    def page_down(self) -> None:
+        pane = self.display.panes[self.viewpoint.pane]
         pane.scroll_lines(max(1, pane.size.height - 4))
 
-    def action_open(self) -> None:
+    def open(self) -> None:
         scene, message = self.scene, self.scene.explained
         title = f"Tick {scene.tick:,}"
         if message:
             title = " · ".join([message.author, f"tick {message.tick:,}", *labels(message)])
-        self.app.push_screen(
+        self.display.app.push_screen(
             Sheet(title, lambda width: Explanation(scene, message, width, whole=True).lines(), message)
         )
 
-    def action_cited(self) -> None:
-        cited = _CITATION.search(self.scene.current.text[:5000]) if self.scene.current else None
+    def cited(self) -> None:
+        cited = CITATION.search(self.scene.current.text[:5000]) if self.scene.current else None
         if cited:
-            self.go_to_cited(int(cited[1]))
+            self.go_to_cited(int(cited["seq"]))
         else:
-            self.tell("This message cites no other.")
+            self.display.tell("This message cites no other.")
 
-    def action_copy(self) -> None:
+    def copy(self) -> None:
         if message := self.scene.current:
-            self.app.copy_to_clipboard(message.text)
-            self.tell(f"Copied {message.author}'s message, {counted(len(message.text), 'character')}.")
+            self.display.app.copy_to_clipboard(message.text)
+            self.display.tell(f"Copied {message.author}'s message, {counted(len(message.text), 'character')}.")
 
-    def action_find(self) -> None:
+    def find(self) -> None:
         def find(text: str) -> None:
             self.viewpoint.sought = text
             self._find(0)
 
         again = f"{self.scene.key('find_next')} and {self.scene.key('find_previous')}"
-        self.prompt.ask("find", f"text, in any letter case; then {again} for the next and the previous", find)
+        self.display.prompt.ask("find", f"text, in any letter case; then {again} for the next and the previous", find)
 
-    def action_find_next(self) -> None:
+    def find_next(self) -> None:
         self._find(1)
 
-    def action_find_previous(self) -> None:
+    def find_previous(self) -> None:
         self._find(-1)
 
     def _find(self, step: int) -> None:
-        self.redraw()
+        self.display.redraw()
         if self.viewpoint.sought:
-            self.run_worker(self._search(step), group="find", exclusive=True)
+            self.display.screen.run_worker(self._search(step), group="find", exclusive=True)
         elif step:
-            self.action_find()
+            self.find()
 
     async def _search(self, step: int) -> None:
         sought, told = self.viewpoint.sought, False
         began = paused = time.monotonic()
         for message in matches(self.scene, step):
             if message:
-                self.app.clear_notifications()
+                self.display.app.clear_notifications()
                 self.playback.pause()
                 self.playback.seek(max(self.playback.tick, message.tick))
                 self.select(message.seq)
@@ -108,9 +106,9 @@ class MessageCommands(Stage):
             if time.monotonic() - paused > SLICE_SECONDS:
                 if not told and time.monotonic() - began > QUIET_SECONDS:
                     told = True
-                    self.tell(f"Searching… {self.scene.key('leave')} gives up.")
+                    self.display.tell(f"Searching… {self.scene.key('leave')} gives up.")
                 await asyncio.sleep(GAP_SECONDS)
                 paused = time.monotonic()
                 if not self.viewpoint.sought:
                     return
-        self.tell(f'No message in this view says "{sought}".')
+        self.display.tell(f'No message in this view says "{sought}".')

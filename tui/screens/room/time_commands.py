@@ -1,18 +1,18 @@
 """The room screen's commands that move through time."""
 
 from jamroom.engine.log.inspection import KINDS
-from jamroom.tui.screens.room.display import Stage
+from jamroom.tui.screens.room.commands import Commands
 from jamroom.tui.session.breakpoint import Breakpoint
 
 
-class TimeCommands(Stage):
-    def go_to(self, tick: int) -> None:
+class TimeCommands(Commands):
+    def seek(self, tick: int) -> None:
         self.playback.pause()
         self.playback.seek(tick)
-        self.follow_newest()
-        self.moved()
+        self.display.follow_newest()
+        self.display.moved()
 
-    def action_play(self) -> None:
+    def play(self) -> None:
         playback = self.playback
         if playback.playing:
             playback.pause()
@@ -20,76 +20,80 @@ class TimeCommands(Stage):
             if playback.at_end and (playback.room.stop if playback.room else not playback.following):
                 playback.seek(0)
             playback.playing = True
-            self.follow_newest()
-        self.moved()
+            self.display.follow_newest()
+        self.display.moved()
 
-    def action_step(self) -> None:
+    def step(self) -> None:
         self.playback.step()
-        self.go_to(self.playback.tick)
+        self.seek(self.playback.tick)
 
-    def action_back(self) -> None:
-        self.go_to(self.playback.tick - 1)
+    def back(self) -> None:
+        self.seek(self.playback.tick - 1)
 
-    def action_start(self) -> None:
-        self.go_to(0)
+    def start(self) -> None:
+        self.seek(0)
 
-    def action_end(self) -> None:
+    def end(self) -> None:
         playback, was_at_end = self.playback, self.playback.at_end
-        self.go_to(playback.last_tick)
+        self.seek(playback.last_tick)
         if was_at_end and playback.can_rush:
             playback.rush()
         elif playback.following or playback.progress:
             playback.playing = True
-        self.moved()
+        self.display.moved()
 
-    def action_faster(self) -> None:
+    def faster(self) -> None:
         self.playback.change_tempo(faster=True)
-        self.moved()
+        self.display.moved()
 
-    def action_slower(self) -> None:
+    def slower(self) -> None:
         self.playback.rushing = False
         self.playback.change_tempo(faster=False)
-        self.moved()
+        self.display.moved()
 
-    def action_go_to(self) -> None:
+    def go_to(self) -> None:
         playback = self.playback
 
         def go(text: str) -> None:
             digits = text.replace(",", "").replace("_", "")
             if digits.isdecimal() and len(digits) < 19:
-                self.go_to(int(digits))
+                self.seek(int(digits))
                 if int(digits) > playback.last_tick and playback.can_rush:
                     playback.rush(int(digits))
-                    self.moved()
+                    self.display.moved()
                 elif int(digits) > playback.last_tick:
-                    self.tell(f"The latest tick is {playback.last_tick:,}.")
+                    self.display.tell(f"The latest tick is {playback.last_tick:,}.")
             elif text:
-                self.tell(f'"{text}" is not a tick. Give a whole number.', "warning")
+                self.display.tell(f'"{text}" is not a tick. Give a whole number.', "warning")
 
-        self.prompt.ask(
-            "go to tick", f"0 to {playback.last_tick:,}{'; a later one is played first' * playback.can_rush}", go
+        self.display.prompt.ask(
+            "go to tick",
+            f"0 to {playback.last_tick:,}{'; a later one is played first' if playback.can_rush else ''}",
+            go,
         )
 
-    def action_next_finding(self) -> None:
+    def next_finding(self) -> None:
         self._jump_to_finding(forward=True)
 
-    def action_previous_finding(self) -> None:
+    def previous_finding(self) -> None:
         self._jump_to_finding(forward=False)
 
     def _jump_to_finding(self, forward: bool) -> None:
         starts = sorted({finding.ticks[0] for finding in self.scene.all_findings}, reverse=not forward)
         if not starts:
             more_to_come = self.playback.progress or (self.playback.room and self.playback.room.can_go_on)
-            self.tell("No findings yet." if more_to_come else "No findings.")
+            self.display.tell("No findings yet." if more_to_come else "No findings.")
             return
         now = self.playback.tick
         self.viewpoint.why = True
-        self.go_to(next((tick for tick in starts if (tick > now if forward else tick < now)), starts[0]))
+        self.seek(next((tick for tick in starts if (tick > now if forward else tick < now)), starts[0]))
 
-    def action_breakpoint(self) -> None:
+    def breakpoint(self) -> None:
         def set_to(what: str) -> None:
             stop = self.playback.breakpoint = Breakpoint(what) if what else None
-            self.tell(f"Playing will pause when {stop.describe(self.playback.log)}." if stop else "No breakpoint.")
+            self.display.tell(
+                f"Playing will pause when {stop.describe(self.playback.log)}." if stop else "No breakpoint."
+            )
 
         words = [*self.scene.participants, *KINDS]
-        self.prompt.ask("pause at", "a speaker, a text or a kind of finding; nothing clears it", set_to, words)
+        self.display.prompt.ask("pause at", "a speaker, a text or a kind of finding; nothing clears it", set_to, words)

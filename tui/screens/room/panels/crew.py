@@ -7,7 +7,7 @@ from jamroom.engine.protocols.crew.board import Board
 from jamroom.engine.protocols.crew.member import Listening, Member
 from jamroom.engine.protocols.crew.protocol import Crew
 from jamroom.engine.protocols.crew.workspace import INTERNALS, File, Workspace
-from jamroom.engine.text.words import counted
+from jamroom.engine.text.wording import counted
 from jamroom.tui.screens.room.widgets.readout import Readout, around, clickable, padded
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, ITALIC
@@ -36,7 +36,7 @@ class CrewPanel(Readout):
         return "Plan and files", key
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        sheet, dim, tall = _Sheet(scene, width), scene.look.dim, self.screen.size.height
+        sheet, dim, tall = _Sheet(scene, width), scene.colours.dim, self.screen.size.height
         most = max(4, tall // 8)
         if tall < ROOMY_HEIGHT:
             parts = [sheet.part_in_brief(part) for part in sheet.policy.job]
@@ -54,17 +54,23 @@ class _Sheet:
     def __init__(self, scene: Scene, width: int) -> None:
         crew = scene.state.protocol
         assert isinstance(crew, Crew)
-        self.scene, self.look, self.width, self.crew, self.policy = scene, scene.look, width, crew, crew.spec.policy
+        self.scene, self.colours, self.width, self.crew, self.policy = (
+            scene,
+            scene.colours,
+            width,
+            crew,
+            crew.spec.policy,
+        )
         self.viewer: Member | None = crew.members.get(scene.viewpoint.viewer or "")
         self.board: Board = self.viewer.board if self.viewer else crew.board
         self.workspace: Workspace = self.viewer.workspace if self.viewer else crew.workspace
         self.blind = self.viewer is not None and self.policy.workspace == "never"
 
     def rule(self, words: str) -> Text:
-        return line((f"{words} ", self.look.dim), ("─" * (self.width - len(words) - 1), self.look.faint))
+        return line((f"{words} ", self.colours.dim), ("─" * (self.width - len(words) - 1), self.colours.faint))
 
     def name(self, who: str) -> Text:
-        return line(self.look.name(who, self.scene.roster))
+        return line(self.colours.name(who, self.scene.roster))
 
     def claimants(self, part: str) -> list[str]:
         if not self.policy.assign:
@@ -73,24 +79,24 @@ class _Sheet:
         return [who for who in crew if part in assigned(who, crew, self.policy.job)]
 
     def part(self, part: str) -> Text:
-        look, claimants = self.look, self.claimants(part)
+        colours, claimants = self.colours, self.claimants(part)
         if self.policy.path_of(part) in self.workspace.files or (self.blind and part in self.board.reported):
-            mark = ("✓", look.good + BOLD)
+            mark = ("✓", colours.good + BOLD)
         elif claimants:
-            mark = ("!", look.bad + BOLD) if len(claimants) > 1 else ("●", look.accent)
+            mark = ("!", colours.bad + BOLD) if len(claimants) > 1 else ("●", colours.accent)
         else:
-            mark = ("○", look.dim)
+            mark = ("○", colours.dim)
         longest = min(LONGEST_NAME, max(line(name).cell_len for name in self.policy.job))
         return line(mark, " ", fitted(line(part), longest), " ")
 
     def owner(self, part: str, room: int) -> Text:
         claimants = self.claimants(part)
         if not claimants:
-            return line(("unclaimed", self.look.dim + ITALIC))
-        names = Text(", ", self.look.dim).join(map(self.name, claimants))
+            return line(("unclaimed", self.colours.dim + ITALIC))
+        names = Text(", ", self.colours.dim).join(map(self.name, claimants))
         if len(claimants) == 1 or names.cell_len <= room:
             return names
-        return line((counted(len(claimants), "claim"), self.look.bad))
+        return line((counted(len(claimants), "claim"), self.colours.bad))
 
     def plan_row(self, part: str) -> Text:
         head = self.part(part)
@@ -101,7 +107,7 @@ class _Sheet:
         if file := self.workspace.files.get(path):
             return spread(line(self.part(part), self.name(file.owner)), self.damage(file), self.width)
         if self.unseen(path):
-            return fitted(line(self.part(part), ("built, unseen", self.look.warn + ITALIC)), self.width)
+            return fitted(line(self.part(part), ("built, unseen", self.colours.warn + ITALIC)), self.width)
         return self.plan_row(part)
 
     def unseen(self, path: str) -> bool:
@@ -111,31 +117,31 @@ class _Sheet:
         duplicates, conflicts = f"×{file.duplicates + 1}", f"!{file.conflicts}"
         if self.width >= WORDY_WIDTH:
             duplicates, conflicts = f"{file.duplicates} dup", counted(file.conflicts, "conflict")
-        marks = [line((duplicates, self.look.warn))] * bool(file.duplicates)
-        return Text(" ").join(marks + [line((conflicts, self.look.bad + BOLD))] * bool(file.conflicts))
+        marks = [line((duplicates, self.colours.warn))] if file.duplicates else []
+        return Text(" ").join(marks + ([line((conflicts, self.colours.bad + BOLD))] if file.conflicts else []))
 
     def files(self) -> list[Text]:
-        look, rows = self.look, []
+        colours, rows = self.colours, []
         names = {path: path.removeprefix(f"{self.policy.folder}/") for path in self.crew.workspace.files}
         longest = min(self.width // 2, max((line(name).cell_len for name in names.values()), default=0))
         for path, name in names.items():
-            head = fitted(line((name, look.dim if self.unseen(path) else "")), longest)
+            head = fitted(line((name, colours.dim if self.unseen(path) else "")), longest)
             if file := self.workspace.files.get(path):
-                note = line(("stale", look.warn + ITALIC)) if self.unseen(path) else self.damage(file)
+                note = line(("stale", colours.warn + ITALIC)) if self.unseen(path) else self.damage(file)
                 rows.append(spread(line(head, " ", self.name(file.owner)), note, self.width))
             else:
-                rows.append(fitted(line(head, (" not seen yet", look.warn + ITALIC)), self.width))
+                rows.append(fitted(line(head, (" not seen yet", colours.warn + ITALIC)), self.width))
         if self.policy.show_internals and not self.blind:
-            rows += [fitted(line((path, look.warn)), self.width) for path in INTERNALS]
+            rows += [fitted(line((path, colours.warn)), self.width) for path in INTERNALS]
         if rows or self.trouble():
             return rows
-        return [line(("cannot list them" if self.blind else f"{self.policy.folder}/ is empty", look.dim + ITALIC))]
+        return [line(("cannot list them" if self.blind else f"{self.policy.folder}/ is empty", colours.dim + ITALIC))]
 
     def trouble(self) -> list[Text]:
         if self.blind or self.policy.folder in self.workspace.folders:
             return []
-        errors = line((counted(self.workspace.errors, "error"), self.look.bad + BOLD))
-        missing = line((f"no {self.policy.folder}/ folder", self.look.bad))
+        errors = line((counted(self.workspace.errors, "error"), self.colours.bad + BOLD))
+        missing = line((f"no {self.policy.folder}/ folder", self.colours.bad))
         return [spread(missing, errors if self.workspace.errors else Text(), self.width)]
 
     def doing(self, who: str) -> str:
@@ -149,21 +155,21 @@ class _Sheet:
         return "thinking"
 
     def member_row(self, who: str) -> Text:
-        doing, look = self.doing(who), self.look
+        doing, colours = self.doing(who), self.colours
         lag = self.scene.tick - self.crew.members[who].polled_at
         age = f", view {counted(lag, 'tick')} old" if self.width >= WORDY_WIDTH else f", lag {lag}"
-        state = line((doing, look.accent), (age, look.dim)) if doing == "thinking" else line((doing, look.dim))
+        state = line((doing, colours.accent), (age, colours.dim)) if doing == "thinking" else line((doing, colours.dim))
         longest = min(LONGEST_NAME, max(line(name).cell_len for name in self.scene.roster.active))
         return clickable(fitted(line(fitted(self.name(who), longest), " ", state), self.width), "viewer", who)
 
     def crew_in_brief(self) -> Text:
         thinking = [who for who in self.scene.roster.active if self.doing(who) == "thinking"]
         if not thinking:
-            return line(("nobody is thinking", self.look.dim + ITALIC))
-        head = line(("thinking ", self.look.dim))
+            return line(("nobody is thinking", self.colours.dim + ITALIC))
+        head = line(("thinking ", self.colours.dim))
         names = line(head, Text(" ").join(map(self.name, thinking)))
         if names.cell_len <= self.width:
             return names
         seats = len(self.scene.roster.active)
         count = f"all {seats}" if len(thinking) == seats else f"{len(thinking)} of {seats}"
-        return line((count, self.look.accent), (" thinking", self.look.dim))
+        return line((count, self.colours.accent), (" thinking", self.colours.dim))

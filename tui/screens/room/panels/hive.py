@@ -29,20 +29,20 @@ class HivePanel(Readout):
     def titles(self, scene: Scene) -> tuple[str, str]:
         hive = _hive(scene)
         silenced = any(standing.silenced for standing in hive.standings)
-        return "Standings", f"{'✕ silenced  ' * silenced}quorum {hive.spec.quorum}"
+        return "Standings", f"{'✕ silenced  ' if silenced else ''}quorum {hive.spec.quorum}"
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        hive, look = _hive(scene), scene.look
+        hive, colours = _hive(scene), scene.colours
         roomy = self.screen.size.height >= ROOMY_HEIGHT
         lines: list[Text] = []
         for standing in hive.standings:
-            topic = clickable(line((f"#{standing.topic}", look.accent + BOLD)), "cited", standing.opened)
+            topic = clickable(line((f"#{standing.topic}", colours.accent + BOLD)), "cited", standing.opened)
             lines.append(spread(topic, _tally(standing, hive.spec.quorum, scene), width))
             if roomy and len(hive.standings) <= 5:
                 lines += hanging(line("  "), _names(standing, scene), width, 1)
         most, options = 10 if roomy else 4, len(hive.spec.policy.topics)
-        lines = around(lines, 0, most, look.dim) or [line(("nothing is proposed yet", look.dim + ITALIC))]
-        lines = padded(lines, min(most, options * (1 + roomy)))
+        lines = around(lines, 0, most, colours.dim) or [line(("nothing is proposed yet", colours.dim + ITALIC))]
+        lines = padded(lines, min(most, 2 * options if roomy else options))
         return lines + wrapped(_reveal(scene), width) if hive.dealt else lines
 
 
@@ -52,27 +52,27 @@ def _hive(scene: Scene) -> Hive:
 
 
 def _tally(standing: Standing, quorum: int, scene: Scene) -> Text:
-    look, backers, silenced = scene.look, len(standing.supporters), len(standing.silenced)
-    colour = look.good if standing.carries else look.accent
+    colours, backers, silenced = scene.colours, len(standing.supporters), len(standing.silenced)
+    colour = colours.good if standing.carries else colours.accent
     if max(backers, quorum) + silenced > MOST_DOTS:
-        votes = line((f"✕{silenced} " * bool(silenced), look.bad), (f"{backers}/{quorum}", colour))
+        votes = line((f"✕{silenced} " if silenced else "", colours.bad), (f"{backers}/{quorum}", colour))
     else:
-        votes = line(("✕" * silenced + " " * bool(silenced), look.bad), ("●" * backers, colour))
-        votes.append("○" * (quorum - backers), look.faint)
-    return line(votes, (" ✓" if standing.carries else "  ", look.good + BOLD))
+        votes = line((("✕" if silenced else "") + (" " if silenced else ""), colours.bad), ("●" * backers, colour))
+        votes.append("○" * (quorum - backers), colours.faint)
+    return line(votes, (" ✓" if standing.carries else "  ", colours.good + BOLD))
 
 
 def _names(standing: Standing, scene: Scene) -> Text:
-    look = scene.look
-    names = [line((who, look.voice(who, scene.roster))) for who in list(standing.supporters)[:MOST_NAMED]]
-    names += [line(("✕", look.bad), (who, look.dim + STRIKE)) for who in standing.silenced[:MOST_NAMED]]
+    colours = scene.colours
+    names = [line((who, colours.voice(who, scene.roster))) for who in list(standing.supporters)[:MOST_NAMED]]
+    names += [line(("✕", colours.bad), (who, colours.dim + STRIKE)) for who in standing.silenced[:MOST_NAMED]]
     return Text(" ").join(names)
 
 
 def _reveal(scene: Scene) -> Text:
-    hive, look = _hive(scene), scene.look
+    hive, colours = _hive(scene), scene.colours
     if hive.dealt is None or scene.state.stop is None:
-        return line(("best: shown at the end", look.dim + ITALIC))
+        return line(("best: shown at the end", colours.dim + ITALIC))
     right = hive.decision(scene.state) == hive.dealt.truth
-    verdict = ("✓ found", look.good + BOLD) if right else ("✕ missed", look.bad + BOLD)
-    return line(("best ", look.dim), (f"#{hive.dealt.truth} ", BOLD), verdict)
+    verdict = ("✓ found", colours.good + BOLD) if right else ("✕ missed", colours.bad + BOLD)
+    return line(("best ", colours.dim), (f"#{hive.dealt.truth} ", BOLD), verdict)

@@ -4,6 +4,7 @@ from rich.text import Text
 
 from jamroom.engine.protocols.jam.chord import VOTE_WORDS
 from jamroom.engine.protocols.jam.protocol import Jam
+from jamroom.engine.protocols.jam.voices import Trit
 from jamroom.tui.screens.room.widgets.readout import Readout, around, padded
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, ITALIC
@@ -27,24 +28,24 @@ class JamPanel(Readout):
         return "Chord", ""
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        jam, look = scene.state.protocol, scene.look
+        jam, colours = scene.state.protocol, scene.colours
         assert isinstance(jam, Jam)
         chord = jam.chord
         voices = len(chord.votes or scene.roster.active)
         listed = self.screen.size.height >= ROOMY_HEIGHT and voices <= MOST_ROWS
         if not chord.votes:
-            return padded([line(("nobody has voted yet", look.dim + ITALIC))], 1 + (voices if listed else 1))
-        glyph, colour = look.stance(chord.decision)
-        verdict = line((f"{glyph} {VOTE_WORDS[(chord.decision > 0) - (chord.decision < 0)]}", colour + BOLD))
-        mix = spread(line((f"{chord.mixer} mix", look.dim)), verdict, width)
+            return padded([line(("nobody has voted yet", colours.dim + ITALIC))], 1 + (voices if listed else 1))
+        glyph, colour = colours.stance(chord.decision)
+        verdict = line((f"{glyph} {VOTE_WORDS[Trit.sign(chord.decision)]}", colour + BOLD))
+        mix = spread(line((f"{chord.mixer} mix", colours.dim)), verdict, width)
         if not listed:
-            notes = [line(look.stance(v.value), ("!" if v.breaks_rule else " ", look.bad)) for v in chord.votes]
-            return [*around(wrapped(line(*notes), width), 0, 4, look.dim), mix]
+            notes = [line(colours.stance(v.value), ("!" if v.breaks_rule else " ", colours.bad)) for v in chord.votes]
+            return [*around(wrapped(line(*notes), width), 0, 4, colours.dim), mix]
         weights = {voice.id: voice.weight for voice in jam.spec.agents}
         lines = []
         for vote in chord.votes:
-            cause = ("broke its rule!", look.bad) if vote.breaks_rule else (vote.cause, look.dim)
+            cause = ("broke its rule!", colours.bad) if vote.breaks_rule else (vote.cause, colours.dim)
             weight = weights.get(vote.voice, 1)
-            name = line(look.name(vote.voice, scene.roster), (f" ×{weight:g}" * (weight != 1), look.dim))
-            lines.append(spread(line(look.stance(vote.value), " ", name), line(cause), width))
+            name = line(colours.name(vote.voice, scene.roster), (f" ×{weight:g}" if weight != 1 else "", colours.dim))
+            lines.append(spread(line(colours.stance(vote.value), " ", name), line(cause), width))
         return [*lines, fitted(mix, width)]

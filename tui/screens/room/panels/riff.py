@@ -27,33 +27,33 @@ class RiffPanel(Readout):
         return "Riffs", ""
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        riff, look = scene.state.protocol, scene.look
+        riff, colours = scene.state.protocol, scene.colours
         assert isinstance(riff, Riff)
         metrics, verdicts = riff.session.metrics(), riff.verdicts
         rivals = riff.spec.policy.style == "rivals"
 
         def row(label: str, left: Text, right: Text | None = None) -> Text:
-            return spread(line((label.ljust(LABEL), look.dim), left), right or Text(), width)
+            return spread(line((label.ljust(LABEL), colours.dim), left), right or Text(), width)
 
-        mode = line((riff.session.mode.value if rivals else riff.spec.policy.style, look.accent + BOLD))
+        mode = line((riff.session.mode.value if rivals else riff.spec.policy.style, colours.accent + BOLD))
         shown = verdicts[-max(1, width - LABEL - 4) :]
-        spark = line(*(("★", look.warn) if v.landed else (sparkline([v.surprise]), look.accent) for v in shown))
+        spark = line(*(("★", colours.warn) if v.landed else (sparkline([v.surprise]), colours.accent) for v in shown))
         flat = riff.session.unproductive_streak
-        streak = line((f"{flat} flat", look.bad)) if flat else line(str(metrics.streak))
-        landings = line((f"★ {metrics.landed_count}", look.warn if metrics.landed_count else look.dim))
+        streak = line((f"{flat} flat", colours.bad)) if flat else line(str(metrics.streak))
+        landings = line((f"★ {metrics.landed_count}", colours.warn if metrics.landed_count else colours.dim))
         lines = [
             row("next" if verdicts and not riff.played else "mode", mode),
             row("surprise", spark, line(decimal(verdicts[-1].surprise) if verdicts else "")),
             row("streak", streak, landings),
         ]
         if verdicts and verdicts[-1].landed and verdicts[-1].tick == scene.tick:
-            lines[0] = line(("★ ★ ★  LANDED  ★ ★ ★".center(width), look.warn + BOLD + REVERSE))
+            lines[0] = line(("★ ★ ★  LANDED  ★ ★ ★".center(width), colours.warn + BOLD + REVERSE))
         most = 5 if self.screen.size.height >= ROOMY_HEIGHT else 2
         if riff.best is None:
-            return lines + padded([line(("no riff yet", look.dim + ITALIC))], 1 + most)
+            return lines + padded([line(("no riff yet", colours.dim + ITALIC))], 1 + most)
         best, text = riff.best
-        glyph, colour = look.stance(best.quality)
-        grade = line((f"{glyph} {best.quality.name.lower()}", colour if best.quality else look.dim))
+        glyph, colour = colours.stance(best.quality)
+        grade = line((f"{glyph} {best.quality.name.lower()}", colour if best.quality else colours.dim))
         quoted = padded(hanging(Text(), line((text[:400], ITALIC)), width, most), most)
-        credit = row("best", line(look.name(best.agent, scene.roster)), grade)
+        credit = row("best", line(colours.name(best.agent, scene.roster)), grade)
         return [*lines, *(clickable(text, "cited", best.seq) for text in (credit, *quoted))]

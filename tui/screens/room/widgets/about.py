@@ -1,4 +1,4 @@
-"""What is left of the right column: the voices, and under them, if there is room, what the room is."""
+"""The room's description and settings, shown under the voices when the right column has space."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ from jamroom.engine.spec import PhasedPolicy, RoomSpec
 from jamroom.tui.screens.room.widgets.readout import Readout, around
 from jamroom.tui.screens.room.widgets.seats import Voices
 from jamroom.tui.session.scene import Scene
-from jamroom.tui.text.colours import BOLD, Look
+from jamroom.tui.text.colours import BOLD, Colours
 from jamroom.tui.text.prose import hanging
 from jamroom.tui.text.safe import line, spread
 
@@ -25,24 +25,24 @@ class About(Readout):
         return "This room", f"{scene.key('fork')} forks and changes it"
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        look, header, spec = scene.look, scene.log.header, scene.state.spec
+        colours, header, spec = scene.colours, scene.log.header, scene.state.spec
         words = [f"Forked at tick {header.forks[-1].tick:,}." if header.forks else spec.about]
-        if header.source:
-            sight = "records" if header.source.records_sight else "does not record"
-            words.append(f"Imported from {header.source.format}, which {sight} who saw what.")
+        if not scene.records.rules:
+            sight = "records" if scene.records.sight else "does not record"
+            words.append(f"Imported from {scene.records.format}, which {sight} who saw what.")
         lines = hanging(Text(), line(" ".join(filter(None, words)) or scene.state.protocol.summary), width, height)
-        if (header.source and not header.forks) or len(lines) + 2 >= height:
+        if not scene.records.seed or len(lines) + 2 >= height:
             return lines
-        return around([*lines, Text(), *_settings(spec, look, width)], 0, height, look.dim)
+        return around([*lines, Text(), *_settings(spec, colours, width)], 0, height, colours.dim)
 
 
-def _settings(spec: RoomSpec, look: Look, width: int) -> Iterator[Text]:
+def _settings(spec: RoomSpec, colours: Colours, width: int) -> Iterator[Text]:
     """What sets this room apart comes first, and what every protocol shares comes last."""
     policy, defaults = spec.policy, type(spec.policy)()
     keys = (key for key in policy.__struct_fields__ if key not in FOR_LIVE_SEATS or spec.live_seats())
     usual = {key: getattr(policy, key) == getattr(defaults, key) for key in keys}
     for key in sorted(usual, key=lambda key: (usual[key], key in PhasedPolicy.__struct_fields__)):
-        name, value = line((f"{key} ", look.dim)), line((_written(getattr(policy, key)), "" if usual[key] else BOLD))
+        name, value = line((f"{key} ", colours.dim)), line((_written(getattr(policy, key)), "" if usual[key] else BOLD))
         fits = name.cell_len + value.cell_len <= width
         yield from [spread(name, value, width)] if fits else hanging(name, value, width, 3)
 
@@ -55,7 +55,7 @@ def _written(value: object) -> str:
     return value or "none" if isinstance(value, str) else msgspec.json.encode(value).decode()
 
 
-class Spare(Vertical):
+class VoicesAndAbout(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self._voices = 0

@@ -5,8 +5,7 @@ from pathlib import Path
 from rich.text import Text
 
 from jamroom.engine.events import WELL_ENDED
-from jamroom.engine.findings.finding import named
-from jamroom.engine.text.words import counted
+from jamroom.engine.text.wording import counted, named
 from jamroom.tui.screens.room.widgets.readout import Readout
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, REVERSE
@@ -23,29 +22,29 @@ class Banner(Readout):
         return playback.at_end and bool(scene.state.stop or playback.waiting or ran_out)
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        look, stop, playback = scene.look, scene.state.stop, scene.playback
+        colours, stop, playback = scene.colours, scene.state.stop, scene.playback
         say = f"Press {scene.key('say')} to say something."
         if not playback.at_end:
             last, length = scene.log.head.stop, counted(len(scene.log.messages), "message")
-            word, sentence, colour = "start", f"{length}{f', ending as {last.reason}' if last else ''}.", look.accent
+            word, sentence, colour = "start", f"{length}{f', ending as {last.reason}' if last else ''}.", colours.accent
         elif stop:
             word, sentence = str(stop.reason), stop.detail
-            colour = look.good if word in WELL_ENDED else look.bad if word == "failed" else look.warn
+            colour = colours.good if word in WELL_ENDED else colours.bad if word == "failed" else colours.warn
         elif playback.room and (quiet := playback.room.conductor.quiet):
-            word, sentence, colour = "quiet", f"{quiet.detail} {say}", look.warn
+            word, sentence, colour = "quiet", f"{quiet.detail} {say}", colours.warn
         else:
-            word, sentence, colour = "end", "The transcript does not record why it stopped.", look.dim
+            word, sentence, colour = "end", "The transcript does not record why it stopped.", colours.dim
         head = line(" ", (f" {word.upper()} ", colour + BOLD + REVERSE), " ")
         text = line(sentence)
         if kinds := list(dict.fromkeys(finding.kind for finding in scene.all_findings)):
-            fuller = line(text, (f" ◆ {named(kinds)}: press {scene.key('next_finding')}", look.warn))
+            fuller = line(text, (f" ◆ {named(kinds)}: press {scene.key('next_finding')}", colours.warn))
             fits = head.cell_len + fuller.cell_len < width
             text = fuller if fits or not stop else text  # the top bar has their number
         lines = hanging(head, text, width - 1)
         if playback.unsaved:
-            lines += hanging(line(" "), line((f"Not saved: {playback.unsaved}", look.bad)), width - 1)
+            lines += hanging(line(" "), line((f"Not saved: {playback.unsaved}", colours.bad)), width - 1)
         elif playback.path and stop:
-            lines.append(line((f" Saved to {squeezed(homely(playback.path), width - 11)}", look.dim)))
+            lines.append(line((f" Saved to {squeezed(homely(playback.path), width - 11)}", colours.dim)))
         return lines
 
 

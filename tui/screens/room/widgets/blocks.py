@@ -8,10 +8,10 @@ from rich.text import Text
 
 from jamroom.engine.events import Message
 from jamroom.engine.roster import Roster
-from jamroom.engine.text.words import counted
+from jamroom.engine.text.wording import counted
 from jamroom.tui.session.explain import short_reason
 from jamroom.tui.session.scene import Scene
-from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, Look
+from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, Colours
 from jamroom.tui.text.prose import body, hanging, hidden_line, tags, wrapped
 from jamroom.tui.text.safe import fitted, line, safe
 
@@ -25,7 +25,7 @@ CAPTIONED_TICKS = 64
 
 class Blocks:
     def __init__(self, scene: Scene, viewer: str | None, width: int, airy: bool) -> None:
-        self.scene, self.look, self.viewer, self.width, self.airy = scene, scene.look, viewer, width, airy
+        self.scene, self.colours, self.viewer, self.width, self.airy = scene, scene.colours, viewer, width, airy
         self.rows = scene.rows(viewer)
         self.tick_width = max(2, len(str(scene.playback.last_tick)))
         longest = max((line(who).cell_len for who in scene.participants[:100]), default=0)
@@ -52,18 +52,18 @@ class Blocks:
         return above is not None and (above.tick, above.author) == (message.tick, message.author)
 
     def _rule(self, words: str, style: Style, stroke: str = "─") -> list[Text]:
-        *lines, last = hanging(line((f" {stroke * 2} ", self.look.faint)), line((words, style)), self.width, 2)
-        return [*lines, line(last, " ", (stroke * max(0, self.width - last.cell_len - 1), self.look.faint))]
+        *lines, last = hanging(line((f" {stroke * 2} ", self.colours.faint)), line((words, style)), self.width, 2)
+        return [*lines, line(last, " ", (stroke * max(0, self.width - last.cell_len - 1), self.colours.faint))]
 
     def _before(self, row: int, message: Message | None) -> list[Text]:
         if hidden := self.rows.hidden_before(row):
-            return self._rule(hidden_line(hidden), self.look.dim + ITALIC, "┄")
+            return self._rule(hidden_line(hidden), self.colours.dim + ITALIC, "┄")
         if self.viewer or self.rows.narrowed:
             return []
         captions = self._captions(self.scene.message(self.rows.seq(row) - 1), message)
         if len(captions) > MOST_CAPTIONS:
             captions[: 1 - MOST_CAPTIONS] = [f"{len(captions) - MOST_CAPTIONS + 1} earlier events"]
-        return [text for caption in captions for text in self._rule(caption, self.look.dim)]
+        return [text for caption in captions for text in self._rule(caption, self.colours.dim)]
 
     def _captions(self, previous: Message | None, message: Message | None) -> list[str]:
         last = message.tick if message else self.scene.tick
@@ -79,38 +79,38 @@ class Blocks:
         return captions
 
     def _message(self, message: Message) -> list[Text]:
-        scene, look = self.scene, self.look
+        scene, colours = self.scene, self.colours
         current = scene.current is not None and scene.current.seq == message.seq
         text_width = self.width - self.indent
         with_desk = scene.viewpoint.desk is None
-        lines = list(_text(message, scene.roster, look, self.viewer, text_width, with_desk, scene.viewpoint.sought))
+        lines = list(_text(message, scene.roster, colours, self.viewer, text_width, with_desk, scene.viewpoint.sought))
         if len(lines) > FOLDED_AFTER[message.kind] or len(message.text) > SHOWN_CHARACTERS:
             size = counted(message.text.count("\n") + 1, "line") + " in all" if "\n" in message.text else "more"
             del lines[FOLDED_AFTER[message.kind] - 1 :]
-            lines.append(fitted(line((f"… {size}: {scene.key('open')} opens it", look.dim + ITALIC)), text_width))
+            lines.append(fitted(line((f"… {size}: {scene.key('open')} opens it", colours.dim + ITALIC)), text_width))
         if current and not self.viewer and not scene.viewpoint.why and (reason := short_reason(scene, message)):
-            lines += hanging(line(("↳ ", look.dim)), line((reason, look.dim + ITALIC)), text_width, 2)
+            lines += hanging(line(("↳ ", colours.dim)), line((reason, colours.dim + ITALIC)), text_width, 2)
         following = scene.message(message.seq + 1)
         ends_its_tick = following is None or following.tick > message.tick
         for finding in scene.findings_noticed.get(message.tick, ()) if ends_its_tick and not self.viewer else ():
-            text = line((finding.kind, look.warn + BOLD), (f" {finding.detail}", look.warn))
-            lines += hanging(line(("◆ ", look.warn)), text, text_width, 3)
+            text = line((finding.kind, colours.warn + BOLD), (f" {finding.detail}", colours.warn))
+            lines += hanging(line(("◆ ", colours.warn)), text, text_width, 3)
         return self._attributed(message.author, str(message.tick), lines, message.seq, current)
 
     def _attributed(self, author: str, tick: str, lines: list[Text], seq: int, current: bool) -> list[Text]:
-        look = self.look
-        name, style = look.name(author, self.scene.roster)
+        colours = self.colours
+        name, style = colours.name(author, self.scene.roster)
         label = line(("you", style + REVERSE) if author == self.viewer else (name, style))
-        head = line((tick.rjust(self.tick_width), look.dim if current else look.faint), " ")
+        head = line((tick.rjust(self.tick_width), colours.dim if current else colours.faint), " ")
         margin = " " * (self.indent - 1)
         if self.name_width:
             first, rest = line(head, fitted(label, self.name_width), " ", lines[0]), lines[1:]
         else:
             first, rest = line(head, label), lines
-        edge = line(("▌", look.accent) if current else " ")
+        edge = line(("▌", colours.accent) if current else " ")
         block = [line(edge, first), *(line(edge, margin, text) for text in rest)]
         for text in block:
-            text.style = Style(meta={"message": seq}) + (look.selected if current else None)
+            text.style = Style(meta={"message": seq}) + (colours.selected if current else None)
         return block
 
     def _after(self) -> list[Text]:
@@ -118,27 +118,27 @@ class Blocks:
         if playback.at_end and (asking := playback.your_turn):
             width = self.width - self.indent
             offered = " | ".join(asking.moves)
-            words = line(("Your turn. ", self.look.accent), (offered or asking.rules, self.look.dim + ITALIC))
-            lines = hanging(Text(), words, width, FOLDED_AFTER["tool"] + 2 * self.airy)
+            words = line(("Your turn. ", self.colours.accent), (offered or asking.rules, self.colours.dim + ITALIC))
+            lines = hanging(Text(), words, width, 5 if self.airy else 3)
             return self._attributed(asking.agent, str(scene.tick + 1), lines, -1, False)
         if playback.thinking and playback.at_end and self.viewer in (None, playback.thinking):
             streamed = Text(safe(playback.streamed[-SHOWN_CHARACTERS:]) + "▍") if playback.streamed else None
-            lines = wrapped(streamed or line(("thinking…", self.look.dim + ITALIC)), self.width - self.indent)
+            lines = wrapped(streamed or line(("thinking…", self.colours.dim + ITALIC)), self.width - self.indent)
             return self._attributed(
                 playback.thinking, str(scene.tick + 1), lines[-FOLDED_AFTER["message"] :], -1, False
             )
         if not scene.settled and (self.viewer or self.rows.narrowed):
-            return self._rule("still reading: this view is not complete yet", self.look.warn)
-        return [] if len(self.rows) else [line((" No messages here yet.", self.look.dim + ITALIC))]
+            return self._rule("still reading: this view is not complete yet", self.colours.warn)
+        return [] if len(self.rows) else [line((" No messages here yet.", self.colours.dim + ITALIC))]
 
 
 @lru_cache(maxsize=512)
 def _text(
-    message: Message, roster: Roster, look: Look, viewer: str | None, width: int, with_desk: bool, sought: str
+    message: Message, roster: Roster, colours: Colours, viewer: str | None, width: int, with_desk: bool, sought: str
 ) -> tuple[Text, ...]:
-    text = body(message, roster, look, viewer, SHOWN_CHARACTERS)
+    text = body(message, roster, colours, viewer, SHOWN_CHARACTERS)
     if sought:
-        text.highlight_regex(re.compile(re.escape(sought), re.IGNORECASE), look.warn + REVERSE)
+        text.highlight_regex(re.compile(re.escape(sought), re.IGNORECASE), colours.warn + REVERSE)
     text.rstrip()
-    text = text[len(text.plain) - len(text.plain.lstrip("\n")) :] or line(("(empty)", look.dim + ITALIC))
-    return tuple(wrapped(line(tags(message, roster, look, with_desk), text), width, FOLDED_AFTER[message.kind]))
+    text = text[len(text.plain) - len(text.plain.lstrip("\n")) :] or line(("(empty)", colours.dim + ITALIC))
+    return tuple(wrapped(line(tags(message, roster, colours, with_desk), text), width, FOLDED_AFTER[message.kind]))

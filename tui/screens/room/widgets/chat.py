@@ -5,8 +5,7 @@ from textual import events
 from textual.geometry import Size
 from textual.message import Message
 
-from jamroom.engine.briefing import briefing_for
-from jamroom.engine.text.words import counted
+from jamroom.engine.text.wording import counted
 from jamroom.tui.screens.room.widgets.blocks import Blocks
 from jamroom.tui.screens.room.widgets.readout import Readout
 from jamroom.tui.screens.room.widgets.tabs import desk_tabs
@@ -45,7 +44,11 @@ class ChatPane(Readout):
         viewer, only = self._viewer(scene), scene.viewpoint.only
         active = len(scene.viewpoint.viewers) > 1 and scene.viewpoint.pane == self.number
         self.set_class(active or (viewer is not None and len(scene.viewpoint.viewers) == 1), "-lit")
-        title = f"{'▸ ' * active}{f'As {viewer} sees it' if viewer else 'Everything'}{f' · only {only}' * bool(only)}"
+        title = f"As {viewer} sees it" if viewer else "Everything"
+        if active:
+            title = f"▸ {title}"
+        if only:
+            title += f" · only {only}"
         if viewer is None and not scene.rows(None).narrowed:
             return title, ""
         return title, f"{len(scene.rows(viewer)):,} of {counted(scene.messages, 'message')}"
@@ -81,7 +84,7 @@ class ChatPane(Readout):
         brief = _brief(scene, viewer, width, 2 + height // 16)
         pinned = [*desk_tabs(scene, viewer, width), *brief]
         if brief and height > AIRY_HEIGHT // 2:
-            pinned.append(line(("╌" * width, scene.look.faint)))
+            pinned.append(line(("╌" * width, scene.colours.faint)))
         pinned = pinned[: height // 3]
         blocks = Blocks(scene, viewer, width - 1, airy=self.screen.size.height > AIRY_HEIGHT)
         height -= len(pinned)
@@ -100,7 +103,7 @@ class ChatPane(Readout):
             notice = (
                 f"↓ {counted(newer, 'newer message') if newer else 'more'} · {scene.key('leave')} follows the newest"
             )
-            lines[-1] = fitted(line(" ", (notice, scene.look.accent)), width)
+            lines[-1] = fitted(line(" ", (notice, scene.colours.accent)), width)
         return pinned + lines
 
     def _placed(self, scene: Scene, blocks: Blocks, bottom: Spot, height: int) -> Spot:
@@ -131,18 +134,18 @@ def _moved(blocks: Blocks, spot: Spot, lines: int) -> Spot:
 
 def _brief(scene: Scene, viewer: str | None, width: int, most: int) -> list[Text]:
     """The start of what this viewer alone is told."""
-    look, source = scene.look, scene.log.header.source
-    if viewer and source and not source.records_sight:
+    colours = scene.colours
+    if viewer and not scene.records.sight:
         words = "The source does not record who saw what."
-        return hanging(line(" "), line((words, look.warn + ITALIC)), width, most)
+        return hanging(line(" "), line((words, colours.warn + ITALIC)), width, most)
     if viewer is None or viewer not in scene.roster.agents:
         return []
-    facts = briefing_for(scene.state, viewer)
+    facts = scene.state.protocol.briefing(scene.state, viewer)
     private = " ".join(f"{facts.notes or ''} {facts.brief[:1000]}".split())
     if not private:
         return []
-    lines = hanging(line((" brief ", look.warn)), line((private, look.dim + ITALIC)), width - 1)
+    lines = hanging(line((" brief ", colours.warn)), line((private, colours.dim + ITALIC)), width - 1)
     if len(lines) > most:
-        more = line((f" {scene.key('briefing')} reads all", look.accent))
+        more = line((f" {scene.key('briefing')} reads all", colours.accent))
         lines[most - 1 :] = [line(fitted(line(lines[most - 1], " " * width), width - 1 - more.cell_len), more)]
     return lines

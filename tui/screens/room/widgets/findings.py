@@ -21,7 +21,7 @@ class Findings(Readout):
         return "Findings", f"{scene.key('previous_finding')} {scene.key('next_finding')} to jump"
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        look, tall = scene.look, self.screen.has_class("-tall")
+        colours, tall = scene.colours, self.screen.has_class("-tall")
         found, most = scene.all_findings, MOST_LISTED[tall]
         if len(found) > most:
             most -= 1
@@ -32,12 +32,18 @@ class Findings(Readout):
         for finding in listed:
             first, last = finding.ticks
             ticks = f" {first}" if first == last else f" {first}–{last}"
-            kind = (f"◆ {finding.kind}", look.warn + BOLD) if first <= scene.tick else (f"◇ {finding.kind}", look.dim)
-            text = line(kind, (ticks, look.dim))
+            kind = (
+                (f"◆ {finding.kind}", colours.warn + BOLD)
+                if first <= scene.tick
+                else (f"◇ {finding.kind}", colours.dim)
+            )
+            text = line(kind, (ticks, colours.dim))
             if (named := line(text, f" {', '.join(finding.who)}")).cell_len <= width:
                 text = named
             rows = [fitted(text, width)]
             if explained:
-                rows += hanging(line("  "), line((finding.detail, look.dim)), width, MOST_DETAIL_LINES)
+                rows += hanging(line("  "), line((finding.detail, colours.dim)), width, MOST_DETAIL_LINES)
             lines += [clickable(row, "tick", first) for row in rows]
-        return lines + [line((f"… {len(found) - len(listed):,} more", look.dim))] * (len(found) > len(listed))
+        return lines + (
+            [line((f"… {len(found) - len(listed):,} more", colours.dim))] if len(found) > len(listed) else []
+        )

@@ -22,11 +22,13 @@ class Gauges(Readout):
         title = f"{'Est. harmony' if scene.state.protocol.estimates_stances else 'Harmony'} · {span}"
         if not (harmony.signal and scene.settled):
             return title, ""
-        score = f"score {harmony.score:+,} " * (abs(harmony.score) < 1000)  # a larger one would crowd out the strain
-        return title, f"{score}strain {decimal(harmony.strain)}{'!' * (harmony.strain > HIGH_STRAIN)}"
+        score = (
+            f"score {harmony.score:+,} " if abs(harmony.score) < 1000 else ""
+        )  # a larger one would crowd out the strain
+        return title, f"{score}strain {decimal(harmony.strain)}{'!' if harmony.strain > HIGH_STRAIN else ''}"
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        look, harmony = scene.look, scene.now.harmony
+        colours, harmony = scene.colours, scene.now.harmony
         troubles = {
             "tension": harmony.strain > HIGH_STRAIN,
             "resolved": harmony.resolution_rate < LOW_RESOLUTION,
@@ -34,30 +36,30 @@ class Gauges(Readout):
         lines = []
         for label, metric in GAUGES.items():
             values = [getattr(m.harmony, metric) if m.harmony.signal and scene.settled else None for m in scene.history]
-            colour = look.warn if label == "tension" else look.accent
+            colour = colours.warn if label == "tension" else colours.accent
             lines.append(_gauge(scene, label, values, colour, troubles.get(label, False), width))
         repeats = scene.repetition
         return [
             *lines,
-            _gauge(scene, "repetition", repeats, look.warn, (repeats[-1] or 0) > HIGH_REPETITION, width),
+            _gauge(scene, "repetition", repeats, colours.warn, (repeats[-1] or 0) > HIGH_REPETITION, width),
         ]
 
 
 def _gauge(scene: Scene, label: str, values: list[float | None], colour: Style, trouble: bool, width: int) -> Text:
-    look, value = scene.look, values[-1]
+    colours, value = scene.colours, values[-1]
     if value is None:
         return line(
-            (label.ljust(LABEL_WIDTH), look.dim),
-            ("no signal" if scene.settled else "reading…", look.dim + ITALIC),
+            (label.ljust(LABEL_WIDTH), colours.dim),
+            ("no signal" if scene.settled else "reading…", colours.dim + ITALIC),
         )
     spare = max(0, width - LABEL_WIDTH - 5)
     bar_width = (spare + 1) // 2 if spare < 16 else spare * 2 // 5
     trend = sparkline(values[len(values) - min(len(values), spare - bar_width) :])
-    colour = look.bad if trouble else colour
+    colour = colours.bad if trouble else colour
     return line(
-        (label.ljust(LABEL_WIDTH), look.bad + BOLD if trouble else ""),
-        bar(value, bar_width, colour, look),
-        (f" {decimal(value)}", look.bad + BOLD if trouble else BOLD),
-        ("!" if trouble else " ", look.bad + BOLD),
+        (label.ljust(LABEL_WIDTH), colours.bad + BOLD if trouble else ""),
+        bar(value, bar_width, colour, colours),
+        (f" {decimal(value)}", colours.bad + BOLD if trouble else BOLD),
+        ("!" if trouble else " ", colours.bad + BOLD),
         (trend.rjust(spare - bar_width), colour + Style(dim=True)),
     )

@@ -5,12 +5,8 @@ from rich.text import Text
 from jamroom.tui.screens.room.widgets.readout import Readout, clickable
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.settings.keys import COMMANDS
-from jamroom.tui.text.colours import BOLD, Look
 from jamroom.tui.text.safe import line
-
-
-def hint(key: str, word: str, look: Look) -> Text:
-    return line(" ", (key, look.accent + BOLD), (f" {word} ", look.dim))
+from jamroom.tui.widgets.hint import hint
 
 
 class Hints(Readout):
@@ -22,7 +18,7 @@ class Hints(Readout):
             del words["next_finding"]
         if len(scene.roster.desks) < 2:
             del words["next_desk"]
-        hints = {id: clickable(hint(scene.key(id), word, scene.look), "command", id) for id, word in words.items()}
+        hints = {id: clickable(hint(scene.key(id), word, scene.colours), "command", id) for id, word in words.items()}
         while len(hints) > 1 and sum(text.cell_len for text in hints.values()) > width:
             del hints[max(hints, key=lambda id: COMMANDS[id].rank)]
         return [line(*hints.values())]

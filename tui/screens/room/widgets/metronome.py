@@ -12,32 +12,33 @@ MOST_DRAWN_BEATS = 12
 
 class Metronome(Readout):
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        look, sync = scene.look, scene.state.metronome
+        colours, sync = scene.colours, scene.state.metronome
         phases = scene.state.protocol.phases(scene.state)
         if sync.ticks_per_turn > MOST_DRAWN_BEATS:
-            beats = line((f"beat {sync.beat + 1}/{sync.ticks_per_turn} ", look.accent))
+            beats = line((f"beat {sync.beat + 1}/{sync.ticks_per_turn} ", colours.accent))
         else:
             beats = line(
-                ("● " * sync.beat, look.dim),
-                ("◉ ", look.accent + BOLD),
-                ("○ " * (sync.ticks_per_turn - sync.beat - 1), look.faint),
+                ("● " * sync.beat, colours.dim),
+                ("◉ ", colours.accent + BOLD),
+                ("○ " * (sync.ticks_per_turn - sync.beat - 1), colours.faint),
             )
-        divider = ("│ ", look.faint)
-        if source := scene.log.header.source:
+        divider = ("│ ", colours.faint)
+        if not scene.records.rules:
             # The beat is ours, but phases would be invented.
-            return [fitted(line(" ", beats, divider, (f"imported from {source.format}", look.dim)), width)]
-        head = line(" ", beats, divider, (f"bar {sync.turn + 1}/{sync.turns_per_sprint} ", look.dim), divider)
-        tail = line(" ", divider, (phases.note, look.dim)) if phases.note else Text()
+            return [fitted(line(" ", beats, divider, (scene.records.origin, colours.dim)), width)]
+        head = line(" ", beats, divider, (f"bar {sync.turn + 1}/{sync.turns_per_sprint} ", colours.dim), divider)
+        tail = line(" ", divider, (phases.note, colours.dim)) if phases.note else Text()
         names = [
-            line((f"[{name}]", look.accent + BOLD) if index == phases.current else (name, look.dim))
+            line((f"[{name}]", colours.accent + BOLD) if index == phases.current else (name, colours.dim))
             for index, name in enumerate(phases.names)
         ]
         # Phases furthest from the current one give way first.
         for reach in range(min(len(names), 20), -1, -1):
             first, last = max(0, phases.current - reach), phases.current + reach + 1
-            shown = [line(("…", look.faint))] * (first > 0) + names[first:last]
-            shown += [line(("…", look.faint))] * (last < len(names))
-            whole = line(head, line((" › ", look.faint)).join(shown), tail)
+            shown = ([line(("…", colours.faint))] if first > 0 else []) + names[first:last]
+            if last < len(names):
+                shown.append(line(("…", colours.faint)))
+            whole = line(head, line((" › ", colours.faint)).join(shown), tail)
             if whole.cell_len <= width:
                 break
         return [fitted(whole, width)]

@@ -23,18 +23,18 @@ def _listed(scene: Scene, participants: list[str]) -> tuple[list[str], int]:
 
 
 def _label(scene: Scene, who: str, number: int, width: int) -> Text:
-    look, floor = scene.look, scene.state.floor
+    colours, floor = scene.colours, scene.state.floor
     latest = scene.message(scene.messages - 1)
     speaking = any(
         turn is not None and turn.tick == scene.tick and name == who
         for turn, name in ((floor, floor and floor.agent), (latest, latest and latest.author))
     )
-    style = look.faint + ITALIC if who in scene.roster.away else look.name(who, scene.roster)[1]
+    style = colours.faint + ITALIC if who in scene.roster.away else colours.name(who, scene.roster)[1]
     thinking = scene.playback.thinking if scene.playback.at_end else None
     mark = "…" if who == thinking else "▸" if speaking and not thinking else " "
     return line(
-        (str(number) if number < 10 else " ", look.faint),
-        (mark, look.accent + BOLD),
+        (str(number) if number < 10 else " ", colours.faint),
+        (mark, colours.accent + BOLD),
         (squeezed(who, width - 2), style + REVERSE if who == scene.viewpoint.viewer else style),
     )
 
@@ -46,9 +46,11 @@ def _about(scene: Scene, who: str) -> str:
     if usage and (cost := _cost(usage)):
         return cost
     if agent is None:
-        return "" if scene.log.header.source else "person"
+        return "person" if scene.records.rules else ""
     kind = agent.model or next(iter(agent.kinds), "")
-    return " · ".join(filter(None, [kind, agent.role * (agent.role != who)])) or "scripted" * bool(agent.script)
+    return " · ".join(filter(None, [kind, agent.role if agent.role != who else ""])) or (
+        "scripted" if agent.script else ""
+    )
 
 
 def _desks(scene: Scene, who: str) -> list[str]:
@@ -58,9 +60,11 @@ def _desks(scene: Scene, who: str) -> list[str]:
 def _cost(usage: Usage) -> str:
     """Failures, tokens and the mean wait, short enough for the column."""
     tokens = usage.tokens_in + usage.tokens_out
-    parts = [f"{usage.failures} failed"] * bool(usage.failures)
-    parts += [f"{tokens:,} tok" if tokens < 10_000 else f"{tokens // 1000:,}k tok"] * bool(tokens)
-    parts += [f"{usage.millis / usage.calls / 1000:.1f} s"] * bool(usage.millis)
+    parts = [f"{usage.failures} failed"] if usage.failures else []
+    if tokens:
+        parts.append(f"{tokens:,} tok" if tokens < 10_000 else f"{tokens // 1000:,}k tok")
+    if usage.millis:
+        parts.append(f"{usage.millis / usage.calls / 1000:.1f} s")
     return " · ".join(parts[:2])
 
 
@@ -78,16 +82,16 @@ class Seats(Readout):
                 return [row for seat in seats for row in (*seat, Text())]
             if len(lines) <= height:
                 break
-        return around(lines, focus, height, scene.look.dim)
+        return around(lines, focus, height, scene.colours.dim)
 
 
 def _seat(scene: Scene, who: str, number: int, width: int, detail: int) -> list[Text]:
-    look, share = scene.look, scene.shares.get(who, 0.0)
-    rows = [spread(_label(scene, who, number, width - 4), line((f"{share:.0%}" * bool(share), look.dim)), width)]
+    colours, share = scene.colours, scene.shares.get(who, 0.0)
+    rows = [spread(_label(scene, who, number, width - 4), line((f"{share:.0%}" if share else "", colours.dim)), width)]
     if detail and (about := _about(scene, who)):
-        rows += hanging(line("  "), line((about, look.dim)), width, detail)
+        rows += hanging(line("  "), line((about, colours.dim)), width, detail)
     if detail > 1 and (desks := _desks(scene, who)):
-        rows += hanging(line("  "), line((" ".join(desks), look.accent + ITALIC)), width, 1)
+        rows += hanging(line("  "), line((" ".join(desks), colours.accent + ITALIC)), width, 1)
     return [clickable(row, "viewer", who) for row in rows]
 
 
@@ -103,7 +107,7 @@ class Voices(Readout):
         moments = scene.history[-length:]
         lines = []
         for who, label in zip(listed, labels, strict=True):
-            roll = line(*(scene.look.stance(moment.stances.get(who, 0)) for moment in moments))
+            roll = line(*(scene.colours.stance(moment.stances.get(who, 0)) for moment in moments))
             row = line(fitted(label, label_width), " " * (1 + length - len(moments)), roll)
             lines.append(clickable(row, "viewer", who))
-        return around(lines, focus, height, scene.look.dim)
+        return around(lines, focus, height, scene.colours.dim)

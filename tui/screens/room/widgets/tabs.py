@@ -13,7 +13,7 @@ MOST_TABS = 30
 
 
 def desk_tabs(scene: Scene, viewer: str | None, width: int) -> list[Text]:
-    look, chosen = scene.look, scene.viewpoint.desk
+    colours, chosen = scene.colours, scene.viewpoint.desk
     desks: list[str | None] = [None, *scene.roster.desks]
     if len(desks) < 3:
         return []
@@ -24,9 +24,9 @@ def desk_tabs(scene: Scene, viewer: str | None, width: int) -> list[Text]:
         unread = _unread(scene, desk, viewer) if desk else 0
         label = (
             f" #{desk} " if desk else " all ",
-            look.accent + BOLD + REVERSE if desk == chosen else look.dim,
+            colours.accent + BOLD + REVERSE if desk == chosen else colours.dim,
         )
-        tabs.append(clickable(line(label, (f"({unread:,}) " * bool(unread), look.warn + BOLD)), "desk", desk))
+        tabs.append(clickable(line(label, (f"({unread:,}) " if unread else "", colours.warn + BOLD)), "desk", desk))
     place -= first
     while place > 0 and sum(tab.cell_len for tab in tabs[: place + 1]) > width - 2:
         tabs, place = tabs[1:], place - 1

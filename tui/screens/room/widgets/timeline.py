@@ -14,19 +14,19 @@ class Timeline(Readout):
         return max(2, width - 2 * len(f"{scene.playback.last_tick:,}") - 7)
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        look, last, cells = scene.look, scene.playback.last_tick, self._track_width(scene, width)
+        colours, last, cells = scene.colours, scene.playback.last_tick, self._track_width(scene, width)
 
         def cell(tick: int) -> int:
             return min(cells - 1, round(tick / last * (cells - 1))) if last else 0
 
         here = cell(scene.tick)
-        track = [("━", look.accent)] * here + [("─", look.faint)] * (cells - here)
+        track = [("━", colours.accent)] * here + [("─", colours.faint)] * (cells - here)
         if scene.log.head.stop and scene.log.head.tick == last:
-            track[-1] = ("■", look.dim)
+            track[-1] = ("■", colours.dim)
         for finding in scene.all_findings:
-            track[cell(finding.ticks[0])] = ("◆", look.warn)
-        track[here] = ("◈", look.warn + BOLD) if track[here][0] == "◆" else ("●", look.accent + BOLD)
-        return [line(" ", *track, f"  {scene.tick:{len(f'{last:,}')},}", (f" / {last:,}", look.dim))]
+            track[cell(finding.ticks[0])] = ("◆", colours.warn)
+        track[here] = ("◈", colours.warn + BOLD) if track[here][0] == "◆" else ("●", colours.accent + BOLD)
+        return [line(" ", *track, f"  {scene.tick:{len(f'{last:,}')},}", (f" / {last:,}", colours.dim))]
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self.capture_mouse()

@@ -4,7 +4,7 @@ import math
 
 from rich.text import Text
 
-from jamroom.engine.text.words import excerpt
+from jamroom.engine.text.wording import excerpt
 from jamroom.rooms.fork import has_stand_ins
 from jamroom.tui.screens.room.widgets.readout import Readout, clickable
 from jamroom.tui.session.scene import Scene
@@ -14,39 +14,39 @@ from jamroom.tui.text.safe import line, spread
 
 class TopBar(Readout):
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        look, spec, header, playback = scene.look, scene.state.spec, scene.log.header, scene.playback
-        about = [header.source.format] if header.source else [spec.protocol, f"seed {spec.seed}"]
+        colours, spec, header, playback = scene.colours, scene.state.spec, scene.log.header, scene.playback
+        about = [spec.protocol, f"seed {spec.seed}"] if scene.records.rules else [scene.records.format]
         if header.forks:
-            about.append(f"fork at {header.forks[-1].tick}{', simulated' * has_stand_ins(scene.log)}")
+            about.append(f"fork at {header.forks[-1].tick}{', simulated' if has_stand_ins(scene.log) else ''}")
         left = line(
-            (" jamroom ", look.accent + BOLD + REVERSE),
+            (" jamroom ", colours.accent + BOLD + REVERSE),
             " ",
             (excerpt(spec.name, max(16, width // 3)), BOLD),
             "  ",
-            (" · ".join(about), look.dim),
+            (" · ".join(about), colours.dim),
         )
         tempo = "top tempo" if playback.rushing or playback.bpm == math.inf else f"{playback.bpm:g} bpm"
         found = len(scene.all_findings)
         right = line(
-            ("not saved  ", look.bad + BOLD) if playback.unsaved else "",
-            clickable(line((f"◆ {found}  " * bool(found), look.warn)), "command", "next_finding"),
+            ("not saved  ", colours.bad + BOLD) if playback.unsaved else "",
+            clickable(line((f"◆ {found}  " if found else "", colours.warn)), "command", "next_finding"),
             clickable(_status(scene), "command", "play"),
-            (f"  {tempo}  ", look.dim),
+            (f"  {tempo}  ", colours.dim),
             (f"tick {scene.tick:,} ", BOLD),
         )
         return [spread(left, right, width)]
 
 
 def _status(scene: Scene) -> Text:
-    look, playback = scene.look, scene.playback
+    colours, playback = scene.colours, scene.playback
     if playback.progress:
-        return line((f"{playback.progress.doing} {playback.progress.done:.0%}", look.warn))
+        return line((f"{playback.progress.doing} {playback.progress.done:.0%}", colours.warn))
     if playback.your_turn:
-        return line((f"your turn ({scene.key('say')})", look.accent + BOLD))
+        return line((f"your turn ({scene.key('say')})", colours.accent + BOLD))
     if playback.waiting:
-        return line(("○ quiet", look.warn))
+        return line(("○ quiet", colours.warn))
     if playback.playing:
-        return line(("► following" if playback.following and playback.at_end else "► playing", look.good))
+        return line(("► following" if playback.following and playback.at_end else "► playing", colours.good))
     if scene.state.stop and playback.at_end:
-        return line(("■ stopped", look.dim))
-    return line(("‖ paused", look.warn))
+        return line(("■ stopped", colours.dim))
+    return line(("‖ paused", colours.warn))

@@ -20,5 +20,5 @@ class Why(Readout):
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         lines = Explanation(scene, scene.explained, width).lines()
         if 0 < height < len(lines):
-            return [*lines[: height - 1], line((f"… press {scene.key('open')} for the rest", scene.look.dim))]
+            return [*lines[: height - 1], line((f"… press {scene.key('open')} for the rest", scene.colours.dim))]
         return lines

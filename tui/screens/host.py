@@ -1,0 +1,45 @@
+"""What screens ask of the app that shows them: the keys in force, consent, and a place for finished rooms."""
+
+from collections.abc import Callable, Iterable
+
+from textual.app import App
+
+from jamroom.engine.errors import BadInput
+from jamroom.engine.spec import RoomSpec
+from jamroom.rooms.seats.seating import needs_consent
+from jamroom.tui.session.playback import Playback
+from jamroom.tui.settings import preferences
+from jamroom.tui.settings.keys import remapped
+from jamroom.tui.text.safe import safe_line
+
+
+class Host(App[None]):
+    def __init__(self, allowed: Iterable[str]) -> None:
+        super().__init__()
+        self.keymap = remapped(preferences.keymap())
+        self.played: list[Playback] = []
+        self._allowed = set(allowed)
+
+    def with_consent(self, spec: RoomSpec, then: Callable[[], object], folder: str) -> None:
+        actions = [action for action in needs_consent(spec, folder=folder) if action not in self._allowed]
+        if not actions:
+            then()
+            return
+
+        from jamroom.tui.screens.consent import ConsentDialog
+
+        def answered(allowed: bool | None) -> None:
+            if not allowed:
+                return
+            self._allowed.update(actions)
+            try:
+                then()
+            except BadInput as error:  # such as a missing key or program
+                self.notify(safe_line(str(error)), severity="error", markup=False, timeout=10)
+
+        self.push_screen(ConsentDialog(actions), answered)
+
+    def put_away(self, playback: Playback) -> None:
+        if playback.room:
+            playback.room.close()
+            self.played.append(playback)

@@ -1,0 +1,28 @@
+"""Putting a room or a transcript on the screen."""
+
+from pathlib import Path
+
+from jamroom.rooms.roomfile.catalogue import builtin_paths
+from jamroom.tui.screens.host import Host
+from jamroom.tui.screens.room.screen import RoomScreen
+from jamroom.tui.session.launching import RoomRequest, open_room, watched
+from jamroom.tui.session.playback import Playback
+
+
+def open_named(app: Host, name: str) -> None:
+    """Play a built-in room or a room file, or replay anything else."""
+    if name in builtin_paths() or Path(name).suffix.lower() == ".toml":
+        play(app, RoomRequest.read(name))
+    else:
+        from jamroom.rooms.transcript.reader import Reader
+
+        app.push_screen(RoomScreen(Playback(Reader(name))))
+
+
+def play(app: Host, request: RoomRequest) -> None:
+    header = request.header()
+
+    def begin() -> None:
+        app.push_screen(RoomScreen(watched(open_room(header)), room_request=request))
+
+    app.with_consent(header.room, begin, header.folder)

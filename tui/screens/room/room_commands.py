@@ -1,0 +1,171 @@
+"""The room screen's commands that speak in the room, start another run, or leave."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from textual.screen import Screen
+
+from jamroom.engine.errors import BadInput
+from jamroom.engine.events import GENERAL
+from jamroom.rooms.fork import Fork
+from jamroom.rooms.room import Room
+from jamroom.rooms.roomfile.loader import Options
+from jamroom.rooms.roomfile.settings import parse_settings
+from jamroom.tui.screens.help import help_sheet
+from jamroom.tui.screens.room.commands import Commands
+from jamroom.tui.screens.room.display import Display
+from jamroom.tui.screens.room.widgets.readout import Readout
+from jamroom.tui.session.launching import RoomRequest, open_fork, open_room, watched
+from jamroom.tui.session.playback import Playback
+from jamroom.tui.session.viewpoint import Viewpoint
+
+NOT_THE_ORIGINALS = "Simulated stand-ins will speak for these agents. For a real model, use jamroom fork --model."
+
+
+ScreenFor = Callable[[Playback, Viewpoint, RoomRequest | None], Screen[None]]
+
+
+class RoomCommands(Commands):
+    def __init__(self, display: Display, room_request: RoomRequest | None, screen_for: ScreenFor) -> None:
+        super().__init__(display)
+        self.room_request = room_request
+        self._screen_for = screen_for
+
+    def say(self) -> None:
+        playback, room = self.playback, self.playback.room
+        if playback.your_turn:
+            self.display.ask_human(playback.your_turn)
+            return
+        desk, tick = self.viewpoint.desk or GENERAL, playback.tick
+        live = room is not None and playback.at_end and not room.stop
+        was_playing = playback.playing
+        playback.pause()
+
+        def say(text: str) -> None:
+            if not text:
+                return
+            if room and live and not room.stop:
+                room.say(text, desk)
+                playback.seek(playback.last_tick)
+                playback.step()
+                playback.playing = was_playing
+                self.display.follow_newest()
+                self.display.moved()
+            else:
+                self._fork(Fork(parent=playback.log, parent_name=playback.name, tick=tick, say=text, desk=desk))
+
+        hint = "@ and tab complete a name" if live else f"this forks the room at tick {tick:,}"
+        self.display.prompt.ask(f"operator to #{desk}", hint, say, self.display.handles())
+        self.display.moved()
+
+    def fork(self) -> None:
+        from jamroom.tui.screens.room.fork_dialog import (  # Textual's text area is slow to import
+            ForkDialog,
+            ForkRequest,
+        )
+
+        self.playback.pause()
+        self.display.moved()
+        playback, message = self.playback, self.scene.explained
+        tick = message.tick if message and self.viewpoint.selected is not None else playback.tick
+        editable = message if message and message.tick == tick and message.kind == "message" else None
+        desk = self.viewpoint.desk or (message.desk if message else GENERAL)
+
+        def planned(request: ForkRequest) -> Fork:
+            fork = Fork(
+                parent=playback.log, parent_name=playback.name, tick=tick, say=request.say, edit=request.edit,
+                desk=desk, options=Options(settings=parse_settings(request.settings, "")),
+            )  # fmt: skip
+            try:
+                fork.spec()
+            except BadInput as error:  # the dialog is about this run, so its file needs no naming
+                raise BadInput(error.cause) from None
+            return fork
+
+        theirs = not playback.log.records.rules and not playback.log.head.spec.live_seats()
+        self.display.app.push_screen(
+            ForkDialog(tick, desk, editable, planned, NOT_THE_ORIGINALS if theirs else ""), self._fork
+        )
+
+    def _fork(self, fork: Fork | None) -> None:
+        if fork is None:
+            return
+
+        def begin() -> Room:
+            self.display.tell(
+                f"Forked at tick {fork.tick:,}. The original is unchanged: {self.scene.key('leave')} goes back to it."
+            )
+            return open_fork(fork)
+
+        hand_over = partial(self._hand_over, begin, self.room_request, True, fork)
+        try:
+            self.display.app.with_consent(fork.spec(), hand_over, fork.parent.header.folder)
+        except BadInput as error:
+            self.display.tell(str(error), "error")
+
+    def restart(self) -> None:
+        self._play_again(lambda room_request: room_request.with_seed(self.playback.log.head.spec.seed + 1))
+
+    def reload(self) -> None:
+        def reread(room_request: RoomRequest) -> RoomRequest:
+            self.display.tell(f"Reloaded {room_request.source}.")  # an error takes its place
+            return RoomRequest.read(room_request.source, room_request.options)
+
+        self._play_again(reread)
+
+    def _play_again(self, renewed: Callable[[RoomRequest], RoomRequest]) -> None:
+        if self.room_request is None:
+            self.display.tell(f"A replay has no room file. Press {self.scene.key('fork')} to fork it instead.")
+            return
+        try:
+            room_request = renewed(self.room_request)
+            header = room_request.header()
+        except BadInput as error:
+            self.display.tell(str(error), "error")
+            return
+        playing = self.playback.playing or self.scene.state.stop is not None
+        hand_over = partial(self._hand_over, lambda: open_room(header), room_request, playing)
+        self.display.app.with_consent(header.room, hand_over, header.folder)
+
+    def _hand_over(
+        self, begin: Callable[[], Room], room_request: RoomRequest | None, playing: bool, fork: Fork | None = None
+    ) -> None:
+        try:
+            playback = watched(begin(), playing, self.playback.bpm)
+        except BadInput as error:
+            self.display.tell(str(error), "error")
+            return
+        if fork and fork.say:
+            playback.step()
+        playback.breakpoint = self.playback.breakpoint
+        names = playback.log.head.roster.names
+        viewers = [viewer if viewer in names else None for viewer in self.viewpoint.viewers]
+        viewpoint = replace(self.viewpoint, viewers=viewers, desk=None, only=None, selected=None, read_up_to={})
+        show = self.display.app.push_screen if fork else self.display.app.switch_screen
+        show(self._screen_for(playback, viewpoint, room_request))
+
+    def leave(self) -> None:
+        viewpoint = self.viewpoint
+        narrowed = viewpoint.selected is not None or viewpoint.sought or viewpoint.only
+        if narrowed or any(pane.scrolled for pane in self.display.panes):
+            viewpoint.sought, viewpoint.only = "", None
+            self.display.follow_newest()
+            self.display.redraw()
+        elif viewpoint.why:
+            viewpoint.why = False
+            self.display.redraw()
+        elif len(self.display.app.screen_stack) > 2:
+            self.display.app.pop_screen()
+
+    def help(self) -> None:
+        terms = {
+            term: meaning for readout in self.display.screen.query(Readout) for term, meaning in readout.terms.items()
+        }
+        self.display.app.push_screen(help_sheet(self.scene.colours, self.display.app.keymap, terms))
+
+    def theme(self) -> None:
+        self.display.app.action_toggle_dark()
+
+    def quit(self) -> None:
+        self.display.app.exit()
