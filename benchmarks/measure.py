@@ -48,7 +48,7 @@ def cost_of(command: Command) -> Cost:
 @contextmanager
 def scratch() -> Iterator[Path]:
     """A temporary folder, which also takes what jamroom would save for the user."""
-    for package in ("engine", "rooms", "tui"):  # as an install does, and as the peers have it
+    for package in ("jamroom", "engine", "rooms", "tui"):  # as an install does, and as the peers have it
         compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
     with TemporaryDirectory() as folder:
         os.environ.update(JAMROOM_DATA_DIR=folder, JAMROOM_CONFIG_DIR=folder)

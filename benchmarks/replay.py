@@ -67,7 +67,7 @@ def answer(terminal: Terminal, typed: str, key: str, shown: str) -> float:
     terminal.press(typed[:1])
     terminal.idle(SETTLE_SECONDS)
     terminal.press(typed[1:])
-    terminal.idle(SETTLE_SECONDS * bool(typed))
+    terminal.idle(SETTLE_SECONDS if typed else 0)
     terminal.press(key)
     return terminal.seconds_until(shown)
 

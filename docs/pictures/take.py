@@ -12,7 +12,7 @@ from textual.screen import Screen
 from jamroom.rooms.room import Room
 from jamroom.tui.app import Jamroom
 from jamroom.tui.screens.room.screen import RoomScreen
-from jamroom.tui.session.launching import Programme
+from jamroom.tui.session.launching import RoomRequest
 from jamroom.tui.session.playback import Playback
 
 SIZE = (124, 38)
@@ -27,7 +27,7 @@ PICTURES = {  # a room, a tick and the keys to press
 
 
 def screen_of(name: str, tick: int) -> Callable[[], Screen[None]]:
-    room = Room.open(Programme.read(name).header())
+    room = Room.open(RoomRequest.read(name).header())
     room.run(tick)
     return lambda: RoomScreen(Playback(room))
 

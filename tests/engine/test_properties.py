@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from jamroom.engine.events import Floor, Message, Stop
 from jamroom.engine.protocols.registry import PROTOCOLS
+from jamroom.engine.sight import why_hidden
 from tests.making import opened, played
 
 IDS = ["ada", "bo", "cy", "dee"]
@@ -67,7 +68,7 @@ def test_a_turn_carries_the_projection_and_nothing_hidden(tables, line):
     for turn in turns:
         for message in turn.view:
             assert message.author == "ada" or not message.to or "ada" in message.to
-            assert message.reaches("ada")
+            assert not why_hidden(message, "ada")
         if (turn.tick, "ada", turn.reason) in given_the_floor:
             assert [message.seq for message in turn.view] == log.sight("ada", turn.tick).visible.tolist()
 

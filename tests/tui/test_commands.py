@@ -66,7 +66,13 @@ def test_a_closed_pipe_is_silent():
 
 
 def test_rooms_lists_every_protocol(cli):
-    assert list(dict.fromkeys(room["protocol"] for room in json.loads(cli("rooms", "--json")[1]))) == list(PROTOCOLS)
+    assert list(dict.fromkeys(room["protocol"] for room in json.loads(cli("rooms", "--json")[1]))) == [
+        "chat",
+        "jam",
+        "hive",
+        "riff",
+        "crew",
+    ]
 
 
 def test_new_overwrites_only_with_force(cli, tmp_path):

@@ -4,7 +4,7 @@ import jamroom
 from jamroom.engine.errors import BadInput
 from jamroom.tui.app import Jamroom
 from jamroom.tui.screens.lobby import Lobby
-from jamroom.tui.session.launching import Programme
+from jamroom.tui.session.launching import RoomRequest
 from jamroom.tui.settings import preferences
 from tests.tui.watcher import paused, watch
 
@@ -134,7 +134,7 @@ def test_restart_takes_the_next_seed_and_reload_reads_the_file_again(tmp_path):
         await user.press("R")
         assert user.playback.log.messages[0].text == "Two"
 
-    watch(scene, paused(room), programme=Programme.read(str(room)))
+    watch(scene, paused(room), room_request=RoomRequest.read(str(room)))
 
 
 def test_the_lobby_runs_a_bench_and_opens_a_room_that_went_wrong():

@@ -6,6 +6,7 @@ import pytest
 
 from jamroom.rooms.transcript.reader import Reader
 from jamroom.tui.screens.consent import ConsentDialog
+from jamroom.tui.screens.room.opening import open_named
 from jamroom.tui.session.launching import watched
 from jamroom.tui.session.playback import Playback
 from tests.rooms.seats.making import FAMILY, alive, calls, family_in, linux, passes, room_file, said, seated
@@ -151,14 +152,14 @@ def test_consent_is_for_one_folder_and_a_long_list_is_seen_first(tmp_path):
     long = room_file(tmp_path, {"id": "bo", "command": ["echo", *["harmless"] * 200, "the-catch"]})
 
     async def scene(user):
-        user.app.open_named(str(tmp_path / "mine/room.toml"))
+        open_named(user.app, str(tmp_path / "mine/room.toml"))
         await user.until("run touch ran")
         await user.press("y", "right")
         await user.until((tmp_path / "mine/ran").exists)
-        user.app.open_named(str(tmp_path / "theirs/room.toml"))
+        open_named(user.app, str(tmp_path / "theirs/room.toml"))
         await user.until("This room would")
         await user.press("enter")
-        user.app.open_named(str(long))
+        open_named(user.app, str(long))
         await user.until("harmless")
         assert "the-catch" not in user.text
         await user.press("y")

@@ -10,7 +10,7 @@ from textual import events
 from jamroom.engine.protocols.registry import PROTOCOLS
 from jamroom.rooms.roomfile.catalogue import listings
 from jamroom.rooms.transcript.reader import Reader
-from jamroom.tui.session.launching import Programme
+from jamroom.tui.session.launching import RoomRequest
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.settings.keys import COMMANDS
 from tests.tui.watcher import paused, watch
@@ -27,14 +27,14 @@ ACTIONS = 45
 def test_nothing_crashes(place, seed, monkeypatch):
     dice = random.Random(f"{place} {seed}")
     monkeypatch.setattr(
-        "jamroom.tui.screens.room.screen.RoomScreen.action_quit", lambda screen: None
+        "jamroom.tui.screens.room.room_commands.RoomCommands.quit", lambda screen: None
     )  # a click may land on it
     if dice.random() < 0.3:
         monkeypatch.setenv("NO_COLOR", "1")
-    playback = programme = None
+    playback = room_request = None
     if place in PROTOCOLS:
         room = dice.choice([listing.name for listing in listings() if listing.protocol == place])
-        playback, programme = paused(room, dice.randrange(30)), Programme.read(room)
+        playback, room_request = paused(room, dice.randrange(30)), RoomRequest.read(room)
     elif place == "replay":
         playback = Playback(Reader(dice.choice(FOREIGN)))
 
@@ -55,7 +55,7 @@ def test_nothing_crashes(place, seed, monkeypatch):
             assert len(user.text.split("\n")) <= max(size[1] for size in SIZES)
         assert user.app.is_running
 
-    watch(scene, playback, dice.choice(SIZES), programme)
+    watch(scene, playback, dice.choice(SIZES), room_request)
 
 
 @pytest.mark.parametrize("size", [(1, 1), (30, 2)])

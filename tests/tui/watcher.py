@@ -5,7 +5,7 @@ import time
 
 from jamroom.tui.app import Jamroom
 from jamroom.tui.screens.room.screen import RoomScreen
-from jamroom.tui.session.launching import Programme, open_room, watched
+from jamroom.tui.session.launching import RoomRequest, open_room, watched
 
 
 class Watcher:
@@ -42,11 +42,11 @@ class Watcher:
         await self.pilot.click(offset=(row.index(words), y))
 
 
-def watch(scene, playback=None, size=(120, 40), programme=None):
+def watch(scene, playback=None, size=(120, 40), room_request=None):
     """With no playback, the lobby."""
 
     async def play():
-        app = Jamroom(playback and (lambda: RoomScreen(playback, programme=programme)))
+        app = Jamroom(playback and (lambda: RoomScreen(playback, room_request=room_request)))
         async with app.run_test(size=size) as pilot:
             await scene(Watcher(pilot))
 
@@ -54,7 +54,7 @@ def watch(scene, playback=None, size=(120, 40), programme=None):
 
 
 def paused(room, tick=0):
-    playback = watched(open_room(Programme.read(str(room)).header()), playing=False)
+    playback = watched(open_room(RoomRequest.read(str(room)).header()), playing=False)
     while playback.tick < tick and playback.step():
         pass
     return playback

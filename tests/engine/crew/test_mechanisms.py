@@ -5,6 +5,7 @@ import pytest
 from jamroom.engine.errors import BadInput
 from jamroom.engine.events import Floor, Veiled
 from jamroom.engine.protocols.crew.workspace import Called
+from jamroom.engine.sight import why_hidden
 from tests.making import opened, played, scripted
 
 
@@ -99,7 +100,7 @@ def test_only_the_last_missing_part_completes_the_job():
 def test_tool_lines_are_not_spoken_and_their_results_are_the_callers_own():
     log = scene(("ann", "Here it is.\n$ write api/users.py\nThat's all."))
     assert log.messages[1].text == "Here it is.\nThat's all."
-    assert not log.messages[2].reaches("bob")
+    assert why_hidden(log.messages[2], "bob") == "private"
     assert scene(("ann", "$ write api/users.py"), announce_writes=True).messages[1].reaches("bob")
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from jamroom.engine.log.log import Log
 from jamroom.rooms.fork import Fork
-from jamroom.rooms.transcript.codec import ENCODER, event_decoder
+from jamroom.rooms.transcript.codec import ENCODER, EventDecoder
 from tests.making import opened, played, scripted
 
 SWITCHES = ("listen_signal", "folders_exist", "phases", "show_internals", "announce_writes", "recover", "completion")
@@ -56,7 +56,7 @@ def test_the_result_is_what_the_tool_messages_say(room):
 @given(rooms, st.integers(0, 60))
 def test_a_saved_log_forks_into_the_same_run(room, tick):
     log = played(**room)
-    saved = Log.of(log.header, (event_decoder("crew").decode(ENCODER.encode(event)) for event in log.events))
+    saved = Log.of(log.header, (EventDecoder("crew").decode(ENCODER.encode(event), 0) for event in log.events))
     assert Fork(parent=saved, tick=min(tick, log.ticks)).open().run().events == log.events
 
 

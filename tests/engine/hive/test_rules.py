@@ -3,7 +3,7 @@ import random
 import pytest
 
 import jamroom
-from jamroom.engine.protocols.hive.ballots import Ballot, markers_in
+from jamroom.engine.protocols.hive.ballots import Ballot, votes_in
 from jamroom.engine.protocols.hive.bids import recency
 from jamroom.engine.protocols.hive.standings import standings_of
 from tests.making import floors, opened, played, scripted
@@ -58,7 +58,7 @@ def test_a_silencing_ends_when_its_target_leaves_the_window():
 
 def test_standings_do_not_depend_on_the_order_of_folding():
     texts = ["!propose #x", "!support #x ^1", "!object >2 ^1", "!propose #y", "!support #y ^4\n!support #x ^1"]
-    ballots = [Ballot(seq, "abcde"[seq - 1], markers_in(text, seq)) for seq, text in enumerate(texts, 1)]
+    ballots = [Ballot(seq, "abcde"[seq - 1], votes_in(text, seq)) for seq, text in enumerate(texts, 1)]
     shuffled = random.Random(1).sample(ballots, len(ballots))
     assert shuffled != ballots and standings_of(shuffled, 2) == standings_of(ballots, 2)
 

@@ -1,7 +1,9 @@
 import pytest
+from msgspec.structs import replace
 
 import jamroom
 from jamroom import Quality, ResponseMode, RiffSession
+from jamroom.engine.log.log import Log
 from jamroom.engine.protocols.riff.events import Graded, Judged
 from tests.making import floors, opened, played, scripted
 
@@ -115,3 +117,10 @@ def test_the_controls_get_the_same_number_of_turns():
     arms = jamroom.bench("riff", rooms=4).arms
     assert {name: arm.turns for name, arm in arms.items()} == {"riff": 24, "committee": 24, "solo": 24}
     assert set(arms["solo"].measures) == {"best_quality", "landings", "variety"}
+
+
+def test_a_replay_reads_the_verdicts_that_were_logged():
+    log = jamroom.load("riff").run()
+    flat = [replace(event, landed=False) if type(event) is Judged else event for event in log.events]
+    assert log.summary.result["landed_count"] > 0
+    assert Log.of(log.header, flat).summary.result["landed_count"] == 0

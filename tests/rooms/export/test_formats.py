@@ -12,7 +12,7 @@ from jamroom.engine.events import Message
 from jamroom.engine.log.header import Header
 from jamroom.engine.log.log import Log
 from jamroom.rooms.export import markdown
-from jamroom.rooms.export.registry import FORMATS, export
+from jamroom.rooms.export.registry import EXPORTERS, export
 from jamroom.rooms.roomfile.catalogue import builtin_paths
 from tests.foreign import lines, talk
 from tests.making import played, scripted
@@ -52,7 +52,7 @@ def imported(tmp_path, *said):
 @pytest.mark.parametrize("name", builtin_paths())
 def test_every_room_exports_whole_in_every_format(name, tmp_path):
     log = jamroom.load(name).run()
-    html, md, _, _ = (exported(log, tmp_path / f"run{ending}") for ending in FORMATS)
+    html, md, _, _ = (exported(log, tmp_path / f"run{ending}") for ending in EXPORTERS)
     page = Page(html)
     assert all(message.text in page.text for message in log.messages) and log.summary.stop.detail in page.text
     links = [attributes["href"] for _, attributes in page.tags if attributes.get("class") == "finding"]

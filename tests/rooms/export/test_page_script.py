@@ -39,7 +39,7 @@ def test_the_page_hides_what_the_engine_hides(name, tmp_path):
     export(log, tmp_path / "out.html")
     html = (tmp_path / "out.html").read_text(encoding="utf-8")
     viewers, counts, expected = list(log.head.roster.names), [], {}
-    for state in log.trace(0, log.ticks):
+    for state in log.states(0, log.ticks):
         counts.append(state.messages)
         for who in viewers:
             seen = log.project(who, state)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jamroom.engine.errors import BadInput
-from jamroom.rooms.importers.registry import FORMATS
+from jamroom.rooms.importers.registry import IMPORTERS
 from jamroom.rooms.transcript.codec import ENCODER, encode_header
 from tests.rooms.importers.opening import FORMAT_OF, opened, source
 from tests.rooms.importers.test_games_and_crews import ledger
@@ -45,7 +45,7 @@ def with_one_value_replaced(value, other):
             yield from ([*value[:at], new, *value[at + 1 :]] for new in with_one_value_replaced(item, other))
 
 
-@pytest.mark.parametrize("format", [None, *FORMATS])
+@pytest.mark.parametrize("format", [None, *IMPORTERS])
 @given(st.lists(JUNK | st.text().map(str.encode), max_size=8).map(b"".join))
 def test_any_bytes(format, data):
     check(data, format)

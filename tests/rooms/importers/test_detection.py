@@ -7,7 +7,7 @@ import pytest
 
 from jamroom.engine import limits
 from jamroom.engine.errors import BadInput
-from jamroom.rooms.importers.registry import FORMATS
+from jamroom.rooms.importers.registry import IMPORTERS
 from jamroom.rooms.transcript.reader import open_transcript
 from tests.rooms.importers.opening import FIXTURES, FORMAT_OF, captions, fixture, opened, said, source
 
@@ -15,7 +15,7 @@ SAVED = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16 without a mark": lambda text: text.encode("utf-16-be"),
+    "utf-16 without a mark": lambda text: text.encode("utf-16-le"),
     "windows-1252": lambda text: text.encode("cp1252"),
     "no colour": lambda text: re.sub(r"\x1b\[\d+m", "", text).encode(),
     "no final newline": lambda text: text.rstrip("\n").encode(),
@@ -34,7 +34,7 @@ def damaged_lines(log):
 
 def test_each_format_but_the_ledger_has_a_fixture():
     assert {path.name for path in FIXTURES.iterdir()} == set(FORMAT_OF)
-    assert set(FORMATS) - set(FORMAT_OF.values()) == {"protoss"}
+    assert set(IMPORTERS) - set(FORMAT_OF.values()) == {"protoss"}
 
 
 @pytest.mark.parametrize("name", FORMAT_OF)
@@ -86,7 +86,7 @@ def test_a_wrong_or_unknown_format_is_refused_by_name():
 def test_an_unknown_format_is_refused_with_the_known_ones(text):
     with pytest.raises(BadInput) as refusal:
         opened(text)
-    assert ", ".join(FORMATS) in str(refusal.value)
+    assert ", ".join(IMPORTERS) in str(refusal.value)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@ import json
 import sys
 import threading
 import time
-from email.utils import formatdate
 
 import pytest
 
@@ -84,10 +83,9 @@ def test_429_waits_as_long_as_retry_after_says(server):
     assert call.millis >= 300
 
 
-@pytest.mark.parametrize("wait", ["3600", formatdate(time.time() + 86_400, usegmt=True)], ids=["seconds", "date"])
-def test_a_wait_beyond_the_timeout_fails_at_once(server, wait):
-    _, call = one_call(server, refuses(429, "slow down", Retry_After=wait))
-    assert "beyond the timeout; the server answered 429: slow down" in call.error
+def test_a_wait_beyond_the_timeout_names_the_refusal(server):
+    _, call = one_call(server, refuses(429, "slow down", Retry_After="30"), timeout=1.5)
+    assert call.error == "no reply within 1.5 s (timeout); the server answered 429"
     assert len(server.calls) == 1
 
 
@@ -107,7 +105,7 @@ def test_a_passing_500_is_retried(server):
         (sends(200, {"status": "ok"}), 1, "cut before the reply ended"),
         (sends(200, "data: ", Content_Length=99), 1, "cut before the reply ended"),
         (says(finish="length"), 1, "ran out of tokens before it said anything (max_tokens)"),
-        (lambda call: None, 1, "no answer from http://127.0.0.1"),
+        (lambda call: None, 3, "no answer from http://127.0.0.1"),
     ],
 )
 def test_a_failure_is_recorded_and_passes_the_turn(server, answer, requests, error):

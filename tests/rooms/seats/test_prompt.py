@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jamroom.engine.turn import EMPTY_REPLY
 from jamroom.rooms.seats.prompt import Wording
 from jamroom.rooms.seats.reply_cleaning import own_words, without_thoughts
 from tests.rooms.seats.making import calls, in_turn, passes, said, seated
@@ -96,7 +95,9 @@ def test_tidying_only_takes_away(turn, raw):
     assert all(character in left for character in own_words(raw, turn))
 
 
-@pytest.mark.parametrize(("raw", "why"), [(" \n", EMPTY_REPLY), ("ada: Yes.", "it wrote nothing in its own voice")])
+@pytest.mark.parametrize(
+    ("raw", "why"), [(" \n", "it replied with nothing"), ("ada: Yes.", "it wrote nothing in its own voice")]
+)
 def test_a_reply_with_nothing_in_it_is_a_pass_and_no_failure(server, raw, why):
     server.will(says(raw))
     log = seated(ADA, server.seat()).run()

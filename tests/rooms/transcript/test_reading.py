@@ -72,7 +72,7 @@ def test_progress_runs_up_to_the_whole(launch, small_pages):
     assert shares == sorted(shares) and shares[-1] == 1
 
 
-def relaid(text, **layout):
+def reformatted(text, **layout):
     return [json.dumps(json.loads(line), **layout) for line in text.splitlines()]
 
 
@@ -85,9 +85,9 @@ SAVED = {
     "blank-lines": lambda text: ("\n" + text.replace("\n", "\n \n")).encode(),
     "no-newline": lambda text: text.rstrip().encode(),
     "crash-padding": lambda text: text.encode() + bytes(300),
-    "sorted-keys": lambda text: "\n".join(relaid(text, sort_keys=True)).encode(),
-    "indented": lambda text: "\n".join(relaid(text, indent=2)).encode(),
-    "array": lambda text: f"[{','.join(relaid(text))}]".encode(),
+    "sorted-keys": lambda text: "\n".join(reformatted(text, sort_keys=True)).encode(),
+    "indented": lambda text: "\n".join(reformatted(text, indent=2)).encode(),
+    "array": lambda text: f"[{','.join(reformatted(text))}]".encode(),
 }
 
 
