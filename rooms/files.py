@@ -11,12 +11,11 @@ from jamroom.engine.errors import BadInput
 
 STANDARD_INPUT = "-"
 
-# Unicode, and the main Windows code pages. Offered every encoding that it knows, chardet picks rare ones for short texts.
-ENCODINGS = (
-    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
-    "cp1252", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949",
-)  # fmt: skip
-# Lines and JSON strings of plain ASCII would drown a few in another script. Colour codes would pass for binary data.
+# Offered every encoding that it knows, chardet picks rare ones for short texts. It even takes "Zoé" for Cyrillic, so
+# other scripts are offered only for a text that has what all their words have: two bytes beyond ASCII in a row.
+WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+OTHER_SCRIPTS = ("cp1251", "gb18030", "big5hkscs", "cp932", "cp949")
+# Lines and JSON strings of plain ASCII would drown a few in another script. Colour codes would pass for binary.
 _NO_EVIDENCE = re.compile(rb'(?<![^\n"])[\t\r !#-~]*+[\n"]|\x1b(?=\[)')
 
 
@@ -60,7 +59,11 @@ def encoding_of(data: bytes) -> str | None:
         return "utf-8-sig"
     import chardet
 
-    return chardet.detect(_NO_EVIDENCE.sub(b"", data), include_encodings=ENCODINGS)["encoding"]
+    offered = WESTERN + OTHER_SCRIPTS if re.search(rb"[\x80-\xff]{2}", data) else WESTERN
+    encoding = chardet.detect(_NO_EVIDENCE.sub(b"", data), include_encodings=offered)["encoding"]
+    if encoding in ("utf-16-le", "utf-16-be"):  # with no mark, it may read English backwards as Chinese
+        return "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
+    return encoding
 
 
 def decoded(data: bytes, name: object) -> str:
