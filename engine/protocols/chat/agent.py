@@ -4,7 +4,7 @@ import re
 
 from jamroom.engine.events import Message
 from jamroom.engine.protocols.chat import phrases
-from jamroom.engine.protocols.chat.brief import Note, NoteKind, notes_in
+from jamroom.engine.text.brief import Note, NoteKind, notes_in
 from jamroom.engine.text.stance import stance_of
 from jamroom.engine.text.words import stems
 from jamroom.engine.turn import Turn
