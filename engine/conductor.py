@@ -178,8 +178,13 @@ class Conductor:
     def _turn(self, floor: Floor) -> Turn:
         state, who = self.state, floor.agent
         facts = state.protocol.briefing(state, who, floor.desk, floor.to)
-        view = self._inboxes.view(who, state) if who in state.roster.agents else ()
-        return Turn(who, floor.tick, floor.reason, facts, view, Dice(state.spec.seed, who, floor.tick))
+        view: tuple[Message, ...] = ()
+        if who in state.roster.agents:
+            view = self._inboxes.view(who, state.veils.get(who), state.spec.policy.window)
+        turn = Turn(who, floor.tick, floor.reason, facts, view, Dice(state.spec.seed, who, floor.tick))
+        if state.inquiry and who in state.roster.agents:
+            return state.inquiry.informed(turn, state.roster, simulated=who not in self._live)
+        return turn
 
     def _run(self, steps: Steps, tick: int) -> Tick:
         try:

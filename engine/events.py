@@ -41,6 +41,7 @@ class Message(Event, frozen=True):
     audience: tuple[str, ...] | None = None  # who could read it when it was sent; None is everyone
     kind: Kind = "message"
     tool: ToolUse | None = None
+    time: float | None = None  # seconds since 1970, or since midnight, where a source recorded it
 
     @property
     def mentions(self) -> list[str]:

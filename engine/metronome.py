@@ -88,3 +88,12 @@ class WorkSync:
     @property
     def sprint_fraction(self) -> float:
         return self.ticks % self.sprint_ticks / self.sprint_ticks
+
+
+def phase_named(name: str) -> str:
+    name = name.strip()
+    return name.lower() if name.lower() in TaskProgression.STANDARD else name
+
+
+def is_tense(phase: str) -> bool:
+    return phase in TaskProgression.STANDARD and Phase(phase).tension > 0

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 from msgspec import Struct
 
 from jamroom.engine.events import GENERAL, Event, Floor, Rest, StopReason
-from jamroom.engine.harmony import Stances
+from jamroom.engine.harmony.talk import Talk
 from jamroom.engine.scoring.trial import Trial
 from jamroom.engine.spec import RoomSpec
 from jamroom.engine.state import State
@@ -25,9 +25,12 @@ class Ending(Struct, frozen=True):
 
 
 class Phases(Struct, frozen=True):
-    names: tuple[str, ...]
-    current: int
-    note: str = ""
+    """What the metronome shows. A protocol names only what has an effect in it."""
+
+    names: tuple[str, ...] = ()
+    current: int = 0
+    note: str = ""  # what bounds the room
+    bar: str = ""  # only where the bar decides the phase
 
 
 class Protocol(ABC, Generic[Spec]):
@@ -41,8 +44,8 @@ class Protocol(ABC, Generic[Spec]):
     summary: ClassVar[str]
     events: ClassVar[tuple[type[Event], ...]] = ()
     trial: ClassVar[Trial] = Trial()
-    estimates_stances: ClassVar[bool] = False
-    waits_for_people: ClassVar[bool] = False
+    reads_words: ClassVar[bool] = False  # with no question, it has only the words to tell a stance by
+    waits_for_people = False
 
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
@@ -51,12 +54,12 @@ class Protocol(ABC, Generic[Spec]):
         twin = type(self)(self.spec)
         for name in vars(twin):  # not our own: once Python has handed that out, every attribute is slower to reach
             value = getattr(self, name)
-            setattr(twin, name, value.copy() if isinstance(value, list | dict | deque) else value)
+            setattr(twin, name, value.copy() if isinstance(value, list | dict | deque | Talk) else value)
         return twin
 
     @abstractmethod
     def fold(self, event: Event, state: State) -> None:
-        """Take in an event, after the shared state has."""
+        """Take in an event, after the shared state has, and tell `state.relations` what it did."""
 
     def opening(self, state: State) -> Iterable[Event]:
         """Events for tick 0, after the task."""
@@ -97,6 +100,7 @@ class Protocol(ABC, Generic[Spec]):
             also_addressed=self.also_addressed(who),
             notes=self.notes(state, who) if agent else None,
             speaks=who in roster.names,
+            dossier=state.inquiry.dossier(who) if state.inquiry and agent else None,
         )
 
     def notes(self, state: State, agent: str) -> object:
@@ -118,13 +122,13 @@ class Protocol(ABC, Generic[Spec]):
         """What to tell a live seat about this turn."""
 
     @abstractmethod
-    def stances(self, state: State) -> Stances | None:
-        """The stances as a tick ends, or None if this tick does not count for the gauges."""
-
-    @abstractmethod
     def phases(self, state: State) -> Phases:
         """What the metronome bar shows."""
 
     def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:
         """The protocol's own figures."""
+        return {}
+
+    def unsaid(self, events: Iterable[Event]) -> dict[str, list[str]]:
+        """By simulated agent, the lines of its brief that never came up."""
         return {}

@@ -116,6 +116,9 @@ class Roster:
         if desk == GENERAL and not to and not self.away:
             return Message(tick, seq, author, text, desk, to, spans)
         pinged = [span.target for span in spans if span.pings and span.target in self.names]
+        for span in spans:
+            if span.pings and span.target.startswith("#"):
+                pinged += self.desks.get(span.target[1:], ())
         readers = [who for who in (*self.desks.get(desk, ()), *pinged) if not to or who in to]
         return Message(tick, seq, author, text, desk, to, spans, tuple(sorted({author, *readers})))
 

@@ -1,15 +1,19 @@
 """The definition of a room: what a room file says. Protocols extend these types with their own keys."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
+from jamroom.engine.errors import unknown
 from jamroom.engine.events import GENERAL, OPERATOR, Count
-from jamroom.engine.metronome import PhaseName, TaskProgression
+from jamroom.engine.metronome import TaskProgression, phase_named
 
 Positive = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
+Weight = Annotated[float, Meta(ge=-1e9, le=1e9)]
+Words = Annotated[str, Meta(min_length=1)]
 Seed = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 
 
@@ -42,6 +46,8 @@ class Agent(Live, frozen=True, kw_only=True):
     brief: str = ""
     script: tuple[object, ...] | None = None
     repeat: bool = False
+    conformity: Weight | None = None  # these two override the policy's
+    candour: Share | None = None
 
     @property
     def simulated(self) -> bool:
@@ -92,6 +98,19 @@ class Cue(Definition, frozen=True, kw_only=True):
         return None if self.retire is None else ("retire", self.retire)
 
 
+class Question(Definition, frozen=True, kw_only=True):
+    options: tuple[Words, ...]
+    answer: str = ""  # no agent is told
+
+
+class Fact(Definition, frozen=True, kw_only=True):
+    id: Words
+    text: Words
+    known_by: tuple[str, ...] | None = None  # None is everyone
+    weighs: dict[str, Weight] = {}  # for or against options
+    marks: tuple[Words, ...] = ()  # any of these recognises it in someone's own words
+
+
 class Policy(Definition, frozen=True, kw_only=True):
     max_ticks: Count = 500
     window: Count = 30
@@ -99,15 +118,25 @@ class Policy(Definition, frozen=True, kw_only=True):
     turns_per_sprint: Positive = 4
     token_budget: Count = 0
     max_failures: Positive = 3
+    conformity: Weight = 0.5
+    candour: Share = 0.5
+    report_back: bool = False
 
 
 class PhasedPolicy(Policy, frozen=True, kw_only=True):
     """For protocols whose phases follow the metronome."""
 
-    phases: Annotated[tuple[PhaseName, ...], Meta(min_length=1)] = TaskProgression.STANDARD
+    phases: Annotated[tuple[Words, ...], Meta(min_length=1)] = TaskProgression.STANDARD
+
+    def with_known_phases(self) -> Self:
+        """Any name is a phase. Those that a jam acts on may be written in any letter case."""
+        return replace(self, phases=tuple(map(phase_named, self.phases)))
 
 
 class RoomSpec(Definition, frozen=True, kw_only=True):
+    reads_briefs: ClassVar[bool] = False  # whether the protocol's simulated agents do
+    takes_a_question: ClassVar[bool] = False
+
     name: str = ""
     about: str = ""
     protocol: str = "chat"
@@ -118,6 +147,8 @@ class RoomSpec(Definition, frozen=True, kw_only=True):
     people: tuple[Person, ...] = ()
     desks: tuple[Desk, ...] = ()
     cues: tuple[Cue, ...] = ()
+    question: Question | None = None
+    facts: tuple[Fact, ...] = ()
 
     def resolved(self) -> Self:
         """This room with dependent defaults worked out. Raises BadInput for settings that clash."""
@@ -125,10 +156,20 @@ class RoomSpec(Definition, frozen=True, kw_only=True):
 
     def cautions(self) -> Iterator[str]:
         """What is allowed in this protocol but was probably not meant."""
-        if briefed := [agent.id for agent in self.agents if agent.simulated and agent.brief]:
+        briefed = [agent.id for agent in self.agents if agent.simulated and agent.brief]
+        if briefed and not self.question and not self.reads_briefs:
             yield f"Simulated {self.protocol} agents do not read a brief ({briefed[0]} has one). Only live seats do."
         if any(cue.tick is None for cue in self.cues):
             yield f"A cue with no tick waits for quiet, which a {self.protocol} room seldom reaches. Give it a tick."
+
+    def role_of(self, seat: int, agent: Agent, known: tuple[str, ...]) -> str:
+        """For a protocol whose agents act on their role. With a question they act on facts, and any role will do."""
+        role = agent.role.strip().lower()
+        if role in ("", *known):
+            return role
+        if self.question:
+            return agent.role
+        raise unknown("value", agent.role, known, ("agents", seat, "role"))
 
     @property
     def ids(self) -> list[str]:

@@ -23,11 +23,14 @@ from typing import Self
 import msgspec
 from msgspec import Struct
 
-from jamroom.engine.events import Changed, Cued, Event, Exchange, Floor, Message, Moved, Stop, Unveiled, Veiled
-from jamroom.engine.harmony import CognitiveHarmony, Stances
+from jamroom.engine.events import Changed, Cued, Event, Exchange, Floor, Message, Moved, Stop, ToolUse, Unveiled, Veiled
+from jamroom.engine.harmony.beat import Beat
+from jamroom.engine.harmony.relations import Relations
+from jamroom.engine.harmony.tally import Tally
 from jamroom.engine.metronome import WorkSync
 from jamroom.engine.roster import Roster
-from jamroom.engine.sight import veils_after
+from jamroom.engine.scenario.inquiry import Inquiry
+from jamroom.engine.sight import can_see, veils_after
 from jamroom.engine.spec import RoomSpec
 
 WINDOW_BARS = 2
@@ -52,10 +55,26 @@ class Usage(Struct, frozen=True):
         )
 
 
+class ToolCount(Struct, frozen=True):
+    calls: int = 0
+    results: int = 0
+    failures: int = 0
+
+    def after(self, use: ToolUse) -> "ToolCount":
+        calls, results = (self.calls, self.results + 1) if use.result else (self.calls + 1, self.results)
+        return ToolCount(calls, results, self.failures + 1 if use.failed else self.failures)
+
+    @property
+    def share_failed(self) -> float | None:
+        """A source may record the calls, their results, or both."""
+        return self.failures / max(self.calls, self.results, self.failures) if self.calls or self.results else None
+
+
 class State:
     __slots__ = (
-        "_closed", "estimates_stances", "floor", "harmony", "lines_used", "messages", "recent", "roster", "spec",
-        "stance_trail", "stop", "tick", "timed_cues_played", "turns", "untimed_cues_played", "usage", "veils",
+        "_closed", "clock", "counts_tick", "estimates_stances", "floor", "harmony", "inquiry", "last_call",
+        "lines_used", "messages", "recent", "relations", "roster", "spec", "stop", "tick", "timed_cues_played",
+        "tools", "trail", "turns", "untimed_cues_played", "usage", "veils",
     )  # fmt: skip
 
     def __init__(self, spec: RoomSpec) -> None:
@@ -71,11 +90,17 @@ class State:
         self.timed_cues_played = 0
         self.untimed_cues_played = 0
         self.usage: dict[str, Usage] = {}
-        self.harmony = CognitiveHarmony()
-        self.recent: deque[Stances] = deque(maxlen=WINDOW_BARS * spec.policy.ticks_per_turn)
-        # Where the stances changed, for a reader that wants to follow them. Copies do not keep it.
-        self.stance_trail: list[tuple[int, Stances]] | None = None
+        self.last_call: Exchange | None = None
+        self.tools = ToolCount()
+        self.clock: tuple[float, float] | None = None  # the first and the latest time that a message recorded
+        self.inquiry = Inquiry(spec) if spec.question else None
+        self.relations = Relations(WINDOW_BARS * spec.policy.ticks_per_turn)
+        self.harmony = Tally()
+        self.recent: deque[Beat] = deque(maxlen=self.relations.lasting)
+        # The beats on which a stance or a pair changed, for a reader that follows them. Copies do not keep it.
+        self.trail: list[Beat] | None = None
         self.estimates_stances = False
+        self.counts_tick = True  # a protocol may leave the open tick out of the gauges
         self._closed = 0
 
     def apply(self, event: Event) -> None:
@@ -85,10 +110,19 @@ class State:
             self.stop = None  # an imported file may hold several chats, each with its own end
         if type(event) is Message:
             self.messages = event.seq + 1
+            if event.tick and event.kind != "note" and event.author in self.roster.agents:
+                self.relations.turn()
+            if event.time is not None:
+                self.clock = self.clock[0] if self.clock else event.time, event.time
+            if event.tool:
+                self.tools = self.tools.after(event.tool)
+            if self.inquiry:
+                self.inquiry.hear(event, self.roster, self.relations)
         elif type(event) is Floor:
             self.floor = event
             if event.reason != "cue":
                 self.turns += 1
+                self.relations.turn()
                 if event.agent in self.lines_used:
                     self.lines_used[event.agent] += 1
         else:
@@ -102,10 +136,17 @@ class State:
                 self.untimed_cues_played += 1
             case Moved():
                 self.roster = self.roster.after(event)
+                if event.agent in self.roster.away:
+                    self.relations.withdraw(event.agent)
             case Veiled() | Unveiled():
                 self.veils = veils_after(self.veils, event)
+                if type(event) is Unveiled:
+                    self.relations.reveal(lambda message, viewer: can_see(message, viewer, self.veils))
             case Exchange():
                 self.usage[event.seat] = self.usage.get(event.seat, Usage()).after(event)
+                self.last_call = event
+                if event.error:
+                    self.relations.withdraw(event.seat, only_support=True)
             case Changed():
                 self.close_tick()
                 spec = msgspec.convert(event.room, type(self.spec))
@@ -122,24 +163,37 @@ class State:
         }
         self.spec = spec
         self.roster = roster
-        self.recent = deque(self.recent, maxlen=WINDOW_BARS * spec.policy.ticks_per_turn)
+        self.relations.lasting = WINDOW_BARS * spec.policy.ticks_per_turn
+        self.recent = deque(self.recent, maxlen=self.relations.lasting)
+        self.inquiry = Inquiry(spec, self.inquiry) if spec.question else None
+
+    def back(self, message: Message, option: str) -> None:
+        """Its author backs an option, in the sight of those who can read it."""
+        who, backing = message.author, self.relations.backing
+        if who in backing and backing[who].option != option:
+            self.relations.novel(who, "a changed vote")
+        elif all(other.option != option for other in backing.values()):
+            self.relations.novel(who, f"the option {option}")
+        unseen_by = [viewer for viewer in self.roster.agents if not can_see(message, viewer, self.veils)]
+        self.relations.back(who, option, message, unseen_by)
+
+    def decide(self, option: str) -> None:
+        self.relations.decide(option)
+        if self.inquiry:
+            self.inquiry.decision = option
 
     def close_tick(self) -> None:
         """Count the tick in the gauges. The fold does this itself when the next tick begins."""
         if self._closed >= self.tick:
             return
         self._closed = self.tick
-        stances = self.stances()
-        if stances is None:
+        if not self.counts_tick:
             return
-        if self.stance_trail is not None and (not self.recent or stances is not self.recent[-1]):
-            self.stance_trail.append((self.tick, stances))
-        self.harmony.record_stances(stances, len(self.roster.active))
-        self.recent.append(stances)
-
-    def stances(self) -> Stances | None:
-        """Where each voice stands, or None if this tick does not count. Only a protocol can tell."""
-        return None
+        beat = self.relations.close(self.tick, len(self.roster.active))
+        if self.trail is not None and (not self.recent or _differs(beat, self.recent[-1])):
+            self.trail.append(beat)
+        self.harmony.add(beat)
+        self.recent.append(beat)
 
     def copy(self) -> Self:
         twin = copy(self)
@@ -147,9 +201,21 @@ class State:
         twin.recent = self.recent.copy()
         twin.lines_used = self.lines_used.copy()
         twin.usage = self.usage.copy()
-        twin.stance_trail = None
+        twin.relations = self.relations.copy()
+        twin.inquiry = self.inquiry and self.inquiry.copy()
+        twin.trail = None
         return twin
 
     @property
     def metronome(self) -> WorkSync:
-        return WorkSync(self.spec.policy.turns_per_sprint, self.spec.policy.ticks_per_turn, self.tick)
+        """A room that stops on the first beat of a bar never plays that bar, so it ended in the one before."""
+        policy, tick = self.spec.policy, self.tick
+        if self.stop and tick and not tick % policy.ticks_per_turn:
+            tick -= 1
+        return WorkSync(policy.turns_per_sprint, policy.ticks_per_turn, tick)
+
+
+def _differs(beat: Beat, before: Beat) -> bool:
+    if beat.stances is not before.stances or beat.could_conflict != before.could_conflict:
+        return True
+    return any(shift.whom for shift in beat.shifts)

@@ -1,18 +1,43 @@
 """What an agent is handed when it has the floor. It can reach nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
 
 from jamroom.engine.dice import Dice
 from jamroom.engine.events import Exchange, Message
+from jamroom.engine.spec import Fact
 
 
 class Teammate(Struct, frozen=True):
     id: str
     name: str
     role: str
+
+
+class Dossier(Struct, frozen=True):
+    """The room's question, and the facts that one agent holds, without their weights."""
+
+    options: tuple[str, ...]
+    facts: tuple[str, ...]
+
+    def __str__(self) -> str:
+        lines = [f"The group must choose one of: {'; '.join(self.options)}."]
+        if self.facts:
+            lines += ["What you know (the others may know different things):", *(f"- {fact}" for fact in self.facts)]
+        return "\n".join(lines)
+
+
+class Evidence(Struct, frozen=True):
+    """All that a simulated agent has to go on: its own facts, and what is in its view."""
+
+    own: tuple[Fact, ...]
+    heard: tuple[tuple[Fact, Message], ...]  # oldest first
+    readers: tuple[str, ...]  # the other agents who will read this turn
+    conformity: float
+    candour: float
+    report_back: bool
 
 
 class Briefing(Struct, frozen=True):
@@ -27,6 +52,7 @@ class Briefing(Struct, frozen=True):
     also_addressed: tuple[str, ...] = ()
     notes: Any = None  # the protocol's private facts; `str` puts them in words
     speaks: bool = True  # a selector or a judge only answers questions
+    dossier: Dossier | None = None
 
     def __str__(self) -> str:
         if not self.speaks:
@@ -41,7 +67,7 @@ class Briefing(Struct, frozen=True):
             lines.append(f"Also addressed: {', '.join(self.also_addressed)}.")
         if brief := self.brief.strip():
             lines.append(f"Your brief, which nobody else has seen:\n{brief}")
-        return "\n".join(filter(None, [*lines, str(self.notes or "")]))
+        return "\n".join(filter(None, [*lines, str(self.dossier or ""), str(self.notes or "")]))
 
 
 class Turn(Struct, frozen=True):
@@ -53,6 +79,8 @@ class Turn(Struct, frozen=True):
     dice: Dice
     rules: str = ""  # what the protocol expects of this reply, for a live seat
     moves: tuple[str, ...] = ()  # lines that the rules offer, which can be said as they stand
+    named: Mapping[int, str] = {}  # with a question: the option that each agent's message in view backs, by number
+    evidence: Evidence | None = None  # with a question, for a simulated agent only
 
     @property
     def briefing(self) -> str:

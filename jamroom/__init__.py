@@ -1,9 +1,11 @@
 """jamroom: a simulator and debugger for group chats of agents. Only the names here are public."""
 
+from jamroom.engine.log.traces import Trace
+
 from jamroom.engine.errors import BadInput
 from jamroom.engine.events import Message
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.harmony import CognitiveHarmony
+from jamroom.engine.harmony.tally import CognitiveHarmony
 from jamroom.engine.protocols.jam.mixing import ConsensusMix
 from jamroom.engine.protocols.jam.session import WorkSession
 from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, Role, Trit
@@ -12,7 +14,7 @@ from jamroom.engine.metronome import Phase, TaskProgression, WorkSync
 from jamroom.engine.protocols.riff.session import Quality, ResponseMode, RiffSession
 from jamroom.engine.scoring.summary import Summary
 from jamroom.engine.turn import Turn
-from jamroom.rooms.api import load
+from jamroom.rooms.api import load, trace
 from jamroom.rooms.bench.experiment import bench
 from jamroom.rooms.room import Room
 from jamroom.rooms.transcript.reader import open_transcript
@@ -34,6 +36,7 @@ __all__ = [
     "Room",
     "Summary",
     "TaskProgression",
+    "Trace",
     "Trit",
     "Turn",
     "WorkSession",
@@ -41,4 +44,5 @@ __all__ = [
     "bench",
     "load",
     "open_transcript",
+    "trace",
 ]

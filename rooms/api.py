@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from os import PathLike
 
+from jamroom.engine.log.log import Log
+from jamroom.engine.log.traces import Trace
 from jamroom.rooms.room import Room
 from jamroom.rooms.roomfile.loader import Options, read_room
 from jamroom.rooms.seats.function import Answerer
@@ -27,3 +29,10 @@ def load(
     header = read_room(room).header(Options(seed=seed, ticks=ticks, arm=arm, settings=settings or {}))
     check_call(room, header, agents or {}, trust)
     return Room.open(header, seats_with(header.room, header.folder, agents or {}))
+
+
+def trace(log: Log, text: str) -> Trace:
+    """Follow a phrase, or a fact by its id: where it was first said, and who was handed it."""
+    from jamroom.engine.log.tracing import Tracing  # NumPy is slow to import
+
+    return Tracing(log, text).trace()

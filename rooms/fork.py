@@ -38,7 +38,7 @@ class Fork(Struct, frozen=True, kw_only=True):
             raise BadInput(f"the file has not been read as far as tick {self.tick:,} yet. Try again in a moment.")
         before = self.parent.state_at(self.tick).spec
         options = self.options
-        changes = options.changes(before.protocol)
+        changes = options.changes(before.protocol, before.question is not None)
         imported = not self.parent.records.rules
         changed = self.say is not None or self.edit is not None or changes or options.model
         last_taken = self.tick if self.say is None else self.tick + 1
@@ -50,6 +50,8 @@ class Fork(Struct, frozen=True, kw_only=True):
         after = RoomFile(self.parent_name or "the fork", tables_of(before), imported=imported).define(options)
         if after.protocol != before.protocol or _seating(after) != _seating(before):
             raise BadInput("a fork cannot change the protocol or who sits where. Run a new room for that.")
+        if (after.question and after.question.options) != (before.question and before.question.options):
+            raise BadInput("a fork cannot change the options of the question. Run a new room for that.")
         if after.policy.max_ticks < self.tick:
             raise BadInput(f"a budget of {after.policy.max_ticks} ticks, counted from 0, ends before tick {self.tick}.")
         return after

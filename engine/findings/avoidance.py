@@ -28,7 +28,7 @@ class Avoidance(Detector):
             return
         turns = [(e.tick, e) for e in batch.events if type(e) is Floor and e.reason != "cue"]
         # The sort is stable, so a tick's turn comes before the stances with which that tick ends.
-        for tick, step in sorted([*turns, *batch.stances], key=itemgetter(0)):
+        for tick, step in sorted([*turns, *((beat.tick, beat.stances) for beat in batch.beats)], key=itemgetter(0)):
             if isinstance(step, Floor):
                 self._floor = step
                 self._count(step)

@@ -7,7 +7,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from jamroom.engine.events import Event, Message
-from jamroom.engine.harmony import Stances
+from jamroom.engine.harmony.beat import Beat
 from jamroom.engine.state import State
 
 MOST_OF_A_KIND = 50  # later ones are not kept, so that asking costs the same however long the log
@@ -32,7 +32,7 @@ class Batch(Struct, frozen=True):
     marked: Sequence[Message]  # those of them that may hold a marker
     tools: Sequence[Message]  # the messages that record a use of a tool
     others: Sequence[Event]  # all but messages and floors
-    stances: Sequence[tuple[int, Stances]]  # each tick on which they changed
+    beats: Sequence[Beat]  # those on which a stance or a pair changed
 
 
 class Detector(ABC):

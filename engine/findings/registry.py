@@ -16,6 +16,8 @@ DETECTORS: Registry[type[Detector]] = Registry(
         "no_stop": "no_stop:NoStop",
         "tool_errors": "tool_errors:ToolErrors",
         "trapped_tension": "trapped_tension:TrappedTension",
+        "never_shared": "never_shared:NeverShared",
+        "never_relayed": "never_shared:NeverRelayed",
         "avoidance": "avoidance:Avoidance",
     },
 )

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
-from jamroom.engine.harmony import HIGH_STRAIN, LOW_RESOLUTION, Stances, harmony_over
+from jamroom.engine.harmony.beat import Beat
+from jamroom.engine.harmony.tally import HIGH_STRAIN, LOW_RESOLUTION, Tally
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import named
 
@@ -17,25 +20,26 @@ class TrappedTension(Detector):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._over: list[Finding] = []
-        self._spell: list[tuple[int, Stances]] = []  # the changes in the first TICKS ticks of high strain
+        self._spell: list[Beat] = []  # the changes in the first TICKS ticks of high strain
 
     def read(self, batch: Batch) -> None:
-        for tick, stances in batch.stances:
-            if _strained(stances):
-                if not self._spell or tick < self._spell[0][0] + TICKS:
-                    self._spell.append((tick, stances))
+        for beat in batch.beats:
+            if _strained(beat):
+                if not self._spell or beat.tick < self._spell[0].tick + TICKS:
+                    self._spell.append(beat)
             elif self._spell:
                 if len(self._over) < MOST_OF_A_KIND - 1:
-                    self._over += self._judged(tick - 1)
+                    self._over += self._judged(beat.tick - 1)
                 self._spell = []
 
     def _judged(self, last: int) -> list[Finding]:
-        first = self._spell[0][0]
+        first = self._spell[0].tick
         if last - first + 1 < TICKS:
             return []
-        changes, held = dict(self._spell), self._spell[0][1]
-        ticks = [held := changes.get(tick, held) for tick in range(first, first + TICKS)]
-        harmony, who = harmony_over(ticks, 0), dict.fromkeys(voice for stances in ticks for voice in stances)
+        changes, beats = {beat.tick: beat for beat in self._spell}, [self._spell[0]]
+        for tick in range(first + 1, first + TICKS):
+            beats.append(changes.get(tick) or replace(beats[-1], shifts=()))
+        harmony, who = Tally(beats), dict.fromkeys(voice for beat in beats for voice in beat.stances)
         if harmony.resolution_rate >= LOW_RESOLUTION:
             return []
         detail = (
@@ -52,7 +56,5 @@ class TrappedTension(Detector):
         return self._over + self._judged(now.tick if _strained(now.recent[-1]) else now.tick - 1)
 
 
-def _strained(stances: Stances) -> bool:
-    votes = len(stances)
-    approving = (votes + sum(stances.values())) // 2
-    return approving * (votes - approving) > HIGH_STRAIN * (votes * votes // 4)
+def _strained(beat: Beat) -> bool:
+    return beat.conflicting > HIGH_STRAIN * beat.could_conflict

@@ -1,16 +1,17 @@
-"""Agreement and conflict, counted in pairs of votes."""
+"""The gauges, as sums over beats."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from copy import copy
 from typing import Self
 
 from msgspec import Struct
 
-Stances = Mapping[str, int]  # +1 or -1 by voice; an abstention is left out
+from jamroom.engine.harmony.beat import Beat, Stances
+from jamroom.engine.harmony.relations import Relations
 
 HIGH_STRAIN = 0.7
 LOW_RESOLUTION = 0.5
-GAUGES = {  # what each is called, and its field
+FIELDS = {  # what each gauge is called, and its field
     "tension": "tension",
     "cohesion": "cohesion",
     "novelty": "novelty",
@@ -32,69 +33,65 @@ class Harmony(Struct, frozen=True):
     dissipated: int
     open: int
     signal: bool  # whether anyone took a stance at all
+    agreement: int
+    turns: int
+    sided: int  # the turns that took a side
+
+    def with_signal(self) -> dict[str, float]:
+        """The gauges that have anything to measure, by name."""
+        paired, turns = self.agreement + self.conflict > 0, self.turns > 0
+        has = {"tension": paired, "cohesion": paired, "novelty": turns, "resolved": self.conflict > 0}
+        has["productive"] = self.signal and turns
+        return {name: getattr(self, field) for name, field in FIELDS.items() if has[name]}
+
+    def alarms(self) -> set[str]:
+        """The gauges that show trouble. Only a conflict that is still open is trouble."""
+        troubles = {"tension": self.strain > HIGH_STRAIN, "resolved": self.resolution_rate < LOW_RESOLUTION}
+        return {name for name, troubled in troubles.items() if troubled and self.open}
 
 
-class CognitiveHarmony:
-    """Conflict is conserved: at every tick it is resolved + dissipated + still open."""
+class Tally:
+    """Conflict is counted in pairs for each tick, and conserved: it is always resolved + dissipated + still open."""
 
     __slots__ = (
-        "_approving", "_open_since", "_pairs", "_possible_conflict", "_rejecting", "_signal", "_stances",
-        "_ticks_with_approval", "agreement_count", "conflict_count", "dissipated", "resolved", "ticks",
+        "_could_strain", "_novel", "_pairs", "_sided", "_signal", "_straining", "_turns", "agreement_count",
+        "conflict_count", "dissipated", "resolved", "ticks",
     )  # fmt: skip
 
-    def __init__(self) -> None:
-        self.ticks = 0
-        self.agreement_count = 0
-        self.conflict_count = 0
-        self.resolved = 0
-        self.dissipated = 0
-        self._pairs = 0
-        self._possible_conflict = 0
-        self._ticks_with_approval = 0
+    def __init__(self, beats: Iterable[Beat] = ()) -> None:
+        self.ticks = self.agreement_count = self.conflict_count = self.resolved = self.dissipated = 0
+        self._pairs = self._straining = self._could_strain = self._turns = self._novel = self._sided = 0
         self._signal = False
-        self._stances: Stances = {}
-        self._approving = 0
-        self._rejecting = 0
-        self._open_since: dict[tuple[str, str], int] = {}
+        for beat in beats:
+            self.add(beat)
 
-    def record(self, votes: Iterable[int]) -> None:
-        """Take one tick's votes, in seat order."""
-        cast = list(votes)
-        self.record_stances({str(seat): vote for seat, vote in enumerate(cast) if vote}, len(cast))
-
-    def record_stances(self, stances: Stances, seats: int) -> None:
-        if stances is not self._stances:
-            self._turn_to(stances)
+    def add(self, beat: Beat) -> None:
+        for shift in beat.shifts:
+            # Of a conflict that began before the first beat, only the part since then has been counted.
+            if shift.kind == "resolved":
+                self.resolved += min(shift.age, self.ticks)
+            elif shift.kind == "dissipated":
+                self.dissipated += min(shift.age, self.ticks)
         self.ticks += 1
-        if stances:
-            approving, rejecting = self._approving, self._rejecting
-            seats = max(seats, approving + rejecting)
-            self.agreement_count += (approving * (approving - 1) + rejecting * (rejecting - 1)) // 2
-            self.conflict_count += approving * rejecting
-            self._possible_conflict += (approving + rejecting) ** 2 // 4
-            self._ticks_with_approval += approving > 0
+        self._pairs += beat.pairs
+        self._turns += beat.turn
+        self._novel += beat.novel
+        if beat.stances or beat.sided:
             self._signal = True
-        self._pairs += seats * (seats - 1) // 2
-
-    def _turn_to(self, stances: Stances) -> None:
-        approving = [voice for voice, vote in stances.items() if vote > 0]
-        rejecting = [voice for voice, vote in stances.items() if vote < 0]
-        before, now = self._open_since, self.ticks
-        pairs = [(a, r) if a < r else (r, a) for a in approving for r in rejecting]
-        self._open_since = {pair: before.get(pair, now) for pair in pairs}
-        ended = sum(now - since for pair, since in before.items() if pair not in self._open_since)
-        if len(approving) == len(rejecting):
-            self.dissipated += ended
-        else:
-            self.resolved += ended
-        self._stances, self._approving, self._rejecting = stances, len(approving), len(rejecting)
+            self._sided += beat.sided
+            self.agreement_count += beat.agreeing
+            self.conflict_count += beat.conflicting
+            self._straining += beat.conflicting
+            self._could_strain += beat.could_conflict
+        if beat.decided:
+            self._straining = self._could_strain = 0
 
     def copy(self) -> Self:
-        return copy(self)  # its containers are replaced, never altered
+        return copy(self)
 
     @property
     def open(self) -> int:
-        return sum(self.ticks - since for since in self._open_since.values())
+        return self.conflict_count - self.resolved - self.dissipated
 
     @property
     def tension(self) -> float:
@@ -106,7 +103,7 @@ class CognitiveHarmony:
 
     @property
     def novelty(self) -> float:
-        return _ratio(self._ticks_with_approval, self.ticks, 0.0)
+        return _ratio(self._novel, self._turns, 0.0)
 
     @property
     def resolution_rate(self) -> float:
@@ -122,23 +119,39 @@ class CognitiveHarmony:
 
     @property
     def strain(self) -> float:
-        """Conflict as a share of the most that the votes could have made."""
-        return _ratio(self.conflict_count, self._possible_conflict, 0.0)
+        """Conflict as a share of the most that two camps could have made. A decision releases it."""
+        return _ratio(self._straining, self._could_strain, 0.0)
 
     def reading(self) -> Harmony:
         return Harmony(
             self.tension, self.cohesion, self.novelty, self.resolution_rate, self.productivity,
             self.harmony_score, self.strain, self.conflict_count, self.resolved, self.dissipated,
-            self.open, self._signal,
+            self.open, self._signal, self.agreement_count, self._turns, self._sided,
         )  # fmt: skip
 
 
-def harmony_over(ticks: Iterable[Stances], seats: int) -> CognitiveHarmony:
-    """A window starts afresh, so only conflict from inside it can be resolved."""
-    harmony = CognitiveHarmony()
-    for stances in ticks:
-        harmony.record_stances(stances, seats)
-    return harmony
+class CognitiveHarmony(Tally):
+    """The gauges of votes that are all on one motion."""
+
+    __slots__ = ("_relations",)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._relations = Relations()
+
+    def record(self, votes: Iterable[int]) -> None:
+        """Take one tick's votes, in seat order."""
+        cast = {str(seat): vote for seat, vote in enumerate(votes)}
+        self.record_stances(cast, len(cast))
+
+    def record_stances(self, stances: Stances, seats: int) -> None:
+        self._relations.chord(stances)
+        self.add(self._relations.close(self.ticks, seats))
+
+    def copy(self) -> Self:
+        twin = super().copy()
+        twin._relations = self._relations.copy()
+        return twin
 
 
 def _ratio(part: int, whole: int, otherwise: float) -> float:

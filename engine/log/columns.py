@@ -1,44 +1,72 @@
-"""A few small numbers for each message, so that a view of a million of them is one mask."""
+"""A few small numbers for each message and turn, so that a view of a million of them is one mask."""
 
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
+from functools import partial
 
-from jamroom.engine.events import Event, Message, Veiled
-from jamroom.engine.sight import Envelope, why_hidden
+from jamroom.engine.events import Changed, Event, Floor, Message, Unveiled, Veiled
+from jamroom.engine.sight import Envelope, veils_after, why_hidden
+
+
+class Turns:
+    """One participant's."""
+
+    def __init__(self) -> None:
+        self.ticks = array("q")
+        self.counts = array("i")  # of the messages before each
+        self.veils: dict[int, Veiled] = {}  # by the turn's number, for those taken under one
 
 
 class Columns:
     def __init__(self) -> None:
         self.author = array("i")
         self.envelope = array("i")
+        self.tick = array("q")
         self.authors: dict[str, int] = {}
-        self.envelopes: dict[Envelope, int] = {}
-        self.at_desk: dict[str, array[int]] = {}
-        self.pinging: dict[str, array[int]] = {}
+        self.envelopes: dict[tuple[str, str, tuple[str, ...], tuple[str, ...] | None], int] = {}
+        self.at_desk: dict[str, array[int]] = defaultdict(partial(array, "i"))
+        self.pinging: dict[str, array[int]] = defaultdict(partial(array, "i"))
         self.addressed: Counter[tuple[str, str]] = Counter()
+        self.turns: dict[str, Turns] = defaultdict(Turns)
+        self.changes: list[int] = []  # the ticks after which a fork redefined the room
+        self._veils: dict[str, Veiled] = {}
+        self._floor_tick = -1
 
     def read(self, events: Sequence[Event]) -> None:
-        authors, envelopes = self.authors, self.envelopes
-        for message in events:
-            if type(message) is not Message:
-                continue
-            seq = len(self.author)
-            self.author.append(authors.setdefault(message.author, len(authors)))
-            envelope = Envelope(message.author, message.desk, message.to, message.audience)
-            self.envelope.append(envelopes.setdefault(envelope, len(envelopes)))
-            _note(self.at_desk, message.desk, seq)
-            if message.spans or message.to:
-                for target in dict.fromkeys((*message.mentions, *message.to)):
-                    _note(self.pinging, target, seq)
-                    self.addressed[message.author, target] += 1
+        for event in events:
+            if type(event) is Message:
+                if event.tick != self._floor_tick and event.kind != "note":  # a source may record no turns
+                    self._add_turn(event.author, event.tick)
+                self._add_message(event)
+            elif type(event) is Floor:
+                self._floor_tick = event.tick
+                if event.reason != "cue":
+                    self._add_turn(event.agent, event.tick)
+            elif type(event) is Veiled or type(event) is Unveiled:
+                self._veils = veils_after(self._veils, event)
+            elif type(event) is Changed:
+                self.changes.append(event.tick)
 
     def causes(self, viewer: str, veil: Veiled | None, desks: Container[str]) -> list[str]:
         """For each envelope, in the order of their numbers, why it is hidden from a viewer."""
-        return [why_hidden(envelope, viewer, veil, desks) for envelope in self.envelopes]
+        return [why_hidden(Envelope(*envelope), viewer, veil, desks) for envelope in self.envelopes]
 
+    def _add_message(self, message: Message) -> None:
+        seq, author = len(self.author), message.author
+        envelope = author, message.desk, message.to, message.audience
+        self.author.append(self.authors.setdefault(author, len(self.authors)))
+        self.envelope.append(self.envelopes.setdefault(envelope, len(self.envelopes)))
+        self.tick.append(message.tick)
+        self.at_desk[message.desk].append(seq)
+        if message.spans or message.to:
+            for target in dict.fromkeys((*message.mentions, *message.to)):
+                self.pinging[target].append(seq)
+                self.addressed[author, target] += 1
 
-def _note(index: "dict[str, array[int]]", key: str, seq: int) -> None:
-    if key not in index:
-        index[key] = array("i")
-    index[key].append(seq)
+    def _add_turn(self, who: str, tick: int) -> None:
+        turns = self.turns[who]
+        if who in self._veils:
+            turns.veils[len(turns.ticks)] = self._veils[who]
+        turns.ticks.append(tick)
+        turns.counts.append(len(self.author))

@@ -3,7 +3,6 @@
 from typing import Any, Self
 
 from jamroom.engine.events import Event
-from jamroom.engine.harmony import Stances
 from jamroom.engine.protocol import Protocol
 from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.roster import Roster
@@ -17,7 +16,7 @@ class Fold(State):
     def __init__(self, spec: RoomSpec) -> None:
         super().__init__(spec)
         self.protocol: Protocol[Any] = protocol_named(spec.protocol)(spec)
-        self.estimates_stances = self.protocol.estimates_stances
+        self.estimates_stances = self.protocol.reads_words and spec.question is None
 
     def apply(self, event: Event) -> None:
         State.apply(self, event)  # quicker than super(), and this runs for every event
@@ -26,9 +25,6 @@ class Fold(State):
     def redefine(self, spec: RoomSpec, roster: Roster) -> None:
         super().redefine(spec, roster)
         self.protocol.spec = spec
-
-    def stances(self) -> Stances | None:
-        return self.protocol.stances(self)
 
     def copy(self) -> Self:
         twin = super().copy()

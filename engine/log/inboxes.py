@@ -3,9 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from jamroom.engine.events import Message
+from jamroom.engine.events import Message, Veiled
 from jamroom.engine.sight import why_hidden, window_start
-from jamroom.engine.state import State
 
 
 class Inboxes:
@@ -14,12 +13,11 @@ class Inboxes:
         self._received: dict[str, list[Message]] = {}
         self._read_up_to: dict[str, int] = {}
 
-    def view(self, viewer: str, state: State) -> tuple[Message, ...]:
+    def view(self, viewer: str, veil: Veiled | None, window: int) -> tuple[Message, ...]:
         inbox = self._received.setdefault(viewer, [])
         inbox += [new for new in self._messages[self._read_up_to.get(viewer, 0) :] if not why_hidden(new, viewer)]
         self._read_up_to[viewer] = len(self._messages)
-        window = state.spec.policy.window
-        if veil := state.veils.get(viewer):
+        if veil:
             cut = bisect_left(inbox, veil.since, key=lambda message: message.seq)
             spared = [message for message in inbox[cut:] if not why_hidden(message, viewer, veil)]
             inbox = inbox[window_start(cut, window) : cut] + spared

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from operator import itemgetter
+from operator import attrgetter
 
 from jamroom.engine.events import Event, Floor, Message
 from jamroom.engine.findings.finding import Batch, Finding
@@ -20,14 +20,14 @@ class Inspection:
     def __init__(self, state: State) -> None:
         self._state = state
         self._detectors = [detector(state) for detector in (*DETECTORS.values(), *PROTOCOL_DETECTORS.values())]
-        self._stances_read = 0
+        self._beats_read = 0
 
     def read(self, events: Sequence[Event]) -> None:
-        agents, trail = self._state.roster.agents, self._state.stance_trail or []
+        agents, trail = self._state.roster.agents, self._state.trail or []
         messages = [event for event in events if type(event) is Message]
         speech = [message for message in messages if message.kind == "message" and message.author in agents]
         # The fold may be far ahead of these events. The last of their ticks may have more to come.
-        start, end = self._stances_read, bisect_left(trail, events[-1].tick, key=itemgetter(0))
+        start, end = self._beats_read, bisect_left(trail, events[-1].tick, key=attrgetter("tick"))
         batch = Batch(
             events,
             messages,
@@ -36,12 +36,12 @@ class Inspection:
             marked=[message for message in speech if "!" in message.text],
             tools=[message for message in messages if message.tool],
             others=[event for event in events if type(event) is not Message and type(event) is not Floor],
-            stances=trail[start:end],
+            beats=trail[start:end],
         )
-        self._stances_read = end
+        self._beats_read = end
         if 2 * end > len(trail):
             del trail[:end]
-            self._stances_read = 0
+            self._beats_read = 0
         for detector in self._detectors:
             detector.read(batch)
 

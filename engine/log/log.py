@@ -21,6 +21,7 @@ from jamroom.engine.log.header import Header
 from jamroom.engine.log.inspection import Inspection
 from jamroom.engine.log.pages import MemoryPages, Pages, events_from, page_of
 from jamroom.engine.log.records import Records
+from jamroom.engine.log.verdict import verdict
 from jamroom.engine.scoring.summary import Stopped, Summary
 from jamroom.engine.state import State
 
@@ -52,7 +53,7 @@ class Log:
         self.header = header
         self._checkpoints = Checkpoints(header.room, self.pages)
         self.head = self._checkpoints.head
-        self.head.stance_trail = []
+        self.head.trail = []
         self._columns = Bookmark(Columns())
         self._inspection = Bookmark(Inspection(self.head))
 
@@ -68,6 +69,8 @@ class Log:
 
     def append(self, event: Event) -> None:
         if self._memory.append(event):
+            # Read while the words of the last page are still cached.
+            self._inspection.caught_up(self.pages, self.folded_pages)
             self._checkpoints.begin_page()
         self.head.apply(event)
 
@@ -119,6 +122,9 @@ class Log:
     def summary(self) -> Summary:
         state, records = self.head.copy(), self.records
         state.close_tick()
+        result, speakers = state.protocol.result(state, self.between(0, state.tick)), self.speakers()
+        if state.inquiry:
+            result |= verdict(self.header.room, state.inquiry, self.between(0, state.tick))
         return Summary(
             room=state.spec.name,
             protocol=state.spec.protocol,
@@ -129,10 +135,12 @@ class Log:
             messages=len(self.messages),
             stop=Stopped(state.stop.reason, state.stop.detail) if state.stop else None,
             harmony=state.harmony.reading(),
-            result=state.protocol.result(state, self.between(0, state.tick)),
+            result=result,
             findings=self.findings,
-            speakers=self.speakers(),
+            speakers=speakers,
             usage=state.usage,
+            silent=[who for who in state.roster.agents if who not in speakers],
+            unsaid=state.protocol.unsaid(self.between(0, state.tick)),
         )
 
     def participants(self) -> list[str]:

@@ -1,7 +1,7 @@
 """Where a log keeps its events: in pages, so that a seek reads one page and not the whole log."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
 from jamroom.engine.events import Event, Message
@@ -25,6 +25,9 @@ class Pages(Protocol):
     def may_say(self, number: int, text: str) -> bool:
         """False only if no message of the page holds the text, in any letter case."""
 
+    def texts_that_may_say(self, phrases: Sequence[str]) -> Iterable[tuple[int, str]]:
+        """The number and text of every message that holds one of these, and perhaps of others."""
+
     def hold(self) -> None:
         """Keep the file open, if there is one."""
 
@@ -47,6 +50,9 @@ class MemoryPages:
 
     def may_say(self, number: int, text: str) -> bool:
         return True
+
+    def texts_that_may_say(self, phrases: Sequence[str]) -> Iterable[tuple[int, str]]:
+        return ((message.seq, message.text) for message in self.messages)
 
     def hold(self) -> None:
         """There is no file."""

@@ -31,10 +31,14 @@ class Projection:
         causes[readable[:dropped]] = codes.setdefault(WINDOW, len(codes))
         self.visible: NDArray[np.intp] = readable[dropped:]
         self._causes = causes
-        self._codes = codes
+        self._names = list(codes)
 
     def hidden(self, first: int = 0, end: int | None = None) -> dict[str, int]:
         """How many of the messages numbered `first` up to `end` are hidden, by cause."""
         run = self._causes[first:end]
-        counts = {cause: int(np.count_nonzero(run == code)) for cause, code in self._codes.items() if cause}
+        counts = {cause: int(np.count_nonzero(run == code)) for code, cause in enumerate(self._names) if cause}
         return {cause: count for cause, count in counts.items() if count}
+
+    def cause(self, seq: int) -> str:
+        """Why one message is hidden, or "" if it is not."""
+        return self._names[self._causes[seq]] if seq < len(self._causes) else ""

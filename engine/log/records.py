@@ -15,7 +15,7 @@ class Records(Struct, frozen=True):
     sight: bool  # who saw what
     reasons: bool  # why anyone spoke
     stop: bool
-    time: bool  # how long calls took
+    time: bool  # when messages were sent
     tokens: bool
     forked_at: int | None = None  # after this tick our own rules played it, and recorded everything
 
@@ -29,7 +29,7 @@ class Records(Struct, frozen=True):
             sight=source is None or source.records_sight,
             reasons=state.floor is not None,
             stop=state.stop is not None,
-            time=any(seat.millis for seat in state.usage.values()),
+            time=state.clock is not None,
             tokens=any(seat.tokens_in or seat.tokens_out for seat in state.usage.values()),
             forked_at=min((fork.tick for fork in header.forks), default=None),
         )

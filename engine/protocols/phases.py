@@ -1,14 +1,15 @@
 """Phases that follow the metronome, one a bar."""
 
-from jamroom.engine.metronome import Phase, TaskProgression
 from jamroom.engine.protocol import Phases
 from jamroom.engine.spec import PhasedPolicy
+from jamroom.engine.state import State
 
 
-def phase_at(policy: PhasedPolicy, tick: int) -> Phase:
-    return TaskProgression(policy.phases, tick // policy.ticks_per_turn).current
+def phase_at(policy: PhasedPolicy, tick: int) -> str:
+    return policy.phases[tick // policy.ticks_per_turn % len(policy.phases)]
 
 
-def phases_at(policy: PhasedPolicy, tick: int, note: str = "") -> Phases:
-    names = tuple(name.title() for name in policy.phases)
-    return Phases(names, tick // policy.ticks_per_turn % len(names), note)
+def phases_at(policy: PhasedPolicy, state: State, note: str = "") -> Phases:
+    names = tuple(name[0].upper() + name[1:] for name in policy.phases)
+    sync = state.metronome
+    return Phases(names, sync.bars % len(names), note, f"bar {sync.turn + 1}/{sync.turns_per_sprint}")

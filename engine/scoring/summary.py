@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from jamroom.engine.events import StopReason
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.harmony import Harmony
+from jamroom.engine.harmony.tally import Harmony
 from jamroom.engine.state import Usage
 
 
@@ -29,3 +29,5 @@ class Summary(Struct, frozen=True):
     findings: list[Finding]
     speakers: dict[str, int]
     usage: dict[str, Usage]
+    silent: list[str]  # the agents who never spoke
+    unsaid: dict[str, list[str]]  # by simulated agent, the lines of its brief that never came up

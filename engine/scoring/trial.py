@@ -34,6 +34,7 @@ class Trial:
     baseline = ""  # the arm that others are compared with; by default, the first
     headlines: tuple[str, ...] = ()  # the measure to chart, if not how often a room is correct or decided
     kernel: Kernel = ""
+    controls: tuple[str, ...] = ()  # the arms that a sweep runs too
 
     def arms(self) -> Mapping[str, Arm]:
         """Everything that `--arm` can name."""
@@ -55,3 +56,37 @@ class Trial:
     def beyond_kernel(self, spec: RoomSpec) -> str:
         """Why the kernel cannot run this room, if it cannot."""
         return f"{spec.protocol} rooms have no batch kernel"
+
+
+class QuestionTrial(Trial):
+    """In any protocol, a room with a question is correct if it decides on the answer."""
+
+    baseline = "vote"
+    controls = ("alone", "vote", "informed")
+
+    def __init__(self, protocol: Trial) -> None:
+        self._protocol = protocol
+
+    def arms(self) -> Mapping[str, Arm]:
+        formulas = "jamroom.engine.scoring.controls"
+        return {
+            **{name: arm for name, arm in self._protocol.arms().items() if not arm.formula},
+            "alone": Arm("one member decides on its own facts", formula=f"{formulas}:alone"),
+            "vote": Arm("a plurality of the members, with no talk", formula=f"{formulas}:vote"),
+            "informed": Arm("one member who knows every fact", formula=f"{formulas}:informed"),
+        }
+
+    def lineup(self, spec: RoomSpec, arms: list[str]) -> list[str]:
+        can_be_scored = spec.question and spec.question.answer and any(fact.weighs for fact in spec.facts)
+        return [name for name in self.controls if name in arms] if can_be_scored else []
+
+    def score(self, summary: Summary) -> Score:
+        result = summary.result
+        measures = {"facts_said": sum(fact["said"] is not None for fact in result["facts"])}
+        return Score(summary.turns, result["decision"] is not None, result["correct"], measures)
+
+    def most_calls(self, spec: RoomSpec) -> int:
+        return max(super().most_calls(spec), self._protocol.most_calls(spec))
+
+    def beyond_kernel(self, spec: RoomSpec) -> str:
+        return "the batch kernel cannot run a question"

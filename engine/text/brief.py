@@ -1,4 +1,4 @@
-"""How a simulated chat agent reads its brief: as things it knows, doubts and wants to ask."""
+"""How a simulated agent reads its brief: as things it knows, doubts and wants to ask."""
 
 import re
 from functools import lru_cache
@@ -21,6 +21,9 @@ class Note(Struct, frozen=True):
     kind: NoteKind
     text: str
     topic: frozenset[str]
+
+    def is_in(self, line: str) -> bool:
+        return self.text[1:] in line  # its first letter may have been lowered
 
 
 @lru_cache(maxsize=512)

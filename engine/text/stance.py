@@ -12,15 +12,20 @@ _VERDICTS = {"approve": 1, "reject": -1}
 _VOTE = re.compile(r"(?<![^\s(*\"，。、！：（])([-+−])1(?![\w%]|[.,:/-]\d)")
 _FOR = (
     "agree|agreed|approve|approved|lgtm|convinced|ship it|go ahead|sounds good|looks good|good idea|"
-    "good with|happy with|fine by me|works for me|makes sense|make sense|on board|comfortable|well done"
+    "good with|happy with|fine by me|works for me|makes sense|make sense|on board|comfortable|well done|"
+    "good point|great job|great work|you are right|you're right|that is right|that's right|is correct|are correct|"
+    "looks correct|tests pass|tests passed|tests now pass|exactly what"
 )
 _AGAINST = (
     "disagree|i object|objection|objections|reject|rejected|oppose|worried|worries me|concerned|concerns|"
-    "too risky|bad idea|push back|hold on|blocker|blockers|incorrect|that's wrong|that is wrong|veto"
+    "too risky|bad idea|push back|hold on|blocker|blockers|incorrect|that's wrong|is wrong|are wrong|veto|"
+    "you're wrong|mistaken|needs changes|needs work|needs more work|changes requested|request changes|"
+    "tests fail|tests failed|test fails|test failed|tests are failing|tests still fail|not what i asked|"
+    "not what we asked|not what i wanted|does not work|doesn't work|won't work|will not work|is broken|unacceptable"
 )
 _CUES = dict.fromkeys(_FOR.split("|"), 1) | dict.fromkeys(_AGAINST.split("|"), -1)
 _CUE = re.compile(rf"\b(?:{_FOR}|{_AGAINST})\b")
-_KEY_WORDS = frozenset(max(cue.split(), key=len).encode() for cue in _CUES) - {b"that's"} | {b"wrong"}
+_KEY_WORDS = frozenset(max(re.findall("[a-z]+", cue), key=len).encode() for cue in _CUES)
 _LETTERS = bytes(byte if chr(byte).isalpha() else 32 for byte in range(128)).ljust(256)
 _NEGATED = re.compile(r"(?:\b(?:not|no|never|cannot|without|withdraw)|n't)(?: +[\w']+){0,3} +$")
 _SUPPOSED = re.compile(r"\b(?:if|when|once|until|unless|whether)\b[^.,;:!?\n]*$")

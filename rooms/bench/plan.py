@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from jamroom.engine.errors import BadInput, unknown
 from jamroom.engine.log.header import Header
-from jamroom.engine.protocols.registry import protocol_named
+from jamroom.engine.protocols.registry import trial_of
 from jamroom.engine.scoring.trial import Arm, Kernel, Trial
+from jamroom.engine.spec import RoomSpec
 from jamroom.rooms.roomfile.arms import arm_named, arms_of
 from jamroom.rooms.roomfile.loader import Options, RoomFile
 
@@ -50,7 +51,7 @@ class Plan(Struct, frozen=True):
 
     @property
     def trial(self) -> Trial:
-        return protocol_named(self.entrants[0].header.room.protocol).trial
+        return _trial(self.entrants[0].header.room)
 
     @property
     def live(self) -> list[Entrant]:
@@ -91,16 +92,18 @@ def plan_for(
     points = _points(grid or {})
     written = file.define(replace(options, settings={**options.settings, **points[0]})) if not arms else None
     protocol = file.protocol_with(options)
-    trial = protocol_named(protocol).trial
+    trial = trial_of(protocol, file.has_question)
     names = list(dict.fromkeys(name.lower() for name in arms))
     if written and not grid:
-        names = trial.lineup(written, list(arms_of(protocol)))
+        names = trial.lineup(written, list(arms_of(protocol, file.has_question)))
 
-    lineup = [(name, arm_named(name, protocol)) for name in names]
+    lineup = [(name, arm_named(name, protocol, file.has_question)) for name in names]
     entrants = [_entrant(file, options, *arm, point, len(names) > 1) for point in points for arm in lineup]
     if written and not any(entrant.options and entrant.header.room == written for entrant in entrants):
         entrants += [_entrant(file, options, None, Arm("the room as it is written"), point, False) for point in points]
 
+    if written and grid:
+        entrants = [*_controls(file, options, entrants), *entrants]
     notices: dict[str, None] = {}
     for index, entrant in enumerate(entrants):
         if any(seat.human for seat in entrant.header.room.live_seats().values()):
@@ -140,11 +143,26 @@ def _entrant(
     given = replace(options, settings={**options.settings, **point})
     if arm.formula:
         header = file.header(replace(given, settings={**arm.settings, **given.settings}))
-        if name not in protocol_named(header.room.protocol).trial.lineup(header.room, [str(name)]):
+        if name not in _trial(header.room).lineup(header.room, [str(name)]):
             raise BadInput(f'the control "{name}" has nothing to work from in {file.label}.')
         return Entrant(" ".join(label), str(name), arm.about, point, header, None, arm.formula)
     given = replace(given, arm=name)
     return Entrant(" ".join(label), name or AS_WRITTEN, arm.about, point, file.header(given), given, "")
+
+
+def _trial(spec: RoomSpec) -> Trial:
+    return trial_of(spec.protocol, spec.question is not None)
+
+
+def _controls(file: RoomFile, options: Options, rooms: Sequence[Entrant]) -> list[Entrant]:
+    """A sweep's controls: once for all its points, unless they differ in what the controls work from."""
+    specs = [entrant.header.room for entrant in rooms]
+    trial, inputs = _trial(specs[0]), [(spec.question, spec.facts, spec.ids) for spec in specs]
+    points = [{}] if all(each == inputs[0] for each in inputs) else [entrant.point for entrant in rooms]
+    if points == [{}]:
+        options = replace(options, settings={**options.settings, **rooms[0].point})
+    names = trial.lineup(specs[0], list(trial.controls))
+    return [_entrant(file, options, name, trial.arms()[name], point, True) for point in points for name in names]
 
 
 def _baseline(entrants: Sequence[Entrant], against: str | None, trial: Trial) -> int:

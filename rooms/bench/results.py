@@ -1,7 +1,6 @@
 """What an experiment found: the object that `--json` prints."""
 
 from collections.abc import Mapping, Sequence
-from itertools import groupby
 
 from msgspec import Struct
 
@@ -73,12 +72,13 @@ def bench_of(plan: Plan, tallies: Sequence[Tally]) -> Bench:
 
 
 def sweep_of(plan: Plan, bench: Bench) -> Sweep:
-    """The same figures, grouped by point."""
+    """The same figures, grouped by point. A control that serves every point is listed under each."""
     points = []
-    for _, group in groupby(plan.entrants, lambda entrant: repr(entrant.point)):
-        entrants = list(group)
-        settings = {key: literal(value) for key, value in entrants[0].point.items()}
-        points.append(Point(settings, {entrant.arm: bench.arms[entrant.name] for entrant in entrants}))
+    for point in {repr(entrant.point): entrant.point for entrant in plan.entrants if entrant.point}.values():
+        here = [entrant for entrant in plan.entrants if not entrant.point or repr(entrant.point) == repr(point)]
+        here.sort(key=lambda entrant: entrant.arm in plan.trial.controls)
+        settings = {key: literal(value) for key, value in point.items()}
+        points.append(Point(settings, {entrant.arm: bench.arms[entrant.name] for entrant in here}))
     return Sweep(bench.room, bench.protocol, bench.rooms, bench.seed, bench.baseline, points, bench.notices)
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from jamroom.engine.events import Message
-from jamroom.engine.harmony import GAUGES
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.code import fenced_blocks
 from jamroom.rooms.export.wording import NO_STOP, facts, labels, ticks_of
@@ -28,9 +27,9 @@ def _opening(log: Log) -> Iterator[str]:
     yield f"# {_inline(summary.room) or 'A room'}"
     yield _inline(" · ".join(facts(log)))
     yield f"**{summary.stop.reason.title()}.** {_inline(summary.stop.detail)}" if summary.stop else NO_STOP
-    if summary.harmony.signal:
-        figures = {name: f"{getattr(summary.harmony, field):.2f}" for name, field in GAUGES.items()}
-        figures["score"] = f"{summary.harmony.score:+,}"
+    if figures := {name: f"{value:.2f}" for name, value in summary.harmony.with_signal().items()}:
+        if summary.harmony.signal:
+            figures["score"] = f"{summary.harmony.score:+,}"
         yield "\n".join(f"| {' | '.join(row)} |" for row in (figures, ["--:"] * len(figures), figures.values()))
     if summary.findings:
         yield "## Findings"

@@ -9,11 +9,10 @@ from jinja2 import Environment
 from msgspec import Struct
 
 from jamroom.engine.events import WELL_ENDED
-from jamroom.engine.harmony import Harmony
+from jamroom.engine.log.gauges import GAUGES, readings
 from jamroom.engine.log.log import Log
 from jamroom.engine.scoring.summary import Summary
 from jamroom.rooms.export.bubbles import ChatRows, colour
-from jamroom.rooms.export.gauges import SHARES, readings
 from jamroom.rooms.export.views import views_of
 from jamroom.rooms.export.wording import NO_STOP, facts, ticks_of
 
@@ -40,7 +39,7 @@ def export(log: Log) -> Iterator[tuple[int, str]]:
         mood=_mood(summary),
         no_stop=NO_STOP,
         ticks_of=ticks_of,
-        estimated=log.head.protocol.estimates_stances,
+        estimated=log.head.estimates_stances,
         seats=_seats(log, summary),
         chat=rows,
         data=_data(log),
@@ -73,17 +72,16 @@ def _seats(log: Log, summary: Summary) -> Iterator[Seat]:
 
 
 def _data(log: Log) -> dict[str, object]:
-    columns = log.columns
-    moments = [
-        (reading.tick, _percents(reading.recent), _percents(reading.run), _percent(reading.repetition))
-        for reading in readings(log)
-    ]
-    return {"moments": moments, "authors": list(columns.authors), "author": columns.author.tolist(), **views_of(log)}
-
-
-def _percents(harmony: Harmony) -> list[int | None] | None:
-    return [*(_percent(getattr(harmony, name)) for name in SHARES), harmony.score] if harmony.signal else None
-
-
-def _percent(share: float | None) -> int | None:
-    return None if share is None else round(100 * share)
+    """Each moment is a tick, then the recent and the whole run's gauges in percent, each with the score last."""
+    shares = {name: gauge for name, gauge in GAUGES.items() if gauge.unit == "share"}
+    moments = []
+    for reading in readings(log, log.states(0, log.ticks)):
+        spans = []
+        for whole_run in (False, True):
+            values, harmony = reading.values(whole_run), reading.harmony(whole_run)
+            percents = [round(100 * values[name]) if name in values else None for name in shares]
+            spans.append([*percents, harmony.score if harmony.signal else None])
+        moments.append((reading.tick, *spans))
+    gauges = [(name, gauge.meaning, gauge.high_is_bad) for name, gauge in shares.items()]
+    authors = {"authors": list(log.columns.authors), "author": log.columns.author.tolist()}
+    return {"gauges": gauges, "moments": moments, **authors, **views_of(log)}

@@ -19,6 +19,7 @@ EXPORTERS: Registry[Exporter] = Registry(
         ".html": "page:export",
         ".md": "markdown:export",
         ".csv": "table:export",
+        ".svg": "plot:export",
         ".jsonl": "transcript:export",
     },
 )

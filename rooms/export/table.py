@@ -4,11 +4,11 @@ import csv
 import io
 from collections.abc import Iterator
 
-from jamroom.engine.harmony import Harmony
+from jamroom.engine.harmony.tally import FIELDS, Harmony
+from jamroom.engine.log.gauges import Reading, readings
 from jamroom.engine.log.log import Log
-from jamroom.rooms.export.gauges import SHARES, Reading, readings
 
-GAUGES = (*SHARES, "strain", "score")
+GAUGES = (*FIELDS.values(), "strain", "score")
 COLUMNS = ("tick", "speaker", "desk", "kind", "text", *GAUGES, *(f"recent_{name}" for name in GAUGES), "repetition")
 FORMULA_SIGNS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 DIGITS = 4
@@ -16,7 +16,7 @@ DIGITS = 4
 
 def export(log: Log) -> Iterator[tuple[int, str]]:
     yield 0, ",".join(COLUMNS) + "\r\n"
-    for reading in readings(log):
+    for reading in readings(log, log.states(0, log.ticks)):
         row = io.StringIO()
         csv.writer(row).writerow(_cells(reading))
         yield reading.tick, row.getvalue()
@@ -28,12 +28,14 @@ def _cells(reading: Reading) -> list[object]:
     if reading.messages:
         first = reading.messages[0]
         said = [first.author, first.desk, first.kind, "\n\n".join(message.text for message in reading.messages)]
-    repeats = "" if reading.repetition is None else round(reading.repetition, DIGITS)
+    repeats = round(reading.measures["repetition"], DIGITS) if "repetition" in reading.measures else ""
     return [reading.tick, *map(as_text, said), *_figures(reading.run), *_figures(reading.recent), repeats]
 
 
 def _figures(harmony: Harmony) -> list[object]:
-    return [round(getattr(harmony, name), DIGITS) if harmony.signal else "" for name in GAUGES]
+    """Novelty needs only turns. The rest need someone to have taken a side."""
+    measured = {name: harmony.turns > 0 if name == "novelty" else harmony.signal for name in GAUGES}
+    return [round(getattr(harmony, name), DIGITS) if measured[name] else "" for name in GAUGES]
 
 
 def as_text(cell: str) -> str:

@@ -36,6 +36,7 @@ class Record(Struct, frozen=True, gc=False):
     answers: str | None = None  # the id of the call that it is the result of; it is credited to the caller
     tokens_in: int = 0
     tokens_out: int = 0
+    time: float | None = None
     key: str = ""  # the source's own unique id, by which a second copy of it is known
 
 

@@ -140,4 +140,5 @@ def _message(record: Record, seq: int, roster: Roster) -> Message:
         audience,
         record.kind,
         replace(record.tool, result=True) if record.tool and record.answers is not None else record.tool,
+        record.time,
     )

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from functools import cache
 
 from jamroom.engine.errors import BadInput, unknown
-from jamroom.engine.protocols.registry import protocol_named
+from jamroom.engine.protocols.registry import trial_of
 from jamroom.engine.scoring.trial import Arm
 from jamroom.rooms.roomfile.catalogue import builtin_paths, listings
 
 
 @cache
-def arms_of(protocol: str) -> Mapping[str, Arm]:
-    trial = protocol_named(protocol).trial
+def arms_of(protocol: str, has_question: bool = False) -> Mapping[str, Arm]:
+    trial = trial_of(protocol, has_question)
     if not trial.rooms_as_arms:
         return trial.arms()
     rooms = [room for room in listings() if room.protocol == protocol]
@@ -23,8 +23,8 @@ def arms_of(protocol: str) -> Mapping[str, Arm]:
     return {**standing_in, **trial.arms()}
 
 
-def arm_named(name: str, protocol: str) -> Arm:
-    arms = arms_of(protocol)
+def arm_named(name: str, protocol: str, has_question: bool = False) -> Arm:
+    arms = arms_of(protocol, has_question)
     if not arms:
         raise BadInput(f'unknown arm "{name}": {protocol} rooms have none. Use --set to change a setting.')
     if name.lower() not in arms:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from jamroom.engine.errors import nearest
 from jamroom.engine.events import OPERATOR
 from jamroom.engine.roster import Roster
+from jamroom.engine.scenario.checks import question_cautions
 from jamroom.engine.sight import why_hidden
 from jamroom.engine.spec import RoomSpec
 
@@ -24,6 +25,7 @@ def _warnings(spec: RoomSpec, roster: Roster) -> Iterator[str]:
     if not spec.task and not spec.cues:
         yield "There is no task and no cue, so nobody has anything to answer."
     yield from spec.cautions()
+    yield from question_cautions(spec)
     texts = [("task", OPERATOR, spec.task)]
     texts += [(f"cues[{index}]", cue.author, cue.text or "") for index, cue in enumerate(spec.cues)]
     texts += [(f"{a.id}'s script", a.id, str(line)) for a in spec.agents for line in a.script or ()]

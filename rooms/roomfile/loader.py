@@ -13,6 +13,7 @@ from jamroom.engine import limits
 from jamroom.engine.errors import BadInput, Place, unknown
 from jamroom.engine.log.header import Header
 from jamroom.engine.protocols.registry import PROTOCOLS, protocol_named
+from jamroom.engine.scenario.checks import check_facts, check_options
 from jamroom.engine.spec import RoomSpec
 from jamroom.rooms.files import decoded, reading
 from jamroom.rooms.roomfile.arms import arm_named
@@ -39,15 +40,15 @@ class Options(Struct, frozen=True, kw_only=True):
     model: str | None = None
     base_url: str | None = None
 
-    def changes(self, protocol: str) -> dict[str, object]:
+    def changes(self, protocol: str, has_question: bool) -> dict[str, object]:
         flags = {"seed": self.seed, "max_ticks": self.ticks}
         given = {key: value for key, value in flags.items() if value is not None}
-        return {**self._arm_settings(protocol), **self.settings, **given}
+        return {**self._arm_settings(protocol, has_question), **self.settings, **given}
 
-    def _arm_settings(self, protocol: str) -> Mapping[str, object]:
+    def _arm_settings(self, protocol: str, has_question: bool) -> Mapping[str, object]:
         if self.arm is None:
             return {}
-        arm = arm_named(self.arm, protocol)
+        arm = arm_named(self.arm, protocol, has_question)
         if arm.formula:
             raise BadInput(f'the arm "{self.arm}" is only a formula, so it has no room to run. Use it in a bench.')
         return arm.settings
@@ -61,6 +62,10 @@ class RoomFile(Struct, frozen=True):
     text: str = ""
     folder: Path = Path()
     imported: bool = False  # its names come from another framework, and need not be ones that we allow
+
+    @property
+    def has_question(self) -> bool:
+        return bool(self.tables.get("question"))
 
     def protocol_with(self, options: Options) -> str:
         return str(options.settings.get("protocol", self.tables.get("protocol", "chat"))).strip().lower()
@@ -84,7 +89,7 @@ class RoomFile(Struct, frozen=True):
         tables = deepcopy(self.tables)
         if "phases" in tables and isinstance(tables.setdefault("policy", {}), dict):
             tables["policy"].setdefault("phases", tables.pop("phases"))
-        for key, value in options.changes(protocol).items():
+        for key, value in options.changes(protocol, self.has_question).items():
             # These two may hold a key by mistake, so they are never echoed.
             setting = key if key.endswith(("base_url", "api_key_env")) else f"{key}={value}"
             try:
@@ -101,8 +106,10 @@ class RoomFile(Struct, frozen=True):
         if self.imported:
             return _with_model(spec, options)
         validate(spec)
+        check_options(spec)
         spec = _with_model(spec.resolved(), options)
         validate(spec)
+        check_facts(spec)  # last, since a protocol may have added seats or dropped them
         return spec
 
     def _located(self, place: Place, changed: Mapping[Place, str]) -> str:

@@ -10,10 +10,11 @@ import msgspec
 from jamroom.engine.errors import BadInput
 from jamroom.engine.events import CORE_EVENTS, Count, Event, Passed, Unknown
 from jamroom.engine.log.header import Header, Origin, Source
+from jamroom.engine.metronome import TaskProgression
 from jamroom.engine.protocols.registry import protocol_named, spec_from
 
 FORMAT = "jamroom"
-VERSION = 1
+VERSION = 2
 
 _BLANK_IN_WORDS = "it replied with nothing"  # all that the first release wrote of a blank reply
 ENCODER = msgspec.json.Encoder()
@@ -31,8 +32,15 @@ class _HeaderLine(msgspec.Struct, omit_defaults=True):
 
 def encode_header(header: Header) -> bytes:
     room = msgspec.to_builtins(header.room)
-    line = _HeaderLine(FORMAT, VERSION, header.room.seed, room, header.forks, header.source, header.folder)
+    line = _HeaderLine(FORMAT, _version_for(header), header.room.seed, room, header.forks, header.source, header.folder)
     return ENCODER.encode(line) + b"\n"
+
+
+def _version_for(header: Header) -> int:
+    """The oldest version that holds the room, so that older releases can open whatever they would read right."""
+    phases = getattr(header.room.policy, "phases", None)
+    own_phases = isinstance(phases, tuple) and not set(phases) <= set(TaskProgression.STANDARD)
+    return VERSION if header.room.question or own_phases else 1
 
 
 def is_header(record: object) -> bool:

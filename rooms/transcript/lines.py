@@ -56,11 +56,19 @@ class Lines(ABC, Generic[Parsed]):
     @abstractmethod
     def events(self, parsed: Parsed, start: Position) -> list[Event]: ...
 
+    @abstractmethod
+    def texts(self, page: bytes, places: list[int], start: Position, end: Position) -> list[tuple[int, str]] | None:
+        """The number and text of the messages on some lines of an undamaged page. None if that takes the whole page."""
+
 
 def _numbered(page: bytes, start: Position) -> Iterator[tuple[int, bytes]]:
     for number, line in enumerate(page.split(b"\n"), start.line + 1):
-        if line := line.strip(b" \t\r\0").removeprefix(b"\xef\xbb\xbf"):
+        if line := _trimmed(line):
             yield number, line
+
+
+def _trimmed(line: bytes) -> bytes:
+    return line.strip(b" \t\r\0").removeprefix(b"\xef\xbb\xbf")
 
 
 class OurLines(Lines[list[Event]]):
@@ -82,6 +90,13 @@ class OurLines(Lines[list[Event]]):
 
     def events(self, parsed: list[Event], start: Position) -> list[Event]:
         return parsed
+
+    def texts(self, page: bytes, places: list[int], start: Position, end: Position) -> list[tuple[int, str]] | None:
+        if start.lost or end.lost:
+            return None
+        lines = page.split(b"\n")
+        events = (self._decode(line, 0) for place in places if (line := _trimmed(lines[place])))
+        return [(event.seq, event.text) for event in events if type(event) is Message]
 
     def parse(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[list[Event], Position]:
         events: list[Event] = []
@@ -129,6 +144,16 @@ class TheirLines(Lines[list[Kept]]):
 
     def events(self, parsed: list[Kept], start: Position) -> list[Event]:
         return list(transcribe(parsed, start.seq, self._cast.roster))
+
+    def texts(self, page: bytes, places: list[int], start: Position, end: Position) -> list[tuple[int, str]] | None:
+        lines = page.removesuffix(b"\n").split(b"\n")
+        if len(lines) != end.seq - start.seq or not all(line.startswith(b"{") for line in lines):
+            return None
+        texts = []
+        for place in places:
+            entries = self._reader.read(parse_json(lines[place])) if place < len(lines) else ()
+            texts += [(start.seq + place, entry.text) for entry in entries if type(entry) is Record]
+        return texts if len(texts) == sum(place < len(lines) for place in places) else None
 
     def parse(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[list[Kept], Position]:
         entries: list[Kept] = []

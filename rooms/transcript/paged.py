@@ -94,6 +94,19 @@ class FilePages:
         page = self._bytes(number).lower()
         return all(word in page for word in _ASCII_WORD.findall(text.encode(errors="replace").lower()))
 
+    def texts_that_may_say(self, phrases: Sequence[str]) -> Iterator[tuple[int, str]]:
+        """Only the lines that hold the longest word of a phrase are decoded, wherever their numbers can be told."""
+        words = (_ASCII_WORD.findall(phrase.encode(errors="replace").lower()) for phrase in phrases)
+        clues = {max(each, key=len, default=b"") for each in words}
+        for number in range(self.surveyed_pages):
+            page = self._bytes(number)
+            lowered = page.lower()
+            if not (present := [clue for clue in clues if clue in lowered]):
+                continue
+            places = sorted({at for clue in present for at, line in enumerate(lowered.split(b"\n")) if clue in line})
+            texts = None if self.damage else self.lines.texts(page, places, *self._surveyed[number : number + 2])
+            yield from ((each.seq, each.text) for each in self.decoded(number)[1]) if texts is None else texts
+
     def _bytes(self, number: int) -> bytes:
         return self._read(self._offsets[number], self._offsets[number + 1])
 

@@ -98,5 +98,5 @@ def test_tension_follows_the_phases_over_seeds():
     for seed in range(20):
         log = jamroom.load("jam", seed=seed).run()
         for chord in (event for event in log.events if isinstance(event, Chord)):
-            by_phase[phase_at(log.head.spec.policy, chord.tick).value].record(vote.value for vote in chord.votes)
+            by_phase[phase_at(log.head.spec.policy, chord.tick)].record(vote.value for vote in chord.votes)
     assert min(by_phase["design"].tension, by_phase["test"].tension) > by_phase["refine"].tension + 0.2

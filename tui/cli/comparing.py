@@ -40,12 +40,12 @@ def diff(
 
 def export(
     file: o.File,
-    out: Annotated[Path, Option("--out", "-o", metavar="OUT", help="A .html, .md, .csv or .jsonl file.")],
+    out: Annotated[Path, Option("--out", "-o", metavar="OUT", help="A .html, .md, .svg, .csv or .jsonl file.")],
     force: o.Force = False,
     json: o.Json = False,
     format: o.Format = None,
 ) -> None:
-    """Write a transcript as a web page, Markdown, a table of gauges, or our own format.
+    """Write a transcript as a web page, Markdown, a plot or a table of gauges, or our own format.
 
     A link to the page can name a place, as in run.html#tick=12&as=bo.
     """

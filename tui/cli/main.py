@@ -20,7 +20,7 @@ app = typer.Typer(
 )
 
 for command in (
-    playing.watch, playing.replay, playing.run, reading.show, reading.report, playing.fork,
+    playing.watch, playing.replay, playing.run, reading.show, reading.report, reading.trace, playing.fork,
     comparing.diff, comparing.export, benching.bench, benching.sweep, authoring.rooms, authoring.new, authoring.check,
 ):  # fmt: skip
     app.command()(command)

@@ -57,6 +57,7 @@ def replay(
     at: Annotated[int | None, Option(metavar="TICK", help="Open at this tick.")] = None,
     viewer: o.Viewer = None,
     follow: Annotated[bool, Option("--follow", help="Keep reading as the file grows.")] = False,
+    pace: Annotated[bool, Option("--pace", help="Play at the pace of the log's own timestamps.")] = False,
     until: o.Until = None, bpm: o.Bpm = None, format: o.Format = None,
 ) -> None:  # fmt: skip
     """Open a transcript, ours or another framework's."""
@@ -79,6 +80,10 @@ def replay(
     playback.seek(reader.log.checked_tick(at) if at is not None or follow else 0)
     playback.rushing = until is not None and bpm is None
     playback.progress = progress
+    if pace:
+        if not reader.log.records.time:
+            raise BadInput("it has no timestamps, so no pace of its own. Use --bpm.", file=reader.name)
+        playback.own_pace = playback.playing = True
     viewer = viewer and reader.log.head.roster.participant(viewer)
     need_terminal(f"show {shlex.quote(file)}", piped)
     if piped:

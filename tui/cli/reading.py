@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
@@ -45,6 +45,7 @@ def show(
 def report(file: o.File, json: o.Json = False, format: o.Format = None) -> None:
     """Print a transcript's summary and findings."""
     from jamroom.tui.reports.matrix import matrix_lines
+    from jamroom.tui.reports.plot import plot_lines
     from jamroom.tui.reports.printing import emit, print_summary, width
     from jamroom.tui.text.colours import PRINTED
     from jamroom.tui.text.safe import line
@@ -54,7 +55,25 @@ def report(file: o.File, json: o.Json = False, format: o.Format = None) -> None:
         emit_json(log.summary)
     else:
         print_summary(log.summary)
-        emit([line(), *matrix_lines(log, PRINTED, min(width(), 160))])
+        emit([line(), *plot_lines(log, PRINTED, min(width(), 100)), *matrix_lines(log, PRINTED, min(width(), 160))])
+
+
+def trace(
+    file: o.File,
+    text: Annotated[str, Argument(metavar="TEXT", help="A phrase, in any letter case, or the id of a fact.")],
+    json: o.Json = False,
+    format: o.Format = None,
+) -> None:
+    """Follow a phrase or a fact: where it was first said, and who was ever handed it."""
+    from jamroom.rooms import api
+    from jamroom.tui.reports.printing import emit, width
+    from jamroom.tui.reports.trace import trace_lines
+
+    log = read_transcript(file, format)
+    if json:
+        emit_json(api.trace(log, text))
+    else:
+        emit(trace_lines(log, text, min(width(), 120)))
 
 
 def read_transcript(file: str, format: str | None, folding: bool = True) -> "Log":

@@ -8,7 +8,7 @@ from msgspec import to_builtins
 from rich.text import Text
 
 from jamroom.engine.events import Event, Floor, Message, Stop
-from jamroom.engine.harmony import GAUGES
+from jamroom.engine.harmony.tally import FIELDS
 from jamroom.engine.log.log import Log
 from jamroom.engine.roster import Roster
 from jamroom.engine.text.wording import counted
@@ -138,8 +138,9 @@ def _summary(log: Log) -> dict[str, Text]:
     rows, harmony = summary_rows(summary), summary.harmony
     later = {label: rows.pop(label) for label in list(rows) if label not in ("room", "length", "stop")}
     del later["harmony"]
-    for label, metric in GAUGES.items():
-        rows[label] = line(f"{getattr(harmony, metric):.2f}" if harmony.signal else ("no signal", PRINTED.dim))
+    measured = harmony.with_signal()
+    for label in FIELDS:
+        rows[label] = line(f"{measured[label]:.2f}" if label in measured else ("no signal", PRINTED.dim))
     rows["score"] = line(f"{harmony.score:+,}" if harmony.signal else ("no signal", PRINTED.dim))
     rows["speakers"] = _tally(Counter(summary.speakers))
     return rows | later | {"findings": _tally(Counter(finding.kind for finding in summary.findings))}

@@ -3,23 +3,26 @@
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import Any
 
 from rich.console import Console
 from rich.text import Text
 
 from jamroom.engine.events import Event, Message
-from jamroom.engine.harmony import GAUGES
 from jamroom.engine.log.log import Log
+from jamroom.engine.log.records import OUR_FORMAT
 from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.roster import Roster
 from jamroom.engine.scoring.summary import Summary
-from jamroom.engine.text.wording import counted
+from jamroom.engine.state import Usage
+from jamroom.engine.text.wording import counted, excerpt, named
 from jamroom.tui.text.colours import BOLD, ITALIC, PRINTED
 from jamroom.tui.text.prose import body, hanging, hidden_line, tags
 from jamroom.tui.text.safe import fitted, line, safe
 
 LONGEST_NAME = 24
 MOST_RECORDS = 12
+MOST_LINES = 20
 LONGEST_WRAPPED = 20_000
 
 
@@ -94,37 +97,58 @@ def print_view(log: Log, viewer: str, tick: int) -> None:
 
 
 def summary_rows(summary: Summary) -> dict[str, Text]:
-    colours, harmony = PRINTED, summary.harmony
-    kind = summary.protocol if summary.format == "jamroom" else f"imported from {summary.format}"
-    gauges = [f"{name} {getattr(harmony, field):.2f}" for name, field in GAUGES.items()]
-    estimated = (
-        " (estimated from the words)" if protocol_named(summary.protocol).estimates_stances else "",
-        colours.dim,
-    )
+    colours, ours = PRINTED, summary.format == OUR_FORMAT
+    kind = summary.protocol if ours else f"imported from {summary.format}"
+    seed = "" if summary.seed is None else f" · seed {summary.seed}"
+    stop = summary.stop
     rows = {
-        "room": line((summary.room, BOLD), f" · {kind}", f" · seed {summary.seed}" if summary.seed is not None else ""),
+        "room": line((summary.room, BOLD), f" · {kind}", seed),
         "length": line(f"{counted(summary.messages, 'message')}, on ticks 0 to {summary.ticks:,}"),
-        "stop": line((summary.stop.reason, BOLD), f": {summary.stop.detail}")
-        if summary.stop
-        else line(("not recorded", colours.dim)),
-        "harmony": line(
-            " · ".join([*gauges, f"score {harmony.score:+,}"])
-            if harmony.signal
-            else ("no signal: nobody took a side", colours.dim),
-            estimated if harmony.signal else "",
-        ),
+        "stop": line((stop.reason, BOLD), f": {stop.detail}") if stop else line(("not recorded", colours.dim)),
+        "harmony": _harmony(summary),
     }
-    if summary.result and summary.format == "jamroom":
-        rows["result"] = Text("\n").join(map(line, _result_lines(summary.result)))
-    for seat, used in list(summary.usage.items())[:20]:
-        cost = [counted(used.calls, "call"), f"{used.tokens_in:,} tokens in, {used.tokens_out:,} out"]
-        cost += ([f"{used.millis / 1000:.1f} s"] if used.millis else []) + (
-            [f"{used.failures} failed"] if used.failures else []
-        )
-        rows["usage"] = line(
-            rows.get("usage", ""), Text("\n" if "usage" in rows else ""), f"{seat}: {' · '.join(cost)}"
-        )
+    result = dict(summary.result) if ours else {}
+    facts = result.pop("facts", None)
+    listed = {
+        "result": _result_lines(result) if result else (),
+        "facts": _fact_lines(facts or []),
+        "silent": [f"{named(summary.silent)} never spoke"] if summary.silent else (),
+        "unsaid": [f"{who}: {excerpt(text, 100)}" for who, lines in summary.unsaid.items() for text in lines],
+        "usage": [f"{seat}: {_cost(used)}" for seat, used in summary.usage.items()],
+    }
+    for label, each in listed.items():
+        if lines := list(each):
+            more = [f"and {len(lines) - MOST_LINES:,} more; see --json"] if len(lines) > MOST_LINES else []
+            rows[label] = Text("\n").join(map(line, [*lines[:MOST_LINES], *more]))
     return rows
+
+
+def _harmony(summary: Summary) -> Text:
+    harmony = summary.harmony
+    figures = [f"{name} {value:.2f}" for name, value in harmony.with_signal().items()]
+    if harmony.signal:
+        figures.append(f"score {harmony.score:+,}")
+    read = ""
+    if protocol_named(summary.protocol).reads_words and "decision" not in summary.result:
+        read = f"(estimated from the words: {harmony.sided:,} of {counted(summary.messages, 'message')} took a side)"
+    return line(" · ".join(figures) or "no signal", " ", (read, PRINTED.dim))
+
+
+def _fact_lines(facts: list[dict[str, Any]]) -> Iterator[str]:
+    """Those that reached the fewest come first."""
+    for fact in sorted(facts, key=lambda fact: len(fact["seen_by"])):
+        said = "never said" if fact["said"] is None else f"said at {fact['said']:,}"
+        known = named(fact["seen_by"]) or "no agent"
+        yield f"{fact['id']}: {said}; known to {known}"
+
+
+def _cost(used: Usage) -> str:
+    parts = [counted(used.calls, "call"), f"{used.tokens_in:,} tokens in, {used.tokens_out:,} out"]
+    if used.millis:
+        parts.append(f"{used.millis / 1000:.1f} s")
+    if used.failures:
+        parts.append(f"{used.failures} failed")
+    return " · ".join(parts)
 
 
 def _result_lines(result: dict[str, object]) -> Iterator[str]:

@@ -26,10 +26,10 @@ from jamroom.tui.session.launching import RoomRequest
 from jamroom.tui.settings.keys import binding, labels
 from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.charts import bar
-from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE
+from jamroom.tui.text.colours import BOLD, ITALIC
 from jamroom.tui.text.safe import line
 from jamroom.tui.widgets.choices import Choices
-from jamroom.tui.widgets.hint import hint
+from jamroom.tui.widgets.hint import hints, masthead
 
 if TYPE_CHECKING:
     from textual.geometry import Size
@@ -122,11 +122,11 @@ class BenchScreen(Screen[None]):
 
     def _draw(self) -> None:
         colours, keymap, bench = colours_of(self.app), self.app.keymap, self._figures.bench
-        title = ("  bench: the same seeded rooms under each arm", colours.dim)
-        self.query_one("#masthead", Static).update(line((" jamroom ", colours.accent + BOLD + REVERSE), title))
+        title = "bench: the same seeded rooms under each arm"
+        self.query_one("#masthead", Static).update(masthead(title, colours))
         keys = {"↑↓": "choose", "enter": "watch it", "+": "more rooms", "pgdn": "scroll"}
         keys |= {labels("leave", keymap)[0]: "lobby", labels("quit", keymap)[0]: "quit"}
-        self.query_one("#keys", Static).update(line(*(hint(key, word, colours) for key, word in keys.items())))
+        self.query_one("#keys", Static).update(hints(keys, colours))
         self._figures.refresh(layout=True)
 
         options = []

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from rich.text import Text
 
+from jamroom.engine.log.gauges import GAUGES
 from jamroom.tui.screens.sheet import Sheet
 from jamroom.tui.settings.keys import GROUPS, labels
 from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, UNDERLINE, Colours
@@ -16,7 +17,7 @@ INTRODUCTION = (
 )
 WORDS = {
     "tick": "One step of a room. The tempo, in bpm, is ticks a minute.",
-    "bar": "Four ticks, drawn as ● ◉ ○ ○. In chat and jam rooms each bar is a new phase, which only jams act on.",
+    "bar": "Four ticks, drawn as ● ◉ ○ ○. In a jam, each bar is the next phase.",
     "floor": "The turn to speak.",
     "desk": "A channel that only its members read. Its first agent leads it.",
     "ping": "A mention that reaches someone.",
@@ -26,18 +27,13 @@ WORDS = {
     "finding": "Something that went wrong, such as a loop, read from the messages.",
     "fork": "A copy of the room up to a tick, which goes on with a change.",
 }
-GAUGES = {
-    "tension": "Of the pairs who took a side, the share on opposite sides.",
-    "cohesion": "The share on the same side.",
-    "novelty": "The share of ticks on which someone approved.",
-    "resolved": "The share of conflict that ended with the room leaning one way. Marked ! below .50.",
-    "productive": "The mean of novelty and of agreement among all pairs.",
-    "repetition": "How like one of the last eight messages the newest is, by its words. Marked ! above .70.",
-    "strain": "Conflict as a share of the most that was possible. Above .70, tension is marked !.",
+MEASURES = {
+    **{name: gauge.meaning for name, gauge in GAUGES.items()},
+    "strain": "Conflict as a share of the most that two camps could make, since the room last decided.",
     "score": "Agreeing pairs less conflicting pairs.",
-    "est.": 'In plain chat, stances are estimated from "+1", "I disagree" and the like.',
+    "!": "Trouble: open conflict with strain above .70 or under half of it resolved; or repetition above .70.",
+    "took a side": 'In plain chat, stances are estimated from "+1", "I disagree", "needs changes" and the like.',
     "% of talk": "Each seat's share of the last 100 messages.",
-    "no signal": "Nobody has taken a side in the last two bars.",
 }
 
 
@@ -55,7 +51,7 @@ def help_sheet(colours: Colours, keymap: Mapping[str, str], terms: Mapping[str, 
             (line(("ctrl+p", colours.accent + BOLD)), "The palette: every command by name, and more themes"),
             (line(("mouse", colours.accent + BOLD)), "Click a seat, desk, message or citation; drag the timeline"),
         ])  # fmt: skip
-        for title, meanings in (("In this room", terms), ("Words", WORDS), ("Gauges", GAUGES)):
+        for title, meanings in (("In this room", terms), ("Words", WORDS), ("Gauges", MEASURES)):
             if meanings:
                 lines += section(title, [(line((name, colours.accent)), about) for name, about in meanings.items()])
         return lines + section("Marks", [

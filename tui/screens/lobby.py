@@ -20,10 +20,10 @@ from jamroom.tui.screens.preview import Preview
 from jamroom.tui.screens.room.opening import open_named
 from jamroom.tui.settings.keys import binding, labels
 from jamroom.tui.settings.themes import colours_of
-from jamroom.tui.text.colours import BOLD, REVERSE
+from jamroom.tui.text.colours import BOLD
 from jamroom.tui.text.safe import fitted, line, safe_line
 from jamroom.tui.widgets.choices import Choices
-from jamroom.tui.widgets.hint import hint
+from jamroom.tui.widgets.hint import hints, masthead
 from jamroom.tui.widgets.prompt import Prompt
 
 FILE = "file:"
@@ -63,11 +63,11 @@ class Lobby(Screen[None]):
 
     def on_screen_resume(self) -> None:
         colours, keymap = colours_of(self.app), self.app.keymap
-        tagline = ("  See why an agent spoke, what it had read, and why the room stopped.", colours.dim)
-        self.query_one("#masthead", Static).update(line((" jamroom ", colours.accent + BOLD + REVERSE), tagline))
+        tagline = "See why an agent spoke, what it had read, and why the room stopped."
+        self.query_one("#masthead", Static).update(masthead(tagline, colours))
         keys = {"↑↓": "choose", "enter": "play", "b": "bench", "o": "open a file"}
         keys |= {labels(command, keymap)[0]: command for command in ("theme", "help", "quit")}
-        self.query_one("#keys", Static).update(line(*(hint(key, word, colours) for key, word in keys.items())))
+        self.query_one("#keys", Static).update(hints(keys, colours))
 
         options = []
         for protocol, rooms in groupby(listings(), lambda listing: listing.protocol):

@@ -47,7 +47,7 @@ class Pacer:
         played = drawn = time.monotonic()
         shown: object = None
         while True:
-            beat = 0.0 if playback.rushing else 60 / playback.bpm
+            beat = playback.seconds_a_tick
             now = time.monotonic()
             if not playback.playing:
                 await self._sleep(None)

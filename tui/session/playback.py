@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from jamroom.engine.events import Message
+from jamroom.engine.log.gauges import seconds_between
 from jamroom.engine.log.log import Log
 from jamroom.engine.turn import Turn
 from jamroom.rooms.room import Room
@@ -16,6 +18,7 @@ if TYPE_CHECKING:  # a watched room does not wait for the readers to load
 
 DEFAULT_BPM = 45
 TEMPOS = (15, 30, 45, 60, 90, 120, 180, 300, 600, 1500, 6000, math.inf)
+SHORTEST_WAIT, LONGEST_WAIT = 0.15, 10.0  # seconds between messages, at a log's own pace
 REPLAYED_AT_ONCE = 1000  # ticks
 
 
@@ -27,6 +30,7 @@ class Playback:
         self.tick = self.room.tick if self.room else 0
         self.playing = playing
         self.bpm = bpm
+        self.own_pace = False  # that of the log's timestamps, in place of the tempo
         self.rushing = False  # at top tempo until the next pause
         self.destination = math.inf  # the tick at which a rush ends
         self.breakpoint: Breakpoint | None = None
@@ -95,7 +99,19 @@ class Playback:
     def seek(self, tick: int) -> None:
         self.tick = max(0, min(tick, self.last_tick))
 
+    @property
+    def seconds_a_tick(self) -> float:
+        if self.rushing:
+            return 0.0
+        if self.own_pace:
+            events = self.log.between(self.tick, self.tick + 1)
+            times = {event.tick: event.time for event in events if type(event) is Message and event.time is not None}
+            gap = seconds_between(*times.values()) if len(times) == 2 else 0.0
+            return min(LONGEST_WAIT, max(SHORTEST_WAIT, gap))
+        return 60 / self.bpm
+
     def change_tempo(self, faster: bool) -> None:
+        self.own_pace = False
         beyond = [tempo for tempo in TEMPOS if (tempo > self.bpm if faster else tempo < self.bpm)]
         self.bpm = beyond[0 if faster else -1] if beyond else self.bpm
 

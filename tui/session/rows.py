@@ -2,7 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from copy import copy
+from typing import TYPE_CHECKING, Any, cast
 
 from jamroom.engine.log.log import Log
 from jamroom.engine.state import State
@@ -55,5 +56,15 @@ class Rows:
         """The row of a message, or of the next one listed."""
         return bisect_left(self.seqs, seq)
 
-    def hidden_before(self, row: int) -> dict[str, int]:
-        return self.projection.hidden(self.seq(row - 1) + 1 if row else 0, self.seq(row)) if self.projection else {}
+    @staticmethod
+    def union(views: Sequence["Rows"]) -> "Rows":
+        """The rows that any of some views has."""
+        import numpy as np
+
+        union = copy(max(views, key=len))
+        if all(view.projection for view in views):  # otherwise one of them has every row
+            shown = np.zeros(union.count, bool)
+            for view in views:
+                shown[view.seqs] = True
+            union.seqs = cast(Sequence[int], np.flatnonzero(shown))
+        return union

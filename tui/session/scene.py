@@ -1,19 +1,17 @@
 """All that the screen shows of one tick, worked out once and handed to every widget."""
 
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from operator import attrgetter
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from itertools import tee
 
 from jamroom.engine.events import Message
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.harmony import Harmony, Stances, harmony_over
 from jamroom.engine.log.fold import Fold
+from jamroom.engine.log.gauges import Reading, readings
 from jamroom.engine.log.log import Log
 from jamroom.engine.roster import Roster
-from jamroom.engine.text.words import COMPARED_MESSAGES, repetition
+from jamroom.tui.session.knowledge import Knowledge
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.session.rows import Rows
 from jamroom.tui.session.viewpoint import Viewpoint
@@ -22,13 +20,6 @@ from jamroom.tui.text.colours import Colours
 
 HISTORY_TICKS = 24
 SHARED_MESSAGES = 100
-
-
-@dataclass(frozen=True)
-class Moment:
-    harmony: Harmony
-    stances: Stances
-    messages: int
 
 
 class Scene:
@@ -41,17 +32,40 @@ class Scene:
         self.log: Log = playback.log
         self.records = self.log.records
         self.tick = playback.tick
-        self.history: list[Moment] = []
-        for state in self.log.states(max(0, self.tick - HISTORY_TICKS + 1), self.tick):
-            harmony = state.harmony.reading() if viewpoint.whole_run else _window(state)
-            self.history.append(Moment(harmony, state.recent[-1] if state.recent else {}, state.messages))
-        self.state: Fold = state
+        self._first_tick = max(0, self.tick - HISTORY_TICKS + 1)
+        self._all_history, self.state = _read(self.log, self.log.states(self._first_tick, self.tick))
         self.roster: Roster = self.state.roster
         self.messages = min(self.state.messages, len(self.log.messages))
         self.settled = self.log.is_folded(self.tick)
 
+    @cached_property
+    def knowledge(self) -> Knowledge | None:
+        """None unless something is hidden from the current viewer."""
+        projection = self.rows(self.viewpoint.viewer).projection
+        knowledge = Knowledge(self.log, projection) if projection else None
+        return None if knowledge is None or knowledge.is_whole else knowledge
+
+    def knows(self, seq: int) -> bool:
+        return self.knowledge is None or self.knowledge.knows(seq)
+
     @property
-    def now(self) -> Moment:
+    def known(self) -> Fold:
+        """The state as far as the current viewer could know it. The side panels draw from this."""
+        return self._as_known[1]
+
+    @property
+    def history(self) -> list[Reading]:
+        """The gauges of the latest ticks, likewise."""
+        return self._as_known[0]
+
+    @cached_property
+    def _as_known(self) -> tuple[list[Reading], Fold]:
+        if self.knowledge is None:
+            return self._all_history, self.state
+        return _read(self.log, self.knowledge.states(self._first_tick, self.tick), self.knowledge.knows)
+
+    @property
+    def now(self) -> Reading:
         return self.history[-1]
 
     @cached_property
@@ -71,19 +85,10 @@ class Scene:
         return by_tick
 
     @cached_property
-    def repetition(self) -> list[float | None]:
-        """For each moment, how like an earlier message the latest one spoken is."""
-        first = max(0, min(self.history[0].messages, self.messages) - SHARED_MESSAGES)
-        spoken = [message for message in self.log.messages[first : self.messages] if message.kind == "message"]
-        texts = [message.text for message in spoken]
-        ends = (bisect_left(spoken, moment.messages, key=attrgetter("seq")) for moment in self.history)
-        return [repetition(texts[max(0, end - COMPARED_MESSAGES - 1) : end]) if end else None for end in ends]
-
-    @cached_property
     def shares(self) -> dict[str, float]:
         """Each author's share of the latest talk."""
         latest = self.log.messages[max(0, self.messages - SHARED_MESSAGES) : self.messages]
-        counts = Counter(message.author for message in latest)
+        counts = Counter(message.author for message in latest if self.knows(message.seq))
         return {author: count / counts.total() for author, count in counts.items()}
 
     @cached_property
@@ -118,10 +123,8 @@ class Scene:
         return self.log.messages[seq] if seq is not None and 0 <= seq < self.messages else None
 
 
-def _window(state: Fold) -> Harmony:
-    return _reading(tuple(tuple(stances.items()) for stances in state.recent), len(state.roster.active))
-
-
-@lru_cache(maxsize=4 * HISTORY_TICKS)
-def _reading(ticks: tuple[tuple[tuple[str, int], ...], ...], seats: int) -> Harmony:
-    return harmony_over(map(dict, ticks), seats).reading()
+def _read(log: Log, states: Iterable[Fold], known: Callable[[int], bool] | None = None) -> tuple[list[Reading], Fold]:
+    """The readings of some states, and the last of those."""
+    to_read, to_keep = tee(states)
+    pairs = list(zip(readings(log, to_read, known), to_keep, strict=True))
+    return [reading for reading, _ in pairs], pairs[-1][1]

@@ -29,7 +29,7 @@ class _Mind:
         self.speaker = self.prompt.author if self.prompt else ""
         self.said = [line[:2000] for line in turn.own_lines()[-60:]]
         self.notes = notes_in(turn.facts.brief)
-        self.unsaid = [note for note in self.notes if not any(note.text[1:] in line for line in self.said)]
+        self.unsaid = [note for note in self.notes if not any(map(note.is_in, self.said))]
         if any(note.kind == "question" for note in self.unsaid):
             told = [stems(message.text) for message in heard if "?" not in message.text]
             self.unsaid = [n for n in self.unsaid if n.kind != "question" or not any(n.topic <= each for each in told)]
@@ -38,7 +38,7 @@ class _Mind:
 
     def line(self) -> str:
         from_teammate = self.speaker in self.team
-        if from_teammate and self.said and stance_of(self.said[-1]) < 0 <= stance_of(self.heard):
+        if from_teammate and self.said and stance_of(self.said[-1]) < 0 and self.was_answered():
             return f"{self.say('agree', phrases.AGREE)} {self.next_question(self.heard)}"
         if from_teammate and stance_of(self.heard) < 0:
             return self.meet_objection()
@@ -59,8 +59,9 @@ class _Mind:
         if question := self.next_question(self.heard):
             return question
         if fact := self.best("fact", self.heard, 0):
-            return self.say("aside", phrases.ASIDE) + fact.text if asked else fact.text
-        return self.improvise()
+            aside = self.say("aside", phrases.ASIDE) if asked else ""
+            return f"{aside}{fact.text} {self.invitation()}"
+        return self.run_dry()
 
     def answer(self, fact: str) -> str:
         text = self.say("answer", phrases.ANSWER) + fact if self.turn.dice.chance("preface", 0.3) else fact
@@ -82,22 +83,26 @@ class _Mind:
         press = self.say("press", phrases.PRESS, who=who) if who else ""
         return f"{self.say('object', phrases.OBJECT)} {doubt} {press}"
 
-    def meet_objection(self) -> str:
-        fact = self.best("fact", self.heard, 1)
-        answer = fact.text if fact else self.say("opinion", phrases.OPINION)
-        check = self.say("check", phrases.CHECK, who=self.speaker)
-        return f"{self.say('reassure', phrases.REASSURE)}{answer} {check}"
+    def was_answered(self) -> bool:
+        stance = stance_of(self.heard)
+        return stance > 0 or (stance == 0 and self.turn.agent in self.mentioned())
 
-    def improvise(self) -> str:
-        dice, role = self.turn.dice, self.turn.facts.me.role
-        if self.speaker in self.team and dice.chance("misgiving", 0.2):
-            return self.object(self.say("misgiving", phrases.MISGIVING))
-        opener = dice.pick("role", phrases.FROM_ROLE).format(role=role) if role else ""
-        line = opener + self.say("opinion", phrases.OPINION)
-        spoken = {message.author for message in self.turn.view[-8:]}
-        if silent := [who for who in self.team if who not in spoken]:
-            return f"{line} {self.say('invite', phrases.INVITE, who=dice.pick('whom', silent))}"
-        return line
+    def meet_objection(self) -> str:
+        if fact := self.best("fact", self.heard, 1):
+            check = self.say("check", phrases.CHECK, who=self.speaker)
+            return f"{self.say('reassure', phrases.REASSURE)}{fact.text} {check}"
+        return f"{self.say('concede', phrases.NO_ANSWER)} {self.invitation()}"
+
+    def run_dry(self) -> str:
+        """With nothing that fits, it raises a doubt that it still holds, or says that it has nothing."""
+        if doubt := self.best("doubt", self.heard, 0):
+            return self.object(doubt.text)
+        return f"{self.say('nothing', phrases.NOTHING)} {self.invitation()}"
+
+    def invitation(self) -> str:
+        spoken = {message.author for message in self.turn.view[-60:]}
+        silent = [who for who in self.team if who not in spoken]
+        return self.say("invite", phrases.INVITE, who=self.turn.dice.pick("whom", silent)) if silent else ""
 
     def next_question(self, about: str) -> str:
         """One that mentions somebody waits for its subject. Any other is asked at the first chance."""

@@ -13,7 +13,7 @@ PRESS = (
 )  # fmt: skip
 REASSURE = (
     "Fair point, but I think we can go ahead. ", "I hear you, and I'm still comfortable. ",
-    "Good catch, though I'd still ship it. ", "There is an answer that I'm happy with. ",
+    "Good catch, though I'd still go ahead. ", "There is an answer that I'm happy with. ",
 )  # fmt: skip
 CHECK = ("Does that cover it, @{who}?", "@{who}, is that enough?", "Would that do, @{who}?")
 AGREE = (
@@ -30,28 +30,13 @@ CLOSE = (
 )  # fmt: skip
 
 # For an agent whose brief has nothing to say on the matter.
-OPINION = (
-    "I'd start with the smallest piece that proves the idea.",
-    "The riskiest part should go first, while there is time to change course.",
-    "We need one owner and a date, or it will drift.",
-    "Let's write down what done means before anyone starts.",
-    "A dry run would tell us more than another meeting.",
-    "Whatever we choose, there has to be a quick way to undo it.",
-    "I can have a first draft ready by tomorrow.",
-    "Two of the open items look optional, so I'd cut them.",
-    "Someone who wasn't in this chat should try it cold.",
-    "Last time the handover was the slow part, so I'd rehearse that.",
-    "Let's measure how things stand today, so we have something to compare with.",
-    "I'll list our assumptions and mark the ones nobody has checked.",
-)
-FROM_ROLE = ("From the {role} side: ", "Wearing my {role} hat: ", "", "")
-MISGIVING = (
-    "Nobody has said what happens if it fails halfway.",
-    "The schedule leaves no slack for surprises.",
-    "We are leaning on a number that nobody has verified.",
-    "It adds work for people who are not in this room.",
-)
+NOTHING = (
+    "I have nothing to add.", "Nothing on that from me.", "That is beyond what I was told.", "I'll leave it to others.",
+    "No news here.", "I can't help there.", "My notes are silent.", "Nothing comes to mind.", "I'd only be repeating.",
+    "Pass.", "I'm just listening.", "Not one for me.",
+)  # fmt: skip
+NO_ANSWER = ("I have no answer to that.", "That one I can't settle.", "I know nothing that would put it to rest.")
 INVITE = (
     "@{who}, how does it look from your side?", "What do you think, @{who}?", "@{who}, anything to add?",
-    "@{who}, do you see a catch?", "Your call on the next step, @{who}?",
+    "@{who}, do you see a catch?", "Any thoughts, @{who}?",
 )  # fmt: skip

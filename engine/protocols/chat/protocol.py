@@ -5,18 +5,21 @@ from collections.abc import Iterable
 from typing import Any
 
 from jamroom.engine.dice import Dice
-from jamroom.engine.events import Event, Floor, Message, Moved, Passed, Rest
-from jamroom.engine.harmony import Stances
+from jamroom.engine.events import Event, Floor, Message, Passed, Rest, Stop
+from jamroom.engine.harmony.talk import Talk
 from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.chat import ladder
 from jamroom.engine.protocols.chat.agent import simulated_line
+from jamroom.engine.protocols.chat.deliberation import OPEN_FLOOR, Deliberation, backers_of
 from jamroom.engine.protocols.chat.spec import ChatSpec
 from jamroom.engine.protocols.chat.trial import ChatTrial
-from jamroom.engine.protocols.phases import phases_at
+from jamroom.engine.protocols.phases import phase_at, phases_at
+from jamroom.engine.scenario.position import Position
+from jamroom.engine.scenario.wording import spoken_line
 from jamroom.engine.sight import why_hidden
-from jamroom.engine.state import WINDOW_BARS, State
+from jamroom.engine.state import State
+from jamroom.engine.text.brief import notes_in
 from jamroom.engine.text.code import without_code
-from jamroom.engine.text.stance import stance_of
 from jamroom.engine.text.wording import counted
 from jamroom.engine.text.words import UNSPACED
 from jamroom.engine.turn import Ask, Rules, Turn
@@ -29,8 +32,7 @@ class Chat(Protocol[ChatSpec]):
     summary = "A message wakes one agent"
     events = (ladder.Picked,)
     trial = ChatTrial()
-    estimates_stances = True
-    waits_for_people = True
+    reads_words = True
 
     def __init__(self, spec: ChatSpec) -> None:
         super().__init__(spec)
@@ -41,27 +43,36 @@ class Chat(Protocol[ChatSpec]):
         self.last_in_order = ""
         self.passed: frozenset[str] = frozenset()
         self.stop_word: tuple[str, str] | None = None
-        self.held: Stances = {}
-        self.fades_at: dict[str, int] = {}
+        self.talk = Talk()
+        self.deliberation = Deliberation()
+        self.waits_for_people = spec.question is None  # a question gives the room an end of its own
 
     def fold(self, event: Event, state: State) -> None:
         if type(event) is Floor:
             if event.reason != "cue":
                 self.last_in_order = event.agent
-                self.hops += event.reason == "hop"
+            if event.reason == "hop":
+                self.hops += 1
+            elif event.reason == OPEN_FLOOR:
+                self.hops = 0
         elif type(event) is Message:
             if event.kind == "message":
                 self._hear(event, state)
+            if event.kind != "note":
+                self._relate(event, state)
         elif type(event) is Passed:
             self.unanswered = None
+            if state.inquiry:
+                self.deliberation = self.deliberation.after_turn(event.agent)
             # A failed call is not having nothing to say: in a fixed order the seat is asked again.
             failed = event.agent in state.usage and state.usage[event.agent].failures_in_a_row
             if not failed or self.spec.policy.speaker == "ladder":
                 self.passed |= {event.agent}
         elif type(event) is ladder.Picked:
             self.pick = event.answer
-        elif type(event) is Moved and event.agent in state.roster.away:
-            self.held = {who: stance for who, stance in self.held.items() if who != event.agent}
+        elif type(event) is Stop and event.reason == "converged" and state.inquiry:
+            for option, _ in backers_of(state, state.inquiry).most_common(1):
+                state.decide(option)
 
     def _hear(self, message: Message, state: State) -> None:
         self.unanswered, self.pick, self.stop_word = message, None, None
@@ -71,12 +82,21 @@ class Chat(Protocol[ChatSpec]):
         if self.from_person:
             self.hops = 0
             return
-        if stance := stance_of(message.text):
-            self.held = {**self.held, message.author: stance}
-            self.fades_at[message.author] = message.tick + WINDOW_BARS * self.spec.policy.ticks_per_turn
         for word in self.spec.policy.stop_on:
             if word in message.text and _says(message.text, word):
                 self.stop_word = message.author, word
+
+    def _relate(self, message: Message, state: State) -> None:
+        inquiry = state.inquiry
+        if inquiry is None:
+            self.talk.read(message, state.roster, state.relations)
+            return
+        self.deliberation = self.deliberation.after(message, state, inquiry)
+        if inquiry.latest.option and not self.from_person:
+            state.back(message, inquiry.latest.option)
+            self.talk.remember(message)
+        else:
+            self.talk.read(message, state.roster, state.relations)
 
     def prepare(self, state: State, tick: int) -> Steps | None:
         if not self.from_person or self.spec.policy.speaker != "ladder":
@@ -89,7 +109,10 @@ class Chat(Protocol[ChatSpec]):
     def choose(self, state: State, tick: int) -> Floor | Rest:
         order, active = self.spec.policy.speaker, state.roster.active
         if order == "ladder":
-            return self._by_ladder(state, tick) or Rest(tick)
+            floor = self._by_ladder(state, tick)
+            if floor is None and state.inquiry:
+                floor = self.deliberation.open_floor(state, tick, self.last_in_order)
+            return floor or Rest(tick)
         if order == "random":
             waiting = [who for who in active if who not in self.passed]
             others = [who for who in waiting if who != self.last_in_order] or waiting
@@ -119,6 +142,11 @@ class Chat(Protocol[ChatSpec]):
         if self.stop_word:
             return Ending("finished", '{} said the stop word "{}" (stop_on).'.format(*self.stop_word))
         order, active = self.spec.policy.speaker, state.roster.active
+        if state.inquiry and active:
+            woken = order == "ladder" and self._by_ladder(state, state.tick + 1) is not None
+            ending = self.deliberation.ending(state, state.inquiry, woken)
+            if ending or order == "ladder":
+                return ending
         if order == "none":
             return Ending("idle", "Only cues play (speaker is none), and no cue is left.", quiet=True)
         if not active:
@@ -149,26 +177,37 @@ class Chat(Protocol[ChatSpec]):
             return ()
         return tuple(target for target in message.mentions if target != agent)
 
-    simulate = staticmethod(simulated_line)
+    def notes(self, state: State, agent: str) -> str | None:
+        policy = self.spec.policy
+        return f"The phase is {phase_at(policy, state.tick)}." if policy.has_own_phases else None
+
+    @staticmethod
+    def simulate(turn: Turn) -> str:
+        return spoken_line(Position(turn)) if turn.evidence else simulated_line(turn)
 
     @staticmethod
     def rules(turn: Turn) -> Rules:
         handing_over = "To hand over to a teammate, mention their @handle."
+        if turn.facts.dossier:
+            asked = "In one to three sentences, name the one option that you back, and say what you know."
+            return Rules(f"{asked} {handing_over}")
         return Rules(f"Reply to the latest message in one to three sentences. {handing_over}")
-
-    def stances(self, state: State) -> Stances:
-        if self.fades_at and min(self.fades_at.values()) <= state.tick:
-            self.fades_at = {who: tick for who, tick in self.fades_at.items() if tick > state.tick}
-            self.held = {who: stance for who, stance in self.held.items() if who in self.fades_at}
-        return self.held
 
     def phases(self, state: State) -> Phases:
         policy = self.spec.policy
-        note = f"hop {self.hops} of {policy.max_hops}" if policy.speaker == "ladder" else ""
-        return phases_at(policy, state.tick, note)
+        note = f"hop {self.hops} of {policy.max_hops}" if policy.speaker == "ladder" else counted(state.turns, "turn")
+        return phases_at(policy, state, note) if policy.has_own_phases else Phases(note=note)
 
     def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:
         return {"turns": state.turns}
+
+    def unsaid(self, events: Iterable[Event]) -> dict[str, list[str]]:
+        simulated = [agent for agent in self.spec.agents if agent.simulated and agent.brief and not self.spec.question]
+        left = {agent.id: notes_in(agent.brief) for agent in simulated}
+        for event in events if left else ():
+            if type(event) is Message and left.get(event.author):
+                left[event.author] = tuple(note for note in left[event.author] if not note.is_in(event.text))
+        return {who: [note.text for note in notes] for who, notes in left.items() if notes}
 
 
 def _ask_selector(message: Message, state: State, tick: int) -> Steps:

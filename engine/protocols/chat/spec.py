@@ -1,13 +1,17 @@
 """The keys of a chat room."""
 
 from collections.abc import Iterator
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from msgspec.structs import replace
 
 from jamroom.engine.errors import BadInput, unknown
 from jamroom.engine.events import Count
+from jamroom.engine.metronome import TaskProgression
 from jamroom.engine.spec import PhasedPolicy, RoomSpec, Speaker
+from jamroom.engine.text.brief import notes_in
+from jamroom.engine.text.wording import excerpt
+from jamroom.engine.text.words import caseless, stems
 
 
 class ChatPolicy(PhasedPolicy, frozen=True, kw_only=True):
@@ -16,8 +20,15 @@ class ChatPolicy(PhasedPolicy, frozen=True, kw_only=True):
     stop_on: tuple[str, ...] = ()
     orchestrator: str = ""
 
+    @property
+    def has_own_phases(self) -> bool:
+        """Only then are they shown, and told to the agents."""
+        return self.phases != TaskProgression.STANDARD
+
 
 class ChatSpec(RoomSpec, frozen=True, kw_only=True):
+    takes_a_question: ClassVar[bool] = True
+
     policy: ChatPolicy = ChatPolicy()
     agents: tuple[Speaker, ...]
 
@@ -25,6 +36,29 @@ class ChatSpec(RoomSpec, frozen=True, kw_only=True):
         in_order = self.policy.speaker not in ("ladder", "none")
         if in_order and any(cue.tick is None for cue in self.cues) and any(agent.simulated for agent in self.agents):
             yield f"A cue with no tick waits for quiet, which never comes in {self.policy.speaker}. Give it a tick."
+        if not self.question:
+            yield from self._foreseen_silences()
+
+    def _foreseen_silences(self) -> Iterator[str]:
+        """What the words of the room file already show will not come up."""
+        texts = {agent.id: "\n".join([agent.brief, *(agent.script or ())]) for agent in self.agents}
+        prompts = "\n".join([self.task, *(cue.text or "" for cue in self.cues)])
+        if self.policy.speaker == "ladder" and not self.live_seats() and any(a.brief for a in self.agents):
+            written = caseless("\n".join([prompts, *texts.values()]))
+            woken = {self.policy.orchestrator, *(who for cue in self.cues for who in (cue.author, *cue.to))}
+            woken |= {who for desk in self.desks for who in desk.members}
+            for agent in self.agents:
+                named = any(f"@{caseless(name)}" in written for name in (agent.id, agent.name) if name)
+                if not named and agent.id not in woken:
+                    mend = 'Mention it, set speaker = "round_robin", or give the room a [question].'
+                    yield f"Nothing in the room mentions {agent.id}, who may never speak. {mend}"
+        topics = {who: stems(text) for who, text in texts.items()}
+        for agent in self.agents:
+            doubts = [note for note in notes_in(agent.brief) if note.kind == "doubt" and agent.simulated]
+            elsewhere = stems(prompts).union(*(topics[who] for who in topics if doubts and who != agent.id))
+            for doubt in doubts:
+                if not doubt.topic & elsewhere:
+                    yield f'Nobody touches on {agent.id}\'s doubt, "{excerpt(doubt.text)}", so it may not come up.'
 
     def resolved(self) -> Self:
         ids = [agent.id for agent in self.agents]
@@ -32,4 +66,5 @@ class ChatSpec(RoomSpec, frozen=True, kw_only=True):
             raise unknown("agent", self.policy.orchestrator, ids, ("policy", "orchestrator"))
         if not all(word.strip() for word in self.policy.stop_on):
             raise BadInput("a stop word is blank. Remove it.", ("policy", "stop_on"))
-        return replace(self, policy=replace(self.policy, orchestrator=self.policy.orchestrator or ids[0]))
+        policy = replace(self.policy.with_known_phases(), orchestrator=self.policy.orchestrator or ids[0])
+        return replace(self, policy=policy)

@@ -25,6 +25,7 @@ class Board(Struct, frozen=True):
     agreed: tuple[str, ...] = ()  # who has said !consensus, in order
     ready: frozenset[str] = frozenset()  # who has said !ready to start
     claims: tuple[Claim, ...] = ()  # oldest first
+    ever_claimed: frozenset[str] = frozenset()
     acknowledged: Mapping[str, int] = {}  # each agent accepts the claims in messages numbered below this
     reported: frozenset[str] = frozenset()  # the parts said to be built
     gone: frozenset[str] = frozenset()
@@ -54,7 +55,8 @@ class Board(Struct, frozen=True):
         """New claims replace an agent's unfinished ones. A part that it claims again keeps its place in the queue."""
         kept = [c for c in self.claims if c.agent != who or c.part in parts or c.part in self.reported]
         held = {claim.part for claim in kept if claim.agent == who}
-        return replace(self, claims=(*kept, *(Claim(who, p, seq) for p in dict.fromkeys(parts) if p not in held)))
+        new = (Claim(who, part, seq) for part in dict.fromkeys(parts) if part not in held)
+        return replace(self, claims=(*kept, *new), ever_claimed=self.ever_claimed.union(parts))
 
     def claimants(self, part: str) -> list[str]:
         return [claim.agent for claim in self.claims if claim.part == part]

@@ -5,24 +5,23 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from jamroom.engine.events import GENERAL, Event, Floor, Heading, Message, Passed, Rest, Veiled
-from jamroom.engine.harmony import Stances
+from jamroom.engine.events import GENERAL, Event, Floor, Heading, Message, Rest, Veiled
+from jamroom.engine.harmony.talk import Talk
 from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.crew import schedule, tools
 from jamroom.engine.protocols.crew.agent import simulated_line
 from jamroom.engine.protocols.crew.beliefs import Beliefs, assigned, listed
 from jamroom.engine.protocols.crew.board import Board
 from jamroom.engine.protocols.crew.member import Listening, Member, Thinking
+from jamroom.engine.protocols.crew.relating import relate_call, relate_words
 from jamroom.engine.protocols.crew.rules import rules_for
 from jamroom.engine.protocols.crew.spec import CrewSpec
 from jamroom.engine.protocols.crew.trial import CrewTrial
 from jamroom.engine.protocols.crew.workspace import Called, Workspace
 from jamroom.engine.state import State
 from jamroom.engine.text.markers import Marker, markers_in
-from jamroom.engine.text.stance import stance_of
 from jamroom.engine.text.wording import counted
 
-AGREEING = frozenset({"claim", "acknowledge", "consensus", "plan", "ready", "despawn"})
 PHASES = ("design", "plan", "build", "review")
 
 
@@ -37,7 +36,7 @@ class Crew(Protocol[CrewSpec]):
         self.board = Board()
         self.made = Workspace()
         self.members = {agent.id: Member(Listening(0, agent.id, 0)) for agent in spec.agents}
-        self.held: Stances = {}
+        self._talk = Talk()
 
     @property
     def workspace(self) -> Workspace:
@@ -66,42 +65,30 @@ class Crew(Protocol[CrewSpec]):
                 if event.desk == GENERAL and not event.to:
                     self._hear(event, state)
             case Called():
+                relate_call(event, self.workspace, state.relations)
                 self._record(event)
-            case Passed():
-                self._take_side(event.agent, 0)
 
     def _hear(self, message: Message, state: State) -> None:
         who, markers, policy = message.author, markers_in(message.text), self.spec.policy
         me = self.members[who]
         seen = message.seq if state.floor and state.floor.reason == "cue" else me.seen
-        self.board = self.board.after(message, markers, seen, policy)
+        before, self.board = self.board, self.board.after(message, markers, seen, policy)
         board = me.board.after(message, markers, seen, policy)
         reported = {name for marker in markers if marker.name == "ready" for name in marker.about}
         self.members[who] = replace(me, board=board, unreported=tuple(p for p in me.unreported if p not in reported))
-        self._take_side(who, self._side_of(message, markers))
-
-    def _side_of(self, message: Message, markers: Sequence[Marker]) -> int:
-        parts = (part for s in markers if s.name == "claim" for part in self.spec.policy.parts_among(s.about))
-        if any(len(self.board.claimants(part)) > 1 for part in parts):
-            return -1
-        me = self.members[message.author]
-        at_work = me.unreported or me.failures or any(marker.name in AGREEING for marker in markers)
-        return 1 if at_work else stance_of(message.text)
+        if any(marker.name != "end" for marker in markers):
+            relate_words(who, markers, before, self.board, self.made, state.relations)
+        else:
+            self._talk.read_stance(message, state.roster, state.relations)
+        self._talk.remember(message)
 
     def _record(self, call: Called) -> None:
-        before, self.made = self.made.files.get(call.path), self.made.after(call)
+        self.made = self.made.after(call)
         if self.spec.policy.workspace == "live":
             self.members = {who: replace(member, workspace=self.workspace) for who, member in self.members.items()}
         if call.agent not in self.members:
             return
         self.members[call.agent] = self.members[call.agent].calling(call, self.workspace, self.spec.policy)
-        if call.changes_a_file:
-            overwrites = call.conflict or (before is not None and before.owner != call.agent)
-            self._take_side(call.agent, -1 if overwrites else 1)
-
-    def _take_side(self, who: str, side: int) -> None:
-        if self.held.get(who, 0) != side:
-            self.held = {voice: stance for voice, stance in {**self.held, who: side}.items() if stance}
 
     def opening(self, state: State) -> Iterator[Event]:
         policy, crew = self.spec.policy, state.roster.active
@@ -173,10 +160,6 @@ class Crew(Protocol[CrewSpec]):
 
     simulate = staticmethod(simulated_line)
     rules = staticmethod(rules_for)
-
-    def stances(self, state: State) -> Stances:
-        away = state.roster.away
-        return {who: side for who, side in self.held.items() if who not in away} if away else self.held
 
     def phases(self, state: State) -> Phases:
         policy, built = self.spec.policy, len(self.built)

@@ -1,10 +1,11 @@
-"""Reading the votes in a message. Only a marker that opens a line is a vote."""
+"""Reading the votes in a message. A marker is a vote only if it opens a line."""
 
 from functools import lru_cache
 
 from msgspec import Struct
 
 from jamroom.engine.events import Message
+from jamroom.engine.scenario.reading import BACKING_MARKERS
 from jamroom.engine.text.markers import CITATION, TOPIC, markers_in
 from jamroom.engine.text.words import caseless
 
@@ -32,9 +33,13 @@ class Ballot(Struct, frozen=True, gc=False):
     votes: tuple[Vote, ...]
 
 
-def ballot_of(message: Message) -> Ballot:
+def ballot_of(message: Message, named: str = "") -> Ballot:
+    """`named` is the topic of the option that the message names, in a room with a question. There prose votes too."""
     read = _remembered if len(message.text) < REMEMBERED_LENGTH else votes_in
-    return Ballot(message.seq, message.author, read(message.text, message.seq))
+    votes = read(message.text, message.seq)
+    if named and all(vote.verb in BACKING_MARKERS and vote.topic != named for vote in votes):
+        votes = (Vote("propose", named, (), None, ""), Vote("commit", named, (), None, ""))
+    return Ballot(message.seq, message.author, votes)
 
 
 def votes_in(text: str, seq: int) -> tuple[Vote, ...]:

@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from jamroom.engine.events import Message, Unveiled, Veiled
 from jamroom.engine.findings.finding import Batch, Detector, Finding
 from jamroom.engine.protocols.hive.ballots import ballot_of
+from jamroom.engine.scenario.reading import BACKING_MARKERS
 from jamroom.engine.sight import can_see, veils_after
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import named
 
 FEWEST_FOLLOWERS = 2
-
-_BACKING = ("propose", "support", "commit")
 
 
 class Cascade(Detector):
@@ -37,7 +36,7 @@ class Cascade(Detector):
                 self._hear(event)
 
     def _hear(self, message: Message) -> None:
-        vote = next((vote for vote in ballot_of(message).votes if vote.verb in _BACKING and vote.topic), None)
+        vote = next((vote for vote in ballot_of(message).votes if vote.verb in BACKING_MARKERS and vote.topic), None)
         proposal, who = self._proposal, message.author
         if vote is None or (proposal and who == proposal.author):
             return

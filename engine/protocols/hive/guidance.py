@@ -13,7 +13,7 @@ def rules_for(turn: Turn) -> Rules:
     told = [f"The room must choose one option. An option wins with {counted(notes.quorum, 'supporter')}."]
     if notes.blind:
         told.append("This round is blind: you cannot see your teammates' messages yet.")
-    if options := [_described(topic, outlook) for topic in {**outlook.standings, **notes.readings}]:
+    if options := [_described(topic, outlook) for topic in dict.fromkeys((*outlook.standings, *notes.topics))]:
         told += ["The options, by their exact names:", *options]
     if said := turn.own_lines():
         told.append(f"Your last line was: {excerpt(said[-1], 200)}\nDo not repeat it.")
@@ -24,6 +24,8 @@ def rules_for(turn: Turn) -> Rules:
     if notes.pool and notes.readings and outlook.me not in outlook.written():
         told.append(f"On a second line, share what you know:\n{notes.evidence}")
         offered.append(notes.evidence)
+    if turn.facts.dossier:
+        told.append("To share something that you know, add a line that starts with !evidence.")
     return Rules("\n".join(told), tuple(offered))
 
 
@@ -46,8 +48,8 @@ def _moves(outlook: Outlook) -> dict[str, str]:
         for topic, standing in standings.items():
             if not outlook.backs(topic) and outlook.me not in standing.silenced:
                 moves[f"!support #{topic} ^{standing.opened}"] = ""
-        moves |= {f"!propose #{topic}": "" for topic in notes.readings if topic not in standings}
-        if not notes.readings:
+        moves |= {f"!propose #{topic}": "" for topic in notes.topics if topic not in standings}
+        if not notes.topics:
             moves["!propose #name"] = "one word of your own, only for an option that is not listed"
     contested = [topic for topic in (outlook.carrying or standings) if outlook.others_backing(topic)]
     for topic in contested[:MOST_OBJECTIONS]:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from jamroom.engine.protocols.hive.ballots import Ballot, ballot_of
 from jamroom.engine.protocols.hive.standings import standings_of
+from jamroom.engine.scenario.reading import topic_of
 from jamroom.engine.text.markers import TOPIC_NAME
 from jamroom.engine.text.words import caseless
 from jamroom.engine.turn import Turn
@@ -24,6 +25,7 @@ class PrivateNotes(Struct, frozen=True):
     pool: bool
     blind: bool
     committing: bool
+    topics: tuple[str, ...]  # the options that it has been told of
 
     def __str__(self) -> str:
         if not self.readings:
@@ -50,7 +52,7 @@ class Outlook:
         self.notes: PrivateNotes = turn.facts.notes
         counted = turn.view[-self.notes.quorum_window :]
         self.ballots = [
-            ballot_of(message)
+            ballot_of(message, topic_of(turn.named.get(message.seq, "")))
             for message in counted
             if message.author in self.notes.members and message.desk == turn.facts.desk and not message.to
         ]
@@ -66,10 +68,10 @@ class Outlook:
 
     def written(self) -> dict[str, tuple[Mapping[str, int], Mapping[str, int]]]:
         """The readings and facts that members have pooled, by author."""
-        return {ballot.author: found for ballot in self.ballots if (found := _pooled_in(ballot))}
+        return {ballot.author: found for ballot in self.ballots if (found := pooled_in(ballot))}
 
 
-def _pooled_in(ballot: Ballot) -> tuple[dict[str, int], dict[str, int]] | None:
+def pooled_in(ballot: Ballot) -> tuple[dict[str, int], dict[str, int]] | None:
     for vote in ballot.votes:
         if vote.verb == "evidence" and (found := _READINGS.search(vote.rest)):
             readings, facts = ({caseless(t): int(n) for t, n in _FIGURE.findall(part or "")} for part in found.groups())

@@ -3,20 +3,22 @@
 from collections.abc import Generator, Iterable
 from typing import Any
 
-from jamroom.engine.events import Changed, Event, Floor, Heading, Message, Moved, Rest, Unveiled, Veiled, Weighed
-from jamroom.engine.harmony import Stances
+from jamroom.engine.events import Changed, Event, Floor, Heading, Message, Moved, Rest, Stop, Unveiled, Veiled, Weighed
 from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.hive.agent import simulated_line
 from jamroom.engine.protocols.hive.ballots import Ballot, ballot_of
 from jamroom.engine.protocols.hive.bids import SPEAKING_COST, WAITING_CREDIT, Bid, bids_of
 from jamroom.engine.protocols.hive.guidance import rules_for
-from jamroom.engine.protocols.hive.outlook import PrivateNotes
+from jamroom.engine.protocols.hive.outlook import PrivateNotes, pooled_in
 from jamroom.engine.protocols.hive.spec import HiveSpec
 from jamroom.engine.protocols.hive.standings import Standing, standings_of
 from jamroom.engine.protocols.hive.task import Dealt, deal, terms_of
 from jamroom.engine.protocols.hive.trial import HiveTrial
+from jamroom.engine.protocols.hive.weigher import weighed_line
+from jamroom.engine.scenario.reading import topic_of
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import counted
+from jamroom.engine.turn import Turn
 
 _WHY = {
     "addressed": "one of its messages was cited or aimed at, and ",
@@ -50,7 +52,7 @@ class Hive(Protocol[HiveSpec]):
         self.can_see = False  # the blind round is over, for good
         self.committing = False
         self.committed: frozenset[str] = frozenset()
-        self._stances: Stances = {}
+        self.pooled: frozenset[str] = frozenset()  # who has shared its readings
 
     def members(self, state: State) -> tuple[str, ...]:
         return state.roster.agents_at(self.spec.policy.desk)
@@ -63,7 +65,9 @@ class Hive(Protocol[HiveSpec]):
         match event:
             case Message():
                 if event.author in self.members(state) and event.desk == self.spec.policy.desk and not event.to:
-                    self._cast(ballot_of(event))
+                    ballot = ballot_of(event, topic_of(state.inquiry.latest.option) if state.inquiry else "")
+                    self._relate(ballot, event, state)
+                    self._cast(ballot)
                 self._count(state)
             case Floor() if event.reason != "cue":
                 self.have_spoken |= {event.agent}
@@ -78,6 +82,24 @@ class Hive(Protocol[HiveSpec]):
                 self.committing = True
             case Dealt():
                 self.dealt = event
+            case Stop(reason="converged") if self.carrying:
+                state.decide(self._option(self.carrying[0].topic))
+
+    def _option(self, topic: str) -> str:
+        options = self.spec.question.options if self.spec.question else ()
+        return next((option for option in options if topic_of(option) == topic), topic)
+
+    def _relate(self, ballot: Ballot, message: Message, state: State) -> None:
+        who = ballot.author
+        for vote in ballot.votes:
+            if vote.advocates or (vote.verb == "commit" and vote.topic):
+                state.back(message, self._option(vote.topic))
+            elif vote.verb == "object" and vote.grounds:
+                for aimed_at in (earlier for earlier in self.ballots if earlier.seq == vote.target):
+                    state.relations.take_side(who, aimed_at.author, -1)
+        if who not in self.pooled and pooled_in(ballot):
+            self.pooled |= {who}
+            state.relations.novel(who, "its readings")
 
     def _cast(self, ballot: Ballot) -> None:
         self.ballots.append(ballot)
@@ -89,8 +111,6 @@ class Hive(Protocol[HiveSpec]):
         oldest = state.messages - self.spec.policy.quorum_window
         self.ballots = [ballot for ballot in self.ballots if ballot.seq >= oldest]
         self.standings = standings_of(self._counted(state), self.spec.quorum)
-        stances = {who: -1 for standing in self.standings for who in standing.supporters}
-        self._stances = stances | dict.fromkeys(self.standings[0].supporters if self.standings else (), 1)
 
     def _counted(self, state: State) -> list[Ballot]:
         members = set(self.members(state))
@@ -160,14 +180,22 @@ class Hive(Protocol[HiveSpec]):
         facts = {dealt.decoy: -dealt.fact} if dealt and dealt.fact else {}
         members = self.members(state)
         return PrivateNotes(
-            readings, facts, members, self.spec.quorum, policy.quorum_window, policy.pool, self.blind, self.committing
+            readings,
+            facts,
+            members,
+            self.spec.quorum,
+            policy.quorum_window,
+            policy.pool,
+            self.blind,
+            self.committing,
+            policy.topics if self.spec.question else tuple(readings),
         )
 
-    simulate = staticmethod(simulated_line)
-    rules = staticmethod(rules_for)
+    @staticmethod
+    def simulate(turn: Turn) -> str:
+        return weighed_line(turn) if turn.evidence else simulated_line(turn)
 
-    def stances(self, state: State) -> Stances:
-        return self._stances
+    rules = staticmethod(rules_for)
 
     def phases(self, state: State) -> Phases:
         names = (("Blind",) if self.blind or self.can_see else ()) + ("Deliberate", "Commit")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import chain, count, islice
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from jamroom.engine import limits
 from jamroom.engine.errors import BadInput, unknown
 from jamroom.engine.events import GENERAL, Count
+from jamroom.engine.scenario.reading import topic_of
 from jamroom.engine.spec import Policy, Positive, RoomSpec, Speaker
 from jamroom.engine.text.markers import TOPIC_NAME
 from jamroom.engine.text.wording import counted
@@ -20,7 +21,6 @@ Role = Literal["proposer", "critic", "archivist"]
 ROLES: tuple[Role, ...] = ("proposer", "critic", "archivist")
 Points = Annotated[int, Meta(ge=0, le=10_000)]
 
-MOST_OPTIONS = 26
 USUAL_OPTIONS = 4
 SPARE_SEATS = "ada bo cy dev eli fay gus hana ivo jun kai lea mo nia oz pia"
 SPARE_TOPICS = (
@@ -30,7 +30,6 @@ SPARE_TOPICS = (
 
 
 class Member(Speaker, frozen=True, kw_only=True):
-    role: Literal[Role, ""] = ""
     affinity: dict[str, Annotated[int, Meta(ge=0, le=1000)]] = {}
 
 
@@ -47,14 +46,16 @@ class HivePolicy(Policy, frozen=True, kw_only=True):
     quorum_window: Positive = 100
     pool: bool = False
     size: Annotated[int, Meta(ge=1, le=limits.AGENTS)] | None = None
-    options: Annotated[int, Meta(ge=0, le=MOST_OPTIONS)] | None = None
-    topics: Annotated[tuple[str, ...], Meta(max_length=MOST_OPTIONS)] = ()
+    options: Annotated[int, Meta(ge=0, le=limits.OPTIONS)] | None = None
+    topics: Annotated[tuple[str, ...], Meta(max_length=limits.OPTIONS)] = ()
     noise: Points = 90
     bias: Points = 0
     hidden: Points = 0
 
 
 class HiveSpec(RoomSpec, frozen=True, kw_only=True):
+    takes_a_question: ClassVar[bool] = True
+
     policy: HivePolicy = HivePolicy()
     agents: tuple[Member, ...]
 
@@ -69,7 +70,7 @@ class HiveSpec(RoomSpec, frozen=True, kw_only=True):
     @property
     def has_truth(self) -> bool:
         """Whether anyone is handed readings, without which no option is right or wrong."""
-        return bool(self.policy.topics) and any(agent.script is None for agent in self.agents)
+        return bool(self.policy.topics) and not self.question and any(agent.script is None for agent in self.agents)
 
     def cautions(self) -> Iterator[str]:
         yield from super().cautions()
@@ -97,13 +98,15 @@ class HiveSpec(RoomSpec, frozen=True, kw_only=True):
         return tuple(
             replace(
                 agent,
-                role=agent.role or ROLES[seat % len(ROLES)],
+                role=self.role_of(seat, agent, ROLES) or ROLES[seat % len(ROLES)],
                 affinity={_bare(topic): affinity for topic, affinity in agent.affinity.items()},
             )
             for seat, agent in enumerate(islice(chain(self.agents, spare), self.policy.size or len(self.agents)))
         )
 
     def _topics(self) -> tuple[str, ...]:
+        if self.question:
+            return tuple(map(topic_of, self.question.options))
         named = [_bare(topic) for topic in self.policy.topics]
         for topic in named:
             if not re.fullmatch(TOPIC_NAME, topic):

@@ -1,6 +1,9 @@
-"""What a simulated voice says for its vote: a stand that fits its role, and a reason that fits the phase."""
+"""What a simulated voice says for its vote: a stand that fits its role, and a reason from its own room."""
 
 from jamroom.engine.protocols.jam.chord import Part
+from jamroom.engine.scenario.position import Position
+from jamroom.engine.scenario.wording import spoken_line
+from jamroom.engine.text.brief import notes_in
 from jamroom.engine.turn import Turn
 
 # By role, then for a vote to reject, abstain and approve.
@@ -21,9 +24,9 @@ STANDS = {
         ("I can't fault it.", "Fine, you've won me over.", "It survives my checks."),
     ),
     "researcher": (
-        ("The evidence points the other way.", "My notes say otherwise.", "The numbers don't back it."),
+        ("The evidence points the other way.", "My notes say otherwise.", "I can't back it."),
         ("Too little data to call.", "I'm still reading.", "The sources are split."),
-        ("The evidence backs it.", "That matches my notes.", "The numbers hold up."),
+        ("The evidence backs it.", "That matches my notes.", "It holds up."),
     ),
     "integrator": (
         ("The pieces don't fit.", "That pulls us apart.", "I can't reconcile this."),
@@ -32,68 +35,60 @@ STANDS = {
     ),
 }
 
-# By phase, in the same order.
-REASONS = {
-    "research": (
-        ("Three interviews is not a pattern.", "We only asked people who already like us.",
-         "The survey is two years old.", "Nobody has looked at why the last attempt died."),
-        ("Half the interviews are still to come.", "I want to see the support tickets first.",
-         "The usage logs arrive tomorrow.", "One more competitor to go through."),
-        ("Users keep describing the same pain.", "The support tickets tell one clear story.",
-         "Two rivals tried it and left a gap.", "Eight of ten people asked for it unprompted."),
+# For a voice with no reason of its own, in the same order. None has a subject, so they suit any task.
+REASONS = (
+    (
+        "The {phase} phase has settled too little.", "After this much {phase}, “{task}” is still far off.",
+        "Too much in {phase} was taken on trust.", "Nobody has answered the hard part of {phase}.",
+        "We would be leaving {phase} too early.", "I expected more from {phase}.", "Give {phase} another pass.",
+        "That skips a step of {phase}.", "Loose ends from {phase} will catch up with us.",
     ),
-    "design": (
-        ("It takes five screens to do one thing.", "The sketch has no error states.",
-         "That data model will not survive a second feature.", "A newcomer would be lost by step two."),
-        ("Both sketches have something.", "I need to click through a prototype.",
-         "It depends on what we do about old accounts.", "The edge cases aren't drawn yet."),
-        ("One screen, one decision.", "The prototype explains itself.",
-         "It reuses what we already have.", "The interface is small and leaves room to grow."),
+    (
+        "Ask me again after {phase}.", "At {phase}, “{task}” could go either way.",
+        "On {phase}, both sides have a point.", "I want to hear the others on {phase} first.",
+        "This round of {phase} is too close to call.",
+        "Let {phase} run a little longer.", "Nothing in {phase} has tipped me.", "The rest of you can carry {phase}.",
+        "I have no strong view of {phase}.",
     ),
-    "build": (
-        ("That shortcut will cost us a month.", "The branch is too big to review.",
-         "We're copying code we meant to delete.", "It drags in a library nobody maintains."),
-        ("The first slice is still compiling.", "I'm waiting on the schema.",
-         "Two branches have to merge before I know.", "Review is only half done."),
-        ("The first slice runs end to end.", "Small commits, all green.",
-         "The hard part turned out to be forty lines.", "It is behind a flag, so merging is cheap."),
+    (
+        "The {phase} phase has done its job.", "This {phase} work brings us closer to “{task}”.",
+        "I see nothing in the way of {phase}.", "We know enough from {phase} to go on.",
+        "More {phase} would gain us little.", "That is what {phase} was for.", "For {phase}, the direction is right.",
+        "What is left of {phase} can wait.", "So far {phase} has gone as I hoped.",
     ),
-    "test": (
-        ("It falls over on an empty list.", "One run in twenty fails and nobody knows why.",
-         "We have only tried the happy path.", "Latency doubles under load."),
-        ("The long suite is still running.", "I can't reproduce the failure yet.",
-         "Staging was down all morning.", "The results are within the noise."),
-        ("A thousand random inputs and no crash.", "Every old bug has a test now.",
-         "It held at ten times our traffic.", "The beta group found nothing serious."),
-    ),
-    "refine": (
-        ("We are polishing the wrong corner.", "The rename made it harder to follow.",
-         "That tweak undoes last week's fix.", "The wording is still full of jargon."),
-        ("What's left is a matter of taste.", "Either wording would do.",
-         "I'd sleep on the last two tweaks.", "The profile shows nothing big."),
-        ("It's half the size and does the same.", "The messages finally sound human.",
-         "Start-up dropped below a second.", "The rough edges are gone."),
-    ),
-    "ship": (
-        ("Nobody has rehearsed the rollback.", "Not on a Friday afternoon.",
-         "Support hasn't been told.", "There is no alert if it goes wrong."),
-        ("I'd like one more night of metrics.", "Today or Monday, it's all the same to me.",
-         "The release notes are with legal.", "On-call hasn't answered yet."),
-        ("The rollback takes one command.", "Five percent first, then everyone.",
-         "The checklist is all ticked.", "People are waiting for this."),
-    ),
-}  # fmt: skip
+)  # fmt: skip
+# With a question, a vote is on whether the room has heard enough.
+MOTIONS = (
+    ("Not so fast.", "We aren't done.", "Keep this open.", "Too soon to close."),
+    ("I'll sit this vote out.", "No vote from me.", "Undecided about moving on."),
+    ("Let's move on.", "I've heard enough.", "Ready to go on.", "On we go."),
+)
 
+LONGEST_QUOTED_TASK = 60
 WITH = ("I'm with @{who}.", "Same as @{who}.", "@{who} has it right.", "Following @{who} here.")
 AGAINST = ("Sorry, @{who}.", "I read it differently, @{who}.", "No, @{who}.", "Hear me out, @{who}.")
 
 
 def simulated_line(turn: Turn) -> str:
     part: Part = turn.facts.notes
-    stand = turn.fresh("stand", STANDS[turn.facts.me.role][part.vote + 1])
-    reason = turn.fresh("reason", REASONS[part.phase][part.vote + 1])
+    if turn.evidence:
+        return f"{turn.fresh('motion', MOTIONS[part.vote + 1])} {spoken_line(Position(turn), inviting=False)}"
+    stand = turn.fresh("stand", STANDS.get(turn.facts.me.role, MOTIONS)[part.vote + 1])
     before = part.answering
     if before and before.value and part.vote and turn.dice.chance("answer", 0.6):
         address = turn.fresh("address", WITH if before.value == part.vote else AGAINST)
-        return f"{address.format(who=before.voice)} {stand} {reason}"
-    return f"{stand} {reason}"
+        return f"{address.format(who=before.voice)} {stand} {_reason(turn, part)}"
+    return f"{stand} {_reason(turn, part)}"
+
+
+def _reason(turn: Turn, part: Part) -> str:
+    """A fact in its brief is a reason to approve, a doubt one to reject, and a question one to abstain."""
+    kind = ("doubt", "question", "fact")[part.vote + 1]
+    said = turn.own_lines()
+    for note in notes_in(turn.facts.brief):
+        if note.kind == kind and not any(map(note.is_in, said)):
+            return note.text
+    task = part.task.strip().rstrip(".")
+    quotable = 0 < len(task) <= LONGEST_QUOTED_TASK and not set(task) & set("@?.\n")
+    reasons = [reason for reason in REASONS[part.vote + 1] if quotable or "{task}" not in reason]
+    return turn.fresh("reason", reasons).format(phase=part.phase, task=task)

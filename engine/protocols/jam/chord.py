@@ -27,9 +27,10 @@ class Part(Struct, frozen=True):
     vote: int
     changed: bool
     answering: Vote | None
+    task: str
 
     def __str__(self) -> str:
-        text = f"The phase is {self.phase.title()}. Your last vote was to {VOTE_WORDS[self.vote]}."
+        text = f"The phase is {self.phase[0].upper()}{self.phase[1:]}. Your last vote was to {VOTE_WORDS[self.vote]}."
         if self.answering:
             text += f" Before you, @{self.answering.voice} voted to {VOTE_WORDS[self.answering.value]}."
         return text

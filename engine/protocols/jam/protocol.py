@@ -1,12 +1,13 @@
 """The jam protocol: all vote, the votes are mixed, and one voice speaks for its vote."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 from jamroom.engine.dice import Dice
-from jamroom.engine.events import Event, Floor, Heading, Rest, Weighed
-from jamroom.engine.harmony import Stances
+from jamroom.engine.events import Event, Floor, Heading, Rest, Stop, Weighed
+from jamroom.engine.metronome import is_tense
 from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.jam.agent import simulated_line
 from jamroom.engine.protocols.jam.chord import VOTE_WORDS, Chord, Part, Vote
@@ -39,7 +40,9 @@ class Jam(Protocol[JamSpec]):
         self.silent_ticks = 0
 
     def fold(self, event: Event, state: State) -> None:
+        state.counts_tick = type(event) is Chord or self.chord.tick == event.tick  # a cue's tick has no votes
         if type(event) is Chord:
+            state.relations.chord({vote.voice: vote.value for vote in event.votes})
             self.earlier = {vote.voice: vote.value for vote in self.chord.votes}
             self.chord = event
             for vote in event.votes:
@@ -47,6 +50,11 @@ class Jam(Protocol[JamSpec]):
             self.silent_ticks = 0 if any(vote.value for vote in event.votes) else self.silent_ticks + 1
         elif type(event) is Floor:
             self.last_spoke[event.agent] = event.tick
+        elif type(event) is Stop and state.inquiry:
+            # The votes are on the jam's own motion, so the question goes to the option that most voices last named.
+            for option, voices in Counter(state.inquiry.named.values()).most_common(1):
+                if 2 * voices > len(state.roster.active):
+                    state.inquiry.decision = option
 
     def prepare(self, state: State, tick: int) -> Steps:
         phase = phase_at(self.spec.policy, tick)
@@ -54,15 +62,17 @@ class Jam(Protocol[JamSpec]):
         votes: list[Vote] = []
         prev = self.chord.decision
         for voice in voices:
-            player = Collaborator(voice.id, voice.role, voice.tendency, voice.actions)
+            player = Collaborator(
+                voice.id, self.spec.temperament(state.roster.seats[voice.id]), voice.tendency, voice.actions
+            )
             player.played = self.votes_cast.get(voice.id, 0)
             rule, queued = CollabRule(voice.rule), player.remaining > 0
             swayed = Dice(self.spec.seed, voice.id, tick).chance("sway", voice.sway)
-            pull = -prev if phase.tension > 0 else self.chord.decision
+            pull = -prev if is_tense(phase) else self.chord.decision
             value = int(player.vote(rule, prev, pull if swayed else None))
             cause: str = "queued" if queued else "swayed" if swayed else voice.rule
             if not queued:
-                question = f"It is the {phase.value} phase. Vote with one word: approve, abstain or reject."
+                question = f"It is the {phase} phase. Vote with one word: approve, abstain or reject."
                 if (answer := (yield Ask(voice.id, "vote", question))) is not None:
                     value, cause = _vote_in(answer), "live"
             votes.append(Vote(voice.id, value, cause, queued and not rule.check(prev, value)))
@@ -100,26 +110,23 @@ class Jam(Protocol[JamSpec]):
         return None
 
     def notes(self, state: State, agent: str) -> Part | None:
-        votes, phase = self.chord.votes, phase_at(self.spec.policy, state.tick).value
+        votes, phase = self.chord.votes, phase_at(self.spec.policy, state.tick)
         for seat, vote in enumerate(votes):
             if vote.voice == agent:
-                return Part(phase, vote.value, self._changed(vote), votes[seat - 1] if seat else None)
+                return Part(phase, vote.value, self._changed(vote), votes[seat - 1] if seat else None, self.spec.task)
         return None
 
     simulate = staticmethod(simulated_line)
 
     @staticmethod
     def rules(turn: Turn) -> Rules:
+        if turn.facts.dossier:
+            return Rules("In one or two sentences, name the one option that you back, and say what you know.")
         return Rules("In one or two sentences, give the reason for your last vote.")
-
-    def stances(self, state: State) -> Stances | None:
-        if self.chord.tick != state.tick:
-            return None
-        return {vote.voice: vote.value for vote in self.chord.votes if vote.value}
 
     def phases(self, state: State) -> Phases:
         sprint = max(0, state.tick - 1) // state.metronome.sprint_ticks + 1
-        return phases_at(self.spec.policy, state.tick, f"sprint {sprint} of {self.spec.policy.sprints}")
+        return phases_at(self.spec.policy, state, f"sprint {sprint} of {self.spec.policy.sprints}")
 
     def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:
         decided = {event.tick: event.decision for event in events if type(event) is Chord}

@@ -8,12 +8,11 @@ from typing import Any, Self
 from msgspec.structs import asdict
 
 from jamroom.engine.events import Event, Floor, Message, Rest
-from jamroom.engine.harmony import Stances
 from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.riff.agent import MOVES, STANCES, Prompting, simulated_line
 from jamroom.engine.protocols.riff.events import Graded, Judged
 from jamroom.engine.protocols.riff.pitches import Kit, quality_of, surprise_of, worth
-from jamroom.engine.protocols.riff.session import Quality, ResponseMode, RiffSession, RoundVerdict
+from jamroom.engine.protocols.riff.session import PRODUCTIVE_ABOVE, Quality, ResponseMode, RiffSession, RoundVerdict
 from jamroom.engine.protocols.riff.spec import JUDGE, RiffSpec, Stated
 from jamroom.engine.protocols.riff.trial import RiffTrial
 from jamroom.engine.state import State
@@ -43,7 +42,8 @@ class Riff(Protocol[RiffSpec]):
         self._said: Message | None = None
         self._texts: tuple[tuple[str, ...], ...] = ((),)  # by round, the current one last
         self._grades: dict[int, Quality] = {}
-        self._stances: Stances = {}
+        self._last_riffer = ""
+        self.round_best: tuple[Graded, str] | None = None  # of the round being played, or just judged
 
     def copy(self) -> Self:
         twin = super().copy()
@@ -67,6 +67,7 @@ class Riff(Protocol[RiffSpec]):
             case Message():
                 self._said = event
             case Graded() if self._said and event.agent in self.session.agents:
+                self._relate(event, state)
                 self._take(event, self._said.text)
             case Judged():
                 self.session.accept(RoundVerdict(event.surprise, event.productive, event.landed, event.mode))
@@ -74,12 +75,24 @@ class Riff(Protocol[RiffSpec]):
                 self.verdicts = (*self.verdicts[-REMEMBERED:], event)
                 self.played, self._texts = (), (*self._texts[-COMPARED_ROUNDS:], ())
 
+    def _relate(self, graded: Graded, state: State) -> None:
+        """A riff is novel if a round of such riffs would be productive. One that is not agrees with nobody."""
+        surprising = graded.surprise * len(state.roster.active) > PRODUCTIVE_ABOVE
+        if surprising:
+            state.relations.novel(graded.agent, "a surprising riff")
+        else:
+            state.relations.repeat(graded.agent)
+        sign = STANCES.get(self.move, 0)
+        if self._last_riffer and (sign < 0 or (sign > 0 and surprising)):
+            state.relations.take_side(graded.agent, self._last_riffer, sign)
+        self._last_riffer = graded.agent
+
     def _take(self, graded: Graded, text: str) -> None:
         self.session.riff(graded.agent, graded.quality, graded.surprise)
+        if not self._texts[-1] or self.round_best is None or _rank(graded) > _rank(self.round_best[0]):
+            self.round_best = graded, text
         self._texts = (*self._texts[:-1], (*self._texts[-1], text))
         self._grades = dict([*self._grades.items(), (graded.seq, graded.quality)][-REMEMBERED:])
-        stances = {**self._stances, graded.agent: STANCES.get(self.move, 0)}
-        self._stances = {who: stance for who, stance in stances.items() if stance}
         if self.best is None or _rank(graded) > _rank(self.best[0]):
             self.best = graded, text
 
@@ -164,9 +177,6 @@ class Riff(Protocol[RiffSpec]):
     def rules(turn: Turn) -> Rules:
         move = MOVES[turn.facts.notes.move] if turn.facts.notes.grades else "Open with your boldest idea."
         return Rules(f"This is a contest of ideas for the task. {move} Reply with one pitch of one or two sentences.")
-
-    def stances(self, state: State) -> Stances:
-        return self._stances
 
     def phases(self, state: State) -> Phases:
         style, rounds = self.spec.policy.style, self.spec.policy.rounds

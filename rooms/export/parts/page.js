@@ -9,14 +9,6 @@ const rows = all("#chat > *");
 const messages = all("#chat > article");
 const seats = all(".seat");
 const slider = one("#timeline input");
-const GAUGES = {
-  tension: "Of the pairs who took a side, the share on opposite sides",
-  cohesion: "The share on the same side",
-  novelty: "The share of ticks on which someone approved",
-  resolved: "The share of conflict that ended with the room leaning one way",
-  productive: "The mean of novelty and of agreement among all pairs",
-  repetition: "How like a recent message the newest is",
-};
 const MOST_LAID_OUT = 1000;
 const MOST_POINTS = 600;
 
@@ -75,15 +67,15 @@ function showChat() {
   one("#brief").textContent = new Map(sight.briefs).get(viewer) ?? "";
 }
 
-function figures([, recent, whole, repetition]) {
-  const harmony = wholeRun ? whole : recent;
-  return { shares: [...(harmony?.slice(0, -1) ?? Array(5).fill(null)), repetition], score: harmony?.at(-1) };
+function figures([, recent, whole]) {
+  const values = wholeRun ? whole : recent;
+  return { shares: values.slice(0, -1), score: values.at(-1) };
 }
 
 function drawGauges() {
   const stride = Math.ceil(run.moments.length / MOST_POINTS);
   const sampled = run.moments.filter((_, index) => index % stride === 0);
-  const gauges = Object.entries(GAUGES).map(([name, meaning], index) => {
+  const gauges = run.gauges.map(([name, meaning, hot], index) => {
     const stretches = [[]];
     for (const moment of sampled) {
       const share = figures(moment).shares[index];
@@ -93,12 +85,12 @@ function drawGauges() {
     const drawn = stretches.filter((points) => points.length);
     const curve = drawn.map((points) => `M${points.join("L")}`).join("");
     const area = drawn.map((points) => `M${points[0][0]},100L${points.join("L")}V100Z`).join("");
-    const gauge = made("div", name === "tension" || name === "repetition" ? "gauge hot" : "gauge");
+    const gauge = made("div", hot ? "gauge hot" : "gauge");
     gauge.innerHTML = `<span>${name}</span><b></b>
       <svg viewBox="0 0 ${lastTick || 1} 100" preserveAspectRatio="none" aria-hidden="true">
       <path class="area" d="${area}"/><path class="curve" d="${curve}"/><line y2="100"/></svg>`;
     gauge.title = meaning;
-    gauge.classList.toggle("silent", !drawn.length);
+    gauge.hidden = !drawn.length;
     gauge.onclick = ({ clientX }) => {
       const { left, width } = gauge.getBoundingClientRect();
       go(Math.round(((clientX - left) / width) * lastTick));
@@ -115,7 +107,7 @@ function showGauges() {
     gauge.querySelector("b").textContent = shares[index] === null ? "no signal" : (shares[index] / 100).toFixed(2);
     for (const end of ["x1", "x2"]) gauge.querySelector("line").setAttribute(end, tick);
   });
-  one("#gauges > p").textContent = score === undefined ? "" : `score ${score > 0 ? "+" : ""}${number(score)}`;
+  one("#gauges > p").textContent = score === null ? "" : `score ${score > 0 ? "+" : ""}${number(score)}`;
   slider.value = tick;
   one("output").textContent = `tick ${number(tick).padStart(number(lastTick).length)} / ${number(lastTick)}`;
 }

@@ -46,7 +46,11 @@ def _read(sample: Sample) -> Iterator[Entry]:
                 managers.add(receiver)
             sender, message = name_of(state.get("sender")), state.get("message")
             if sender not in managers:  # a manager passes each message on to everyone
-                envelope = {"name": sender, "to": None if receiver in managers else receiver}
+                envelope = {
+                    "name": sender,
+                    "timestamp": event.get("timestamp"),
+                    "to": None if receiver in managers else receiver,
+                }
                 yield from read_message(envelope | (fields_of(message) or {"content": message})) or ()
 
 

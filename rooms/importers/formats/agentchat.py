@@ -20,6 +20,7 @@ from jamroom.rooms.importers.content import (
 )
 from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Ended, Entry, Record
 from jamroom.rooms.importers.shapes import Shape
+from jamroom.rooms.importers.times import time_in
 
 _SOURCELESS = {"SystemMessage": SYSTEM, "FunctionExecutionResultMessage": "tool"}  # these are in a model's context
 
@@ -38,7 +39,7 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
     if kind == "ModelClientStreamingChunkEvent":
         return ()  # the whole message follows its chunks
     author = name_of(message.get("source")) or _SOURCELESS.get(kind, UNNAMED)
-    record = Record(author, "", person=author in HUMANS, key=name_of(message.get("id")))
+    record = Record(author, "", person=author in HUMANS, time=time_in(message), key=name_of(message.get("id")))
     record = costing(_filled(record, kind, message), message.get("models_usage"))
     return (record, Ended.saying(record.text)) if kind == "StopMessage" else (record,)
 

@@ -11,6 +11,7 @@ from jamroom.rooms.importers.importer import Sample
 from jamroom.rooms.importers.records import UNNAMED, Entry, Record
 from jamroom.rooms.importers.reprs import whole_repr
 from jamroom.rooms.importers.shapes import Shape
+from jamroom.rooms.importers.times import time_in
 
 MODERATOR = "Moderator"  # ChatArena shows it every message
 
@@ -37,6 +38,7 @@ def _read_message(message: Fields) -> Sequence[Entry] | None:
     record = Record(
         author, text_of(message["content"]), "note" if author == "System" else "message", author == MODERATOR
     )
+    record = replace(record, time=time_in(message))
     readers = _readers(message.get("visible_to"))
     return (record if readers is None else replace(record, to=tuple(readers or [author]), witnesses=(MODERATOR,)),)
 

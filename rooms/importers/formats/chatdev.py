@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from jamroom.rooms.importers.console import sections, strays, trimmed
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import Aside, Ended, Entry, Record
+from jamroom.rooms.importers.times import time_of_day
 
 _STAMP = re.compile(r"^\[\d{4}-\d\d-\d\d \d\d:\d\d:\d\d [A-Z]++\] ?", re.MULTILINE)
 _TURN = re.compile(r"([^\n:]{1,100}): \*\*([^\n<]{1,100})<->([^\n:]{1,100}) on : (.{1,200}?, turn \d++)\*\*")
@@ -37,7 +38,9 @@ def _read(sample: Sample) -> Iterator[Entry]:
                     prompts.add(prompt[1])
                     yield Aside(f"{author} is told: {prompt[1]}")
             others = tuple(name.strip() for name in turn.group(2, 3) if name.strip() != author)
-            record = Record(author, text, addressees=others, reason=turn[4])
+            record = Record(
+                author, text, addressees=others, reason=turn[4], time=time_of_day(stamp[0])
+            )  # its dates put the day first
             yield replace(record, tokens_in=tokens_in, tokens_out=tokens_out)
             tokens_in = tokens_out = 0
             ended = False

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import SYSTEM, Entry, Record
+from jamroom.rooms.importers.times import time_of
 
 PROBED_LINES = 200
 
@@ -40,7 +41,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
         if author := (line["nick"] or "").strip() or nicks.get((line["actor"] or "").casefold()):
             addressed = _ADDRESS.match(text)
             addressee = nicks.get(addressed[1].casefold()) if addressed else None
-            yield Record(author, text, addressees=(addressee,) if addressee else ())
+            yield Record(author, text, addressees=(addressee,) if addressee else (), time=time_of(line["time"]))
         else:
             yield Record(SYSTEM, text, "note")
 

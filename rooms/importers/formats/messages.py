@@ -22,6 +22,7 @@ from jamroom.rooms.importers.content import (
 )
 from jamroom.rooms.importers.records import HUMANS, UNNAMED, Ended, Entry, Record
 from jamroom.rooms.importers.shapes import Shape
+from jamroom.rooms.importers.times import TIME_KEYS, time_in
 
 _SPEAKER_KEYS = ("speaker", "name", "sender", "author", "agent", "agent_name", "from", "source", "user", "username")
 TEXT_KEYS = ("content", "text", "message", "value", "body", "parts", "utterance")
@@ -34,7 +35,7 @@ _NOTE_ROLES = ("system", "developer")
 _TOOL_KEYS = ("tool_calls", "function_call", "tool_responses")
 _PLAIN_ROLES = ("assistant", "user", None)
 _TELLING_KEYS = frozenset(
-    (*_SPEAKER_KEYS[2:], *_ADDRESSEE_KEYS, *_WRAPPER_KEYS, *_TOOL_KEYS, "message", "usage", "type")
+    (*_SPEAKER_KEYS[2:], *_ADDRESSEE_KEYS, *_WRAPPER_KEYS, *_TOOL_KEYS, *TIME_KEYS, "message", "usage", "type")
 )
 _ROLE_WITH_REMARK = re.compile(r"(.+?) \((?:(?:->|→|to ) ?(.+)|(thought|termination condition))\)")
 _EXIT_CODE = re.compile(r"exitcode: (-?\d+) \(execution ")
@@ -73,7 +74,7 @@ def _read_in_full(message: Fields) -> Sequence[Entry]:
     role = name_of(message.get("role"))
     name = next(filter(None, (name_of(message.get(key)) for key in _SPEAKER_KEYS)), "")
     content = next((message[key] for key in TEXT_KEYS if message.get(key) is not None), message.get("refusal"))
-    record = said(name or role or UNNAMED, text_of(content))
+    record = replace(said(name or role or UNNAMED, text_of(content)), time=time_in(message))
     if message.get("type") in _ITEM_TYPES:
         return (_item(message),)
     if addressees := next((message[key] for key in _ADDRESSEE_KEYS if message.get(key)), None):

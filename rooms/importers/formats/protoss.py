@@ -6,18 +6,26 @@ from jamroom.engine.events import GENERAL
 from jamroom.rooms.importers.database import rows_of
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Aside, Entry, Record
+from jamroom.rooms.importers.times import time_of
 
 _COLUMNS = ("channel", "parent", "sender", "content", "timestamp")
 
 
 def _read(sample: Sample) -> Iterator[Entry]:
     desks = set()
-    for channel, parent, sender, content, _ in rows_of(sample, "ledger", _COLUMNS, "ledger.timestamp, rowid"):
+    for channel, parent, sender, content, stamp in rows_of(sample, "ledger", _COLUMNS, "ledger.timestamp, rowid"):
         desk, author = (channel or "").lstrip("#") or GENERAL, sender or UNNAMED
         if parent and desk not in desks:
             yield Aside(f"#{desk} branches from {parent}")
         desks.add(desk)
-        yield Record(author, content or "", "note" if author == SYSTEM else "message", author in HUMANS, desk)
+        yield Record(
+            author,
+            content or "",
+            "note" if author == SYSTEM else "message",
+            author in HUMANS,
+            desk,
+            time=time_of(stamp),
+        )
 
 
 # It takes any database that no other importer has, so that the refusal names the table that is missing.

@@ -4,17 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from jamroom.engine.events import Kind
 from jamroom.engine.text.code import fenced_blocks
 from jamroom.rooms.importers.console import sections, strays, trimmed
 from jamroom.rooms.importers.formats.irc import TIME
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import HUMANS, SYSTEM, Entry, Record
+from jamroom.rooms.importers.times import time_of
 
 TITLE_LINES = 3
 
 _WORD = r"""[^\s:：*"`=<>{}\[\],;!?/\\|]{1,40}+"""
 _HEADER = re.compile(
-    rf"^(?:{TIME})?(?:\*\*)?(?![-#+(]|\d++[.):])(?P<name>{_WORD}(?: {_WORD}){{0,3}})(?:\*\*)? ?"
+    rf"^(?P<time>{TIME})?(?:\*\*)?(?![-#+(]|\d++[.):])(?P<name>{_WORD}(?: {_WORD}){{0,3}})(?:\*\*)? ?"
     r"(?::(?:\*\*)?(?:[ \t]++|$)|：)(?=(?P<text>.?))",
     re.MULTILINE,
 )
@@ -73,7 +75,8 @@ def _read(sample: Sample) -> Iterator[Entry]:
             yield from strays(text)
         else:
             name = header["name"]
-            yield Record(name, trimmed(text), "note" if name.lower() == SYSTEM else "message", name in HUMANS)
+            kind: Kind = "note" if name.lower() == SYSTEM else "message"
+            yield Record(name, trimmed(text), kind, name in HUMANS, time=time_of(header["time"]))
 
 
 IMPORTER = Importer("text", _recognises, _read)

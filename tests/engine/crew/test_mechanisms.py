@@ -68,7 +68,7 @@ def test_an_unseen_revision_is_a_conflict_and_rebuilding_is_a_duplicate():
     calls = [(call.duplicate, call.conflict) for call in log.events if type(call) is Called]
     assert calls == [(False, False), (True, True), (True, False)]
     assert log.head.protocol.workspace.files["api/users.py"].owner == "ann"
-    assert log.state_at(2).recent[-1] == {"ann": 1, "bob": -1}
+    assert log.state_at(2).relations.objects("bob", "ann")
 
 
 def test_a_revision_that_was_seen_can_be_edited_without_conflict():
@@ -101,7 +101,7 @@ def test_tool_lines_are_not_spoken_and_their_results_are_the_callers_own():
     log = scene(("ann", "Here it is.\n$ write api/users.py\nThat's all."))
     assert log.messages[1].text == "Here it is.\nThat's all."
     assert why_hidden(log.messages[2], "bob") == "private"
-    assert scene(("ann", "$ write api/users.py"), announce_writes=True).messages[1].reaches("bob")
+    assert not why_hidden(scene(("ann", "$ write api/users.py"), announce_writes=True).messages[1], "bob")
 
 
 @pytest.mark.parametrize(

@@ -12,12 +12,13 @@ from textual.screen import Screen
 
 from jamroom.engine.turn import Reply, Turn
 from jamroom.tui.screens.host import Host
+from jamroom.tui.screens.room.panels.question import QuestionPanel
 from jamroom.tui.screens.room.panels.registry import PANELS
 from jamroom.tui.screens.room.widgets.about import VoicesAndAbout
 from jamroom.tui.screens.room.widgets.banner import Banner
 from jamroom.tui.screens.room.widgets.chat import ChatPane
 from jamroom.tui.screens.room.widgets.findings import Findings
-from jamroom.tui.screens.room.widgets.gauges import Gauges
+from jamroom.tui.screens.room.widgets.gauges import Gauges, GaugeStrip
 from jamroom.tui.screens.room.widgets.hints import Hints
 from jamroom.tui.screens.room.widgets.metronome import Metronome
 from jamroom.tui.screens.room.widgets.readout import Readout
@@ -54,9 +55,10 @@ class Display:
             self.viewpoint.viewers = [playback.room.played_by_hand]  # so that a blind round is blind for them too
         self.pacer = Pacer(playback, self.redraw, self.ask_human)
         self.prompt = Prompt()
-        self.panes = [ChatPane(number) for number in range(MOST_PANES)]
+        self.panes = ChatPane.side_by_side(MOST_PANES)
         self.scene: Scene
         self._left, self._right, self._voices_and_about = Vertical(id="left"), Vertical(id="right"), VoicesAndAbout()
+        self._gauge_strip = GaugeStrip()
         self._readouts: list[Readout] = []
         self._unsaved = ""
         self._protocol = playback.log.header.room.protocol
@@ -79,8 +81,10 @@ class Display:
                 yield Gauges(classes="box")
                 if self._protocol in PANELS:
                     yield PANELS[self._protocol](id="panel", classes="box")
+                yield QuestionPanel(classes="box")
                 yield self._voices_and_about
                 yield Findings(classes="box")
+        yield self._gauge_strip
         yield Banner()
         yield Metronome()
         yield Timeline()
@@ -104,6 +108,7 @@ class Display:
         # Not by a class on the screen, which would restyle every widget at each split.
         self._left.display = width >= SEATS_COLUMN_FROM and beside_right - 24 >= panes * COMFORTABLE_PANE
         self._right.display = beside_right >= panes * (NARROWEST_PANE if panes == 1 else COMFORTABLE_PANE)
+        self._gauge_strip.display = not self._right.display
         classes["-short"] = self.app.size.height < 30
         classes["-tall"] = self.app.size.height >= 50
         for name, wanted in classes.items():

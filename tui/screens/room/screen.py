@@ -66,6 +66,10 @@ class RoomScreen(Screen[None]):
                 self._time.seek(tick)
             case "cited", int(seq):
                 self._messages.go_to_cited(seq)
+            case "gauge", str(name):
+                self._views.plot(name)
+            case "fact", str(fact):
+                self._views.follow(fact)
             case "command", str(command):
                 self.action_command(command)
 

@@ -51,6 +51,13 @@ class TimeCommands(Commands):
         self.playback.change_tempo(faster=False)
         self.display.moved()
 
+    def own_pace(self) -> None:
+        if self.scene.records.time:
+            self.playback.own_pace = not self.playback.own_pace
+            self.display.moved()
+        else:
+            self.display.tell("This log has no timestamps, so no pace of its own.")
+
     def go_to(self) -> None:
         playback = self.playback
 

@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from jamroom.engine.errors import BadInput
+from jamroom.engine.findings.never_shared import missed_facts
 from jamroom.tui.reports.matrix import matrix_lines
 from jamroom.tui.screens.room.commands import Commands
 from jamroom.tui.screens.room.display import NARROWEST_PANE
@@ -90,3 +91,40 @@ class ViewCommands(Commands):
         scene = self.scene
         title = "Who addresses whom, over the whole run" + (" (still reading)" if self.playback.progress else "")
         self.display.app.push_screen(Sheet(title, lambda width: matrix_lines(scene.log, scene.colours, width)))
+
+    def plot(self, gauge: str = "") -> None:
+        from jamroom.tui.screens.room.plot_screen import PlotScreen  # the plotting library is slow to import
+
+        self.playback.pause()
+        self.display.app.push_screen(PlotScreen(self.playback, gauge, self.viewpoint.whole_run), self._back_from_plot)
+
+    def _back_from_plot(self, _: None) -> None:
+        self.display.follow_newest()
+        self.display.moved()
+
+    def trace(self) -> None:
+        facts = self.scene.state.spec.facts
+        if facts:  # a newcomer need not know a name to start from
+            self.follow(self._most_telling_fact())
+        else:
+            self.display.prompt.ask("trace", "a phrase, in any letter case: who was ever handed it?", self.follow)
+
+    def _most_telling_fact(self) -> str:
+        inquiry, facts = self.scene.log.head.inquiry, self.scene.state.spec.facts
+        missed = missed_facts(inquiry)[0] if inquiry else []
+        return next(iter([*missed, *(fact for fact in facts if fact.known_by), *facts])).id
+
+    def follow(self, text: str) -> None:
+        from jamroom.tui.screens.room.trace_screen import TraceScreen  # NumPy is slow to import
+
+        if text.strip('" '):
+            self.playback.pause()
+            self.display.app.push_screen(TraceScreen(self.playback, text), self._back_from_trace)
+
+    def _back_from_trace(self, place: tuple[str, int] | None) -> None:
+        if place:
+            self.viewpoint.view_as(place[0])
+            self.viewpoint.desk = self.viewpoint.only = None
+            self.playback.seek(place[1])
+            self.display.follow_newest()
+        self.display.moved()

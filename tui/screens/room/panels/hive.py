@@ -29,7 +29,10 @@ class HivePanel(Readout):
     def titles(self, scene: Scene) -> tuple[str, str]:
         hive = _hive(scene)
         silenced = any(standing.silenced for standing in hive.standings)
-        return "Standings", f"{'✕ silenced  ' if silenced else ''}quorum {hive.spec.quorum}"
+        return (
+            f"As {scene.viewpoint.viewer} counts" if scene.knowledge else "Standings",
+            f"{'✕ silenced  ' if silenced else ''}quorum {hive.spec.quorum}",
+        )
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         hive, colours = _hive(scene), scene.colours
@@ -43,12 +46,12 @@ class HivePanel(Readout):
         most, options = 10 if roomy else 4, len(hive.spec.policy.topics)
         lines = around(lines, 0, most, colours.dim) or [line(("nothing is proposed yet", colours.dim + ITALIC))]
         lines = padded(lines, min(most, 2 * options if roomy else options))
-        return lines + wrapped(_reveal(scene), width) if hive.dealt else lines
+        return lines + wrapped(_reveal(scene), width) if hive.dealt and not scene.viewpoint.viewer else lines
 
 
 def _hive(scene: Scene) -> Hive:
-    assert isinstance(scene.state.protocol, Hive)
-    return scene.state.protocol
+    assert isinstance(scene.known.protocol, Hive)
+    return scene.known.protocol
 
 
 def _tally(standing: Standing, quorum: int, scene: Scene) -> Text:

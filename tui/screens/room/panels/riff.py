@@ -27,7 +27,7 @@ class RiffPanel(Readout):
         return "Riffs", ""
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        riff, colours = scene.state.protocol, scene.colours
+        riff, colours = scene.known.protocol, scene.colours
         assert isinstance(riff, Riff)
         metrics, verdicts = riff.session.metrics(), riff.verdicts
         rivals = riff.spec.policy.style == "rivals"
@@ -46,14 +46,16 @@ class RiffPanel(Readout):
             row("surprise", spark, line(decimal(verdicts[-1].surprise) if verdicts else "")),
             row("streak", streak, landings),
         ]
-        if verdicts and verdicts[-1].landed and verdicts[-1].tick == scene.tick:
+        landing = bool(verdicts) and verdicts[-1].landed and verdicts[-1].tick == scene.tick
+        if landing:
             lines[0] = line(("★ ★ ★  LANDED  ★ ★ ★".center(width), colours.warn + BOLD + REVERSE))
         most = 5 if self.screen.size.height >= ROOMY_HEIGHT else 2
-        if riff.best is None:
+        shown_riff = riff.round_best if landing else riff.best
+        if shown_riff is None:
             return lines + padded([line(("no riff yet", colours.dim + ITALIC))], 1 + most)
-        best, text = riff.best
+        best, text = shown_riff
         glyph, colour = colours.stance(best.quality)
         grade = line((f"{glyph} {best.quality.name.lower()}", colour if best.quality else colours.dim))
         quoted = padded(hanging(Text(), line((text[:400], ITALIC)), width, most), most)
-        credit = row("best", line(colours.name(best.agent, scene.roster)), grade)
+        credit = row("landed" if landing else "best", line(colours.name(best.agent, scene.roster)), grade)
         return [*lines, *(clickable(text, "cited", best.seq) for text in (credit, *quoted))]

@@ -18,6 +18,7 @@ from jamroom.tui.text.safe import line, spread
 BORDER_LINES = 2
 FEWEST_ABOUT_LINES = 4
 FOR_LIVE_SEATS = ("token_budget", "max_failures")
+FOR_A_QUESTION = ("conformity", "candour", "report_back")
 
 
 class About(Readout):
@@ -39,9 +40,12 @@ class About(Readout):
 def _settings(spec: RoomSpec, colours: Colours, width: int) -> Iterator[Text]:
     """What sets this room apart comes first, and what every protocol shares comes last."""
     policy, defaults = spec.policy, type(spec.policy)()
-    keys = (key for key in policy.__struct_fields__ if key not in FOR_LIVE_SEATS or spec.live_seats())
+    idle = (*(() if spec.live_seats() else FOR_LIVE_SEATS), *(() if spec.question else FOR_A_QUESTION))
+    keys = (key for key in policy.__struct_fields__ if key not in idle)
     usual = {key: getattr(policy, key) == getattr(defaults, key) for key in keys}
-    for key in sorted(usual, key=lambda key: (usual[key], key in PhasedPolicy.__struct_fields__)):
+    for key in sorted(
+        usual, key=lambda key: (usual[key], key not in FOR_A_QUESTION, key in PhasedPolicy.__struct_fields__)
+    ):
         name, value = line((f"{key} ", colours.dim)), line((_written(getattr(policy, key)), "" if usual[key] else BOLD))
         fits = name.cell_len + value.cell_len <= width
         yield from [spread(name, value, width)] if fits else hanging(name, value, width, 3)
@@ -67,7 +71,7 @@ class VoicesAndAbout(Vertical):
     def arrange_for(self, voices: int) -> None:
         self._voices = voices
         height = self.size.height
-        self.set_class(height < BORDER_LINES + min(2, voices), "-cramped")
+        self.set_class(height < BORDER_LINES + 1, "-cramped")
         self.set_class(height >= voices + FEWEST_ABOUT_LINES + 2 * BORDER_LINES, "-roomy")
 
     def on_resize(self) -> None:

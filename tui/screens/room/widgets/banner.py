@@ -30,6 +30,13 @@ class Banner(Readout):
         elif stop:
             word, sentence = str(stop.reason), stop.detail
             colour = colours.good if word in WELL_ENDED else colours.bad if word == "failed" else colours.warn
+            inquiry, question = scene.state.inquiry, scene.state.spec.question
+            if inquiry and question and question.answer and not scene.viewpoint.viewer:
+                if inquiry.decision == question.answer:
+                    sentence += " That is the right answer."
+                else:
+                    sentence += f' The answer was "{question.answer}". Press {scene.key("trace")} to see who knew what.'
+                    colour = colours.bad
         elif playback.room and (quiet := playback.room.conductor.quiet):
             word, sentence, colour = "quiet", f"{quiet.detail} {say}", colours.warn
         else:

@@ -10,6 +10,7 @@ from jamroom.engine.events import Message
 from jamroom.engine.roster import Roster
 from jamroom.engine.text.wording import counted
 from jamroom.tui.session.explain import short_reason
+from jamroom.tui.session.rows import Rows
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, Colours
 from jamroom.tui.text.prose import body, hanging, hidden_line, tags, wrapped
@@ -24,27 +25,50 @@ CAPTIONED_TICKS = 64
 
 
 class Blocks:
-    def __init__(self, scene: Scene, viewer: str | None, width: int, airy: bool) -> None:
+    def __init__(self, scene: Scene, viewer: str | None, width: int, airy: bool, shared: Rows | None = None) -> None:
+        """`shared` are the rows of a split, which has those that any of its views has."""
         self.scene, self.colours, self.viewer, self.width, self.airy = scene, scene.colours, viewer, width, airy
-        self.rows = scene.rows(viewer)
+        self._own = scene.rows(viewer)
+        self.rows = self._own if shared is None else shared
         self.tick_width = max(2, len(str(scene.playback.last_tick)))
         longest = max((line(who).cell_len for who in scene.participants[:100]), default=0)
         beside = longest <= LONGEST_NAME_BESIDE and width - longest - self.tick_width - 4 >= NARROWEST_TEXT_BESIDE
         self.name_width = max(3, longest) if beside else 0  # 0 puts the name on a line of its own
         self.indent = 1 + self.tick_width + 1 + (self.name_width + 1 if beside else 0)
-        self._made: dict[int, list[Text]] = {}
+        self._made: dict[int, tuple[list[Text], list[Text]]] = {}
 
     def __len__(self) -> int:
         """The last block holds what has happened since the last message."""
         return len(self.rows) + 1
 
     def __getitem__(self, row: int) -> list[Text]:
+        return self.above(row) + self.below(row)
+
+    def above(self, row: int) -> list[Text]:
+        """What came before the row's message."""
+        return self._block(row)[0]
+
+    def below(self, row: int) -> list[Text]:
+        return self._block(row)[1]
+
+    def _block(self, row: int) -> tuple[list[Text], list[Text]]:
         if row not in self._made:
             message = self.scene.message(self.rows.seq(row))
-            lines = self._before(row, message) + (self._message(message) if message else self._after())
-            apart = self.airy and row and lines and not (message and self._continues(row, message))
-            self._made[row] = [Text(), *lines] if apart else lines
+            above = self._before(row, message)
+            if message is None:
+                below = self._after()
+            else:
+                below = self._message(message) if message.seq in self._own else self._gap(message)
+            if self.airy and row and (above or below) and not (message and self._continues(row, message)):
+                above.insert(0, Text())
+            self._made[row] = above, below
         return self._made[row]
+
+    def _gap(self, message: Message) -> list[Text]:
+        colours, projection = self.colours, self._own.projection
+        cause = (f" hidden: {projection.cause(message.seq) if projection else ''} ", colours.dim + ITALIC)
+        tick = (f" {message.tick:{self.tick_width}} ┄┄", colours.faint)
+        return [line(tick, cause, ("┄" * self.width, colours.faint))[: self.width]]
 
     def _continues(self, row: int, message: Message) -> bool:
         """Whether it belongs to the same turn as the row above, as a tool call does."""
@@ -56,7 +80,8 @@ class Blocks:
         return [*lines, line(last, " ", (stroke * max(0, self.width - last.cell_len - 1), self.colours.faint))]
 
     def _before(self, row: int, message: Message | None) -> list[Text]:
-        if hidden := self.rows.hidden_before(row):
+        first = self.rows.seq(row - 1) + 1 if row else 0
+        if self._own.projection and (hidden := self._own.projection.hidden(first, self.rows.seq(row))):
             return self._rule(hidden_line(hidden), self.colours.dim + ITALIC, "┄")
         if self.viewer or self.rows.narrowed:
             return []
@@ -129,7 +154,7 @@ class Blocks:
             )
         if not scene.settled and (self.viewer or self.rows.narrowed):
             return self._rule("still reading: this view is not complete yet", self.colours.warn)
-        return [] if len(self.rows) else [line((" No messages here yet.", self.colours.dim + ITALIC))]
+        return [] if len(self._own) else [line((" No messages here yet.", self.colours.dim + ITALIC))]
 
 
 @lru_cache(maxsize=512)

@@ -1,13 +1,16 @@
 """One view of the chat. It is anchored on a message and wraps only what is on screen."""
 
+from dataclasses import dataclass
+
 from rich.text import Text
 from textual import events
 from textual.geometry import Size
 from textual.message import Message
 
 from jamroom.engine.text.wording import counted
+from jamroom.tui.screens.room.widgets.aligned import AlignedBlocks
 from jamroom.tui.screens.room.widgets.blocks import Blocks
-from jamroom.tui.screens.room.widgets.readout import Readout
+from jamroom.tui.screens.room.widgets.readout import Readout, padded
 from jamroom.tui.screens.room.widgets.tabs import desk_tabs
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import ITALIC
@@ -20,18 +23,29 @@ WHEEL_LINES = 3
 Spot = tuple[int, int]  # a block, and a line within it
 
 
+@dataclass
+class Scroll:
+    top: tuple[int, int] | None = None  # a message and a line in its block; None follows the newest
+    revealed: int | None = None  # the selection that was last brought into sight
+    pending: int = 0  # lines to move by at the next draw
+
+
 class ChatPane(Readout):
     class Chosen(Message):
         def __init__(self, pane: int, seq: int | None, opened: bool) -> None:
             super().__init__()
             self.pane, self.seq, self.opened = pane, seq, opened
 
-    def __init__(self, number: int) -> None:
+    def __init__(self, number: int, scroll: Scroll, panes: "list[ChatPane]") -> None:
         super().__init__(id=f"chat-{number}")
-        self.number = number
-        self._top: tuple[int, int] | None = None  # a message and a line in its block; None follows the newest
-        self._revealed: int | None = None
-        self._scroll_by = 0
+        self.number, self._scroll, self._panes = number, scroll, panes
+
+    @classmethod
+    def side_by_side(cls, count: int) -> "list[ChatPane]":
+        """Panes that scroll as one."""
+        scroll, panes = Scroll(), list[ChatPane]()
+        panes += [cls(number, scroll, panes) for number in range(count)]
+        return panes
 
     def _viewer(self, scene: Scene) -> str | None:
         viewers = scene.viewpoint.viewers
@@ -59,15 +73,16 @@ class ChatPane(Readout):
 
     @property
     def scrolled(self) -> bool:
-        return self._top is not None
+        return self._scroll.top is not None
 
     def follow(self) -> None:
-        self._top = self._revealed = None
+        self._scroll.top = self._scroll.revealed = None
 
     def scroll_lines(self, lines: int) -> None:
-        self._scroll_by += lines
-        self._drawn.clear()
-        self.refresh()
+        self._scroll.pending += lines
+        for pane in self._panes:
+            pane._drawn.clear()
+            pane.refresh()
 
     def on_mouse_scroll_up(self) -> None:
         self.scroll_lines(-WHEEL_LINES)
@@ -80,17 +95,20 @@ class ChatPane(Readout):
             self.post_message(self.Chosen(self.number, event.style.meta.get("message"), event.chain > 1))
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        viewer = self._viewer(scene)
-        brief = _brief(scene, viewer, width, 2 + height // 16)
-        pinned = [*desk_tabs(scene, viewer, width), *brief]
-        if brief and height > AIRY_HEIGHT // 2:
-            pinned.append(line(("╌" * width, scene.colours.faint)))
-        pinned = pinned[: height // 3]
-        blocks = Blocks(scene, viewer, width - 1, airy=self.screen.size.height > AIRY_HEIGHT)
+        viewers, airy = scene.viewpoint.viewers, self.screen.size.height > AIRY_HEIGHT
+        if self.number >= len(viewers):
+            return []
+        # Panes can differ by a cell, and must all wrap alike to line up.
+        width = min([width, *(pane.size.width for pane in self._panes[: len(viewers)] if pane.size.width)])
+        heads = [_pinned(scene, viewer, width, height) for viewer in viewers]
+        pinned = padded(heads[self.number], max(map(len, heads)))
+        blocks: Blocks | AlignedBlocks = Blocks(scene, viewers[0], width - 1, airy)
+        if len(viewers) > 1:
+            blocks = AlignedBlocks(scene, self.number, width - 1, airy)
         height -= len(pinned)
         bottom = _moved(blocks, (len(blocks), 0), -height)
         top = self._placed(scene, blocks, bottom, height)
-        self._top = None if top == bottom else (blocks.rows.seq(top[0]), top[1])
+        self._scroll.top = None if top == bottom else (blocks.rows.seq(top[0]), top[1])
 
         lines: list[Text] = []
         row = top[0]
@@ -106,22 +124,22 @@ class ChatPane(Readout):
             lines[-1] = fitted(line(" ", (notice, scene.colours.accent)), width)
         return pinned + lines
 
-    def _placed(self, scene: Scene, blocks: Blocks, bottom: Spot, height: int) -> Spot:
+    def _placed(self, scene: Scene, blocks: Blocks | AlignedBlocks, bottom: Spot, height: int) -> Spot:
         top = bottom
-        if self._top is not None:
-            row = blocks.rows.row_of(self._top[0])
-            top = min(bottom, (row, min(self._top[1], max(0, len(blocks[row]) - 1))))
-        if self._scroll_by:
-            top, self._scroll_by = _moved(blocks, top, self._scroll_by), 0
+        if self._scroll.top is not None:
+            row = blocks.rows.row_of(self._scroll.top[0])
+            top = min(bottom, (row, min(self._scroll.top[1], max(0, len(blocks[row]) - 1))))
+        if self._scroll.pending:
+            top, self._scroll.pending = _moved(blocks, top, self._scroll.pending), 0
         selected = scene.viewpoint.selected
-        if selected is not None and selected != self._revealed and selected in blocks.rows:
+        if selected is not None and selected != self._scroll.revealed and selected in blocks.rows:
             row = blocks.rows.row_of(selected)
             top = min((row, 0), max(top, _moved(blocks, (row + 1, 0), 1 - height)))
-        self._revealed = selected
+        self._scroll.revealed = selected
         return min(top, bottom)
 
 
-def _moved(blocks: Blocks, spot: Spot, lines: int) -> Spot:
+def _moved(blocks: Blocks | AlignedBlocks, spot: Spot, lines: int) -> Spot:
     row, offset = spot[0], spot[1] + lines
     while offset < 0 and row > 0:
         row -= 1
@@ -130,6 +148,14 @@ def _moved(blocks: Blocks, spot: Spot, lines: int) -> Spot:
         offset -= len(blocks[row])
         row += 1
     return min(row, len(blocks) - 1), max(0, offset)
+
+
+def _pinned(scene: Scene, viewer: str | None, width: int, height: int) -> list[Text]:
+    brief = _brief(scene, viewer, width, 2 + height // 16)
+    pinned = [*desk_tabs(scene, viewer, width), *brief]
+    if brief and height > AIRY_HEIGHT // 2:
+        pinned.append(line(("╌" * width, scene.colours.faint)))
+    return pinned[: height // 3]
 
 
 def _brief(scene: Scene, viewer: str | None, width: int, most: int) -> list[Text]:
@@ -141,7 +167,8 @@ def _brief(scene: Scene, viewer: str | None, width: int, most: int) -> list[Text
     if viewer is None or viewer not in scene.roster.agents:
         return []
     facts = scene.state.protocol.briefing(scene.state, viewer)
-    private = " ".join(f"{facts.notes or ''} {facts.brief[:1000]}".split())
+    held = [fact.text for fact in scene.state.inquiry.held_by(viewer) if fact.known_by] if scene.state.inquiry else []
+    private = " ".join(f"{' '.join(held[:20])} {facts.notes or ''} {facts.brief[:1000]}".split())
     if not private:
         return []
     lines = hanging(line((" brief ", colours.warn)), line((private, colours.dim + ITALIC)), width - 1)

@@ -15,7 +15,7 @@ MOST_DETAIL_LINES = 3
 
 class Findings(Readout):
     def wanted(self, scene: Scene) -> bool:
-        return bool(scene.all_findings)
+        return bool(scene.all_findings) and scene.viewpoint.viewer is None  # they are read from all of the log
 
     def titles(self, scene: Scene) -> tuple[str, str]:
         return "Findings", f"{scene.key('previous_finding')} {scene.key('next_finding')} to jump"

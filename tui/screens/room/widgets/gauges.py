@@ -1,65 +1,80 @@
-"""The harmony gauges: a bar, a number and a sparkline each."""
+"""The gauges that have a signal: a bar, a number and a sparkline each. A click on one says what moved it."""
 
 from rich.style import Style
 from rich.text import Text
 
-from jamroom.engine.harmony import GAUGES, HIGH_STRAIN, LOW_RESOLUTION
+from jamroom.engine.log.gauges import GAUGES, with_signal
 from jamroom.engine.state import WINDOW_BARS
-from jamroom.tui.screens.room.widgets.readout import Readout
+from jamroom.tui.screens.room.widgets.readout import Readout, clickable
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.charts import bar, decimal, sparkline
 from jamroom.tui.text.colours import BOLD, ITALIC
-from jamroom.tui.text.safe import line
+from jamroom.tui.text.figures import figure, shares
+from jamroom.tui.text.safe import fitted, line
 
-HIGH_REPETITION = 0.7
 LABEL_WIDTH = 11
+
+
+def _names(scene: Scene, brief: bool) -> list[str]:
+    """A gauge keeps its row once it has had a signal, so that the panel holds still."""
+    if not scene.settled:
+        return []
+    names = {*with_signal(scene.history), *with_signal([scene.now], whole=True)}
+    return [name for name in GAUGES if name in names and not (brief and name == "cohesion")]
 
 
 class Gauges(Readout):
     def titles(self, scene: Scene) -> tuple[str, str]:
-        span = "run" if scene.viewpoint.whole_run else f"{WINDOW_BARS} bars"
-        harmony = scene.now.harmony
-        title = f"{'Est. harmony' if scene.state.protocol.estimates_stances else 'Harmony'} · {span}"
-        if not (harmony.signal and scene.settled):
+        whole_run = scene.viewpoint.whole_run
+        span = "run" if whole_run else f"{WINDOW_BARS * scene.state.spec.policy.ticks_per_turn} ticks"
+        title = f"Harmony · as {scene.viewpoint.viewer} knows" if scene.knowledge else f"Harmony · {span}"
+        harmony = scene.now.harmony(whole_run)
+        if not scene.settled:
             return title, ""
-        score = (
-            f"score {harmony.score:+,} " if abs(harmony.score) < 1000 else ""
-        )  # a larger one would crowd out the strain
-        return title, f"{score}strain {decimal(harmony.strain)}{'!' if harmony.strain > HIGH_STRAIN else ''}"
+        if scene.state.estimates_stances:
+            return title, f"{scene.now.run.sided:,} of {scene.known.messages:,} took a side"
+        if not harmony.signal:
+            return title, ""
+        score = f"score {harmony.score:+,} " if abs(harmony.score) < 1000 else ""  # more would crowd out the strain
+        alarm = "!" if "tension" in harmony.alarms() else ""
+        return title, f"{score}strain {decimal(harmony.strain)}{alarm}"
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        colours, harmony = scene.colours, scene.now.harmony
-        troubles = {
-            "tension": harmony.strain > HIGH_STRAIN,
-            "resolved": harmony.resolution_rate < LOW_RESOLUTION,
-        }
-        lines = []
-        for label, metric in GAUGES.items():
-            values = [getattr(m.harmony, metric) if m.harmony.signal and scene.settled else None for m in scene.history]
-            colour = colours.warn if label == "tension" else colours.accent
-            lines.append(_gauge(scene, label, values, colour, troubles.get(label, False), width))
-        repeats = scene.repetition
-        return [
-            *lines,
-            _gauge(scene, "repetition", repeats, colours.warn, (repeats[-1] or 0) > HIGH_REPETITION, width),
+        whole_run = scene.viewpoint.whole_run
+        history, alarms = [reading.values(whole_run) for reading in scene.history], scene.now.alarms(whole_run)
+        lines = [
+            clickable(_gauge(scene, name, [each.get(name) for each in history], name in alarms, width), "gauge", name)
+            for name in _names(scene, brief=self.screen.has_class("-short"))
         ]
+        return lines or [line(("nothing to measure yet" if scene.settled else "reading…", scene.colours.dim + ITALIC))]
 
 
-def _gauge(scene: Scene, label: str, values: list[float | None], colour: Style, trouble: bool, width: int) -> Text:
-    colours, value = scene.colours, values[-1]
-    if value is None:
-        return line(
-            (label.ljust(LABEL_WIDTH), colours.dim),
-            ("no signal" if scene.settled else "reading…", colours.dim + ITALIC),
-        )
+class GaugeStrip(Readout):
+    """The gauges on one line, for when the chat has taken their column."""
+
+    def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
+        colours, whole_run = scene.colours, scene.viewpoint.whole_run
+        values, alarms, text = scene.now.values(whole_run), scene.now.alarms(whole_run), Text()
+        for name in _names(scene, brief=True):
+            if name in values:
+                shown = f"{figure(name, values[name])}{'!' if name in alarms else ''}"
+                gauge = line((f" {name} ", colours.dim), (shown, colours.bad + BOLD if name in alarms else BOLD), " ")
+                if text.cell_len + gauge.cell_len <= width + 1:
+                    text.append_text(clickable(gauge, "gauge", name))
+        return [fitted(text, width)]
+
+
+def _gauge(scene: Scene, name: str, values: list[float | None], trouble: bool, width: int) -> Text:
+    colours, value, drawn = scene.colours, values[-1], shares(name, values)
     spare = max(0, width - LABEL_WIDTH - 5)
     bar_width = (spare + 1) // 2 if spare < 16 else spare * 2 // 5
-    trend = sparkline(values[len(values) - min(len(values), spare - bar_width) :])
-    colour = colours.bad if trouble else colour
+    trend = sparkline(drawn[len(drawn) - min(len(drawn), spare - bar_width) :])
+    colour = colours.bad if trouble else colours.warn if GAUGES[name].high_is_bad else colours.accent
+    number = " –" if value is None else f" {figure(name, value)}"
     return line(
-        (label.ljust(LABEL_WIDTH), colours.bad + BOLD if trouble else ""),
-        bar(value, bar_width, colour, colours),
-        (f" {decimal(value)}", colours.bad + BOLD if trouble else BOLD),
+        (name.ljust(LABEL_WIDTH), colours.bad + BOLD if trouble else colours.dim if value is None else ""),
+        bar(drawn[-1] or 0, bar_width + 4 - max(4, len(number)), colour, colours),
+        (number.rjust(4), colours.bad + BOLD if trouble else BOLD),
         ("!" if trouble else " ", colours.bad + BOLD),
         (trend.rjust(spare - bar_width), colour + Style(dim=True)),
     )

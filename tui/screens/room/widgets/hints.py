@@ -16,6 +16,8 @@ class Hints(Readout):
             words["play"] = "pause"
         if not scene.all_findings:
             del words["next_finding"]
+        if not scene.records.sight:
+            del words["next_view"]
         if len(scene.roster.desks) < 2:
             del words["next_desk"]
         hints = {id: clickable(hint(scene.key(id), word, scene.colours), "command", id) for id, word in words.items()}

@@ -1,44 +1,70 @@
-"""The metronome bar: the beat, the bar, the phase."""
+"""The metronome bar: the beat, the phases that act, and what bounds the room. An imported log has its own clock."""
 
 from rich.text import Text
 
+from jamroom.engine.log.gauges import seconds_between
+from jamroom.engine.protocol import Phases
 from jamroom.tui.screens.room.widgets.readout import Readout
 from jamroom.tui.session.scene import Scene
-from jamroom.tui.text.colours import BOLD
+from jamroom.tui.text.colours import BOLD, Colours
+from jamroom.tui.text.figures import clock, duration
 from jamroom.tui.text.safe import fitted, line
 
 MOST_DRAWN_BEATS = 12
+MOST_NEIGHBOURS = 20
 
 
 class Metronome(Readout):
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        colours, sync = scene.colours, scene.state.metronome
-        phases = scene.state.protocol.phases(scene.state)
-        if sync.ticks_per_turn > MOST_DRAWN_BEATS:
-            beats = line((f"beat {sync.beat + 1}/{sync.ticks_per_turn} ", colours.accent))
-        else:
-            beats = line(
-                ("● " * sync.beat, colours.dim),
-                ("◉ ", colours.accent + BOLD),
-                ("○ " * (sync.ticks_per_turn - sync.beat - 1), colours.faint),
-            )
-        divider = ("│ ", colours.faint)
+        colours = scene.colours
+        divider = line((" │ ", colours.faint))
         if not scene.records.rules:
-            # The beat is ours, but phases would be invented.
-            return [fitted(line(" ", beats, divider, (scene.records.origin, colours.dim)), width)]
-        head = line(" ", beats, divider, (f"bar {sync.turn + 1}/{sync.turns_per_sprint} ", colours.dim), divider)
-        tail = line(" ", divider, (phases.note, colours.dim)) if phases.note else Text()
-        names = [
-            line((f"[{name}]", colours.accent + BOLD) if index == phases.current else (name, colours.dim))
-            for index, name in enumerate(phases.names)
-        ]
+            return [fitted(line(" ", divider.join(line((part, colours.dim)) for part in _of_the_source(scene))), width)]
+        phases = scene.state.protocol.phases(scene.state)
+        head = [_beats(scene), line((phases.bar, colours.dim))]
+        tail = [line((part, colours.dim)) for part in (phases.note, *_budgets(scene, phases))]
         # Phases furthest from the current one give way first.
-        for reach in range(min(len(names), 20), -1, -1):
-            first, last = max(0, phases.current - reach), phases.current + reach + 1
-            shown = ([line(("…", colours.faint))] if first > 0 else []) + names[first:last]
-            if last < len(names):
-                shown.append(line(("…", colours.faint)))
-            whole = line(head, line((" › ", colours.faint)).join(shown), tail)
+        for reach in range(min(len(phases.names), MOST_NEIGHBOURS), -1, -1):
+            whole = line(" ", divider.join(part for part in (*head, _phases(phases, reach, colours), *tail) if part))
             if whole.cell_len <= width:
                 break
         return [fitted(whole, width)]
+
+
+def _beats(scene: Scene) -> Text:
+    colours, sync = scene.colours, scene.state.metronome
+    if scene.state.stop:
+        return line(("■ ended", colours.dim + BOLD))
+    if sync.ticks_per_turn > MOST_DRAWN_BEATS:
+        return line((f"beat {sync.beat + 1}/{sync.ticks_per_turn}", colours.accent))
+    to_come = " ○" * (sync.ticks_per_turn - sync.beat - 1)
+    return line(("● " * sync.beat, colours.dim), ("◉", colours.accent + BOLD), (to_come, colours.faint))
+
+
+def _phases(phases: Phases, reach: int, colours: Colours) -> Text:
+    first, last = max(0, phases.current - reach), phases.current + reach + 1
+    shown = [
+        line((f"[{name}]", colours.accent + BOLD) if index == phases.current else (name, colours.dim))
+        for index, name in enumerate(phases.names[first:last], first)
+    ]
+    if first > 0:
+        shown.insert(0, line(("…", colours.faint)))
+    if last < len(phases.names):
+        shown.append(line(("…", colours.faint)))
+    return line((" › ", colours.faint)).join(shown)
+
+
+def _budgets(scene: Scene, phases: Phases) -> list[str]:
+    policy, budgets = scene.state.spec.policy, []
+    if policy.token_budget:
+        budgets.append(f"{scene.now.measures.get('tokens', 0):,.0f} of {policy.token_budget:,} tokens")
+    if not phases.names or 2 * scene.tick > policy.max_ticks:
+        budgets.append(f"tick {scene.tick:,} of {policy.max_ticks:,}")
+    return budgets
+
+
+def _of_the_source(scene: Scene) -> list[str]:
+    parts = [f"message {scene.messages:,} of {len(scene.log.messages):,}"]
+    if times := scene.state.clock:
+        parts += [clock(times[1]), f"{duration(seconds_between(*times))} in" if scene.settled else ""]
+    return [part for part in (*parts, scene.records.origin) if part]

@@ -1,5 +1,8 @@
 """Who is in the room, and a piano roll of where each has stood."""
 
+from math import ceil
+
+from rich.cells import set_cell_size
 from rich.text import Text
 
 from jamroom.engine.events import GENERAL
@@ -8,7 +11,7 @@ from jamroom.tui.screens.room.widgets.readout import Readout, around, clickable
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE
 from jamroom.tui.text.prose import hanging
-from jamroom.tui.text.safe import fitted, line, spread, squeezed
+from jamroom.tui.text.safe import fitted, line, safe_line, spread, squeezed
 
 MOST_LISTED = 300
 DETAILS = (4, 2, 1, 0)  # lines about each seat: the first that fits
@@ -40,7 +43,7 @@ def _label(scene: Scene, who: str, number: int, width: int) -> Text:
 
 
 def _about(scene: Scene, who: str) -> str:
-    agent, usage = scene.roster.agents.get(who), scene.state.usage.get(who)
+    agent, usage = scene.roster.agents.get(who), scene.known.usage.get(who)
     if who in scene.roster.away:
         return "retired" if who in scene.roster.retired else "not in the room"
     if usage and (cost := _cost(usage)):
@@ -100,7 +103,9 @@ class Voices(Readout):
         return "Voices", "▲ for  ▼ against"
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        listed, focus = _listed(scene, list(scene.roster.agents))
+        listed, _ = _listed(scene, list(scene.roster.agents))
+        if 0 < height < len(listed):
+            return _side_by_side(scene, listed, width, height)
         labels = [_label(scene, who, number, width * 3 // 5) for number, who in enumerate(listed, 1)]
         label_width = max((label.cell_len for label in labels), default=0)
         length = max(1, width - label_width - 1)
@@ -110,4 +115,16 @@ class Voices(Readout):
             roll = line(*(scene.colours.stance(moment.stances.get(who, 0)) for moment in moments))
             row = line(fitted(label, label_width), " " * (1 + length - len(moments)), roll)
             lines.append(clickable(row, "viewer", who))
-        return around(lines, focus, height, scene.colours.dim)
+        return lines
+
+
+def _side_by_side(scene: Scene, voices: list[str], width: int, height: int) -> list[Text]:
+    """With no row for each voice, only where each stands now, under as much of its name as fits."""
+    colours, across = scene.colours, ceil(len(voices) / height)
+    cell = max(1, (width + 1) // across)
+    cells = []
+    for who in voices:
+        name = line((set_cell_size(safe_line(who), max(0, cell - 2)), colours.voice(who, scene.roster)))
+        stance = colours.stance(scene.now.stances.get(who, 0))
+        cells.append(clickable(fitted(line(stance, name), cell), "viewer", who))
+    return [line(*cells[first : first + across]) for first in range(0, len(cells), across)]

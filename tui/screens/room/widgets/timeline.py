@@ -7,6 +7,7 @@ from jamroom.tui.screens.room.widgets.readout import Clicked, Readout
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD
 from jamroom.tui.text.safe import line
+from jamroom.tui.text.strips import Track
 
 
 class Timeline(Readout):
@@ -16,9 +17,7 @@ class Timeline(Readout):
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         colours, last, cells = scene.colours, scene.playback.last_tick, self._track_width(scene, width)
 
-        def cell(tick: int) -> int:
-            return min(cells - 1, round(tick / last * (cells - 1))) if last else 0
-
+        cell = Track(last, cells).cell
         here = cell(scene.tick)
         track = [("━", colours.accent)] * here + [("─", colours.faint)] * (cells - here)
         if scene.log.head.stop and scene.log.head.tick == last:

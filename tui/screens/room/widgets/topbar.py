@@ -26,6 +26,8 @@ class TopBar(Readout):
             (" · ".join(about), colours.dim),
         )
         tempo = "top tempo" if playback.rushing or playback.bpm == math.inf else f"{playback.bpm:g} bpm"
+        if playback.own_pace and not playback.rushing:
+            tempo = "own pace"
         found = len(scene.all_findings)
         right = line(
             ("not saved  ", colours.bad + BOLD) if playback.unsaved else "",

@@ -1,0 +1,67 @@
+"""A fact that would have changed the decision was never said, or never left the desk where it was."""
+
+from collections.abc import Iterable
+
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
+from jamroom.engine.scenario.inquiry import Inquiry
+from jamroom.engine.scenario.weighing import favours, leaders, totals
+from jamroom.engine.spec import Fact
+from jamroom.engine.text.wording import excerpt, named
+
+
+def missed_facts(inquiry: Inquiry) -> tuple[list[Fact], str]:
+    """The fewest facts, unknown to most, that would have put a better option ahead; and that option."""
+    decision, facts, agents = inquiry.decision, inquiry.spec.facts, len(inquiry.spec.agents)
+    informed = leaders(totals(facts, inquiry.options))
+    if decision is None or decision in informed:
+        return [], ""
+    better, lead, missed = informed[0], 0.0, []
+    for fact in facts:
+        reached = inquiry.readers.get(fact.id, frozenset()).union(fact.known_by or ())
+        if fact.known_by is None or (fact.id in inquiry.said and 2 * len(reached) > agents):
+            lead += favours(fact, better, decision)
+        elif favours(fact, better, decision) > 0:
+            missed.append(fact)
+    missed.sort(key=lambda fact: -favours(fact, better, decision))
+    needed = []
+    for fact in missed:
+        if lead > 0:  # what the room had was enough: it went wrong some other way
+            break
+        lead += favours(fact, better, decision)
+        needed.append(fact)
+    return needed, better
+
+
+class NeverShared(Detector):
+    kind = "never_shared"
+    advice = "Ask each member for what only it knows before anyone takes a side, or raise candour."
+
+    def read(self, batch: Batch) -> None:
+        """The fold has kept all that this needs."""
+
+    def findings(self) -> Iterable[Finding]:
+        if (inquiry := self.state.inquiry) is None:
+            return
+        facts, better = missed_facts(inquiry)
+        for fact in facts[:MOST_OF_A_KIND]:
+            others = [f"the fact {other.id}" for other in facts if other is not fact]
+            with_it = f"With it and {named(others)}" if others else "With it"
+            effect = f'{with_it}, the facts favour "{better}" over "{inquiry.decision}".'
+            yield from self.about(fact, inquiry, effect)
+
+    def about(self, fact: Fact, inquiry: Inquiry, effect: str) -> Iterable[Finding]:
+        if fact.id not in inquiry.said:
+            holders, end = fact.known_by or (), self.state.tick
+            detail = f'{named(holders)} never said the fact {fact.id}: "{excerpt(fact.text, 100)}" {effect}'
+            yield self.found(end, end, holders, detail, end)
+
+
+class NeverRelayed(NeverShared):
+    kind = "never_relayed"
+    advice = "Have each desk report what it found to the whole room: report_back = true."
+
+    def about(self, fact: Fact, inquiry: Inquiry, effect: str) -> Iterable[Finding]:
+        if telling := inquiry.said.get(fact.id):
+            where = "in private" if telling.to else f"at #{telling.desk}"
+            detail = f"{telling.author} said the fact {fact.id} {where}, and most of the room never heard it. {effect}"
+            yield self.found(telling.tick, self.state.tick, [telling.author], detail, self.state.tick)

@@ -1,0 +1,137 @@
+"""Following a phrase or a fact through a log: who was handed it, when, and why not."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jamroom.engine.errors import BadInput
+from jamroom.engine.events import Veiled
+from jamroom.engine.log.columns import Columns, Turns
+from jamroom.engine.log.log import Log
+from jamroom.engine.log.traces import NO_TURN, NOT_SAID, SAID_LATER, Lane, Origin, Seen, Trace
+from jamroom.engine.scenario.reading import holds, plain, signs_of
+from jamroom.engine.scenario.weighing import held_by
+from jamroom.engine.sight import WINDOW
+from jamroom.engine.spec import RoomSpec
+
+Array = NDArray[Any]
+MOST_CAUSES_READ = 1000  # of the latest tellings before a turn
+
+
+class Tracing:
+    """`text` is a fact if one has that id, and otherwise a phrase in any letter case. Quotes force a phrase."""
+
+    def __init__(self, log: Log, text: str) -> None:
+        self._log, self._columns = log, log.columns
+        self.fact = next((fact for fact in log.head.spec.facts if fact.id == text), None)
+        self.phrase = text[1:-1] if len(text) > 2 and text[0] == text[-1] == '"' else text
+        if not plain(self.phrase):
+            raise BadInput("there is nothing to trace. Give a phrase, or the id of a fact.")
+        signs = signs_of(self.fact) if self.fact else [plain(self.phrase)]
+        self._says = _matcher(signs, whole_words=self.fact is not None)
+        hits = np.array([seq for seq, said in log.pages.texts_that_may_say(signs) if self._says(said)], np.intp)
+        self.hits: Array = hits[hits < len(self._columns.tick)]
+        self.said_at: Array = np.array(self._columns.tick)[self.hits]
+        changes = self._columns.changes
+        self._specs = [log.header.room, *(log.state_at(tick).spec for tick in changes)]
+
+    def trace(self) -> Trace:
+        first = self._log.messages[int(self.hits[0])] if len(self.hits) else None
+        recorded = self._log.records.sight
+        seen = {who: self.lane(who).seen for who in self._log.head.roster.agents} if recorded else {}
+        return Trace(Origin(first.tick, first.author) if first else None, recorded, seen, len(self.hits))
+
+    def sayers(self) -> list[str]:
+        numbers = np.unique(np.array(self._columns.author)[self.hits]).tolist()
+        authors = list(self._columns.authors)
+        return [authors[number] for number in numbers]
+
+    def said_by(self, who: str) -> list[int]:
+        own = np.array(self._columns.author)[self.hits] == self._columns.authors.get(who, -1)
+        return [int(tick) for tick in self.said_at[own]]
+
+    def lane(self, who: str) -> Lane:
+        turns = self._columns.turns.get(who) or Turns()
+        ticks = np.array(turns.ticks)
+        era = np.searchsorted(self._columns.changes, ticks)  # which definition of the room held on each turn
+        briefed = np.array([self._is_briefed(who, spec) for spec in self._specs])
+        windows = np.array([spec.policy.window for spec in self._specs])[era]
+        had = briefed[era] | _in_view(self._columns, who, turns, windows, self.hits)
+        at_last_turn = bool(len(had) and had[-1])
+        seen = Seen(
+            first=int(ticks[had][0]) if had.any() else None,
+            at_last_turn=at_last_turn,
+            cause=None if at_last_turn else self.cause(who, int(ticks[-1])) if len(ticks) else self._no_turn(who),
+            briefed=bool(briefed.any()),
+            turns_without=int(np.count_nonzero(~had & (ticks > self.said_at[0]))) if len(self.hits) else 0,
+        )
+        return Lane(ticks, had, seen)
+
+    def cause(self, who: str, tick: int) -> str:
+        """Why someone was not handed it on the turn at this tick."""
+        if not len(self.hits):
+            return NOT_SAID
+        if not len(before := self.hits[self.said_at < tick]):
+            return SAID_LATER
+        sight = self._log.sight(who, tick)
+        causes = [sight.cause(seq) for seq in before[-MOST_CAUSES_READ:].tolist()]
+        return WINDOW if WINDOW in causes else causes[-1]
+
+    def _no_turn(self, who: str) -> str:
+        sight = self._log.project(who, self._log.head)
+        causes = [sight.cause(seq) for seq in self.hits[-MOST_CAUSES_READ:].tolist()]
+        return causes[-1] if causes and all(causes) and WINDOW not in causes else NO_TURN
+
+    def _is_briefed(self, who: str, spec: RoomSpec) -> bool:
+        told = [agent.brief for agent in spec.agents if agent.id == who]
+        return any(map(self._says, [*told, *(fact.text for fact in held_by(who, spec.facts))]))
+
+
+def _matcher(signs: list[str], whole_words: bool) -> Callable[[str], bool]:
+    def says(text: str) -> bool:
+        said = plain(text)
+        return any(holds(said, sign) for sign in signs) if whole_words else signs[0] in said
+
+    return says
+
+
+def _in_view(columns: Columns, who: str, turns: Turns, windows: Array, hits: Array) -> Array:
+    """For each turn, whether its view held one of the messages `hits`.
+
+    The latest that the viewer could read is the one to test: it is in view if the window reaches back that far.
+    """
+    counts, envelopes = np.array(turns.counts, np.intp), np.array(columns.envelope)
+    had = np.zeros(len(counts), bool)
+
+    def readable(veil: Veiled | None) -> Array:
+        mask: Array = np.array([not cause for cause in columns.causes(who, veil, ())], bool)[envelopes]
+        return mask
+
+    if not len(hits) or not len(counts) or not (unveiled := readable(None))[hits].any():
+        return had
+    since = counts.copy()
+    groups: dict[tuple[str, ...], tuple[Veiled | None, Any]] = {}
+    for number, veil in turns.veils.items():
+        since[number] = min(veil.since, counts[number])
+        groups.setdefault(veil.spare, (veil, []))[1].append(number)
+    under_no_veil = np.setdiff1d(np.arange(len(counts)), list(turns.veils), assume_unique=True)
+    for kind, numbers in [(None, under_no_veil), *groups.values()]:
+        spared = readable(kind)
+        end, cut = counts[numbers], since[numbers]
+        total, total_spared = (np.concatenate([[0], np.cumsum(mask)]) for mask in (unveiled, spared))
+        early, late = _latest(hits[unveiled[hits]], cut), _latest(hits[spared[hits]], end)
+        depth = np.where(
+            late >= cut,
+            total_spared[end] - total_spared[late],
+            total_spared[end] - total_spared[cut] + total[cut] - total[early],
+        )
+        had[numbers] = ((late >= cut) | (early >= 0)) & ((windows[numbers] == 0) | (depth <= windows[numbers]))
+    return had
+
+
+def _latest(seqs: Array, ends: Array) -> Array:
+    """For each end, the last of `seqs` below it, or -1."""
+    latest: Array = np.concatenate([[-1], seqs])[np.searchsorted(seqs, ends)]
+    return latest

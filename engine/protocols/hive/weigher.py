@@ -1,0 +1,52 @@
+"""The simulated member of a hive with a question. It votes as its facts add up, and `!evidence` carries a fact."""
+
+from jamroom.engine.protocols.hive.outlook import Outlook
+from jamroom.engine.scenario import wording
+from jamroom.engine.scenario.position import Position
+from jamroom.engine.scenario.reading import topic_of
+from jamroom.engine.turn import Turn
+
+REASONS = {
+    "propose": (
+        "That is where my facts point.", "It fits what I know.", "On what I have, this leads.",
+        "My best reading.", "Nothing I know does better.", "This is how it adds up for me.",
+    ),
+    "support": ("It adds up that way for me too.", "I make it the same.", "Seconded.", "That fits what I have."),
+    "hold": ("I stay where I was.", "Nothing so far has moved me.", "My answer stands.", "No change from me."),
+    "commit": ("It has the votes, and mine.", "Let's record it.", "Enough of us are behind it.", "That closes it."),
+    "object": ("That vote leaves too much out, {who}.", "I can't let that one stand, {who}.", "Look again, {who}."),
+}  # fmt: skip
+
+
+def weighed_line(turn: Turn) -> str:
+    position, outlook = Position(turn), Outlook(turn)
+    topic = topic_of(position.option)
+    lines = [_vote(topic, position, outlook)]
+    # Two topics that both carry are a deadlock, so a member who backs another takes a vote from the one that does.
+    for rival in [carrying for carrying in outlook.carrying if carrying != topic][:1]:
+        backers = outlook.others_backing(rival)
+        unmoved = [who for who in backers if topic_of(position.peers.get(who, "")) == rival]
+        for who in unmoved[:1] or list(backers)[:1]:
+            reason = turn.fresh("object", REASONS["object"]).format(who=" ".join(who.split()))
+            lines.append(f"!object >{backers[who]} ^{backers[who]} {reason}")
+    if position.fact:
+        lines.append(f"!evidence {wording.sentence(position.fact.text)}")
+    if position.asked_by:
+        lines.append(f"@{position.asked_by.author} that is {'my answer' if position.fact else 'all that I have'}.")
+    return "\n".join(lines)
+
+
+def _vote(topic: str, position: Position, outlook: Outlook) -> str:
+    standing = outlook.standings.get(topic)
+    if standing is None:
+        move, marker = "propose", f"!propose #{topic}"
+    elif outlook.notes.committing and outlook.carrying == [topic]:
+        move, marker = "commit", f"!commit #{topic}"
+    else:
+        move, marker = "hold" if position.before else "support", f"!support #{topic} ^{standing.opened}"
+    if position.changed:
+        return f"{marker} {wording.change_of_mind(position, 'this one')}"
+    reasons = REASONS[move]
+    if outlook.notes.blind:  # members cannot hear each other, and would all find the same line freshest
+        return f"{marker} {reasons[position.turn.tick % len(reasons)]}"
+    return f"{marker} {position.turn.fresh(move, reasons)}"

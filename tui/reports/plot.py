@@ -1,0 +1,33 @@
+"""The gauges over the whole run, small enough for a report."""
+
+from rich.text import Text
+
+from jamroom.engine.log.gauges import GAUGES, bands, whole_run, with_signal
+from jamroom.engine.log.log import Log
+from jamroom.tui.text.colours import Colours
+from jamroom.tui.text.figures import figure
+from jamroom.tui.text.safe import line
+from jamroom.tui.text.strips import Track
+
+LABEL_WIDTH = 12
+NOTE_WIDTH = 11
+MOST_CELLS_A_TICK = 4
+
+
+def plot_lines(log: Log, colours: Colours, width: int) -> list[Text]:
+    run = whole_run(log, log.ticks)
+    names = [name for name in with_signal(run) if name != "cohesion"]  # which is tension upside down
+    if not names or not log.ticks:
+        return []
+    track = Track(log.ticks, min(width - LABEL_WIDTH - NOTE_WIDTH, MOST_CELLS_A_TICK * log.ticks + 1))
+
+    def row(label: str, text: Text, note: str = "") -> Text:
+        return line((label.ljust(LABEL_WIDTH), colours.dim), text, (note, colours.dim))
+
+    lines = [row("phase", track.phases(run, colours))] if bands(run) and log.records.rules else []
+    for name in names:
+        top = max(reading.values().get(name, 0) for reading in run)
+        scale = "" if GAUGES[name].unit == "share" else f" top {figure(name, top)}"
+        lines.append(row(name, track.gauge(name, run, False, colours), scale))
+    marks = track.marks(log.findings, log.head.stop is not None, colours)
+    return [*lines, row("", marks), row("tick", track.axis(colours)), Text()]

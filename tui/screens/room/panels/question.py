@@ -1,0 +1,72 @@
+"""Who backs which option, and how far each private fact has got. A click on a fact traces it."""
+
+from rich.text import Text
+
+from jamroom.engine.scenario.inquiry import Inquiry
+from jamroom.engine.spec import Fact
+from jamroom.tui.screens.room.widgets.readout import Readout, around, clickable
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.colours import BOLD
+from jamroom.tui.text.safe import line, spread
+
+MOST_DOTS = 10
+
+
+class QuestionPanel(Readout):
+    terms = {
+        "●●●": "The agents whose last word backs an option.",
+        "○ ◐ ●": "A fact that only some were told is unsaid, said where not all could read it, or said to all.",
+    }
+
+    def wanted(self, scene: Scene) -> bool:
+        return scene.state.inquiry is not None
+
+    def titles(self, scene: Scene) -> tuple[str, str]:
+        viewer = scene.viewpoint.viewer
+        return f"What {viewer} knows" if viewer else "The question", f"{scene.key('trace')} traces a fact"
+
+    def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
+        inquiry, viewer, dim = scene.known.inquiry, scene.viewpoint.viewer, scene.colours.dim
+        if inquiry is None:
+            return []
+        most = max(3, self.screen.size.height // 6)
+        facts = [fact for fact in inquiry.spec.facts if fact.known_by is not None]
+        if viewer:
+            facts = [fact for fact in facts if viewer in (fact.known_by or ()) or fact.id in inquiry.said]
+        lines = around([_fact(scene, inquiry, fact, width) for fact in facts], 0, most, dim)
+        if self.screen.query("#panel") and self.screen.has_class("-short"):
+            return lines[:1] if len(lines) == 1 else [_in_brief(scene, inquiry, facts)]
+        options = [_option(scene, inquiry, option, width) for option in inquiry.options]
+        return [*around(options, 0, most, dim), *lines]
+
+
+def _option(scene: Scene, inquiry: Inquiry, option: str, width: int) -> Text:
+    colours, question = scene.colours, inquiry.spec.question
+    backers = [who for who in scene.roster.active if inquiry.named.get(who) == option]
+    dots = line(*(("●", colours.voice(who, scene.roster)) for who in backers[: MOST_DOTS + 1]))
+    mark = line()
+    if scene.state.stop and question and question.answer and not scene.viewpoint.viewer:
+        if option == question.answer:
+            mark = line((" ✓ true", colours.good + BOLD))
+        elif option == inquiry.decision:
+            mark = line((" ✕", colours.bad + BOLD))
+    return spread(line((option, BOLD), mark), dots if len(backers) <= MOST_DOTS else line(str(len(backers))), width)
+
+
+def _fact(scene: Scene, inquiry: Inquiry, fact: Fact, width: int) -> Text:
+    colours, telling = scene.colours, inquiry.said.get(fact.id)
+    if telling is None:
+        mark, where = ("○", colours.dim), f"{', '.join(fact.known_by or ())} only"
+    elif inquiry.readers.get(fact.id, frozenset()).issuperset(scene.roster.active):
+        mark, where = ("●", colours.good), "said to all"
+    else:
+        mark, where = ("◐", colours.warn), "in private" if telling.to else f"#{telling.desk} only"
+    row = line(mark, f" {fact.id}")
+    if row.cell_len + line(where).cell_len < width:
+        row = spread(row, line((where, colours.dim)), width)
+    return clickable(row, "fact", fact.id)
+
+
+def _in_brief(scene: Scene, inquiry: Inquiry, facts: list[Fact]) -> Text:
+    said = sum(fact.id in inquiry.said for fact in facts)
+    return clickable(line((f"{said} of {len(facts)} private facts said", scene.colours.dim)), "command", "trace")

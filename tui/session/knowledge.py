@@ -1,0 +1,52 @@
+"""The room as one participant could know it: the fold of only what has reached them."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from jamroom.engine.events import Changed, Message, Moved, Rest, Stop, Unveiled, Veiled
+from jamroom.engine.log.fold import Fold
+from jamroom.engine.log.log import Log
+from jamroom.engine.sight import WINDOW
+
+if TYPE_CHECKING:
+    from jamroom.engine.log.projection import Projection
+
+KNOWN_TICKS = 120  # folded afresh for each frame, so no further back than this
+_COMMON_KNOWLEDGE = (Veiled, Unveiled, Moved, Changed, Stop)
+
+
+class Knowledge:
+    def __init__(self, log: Log, projection: "Projection") -> None:
+        self._log, self._projection = log, projection
+
+    @property
+    def is_whole(self) -> bool:
+        return self._projection.hidden().keys() <= {WINDOW}
+
+    def knows(self, seq: int) -> bool:
+        """A message that has left the window was read while it was there."""
+        return self._projection.cause(seq) in ("", WINDOW)
+
+    def states(self, first: int, last: int) -> Iterator[Fold]:
+        """As `Log.states`. On a tick with a hidden message, its votes, grades and tool calls are hidden too."""
+        start = max(0, last - KNOWN_TICKS)
+        before = self._log.state_at(start - 1) if start else Fold(self._log.header.room)
+        state = Fold(before.spec)
+        state.roster, state.veils = before.roster, before.veils
+        for tick, group in groupby(self._log.between(start, last), attrgetter("tick")):
+            events = list(group)
+            secret = any(type(event) is Message and not self.knows(event.seq) for event in events)
+            state.apply(Rest(tick))
+            for event in events:
+                if (
+                    self.knows(event.seq)
+                    if type(event) is Message
+                    else not secret or isinstance(event, _COMMON_KNOWLEDGE)
+                ):
+                    state.apply(event)
+            state.close_tick()
+            if first <= tick < last:
+                yield state
+        yield state
