@@ -1,9 +1,9 @@
-"""Everyone abstains."""
+"""Everyone abstains, and nobody is at work."""
 
 from collections.abc import Iterable
 from operator import itemgetter
 
-from jamroom.engine.events import Floor
+from jamroom.engine.events import Floor, Message
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.state import State
 
@@ -27,11 +27,17 @@ class Avoidance(Detector):
         if self.state.estimates_stances:
             return
         turns = [(e.tick, e) for e in batch.events if type(e) is Floor and e.reason != "cue"]
+        work = [(message.tick, message) for message in batch.tools]
+        stances = [(beat.tick, beat.stances) for beat in batch.beats]
         # The sort is stable, so a tick's turn comes before the stances with which that tick ends.
-        for tick, step in sorted([*turns, *((beat.tick, beat.stances) for beat in batch.beats)], key=itemgetter(0)):
+        for tick, step in sorted([*turns, *work, *stances], key=itemgetter(0)):
             if isinstance(step, Floor):
                 self._floor = step
                 self._count(step)
+            elif isinstance(step, Message):
+                abstaining = self._abstaining
+                self._close(tick)
+                self._abstaining = abstaining
             elif step:
                 self._close(tick)
             elif not self._abstaining:

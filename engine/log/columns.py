@@ -62,7 +62,8 @@ class Columns:
         if message.spans or message.to:
             for target in dict.fromkeys((*message.mentions, *message.to)):
                 self.pinging[target].append(seq)
-                self.addressed[author, target] += 1
+                if target != author:  # a tool's output is private to its caller
+                    self.addressed[author, target] += 1
 
     def _add_turn(self, who: str, tick: int) -> None:
         turns = self.turns[who]

@@ -41,6 +41,9 @@ class Position:
     @property
     def persuader(self) -> tuple[Fact, Message] | None:
         """The fact, new to this agent since it last spoke, that did most to change its mind."""
+        by_facts = totals(self.known.values(), self.options)
+        if by_facts[self.option] < by_facts[self.before]:  # its peers did that
+            return None
         old = {fact.id for fact in self.evidence.own}
         old |= {fact.id for fact, message in self.evidence.heard if message.seq <= self.last_spoke}
         new = [(fact, message) for fact, message in self.evidence.heard if fact.id not in old]

@@ -9,12 +9,12 @@ QUOTED_CHARACTERS = 36
 
 OPENING = ("My answer is {option}.", "I lean to {option}.", "I'd say {option}.", "So far it's {option} for me.")
 AGREEING = (
-    "I'm with {who}: {option}.", "Same as {who}: {option}.", "{option}, as {who} says.", "I get {option} too.",
+    "I'm with {who}: {option}.", "Same as {who}: {option}.", "It's {option}, as {who} says.", "I get {option} too.",
     "Like {who}, I come down on {option}.", "Put me down for {option} as well.", "That makes sense, {who}: {option}.",
 )  # fmt: skip
 DIFFERING = (
     "I see it differently, {who}: {option}.", "Sorry, {who}, my answer is {option}.", "No, {who}: {option}.",
-    "{who}, I read it another way: {option}.", "Here we part, {who}. I say {option}.",
+    "I read it another way, {who}: {option}.", "Here we part, {who}. I say {option}.",
 )  # fmt: skip
 HOLDING_OUT = (
     "I hear you, {who}, and it's still {option} for me.", "That doesn't move me, {who}. I stay with {option}.",
@@ -22,7 +22,7 @@ HOLDING_OUT = (
 )  # fmt: skip
 HOLDING = (
     "Still {option}.", "I stay with {option}.", "No change from me: {option}.", "My answer remains {option}.",
-    "I'm keeping to {option}.", "Once more, {option}.", "I stand by {option}.", "{option}, as before.",
+    "I'm keeping to {option}.", "Once more, {option}.", "I stand by {option}.", "As before, {option}.",
 )  # fmt: skip
 PERSUADED = (
     "{point} changes my mind: {option}.", "{point} tips it. Now I say {option}.",
@@ -47,7 +47,7 @@ def stand(position: Position, pinging: bool = False) -> str:
     """Where it stands, and why if that has changed. With `pinging`, an opponent is named with an @."""
     turn, option = position.turn, quoted(position.option)
     if position.changed:
-        return change_of_mind(position, option)
+        return change_of_mind(position)
     if position.opponents:
         who = f"@{position.opponents[-1]}" if pinging else position.opponents[-1]
         return turn.fresh("stand", HOLDING_OUT if position.before else DIFFERING).format(who=who, option=option)
@@ -58,13 +58,14 @@ def stand(position: Position, pinging: bool = False) -> str:
     return turn.fresh("stand", OPENING).format(option=option)
 
 
-def change_of_mind(position: Position, option: str) -> str:
-    turn = position.turn
+def change_of_mind(position: Position) -> str:
+    turn, option = position.turn, quoted(position.option)
     if persuader := position.persuader:
         fact, message = persuader
         start = excerpt(fact.text, QUOTED_CHARACTERS)
         tells_it_again = any(holds(plain(start), sign) for sign in signs_of(fact))
-        point = f"What {message.author} said" if tells_it_again else f"What {message.author} said (‘{start}’)"
+        just_quoted = any(f"‘{start}’" in earlier.text for earlier in turn.view)
+        point = f"What {message.author} said" + ("" if tells_it_again or just_quoted else f" (‘{start}’)")
         return turn.fresh("stand", PERSUADED).format(point=point, option=option)
     if position.allies:
         return turn.fresh("stand", FOLLOWING).format(who=named(position.allies), option=option)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from jamroom.engine.protocols.registry import PROTOCOLS
 
 FOLDER = Path(__file__).parent.parent / "builtin"
+FIRST = "launch"
 STARTER = FOLDER.parent / "starter.toml"
 
 
@@ -29,4 +30,4 @@ def listings() -> list[Listing]:
     for name, path in builtin_paths().items():
         room = tomllib.loads(path.read_text(encoding="utf-8"))
         found.append(Listing(name, room["name"], room["protocol"], len(room["agents"]), room["about"]))
-    return sorted(found, key=lambda listing: list(PROTOCOLS).index(listing.protocol))
+    return sorted(found, key=lambda listing: (list(PROTOCOLS).index(listing.protocol), listing.name != FIRST))

@@ -7,6 +7,7 @@ import pytest
 
 import jamroom
 from jamroom.engine.protocols.registry import PROTOCOLS
+from jamroom.rooms.roomfile.catalogue import builtin_paths
 
 JAMROOM = [sys.executable, "-m", "jamroom"]
 
@@ -29,7 +30,7 @@ def test_ticks_is_the_budget(cli):
 
 def test_the_same_seed_gives_the_same_bytes_in_any_process(tmp_path):
     script = (
-        "import jamroom, sys; from rooms.roomfile.catalogue import builtin_paths\n"
+        "import jamroom, sys; from jamroom.rooms.roomfile.catalogue import builtin_paths\n"
         "for name in builtin_paths(): room = jamroom.load(name); room.save(f'{sys.argv[1]}/{name}'); room.run()"
     )
     saved = []
@@ -39,7 +40,7 @@ def test_the_same_seed_gives_the_same_bytes_in_any_process(tmp_path):
             [sys.executable, "-c", script, folder], env={**os.environ, "PYTHONHASHSEED": hash_seed}, check=True
         )
         saved.append({path.name: path.read_bytes() for path in folder.iterdir()})
-    assert saved[0] == saved[1] and len(saved[0]) == 23
+    assert saved[0] == saved[1] and len(saved[0]) == len(builtin_paths())
 
 
 def test_printed_text_is_harmless_and_json_is_exact(cli, tmp_path):

@@ -56,13 +56,13 @@ def test_the_tempo_goes_up_to_the_top_and_the_keys_still_answer(tmp_path):
 
 def test_a_view_hides_what_its_participant_cannot_read():
     async def scene(user):
-        assert "Best balance" in user.text
+        assert "Best on balance" in user.text
         await user.press("1")
-        assert "3 hidden: blind round" in user.text and "you" in user.text and "Best balance" not in user.text
+        assert "3 hidden: blind round" in user.text and "you" in user.text and "Best on balance" not in user.text
         await user.press("p")
         assert "Your rough scores" in user.text
         await user.press("escape", "0", "s")
-        assert "Best balance" in user.text and "hidden: blind round" in user.text
+        assert "Best on balance" in user.text and "hidden: blind round" in user.text
 
     watch(scene, paused("hive", 4))
 
@@ -139,7 +139,7 @@ def test_restart_takes_the_next_seed_and_reload_reads_the_file_again(tmp_path):
 
 def test_the_lobby_runs_a_bench_and_opens_a_room_that_went_wrong():
     async def scene(user):
-        await user.press("down", "down", "down", "down", "b")
+        await user.press(*["down"] * 5, "b")
         await user.until("hive+pool")
         await user.press("enter", "end", "end")
         await user.until("missed")
@@ -220,16 +220,14 @@ def test_the_side_boxes_say_what_fits():
     watch(short, paused("riff", 99), size=(80, 24))
 
 
-@pytest.mark.parametrize("room", ["jam", "hive", "riff", "crew-anarchy"])
-def test_the_boxes_hold_still_as_a_room_plays(room):
+@pytest.mark.parametrize(("room", "tick"), [("jam", 8), ("hive", 6), ("riff", 6), ("crew-anarchy", 30)])
+def test_the_boxes_hold_still_once_each_gauge_has_had_a_signal(room, tick):
     async def scene(user):
         rows = set()
         for _ in range(4):
             await user.until("Voices")
             rows.add(next(y for y, row in enumerate(user.text.splitlines()) if "Voices" in row))
-            for _ in range(2):
-                user.playback.step()
             await user.press("right")
         assert len(rows) == 1
 
-    watch(scene, paused(room))
+    watch(scene, paused(room, tick))

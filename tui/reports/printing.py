@@ -138,7 +138,7 @@ def _fact_lines(facts: list[dict[str, Any]]) -> Iterator[str]:
     """Those that reached the fewest come first."""
     for fact in sorted(facts, key=lambda fact: len(fact["seen_by"])):
         said = "never said" if fact["said"] is None else f"said at {fact['said']:,}"
-        known = named(fact["seen_by"]) or "no agent"
+        known = counted(len(seen_by), "agent") if len(seen_by := fact["seen_by"]) > 3 else named(seen_by) or "no agent"
         yield f"{fact['id']}: {said}; known to {known}"
 
 

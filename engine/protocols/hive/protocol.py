@@ -16,6 +16,7 @@ from jamroom.engine.protocols.hive.task import Dealt, deal, terms_of
 from jamroom.engine.protocols.hive.trial import HiveTrial
 from jamroom.engine.protocols.hive.weigher import weighed_line
 from jamroom.engine.scenario.reading import topic_of
+from jamroom.engine.sight import why_hidden
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import counted
 from jamroom.engine.turn import Turn
@@ -53,6 +54,7 @@ class Hive(Protocol[HiveSpec]):
         self.committing = False
         self.committed: frozenset[str] = frozenset()
         self.pooled: frozenset[str] = frozenset()  # who has shared its readings
+        self.asked: tuple[str, ...] = ()  # members whom a person has pinged, and who have not had the floor since
 
     def members(self, state: State) -> tuple[str, ...]:
         return state.roster.agents_at(self.spec.policy.desk)
@@ -68,9 +70,13 @@ class Hive(Protocol[HiveSpec]):
                     ballot = ballot_of(event, topic_of(state.inquiry.latest.option) if state.inquiry else "")
                     self._relate(ballot, event, state)
                     self._cast(ballot)
+                elif event.tick and event.author in state.roster.people:
+                    pinged = [who for who in (*event.mentions, *event.to) if not why_hidden(event, who)]
+                    self.asked = tuple(dict.fromkeys((*self.asked, *pinged)))
                 self._count(state)
             case Floor() if event.reason != "cue":
                 self.have_spoken |= {event.agent}
+                self.asked = tuple(who for who in self.asked if who != event.agent)
                 for who in self.members(state):
                     change = SPEAKING_COST if who == event.agent else -WAITING_CREDIT
                     self.thresholds[who] = self.thresholds.get(who, 0) + change
@@ -147,7 +153,12 @@ class Hive(Protocol[HiveSpec]):
         ballots = self._counted(state)
         return bids_of(members, ballots, self.standings, self.thresholds, self.spec.policy, state.messages - 1)
 
+    def _owing_an_answer(self, state: State) -> str:
+        return next((who for who in self.asked if who in self.members(state)), "")
+
     def choose(self, state: State, tick: int) -> Floor | Rest:
+        if owing := self._owing_an_answer(state):
+            return Floor(tick, owing, "asked", "a person put something to it by name", self.spec.policy.desk)
         bids = self.bids(state)
         best = max(bids, key=lambda bid: bid.amount, default=None)
         if best is None or best.amount < 0:
@@ -170,7 +181,7 @@ class Hive(Protocol[HiveSpec]):
         if len(carrying) > 1 and all(any(who in topic.supporters for topic in carrying) for who in members):
             topics = " and ".join(f"#{standing.topic}" for standing in carrying)
             return Ending("deadlocked", f"{topics} each have a quorum of {quorum}, and no member is left to sway.")
-        if all(bid.amount < 0 for bid in self.bids(state)):
+        if not self._owing_an_answer(state) and all(bid.amount < 0 for bid in self.bids(state)):
             return Ending("idle", "Nobody bid: every member's urge is below its threshold.", quiet=True)
         return None
 

@@ -29,10 +29,11 @@ def weighed_line(turn: Turn) -> str:
         for who in unmoved[:1] or list(backers)[:1]:
             reason = turn.fresh("object", REASONS["object"]).format(who=" ".join(who.split()))
             lines.append(f"!object >{backers[who]} ^{backers[who]} {reason}")
+    asker = f"@{position.asked_by.author} " if position.asked_by else ""
     if position.fact:
-        lines.append(f"!evidence {wording.sentence(position.fact.text)}")
-    if position.asked_by:
-        lines.append(f"@{position.asked_by.author} that is {'my answer' if position.fact else 'all that I have'}.")
+        lines.append(f"!evidence {asker}{wording.sentence(position.fact.text)}")
+    elif asker:
+        lines.append(wording.answer(position))
     return "\n".join(lines)
 
 
@@ -45,7 +46,7 @@ def _vote(topic: str, position: Position, outlook: Outlook) -> str:
     else:
         move, marker = "hold" if position.before else "support", f"!support #{topic} ^{standing.opened}"
     if position.changed:
-        return f"{marker} {wording.change_of_mind(position, 'this one')}"
+        return f"{marker} {wording.change_of_mind(position)}"
     reasons = REASONS[move]
     if outlook.notes.blind:  # members cannot hear each other, and would all find the same line freshest
         return f"{marker} {reasons[position.turn.tick % len(reasons)]}"

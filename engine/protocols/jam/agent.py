@@ -38,23 +38,23 @@ STANDS = {
 # For a voice with no reason of its own, in the same order. None has a subject, so they suit any task.
 REASONS = (
     (
-        "The {phase} phase has settled too little.", "After this much {phase}, “{task}” is still far off.",
+        "Too little is settled in {phase}.", "Even in {phase}, “{task}” is still far off.",
         "Too much in {phase} was taken on trust.", "Nobody has answered the hard part of {phase}.",
         "We would be leaving {phase} too early.", "I expected more from {phase}.", "Give {phase} another pass.",
         "That skips a step of {phase}.", "Loose ends from {phase} will catch up with us.",
     ),
     (
-        "Ask me again after {phase}.", "At {phase}, “{task}” could go either way.",
-        "On {phase}, both sides have a point.", "I want to hear the others on {phase} first.",
-        "This round of {phase} is too close to call.",
-        "Let {phase} run a little longer.", "Nothing in {phase} has tipped me.", "The rest of you can carry {phase}.",
-        "I have no strong view of {phase}.",
+        "Ask me again after {phase}.", "In {phase}, “{task}” could go either way.",
+        "Both sides have a point in {phase}.", "I want to hear the others before {phase} ends.",
+        "So far {phase} is too close to call.", "Let {phase} run a little longer.",
+        "Nothing in {phase} has tipped me.", "The rest of you can carry {phase}.", "I have no strong view of {phase}.",
     ),
     (
-        "The {phase} phase has done its job.", "This {phase} work brings us closer to “{task}”.",
+        "I think {phase} has done its job.", "Each bar of {phase} brings “{task}” closer.",
         "I see nothing in the way of {phase}.", "We know enough from {phase} to go on.",
-        "More {phase} would gain us little.", "That is what {phase} was for.", "For {phase}, the direction is right.",
-        "What is left of {phase} can wait.", "So far {phase} has gone as I hoped.",
+        "Drawing out {phase} would gain us little.", "That is what {phase} is for.",
+        "For {phase}, the direction is right.", "What is left of {phase} can wait.",
+        "So far {phase} has gone as I hoped.",
     ),
 )  # fmt: skip
 # With a question, a vote is on whether the room has heard enough.
@@ -69,10 +69,10 @@ WITH = ("I'm with @{who}.", "Same as @{who}.", "@{who} has it right.", "Followin
 AGAINST = ("Sorry, @{who}.", "I read it differently, @{who}.", "No, @{who}.", "Hear me out, @{who}.")
 
 
-def simulated_line(turn: Turn) -> str:
+def simulated_line(turn: Turn) -> str | None:
     part: Part = turn.facts.notes
     if turn.evidence:
-        return f"{turn.fresh('motion', MOTIONS[part.vote + 1])} {spoken_line(Position(turn), inviting=False)}"
+        return _on_the_question(turn, part)
     stand = turn.fresh("stand", STANDS.get(turn.facts.me.role, MOTIONS)[part.vote + 1])
     before = part.answering
     if before and before.value and part.vote and turn.dice.chance("answer", 0.6):
@@ -81,14 +81,24 @@ def simulated_line(turn: Turn) -> str:
     return f"{stand} {_reason(turn, part)}"
 
 
+def _on_the_question(turn: Turn, part: Part) -> str | None:
+    """A voice that has spoken twice passes until its vote, its answer or its facts give it something to say."""
+    position = Position(turn)
+    has_news = part.changed or position.changed or position.fact or position.asked_by
+    if len(turn.own_lines()) >= 2 and not has_news:
+        return None
+    return f"{turn.fresh('motion', MOTIONS[part.vote + 1])} {spoken_line(position, inviting=False)}"
+
+
 def _reason(turn: Turn, part: Part) -> str:
     """A fact in its brief is a reason to approve, a doubt one to reject, and a question one to abstain."""
     kind = ("doubt", "question", "fact")[part.vote + 1]
     said = turn.own_lines()
-    for note in notes_in(turn.facts.brief):
+    sees_the_start = not turn.view or not turn.view[0].seq  # otherwise it cannot tell what it has said
+    for note in notes_in(turn.facts.brief) if sees_the_start else ():
         if note.kind == kind and not any(map(note.is_in, said)):
             return note.text
     task = part.task.strip().rstrip(".")
     quotable = 0 < len(task) <= LONGEST_QUOTED_TASK and not set(task) & set("@?.\n")
     reasons = [reason for reason in REASONS[part.vote + 1] if quotable or "{task}" not in reason]
-    return turn.fresh("reason", reasons).format(phase=part.phase, task=task)
+    return turn.fresh("reason", reasons).format(phase=f"the {part.phase} phase", task=task)

@@ -65,4 +65,4 @@ def test_report_prints_each_finding_with_what_to_try(cli, tmp_path):
     assert status == 0
     assert "◆ claim_loop · ticks" in out
     assert "◆ duplicate_work · ticks" in out
-    assert out.count("Try: ") == 2
+    assert out.count("Try: ") == out.count("◆ ") - out.count("◆ finding")

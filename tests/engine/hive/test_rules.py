@@ -134,7 +134,7 @@ def test_set_beats_the_arm_which_beats_the_file():
 @pytest.mark.parametrize(
     ("room", "stop", "correct", "remedy"),
     [("hive", "converged", True, {"turn_budget": 8}), ("hive-cascade", "converged", False, {"blind": True}),
-     ("hive-deadlock", "deadlocked", False, {"pool": True, "quorum": 3}),
+     ("hive-deadlock", "deadlocked", False, {"pool": True, "quorum": 5}),
      ("hive-pool", "converged", True, {"pool": False}),
      ("hive-hidden", "converged", False, {"pool": True})],
 )  # fmt: skip

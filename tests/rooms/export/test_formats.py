@@ -52,7 +52,7 @@ def imported(tmp_path, *said):
 @pytest.mark.parametrize("name", builtin_paths())
 def test_every_room_exports_whole_in_every_format(name, tmp_path):
     log = jamroom.load(name).run()
-    html, md, _, _ = (exported(log, tmp_path / f"run{ending}") for ending in EXPORTERS)
+    html, md, *_ = (exported(log, tmp_path / f"run{ending}") for ending in EXPORTERS)
     page = Page(html)
     assert all(message.text in page.text for message in log.messages) and log.summary.stop.detail in page.text
     links = [attributes["href"] for _, attributes in page.tags if attributes.get("class") == "finding"]
@@ -134,14 +134,15 @@ def test_the_table_holds_the_gauges_of_each_tick(tmp_path):
     script = scripted(ada=['I agree, "all"\nof it.'], bo=["I object."], cy=["Fine."] * 12)
     log = played(task="go", agents=script, policy={"speaker": "round_robin", "max_ticks": 14})
     rows = rows_of(log, tmp_path)
-    assert [row["tension"] for row in rows[:3]] == ["", "0.0", "1.0"]
+    assert [row["tension"] for row in rows[:3]] == ["", "", "1.0"]
     assert (rows[1]["speaker"], rows[1]["text"], rows[2]["score"]) == ("ada", 'I agree, "all"\nof it.', "-1")
     assert float(rows[-1]["productivity"]) == round(log.summary.harmony.productivity, 4)
     assert rows[-1]["recent_novelty"] != rows[-1]["novelty"]
 
 
 @pytest.mark.parametrize(
-    ("out", "words"), [("out.pdf", ".html, .md, .csv, .jsonl"), ("launch.jsonl", "--force"), ("no/a.md", "not exist")]
+    ("out", "words"),
+    [("out.pdf", ".html, .md, .csv, .svg, .jsonl"), ("launch.jsonl", "--force"), ("no/a.md", "not exist")],
 )
 def test_a_bad_destination_is_refused(cli, launch, out, words):
     before = launch.read_bytes()

@@ -94,7 +94,7 @@ def test_check_points_out_what_was_probably_not_meant(cli, tmp_path):
         ('protocol = "hive"\n' + AGENT, "Set topics"),
         ('protocol = "riff"\n' + AGENT, "stock ideas"),
         ('protocol = "crew"\n' + AGENT + 'script = ["Hello."]', "no signal such as !ready"),
-        ('protocol = "jam"\n' + AGENT + 'brief = "Be bold."', "do not read a brief"),
+        ('protocol = "hive"\n' + AGENT + 'brief = "Be bold."', "do not read a brief"),
         ('protocol = "jam"\n' + AGENT + '[[cues]]\ntext = "x"', "Give it a tick"),
         ('policy.speaker = "random"\n' + AGENT + '[[cues]]\ntext = "x"', "Give it a tick"),
         (AGENT + '[[desks]]\nid = "d"\n[[cues]]\nfrom = "ada"\ndesk = "d"\ntext = "x"', "who is not at #d"),
