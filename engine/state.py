@@ -111,7 +111,7 @@ class State:
         if type(event) is Message:
             self.messages = event.seq + 1
             if event.tick and event.kind != "note" and event.author in self.roster.agents:
-                self.relations.turn()
+                self.relations.turn_taken = True
             if event.time is not None:
                 self.clock = self.clock[0] if self.clock else event.time, event.time
             if event.tool:
@@ -122,7 +122,7 @@ class State:
             self.floor = event
             if event.reason != "cue":
                 self.turns += 1
-                self.relations.turn()
+                self.relations.turn_taken = True
                 if event.agent in self.lines_used:
                     self.lines_used[event.agent] += 1
         else:
@@ -190,7 +190,7 @@ class State:
         if not self.counts_tick:
             return
         beat = self.relations.close(self.tick, len(self.roster.active))
-        if self.trail is not None and (not self.recent or _differs(beat, self.recent[-1])):
+        if self.trail is not None and beat.changed:
             self.trail.append(beat)
         self.harmony.add(beat)
         self.recent.append(beat)
@@ -213,9 +213,3 @@ class State:
         if self.stop and tick and not tick % policy.ticks_per_turn:
             tick -= 1
         return WorkSync(policy.turns_per_sprint, policy.ticks_per_turn, tick)
-
-
-def _differs(beat: Beat, before: Beat) -> bool:
-    if beat.stances is not before.stances or beat.could_conflict != before.could_conflict:
-        return True
-    return any(shift.whom for shift in beat.shifts)

@@ -30,4 +30,5 @@ class Beat(Struct, frozen=True, gc=False):
     novel: bool = False
     sided: bool = False  # this tick's speaker took a side
     decided: bool = False
+    changed: bool = False  # a stance or a pair may differ from the beat before
     shifts: tuple[Shift, ...] = ()

@@ -36,6 +36,11 @@ class Backing(Struct, frozen=True, gc=False):
 
 
 class Relations:
+    __slots__ = (
+        "_conflicting", "_could_conflict", "_decided", "_moved", "_novel", "_pairs", "_resolves", "_shifts", "_sided",
+        "_sides", "_stances", "_unsettled", "backing", "beats", "lasting", "turn_taken",
+    )  # fmt: skip
+
     def __init__(self, lasting: int = 0) -> None:
         self.lasting = lasting  # beats for which a stance towards a participant holds
         self.beats = 0
@@ -47,7 +52,7 @@ class Relations:
         # What has happened on the open tick.
         self._unsettled: dict[Pair, Pair] = {}  # each with whoever moved first
         self._shifts: list[Shift] = []
-        self._moved = self._turn = self._novel = self._sided = self._decided = False
+        self._moved = self.turn_taken = self._novel = self._sided = self._decided = False
         self._resolves: bool | None = None
 
     def copy(self) -> Self:
@@ -60,11 +65,8 @@ class Relations:
         side = self._sides.get((who, whom))
         return side is not None and side.sign < 0
 
-    def turn(self) -> None:
-        self._turn = True
-
     def novel(self, who: str, what: str) -> None:
-        self._turn = self._novel = True
+        self.turn_taken = self._novel = True
         self._shifts.append(Shift("novel", who, about=what))
 
     def repeat(self, who: str) -> None:
@@ -126,7 +128,7 @@ class Relations:
         self._resolves = 2 * len(approving) != len(self.backing)
         self._stances, self._moved = {who: vote for who, vote in votes.items() if vote}, False
         self._could_conflict = len(self.backing) ** 2 // 4
-        self._turn = True
+        self.turn_taken = True
         if approving:
             self.novel(approving[0], "a vote to approve")
 
@@ -134,21 +136,22 @@ class Relations:
         """End the tick."""
         while self._sides and self._sides[oldest := next(iter(self._sides))].fades_at <= self.beats:
             self._drop(oldest)
-        if self._unsettled:
+        changed = self._moved or self._resolves is not None
+        if changed:
             for pair, (who, whom) in self._unsettled.items():
                 self._settle(pair, who, whom)
             self._unsettled = {}
-        if self._moved:
-            self._recount()
-        agreeing = len(self._pairs) - self._conflicting
-        pairs = max(seats * (seats - 1) // 2, len(self._pairs))
+            if self._moved:
+                self._recount()
+        related, pairs = len(self._pairs), seats * (seats - 1) // 2
         beat = Beat(
-            tick, agreeing, self._conflicting, self._could_conflict, pairs, self._stances,
-            self._turn, self._novel, self._sided, self._decided, tuple(self._shifts),
+            tick, related - self._conflicting, self._conflicting, self._could_conflict,
+            pairs if pairs > related else related, self._stances,
+            self.turn_taken, self._novel, self._sided, self._decided, changed, tuple(self._shifts),
         )  # fmt: skip
         self.beats += 1
         self._shifts.clear()
-        self._moved = self._turn = self._novel = self._sided = self._decided = False
+        self._moved = self.turn_taken = self._novel = self._sided = self._decided = False
         self._resolves = None
         return beat
 

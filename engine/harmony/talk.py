@@ -1,6 +1,7 @@
 """Stance and novelty in free text, where nothing but the words says what a turn did."""
 
 import re
+from collections import deque
 from typing import Self
 
 from jamroom.engine.events import Message
@@ -9,33 +10,35 @@ from jamroom.engine.roster import Roster
 from jamroom.engine.text.stance import stance_of
 from jamroom.engine.text.words import COMPARED_MESSAGES, FEWEST_WORDS, alike, gist
 
+NOBODY = "", ""
 _IN_A_QUESTION = re.compile(r"[^.!?\n]{0,300}\?")
 
 
 class Talk:
+    __slots__ = ("_authors", "_gists", "_speakers")
+
     def __init__(self) -> None:
-        # The latest first. Tuples, so that a copy can share them.
-        self._gists: tuple[frozenset[str], ...] = ()
-        self._authors: tuple[str, ...] = ()
+        self._gists: deque[frozenset[str]] = deque(maxlen=COMPARED_MESSAGES)
+        self._authors: deque[str] = deque(maxlen=COMPARED_MESSAGES)
         self._speakers: dict[str, tuple[str, str]] = {}  # by desk: the last to speak, and the last other before
 
     def copy(self) -> Self:
         twin = type(self)()
-        twin._gists, twin._authors, twin._speakers = self._gists, self._authors, self._speakers.copy()
+        twin._gists, twin._authors, twin._speakers = self._gists.copy(), self._authors.copy(), self._speakers.copy()
         return twin
 
     def read(self, message: Message, roster: Roster, relations: Relations) -> None:
-        """A turn is novel if half of its words or more are in none of the recent messages."""
+        """A turn is novel if half of its words or more are in none of the recent messages, and a repeat if none is."""
         who, said = message.author, gist(message.text)
-        new_words = len(said.difference(*self._gists))
-        if who in roster.agents and not message.failed:
-            if len(said) >= FEWEST_WORDS and 2 * new_words >= len(said):
+        if who in roster.agents and len(said) >= FEWEST_WORDS and not (message.tool and message.tool.failed):
+            new_words = len(said.difference(*self._gists))
+            if 2 * new_words >= len(said):
                 relations.novel(who, "new words")
-            elif self._repeats(who, said):
+            elif not new_words:
                 relations.repeat(who)
         if message.kind == "message":
             self.read_stance(message, roster, relations)
-        self.remember(message)
+        self.remember(message, said)
 
     def read_stance(self, message: Message, roster: Roster, relations: Relations) -> None:
         if not (sign := stance_of(message.text)):
@@ -45,14 +48,17 @@ class Talk:
         if whom and (sign < 0 or relations.objects(who, whom) or not self._repeats(who, gist(message.text))):
             relations.take_side(who, whom, sign)
 
-    def remember(self, message: Message) -> None:
-        self._gists = (gist(message.text), *self._gists[: COMPARED_MESSAGES - 1])
-        self._authors = (message.author, *self._authors[: COMPARED_MESSAGES - 1])
+    def remember(self, message: Message, said: frozenset[str]) -> None:
+        who = message.author
+        self._gists.append(said)
+        self._authors.append(who)
         if message.kind == "message" and message.tick:  # the task is nobody's opinion
-            self._speakers[message.desk] = message.author, self.previous_speaker(message)
+            last, _ = self._speakers.get(message.desk, NOBODY)
+            if last != who:
+                self._speakers[message.desk] = who, last
 
     def previous_speaker(self, message: Message) -> str:
-        last, before = self._speakers.get(message.desk, ("", ""))
+        last, before = self._speakers.get(message.desk, NOBODY)
         return before if last == message.author else last
 
     def _repeats(self, who: str, said: frozenset[str]) -> bool:

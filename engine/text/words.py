@@ -63,10 +63,9 @@ def likeness(one: frozenset[str], other: frozenset[str]) -> float:
 
 def alike(one: frozenset[str], other: frozenset[str]) -> bool:
     """Whether two gists say nearly the same. Long texts on one subject share many words, so they must share more."""
-    shared = len(one & other)
-    if 2 * shared < len(one):  # as most pairs do, and no size of the other could make up for it
+    shared, size = len(one & other), (len(one) + len(other)) / 2
+    if shared < ALIKE * size:  # as most pairs do
         return False
-    size = (len(one) + len(other)) / 2
     length = min(1, max(0, size - SHORT_GIST) / (LONG_GIST - SHORT_GIST))
     return shared >= (ALIKE + (LONG_ALIKE - ALIKE) * length) * size
 

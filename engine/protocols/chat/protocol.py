@@ -21,7 +21,7 @@ from jamroom.engine.state import State
 from jamroom.engine.text.brief import notes_in
 from jamroom.engine.text.code import without_code
 from jamroom.engine.text.wording import counted
-from jamroom.engine.text.words import UNSPACED
+from jamroom.engine.text.words import UNSPACED, gist
 from jamroom.engine.turn import Ask, Rules, Turn
 
 _IN_A_WORD = rf"[^\W{UNSPACED}]"
@@ -94,7 +94,7 @@ class Chat(Protocol[ChatSpec]):
         self.deliberation = self.deliberation.after(message, state, inquiry)
         if inquiry.latest.option and not self.from_person:
             state.back(message, inquiry.latest.option)
-            self.talk.remember(message)
+            self.talk.remember(message, gist(message.text))
         else:
             self.talk.read(message, state.roster, state.relations)
 

@@ -21,6 +21,7 @@ from jamroom.engine.protocols.crew.workspace import Called, Workspace
 from jamroom.engine.state import State
 from jamroom.engine.text.markers import Marker, markers_in
 from jamroom.engine.text.wording import counted
+from jamroom.engine.text.words import gist
 
 PHASES = ("design", "plan", "build", "review")
 
@@ -80,7 +81,7 @@ class Crew(Protocol[CrewSpec]):
             relate_words(who, markers, before, self.board, self.made, state.relations)
         else:
             self._talk.read_stance(message, state.roster, state.relations)
-        self._talk.remember(message)
+        self._talk.remember(message, gist(message.text))
 
     def _record(self, call: Called) -> None:
         self.made = self.made.after(call)
