@@ -91,8 +91,10 @@ class Tracing:
 
 def _matcher(signs: list[str], whole_words: bool) -> Callable[[str], bool]:
     def says(text: str) -> bool:
+        if not whole_words:
+            return signs[0] in text.lower() or signs[0] in plain(text)  # the first is quicker, and mostly enough
         said = plain(text)
-        return any(holds(said, sign) for sign in signs) if whole_words else signs[0] in said
+        return any(holds(said, sign) for sign in signs)
 
     return says
 

@@ -26,6 +26,9 @@ _LAST_TICK = re.compile(rb'"tick": ?(\d{1,15})')
 Parsed = TypeVar("Parsed")
 
 
+Span = tuple[int, int]  # of a line, in its page
+
+
 class Position(Struct, frozen=True):
     """All that decoding a page needs to know of the pages before it."""
 
@@ -57,7 +60,7 @@ class Lines(ABC, Generic[Parsed]):
     def events(self, parsed: Parsed, start: Position) -> list[Event]: ...
 
     @abstractmethod
-    def texts(self, page: bytes, places: list[int], start: Position, end: Position) -> list[tuple[int, str]] | None:
+    def texts(self, page: bytes, spans: list[Span], start: Position, end: Position) -> list[tuple[int, str]] | None:
         """The number and text of the messages on some lines of an undamaged page. None if that takes the whole page."""
 
 
@@ -68,7 +71,7 @@ def _numbered(page: bytes, start: Position) -> Iterator[tuple[int, bytes]]:
 
 
 def _trimmed(line: bytes) -> bytes:
-    return line.strip(b" \t\r\0").removeprefix(b"\xef\xbb\xbf")
+    return line.strip(b" \t\r\n\0").removeprefix(b"\xef\xbb\xbf")
 
 
 class OurLines(Lines[list[Event]]):
@@ -91,11 +94,10 @@ class OurLines(Lines[list[Event]]):
     def events(self, parsed: list[Event], start: Position) -> list[Event]:
         return parsed
 
-    def texts(self, page: bytes, places: list[int], start: Position, end: Position) -> list[tuple[int, str]] | None:
+    def texts(self, page: bytes, spans: list[Span], start: Position, end: Position) -> list[tuple[int, str]] | None:
         if start.lost or end.lost:
             return None
-        lines = page.split(b"\n")
-        events = (self._decode(line, 0) for place in places if (line := _trimmed(lines[place])))
+        events = (self._decode(line, 0) for first, last in spans if (line := _trimmed(page[first:last])))
         return [(event.seq, event.text) for event in events if type(event) is Message]
 
     def parse(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[list[Event], Position]:
@@ -145,15 +147,15 @@ class TheirLines(Lines[list[Kept]]):
     def events(self, parsed: list[Kept], start: Position) -> list[Event]:
         return list(transcribe(parsed, start.seq, self._cast.roster))
 
-    def texts(self, page: bytes, places: list[int], start: Position, end: Position) -> list[tuple[int, str]] | None:
-        lines = page.removesuffix(b"\n").split(b"\n")
-        if len(lines) != end.seq - start.seq or not all(line.startswith(b"{") for line in lines):
+    def texts(self, page: bytes, spans: list[Span], start: Position, end: Position) -> list[tuple[int, str]] | None:
+        if end.line - start.line != end.seq - start.seq:  # or a line's place would not give its number
             return None
-        texts = []
-        for place in places:
-            entries = self._reader.read(parse_json(lines[place])) if place < len(lines) else ()
-            texts += [(start.seq + place, entry.text) for entry in entries if type(entry) is Record]
-        return texts if len(texts) == sum(place < len(lines) for place in places) else None
+        texts, seq, counted_to = [], start.seq, 0
+        for first, last in spans:
+            seq, counted_to = seq + page.count(b"\n", counted_to, first), first
+            entries = self._reader.read(parse_json(line)) if (line := _trimmed(page[first:last])) else ()
+            texts += [(seq, entry.text) for entry in entries if type(entry) is Record]
+        return texts if len(texts) == len(spans) else None
 
     def parse(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[list[Kept], Position]:
         entries: list[Kept] = []

@@ -101,10 +101,9 @@ class FilePages:
         for number in range(self.surveyed_pages):
             page = self._bytes(number)
             lowered = page.lower()
-            if not (present := [clue for clue in clues if clue in lowered]):
+            if not (spans := sorted({span for clue in clues for span in _lines_holding(clue, lowered)})):
                 continue
-            places = sorted({at for clue in present for at, line in enumerate(lowered.split(b"\n")) if clue in line})
-            texts = None if self.damage else self.lines.texts(page, places, *self._surveyed[number : number + 2])
+            texts = None if self.damage else self.lines.texts(page, spans, *self._surveyed[number : number + 2])
             yield from ((each.seq, each.text) for each in self.decoded(number)[1]) if texts is None else texts
 
     def _bytes(self, number: int) -> bytes:
@@ -127,6 +126,14 @@ class FilePages:
             parsed, _ = self.lines.parse(self._bytes(number), start, [])
         events = self.lines.events(parsed, start)
         return events, [event for event in events if type(event) is Message]
+
+
+def _lines_holding(clue: bytes, page: bytes) -> Iterator[tuple[int, int]]:
+    """Where each such line starts and ends."""
+    end = 0
+    while end < len(page) and (found := page.find(clue, end)) >= 0:
+        end = page.find(b"\n", found) + 1 or len(page)
+        yield page.rfind(b"\n", 0, found) + 1, end
 
 
 class _Messages(Sequence[Message]):

@@ -27,6 +27,9 @@ VIEWS = {
     "riff": ("riff", 14, ""),
     "crew": ("crew-anarchy", 30, ""),
     "crew_view_as": ("crew-blind-spot", 20, "1"),
+    "incident": ("incident", 99, ""),
+    "trace": ("incident", 99, "T"),
+    "plot": ("crew-anarchy", 40, "H"),
     "light": ("launch", 24, "t"),
 }
 

@@ -131,7 +131,7 @@ def test_a_formula_in_a_table_stays_text(tmp_path, formula):
 
 
 def test_the_table_holds_the_gauges_of_each_tick(tmp_path):
-    script = scripted(ada=['I agree, "all"\nof it.'], bo=["I object."], cy=["Fine."] * 12)
+    script = scripted(ada=['I agree, "all"\nof it.'], bo=["I object: cheap paint peels."], cy=["Fine."] * 12)
     log = played(task="go", agents=script, policy={"speaker": "round_robin", "max_ticks": 14})
     rows = rows_of(log, tmp_path)
     assert [row["tension"] for row in rows[:3]] == ["", "", "1.0"]

@@ -1,0 +1,107 @@
+from functools import cache
+from statistics import mean
+
+import pytest
+
+import jamroom
+from jamroom.engine.log.gauges import readings
+from jamroom.engine.log.movers import movers
+from jamroom.engine.text.stance import stance_of
+from jamroom.rooms.roomfile.catalogue import builtin_paths
+from tests.making import played, scripted
+
+SEEDS = range(1, 21)
+FAILING_CREWS = [name for name in builtin_paths() if name.startswith("crew-") and name != "crew-recovery"]
+
+
+@cache
+def runs(room):
+    return [jamroom.load(room, seed=seed).run().summary for seed in SEEDS]
+
+
+def gauge(name, room):
+    return mean(getattr(summary.harmony, name) for summary in runs(room))
+
+
+def talk(ticks=None, **scripts):
+    ticks = ticks or sum(map(len, scripts.values()))
+    return played(task="Go.", agents=scripted(**scripts), policy={"speaker": "round_robin", "max_ticks": ticks})
+
+
+def moved(gauge, log):
+    return [mover.words for mover in movers(gauge, list(readings(log, log.states(0, log.ticks))))]
+
+
+def test_a_fight_is_tense_and_agreement_is_not():
+    fight = talk(ada=["I disagree."] * 8, bo=["That is wrong."] * 8).summary.harmony
+    peace = talk(ada=["I agree."] * 8, bo=["Sounds good."] * 8).summary.harmony
+    assert fight.tension >= 0.8 and fight.alarms()
+    assert peace.tension <= 0.1 and peace.signal and not peace.alarms()
+
+
+@pytest.mark.parametrize(
+    ("name", "higher", "lower", "margin"),
+    [
+        ("tension", "crew-anarchy", "crew", 0.2),
+        ("tension", "crew-ceremony", "crew", 0.2),
+        ("novelty", "riff", "riff-stale", 0.25),
+        ("novelty", "crew", "crew-blind-spot", 0.25),
+        ("resolution_rate", "hive", "hive-deadlock", 0.3),
+    ],
+)
+def test_a_gauge_tells_a_sick_room_from_a_healthy_one(name, higher, lower, margin):
+    assert gauge(name, higher) - gauge(name, lower) >= margin
+
+
+def test_the_crews_that_deliver_are_the_most_productive():
+    assert len(FAILING_CREWS) == 10
+    best_failure = max(gauge("productivity", room) for room in FAILING_CREWS)
+    assert min(gauge("productivity", "crew"), gauge("productivity", "crew-recovery")) > best_failure
+
+
+def test_a_converged_room_shows_no_alarm():
+    converged = [run for room in ("hive", "incident") for run in runs(room) if run.stop.reason == "converged"]
+    assert len(converged) > 30 and not any(run.harmony.alarms() for run in converged)
+
+
+@pytest.mark.parametrize("room", ["launch", "incident", "jam", "hive", "hive-deadlock", "riff", "crew-anarchy"])
+def test_open_conflict_is_what_is_neither_resolved_nor_dissipated(room):
+    log, began = jamroom.load(room).run(), set()
+    for reading in readings(log, log.states(1, log.ticks)):
+        for shift in reading.shifts:
+            pair = frozenset((shift.who, shift.whom))
+            if shift.kind == "conflict":
+                began.add(pair)
+            elif shift.kind in ("resolved", "dissipated"):
+                began.remove(pair)
+        assert reading.run.open >= len(began) and bool(reading.run.open) == bool(began)
+        assert min(reading.recent.open, reading.recent.resolved, reading.recent.dissipated) >= 0
+
+
+def test_being_answered_is_not_coming_round():
+    answered = talk(ada=["Paint it red.", "@bo red hides the rust."], bo=["I object.", "Hm."])
+    persuaded = talk(ada=["Paint it red.", "@bo red hides the rust."], bo=["I object.", "Then I agree."])
+    assert moved("tension", answered) == ["bo against ada at 2, still open"]
+    assert moved("tension", persuaded) == ["bo against ada at 2, resolved at 4"]
+    assert (answered.summary.harmony.resolved, persuaded.summary.harmony.resolved) == (0, 2)
+
+
+def test_a_dropped_objection_dissipates():
+    harmony = talk(ada=["Paint it red.", *["Hm."] * 7], bo=["I object.", *["Hm."] * 7]).summary.harmony
+    assert harmony.dissipated == harmony.conflict > 0
+
+
+def test_a_stance_is_towards_the_addressee_and_else_the_previous_speaker():
+    log = talk(ada=["Paint it red."], bo=["Paint it blue."], cy=["@ada that is wrong."], dee=["I disagree."])
+    assert moved("tension", log) == ["cy against ada at 3, still open", "dee against cy at 4, still open"]
+    assert (log.summary.harmony.sided, log.summary.harmony.turns) == (2, 4)
+
+
+def test_a_repeat_is_not_novel():
+    log = talk(ada=["Cheap paint peels quickly."] * 2, bo=["Oak doors last decades."] * 2)
+    assert log.summary.harmony.novelty == 0.5
+
+
+@pytest.mark.parametrize("verdict", ["This needs changes.", "The tests fail.", "That is not what I asked for."])
+def test_a_review_verdict_takes_a_side(verdict):
+    assert stance_of(verdict) == -1

@@ -1,0 +1,34 @@
+"""What format version 2 stored must open whole for good. The fixtures are never made again."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import jamroom
+from jamroom.rooms.export.registry import export
+from tests.rooms.transcript.test_version_1 import holds, lines_of
+
+FOLDER = Path(__file__).parents[2] / "fixtures" / "v2"
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.jsonl")), ids=lambda path: path.name)
+def test_a_transcript_opens_whole(path, tmp_path):
+    log = jamroom.open_transcript(path)
+    export(log, tmp_path / "again.jsonl")
+    assert log.notices == [] and holds(lines_of(tmp_path / "again.jsonl"), lines_of(path))
+
+
+def test_a_question_and_its_facts_are_still_read():
+    log = jamroom.open_transcript(FOLDER / "question.jsonl")
+    assert log.summary.result["decision"] == "bad deploy"
+    assert [who for who, seen in jamroom.trace(log, "disk").seen.items() if seen.first] == ["sam", "priya"]
+    assert jamroom.load(FOLDER / "rooms/starter.toml").run().summary.result["truth"] == "the noodle bar"
+
+
+@pytest.mark.parametrize(("room", "version"), [("launch", 1), ("incident", 2)])
+def test_a_file_gets_the_oldest_version_that_holds_it(room, version, tmp_path):
+    playing = jamroom.load(room)
+    playing.save(tmp_path / "run.jsonl")
+    playing.close()
+    assert json.loads((tmp_path / "run.jsonl").read_text("utf-8").splitlines()[0])["version"] == version
