@@ -28,7 +28,8 @@ def in_order(workers: Workers, work: Callable[[range], T], chunks: Iterable[rang
     waiting: deque[Future[T]] = deque()
     try:
         for chunk in chunks:
-            waiting.append(executor.submit(work, chunk))
+            with _ctrl_c_put_off():
+                waiting.append(executor.submit(work, chunk))
             if len(waiting) > 2 * width:
                 yield waiting.popleft().result()
         while waiting:
@@ -38,6 +39,19 @@ def in_order(workers: Workers, work: Callable[[range], T], chunks: Iterable[rang
     finally:
         for future in waiting:
             future.cancel()
+
+
+@contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """A submit may start a worker, which would die noisily of a Ctrl-C that came before it had learnt to ignore it."""
+    if os.name != "posix":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager
