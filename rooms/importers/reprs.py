@@ -10,8 +10,8 @@ from json import JSONDecodeError
 from typing import Any
 
 from jamroom.engine import limits
+from jamroom.engine.text.content import CLASS, as_json
 from jamroom.rooms.files import well_formed
-from jamroom.rooms.importers.content import CLASS, as_json
 
 _GAP = re.compile(r"\s*+")
 _STRING = re.compile(r"""b?(?:'((?:[^'\\\n]++|\\.)*+)'|"((?:[^"\\\n]++|\\.)*+)")""")

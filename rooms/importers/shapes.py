@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from jamroom.rooms.importers.content import Fields, as_json
+from jamroom.engine.text.content import Fields, as_json
 from jamroom.rooms.importers.importer import Importer, LineReader, Sample
 from jamroom.rooms.importers.records import UNNAMED, Aside, Damaged, Ended, Entry, Record
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from jamroom.engine.text.content import Call, Result
 from jamroom.rooms.importers.console import sections, strays, trimmed
-from jamroom.rooms.importers.content import Call, Result, answering, calling
 from jamroom.rooms.importers.formats.messages import GROUP_MANAGER, said
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import Aside, Ended, Entry, Record
+from jamroom.rooms.importers.tools import answering, calling
 
 _HEADER = re.compile(r"^(?P<sender>[^\s:(][^\n:(]{0,99}) \(to (?P<recipient>[^\n:()]{1,100})\): *$", re.MULTILINE)
 _RULE = re.compile(r"^-{80} *$", re.MULTILINE)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from jamroom.engine.limits import OverLimit
-from jamroom.rooms.importers.content import Fields, fields_of, name_of
+from jamroom.engine.text.content import Fields, fields_of, name_of
 from jamroom.rooms.importers.database import columns_of, rows_of
 from jamroom.rooms.importers.formats.messages import read_message
 from jamroom.rooms.importers.importer import Importer, Sample

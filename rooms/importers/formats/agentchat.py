@@ -5,22 +5,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from jamroom.rooms.importers.content import (
-    CLASS,
-    Fields,
-    Result,
-    answering,
-    call_of,
-    calling,
-    costing,
-    fields_of,
-    name_of,
-    objects_in,
-    text_of,
-)
+from jamroom.engine.text.content import CLASS, Fields, Result, call_of, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Ended, Entry, Record
 from jamroom.rooms.importers.shapes import Shape
 from jamroom.rooms.importers.times import time_in
+from jamroom.rooms.importers.tools import answering, calling, costing
 
 _SOURCELESS = {"SystemMessage": SYSTEM, "FunctionExecutionResultMessage": "tool"}  # these are in a model's context
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from jamroom.engine.text.content import fields_of
 from jamroom.rooms.importers.console import sections, strays, trimmed
-from jamroom.rooms.importers.content import fields_of
 from jamroom.rooms.importers.formats.agentchat import read_message
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import Ended, Entry

@@ -3,15 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from jamroom.rooms.importers.content import (
+from jamroom.engine.text.content import (
     CLASS,
     Fields,
     Result,
-    answering,
     call_of,
-    calling,
     calls_in,
-    costing,
     fields_of,
     name_of,
     objects_in,
@@ -21,6 +18,7 @@ from jamroom.rooms.importers.formats import messages
 from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record
 from jamroom.rooms.importers.reprs import whole_repr
 from jamroom.rooms.importers.shapes import Shape
+from jamroom.rooms.importers.tools import answering, calling, costing
 
 NODE = "_node"  # the key under which a message is given the name of the node that made it
 

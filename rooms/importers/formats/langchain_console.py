@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from jamroom.engine.text.content import Call, Result, text_of
 from jamroom.rooms.importers.console import sections, strays, trimmed
-from jamroom.rooms.importers.content import Call, Result, answering, calling, text_of
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import HUMANS, Entry, Record
 from jamroom.rooms.importers.reprs import whole_repr
+from jamroom.rooms.importers.tools import answering, calling
 
 _TITLE = r"={10,}+ (?P<kind>[A-Za-z]++) Message ={10,}+"
 _UPDATE = r"Update from (?P<scope>node|subgraph) (?P<place>.{1,200}):"

@@ -7,22 +7,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from jamroom.engine.events import ToolUse
-from jamroom.rooms.importers.content import (
-    Fields,
-    Result,
-    answering,
-    call_of,
-    calling,
-    calls_in,
-    costing,
-    fields_of,
-    name_of,
-    objects_in,
-    text_of,
-)
+from jamroom.engine.text.content import Fields, Result, call_of, calls_in, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.records import HUMANS, UNNAMED, Ended, Entry, Record
 from jamroom.rooms.importers.shapes import Shape
 from jamroom.rooms.importers.times import TIME_KEYS, time_in
+from jamroom.rooms.importers.tools import answering, calling, costing
 
 _SPEAKER_KEYS = ("speaker", "name", "sender", "author", "agent", "agent_name", "from", "source", "user", "username")
 TEXT_KEYS = ("content", "text", "message", "value", "body", "parts", "utterance")

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from jamroom.engine import limits
 from jamroom.engine.errors import BadInput
+from jamroom.engine.text.content import Fields
 from jamroom.rooms.importers.console import strays
-from jamroom.rooms.importers.content import Fields
 from jamroom.rooms.importers.formats.messages import TEXT_KEYS, is_message, read_message
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import Damaged, Entry, Record

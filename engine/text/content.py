@@ -5,11 +5,6 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from msgspec.structs import replace
-
-from jamroom.engine.events import ToolUse
-from jamroom.rooms.importers.records import Record
-
 Fields = dict[str, Any]
 
 CLASS = "_class"  # the key under which an object that was printed, not dumped, has the name of its class
@@ -19,7 +14,7 @@ _MEDIA = re.compile("image|audio|video|file|document", re.IGNORECASE)
 _ERROR = re.compile(
     r"""\s*(\w*(Error|ERROR|Exception)(:|$| \w+ing\b|\()|error:|Traceback \(|\{\s*["']error["']:\s*["'{][^"'}])"""
 )
-_HANDOFF = re.compile(r"(?:transfer|handoff)_(?:back_)?to_(.+)")
+HANDOFF_TOOL = re.compile(r"(?:transfer|handoff)_(?:back_)?to_(.+)")
 _USED = ("prompt_tokens", "input_tokens", "promptTokens")
 _MADE = ("completion_tokens", "output_tokens", "completionTokens")
 
@@ -97,37 +92,17 @@ def calls_in(message: Fields) -> list[Call]:
     return [call_of(call) for call in listed or parts]
 
 
-def calling(record: Record, calls: Sequence[Call]) -> Record:
-    """The record with the calls that it makes, which follow its text."""
-    if not calls:
-        return record
-    lines = [f"{call.tool}({'' if call.arguments == '{}' else call.arguments})" for call in calls]
-    handoffs = (found[1] for call in calls if (found := _HANDOFF.fullmatch(call.tool)))
-    return replace(
-        record,
-        text="\n".join([record.text, *lines] if record.text else lines),
-        kind="tool",
-        tool=ToolUse(calls[0].tool),
-        calls=tuple((call.id, call.tool) for call in calls),
-        successor=next(handoffs, record.successor),
-    )
+def reads_as_error(text: str) -> bool:
+    return bool(_ERROR.match(text, 0, 200))
 
 
-def answering(record: Record, results: Sequence[Result]) -> Record:
-    """The record as the results of calls. If one of them failed, it stands for the record."""
-    if not results:
-        return record
-    failures = [result for result in results if result.failed or _ERROR.match(result.text, 0, 200)]
-    first = (failures or results)[0]
-    texts = (record.text, *(result.text for result in results))
-    tool = ToolUse(first.tool, failed=bool(failures))
-    return replace(record, text="\n".join(filter(None, texts)), kind="tool", tool=tool, answers=first.id)
+def call_in_words(tool: str, arguments: str) -> str:
+    return f"{tool}({'' if arguments == '{}' else arguments})"
 
 
-def costing(record: Record, usage: Any) -> Record:
-    if type(usage) is not dict:
-        return record
-    return replace(record, tokens_in=_count(usage, _USED), tokens_out=_count(usage, _MADE))
+def tokens_in(usage: Any) -> tuple[int, int]:
+    """How many were read, and how many written."""
+    return _count(fields_of(usage), _USED), _count(fields_of(usage), _MADE)
 
 
 def _count(usage: Fields, keys: Sequence[str]) -> int:
