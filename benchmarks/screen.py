@@ -38,7 +38,7 @@ def key_delays(command: Command) -> list[float]:
         for press in range(PRESSES):
             terminal.idle(0.3)
             terminal.press("h")
-            delays.append(terminal.seconds_until("2 bars" if press % 2 else "· run"))
+            delays.append(terminal.seconds_until(r"y · \d+ ticks" if press % 2 else "· run"))
     return delays
 
 

@@ -40,10 +40,14 @@ def words(text: str) -> list[str]:
 
 
 def gist(text: str) -> frozenset[str]:
-    """The words that carry meaning. Of a long text, its two ends stand for the whole."""
-    if len(text) > COMPARED_CHARACTERS:
-        text = f"{text[: COMPARED_CHARACTERS // 2]} {text[-COMPARED_CHARACTERS // 2 :]}"
-    return _gist(text)
+    """The words that carry meaning."""
+    return _gist(compared_part(text))
+
+
+def compared_part(text: str) -> str:
+    """Of a long text, its two ends stand for the whole."""
+    half = COMPARED_CHARACTERS // 2
+    return f"{text[:half]} {text[1 - half :]}" if len(text) > COMPARED_CHARACTERS else text
 
 
 @lru_cache(maxsize=1024)
