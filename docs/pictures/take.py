@@ -20,7 +20,7 @@ PICTURES = {  # a room, a tick and the keys to press
     "launch": ("launch", 21, "w"),
     "split": ("hive", 4, "s"),
     "trace": ("incident", 99, "T"),
-    "plot": ("crew-anarchy", 40, "H"),
+    "plot": ("crew-ceremony", 400, "H"),
     "jam": ("jam", 14, ""),
     "hive": ("hive", 10, ""),
     "riff": ("riff", 12, ""),

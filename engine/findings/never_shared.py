@@ -44,7 +44,7 @@ class NeverShared(Detector):
             return
         facts, better = missed_facts(inquiry)
         for fact in facts[:MOST_OF_A_KIND]:
-            others = [f"the fact {other.id}" for other in facts if other is not fact]
+            others = [f'the fact "{other.id}"' for other in facts if other is not fact]
             with_it = f"With it and {named(others)}" if others else "With it"
             effect = f'{with_it}, the facts favour "{better}" over "{inquiry.decision}".'
             yield from self.about(fact, inquiry, effect)
@@ -52,7 +52,7 @@ class NeverShared(Detector):
     def about(self, fact: Fact, inquiry: Inquiry, effect: str) -> Iterable[Finding]:
         if fact.id not in inquiry.said:
             holders, end = fact.known_by or (), self.state.tick
-            detail = f'{named(holders)} never said the fact {fact.id}: "{excerpt(fact.text, 100)}" {effect}'
+            detail = f'{named(holders)} never said the fact "{fact.id}": "{excerpt(fact.text, 100)}" {effect}'
             yield self.found(end, end, holders, detail, end)
 
 
@@ -63,5 +63,7 @@ class NeverRelayed(NeverShared):
     def about(self, fact: Fact, inquiry: Inquiry, effect: str) -> Iterable[Finding]:
         if telling := inquiry.said.get(fact.id):
             where = "in private" if telling.to else f"at #{telling.desk}"
-            detail = f"{telling.author} said the fact {fact.id} {where}, and most of the room never heard it. {effect}"
+            detail = (
+                f'{telling.author} said the fact "{fact.id}" {where}, and most of the room never heard it. {effect}'
+            )
             yield self.found(telling.tick, self.state.tick, [telling.author], detail, self.state.tick)

@@ -1,5 +1,6 @@
 """Following a phrase or a fact through a log: who was handed it, when, and why not."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -17,6 +18,7 @@ from jamroom.engine.sight import WINDOW
 from jamroom.engine.spec import RoomSpec
 
 Array = NDArray[Any]
+_JOINER = re.compile(r"(?<=[^\W_])[-_](?=[^\W_])")
 MOST_CAUSES_READ = 1000  # of the latest tellings before a turn
 
 
@@ -29,7 +31,7 @@ class Tracing:
         self.phrase = text[1:-1] if len(text) > 2 and text[0] == text[-1] == '"' else text
         if not plain(self.phrase):
             raise BadInput("there is nothing to trace. Give a phrase, or the id of a fact.")
-        signs = signs_of(self.fact) if self.fact else [plain(self.phrase)]
+        signs = signs_of(self.fact) if self.fact else [_unjoined(self.phrase)]
         self._says = _matcher(signs, whole_words=self.fact is not None)
         hits = np.array([seq for seq, said in log.pages.texts_that_may_say(signs) if self._says(said)], np.intp)
         self.hits: Array = hits[hits < len(self._columns.tick)]
@@ -89,10 +91,15 @@ class Tracing:
         return any(map(self._says, [*told, *(fact.text for fact in held_by(who, spec.facts))]))
 
 
+def _unjoined(text: str) -> str:
+    """So that a phrase is found in a `#topic` or a name made of its words."""
+    return _JOINER.sub(" ", plain(text))
+
+
 def _matcher(signs: list[str], whole_words: bool) -> Callable[[str], bool]:
     def says(text: str) -> bool:
         if not whole_words:
-            return signs[0] in text.lower() or signs[0] in plain(text)  # the first is quicker, and mostly enough
+            return signs[0] in text.lower() or signs[0] in _unjoined(text)  # the first is quicker, and mostly enough
         said = plain(text)
         return any(holds(said, sign) for sign in signs)
 

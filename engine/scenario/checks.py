@@ -78,6 +78,6 @@ def question_cautions(spec: RoomSpec) -> Iterator[str]:
             if everything.count(mark) == texts[fact.id].count(mark):
                 continue
             if holds(plain(spec.task), mark):
-                yield f'The task holds "{mark}", a mark of the fact {fact.id}, so that fact counts as said at tick 0.'
+                yield f'The task holds "{mark}", a mark of the fact "{fact.id}", so it counts as said at tick 0.'
             elif other := next((id for id, text in texts.items() if id != fact.id and holds(text, mark)), None):
                 yield f'The fact {other} holds "{mark}", a mark of {fact.id}, so telling one counts as telling both.'

@@ -43,7 +43,7 @@ class Inquiry:
             if not readers <= before:
                 self.readers[fact.id], self.news = before | readers if before else readers, True
                 if who in roster.agents:
-                    relations.novel(who, f"the fact {fact.id}")
+                    relations.novel(who, f'the fact "{fact.id}"')
             self.said.setdefault(fact.id, message)
         if self.latest.option and who in roster.agents and self.named.get(who) != self.latest.option:
             self.named[who], self.news = self.latest.option, True

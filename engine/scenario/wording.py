@@ -17,8 +17,8 @@ DIFFERING = (
     "I read it another way, {who}: {option}.", "Here we part, {who}. I say {option}.",
 )  # fmt: skip
 HOLDING_OUT = (
-    "I hear you, {who}, and it's still {option} for me.", "That doesn't move me, {who}. I stay with {option}.",
-    "We still differ, {who}: {option}.", "Even so, {who}, I keep to {option}.", "Unpersuaded, {who}. It's {option}.",
+    "Unlike you, {who}, I'm still for {option}.", "You haven't moved me, {who}. I stay with {option}.",
+    "We still differ, {who}: {option}.", "Sorry, {who}, I keep to {option}.", "Unpersuaded, {who}. It's {option}.",
 )  # fmt: skip
 HOLDING = (
     "Still {option}.", "I stay with {option}.", "No change from me: {option}.", "My answer remains {option}.",
@@ -34,7 +34,7 @@ FOLLOWING = (
 )  # fmt: skip
 RETHINKING = ("On what is in front of me now, I switch to {option}.", "Weighing it again, I get {option}.")
 
-SUPPORTING = ("", "", "Consider this. ", "Here's why. ", "One reason: ")
+SUPPORTING = ("", "", "It rests on this. ", "Here's why. ", "One reason: ")
 CONCEDING = ("To be fair, this points the other way. ", "One thing doesn't fit. ", "Against that: ", "And yet: ")
 ADDING = ("For what it's worth: ", "You should also know this. ", "Something else: ")
 INVITING = (
@@ -72,17 +72,17 @@ def change_of_mind(position: Position) -> str:
     return turn.fresh("stand", RETHINKING).format(option=option)
 
 
-def told(position: Position) -> str:
-    """The fact that it brings, introduced by how that bears on its option."""
+def told(position: Position, plainly: bool = False) -> str:
+    """The fact that it brings, introduced by how that bears on its option; `plainly`, only if it is against it."""
     fact, option = position.fact, position.option
     if fact is None:
         return ""
     if helps(fact, option, position.options):
-        openers: tuple[str, ...] = SUPPORTING
+        openers: tuple[str, ...] = ("",) if plainly else SUPPORTING
     elif any(favours(fact, rival, option) > 0 for rival in position.options):
         openers = CONCEDING
     else:
-        openers = ADDING
+        openers = ("",) if plainly else ADDING
     return position.turn.dice.pick("opener", openers) + sentence(fact.text)
 
 

@@ -70,3 +70,16 @@ def test_a_saved_log_is_traced_as_the_one_in_memory(tmp_path, small_pages, phras
     room.save(tmp_path / "run.jsonl")
     trace = jamroom.trace(room.run(), phrase)
     assert trace.messages == 3 and trace == jamroom.trace(jamroom.open_transcript(tmp_path / "run.jsonl"), phrase)
+
+
+@pytest.mark.parametrize("phrase", ["varroa mites", "Varroa-Mites", "varroa_mites"])
+def test_a_phrase_is_found_however_its_words_are_joined(phrase):
+    agents = scripted(sam=["It is #varroa-mites."], kim=["Yes, varroa mites."])
+    log = played(task="Go.", agents=agents, policy={"speaker": "round_robin", "max_ticks": 2})
+    assert jamroom.trace(log, phrase).messages == 2
+
+
+def test_a_mistyped_fact_is_suggested(cli, tmp_path):
+    cli("run", "incident", "--save", tmp_path / "run.jsonl")
+    assert 'Did you mean the fact "disk"?' in cli("trace", tmp_path / "run.jsonl", "dsik")[1]
+    assert "Did you mean" not in cli("trace", tmp_path / "run.jsonl", "zebra crossing")[1]

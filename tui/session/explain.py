@@ -40,9 +40,10 @@ class Explanation:
         lines = []
         if self.tick == self.scene.tick and (stop := self.scene.state.stop):
             lines += self._row("stopped", line((stop.reason, BOLD), f": {stop.detail}"))
+        lines += self._turn()  # before the findings, which can fill a small panel
         for finding in self._findings()[: None if self.whole else 2]:
             lines += self._finding(finding)
-        return [*lines, *self._turn(), *self._sight(), *self._pings(), *self._exchanges()]
+        return [*lines, *self._sight(), *self._pings(), *self._exchanges()]
 
     def _row(self, label: str, text: Text) -> list[Text]:
         return hanging(line((f"{label:<8}", self.colours.dim)), text, self.width)

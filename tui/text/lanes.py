@@ -4,6 +4,7 @@ import numpy as np
 from rich.style import Style
 from rich.text import Text
 
+from jamroom.engine.errors import nearest
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.traces import NO_TURN, NOT_SAID, SAID_LATER, Lane
 from jamroom.engine.log.tracing import Array, Tracing
@@ -41,7 +42,10 @@ class Lanes:
             rest = f"{where}{privacy}, on tick {first.tick:,}. It is in {counted(len(tracing.hits), 'message')}."
             lines.append(line("First said by ", colours.name(first.author, self.log.head.roster), rest))
         else:
-            lines.append(line(("No message holds it.", colours.warn)))
+            near = None if tracing.fact else nearest(tracing.phrase, (fact.id for fact in self.log.head.spec.facts))
+            lines.append(
+                line(("No message holds it.", colours.warn), f' Did you mean the fact "{near}"?' if near else "")
+            )
         return lines if self.recorded else [*lines, line((UNRECORDED, colours.warn + ITALIC))]
 
     def legend(self) -> Text:
@@ -98,8 +102,11 @@ class Lanes:
         if lane is None:
             return line((f"said it {counted(len(self._said[who]), 'time')}", colours.dim))
         seen = lane.seen
+        if seen.at_last_turn and seen.briefed:
+            return line(("knew it from the start", colours.good))
         if seen.at_last_turn:
-            return line(("knew it from the start" if seen.briefed else f"had it from {seen.first:,}", colours.good))
+            own = next((tick for tick in self._said[who] if tick < (seen.first or 0)), None)
+            return line((f"{'' if own is None else f'said it at {own:,}, '}had it from {seen.first:,}", colours.good))
         if seen.first is not None:
             lost_at = lane.ticks[np.flatnonzero(lane.had)[-1] + 1]
             return line((f"had it at {seen.first:,}, lost it by {lost_at:,}: {seen.cause}", colours.warn))

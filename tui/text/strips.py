@@ -12,6 +12,8 @@ from jamroom.tui.text.colours import REVERSE, Colours
 from jamroom.tui.text.figures import shares
 from jamroom.tui.text.safe import fitted, line
 
+SHORTEST_CUT_NAME = 3  # in fewer cells, letters say more than an ellipsis
+
 
 class Track:
     """Ticks 0 to `last`, spread over so many cells."""
@@ -50,7 +52,8 @@ class Track:
         stretches = bands(run)
         ends = [self.cell(first) for first, _, _ in stretches[1:]] + [self.cells]
         for number, ((_, _, name), end) in enumerate(zip(stretches, ends, strict=False)):
-            band = fitted(line(name), end - text.cell_len)
+            cells = end - text.cell_len
+            band = fitted(line(name if cells > SHORTEST_CUT_NAME else name[:cells]), cells)
             band.stylize(colours.dim + REVERSE if number % 2 else colours.dim)
             text.append_text(band)
         return text

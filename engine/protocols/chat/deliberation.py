@@ -49,7 +49,7 @@ class Deliberation(Struct, frozen=True):
         if fewest < TURNS_EACH:
             due = [who for who in active if self.turns.get(who, 0) == fewest]
             who = Dice(state.spec.seed, tick=tick).pick("floor", [who for who in due if who != last_speaker] or due)
-            why = "is yet to be heard again" if fewest else "has not spoken yet"
+            why = "had spoken only once" if fewest else "had not spoken yet"
         else:
             scripted = {who: "has lines left in its script" for who in active if _has_lines_left(who, state)}
             waiting = {who: why for who, why in {**scripted, **self.eager}.items() if who not in state.roster.away}

@@ -50,6 +50,7 @@ class Hive(Protocol[HiveSpec]):
         self.thresholds: dict[str, int] = {}
         self.have_spoken: frozenset[str] = frozenset()
         self.blind = False
+        self.last_blind_turn = -1
         self.can_see = False  # the blind round is over, for good
         self.committing = False
         self.committed: frozenset[str] = frozenset()
@@ -76,6 +77,8 @@ class Hive(Protocol[HiveSpec]):
                 self._count(state)
             case Floor() if event.reason != "cue":
                 self.have_spoken |= {event.agent}
+                if self.blind:
+                    self.last_blind_turn = event.tick
                 self.asked = tuple(who for who in self.asked if who != event.agent)
                 for who in self.members(state):
                     change = SPEAKING_COST if who == event.agent else -WAITING_CREDIT
@@ -172,10 +175,14 @@ class Hive(Protocol[HiveSpec]):
 
     def ending(self, state: State) -> Ending | None:
         members, carrying, quorum = self.members(state), self.carrying, self.spec.quorum
+        committed = len(carrying) == 1 and carrying[0].topic in self.committed
         if state.turns >= self.spec.turn_budget:
             budget = counted(self.spec.turn_budget, "turn")
-            return Ending("exhausted", f"The budget of {budget} (turn_budget) is spent with no decision.")
-        if len(carrying) == 1 and carrying[0].topic in self.committed:
+            detail = f"The budget of {budget} (turn_budget) is spent with no decision."
+            if committed:
+                detail += f" #{carrying[0].topic} was committed on the last turn, and the budget is checked first."
+            return Ending("exhausted", detail)
+        if committed:
             backed = f"{len(carrying[0].supporters)} of {counted(len(members), 'member')}"
             return Ending("converged", f"#{carrying[0].topic} was committed, backed by {backed} (quorum {quorum}).")
         if len(carrying) > 1 and all(any(who in topic.supporters for topic in carrying) for who in members):
@@ -210,7 +217,8 @@ class Hive(Protocol[HiveSpec]):
 
     def phases(self, state: State) -> Phases:
         names = (("Blind",) if self.blind or self.can_see else ()) + ("Deliberate", "Commit")
-        current = "Blind" if self.blind else "Commit" if self.committing else "Deliberate"
+        blind = self.blind or state.tick == self.last_blind_turn  # the blind is lifted at the end of that tick
+        current = "Blind" if blind else "Commit" if self.committing else "Deliberate"
         return Phases(names, names.index(current), f"turn {state.turns} of {self.spec.turn_budget}")
 
     def decision(self, state: State) -> str | None:

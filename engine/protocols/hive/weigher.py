@@ -31,7 +31,7 @@ def weighed_line(turn: Turn) -> str:
             lines.append(f"!object >{backers[who]} ^{backers[who]} {reason}")
     asker = f"@{position.asked_by.author} " if position.asked_by else ""
     if position.fact:
-        lines.append(f"!evidence {asker}{wording.sentence(position.fact.text)}")
+        lines.append(f"!evidence {asker}{wording.told(position, plainly=True)}")
     elif asker:
         lines.append(wording.answer(position))
     return "\n".join(lines)

@@ -3,6 +3,7 @@ import random
 import pytest
 
 import jamroom
+from jamroom.engine.log.gauges import whole_run
 from jamroom.engine.protocols.hive.ballots import Ballot, votes_in
 from jamroom.engine.protocols.hive.bids import recency
 from jamroom.engine.protocols.hive.standings import standings_of
@@ -104,7 +105,14 @@ def test_a_commit_counts_only_after_the_phase_changes():
 
 def test_the_budget_is_checked_before_convergence():
     agents = scripted(a=["!propose #x", "!commit #x"], b=["!propose #x"])
-    assert played(protocol="hive", agents=agents, policy={"turn_budget": 3}).summary.stop.reason == "exhausted"
+    stop = played(protocol="hive", agents=agents, policy={"turn_budget": 3}).summary.stop
+    assert stop.reason == "exhausted" and "#x was committed on the last turn" in stop.detail
+
+
+def test_the_last_blind_turn_is_in_the_blind_phase():
+    agents = scripted(a=["!propose #x", "!commit #x"], b=["!propose #y"])
+    log = played(protocol="hive", agents=agents, policy={"turn_budget": 3})
+    assert [reading.phase for reading in whole_run(log, 3)[1:]] == ["Blind", "Blind", "Deliberate"]
 
 
 def test_a_room_in_which_nobody_bids_is_idle():

@@ -21,6 +21,7 @@ class HivePanel(Readout):
         "^3  >3": "Cites message 3 as grounds; aims at message 3.",
         "!object": "Silences the author of the message aimed at, whose vote (✕) no longer counts.",
         "●●○": "A topic's backers, out of the quorum that it needs. Then a !commit decides.",
+        "a name twice": "Backing one topic does not withdraw an earlier vote for another.",
         "blind round": "Until all have spoken, members cannot read each other.",
         "bid": "The highest speaks next. Being cited, dissenting and waiting raise it.",
         "best": "The option that really was best, which no member knows.",
