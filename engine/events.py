@@ -138,8 +138,26 @@ class Heading(Event, frozen=True):
         return self.text
 
 
+# A text; a message by its number; (start, end) in the earlier body; or (message, start, end).
+Piece = str | Count | Annotated[tuple[Count, ...], Meta(min_length=2, max_length=3)]
+
+
+class Wire(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A recorded call: which messages it was sent, and its two bodies in pieces."""
+
+    given: tuple[tuple[Count, Count], ...]  # runs of whole messages, each from its first to one past its last
+    request: tuple[Piece, ...]
+    response: tuple[Piece, ...]
+    check: Count  # of the two bodies
+    back: Count = 0  # how many calls ago its earlier body was; 0 is none
+    said: Count = 1  # the messages that its reply makes
+    cut: tuple[tuple[Count, Count, Count], ...] = ()  # (message, start, end) for each stretch sent without the rest
+    status: Count = 200  # 0 if there was no answer
+    partial: bool = False  # it refers to talk that the server held from before the recording
+
+
 class Exchange(Event, frozen=True):
-    """One call to a live seat, kept so that a replay calls nothing."""
+    """One call to a live seat or by a recorded program, kept so that a replay calls nothing."""
 
     seat: str
     purpose: str = "turn"
@@ -153,6 +171,7 @@ class Exchange(Event, frozen=True):
     retries: Count = 0  # requests sent again after a refusal
     estimated: bool = False  # the server reported no usage, so the tokens are counted from the length
     printed: str = ""  # the end of what a program wrote to standard error
+    wire: Wire | None = None
 
 
 class Changed(Event, frozen=True):

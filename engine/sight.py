@@ -2,14 +2,17 @@
 
 A message passes three tests on its way into a view: its audience, settled when it was sent; a veil, which a protocol
 raises and lifts; and the window, which keeps only the latest of those that are left.
+
+A recorded program follows no rule of ours. There a view is whatever its agent's latest request held.
 """
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
-from jamroom.engine.events import GENERAL, Message, Unveiled, Veiled
+from jamroom.engine.events import GENERAL, Message, Unveiled, Veiled, Wire
 
 OTHER_DESK, PRIVATE, NOT_YET_HERE, WINDOW = "other desk", "private", "not yet here", "window"
+NOT_SENT, CUT_SHORT, NO_CALL_YET, NO_CALL_SINCE = "not sent", "cut short", "no call yet", "no call since"
 
 
 class Envelope(NamedTuple):
@@ -50,3 +53,31 @@ def veils_after(veils: Mapping[str, Veiled], event: Veiled | Unveiled) -> dict[s
     if type(event) is Veiled:
         return {**veils, **dict.fromkeys(event.viewers, event)}
     return {who: veil for who, veil in veils.items() if who not in event.viewers}
+
+
+class Sent(NamedTuple):
+    """An agent's latest call."""
+
+    wire: Wire
+    messages: int  # that there were when its reply came
+
+
+def unsent(sent: Sent | None, messages: int) -> Iterator[tuple[int, int, str]]:
+    """The runs of messages that a recorded agent has not had whole, with the cause. A later run takes precedence."""
+    if sent is None:
+        yield 0, messages, NO_CALL_YET
+        return
+    start = 0
+    for first, end in (*sent.wire.given, (sent.messages, 0)):
+        if start < first:
+            yield start, first, NOT_SENT
+        start = end
+    yield from ((seq, seq + 1, CUT_SHORT) for seq, _, _ in sent.wire.cut)
+    yield sent.messages + sent.wire.said, messages, NO_CALL_SINCE
+
+
+def as_sent(message: Message, sent: Sent) -> str:
+    """What was left of a message that was cut short."""
+    kept = [(start, end) for seq, start, end in sent.wire.cut if seq == message.seq]
+    ends = "… " if kept[0][0] else "", " …" if kept[-1][1] < len(message.text) else ""
+    return f"[{CUT_SHORT}] {ends[0]}{' … '.join(message.text[start:end] for start, end in kept)}{ends[1]}"

@@ -30,7 +30,7 @@ from jamroom.engine.harmony.tally import Tally
 from jamroom.engine.metronome import WorkSync
 from jamroom.engine.roster import Roster
 from jamroom.engine.scenario.inquiry import Inquiry
-from jamroom.engine.sight import can_see, veils_after
+from jamroom.engine.sight import Sent, can_see, veils_after
 from jamroom.engine.spec import RoomSpec
 
 WINDOW_BARS = 2
@@ -73,7 +73,7 @@ class ToolCount(Struct, frozen=True):
 class State:
     __slots__ = (
         "_closed", "clock", "counts_tick", "estimates_stances", "floor", "harmony", "inquiry", "last_call",
-        "lines_used", "messages", "recent", "relations", "roster", "spec", "stop", "tick", "timed_cues_played",
+        "lines_used", "messages", "recent", "relations", "roster", "sent", "spec", "stop", "tick", "timed_cues_played",
         "tools", "trail", "turns", "untimed_cues_played", "usage", "veils",
     )  # fmt: skip
 
@@ -91,6 +91,7 @@ class State:
         self.untimed_cues_played = 0
         self.usage: dict[str, Usage] = {}
         self.last_call: Exchange | None = None
+        self.sent: dict[str, Sent] = {}  # replaced, never changed
         self.tools = ToolCount()
         self.clock: tuple[float, float] | None = None  # the first and the latest time that a message recorded
         self.inquiry = Inquiry(spec) if spec.question else None
@@ -145,6 +146,8 @@ class State:
             case Exchange():
                 self.usage[event.seat] = self.usage.get(event.seat, Usage()).after(event)
                 self.last_call = event
+                if event.wire:
+                    self.sent = self.sent | {event.seat: Sent(event.wire, self.messages)}
                 if event.error:
                     self.relations.withdraw(event.seat, only_support=True)
             case Changed():

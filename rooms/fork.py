@@ -34,6 +34,8 @@ class Fork(Struct, frozen=True, kw_only=True):
 
     def spec(self) -> RoomSpec:
         """The room as it will be from the next tick."""
+        if self.parent.records.requests:
+            raise BadInput("a recording is forked by running its program again. Use `jamroom fork`.")
         if not self.parent.is_folded(self.parent.checked_tick(self.tick)):
             raise BadInput(f"the file has not been read as far as tick {self.tick:,} yet. Try again in a moment.")
         before = self.parent.state_at(self.tick).spec
@@ -92,7 +94,7 @@ class Fork(Struct, frozen=True, kw_only=True):
 def has_stand_ins(log: Log) -> bool:
     """Whether simulated agents go on speaking under the names of another framework's real ones."""
     simulated = any(agent.simulated for agent in log.head.spec.agents)
-    return simulated and bool(log.header.forks) and not log.records.rules
+    return simulated and bool(log.header.forks) and not (log.records.rules or log.records.requests)
 
 
 def _seating(spec: RoomSpec) -> object:

@@ -13,6 +13,7 @@ DETECTORS: Registry[type[Detector]] = Registry(
         "unanswered": "unanswered:Unanswered",
         "dominance": "dominance:Dominance",
         "empty_replies": "empty_replies:EmptyReplies",
+        "empty_view": "empty_view:EmptyView",
         "no_stop": "no_stop:NoStop",
         "tool_errors": "tool_errors:ToolErrors",
         "trapped_tension": "trapped_tension:TrappedTension",

@@ -12,6 +12,12 @@ class Origin(Struct, frozen=True):
     tick: int
 
 
+class Program(Struct, frozen=True):
+    """What was recorded. Where its calls went is left out: a transcript must not be able to redirect a key."""
+
+    command: tuple[str, ...]  # empty if it was started by hand
+
+
 class Source(Struct, frozen=True):
     """The format that an imported transcript came in."""
 
@@ -23,4 +29,5 @@ class Header(Struct, frozen=True):
     room: RoomSpec
     forks: tuple[Origin, ...] = ()
     source: Source | None = None
-    folder: str = ""  # what the paths of command and Python seats are relative to
+    folder: str = ""  # where a recorded program ran, or what the paths of command and Python seats are relative to
+    program: Program | None = None

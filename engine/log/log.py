@@ -24,8 +24,10 @@ from jamroom.engine.log.records import Records
 from jamroom.engine.log.verdict import verdict
 from jamroom.engine.scoring.summary import Stopped, Summary
 from jamroom.engine.state import State
+from jamroom.engine.text.wording import named
 
 if TYPE_CHECKING:
+    from jamroom.engine.log.calls import Calls
     from jamroom.engine.log.projection import Projection
 
 
@@ -56,6 +58,7 @@ class Log:
         self.head.trail = []
         self._columns = Bookmark(Columns())
         self._inspection = Bookmark(Inspection(self.head))
+        self._calls: Bookmark[Calls] | None = None
 
     def __enter__(self) -> Self:
         self.pages.hold()
@@ -111,6 +114,14 @@ class Log:
         return self._columns.caught_up(self.pages, self.folded_pages)
 
     @property
+    def calls(self) -> "Calls":
+        """Of a recorded program."""
+        from jamroom.engine.log.calls import Calls  # most logs have none
+
+        self._calls = self._calls or Bookmark(Calls(self.messages))
+        return self._calls.caught_up(self.pages, self.folded_pages)
+
+    @property
     def findings(self) -> list[Finding]:
         return self._inspection.caught_up(self.pages, self.folded_pages).findings()
 
@@ -125,6 +136,8 @@ class Log:
         result, speakers = state.protocol.result(state, self.between(0, state.tick)), self.speakers()
         if state.inquiry:
             result |= verdict(self.header.room, state.inquiry, self.between(0, state.tick))
+        if records.requests:
+            result = {"given": [self.calls.given_to(who) for who in state.roster.agents]}
         return Summary(
             room=state.spec.name,
             protocol=state.spec.protocol,
@@ -145,8 +158,19 @@ class Log:
 
     def participants(self) -> list[str]:
         """Those whose view can be taken. Our own rooms always have an operator; other sources may not."""
+        if self.records.requests:
+            return list(self.head.roster.agents)
         has_operator = self.records.rules or OPERATOR in self.head.spec.ids or self.header.forks
         return [who for who in self.head.roster.names if who != OPERATOR or has_operator]
+
+    def viewer(self, name: str) -> str:
+        """The id of a participant whose view is asked for."""
+        who = self.head.roster.participant(name)
+        if self.records.requests and who not in self.head.roster.agents:
+            raise BadInput(
+                f"{who} made no call, so has no view. The agents are {named(self.participants()) or 'none'}."
+            )
+        return who
 
     def speakers(self) -> dict[str, int]:
         """How many messages each author has, in order of first appearance."""
@@ -183,7 +207,7 @@ class Log:
     def project(self, viewer: str, state: State) -> "Projection":
         from jamroom.engine.log.projection import Projection  # NumPy is slow to import, and most runs never need it
 
-        return Projection(self.columns, viewer, state)
+        return Projection(self.columns, viewer, state, self.records.requests)
 
     def sight(self, speaker: str, tick: int) -> "Projection":
         """What a speaker could read as it was given the floor on a tick."""
@@ -197,5 +221,5 @@ class Log:
     def view(self, participant: str, at: int | None = None) -> list[Message]:
         """The messages that a participant can read after tick `at`, or at the end."""
         state = self.state_at(self.ticks if at is None else max(0, at))
-        visible = self.project(state.roster.participant(participant), state).visible
-        return [self.messages[seq] for seq in visible.tolist()]
+        projection = self.project(self.viewer(participant), state)
+        return [projection.as_read(self.messages[seq]) for seq in projection.visible.tolist()]

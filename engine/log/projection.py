@@ -4,17 +4,19 @@
 """
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from jamroom.engine.events import Message
 from jamroom.engine.log.columns import Columns
-from jamroom.engine.sight import NOT_YET_HERE, OTHER_DESK, PRIVATE, WINDOW, window_start
+from jamroom.engine.sight import CUT_SHORT, NOT_YET_HERE, OTHER_DESK, PRIVATE, WINDOW, as_sent, unsent, window_start
 from jamroom.engine.state import State
 
 VISIBLE = 0
 
 
 class Projection:
-    def __init__(self, columns: Columns, viewer: str, state: State) -> None:
+    def __init__(self, columns: Columns, viewer: str, state: State, by_request: bool = False) -> None:
         count = min(state.messages, len(columns.envelope))
         envelopes = np.frombuffer(columns.envelope, np.intc, count)
         veil, desks = state.veils.get(viewer), state.roster.desks_of(viewer)
@@ -26,6 +28,11 @@ class Projection:
         causes = coded(columns.causes(viewer, None, desks)).take(envelopes, mode="clip")
         if veil is not None:
             causes[veil.since :] = coded(columns.causes(viewer, veil, desks)).take(envelopes[veil.since :], mode="clip")
+        self._sent = state.sent.get(viewer)
+        for start, end, cause in unsent(self._sent, count) if by_request else ():
+            causes[start:end] = codes.setdefault(cause, len(codes))
+        self._cut = frozenset(np.flatnonzero(causes == codes[CUT_SHORT]).tolist() if CUT_SHORT in codes else ())
+        causes[list(self._cut)] = VISIBLE
         readable = np.flatnonzero(causes == VISIBLE)
         dropped = window_start(len(readable), state.spec.policy.window)
         causes[readable[:dropped]] = codes.setdefault(WINDOW, len(codes))
@@ -38,6 +45,15 @@ class Projection:
         run = self._causes[first:end]
         counts = {cause: int(np.count_nonzero(run == code)) for code, cause in enumerate(self._names) if cause}
         return {cause: count for cause, count in counts.items() if count}
+
+    def is_cut(self, seq: int) -> bool:
+        return seq in self._cut
+
+    def as_read(self, message: Message) -> Message:
+        """A visible message as the viewer had it."""
+        if self._sent and self.is_cut(message.seq):
+            return replace(message, text=as_sent(message, self._sent), spans=())
+        return message
 
     def cause(self, seq: int) -> str:
         """Why one message is hidden, or "" if it is not."""

@@ -5,7 +5,7 @@ from msgspec import Struct
 from jamroom.engine.log.header import Header
 from jamroom.engine.state import State
 
-OUR_FORMAT = "jamroom"
+OUR_FORMAT, RECORDING = "jamroom", "recording"
 
 
 class Records(Struct, frozen=True):
@@ -17,6 +17,7 @@ class Records(Struct, frozen=True):
     stop: bool
     time: bool  # when messages were sent
     tokens: bool
+    requests: bool  # the exact request of each turn, which is then what says who saw what
     forked_at: int | None = None  # after this tick our own rules played it, and recorded everything
 
     @classmethod
@@ -25,12 +26,13 @@ class Records(Struct, frozen=True):
         return cls(
             format=source.format if source else OUR_FORMAT,
             rules=source is None,
-            seed=source is None or bool(header.forks),
+            seed=source is None or (bool(header.forks) and header.program is None),
             sight=source is None or source.records_sight,
             reasons=state.floor is not None,
             stop=state.stop is not None,
             time=state.clock is not None,
             tokens=any(seat.tokens_in or seat.tokens_out for seat in state.usage.values()),
+            requests=header.program is not None,
             forked_at=min((fork.tick for fork in header.forks), default=None),
         )
 
@@ -40,4 +42,8 @@ class Records(Struct, frozen=True):
     @property
     def origin(self) -> str:
         """In words, where the log came from; nothing for a room of our own."""
-        return "" if self.rules else f"imported from {self.format}"
+        return "" if self.rules else origin_of(self.format)
+
+
+def origin_of(format: str) -> str:
+    return "a recorded program" if format == RECORDING else f"imported from {format}"

@@ -14,8 +14,9 @@ from jamroom.engine.log.log import Log
 from jamroom.engine.log.traces import NO_TURN, NOT_SAID, SAID_LATER, Lane, Origin, Seen, Trace
 from jamroom.engine.scenario.reading import holds, plain, signs_of
 from jamroom.engine.scenario.weighing import held_by
-from jamroom.engine.sight import WINDOW
+from jamroom.engine.sight import CUT_SHORT, NOT_SENT, WINDOW
 from jamroom.engine.spec import RoomSpec
+from jamroom.engine.text.content import call_in_words
 
 Array = NDArray[Any]
 _JOINER = re.compile(r"(?<=[^\W_])[-_](?=[^\W_])")
@@ -33,6 +34,7 @@ class Tracing:
             raise BadInput("there is nothing to trace. Give a phrase, or the id of a fact.")
         signs = signs_of(self.fact) if self.fact else [_unjoined(self.phrase)]
         self._says = _matcher(signs, whole_words=self.fact is not None)
+        self._plainest_word: str = max(re.findall(r"\b[a-z0-9]+\b", signs[0]), key=len, default="")
         hits = np.array([seq for seq, said in log.pages.texts_that_may_say(signs) if self._says(said)], np.intp)
         self.hits: Array = hits[hits < len(self._columns.tick)]
         self.said_at: Array = np.array(self._columns.tick)[self.hits]
@@ -60,7 +62,10 @@ class Tracing:
         era = np.searchsorted(self._columns.changes, ticks)  # which definition of the room held on each turn
         briefed = np.array([self._is_briefed(who, spec) for spec in self._specs])
         windows = np.array([spec.policy.window for spec in self._specs])[era]
-        had = briefed[era] | _in_view(self._columns, who, turns, windows, self.hits)
+        if self._log.records.requests:
+            ticks, had, briefed = self._requests_of(who)
+        else:
+            had = briefed[era] | _in_view(self._columns, who, turns, windows, self.hits)
         at_last_turn = bool(len(had) and had[-1])
         seen = Seen(
             first=int(ticks[had][0]) if had.any() else None,
@@ -79,7 +84,29 @@ class Tracing:
             return SAID_LATER
         sight = self._log.sight(who, tick)
         causes = [sight.cause(seq) for seq in before[-MOST_CAUSES_READ:].tolist()]
-        return WINDOW if WINDOW in causes else causes[-1]
+        if any(map(sight.is_cut, before[-MOST_CAUSES_READ:].tolist())):
+            return CUT_SHORT
+        return WINDOW if WINDOW in causes else causes[-1] or NOT_SENT
+
+    def _requests_of(self, who: str) -> tuple[Array, Array, Array]:
+        """The ticks of an agent's answered calls, whether each request held it, and whether its first prompt did."""
+        calls = self._log.calls
+        numbers = [n for n in calls.by_seat.get(who, ()) if calls.wires[n].said or not calls.exchanges[n].error]
+        ticks = np.array([calls.exchanges[number].tick for number in numbers], np.int64)
+        briefed = [self._says(calls.request(number).system_prompt) for number in numbers[:1]]
+        return ticks, np.array(list(map(self._was_sent, numbers)), bool), np.array(briefed, bool)
+
+    def _was_sent(self, number: int) -> bool:
+        """The request has the last word, since it holds more than the room's messages. The rest only saves time."""
+        calls = self._log.calls
+        runs = np.searchsorted(self.hits, calls.wires[number].given)
+        if len(runs) and (runs[:, 0] < runs[:, 1]).any():
+            return True
+        if self._plainest_word not in calls.request_text(number).lower():
+            return False
+        request = calls.request(number)
+        said = (call_in_words(item.tool, item.text) if item.role == "call" else item.text for item in request.items)
+        return any(map(self._says, said))
 
     def _no_turn(self, who: str) -> str:
         sight = self._log.project(who, self._log.head)

@@ -11,6 +11,7 @@ CLASS = "_class"  # the key under which an object that was printed, not dumped, 
 
 _CALL_PARTS = ("tool_use", "tool_call", "function_call")
 _MEDIA = re.compile("image|audio|video|file|document", re.IGNORECASE)
+_MEDIA_NOTE = re.compile(r"\[[^,]{1,100}, [\d,]+ bytes]")
 _ERROR = re.compile(
     r"""\s*(\w*(Error|ERROR|Exception)(:|$| \w+ing\b|\()|error:|Traceback \(|\{\s*["']error["']:\s*["'{][^"'}])"""
 )
@@ -65,10 +66,23 @@ def _part(part: Any) -> str:
         if type(text := part.get("text")) is str or kind == "text":
             return text_of(text)
         if media := _MEDIA.search("image" if part.keys() == {"data"} else kind):
-            return f"[{media[0].lower()}]"
+            return _media_in_words(part, media[0].lower())
         if type(text := part.get(kind)) is str:  # a thought or a refusal is kept under the name of its type
             return text
     return as_json(part)
+
+
+def _media_in_words(part: Fields, kind: str) -> str:
+    source = fields_of(part.get("source"))
+    if source.get("type") == "text":  # a document that is given as its text
+        return text_of(source.get("data"))
+    values = [*part.values(), *(inner for value in part.values() for inner in fields_of(value).values())]
+    return next((value for value in values if type(value) is str and _MEDIA_NOTE.fullmatch(value)), f"[{kind}]")
+
+
+def media_note(media_type: str, size: int) -> str:
+    """What a recording keeps in place of a file's bytes."""
+    return f"[{media_type}, {size:,} bytes]"
 
 
 def as_json(value: Any) -> str:

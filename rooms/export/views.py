@@ -2,6 +2,7 @@
 
 from jamroom.engine.events import Veiled
 from jamroom.engine.log.log import Log
+from jamroom.engine.sight import Sent, as_sent, unsent
 
 Causes = dict[int, str]  # by envelope, for those that are hidden
 
@@ -31,4 +32,21 @@ def views_of(log: Log) -> dict[str, object]:
             views.append((who, place_of(who, None, desks), place_of(who, veil, desks), veil.since if veil else 0))
         briefs = [(agent.id, agent.brief) for agent in state.spec.agents if agent.brief]
         sights.append({"tick": state.tick, "window": state.spec.policy.window, "views": views, "briefs": briefs})
-    return {"envelope": columns.envelope.tolist(), "causes": causes, "sights": sights}
+    views_by_rule = {"envelope": columns.envelope.tolist(), "causes": causes, "sights": sights}
+    return views_by_rule | {"requests": _requests(log)} if log.records.requests else views_by_rule
+
+
+def _requests(log: Log) -> list[tuple[str, list[dict[str, object]]]]:
+    """For each recorded agent, what it lacked from each of its calls on."""
+    total = len(log.messages)
+    calls: dict[str, list[dict[str, object]]] = {
+        who: [{"tick": 0, "unsent": list(unsent(None, total)), "cut": {}}] for who in log.participants()
+    }
+    latest: dict[str, Sent] = {}
+    for state in log.states(0, log.ticks):
+        for who in calls:
+            if (sent := state.sent.get(who)) and sent is not latest.get(who):
+                latest[who] = sent
+                cut = {seq: as_sent(log.messages[seq], sent) for seq, _, _ in sent.wire.cut}
+                calls[who].append({"tick": state.tick, "unsent": list(unsent(sent, total)), "cut": cut})
+    return list(calls.items())

@@ -8,9 +8,8 @@ from msgspec.structs import replace
 from jamroom.engine import limits
 from jamroom.engine.events import GENERAL, Event, Exchange, Floor, Heading, Message, Stop, ToolUse
 from jamroom.engine.log.header import Header, Source
-from jamroom.engine.protocols.chat.spec import ChatPolicy, ChatSpec
+from jamroom.engine.protocols.chat.spec import watched_chat
 from jamroom.engine.roster import Roster
-from jamroom.engine.spec import Desk, Person, Speaker
 from jamroom.engine.text.mentions import Mention
 from jamroom.rooms.importers.importer import Importer
 from jamroom.rooms.importers.records import Aside, Ended, Kept, Record
@@ -87,14 +86,9 @@ class Cast:
     @property
     def roster(self) -> Roster:
         if self._roster is None:
-            spec = ChatSpec(
-                name=self._name,
-                policy=ChatPolicy(speaker="relay", window=0, max_ticks=0),
-                agents=tuple(Speaker(id=who) for who, acts in self._is_agent.items() if acts),
-                people=tuple(Person(id=who) for who, acts in self._is_agent.items() if not acts),
-                desks=tuple(Desk(id=desk, members=tuple(members)) for desk, members in self._desks.items()),
-            )
-            self._roster = Roster.opening(spec)
+            agents = [who for who, acts in self._is_agent.items() if acts]
+            people = [who for who, acts in self._is_agent.items() if not acts]
+            self._roster = Roster.opening(watched_chat(self._name, agents, people, self._desks))
         return self._roster
 
     @property

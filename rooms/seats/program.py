@@ -26,7 +26,7 @@ class Program:
     def __init__(self, command: Sequence[str], folder: str) -> None:
         watched, lifeline = os.pipe()
         self._lifeline = open(lifeline, "wb", buffering=0)  # noqa: SIM115
-        supervisor = [sys.executable, "-I", "-S", _SUPERVISOR, str(watched)] if _SUPERVISED else []
+        supervisor = [sys.executable, "-I", "-S", _SUPERVISOR, str(watched), "apart"] if _SUPERVISED else []
         try:
             self._process = subprocess.Popen(
                 [*supervisor, *command], cwd=folder or None, bufsize=0, pass_fds=[watched] if _SUPERVISED else [],

@@ -67,7 +67,7 @@ def needs_consent(spec: RoomSpec, but: Collection[str] = (), folder: str = "") -
 
 def missing_files(spec: RoomSpec, folder: str) -> list[str]:
     paths = dict.fromkeys(_function_of(live, folder)[0] for live in spec.live_seats().values() if live.python)
-    return [f"There is no Python file {_quoted(str(path))}." for path in paths if not os.path.isfile(path)]
+    return [f"There is no Python file {shown_word(str(path))}." for path in paths if not os.path.isfile(path)]
 
 
 def asked_for(model: str | None, base_url: str | None) -> list[str]:
@@ -88,12 +88,12 @@ def _action(live: Live, folder: str) -> str:
     if live.model:
         variables = " and ".join(f"${name}" for name in variables_sent(live))
         sending = f"the chat and the value of {variables}" if variables else "the chat"
-        return f"send {sending} to {address_of(live)}, for the model {_quoted(live.model)}"
+        return f"send {sending} to {address_of(live)}, for the model {shown_word(live.model)}"
     if live.command:
-        return f"run {' '.join(map(_quoted, live.command))}{f' in {_quoted(folder)}' if folder else ''}"
+        return f"run {' '.join(map(shown_word, live.command))}{f' in {shown_word(folder)}' if folder else ''}"
     if live.python:
         path, name = _function_of(live, folder)
-        return f"run the Python file {_quoted(str(path))} and call its {_quoted(name)}"
+        return f"run the Python file {shown_word(str(path))} and call its {shown_word(name)}"
     return ""
 
 
@@ -102,7 +102,7 @@ def _function_of(live: Live, folder: str) -> tuple[Path, str]:
     return Path(folder, file), name.strip()
 
 
-def _quoted(word: str) -> str:
+def shown_word(word: str) -> str:
     """Line breaks and invisible characters are spelt out, so that no word can pass for another line."""
     return word if shlex.quote(word) == word else repr(word)
 

@@ -1,7 +1,8 @@
 """Runs a program, and sees to it that neither it nor anything it starts outlives its use.
 
-Usage: supervisor.py LIFELINE PROGRAM [ARGUMENT...]. LIFELINE is a pipe from jamroom. It ends when jamroom
-closes it or dies, even by `kill -9`. This file runs as a script, with the standard library alone.
+Usage: supervisor.py LIFELINE apart|attached PROGRAM [ARGUMENT...]. LIFELINE is a pipe from jamroom. It ends when
+jamroom closes it or dies, even by `kill -9`. An attached program stays in jamroom's process group, so it can use the
+terminal, and each byte on its lifeline is a signal for it. This file runs as a script, with the standard library alone.
 """
 
 import os
@@ -11,23 +12,28 @@ from _thread import start_new_thread
 
 PR_SET_CHILD_SUBREAPER = 36
 CANNOT_RUN = 127
+ATTACHED = "attached"
 
 
-def supervise(lifeline: int, command: list[str]) -> int:
+def supervise(lifeline: int, attached: bool, command: list[str]) -> int:
     os.set_inheritable(lifeline, False)
     if sys.platform == "linux":
         import ctypes
 
         # Orphans become ours, even those that have left the program's process group.
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP) if attached else ():
+        if signal.getsignal(number) != signal.SIG_IGN:  # a handler is not inherited, as SIG_IGN would be
+            signal.signal(number, lambda number, frame: None)
     try:
-        program = os.posix_spawnp(command[0], command, os.environ, setpgroup=0, setsigdef=[signal.SIGPIPE])
+        group = os.getpgrp() if attached else 0
+        program = os.posix_spawnp(command[0], command, os.environ, setpgroup=group, setsigdef=[signal.SIGPIPE])
     except OSError as error:
         print(f"cannot run {command[0]}: {error.strerror}", file=sys.stderr)
         return CANNOT_RUN
     os.close(0)
     os.close(1)
-    start_new_thread(_end_with, (lifeline, program))
+    start_new_thread(_end_with, (lifeline, program, attached))
     status = os.waitstatus_to_exitcode(os.waitpid(program, 0)[1])
     _kill(-program)
     while orphans := _children():
@@ -37,14 +43,15 @@ def supervise(lifeline: int, command: list[str]) -> int:
     return status if status >= 0 else 128 - status
 
 
-def _end_with(lifeline: int, program: int) -> None:
-    os.read(lifeline, 1)
+def _end_with(lifeline: int, program: int, attached: bool) -> None:
+    while (sent := os.read(lifeline, 1)) and attached:
+        _kill(program, sent[0])
     _kill(program)
 
 
-def _kill(process: int) -> None:
+def _kill(process: int, number: int = signal.SIGKILL) -> None:
     try:  # noqa: SIM105 (contextlib is slow to import, and this runs for every call)
-        os.kill(process, signal.SIGKILL)
+        os.kill(process, number)
     except OSError:
         pass
 
@@ -66,4 +73,4 @@ def _parent_of(process: str) -> int | None:
 
 
 if __name__ == "__main__":
-    sys.exit(supervise(int(sys.argv[1]), sys.argv[2:]))
+    sys.exit(supervise(int(sys.argv[1]), sys.argv[2] == ATTACHED, sys.argv[3:]))

@@ -9,7 +9,7 @@ import msgspec
 
 from jamroom.engine.errors import BadInput
 from jamroom.engine.events import CORE_EVENTS, Count, Event, Passed, Unknown
-from jamroom.engine.log.header import Header, Origin, Source
+from jamroom.engine.log.header import Header, Origin, Program, Source
 from jamroom.engine.metronome import TaskProgression
 from jamroom.engine.protocols.registry import protocol_named, spec_from
 
@@ -28,11 +28,14 @@ class _HeaderLine(msgspec.Struct, omit_defaults=True):
     forks: tuple[Origin, ...] = ()
     source: Source | None = None
     folder: str = ""
+    program: Program | None = None
 
 
 def encode_header(header: Header) -> bytes:
     room = msgspec.to_builtins(header.room)
-    line = _HeaderLine(FORMAT, _version_for(header), header.room.seed, room, header.forks, header.source, header.folder)
+    line = _HeaderLine(
+        FORMAT, _version_for(header), header.room.seed, room, header.forks, header.source, header.folder, header.program
+    )
     return ENCODER.encode(line) + b"\n"
 
 
@@ -40,7 +43,7 @@ def _version_for(header: Header) -> int:
     """The oldest version that holds the room, so that older releases can open whatever they would read right."""
     phases = getattr(header.room.policy, "phases", None)
     own_phases = isinstance(phases, tuple) and not set(phases) <= set(TaskProgression.STANDARD)
-    return VERSION if header.room.question or own_phases else 1
+    return VERSION if header.room.question or own_phases or header.program else 1
 
 
 def is_header(record: object) -> bool:
@@ -55,7 +58,7 @@ def decode_header(record: dict[str, Any]) -> Header:
         )
     try:
         line = msgspec.convert(record, _HeaderLine)
-        header = Header(spec_from(line.room), line.forks, line.source, line.folder)
+        header = Header(spec_from(line.room), line.forks, line.source, line.folder, line.program)
     except msgspec.ValidationError as error:
         raise BadInput(f"its header, on the first line, is damaged: {error}.") from None
     return header

@@ -14,12 +14,13 @@ from jamroom.engine.events import Changed, Event, Message, Veiled
 from jamroom.engine.log.header import Header
 from jamroom.engine.protocols.registry import spec_from
 from jamroom.rooms.importers.importer import LineReader
-from jamroom.rooms.importers.records import Damaged, Kept, Record
+from jamroom.rooms.importers.records import UNNAMED, Damaged, Kept, Record
 from jamroom.rooms.importers.transcriber import Callers, Cast, credited, transcribe
 from jamroom.rooms.jsontext import parse_json
 from jamroom.rooms.transcript.codec import EventDecoder
 
 LONGEST_LEAP = 1_000_000  # ticks between neighbouring events; more can only be damage
+MOST_STAND_INS, LOST = 10_000, "(a damaged line)"
 
 _LAST_TICK = re.compile(rb'"tick": ?(\d{1,15})')
 
@@ -117,6 +118,10 @@ class OurLines(Lines[list[Event]]):
             # Messages are numbered without gaps, so after a lost one the numbers and the veils move up.
             if type(event) is Message:
                 limits.check_message(event.text)
+                if self._header.program and seq < event.seq <= seq + MOST_STAND_INS:
+                    # A recorded call lists its messages by number, so the numbers must not move.
+                    events += [Message(tick, each, UNNAMED, LOST, kind="note") for each in range(seq, event.seq)]
+                    seq = event.seq
                 lost = event.seq - seq
                 event = replace(event, seq=seq) if lost else event
                 seq += 1

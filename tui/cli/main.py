@@ -10,7 +10,7 @@ import typer
 
 from jamroom.engine.errors import BadInput
 from jamroom.rooms.files import SaveFailed, cause_of
-from jamroom.tui.cli import authoring, benching, comparing, playing, reading
+from jamroom.tui.cli import authoring, benching, comparing, playing, reading, recording
 from jamroom.tui.cli.terminal import complain
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
+app.command(context_settings={"allow_interspersed_args": False})(recording.record)  # later flags are the program's
 for command in (
     playing.watch, playing.replay, playing.run, reading.show, reading.report, reading.trace, playing.fork,
     comparing.diff, comparing.export, benching.bench, benching.sweep, authoring.rooms, authoring.new, authoring.check,

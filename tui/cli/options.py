@@ -29,6 +29,9 @@ Format = Annotated[str | None, Option("--format", metavar="NAME", help="The form
 Viewer = Annotated[str | None, Option("--as", metavar="NAME", help="Show what this participant can see.")]
 Until = Annotated[str | None, Option(metavar="WHAT", help="Pause at a speaker, a text or a kind of finding.")]
 Bpm = Annotated[float | None, Option(metavar="N", help="Ticks a minute; 0 is as fast as it goes.  [default: 45]")]
+Upstream = Annotated[
+    str | None, Option(metavar="URL", help="Where a recorded program's calls go, if not where it would send them.")
+]
 
 
 def room_options(

@@ -2,33 +2,28 @@
 
 import math
 import shlex
-import shutil
-import sys
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from jamroom.engine.errors import BadInput
 from jamroom.rooms.files import STANDARD_INPUT, refuse_to_overwrite
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.reading import read_transcript
+from jamroom.tui.cli.showing import run_app, show_room
 from jamroom.tui.cli.terminal import complain, get_consent, need_terminal, take_keys_from_terminal
 
 if TYPE_CHECKING:
     from jamroom.engine.log.log import Log
-    from jamroom.tui.app import Jamroom
-    from jamroom.tui.session.launching import RoomRequest
-    from jamroom.tui.session.playback import Playback
 
 
 def lobby() -> None:
     need_terminal("run ROOM")
     from jamroom.tui.app import Jamroom
 
-    _run_app(Jamroom())
+    raise typer.Exit(run_app(Jamroom()))
 
 
 def watch(
@@ -49,7 +44,7 @@ def watch(
     need_terminal(f"run {shlex.quote(room)}")
     refuse_to_overwrite(save, force)
     allowed = get_consent(header.room, room_request.options, trust, header.folder)
-    _show(watched(open_room(header), not paused, tempo, save, force), viewer, until, room_request, allowed)
+    show_room(watched(open_room(header), not paused, tempo, save, force), viewer, until, room_request, allowed)
 
 
 def replay(
@@ -84,11 +79,11 @@ def replay(
         if not reader.log.records.time:
             raise BadInput("it has no timestamps, so no pace of its own. Use --bpm.", file=reader.name)
         playback.own_pace = playback.playing = True
-    viewer = viewer and reader.log.head.roster.participant(viewer)
+    viewer = viewer and reader.log.viewer(viewer)
     need_terminal(f"show {shlex.quote(file)}", piped)
     if piped:
         take_keys_from_terminal()
-    _show(playback, viewer, until)
+    show_room(playback, viewer, until)
 
 
 def _is_known(name: str, log: "Log") -> bool:
@@ -119,21 +114,36 @@ def run(
 def fork(
     file: o.File,
     at: Annotated[int, Option(metavar="TICK", help="The last tick to keep.")],
+    command: Annotated[
+        list[str] | None, Argument(metavar="[-- COMMAND...]", help="For a recording: run this in place of its command.")
+    ] = None,
     say: Annotated[str | None, Option(metavar="TEXT", help="What the operator says next.")] = None,
+    to: Annotated[str | None, Option(metavar="AGENT", help="For a recording: --say it to this agent alone.")] = None,
     desk: Annotated[str, Option(metavar="NAME", help="The desk at which to --say it.")] = "general",
     edit: Annotated[str | None, Option(metavar="TEXT", help="New words for the message at TICK.")] = None,
     save: o.Save = None,
     watch: Annotated[bool, Option("--watch", help="Open the fork on the screen.")] = False,
     json: o.Json = False, force: o.Force = False, format: o.Format = None,
     seed: o.Seed = None, ticks: o.Ticks = None, arm: o.Arm = None, settings: o.Settings = None,
-    model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
+    model: o.Model = None, base_url: o.BaseUrl = None, upstream: o.Upstream = None, trust: o.Trust = False,
 ) -> None:  # fmt: skip
     """Keep a transcript up to a tick, change something, and run on."""
     from jamroom.rooms.fork import Fork
     from jamroom.rooms.seats.seating import seats_for
 
-    options = o.room_options(seed, ticks, arm, settings, model, base_url)
     log = read_transcript(file, format)
+    if log.records.requests:
+        from jamroom.rooms.recording.rerun import Changes
+        from jamroom.tui.cli.recording import fork_recording
+
+        of_rules = {"--seed": seed, "--ticks": ticks, "--arm": arm, "--set": settings or None}
+        _refuse(of_rules | {"--desk": None if desk == "general" else desk}, "a recorded program has rules of its own")
+        changes = Changes(tick=at, say=say, to=to, edit=edit, model=model)
+        fork_recording(log, file, changes, command or [], upstream or base_url, save, force, trust, watch, json)
+        return
+    of_programs = {"--to": to, "--upstream": upstream, f"`{shlex.join(command or [])}`": command or None}
+    _refuse(of_programs, f"{file} is not a recording of a program")
+    options = o.room_options(seed, ticks, arm, settings, model, base_url)
     plan = Fork(parent=log, parent_name=file, tick=at, say=say, desk=desk.removeprefix("#"), edit=edit, options=options)
     spec = plan.spec()
     refuse_to_overwrite(save, force)
@@ -146,11 +156,17 @@ def fork(
     if watch:
         from jamroom.tui.session.launching import watched
 
-        _show(watched(room, path=save, force=force), None, None, allowed=allowed)
+        show_room(watched(room, path=save, force=force), None, None, allowed=allowed)
     else:
         from jamroom.tui.cli.headless import play_out
 
         play_out(room, save, force, json)
+
+
+def _refuse(given: Mapping[str, object], why: str) -> None:
+    for name, value in given.items():
+        if value is not None:
+            raise BadInput(f"{name} does not apply: {why}.")
 
 
 def _tempo(bpm: float | None) -> float:
@@ -159,36 +175,3 @@ def _tempo(bpm: float | None) -> float:
     if bpm is not None and not bpm >= 0:
         raise BadInput(f"--bpm {bpm:g}: a tempo is a number above 0, or 0 for as fast as it goes.")
     return DEFAULT_BPM if bpm is None else bpm or math.inf
-
-
-def _show(
-    playback: "Playback", viewer: str | None, until: str | None,
-    room_request: "RoomRequest | None" = None, allowed: Iterable[str] = (),
-) -> None:  # fmt: skip
-    from jamroom.tui.app import Jamroom
-    from jamroom.tui.screens.room.screen import RoomScreen
-    from jamroom.tui.session.breakpoint import Breakpoint
-    from jamroom.tui.session.viewpoint import Viewpoint
-
-    playback.breakpoint = Breakpoint(until) if until else None
-    try:
-        _run_app(Jamroom(lambda: RoomScreen(playback, Viewpoint([viewer or None]), room_request), allowed))
-    finally:
-        if playback.room:
-            playback.room.close()
-
-
-def _run_app(app: "Jamroom") -> None:
-    from jamroom.tui.text.safe import safe
-
-    app.run()
-    program = "jamroom" if shutil.which("jamroom") else shlex.quote(str(Path(sys.executable).with_name("jamroom")))
-    for playback in app.played[-3:]:
-        if playback.unsaved:
-            complain(f"not saved: {playback.unsaved}")
-        elif playback.path:
-            what = "the fork" if playback.log.header.forks else "the run"
-            print(safe(f"Saved {what}. To open it again: {program} replay {shlex.quote(str(playback.path))}"))
-    stops = [playback.log.head.stop for playback in app.played]
-    if app.return_code or any(stop and stop.reason == "failed" for stop in stops):
-        raise typer.Exit(1)

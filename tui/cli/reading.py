@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from jamroom.engine.errors import BadInput
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
 
@@ -15,6 +16,7 @@ def show(
     file: o.File,
     viewer: o.Viewer = None,
     at: Annotated[int | None, Option(metavar="TICK", help="Stop after this tick.")] = None,
+    prompt: Annotated[int | None, Option(metavar="TICK", help="Print a recording's request at this tick.")] = None,
     json: o.Json = False,
     format: o.Format = None,
 ) -> None:
@@ -22,9 +24,14 @@ def show(
     from jamroom.engine.events import Message, Stop
     from jamroom.tui.reports.printing import ChatPrinter, message_record, print_view
 
+    if prompt is not None:
+        if viewer or at is not None:
+            raise BadInput("--prompt prints one request, so it takes neither --as nor --at.")
+        _show_prompt(read_transcript(file, format), prompt, json)
+        return
     log = read_transcript(file, format, folding=bool(viewer))
     tick = log.checked_tick(at if at is None else min(at, log.ticks))
-    viewer = viewer and log.head.roster.participant(viewer)
+    viewer = viewer and log.viewer(viewer)
     if viewer and not log.records.sight:
         complain(f"{file} does not record who saw what, so nothing is hidden.")
     if json:
@@ -40,6 +47,22 @@ def show(
             printer.event(event)
             if type(event) is Stop:
                 printer.aside(f"{event.reason}: {event.detail}")
+
+
+def _show_prompt(log: "Log", tick: int, json: bool) -> None:
+    from jamroom.tui.reports.printing import emit, width
+    from jamroom.tui.reports.prompt import call_lines
+    from jamroom.tui.text.colours import PRINTED
+
+    if not log.records.requests:
+        raise BadInput("--prompt needs a recording, which holds each request. `jamroom record` makes one.")
+    number = log.calls.at(log.checked_tick(tick))
+    if number is None:
+        raise BadInput(f"tick {tick:,} has no call. The first is at tick 1.")
+    if json:
+        emit_json(log.calls.request(number).body)
+    else:
+        emit(call_lines(log.calls, number, width(), PRINTED))
 
 
 def report(file: o.File, json: o.Json = False, format: o.Format = None) -> None:

@@ -1,9 +1,12 @@
 """What commands ask of the terminal: to complain, to print JSON, to get consent, to show progress."""
 
 import os
+import shlex
+import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -54,15 +57,25 @@ def get_consent(spec: "RoomSpec", options: "Options", trust: bool, folder: str) 
     actions = needs_consent(spec, folder=folder)
     unasked = [action for action in actions if action not in asked_for(options.model, options.base_url)]
     if unasked and not trust:
-        from jamroom.tui.text.safe import safe
-
-        listed = "".join(f"\n  - {action}" for action in unasked)
-        if not (sys.stdin.isatty() and sys.stderr.isatty()):
-            raise BadInput(f"this room would:{listed}\nGive --trust to allow that.")
-        print(safe(f"This room would:{listed}\nAllow that? [y/N] "), end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            raise BadInput("not allowed, so nothing was run.")
+        ask_to_allow(unasked)
     return actions
+
+
+def ask_to_allow(actions: list[str], what: str = "room") -> None:
+    from jamroom.tui.text.safe import safe
+
+    listed = "".join(f"\n  - {action}" for action in actions)
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        raise BadInput(f"this {what} would:{listed}\nGive --trust to allow that.")
+    print(safe(f"This {what} would:{listed}\nAllow that? [y/N] "), end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise BadInput("not allowed, so nothing was run.")
+
+
+def invocation(*words: object) -> str:
+    """A command for the user to paste."""
+    program = "jamroom" if shutil.which("jamroom") else Path(sys.executable).with_name("jamroom")
+    return shlex.join(map(str, (program, *words)))
 
 
 @contextmanager

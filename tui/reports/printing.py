@@ -10,7 +10,7 @@ from rich.text import Text
 
 from jamroom.engine.events import Event, Message
 from jamroom.engine.log.log import Log
-from jamroom.engine.log.records import OUR_FORMAT
+from jamroom.engine.log.records import OUR_FORMAT, origin_of
 from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.roster import Roster
 from jamroom.engine.scoring.summary import Summary
@@ -92,13 +92,13 @@ def print_view(log: Log, viewer: str, tick: int) -> None:
         if start < seq and (hidden := projection.hidden(start, seq)):
             printer.aside(hidden_line(hidden))
         if seq < state.messages:
-            printer.message(log.messages[seq])
+            printer.message(projection.as_read(log.messages[seq]))
         start = seq + 1
 
 
 def summary_rows(summary: Summary) -> dict[str, Text]:
     colours, ours = PRINTED, summary.format == OUR_FORMAT
-    kind = summary.protocol if ours else f"imported from {summary.format}"
+    kind = summary.protocol if ours else origin_of(summary.format)
     seed = "" if summary.seed is None else f" · seed {summary.seed}"
     stop = summary.stop
     rows = {
@@ -112,6 +112,7 @@ def summary_rows(summary: Summary) -> dict[str, Text]:
     listed = {
         "result": _result_lines(result) if result else (),
         "facts": _fact_lines(facts or []),
+        "given": _given_lines(summary.result.get("given")),
         "silent": [f"{named(summary.silent)} never spoke"] if summary.silent else (),
         "unsaid": [f"{who}: {excerpt(text, 100)}" for who, lines in summary.unsaid.items() for text in lines],
         "usage": [f"{seat}: {_cost(used)}" for seat, used in summary.usage.items()],
@@ -140,6 +141,16 @@ def _fact_lines(facts: list[dict[str, Any]]) -> Iterator[str]:
         said = "never said" if fact["said"] is None else f"said at {fact['said']:,}"
         known = counted(len(seen_by), "agent") if len(seen_by := fact["seen_by"]) > 3 else named(seen_by) or "no agent"
         yield f"{fact['id']}: {said}; known to {known}"
+
+
+def _given_lines(given: Any) -> Iterator[str]:
+    """A table of what each agent of a recording had of the others' messages."""
+    names = max((len(row["agent"]) for row in given or ()), default=0)
+    for row in given or ():
+        lacked = {"cut short": len(row["cut_short"]), "not sent": len(row["not_sent"])}
+        total = row["given"] + sum(lacked.values())
+        missing = "".join(f" · {count:,} {how}" for how, count in lacked.items() if count)
+        yield f"{row['agent']:<{names}}  {row['given']:,} of {counted(total, 'message')} from others{missing}"
 
 
 def _cost(used: Usage) -> str:

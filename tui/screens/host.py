@@ -21,7 +21,10 @@ class Host(App[None]):
         self._allowed = set(allowed)
 
     def with_consent(self, spec: RoomSpec, then: Callable[[], object], folder: str) -> None:
-        actions = [action for action in needs_consent(spec, folder=folder) if action not in self._allowed]
+        self.if_allowed(needs_consent(spec, folder=folder), then)
+
+    def if_allowed(self, wanted: list[str], then: Callable[[], object]) -> None:
+        actions = [action for action in wanted if action not in self._allowed]
         if not actions:
             then()
             return
@@ -40,6 +43,6 @@ class Host(App[None]):
         self.push_screen(ConsentDialog(actions), answered)
 
     def put_away(self, playback: Playback) -> None:
-        if playback.room:
-            playback.room.close()
+        if playback.room or playback.recording:
+            playback.close()
             self.played.append(playback)

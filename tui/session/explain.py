@@ -59,7 +59,9 @@ class Explanation:
     def _turn(self) -> list[Text]:
         colours, floor = self.colours, self.floor
         if floor is None or floor.agent != self.speaker:
-            if self.message:
+            if self.message and self.scene.records.requests:
+                why = "no model wrote this: the program put it in a request"
+            elif self.message:
                 why = "no turn of its own" if self.scene.records.rules else f"{UNRECORDED} why {self.speaker} spoke"
             else:
                 said = (event.detail if type(event) is Rest else event.caption() for event in self.events)
@@ -85,6 +87,8 @@ class Explanation:
     def _sight(self) -> list[Text]:
         scene = self.scene
         if self.speaker not in scene.roster.agents or (self.floor and self.floor.reason == "cue"):
+            return []
+        if scene.records.requests and not (self.floor and self.floor.agent == self.speaker):
             return []
         if not scene.records.sight_at(self.tick):
             return self._row("saw", line((f"{UNRECORDED} who saw what", self.colours.dim + ITALIC)))
@@ -117,6 +121,10 @@ class Explanation:
         if not self.whole and any(call.prompt for call in self.calls):
             more = f"press {self.scene.key('open')} for the exact prompt and the raw reply"
             lines += self._row("prompt", line((more, self.colours.dim)))
+        if any(call.wire for call in self.calls):
+            lines += self._row(
+                "prompt", line((f"press {self.scene.key('briefing')} for the request", self.colours.dim))
+            )
         return lines
 
     def _call(self, call: Exchange) -> list[Text]:

@@ -1,7 +1,10 @@
 """Opening rooms and forks for the screen, each saved without asking."""
 
+import dataclasses
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -13,6 +16,9 @@ from jamroom.rooms.roomfile.loader import Options, RoomFile, read_room
 from jamroom.rooms.seats.seating import seats_for
 from jamroom.rooms.transcript.data_folder import new_path
 from jamroom.tui.session.playback import DEFAULT_BPM, Playback
+
+if TYPE_CHECKING:
+    from jamroom.rooms.recording.recording import Plan
 
 
 @dataclass(frozen=True)
@@ -52,3 +58,10 @@ def watched(
     except BadInput as error:
         playback.save_trouble = str(error)
     return playback
+
+
+def watched_program(plan: "Plan", playing: bool = True) -> Playback:
+    """Every call is held, and playing lets each through, so that a breakpoint comes before the next."""
+    from jamroom.rooms.recording.recording import Recording
+
+    return Playback(None, playing, math.inf, Recording(dataclasses.replace(plan, output="kept", holding=True)))

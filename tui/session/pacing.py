@@ -109,6 +109,30 @@ class Pacer:
                     return
             await asyncio.sleep(self._gap() if progress else FOLLOW_SECONDS)
 
+    async def attend(self) -> None:
+        """Keep up with a program that is being recorded."""
+        playback, changed = self.playback, asyncio.Event()
+        if playback.recording is None:
+            return
+        loop, drawn = asyncio.get_running_loop(), 0.0
+
+        def on_change() -> None:
+            with suppress(RuntimeError):  # the app has quit meanwhile
+                loop.call_soon_threadsafe(changed.set)
+
+        playback.recording.recorder.on_change = on_change
+        is_drawn = False
+        while playback.following:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(None if is_drawn else FRAME_SECONDS):
+                    await changed.wait()
+            changed.clear()
+            playback.catch_up()
+            self.wake()
+            if is_drawn := time.monotonic() - drawn >= FRAME_SECONDS or not playback.following:
+                self._redraw()
+                drawn = time.monotonic()
+
     def _consult_seat(self) -> None:
         room = self.playback.room
         if room is None or room.asking is None or room.asking is self._asked:

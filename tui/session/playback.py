@@ -14,6 +14,8 @@ from jamroom.rooms.room import Room
 from jamroom.tui.session.breakpoint import Breakpoint
 
 if TYPE_CHECKING:  # a watched room does not wait for the readers to load
+    from jamroom.rooms.recording.gate import Pending
+    from jamroom.rooms.recording.recording import Recording
     from jamroom.rooms.transcript.reader import Progress, Reader
 
 DEFAULT_BPM = 45
@@ -23,10 +25,18 @@ REPLAYED_AT_ONCE = 1000  # ticks
 
 
 class Playback:
-    def __init__(self, source: "Room | Reader", playing: bool = False, bpm: float = DEFAULT_BPM) -> None:
+    def __init__(
+        self, source: "Room | Reader | None", playing: bool = False, bpm: float = DEFAULT_BPM,
+        recording: "Recording | None" = None,
+    ) -> None:  # fmt: skip
+        """It plays `source`, or else a program that is being recorded."""
         self.room = source if isinstance(source, Room) else None
         self.reader = None if isinstance(source, Room) else source
-        self._source = source
+        self.recording = recording
+        played = source or recording
+        assert played
+        self._source = played
+        self._held: list[Pending] = []
         self.tick = self.room.tick if self.room else 0
         self.playing = playing
         self.bpm = bpm
@@ -53,7 +63,14 @@ class Playback:
 
     @property
     def thinking(self) -> str | None:
+        if self.recording:
+            return next((pending.call.seat for pending in self.recording.recorder.in_flight), None)
         return self.room.asking.agent if self.room and self.room.asking else None
+
+    @property
+    def held(self) -> "list[Pending]":
+        """The program's calls that wait to be let through, if this is its latest tick."""
+        return [pending for pending in self._held if not pending.let_go] if self.at_end else []
 
     @property
     def your_turn(self) -> Turn | None:
@@ -68,10 +85,15 @@ class Playback:
 
     @property
     def following(self) -> bool:
+        """The log is written elsewhere, and may still grow."""
+        if self.recording:
+            return self.log.head.stop is None
         return self.reader is not None and self.reader.follow
 
     @property
     def path(self) -> Path | None:
+        if self.recording:
+            return self.recording.recorder.saver.path if self.log.ticks else None
         return self.room.writer.path if self.room and self.room.writer else None
 
     @property
@@ -81,7 +103,23 @@ class Playback:
     @property
     def unsaved(self) -> str:
         """Why the transcript is not on disk, if it should be."""
-        return str((self.room and self.room.writer and self.room.writer.failure) or self.save_trouble)
+        writer = self.recording.recorder.saver if self.recording else self.room.writer if self.room else None
+        return str((writer and writer.failure) or self.save_trouble)
+
+    def close(self) -> None:
+        if running := self.room or self.recording:
+            running.close()
+
+    def catch_up(self) -> None:
+        """Take in what the recorded program has done."""
+        assert self.recording
+        last, watching = self.last_tick, self.at_end
+        # A tick gains lines when the next call shows what its tools returned.
+        hit_already = self.breakpoint is not None and self.breakpoint.first_hit(self.log, last, last) is not None
+        self._held = self.recording.held  # before the log is read, so that none goes on ahead of its lines
+        if self.recording.catch_up() and watching:
+            self.seek(self.last_tick)
+            self.check_breakpoint(last + 1 if hit_already else last)
 
     def pause(self) -> None:
         self.playing = self.rushing = False
@@ -119,6 +157,8 @@ class Playback:
         """Go on one tick, playing it first if it is new. False if there is none to be had yet."""
         if self.at_end and self.room and self.room.can_go_on and not self.room.asking:
             self.room.begin()
+        if self.recording and self.held:
+            self.recording.release(self.held[0])
         if self.at_end:
             return False
         self.tick += 1

@@ -38,7 +38,7 @@ GROUPS = {
         Command("next_pane", "tab", "Move to the next view of a split"),
         Command("why", "w", "Why this speaker, and what they could see", "why", 5),
         Command("trace", "T", "Trace a phrase or a fact: who was handed it, and who was not", "trace", 4),
-        Command("briefing", "p", "Read the private briefing of the current view"),
+        Command("briefing", "p", "Read the current view's private briefing, or its recorded request"),
         Command("next_desk", "d", "Go to the next desk", "desk", 11),
         Command("only", "o", "Show only one speaker, or mentions of one"),
         Command("matrix", "m", "See who addresses whom"),
@@ -56,6 +56,10 @@ GROUPS = {
         Command("find", "slash", "Find text", "find", 8),
         Command("find_next", "n", "Find the next match"),
         Command("find_previous", "N", "Find the previous match"),
+    ),
+    "Program": (
+        Command("answer", "a", "Answer a held call in the model's place"),
+        Command("output", "O", "Read the recorded program's output", "output", 5),
     ),
     "Room": (
         Command("say", "i", "Say something as the operator", "say", 6),

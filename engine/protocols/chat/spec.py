@@ -1,6 +1,6 @@
 """The keys of a chat room."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import ClassVar, Literal, Self
 
 from msgspec.structs import replace
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from jamroom.engine.errors import BadInput, unknown
 from jamroom.engine.events import Count
 from jamroom.engine.metronome import TaskProgression
-from jamroom.engine.spec import PhasedPolicy, RoomSpec, Speaker
+from jamroom.engine.spec import Desk, Person, PhasedPolicy, RoomSpec, Speaker
 from jamroom.engine.text.brief import notes_in
 from jamroom.engine.text.wording import excerpt
 from jamroom.engine.text.words import caseless, stems
@@ -68,3 +68,16 @@ class ChatSpec(RoomSpec, frozen=True, kw_only=True):
             raise BadInput("a stop word is blank. Remove it.", ("policy", "stop_on"))
         policy = replace(self.policy.with_known_phases(), orchestrator=self.policy.orchestrator or ids[0])
         return replace(self, policy=policy)
+
+
+def watched_chat(
+    name: str, agents: Iterable[str], people: Iterable[str], desks: Mapping[str, Iterable[str]] | None = None
+) -> ChatSpec:
+    """The room of a chat that someone else's rules played."""
+    return ChatSpec(
+        name=name,
+        policy=ChatPolicy(speaker="relay", window=0, max_ticks=0),
+        agents=tuple(Speaker(id=who) for who in agents),
+        people=tuple(Person(id=who) for who in people),
+        desks=tuple(Desk(id=desk, members=tuple(members)) for desk, members in (desks or {}).items()),
+    )

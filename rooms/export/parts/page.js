@@ -24,7 +24,17 @@ function made(tag, className, text = "") {
 }
 
 /** Why each of the first `count` messages is hidden from the viewer; "" if it is not. */
+function latestRequest() {
+  return new Map(run.requests).get(viewer)?.findLast((each) => each.tick <= tick);
+}
+
 function causes(sight, count) {
+  const request = latestRequest();
+  if (request) {
+    const found = Array(count).fill("");
+    for (const [start, end, cause] of request.unsent) found.fill(start in request.cut && end === start + 1 ? "" : cause, start, end);
+    return found;
+  }
   const [, open, veiled, since] = sight.views.find(([who]) => who === viewer) ?? [];
   const found = run.envelope.slice(0, count).map((envelope, seq) => run.causes[seq < since ? open : veiled]?.[envelope] ?? "");
   for (let seq = count - 1, seen = 0; sight.window && seq >= 0; seq--) {
@@ -44,12 +54,14 @@ function showChat() {
   const sight = run.sights.findLast((each) => each.tick <= tick) ?? run.sights[0];
   const count = messages.findLastIndex((message) => tickOf(message) <= tick) + 1;
   const hiddenBy = viewing ? causes(sight, count) : [];
+  const cut = latestRequest()?.cut ?? {};
   const hidden = new Map();
   all(".gap").forEach((line) => line.remove());
   for (const row of rows) row.classList.toggle("later", tickOf(row) > tick);
   messages.forEach((message, seq) => {
     const cause = hiddenBy[seq];
-    message.hidden = viewing && cause !== "";
+    message.hidden = viewing && (cause !== "" || seq in cut);
+    if (seq in cut) message.after(made("p", "gap", `${run.authors[run.author[seq]]}: ${cut[seq]}`));
     message.classList.toggle("now", tickOf(message) === tick);
     message.classList.toggle("mine", run.authors[run.author[seq]] === viewer);
     if (cause) hidden.set(cause, (hidden.get(cause) ?? 0) + 1);

@@ -96,6 +96,7 @@ class Display:
         self.app.theme_changed_signal.subscribe(self.screen, lambda theme: self.redraw())
         self.redraw()
         self.screen.run_worker(self.pacer.keep_time())
+        self.screen.run_worker(self.pacer.attend())
         self.screen.call_after_refresh(lambda: self.screen.run_worker(self.pacer.read_on(self.warn)))
         self.screen.set_timer(WARM_UP_SECONDS, partial(self.screen.run_worker, _warm_up, thread=True))
 
@@ -119,6 +120,9 @@ class Display:
         if self.playback.log.header.room.protocol != self._protocol:
             self.screen.post_message(ProtocolChanged())
             return
+        if self.playback.recording:  # an agent is renamed when its name comes to light
+            names = self.playback.log.head.roster.names
+            self.viewpoint.viewers = [viewer if viewer in names else None for viewer in self.viewpoint.viewers]
         self.scene = scene = Scene(self.playback, self.viewpoint, colours_of(self.app), self.app.keymap)
         shown = scene.roster.desks if self.viewpoint.desk is None else [self.viewpoint.desk]
         self.viewpoint.read_up_to |= dict.fromkeys(shown, scene.messages)

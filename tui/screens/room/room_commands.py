@@ -15,6 +15,7 @@ from jamroom.rooms.roomfile.settings import parse_settings
 from jamroom.tui.screens.help import help_sheet
 from jamroom.tui.screens.room.commands import Commands
 from jamroom.tui.screens.room.display import Display
+from jamroom.tui.screens.room.program_commands import ProgramCommands
 from jamroom.tui.screens.room.widgets.readout import Readout
 from jamroom.tui.session.launching import RoomRequest, open_fork, open_room, watched
 from jamroom.tui.session.playback import Playback
@@ -36,6 +37,12 @@ class RoomCommands(Commands):
         playback, room = self.playback, self.playback.room
         if playback.your_turn:
             self.display.ask_human(playback.your_turn)
+            return
+        if self.scene.records.requests:
+            if playback.recording and playback.following and playback.at_end:
+                ProgramCommands(self.display).add_line()
+            else:
+                self.fork()
             return
         desk, tick = self.viewpoint.desk or GENERAL, playback.tick
         live = room is not None and playback.at_end and not room.stop
@@ -60,6 +67,9 @@ class RoomCommands(Commands):
         self.display.moved()
 
     def fork(self) -> None:
+        if self.scene.records.requests:
+            ProgramCommands(self.display).run_again(lambda playback: self._show(playback, None, forked=True))
+            return
         from jamroom.tui.screens.room.fork_dialog import (  # Textual's text area is slow to import
             ForkDialog,
             ForkRequest,
@@ -138,11 +148,14 @@ class RoomCommands(Commands):
             return
         if fork and fork.say:
             playback.step()
+        self._show(playback, room_request, fork is not None)
+
+    def _show(self, playback: Playback, room_request: RoomRequest | None, forked: bool) -> None:
         playback.breakpoint = self.playback.breakpoint
         names = playback.log.head.roster.names
         viewers = [viewer if viewer in names else None for viewer in self.viewpoint.viewers]
         viewpoint = replace(self.viewpoint, viewers=viewers, desk=None, only=None, selected=None, read_up_to={})
-        show = self.display.app.push_screen if fork else self.display.app.switch_screen
+        show = self.display.app.push_screen if forked else self.display.app.switch_screen
         show(self._screen_for(playback, viewpoint, room_request))
 
     def leave(self) -> None:

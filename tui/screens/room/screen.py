@@ -5,6 +5,7 @@ from textual.screen import Screen
 
 from jamroom.tui.screens.room.display import Display
 from jamroom.tui.screens.room.message_commands import MessageCommands
+from jamroom.tui.screens.room.program_commands import ProgramCommands
 from jamroom.tui.screens.room.room_commands import RoomCommands
 from jamroom.tui.screens.room.time_commands import TimeCommands
 from jamroom.tui.screens.room.view_commands import ViewCommands
@@ -29,6 +30,7 @@ class RoomScreen(Screen[None]):
         self._time, self._views, self._messages = TimeCommands(parts), ViewCommands(parts), MessageCommands(parts)
         room = RoomCommands(parts, room_request, RoomScreen)
         owners = {"Time": self._time, "Views": self._views, "Messages": self._messages, "Room": room}
+        owners["Program"] = ProgramCommands(parts)
         self._commands = {each.id: getattr(owners[name], each.id) for name, group in GROUPS.items() for each in group}
 
     def compose(self) -> ComposeResult:

@@ -38,7 +38,7 @@ class TimeCommands(Commands):
         self.seek(playback.last_tick)
         if was_at_end and playback.can_rush:
             playback.rush()
-        elif playback.following or playback.progress:
+        elif (playback.following and not playback.recording) or playback.progress:
             playback.playing = True
         self.display.moved()
 

@@ -7,6 +7,7 @@ from jamroom.engine.findings.never_shared import missed_facts
 from jamroom.tui.reports.matrix import matrix_lines
 from jamroom.tui.screens.room.commands import Commands
 from jamroom.tui.screens.room.display import NARROWEST_PANE
+from jamroom.tui.screens.room.program_commands import ProgramCommands
 from jamroom.tui.screens.sheet import Sheet
 from jamroom.tui.text.prose import wrapped
 from jamroom.tui.text.safe import safe
@@ -77,7 +78,9 @@ class ViewCommands(Commands):
     def briefing(self) -> None:
         scene = self.scene
         who = self.viewpoint.viewer or (scene.current.author if scene.current else None)
-        if not scene.records.rules:
+        if scene.records.requests:
+            ProgramCommands(self.display).request()
+        elif not scene.records.rules:
             self.display.tell("The source does not record briefings.")
         elif who is None or who not in scene.roster.agents:
             self.display.tell(f"Only agents are briefed. Press {scene.key('next_view')} to view as one.")

@@ -19,12 +19,16 @@ class Banner(Readout):
         ran_out = playback.reader is not None and not (playback.following or playback.progress)
         if ran_out and scene.tick == 0 and scene.all_findings:
             return True
+        if _about_program(scene):
+            return True
         return playback.at_end and bool(scene.state.stop or playback.waiting or ran_out)
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         colours, stop, playback = scene.colours, scene.state.stop, scene.playback
         say = f"Press {scene.key('say')} to say something."
-        if not playback.at_end:
+        if about := _about_program(scene):
+            word, sentence, colour = *about, colours.warn
+        elif not playback.at_end:
             last, length = scene.log.head.stop, counted(len(scene.log.messages), "message")
             word, sentence, colour = "start", f"{length}{f', ending as {last.reason}' if last else ''}.", colours.accent
         elif stop:
@@ -53,6 +57,23 @@ class Banner(Readout):
         elif playback.path and stop:
             lines.append(line((f" Saved to {squeezed(homely(playback.path), width - 11)}", colours.dim)))
         return lines
+
+
+def _about_program(scene: Scene) -> tuple[str, str] | None:
+    """A word and a sentence, while a recorded program and the user wait for each other."""
+    playback, recording, key = scene.playback, scene.playback.recording, scene.key
+    if recording is None or not playback.following:
+        return None
+    if playback.held and not playback.playing:
+        more = f" and {len(playback.held) - 1:,} more" if len(playback.held) > 1 else ""
+        return "held", (
+            f"{playback.held[0].call.seat}{more}: {key('step')} sends the call · {key('briefing')} shows it · "
+            f"{key('say')} adds a line · {key('answer')} answers for the model"
+        )
+    if playback.last_tick or playback.held or playback.thinking:
+        return None
+    shown = "the program's output" if recording.child else "the variables to set where your program starts"
+    return "waiting", f"No call yet. {key('output')} shows {shown}."
 
 
 def homely(path: Path) -> str:

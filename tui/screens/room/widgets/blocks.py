@@ -17,6 +17,7 @@ from jamroom.tui.text.prose import body, hanging, hidden_line, tags, wrapped
 from jamroom.tui.text.safe import fitted, line, safe
 
 FOLDED_AFTER = {"message": 10, "tool": 3, "note": 3}
+MOST_HELD = 8
 SHOWN_CHARACTERS = 3000
 LONGEST_NAME_BESIDE = 12
 NARROWEST_TEXT_BESIDE = 32
@@ -105,6 +106,8 @@ class Blocks:
 
     def _message(self, message: Message) -> list[Text]:
         scene, colours = self.scene, self.colours
+        if self.rows.projection:
+            message = self.rows.projection.as_read(message)
         current = scene.current is not None and scene.current.seq == message.seq
         text_width = self.width - self.indent
         with_desk = scene.viewpoint.desk is None
@@ -138,6 +141,12 @@ class Blocks:
             text.style = Style(meta={"message": seq}) + (colours.selected if current else None)
         return block
 
+    def _held(self, seat: str, added: list[str]) -> list[Text]:
+        rows = [line(("about to call its model…", self.colours.dim + ITALIC))]
+        rows += [line(("+ ", self.colours.accent), text) for text in added]
+        lines = [text for row in rows for text in wrapped(row, self.width - self.indent, 3)]
+        return self._attributed(seat, "", lines, -1, False)
+
     def _after(self) -> list[Text]:
         scene, playback = self.scene, self.scene.playback
         if playback.at_end and (asking := playback.your_turn):
@@ -146,6 +155,8 @@ class Blocks:
             words = line(("Your turn. ", self.colours.accent), (offered or asking.rules, self.colours.dim + ITALIC))
             lines = hanging(Text(), words, width, 5 if self.airy else 3)
             return self._attributed(asking.agent, str(scene.tick + 1), lines, -1, False)
+        if not playback.playing and (held := [each for each in playback.held if self.viewer in (None, each.call.seat)]):
+            return [text for pending in held[:MOST_HELD] for text in self._held(pending.call.seat, pending.added)]
         if playback.thinking and playback.at_end and self.viewer in (None, playback.thinking):
             streamed = Text(safe(playback.streamed[-SHOWN_CHARACTERS:]) + "▍") if playback.streamed else None
             lines = wrapped(streamed or line(("thinking…", self.colours.dim + ITALIC)), self.width - self.indent)

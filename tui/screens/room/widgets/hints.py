@@ -14,6 +14,8 @@ class Hints(Readout):
         words = {command.id: command.hint for command in COMMANDS.values() if command.hint}
         if scene.playback.playing:
             words["play"] = "pause"
+        if not scene.playback.recording:
+            del words["output"]
         if not scene.all_findings:
             del words["next_finding"]
         if not scene.records.sight:

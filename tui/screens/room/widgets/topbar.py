@@ -47,6 +47,8 @@ def _status(scene: Scene) -> Text:
         return line((f"your turn ({scene.key('say')})", colours.accent + BOLD))
     if playback.waiting:
         return line(("○ quiet", colours.warn))
+    if playback.playing and playback.recording and playback.at_end:
+        return line(("● recording", colours.good))
     if playback.playing:
         return line(("► following" if playback.following and playback.at_end else "► playing", colours.good))
     if scene.state.stop and playback.at_end:

@@ -1,0 +1,54 @@
+"""A recorded agent is called with none of the talk or the task."""
+
+from array import array
+from collections.abc import Iterable
+
+from jamroom.engine.events import Exchange, Message, Wire
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
+from jamroom.engine.state import State
+from jamroom.engine.text.content import HANDOFF_TOOL
+from jamroom.engine.text.wording import counted
+from jamroom.engine.text.words import FEWEST_WORDS, gist
+
+
+class EmptyView(Detector):
+    kind = "empty_view"
+    advice = "Look at the filter or the handoff that builds this agent's input, and pass it the task at least."
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._telling = array("i", [0])  # how many of the first so many messages tell anything
+        self._blind: dict[str, tuple[int, int, int, int]] = {}  # first tick, last tick, calls, messages missed
+
+    def read(self, batch: Batch) -> None:
+        if not self.state.sent and self.state.tick:  # not a recording, and most logs should not pay for this
+            return
+        for event in batch.events:
+            if type(event) is Message:
+                self._telling.append(self._telling[-1] + self._tells(event))
+            elif type(event) is Exchange and event.wire and event.purpose == "turn" and self._is_empty(event.wire):
+                first, _, calls, missed = self._blind.get(event.seat, (event.tick, 0, 0, len(self._telling) - 1))
+                self._blind[event.seat] = first, event.tick, calls + 1, missed
+
+    def _tells(self, message: Message) -> bool:
+        """A handoff, a framework's remark or a bare "Continue." is no part of the talk."""
+        if message.tool:
+            return not HANDOFF_TOOL.fullmatch(message.tool.name)
+        if message.kind == "note":
+            return False
+        return not self._telling[-1] or message.author in self.state.roster.agents or _says_much(message)
+
+    def _is_empty(self, wire: Wire) -> bool:
+        telling, last = self._telling, len(self._telling) - 1
+        had = any(telling[min(end, last)] > telling[min(first, last)] for first, end in wire.given)
+        return telling[-1] > 0 and not (had or wire.cut or wire.partial)
+
+    def findings(self) -> Iterable[Finding]:
+        for who, (first, last, calls, missed) in list(self._blind.items())[:MOST_OF_A_KIND]:
+            times = f" {calls:,} times" if calls > 1 else ""
+            detail = f"{who} was called{times} with none of the talk or the task, after {counted(missed, 'message')}."
+            yield self.found(first, last, [who], detail, first)
+
+
+def _says_much(message: Message) -> bool:
+    return len(gist(message.text)) >= FEWEST_WORDS

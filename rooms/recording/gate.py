@@ -1,0 +1,50 @@
+"""Calls that wait for the operator."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from jamroom.engine.text.content import Fields
+from jamroom.rooms.calls.transcriber import Call
+
+
+@dataclass(eq=False)
+class Pending:
+    """A call on its way. `call` has the request as it is recorded, and `body` as it is sent."""
+
+    call: Call
+    asked: Fields  # the body as the program sent it
+    body: Fields
+    added: list[str] = field(default_factory=list)
+    answer: str | None = None  # the operator's, in the model's place
+    let_go: bool = False  # set by the screen, ahead of `released`
+    released: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Gate:
+    """The screen reads `held` from its own thread, so that is replaced, never changed."""
+
+    def __init__(self, holding: bool) -> None:
+        self.holding = holding
+        self.held: tuple[Pending, ...] = ()
+        self._given_up: list[Pending] = []
+
+    def hold(self, pending: Pending) -> None:
+        self.held += (pending,)
+
+    async def wait(self, pending: Pending) -> None:
+        try:
+            await pending.released.wait()
+        except asyncio.CancelledError:
+            self._given_up.append(pending)
+            raise
+
+    def retried(self, body: Fields) -> Pending | None:
+        """The held call that a client gave up on, and now makes again."""
+        pending = next((each for each in self._given_up if each.asked == body), None)
+        if pending:
+            self._given_up.remove(pending)
+        return pending
+
+    def release(self, pending: Pending) -> None:
+        self.held = tuple(each for each in self.held if each is not pending)
+        pending.released.set()

@@ -1,0 +1,108 @@
+"""A recording with no screen. The terminal is the program's, so jamroom speaks on standard error."""
+
+import os
+import shlex
+import signal
+import sys
+import time
+from contextlib import redirect_stdout, suppress
+from types import FrameType
+
+import typer
+
+from jamroom.engine.text.wording import counted
+from jamroom.rooms.recording.recording import Plan, Recording
+from jamroom.tui.cli.terminal import complain, emit_json, invocation
+from jamroom.tui.text.safe import safe
+
+TWICE_SECONDS = 2.0  # a second Ctrl-C within this kills the program
+PASSED_ON = signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2
+FROM_THE_KEYBOARD = signal.SIGINT, signal.SIGQUIT
+
+
+def attend(plan: Plan, json: bool = False) -> None:
+    """Run the program to its end, and exit as it did."""
+    recording = Recording(plan)
+    _pass_signals_to(recording)
+    if not plan.command:
+        print(*(f"export {name}={shlex.quote(url)}" for name, url in recording.variables.items()), sep="\n", flush=True)
+        complain("set those where your program starts. Ctrl-C ends the recording.")
+    status = recording.wait()
+    if json:
+        emit_json(recording.log.summary)
+    with suppress(OSError):  # the terminal may be gone, and the status still matters
+        _sum_up(recording, json)
+    raise typer.Exit(status)
+
+
+def _pass_signals_to(recording: Recording) -> None:
+    last_interrupt = -TWICE_SECONDS
+
+    def pass_on(number: int, frame: FrameType | None) -> None:
+        nonlocal last_interrupt
+        if number == signal.SIGINT:
+            again, last_interrupt = time.monotonic() - last_interrupt < TWICE_SECONDS, time.monotonic()
+            if again:
+                recording.interrupted = True
+                recording.send(signal.SIGKILL)
+                return
+        if not (recording.child and number in FROM_THE_KEYBOARD and _has_the_keyboard()):
+            recording.send(signal.Signals(number))
+
+    for number in PASSED_ON:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, pass_on)
+
+
+def _has_the_keyboard() -> bool:
+    """The terminal then signals the program itself, which must not be signalled twice."""
+    with suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:
+        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    return False
+
+
+def _sum_up(recording: Recording, json: bool) -> None:
+    from jamroom.tui.reports.printing import print_summary
+
+    if recording.log.ticks and not json:
+        with redirect_stdout(sys.stderr):
+            print()
+            print_summary(recording.log.summary)
+    elif recording.parting:
+        complain(recording.parting)
+    say_what_is_missing(recording)
+    saver = recording.recorder.saver
+    if saver.failure:
+        complain(f"not saved: {saver.failure}")
+    elif recording.log.ticks:
+        print(safe(f"Saved the recording. To open it: {invocation('replay', saver.path)}"), file=sys.stderr)
+
+
+def print_output(recording: Recording) -> None:
+    """What the program printed while the screen had the terminal."""
+    for line in recording.child.lines if recording.child else ():
+        print(safe(line))
+
+
+def say_what_is_missing(recording: Recording) -> None:
+    recorder, rerun = recording.recorder, recording.plan.rerun
+    if recorder.unread:
+        complain(f"{counted(len(recorder.unread), 'call')} passed unread: {recorder.unread[-1]}.")
+    elif not recording.log.ticks and not recording.interrupted and not recording.parting:
+        complain(f"no model call was recorded. {_why_no_call(recording)}")
+    for name, text in recording.plan.names:
+        if recording.log.ticks and name not in recording.log.head.roster.names:
+            complain(f'--name {name} named nobody: no system prompt held "{text}".')
+    if rerun and rerun.changes.say and not recorder.told and not recording.parting:
+        complain(f"nobody was told: {rerun.to or 'the program'} made no call after tick {rerun.changes.tick:,}.")
+
+
+def _why_no_call(recording: Recording) -> str:
+    if path := recording.recorder.other_path:
+        return f"The program asked for {path}, and jamroom reads Chat Completions, Responses and Anthropic Messages."
+    if recording.status:
+        return f"The program ended first, with status {recording.status}."
+    return (
+        "A base URL that is set in code, or by a .env file that overrides the environment, goes past jamroom: "
+        f"have the client read {' or '.join(recording.variables)}, and give its address as --upstream."
+    )

@@ -1,0 +1,88 @@
+"""The commands that run a program behind the proxy."""
+
+import shlex
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from jamroom.engine.errors import BadInput
+from jamroom.rooms.files import STANDARD_INPUT, refuse_to_overwrite
+from jamroom.tui.cli import options as o
+from jamroom.tui.cli.showing import show_room
+from jamroom.tui.cli.terminal import ask_to_allow, need_terminal, take_keys_from_terminal
+
+if TYPE_CHECKING:
+    from jamroom.engine.log.log import Log
+    from jamroom.rooms.recording.recording import Plan
+    from jamroom.rooms.recording.rerun import Changes
+
+
+def record(
+    command: Annotated[
+        list[str] | None,
+        Argument(metavar="[-- COMMAND...]", help="Your program. With none, prints the variables to set, and waits."),
+    ] = None,
+    save: o.Save = None, upstream: o.Upstream = None,
+    watch: Annotated[bool, Option("--watch", help="Show the room on the screen as it happens.")] = False,
+    paused: Annotated[bool, Option("--paused", help="Watch, and hold each call until you step.")] = False,
+    until: o.Until = None,
+    names: Annotated[
+        list[str] | None, Option("--name", metavar="AGENT=TEXT", help="Name the agent whose system prompt holds TEXT.")
+    ] = None,
+    force: o.Force = False,
+) -> None:  # fmt: skip
+    """Run your own program, and record its model calls as a room."""
+    from jamroom.rooms.recording.recording import Plan
+
+    named = [_name_and_text(name) for name in names or ()]
+    plan = Plan(command=command or [], upstream=upstream, names=named, save=save, force=force)
+    refuse_to_overwrite(save, force)
+    if watch or paused or until:
+        need_terminal("record -- COMMAND")
+        _watch(plan, paused, until)
+    else:
+        from jamroom.tui.cli.attending import attend
+
+        attend(plan)
+
+
+def _name_and_text(given: str) -> tuple[str, str]:
+    name, _, text = given.partition("=")
+    if not (name.strip() and text.strip()):
+        raise BadInput(
+            f'--name {given}: give a name and some words of its system prompt, as in "intake=Find the order".'
+        )
+    return name.strip(), text
+
+
+def fork_recording(
+    log: "Log", file: str, changes: "Changes", command: list[str], upstream: str | None,
+    save: Path | None, force: bool, trust: bool, watch: bool, json: bool,
+) -> None:  # fmt: skip
+    from jamroom.rooms.recording.forking import action_of, fork_plan
+    from jamroom.tui.cli.attending import attend
+
+    plan = replace(fork_plan(log, file, changes, command), upstream=upstream, save=save, force=force)
+    refuse_to_overwrite(save, force)
+    if watch:
+        need_terminal(f"fork {shlex.quote(file)} --at {changes.tick} --save NEW", file == STANDARD_INPUT)
+        if file == STANDARD_INPUT:
+            take_keys_from_terminal()
+    if not (command or trust):
+        ask_to_allow([action_of(plan)], "fork")
+    if watch:
+        _watch(plan, paused=False, until=None)
+    else:
+        attend(replace(plan, output="stderr") if json else plan, json)
+
+
+def _watch(plan: "Plan", paused: bool, until: str | None) -> None:
+    from jamroom.rooms.recording.forking import action_of
+    from jamroom.tui.session.breakpoint import Breakpoint
+    from jamroom.tui.session.launching import watched_program
+
+    if until:
+        Breakpoint(until)  # a bad one is refused before the program starts
+    show_room(watched_program(plan, playing=not paused), None, until, allowed=[action_of(plan)])

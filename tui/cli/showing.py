@@ -1,0 +1,52 @@
+"""Opening the screen, and what is said once it has closed."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import typer
+
+from jamroom.tui.cli.terminal import complain, invocation
+
+if TYPE_CHECKING:
+    from jamroom.tui.app import Jamroom
+    from jamroom.tui.session.launching import RoomRequest
+    from jamroom.tui.session.playback import Playback
+
+
+def show_room(
+    playback: "Playback", viewer: str | None, until: str | None,
+    room_request: "RoomRequest | None" = None, allowed: Iterable[str] = (),
+) -> None:  # fmt: skip
+    from jamroom.tui.app import Jamroom
+    from jamroom.tui.screens.room.screen import RoomScreen
+    from jamroom.tui.session.breakpoint import Breakpoint
+    from jamroom.tui.session.viewpoint import Viewpoint
+
+    playback.breakpoint = Breakpoint(until) if until else None
+    try:
+        status = run_app(Jamroom(lambda: RoomScreen(playback, Viewpoint([viewer or None]), room_request), allowed))
+    finally:
+        playback.close()
+    if (recording := playback.recording) and not recording.interrupted:
+        status = recording.exit_status or status
+    raise typer.Exit(status)
+
+
+def run_app(app: "Jamroom") -> int:
+    """Gives the exit status."""
+    from jamroom.tui.text.safe import safe
+
+    app.run()
+    for playback in app.played[-3:]:
+        if playback.recording:
+            from jamroom.tui.cli.attending import print_output, say_what_is_missing
+
+            print_output(playback.recording)
+            say_what_is_missing(playback.recording)
+        if playback.unsaved:
+            complain(f"not saved: {playback.unsaved}")
+        elif playback.path:
+            what = "the fork" if playback.log.header.forks else "the run"
+            print(safe(f"Saved {what}. To open it again: {invocation('replay', playback.path)}"))
+    stops = [playback.log.head.stop for playback in app.played]
+    return 1 if app.return_code or any(stop and stop.reason == "failed" for stop in stops) else 0

@@ -1,0 +1,119 @@
+"""The room screen's commands for a recorded program: its held calls, its requests, its output and its forks."""
+
+import shlex
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import chain
+
+from rich.text import Text
+
+from jamroom.engine.errors import BadInput
+from jamroom.tui.screens.room.commands import Commands
+from jamroom.tui.screens.sheet import Sheet
+from jamroom.tui.session.launching import watched_program
+from jamroom.tui.session.playback import Playback
+from jamroom.tui.text.prose import wrapped
+from jamroom.tui.text.safe import line
+
+
+class ProgramCommands(Commands):
+    def answer(self) -> None:
+        recording = self.playback.recording
+        if not self._is_holding() or recording is None:
+            return
+        pending = self.playback.held[0]
+
+        def answer(text: str) -> None:
+            if text and pending in self.playback.held:
+                recording.release(pending, text)
+                self.display.moved()
+
+        self.display.prompt.ask(f"answer as {pending.call.seat}", "the model is not called", answer)
+
+    def add_line(self) -> None:
+        recording = self.playback.recording
+        if not self._is_holding() or recording is None:
+            return
+        pending = self.playback.held[0]
+
+        def add(text: str) -> None:
+            if text and pending in self.playback.held:
+                recording.add_line(pending, text)
+
+        self.display.prompt.ask(f"operator to {pending.call.seat}", "added to this call's prompt", add)
+
+    def _is_holding(self) -> bool:
+        playback = self.playback
+        if not (playback.recording and playback.following):
+            self.display.tell("No program is running. `jamroom record --paused` holds each call of one.")
+            return False
+        playback.pause()
+        self.display.moved()
+        if not playback.held:
+            self.display.tell("No call is held yet. The next one will be.")
+        return bool(playback.held)
+
+    def output(self) -> None:
+        recording = self.playback.recording
+        if recording is None:
+            self.display.tell("Only a program that was started from here has its output kept.")
+            return
+        if recording.child:
+            title, lines = "What the program printed", list(recording.child.lines) or ["Nothing yet."]
+        else:
+            title = "Set these where your program starts"
+            lines = [f"export {name}={shlex.quote(url)}" for name, url in recording.variables.items()]
+        self._sheet(title, lambda width: list(chain.from_iterable(wrapped(line(text), width) for text in lines)))
+
+    def request(self) -> None:
+        """A held call's; else the viewer's latest; else that of the message in hand."""
+        from jamroom.tui.reports.prompt import call_lines, request_lines
+
+        scene, viewer, calls = self.scene, self.viewpoint.viewer, self.scene.log.calls
+        selected = scene.explained if self.viewpoint.selected is not None else None
+        held = next((each.call for each in self.playback.held if viewer in (None, each.call.seat)), None)
+        if held and not selected:
+            last = calls.latest(held.seat, scene.tick)
+            self._sheet(
+                f"What {held.seat} is about to send",
+                lambda width: list(request_lines(held.request, calls, last, width, scene.colours)),
+            )
+            return
+        tick = selected.tick if selected else scene.tick
+        number = calls.latest(viewer, tick) if viewer else calls.at(tick)
+        if number is None:
+            self.display.tell(f"{viewer or 'The program'} has made no call by tick {tick:,}.")
+        else:
+            self._sheet("The request", lambda width: list(call_lines(calls, number, width, scene.colours)))
+
+    def _sheet(self, title: str, draw: Callable[[int], list[Text]]) -> None:
+        self.display.app.push_screen(Sheet(title, draw))
+
+    def run_again(self, show: Callable[[Playback], None]) -> None:
+        """Fork it."""
+        from jamroom.rooms.recording.forking import action_of, fork_plan
+        from jamroom.rooms.recording.rerun import Changes
+
+        playback, message = self.playback, self.scene.explained
+        tick = message.tick if message and self.viewpoint.selected is not None else playback.tick
+        playback.pause()
+        self.display.moved()
+        if not playback.log.is_folded(playback.last_tick) or playback.progress:
+            self.display.tell("The file is still being read. Try again in a moment.")
+            return
+
+        def fork(text: str) -> None:
+            to, _, say = text[1:].partition(" ") if text.startswith("@") else ("", "", text)
+            changes = Changes(tick=tick, say=say if text else None, to=to.rstrip(",:") or None)
+            running = playback.recording.plan if playback.recording else None
+            try:
+                plan = fork_plan(playback.log, playback.name, changes, running.command if running else ())
+                if running:
+                    plan = replace(plan, upstream=running.upstream, folder=running.folder)
+                self.display.app.if_allowed([action_of(plan)], lambda: show(watched_program(plan)))
+            except BadInput as error:
+                self.display.tell(str(error), "error")
+
+        hint = "a line for every later prompt; @agent first, for one agent's; or nothing"
+        agents = [f"@{who}" for who in playback.log.head.roster.agents]
+        self.display.prompt.ask(f"run again, fork at {tick:,}", hint, fork, agents)
