@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -57,7 +58,9 @@ class Recording:
         self._ended = threading.Event()
         self._loop = asyncio.new_event_loop()
         self._proxy = Proxy(self.recorder, upstreams)
-        self.variables = variables_for(self._loop.run_until_complete(self._proxy.start()))
+        with ThreadPoolExecutor(1) as other_thread:  # the screen's loop may be running on this one
+            address = other_thread.submit(self._loop.run_until_complete, self._proxy.start()).result()
+        self.variables = variables_for(address)
         self.child = Child(plan.command, plan.folder, self.variables, plan.output) if plan.command else None
         self._thread = threading.Thread(target=self._loop.run_until_complete, args=[self._serve()], daemon=True)
         self._thread.start()

@@ -155,7 +155,7 @@ def _given_lines(given: Any) -> Iterator[str]:
 
 def _cost(used: Usage) -> str:
     parts = [counted(used.calls, "call"), f"{used.tokens_in:,} tokens in, {used.tokens_out:,} out"]
-    if used.millis:
+    if used.millis >= 50:
         parts.append(f"{used.millis / 1000:.1f} s")
     if used.failures:
         parts.append(f"{used.failures} failed")

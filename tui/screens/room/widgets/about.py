@@ -1,6 +1,5 @@
 """The room's description and settings, shown under the voices when the right column has space."""
 
-import shlex
 from collections.abc import Iterator
 
 import msgspec
@@ -30,8 +29,7 @@ class About(Readout):
         colours, header, spec = scene.colours, scene.log.header, scene.state.spec
         words = [f"Forked at tick {header.forks[-1].tick:,}." if header.forks else spec.about]
         if header.program:
-            started = shlex.join(header.program.command) or "a program started by hand"
-            words.append(f"Recorded from {started}. Each view is what that agent's latest request held.")
+            words.append("A recorded program. Each view is what that agent's latest request held.")
         elif not scene.records.rules:
             sight = "records" if scene.records.sight else "does not record"
             words.append(f"Imported from {scene.records.format}, which {sight} who saw what.")

@@ -141,12 +141,6 @@ class Blocks:
             text.style = Style(meta={"message": seq}) + (colours.selected if current else None)
         return block
 
-    def _held(self, seat: str, added: list[str]) -> list[Text]:
-        rows = [line(("about to call its model…", self.colours.dim + ITALIC))]
-        rows += [line(("+ ", self.colours.accent), text) for text in added]
-        lines = [text for row in rows for text in wrapped(row, self.width - self.indent, 3)]
-        return self._attributed(seat, "", lines, -1, False)
-
     def _after(self) -> list[Text]:
         scene, playback = self.scene, self.scene.playback
         if playback.at_end and (asking := playback.your_turn):
@@ -156,7 +150,10 @@ class Blocks:
             lines = hanging(Text(), words, width, 5 if self.airy else 3)
             return self._attributed(asking.agent, str(scene.tick + 1), lines, -1, False)
         if not playback.playing and (held := [each for each in playback.held if self.viewer in (None, each.call.seat)]):
-            return [text for pending in held[:MOST_HELD] for text in self._held(pending.call.seat, pending.added)]
+            lines = wrapped(line(("about to call its model…", self.colours.dim + ITALIC)), self.width - self.indent)
+            return [
+                text for each in held[:MOST_HELD] for text in self._attributed(each.call.seat, "", lines, -1, False)
+            ]
         if playback.thinking and playback.at_end and self.viewer in (None, playback.thinking):
             streamed = Text(safe(playback.streamed[-SHOWN_CHARACTERS:]) + "▍") if playback.streamed else None
             lines = wrapped(streamed or line(("thinking…", self.colours.dim + ITALIC)), self.width - self.indent)
