@@ -50,7 +50,7 @@ class Client:
 
 @contextmanager
 def recorded(upstream: str, path: Path) -> Iterator[str]:
-    command = [str(JAMROOM), "record", "--upstream", upstream, "--save", str(path)]
+    command = [*map(str, JAMROOM), "record", "--upstream", upstream, "--save", str(path)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         assert process.stdout
         try:

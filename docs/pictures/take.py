@@ -10,13 +10,16 @@ from tempfile import TemporaryDirectory
 from textual.screen import Screen
 
 from jamroom.rooms.room import Room
+from jamroom.rooms.transcript.reader import Reader
 from jamroom.tui.app import Jamroom
 from jamroom.tui.screens.room.screen import RoomScreen
 from jamroom.tui.session.launching import RoomRequest
 from jamroom.tui.session.playback import Playback
 
 SIZE = (124, 38)
-PICTURES = {  # a room, a tick and the keys to press
+FIXTURES = Path(__file__).parents[2] / "tests" / "fixtures" / "v2"
+PICTURES = {  # a room or a transcript, a tick and the keys to press
+    "record": ("recording.jsonl", 4, "s 3"),
     "launch": ("launch", 21, "w"),
     "split": ("hive", 4, "s"),
     "trace": ("incident", 99, "T"),
@@ -29,6 +32,12 @@ PICTURES = {  # a room, a tick and the keys to press
 
 
 def screen_of(name: str, tick: int) -> Callable[[], Screen[None]]:
+    if name.endswith(".jsonl"):
+        playback = Playback(reader := Reader(str(FIXTURES / name)))
+        while reader.read_on():
+            pass
+        playback.seek(tick)
+        return lambda: RoomScreen(playback)
     room = Room.open(RoomRequest.read(name).header())
     room.run(tick)
     return lambda: RoomScreen(Playback(room))
@@ -39,7 +48,9 @@ async def take(room: str, tick: int, keys: str) -> str:
     async with app.run_test(size=SIZE) as pilot:
         await pilot.press(*keys.split())
         await pilot.pause()
-        picture = app.export_screenshot(title=f"jamroom watch {room}", simplify=True)
+        picture = app.export_screenshot(
+            title=f"jamroom {'replay' if room.endswith('.jsonl') else 'watch'} {room}", simplify=True
+        )
     return re.sub(r"@font-face\s*\{.*?\}", "", picture, flags=re.DOTALL)  # it would fetch the font
 
 
