@@ -122,3 +122,16 @@ def test_the_file_grows_with_the_talk_and_not_with_its_square(start, model):
         return session.path.stat().st_size
 
     assert size(80) < 4.2 * size(20)
+
+
+def test_agents_with_one_prompt_are_told_apart_by_whose_words_are_their_own(start):
+    session, talk = start(), []
+    for turn in range(4):
+        lines = [
+            {"role": "assistant" if (turn - at) % 2 == 0 else "user", "content": text} for at, text in enumerate(talk)
+        ]
+        messages = [{"role": "system", "content": "Be helpful."}, {"role": "user", "content": TASK}, *lines]
+        talk.append(session.client.chat.completions.create(model="m", messages=messages).choices[0].message.content)
+    log = session.end()
+    assert [text for _, text in said(log)] == [TASK, *talk]
+    assert seats(log) == ["agent-1", "agent-2"] * 2

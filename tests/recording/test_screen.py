@@ -7,10 +7,13 @@ import openai
 import pytest
 
 from jamroom.rooms.recording.recording import Plan
+from jamroom.rooms.transcript.reader import Reader
 from jamroom.tui.session.breakpoint import Breakpoint
 from jamroom.tui.session.launching import watched_program
+from jamroom.tui.session.playback import Playback
 from tests.recording import team
 from tests.recording.conftest import TEAM, said
+from tests.recording.test_saved import RECORDING
 from tests.tui.watcher import watch
 
 
@@ -75,3 +78,17 @@ def test_a_client_that_gives_up_on_a_held_call_and_retries_makes_one_turn(start,
     session.client = patient.with_options(timeout=9)
     session.ask("You are cook.", "What is for supper?")
     assert session.end().ticks == len(model.bodies) == 1
+
+
+@pytest.mark.parametrize(("keys", "whole_copies"), [("3", 0), ("s 3", 1), ("3 up up enter", 0)])
+def test_a_view_shows_only_the_part_that_was_sent(keys, whole_copies):
+    playback = Playback(reader := Reader(str(RECORDING)))
+    while reader.read_on():
+        pass
+    playback.seek(4)
+
+    async def scene(watcher):
+        await watcher.press(*keys.split())
+        assert "[cut short] Leave at dawn" in watcher.text and watcher.text.count("spare") == whole_copies
+
+    watch(scene, playback)

@@ -86,7 +86,7 @@ def opened(cli, monkeypatch):
     """Runs `replay` as far as the screen, and gives what the screen would be handed."""
     shown = []
     monkeypatch.setattr(playing, "need_terminal", lambda *_: None)
-    monkeypatch.setattr(playing, "_show", lambda playback, viewer, until: shown.append((playback, viewer)))
+    monkeypatch.setattr(playing, "show_room", lambda playback, viewer, until: shown.append((playback, viewer)))
     return lambda *arguments: (cli("replay", *arguments), shown.pop())[1]
 
 

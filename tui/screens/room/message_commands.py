@@ -54,6 +54,8 @@ class MessageCommands(Commands):
     def open(self) -> None:
         scene, message = self.scene, self.scene.explained
         title = f"Tick {scene.tick:,}"
+        if message and (view := scene.rows(self.viewpoint.viewer).projection):
+            message = view.as_read(message)
         if message:
             title = " · ".join([message.author, f"tick {message.tick:,}", *labels(message)])
         self.display.app.push_screen(

@@ -106,8 +106,8 @@ class Blocks:
 
     def _message(self, message: Message) -> list[Text]:
         scene, colours = self.scene, self.colours
-        if self.rows.projection:
-            message = self.rows.projection.as_read(message)
+        if self._own.projection:
+            message = self._own.projection.as_read(message)
         current = scene.current is not None and scene.current.seq == message.seq
         text_width = self.width - self.indent
         with_desk = scene.viewpoint.desk is None
