@@ -65,6 +65,7 @@ class Damaged(Struct, frozen=True):
 
     line: int
     cause: str
+    is_gap: bool = False  # the line itself is whole, and what should come before it is not there
 
 
 Kept = Record | Aside | Ended

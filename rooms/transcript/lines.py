@@ -20,7 +20,7 @@ from jamroom.rooms.jsontext import parse_json
 from jamroom.rooms.transcript.codec import EventDecoder
 
 LONGEST_LEAP = 1_000_000  # ticks between neighbouring events; more can only be damage
-MOST_STAND_INS, LOST = 10_000, "(a damaged line)"
+MOST_STAND_INS, LOST = 10_000, "(a lost message)"
 
 _LAST_TICK = re.compile(rb'"tick": ?(\d{1,15})')
 
@@ -121,6 +121,8 @@ class OurLines(Lines[list[Event]]):
                 if self._header.program and seq < event.seq <= seq + MOST_STAND_INS:
                     # A recorded call lists its messages by number, so the numbers must not move.
                     events += [Message(tick, each, UNNAMED, LOST, kind="note") for each in range(seq, event.seq)]
+                    missing = "a message is" if event.seq == seq + 1 else f"{event.seq - seq:,} messages are"
+                    damage.append(Damaged(number, f"{missing} missing", is_gap=True))
                     seq = event.seq
                 lost = event.seq - seq
                 event = replace(event, seq=seq) if lost else event

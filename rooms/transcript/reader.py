@@ -184,7 +184,9 @@ def open_transcript(path: str | PathLike[str], format: str | None = None) -> Log
 
 def _notices(damage: list[Damaged], name: str) -> list[str]:
     notices = [
-        f"{name}: line {fault.line} is damaged or cut short, and was left out: {fault.cause}."
+        f"{name}: before line {fault.line}, {fault.cause}."
+        if fault.is_gap
+        else f"{name}: line {fault.line} is damaged or cut short, and was left out: {fault.cause}."
         for fault in damage[:LISTED_DAMAGE]
     ]
     if len(damage) > LISTED_DAMAGE:

@@ -20,6 +20,15 @@ def test_it_opens_whole():
     }  # fmt: skip
 
 
+@pytest.mark.parametrize("spoil", [lambda row: "", lambda row: row.replace("message", "MESSAGE"), lambda row: row[:30]])
+def test_a_lost_message_is_named_and_the_others_keep_their_numbers(tmp_path, spoil):
+    header, first, *rest = RECORDING.read_text().splitlines()
+    (tmp_path / "spoilt.jsonl").write_text("\n".join([header, spoil(first), *rest]))
+    log = jamroom.open_transcript(tmp_path / "spoilt.jsonl")
+    assert list(log.messages)[1:] == list(jamroom.open_transcript(RECORDING).messages)[1:]
+    assert log.notices[-1].endswith("before line 5, a message is missing.")
+
+
 def test_an_exported_copy_keeps_its_requests(cli, tmp_path):
     assert cli("export", RECORDING, "-o", tmp_path / "copy.jsonl")[0] == 0
     request = json.loads(cli("show", tmp_path / "copy.jsonl", "--prompt", 2, "--json")[1])
