@@ -1,6 +1,7 @@
 """Stepping a real program on the screen."""
 
 import asyncio
+import json
 import time
 
 import openai
@@ -53,6 +54,19 @@ def test_a_paused_program_is_stepped_told_answered_and_forked(model):
 
     watch(scene, playback)
     assert ["Hurry" in str(body) for body in model.bodies] == [False, False, True, False]
+
+
+def test_a_fork_whose_program_is_gone_says_so_after_consent(tmp_path):
+    header, rest = RECORDING.read_text().split("\n", 1)
+    moved = json.loads(header) | {"folder": str(tmp_path), "program": {"command": ["no-such-program"]}}
+    (tmp_path / "moved.jsonl").write_text(f"{json.dumps(moved)}\n{rest}")
+
+    async def scene(watcher):
+        await watcher.answer("f", "Hurry.")
+        await watcher.press("y")
+        await watcher.until(lambda: "cannot run no-such-program" in watcher.told)
+
+    watch(scene, Playback(Reader(str(tmp_path / "moved.jsonl"))))
 
 
 def test_a_breakpoint_holds_the_next_call_and_quitting_ends_the_program(model):
