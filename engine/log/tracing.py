@@ -83,9 +83,10 @@ class Tracing:
         if not len(before := self.hits[self.said_at < tick]):
             return SAID_LATER
         sight = self._log.sight(who, tick)
-        causes = [sight.cause(seq) for seq in before[-MOST_CAUSES_READ:].tolist()]
-        if any(map(sight.is_cut, before[-MOST_CAUSES_READ:].tolist())):
+        latest = before[-MOST_CAUSES_READ:].tolist()
+        if any(map(sight.is_cut, latest)):
             return CUT_SHORT
+        causes = [sight.cause(seq) for seq in latest]
         return WINDOW if WINDOW in causes else causes[-1] or NOT_SENT
 
     def _requests_of(self, who: str) -> tuple[Array, Array, Array]:

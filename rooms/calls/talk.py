@@ -109,7 +109,7 @@ class Talk:
         return known
 
     def _result(self, item: Item) -> Iterator[Held]:
-        call = next((call for call in reversed(self.awaited) if self.awaited[call] == item.id), None)
+        call = self._awaiting(item)
         if call is None and (earlier := self._by_id.get((item.id, ""))):
             words = Words(item.text)
             quotes = [quote for quote in self._quotable.quotes_in(words) if earlier[-1] in self._by_run[quote.run]]
@@ -131,6 +131,9 @@ class Talk:
                 return
         caller = call or next(iter(self._by_id.get((item.id, ""), ())), None)
         yield Held(Same([self._add_result(item, caller)]), may_repeat=True)
+
+    def _awaiting(self, result: Item) -> Line | None:
+        return next((call for call in reversed(self.awaited) if self.awaited[call] == result.id), None)
 
     def _speech(self, item: Item, label: Name) -> Iterator[Held]:
         words = Words(item.text)
@@ -205,7 +208,7 @@ class Talk:
     def _say_again(self, item: Item, same: Same) -> None:
         last = same[-1]
         if item.role == "result":  # some servers give every call the same id
-            call = next((call for call in reversed(self.awaited) if self.awaited[call] == item.id), None)
+            call = self._awaiting(item)
             line = self._add_result(item, call or last)
         elif isinstance(last.by, str):
             line = self._add(last.by, last.text, last.kind, last.tool)
@@ -217,14 +220,15 @@ class Talk:
     def _add_call(self, item: Item, by: Turn | str) -> Line:
         line = self._add(by, call_in_words(item.tool, item.text), "tool", ToolUse(item.tool))
         line.arguments = item.text
-        self._by_id.setdefault((item.id, _run(line.text)), Same()).append(line)
+        whole, arguments = _run(line.text), _run(item.text)
+        self._by_id.setdefault((item.id, whole), Same()).append(line)
         self.awaited[line] = item.id
         if len(self.awaited) > LOOKED_BACK:
             del self.awaited[next(iter(self.awaited))]
         # Another agent may be shown only the arguments, or be asked with one of them.
         values = [value for value in arguments_of(item.text).values() if type(value) is str and " " in value.strip()]
-        for run in {_run(text) for text in (item.text, *values)} - {_run(line.text)}:
-            if len(run) >= HEAD or run != _run(item.text):
+        for run in {arguments, *map(_run, values)} - {whole}:
+            if len(run) >= HEAD or run != arguments:
                 self._index(run, line)
         return line
 

@@ -4,7 +4,6 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 import threading
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -13,7 +12,7 @@ from io import TextIOWrapper
 from typing import Literal
 
 from jamroom.engine.errors import BadInput
-from jamroom.rooms.seats import supervisor
+from jamroom.rooms.seats.supervisor import supervised
 
 KEPT_LINES = 10_000
 LONGEST_LINE = 10_000
@@ -36,7 +35,7 @@ class Child:
         kept = output == "kept"
         watched, self._lifeline = os.pipe()
         self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", supervisor.__file__, str(watched), supervisor.ATTACHED, *command],
+            supervised(watched, *command, attached=True),
             cwd=folder, env={**({"PYTHONUNBUFFERED": "1"} if kept else {}), **os.environ, **variables},
             stdin=subprocess.DEVNULL if kept else None, stderr=subprocess.STDOUT if kept else None,
             stdout={"own": None, "stderr": 2, "kept": subprocess.PIPE}[output], pass_fds=[watched],

@@ -14,7 +14,6 @@ class Pending:
     call: Call
     asked: Fields  # the body as the program sent it
     body: Fields
-    added: list[str] = field(default_factory=list)
     answer: str | None = None  # the operator's, in the model's place
     let_go: bool = False  # set by the screen, ahead of `released`
     released: asyncio.Event = field(default_factory=asyncio.Event)

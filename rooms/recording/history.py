@@ -28,15 +28,14 @@ class History:
             return Request(kind, body), False
         step = self._steps.get(_link(body))
         referred = [self._items.get(name_of(each.get("id"))) for each in _API.entries(body) if _is_reference(each)]
-        unknown = not step.is_whole if step else bool(body.get("previous_response_id"))
+        unknown = not _is_whole(step, body)
         return Request(kind, body, [*_entries(step), *filter(None, referred)]), unknown or None in referred
 
     def remember(self, kind: str, body: Fields, response: Fields, is_ours: bool) -> None:
         if kind != _API.name:
             return
         output, before = objects_in(response.get("output")), self._steps.get(_link(body))
-        is_whole = before.is_whole if before else not body.get("previous_response_id")
-        step = _Step(before, [*map(self._resolved, _API.entries(body)), *output], is_whole, is_ours)
+        step = _Step(before, [*map(self._resolved, _API.entries(body)), *output], _is_whole(before, body), is_ours)
         self._steps |= dict.fromkeys(filter(None, (name_of(response.get("id")), _conversation(body))), step)
         items = {name_of(item.get("id")): item for item in output if item.get("id")}
         self._items |= items
@@ -66,6 +65,10 @@ def _conversation(body: Fields) -> str:
 
 def _link(body: Fields) -> str:
     return name_of(body.get("previous_response_id") or "") or _conversation(body)
+
+
+def _is_whole(before: _Step | None, body: Fields) -> bool:
+    return before.is_whole if before else not body.get("previous_response_id")
 
 
 def _chain(step: _Step | None) -> list[_Step]:

@@ -76,10 +76,8 @@ class Proxy:
             if outcome:
                 recorder.end(pending, outcome, is_ours=True)
                 return await answer_with(outcome, pending.call.request, request)
-            relay, sent = (
-                Relay(request, api, lambda outcome: recorder.end(pending, outcome)),
-                recorder.for_server(pending),
-            )
+            relay = Relay(request, api, lambda outcome: recorder.end(pending, outcome))
+            sent = recorder.for_server(pending)
             if sent is pending.asked:
                 return await relay.run(self._session, upstream, tail, bytes(raw))
             for name in ("Content-Length", "Content-Encoding"):

@@ -104,9 +104,8 @@ class Recorder:
     def _add(self, pending: Pending, line: str) -> None:
         recorded = pending.call.request
         pending.body = recorded.api.with_line(pending.body, line)
-        pending.added.append(line)
         pending.call.request = self.scrubber.request(
-            Request(recorded.kind, pending.body, recorded.earlier, list(pending.added))
+            Request(recorded.kind, pending.body, recorded.earlier, [*recorded.added, line])
         )
 
     def for_server(self, pending: Pending) -> Fields:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shlex
 import signal
 import threading
 from collections.abc import Callable, Sequence
@@ -98,6 +99,11 @@ class Recording:
         for event in now.events[seen.length : now.length]:
             self.log.append(event)
         return now.length > seen.length
+
+    @property
+    def exports(self) -> list[str]:
+        """The shell lines that send the calls of a program started by hand here."""
+        return [f"export {name}={shlex.quote(url)}" for name, url in self.variables.items()]
 
     @property
     def held(self) -> list[Pending]:

@@ -18,6 +18,7 @@ from jamroom.rooms.recording.bodies import ENCODINGS, EVENT_STREAM, Body, Stream
 from jamroom.rooms.recording.upstream import Upstream
 
 AGENT_HEADER = "X-Jamroom-Agent"
+_HUNG_UP = "the program hung up before the answer was whole"
 _FOR_ONE_HOP = {
     "connection", "keep-alive", "proxy-authorization", "proxy-connection", "te", "trailer", "transfer-encoding",
     "upgrade", "host", "expect", AGENT_HEADER.lower(),
@@ -55,11 +56,11 @@ class Relay:
             ) as answer:
                 return await self._pass_back(answer)
         except asyncio.CancelledError:
-            self._finish("the program hung up before the answer was whole")
+            self._finish(_HUNG_UP)
             raise
         except (ClientError, OSError) as error:
             if request.transport is None or request.transport.is_closing():
-                self._finish("the program hung up before the answer was whole")
+                self._finish(_HUNG_UP)
             elif self._status:
                 self._finish("the server broke off its answer")
             else:

@@ -55,8 +55,6 @@ class Rerun:
     def _check(self, changes: Changes) -> None:
         if changes.to and changes.say is None:
             raise BadInput("--to needs --say: it names who is told.")
-        if self.to and self.to not in self.parent.head.roster.agents:
-            raise BadInput(f"{self.to} makes no calls, so cannot be told anything.")
         if any(text is not None and not text.strip() for text in (changes.say, changes.edit)):
             raise BadInput("--say and --edit need some words.")
         if changes.edit is not None and not self.kept:

@@ -2,23 +2,21 @@
 
 import os
 import subprocess
-import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, cast
 
 from jamroom.rooms.files import cause_of
 from jamroom.rooms.seats.seat import Failure
+from jamroom.rooms.seats.supervisor import supervised
 from jamroom.rooms.seats.timed import Call
 
 END_OF_CALL = b"\0end of call\0"  # on standard error, from a program that answers more than one
 KEPT_BYTES = 16_384
 PATIENCE_SECONDS = 2
 
-_SUPERVISOR = str(Path(__file__).with_name("supervisor.py"))
 _SUPERVISED = os.name == "posix"
 
 
@@ -26,10 +24,10 @@ class Program:
     def __init__(self, command: Sequence[str], folder: str) -> None:
         watched, lifeline = os.pipe()
         self._lifeline = open(lifeline, "wb", buffering=0)  # noqa: SIM115
-        supervisor = [sys.executable, "-I", "-S", _SUPERVISOR, str(watched), "apart"] if _SUPERVISED else []
+        words = supervised(watched, *command, attached=False) if _SUPERVISED else command
         try:
             self._process = subprocess.Popen(
-                [*supervisor, *command], cwd=folder or None, bufsize=0, pass_fds=[watched] if _SUPERVISED else [],
+                words, cwd=folder or None, bufsize=0, pass_fds=[watched] if _SUPERVISED else [],
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
                 start_new_session=True,  # away from the terminal, and from its Ctrl-C
             )  # fmt: skip

@@ -15,6 +15,11 @@ CANNOT_RUN = 127
 ATTACHED = "attached"
 
 
+def supervised(lifeline: int, *command: str, attached: bool) -> list[str]:
+    """The command that runs this one under a supervisor."""
+    return [sys.executable, "-I", "-S", __file__, str(lifeline), ATTACHED if attached else "apart", *command]
+
+
 def supervise(lifeline: int, attached: bool, command: list[str]) -> int:
     os.set_inheritable(lifeline, False)
     if sys.platform == "linux":

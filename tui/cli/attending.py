@@ -1,7 +1,6 @@
 """A recording with no screen. The terminal is the program's, so jamroom speaks on standard error."""
 
 import os
-import shlex
 import signal
 import sys
 import time
@@ -25,7 +24,7 @@ def attend(plan: Plan, json: bool = False) -> None:
     recording = Recording(plan)
     _pass_signals_to(recording)
     if not plan.command:
-        print(*(f"export {name}={shlex.quote(url)}" for name, url in recording.variables.items()), sep="\n", flush=True)
+        print(*recording.exports, sep="\n", flush=True)
         complain("set those where your program starts. Ctrl-C ends the recording.")
     status = recording.wait()
     if json:

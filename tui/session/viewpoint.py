@@ -1,5 +1,6 @@
 """How the user has chosen to look at the room."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 MOST_PANES = 3
@@ -20,6 +21,10 @@ class Viewpoint:
     @property
     def viewer(self) -> str | None:
         return self.viewers[self.pane]
+
+    def viewers_among(self, names: Container[str]) -> list[str | None]:
+        """A pane whose viewer is not there shows everyone."""
+        return [viewer if viewer and viewer in names else None for viewer in self.viewers]
 
     def view_as(self, viewer: str | None) -> None:
         self.viewers[self.pane] = viewer

@@ -23,11 +23,11 @@ function made(tag, className, text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
-/** Why each of the first `count` messages is hidden from the viewer; "" if it is not. */
 function latestRequest() {
   return new Map(run.requests).get(viewer)?.findLast((each) => each.tick <= tick);
 }
 
+/** Why each of the first `count` messages is hidden from the viewer; "" if it is not. */
 function causes(sight, count) {
   const request = latestRequest();
   if (request) {

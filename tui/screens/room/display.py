@@ -121,8 +121,7 @@ class Display:
             self.screen.post_message(ProtocolChanged())
             return
         if self.playback.recording:  # an agent is renamed when its name comes to light
-            names = self.playback.log.head.roster.names
-            self.viewpoint.viewers = [viewer if viewer in names else None for viewer in self.viewpoint.viewers]
+            self.viewpoint.viewers = self.viewpoint.viewers_among(self.playback.log.head.roster.names)
         self.scene = scene = Scene(self.playback, self.viewpoint, colours_of(self.app), self.app.keymap)
         shown = scene.roster.desks if self.viewpoint.desk is None else [self.viewpoint.desk]
         self.viewpoint.read_up_to |= dict.fromkeys(shown, scene.messages)

@@ -1,9 +1,9 @@
 """The room screen's commands for a recorded program: its held calls, its requests, its output and its forks."""
 
-import shlex
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
@@ -15,43 +15,41 @@ from jamroom.tui.session.playback import Playback
 from jamroom.tui.text.prose import wrapped
 from jamroom.tui.text.safe import line
 
+if TYPE_CHECKING:
+    from jamroom.rooms.recording.gate import Pending
+    from jamroom.rooms.recording.recording import Recording
+
 
 class ProgramCommands(Commands):
     def answer(self) -> None:
-        recording = self.playback.recording
-        if not self._is_holding() or recording is None:
-            return
-        pending = self.playback.held[0]
-
-        def answer(text: str) -> None:
-            if text and pending in self.playback.held:
-                recording.release(pending, text)
-                self.display.moved()
-
-        self.display.prompt.ask(f"answer as {pending.call.seat}", "the model is not called", answer)
+        if recording := self._paused_program():
+            self._ask_about_held("answer as", "the model is not called", recording.release)
 
     def add_line(self) -> None:
-        recording = self.playback.recording
-        if not self._is_holding() or recording is None:
-            return
-        pending = self.playback.held[0]
+        if recording := self._paused_program():
+            self._ask_about_held("operator to", "added to this call's prompt", recording.add_line)
 
-        def add(text: str) -> None:
-            if text and pending in self.playback.held:
-                recording.add_line(pending, text)
-
-        self.display.prompt.ask(f"operator to {pending.call.seat}", "added to this call's prompt", add)
-
-    def _is_holding(self) -> bool:
+    def _paused_program(self) -> "Recording | None":
         playback = self.playback
         if not (playback.recording and playback.following):
             self.display.tell("No program is running. `jamroom record --paused` holds each call of one.")
-            return False
+            return None
         playback.pause()
         self.display.moved()
-        if not playback.held:
+        return playback.recording
+
+    def _ask_about_held(self, label: str, hint: str, act: Callable[["Pending", str], None]) -> None:
+        if not self.playback.held:
             self.display.tell("No call is held yet. The next one will be.")
-        return bool(playback.held)
+            return
+        pending = self.playback.held[0]
+
+        def entered(text: str) -> None:
+            if text and pending in self.playback.held:
+                act(pending, text)
+                self.display.moved()
+
+        self.display.prompt.ask(f"{label} {pending.call.seat}", hint, entered)
 
     def output(self) -> None:
         recording = self.playback.recording
@@ -61,8 +59,7 @@ class ProgramCommands(Commands):
         if recording.child:
             title, lines = "What the program printed", list(recording.child.lines) or ["Nothing yet."]
         else:
-            title = "Set these where your program starts"
-            lines = [f"export {name}={shlex.quote(url)}" for name, url in recording.variables.items()]
+            title, lines = "Set these where your program starts", recording.exports
         self._sheet(title, lambda width: list(chain.from_iterable(wrapped(line(text), width) for text in lines)))
 
     def request(self) -> None:

@@ -152,8 +152,7 @@ class RoomCommands(Commands):
 
     def _show(self, playback: Playback, room_request: RoomRequest | None, forked: bool) -> None:
         playback.breakpoint = self.playback.breakpoint
-        names = playback.log.head.roster.names
-        viewers = [viewer if viewer in names else None for viewer in self.viewpoint.viewers]
+        viewers = self.viewpoint.viewers_among(playback.log.head.roster.names)
         viewpoint = replace(self.viewpoint, viewers=viewers, desk=None, only=None, selected=None, read_up_to={})
         show = self.display.app.push_screen if forked else self.display.app.switch_screen
         show(self._screen_for(playback, viewpoint, room_request))
