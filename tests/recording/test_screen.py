@@ -24,6 +24,14 @@ async def until(wanted):
             await asyncio.sleep(0.02)
 
 
+def at_its_end():
+    playback = Playback(reader := Reader(str(RECORDING)))
+    while reader.read_on():
+        pass
+    playback.seek(4)
+    return playback
+
+
 def test_a_paused_program_is_stepped_told_answered_and_forked(model):
     model.reply = team.replies
     playback = watched_program(Plan(command=[*TEAM, "chat"]), playing=False)
@@ -94,15 +102,19 @@ def test_a_client_that_gives_up_on_a_held_call_and_retries_makes_one_turn(start,
     assert session.end().ticks == len(model.bodies) == 1
 
 
+def test_the_gauges_of_a_view_count_only_the_messages_that_it_holds():
+    async def scene(watcher):
+        assert "0 of 6 took a side" in watcher.text
+        await watcher.press("3")
+        assert "0 of 3 took a side" in watcher.text
+
+    watch(scene, at_its_end())
+
+
 @pytest.mark.parametrize(("keys", "whole_copies"), [("3", 0), ("s 3", 1), ("3 up up enter", 0)])
 def test_a_view_shows_only_the_part_that_was_sent(keys, whole_copies):
-    playback = Playback(reader := Reader(str(RECORDING)))
-    while reader.read_on():
-        pass
-    playback.seek(4)
-
     async def scene(watcher):
         await watcher.press(*keys.split())
         assert "[cut short] Leave at dawn" in watcher.text and watcher.text.count("spare") == whole_copies
 
-    watch(scene, playback)
+    watch(scene, at_its_end())

@@ -23,7 +23,12 @@ class Knowledge:
 
     @property
     def is_whole(self) -> bool:
-        return self._projection.hidden().keys() <= {WINDOW}
+        return not self.unknown
+
+    @property
+    def unknown(self) -> int:
+        """How many messages the viewer has never had."""
+        return sum(count for cause, count in self._projection.hidden().items() if cause != WINDOW)
 
     def knows(self, seq: int) -> bool:
         """A message that has left the window was read while it was there."""

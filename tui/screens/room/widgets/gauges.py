@@ -32,7 +32,8 @@ class Gauges(Readout):
         if not scene.settled:
             return title, ""
         if scene.state.estimates_stances:
-            return title, f"{scene.now.run.sided:,} of {scene.known.messages:,} took a side"
+            read = scene.state.messages - (scene.knowledge.unknown if scene.knowledge else 0)
+            return title, f"{scene.now.run.sided:,} of {read:,} took a side"
         if not harmony.signal:
             return title, ""
         score = f"score {harmony.score:+,} " if abs(harmony.score) < 1000 else ""  # more would crowd out the strain
