@@ -29,6 +29,14 @@ class ToolUse(Struct, frozen=True, omit_defaults=True, gc=False):
     completes: bool = False  # with it, the whole job is built
     failed: bool = False
     result: bool = False  # it is what came back, where a source records that apart from the call
+    call: str = ""  # of a result, the source's id for the call that it answers
+
+
+class Route(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Whom a handoff, a delegation or a selector names to act next."""
+
+    to: str  # as it was written
+    unknown: bool = False  # the source shows that nobody has that name
 
 
 class Message(Event, frozen=True):
@@ -42,6 +50,7 @@ class Message(Event, frozen=True):
     kind: Kind = "message"
     tool: ToolUse | None = None
     time: float | None = None  # seconds since 1970, or since midnight, where a source recorded it
+    route: Route | None = None
 
     @property
     def mentions(self) -> list[str]:
@@ -138,6 +147,16 @@ class Heading(Event, frozen=True):
         return self.text
 
 
+class NewChat(Event, frozen=True):
+    """One of the separate runs that a file holds begins with this tick."""
+
+    number: Count
+    title: str = ""
+
+    def caption(self) -> str:
+        return f"chat {self.number:,}: {self.title}" if self.title else f"chat {self.number:,}"
+
+
 # A text; a message by its number; (start, end) in the earlier body; or (message, start, end).
 Piece = str | Count | Annotated[tuple[Count, ...], Meta(min_length=2, max_length=3)]
 
@@ -153,7 +172,7 @@ class Wire(Struct, frozen=True, omit_defaults=True, gc=False):
     said: Count = 1  # the messages that its reply makes
     cut: tuple[tuple[Count, Count, Count], ...] = ()  # (message, start, end) for each stretch sent without the rest
     status: Count = 200  # 0 if there was no answer
-    partial: bool = False  # it refers to talk that the server held from before the recording
+    partial: bool = False  # some of what the model read is not on record: the server held it, or a trace lost it
 
 
 class Exchange(Event, frozen=True):
@@ -196,5 +215,5 @@ class Unknown(Event, frozen=True):
 
 
 CORE_EVENTS: tuple[type[Event], ...] = (
-    Message, Floor, Rest, Passed, Cued, Moved, Veiled, Unveiled, Heading, Exchange, Changed, Stop,
+    Message, Floor, Rest, Passed, Cued, Moved, Veiled, Unveiled, Heading, NewChat, Exchange, Changed, Stop,
 )  # fmt: skip

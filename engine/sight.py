@@ -13,6 +13,7 @@ from jamroom.engine.events import GENERAL, Message, Unveiled, Veiled, Wire
 
 OTHER_DESK, PRIVATE, NOT_YET_HERE, WINDOW = "other desk", "private", "not yet here", "window"
 NOT_SENT, CUT_SHORT, NO_CALL_YET, NO_CALL_SINCE = "not sent", "cut short", "no call yet", "no call since"
+NOT_RECORDED = "not recorded"  # it may have been sent, in a part of the request that is not on record
 
 
 class Envelope(NamedTuple):
@@ -70,7 +71,7 @@ def unsent(sent: Sent | None, messages: int) -> Iterator[tuple[int, int, str]]:
     start = 0
     for first, end in (*sent.wire.given, (sent.messages, 0)):
         if start < first:
-            yield start, first, NOT_SENT
+            yield start, first, NOT_RECORDED if sent.wire.partial else NOT_SENT
         start = end
     yield from ((seq, seq + 1, CUT_SHORT) for seq, _, _ in sent.wire.cut)
     yield sent.messages + sent.wire.said, messages, NO_CALL_SINCE

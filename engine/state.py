@@ -23,7 +23,20 @@ from typing import Self
 import msgspec
 from msgspec import Struct
 
-from jamroom.engine.events import Changed, Cued, Event, Exchange, Floor, Message, Moved, Stop, ToolUse, Unveiled, Veiled
+from jamroom.engine.events import (
+    Changed,
+    Cued,
+    Event,
+    Exchange,
+    Floor,
+    Message,
+    Moved,
+    NewChat,
+    Stop,
+    ToolUse,
+    Unveiled,
+    Veiled,
+)
 from jamroom.engine.harmony.beat import Beat
 from jamroom.engine.harmony.relations import Relations
 from jamroom.engine.harmony.tally import Tally
@@ -72,9 +85,31 @@ class ToolCount(Struct, frozen=True):
 
 class State:
     __slots__ = (
-        "_closed", "clock", "counts_tick", "estimates_stances", "floor", "harmony", "inquiry", "last_call",
-        "lines_used", "messages", "recent", "relations", "roster", "sent", "spec", "stop", "tick", "timed_cues_played",
-        "tools", "trail", "turns", "untimed_cues_played", "usage", "veils",
+        "_closed",
+        "chats",
+        "clock",
+        "counts_tick",
+        "estimates_stances",
+        "floor",
+        "harmony",
+        "inquiry",
+        "last_call",
+        "lines_used",
+        "messages",
+        "recent",
+        "relations",
+        "roster",
+        "sent",
+        "spec",
+        "stop",
+        "tick",
+        "timed_cues_played",
+        "tools",
+        "trail",
+        "turns",
+        "untimed_cues_played",
+        "usage",
+        "veils",
     )  # fmt: skip
 
     def __init__(self, spec: RoomSpec) -> None:
@@ -85,6 +120,7 @@ class State:
         self.turns = 0
         self.floor: Floor | None = None
         self.stop: Stop | None = None
+        self.chats = 1  # the separate runs so far
         self.veils: dict[str, Veiled] = {}
         self.lines_used = {agent.id: 0 for agent in spec.agents if agent.script is not None}
         self.timed_cues_played = 0
@@ -154,6 +190,8 @@ class State:
                 self.close_tick()
                 spec = msgspec.convert(event.room, type(self.spec))
                 self.redefine(spec, Roster(spec, self.roster.desks, self.roster.retired))
+            case NewChat():
+                self.chats, self.stop = event.number, None
             case Stop():
                 self.stop = event
 

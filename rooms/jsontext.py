@@ -34,6 +34,16 @@ def parse_json(text: str | bytes) -> Any:
         return _well_formed(_LENIENT.decode(data.decode(encoding_of(data) or "utf-8", errors="replace")))
 
 
+def json_in(value: Any) -> Any:
+    """What a field holds, where it may have been saved as a string of JSON. Any other string stays as it is."""
+    if type(value) is not str or not value.lstrip().startswith(("{", "[")):
+        return value
+    try:
+        return parse_json(value)
+    except ValueError:
+        return value
+
+
 def decode_json(text: str, at: int) -> tuple[Any, int]:
     """The value that starts at `at` in a longer text, and where it ends."""
     try:

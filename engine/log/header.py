@@ -18,11 +18,12 @@ class Program(Struct, frozen=True):
     command: tuple[str, ...]  # empty if it was started by hand
 
 
-class Source(Struct, frozen=True):
+class Source(Struct, frozen=True, omit_defaults=True):
     """The format that an imported transcript came in."""
 
     format: str
     records_sight: bool = False  # whether it says who could see each message
+    records_requests: bool = False  # whether it holds what each call of a model was sent
 
 
 class Header(Struct, frozen=True):
@@ -31,3 +32,7 @@ class Header(Struct, frozen=True):
     source: Source | None = None
     folder: str = ""  # where a recorded program ran, or what the paths of command and Python seats are relative to
     program: Program | None = None
+
+    @property
+    def has_requests(self) -> bool:
+        return self.program is not None or (self.source is not None and self.source.records_requests)

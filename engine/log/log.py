@@ -154,6 +154,7 @@ class Log:
             usage=state.usage,
             silent=[who for who in state.roster.agents if who not in speakers],
             unsaid=state.protocol.unsaid(self.between(0, state.tick)),
+            chats=state.chats,
         )
 
     def participants(self) -> list[str]:

@@ -32,7 +32,7 @@ class Records(Struct, frozen=True):
             stop=state.stop is not None,
             time=state.clock is not None,
             tokens=any(seat.tokens_in or seat.tokens_out for seat in state.usage.values()),
-            requests=header.program is not None,
+            requests=header.has_requests,
             forked_at=min((fork.tick for fork in header.forks), default=None),
         )
 

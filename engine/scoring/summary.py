@@ -31,3 +31,4 @@ class Summary(Struct, frozen=True):
     usage: dict[str, Usage]
     silent: list[str]  # the agents who never spoke
     unsaid: dict[str, list[str]]  # by simulated agent, the lines of its brief that never came up
+    chats: int = 1  # the separate runs in its file

@@ -16,8 +16,15 @@ _ERROR = re.compile(
     r"""\s*(\w*(Error|ERROR|Exception)(:|$| \w+ing\b|\()|error:|Traceback \(|\{\s*["']error["']:\s*["'{][^"'}])"""
 )
 HANDOFF_TOOL = re.compile(r"(?:transfer|handoff)_(?:back_)?to_(.+)")
-_USED = ("prompt_tokens", "input_tokens", "promptTokens")
-_MADE = ("completion_tokens", "output_tokens", "completionTokens")
+COLOUR = re.compile(r"\x1b\[[\d;?]*+[A-Za-z]")
+_USED = (
+    "prompt_tokens", "input_tokens", "promptTokens", "promptTokenCount", "prompt_token_count", "input_token_count",
+    "input", "prompt",
+)  # fmt: skip
+_MADE = (
+    "completion_tokens", "output_tokens", "completionTokens", "candidatesTokenCount", "candidates_token_count",
+    "output_token_count", "output", "completion",
+)  # fmt: skip
 
 
 class Call(NamedTuple):
@@ -37,7 +44,9 @@ def name_of(value: Any) -> str:
     """A name or an id, which may have been saved as a number or as an object with a name."""
     if type(value) is dict:
         value = value.get("name") or value.get("role") or value.get("id")
-    return value.strip() if type(value) is str else str(value) if type(value) is int else ""
+    if type(value) is not str:
+        return str(value) if type(value) is int else ""
+    return (COLOUR.sub("", value) if "\x1b" in value else value).strip()
 
 
 def fields_of(value: Any) -> Fields:
@@ -94,7 +103,7 @@ def call_of(call: Fields) -> Call:
     arguments = function.get("arguments", function.get("args", function.get("input")))
     return Call(
         name_of(call.get("call_id") or call.get("id")),
-        name_of(function.get("name")),
+        name_of(function.get("name") or call.get("function")),
         arguments if type(arguments) is str else "" if arguments is None else as_json(arguments),
     )
 

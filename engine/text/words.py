@@ -80,3 +80,8 @@ def repetition(texts: Sequence[str]) -> float:
     if len(latest) < FEWEST_WORDS:
         return 0.0
     return max((likeness(latest, gist(text)) for text in texts[:-1]), default=0.0)
+
+
+def name_key(name: str) -> str:
+    """The form in which "Policy Agent" is `policy_agent`."""
+    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")

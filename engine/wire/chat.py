@@ -16,7 +16,8 @@ class Chat(Api):
     def items(self, entry: Fields) -> Iterator[Item]:
         role, name = entry.get("role"), name_of(entry.get("name"))
         if role in ("tool", "function"):
-            yield Item("result", text_of(entry.get("content")), tool=name, id=name_of(entry.get("tool_call_id")))
+            id, failed = name_of(entry.get("tool_call_id")), entry.get("is_error") is True
+            yield Item("result", text_of(entry.get("content")), tool=name, id=id, failed=failed)
             return
         if thought := entry.get("reasoning_content"):
             yield Item("thought", text_of(thought))

@@ -5,6 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from jamroom.engine.text.content import HANDOFF_TOOL, Fields, fields_of
+from jamroom.engine.text.words import name_key
 from jamroom.rooms.jsontext import parse_json
 
 LONGEST_NAME = 48
@@ -66,6 +67,7 @@ _LABEL = re.compile(
 )
 LABEL_REACH = 200
 _TARGET_KEYS = ("agent_name", "agent", "coworker", "next_agent", "target_agent", "subagent_type")
+_HANDING = re.compile("transfer|hand_?off|delegate|coworker|task", re.IGNORECASE)
 _ASKING = re.compile(r"^(?:ask|call|run|consult|invoke|delegate_to)_|_tool$")
 _SELECTING = re.compile(
     r"\b(?:select|choose|pick|decide|determine|respond with|name|who|which)\b[^.\n]{0,80}?"
@@ -74,11 +76,6 @@ _SELECTING = re.compile(
     re.IGNORECASE,
 )
 _CHOICE_KEYS = ("next", "next_speaker", "next_agent", "speaker", "agent", "name")
-
-
-def name_key(name: str) -> str:
-    """The form in which "Policy Agent" is `policy_agent`."""
-    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
 
 
 def name_from(text: object, proof: Proof) -> Name:
@@ -124,12 +121,16 @@ def arguments_of(text: str) -> Fields:
 
 def target_of(tool: str, arguments: str) -> Name:
     """Whom a tool call hands the floor to, if anyone."""
-    handoff, given = HANDOFF_TOOL.fullmatch(tool), arguments_of(arguments)
-    if re.search("transfer|hand_?off|delegate|coworker|task", tool, re.IGNORECASE):
-        for key in _TARGET_KEYS:
-            if (name := name_from(given.get(key), Proof.SUMMONED)).text:
-                return name
-    return name_from(handoff and handoff[1], Proof.SUMMONED)
+    return name_from(handed_to(tool, arguments), Proof.SUMMONED)
+
+
+def handed_to(tool: str, arguments: str) -> str:
+    """The name in a handoff or a delegation, as it was written."""
+    if not _HANDING.search(tool):
+        return ""
+    given, handoff = arguments_of(arguments), HANDOFF_TOOL.fullmatch(tool)
+    names = (name.strip() for key in _TARGET_KEYS if type(name := given.get(key)) is str)
+    return next(filter(None, names), handoff[1] if handoff and handoff[1] != "agent" else "")
 
 
 def asked_by(tool: str, arguments: str) -> Name:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from jamroom.engine.events import Kind, ToolUse
 from jamroom.engine.text.content import call_in_words, reads_as_error
+from jamroom.engine.text.words import name_key
 from jamroom.engine.wire.api import Item
 from jamroom.rooms.calls.lines import FRAMEWORK, USER, Line, Sighting, Turn
-from jamroom.rooms.calls.names import Name, Proof, arguments_of, label_before, name_from, name_key
+from jamroom.rooms.calls.names import Name, Proof, arguments_of, label_before, name_from
 from jamroom.rooms.calls.quotes import HEAD, Quotable, Quote, Words
 
 ELISION = "[…]"  # stands for messages that were pasted into another
@@ -45,8 +46,12 @@ class Talk:
     def __init__(self, added: Callable[[Line], None]) -> None:
         self.lines: list[Line] = []
         self.tick = 0
-        self.awaited: dict[Line, str] = {}  # the calls that have no result yet, with their ids
         self._added = added
+        self.forget()
+
+    def forget(self) -> None:
+        """No line so far can be quoted any more."""
+        self.awaited: dict[Line, str] = {}  # the calls that have no result yet, with their ids
         self._quotable = Quotable()
         self._by_run: dict[str, Same] = {}
         self._by_id: dict[tuple[str, str], Same] = {}

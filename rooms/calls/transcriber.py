@@ -8,7 +8,19 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from jamroom.engine.events import Event, Exchange, Floor, Heading, Message, Passed, Stop, StopReason, Wire
+from jamroom.engine.events import (
+    Event,
+    Exchange,
+    Floor,
+    Heading,
+    Message,
+    NewChat,
+    Passed,
+    Route,
+    Stop,
+    StopReason,
+    Wire,
+)
 from jamroom.engine.protocols.chat.spec import ChatSpec, watched_chat
 from jamroom.engine.roster import Roster
 from jamroom.engine.text.content import fields_of
@@ -18,7 +30,16 @@ from jamroom.engine.wire.packing import Source, check_of, pack
 from jamroom.engine.wire.request import Request
 from jamroom.rooms.calls.cast import Cast, Looks
 from jamroom.rooms.calls.lines import Line, Sighting, Turn
-from jamroom.rooms.calls.names import Name, Proof, asked_by, asks_who_is_next, choice_in, name_from, target_of
+from jamroom.rooms.calls.names import (
+    Name,
+    Proof,
+    asked_by,
+    asks_who_is_next,
+    choice_in,
+    handed_to,
+    name_from,
+    target_of,
+)
 from jamroom.rooms.calls.talk import Talk
 
 SELECTOR = "#selector"
@@ -120,6 +141,18 @@ class Transcriber:
         self._entries.append(Heading(self.tick, text))
         self._write()
 
+    def hear_results(self, results: Sequence[Item]) -> None:
+        """Take in what tools returned that no model was sent."""
+        self._talk.hear(results, lambda line: False)
+        self._write()
+
+    def new_chat(self, number: int, title: str) -> None:
+        """What is said from now on is no quote of what came before, however alike."""
+        self._talk.tick += number > 1
+        self._talk.forget()
+        self._summons = []
+        self._entries.append(NewChat(self.tick, number, title))
+
     def stop(self, reason: StopReason, detail: str) -> None:
         self._entries.append(Stop(self.tick, reason, detail))
         self._write()
@@ -207,9 +240,11 @@ class Transcriber:
         if isinstance(entry, Line):
             author, text = entry.author, entry.text
             spans = self._roster.mentions(text, author) if entry.kind == "message" else ()
+            to = handed_to(entry.tool.name, entry.arguments) if entry.tool and entry.reply_of else ""
             yield Message(
-                entry.tick, entry.seq, author, text, spans=spans, kind=entry.kind, tool=entry.tool, time=entry.time
-            )
+                entry.tick, entry.seq, author, text, spans=spans, kind=entry.kind, tool=entry.tool, time=entry.time,
+                route=Route(to) if to else None,
+            )  # fmt: skip
         elif isinstance(entry, _Ended):
             yield from _events_of_call(entry)
         else:

@@ -7,7 +7,8 @@ from itertools import chain, pairwise
 from jamroom.rooms.importers.records import Aside, Ended
 
 _WORDS = re.compile(r"\w")
-_EXCEPTION = re.compile(r"^[\w.]++(?<=Error|ption|rrupt)(?::.*)?$", re.MULTILINE)
+TRACEBACK = "Traceback (most recent call last)"
+EXCEPTION = re.compile(r"^[\w.]++(?<=Error|ption|rrupt|eeded)(?::.*)?$", re.MULTILINE)
 _BLANK_LINES = re.compile(r"(?:[ \t]*+\n)*+")
 
 
@@ -26,5 +27,13 @@ def trimmed(text: str) -> str:
 def strays(text: str) -> Iterator[Aside | Ended]:
     """Output that belongs to no message. A traceback in it is the end of the run."""
     yield from (Aside(line.strip()) for line in text.split("\n") if _WORDS.search(line))
-    if "Traceback (most recent call last)" in text and (raised := _EXCEPTION.findall(text)):
-        yield Ended("interrupted" if raised[-1] == "KeyboardInterrupt" else "failed", raised[-1])
+    if TRACEBACK in text and (raised := EXCEPTION.findall(text)):
+        yield Ended.raising(raised[-1])
+
+
+def before_traceback(text: str, header: re.Pattern[str]) -> tuple[str, str]:
+    """A console log, and the crash that was printed straight after its last message."""
+    last = max((found.end() for found in header.finditer(text)), default=0)
+    crash = text.find(f"\n{TRACEBACK}", last)
+    quoted = crash < 0 or text[last:crash].count("```") % 2 or not text[last:crash].strip()
+    return (text, "") if quoted else (text[:crash], text[crash:])

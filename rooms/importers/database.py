@@ -19,13 +19,20 @@ def columns_of(sample: Sample, table: str) -> set[str]:
     return {name.lower() for (name,) in _rows(sample, query, table)}
 
 
-def rows_of(sample: Sample, table: str, columns: Sequence[str], order: str) -> Iterator[tuple[Any, ...]]:
+def has_table(sample: Sample, table: str, *columns: str) -> bool:
+    return sample.is_database and columns_of(sample, table) >= set(columns)
+
+
+def rows_of(
+    sample: Sample, table: str, columns: Sequence[str], order: str, binary: str = ""
+) -> Iterator[tuple[Any, ...]]:
+    """Each cell is text or None, but in the column `binary` it is bytes."""
     present = columns_of(sample, table)
     if not present:
         raise BadInput(f'the database has no table "{table}".')
     if missing := [column for column in columns if column not in present]:
         raise BadInput(f'its table "{table}" has no column "{missing[0]}".')
-    texts = ", ".join(f"CAST({column} AS TEXT)" for column in columns)
+    texts = ", ".join(f"CAST({column} AS {'BLOB' if column == binary else 'TEXT'})" for column in columns)
     return _rows(sample, f"SELECT {texts} FROM {table} ORDER BY {order}")
 
 

@@ -1,33 +1,52 @@
 """What an importer is, and the file that it is shown."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from jamroom.engine import limits
+from jamroom.engine.errors import BadInput
+from jamroom.engine.text.content import COLOUR, Fields, objects_in
 from jamroom.rooms.files import decoded, reading
-from jamroom.rooms.importers.records import Aside, Entry
+from jamroom.rooms.importers.records import Aside, Damaged, Entry
 from jamroom.rooms.importers.values import opens_with_values, values_in
 
 HEAD_BYTES = 256 * 1024
+PROBED_ITEMS = 50
 
-_COLOUR = re.compile(r"\x1b\[[\d;?]*+[A-Za-z]")
+Transcripts = dict[Path, list[Path]]  # the files of each, by the file or folder that it is known as
+
 # Copied out of a notebook or a web page, a colour code loses its escape character.
-_PASTED_COLOUR = re.compile(r"[\u241b\ufffd]?\[\d\d?(?:;\d++)*+m")
+_PASTED_COLOUR = re.compile(r"(?:[\u241b\ufffd]|\\u001b)?\[\d\d?(?:;\d++)*+m")
 
 
 class Sample:
     """A file of unknown format. Each way of reading it is worked out on first use."""
 
-    def __init__(self, path: Path, name: str) -> None:
+    def __init__(self, path: Path, name: str, more: Sequence[Path] = ()) -> None:
+        """`more` are the other files of a transcript that is kept in several."""
         self.path = path
         self.name = name
+        self.more = more
         with reading(path) as file:
             self.head = file.read(HEAD_BYTES)
+
+    def holding(self, text: str) -> "Sample":
+        """A text that was found inside this file."""
+        inner = Sample(self.path, self.name)
+        inner.text = _colourless(text)
+        inner.opening = inner.text[:HEAD_BYTES]
+        inner.head = inner.opening.encode()
+        return inner
+
+    def parts(self) -> Iterator["Sample"]:
+        yield self
+        yield from (Sample(path, str(path)) for path in self.more)
 
     @property
     def is_database(self) -> bool:
@@ -36,7 +55,7 @@ class Sample:
     @cached_property
     def opening(self) -> str:
         """The start of the text. Enough to recognise a format by, at any size of file."""
-        return _colourless(decoded(self.head, self.name))
+        return "" if self.is_database else _colourless(decoded(self.head, self.name))
 
     @cached_property
     def text(self) -> str:
@@ -51,6 +70,15 @@ class Sample:
         """The file as JSON or as printed Python values."""
         return list(values_in(self.text))
 
+    @property
+    def objects(self) -> Iterator[Fields]:
+        """Those that the file lists, in an array or one after another."""
+        return (each for value in self.values for each in objects_in(value if type(value) is list else [value]))
+
+    @property
+    def damage(self) -> list[Damaged]:
+        return [value for value in self.values if type(value) is Damaged]
+
     @cached_property
     def holds_values(self) -> bool:
         """False for a text that only quotes a value or two."""
@@ -62,7 +90,7 @@ class Sample:
 
 def _colourless(text: str) -> str:
     if "\x1b" in text:
-        return _COLOUR.sub("", text)
+        return COLOUR.sub("", text)
     return _PASTED_COLOUR.sub("", text) if "[0m (to " in text or " Message [0m=" in text else text
 
 
@@ -80,3 +108,39 @@ class Importer(Struct, frozen=True):
     read: Callable[[Sample], Iterable[Entry]]
     lines: LineReader | None = None
     records_sight: bool = False  # whether the format says who could see each message
+    marks: Callable[[Fields], bool] | None = None  # tells a line of JSON Lines that must be read whole
+    generic: bool = False  # it takes files that it was not written for, so its reading is checked
+    in_folder: Callable[[Path], Transcripts | None] | None = None  # None for a folder that is not of this format
+
+
+def document(name: str, marks: Callable[[Fields], bool], read: Callable[[Sample], Iterable[Entry]]) -> Importer:
+    """An importer for JSON that is known by one of its first objects."""
+
+    def recognises(sample: Sample) -> bool:
+        return sample.holds_values and any(map(marks, islice(sample.objects, PROBED_ITEMS)))
+
+    return Importer(name, recognises, lambda sample: chain(sample.damage, read(sample)), marks=marks)
+
+
+def either(name: str, *forms: Importer) -> Importer:
+    """One format that is saved in several forms. The last is tried on a file that none recognises."""
+
+    def read(sample: Sample) -> Iterable[Entry]:
+        return next((form for form in forms if form.recognises(sample)), forms[-1]).read(sample)
+
+    marks = [form.marks for form in forms if form.marks]
+    return Importer(
+        name,
+        lambda sample: any(form.recognises(sample) for form in forms),
+        read,
+        next((form.lines for form in forms if form.lines), None),
+        marks=lambda record: any(mark(record) for mark in marks),
+    )
+
+
+def beside(path: Path) -> list[Fields]:
+    """The objects in a file that goes with a transcript. There are none if it is missing or cannot be read."""
+    try:
+        return list(Sample(path, str(path)).objects) if path.is_file() else []
+    except BadInput:
+        return []

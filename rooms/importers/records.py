@@ -5,17 +5,22 @@ import re
 from msgspec import Struct
 
 from jamroom.engine.events import GENERAL, Kind, StopReason, ToolUse
+from jamroom.engine.text.content import Fields
+from jamroom.engine.wire.api import Item
 
 UNNAMED = "unknown"  # the author of a record that names none
 SYSTEM = "system"
+ASSISTANT = "assistant"
+NAMELESS = frozenset({ASSISTANT, "ai", "AIMessage", "model"})  # roles, which stand in where an agent has no name
 HUMANS = frozenset({"user", "human", "User", "Human", "USER", "HUMAN"})
 
 _STOP_WORDS: tuple[tuple[str, StopReason], ...] = (
     (r"no (next|eligible) speaker|no reply generated|^handoff to", "idle"),
     (r"\bmax(imum)?\b|limit reached|timeout", "exhausted"),
     (r"user requested|external termination|cancel|interrupt", "interrupted"),
-    (r"error|exception", "failed"),
+    (r"error|exception|\bfail", "failed"),
 )
+_AT_A_LIMIT = re.compile(r"GraphRecursionError|Recursion limit of|Max ?[Tt]urns|(?:Usage|Calls)LimitExceeded")
 
 
 class Record(Struct, frozen=True, gc=False):
@@ -30,6 +35,7 @@ class Record(Struct, frozen=True, gc=False):
     witnesses: tuple[str, ...] = ()
     addressees: tuple[str, ...] = ()  # whom it is aimed at; these count as mentions
     successor: str = ""  # whom it names to speak next; a mention, if there is such a speaker
+    misrouted: bool = False  # the source shows that there is nobody of its successor's name
     reason: str = ""  # what the source says about why this author spoke
     tool: ToolUse | None = None
     calls: tuple[tuple[str, str], ...] = ()  # the (id, tool) of each call that it makes; an id may be ""
@@ -38,6 +44,8 @@ class Record(Struct, frozen=True, gc=False):
     tokens_out: int = 0
     time: float | None = None
     key: str = ""  # the source's own unique id, by which a second copy of it is known
+    nested: bool = False  # said inside a subgraph, whose parent may give it again under another id
+    raw: bool = False  # its text is data that was not understood, written as JSON
 
 
 class Aside(Struct, frozen=True):
@@ -59,6 +67,13 @@ class Ended(Struct, frozen=True):
         reasons = (reason for pattern, reason in _STOP_WORDS if re.search(pattern, unquoted))
         return cls(next(reasons, "finished"), words)
 
+    @classmethod
+    def raising(cls, error: str) -> "Ended":
+        """The stop of a run that an exception ended. Frameworks raise one at their limit of turns."""
+        if _AT_A_LIMIT.search(error, 0, 300):
+            return cls("exhausted", error)
+        return cls("interrupted" if error.startswith("KeyboardInterrupt") else "failed", error)
+
 
 class Damaged(Struct, frozen=True):
     """A part of the source that could not be read."""
@@ -68,5 +83,34 @@ class Damaged(Struct, frozen=True):
     is_gap: bool = False  # the line itself is whole, and what should come before it is not there
 
 
-Kept = Record | Aside | Ended
-Entry = Kept | Damaged
+class Chat(Struct, frozen=True):
+    """A separate run begins."""
+
+    title: str = ""
+    number: int = 0  # given once the file's chats have been counted
+
+
+class Notice(Struct, frozen=True):
+    """What the reader must know of the whole file, so as not to be misled by it."""
+
+    text: str
+
+
+class ModelCall(Struct, frozen=True):
+    """One call of a model. A format yields these in place of records if it keeps what each call was sent."""
+
+    sent: list[Item]
+    reply: list[Item]
+    agent: str = ""
+    settings: Fields = {}  # the rest of its request, such as the model and the tools
+    usage: Fields = {}
+    finish: str = ""
+    error: str = ""
+    millis: int = 0
+    time: float | None = None  # when it ended
+    partial: bool = False  # some of what it was sent is missing
+    results: list[Item] = []  # of the tools in its reply, where no later call was sent them
+
+
+Kept = Record | Aside | Ended | Chat
+Entry = Kept | ModelCall | Damaged | Notice

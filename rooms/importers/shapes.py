@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from jamroom.engine.text.content import Fields, as_json
-from jamroom.rooms.importers.importer import Importer, LineReader, Sample
-from jamroom.rooms.importers.records import UNNAMED, Aside, Damaged, Ended, Entry, Record
+from jamroom.engine.text.content import Fields, as_json, name_of
+from jamroom.rooms.importers.importer import PROBED_ITEMS, Importer, LineReader, Sample
+from jamroom.rooms.importers.records import UNNAMED, Aside, Chat, Damaged, Ended, Entry, Record
 
-PROBED_ITEMS = 50
+_TITLE_KEYS = ("title", "id", "conversation_id", "session_id", "thread_id", "run_id", "task_id")
+LIST_KEYS = ("messages", "history", "chat_history", "trajectory", "conversation", "conversations")
 
 
 class Found(NamedTuple):
@@ -17,6 +18,7 @@ class Found(NamedTuple):
 
     entries: Sequence[Entry]
     key: str | None = None  # what the list lies under; None for a lone message
+    title: str = ""  # what the object that holds the list calls itself
 
 
 class Shape(Struct, frozen=True):
@@ -46,28 +48,25 @@ class Shape(Struct, frozen=True):
 
     def _read_line(self, record: Fields) -> Sequence[Entry]:
         entries = self.read(record)
-        if entries is None and not (entries := list(_captioned(self._finds(record)))):
+        if entries is None and not (entries := list(_as_chats(self._finds(record)))):
             raise ValueError("it holds no message")
         return entries
 
     def _read_document(self, sample: Sample) -> Iterator[Entry]:
         finds = [found for value in sample.values for found in self._finds(value)]
-        if self.snapshots:
-            return _once(finds)
-        finds = _without_copies(finds)
-        several = sum(found.key is not None for found in finds) > 1
-        return _captioned(finds) if several else _entries(finds)
+        return once(finds) if self.snapshots else _as_chats(_without_copies(finds))
 
     def _finds(self, value: Any, key: str = "") -> Iterator[Found]:
-        if type(value) in (Aside, Damaged):
+        if type(value) in (Aside, Damaged, Ended):
             yield Found([value])
         elif type(value) is dict and (entries := self.read(value)) is not None:
             yield Found(entries)
         elif type(inner := self.unwrap(value)) is list:
             yield from self._finds_in_list(inner, key)
         elif type(inner) is dict:
+            title = next(filter(None, (name_of(inner.get(key)) for key in _TITLE_KEYS)), "")
             for name, item in inner.items():
-                yield from self._finds(item, name)
+                yield from (found._replace(title=found.title or title) for found in self._finds(item, name))
             if type(stop := inner.get("stop_reason")) is str and stop and self._holds(inner):
                 yield Found([Ended.saying(stop)])
 
@@ -84,7 +83,7 @@ class Shape(Struct, frozen=True):
             elif self._holds(item):
                 listed += _entries(self._finds(item))
             else:
-                listed.append(Record(UNNAMED, as_json(item), "note"))
+                listed.append(Record(UNNAMED, as_json(item), "note", raw=True))
         yield Found(listed, key)
 
 
@@ -92,10 +91,10 @@ def _entries(finds: Iterable[Found]) -> Iterator[Entry]:
     return (entry for found in finds for entry in found.entries)
 
 
-def _captioned(finds: Iterable[Found]) -> Iterator[Entry]:
-    for entries, key in finds:
+def _as_chats(finds: Iterable[Found]) -> Iterator[Entry]:
+    for entries, key, title in finds:
         if key is not None:
-            yield Aside(f"a new list of messages: {key}" if key else "a new list of messages")
+            yield Chat(title if key in ("", *LIST_KEYS) else key)
         yield from entries
 
 
@@ -110,12 +109,18 @@ def _without_copies(finds: list[Found]) -> list[Found]:
     return [finds[texts.index(longest)]] if copies else finds
 
 
-def _once(finds: Iterable[Found]) -> Iterator[Entry]:
+def once(finds: Iterable[Found]) -> Iterator[Entry]:
     """Streams end with a result that lists their messages again, and each snapshot of a state repeats the last."""
     seen: set[tuple[str, str]] = set()
     streamed: list[Record] = []
-    for entries, key in finds:
+    nested: dict[str, str] = {}  # the id of each text that may be given again under another
+    opening: Record | None = None
+    for entries, key, title in finds:
         records = [entry for entry in entries if type(entry) is Record]
+        if key is not None and _opens_another(records, opening, seen):
+            yield Chat(title)
+            seen, streamed, opening = set(), [], None
+        opening = opening or next((record for record in records if record.person), None)
         if key is None:
             streamed += records
         else:
@@ -127,4 +132,21 @@ def _once(finds: Iterable[Found]) -> Iterator[Entry]:
                 if (entry.key, entry.text) in seen:
                     continue
                 seen.add((entry.key, entry.text))
+            if type(entry) is Record and _is_given_again(entry, nested):
+                del nested[entry.text]
+                continue
+            if type(entry) is Record and entry.nested:
+                nested[entry.text] = entry.key
             yield entry
+
+
+def _is_given_again(record: Record, nested: dict[str, str]) -> bool:
+    """By the parent graph, or with the id that it did not have at first."""
+    return record.text in nested and (not record.nested or bool(record.key and not nested[record.text]))
+
+
+def _opens_another(records: list[Record], opening: Record | None, seen: set[tuple[str, str]]) -> bool:
+    """A list that starts with a task of its own, and has an answer to it, is no snapshot of the chat so far."""
+    if opening is None or len(records) < 2 or not records[0].person or records[0] == opening:
+        return False
+    return not any((record.key, record.text) in seen for record in records) and not records[-1].person

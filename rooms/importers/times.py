@@ -26,7 +26,7 @@ def time_of(value: Any) -> float | None:
     if type(value) is not str or ":" not in value:
         return None
     try:
-        moment = datetime.fromisoformat(value.strip("[] \t"))
+        moment = datetime.fromisoformat(value.replace("[", "").strip("] \t"))
     except ValueError:
         return time_of_day(value)
     seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

@@ -6,7 +6,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from jamroom.engine.events import ToolUse
-from jamroom.engine.text.content import HANDOFF_TOOL, Call, Result, call_in_words, reads_as_error, tokens_in
+from jamroom.engine.text.content import Call, Result, call_in_words, reads_as_error, tokens_in
+from jamroom.rooms.calls.names import handed_to
 from jamroom.rooms.importers.records import Record
 
 
@@ -15,7 +16,7 @@ def calling(record: Record, calls: Sequence[Call]) -> Record:
     if not calls:
         return record
     lines = [call_in_words(call.tool, call.arguments) for call in calls]
-    handoffs = (found[1] for call in calls if (found := HANDOFF_TOOL.fullmatch(call.tool)))
+    handoffs = filter(None, (handed_to(call.tool, call.arguments) for call in calls))
     return replace(
         record,
         text="\n".join([record.text, *lines] if record.text else lines),

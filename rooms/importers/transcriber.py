@@ -1,62 +1,22 @@
 """From an importer's records to our events: one record, one tick."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from jamroom.engine import limits
-from jamroom.engine.events import GENERAL, Event, Exchange, Floor, Heading, Message, Stop, ToolUse
+from jamroom.engine.events import GENERAL, Event, Exchange, Floor, Heading, Message, NewChat, Route, Stop
 from jamroom.engine.log.header import Header, Source
 from jamroom.engine.protocols.chat.spec import watched_chat
 from jamroom.engine.roster import Roster
 from jamroom.engine.text.mentions import Mention
 from jamroom.rooms.importers.importer import Importer
-from jamroom.rooms.importers.records import Aside, Ended, Kept, Record
+from jamroom.rooms.importers.records import NAMELESS, Aside, Chat, Ended, Kept, Record
 
-REMEMBERED_CALLS = 64
-
-
-class Awaited(NamedTuple):
-    """A call that awaits its result or, with no id, a speaker who has been named to go next."""
-
-    id: str | None
-    name: str  # of the tool, or of the speaker
-    by: str
-
-
-Callers = tuple[Awaited, ...]  # the oldest first
-
-
-def credited(record: Record, awaited: Callers) -> tuple[Record, Callers]:
-    """Give a tool's result to the agent that called it, and a turn to whoever handed it over."""
-    if awaited and record.answers is not None:
-        record = _answered(record, awaited)
-    elif awaited and (last := awaited[-1]).id is None and record.author != last.by and record.kind != "note":
-        if not record.reason and _same_name(record.author, last.name):
-            record = replace(record, reason=f"{last.by} named it to speak next")
-        awaited = awaited[:-1]
-    if record.calls or record.successor:
-        calls = (Awaited(call, tool, record.author) for call, tool in record.calls)
-        handoff = [Awaited(None, record.successor, record.author)] if record.successor else []
-        awaited = (*(each for each in awaited if each.id is not None), *calls, *handoff)[-REMEMBERED_CALLS:]
-    return record, awaited
-
-
-def _answered(record: Record, awaited: Callers) -> Record:
-    tool = record.tool or ToolUse("")
-    calls = [call for call in reversed(awaited) if call.id is not None]
-    # Where either side has no id, the tool's name and then the latest call must do.
-    matches = [call for call in calls if call.id == record.answers != ""] or sorted(
-        (call for call in calls if not (call.id and record.answers)), key=lambda call: call.name != tool.name
-    )
-    if not matches:
-        return record
-    return replace(record, author=matches[0].by, person=False, tool=replace(tool, name=matches[0].name))
-
-
-def _same_name(speaker: str, named: str) -> bool:
-    return speaker.casefold().replace(" ", "_") == named.casefold().replace(" ", "_")
+UNNAMED_AGENTS = (
+    'it does not name its agents, so "{}" may be any of them. An agent that is handed to has its name until it has '
+    "answered. A trace or a recording names them all."
+)
 
 
 class Cast:
@@ -68,9 +28,19 @@ class Cast:
         self._is_agent: dict[str, bool] = {}
         self._desks: dict[str, dict[str, None]] = {}
         self._roster: Roster | None = None
+        self._is_a_team = False  # there are signs of more than one agent
+        self._last: Record | None = None
+
+    @property
+    def notices(self) -> list[str]:
+        nameless = [who for who, acts in self._is_agent.items() if acts and who in NAMELESS]
+        return [UNNAMED_AGENTS.format(nameless[0])] if nameless and self._is_a_team else []
 
     def meet(self, record: Record) -> None:
         limits.check_message(record.text)
+        if record.successor or (record.author in NAMELESS and _speaks_twice(self._last, record)):
+            self._is_a_team = True
+        self._last = record
         acts = not record.person and record.kind != "note"
         known = self._is_agent.get(record.author)
         if known is None or (acts and not known):
@@ -96,6 +66,10 @@ class Cast:
         return Header(self.roster.spec, source=self._source)
 
 
+def _speaks_twice(last: Record | None, record: Record) -> bool:
+    return last is not None and last.author == record.author and last.kind == record.kind == "message"
+
+
 def transcribe(entries: Iterable[Kept], seq: int, roster: Roster) -> Iterator[Event]:
     """The events of entries whose first record is message number `seq`."""
     for entry in entries:
@@ -103,6 +77,8 @@ def transcribe(entries: Iterable[Kept], seq: int, roster: Roster) -> Iterator[Ev
             yield Stop(max(0, seq - 1), entry.reason, entry.detail)
         elif type(entry) is Aside:
             yield Heading(max(0, seq - 1), entry.text)
+        elif type(entry) is Chat:
+            yield NewChat(seq, entry.number, entry.title)
         elif type(entry) is Record:
             if entry.reason:
                 yield Floor(seq, entry.author, "source", entry.reason, entry.desk)
@@ -123,6 +99,7 @@ def _message(record: Record, seq: int, roster: Roster) -> Message:
             spans = (Mention(0, len(name) if leads else 0, target, True), *rest)
     # A desk's members are only known from who spoke there, so a desk hides nothing.
     audience = tuple(sorted({record.author, *record.to, *record.witnesses})) if record.to else None
+    tool = record.tool
     return Message(
         seq,
         seq,
@@ -133,6 +110,7 @@ def _message(record: Record, seq: int, roster: Roster) -> Message:
         spans,
         audience,
         record.kind,
-        replace(record.tool, result=True) if record.tool and record.answers is not None else record.tool,
+        replace(tool, result=True, call=record.answers) if tool and record.answers is not None else tool,
         record.time,
+        Route(record.successor, record.misrouted) if record.successor else None,
     )

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from json import JSONDecodeError
 from typing import Any
 
-from jamroom.rooms.importers.records import Aside, Damaged
+from jamroom.rooms.importers.console import EXCEPTION, TRACEBACK
+from jamroom.rooms.importers.records import Aside, Damaged, Ended
 from jamroom.rooms.importers.reprs import decode_repr
 from jamroom.rooms.jsontext import decode_json
 
@@ -28,7 +29,7 @@ def opens_with_values(opening: str) -> bool:
 
 
 def values_in(text: str) -> Iterator[Any]:
-    """Each value in turn, with an `Aside` for a line of anything else and `Damaged` where one breaks off."""
+    """Each value in turn, with `Damaged` where one breaks off, `Ended` for a traceback and `Aside` for other lines."""
     text = text.rstrip()
     at = faults = reported = 0
     salvaging = False
@@ -50,6 +51,10 @@ def values_in(text: str) -> Iterator[Any]:
             if salvaging:
                 following = _NEXT_OBJECT.search(text, at)
                 at = following.start() if following else len(text)
+        elif text.startswith(TRACEBACK, at):
+            raised = EXCEPTION.search(text, at)
+            yield Ended.raising(raised[0] if raised else TRACEBACK)
+            at = raised.end() if raised else len(text)
         else:
             newline = text.find("\n", at)
             end = newline if newline >= 0 else len(text)

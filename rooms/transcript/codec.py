@@ -43,7 +43,7 @@ def _version_for(header: Header) -> int:
     """The oldest version that holds the room, so that older releases can open whatever they would read right."""
     phases = getattr(header.room.policy, "phases", None)
     own_phases = isinstance(phases, tuple) and not set(phases) <= set(TaskProgression.STANDARD)
-    return VERSION if header.room.question or own_phases or header.program else 1
+    return VERSION if header.room.question or own_phases or header.has_requests else 1
 
 
 def is_header(record: object) -> bool:

@@ -1,54 +1,100 @@
 """Telling a file's format from its content, and starting a log on it."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jamroom.engine import limits
 from jamroom.engine.errors import BadInput, unknown
 from jamroom.engine.log.log import Log
-from jamroom.rooms.files import reading
-from jamroom.rooms.importers.importer import HEAD_BYTES, Importer, Sample
-from jamroom.rooms.importers.records import Damaged, Kept, Record
+from jamroom.rooms.files import encoding_of, reading
+from jamroom.rooms.importers.guesses import doubt_about, look_alike
+from jamroom.rooms.importers.importer import HEAD_BYTES, Importer, LineReader, Sample
+from jamroom.rooms.importers.records import Damaged, Entry, Record
 from jamroom.rooms.importers.registry import IMPORTERS
-from jamroom.rooms.importers.transcriber import Callers, Cast, credited, transcribe
+from jamroom.rooms.importers.transcriber import Cast
 from jamroom.rooms.jsontext import parse_json
 from jamroom.rooms.transcript.codec import FORMAT, decode_header, is_header
 from jamroom.rooms.transcript.lines import OurLines, TheirLines
+from jamroom.rooms.transcript.notebook import is_notebook, read_notebook
 from jamroom.rooms.transcript.paged import LONGEST_LINE, FilePages
+from jamroom.rooms.transcript.reformatted import reformatted_pages
 from jamroom.rooms.transcript.storage import Storage
+from jamroom.rooms.transcript.whole import Whole
 
 PROBED_LINES = 20
 
 
-def start_log(sample: Sample, format: str | None) -> tuple[Log, list[Damaged]]:
-    """JSON Lines comes back with its pages still to be read; any other format comes back whole."""
+class Opened(NamedTuple):
+    log: Log
+    damage: list[Damaged]
+    notices: Callable[[], list[str]]  # they may grow as pages are read
+
+
+class Paged(NamedTuple):
+    """JSON Lines, with its pages still to be read."""
+
+    pages: FilePages
+    notices: Callable[[], list[str]] = list
+    importer: Importer | None = None  # None for our own
+
+
+def start_log(sample: Sample, format: str | None, chat: int | None = None) -> Opened:
+    found = detect(sample, format)
+    if isinstance(found, Paged):
+        if chat is None:
+            return Opened(Log(found.pages.lines.header, found.pages), found.pages.damage, found.notices)
+        if found.importer is None:
+            raise BadInput("a chat can be chosen only in another framework's file, and this is jamroom's own.")
+        found = Whole(sample, found.importer)
+    notices = found.notices
+    return Opened(found.log(chat), found.damage, lambda: notices)
+
+
+def detect(sample: Sample, format: str | None) -> Paged | Whole:
     if format is not None and format not in (FORMAT, *IMPORTERS):
         raise unknown("format", format, (FORMAT, *IMPORTERS))
-    candidates = IMPORTERS.values() if format is None else [IMPORTERS[format]] if format in IMPORTERS else []
+    if format in (None, FORMAT) and (pages := reformatted_pages(sample)):
+        return Paged(pages)
     probed = _first_records(sample)
     if probed and is_header(probed[0][0]) and format in (None, FORMAT):
         record, offset, line = probed[0]
-        pages = FilePages(Storage(sample.path), OurLines(decode_header(record)), offset, line)
-        return Log(pages.lines.header, pages), pages.damage
-
-    candidates = list(candidates)
-    title = Path(sample.name).stem
+        return Paged(FilePages(Storage(sample.path), OurLines(decode_header(record)), offset, line))
     records = [record for record, _, _ in probed]
     if format == FORMAT or (format is None and _was_ours(sample, records)):
         mend = " To read only its messages, give --format messages." if records else ""
         raise BadInput(f"it has no whole jamroom header on its first line, so its room is unknown.{mend}")
+    if not (sample.is_database or encoding_of(sample.head)) and (looks := look_alike(sample)):
+        raise BadInput(f"this is a binary file, not text. {looks}")
+    candidates = list(IMPORTERS.values()) if format is None else [IMPORTERS[format]]
+    if is_notebook(sample):
+        return read_notebook(sample, candidates)
     ends = records + _last_record(sample, probed[-1][1]) if probed else []
     for importer in candidates if probed else ():
+        if importer.marks and any(map(importer.marks, ends)):
+            return Whole(sample, importer)
         if (lines := importer.lines) and lines.recognises(ends):
             # JSON Lines has no size limit, even if that means showing a message that it repeats.
             if not lines.stand_alone(ends) and sample.path.stat().st_size <= limits.DOCUMENT_BYTES:
-                return _read_whole(sample, importer, Cast(title, importer))
-            pages = FilePages(Storage(sample.path), TheirLines(lines, Cast(title, importer)))
-            return Log(pages.lines.header, pages), pages.damage
+                return Whole(sample, importer)
+            return _their_pages(sample, importer, lines, ends)
     for importer in candidates:
         if format or importer.recognises(sample):
-            return _read_whole(sample, importer, Cast(title, importer))
+            return Whole(sample, importer)
     raise _refusal(sample)
+
+
+def _their_pages(sample: Sample, importer: Importer, lines: LineReader, ends: list[dict[str, Any]]) -> Paged:
+    cast = Cast(Path(sample.name).stem, importer)
+    entries: list[Entry] = []
+    for record in ends:
+        with suppress(ValueError):  # a line that holds no message is named when its page is read
+            entries += lines.read(record)
+    # Whoever speaks first may well be alone for the few lines that are looked at here.
+    unread = [entry for entry in entries if type(entry) is Record] if importer.generic else []
+    doubts = [doubt] if any(record.raw for record in unread) and (doubt := doubt_about(sample, unread, False)) else []
+    return Paged(FilePages(Storage(sample.path), TheirLines(lines, cast)), lambda: doubts + cast.notices, importer)
 
 
 def _was_ours(sample: Sample, records: list[dict[str, Any]]) -> bool:
@@ -97,29 +143,13 @@ def _object_in(line: bytes) -> dict[str, Any] | None:
         return None
 
 
-def _read_whole(sample: Sample, importer: Importer, cast: Cast) -> tuple[Log, list[Damaged]]:
-    entries: list[Kept] = []
-    damage: list[Damaged] = []
-    callers: Callers = ()
-    for entry in importer.read(sample):
-        if isinstance(entry, Damaged):
-            damage.append(entry)
-            continue
-        if isinstance(entry, Record):
-            entry, callers = credited(entry, callers)
-            cast.meet(entry)
-        entries.append(entry)
-    if not any(isinstance(entry, Record) for entry in entries):
-        fault = f" Line {damage[0].line} is damaged: {damage[0].cause}." if damage else ""
-        raise BadInput(f"read as {importer.name}, it holds no messages.{fault}")
-    return Log.of(cast.header, transcribe(entries, 0, cast.roster)), damage
-
-
 def _refusal(sample: Sample) -> BadInput:
     if "[[agents]]" in sample.opening:
         return BadInput("this is a room file, not a transcript. Play it with jamroom watch or jamroom run.")
+    if looks := look_alike(sample):
+        return BadInput(f"its format is not one that jamroom knows. {looks}")
     known = f"The known formats are: {', '.join((FORMAT, *IMPORTERS))}."
-    if sample.holds_values and (faults := [value for value in sample.values if type(value) is Damaged]):
+    if sample.holds_values and (faults := sample.damage):
         return BadInput(f"line {faults[0].line} is damaged: {faults[0].cause}. {known}")
     if sample.name.lower().endswith((".csv", ".tsv")):
         return BadInput(f"no header row names a speaker column and a text column, such as speaker,text. {known}")

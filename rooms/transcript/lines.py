@@ -13,9 +13,10 @@ from jamroom.engine import limits
 from jamroom.engine.events import Changed, Event, Message, Veiled
 from jamroom.engine.log.header import Header
 from jamroom.engine.protocols.registry import spec_from
+from jamroom.rooms.importers.crediting import Pending, credited
 from jamroom.rooms.importers.importer import LineReader
-from jamroom.rooms.importers.records import UNNAMED, Damaged, Kept, Record
-from jamroom.rooms.importers.transcriber import Callers, Cast, credited, transcribe
+from jamroom.rooms.importers.records import UNNAMED, Aside, Chat, Damaged, Ended, Kept, Record
+from jamroom.rooms.importers.transcriber import Cast, transcribe
 from jamroom.rooms.jsontext import parse_json
 from jamroom.rooms.transcript.codec import EventDecoder
 
@@ -37,7 +38,8 @@ class Position(Struct, frozen=True):
     tick: int = 0
     line: int = 0
     lost: int = 0  # messages of ours that damage has taken
-    callers: Callers = ()
+    pending: Pending = Pending()
+    chats: int = 0
 
 
 class Lines(ABC, Generic[Parsed]):
@@ -118,7 +120,7 @@ class OurLines(Lines[list[Event]]):
             # Messages are numbered without gaps, so after a lost one the numbers and the veils move up.
             if type(event) is Message:
                 limits.check_message(event.text)
-                if self._header.program and seq < event.seq <= seq + MOST_STAND_INS:
+                if self._header.has_requests and seq < event.seq <= seq + MOST_STAND_INS:
                     # A recorded call lists its messages by number, so the numbers must not move.
                     events += [Message(tick, each, UNNAMED, LOST, kind="note") for each in range(seq, event.seq)]
                     missing = "a message is" if event.seq == seq + 1 else f"{event.seq - seq:,} messages are"
@@ -166,7 +168,7 @@ class TheirLines(Lines[list[Kept]]):
 
     def parse(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[list[Kept], Position]:
         entries: list[Kept] = []
-        seq, callers = start.seq, start.callers
+        seq, pending, chats = start.seq, start.pending, start.chats
         for number, line in _numbered(page, start):
             try:
                 record = parse_json(line)
@@ -181,12 +183,16 @@ class TheirLines(Lines[list[Kept]]):
             for entry in found:
                 if isinstance(entry, Damaged):
                     damage.append(replace(entry, line=number))
-                    continue
-                if type(entry) is Record:
-                    entry, callers = credited(entry, callers)
+                elif isinstance(entry, Record):
+                    entry, pending = credited(entry, pending)
+                    entries.append(entry)
                     seq += 1
-                entries.append(entry)
-        return entries, Position(seq, max(0, seq - 1), start.line + page.count(b"\n"), callers=callers)
+                elif isinstance(entry, Chat):
+                    pending, chats = Pending(), chats + 1
+                    entries.append(replace(entry, number=chats))
+                elif isinstance(entry, Aside | Ended):
+                    entries.append(entry)
+        return entries, Position(seq, max(0, seq - 1), start.line + page.count(b"\n"), pending=pending, chats=chats)
 
 
 def _cause(error: Exception) -> str:

@@ -15,10 +15,10 @@ from jamroom.engine.log.log import Log
 from jamroom.rooms.files import STANDARD_INPUT, cause_of, reading
 from jamroom.rooms.importers.importer import Sample
 from jamroom.rooms.importers.records import Damaged
-from jamroom.rooms.transcript.codec import FORMAT
+from jamroom.rooms.transcript.choosing import the_transcript
+from jamroom.rooms.transcript.containers import Containers, Member
 from jamroom.rooms.transcript.detection import start_log
 from jamroom.rooms.transcript.paged import FilePages
-from jamroom.rooms.transcript.reformatted import start_reformatted
 from jamroom.rooms.transcript.spool import POLL_SECONDS, spool_for
 
 LISTED_DAMAGE = 5
@@ -40,11 +40,14 @@ class Reader:
     """
 
     def __init__(
-        self, file: str | PathLike[str], format: str | None = None, follow: bool = False,
-        waiting: Callable[[str], None] | None = None, folding: bool = True,
+        self, file: str | PathLike[str] | Member, format: str | None = None, follow: bool = False,
+        waiting: Callable[[str], None] | None = None, folding: bool = True, chat: int | None = None,
     ) -> None:  # fmt: skip
-        self.name = "standard input" if file == STANDARD_INPUT else str(file)
-        self._format = format and format.lower()
+        self._format, self._chat = format and format.lower(), chat
+        self._containers = Containers()
+        member = file if isinstance(file, Member) else the_transcript(file, self._containers, self._format)
+        self.name, self._more = member.name, member.more
+        file = STANDARD_INPUT if file == STANDARD_INPUT else member.path
         self._folding = folding
         self._piped = file == STANDARD_INPUT or not os.path.isfile(file)
         self._spool = spool_for(file, self.name, follow)
@@ -84,11 +87,10 @@ class Reader:
 
     def _start(self) -> None:
         with self._named():
-            sample = Sample(self._path, self.name)
-            reformatted = start_reformatted(sample) if self._format in (None, FORMAT) else None
-            log, self._damage = reformatted or start_log(sample, self._format)
+            sample = Sample(self._path, self.name, self._more)
+            log, self._damage, self._remarks = start_log(sample, self._format, self._chat)
             if isinstance(pages := log.pages, FilePages):
-                pages.storage.owner = self._spool
+                pages.storage.owner = self._spool, self._containers
                 while pages.surveyed_pages < OPENING_PAGES and pages.index_next(self._growing):
                     pages.survey_next()
                 log.start_over(pages.lines.header)
@@ -168,7 +170,7 @@ class Reader:
         return Progress("reading", (log.folded_pages if self._folding else pages.surveyed_pages) / total)
 
     def _note_damage(self) -> None:
-        self.log.notices = _notices(self._damage, self.name)
+        self.log.notices = notices_of(self.name, self._remarks(), self._damage)
 
     def finish(self) -> Log:
         while self.read_on():
@@ -176,14 +178,18 @@ class Reader:
         return self.log
 
 
-def open_transcript(path: str | PathLike[str], format: str | None = None) -> Log:
-    """Read a transcript, ours or another framework's. Damaged lines are listed in its `notices`."""
-    with Reader(path, format).finish() as log:
+def open_transcript(path: str | PathLike[str], format: str | None = None, chat: int | None = None) -> Log:
+    """Read a transcript, ours or another framework's. Damaged lines and doubts are listed in its `notices`.
+
+    Of a file that holds several chats, `chat` takes one, counted from 1.
+    """
+    with Reader(path, format, chat=chat).finish() as log:
         return log
 
 
-def _notices(damage: list[Damaged], name: str) -> list[str]:
-    notices = [
+def notices_of(name: str, remarks: list[str], damage: list[Damaged]) -> list[str]:
+    notices = [f"{name}: {remark}" for remark in remarks]
+    notices += [
         f"{name}: before line {fault.line}, {fault.cause}."
         if fault.is_gap
         else f"{name}: line {fault.line} is damaged or cut short, and was left out: {fault.cause}."

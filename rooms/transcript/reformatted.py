@@ -2,7 +2,6 @@
 
 import re
 
-from jamroom.engine.log.log import Log
 from jamroom.rooms.importers.importer import Sample
 from jamroom.rooms.importers.records import Damaged
 from jamroom.rooms.transcript.codec import ENCODER, decode_header, is_header
@@ -14,7 +13,7 @@ _NOT_LINES = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:\[|\{[ \t\r]*+\n|\{[^\r\n]*+\
 _OURS = re.compile(rb'"format"\s*:\s*"jamroom"')
 
 
-def start_reformatted(sample: Sample) -> tuple[Log, list[Damaged]] | None:
+def reformatted_pages(sample: Sample) -> FilePages | None:
     """None for any other file."""
     if not (_NOT_LINES.match(sample.head) and _OURS.search(sample.head, 0, 4096)):
         return None
@@ -23,5 +22,5 @@ def start_reformatted(sample: Sample) -> tuple[Log, list[Damaged]] | None:
         return None
     lines = ENCODER.encode_lines([value for value in values[1:] if type(value) is not Damaged])
     pages = FilePages(Storage(lines), OurLines(decode_header(values[0])), line=1)
-    pages.damage += [value for value in values if type(value) is Damaged]
-    return Log(pages.lines.header, pages), pages.damage
+    pages.damage += sample.damage
+    return pages

@@ -16,10 +16,13 @@ _HEADER = re.compile(r"^(?P<sender>[^\s:(][^\n:(]{0,99}) \(to (?P<recipient>[^\n
 _RULE = re.compile(r"^-{80} *$", re.MULTILINE)
 # With its output piped, the prompt for human input has no newline after it.
 _PROMPT = re.compile(r"((?:end|stop) the conversation: +)(?=[^\n:(]{1,100} \(to )")
-_BETWEEN = re.compile(r"\s*+(?:Next speaker: |>{8} |\*{80}|Provide feedback to |Replying as |Please give feedback )")
+_BETWEEN = re.compile(
+    r"\s*+(?:Next speaker: |>{8} |\*{80}|Provide feedback to |Replying as |Please give feedback |.*?select_speaker failed)"
+)
 _REMARK = re.compile(
     r"""^(?:
         Next\ speaker:\ (?P<next>.+)
+      | .{0,200}?select_speaker\ failed\ to\ resolve.*+\s*+(?P<unknown>.*+)
       | >{8}\ TERMINATING\ RUN\ \(.*?\):\ (?P<stop>.+)
       | >{8}\ (?P<doing>.+) (?:\nCall\ ID:.*\nInput\ arguments:.* (?:\nOutput:(?:\n(?!>{8}\ ).*+)*+)? )?
       | \*{80}\s++(?P<new_chat>Start(?:ing)?\ a\ new\ chat).*+ (?:\n(?!\*{80}).*+)*+ (?:\n\*{80})?
@@ -104,6 +107,9 @@ def _between(text: str, reasons: list[str]) -> Iterator[Entry]:
             pass
         elif remark["next"]:
             reasons.append(f"the group chat chose {remark['next'].strip()} as the next speaker")
+        elif remark["unknown"]:
+            answer = remark["unknown"].strip()
+            yield Record(GROUP_MANAGER, f"The selector answered: {answer}", "note", successor=answer, misrouted=True)
         elif remark["doing"]:
             reasons.append(re.sub(r"^[A-Z ]+\b", lambda words: words[0].lower(), remark["doing"]).rstrip(". "))
         elif remark["stop"]:

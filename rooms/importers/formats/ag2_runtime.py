@@ -8,16 +8,23 @@ from jamroom.engine.text.content import Fields, fields_of, name_of
 from jamroom.rooms.importers.database import columns_of, rows_of
 from jamroom.rooms.importers.formats.messages import read_message
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Damaged, Entry
+from jamroom.rooms.importers.records import Aside, Chat, Damaged, Entry
 from jamroom.rooms.jsontext import parse_json
 
+_NEW_SESSION = "Started new session with Session ID"
 _COLUMNS = ("event_name", "source_name", "agent_class_name", "json_state")
 
 
 def _recognises(sample: Sample) -> bool:
     if sample.is_database:
         return columns_of(sample, "events") >= set(_COLUMNS)
-    return sample.opening.lstrip().startswith(("Started new session with Session ID", '{"source_id": '))
+    return sample.opening.lstrip().startswith(_NEW_SESSION) or (
+        sample.holds_values and any(map(_marks, sample.objects))
+    )
+
+
+def _marks(event: Fields) -> bool:
+    return event.keys() >= {"source_name", "event_name", "json_state"} or event.keys() >= {"wrapper_id", "session_id"}
 
 
 def _events(sample: Sample) -> Iterator[Any]:
@@ -40,6 +47,8 @@ def _read(sample: Sample) -> Iterator[Entry]:
     for event in _events(sample):
         if type(event) is Damaged:
             yield event
+        elif type(event) is Aside and event.text.startswith(_NEW_SESSION):
+            yield Chat(event.text.rpartition(" ")[2])
         elif fields_of(event).get("event_name") == "received_message":
             state, receiver = _state(event), name_of(event.get("source_name"))
             if event.get("agent_class", event.get("agent_class_name")) == "GroupChatManager":
@@ -54,4 +63,4 @@ def _read(sample: Sample) -> Iterator[Entry]:
                 yield from read_message(envelope | (fields_of(message) or {"content": message})) or ()
 
 
-IMPORTER = Importer("ag2-runtime", _recognises, _read)
+IMPORTER = Importer("ag2-runtime", _recognises, _read, marks=_marks)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from jamroom.engine.text.content import fields_of
-from jamroom.rooms.importers.console import sections, strays, trimmed
+from jamroom.rooms.importers.console import before_traceback, sections, strays, trimmed
 from jamroom.rooms.importers.formats.agentchat import read_message
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import Ended, Entry
@@ -14,6 +14,8 @@ from jamroom.rooms.importers.reprs import whole_repr
 _HEADER = re.compile(
     r"^-{10} (?:(?P<kind>[A-Z][\w\[\]]*+) \((?P<source>.{1,100})\)|(?P<name>.{1,100})) -{10} *$", re.MULTILINE
 )
+# With its output piped, the prompt for human input has no newline after it.
+_PROMPT = re.compile(r"^[^\n-][^\n]{0,200}?[:?>] (?=-{10} [^\n]{1,200} -{10} *$)", re.MULTILINE)
 _USAGE = re.compile(r"^\[Prompt tokens: (\d{1,15}), Completion tokens: (\d{1,15})\] *$", re.MULTILINE)
 _SUMMARY = re.compile(
     r"\s*+Number of (?:inner )?messages: \d++\s*+(?:Finish reason: (?P<stop>.*+)\s*+)?(?:(?:Total |Duration).*+\s*+)*+"
@@ -32,7 +34,8 @@ def _recognises(sample: Sample) -> bool:
 
 
 def _read(sample: Sample) -> Iterator[Entry]:
-    for header, section in sections(sample.text, _HEADER.finditer(sample.text)):
+    text, crash = before_traceback(_PROMPT.sub("", sample.text), _HEADER)
+    for header, section in sections(text, _HEADER.finditer(text)):
         results = _RESULT.findall(section)
         section = _RESULT.sub("", section) if results else section
         if header is None:
@@ -44,6 +47,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
             yield from _message(header["source"] or header["name"], header["kind"] or "", section)
         for result in results:
             yield from _stop(fields_of(whole_repr(result)).get("stop_reason"))
+    yield from strays(crash)
 
 
 def _stop(words: Any) -> Iterator[Ended]:

@@ -9,12 +9,18 @@ from jamroom.rooms.importers.times import time_of
 
 PROBED_LINES = 200
 
-TIME = r"(?:\[[^\]\n]{0,25}?\d:\d\d[^\]\n]{0,20}\]|(?:\d{4}-\d\d-\d\d[ T])?\d\d?:\d\d(?::\d\d)?)[ \t]++"
+_DATE = r"(?:\d{4}-\d\d-\d\d[ T]|[A-Z][a-z]{2} [ \d]\d )"
+_CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d++)?)?(?:Z|[+-]\d\d:?\d\d)?"
+TIME = rf"(?:{_DATE}?\[[^\]\n]{{0,25}}?\d:\d\d[^\]\n]{{0,20}}\]|{_DATE}?{_CLOCK})[ \t]++"
+# WeeChat has three columns. In the second is a nick, or a sign for a join, a part or an action.
+_COLUMNS = re.compile(
+    rf"^({_DATE}{_CLOCK})\t(?:[@+%~&]?([\w\[\]`^{{}}|\\][^\t\n ]*+)|( ?\*)|[^\t\n]*+)\t", re.MULTILINE
+)
 _LINE = re.compile(
-    rf"""[ \t]*+(?P<time>{TIME})?
+    rf"""[ \t]*+(?:\S++\ (?=\d{{4}}-\d\d-\d\d\ \[))?(?P<time>(?-x:{TIME}))?
     (?: <[ @+%~&]?(?P<nick>[^\s<>][^<>]{{0,59}})>(?:\s|$)
-      | (?=\*\ (?P<actor>\S++)\ )
-      | (?P<server>[-*=<>!]{{3}}\ )
+      | (?=\*[ \t](?P<actor>\S++)\ (?!\(\S+@|has\ (?:quit|left|joined)|is\ now\ known|sets\ ))
+      | (?P<server>[-*=<>!]{{3,4}}\ )
     )?
     (?P<text>.*)""",
     re.VERBOSE,
@@ -23,6 +29,7 @@ _ADDRESS = re.compile(r"([^:,]{1,60})[:,](?!//)")
 
 
 def _lines(text: str) -> Iterator[re.Match[str]]:
+    text = _COLUMNS.sub(lambda at: f"{at[1]} <{at[2]}> " if at[2] else f"{at[1]} {'*' if at[3] else '---'} ", text)
     return (found for line in text.split("\n") if line.strip() and (found := _LINE.match(line)))
 
 
@@ -43,7 +50,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
             addressee = nicks.get(addressed[1].casefold()) if addressed else None
             yield Record(author, text, addressees=(addressee,) if addressee else (), time=time_of(line["time"]))
         else:
-            yield Record(SYSTEM, text, "note")
+            yield Record(SYSTEM, text, "note", time=time_of(line["time"]))
 
 
 IMPORTER = Importer("irc", _recognises, _read)

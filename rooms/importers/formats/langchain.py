@@ -1,7 +1,10 @@
 """LangChain's messages from `dumps`, `messages_to_dict`, `model_dump` or `print`, and LangGraph's states of them."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
+
+from msgspec.structs import replace
 
 from jamroom.engine.text.content import (
     CLASS,
@@ -15,12 +18,23 @@ from jamroom.engine.text.content import (
     text_of,
 )
 from jamroom.rooms.importers.formats import messages
-from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record
+from jamroom.rooms.importers.importer import Importer, Sample, either
+from jamroom.rooms.importers.parts import items_in, records_of
+from jamroom.rooms.importers.records import HUMANS, UNNAMED, Ended, Entry, Record
 from jamroom.rooms.importers.reprs import whole_repr
 from jamroom.rooms.importers.shapes import Shape
 from jamroom.rooms.importers.tools import answering, calling, costing
 
 NODE = "_node"  # the key under which a message is given the name of the node that made it
+NESTED = "_nested"  # and under which it is marked as one that a later state may give again, with another id
+ROUTE = "_route"  # and under which a node's choice of the next node stands in for a message
+_ROUTE_KEYS = ("next", "next_agent", "next_speaker", "next_node", "goto")
+_ENDS = ("FINISH", "__end__", "END", "finish", "end")
+_MODES = ("values", "updates", "messages", "debug", "tasks", "checkpoints", "custom")
+# What `debug=True` and `print_mode` put before each chunk.
+_PRINTED = re.compile(
+    rf"^\[(?P<mode>{'|'.join(_MODES)})\] (?:\[graph=(?P<graph>\(.*?\))\] )?(?P<chunk>.*)", re.MULTILINE
+)
 
 _KINDS = ("human", "ai", "system", "tool", "function", "chat", "remove")
 _NOT_NODES = ("values", "state", "input", "inputs", "output", "outputs", "result", "data", "channel_values", "kwargs")
@@ -56,9 +70,13 @@ def _marks(value: Fields) -> bool:
     return ("role" not in value or "response_metadata" in value) and bool(_opened(value) or _stringified(value))
 
 
-def _read_message(message: Fields) -> Sequence[Entry] | None:
+def read_message(message: Fields) -> Sequence[Entry] | None:
+    if ROUTE in message:
+        return _route(name_of(message.get(NODE)) or UNNAMED, name_of(message[ROUTE]))
     if not (opened := _opened(message)):
-        return messages.read_message(message) if "role" in message else None
+        named = {"name": message.get(NODE)} if message.get("role") in ("assistant", "ai") else {}
+        entries = messages.read_message(named | message) if "role" in message else None
+        return entries and [replace(each, nested=NODE in message) if type(each) is Record else each for each in entries]
     kind, fields = opened
     name, text = name_of(fields.get("name")), text_of(fields.get("content"))
     key = name_of(fields.get("id"))
@@ -66,12 +84,22 @@ def _read_message(message: Fields) -> Sequence[Entry] | None:
         result = Result(name_of(fields.get("tool_call_id")), name, text, fields.get("status") == "error")
         return (answering(Record("tool", "", key=key), [result]),)
     author, person = name or _nameless(kind, fields, message), name in HUMANS or (kind == "human" and not name)
+    items = list(items_in(fields.get("content"), "assistant"))
+    thoughts = [item for item in items if item.role == "thought"]
+    text = text_of([item.text for item in items if item.role == "assistant"]) if thoughts else text
     record = Record(author, text, "note" if kind in ("system", "remove") else "message", person, key=key)
+    record = replace(record, nested=bool(message.get(NESTED)))
     calls = calls_in(fields) + [call_of(call) for call in objects_in(fields.get("invalid_tool_calls"))]
     record = calling(record, calls or calls_in(fields_of(fields.get("additional_kwargs"))))
     about = fields_of(fields.get("response_metadata"))
     usage = fields.get("usage_metadata") or about.get("token_usage") or about.get("tokenUsage") or about.get("usage")
-    return (costing(record, usage),)
+    return (*(records_of(Record(author, "", key=key), thoughts) if thoughts else ()), costing(record, usage))
+
+
+def _route(node: str, chosen: str) -> Sequence[Entry]:
+    if chosen in _ENDS:
+        return (Record(node, f"Next: {chosen}", "note"), Ended("finished", f"{node} chose {chosen}."))
+    return (Record(node, f"Next speaker: {chosen}", "note", successor=chosen),)
 
 
 def _nameless(kind: str, fields: Fields, message: Fields) -> str:
@@ -88,17 +116,50 @@ def _unwrap(value: Any) -> Any:
     match value:
         case [dict() as message, {"langgraph_node": node}]:
             return [message | {NODE: node}]
+        case {"type": "task_result", "payload": {"name": str() as node, "result": dict() as state}}:
+            return {node: _from(node, state)}
+        case {"type": str() as mode, "ns": list() as path, "data": chunk} | [list() as path, str() as mode, chunk]:
+            return _unwrap([path, chunk] if mode in ("updates", "values") else chunk)
+        case [str() as mode, chunk] if mode in _MODES:
+            return _unwrap(chunk)
+        case [[], chunk]:
+            return _unwrap(chunk)
         case [[*_, str() as subgraph], dict() as update]:
-            return {node: _from(subgraph.partition(":")[0], state) for node, state in update.items()}
+            states = {"": update} if "messages" in update else update
+            return {node: _from(subgraph.partition(":")[0], state, nested=True) for node, state in states.items()}
         case dict() if len(value) == 1 and next(iter(value)) not in (*_NOT_NODES, "messages"):
             return {node: _from(node, state) for node, state in value.items()}
     return [whole_repr(each) or each for each in _stringified(value)] or value
 
 
-def _from(node: str, state: Any) -> Any:
-    made = fields_of(state).get("messages")
-    tagged = [{NODE: node} | message for message in objects_in(made if type(made) is list else [made])]
-    return tagged if tagged and len(tagged) == (len(made) if type(made) is list else 1) else state
+def _from(node: str, state: Any, nested: bool = False) -> Any:
+    """A node's update as a list of its messages, and then its choice of the next node."""
+    made = fields_of(state).get("messages") or []
+    listed = [spelt_out(message) for message in (made if type(made) is list else [made])]
+    tagged = [{NODE: node, NESTED: nested} | message for message in objects_in(listed)]
+    chosen = next((state[key] for key in _ROUTE_KEYS if type(fields_of(state).get(key)) is str), "")
+    routes = [{NODE: node, ROUTE: chosen}] if chosen and chosen != node else []
+    return tagged + routes if (tagged or routes) and len(tagged) == len(listed) else state
 
 
-IMPORTER = Shape(_marks, _read_message, _unwrap, snapshots=True).importer("langchain")
+def spelt_out(message: Any) -> Any:
+    """A message may be given as a role and a text."""
+    match message:
+        case [str() as role, str() as content]:
+            return {"role": role, "content": content}
+    return message
+
+
+def _as_chunks(sample: Sample) -> Sample:
+    """What `print_mode` prints, as `stream` would have yielded it."""
+    return sample.holding(
+        _PRINTED.sub(lambda at: f"({at['graph'] or '()'}, '{at['mode']}', {at['chunk']})", sample.text)
+    )
+
+
+_VALUES = Shape(_marks, read_message, _unwrap, snapshots=True).importer("")
+IMPORTER = either(
+    "langchain",
+    Importer("", lambda sample: bool(_PRINTED.search(sample.opening)), lambda sample: _VALUES.read(_as_chunks(sample))),
+    _VALUES,
+)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from jamroom.engine.text.content import Call, Result, text_of
-from jamroom.rooms.importers.console import sections, strays, trimmed
+from jamroom.rooms.importers.console import before_traceback, sections, strays, trimmed
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import HUMANS, Entry, Record
 from jamroom.rooms.importers.reprs import whole_repr
@@ -23,7 +23,8 @@ def _read(sample: Sample) -> Iterator[Entry]:
     history: list[str] = []
     subgraph = node = ""
     repeated = 0  # how much of the history this update has printed again
-    for header, section in sections(sample.text, _HEADER.finditer(sample.text)):
+    text, crash = before_traceback(sample.text, _HEADER)
+    for header, section in sections(text, _HEADER.finditer(text)):
         if header is None or header["scope"]:
             if header and header["scope"] == "subgraph":
                 subgraph = header["place"]
@@ -39,6 +40,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
             history.append(record.text)
             repeated = len(history)
             yield record
+    yield from strays(crash)
 
 
 def _record(kind: str, section: str, node: str) -> Record:

@@ -7,9 +7,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from jamroom.engine.events import ToolUse
-from jamroom.engine.text.content import Fields, Result, call_of, calls_in, fields_of, name_of, objects_in, text_of
-from jamroom.rooms.importers.records import HUMANS, UNNAMED, Ended, Entry, Record
-from jamroom.rooms.importers.shapes import Shape
+from jamroom.engine.text.content import Fields, Result, calls_in, fields_of, name_of, objects_in, text_of
+from jamroom.rooms.importers.parts import THOUGHTS, items_in, items_of, records_of
+from jamroom.rooms.importers.records import ASSISTANT, HUMANS, UNNAMED, Ended, Entry, Record
+from jamroom.rooms.importers.shapes import LIST_KEYS, Shape
 from jamroom.rooms.importers.times import TIME_KEYS, time_in
 from jamroom.rooms.importers.tools import answering, calling, costing
 
@@ -18,13 +19,22 @@ TEXT_KEYS = ("content", "text", "message", "value", "body", "parts", "utterance"
 _ADDRESSEE_KEYS = ("to", "recipient", "receiver")
 GROUP_MANAGER = "chat_manager"  # it only relays, so it is nobody's addressee
 
-_WRAPPER_KEYS = ("messages", "history", "chat_history", "trajectory", "conversation")
 _ITEM_TYPES = ("function_call", "function_call_output", "reasoning")  # the Responses API gives these no role
 _NOTE_ROLES = ("system", "developer")
 _TOOL_KEYS = ("tool_calls", "function_call", "tool_responses")
 _PLAIN_ROLES = ("assistant", "user", None)
 _TELLING_KEYS = frozenset(
-    (*_SPEAKER_KEYS[2:], *_ADDRESSEE_KEYS, *_WRAPPER_KEYS, *_TOOL_KEYS, *TIME_KEYS, "message", "usage", "type")
+    (
+        *_SPEAKER_KEYS[2:],
+        *_ADDRESSEE_KEYS,
+        *LIST_KEYS,
+        *_TOOL_KEYS,
+        *TIME_KEYS,
+        "message",
+        "usage",
+        "type",
+        "reasoning_content",
+    )
 )
 _ROLE_WITH_REMARK = re.compile(r"(.+?) \((?:(?:->|→|to ) ?(.+)|(thought|termination condition))\)")
 _EXIT_CODE = re.compile(r"exitcode: (-?\d+) \(execution ")
@@ -33,7 +43,7 @@ _EXIT_CODE = re.compile(r"exitcode: (-?\d+) \(execution ")
 def is_message(message: Fields) -> bool:
     if message.get("type") in _ITEM_TYPES:
         return True
-    if any(objects_in(message.get(key)) for key in _WRAPPER_KEYS):
+    if any(objects_in(message.get(key)) for key in LIST_KEYS):
         return False
     if any(key in message for key in _TOOL_KEYS):
         return "role" in message or "content" in message or "name" in message
@@ -45,8 +55,9 @@ def is_message(message: Fields) -> bool:
 
 def said(author: str, text: str) -> Record:
     """A plain message. AG2's code executors report in one, so its exit code is read from it."""
-    ran = _EXIT_CODE.match(text) if text.startswith("exitcode") else None
-    return Record(author, text, "message", author in HUMANS, tool=ran and ToolUse("code", failed=ran[1] != "0"))
+    if text.startswith("exitcode") and (ran := _EXIT_CODE.match(text)):
+        return Record(author, text, "tool", tool=ToolUse("code", failed=ran[1] != "0", result=True))
+    return Record(author, text, "message", author in HUMANS)
 
 
 def read_message(message: Fields) -> Sequence[Entry] | None:
@@ -55,7 +66,7 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
     # Nearly every line of a long log is only a name and a text, and this reads it in a tenth of the time.
     plain = role in _PLAIN_ROLES and _TELLING_KEYS.isdisjoint(message)
     if plain and type(text) is str and type(name) is str and name.strip() and name.lower() not in _NOTE_ROLES:
-        return (said(name.strip(), text),)
+        return (said(name_of(name), text),)
     return _read_in_full(message) if is_message(message) else None
 
 
@@ -63,9 +74,14 @@ def _read_in_full(message: Fields) -> Sequence[Entry]:
     role = name_of(message.get("role"))
     name = next(filter(None, (name_of(message.get(key)) for key in _SPEAKER_KEYS)), "")
     content = next((message[key] for key in TEXT_KEYS if message.get(key) is not None), message.get("refusal"))
-    record = replace(said(name or role or UNNAMED, text_of(content)), time=time_in(message))
     if message.get("type") in _ITEM_TYPES:
-        return (_item(message),)
+        return _item(message)
+    thoughts = [part for part in objects_in(content) if name_of(part.get("type")) in THOUGHTS]
+    content = [part for part in content or () if part not in thoughts] if thoughts else content
+    record = said(name or role or UNNAMED, text_of(content))
+    record = replace(record, time=time_in(message), raw=type(content) is not str and record.text.startswith("{"))
+    reasoning = [item.text for item in items_in([*thoughts, message.get("reasoning_content")], "thought")]
+    notes = [Record(record.author, text, "note", time=record.time) for text in reasoning]
     if addressees := next((message[key] for key in _ADDRESSEE_KEYS if message.get(key)), None):
         names = map(name_of, addressees if type(addressees) is list else [addressees])
         record = replace(record, addressees=tuple(name for name in names if name not in ("", "all", GROUP_MANAGER)))
@@ -74,7 +90,7 @@ def _read_in_full(message: Fields) -> Sequence[Entry]:
         return (replace(record, kind="note"),)
     if len(role) < 200 and (remarked := _ROLE_WITH_REMARK.fullmatch(role)):
         return _remarked(replace(record, author=name or remarked[1]), remarked[2], remarked[3])
-    return (record,)
+    return notes if notes and not record.text else (*notes, record)
 
 
 def _with_tools(record: Record, message: Fields, role: str) -> Record:
@@ -96,12 +112,10 @@ def _result(part: Fields) -> Result:
     return Result(name_of(part.get("tool_use_id")), "", text_of(part.get("content")), part.get("is_error") is True)
 
 
-def _item(item: Fields) -> Record:
-    if item["type"] == "function_call":
-        return calling(Record("assistant", ""), [call_of(item)])
-    if item["type"] == "reasoning":
-        return Record("assistant", text_of(item.get("summary")), "note")
-    return answering(Record("tool", ""), [Result(name_of(item.get("call_id")), "", text_of(item.get("output")))])
+def _item(item: Fields) -> Sequence[Entry]:
+    """Reasoning is often kept only in a sealed form, which leaves nothing to show."""
+    items = items_of(item)
+    return records_of(Record("tool" if items[0].role == "result" else ASSISTANT, ""), items) if items else ()
 
 
 def _remarked(record: Record, addressee: str | None, remark: str | None) -> Sequence[Entry]:
@@ -115,9 +129,9 @@ def _remarked(record: Record, addressee: str | None, remark: str | None) -> Sequ
 def _unwrap(value: Any) -> Any:
     """A lone message beside the list, such as `last_message`, is a copy from it or no part of the chat."""
     fields = fields_of(value)
-    if not any(objects_in(fields.get(key)) for key in _WRAPPER_KEYS):
+    if not any(objects_in(fields.get(key)) for key in LIST_KEYS):
         return value
     return {key: item for key, item in fields.items() if not is_message(fields_of(item))}
 
 
-IMPORTER = Shape(is_message, read_message, _unwrap).importer("messages")
+IMPORTER = replace(Shape(is_message, read_message, _unwrap).importer("messages"), generic=True)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from jamroom.engine.events import GENERAL
-from jamroom.rooms.importers.database import rows_of
+from jamroom.rooms.importers.database import has_table, rows_of
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Aside, Entry, Record
+from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Aside, Ended, Entry, Record
 from jamroom.rooms.importers.times import time_of
 
 _COLUMNS = ("channel", "parent", "sender", "content", "timestamp")
@@ -26,6 +26,9 @@ def _read(sample: Sample) -> Iterator[Entry]:
             desk,
             time=time_of(stamp),
         )
+    if has_table(sample, "runs", "outcome"):
+        for (outcome,) in list(rows_of(sample, "runs", ("outcome",), "rowid"))[-1:]:
+            yield from [Ended.saying(outcome)] if outcome else []
 
 
 # It takes any database that no other importer has, so that the refusal names the table that is missing.

@@ -79,4 +79,4 @@ def _read(sample: Sample) -> Iterator[Entry]:
             yield Record(name, trimmed(text), kind, name in HUMANS, time=time_of(header["time"]))
 
 
-IMPORTER = Importer("text", _recognises, _read)
+IMPORTER = Importer("text", _recognises, _read, generic=True)

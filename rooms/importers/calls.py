@@ -1,0 +1,42 @@
+"""From the calls that a file keeps to our events, through the code that transcribes a recording."""
+
+from collections.abc import Iterable
+
+from jamroom.engine import limits
+from jamroom.engine.events import Event
+from jamroom.engine.log.header import Header, Source
+from jamroom.engine.wire.request import Request
+from jamroom.rooms.calls.transcriber import Call, Outcome, Transcriber
+from jamroom.rooms.importers.parts import in_chat_form
+from jamroom.rooms.importers.records import Aside, Chat, Ended, Kept, ModelCall
+
+_BY_CHOICE = frozenset({"stop", "tool_call", "tool_calls", "tool_use", "end_turn", "completed", "stop_sequence"})
+
+
+def transcribe_calls(entries: Iterable[Kept | ModelCall], title: str, format: str) -> tuple[Header, list[Event]]:
+    transcriber = Transcriber(title)
+    for entry in entries:
+        if type(entry) is ModelCall:
+            _transcribe(entry, transcriber)
+        elif type(entry) is Chat:
+            transcriber.new_chat(entry.number, entry.title)
+        elif type(entry) is Aside:
+            transcriber.remark(entry.text)
+        elif type(entry) is Ended:
+            transcriber.stop(entry.reason, entry.detail)
+    return Header(transcriber.room, source=Source(format, True, True)), transcriber.events
+
+
+def _transcribe(made: ModelCall, transcriber: Transcriber) -> None:
+    for item in (*made.sent, *made.reply, *made.results):
+        limits.check_message(item.text)
+    call = Call(Request("chat", made.settings | {"messages": in_chat_form(made.sent)}), made.agent, made.partial)
+    finish = "stop" if made.finish.lower() in _BY_CHOICE else made.finish
+    choices = [{"message": message, "finish_reason": finish} for message in in_chat_form(made.reply)]
+    status = 0 if made.error and not choices else 200
+    transcriber.begin(call)
+    transcriber.end(
+        call, Outcome({"choices": choices, "usage": made.usage}, status, made.error, made.millis, made.time)
+    )
+    if made.results:
+        transcriber.hear_results(made.results)

@@ -1,0 +1,148 @@
+"""Claude Code's session files with their sub-agents, and the inboxes of a team."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from jamroom.engine.text.content import Fields, fields_of, name_of, text_of, tokens_in
+from jamroom.engine.wire.api import Item
+from jamroom.rooms.importers.formats import claude_inbox
+from jamroom.rooms.importers.importer import Sample, Transcripts, document, either
+from jamroom.rooms.importers.parts import items_of, records_of
+from jamroom.rooms.importers.records import SYSTEM, Aside, Ended, Entry, Record
+from jamroom.rooms.importers.times import time_in
+from jamroom.rooms.jsontext import json_in
+
+MAIN, LEAD = "claude", "team-lead"
+_SPAWNING = ("Task", "Agent")
+_TEAMMATE = re.compile(r'<teammate-message teammate_id="([^"]++)"[^>]*+>(.*?)(?:</teammate-message>|\Z)', re.DOTALL)
+_HARNESS = re.compile(r"\s*<(?:command-|local-command-|system-reminder|task-notification|bash-)")
+
+
+def _marks(line: Fields) -> bool:
+    return "sessionId" in line and "uuid" in line and "role" in fields_of(line.get("message"))
+
+
+class _Session:
+    """A sub-agent's lines do not name it. It is the one that was spawned with the prompt that they open with."""
+
+    def __init__(self, lines: list[Fields]) -> None:
+        lead = LEAD if any(line.get("teamName") for line in lines) else MAIN
+        own = (name_of(line.get("agentName")) for line in lines if not line.get("isSidechain"))
+        self._main = next(filter(None, own), lead)
+        self._knows_the_team = self._main == LEAD
+        self._spawned: dict[str, list[str]] = {}  # by prompt
+        self._names = Counter({self._main: 1})
+        self._by_chain: dict[str, str] = {}  # by an agent's id, or by the id of any of its lines
+        self._by_call: dict[str, str] = {}
+        self._last_words: dict[str, str] = {}
+        self._costed: set[str] = set()
+        self._has_sidechains = any(line.get("isSidechain") for line in lines)
+
+    def read(self, line: Fields) -> Iterator[Entry]:
+        message = line["message"]
+        items = items_of(message)
+        agent, opens = self._agent(line, items)
+        base = Record(agent, "", time=time_in(line))
+        if message["role"] == "assistant":
+            yield from self._said(self._with_cost(base, message), items)
+            if line.get("isApiErrorMessage"):
+                yield Ended("failed", text_of(message.get("content")))
+        elif not opens:
+            yield from (entry for item in items for entry in self._heard(base, item, line))
+
+    def _agent(self, line: Fields, items: list[Item]) -> tuple[str, bool]:
+        """With whether this line only repeats the prompt that it was spawned with."""
+        if not line.get("isSidechain"):
+            return self._main, False
+        id, uuid = name_of(line.get("agentId")), name_of(line["uuid"])
+        known = self._by_chain.get(id or name_of(line.get("parentUuid")))
+        prompt = _TEAMMATE.sub(r"\2", items[0].text).strip() if items else ""
+        waiting = [] if known else self._spawned.get(prompt, [])
+        opens = bool(waiting)
+        self._by_chain[id or uuid] = known or (waiting.pop(0) if waiting else self._new_name("sub-agent"))
+        return self._by_chain[id or uuid], opens
+
+    def _new_name(self, kind: str) -> str:
+        self._names[kind] += 1
+        return kind if self._names[kind] == 1 else f"{kind}-{self._names[kind]}"
+
+    def _with_cost(self, base: Record, message: Fields) -> Record:
+        """A reply has a line for each of its parts, and each repeats its usage."""
+        id, usage = name_of(message.get("id")), fields_of(message.get("usage"))
+        if id in self._costed:
+            return base
+        self._costed.add(id)
+        cached = (tokens_in({"input": usage.get(f"cache_{how}_input_tokens")})[0] for how in ("read", "creation"))
+        read, written = tokens_in(usage)
+        return replace(base, tokens_in=read + sum(cached), tokens_out=written)
+
+    def _said(self, base: Record, items: list[Item]) -> Iterator[Record]:
+        for record in records_of(base, items) if items else ():
+            for item in items if record.calls else ():
+                record = self._routed(record, item, fields_of(json_in(item.text)))
+            if record.kind == "message":
+                self._last_words[base.author] = record.text
+            yield record
+
+    def _routed(self, record: Record, call: Item, given: Fields) -> Record:
+        if call.tool in _SPAWNING:
+            name = self._new_name(name_of(given.get("name") or given.get("subagent_type")) or "sub-agent")
+            self._spawned.setdefault(text_of(given.get("prompt")).strip(), []).append(name)
+            self._by_call[call.id] = name
+            return replace(record, successor=name if self._has_sidechains and "team_name" not in given else "")
+        to = name_of(given.get("recipient") or given.get("to")) if call.tool == "SendMessage" else ""
+        is_an_id = to == "*" or to in self._by_chain or re.fullmatch(r"a?[\da-f-]{7,}|.*[:@].*", to)
+        if to and self._knows_the_team and len(self._names) > 1 and to not in self._names and not is_an_id:
+            return replace(record, successor=to, misrouted=True)
+        return record
+
+    def _heard(self, base: Record, item: Item, line: Fields) -> Iterator[Entry]:
+        if item.role == "result":
+            helper = self._by_call.get(item.id, "")
+            answer = self._last_words.get(helper)
+            if answer and item.text.startswith(answer):
+                item = item._replace(text=f"({helper}'s answer){item.text[len(answer) :]}")
+            yield from records_of(base, [item])
+        elif item.text.lstrip().startswith("<teammate-message"):
+            for sender, text in _TEAMMATE.findall(item.text):
+                self._names[sender] |= 1
+                yield claude_inbox.sent(replace(base, author=sender, text=text.strip()), base.author)
+        elif item.text.startswith("[Request interrupted by user"):
+            yield from (Aside(item.text), Ended("interrupted", "The user interrupted it."))
+        elif line.get("isMeta") or line.get("isCompactSummary") or _HARNESS.match(item.text):
+            yield replace(base, author=SYSTEM, text=item.text, kind="note")
+        else:
+            yield replace(base, author="user", text=item.text, person=True)
+
+
+def _subagents(session: Path) -> list[Path]:
+    return sorted(session.with_suffix("").glob("subagents/**/*.jsonl"))
+
+
+def _read(sample: Sample) -> Iterator[Entry]:
+    """Newer versions keep each sub-agent in a file of its own, in a folder named for the session."""
+    helpers = [Sample(path, str(path)) for path in _subagents(sample.path) if path.stat().st_size]
+    lines = _each_once(line for part in (sample, *helpers) for line in part.objects if _marks(line))
+    if helpers:
+        lines.sort(key=lambda line: time_in(line) or 0)
+    session = _Session(lines)
+    return (entry for line in lines for entry in session.read(line))
+
+
+def _each_once(lines: Iterable[Fields]) -> list[Fields]:
+    """A session that is resumed may write its earlier lines again."""
+    return list({name_of(line["uuid"]) or str(number): line for number, line in enumerate(lines)}.values())
+
+
+def _in_folder(folder: Path) -> Transcripts | None:
+    session = folder.with_name(f"{folder.name}.jsonl") if folder.name else folder
+    if session.is_file() and ((folder / "subagents").is_dir() or (folder / "tool-results").is_dir()):
+        return {session: [session]}
+    return claude_inbox.in_folder(folder)
+
+
+IMPORTER = replace(either("claude-code", claude_inbox.INBOXES, document("", _marks, _read)), in_folder=_in_folder)

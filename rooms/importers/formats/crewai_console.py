@@ -1,0 +1,91 @@
+"""What CrewAI prints with `verbose=True`: boxes, or `# Agent:` headings before 0.126."""
+
+import re
+from collections.abc import Iterator
+
+from jamroom.engine.text.content import Call, Result, as_json
+from jamroom.rooms.importers.console import before_traceback, sections, strays, trimmed
+from jamroom.rooms.importers.importer import Importer, Sample
+from jamroom.rooms.importers.records import UNNAMED, Aside, Chat, Ended, Entry, Record
+from jamroom.rooms.importers.reprs import whole_repr
+from jamroom.rooms.importers.tools import answering, calling
+
+_TOP = re.compile(r"^[╭┌]─++ (?P<title>[^─\n]{1,80}) ─*+[╮┐] *$|^(?=# Agent: )", re.MULTILINE)
+_KNOWN = re.compile(
+    r"^[╭┌]─++ \S* ?(?:Crew Execution Started|Agent Started|Agent Final Answer) ─"
+    r"|^# Agent: .++\s++## (?:Task|Thought|Using tool|Final Answer):",
+    re.MULTILINE,
+)
+_ROW = re.compile(r"^│ {0,2}(.*?) {0,2}│ *$", re.MULTILINE)
+_LAST_LABELS = ("Final Answer", "Output", "Tool Output", "Error", "Final Output")  # what follows one is anybody's text
+_LABEL = re.compile(
+    rf"^(?:##? )?(Agent|Task|Thought|Using [Tt]ool|Tool|Args|Tool Input|{'|'.join(_LAST_LABELS)}): ?", re.MULTILINE
+)
+
+
+def _unboxed(section: str) -> str:
+    """A row is joined to the next if the next one's first word would not have fitted on it."""
+    pieces, before = [], ""
+    for row in _ROW.findall(section):
+        text = row.rstrip()
+        wrapped = before and text and len(before) + 1 + len(text.split()[0]) > len(row) and not _LABEL.match(text)
+        pieces += [" " if wrapped else "\n", text]
+        before = text
+    return "".join(pieces)
+
+
+def _fields(text: str) -> dict[str, str]:
+    fields: dict[str, str] = {}
+    for label, value in sections(text, _LABEL.finditer(text)):
+        if label and label[1] in _LAST_LABELS:
+            return fields | {label[1].lower(): trimmed(text[label.end() :])}
+        if label:
+            fields[label[1].lower()] = trimmed(value)
+    return fields
+
+
+def _arguments(printed: str) -> str:
+    value = whole_repr(printed)
+    return value if type(value) is str else as_json(value) if value else printed
+
+
+def _read(sample: Sample) -> Iterator[Entry]:
+    working: list[str] = []  # a coworker works inside its manager's turn
+    task = tool = ""
+    text, crash = before_traceback(sample.text, _TOP)
+    for top, section in sections(text, _TOP.finditer(text)):
+        title = (top["title"] or "") if top else ""
+        body = _unboxed(section) if title else section
+        fields = _fields(body) if top and title not in ("Tool Input", "Tool Output") else {title.lower(): body.strip()}
+        agent = fields.get("agent", "").strip() or (working[-1] if working else UNNAMED)
+        if "Crew Execution Started" in title:
+            yield Chat()
+        elif "Crew Completion" in title:
+            yield Ended("finished", "The crew completed its tasks.")
+        elif title.endswith(("Crew Failure", "Task Failure", "LLM Error")):
+            cause = fields.get("error") or title.lstrip("📋❌ ")
+            yield Ended("failed", cause) if "Crew" in title else Aside(f"{agent}: {cause}")
+        elif "task" in fields and "agent" in fields:
+            working, task = [*working[-8:], agent], fields["task"]
+        elif "final answer" in fields:
+            yield Record(agent, fields["final answer"], reason=f"its task: {task}" if task else "")
+            working, task = working[:-1], ""
+        else:
+            if thought := fields.get("thought"):
+                yield Record(agent, thought, "note")
+            tool = fields.get("using tool") or fields.get("tool") or tool
+            yield from _tool_use(Record(agent, ""), tool, fields, "Tool" in title or not title)
+    yield from strays(crash)
+
+
+def _tool_use(blank: Record, tool: str, fields: dict[str, str], is_a_tools: bool) -> Iterator[Record]:
+    given, returned = (
+        fields.get(one, fields.get(other)) for one, other in (("args", "tool input"), ("output", "tool output"))
+    )
+    if is_a_tools and given is not None:
+        yield calling(blank, [Call("", tool, _arguments(given))])
+    if is_a_tools and (returned is not None or "error" in fields):
+        yield answering(blank, [Result("", tool, fields.get("error") or returned or "", "error" in fields)])
+
+
+IMPORTER = Importer("crewai-console", lambda sample: bool(_KNOWN.search(sample.opening)), _read)

@@ -1,0 +1,40 @@
+"""A Discord channel, as DiscordChatExporter saves it in JSON."""
+
+from collections.abc import Iterator
+
+from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in, text_of
+from jamroom.rooms.importers.importer import Sample, document
+from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Chat, Entry, Record
+from jamroom.rooms.importers.times import time_in
+
+_SPOKEN = ("Default", "Reply", "20", "23")  # the numbers are a bot's answers to commands
+
+
+def _marks(export: Fields) -> bool:
+    return export.keys() >= {"guild", "channel", "messages"}
+
+
+def _called(user: object) -> str:
+    """By the nickname, which is how the export writes a mention."""
+    return name_of(fields_of(user).get("nickname") or user) or UNNAMED
+
+
+def _read(sample: Sample) -> Iterator[Entry]:
+    for export in filter(_marks, sample.objects):
+        yield Chat(name_of(export["channel"]))
+        for message in objects_in(export["messages"]):
+            author, time = _called(message.get("author")), time_in(message)
+            cards = (
+                text_of(card.get(key)) for card in objects_in(message.get("embeds")) for key in ("title", "description")
+            )
+            files = (f"[{name_of(file.get('fileName')) or 'file'}]" for file in objects_in(message.get("attachments")))
+            text = "\n".join(filter(None, [text_of(message.get("content")) or "\n".join(filter(None, cards)), *files]))
+            if name_of(message.get("type")) in _SPOKEN:
+                yield Record(
+                    author, text, addressees=tuple(map(_called, objects_in(message.get("mentions")))), time=time
+                )
+            else:
+                yield Record(SYSTEM, f"{author}: {text}", "note", time=time)
+
+
+IMPORTER = document("discord", _marks, _read)

@@ -1,0 +1,80 @@
+"""Inspect's logs, as JSON or as an `.eval` archive. Each sample is a chat."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in, text_of
+from jamroom.engine.wire.api import Item
+from jamroom.rooms.importers.importer import Sample, Transcripts, document
+from jamroom.rooms.importers.parts import items_of, records_of
+from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, Chat, Ended, Entry, Record
+from jamroom.rooms.importers.times import time_in
+from jamroom.rooms.importers.tools import costing
+
+_ATTACHMENT = "attachment://"
+_HANDED_BACK = re.compile(r"The .{1,100} agent has completed its work\.")
+
+
+def _samples(value: Fields) -> list[Fields]:
+    return [
+        each for each in objects_in(value.get("samples")) or [value] if each.keys() >= {"epoch", "messages", "target"}
+    ]
+
+
+def _replies(sample: Fields) -> dict[str, tuple[str, Fields]]:
+    """By a message's id, the agent in whose span it was made, and the event of that call."""
+    agents: dict[str, str] = {}
+    replies = {}
+    for event in objects_in(sample.get("events")):
+        if event.get("event") == "span_begin":
+            own = name_of(event.get("name")) if event.get("type") == "agent" else ""
+            agents[name_of(event.get("id"))] = own or agents.get(name_of(event.get("parent_id")), "")
+        for choice in objects_in(fields_of(event.get("output")).get("choices")):
+            id = name_of(fields_of(choice.get("message")).get("id"))
+            replies[id] = agents.get(name_of(event.get("span_id")), ""), event
+    return replies
+
+
+def _chat(sample: Fields) -> Iterator[Entry]:
+    epoch = f", epoch {name_of(sample['epoch'])}" if sample["epoch"] != 1 else ""
+    yield Chat(f"sample {name_of(sample.get('id'))}{epoch}")
+    replies, attachments = _replies(sample), fields_of(sample.get("attachments"))
+    for message in objects_in(sample["messages"]):
+        agent, event = replies.get(name_of(message.get("id")) or "?", ("", {}))
+        items = [_as_said(item, agent, attachments) for item in items_of(message)]
+        role = message.get("role")
+        base = Record(agent or ASSISTANT, "", time=time_in(event))
+        if role == "system" or (role == "user" and _HANDED_BACK.match(text_of(message.get("content")))):
+            base = replace(base, author=SYSTEM, kind="note")
+        elif role == "user":
+            base = replace(base, author="user", person=True)
+        yield from records_of(costing(base, fields_of(event.get("output")).get("usage")), items)
+    if error := fields_of(sample.get("error")):
+        yield Ended("failed", text_of(error.get("message")))
+    elif limit := fields_of(sample.get("limit")):
+        yield Ended("exhausted", f"The sample reached its {name_of(limit.get('type'))} limit.")
+    elif sample.get("completed_at"):
+        yield Ended("finished", "The sample completed.")
+
+
+def _as_said(item: Item, agent: str, attachments: Fields) -> Item:
+    """Long texts are kept apart, and a handoff puts the agent's name before its words."""
+    text = attachments.get(item.text.removeprefix(_ATTACHMENT)) if item.text.startswith(_ATTACHMENT) else item.text
+    return item._replace(text=text_of(text or item.text).removeprefix(f"[{agent}] "))
+
+
+def _read(sample: Sample) -> Iterator[Entry]:
+    samples = (each for part in sample.parts() for value in part.objects for each in _samples(value))
+    return (entry for each in samples for entry in _chat(each))
+
+
+def _in_folder(folder: Path) -> Transcripts | None:
+    is_a_log = (folder / "header.json").is_file() or (folder / "_journal").is_dir()
+    samples = sorted(folder.glob("samples/*_epoch_*.json"), key=lambda path: (len(path.name), path.name))
+    return {folder: samples} if is_a_log and samples else None
+
+
+IMPORTER = replace(document("inspect", lambda value: bool(_samples(value)), _read), in_folder=_in_folder)

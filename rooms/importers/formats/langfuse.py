@@ -1,0 +1,55 @@
+"""Langfuse's traces and observations, from its download button, its API or a batch export."""
+
+from collections.abc import Iterator
+
+from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in, text_of, tokens_in
+from jamroom.rooms.importers.importer import Sample, document
+from jamroom.rooms.importers.parts import first
+from jamroom.rooms.importers.records import Entry
+from jamroom.rooms.importers.times import time_of
+from jamroom.rooms.importers.traces.runs import runs_in
+from jamroom.rooms.importers.traces.spans import Span
+from jamroom.rooms.jsontext import json_in
+
+
+def _is_observation(value: Fields) -> bool:
+    return "type" in value and (value.keys() >= {"traceId", "startTime"} or value.keys() >= {"trace_id", "start_time"})
+
+
+def _observations(value: Fields) -> list[Fields]:
+    return list(filter(_is_observation, objects_in(first(value, "observations", "data")) or [value]))
+
+
+def _span(observation: Fields, trace: Fields) -> Span:
+    metadata = fields_of(json_in(observation.get("metadata")))
+    read, written = tokens_in(first(observation, "usageDetails", "usage_details", "usage"))
+    start = time_of(first(observation, "startTime", "start_time")) or 0
+    attributes = fields_of(json_in(metadata.get("attributes"))) | {
+        "openinference.span.kind": observation["type"],
+        "input.value": observation.get("input"),
+        "output.value": observation.get("output"),
+        "metadata": metadata,
+        "session.id": first(observation | trace, "sessionId", "session_id"),
+        "llm.model_name": first(observation, "model", "provided_model_name"),
+        "llm.token_count.prompt": read,
+        "llm.token_count.completion": written,
+    }
+    error = text_of(first(observation, "statusMessage", "status_message")) or "it failed"
+    return Span(
+        name_of(first(observation, "traceId", "trace_id")),
+        name_of(observation.get("id")),
+        name_of(first(observation, "parentObservationId", "parent_observation_id")),
+        name_of(observation.get("name")),
+        start,
+        time_of(first(observation, "endTime", "end_time")) or start,
+        attributes,
+        error if observation.get("level") == "ERROR" else "",
+    )
+
+
+def _read(sample: Sample) -> Iterator[Entry]:
+    traces = ((fields_of(value.get("trace")) or value, _observations(value)) for value in sample.objects)
+    return runs_in(_span(observation, trace) for trace, observations in traces for observation in observations)
+
+
+IMPORTER = document("langfuse", lambda value: bool(_observations(value)), _read)

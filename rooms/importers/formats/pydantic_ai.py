@@ -1,0 +1,39 @@
+"""Pydantic AI's `all_messages_json()`: the requests and responses of one agent."""
+
+from collections.abc import Iterator
+
+from jamroom.engine.text.content import Fields, name_of, objects_in
+from jamroom.rooms.importers.importer import Sample, document
+from jamroom.rooms.importers.parts import items_in, records_of
+from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, Chat, Entry, Notice, Record
+from jamroom.rooms.importers.times import time_in
+from jamroom.rooms.importers.tools import costing
+
+NAMELESS = (
+    "Pydantic AI's messages do not name their agents, and an agent that was delegated to is only a tool call. "
+    "A trace from Agent.instrument_all() has them all."
+)
+
+
+def _marks(message: Fields) -> bool:
+    return any("part_kind" in part for part in objects_in(message.get("parts")))
+
+
+def _read(sample: Sample) -> Iterator[Entry]:
+    yield Notice(NAMELESS)
+    conversation = ""
+    for message in filter(_marks, sample.objects):
+        if (own := name_of(message.get("conversation_id"))) and own != conversation:
+            yield Chat(conversation := own)
+        parts, time = objects_in(message["parts"]), time_in(message)
+        if message.get("kind") == "response":
+            base = costing(Record(ASSISTANT, "", time=time), message.get("usage"))
+            yield from records_of(base, list(items_in(parts, "assistant")))
+            continue
+        for part in parts:
+            author = {"user-prompt": "user", "system-prompt": SYSTEM}.get(name_of(part.get("part_kind")), ASSISTANT)
+            base = Record(author, "", person=author == "user", time=time_in(part) or time)
+            yield from records_of(base, list(items_in(part, "user")))
+
+
+IMPORTER = document("pydantic-ai", _marks, _read)

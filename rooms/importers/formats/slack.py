@@ -1,0 +1,73 @@
+"""A Slack export: a folder for each channel, with a file for each day. Its API's history reads the same."""
+
+import html
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in, text_of
+from jamroom.rooms.importers.importer import Sample, Transcripts, beside, document
+from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Entry, Notice, Record
+from jamroom.rooms.importers.times import time_in
+
+NO_USERS = "it names some people only by id. Open it in its export's folder, where users.json has the names."
+_LINK = re.compile(r"<([@#!]?)([^<>|\s]++)(?:\|([^<>]*+))?>")
+_SPOKEN = ("", "bot_message", "me_message", "thread_broadcast", "file_share", "assistant_app_thread")
+_DAYS = "[12]???-??-??.json"
+
+
+def _is_message(message: Fields) -> bool:
+    is_slacks = message.get("type") == "message" and type(message.get("ts")) is str
+    return is_slacks and bool(message.keys() & {"user", "bot_id"})
+
+
+def _messages(value: Fields) -> list[Fields]:
+    return list(filter(_is_message, objects_in(value.get("messages")) or [value]))
+
+
+def _called(profile: Fields) -> str:
+    return next(filter(None, (name_of(profile.get(key)) for key in ("display_name", "name", "real_name"))), "")
+
+
+def _read(sample: Sample) -> Iterator[Entry]:
+    messages = [each for part in sample.parts() for value in part.objects for each in _messages(value)]
+    users = beside(sample.path.resolve().parent.parent / "users.json")
+    names = {name_of(user.get("id")): _called(user | fields_of(user.get("profile"))) for user in users}
+    for message in messages:
+        profile = fields_of(message.get("user_profile") or message.get("bot_profile"))
+        if (name := _called(profile)) and message.get("user"):
+            names.setdefault(name_of(message["user"]), name)
+
+    def written(link: re.Match[str]) -> str:
+        sign, target, label = link.groups()
+        return (
+            f"{sign.replace('!', '@')}{names.get(target) or (label or target).lstrip('@')}" if sign else label or target
+        )
+
+    for message in sorted(messages, key=lambda message: time_in(message) or 0):
+        id = name_of(message.get("user") or message.get("bot_id"))
+        name = name_of(message.get("username")) or names.get(id) or _called(fields_of(message.get("bot_profile")))
+        extras = [f"[{name_of(file) or 'file'}]" for file in objects_in(message.get("files"))]
+        cards = [text_of(card.get("text") or card.get("fallback")) for card in objects_in(message.get("attachments"))]
+        text = "\n".join(filter(None, [text_of(message.get("text")) or "\n".join(cards), *extras]))
+        record = Record(name or id or UNNAMED, html.unescape(_LINK.sub(written, text)), time=time_in(message))
+        if name_of(message.get("subtype")) not in _SPOKEN:
+            record = replace(record, author=SYSTEM, kind="note")
+        elif not name:
+            yield Notice(NO_USERS)
+        yield record
+
+
+def _days(channel: Path) -> list[Path]:
+    days = sorted(channel.glob(_DAYS))
+    return days if days and any(map(_is_message, beside(days[0]))) else []
+
+
+def _in_folder(folder: Path) -> Transcripts | None:
+    channels = sorted(folder.iterdir()) if (folder / "users.json").is_file() else [folder]
+    return {channel: days for channel in channels if channel.is_dir() and (days := _days(channel))} or None
+
+
+IMPORTER = replace(document("slack", lambda value: bool(_messages(value)), _read), in_folder=_in_folder)

@@ -1,0 +1,90 @@
+"""Saying so when a generic reader has made little of a file, and what a file that is not read looks like."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from jamroom.rooms.importers.importer import Sample
+from jamroom.rooms.importers.records import UNNAMED, Record
+
+PROBED = 2000  # records, or strings
+LONG_MESSAGE = 40  # lines
+INSTEAD = 'Save it as a list of {"name": …, "content": …}, or run the program under `jamroom record`.'
+_AS_OTLP = "Export the trace as OTLP JSON, or run the program under `jamroom record`."
+_LEVELS = frozenset({"DEBUG", "INFO", "WARN", "WARNING", "ERROR", "CRITICAL", "FATAL", "TRACE"})
+# A sign in the first bytes, what such a file is, and what to do instead.
+_LOOK_ALIKES = (
+    (rb"\A\x80[\x02-\x05]", "a Python pickle, which is never opened since that would run code", INSTEAD),
+    (rb"\A(?:PK\x03\x04|\x1f\x8b|\x28\xb5\x2f\xfd)", "an archive", "Name the file, and do not pipe it."),
+    (rb"\APAR1", "a Parquet table", "Save it as JSON Lines or CSV."),
+    (rb"(?s)\A\x0a.{0,400}\x0a.(?:service\.name|telemetry\.sdk)", "a trace in OTLP's binary form", _AS_OTLP),
+    (rb'"resource(?:Logs|Metrics)"', "OpenTelemetry logs or metrics, which have no spans", _AS_OTLP),
+    (rb'"operationName"\s*:|"localEndpoint"\s*:', "a Jaeger or Zipkin trace", _AS_OTLP),
+    (rb'"run_type"\s*:|"dotted_order"\s*:', "a LangSmith export", _AS_OTLP),
+    (rb'"span_data"\s*:', "the OpenAI Agents SDK's own trace", _AS_OTLP),
+    (rb'"mapping"\s*:\s*\{\s*"[^"]+"\s*:\s*\{\s*"id"', "a ChatGPT export, which is a tree of drafts", INSTEAD),
+    (rb'"log"\s*:\s*\{\s*"version"', "a browser's HAR file", "Run the program under `jamroom record`."),
+    (rb"(?i)\A\s*<(?:!doctype html|html)", "a web page", "Open the transcript that it was made from."),
+)
+
+
+def look_alike(sample: Sample) -> str:
+    """What the file looks like and what to do instead, or nothing."""
+    found = (
+        f"It looks like {what}. {mend}" for sign, what, mend in _LOOK_ALIKES if re.search(sign, sample.head[:9999])
+    )
+    return next(found, "")
+
+
+def doubt_about(sample: Sample, records: Sequence[Record], whole: bool = True) -> str:
+    """Why a generic reading should not be trusted, or nothing. Unless `whole`, the records are only the first."""
+    fault = _fault(records[:PROBED]) or (whole and sample.holds_values and _left_out(sample, records))
+    if not fault:
+        return ""
+    return f"its format is not one that jamroom knows, and this reading is a guess: {fault}. " + (
+        look_alike(sample) or f"It looks like {_kind_of(sample, records)}. {INSTEAD}"
+    )
+
+
+def _fault(records: Sequence[Record]) -> str:
+    authors = {record.author for record in records}
+    if 2 * sum(record.raw for record in records) >= len(records) > 0:
+        return "half or more of its messages are data that is shown as raw JSON"
+    if 2 * sum(record.author == UNNAMED for record in records) > len(records):
+        return "most of its messages name no speaker"
+    if 2 * sum(_is_a_level(record.author) for record in records) > len(records):
+        return "its speakers are the levels of a log"
+    if len(authors) == 1 and (len(records) > 3 or sum(record.text.count("\n") for record in records) > LONG_MESSAGE):
+        return f'all of it is credited to one speaker, "{authors.pop()}"'
+    return ""
+
+
+def _is_a_level(name: str) -> bool:
+    return name.rpartition(" ")[2] in _LEVELS
+
+
+def _left_out(sample: Sample, records: Sequence[Record]) -> str:
+    """Briefs and titles are left out of any wrapper, so it takes many sentences to count."""
+    if len(records) > PROBED:
+        return ""
+    shown = "\n".join(record.text for record in records)
+    sentences = list(dict.fromkeys(_sentences(sample.values)))[:PROBED]
+    openings = {record.text[:30] for record in records}
+    left = sum(text[:30] not in openings and text[:30] not in shown[:1_000_000] for text in sentences)
+    return f"{left:,} of its texts are not shown" if left > 4 and left > 2 * len(records) else ""
+
+
+def _sentences(value: Any) -> Iterator[str]:
+    if type(value) is str and value.count(" ", 0, 200) >= 3:
+        yield value
+    elif type(value) in (list, dict):
+        for inner in value.values() if type(value) is dict else value:
+            yield from _sentences(inner)
+
+
+def _kind_of(sample: Sample, records: Sequence[Record]) -> str:
+    if sample.head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"[{", b"[\n", b"[\r")):
+        return "a program's own JSON"
+    return (
+        "a program's log" if any(_is_a_level(record.author) for record in records) else "notes, or one side of a chat"
+    )

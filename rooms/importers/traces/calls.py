@@ -1,0 +1,113 @@
+"""The call of a model that a span holds, in the attributes of `gen_ai`, OpenInference or OpenLLMetry."""
+
+from typing import Any
+
+from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in, text_of
+from jamroom.engine.wire.api import Item, Role
+from jamroom.rooms.importers.parts import first, items_in, items_of
+from jamroom.rooms.importers.records import ModelCall
+from jamroom.rooms.importers.traces.spans import Span, unflattened
+from jamroom.rooms.jsontext import json_in
+
+HIDDEN = "__REDACTED__"  # what OpenInference writes in place of content
+_KINDS = frozenset({"llm", "chat", "generate_content", "text_completion", "completion", "generation"})
+_INPUT = ("gen_ai.input.messages", "gcp.vertex.agent.llm_request", "ai.prompt.messages", "gen_ai.prompt")
+_OUTPUT = ("gen_ai.output.messages", "gcp.vertex.agent.llm_response", "gen_ai.completion")
+_FLAT_INPUT, _FLAT_OUTPUT = ("llm.input_messages", "gen_ai.prompt"), ("llm.output_messages", "gen_ai.completion")
+
+
+def is_call(span: Span) -> bool:
+    return span.kind in _KINDS or (not span.kind and type(span.value(*_INPUT)) in (list, dict) and bool(_sent(span)[0]))
+
+
+def call_in(span: Span, agent: str) -> ModelCall:
+    sent, partial = _sent(span)
+    reply = _side(span, _OUTPUT, _FLAT_OUTPUT, "output.value", "assistant")
+    finish = span.value("gen_ai.response.finish_reasons", "llm.finish_reason")
+    settings = {"model": span.value("gen_ai.request.model", "llm.model_name"), "tools": _tools(span)}
+    usage = {
+        "input": span.value("gen_ai.usage.input_tokens", "llm.token_count.prompt", "gen_ai.usage.prompt_tokens"),
+        "output": span.value(
+            "gen_ai.usage.output_tokens", "llm.token_count.completion", "gen_ai.usage.completion_tokens"
+        ),
+    }
+    return ModelCall(
+        sent, [item for item in reply if item.role in ("assistant", "call")], agent,
+        {key: value for key, value in settings.items() if value}, usage,
+        name_of(finish[0] if type(finish) is list and finish else finish), span.error,
+        max(0, round(1000 * (span.end - span.start))), span.end or None, partial,
+    )  # fmt: skip
+
+
+def result_in(span: Span) -> Item | None:
+    """What a tool returned, if this is the span of one."""
+    if span.kind not in ("tool", "execute_tool"):
+        return None
+    value = first(span.attributes, "gen_ai.tool.call.result", "output.value")
+    tool, id = span.value("gen_ai.tool.name", "tool.name") or span.name, span.value("gen_ai.tool.call.id", "tool.id")
+    text = span.error or text_of(value)
+    return Item("result", text, tool=name_of(tool), id=name_of(id), failed=bool(span.error)) if text else None
+
+
+def reply_id(span: Span) -> str:
+    return name_of(span.value("gen_ai.response.id") or fields_of(span.value("output.value")).get("id"))
+
+
+def continues(span: Span) -> str:
+    """The id of the response that the server was to put before this call's input."""
+    settings = fields_of(span.value("llm.invocation_parameters"))
+    held = name_of(span.value("gen_ai.conversation.id"))
+    return name_of(settings.get("previous_response_id")) or (held if held.startswith("resp_") else "")
+
+
+def _sent(span: Span) -> tuple[list[Item], bool]:
+    """With whether some of it is missing. A limit on attributes drops the first; one on length breaks the JSON."""
+    told = list(items_in(span.value("gen_ai.system_instructions"), "system"))
+    whole = span.value(*_INPUT, "input.value")
+    is_cut = type(whole) is str and whole.lstrip().startswith(('{"', "[{"))
+    if span.dropped and not is_cut and (items := _messages(whole, "user")):
+        return told + items, False
+    items = _side(span, _INPUT, _FLAT_INPUT, "input.value", "user")
+    is_hidden = any(item.text == HIDDEN for item in items)
+    told = [] if items and items[0].role == "system" else told
+    return [item for item in told + items if item.text != HIDDEN], is_cut or is_hidden or span.dropped or not items
+
+
+def _side(span: Span, keys: tuple[str, ...], prefixes: tuple[str, ...], body: str, role: Role) -> list[Item]:
+    flat = next(filter(None, map(span.listed, prefixes)), [])
+    listed = [item for message in flat for item in items_of({"role": role} | _message(message))]
+    return _messages(span.value(*keys), role) or listed or _messages(span.value(body), role)
+
+
+def _message(flat: Fields) -> Fields:
+    fields = _without(flat, "message.")
+    parts = [_without(part, "message_content.") for part in unflattened(fields, "contents")]
+    calls = [_without(_without(call, "tool_call."), "function.") for call in unflattened(fields, "tool_calls")]
+    kept = {key: fields[key] for key in ("role", "name", "tool_call_id") if key in fields}
+    return kept | {"content": parts or fields.get("content"), "tool_calls": calls}
+
+
+def _without(fields: Fields, prefix: str) -> Fields:
+    return {key.removeprefix(prefix): value for key, value in fields.items()}
+
+
+def _messages(value: Any, role: Role) -> list[Item]:
+    """The items in a list of messages, in one message, or in the body of a request or a response."""
+    if type(value) is str:
+        return [] if value.lstrip().startswith(('{"', "[{")) or value in ("", HIDDEN) else [Item(role, value)]
+    if type(value) is list:
+        return [item for each in value for item in _messages(each, role)]
+    if not (fields := fields_of(value)):
+        return []
+    if "lc" in fields:  # a LangChain message
+        return _messages(fields.get("kwargs"), role)
+    if "role" in fields or ("type" in fields and not fields.keys() & {"output", "messages"}) or "call_id" in fields:
+        return items_of(fields)
+    told = first(fields, "system", "instructions") or fields_of(fields.get("config")).get("system_instruction")
+    inner = first(fields, "messages", "choices", "message", "contents", "content", "output", "input")
+    return [*items_in(told if role == "user" else None, "system"), *_messages(inner, role)]
+
+
+def _tools(span: Span) -> list[Fields]:
+    flat = [json_in(tool.get("tool.json_schema")) for tool in span.listed("llm.tools")]
+    return objects_in(span.value("gen_ai.tool.definitions") or flat)

@@ -1,0 +1,58 @@
+"""A Jupyter notebook's outputs. Each cell that printed a transcript is a chat, in whatever format it was printed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from jamroom.engine.errors import BadInput
+from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in
+from jamroom.rooms.importers.importer import Importer, Sample
+from jamroom.rooms.importers.records import Aside, Chat, Ended, Entry, Record
+from jamroom.rooms.transcript.whole import Whole
+
+_CELLS = re.compile(rb'"cells"\s*:\s*\[\s*[{\]]')
+
+
+def is_notebook(sample: Sample) -> bool:
+    return bool(_CELLS.search(sample.head)) and any("nbformat" in each and "cells" in each for each in sample.objects)
+
+
+def read_notebook(sample: Sample, importers: Sequence[Importer]) -> Whole:
+    """Any cell may print a line with a colon in it, so the generic formats are tried only if no other is found."""
+    cells = [objects_in(cell.get("outputs")) for cell in objects_in(next(sample.objects).get("cells"))]
+    for generic in (False, True):
+        tried = [importer for importer in importers if importer.generic == generic]
+        found = [(number, chat) for number, outputs in enumerate(cells, 1) if (chat := _chat(sample, outputs, tried))]
+        if found:
+            entries = [entry for number, (_, _, own) in found for entry in (Chat(f"cell {number}"), *own)]
+            printed, importer, _ = found[0][1]
+            return Whole(printed, importer, entries)
+    raise BadInput("it is a notebook, but no cell's output is a transcript. Run it, and save it with its outputs.")
+
+
+def _chat(sample: Sample, outputs: list[Fields], tried: list[Importer]) -> tuple[Sample, Importer, list[Entry]] | None:
+    """A cell's value often repeats what it printed, so the first of the two that is a transcript is taken."""
+    shown = [_joined(fields_of(output.get("data")).get("text/plain")) for output in outputs]
+    for text in (_stream(outputs, "stdout"), "\n".join(shown), _stream(outputs, "stderr")):
+        printed = sample.holding(text)
+        for importer in tried if text.strip() else ():
+            entries = list(importer.read(printed)) if importer.recognises(printed) else []
+            if any(type(entry) is Record for entry in entries):
+                return printed, importer, [*entries, *_troubles(sample, outputs, text)]
+    return None
+
+
+def _troubles(sample: Sample, outputs: list[Fields], taken: str) -> Iterator[Entry]:
+    if (warned := _stream(outputs, "stderr")) != taken:
+        yield from (Aside(line) for line in sample.holding(warned).text.split("\n") if line.strip())
+    for output in outputs:
+        if output.get("output_type") == "error":
+            yield Ended.raising(f"{name_of(output.get('ename'))}: {name_of(output.get('evalue'))}".rstrip(": "))
+
+
+def _stream(outputs: list[Fields], name: str) -> str:
+    return "".join(_joined(output.get("text")) for output in outputs if output.get("name") == name)
+
+
+def _joined(lines: Any) -> str:
+    return "".join(line for line in (lines if type(lines) is list else [lines]) if type(line) is str)

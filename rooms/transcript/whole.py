@@ -1,0 +1,81 @@
+"""A transcript of another framework that is read all at once, and the separate chats that it holds."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from jamroom.engine.errors import BadInput
+from jamroom.engine.log.log import Log
+from jamroom.engine.text.wording import counted
+from jamroom.rooms.importers.crediting import Pending, credited
+from jamroom.rooms.importers.guesses import doubt_about
+from jamroom.rooms.importers.importer import Importer, Sample
+from jamroom.rooms.importers.records import Chat, Damaged, Entry, Kept, ModelCall, Notice, Record
+from jamroom.rooms.importers.transcriber import Cast, transcribe
+
+Entries = list[Kept | ModelCall]
+
+
+class Whole:
+    def __init__(self, sample: Sample, importer: Importer, entries: Iterable[Entry] | None = None) -> None:
+        self._title, self._importer = Path(sample.name).stem, importer
+        self.damage: list[Damaged] = []
+        self.notices: list[str] = []
+        self.chats: list[tuple[Chat, Entries]] = []
+        self._divide(importer.read(sample) if entries is None else entries)
+        if not self.chats:
+            fault = [f"Line {each.line} is damaged: {each.cause}." for each in self.damage[:1]]
+            why = [text[:1].upper() + text[1:] for text in self.notices[:1]]
+            raise BadInput(" ".join([f"read as {importer.name}, it holds no messages.", *why, *fault]))
+        records = [entry for _, entries in self.chats for entry in entries if type(entry) is Record]
+        if importer.generic and (doubt := doubt_about(sample, records)):
+            self._notice(doubt)
+
+    def _divide(self, entries: Iterable[Entry]) -> None:
+        """What comes before a chat's first message belongs to it, so a chat with no messages is none."""
+        chat, pending = Chat(), Pending()
+        kept: Entries = []
+        begun = False
+        for entry in entries:
+            if isinstance(entry, Damaged):
+                self.damage.append(entry)
+            elif isinstance(entry, Notice):
+                self._notice(entry.text)
+            elif isinstance(entry, Chat):
+                chat, pending, kept, begun = entry, Pending(), [] if begun else kept, False
+            else:
+                if isinstance(entry, Record):
+                    entry, pending = credited(entry, pending)
+                if not begun and isinstance(entry, Record | ModelCall):
+                    self.chats.append((replace(chat, number=len(self.chats) + 1), kept))
+                    begun = True
+                kept.append(entry)
+
+    def _notice(self, text: str) -> None:
+        if text not in self.notices:
+            self.notices.append(text)
+
+    def log(self, number: int | None = None) -> Log:
+        """Of one chat, counted from 1, or of them all."""
+        if number is not None and not 1 <= number <= len(self.chats):
+            raise BadInput(f"it has no chat {number:,}. It holds {counted(len(self.chats), 'chat')}.")
+        title, name = self._title, self._importer.name
+        if len(self.chats) == 1:
+            entries = self.chats[0][1]
+        elif number:
+            title, entries = f"{title} #{number}", self.chats[number - 1][1]
+        else:
+            entries = [entry for chat, own in self.chats for entry in (chat, *own)]
+        kept = [entry for entry in entries if not isinstance(entry, ModelCall)]
+        if len(kept) < len(entries):
+            from jamroom.rooms.importers.calls import transcribe_calls  # few formats need it
+
+            return Log.of(*transcribe_calls(entries, title, name))
+        cast = Cast(title, self._importer)
+        for entry in kept:
+            if type(entry) is Record:
+                cast.meet(entry)
+        for notice in cast.notices:
+            self._notice(notice)
+        return Log.of(cast.header, transcribe(kept, 0, cast.roster))
