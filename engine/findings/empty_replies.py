@@ -14,6 +14,7 @@ BLANKS = 3
 class EmptyReplies(Episodic):
     kind = "empty_replies"
     advice = "Look for a proxy with an empty auto-reply or a model that is out of tokens, and stop the room on a blank."
+    holds_in_a_channel = True
 
     def __init__(self, state: State) -> None:
         super().__init__(state)

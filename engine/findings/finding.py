@@ -31,8 +31,11 @@ class Batch(Struct, frozen=True):
     gists: Sequence[frozenset[str]]  # one for each of those
     marked: Sequence[Message]  # those of them that may hold a marker
     tools: Sequence[Message]  # the messages that record a use of a tool
+    routes: Sequence[Message]  # those that name who is to act next
+    copies: Sequence[Message]  # those that are the history coming again; their gists are empty
     others: Sequence[Event]  # all but messages and floors
     beats: Sequence[Beat]  # those on which a stance or a pair changed
+    in_a_channel: bool = False  # such as IRC's, where anyone comes and goes, and there is no task or end
 
 
 class Detector(ABC):
@@ -43,6 +46,7 @@ class Detector(ABC):
 
     kind: ClassVar[str]
     advice: ClassVar[str]
+    holds_in_a_channel: ClassVar[bool] = False
 
     def __init__(self, state: State) -> None:
         self.state = state

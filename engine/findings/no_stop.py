@@ -9,6 +9,7 @@ from jamroom.engine.events import Event, Message, Stop
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.state import State
 from jamroom.engine.text.code import without_code
+from jamroom.engine.text.signals import is_spoken_of
 from jamroom.engine.text.wording import excerpt
 
 AFTER_A_STOP_WORD = 3  # messages
@@ -28,7 +29,7 @@ _DRESSING = r"""[ \t*_"'\[\]<>]*"""
 # A sentence of its own in any case, or in capitals at the very end. "Reply TERMINATE when done" is neither.
 _STOP_WORD = re.compile(
     rf"(?:^|[.!?:,;] ){_DRESSING}((?i:{_ANY})|APPROVE|DONE|FINISHED|TASK[ _]COMPLETED?){_DRESSING}(?:[.!]|\r?$)"
-    rf"|(?<!say )(?<!with )(?<!reply )(?<!Reply )\b({_ANY.upper()})\W*\Z",
+    rf"|\b({_ANY.upper()})\W*\Z",
     re.MULTILINE,
 )
 _DONE = re.compile(
@@ -96,7 +97,7 @@ class NoStop(Detector):
             return _Overrun(message, f"{who} built the last part", AFTER_THE_WORK * agents)
         prose = without_code(text)
         ends = prose if len(prose) <= 2 * ENDS else f"{prose[:ENDS]}\0{prose[-ENDS:]}"
-        if said := _STOP_WORD.search(ends):
+        if (said := _STOP_WORD.search(ends)) and not is_spoken_of(ends, *said.span(1 if said[1] else 2)):
             return _Overrun(message, f'{who} said "{said[1] or said[2]}"', AFTER_A_STOP_WORD)
         if said := _DONE.search(ends):
             words = excerpt(said[0].strip(".!?,; \r"))

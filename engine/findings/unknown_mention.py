@@ -9,11 +9,24 @@ from jamroom.engine.events import Message
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.state import State
 from jamroom.engine.text.mentions import Mention
+from jamroom.engine.text.signals import is_pasted
 from jamroom.engine.text.wording import counted, excerpt, named
 from jamroom.engine.text.words import caseless
 
 # Code pasted without a fence: `@app.route(`, `@scope/package`, `"@type":`, or a decorator above a definition.
 _CODE = re.compile(r"[(/]|[\"']\s?:|\.\w|[ \t\r]*\n\s*(?:@|def |async |class |public |private |protected |void )")
+_A_HANDLE = re.compile(
+    r"""(?:\b(?:follow|by|via|handle|account|user(?:name)?|twitter|instagram|tiktok|youtube|github)(?: us| me)?(?: is| at| on)?:? \(?"""
+    r"""|["“]|^> .*)\Z""",
+    re.IGNORECASE | re.MULTILINE,
+)
+LONG_TEXT, ITS_ENDS = 1500, 300  # characters
+
+
+def _is_quoted(text: str, span: Mention) -> bool:
+    """A handle on a page, in a quotation or deep in a long text is aimed at nobody here."""
+    is_buried = len(text) > LONG_TEXT and ITS_ENDS < span.start < len(text) - ITS_ENDS
+    return is_buried or is_pasted(text) or bool(_A_HANDLE.search(text, max(0, span.start - 200), span.start))
 
 
 @dataclass(slots=True)
@@ -36,7 +49,7 @@ class UnknownMention(Detector):
 
     def read(self, batch: Batch) -> None:
         for message, span in [(m, span) for m in batch.messages for span in m.spans if not span.target]:
-            if not _CODE.match(message.text, span.end):
+            if not _CODE.match(message.text, span.end) and not _is_quoted(message.text, span):
                 self._note(message, span)
 
     def _note(self, message: Message, span: Mention) -> None:

@@ -18,12 +18,13 @@ class Program(Struct, frozen=True):
     command: tuple[str, ...]  # empty if it was started by hand
 
 
-class Source(Struct, frozen=True, omit_defaults=True):
+class Source(Struct, frozen=True):
     """The format that an imported transcript came in."""
 
     format: str
     records_sight: bool = False  # whether it says who could see each message
     records_requests: bool = False  # whether it holds what each call of a model was sent
+    is_a_channel: bool = False  # anyone may come and go, and it has no task or end
 
 
 class Header(Struct, frozen=True):
@@ -36,3 +37,7 @@ class Header(Struct, frozen=True):
     @property
     def has_requests(self) -> bool:
         return self.program is not None or (self.source is not None and self.source.records_requests)
+
+    @property
+    def is_a_channel(self) -> bool:
+        return self.source is not None and self.source.is_a_channel

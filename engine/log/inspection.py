@@ -1,11 +1,14 @@
 """Runs every detector over a log."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from operator import attrgetter
 
-from jamroom.engine.events import Event, Floor, Message
-from jamroom.engine.findings.finding import Batch, Finding
+from jamroom.engine.events import Event, Floor, Message, NewChat
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Finding
+from jamroom.engine.findings.history import History
 from jamroom.engine.findings.registry import DETECTORS
 from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS
 from jamroom.engine.state import State
@@ -17,26 +20,59 @@ HANDOFF = "Transferred to "  # a framework's own words for passing the floor, wh
 
 
 class Inspection:
-    def __init__(self, state: State) -> None:
-        self._state = state
-        self._detectors = [detector(state) for detector in (*DETECTORS.values(), *PROTOCOL_DETECTORS.values())]
+    """Each chat of a file has detectors of its own, so that no finding reaches from one into the next."""
+
+    def __init__(self, state: State, in_a_channel: bool = False) -> None:
+        self._state, self._in_a_channel = state, in_a_channel
         self._beats_read = 0
+        self._earlier: list[Finding] = []
+        self._counts: Counter[str] = Counter()
+        self._begin_chat()
+
+    def _begin_chat(self) -> None:
+        kinds = (*DETECTORS.values(), *PROTOCOL_DETECTORS.values())
+        self._detectors = [kind(self._state) for kind in kinds if kind.holds_in_a_channel or not self._in_a_channel]
+        self._history = History()
 
     def read(self, events: Sequence[Event]) -> None:
+        others = [event for event in events if type(event) is not Message and type(event) is not Floor]
+        if not any(type(event) is NewChat for event in others):
+            self._read(events, others)
+            return
+        cuts = [at for at, event in enumerate(events) if type(event) is NewChat]
+        for start, end in pairwise([0, *cuts, len(events)]):
+            if own := events[start:end]:
+                if type(own[0]) is NewChat:
+                    self._end_chat()
+                self._read(own, [event for event in own if type(event) not in (Message, Floor)])
+
+    def _end_chat(self) -> None:
+        for finding in self._of_this_chat():
+            self._counts[finding.kind] += 1
+            if self._counts[finding.kind] < MOST_OF_A_KIND:
+                self._earlier.append(finding)
+        self._begin_chat()
+
+    def _read(self, events: Sequence[Event], others: Sequence[Event]) -> None:
         agents, trail = self._state.roster.agents, self._state.trail or []
         messages = [event for event in events if type(event) is Message]
         speech = [message for message in messages if message.kind == "message" and message.author in agents]
+        copies = self._history.copies(messages, agents)
+        copied = {message.seq for message in copies}
         # The fold may be far ahead of these events. The last of their ticks may have more to come.
         start, end = self._beats_read, bisect_left(trail, events[-1].tick, key=attrgetter("tick"))
         batch = Batch(
             events,
             messages,
             speech,
-            gists=[frozenset() if m.text.startswith(HANDOFF) else gist(m.text) for m in speech],
+            gists=[frozenset() if m.text.startswith(HANDOFF) or m.seq in copied else gist(m.text) for m in speech],
             marked=[message for message in speech if "!" in message.text],
             tools=[message for message in messages if message.tool],
-            others=[event for event in events if type(event) is not Message and type(event) is not Floor],
+            routes=[message for message in messages if message.route],
+            copies=copies,
+            others=others,
             beats=trail[start:end],
+            in_a_channel=self._in_a_channel,
         )
         self._beats_read = end
         if 2 * end > len(trail):
@@ -45,6 +81,8 @@ class Inspection:
         for detector in self._detectors:
             detector.read(batch)
 
+    def _of_this_chat(self) -> list[Finding]:
+        return [finding for detector in self._detectors for finding in detector.findings()]
+
     def findings(self) -> list[Finding]:
-        found = [finding for detector in self._detectors for finding in detector.findings()]
-        return sorted(found, key=lambda finding: (finding.ticks[0], finding.kind))
+        return sorted([*self._earlier, *self._of_this_chat()], key=lambda finding: (finding.ticks[0], finding.kind))

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Self
 from jamroom.engine.errors import BadInput
 from jamroom.engine.events import OPERATOR, Event, Floor, Message
 from jamroom.engine.findings.finding import Finding
+from jamroom.engine.findings.suspect import Suspect, suspect_in
 from jamroom.engine.log.bookmark import Bookmark
 from jamroom.engine.log.checkpoints import Checkpoints
 from jamroom.engine.log.columns import Columns
@@ -57,7 +58,7 @@ class Log:
         self.head = self._checkpoints.head
         self.head.trail = []
         self._columns = Bookmark(Columns())
-        self._inspection = Bookmark(Inspection(self.head))
+        self._inspection = Bookmark(Inspection(self.head, header.is_a_channel))
         self._calls: Bookmark[Calls] | None = None
 
     def __enter__(self) -> Self:
@@ -126,6 +127,14 @@ class Log:
         return self._inspection.caught_up(self.pages, self.folded_pages).findings()
 
     @property
+    def suspect(self) -> Suspect | None:
+        """Where to look first if the outcome was wrong. It is no finding: a healthy run may have one."""
+        room = self.head.spec
+        briefs = "\n".join([*(agent.brief for agent in room.agents), *(fact.text for fact in room.facts)])
+        events = () if self.header.is_a_channel else self.between(0, self.head.tick)
+        return suspect_in(events, self.head.roster.agents, briefs)
+
+    @property
     def records(self) -> Records:
         return Records.of(self.header, self.head)
 
@@ -155,6 +164,7 @@ class Log:
             silent=[who for who in state.roster.agents if who not in speakers],
             unsaid=state.protocol.unsaid(self.between(0, state.tick)),
             chats=state.chats,
+            suspect=self.suspect,
         )
 
     def participants(self) -> list[str]:

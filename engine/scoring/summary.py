@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from jamroom.engine.events import StopReason
 from jamroom.engine.findings.finding import Finding
+from jamroom.engine.findings.suspect import Suspect
 from jamroom.engine.harmony.tally import Harmony
 from jamroom.engine.state import Usage
 
@@ -32,3 +33,4 @@ class Summary(Struct, frozen=True):
     silent: list[str]  # the agents who never spoke
     unsaid: dict[str, list[str]]  # by simulated agent, the lines of its brief that never came up
     chats: int = 1  # the separate runs in its file
+    suspect: Suspect | None = None

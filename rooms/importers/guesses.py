@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from jamroom.rooms.importers.importer import Sample
-from jamroom.rooms.importers.records import UNNAMED, Record
+from jamroom.rooms.importers.records import HUMANS, NAMELESS, UNNAMED, Record
 
 PROBED = 2000  # records, or strings
 LONG_MESSAGE = 40  # lines
@@ -38,7 +38,9 @@ def look_alike(sample: Sample) -> str:
 
 def doubt_about(sample: Sample, records: Sequence[Record], whole: bool = True) -> str:
     """Why a generic reading should not be trusted, or nothing. Unless `whole`, the records are only the first."""
-    fault = _fault(records[:PROBED]) or (whole and sample.holds_values and _left_out(sample, records))
+    fault = _fault(records[:PROBED], whole and not sample.holds_values) or (
+        whole and sample.holds_values and _left_out(sample, records)
+    )
     if not fault:
         return ""
     return f"its format is not one that jamroom knows, and this reading is a guess: {fault}. " + (
@@ -46,7 +48,7 @@ def doubt_about(sample: Sample, records: Sequence[Record], whole: bool = True) -
     )
 
 
-def _fault(records: Sequence[Record]) -> str:
+def _fault(records: Sequence[Record], is_text: bool) -> str:
     authors = {record.author for record in records}
     if 2 * sum(record.raw for record in records) >= len(records) > 0:
         return "half or more of its messages are data that is shown as raw JSON"
@@ -54,7 +56,12 @@ def _fault(records: Sequence[Record]) -> str:
         return "most of its messages name no speaker"
     if 2 * sum(_is_a_level(record.author) for record in records) > len(records):
         return "its speakers are the levels of a log"
-    if len(authors) == 1 and (len(records) > 3 or sum(record.text.count("\n") for record in records) > LONG_MESSAGE):
+    # In JSON a lone speaker's name was given as a name; in text, a first line may only have had a colon.
+    if (
+        len(authors) == 1
+        and (is_text or authors <= NAMELESS | HUMANS)
+        and (len(records) > 3 or sum(record.text.count("\n") for record in records) > LONG_MESSAGE)
+    ):
         return f'all of it is credited to one speaker, "{authors.pop()}"'
     return ""
 

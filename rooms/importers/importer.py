@@ -108,6 +108,7 @@ class Importer(Struct, frozen=True):
     read: Callable[[Sample], Iterable[Entry]]
     lines: LineReader | None = None
     records_sight: bool = False  # whether the format says who could see each message
+    is_a_channel: bool = False
     marks: Callable[[Fields], bool] | None = None  # tells a line of JSON Lines that must be read whole
     generic: bool = False  # it takes files that it was not written for, so its reading is checked
     in_folder: Callable[[Path], Transcripts | None] | None = None  # None for a folder that is not of this format

@@ -24,7 +24,7 @@ class Cast:
 
     def __init__(self, name: str, importer: Importer) -> None:
         self._name = name
-        self._source = Source(importer.name, importer.records_sight)
+        self._source = Source(importer.name, importer.records_sight, is_a_channel=importer.is_a_channel)
         self._is_agent: dict[str, bool] = {}
         self._desks: dict[str, dict[str, None]] = {}
         self._roster: Roster | None = None

@@ -20,6 +20,7 @@ from jamroom.engine.sight import why_hidden
 from jamroom.engine.state import State
 from jamroom.engine.text.brief import notes_in
 from jamroom.engine.text.code import without_code
+from jamroom.engine.text.signals import is_spoken_of
 from jamroom.engine.text.wording import counted
 from jamroom.engine.text.words import UNSPACED, gist
 from jamroom.engine.turn import Ask, Rules, Turn
@@ -228,4 +229,6 @@ def _next_after(agent: str, state: State) -> str:
 
 
 def _says(text: str, word: str) -> bool:
-    return bool(re.search(rf"(?<!{_IN_A_WORD}){re.escape(word)}(?!{_IN_A_WORD})", without_code(text)))
+    prose = without_code(text)
+    found = re.finditer(rf"(?<!{_IN_A_WORD}){re.escape(word)}(?!{_IN_A_WORD})", prose)
+    return any(not is_spoken_of(prose, *said.span()) for said in found)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.importer import Sample, document
 from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Chat, Entry, Record
@@ -37,4 +39,4 @@ def _read(sample: Sample) -> Iterator[Entry]:
                 yield Record(SYSTEM, f"{author}: {text}", "note", time=time)
 
 
-IMPORTER = document("discord", _marks, _read)
+IMPORTER = replace(document("discord", _marks, _read), is_a_channel=True)

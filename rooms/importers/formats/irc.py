@@ -53,4 +53,4 @@ def _read(sample: Sample) -> Iterator[Entry]:
             yield Record(SYSTEM, text, "note", time=time_of(line["time"]))
 
 
-IMPORTER = Importer("irc", _recognises, _read)
+IMPORTER = Importer("irc", _recognises, _read, is_a_channel=True)

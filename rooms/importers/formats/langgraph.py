@@ -49,7 +49,10 @@ def _thread(rows: Iterator[tuple[int, tuple[Any, ...]]], writes: dict[str, list[
     """Each checkpoint holds all the messages so far; what its nodes then wrote is in `writes`."""
     parents: set[tuple[str, str]] = set()
     given: dict[str, int] = {}  # in each namespace, the messages that have been read
+    unwritten: dict[str, Iterator[Found]] = {}  # a node writes once its own subgraph has run
     for number, (_, space, id, parent, kind, data) in rows:
+        for inner in [each for each in reversed(unwritten) if (each or "").startswith(space or "")]:
+            yield from unwritten.pop(inner)
         if (space, parent) in parents and parent:
             yield Found([Notice(BRANCHED)])
         parents.add((space, parent))
@@ -65,13 +68,19 @@ def _thread(rows: Iterator[tuple[int, tuple[Any, ...]]], writes: dict[str, list[
             have_ids = all(fields_of(each).get("id") for each in state)
             yield _messages(state if have_ids else state[given.get(space, 0) :], about, time)
             given[space] = len(state)
-        for channel, node, value in writes.get(id, ()):
-            if channel == "messages":
-                yield _messages(value, {NODE: node_in(f"{space}|{node}:") or node, NESTED: True}, time)
-            elif channel == "__error__" and "ParentCommand" not in (error := text_of(value)):
-                yield Found([Ended.raising(error)])
-            elif channel == "__interrupt__":
-                yield Found([Ended("idle", "The graph is interrupted, and waits for a person.")])
+        unwritten[space] = _written(writes.get(id, []), space or "", time)
+    for finds in reversed(unwritten.values()):
+        yield from finds
+
+
+def _written(writes: list[Any], space: str, time: float | None) -> Iterator[Found]:
+    for channel, node, value in writes:
+        if channel == "messages":
+            yield _messages(value, {NODE: node_in(f"{space}|{node}:") or node, NESTED: True}, time)
+        elif channel == "__error__" and "ParentCommand" not in (error := text_of(value)):
+            yield Found([Ended.raising(error)])
+        elif channel == "__interrupt__":
+            yield Found([Ended("idle", "The graph is interrupted, and waits for a person.")])
 
 
 def _writes(sample: Sample) -> dict[str, list[Any]]:

@@ -70,4 +70,6 @@ def _in_folder(folder: Path) -> Transcripts | None:
     return {channel: days for channel in channels if channel.is_dir() and (days := _days(channel))} or None
 
 
-IMPORTER = replace(document("slack", lambda value: bool(_messages(value)), _read), in_folder=_in_folder)
+IMPORTER = replace(
+    document("slack", lambda value: bool(_messages(value)), _read), is_a_channel=True, in_folder=_in_folder
+)

@@ -1,0 +1,110 @@
+"""A speaker, or a cycle of speakers, keeps saying nearly the same thing, or making the same tool calls."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from itertools import islice
+
+from jamroom.engine.events import Message
+from jamroom.engine.findings.episodes import Episode, Episodic
+from jamroom.engine.findings.finding import Batch
+from jamroom.engine.state import State
+from jamroom.engine.text.wording import excerpt, named
+from jamroom.engine.text.words import FEWEST_WORDS, alike
+
+REMEMBERED = 8  # of a speaker's lines, for a repeat in the same words
+COMPARED = 3  # of those, for a repeat in other words
+REPEATS = {"message": 2, "tool": 8}  # in a row and in the same words; a call and its result may be a message each
+REWORDED_REPEATS = 3
+LONGEST_ROUND = 12  # messages
+CHANNEL_ROUND = 3  # the same; in a busy channel people ask again, and a bot gives many of them the same answer
+
+
+class _Memory:
+    """Only new lines are remembered, so an idea that changes a little at a time soon counts as new."""
+
+    __slots__ = ("gists", "latest", "looping", "messages", "needed", "repeats")
+
+    def __init__(self) -> None:
+        self.gists: deque[frozenset[str]] = deque(maxlen=REMEMBERED)  # the latest first
+        self.messages: deque[Message] = deque(maxlen=REMEMBERED)
+        self.repeats: list[Message] = []  # in a row, after the line that the first of them repeats
+        self.latest: Message | None = None
+        self.needed = 0
+        self.looping = False
+
+    def earlier(self, gist: frozenset[str]) -> int | None:
+        gists = self.gists
+        if gist in gists:
+            return gists.index(gist)
+        half = len(gist) / 2
+        for other in islice(gists, COMPARED):
+            if len(gist & other) >= half and alike(gist, other):  # the first test spares most calls
+                return gists.index(other)
+        return None
+
+
+class Repeats(Episodic):
+    kind = "loop"
+    advice = "Give the speaker something new to act on, show it its own last line, or stop the room on a repeat."
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._memories: dict[str, defaultdict[str, _Memory]] = {kind: defaultdict(_Memory) for kind in REPEATS}
+        self._latest: list[Message] = []
+
+    def read(self, batch: Batch) -> None:
+        memories = self._memories
+        self._latest = [*self._latest[-2 * LONGEST_ROUND :], *batch.messages]
+        for message, gist in _comparable(batch):
+            memory = memories[message.kind][message.author]
+            back = memory.earlier(gist)
+            previous, memory.latest = memory.latest, message
+            if back is None:
+                if memory.repeats:
+                    memory.repeats, memory.looping = [], False
+                memory.gists.appendleft(gist)
+                memory.messages.appendleft(message)
+            elif batch.in_a_channel and previous and message.seq - previous.seq > CHANNEL_ROUND:
+                memory.repeats, memory.looping = [], False
+                memory.messages[back] = message
+            elif memory.looping:
+                self.again(message)
+            else:
+                self._repeat(memory, message, back, patient=batch.in_a_channel or gist != memory.gists[back])
+
+    def _repeat(self, memory: _Memory, message: Message, back: int, patient: bool) -> None:
+        if not memory.repeats:
+            memory.repeats, memory.needed = [memory.messages[back]], REPEATS[message.kind]
+        if patient:
+            memory.needed = REWORDED_REPEATS
+        memory.repeats.append(message)
+        if len(memory.repeats) > memory.needed:
+            memory.looping = True
+            self.sighted(*memory.repeats)
+            if self._open and self._open.noticed == message.tick:
+                self._open.circle = self._circle(*memory.repeats[-3:])
+
+    def _circle(self, first: Message, second: Message, third: Message) -> tuple[str, ...]:
+        """The speakers who come round between a speaker's repeats, if they are the same both times."""
+        if third.seq - first.seq > 2 * LONGEST_ROUND or not self._latest:
+            return ()
+        start = self._latest[0].seq
+        once, again = (
+            tuple(dict.fromkeys(message.author for message in self._latest[one.seq - start : other.seq - start]))
+            for one, other in ((first, second), (second, third))
+        )
+        return once if once == again else ()
+
+    def describe(self, episode: Episode) -> str:
+        verb = "repeats itself" if len(episode.who) == 1 else "repeat themselves"
+        said = f'{named(episode.who)} {verb} over {episode.count:,} messages, from "{excerpt(episode.sample)}"'
+        others = set(episode.circle) - set(episode.who)
+        return f"{said} The turns go round: {' → '.join(episode.circle)}." if others else said
+
+
+def _comparable(batch: Batch) -> Iterable[tuple[Message, frozenset[str]]]:
+    said = [pair for pair in zip(batch.speech, batch.gists, strict=True) if len(pair[1]) >= FEWEST_WORDS]
+    # A tool call stands for itself whole, since one changed argument makes it another call.
+    calls = [(m, frozenset([m.text])) for m in batch.tools if m.kind == "tool" and not m.failed]
+    calls = [call for call in calls if call[0] not in batch.copies] if batch.copies else calls
+    return sorted(said + calls, key=lambda pair: pair[0].seq) if calls else said

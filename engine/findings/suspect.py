@@ -1,0 +1,132 @@
+"""Where to look first if a run's outcome was wrong: the earliest turn that put something unfounded into it."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
+
+from msgspec import Struct
+
+from jamroom.engine.events import Event, Message, NewChat
+from jamroom.engine.text.code import without_code
+from jamroom.engine.text.signals import is_pasted
+from jamroom.engine.text.wording import excerpt
+
+READ_EVENTS, READ_CHARACTERS = 2000, 20_000  # the first, of a log and of a message
+EARLY = 16  # ticks; an orchestrator that is stuck later than this has usually lost its way long before
+MOST_CLAIMS = 200
+SHORT_RESULT = 400  # characters; a longer one has something in it, whatever words it uses
+_MADE_UP = re.compile(
+    r"\b(?:simulat(?:e|ing) (?:the |a |this )?(?:\w+ )?(?:data|results?|process|output|response|search)|simulated"
+    r"|hypothetical(?:ly)?|placeholder|made[- ]up|made (?:it|them|this|that|these) up|fabricated"
+    r"|(?:mock|dummy|fake|synthetic|sample|example) (?:data|values?|results?|output|dataset|list)"
+    r"|for (?:the sake of|demonstration|illustrat\w+)"
+    r"|(?:let['’]s|let us|I(?:['’]ll| will)?|we(?:['’]ll| will| can)?) (?:just |now )?(?:assume|guess)|assuming)\b",
+    re.IGNORECASE,
+)
+_DENIED = re.compile(r"(?:\bno|\bnot|n['’]t|\bnever|\bwithout|\bavoid|instead of)(?: \w+){0,2} \Z", re.IGNORECASE)
+_NUMBER = re.compile(r"(?<![\w.#^>-])\d[\d,]*(?:\.\d+)?(?!\w)")
+_TERM = re.compile(r'\*\*([^*\n:]{2,60})\*\*(?![:\n])|["“]([^"”\n]{3,60})["”]')
+_NOTHING = re.compile(
+    r"\A\W*(?:None|null)?\W*\Z|\bno (?:results?|data|matches|records)|not found|no \w+ found|unable to|could not|failed to",
+    re.IGNORECASE,
+)
+_CODE_OUTPUT = re.compile(r"\Aexitcode: .*\s*Code output:")
+_RUNNABLE = re.compile(r"```(?:py|sh|bash)")
+_STALLED = re.compile(r'"is_progress_being_made": \{[^}]*"answer": false')  # in Magentic-One's ledger
+
+
+class Suspect(Struct, frozen=True):
+    who: str
+    tick: int
+    why: str
+
+
+def suspect_in(events: Iterable[Event], agents: Collection[str], briefs: str) -> Suspect | None:
+    """`briefs` is all that the agents were told apart from the talk. Of several chats, the first that has one."""
+    chats: list[list[Message]] = [[]]
+    for event in islice(events, READ_EVENTS):
+        if type(event) is NewChat:
+            chats.append([])
+        elif type(event) is Message:
+            chats[-1].append(event)
+    return next(filter(None, (_suspect(messages, agents, briefs) for messages in chats)), None)
+
+
+def _suspect(messages: list[Message], agents: Collection[str], briefs: str) -> Suspect | None:
+    # Whoever speaks first sets the task, and an instruction to another claims nothing.
+    own = [m for m in messages[1:] if m.kind == "message" and m.author in agents and not (m.route or is_pasted(m.text))]
+    signs = (_admissions(own), _unfounded(messages, {m.seq for m in own}, briefs), _fruitless_calls(messages))
+    first = min((suspect for sign in signs for suspect in sign), key=lambda suspect: suspect.tick, default=None)
+    return first or next(_stalls(messages, agents), None)
+
+
+def _admissions(own: list[Message]) -> Iterator[Suspect]:
+    for message in own:
+        text = message.text[:READ_CHARACTERS]
+        for found in _MADE_UP.finditer(text):
+            if not _DENIED.search(text[max(0, found.start() - 40) : found.start()]):
+                words = excerpt(text[found.start() :].partition("\n")[0])
+                yield Suspect(message.author, message.tick, f'it goes on from something made up or assumed: "{words}"')
+                return
+
+
+def _unfounded(messages: list[Message], own: set[int], briefs: str) -> Iterator[Suspect]:
+    """A figure or a name that nothing before it gives, and that another agent then uses."""
+    known, heard = _numbers(briefs), [briefs.lower()]
+    claims: dict[str, Message] = {}
+    for message in (message for message in messages if message.kind != "note"):
+        text = message.text[:READ_CHARACTERS]
+        numbers, lowered = _numbers(text), text.lower()
+        if message.seq in own or message.route or (message.tool and not message.tool.result):
+            for claim, source in list(claims.items()):
+                if source.author != message.author and (
+                    claim in numbers or (not claim[0].isdigit() and claim in lowered)
+                ):
+                    why = f'it stated "{claim}", which is nowhere earlier in the log, and {message.author} then used it'
+                    yield Suspect(source.author, source.tick, why)
+                    del claims[claim]
+        if message.seq in own and len(claims) < MOST_CLAIMS and not _RUNNABLE.search(text):
+            prose = without_code(text)
+            new = (term for term in _terms(prose) if not any(term in earlier for earlier in heard[-MOST_CLAIMS:]))
+            claims = dict.fromkeys([*sorted(_numbers(prose) - known), *new], message) | claims
+        known |= numbers
+        heard.append(lowered)
+
+
+def _numbers(text: str) -> set[str]:
+    """A single digit is as likely a step's number as a figure."""
+    return {number for written in _NUMBER.findall(text) if len(number := written.replace(",", "")) > 1}
+
+
+def _terms(text: str) -> list[str]:
+    marked = ((bold or quoted).strip(" .,").lower() for bold, quoted in _TERM.findall(text))
+    return [term for term in marked if term and term != "terminate"]
+
+
+def _fruitless_calls(messages: list[Message]) -> Iterator[Suspect]:
+    call: Message | None = None
+    for message in messages:
+        tool = message.tool
+        if (tool and not tool.result) or (not tool and _RUNNABLE.search(message.text)):
+            call = message
+        if not (tool and call):
+            continue
+        output = _CODE_OUTPUT.sub("", message.text[: SHORT_RESULT + 60]).strip()
+        is_empty = tool.result and not call.route and len(output) < SHORT_RESULT and _NOTHING.search(output)
+        if tool.failed or is_empty:
+            how = "failed" if tool.failed else "came back with nothing"
+            last_line = excerpt(_CODE_OUTPUT.sub("", message.text).strip().rpartition("\n")[2])
+            what = "its code" if tool.name == "code" else f"its call of {tool.name or 'a tool'}"
+            yield Suspect(call.author, call.tick, f'{what} {how}: "{last_line}"' if last_line else f"{what} {how}")
+            return
+
+
+def _stalls(messages: list[Message], agents: Collection[str]) -> Iterator[Suspect]:
+    worker: Message | None = None
+    for message in messages:
+        if message.kind == "message" and message.author in agents and not message.route:
+            worker = message
+        elif worker and worker.tick <= EARLY and message.kind == "note" and _STALLED.search(message.text):
+            yield Suspect(
+                worker.author, worker.tick, f"after this turn {message.author} noted that there was no progress"
+            )
