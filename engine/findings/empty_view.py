@@ -18,6 +18,7 @@ class EmptyView(Detector):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._telling = array("i", [0])  # how many of the first so many messages tell anything
+        self._first = 0  # the number of this chat's first message
         self._blind: dict[str, tuple[int, int, int, int]] = {}  # first tick, last tick, calls, messages missed
 
     def read(self, batch: Batch) -> None:
@@ -25,6 +26,7 @@ class EmptyView(Detector):
             return
         for event in batch.events:
             if type(event) is Message:
+                self._first = event.seq - len(self._telling) + 1
                 self._telling.append(self._telling[-1] + self._tells(event))
             elif type(event) is Exchange and event.wire and event.purpose == "turn" and self._is_empty(event.wire):
                 first, _, calls, missed = self._blind.get(event.seat, (event.tick, 0, 0, len(self._telling) - 1))
@@ -40,7 +42,8 @@ class EmptyView(Detector):
 
     def _is_empty(self, wire: Wire) -> bool:
         telling, last = self._telling, len(self._telling) - 1
-        had = any(telling[min(end, last)] > telling[min(first, last)] for first, end in wire.given)
+        runs = ([min(max(0, seq - self._first), last) for seq in run] for run in wire.given)
+        had = any(telling[end] > telling[first] for first, end in runs)
         return telling[-1] > 0 and not (had or wire.cut or wire.partial)
 
     def findings(self) -> Iterable[Finding]:

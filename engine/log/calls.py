@@ -65,13 +65,15 @@ class Calls:
                 whole[first : min(end, count)] = b"\1" * (min(end, count) - first)
             cut |= {seq for seq, _, _ in self.wires[number].cut}
         others = [seq for seq in range(count) if self._authors[seq] != agent]
+        absent = [seq for seq in others if not whole[seq] and seq not in cut]
+        is_partial = any(self.wires[number].partial for number in numbers)
         return {
             "agent": agent,
             "calls": len(numbers),
             "given": sum(whole[seq] for seq in others),
             "cut_short": [seq for seq in others if not whole[seq] and seq in cut],
-            "not_sent": [seq for seq in others if not whole[seq] and seq not in cut],
-        }
+            "not_sent": [] if is_partial else absent,
+        } | ({"not_recorded": absent} if is_partial else {})
 
 
 def _decoded(text: str, kind: Any) -> Any:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Self
 from jamroom.engine.errors import BadInput
 from jamroom.engine.events import OPERATOR, Event, Floor, Message
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.findings.suspect import Suspect, suspect_in
+from jamroom.engine.findings.suspect import READ_EVENTS, Suspect, suspect_in
 from jamroom.engine.log.bookmark import Bookmark
 from jamroom.engine.log.checkpoints import Checkpoints
 from jamroom.engine.log.columns import Columns
@@ -60,6 +60,7 @@ class Log:
         self._columns = Bookmark(Columns())
         self._inspection = Bookmark(Inspection(self.head, header.is_a_channel))
         self._calls: Bookmark[Calls] | None = None
+        self._suspected: tuple[int, Suspect | None] = 0, None  # with how many messages it was read from
 
     def __enter__(self) -> Self:
         self.pages.hold()
@@ -129,10 +130,11 @@ class Log:
     @property
     def suspect(self) -> Suspect | None:
         """Where to look first if the outcome was wrong. It is no finding: a healthy run may have one."""
-        room = self.head.spec
-        briefs = "\n".join([*(agent.brief for agent in room.agents), *(fact.text for fact in room.facts)])
-        events = () if self.header.is_a_channel else self.between(0, self.head.tick)
-        return suspect_in(events, self.head.roster.agents, briefs)
+        room, read = self.head.spec, min(self.head.messages, READ_EVENTS)
+        if read != self._suspected[0] and not self.header.is_a_channel:
+            briefs = "\n".join([*(agent.brief for agent in room.agents), *(fact.text for fact in room.facts)])
+            self._suspected = read, suspect_in(self.between(0, self.head.tick), self.head.roster.agents, briefs)
+        return self._suspected[1]
 
     @property
     def records(self) -> Records:
@@ -145,7 +147,7 @@ class Log:
         result, speakers = state.protocol.result(state, self.between(0, state.tick)), self.speakers()
         if state.inquiry:
             result |= verdict(self.header.room, state.inquiry, self.between(0, state.tick))
-        if records.requests:
+        if records.requests and state.chats == 1:
             result = {"given": [self.calls.given_to(who) for who in state.roster.agents]}
         return Summary(
             room=state.spec.name,

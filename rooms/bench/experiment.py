@@ -33,7 +33,7 @@ def run_plan(
     on_progress: Callable[[float], None] = lambda done: None, runner: "Runner | None" = None,
 ) -> "Bench":  # fmt: skip
     # NumPy is slow to import, and `import jamroom` should not pay for it.
-    from jamroom.rooms.bench import workers
+    from jamroom.rooms import workers
     from jamroom.rooms.bench.chunks import Runner, chunks_of, run_chunk
     from jamroom.rooms.bench.results import bench_of
 

@@ -37,6 +37,9 @@ def _opening(log: Log) -> Iterator[str]:
             f"- **{_inline(found.kind)}**, {ticks_of(found)}: {_inline(found.detail)} Try: {_inline(found.advice)}"
             for found in summary.findings
         )
+    if suspect := summary.suspect:
+        yield "## If the outcome was wrong"
+        yield f"Look first at **{_inline(suspect.who)}**, tick {suspect.tick:,}: {_inline(suspect.why)}"
 
 
 def _heading(message: Message) -> str:

@@ -13,10 +13,12 @@ from jamroom.rooms.seats.secrets import MASK
 
 def fork_plan(parent: Log, name: str, changes: Changes, command: Sequence[str] = ()) -> Plan:
     """A `command` is run here. Without one, the recorded command is run where it was."""
+    if parent.header.program is None:
+        raise BadInput("a trace holds no program to run again. To fork yours, first run it under `jamroom record`.")
     rerun = Rerun(parent, name, changes)
     if command:
         return Plan(command=command, rerun=rerun)
-    recorded = parent.header.program.command if parent.header.program else ()
+    recorded = parent.header.program.command
     how = f"Give it after --, as in `jamroom fork FILE --at {changes.tick} -- python app.py`."
     if not recorded:
         raise BadInput(f"the program was started by hand, so its command is not recorded. {how}")

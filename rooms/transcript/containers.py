@@ -58,7 +58,8 @@ class Containers:
         return TemporaryDirectory(prefix="jamroom-", ignore_cleanup_errors=True)
 
     def close(self) -> None:
-        self._folder.cleanup()
+        if "_folder" in vars(self):
+            self._folder.cleanup()
 
     def members(self, path: Path) -> list[Member | BadInput]:
         """In the order of their names, with an error for each that cannot be had."""

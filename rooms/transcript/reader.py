@@ -14,12 +14,14 @@ from jamroom.engine.errors import BadInput
 from jamroom.engine.log.log import Log
 from jamroom.rooms.files import STANDARD_INPUT, cause_of, reading
 from jamroom.rooms.importers.importer import Sample
-from jamroom.rooms.importers.records import Damaged
+from jamroom.rooms.importers.records import Chat, Damaged
 from jamroom.rooms.transcript.choosing import the_transcript
 from jamroom.rooms.transcript.containers import Containers, Member
-from jamroom.rooms.transcript.detection import start_log
+from jamroom.rooms.transcript.detection import Paged, detect, start_log
+from jamroom.rooms.transcript.lines import OurLines
 from jamroom.rooms.transcript.paged import FilePages
 from jamroom.rooms.transcript.spool import POLL_SECONDS, spool_for
+from jamroom.rooms.transcript.whole import Whole
 
 LISTED_DAMAGE = 5
 OPENING_PAGES = 2  # read before anything is shown; most casts are complete by then
@@ -61,6 +63,13 @@ class Reader:
                 waiting = None
             while self._growing and self._stamp == self._stamp_now():
                 time.sleep(POLL_SECONDS)
+
+    @property
+    def has_chats_to_choose(self) -> bool:
+        """Our own format keeps the chats of an import, but only to be read one after another."""
+        pages = self.log.pages
+        is_ours = isinstance(pages, FilePages) and isinstance(pages.lines, OurLines)
+        return self.log.head.chats > 1 and not (is_ours or self._piped)
 
     @property
     def _growing(self) -> bool:
@@ -170,7 +179,7 @@ class Reader:
         return Progress("reading", (log.folded_pages if self._folding else pages.surveyed_pages) / total)
 
     def _note_damage(self) -> None:
-        self.log.notices = notices_of(self.name, self._remarks(), self._damage)
+        self.log.notices = _notices(self.name, self._remarks(), self._damage)
 
     def finish(self) -> Log:
         while self.read_on():
@@ -187,7 +196,27 @@ def open_transcript(path: str | PathLike[str], format: str | None = None, chat: 
         return log
 
 
-def notices_of(name: str, remarks: list[str], damage: list[Damaged]) -> list[str]:
+def chats_apart(member: Member, format: str | None) -> Iterator[tuple[Chat | None, Log]]:
+    """A log for each chat of a file, with None in place of the chat if there is only one."""
+    format = format and format.lower()
+    spool = spool_for(member.path, member.name, follow=False)  # which mends its encoding
+    if spool:
+        spool.wait(None)
+    sample = Sample(spool.path if spool else member.path, member.name, member.more)
+    found = detect(sample, format)
+    if isinstance(found, Paged):
+        log = Reader(member, format).finish()
+        if found.importer is None or log.head.chats == 1:
+            yield None, log
+            return
+        found = Whole(sample, found.importer)
+    for chat, _ in found.chats:
+        log = found.log(chat.number)
+        log.notices = _notices(member.name, found.notices, found.damage)
+        yield chat if len(found.chats) > 1 else None, log
+
+
+def _notices(name: str, remarks: list[str], damage: list[Damaged]) -> list[str]:
     notices = [f"{name}: {remark}" for remark in remarks]
     notices += [
         f"{name}: before line {fault.line}, {fault.cause}."

@@ -44,6 +44,7 @@ def export(
     force: o.Force = False,
     json: o.Json = False,
     format: o.Format = None,
+    chat: o.Chat = None,
 ) -> None:
     """Write a transcript as a web page, Markdown, a plot or a table of gauges, or our own format.
 
@@ -56,7 +57,7 @@ def export(
 
     registry.exporter_for(out)  # a wrong name is refused before a long read
     refuse_to_overwrite(out, force)
-    log = read_transcript(file, format)
+    log = read_transcript(file, format, chat=chat)
     with progress_bar("Writing") as report:
         registry.export(log, out, force, report)
     if json:

@@ -10,7 +10,7 @@ import typer
 
 from jamroom.engine.errors import BadInput
 from jamroom.rooms.files import SaveFailed, cause_of
-from jamroom.tui.cli import authoring, benching, comparing, playing, reading, recording
+from jamroom.tui.cli import authoring, benching, comparing, playing, reading, recording, reporting
 from jamroom.tui.cli.terminal import complain
 
 app = typer.Typer(
@@ -21,7 +21,7 @@ app = typer.Typer(
 
 app.command(context_settings={"allow_interspersed_args": False})(recording.record)  # later flags are the program's
 for command in (
-    playing.watch, playing.replay, playing.run, reading.show, reading.report, reading.trace, playing.fork,
+    playing.watch, playing.replay, playing.run, reading.show, reporting.report, reading.trace, playing.fork,
     comparing.diff, comparing.export, benching.bench, benching.sweep, authoring.rooms, authoring.new, authoring.check,
 ):  # fmt: skip
     app.command()(command)

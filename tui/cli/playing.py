@@ -1,6 +1,7 @@
 """The commands that play a room, on the screen or off it."""
 
 import math
+import os
 import shlex
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated
@@ -12,7 +13,7 @@ from jamroom.engine.errors import BadInput
 from jamroom.rooms.files import STANDARD_INPUT, refuse_to_overwrite
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.reading import read_transcript
-from jamroom.tui.cli.showing import run_app, show_room
+from jamroom.tui.cli.showing import run_app, show_room, show_runs
 from jamroom.tui.cli.terminal import complain, get_consent, need_terminal, take_keys_from_terminal
 
 if TYPE_CHECKING:
@@ -53,16 +54,25 @@ def replay(
     viewer: o.Viewer = None,
     follow: Annotated[bool, Option("--follow", help="Keep reading as the file grows.")] = False,
     pace: Annotated[bool, Option("--pace", help="Play at the pace of the log's own timestamps.")] = False,
-    until: o.Until = None, bpm: o.Bpm = None, format: o.Format = None,
+    until: o.Until = None, bpm: o.Bpm = None, format: o.Format = None, chat: o.Chat = None,
 ) -> None:  # fmt: skip
-    """Open a transcript, ours or another framework's."""
+    """Open a transcript, ours or another framework's. Of several runs, choose one."""
+    from jamroom.rooms.transcript.choosing import SeveralTranscripts
     from jamroom.rooms.transcript.reader import Reader
     from jamroom.tui.session.playback import Playback
 
     piped, tempo = file == STANDARD_INPUT, _tempo(bpm)
     if piped or follow:  # these may wait; any other file is judged first, since its fault is the more useful news
         need_terminal(f"show {shlex.quote(file)}", piped)
-    reader = Reader(file, format, follow, lambda name: complain(f"waiting for {name}. Ctrl-C gives up."))
+    may_choose = at is None and os.path.exists(file) and not (piped or follow or viewer or until or pace)
+    try:
+        reader = Reader(file, format, follow, lambda name: complain(f"waiting for {name}. Ctrl-C gives up."), chat=chat)
+    except SeveralTranscripts:
+        if not may_choose or chat:
+            raise
+        show_runs(file, format)
+    if may_choose and reader.has_chats_to_choose:
+        show_runs(file, format)
     # Only as much is read as it takes to know the tick and the viewer.
     to_the_end = follow and at is None
     while (progress := reader.read_on()) and (
@@ -123,7 +133,7 @@ def fork(
     edit: Annotated[str | None, Option(metavar="TEXT", help="New words for the message at TICK.")] = None,
     save: o.Save = None,
     watch: Annotated[bool, Option("--watch", help="Open the fork on the screen.")] = False,
-    json: o.Json = False, force: o.Force = False, format: o.Format = None,
+    json: o.Json = False, force: o.Force = False, format: o.Format = None, chat: o.Chat = None,
     seed: o.Seed = None, ticks: o.Ticks = None, arm: o.Arm = None, settings: o.Settings = None,
     model: o.Model = None, base_url: o.BaseUrl = None, upstream: o.Upstream = None, trust: o.Trust = False,
 ) -> None:  # fmt: skip
@@ -131,7 +141,7 @@ def fork(
     from jamroom.rooms.fork import Fork
     from jamroom.rooms.seats.seating import seats_for
 
-    log = read_transcript(file, format)
+    log = read_transcript(file, format, chat=chat)
     if log.records.requests:
         from jamroom.rooms.recording.rerun import Changes
         from jamroom.tui.cli.recording import fork_recording

@@ -16,9 +16,10 @@ def show(
     file: o.File,
     viewer: o.Viewer = None,
     at: Annotated[int | None, Option(metavar="TICK", help="Stop after this tick.")] = None,
-    prompt: Annotated[int | None, Option(metavar="TICK", help="Print a recording's request at this tick.")] = None,
+    prompt: Annotated[int | None, Option(metavar="TICK", help="Print the request that was made at this tick.")] = None,
     json: o.Json = False,
     format: o.Format = None,
+    chat: o.Chat = None,
 ) -> None:
     """Print a transcript, or one participant's view of it."""
     from jamroom.engine.events import Message, Stop
@@ -27,9 +28,9 @@ def show(
     if prompt is not None:
         if viewer or at is not None:
             raise BadInput("--prompt prints one request, so it takes neither --as nor --at.")
-        _show_prompt(read_transcript(file, format), prompt, json)
+        _show_prompt(read_transcript(file, format, chat=chat), prompt, json)
         return
-    log = read_transcript(file, format, folding=bool(viewer))
+    log = read_transcript(file, format, folding=bool(viewer), chat=chat)
     tick = log.checked_tick(at if at is None else min(at, log.ticks))
     viewer = viewer and log.viewer(viewer)
     if viewer and not log.records.sight:
@@ -55,7 +56,7 @@ def _show_prompt(log: "Log", tick: int, json: bool) -> None:
     from jamroom.tui.text.colours import PRINTED
 
     if not log.records.requests:
-        raise BadInput("--prompt needs a recording, which holds each request. `jamroom record` makes one.")
+        raise BadInput("--prompt needs a recording or a trace, which holds each request. `jamroom record` makes one.")
     number = log.calls.at(log.checked_tick(tick))
     if number is None:
         raise BadInput(f"tick {tick:,} has no call. The first is at tick 1.")
@@ -65,47 +66,34 @@ def _show_prompt(log: "Log", tick: int, json: bool) -> None:
         emit(call_lines(log.calls, number, width(), PRINTED))
 
 
-def report(file: o.File, json: o.Json = False, format: o.Format = None) -> None:
-    """Print a transcript's summary and findings."""
-    from jamroom.tui.reports.matrix import matrix_lines
-    from jamroom.tui.reports.plot import plot_lines
-    from jamroom.tui.reports.printing import emit, print_summary, width
-    from jamroom.tui.text.colours import PRINTED
-    from jamroom.tui.text.safe import line
-
-    log = read_transcript(file, format)
-    if json:
-        emit_json(log.summary)
-    else:
-        print_summary(log.summary)
-        emit([line(), *plot_lines(log, PRINTED, min(width(), 100)), *matrix_lines(log, PRINTED, min(width(), 160))])
-
-
 def trace(
     file: o.File,
     text: Annotated[str, Argument(metavar="TEXT", help="A phrase, in any letter case, or the id of a fact.")],
     json: o.Json = False,
     format: o.Format = None,
+    chat: o.Chat = None,
 ) -> None:
     """Follow a phrase or a fact: where it was first said, and who was ever handed it."""
     from jamroom.rooms import api
     from jamroom.tui.reports.printing import emit, width
     from jamroom.tui.reports.trace import trace_lines
 
-    log = read_transcript(file, format)
+    log = read_transcript(file, format, chat=chat)
     if json:
         emit_json(api.trace(log, text))
     else:
         emit(trace_lines(log, text, min(width(), 120)))
 
 
-def read_transcript(file: str, format: str | None, folding: bool = True) -> "Log":
+def read_transcript(
+    file: str, format: str | None, folding: bool = True, chat: int | None = None, quiet: bool = False
+) -> "Log":
     from jamroom.rooms.transcript.reader import Reader
 
-    reader = Reader(file, format, folding=folding)
+    reader = Reader(file, format, folding=folding, chat=chat)
     with progress_bar("Reading") as report:
         while progress := reader.read_on():
             report(progress.done)
-    for notice in reader.log.notices:
+    for notice in () if quiet else reader.log.notices:
         complain(notice)
     return reader.log

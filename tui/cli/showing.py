@@ -1,11 +1,12 @@
 """Opening the screen, and what is said once it has closed."""
 
+import shlex
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 import typer
 
-from jamroom.tui.cli.terminal import complain, invocation
+from jamroom.tui.cli.terminal import complain, invocation, need_terminal
 
 if TYPE_CHECKING:
     from jamroom.tui.app import Jamroom
@@ -30,6 +31,14 @@ def show_room(
     if (recording := playback.recording) and not recording.interrupted:
         status = recording.exit_status or status
     raise typer.Exit(status)
+
+
+def show_runs(file: str, format: str | None) -> NoReturn:
+    from jamroom.tui.app import Jamroom
+    from jamroom.tui.screens.runs import RunsScreen
+
+    need_terminal(f"report {shlex.quote(file)}")
+    raise typer.Exit(run_app(Jamroom(lambda: RunsScreen(file, format))))
 
 
 def run_app(app: "Jamroom") -> int:

@@ -100,10 +100,10 @@ def summary_rows(summary: Summary) -> dict[str, Text]:
     colours, ours = PRINTED, summary.format == OUR_FORMAT
     kind = summary.protocol if ours else origin_of(summary.format)
     seed = "" if summary.seed is None else f" · seed {summary.seed}"
-    stop = summary.stop
+    stop, chats = summary.stop, f" in {summary.chats:,} chats" if summary.chats > 1 else ""
     rows = {
         "room": line((summary.room, BOLD), f" · {kind}", seed),
-        "length": line(f"{counted(summary.messages, 'message')}, on ticks 0 to {summary.ticks:,}"),
+        "length": line(f"{counted(summary.messages, 'message')}{chats}, on ticks 0 to {summary.ticks:,}"),
         "stop": line((stop.reason, BOLD), f": {stop.detail}") if stop else line(("not recorded", colours.dim)),
         "harmony": _harmony(summary),
     }
@@ -148,6 +148,7 @@ def _given_lines(given: Any) -> Iterator[str]:
     names = max((len(row["agent"]) for row in given or ()), default=0)
     for row in given or ():
         lacked = {"cut short": len(row["cut_short"]), "not sent": len(row["not_sent"])}
+        lacked["not recorded"] = len(row.get("not_recorded", ()))
         total = row["given"] + sum(lacked.values())
         missing = "".join(f" · {count:,} {how}" for how, count in lacked.items() if count)
         yield f"{row['agent']:<{names}}  {row['given']:,} of {counted(total, 'message')} from others{missing}"
@@ -190,6 +191,9 @@ def print_summary(summary: Summary) -> None:
     colours = PRINTED
     for label, text in summary_rows(summary).items():
         emit(hanging(line((f"{label:<9}", colours.dim)), text, width()))
+    if suspect := summary.suspect:
+        why = line((suspect.who, BOLD), f" at tick {suspect.tick:,}, if the outcome was wrong: {suspect.why}")
+        emit(hanging(line(("suspect  ", colours.dim)), why, width()))
     emit([line(("findings ", colours.dim), f"{len(summary.findings) or 'none'}")])
     for finding in summary.findings:
         first, last = finding.ticks

@@ -29,6 +29,7 @@ GROUPS = {
         Command("go_to", "g", "Go to a tick"),
         Command("next_finding", "right_square_bracket", "Go to the next finding", "finding", 3),
         Command("previous_finding", "left_square_bracket", "Go to the previous finding"),
+        Command("suspect", "exclamation_mark", "Go to the suspect: where to look first if the outcome was wrong"),
         Command("breakpoint", "b", "Set a breakpoint on a speaker, a text or a finding"),
     ),
     "Views": (

@@ -14,9 +14,19 @@ def open_named(app: Host, name: str) -> None:
     if name in builtin_paths() or Path(name).suffix.lower() == ".toml":
         play(app, RoomRequest.read(name))
     else:
-        from jamroom.rooms.transcript.reader import Reader
+        _replay(app, name)
 
-        app.push_screen(RoomScreen(Playback(Reader(name))))
+
+def _replay(app: Host, name: str) -> None:
+    from jamroom.rooms.transcript.choosing import SeveralTranscripts
+    from jamroom.rooms.transcript.reader import Reader
+    from jamroom.tui.screens.runs import RunsScreen
+
+    try:
+        reader = Reader(name)
+    except SeveralTranscripts:
+        reader = None
+    app.push_screen(RoomScreen(Playback(reader)) if reader and not reader.has_chats_to_choose else RunsScreen(name))
 
 
 def play(app: Host, request: RoomRequest) -> None:

@@ -95,6 +95,13 @@ class TimeCommands(Commands):
         self.viewpoint.why = True
         self.seek(next((tick for tick in starts if (tick > now if forward else tick < now)), starts[0]))
 
+    def suspect(self) -> None:
+        if suspect := self.scene.log.suspect:
+            self.seek(suspect.tick)
+            self.display.tell(f"Suspect: {suspect.who}, since {suspect.why}")
+        else:
+            self.display.tell("No suspect: nothing here was made up, unfounded or failed, as far as the words show.")
+
     def breakpoint(self) -> None:
         def set_to(what: str) -> None:
             stop = self.playback.breakpoint = Breakpoint(what) if what else None

@@ -30,6 +30,8 @@ class About(Readout):
         words = [f"Forked at tick {header.forks[-1].tick:,}." if header.forks else spec.about]
         if header.program:
             words.append("A recorded program. Each view is what that agent's latest request held.")
+        elif scene.records.requests:
+            words.append(f"Imported from {scene.records.format}. Each view is what that agent's latest request held.")
         elif not scene.records.rules:
             sight = "records" if scene.records.sight else "does not record"
             words.append(f"Imported from {scene.records.format}, which {sight} who saw what.")

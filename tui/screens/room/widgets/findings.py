@@ -2,6 +2,7 @@
 
 from rich.text import Text
 
+from jamroom.engine.findings.suspect import Suspect
 from jamroom.tui.screens.room.widgets.readout import Readout, clickable
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD
@@ -15,9 +16,12 @@ MOST_DETAIL_LINES = 3
 
 class Findings(Readout):
     def wanted(self, scene: Scene) -> bool:
-        return bool(scene.all_findings) and scene.viewpoint.viewer is None  # they are read from all of the log
+        has_any = bool(scene.all_findings or _suspect(scene))
+        return has_any and scene.viewpoint.viewer is None  # they are read from all of the log
 
     def titles(self, scene: Scene) -> tuple[str, str]:
+        if not scene.all_findings:
+            return "No findings", f"{scene.key('suspect')} to jump"
         return "Findings", f"{scene.key('previous_finding')} {scene.key('next_finding')} to jump"
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
@@ -44,6 +48,17 @@ class Findings(Readout):
             if explained:
                 rows += hanging(line("  "), line((finding.detail, colours.dim)), width, MOST_DETAIL_LINES)
             lines += [clickable(row, "tick", first) for row in rows]
-        return lines + (
-            [line((f"… {len(found) - len(listed):,} more", colours.dim))] if len(found) > len(listed) else []
-        )
+        if len(found) > len(listed):
+            lines.append(line((f"… {len(found) - len(listed):,} more", colours.dim)))
+        if suspect := _suspect(scene):
+            head = line((f"{scene.key('suspect')} suspect", colours.accent + BOLD), (f" {suspect.tick}", colours.dim))
+            rows = [fitted(line(head, f" {suspect.who}"), width)]
+            if explained:
+                rows += hanging(line("  "), line((suspect.why, colours.dim)), width, MOST_DETAIL_LINES)
+            lines += [clickable(row, "tick", suspect.tick) for row in rows]
+        return lines
+
+
+def _suspect(scene: Scene) -> Suspect | None:
+    """A room that is still playing has no outcome to doubt."""
+    return scene.log.suspect if scene.playback.reader and not scene.playback.following else None

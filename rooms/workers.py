@@ -15,6 +15,7 @@ from jamroom.engine.errors import BadInput
 CONNECT_SECONDS = 10
 
 T = TypeVar("T")
+Chunk = TypeVar("Chunk")
 Workers = tuple[Executor, int]  # and how many chunks it can work on at once
 
 
@@ -22,7 +23,7 @@ class WorkerLost(OSError):
     pass
 
 
-def in_order(workers: Workers, work: Callable[[range], T], chunks: Iterable[range]) -> Generator[T, None, None]:
+def in_order(workers: Workers, work: Callable[[Chunk], T], chunks: Iterable[Chunk]) -> Generator[T, None, None]:
     """Only a few chunks wait at a time, so memory does not grow with the experiment."""
     executor, width = workers
     waiting: deque[Future[T]] = deque()

@@ -1,0 +1,1 @@
+"""Many runs at once: a row for each, and their totals."""

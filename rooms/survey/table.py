@@ -1,0 +1,32 @@
+"""Many runs as CSV: a row for each, with a count for each kind of finding."""
+
+import csv
+import io
+from pathlib import Path
+
+from jamroom.engine.log.inspection import KINDS
+from jamroom.rooms.export.table import as_text
+from jamroom.rooms.files import replacing
+from jamroom.rooms.survey.runs import Survey
+
+COLUMNS = (
+    "file", "chat", "title", "format", "stop", "turns", "messages", "tokens", "findings", *KINDS, "suspect",
+    "suspect_tick", "error",
+)  # fmt: skip
+
+
+def write_runs(survey: Survey, path: Path, force: bool) -> None:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, COLUMNS)
+    writer.writeheader()
+    for run in survey.runs:
+        kinds = [found.kind for found in run.findings]
+        suspect = {"suspect": as_text(run.suspect.who), "suspect_tick": run.suspect.tick} if run.suspect else {}
+        writer.writerow({
+            "file": as_text(run.file), "chat": run.chat, "title": as_text(run.title), "format": as_text(run.format),
+            "stop": run.stop and run.stop.reason, "turns": run.turns, "messages": run.messages, "tokens": run.tokens,
+            "findings": len(kinds), **{kind: kinds.count(kind) for kind in KINDS}, **suspect,
+        })  # fmt: skip
+    writer.writerows({"file": as_text(each.file), "error": as_text(each.cause)} for each in survey.unread)
+    with replacing(path, force) as file:
+        file.write(text.getvalue().encode(errors="replace"))

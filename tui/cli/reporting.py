@@ -1,0 +1,120 @@
+"""`report`: the summary of one transcript, or a row for each of many runs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from jamroom.engine.errors import BadInput, unknown
+from jamroom.tui.cli import options as o
+from jamroom.tui.cli.reading import read_transcript
+from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
+
+if TYPE_CHECKING:
+    from jamroom.engine.log.log import Log
+    from jamroom.rooms.survey.runs import Survey
+
+ANY = "any"
+Files = Annotated[list[str], Argument(metavar="FILE...", help="Transcripts, folders or archives; - is a pipe.")]
+FailOn = Annotated[list[str] | None, Option(metavar="KIND", help="Exit with 1 on this finding, or `any`. May repeat.")]
+Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write a row for each run as CSV.", readable=False)]
+Jobs = Annotated[int | None, Option(metavar="N", min=1, help="Processes.  [default: one for each core]")]
+
+
+def report(
+    files: Files, json: o.Json = False, csv: Csv = None, fail_on: FailOn = None, chat: o.Chat = None,
+    jobs: Jobs = None, force: o.Force = False, format: o.Format = None,
+) -> None:  # fmt: skip
+    """Print a transcript's summary and findings; of a folder, an archive or several files, a row for each run."""
+    from jamroom.rooms.files import STANDARD_INPUT, refuse_to_overwrite
+    from jamroom.rooms.survey.runs import Run, Survey
+    from jamroom.rooms.transcript.containers import holds_many
+
+    failing = _kinds(fail_on or [])
+    refuse_to_overwrite(csv, force)
+    if len(files) > 1 and (chat or STANDARD_INPUT in files):
+        raise BadInput(f"{'--chat' if chat else 'a pipe'} goes with one file only.")
+    if len(files) > 1 or (holds_many(Path(files[0])) and not chat):
+        many = _report_many(files, format, jobs, json)
+    else:
+        log = read_transcript(files[0], format, chat=chat)
+        _print_one(log, json)
+        if log.head.chats > 1 and Path(files[0]).is_file() and (csv or not json):
+            many = _surveyed(files, format, jobs)
+            if not json:
+                _print_many(many, apart=True)
+        else:
+            many = Survey.of([Run.of(log, files[0], chat)] if csv or failing else [])
+    if csv:
+        from jamroom.rooms.survey.table import write_runs
+
+        write_runs(many, csv, force)
+    if met := [f"{kind} in {count:,}" for kind, count in many.totals.findings.items() if kind in failing]:
+        complain(f"--fail-on found {', '.join(met)} of the runs.")
+        raise Exit(1)
+
+
+def _kinds(written: list[str]) -> set[str]:
+    from jamroom.engine.log.inspection import KINDS
+
+    kinds = [kind.strip().lower().replace("-", "_") for each in written for kind in each.split(",")]
+    for kind in kinds:
+        if kind not in (*KINDS, ANY):
+            raise unknown("kind of finding", kind, (*KINDS, ANY))
+    return set(KINDS if ANY in kinds else kinds)
+
+
+def _surveyed(files: list[str], format: str | None, jobs: int | None) -> "Survey":
+    from jamroom.rooms.survey.runs import survey
+
+    with progress_bar("Reading") as progress:
+        return survey(files, format, jobs, progress)
+
+
+def _report_many(files: list[str], format: str | None, jobs: int | None, json: bool) -> "Survey":
+    """A folder or an archive that holds one transcript is reported as that transcript, too."""
+    from msgspec.structs import asdict
+
+    many = _surveyed(files, format, jobs)
+    for each in many.unread:
+        complain(f"{each.file}: {each.cause}")
+    if not many.runs:
+        raise Exit(2)
+    for notice in many.notices:
+        complain(notice)
+    only = None
+    if len(files) == 1 and len({run.file for run in many.runs}) == 1:
+        only = read_transcript(many.runs[0].file, format, quiet=True)
+    if json:
+        emit_json((asdict(only.summary) if only else {}) | asdict(many))
+        return many
+    if only:
+        _print_one(only, json=False)
+    if len(many.runs) > 1 or not only:
+        _print_many(many, apart=only is not None)
+    return many
+
+
+def _print_one(log: "Log", json: bool) -> None:
+    from jamroom.tui.reports.matrix import matrix_lines
+    from jamroom.tui.reports.plot import plot_lines
+    from jamroom.tui.reports.printing import emit, print_summary, width
+    from jamroom.tui.text.colours import PRINTED
+    from jamroom.tui.text.safe import line
+
+    if json:
+        emit_json(log.summary)
+        return
+    print_summary(log.summary)
+    if log.head.chats == 1:
+        emit([line(), *plot_lines(log, PRINTED, min(width(), 100)), *matrix_lines(log, PRINTED, min(width(), 160))])
+
+
+def _print_many(many: "Survey", apart: bool) -> None:
+    from jamroom.tui.reports.printing import emit, width
+    from jamroom.tui.reports.runs import run_lines, total_lines
+    from jamroom.tui.text.colours import PRINTED
+    from jamroom.tui.text.safe import line
+
+    rows = run_lines(many.runs, PRINTED, width())
+    emit([*[line()] * apart, *rows, line(), *total_lines(many.totals, PRINTED, width())])
