@@ -18,7 +18,8 @@ _VERBS = frozenset({
     "connect", "connecting", "route", "routing",
 })  # fmt: skip
 _PROMISE = re.compile(
-    rf"\b(?:I(?:['’]ll| will| am|['’]m)|let me)(?: now| going to)? (?:{'|'.join(_VERBS)}) (?:you|this|it|your \w+|the \w+)"
+    rf"\b(?:I(?:['’]ll| will| am|['’]m)|let me)(?: now| going to)? (?:{'|'.join(_VERBS)}) "
+    r"(?:you|this|it|your \w+|the \w+)"
     r"(?: over| off| on)? (?:to|with) (?:the |our |a )?@?(?P<name>[\w-]+)(?P<title>(?: \w+)? (?:agent|specialist)\b)?",
     re.IGNORECASE,
 )

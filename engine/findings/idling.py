@@ -14,9 +14,9 @@ RETURNS = 2  # handoffs in a row that repeat an earlier one
 LONGEST_RUN = 64
 POLITE = 0.7  # the share of a line's words
 _COURTESIES = frozenset(
-    """absolutely ack acknowledged again agreed ahead always anything anytime appreciate appreciated ask assist assistance
-    awesome best bye care cheers confirmed cool course day else feel free further future glad good goodbye got great
-    happy have hear help helpful here hesitate kind know let likewise lovely luck more much need nice noted np ok okay
+    """absolutely ack acknowledged again agreed ahead always anything anytime appreciate appreciated ask assist
+    assistance awesome best bye care cheers confirmed cool course day else feel free further future glad good goodbye
+    great happy hear help helpful hesitate kind know let likewise lovely luck more much need nice noted np ok okay
     out perfect pleasure problem questions reach really received roger same see so soon sounds sure take talk thank
     thanks time too understood very welcome well wonderful words worries""".split()  # noqa: SIM905
 )

@@ -27,7 +27,8 @@ _DENIED = re.compile(r"(?:\bno|\bnot|n['’]t|\bnever|\bwithout|\bavoid|instead 
 _NUMBER = re.compile(r"(?<![\w.#^>-])\d[\d,]*(?:\.\d+)?(?!\w)")
 _TERM = re.compile(r'\*\*([^*\n:]{2,60})\*\*(?![:\n])|["“]([^"”\n]{3,60})["”]')
 _NOTHING = re.compile(
-    r"\A\W*(?:None|null)?\W*\Z|\bno (?:results?|data|matches|records)|not found|no \w+ found|unable to|could not|failed to",
+    r"\A\W*(?:None|null)?\W*\Z|\bno (?:results?|data|matches|records)|not found|no \w+ found"
+    r"|unable to|could not|failed to",
     re.IGNORECASE,
 )
 _CODE_OUTPUT = re.compile(r"\Aexitcode: .*\s*Code output:")

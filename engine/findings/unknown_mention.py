@@ -16,8 +16,8 @@ from jamroom.engine.text.words import caseless
 # Code pasted without a fence: `@app.route(`, `@scope/package`, `"@type":`, or a decorator above a definition.
 _CODE = re.compile(r"[(/]|[\"']\s?:|\.\w|[ \t\r]*\n\s*(?:@|def |async |class |public |private |protected |void )")
 _A_HANDLE = re.compile(
-    r"""(?:\b(?:follow|by|via|handle|account|user(?:name)?|twitter|instagram|tiktok|youtube|github)(?: us| me)?(?: is| at| on)?:? \(?"""
-    r"""|["“]|^> .*)\Z""",
+    r"""(?:\b(?:follow|by|via|handle|account|user(?:name)?|twitter|instagram|tiktok|youtube|github)"""
+    r"""(?: us| me)?(?: is| at| on)?:? \(?|["“]|^> .*)\Z""",
     re.IGNORECASE | re.MULTILINE,
 )
 LONG_TEXT, ITS_ENDS = 1500, 300  # characters

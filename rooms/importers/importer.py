@@ -33,6 +33,7 @@ class Sample:
         self.path = path
         self.name = name
         self.more = more
+        self.over_limit: limits.OverLimit | None = None  # why it could not be read as values
         with reading(path) as file:
             self.head = file.read(HEAD_BYTES)
 
@@ -84,7 +85,11 @@ class Sample:
         """False for a text that only quotes a value or two."""
         if not opens_with_values(self.opening):
             return False
-        asides = [len(value.text) for value in self.values if type(value) is Aside]
+        try:
+            asides = [len(value.text) for value in self.values if type(value) is Aside]
+        except limits.OverLimit as error:
+            self.over_limit = error  # it may be a chat with a line of brackets in it
+            return False
         return 4 * sum(asides) < len(self.text)
 
 

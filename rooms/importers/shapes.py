@@ -93,7 +93,7 @@ def _entries(finds: Iterable[Found]) -> Iterator[Entry]:
 
 def _as_chats(finds: Iterable[Found]) -> Iterator[Entry]:
     for entries, key, title in finds:
-        if key is not None:
+        if key is not None and any(type(entry) is Record for entry in entries):
             yield Chat(title if key in ("", *LIST_KEYS) else key)
         yield from entries
 

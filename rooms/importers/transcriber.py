@@ -72,12 +72,14 @@ def _speaks_twice(last: Record | None, record: Record) -> bool:
 
 def transcribe(entries: Iterable[Kept], seq: int, roster: Roster) -> Iterator[Event]:
     """The events of entries whose first record is message number `seq`."""
+    begun = 0  # the first tick of this chat
     for entry in entries:
         if type(entry) is Ended:
-            yield Stop(max(0, seq - 1), entry.reason, entry.detail)
+            yield Stop(max(begun, seq - 1), entry.reason, entry.detail)
         elif type(entry) is Aside:
-            yield Heading(max(0, seq - 1), entry.text)
+            yield Heading(max(begun, seq - 1), entry.text)
         elif type(entry) is Chat:
+            begun = seq
             yield NewChat(seq, entry.number, entry.title)
         elif type(entry) is Record:
             if entry.reason:

@@ -106,6 +106,7 @@ def _first_records(sample: Sample) -> list[tuple[dict[str, Any], int, int]]:
     """If the file looks like JSON Lines, its first objects, each with the offset and line number of its end."""
     records: list[tuple[dict[str, Any], int, int]] = []
     others = 0
+    opens_with_one = sample.head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
     with reading(sample.path) as file:
         for number in range(1, HEAD_BYTES):
             line = file.readline(LONGEST_LINE)
@@ -115,12 +116,12 @@ def _first_records(sample: Sample) -> list[tuple[dict[str, Any], int, int]]:
                 continue
             if line in (b"[", b"{") or line.startswith(b"[{"):
                 return records  # one document, spread over lines
-            if (record := _object_in(line)) is not None:
+            if (record := _object_in(line, strictly=opens_with_one)) is not None:
                 records.append((record, file.tell(), number))
             else:
                 others += 1
     # A console log of agents that speak JSON has as many such lines as others, but does not start with one.
-    starts_with_one = bool(records) and sample.head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+    starts_with_one = bool(records) and opens_with_one
     return records if len(records) + starts_with_one > others or (records and is_header(records[0][0])) else []
 
 
@@ -134,16 +135,18 @@ def _last_record(sample: Sample, after: int) -> list[dict[str, Any]]:
     return [] if (record := _object_in(line)) is None else [record]
 
 
-def _object_in(line: bytes) -> dict[str, Any] | None:
+def _object_in(line: bytes, strictly: bool = True) -> dict[str, Any] | None:
     try:
         return parse_json(line) if line.startswith(b"{") else None
-    except limits.OverLimit:
-        raise
-    except ValueError:
+    except ValueError as error:
+        if strictly and isinstance(error, limits.OverLimit):
+            raise
         return None
 
 
 def _refusal(sample: Sample) -> BadInput:
+    if sample.over_limit:
+        return sample.over_limit
     if "[[agents]]" in sample.opening:
         return BadInput("this is a room file, not a transcript. Play it with jamroom watch or jamroom run.")
     if looks := look_alike(sample):

@@ -88,7 +88,19 @@ def test_random_order_never_repeats_a_speaker():
     assert all(one != other for one, other in pairwise(spoke))
 
 
-@pytest.mark.parametrize(("line", "reason"), [("So: DONE.", "finished"), ("`DONE`", "idle"), ("UNDONE", "idle")])
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("So: DONE.", "finished"),
+        ("It is DONE", "finished"),
+        ("`DONE`", "idle"),
+        ("UNDONE", "idle"),
+        ('I will say "DONE" later.', "idle"),
+        ("We are not DONE", "idle"),
+        ("Are we DONE?", "idle"),
+        ("Reply DONE when ready. DONE", "finished"),
+    ],
+)
 def test_stop_words(line, reason):
     assert played(task="DONE?", agents=scripted(a=[line]), policy={"stop_on": ["DONE"]}).summary.stop.reason == reason
 

@@ -35,10 +35,10 @@ def show_room(
 
 def show_runs(file: str, format: str | None) -> NoReturn:
     from jamroom.tui.app import Jamroom
-    from jamroom.tui.screens.runs import RunsScreen
+    from jamroom.tui.screens.room.chooser import Chooser
 
     need_terminal(f"report {shlex.quote(file)}")
-    raise typer.Exit(run_app(Jamroom(lambda: RunsScreen(file, format))))
+    raise typer.Exit(run_app(Jamroom(lambda: Chooser(file, format))))
 
 
 def run_app(app: "Jamroom") -> int:

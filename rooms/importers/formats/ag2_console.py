@@ -17,7 +17,8 @@ _RULE = re.compile(r"^-{80} *$", re.MULTILINE)
 # With its output piped, the prompt for human input has no newline after it.
 _PROMPT = re.compile(r"((?:end|stop) the conversation: +)(?=[^\n:(]{1,100} \(to )")
 _BETWEEN = re.compile(
-    r"\s*+(?:Next speaker: |>{8} |\*{80}|Provide feedback to |Replying as |Please give feedback |.*?select_speaker failed)"
+    r"\s*+(?:Next speaker: |>{8} |\*{80}|Provide feedback to |Replying as |Please give feedback "
+    r"|.*?select_speaker failed)"
 )
 _REMARK = re.compile(
     r"""^(?:

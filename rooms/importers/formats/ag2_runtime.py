@@ -1,5 +1,6 @@
 """AG2's `runtime_logging`, to a file or to SQLite. It has an event for each message that an agent receives."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,7 @@ from jamroom.rooms.importers.records import Aside, Chat, Damaged, Entry
 from jamroom.rooms.jsontext import parse_json
 
 _NEW_SESSION = "Started new session with Session ID"
+_USAGE = re.compile(r"Usage\(completion_tokens=(\d{1,15}), prompt_tokens=(\d{1,15})")
 _COLUMNS = ("event_name", "source_name", "agent_class_name", "json_state")
 
 
@@ -44,11 +46,15 @@ def _state(event: Fields) -> Fields:
 
 def _read(sample: Sample) -> Iterator[Entry]:
     managers = set()
+    spent: dict[str, tuple[int, int]] = {}  # by each agent since its last message
     for event in _events(sample):
         if type(event) is Damaged:
             yield event
         elif type(event) is Aside and event.text.startswith(_NEW_SESSION):
             yield Chat(event.text.rpartition(" ")[2])
+        elif "invocation_id" in fields_of(event) and (used := _USAGE.search(str(event.get("response")))):
+            read, written = spent.get(caller := name_of(event.get("source_name")), (0, 0))
+            spent[caller] = read + int(used[2]), written + int(used[1])
         elif fields_of(event).get("event_name") == "received_message":
             state, receiver = _state(event), name_of(event.get("source_name"))
             if event.get("agent_class", event.get("agent_class_name")) == "GroupChatManager":
@@ -57,6 +63,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
             if sender not in managers:  # a manager passes each message on to everyone
                 envelope = {
                     "name": sender,
+                    "usage": dict(zip(("input", "output"), spent.pop(sender, ()), strict=False)),
                     "timestamp": event.get("timestamp"),
                     "to": None if receiver in managers else receiver,
                 }

@@ -15,7 +15,12 @@ _TURN = re.compile(r"([^\n:]{1,100}): \*\*([^\n<]{1,100})<->([^\n:]{1,100}) on :
 _SIGNED = re.compile(r"([^\n:*]{1,100}): (?=\*\*\[)")
 _ROLE_PROMPT = re.compile(r"\[(ChatDev is .*?)\] *\n\n", re.DOTALL)
 _TOKENS = re.compile(r"\*\*\[OpenAI_Usage_Info.*+\s++prompt_tokens: (\d{1,15})\s++completion_tokens: (\d{1,15})")
-_MARK = re.compile(r"\] (?:[^\n:]{1,100}: )?\*\*(?:\[|[^\n<]{1,100}<->)")
+# The earliest logs, in which it is called AgentTech, have no bold marks and do not say whom a turn is for.
+_EARLY_TURN = re.compile(r"\[(\d++)\] AI (?:Assistant|User) \(([^\n()]{1,100})\):")
+_MARK = re.compile(
+    r"\] (?:(?:[^\n:]{1,100}: )?\*\*(?:\[|[^\n<]{1,100}<->)"
+    r"|\[\d++\] AI (?:Assistant|User) \(|AgentTech St)"
+)
 
 
 def _recognises(sample: Sample) -> bool:
@@ -44,12 +49,15 @@ def _read(sample: Sample) -> Iterator[Entry]:
             yield replace(record, tokens_in=tokens_in, tokens_out=tokens_out)
             tokens_in = tokens_out = 0
             ended = False
-        else:
+        elif early := _EARLY_TURN.match(entry):
+            text = trimmed(entry[early.end() :])
+            yield Record(early[2], text, reason=f"turn {early[1]}", time=time_of_day(stamp[0]))
+        elif " DEBUG]" not in stamp[0]:  # those are the HTTP client's
             signed = _SIGNED.match(entry)
             yield Record(signed[1] if signed else "System", trimmed(entry[signed.end() if signed else 0 :]), "note")
             if used := _TOKENS.match(entry):  # logged before the message that the call made
                 tokens_in, tokens_out = tokens_in + int(used[1]), tokens_out + int(used[2])
-            ended = ended or "ChatDev Ends" in entry
+            ended = ended or "ChatDev Ends" in entry or "AgentTech Ends" in entry
     if ended:
         yield Ended("finished", "ChatDev ran its last phase.")
 

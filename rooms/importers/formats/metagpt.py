@@ -12,7 +12,8 @@ from jamroom.rooms.importers.times import time_of
 
 # What a model streams has no newline at its end, so a log line may start in the middle of a line.
 _LINE = re.compile(
-    r"(?P<time>\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d++) \| (?P<level>[A-Z]++) *+\| (?P<module>[\w.]++):\S++ - (?P<text>.*+)"
+    r"(?P<time>\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d++) \| (?P<level>[A-Z]++) *+\| "
+    r"(?P<module>[\w.]++):\S++ - (?P<text>.*+)"
 )
 _ACTS = re.compile(r"(?P<name>[^(\n]{1,100})\([^\n]{0,100}?\): (?:to do|ready to) (?P<action>\w++)")
 _TOKENS = re.compile(r"prompt_tokens: (\d{1,15}), completion_tokens: (\d{1,15})")

@@ -1,4 +1,4 @@
-"""OpenTelemetry spans: OTLP JSON, as one document or a batch to a line, or as the SDK's console exporter prints them."""
+"""OpenTelemetry spans: OTLP JSON, whole or a batch to a line, or as the SDK's console exporter prints them."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -121,7 +121,7 @@ def _broken(span: Span) -> list[str]:
 
 
 def _runs(calls: list[Made], spans: Spans) -> list[_Run]:
-    """A trace joins the run of its session, or one whose reply it quotes, or the last one if its agents are new to it."""
+    """A trace joins its session's run, or one whose reply it quotes, or the last one if its one agent is new to it."""
     by_trace: dict[str, list[Made]] = defaultdict(list)
     for span, call in calls:
         by_trace[span.trace].append((span, call))

@@ -63,7 +63,11 @@ def test_any_value_in_any_field(name):
         [json.loads(line) for line in source(name).splitlines()] if name.endswith("l") else json.loads(source(name))
     )
     changed = [each for odd in ODD_VALUES for each in with_one_value_replaced(records, odd)]
-    check(json.dumps([{"run": each} for each in changed]), FORMAT_OF[name])
+    if IMPORTERS[FORMAT_OF[name]].lines:  # it finds its messages anywhere, so one file can hold every change
+        check(json.dumps([{"run": each} for each in changed]), FORMAT_OF[name])
+    else:
+        for each in changed[:: 1 + len(changed) // 250]:
+            check(json.dumps(each), FORMAT_OF[name])
 
 
 def test_a_mutated_ledger(tmp_path):

@@ -32,9 +32,9 @@ def damaged_lines(log):
     return [int(re.search(r"line (\d+)", notice)[1]) for notice in log.notices]
 
 
-def test_each_format_but_the_ledger_has_a_fixture():
+def test_each_format_has_a_fixture_unless_its_test_builds_one():
     assert {path.name for path in FIXTURES.iterdir()} == set(FORMAT_OF)
-    assert set(IMPORTERS) - set(FORMAT_OF.values()) == {"protoss"}
+    assert set(IMPORTERS) - set(FORMAT_OF.values()) == {"protoss", "langgraph", "ag2-hub", "pydantic-ai"}
 
 
 @pytest.mark.parametrize("name", FORMAT_OF)
@@ -79,7 +79,7 @@ def test_a_wrong_or_unknown_format_is_refused_by_name():
         "[]",
         "name,value\nCork,11\n",
         '{"env": [{"name": "PORT", "value": "80"}]}',
-        "<html>\n<p> hello </p>\n<p> again </p>\n</html>",
+        "<div>\n<p> hello </p>\n<p> again </p>\n</div>",
         'Traceback (most recent call last):\n  File "a.py", line 1\n    f()\nValueError: no',
     ],
 )

@@ -8,7 +8,6 @@ from jamroom.rooms.importers.formats.messages import read_message
 from jamroom.rooms.importers.records import Ended
 from jamroom.rooms.transcript.paged import FilePages
 from tests.rooms.importers.opening import (
-    captions,
     failures,
     fixture,
     mentions,
@@ -124,8 +123,8 @@ def test_messages_are_found_under_any_wrapper(text):
 def test_several_lists_are_told_apart_and_equal_ones_are_both_kept():
     log = opened(json.dumps({"monday": [ADA, BO], "tuesday": [ADA, BO]}))
     assert said(log) == BOTH * 2
-    assert captions(log) == ["a new list of messages: monday", "a new list of messages: tuesday"]
-    assert captions(opened(json.dumps({"monday": [ADA, BO]}))) == []
+    assert [each for event in log.events if (each := event.caption())] == ["chat 1: monday", "chat 2: tuesday"]
+    assert (log.summary.chats, opened(json.dumps({"monday": [ADA, BO]})).summary.chats) == (2, 1)
 
 
 def test_an_item_that_is_no_message_is_kept_as_a_note():

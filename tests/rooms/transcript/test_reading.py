@@ -161,8 +161,8 @@ def test_a_bad_file_gets_one_message_and_status_2(fault, launch, cli, monkeypatc
     assert not bad.with_name("x.md").exists()
 
 
-def test_a_folder_is_refused(tmp_path):
-    with pytest.raises(BadInput, match="this is a folder"):
+def test_an_empty_folder_is_refused(tmp_path):
+    with pytest.raises(BadInput, match="it holds no files"):
         jamroom.open_transcript(tmp_path)
 
 

@@ -23,6 +23,8 @@ FOR_A_QUESTION = ("conformity", "candour", "report_back")
 
 class About(Readout):
     def titles(self, scene: Scene) -> tuple[str, str]:
+        if scene.records.requests and not scene.log.header.program:
+            return "This room", f"{scene.key('briefing')} shows a request"
         return "This room", f"{scene.key('fork')} forks and changes it"
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:

@@ -32,7 +32,7 @@ class _Left(Exception):
     """The reader has left the screen while the runs were being read."""
 
 
-class RunsScreen(Screen[None]):
+class Chooser(Screen[None]):
     AUTO_FOCUS = "OptionList"
     HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (LIST_FROM, "-narrow")]
     BINDINGS = [
