@@ -10,6 +10,8 @@ from jamroom.engine.events import Event, Message
 from jamroom.engine.harmony.beat import Beat
 from jamroom.engine.state import State
 
+HANDOFF = "Transferred to "
+STOCK_LINES = (HANDOFF, "There is no code from the last ")  # a framework's own words, which are no repeat of an agent's
 MOST_OF_A_KIND = 50  # later ones are not kept, so that asking costs the same however long the log
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from jamroom.engine.events import Message
 from jamroom.engine.findings.episodes import Episode, Episodic
-from jamroom.engine.findings.finding import Batch
+from jamroom.engine.findings.finding import HANDOFF, STOCK_LINES, Batch
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import excerpt, named
 from jamroom.engine.text.words import FEWEST_WORDS, alike, gist
@@ -36,8 +36,10 @@ class Pleasantries(Episodic):
     def read(self, batch: Batch) -> None:
         pairs = zip(batch.speech, batch.gists, strict=True)
         for message, words in [(m, g) for m, g in pairs if len(g) < FEWEST_WORDS or not g.isdisjoint(_COURTESIES)]:
-            is_polite = len(words & _COURTESIES) >= POLITE * len(words)
-            if not message.text.strip() or message.route or not (is_polite or len(words) < FEWEST_WORDS):
+            text = message.text.strip()
+            is_polite = len(words & _COURTESIES) >= POLITE * len(words) and "?" not in text
+            is_a_move = message.route or text.startswith(("!", *STOCK_LINES)) or message in batch.copies
+            if not text or is_a_move or not (is_polite or len(words) < FEWEST_WORDS):
                 continue
             if message.seq != self._last + 1 or len(self._short) > LONGEST_RUN:
                 self._run, self._short, self._looping = [], set(), False
@@ -75,7 +77,7 @@ class PingPong(Episodic):
 
     def read(self, batch: Batch) -> None:
         for message in batch.messages if batch.routes or self._run else ():
-            if message.kind == "note" or (message.tool and message.tool.result):
+            if message.kind == "note" or (message.tool and message.tool.result) or message.text.startswith(HANDOFF):
                 continue
             if not message.route:
                 self._run, self._returns = [], 0

@@ -40,7 +40,7 @@ class TrappedTension(Detector):
         for tick in range(first + 1, first + TICKS):
             beats.append(changes.get(tick) or replace(beats[-1], shifts=()))
         harmony, who = Tally(beats), dict.fromkeys(voice for beat in beats for voice in beat.stances)
-        if harmony.resolution_rate >= LOW_RESOLUTION or len(who) < 2:
+        if harmony.resolution_rate >= LOW_RESOLUTION:
             return []
         detail = (
             f"{named(who)} stay split for {last - first + 1:,} ticks. Over the first {TICKS}, strain is "

@@ -7,7 +7,7 @@ from itertools import pairwise
 from operator import attrgetter
 
 from jamroom.engine.events import Event, Floor, Message, NewChat
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Finding
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, STOCK_LINES, Batch, Finding
 from jamroom.engine.findings.history import History
 from jamroom.engine.findings.registry import DETECTORS
 from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS
@@ -15,8 +15,6 @@ from jamroom.engine.state import State
 from jamroom.engine.text.words import gist
 
 KINDS = (*DETECTORS, *PROTOCOL_DETECTORS)
-
-HANDOFF = "Transferred to "  # a framework's own words for passing the floor, which are no repeat of the agent's
 
 
 class Inspection:
@@ -65,7 +63,7 @@ class Inspection:
             events,
             messages,
             speech,
-            gists=[frozenset() if m.text.startswith(HANDOFF) or m.seq in copied else gist(m.text) for m in speech],
+            gists=[frozenset() if m.text.startswith(STOCK_LINES) or m.seq in copied else gist(m.text) for m in speech],
             marked=[message for message in speech if "!" in message.text],
             tools=[message for message in messages if message.tool],
             routes=[message for message in messages if message.route],

@@ -133,7 +133,9 @@ class Log:
         room, read = self.head.spec, min(self.head.messages, READ_EVENTS)
         if read != self._suspected[0] and not self.header.is_a_channel:
             briefs = "\n".join([*(agent.brief for agent in room.agents), *(fact.text for fact in room.facts)])
-            self._suspected = read, suspect_in(self.between(0, self.head.tick), self.head.roster.agents, briefs)
+            # A simulated agent's words are its room's own, and so never made up.
+            real = {agent.id for agent in room.agents if self.header.source or not agent.simulated}
+            self._suspected = read, suspect_in(self.between(0, self.head.tick), real, briefs)
         return self._suspected[1]
 
     @property

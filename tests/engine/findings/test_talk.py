@@ -41,7 +41,7 @@ def test_a_loop_in_a_script_without_spaces():
     only(in_turn(8, ann=["我再去检查一下数据库日志", "我去检查一下数据库的日志"], bob=TALK), "loop")
 
 
-def test_acknowledgements_and_bare_markers_repeat_nothing():
+def test_bare_markers_and_thanks_for_them_repeat_nothing():
     assert not in_turn(12, ann=["Thanks, @bob!"], bob=["!approve ^1 OK, will do."]).findings
 
 
