@@ -6,6 +6,7 @@ import sqlite3
 import sys
 import zipfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -82,20 +83,20 @@ WRITERS: dict[str, Callable[[Path, int], None]] = {
 
 def main() -> bool:
     verdicts = Verdicts()
-    with scratch() as folder:
+    # A child's peak memory starts from its parent's, so the files are written in another process.
+    with scratch() as folder, ProcessPoolExecutor(1) as writer:
         for name, write in WRITERS.items():
             costs = []
             for turns in (10, USUAL, 10 * USUAL):
-                write(path := folder / f"{write.__name__}{turns}", turns)
+                writer.submit(write, path := folder / f"{write.__name__}{turns}", turns).result()
                 costs.append(
                     min((cost_of([*JAMROOM, "report", path, "--json"]) for _ in range(3)), key=lambda c: c.cpu)
                 )
             start, usual, large = costs
             verdicts.note(f"{name}, {10 * USUAL:,} turns", large.cpu, "s")
-            verdicts.note(
-                "  beyond start-up, time against a tenth", (large.cpu - start.cpu) / (usual.cpu - start.cpu), "×"
+            verdicts.at_most(
+                "  time beyond start-up, against a tenth", (large.cpu - start.cpu) / (usual.cpu - start.cpu), 10
             )
-            verdicts.at_most("  time against a tenth", large.cpu / usual.cpu, 10)
             verdicts.at_most("  memory against a tenth", large.megabytes / usual.megabytes, 10)
     return verdicts.missed
 

@@ -56,7 +56,8 @@ def suspect_in(events: Iterable[Event], agents: Collection[str], briefs: str) ->
 def _suspect(messages: list[Message], agents: Collection[str], briefs: str) -> Suspect | None:
     # Whoever speaks first sets the task, and an instruction to another claims nothing.
     own = [m for m in messages[1:] if m.kind == "message" and m.author in agents and not (m.route or is_pasted(m.text))]
-    signs = (_admissions(own), _unfounded(messages, {m.seq for m in own}, briefs), _fruitless_calls(messages))
+    unfounded = _unfounded(messages, {m.seq for m in own}, briefs) if own else ()
+    signs = (_admissions(own), unfounded, _fruitless_calls(messages))
     first = min((suspect for sign in signs for suspect in sign), key=lambda suspect: suspect.tick, default=None)
     return first or next(_stalls(messages, agents), None)
 

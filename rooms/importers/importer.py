@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from jamroom.engine import limits
 from jamroom.engine.errors import BadInput
 from jamroom.engine.text.content import COLOUR, Fields, objects_in
 from jamroom.rooms.files import decoded, reading
-from jamroom.rooms.importers.records import Aside, Damaged, Entry
+from jamroom.rooms.importers.records import Aside, Damaged, Entry, Notice
 from jamroom.rooms.importers.values import opens_with_values, values_in
 
 HEAD_BYTES = 256 * 1024
@@ -32,7 +32,7 @@ class Sample:
         """`more` are the other files of a transcript that is kept in several."""
         self.path = path
         self.name = name
-        self.more = more
+        self._more = [Sample(part, str(part)) for part in more]
         self.over_limit: limits.OverLimit | None = None  # why it could not be read as values
         with reading(path) as file:
             self.head = file.read(HEAD_BYTES)
@@ -45,9 +45,9 @@ class Sample:
         inner.head = inner.opening.encode()
         return inner
 
-    def parts(self) -> Iterator["Sample"]:
-        yield self
-        yield from (Sample(path, str(path)) for path in self.more)
+    @property
+    def parts(self) -> list["Sample"]:
+        return [self, *self._more]
 
     @property
     def is_database(self) -> bool:
@@ -119,13 +119,26 @@ class Importer(Struct, frozen=True):
     in_folder: Callable[[Path], Transcripts | None] | None = None  # None for a folder that is not of this format
 
 
-def document(name: str, marks: Callable[[Fields], bool], read: Callable[[Sample], Iterable[Entry]]) -> Importer:
-    """An importer for JSON that is known by one of its first objects."""
+def left_out(objects: Iterable[Fields], marks: Callable[[Fields], bool]) -> list[Notice]:
+    others = sum(not marks(each) for each in objects)
+    return [Notice(f"{others:,} of its records could not be read as this format, and were left out.")] if others else []
+
+
+def document(
+    name: str, marks: Callable[[Fields], bool], read: Callable[[Sample], Iterable[Entry]], mixed: bool = False
+) -> Importer:
+    """An importer for JSON that is known by one of its first objects. If `mixed`, others are expected among them."""
 
     def recognises(sample: Sample) -> bool:
         return sample.holds_values and any(map(marks, islice(sample.objects, PROBED_ITEMS)))
 
-    return Importer(name, recognises, lambda sample: chain(sample.damage, read(sample)), marks=marks)
+    def read_all(sample: Sample) -> Iterator[Entry]:
+        for part in sample.parts:
+            yield from part.damage
+            yield from () if mixed else left_out(part.objects, marks)
+        yield from read(sample)
+
+    return Importer(name, recognises, read_all, marks=marks)
 
 
 def either(name: str, *forms: Importer) -> Importer:

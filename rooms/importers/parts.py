@@ -40,7 +40,8 @@ def items_of(message: Fields) -> list[Item]:
     """The pieces of a message. An item of the Responses API is a part and a message at once."""
     if "role" not in message and _kind(message) in _CALLS | _RESULTS | THOUGHTS:
         return list(items_in([message], "assistant"))
-    role, name = _ROLES.get(name_of(message.get("role") or message.get("type")), "assistant"), message.get("name")
+    role = _ROLES.get(name_of(message.get("role") or message.get("type")).lower(), "assistant")
+    name = message.get("name")
     content = first(message, "parts", "contents", "content", "refusal")
     items = list(items_in(content, role))
     if role == "result" and not any(item.id for item in items):
@@ -76,7 +77,7 @@ def _item(part: Fields, role: Role) -> Item:
     if kind in THOUGHTS or part.get("thought") is True:
         said = (text_of(part.get(key)) for key in ("thinking", "reasoning", "text", "summary", "content"))
         return Item("thought", "" if part.get("redacted") else next(filter(None, said), ""))
-    if kind in ("text", *_ROLES) and "text" not in part:
+    if kind in ("text", "input_text", "output_text", *_ROLES) and part.get("text") is None:
         return Item(_ROLES.get(kind, role), text_of(part.get("content")))
     return Item(role, text_of({key: value for key, value in part.items() if value is not None} or None))
 

@@ -28,18 +28,18 @@ def report(
     """Print a transcript's summary and findings; of a folder, an archive or several files, a row for each run."""
     from jamroom.rooms.files import STANDARD_INPUT, refuse_to_overwrite
     from jamroom.rooms.survey.runs import Run, Survey
-    from jamroom.rooms.transcript.containers import holds_many
+    from jamroom.rooms.transcript.containers import archive_around, holds_many
 
-    failing = _kinds(fail_on or [])
+    failing, path = _kinds(fail_on or []), Path(files[0])
     refuse_to_overwrite(csv, force)
     if len(files) > 1 and (chat or STANDARD_INPUT in files):
         raise BadInput(f"{'--chat' if chat else 'a pipe'} goes with one file only.")
-    if len(files) > 1 or (holds_many(Path(files[0])) and not chat):
+    if len(files) > 1 or (holds_many(path) and not chat):
         many = _report_many(files, format, jobs, json)
     else:
         log = read_transcript(files[0], format, chat=chat)
         _print_one(log, json)
-        if log.head.chats > 1 and Path(files[0]).is_file() and (csv or not json):
+        if log.head.chats > 1 and (path.is_file() or archive_around(path)) and (csv or not json):
             many = _surveyed(files, format, jobs)
             if not json:
                 _print_many(many, apart=True)

@@ -145,4 +145,6 @@ def _in_folder(folder: Path) -> Transcripts | None:
     return claude_inbox.in_folder(folder)
 
 
-IMPORTER = replace(either("claude-code", claude_inbox.INBOXES, document("", _marks, _read)), in_folder=_in_folder)
+IMPORTER = replace(
+    either("claude-code", claude_inbox.INBOXES, document("", _marks, _read, mixed=True)), in_folder=_in_folder
+)

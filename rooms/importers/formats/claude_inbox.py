@@ -32,7 +32,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
         {name_of(member) for member in config.get("members") or ()} if type(config.get("members")) is list else set()
     )
     records = []
-    for inbox in sample.parts():
+    for inbox in sample.parts:
         owner = inbox.path.stem if team.name == "inboxes" else ""
         for entry in filter(_marks, inbox.objects):
             record = Record(name_of(entry["from"]) or UNNAMED, text_of(entry["text"]), time=time_in(entry))

@@ -67,4 +67,4 @@ def _with_exit_code(result: Item) -> Item:
     return result._replace(failed=bool(code and code[1] != "0"))
 
 
-IMPORTER = document("codex", _marks, _read)
+IMPORTER = document("codex", _marks, _read, mixed=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from jamroom.engine.text.content import Fields, name_of, objects_in, text_of
 from jamroom.engine.wire.api import Item
 from jamroom.rooms.importers.console import sections
-from jamroom.rooms.importers.importer import Importer, Sample, document, either
+from jamroom.rooms.importers.importer import Importer, Sample, document, either, left_out
 from jamroom.rooms.importers.parts import items_of
 from jamroom.rooms.importers.records import UNNAMED, Aside, Chat, Ended, Entry, ModelCall, Record
 from jamroom.rooms.importers.times import time_in
@@ -78,7 +78,7 @@ def _logged(entries: Iterable[Fields]) -> Iterator[Entry]:
 def _lines(text: str) -> Iterator[Fields]:
     """Values are written between quotes with no escapes, so only the next field's name ends one."""
     for stamp, line in sections(text, _LINE.finditer(text)):
-        entry = {"timestamp": stamp["timestamp"]} if stamp else {}
+        entry = {"timestamp": stamp["timestamp"]} if stamp else {"before": line} if line.strip() else {}
         line = line.rstrip().removesuffix('"')
         for key in _FIELD.finditer(line):
             entry[key[1]] = line[key.end() : after.start() if (after := _FIELD.search(line, key.end())) else None]
@@ -88,11 +88,15 @@ def _lines(text: str) -> Iterator[Fields]:
         yield entry
 
 
+def _read_text(sample: Sample) -> Iterator[Entry]:
+    entries = list(filter(None, _lines(sample.text)))
+    yield from left_out(entries, _is_log_entry)
+    yield from _logged(entries)
+
+
 IMPORTER = either(
     "crewai",
-    Importer(
-        "", lambda sample: bool(_LINE.match(sample.opening.lstrip())), lambda sample: _logged(_lines(sample.text))
-    ),
+    Importer("", lambda sample: bool(_LINE.match(sample.opening.lstrip())), _read_text),
     document("", _is_log_entry, lambda sample: _logged(sample.objects)),
     document("", lambda value: bool(_tasks(value)), _read_outputs),
 )

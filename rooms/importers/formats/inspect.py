@@ -45,7 +45,7 @@ def _chat(sample: Fields) -> Iterator[Entry]:
     for message in objects_in(sample["messages"]):
         agent, event = replies.get(name_of(message.get("id")) or "?", ("", {}))
         items = [_as_said(item, agent, attachments) for item in items_of(message)]
-        role = message.get("role")
+        role = name_of(message.get("role")).lower()
         base = Record(agent or ASSISTANT, "", time=time_in(event))
         if role == "system" or (role == "user" and _HANDED_BACK.match(text_of(message.get("content")))):
             base = replace(base, author=SYSTEM, kind="note")
@@ -67,7 +67,7 @@ def _as_said(item: Item, agent: str, attachments: Fields) -> Item:
 
 
 def _read(sample: Sample) -> Iterator[Entry]:
-    samples = (each for part in sample.parts() for value in part.objects for each in _samples(value))
+    samples = (each for part in sample.parts for value in part.objects for each in _samples(value))
     return (entry for each in samples for entry in _chat(each))
 
 

@@ -20,7 +20,7 @@ _DAYS = "[12]???-??-??.json"
 
 def _is_message(message: Fields) -> bool:
     is_slacks = message.get("type") == "message" and type(message.get("ts")) is str
-    return is_slacks and bool(message.keys() & {"user", "bot_id"})
+    return is_slacks and bool(message.keys() & {"user", "bot_id", "subtype"})
 
 
 def _messages(value: Fields) -> list[Fields]:
@@ -32,7 +32,7 @@ def _called(profile: Fields) -> str:
 
 
 def _read(sample: Sample) -> Iterator[Entry]:
-    messages = [each for part in sample.parts() for value in part.objects for each in _messages(value)]
+    messages = [each for part in sample.parts for value in part.objects for each in _messages(value)]
     users = beside(sample.path.resolve().parent.parent / "users.json")
     names = {name_of(user.get("id")): _called(user | fields_of(user.get("profile"))) for user in users}
     for message in messages:

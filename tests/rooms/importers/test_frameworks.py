@@ -313,3 +313,10 @@ def test_a_generic_reading_that_makes_little_of_a_file_says_so(content, fault):
 def test_a_refusal_says_what_the_file_looks_like(content, looks):
     with pytest.raises(BadInput, match=f"It looks like .*{looks}"):
         opened(content)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"), [("slack.json", '"ts"', '"at"'), ("crew_log.txt", "completed", "done")]
+)
+def test_a_record_that_is_not_of_its_files_format_is_not_dropped_in_silence(name, old, new):
+    assert "1 of its records could not be read" in opened(source(name).replace(old, new, 1)).notices[0]

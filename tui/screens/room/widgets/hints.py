@@ -20,6 +20,8 @@ class Hints(Readout):
             del words["next_finding"]
         if not scene.records.sight:
             del words["next_view"]
+        if scene.records.requests and not scene.log.header.program:  # a trace has no program to speak to or run again
+            del words["say"], words["fork"]
         if len(scene.roster.desks) < 2:
             del words["next_desk"]
         hints = {id: clickable(hint(scene.key(id), word, scene.colours), "command", id) for id, word in words.items()}
