@@ -9,11 +9,11 @@ from jamroom.rooms.importers.times import time_of
 
 
 def _marks(line: Fields) -> bool:
-    return line.keys() >= {"name", "mes"} or line.keys() >= {"user_name", "character_name"}
+    return line.keys() >= {"name", "mes"}
 
 
 def _read(sample: Sample) -> Iterator[Entry]:
-    for line in (line for line in sample.objects if line.keys() >= {"name", "mes"}):
+    for line in filter(_marks, sample.objects):
         author, time = name_of(line["name"]) or UNNAMED, time_of(line.get("send_date"))
         if thought := text_of(fields_of(line.get("extra")).get("reasoning")):
             yield Record(author, thought, "note", time=time)
@@ -23,4 +23,4 @@ def _read(sample: Sample) -> Iterator[Entry]:
         )
 
 
-IMPORTER = document("sillytavern", _marks, _read)
+IMPORTER = document("sillytavern", _marks, _read, mixed=True)
