@@ -23,6 +23,7 @@ _PROMISE = re.compile(
     r"(?: over| off| on)? (?:to|with) (?:the |our |a )?@?(?P<name>[\w-]+)(?P<title>(?: \w+)? (?:agent|specialist)\b)?",
     re.IGNORECASE,
 )
+_IF = re.compile(r"\b(?:if|unless|otherwise|in case|once|should)\b", re.IGNORECASE)
 _PERSON = re.compile(r"user|human|customer$|live$|operator$")
 _AT_A_HANDOFF = re.compile(r"mentioned|[Hh]andoff")  # a stop that the program asked for, whoever was next
 _UNNAMED = re.compile(r"assistant|ai|aimessage|model|unknown|agent(?:_\d+)?")
@@ -60,7 +61,8 @@ class DroppedHandoff(Detector):
         if route:
             to, patience = "" if route.unknown else route.to, FEWEST_LATER
         else:
-            promise = _PROMISE.search(message.text[-1000:])
+            sentences = re.split(r"(?<=[.!?\n])\s", message.text[-1000:])
+            promise = next(filter(None, (_PROMISE.search(each) for each in sentences if not _IF.search(each))), None)
             is_meant = promise and (promise["title"] or name_key(promise["name"]) in map(name_key, agents))
             to, patience = promise["name"] if promise and is_meant else "", max(AFTER_A_PROMISE, 2 * len(agents))
         key = name_key(to)
@@ -73,7 +75,8 @@ class DroppedHandoff(Detector):
             if type(event) is Message and self._settles(event, key, waiting):
                 del self._waiting[key]
                 continue
-            if type(event) is Message and not (event.tool and event.tool.result):
+            # Calls that are made together are answered together.
+            if type(event) is Message and not (event.tool and event.author == waiting.message.author):
                 waiting.later += 1
             finished = type(event) is Stop and event.reason == "finished" and not _AT_A_HANDOFF.search(event.detail)
             if waiting.noticed is None and (waiting.later >= waiting.patience or finished):
@@ -83,7 +86,7 @@ class DroppedHandoff(Detector):
         """The receiver acts, or someone who may be the receiver does, or the handoff was refused or answered."""
         handoff, author = waiting.message, name_key(message.author)
         if message.tool and message.tool.result:
-            if waiting.later or not (handoff.tool and message.tool.name == handoff.tool.name):
+            if not (handoff.tool and message.tool.name == handoff.tool.name):
                 return False
             is_an_answer = len(message.text) > SHORT_ANSWER or not re.match("transfer|hand", handoff.tool.name)
             return is_an_answer or message.failed or names_nobody(message)

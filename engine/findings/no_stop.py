@@ -50,6 +50,10 @@ class _Overrun:
     who: dict[str, None] = field(default_factory=dict)
 
 
+def _is_another_vote(message: Message, run: _Overrun) -> bool:
+    return not run.count and message.author != run.end.author and "APPROVE" in run.cause and "APPROVE" in message.text
+
+
 class NoStop(Detector):
     kind = "no_stop"
     advice = "Have agents check that the job is complete and leave, and match the stop word loosely in every message."
@@ -80,7 +84,7 @@ class NoStop(Detector):
 
     def _hear(self, message: Message, hints: bool) -> None:
         run = self._run
-        if run and message.kind == "message" and message.desk == run.end.desk:
+        if run and message.kind == "message" and message.desk == run.end.desk and not _is_another_vote(message, run):
             run.count += 1
             run.last = message.tick
             run.who[message.author] = None

@@ -1,5 +1,6 @@
 """A speaker, or a cycle of speakers, keeps saying nearly the same thing, or making the same tool calls."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from itertools import islice
@@ -17,6 +18,10 @@ REPEATS = {"message": 2, "tool": 8}  # in a row and in the same words; a call an
 REWORDED_REPEATS = 3
 LONGEST_ROUND = 12  # messages
 CHANNEL_ROUND = 3  # the same; in a busy channel people ask again, and a bot gives many of them the same answer
+SHORT = "short"  # lines that are only remembered, so as to know a new one
+_APPROVAL = re.compile(
+    r"\W*(?:looks good|lgtm|approved?|well done|correct)\b", re.IGNORECASE
+)  # each is of something new
 
 
 class _Memory:
@@ -49,21 +54,34 @@ class Repeats(Episodic):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._memories: dict[str, defaultdict[str, _Memory]] = {kind: defaultdict(_Memory) for kind in REPEATS}
+        self._memories: dict[str, defaultdict[str, _Memory]] = {
+            kind: defaultdict(_Memory) for kind in (*REPEATS, SHORT)
+        }
+        self._last_new = -2  # the number of the latest message that repeated nothing
         self._latest: list[Message] = []
 
     def read(self, batch: Batch) -> None:
         memories = self._memories
         self._latest = [*self._latest[-2 * LONGEST_ROUND :], *batch.messages]
         for message, gist in _comparable(batch):
-            memory = memories[message.kind][message.author]
+            is_short = message.kind == "message" and len(gist) < FEWEST_WORDS
+            memory = memories[SHORT if is_short else message.kind][message.author]
             back = memory.earlier(gist)
             previous, memory.latest = memory.latest, message
             if back is None:
                 if memory.repeats:
                     memory.repeats, memory.looping = [], False
+                self._last_new = message.seq
                 memory.gists.appendleft(gist)
                 memory.messages.appendleft(message)
+                # Between new deeds, the same remark is no loop.
+                spoken = memories["message"][message.author]
+                if message.kind == "tool" or (is_short and not any(gist <= said for said in spoken.gists)):
+                    spoken.repeats, spoken.looping = [], False
+            elif is_short:
+                continue
+            elif message.seq == self._last_new + 1 and _APPROVAL.match(message.text):
+                memory.repeats, memory.looping = [], False
             elif batch.in_a_channel and previous and message.seq - previous.seq > CHANNEL_ROUND:
                 memory.repeats, memory.looping = [], False
                 memory.messages[back] = message
@@ -103,7 +121,7 @@ class Repeats(Episodic):
 
 
 def _comparable(batch: Batch) -> Iterable[tuple[Message, frozenset[str]]]:
-    said = [pair for pair in zip(batch.speech, batch.gists, strict=True) if len(pair[1]) >= FEWEST_WORDS]
+    said = [pair for pair in zip(batch.speech, batch.gists, strict=True) if pair[1]]
     # A tool call stands for itself whole, since one changed argument makes it another call.
     calls = [(m, frozenset([m.text])) for m in batch.tools if m.kind == "tool" and not m.failed]
     calls = [call for call in calls if call[0] not in batch.copies] if batch.copies else calls

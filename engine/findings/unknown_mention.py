@@ -14,19 +14,29 @@ from jamroom.engine.text.wording import counted, excerpt, named
 from jamroom.engine.text.words import caseless
 
 # Code pasted without a fence: `@app.route(`, `@scope/package`, `"@type":`, or a decorator above a definition.
-_CODE = re.compile(r"[(/]|[\"']\s?:|\.\w|[ \t\r]*\n\s*(?:@|def |async |class |public |private |protected |void )")
+_CODE = re.compile(
+    r"[(/]| (?:decorator|annotation)\b|"
+    r"[\"']\s?:|\.\w|[ \t\r]*\n\s*(?:@|def |async |class |public |private |protected |void )"
+)
 _A_HANDLE = re.compile(
     r"""(?:\b(?:follow|by|via|handle|account|user(?:name)?|twitter|instagram|tiktok|youtube|github)"""
     r"""(?: us| me)?(?: is| at| on)?:? \(?|["“]|^> .*)\Z""",
     re.IGNORECASE | re.MULTILINE,
 )
+# In a coding agent's chat, `@` attaches a file or picks a sub-agent.
+_A_FILE = re.compile(r"@(?:[\w-]+\.\w{1,5}|(?:Make|Docker)file|README|LICENSE|agent-[a-z][\w-]+)")
 LONG_TEXT, ITS_ENDS = 1500, 300  # characters
 
 
 def _is_quoted(text: str, span: Mention) -> bool:
-    """A handle on a page, in a quotation or deep in a long text is aimed at nobody here."""
+    """A file's name, or a handle on a page, in a quotation or deep in a long text, is aimed at nobody here."""
     is_buried = len(text) > LONG_TEXT and ITS_ENDS < span.start < len(text) - ITS_ENDS
-    return is_buried or is_pasted(text) or bool(_A_HANDLE.search(text, max(0, span.start - 200), span.start))
+    return (
+        is_buried
+        or bool(_A_FILE.fullmatch(text, span.start, span.end))
+        or is_pasted(text)
+        or bool(_A_HANDLE.search(text, max(0, span.start - 200), span.start))
+    )
 
 
 @dataclass(slots=True)

@@ -129,8 +129,9 @@ def handed_to(tool: str, arguments: str) -> str:
     if not _HANDING.search(tool):
         return ""
     given, handoff = arguments_of(arguments), HANDOFF_TOOL.fullmatch(tool)
+    moves_a_sum = "amount" in given or any(type(value) is float for value in given.values())  # transfer_to_savings
     names = (name.strip() for key in _TARGET_KEYS if type(name := given.get(key)) is str)
-    return next(filter(None, names), handoff[1] if handoff and handoff[1] != "agent" else "")
+    return next(filter(None, names), handoff[1] if handoff and handoff[1] != "agent" and not moves_a_sum else "")
 
 
 def asked_by(tool: str, arguments: str) -> Name:

@@ -15,6 +15,7 @@ from jamroom.rooms.calls.quotes import HEAD, Quotable, Quote, Words
 
 ELISION = "[…]"  # stands for messages that were pasted into another
 LOOKED_BACK = 64  # awaited calls, people's templates, and lines that say the same
+FINAL_ANSWER = "Final Answer:"  # of a ReAct reply, only what follows this is passed on
 BRIEF = 24  # characters; so short a text may well be said twice, and so short a gap between quotes is only wrapping
 
 _MARKUP = re.compile(
@@ -62,6 +63,12 @@ class Talk:
         """Add a piece of a model's reply."""
         line = self._add_call(item, turn) if item.role == "call" else self._add(turn, item.text)
         line.time = time
+        if (
+            item.role != "call"
+            and FINAL_ANSWER in item.text
+            and (answer := _run(item.text.rpartition(FINAL_ANSWER)[2]))
+        ):
+            self._index(answer, line)
         return line
 
     def hear(self, items: Sequence[Item], is_callers: Callable[[Line], bool]) -> list[Sighting]:
@@ -76,12 +83,22 @@ class Talk:
                 if counts[held.same] > len(held.same) and held.may_repeat:
                     self._say_again(item, held.same)
                 found.append((item, held))
+        if found and self._was_answered(*found[-1], is_callers):
+            self._say_again(found[-1][0], found[-1][1].same)
         taken: dict[Same, set[Line]] = defaultdict(set)
-        sightings = []
+        sightings: list[Sighting] = []
         for item, held in reversed(found):
-            line = held.same[0] if len(held.same) == 1 else _meant(item, held, taken[held.same], is_callers)
+            before = sightings[-1].line.seq if sightings else len(self.lines)
+            line = held.same[0] if len(held.same) == 1 else _meant(item, held, taken[held.same], is_callers, before)
             sightings.append(Sighting(line, item.role, held.label, held.alone, held.kept))
         return sightings[::-1]
+
+    def _was_answered(self, item: Item, held: Held, is_callers: Callable[[Line], bool]) -> bool:
+        """A request that ends on a person's "yes", which this agent has answered already, brings another "yes"."""
+        last = held.same[-1]
+        answer = self.lines[last.seq + 1 : last.seq + 2]
+        is_typed = item.role == "user" and last.by == USER and last.seq and len(item.text) <= BRIEF
+        return bool(is_typed and held.may_repeat and answer and answer[0].kind == "message" and is_callers(answer[0]))
 
     def pasted_in(self, items: Sequence[Item]) -> list[Sighting]:
         """The same for a request that is no part of the talk, and adds nothing to it."""
@@ -155,7 +172,9 @@ class Talk:
             rest, templates = self._without_templates(rest)
             yield from (Held(Same([line]), alone=False) for line in templates)
             if rest:
-                yield self._plain(rest, USER if item.role == "user" else FRAMEWORK)._replace(may_repeat=False)
+                reports = (bracketed := _BRACKETED.match(item.text)) and (bracketed[2] or "").strip()  # "[ada] called:"
+                author = USER if item.role == "user" and not reports else FRAMEWORK
+                yield self._plain(rest, author)._replace(may_repeat=False)
         elif rest:
             yield self._unheard(item, label)
 
@@ -191,7 +210,7 @@ class Talk:
     def _held(self, quote: Quote, words: Words) -> Held:
         same, kept = self._by_run[quote.run], None
         line = same[-1]
-        if quote.kept or (line.tool and len(arguments_of(line.arguments)) > 1):
+        if quote.kept or FINAL_ANSWER in line.text or (line.tool and len(arguments_of(line.arguments)) > 1):
             own = Words(line.text)
             at = own.run.find(quote.run)
             first, end = quote.kept or (0, len(quote.run))
@@ -271,8 +290,11 @@ def _is_answer(line: Line, call: Line) -> bool:
     return line.tick > call.tick and line.reply_of is not None and line.kind == "message"
 
 
-def _meant(item: Item, held: Held, taken: set[Line], is_callers: Callable[[Line], bool]) -> Line:
-    """Of several lines alike, the latest that fits: by its label, or else by whether the role makes it the caller's."""
+def _meant(item: Item, held: Held, taken: set[Line], is_callers: Callable[[Line], bool], before: int) -> Line:
+    """Of several lines alike, the latest that fits: by its label, or else by whether the role makes it the caller's.
+
+    One that was said `before` what follows it in the request is preferred.
+    """
 
     def fits(line: Line) -> bool:
         if held.label.text:
@@ -281,7 +303,8 @@ def _meant(item: Item, held: Held, taken: set[Line], is_callers: Callable[[Line]
 
     end = len(held.same) - len(taken) + LOOKED_BACK
     free = [line for line in reversed(held.same[max(0, end - 2 * LOOKED_BACK) : end]) if line not in taken]
-    line = next(filter(fits, free), free[0] if free else held.same[0])
+    fitting = list(filter(fits, free)) or free or held.same[:1]
+    line = next((line for line in fitting if line.seq < before), fitting[0])
     taken.add(line)
     return line
 

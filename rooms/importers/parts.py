@@ -12,7 +12,7 @@ from jamroom.rooms.importers.tools import answering, calling
 
 _CALLS = frozenset({
     "tool_use", "tool_call", "function_call", "custom_tool_call", "local_shell_call", "builtin_tool_call",
-    "server_tool_use", "mcp_tool_use",
+    "server_tool_use", "mcp_tool_use", "web_search_call",
 })  # fmt: skip
 _RESULTS = frozenset({
     "tool_result", "tool_return", "tool_call_response", "function_result", "function_response", "function_call_output",
@@ -137,6 +137,9 @@ def in_chat_form(items: Iterable[Item]) -> list[Fields]:
             messages.append({"role": "assistant", **named, "tool_calls": [call]})
         elif item.role == "thought":
             messages.append({"role": "assistant", "reasoning_content": item.text})
+        elif item.lead:
+            texts = item.text[: item.lead], item.text[item.lead :].removeprefix("\n")
+            messages.append({"role": item.role, **named, "content": [{"type": "text", "text": t} for t in texts]})
         else:
             messages.append({"role": item.role, **named, "content": item.text})
     return messages

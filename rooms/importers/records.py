@@ -45,6 +45,7 @@ class Record(Struct, frozen=True, gc=False):
     time: float | None = None
     key: str = ""  # the source's own unique id, by which a second copy of it is known
     nested: bool = False  # said inside a subgraph, whose parent may give it again under another id
+    thread: str = ""  # the id of its chat, in a flat list that holds several
     raw: bool = False  # its text is data that was not understood, written as JSON
 
 

@@ -1,24 +1,17 @@
 """Finding a framework's messages wherever they lie in a value: bare, listed, or under wrapper keys."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 
 from jamroom.engine.text.content import Fields, as_json, name_of
 from jamroom.rooms.importers.importer import PROBED_ITEMS, Importer, LineReader, Sample
 from jamroom.rooms.importers.records import UNNAMED, Aside, Chat, Damaged, Ended, Entry, Record
+from jamroom.rooms.importers.snapshots import Found, once
 
 _TITLE_KEYS = ("title", "id", "conversation_id", "session_id", "thread_id", "run_id", "task_id")
 LIST_KEYS = ("messages", "history", "chat_history", "trajectory", "conversation", "conversations")
-
-
-class Found(NamedTuple):
-    """The entries of a lone message, or of a list of messages."""
-
-    entries: Sequence[Entry]
-    key: str | None = None  # what the list lies under; None for a lone message
-    title: str = ""  # what the object that holds the list calls itself
 
 
 class Shape(Struct, frozen=True):
@@ -42,9 +35,10 @@ class Shape(Struct, frozen=True):
         return sample.holds_values and any(map(self._holds, sample.values))
 
     def _stand_alone(self, records: list[Fields]) -> bool:
-        """Not if a line may repeat earlier ones, nor if there is only one line, which is a whole document."""
+        """Not if lines may repeat earlier ones or belong to different chats, nor if one line is a whole document."""
         has_lists = any(self.read(record) is None and self._holds(record) for record in records)
-        return not (has_lists and (self.snapshots or len(records) == 1))
+        threads = {entry.thread for record in records for entry in self.read(record) or () if type(entry) is Record}
+        return len(threads) < 2 and not (has_lists and (self.snapshots or len(records) == 1))
 
     def _read_line(self, record: Fields) -> Sequence[Entry]:
         entries = self.read(record)
@@ -107,46 +101,3 @@ def _without_copies(finds: list[Found]) -> list[Found]:
     longest = max(texts, key=len)
     copies = all(len(own) > 2 and own == longest[: len(own)] for own in texts)
     return [finds[texts.index(longest)]] if copies else finds
-
-
-def once(finds: Iterable[Found]) -> Iterator[Entry]:
-    """Streams end with a result that lists their messages again, and each snapshot of a state repeats the last."""
-    seen: set[tuple[str, str]] = set()
-    streamed: list[Record] = []
-    nested: dict[str, str] = {}  # the id of each text that may be given again under another
-    opening: Record | None = None
-    for entries, key, title in finds:
-        records = [entry for entry in entries if type(entry) is Record]
-        if key is not None and _opens_another(records, opening, seen):
-            yield Chat(title)
-            seen, streamed, opening = set(), [], None
-        opening = opening or next((record for record in records if record.person), None)
-        if key is None:
-            streamed += records
-        else:
-            before, streamed = streamed[-len(records) :], []
-            if records and records == before:  # older versions give their messages no ids
-                continue
-        for entry in entries:
-            if type(entry) is Record and entry.key:
-                if (entry.key, entry.text) in seen:
-                    continue
-                seen.add((entry.key, entry.text))
-            if type(entry) is Record and _is_given_again(entry, nested):
-                del nested[entry.text]
-                continue
-            if type(entry) is Record and entry.nested:
-                nested[entry.text] = entry.key
-            yield entry
-
-
-def _is_given_again(record: Record, nested: dict[str, str]) -> bool:
-    """By the parent graph, or with the id that it did not have at first."""
-    return record.text in nested and (not record.nested or bool(record.key and not nested[record.text]))
-
-
-def _opens_another(records: list[Record], opening: Record | None, seen: set[tuple[str, str]]) -> bool:
-    """A list that starts with a task of its own, and has an answer to it, is no snapshot of the chat so far."""
-    if opening is None or len(records) < 2 or not records[0].person or records[0] == opening:
-        return False
-    return not any((record.key, record.text) in seen for record in records) and not records[-1].person

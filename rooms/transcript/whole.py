@@ -1,6 +1,6 @@
 """A transcript of another framework that is read all at once, and the separate chats that it holds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from jamroom.engine.text.wording import counted
 from jamroom.rooms.importers.crediting import Pending, credited
 from jamroom.rooms.importers.guesses import doubt_about
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Chat, Damaged, Entry, Kept, ModelCall, Notice, Record
+from jamroom.rooms.importers.records import Chat, Damaged, Ended, Entry, Kept, ModelCall, Notice, Record
 from jamroom.rooms.importers.transcriber import Cast, transcribe
 
 Entries = list[Kept | ModelCall]
@@ -23,7 +23,7 @@ class Whole:
         self.damage: list[Damaged] = []
         self.notices: list[str] = []
         self.chats: list[tuple[Chat, Entries]] = []
-        self._divide(importer.read(sample) if entries is None else entries)
+        self._divide(_restarts(_by_thread(list(importer.read(sample) if entries is None else entries))))
         if not self.chats:
             fault = [f"Line {each.line} is damaged: {each.cause}." for each in self.damage[:1]]
             why = [text[:1].upper() + text[1:] for text in self.notices[:1]]
@@ -79,3 +79,30 @@ class Whole:
         for notice in cast.notices:
             self._notice(notice)
         return Log.of(cast.header, transcribe(kept, 0, cast.roster))
+
+
+def _by_thread(entries: list[Entry]) -> list[Entry]:
+    """An id that only one speaker's messages have is that speaker's own, and no chat's."""
+    threads: dict[str, list[Entry]] = {}
+    thread = next((entry.thread for entry in entries if type(entry) is Record and entry.thread), "")
+    for entry in entries if thread else ():
+        thread = entry.thread if type(entry) is Record and entry.thread else thread
+        threads.setdefault(thread, []).append(entry)
+    talks = sum(len({entry.author for entry in own if type(entry) is Record}) > 1 for own in threads.values())
+    if len(threads) < 2 or 2 * talks <= len(threads):
+        return entries
+    return [entry for id, own in threads.items() for entry in (Chat(id), *own)]
+
+
+def _restarts(entries: list[Entry]) -> Iterator[Entry]:
+    """A stop, and then the first message again, is the program being run again."""
+    opening, stopped = None, False
+    for entry in entries:
+        if type(entry) is Record:
+            if stopped and opening == (entry.author, entry.text):
+                yield Chat()
+            opening, stopped = opening or (entry.author, entry.text), False
+        elif type(entry) is Chat:
+            opening = None
+        stopped = stopped or type(entry) is Ended
+        yield entry

@@ -19,6 +19,7 @@ from jamroom.rooms.jsontext import json_in
 MAIN, LEAD = "claude", "team-lead"
 _SPAWNING = ("Task", "Agent")
 _TEAMMATE = re.compile(r'<teammate-message teammate_id="([^"]++)"[^>]*+>(.*?)(?:</teammate-message>|\Z)', re.DOTALL)
+_NEVER_RAN = re.compile(r"Sibling tool call errored|Cancelled: parallel|doesn't want to proceed|Request interrupted")
 _HARNESS = re.compile(r"\s*<(?:command-|local-command-|system-reminder|task-notification|bash-)")
 
 
@@ -40,7 +41,6 @@ class _Session:
         self._by_call: dict[str, str] = {}
         self._last_words: dict[str, str] = {}
         self._costed: set[str] = set()
-        self._has_sidechains = any(line.get("isSidechain") for line in lines)
 
     def read(self, line: Fields) -> Iterator[Entry]:
         message = line["message"]
@@ -93,7 +93,7 @@ class _Session:
             name = self._new_name(name_of(given.get("name") or given.get("subagent_type")) or "sub-agent")
             self._spawned.setdefault(text_of(given.get("prompt")).strip(), []).append(name)
             self._by_call[call.id] = name
-            return replace(record, successor=name if self._has_sidechains and "team_name" not in given else "")
+            return replace(record, successor="" if "team_name" in given or given.get("run_in_background") else name)
         to = name_of(given.get("recipient") or given.get("to")) if call.tool == "SendMessage" else ""
         is_an_id = to == "*" or to in self._by_chain or re.fullmatch(r"a?[\da-f-]{7,}|.*[:@].*", to)
         if to and self._knows_the_team and len(self._names) > 1 and to not in self._names and not is_an_id:
@@ -106,7 +106,9 @@ class _Session:
             answer = self._last_words.get(helper)
             if answer and item.text.startswith(answer):
                 item = item._replace(text=f"({helper}'s answer){item.text[len(answer) :]}")
-            yield from records_of(base, [item])
+            yield from records_of(
+                base, [item._replace(failed=item.failed and not _NEVER_RAN.search(item.text, 0, 200))]
+            )
         elif item.text.lstrip().startswith("<teammate-message"):
             for sender, text in _TEAMMATE.findall(item.text):
                 self._names[sender] |= 1
@@ -126,11 +128,18 @@ def _subagents(session: Path) -> list[Path]:
 def _read(sample: Sample) -> Iterator[Entry]:
     """Newer versions keep each sub-agent in a file of its own, in a folder named for the session."""
     helpers = [Sample(path, str(path)) for path in _subagents(sample.path) if path.stat().st_size]
-    lines = _each_once(line for part in (sample, *helpers) for line in part.objects if _marks(line))
+    lines = _each_once(line for part in (sample, *helpers) for line in map(_as_typed, part.objects) if _marks(line))
     if helpers:
         lines.sort(key=lambda line: time_in(line) or 0)
     session = _Session(lines)
     return (entry for line in lines for entry in session.read(line))
+
+
+def _as_typed(line: Fields) -> Fields:
+    """What the user types while Claude is working is saved as an attachment."""
+    queued = fields_of(line.get("attachment"))
+    is_typed = queued.get("type") == "queued_command"
+    return line | {"message": {"role": "user", "content": queued.get("prompt")}} if is_typed else line
 
 
 def _each_once(lines: Iterable[Fields]) -> list[Fields]:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from jamroom.engine.text.content import Call, Result, as_json
 from jamroom.rooms.importers.console import before_traceback, sections, strays, trimmed
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import UNNAMED, Aside, Chat, Ended, Entry, Record
+from jamroom.rooms.importers.records import UNNAMED, Aside, Chat, Ended, Entry, Notice, Record
 from jamroom.rooms.importers.reprs import whole_repr
 from jamroom.rooms.importers.tools import answering, calling
 
+AT_ONCE = f'its boxes do not say who used a tool, so where agents worked at once that is "{UNNAMED}".'
 _TOP = re.compile(r"^[╭┌]─++ (?P<title>[^─\n]{1,80}) ─*+[╮┐] *$|^(?=# Agent: )", re.MULTILINE)
 _KNOWN = re.compile(
     r"^[╭┌]─++ \S* ?(?:Crew Execution Started|Agent Started|Agent Final Answer) ─"
@@ -50,15 +51,18 @@ def _arguments(printed: str) -> str:
 
 
 def _read(sample: Sample) -> Iterator[Entry]:
-    working: list[str] = []  # a coworker works inside its manager's turn
-    task = tool = ""
+    working: dict[str, bool] = {}  # with whether each has delegated, and so only waits
+    tasks: dict[str, str] = {}
+    tool = ""
     text, crash = before_traceback(sample.text, _TOP)
     for top, section in sections(text, _TOP.finditer(text)):
         title = (top["title"] or "") if top else ""
         body = _unboxed(section) if title else section
         fields = _fields(body) if top and title not in ("Tool Input", "Tool Output") else {title.lower(): body.strip()}
-        agent = fields.get("agent", "").strip() or (working[-1] if working else UNNAMED)
+        active = [who for who, waits in working.items() if not waits] or list(working)[-1:]
+        agent = fields.get("agent", "").strip() or (active[0] if len(active) == 1 else UNNAMED)
         if "Crew Execution Started" in title:
+            working = {}
             yield Chat()
         elif "Crew Completion" in title:
             yield Ended("finished", "The crew completed its tasks.")
@@ -66,15 +70,21 @@ def _read(sample: Sample) -> Iterator[Entry]:
             cause = fields.get("error") or title.lstrip("📋❌ ")
             yield Ended("failed", cause) if "Crew" in title else Aside(f"{agent}: {cause}")
         elif "task" in fields and "agent" in fields:
-            working, task = [*working[-8:], agent], fields["task"]
+            working[agent], tasks[agent] = False, fields["task"]
         elif "final answer" in fields:
+            task = tasks.pop(agent, "")
             yield Record(agent, fields["final answer"], reason=f"its task: {task}" if task else "")
-            working, task = working[:-1], ""
+            working.pop(agent, None)
         else:
             if thought := fields.get("thought"):
                 yield Record(agent, thought, "note")
             tool = fields.get("using tool") or fields.get("tool") or tool
-            yield from _tool_use(Record(agent, ""), tool, fields, "Tool" in title or not title)
+            for record in _tool_use(Record(agent, ""), tool, fields, "Tool" in title or not title):
+                if agent in working:
+                    working[agent] = bool(record.successor)
+                elif agent == UNNAMED:
+                    yield Notice(AT_ONCE)
+                yield record
     yield from strays(crash)
 
 

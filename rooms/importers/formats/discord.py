@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.importer import Sample, document
+from jamroom.rooms.importers.namesakes import told_apart
 from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Chat, Entry, Record
 from jamroom.rooms.importers.times import time_in
 
@@ -21,11 +22,20 @@ def _called(user: object) -> str:
     return name_of(fields_of(user).get("nickname") or user) or UNNAMED
 
 
+def _id(user: Fields) -> str:
+    return f"{name_of(user.get('id'))} {name_of(user)}"
+
+
 def _read(sample: Sample) -> Iterator[Entry]:
     for export in filter(_marks, sample.objects):
         yield Chat(name_of(export["channel"]))
-        for message in objects_in(export["messages"]):
-            author, time = _called(message.get("author")), time_in(message)
+        messages = objects_in(export["messages"])
+        users = (
+            user for each in messages for user in objects_in([each.get("author"), *objects_in(each.get("mentions"))])
+        )
+        names = told_apart({_id(user): _called(user) for user in users})
+        for message in messages:
+            author, time = names.get(_id(fields_of(message.get("author"))), UNNAMED), time_in(message)
             cards = (
                 text_of(card.get(key)) for card in objects_in(message.get("embeds")) for key in ("title", "description")
             )
@@ -33,7 +43,10 @@ def _read(sample: Sample) -> Iterator[Entry]:
             text = "\n".join(filter(None, [text_of(message.get("content")) or "\n".join(filter(None, cards)), *files]))
             if name_of(message.get("type")) in _SPOKEN:
                 yield Record(
-                    author, text, addressees=tuple(map(_called, objects_in(message.get("mentions")))), time=time
+                    author,
+                    text,
+                    addressees=tuple(names[_id(user)] for user in objects_in(message.get("mentions"))),
+                    time=time,
                 )
             else:
                 yield Record(SYSTEM, f"{author}: {text}", "note", time=time)

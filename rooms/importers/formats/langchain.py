@@ -80,6 +80,8 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
     kind, fields = opened
     name, text = name_of(fields.get("name")), text_of(fields.get("content"))
     key = name_of(fields.get("id"))
+    if kind == "remove":
+        return ()  # it trims the state, and is nobody's message
     if kind in ("tool", "function"):
         result = Result(name_of(fields.get("tool_call_id")), name, text, fields.get("status") == "error")
         return (answering(Record("tool", "", key=key), [result]),)
@@ -87,7 +89,7 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
     items = list(items_in(fields.get("content"), "assistant"))
     thoughts = [item for item in items if item.role == "thought"]
     text = text_of([item.text for item in items if item.role == "assistant"]) if thoughts else text
-    record = Record(author, text, "note" if kind in ("system", "remove") else "message", person, key=key)
+    record = Record(author, text, "note" if kind == "system" else "message", person, key=key)
     record = replace(record, nested=bool(message.get(NESTED)))
     calls = calls_in(fields) + [call_of(call) for call in objects_in(fields.get("invalid_tool_calls"))]
     record = calling(record, calls or calls_in(fields_of(fields.get("additional_kwargs"))))

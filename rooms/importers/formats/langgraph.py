@@ -13,7 +13,7 @@ from jamroom.rooms.importers.database import columns_of, has_table, rows_of
 from jamroom.rooms.importers.formats.langchain import NESTED, NODE, read_message, spelt_out
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import Chat, Damaged, Ended, Entry, Notice, Record
-from jamroom.rooms.importers.shapes import Found, once
+from jamroom.rooms.importers.snapshots import Found, once
 from jamroom.rooms.importers.times import time_of
 from jamroom.rooms.importers.traces.spans import node_in
 from jamroom.rooms.jsontext import parse_json
@@ -40,8 +40,11 @@ def _decoded(kind: str, data: bytes, depth: int = 0) -> Any:
 
 
 def _messages(value: Any, about: Fields, time: float | None) -> Found:
+    unnumbered = {NESTED: True}  # a later checkpoint gives such a message again, with an id
     listed = objects_in([spelt_out(each) for each in (value if type(value) is list else [value])])
-    entries = (entry for each in listed for entry in read_message(about | each) or ())
+    entries = (
+        entry for each in listed for entry in read_message(about | each | ({} if each.get("id") else unnumbered)) or ()
+    )
     return Found([replace(entry, time=time) for entry in entries if type(entry) is Record])
 
 
@@ -76,7 +79,7 @@ def _thread(rows: Iterator[tuple[int, tuple[Any, ...]]], writes: dict[str, list[
 def _written(writes: list[Any], space: str, time: float | None) -> Iterator[Found]:
     for channel, node, value in writes:
         if channel == "messages":
-            yield _messages(value, {NODE: node_in(f"{space}|{node}:") or node, NESTED: True}, time)
+            yield _messages(value, {NODE: node_in(f"{space}|{node}:") or node, NESTED: bool(space)}, time)
         elif channel == "__error__" and "ParentCommand" not in (error := text_of(value)):
             yield Found([Ended.raising(error)])
         elif channel == "__interrupt__":

@@ -7,16 +7,18 @@ from typing import Any
 from msgspec.structs import replace
 
 from jamroom.engine.events import ToolUse
-from jamroom.engine.text.content import Fields, Result, calls_in, fields_of, name_of, objects_in, text_of
-from jamroom.rooms.importers.parts import THOUGHTS, items_in, items_of, records_of
+from jamroom.engine.text.content import Fields, Result, call_of, calls_in, fields_of, name_of, objects_in, text_of
+from jamroom.rooms.importers.parts import THOUGHTS, first, items_in, items_of, records_of
 from jamroom.rooms.importers.records import ASSISTANT, HUMANS, UNNAMED, Ended, Entry, Record
 from jamroom.rooms.importers.shapes import LIST_KEYS, Shape
 from jamroom.rooms.importers.times import TIME_KEYS, time_in
 from jamroom.rooms.importers.tools import answering, calling, costing
+from jamroom.rooms.jsontext import json_in
 
 _SPEAKER_KEYS = ("speaker", "name", "sender", "author", "agent", "agent_name", "from", "source", "user", "username")
 TEXT_KEYS = ("content", "text", "message", "value", "body", "parts", "utterance")
 _ADDRESSEE_KEYS = ("to", "recipient", "receiver")
+_THREAD_KEYS = ("conversation_id", "chat_id", "session_id")
 GROUP_MANAGER = "chat_manager"  # it only relays, so it is nobody's addressee
 
 _ITEM_TYPES = ("function_call", "function_call_output", "reasoning")  # the Responses API gives these no role
@@ -30,6 +32,7 @@ _TELLING_KEYS = frozenset(
         *LIST_KEYS,
         *_TOOL_KEYS,
         *TIME_KEYS,
+        *_THREAD_KEYS,
         "message",
         "usage",
         "type",
@@ -80,8 +83,13 @@ def _read_in_full(message: Fields) -> Sequence[Entry]:
     content = [part for part in content or () if part not in thoughts] if thoughts else content
     record = said(name or role or UNNAMED, text_of(content))
     record = replace(record, time=time_in(message), raw=type(content) is not str and record.text.startswith("{"))
+    record = replace(record, thread=name_of(first(message, *_THREAD_KEYS)))
+    if message.get("from") == "function_call":  # ShareGPT's roles for a tool
+        return (calling(Record("gpt", ""), [call_of(fields_of(json_in(content)) or {"arguments": content})]),)
+    if message.get("from") == "observation":
+        return (answering(Record("tool", ""), [Result("", "", record.text)]),)
     reasoning = [item.text for item in items_in([*thoughts, message.get("reasoning_content")], "thought")]
-    notes = [Record(record.author, text, "note", time=record.time) for text in reasoning]
+    notes = [Record(record.author, text, "note", time=record.time, thread=record.thread) for text in reasoning]
     if addressees := next((message[key] for key in _ADDRESSEE_KEYS if message.get(key)), None):
         names = map(name_of, addressees if type(addressees) is list else [addressees])
         record = replace(record, addressees=tuple(name for name in names if name not in ("", "all", GROUP_MANAGER)))

@@ -4,11 +4,13 @@ import html
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
 from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.importer import Sample, Transcripts, beside, document
+from jamroom.rooms.importers.namesakes import told_apart
 from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Entry, Notice, Record
 from jamroom.rooms.importers.times import time_in
 
@@ -31,6 +33,13 @@ def _called(profile: Fields) -> str:
     return next(filter(None, (name_of(profile.get(key)) for key in ("display_name", "name", "real_name"))), "")
 
 
+def _in_blocks(blocks: Any) -> list[str]:
+    if type(blocks) is dict:
+        text = blocks.get("text")
+        return [text] if type(text) is str else _in_blocks(list(blocks.values()))
+    return [text for block in blocks for text in _in_blocks(block)] if type(blocks) is list else []
+
+
 def _read(sample: Sample) -> Iterator[Entry]:
     messages = [each for part in sample.parts for value in part.objects for each in _messages(value)]
     users = beside(sample.path.resolve().parent.parent / "users.json")
@@ -39,6 +48,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
         profile = fields_of(message.get("user_profile") or message.get("bot_profile"))
         if (name := _called(profile)) and message.get("user"):
             names.setdefault(name_of(message["user"]), name)
+    names = told_apart(names)
 
     def written(link: re.Match[str]) -> str:
         sign, target, label = link.groups()
@@ -51,6 +61,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
         name = name_of(message.get("username")) or names.get(id) or _called(fields_of(message.get("bot_profile")))
         extras = [f"[{name_of(file) or 'file'}]" for file in objects_in(message.get("files"))]
         cards = [text_of(card.get("text") or card.get("fallback")) for card in objects_in(message.get("attachments"))]
+        cards += _in_blocks(message.get("blocks"))
         text = "\n".join(filter(None, [text_of(message.get("text")) or "\n".join(cards), *extras]))
         record = Record(name or id or UNNAMED, html.unescape(_LINK.sub(written, text)), time=time_in(message))
         if name_of(message.get("subtype")) not in _SPOKEN:

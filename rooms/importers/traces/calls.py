@@ -1,5 +1,6 @@
 """The call of a model that a span holds, in the attributes of `gen_ai`, OpenInference or OpenLLMetry."""
 
+from itertools import groupby
 from typing import Any
 
 from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in, text_of
@@ -75,7 +76,7 @@ def _sent(span: Span) -> tuple[list[Item], bool]:
 
 def _side(span: Span, keys: tuple[str, ...], prefixes: tuple[str, ...], body: str, role: Role) -> list[Item]:
     flat = next(filter(None, map(span.listed, prefixes)), [])
-    listed = [item for message in flat for item in items_of({"role": role} | _message(message))]
+    listed = [item for message in flat for item in _items({"role": role} | _message(message))]
     return _messages(span.value(*keys), role) or listed or _messages(span.value(body), role)
 
 
@@ -102,10 +103,21 @@ def _messages(value: Any, role: Role) -> list[Item]:
     if "lc" in fields:  # a LangChain message
         return _messages(fields.get("kwargs"), role)
     if "role" in fields or ("type" in fields and not fields.keys() & {"output", "messages"}) or "call_id" in fields:
-        return items_of(fields)
+        return _items(fields)
     told = first(fields, "system", "instructions") or fields_of(fields.get("config")).get("system_instruction")
     inner = first(fields, "messages", "choices", "message", "contents", "content", "output", "input")
     return [*items_in(told if role == "user" else None, "system"), *_messages(inner, role)]
+
+
+def _items(message: Fields) -> list[Item]:
+    """The texts of one message stay together, since the first may be a framework's foreword to another's words."""
+    items: list[Item] = []
+    for role, group in groupby(items_of(message), key=lambda item: item.role):
+        own = list(group)
+        if role == "user" and len(own) > 1:
+            own = [own[0]._replace(text=text_of([item.text for item in own]), lead=len(own[0].text))]
+        items += own
+    return items
 
 
 def _tools(span: Span) -> list[Fields]:

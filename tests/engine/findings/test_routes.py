@@ -123,3 +123,32 @@ def test_in_a_channel_people_come_and_go_and_a_bot_repeats_itself():
 def test_the_suspect_is_the_earliest_unfounded_turn_and_no_finding(messages, suspect):
     summary = log_of(TASK, *messages).summary
     assert (summary.suspect and (summary.suspect.who, summary.suspect.tick), summary.findings) == (suspect, [])
+
+
+def test_the_same_remark_between_new_deeds_is_no_loop():
+    remark = says("ada", "Now let me run the tests.")
+    deeds = [calls("ada", "edit", "Done.", f'{{"file": "{name}"}}') for name in "abc"]
+    assert log_of(TASK, *(each for deed in deeds for each in (*deed, remark))).findings == []
+    assert (
+        log_of(TASK, *(each for word in ("Moved.", "Paid.", "Sent.") for each in (says("ada", word), remark))).findings
+        == []
+    )
+    asked = [says("ada", f"Which day would you like{more}?") for more in (" instead", " instead", "", " instead")]
+    assert [found.kind for found in log_of(TASK, *asked).findings] == ["loop"]
+    approval = says("bo", "Looks good, go on to the next module.")
+    work = [says("ada", text) for text in ("Parser handles brackets.", "Lexer emits tokens.", "Printer wraps lines.")]
+    assert log_of(TASK, *(each for done in work for each in (done, approval))).findings == []
+    assert [found.kind for found in log_of(TASK, *[work[0], approval] * 4).findings] == ["loop"]
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [*calls("ada", "transfer_to_savings", "Moved.", '{"amount": 50}'), ADA, *WAITING],
+        [says("ada", "If that fails, I'll pass you to the billing agent."), *WAITING, ADA],
+        [*(says(who, "APPROVE") for who in ("ada", "bo", "cy")), says("dee", "All three approve.")],
+        [says("user", "Read @README.md and @Makefile."), says("ada", "It uses the @dataclass decorator.")],
+    ],
+)
+def test_everyday_talk_that_only_looks_like_a_fault(messages):
+    assert log_of(TASK, *messages).findings == []

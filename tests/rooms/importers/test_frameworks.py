@@ -320,3 +320,65 @@ def test_a_refusal_says_what_the_file_looks_like(content, looks):
 )
 def test_a_record_that_is_not_of_its_files_format_is_not_dropped_in_silence(name, old, new):
     assert "1 of its records could not be read" in opened(source(name).replace(old, new, 1)).notices[0]
+
+
+def states(*chunks):
+    def message(text):
+        kind = "Human" if text.endswith("?") else "AI"
+        return (
+            f"{kind}Message(content={text.lstrip('+')!r}, additional_kwargs={{}}, response_metadata={{}}, id={text!r})"
+        )
+
+    lists = ((form, f"{{'messages': [{', '.join(map(message, texts))}]}}") for form, *texts in chunks)
+    log = opened("\n".join(form.replace("…", listed) for form, listed in lists))
+    return [text for _, _, text in said(log)], log.summary.chats
+
+
+def test_a_stream_of_states_gives_each_message_once_and_in_its_place():
+    inner, outer = "(('ada:1',), {'agent': …})", "((), {'ada': …})"
+    assert states((inner, "Noon."), (outer, "When?", "Noon."), (outer, "+Noon.")) == (["When?", "Noon.", "Noon."], 1)
+    assert states(("…", "Go?", "Aye."), ("…", "Go?", "Aye.", "Go?")) == (["Go?", "Aye.", "Go?"], 1)
+    assert states(("…", "Go?"), ("…", "Go?", "Aye."), ("…", "Stay?"), ("…", "Stay?", "No.")) == (
+        ["Go?", "Aye.", "Stay?", "No."],
+        2,
+    )
+
+
+@pytest.mark.parametrize(("ids", "chats"), [("abab", 1), ("abba", 2)])
+def test_a_flat_list_is_split_by_conversation_unless_each_speaker_has_its_own(ids, chats):
+    rows = [{"session_id": id, "name": who, "content": "hi"} for id, who in zip(ids, ["ada", "bo"] * 2, strict=True)]
+    assert opened("\n".join(map(json.dumps, rows))).summary.chats == chats
+
+
+def test_a_program_run_twice_into_one_log_is_two_chats():
+    run = f"ada (to bo):\n\nWhen?\n\n{'-' * 80}\n\n>>>>>>>> TERMINATING RUN (1): Maximum turns (1) reached\n"
+    assert opened(run * 2).summary.chats == 2
+
+
+def test_slack_namesakes_and_blocks():
+    alex = {"type": "message", "user_profile": {"display_name": "Alex"}, "ts": "1772442000.1"}
+    blocks = [{"type": "section", "text": {"type": "mrkdwn", "text": "Aye."}}]
+    log = opened(json.dumps([alex | {"user": "U1", "text": "<@U2>?"}, alex | {"user": "U2", "blocks": blocks}]))
+    assert said(log) == [("Alex", "message", "@Alex-2?"), ("Alex-2", "message", "Aye.")]
+
+
+def test_a_tool_box_is_nobodys_while_two_agents_work():
+    started = "".join(box("🤖 Agent Started", f"Agent: {who}", "Task: Look.") for who in ("ada", "bo"))
+    log = opened(started + box("🔧 Tool Execution Started (#1)", "Tool: tides", "Args: {}"))
+    assert said(log)[0][0] == "unknown" and "worked at once" in log.notices[0]
+
+
+def test_claude_keeps_what_was_typed_mid_turn_and_a_cancelled_call_has_not_failed():
+    result = {"type": "tool_result", "tool_use_id": "1", "content": "Sibling tool call errored", "is_error": True}
+    lines = [
+        {"message": {"role": "user", "content": [result]}},
+        {"attachment": {"type": "queued_command", "prompt": "Stop!"}},
+    ]
+    log = opened("\n".join(json.dumps({"sessionId": "s", "uuid": id} | line) for id, line in enumerate(lines)))
+    assert (said(log)[1], failures(log)) == (("user", "message", "Stop!"), [])
+
+
+def test_sharegpts_tool_roles_are_no_speakers():
+    turns = [("human", "When?"), ("function_call", '{"name": "tides", "arguments": {}}'), ("observation", "Noon.")]
+    log = opened(json.dumps([{"from": who, "value": text} for who, text in turns]))
+    assert said(log)[1:] == [("gpt", "tool", "tides()"), ("gpt", "tool", "Noon.")]

@@ -125,3 +125,41 @@ def test_views_outlast_an_export(tmp_path):
     export(log, tmp_path / "ours.jsonl")
     again = jamroom.open_transcript(tmp_path / "ours.jsonl")
     assert causes(again, "bo") == causes(log, "bo") == ["", "not sent", "not sent", "", ""]
+
+
+def chat(*turns):
+    """Each turn is an agent, the texts that it was sent, and its reply."""
+    made = (
+        turn(who, 3 * at, gen_ai([text("user", each) for each in sent], text("assistant", reply)))
+        for at, (who, sent, reply) in enumerate(turns)
+    )
+    return opened(otlp(*(each for pair in made for each in pair)))
+
+
+def test_of_a_line_said_twice_the_one_that_was_sent_is_told_by_its_place():
+    again = "Too short, try again."
+    log = chat(
+        ("ada", [TASK], FIRST), ("bo", [FIRST], again), ("ada", [again], SECOND), ("bo", [SECOND], again),
+        ("cy", [FIRST, again, SECOND], "Fine."),
+    )  # fmt: skip
+    assert causes(log, "cy")[1:5] == ["", "", "", "not sent"]
+
+
+def test_a_final_answer_that_is_passed_on_stays_its_authors():
+    log = chat(("ada", [TASK], f"Thought: I know it now.\nFinal Answer: {FIRST}"), ("bo", [TASK, FIRST], SECOND))
+    assert [message.author for message in log.messages] == ["user", "ada", "bo"]
+    assert log.summary.result["given"][1]["cut_short"] == [1]
+
+
+def test_a_person_may_say_yes_twice():
+    log = chat(("ada", [TASK], "At noon?"), ("ada", ["yes"], "With cars?"), ("ada", ["yes"], "Booked."))
+    assert [message.text for message in log.messages].count("yes") == 2
+
+
+def test_a_frameworks_foreword_to_a_quote_is_not_the_users():
+    quoting = {
+        "role": "user",
+        "parts": [{"type": "text", "content": t} for t in ("For context:", f"[ada] said: {FIRST}")],
+    }
+    log = opened(otlp(*run(bo=gen_ai([ASKED, quoting], text("assistant", SECOND)))))
+    assert said(log) == [*TALK[:2], ("framework", "note", "For context:"), TALK[2]]
