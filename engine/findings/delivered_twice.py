@@ -21,12 +21,11 @@ class DeliveredTwice(Detector):
         self._results: list[Finding] = []
 
     def read(self, batch: Batch) -> None:
-        self._copies += batch.copies
-        copied = {message.seq for message in batch.copies}
+        self._copies += batch.copies.values()
         for message in batch.tools:
             if not (message.tool and message.tool.result):
                 self._answered.clear()
-            elif message.tool.call and message.seq not in copied:
+            elif message.tool.call and message.seq not in batch.copies:
                 first = self._answered.setdefault(message.tool.call, message)
                 if first is not message and first.text == message.text and len(self._results) < MOST_OF_A_KIND - 1:
                     detail = (

@@ -1,7 +1,7 @@
 """A finding, and what a detector must offer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from msgspec import Struct
@@ -34,7 +34,7 @@ class Batch(Struct, frozen=True):
     marked: Sequence[Message]  # those of them that may hold a marker
     tools: Sequence[Message]  # the messages that record a use of a tool
     routes: Sequence[Message]  # those that name who is to act next
-    copies: Sequence[Message]  # those that are the history coming again; their gists are empty
+    copies: Mapping[int, Message]  # by number, those that are the history coming again; their gists are empty
     others: Sequence[Event]  # all but messages and floors
     beats: Sequence[Beat]  # those on which a stance or a pair changed
     in_a_channel: bool = False  # such as IRC's, where anyone comes and goes, and there is no task or end

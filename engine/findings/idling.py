@@ -38,7 +38,7 @@ class Pleasantries(Episodic):
         for message, words in [(m, g) for m, g in pairs if len(g) < FEWEST_WORDS or not g.isdisjoint(_COURTESIES)]:
             text = message.text.strip()
             is_polite = len(words & _COURTESIES) >= POLITE * len(words) and "?" not in text
-            is_a_move = message.route or text.startswith(("!", *STOCK_LINES)) or message in batch.copies
+            is_a_move = message.route or text.startswith(("!", *STOCK_LINES)) or message.seq in batch.copies
             if not text or is_a_move or not (is_polite or len(words) < FEWEST_WORDS):
                 continue
             if message.seq != self._last + 1 or len(self._short) > LONGEST_RUN:

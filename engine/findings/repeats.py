@@ -19,9 +19,8 @@ REWORDED_REPEATS = 3
 LONGEST_ROUND = 12  # messages
 CHANNEL_ROUND = 3  # the same; in a busy channel people ask again, and a bot gives many of them the same answer
 SHORT = "short"  # lines that are only remembered, so as to know a new one
-_APPROVAL = re.compile(
-    r"\W*(?:looks good|lgtm|approved?|well done|correct)\b", re.IGNORECASE
-)  # each is of something new
+# An approval that follows something new is of that, and so no repeat.
+_APPROVAL = re.compile(r"\W*(?:looks good|lgtm|approved?|well done|correct)\b", re.IGNORECASE)
 
 
 class _Memory:
@@ -36,6 +35,9 @@ class _Memory:
         self.latest: Message | None = None
         self.needed = 0
         self.looping = False
+
+    def count_again(self) -> None:
+        self.repeats, self.looping = [], False
 
     def earlier(self, gist: frozenset[str]) -> int | None:
         gists = self.gists
@@ -70,20 +72,20 @@ class Repeats(Episodic):
             previous, memory.latest = memory.latest, message
             if back is None:
                 if memory.repeats:
-                    memory.repeats, memory.looping = [], False
+                    memory.count_again()
                 self._last_new = message.seq
                 memory.gists.appendleft(gist)
                 memory.messages.appendleft(message)
                 # Between new deeds, the same remark is no loop.
                 spoken = memories["message"][message.author]
                 if message.kind == "tool" or (is_short and not any(gist <= said for said in spoken.gists)):
-                    spoken.repeats, spoken.looping = [], False
+                    spoken.count_again()
             elif is_short:
                 continue
             elif message.seq == self._last_new + 1 and _APPROVAL.match(message.text):
-                memory.repeats, memory.looping = [], False
+                memory.count_again()
             elif batch.in_a_channel and previous and message.seq - previous.seq > CHANNEL_ROUND:
-                memory.repeats, memory.looping = [], False
+                memory.count_again()
                 memory.messages[back] = message
             elif memory.looping:
                 self.again(message)
@@ -123,6 +125,7 @@ class Repeats(Episodic):
 def _comparable(batch: Batch) -> Iterable[tuple[Message, frozenset[str]]]:
     said = [pair for pair in zip(batch.speech, batch.gists, strict=True) if pair[1]]
     # A tool call stands for itself whole, since one changed argument makes it another call.
-    calls = [(m, frozenset([m.text])) for m in batch.tools if m.kind == "tool" and not m.failed]
-    calls = [call for call in calls if call[0] not in batch.copies] if batch.copies else calls
+    calls = [
+        (m, frozenset([m.text])) for m in batch.tools if m.kind == "tool" and not m.failed and m.seq not in batch.copies
+    ]
     return sorted(said + calls, key=lambda pair: pair[0].seq) if calls else said

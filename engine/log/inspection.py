@@ -55,15 +55,14 @@ class Inspection:
         agents, trail = self._state.roster.agents, self._state.trail or []
         messages = [event for event in events if type(event) is Message]
         speech = [message for message in messages if message.kind == "message" and message.author in agents]
-        copies = self._history.copies(messages, agents)
-        copied = {message.seq for message in copies}
+        copies = {message.seq: message for message in self._history.copies(messages, agents)}
         # The fold may be far ahead of these events. The last of their ticks may have more to come.
         start, end = self._beats_read, bisect_left(trail, events[-1].tick, key=attrgetter("tick"))
         batch = Batch(
             events,
             messages,
             speech,
-            gists=[frozenset() if m.text.startswith(STOCK_LINES) or m.seq in copied else gist(m.text) for m in speech],
+            gists=[frozenset() if m.text.startswith(STOCK_LINES) or m.seq in copies else gist(m.text) for m in speech],
             marked=[message for message in speech if "!" in message.text],
             tools=[message for message in messages if message.tool],
             routes=[message for message in messages if message.route],

@@ -1,27 +1,19 @@
 """An experiment as CSV: a row for each arm at each point."""
 
-import csv
-import io
 from pathlib import Path
 
 from jamroom.engine.scoring.outcomes import STOPS
 from jamroom.rooms.bench.plan import Entrant, Plan, as_typed
 from jamroom.rooms.bench.results import ArmResult, Bench
-from jamroom.rooms.export.table import as_text
-from jamroom.rooms.files import replacing
+from jamroom.rooms.export.table import as_text, write_csv
 from jamroom.rooms.roomfile.settings import literal
 
 
 def write_table(plan: Plan, bench: Bench, path: Path, force: bool) -> None:
     rows = [_row(entrant, bench.arms[entrant.name], bench.rooms) for entrant in plan.entrants]
-    text = io.StringIO()
     # The baseline has no differences, so the longest row names the columns.
     columns = dict.fromkeys(column for row in sorted(rows, key=len, reverse=True) for column in row)
-    writer = csv.DictWriter(text, list(columns))
-    writer.writeheader()
-    writer.writerows(rows)
-    with replacing(path, force) as file:
-        file.write(text.getvalue().encode())
+    write_csv(path, force, columns, rows)
 
 
 def _row(entrant: Entrant, arm: ArmResult, rooms: int) -> dict[str, object]:

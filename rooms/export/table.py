@@ -2,11 +2,13 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
 from jamroom.engine.harmony.tally import FIELDS, Harmony
 from jamroom.engine.log.gauges import Reading, readings
 from jamroom.engine.log.log import Log
+from jamroom.rooms.files import replacing
 
 GAUGES = (*FIELDS.values(), "strain", "score")
 COLUMNS = ("tick", "speaker", "desk", "kind", "text", *GAUGES, *(f"recent_{name}" for name in GAUGES), "repetition")
@@ -41,3 +43,12 @@ def _figures(harmony: Harmony) -> list[object]:
 def as_text(cell: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
     return f"'{cell}" if cell.lstrip().startswith(FORMULA_SIGNS) or cell.startswith(("\t", "\r")) else cell
+
+
+def write_csv(path: Path, force: bool, columns: Iterable[str], rows: Iterable[Mapping[str, object]]) -> None:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(columns))
+    writer.writeheader()
+    writer.writerows(rows)
+    with replacing(path, force) as file:
+        file.write(text.getvalue().encode(errors="replace"))

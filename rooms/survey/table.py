@@ -1,13 +1,10 @@
 """Many runs as CSV: a row for each, with a count for each kind of finding."""
 
-import csv
-import io
 from pathlib import Path
 
 from jamroom.engine.log.inspection import KINDS
-from jamroom.rooms.export.table import as_text
-from jamroom.rooms.files import replacing
-from jamroom.rooms.survey.runs import Survey
+from jamroom.rooms.export.table import as_text, write_csv
+from jamroom.rooms.survey.runs import Run, Survey
 
 COLUMNS = (
     "file", "chat", "title", "format", "stop", "turns", "messages", "tokens", "findings", *KINDS, "suspect",
@@ -16,17 +13,15 @@ COLUMNS = (
 
 
 def write_runs(survey: Survey, path: Path, force: bool) -> None:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, COLUMNS)
-    writer.writeheader()
-    for run in survey.runs:
-        kinds = [found.kind for found in run.findings]
-        suspect = {"suspect": as_text(run.suspect.who), "suspect_tick": run.suspect.tick} if run.suspect else {}
-        writer.writerow({
-            "file": as_text(run.file), "chat": run.chat, "title": as_text(run.title), "format": as_text(run.format),
-            "stop": run.stop and run.stop.reason, "turns": run.turns, "messages": run.messages, "tokens": run.tokens,
-            "findings": len(kinds), **{kind: kinds.count(kind) for kind in KINDS}, **suspect,
-        })  # fmt: skip
-    writer.writerows({"file": as_text(each.file), "error": as_text(each.cause)} for each in survey.unread)
-    with replacing(path, force) as file:
-        file.write(text.getvalue().encode(errors="replace"))
+    unread = ({"file": as_text(each.file), "error": as_text(each.cause)} for each in survey.unread)
+    write_csv(path, force, COLUMNS, [*map(_row, survey.runs), *unread])
+
+
+def _row(run: Run) -> dict[str, object]:
+    kinds = [found.kind for found in run.findings]
+    suspect = {"suspect": as_text(run.suspect.who), "suspect_tick": run.suspect.tick} if run.suspect else {}
+    return {
+        "file": as_text(run.file), "chat": run.chat, "title": as_text(run.title), "format": as_text(run.format),
+        "stop": run.stop and run.stop.reason, "turns": run.turns, "messages": run.messages, "tokens": run.tokens,
+        "findings": len(kinds), **{kind: kinds.count(kind) for kind in KINDS}, **suspect,
+    }  # fmt: skip

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from jamroom.engine.events import WELL_ENDED
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.survey.runs import Run, Totals
 from jamroom.tui.text.colours import BOLD, Colours
@@ -26,14 +25,13 @@ def run_lines(runs: Sequence[Run], colours: Colours, width: int) -> list[Text]:
     lines = [line((f"{'run':<{room}}{FIGURES}findings", colours.dim))]
     for name, run in zip(names, runs, strict=True):
         stop = run.stop.reason if run.stop else "–"
-        colour = colours.good if stop in WELL_ENDED else colours.bad if stop == "failed" else colours.warn
         kinds = Counter(found.kind for found in run.findings)
         found = ", ".join(f"{kind} ×{count}" if count > 1 else kind for kind, count in kinds.items())
         tokens = "–" if run.tokens is None else f"{run.tokens:,}"
         lines.append(
             line(
                 fitted(line(name if name.startswith("#") else squeezed(name, room)), room),
-                (f"  {stop:<11}", colour if run.stop else colours.dim),
+                (f"  {stop:<11}", colours.stop(stop) if run.stop else colours.dim),
                 f" {run.turns:>6,} {tokens:>9}  ",
                 (f"◆ {found}", colours.warn) if found else ("none", colours.dim),
             )

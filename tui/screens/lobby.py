@@ -22,12 +22,11 @@ from jamroom.tui.settings.keys import binding, labels
 from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.colours import BOLD
 from jamroom.tui.text.safe import fitted, line, safe_line
-from jamroom.tui.widgets.choices import Choices
+from jamroom.tui.widgets.choices import LIST_FROM, Choices
 from jamroom.tui.widgets.hint import hints, masthead
 from jamroom.tui.widgets.prompt import Prompt
 
 FILE = "file:"
-LIST_FROM = 24  # columns; Textual's list crashes in a few
 NAME_WIDTH = 18
 
 

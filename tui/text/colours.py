@@ -5,6 +5,7 @@ from functools import cached_property
 
 from rich.style import Style
 
+from jamroom.engine.events import WELL_ENDED
 from jamroom.engine.roster import Roster
 
 
@@ -32,6 +33,9 @@ class Colours:
 
     def name(self, who: str, roster: Roster) -> tuple[str, Style]:
         return who, self.voice(who, roster) + BOLD
+
+    def stop(self, reason: str) -> Style:
+        return self.good if reason in WELL_ENDED else self.bad if reason == "failed" else self.warn
 
     def stance(self, value: int) -> tuple[str, Style]:
         """The glyph and colour of a stance, by its sign."""

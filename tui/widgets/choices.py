@@ -2,6 +2,8 @@
 
 from textual.widgets import OptionList
 
+LIST_FROM = 24  # columns; Textual's list crashes in a few
+
 
 class Choices(OptionList):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

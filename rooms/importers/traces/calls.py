@@ -50,6 +50,16 @@ def result_in(span: Span) -> Item | None:
     return Item("result", text, tool=name_of(tool), id=name_of(id), failed=bool(span.error)) if text else None
 
 
+def is_cut(span: Span, side: str) -> bool:
+    """Whether a limit on length has cut its "input" or its "output"."""
+    return any(_is_broken(span.value(key)) for key in (f"gen_ai.{side}.messages", f"{side}.value"))
+
+
+def _is_broken(value: Any) -> bool:
+    """What starts as JSON would have been parsed, if it were whole."""
+    return type(value) is str and value.lstrip().startswith(('{"', "[{"))
+
+
 def reply_id(span: Span) -> str:
     return name_of(span.value("gen_ai.response.id") or fields_of(span.value("output.value")).get("id"))
 
@@ -65,13 +75,13 @@ def _sent(span: Span) -> tuple[list[Item], bool]:
     """With whether some of it is missing. A limit on attributes drops the first; one on length breaks the JSON."""
     told = list(items_in(span.value("gen_ai.system_instructions"), "system"))
     whole = span.value(*_INPUT, "input.value")
-    is_cut = type(whole) is str and whole.lstrip().startswith(('{"', "[{"))
-    if span.dropped and not is_cut and (items := _messages(whole, "user")):
+    broken = _is_broken(whole)
+    if span.dropped and not broken and (items := _messages(whole, "user")):
         return told + items, False
     items = _side(span, _INPUT, _FLAT_INPUT, "input.value", "user")
     is_hidden = any(item.text == HIDDEN for item in items)
     told = [] if items and items[0].role == "system" else told
-    return [item for item in told + items if item.text != HIDDEN], is_cut or is_hidden or span.dropped or not items
+    return [item for item in told + items if item.text != HIDDEN], broken or is_hidden or span.dropped or not items
 
 
 def _side(span: Span, keys: tuple[str, ...], prefixes: tuple[str, ...], body: str, role: Role) -> list[Item]:
@@ -95,7 +105,7 @@ def _without(fields: Fields, prefix: str) -> Fields:
 def _messages(value: Any, role: Role) -> list[Item]:
     """The items in a list of messages, in one message, or in the body of a request or a response."""
     if type(value) is str:
-        return [] if value.lstrip().startswith(('{"', "[{")) or value in ("", HIDDEN) else [Item(role, value)]
+        return [] if _is_broken(value) or value in ("", HIDDEN) else [Item(role, value)]
     if type(value) is list:
         return [item for each in value for item in _messages(each, role)]
     if not (fields := fields_of(value)):

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from jamroom.engine.errors import BadInput
 from jamroom.engine.text.content import name_of
 from jamroom.engine.text.wording import counted
+from jamroom.engine.wire.api import Item
 from jamroom.rooms.importers.records import Chat, Ended, Entry, ModelCall, Notice
-from jamroom.rooms.importers.traces.calls import call_in, continues, is_call, reply_id, result_in
+from jamroom.rooms.importers.traces.calls import call_in, continues, is_call, is_cut, reply_id, result_in
 from jamroom.rooms.importers.traces.spans import Span, Spans, agent_of, lineage
 
 OPEN_RUNS, LAST_REPLIES = 16, 8  # in which a trace's quotes are looked for
@@ -54,8 +55,8 @@ def runs_in(found: Iterable[Span]) -> Iterator[Entry]:
         yield from _stop(own)
 
 
-def _is_talk(item: tuple[object, ...]) -> bool:
-    return item[0] != "system"
+def _is_talk(item: Item) -> bool:
+    return item.role != "system"
 
 
 def _calls(spans: Spans) -> list[Made]:
@@ -99,7 +100,7 @@ def _words(call: ModelCall) -> list[str]:
 
 def _notices(made: list[Made]) -> Iterator[Notice]:
     partial = [(span, call) for span, call in made if call.partial]
-    cut = sum(span.dropped or "input" in " ".join(_broken(span)) for span, _ in partial)
+    cut = sum(span.dropped or is_cut(span, "input") for span, _ in partial)
     held = sum(bool(continues(span)) and not span.dropped for span, _ in partial)
     for count, cause in (
         (cut, f"an attribute limit cut it. {LIMITS}"),
@@ -108,16 +109,10 @@ def _notices(made: list[Made]) -> Iterator[Notice]:
     ):
         if count > 0:
             yield Notice(f"what the model was sent is not whole in {count:,} of {counted(len(made), 'call')}: {cause}")
-    if lost := sum(not call.reply and "output" in " ".join(_broken(span)) for span, call in made):
+    if lost := sum(not call.reply and is_cut(span, "output") for span, call in made):
         yield Notice(f"the reply is missing in {counted(lost, 'call')}: an attribute limit cut it. {LIMITS}")
     if not any(call.agent for _, call in made):
         yield Notice("its spans do not name the agents, so they are told apart by their system prompts.")
-
-
-def _broken(span: Span) -> list[str]:
-    """The attributes that start as JSON and are not."""
-    keys = ("gen_ai.input.messages", "gen_ai.output.messages", "input.value", "output.value")
-    return [key for key in keys if type(value := span.value(key)) is str and value.startswith(('{"', "[{"))]
 
 
 def _runs(calls: list[Made], spans: Spans) -> list[_Run]:

@@ -20,12 +20,11 @@ from jamroom.tui.settings.keys import binding, labels
 from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.colours import BOLD
 from jamroom.tui.text.safe import fitted, line, safe_line, squeezed
-from jamroom.tui.widgets.choices import Choices
+from jamroom.tui.widgets.choices import LIST_FROM, Choices
 from jamroom.tui.widgets.hint import hints, masthead
 
 MOST_LISTED = 2000
 FRAME = 5  # columns that the box and its scrollbar take
-LIST_FROM = 24  # columns; Textual's list crashes in a few
 
 
 class _Left(Exception):

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from rich.text import Text
 
-from jamroom.engine.events import WELL_ENDED
 from jamroom.engine.text.wording import counted, named
 from jamroom.tui.screens.room.widgets.readout import Readout
 from jamroom.tui.session.scene import Scene
@@ -33,7 +32,7 @@ class Banner(Readout):
             word, sentence, colour = "start", f"{length}{f', ending as {last.reason}' if last else ''}.", colours.accent
         elif stop:
             word, sentence = str(stop.reason), stop.detail
-            colour = colours.good if word in WELL_ENDED else colours.bad if word == "failed" else colours.warn
+            colour = colours.stop(word)
             inquiry, question = scene.state.inquiry, scene.state.spec.question
             if inquiry and question and question.answer and not scene.viewpoint.viewer:
                 if inquiry.decision == question.answer:
