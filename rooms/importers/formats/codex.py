@@ -9,7 +9,7 @@ from jamroom.engine.text.content import Fields, fields_of, name_of, text_of, tok
 from jamroom.engine.wire.api import Item
 from jamroom.rooms.importers.importer import Sample, document
 from jamroom.rooms.importers.parts import items_of, records_of
-from jamroom.rooms.importers.records import SYSTEM, Aside, Ended, Entry, Record
+from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Aside, Ended, Entry, Record
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.jsontext import json_in
 
@@ -37,6 +37,10 @@ def _read(sample: Sample) -> Iterator[Entry]:
             spent, (read, written) = info.get("total_token_usage"), tokens_in(info.get("last_token_usage"))
             if last >= 0 and type(said := entries[last]) is Record:
                 entries[last] = replace(said, tokens_in=said.tokens_in + read, tokens_out=said.tokens_out + written)
+        elif kind == "inter_agent_communication":  # agents are known by paths, such as /root/researcher
+            sender = name_of(payload.get("author")).rpartition("/")[2]
+            text = text_of(payload.get("content")) or "(encrypted)"
+            entries.append(Record(sender or UNNAMED, text, addressees=(agent,), time=time_in(line)))
         elif kind == "compacted":
             entries.append(Aside("its context was compacted"))
         elif kind in ("task_complete", "turn_complete"):

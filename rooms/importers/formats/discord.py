@@ -10,7 +10,11 @@ from jamroom.rooms.importers.namesakes import told_apart
 from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Chat, Entry, Record
 from jamroom.rooms.importers.times import time_in
 
-_SPOKEN = ("Default", "Reply", "20", "23")  # the numbers are a bot's answers to commands
+# The kinds 1 to 18 are Discord's own notices. The exporter writes those that it has no name for as numbers.
+_NOTICES = frozenset({
+    "RecipientAdd", "RecipientRemove", "Call", "ChannelNameChange", "ChannelIconChange", "ChannelPinnedMessage",
+    "GuildMemberJoin", "ThreadCreated", *map(str, range(1, 19)),
+})  # fmt: skip
 
 
 def _marks(export: Fields) -> bool:
@@ -41,7 +45,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
             )
             files = (f"[{name_of(file.get('fileName')) or 'file'}]" for file in objects_in(message.get("attachments")))
             text = "\n".join(filter(None, [text_of(message.get("content")) or "\n".join(filter(None, cards)), *files]))
-            if name_of(message.get("type")) in _SPOKEN:
+            if name_of(message.get("type")) not in _NOTICES:
                 yield Record(
                     author,
                     text,

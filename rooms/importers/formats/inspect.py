@@ -1,6 +1,7 @@
 """Inspect's logs, as JSON or as an `.eval` archive. Each sample is a chat."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.importers.tools import costing
 
 _ATTACHMENT = "attachment://"
-_HANDED_BACK = re.compile(r"The .{1,100} agent has completed its work\.")
+_INSPECTS_OWN = re.compile(r"\s*(?:The .{1,100} agent has completed its work\.|Please proceed to the next step using)")
 
 
 def _samples(value: Fields) -> list[Fields]:
@@ -24,30 +25,47 @@ def _samples(value: Fields) -> list[Fields]:
     ]
 
 
-def _replies(sample: Fields) -> dict[str, tuple[str, Fields]]:
-    """By a message's id, the agent in whose span it was made, and the event of that call."""
-    agents: dict[str, str] = {}
-    replies = {}
-    for event in objects_in(sample.get("events")):
-        if event.get("event") == "span_begin":
-            own = name_of(event.get("name")) if event.get("type") == "agent" else ""
-            agents[name_of(event.get("id"))] = own or agents.get(name_of(event.get("parent_id")), "")
-        for choice in objects_in(fields_of(event.get("output")).get("choices")):
-            id = name_of(fields_of(choice.get("message")).get("id"))
-            replies[id] = agents.get(name_of(event.get("span_id")), ""), event
-    return replies
+class _Replies:
+    """Each call's agent and event. An agent may rewrite its reply, which gives that another id."""
+
+    def __init__(self, sample: Fields) -> None:
+        self._by_id: dict[str, tuple[str, Fields]] = {}
+        self._rewritten: dict[str, deque[Fields]] = {}  # by agent, the outermost first
+        kept = {name_of(message.get("id")) for message in objects_in(sample["messages"])}
+        agents: dict[str, str] = {}
+        for event in objects_in(sample.get("events")):
+            if event.get("event") == "span_begin":
+                own = name_of(event.get("name")) if event.get("type") == "agent" else ""
+                agents[name_of(event.get("id"))] = own or agents.get(name_of(event.get("parent_id")), "")
+            agent = agents.get(name_of(event.get("span_id")), "")
+            for choice in objects_in(fields_of(event.get("output")).get("choices")):
+                rewritten = self._rewritten.setdefault(agent, deque())
+                if (id := name_of(fields_of(choice.get("message")).get("id"))) and id in kept:
+                    self._by_id[id] = agent, event
+                else:
+                    rewritten.append(event)
+
+    def of(self, message: Fields) -> tuple[str, Fields]:
+        """A handoff puts an agent's name before its words. What has none is the first agent's."""
+        if known := self._by_id.get(name_of(message.get("id"))):
+            return known
+        text = text_of(message.get("content"))
+        named = (agent for agent in self._rewritten if text.startswith(f"[{agent}] "))
+        agent = next(named, next(iter(self._rewritten), ""))
+        events = self._rewritten.get(agent)
+        return (agent, events.popleft()) if events else ("", {})
 
 
 def _chat(sample: Fields) -> Iterator[Entry]:
     epoch = f", epoch {name_of(sample['epoch'])}" if sample["epoch"] != 1 else ""
     yield Chat(f"sample {name_of(sample.get('id'))}{epoch}")
-    replies, attachments = _replies(sample), fields_of(sample.get("attachments"))
+    replies, attachments = _Replies(sample), fields_of(sample.get("attachments"))
     for message in objects_in(sample["messages"]):
-        agent, event = replies.get(name_of(message.get("id")) or "?", ("", {}))
+        agent, event = replies.of(message) if message.get("role") == "assistant" else ("", {})
         items = [_as_said(item, agent, attachments) for item in items_of(message)]
         role = name_of(message.get("role")).lower()
         base = Record(agent or ASSISTANT, "", time=time_in(event))
-        if role == "system" or (role == "user" and _HANDED_BACK.match(text_of(message.get("content")))):
+        if role == "system" or (role == "user" and _INSPECTS_OWN.match(text_of(message.get("content")))):
             base = replace(base, author=SYSTEM, kind="note")
         elif role == "user":
             base = replace(base, author="user", person=True)

@@ -382,3 +382,24 @@ def test_sharegpts_tool_roles_are_no_speakers():
     turns = [("human", "When?"), ("function_call", '{"name": "tides", "arguments": {}}'), ("observation", "Noon.")]
     log = opened(json.dumps([{"from": who, "value": text} for who, text in turns]))
     assert said(log)[1:] == [("gpt", "tool", "tides()"), ("gpt", "tool", "Noon.")]
+
+
+def test_inspect_knows_a_reply_that_was_rewritten_under_another_id():
+    log = json.loads(source("inspect.json"))
+    (sample,) = log["samples"]
+    sample["events"].insert(1, {"event": "model", "span_id": "1", "output": {"choices": [{"message": {"id": "z"}}]}})
+    for message in sample["messages"]:
+        message["id"] = "new"
+    read = opened(json.dumps(log))
+    assert (said(read), tokens(read), read.notices) == (READINGS["inspect.json"], {"ada": (9, 4)}, [])
+
+
+def test_codex_keeps_what_another_agent_sent_it():
+    sent = {"author": "/root/ada", "recipient": "/root", "content": ADA[2]}
+    log = opened(source("codex.jsonl") + json.dumps({"type": "inter_agent_communication", "payload": sent}))
+    assert (said(log)[-1], log.messages[-1].mentions) == (ADA, ["codex"])
+
+
+@pytest.mark.parametrize(("type", "kind"), [("8", "note"), ("20", "message"), ("21", "message")])
+def test_only_discords_own_notices_are_notes(type, kind):
+    assert said(opened(source("discord.json").replace('"Reply"', f'"{type}"')))[-1][1] == kind
