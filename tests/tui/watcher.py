@@ -7,10 +7,12 @@ from jamroom.tui.app import Jamroom
 from jamroom.tui.screens.room.screen import RoomScreen
 from jamroom.tui.session.launching import RoomRequest, open_room, watched
 
+MOST_LAYOUTS = 3
+
 
 class Watcher:
     def __init__(self, pilot):
-        self.app, self.press, self.pilot = pilot.app, pilot.press, pilot
+        self.app, self.pilot = pilot.app, pilot
 
     @property
     def text(self):
@@ -23,6 +25,16 @@ class Watcher:
     @property
     def told(self):
         return " ".join(notice.message for notice in self.app._notifications)
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await self.settle()
+
+    async def settle(self):
+        """Textual lays a screen out on a timer, which a busy machine runs late. One layout can call for another."""
+        for _ in range(MOST_LAYOUTS):
+            await self.pilot.pause(0)
 
     async def until(self, wanted):
         deadline = time.monotonic() + 30
@@ -40,6 +52,7 @@ class Watcher:
         await self.until(words)
         y, row = next((y, row) for y, row in enumerate(self.text.splitlines()) if words in row)
         await self.pilot.click(offset=(row.index(words), y))
+        await self.settle()
 
 
 def watch(scene, playback=None, size=(120, 40), room_request=None):
@@ -48,7 +61,9 @@ def watch(scene, playback=None, size=(120, 40), room_request=None):
     async def play():
         app = Jamroom(playback and (lambda: RoomScreen(playback, room_request=room_request)))
         async with app.run_test(size=size) as pilot:
-            await scene(Watcher(pilot))
+            watcher = Watcher(pilot)
+            await watcher.settle()
+            await scene(watcher)
 
     asyncio.run(play())
 
