@@ -3,6 +3,7 @@
 The conductor is the only thing that adds events to a running log, and it decides nothing that a protocol could. On each
 tick exactly one of these happens, and the first that applies wins:
 
+    a stage has ended        -> the next opens, and the operator says its task
     a person has spoken up   -> their line takes the tick
     a cue is due             -> the cue takes it
     the room is quiet        -> a rest, while a later cue is awaited
@@ -11,7 +12,7 @@ tick exactly one of these happens, and the first that applies wins:
                                 the agent answers    given its briefing and its view, and nothing else
                                 protocol.follow_up   grades, tool calls, the lifting of a blind
 
-Then `protocol.ending` and the budgets say whether the room stops. Each event is folded as it is appended, so every
+Then `protocol.ending` and the budgets say whether the stage ends. Each event is folded as it is appended, so every
 step sees the state that the steps before it made.
 
 The conductor never waits. Scripted and simulated agents answer at once. For a live seat, `tick` is a generator that
@@ -19,19 +20,20 @@ yields the `Turn` and is sent the `Reply`, so the host may take as long as it li
 """
 
 from collections import Counter, deque
-from collections.abc import Collection, Generator
+from collections.abc import Collection, Generator, Iterable
 
 from msgspec.structs import replace
 
 from jamroom.engine.cues import CueSheet
 from jamroom.engine.dice import Dice
-from jamroom.engine.events import OPERATOR, Cued, Exchange, Floor, Message, Moved, Passed, Rest, Stop
+from jamroom.engine.events import OPERATOR, Cued, Event, Exchange, Floor, Message, Moved, Passed, Rest, Stop
 from jamroom.engine.log.inboxes import Inboxes
 from jamroom.engine.log.log import Log
 from jamroom.engine.protocol import Ending, Steps
 from jamroom.engine.spec import Cue
+from jamroom.engine.stages import passage
 from jamroom.engine.text.wording import counted
-from jamroom.engine.turn import Ask, Reply, Turn
+from jamroom.engine.turn import CHOOSING, Ask, Reply, Turn
 
 Tick = Generator[Turn, Reply, None]
 
@@ -47,7 +49,9 @@ class Conductor:
         self.state = log.head
         self.quiet: Ending | None = None
         self._live = live
-        self._patient = patient and self.state.protocol.waits_for_people
+        self._patient = patient
+        self._last_tick = passage.last_tick(self.state)
+        self._rules_have_heard: dict[str, int] = {}  # how many messages each turn rule has been handed
         self._cues = CueSheet(self.state.spec)
         self._interjections: deque[Cue] = deque()
         self._inboxes = Inboxes(log.messages)
@@ -66,12 +70,24 @@ class Conductor:
 
     def open(self) -> None:
         """Play tick 0."""
-        if self.state.spec.task:
-            self.log.append(Floor(0, OPERATOR, "cue", "the task opens the room"))
-            self.log.append(self.state.roster.address(0, 0, OPERATOR, self.state.spec.task))
-        for event in self.state.protocol.opening(self.state):
-            self.log.append(event)
+        self._set_task(0, "the task opens the room")
         self.check_ending()
+
+    def _open_next_stage(self, tick: int) -> None:
+        self._append_each(passage.opening(self.state, self.state.protocol, tick))
+        self._last_tick = passage.last_tick(self.state)
+        self._set_task(tick, f"the task opens the stage {self.state.stage.name}")
+
+    def _set_task(self, tick: int, why: str) -> None:
+        state = self.state
+        if state.playing.task:
+            self.log.append(Floor(tick, OPERATOR, "cue", why))
+            self.log.append(state.roster.address(tick, state.messages, OPERATOR, state.playing.task))
+        self._append_each(state.protocol.opening(state))
+
+    def _append_each(self, events: Iterable[Event]) -> None:
+        for event in events:
+            self.log.append(event)
 
     def interject(self, cue: Cue) -> None:
         """Have a person's line take the next tick."""
@@ -81,7 +97,9 @@ class Conductor:
         state, append = self.state, self.log.append
         protocol, tick = state.protocol, state.tick + 1
         quiet, self.quiet = self.quiet, None
-        if self._interjections:
+        if state.stage.stop and state.is_between_stages:
+            self._open_next_stage(tick)
+        elif self._interjections:
             yield from self._play_cue(self._interjections.popleft(), tick, "spoke up from the keyboard")
         elif state.spec.cues and (cue := self._cues.due(state, tick, quiet is not None)):
             append(Cued(tick, cue.tick is not None))
@@ -117,28 +135,27 @@ class Conductor:
             floor = Floor(original.tick, original.author, "cue", "", original.desk, original.to)
         if steps := self._say(floor, text):
             yield from self._run(steps, floor.tick)
-        if floor.tick == 0:
-            for event in self.state.protocol.opening(self.state):
-                self.log.append(event)
+        if floor.tick == self.state.stage.first:
+            self._append_each(self.state.protocol.opening(self.state))
 
     def check_ending(self) -> None:
         state = self.state
         ending = state.protocol.ending(state)
-        if self._live and (final := self._failed or self._overspent(ending)):
+        if self._live and (final := self._failed or self._overspent(ending if state.is_last_stage else None)):
             self.quiet = None
             self.log.append(Stop(state.tick, final.reason, final.detail))
             return
         self.quiet = ending if ending and ending.quiet else None
-        if ending is None and state.tick < state.spec.policy.max_ticks:
+        if ending is None and state.tick < self._last_tick:
             return
-        if self._interjections or (self.quiet and (self._patient or self._cues.any_left(state))):
+        waits_for_a_person = self._patient and state.protocol.waits_for_people and state.is_last_stage
+        if self._interjections or (self.quiet and (waits_for_a_person or self._cues.any_left(state))):
             ending = None
-        if ending is None and state.tick >= state.spec.policy.max_ticks:
-            budget = counted(state.spec.policy.max_ticks, "tick")
-            spent = Ending("exhausted", f"The budget of {budget} (max_ticks) is spent.")
-            ending = self.quiet if self.waiting else spent
+        if ending is None and state.tick >= self._last_tick:
+            ending = self.quiet if self.waiting else passage.out_of_ticks(state)
         if ending:
-            self.log.append(Stop(state.tick, ending.reason, ending.detail))
+            self.quiet = self.quiet if state.is_last_stage else None
+            self._append_each(passage.closing(state, state.protocol, ending))
 
     def close(self) -> None:
         """End a room that is being left."""
@@ -153,7 +170,7 @@ class Conductor:
             return
         floor = Floor(tick, cue.author, "cue", detail, cue.desk, cue.to)
         self.log.append(floor)
-        away = cue.author in self.state.roster.away
+        away = cue.author in self.state.roster.absent
         if steps := self._say(floor, Passed(tick, cue.author, "it is not in the room") if away else cue.text or ""):
             yield from self._run(steps, tick)
 
@@ -180,8 +197,9 @@ class Conductor:
         facts = state.protocol.briefing(state, who, floor.desk, floor.to)
         view: tuple[Message, ...] = ()
         if who in state.roster.agents:
-            view = self._inboxes.view(who, state.veils.get(who), state.spec.policy.window)
-        turn = Turn(who, floor.tick, floor.reason, facts, view, Dice(state.spec.seed, who, floor.tick))
+            view = self._inboxes.view(who, state.veils.get(who), state.playing.policy.window)
+        dice = Dice(state.spec.seed, who, floor.tick)
+        turn = Turn(who, floor.tick, floor.reason, facts, view, dice, opened=state.stage.first)
         if state.inquiry and who in state.roster.agents:
             return state.inquiry.informed(turn, state.roster, simulated=who not in self._live)
         return turn
@@ -195,11 +213,18 @@ class Conductor:
                     self.log.append(step)
                 elif step.seat in self._live:
                     turn = replace(self._turn(Floor(tick, step.seat, step.purpose)), rules=step.question)
+                    if step.purpose == CHOOSING:
+                        turn = replace(turn, view=self._news_for(step.seat))
                     reply = yield from self._ask_live(turn, step.purpose)
                     answer = "" if isinstance(reply, Passed) else reply
                 step = steps.send(answer)
         except StopIteration:
             return
+
+    def _news_for(self, rule: str) -> tuple[Message, ...]:
+        """A turn rule reads everything. It is handed each message once, so that a tick's cost does not grow."""
+        heard, self._rules_have_heard[rule] = self._rules_have_heard.get(rule, 0), self.state.messages
+        return tuple(self.log.messages[heard:])
 
     def _ask_live(self, turn: Turn, purpose: str) -> Generator[Turn, Reply, str | Passed]:
         if not turn.rules:

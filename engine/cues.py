@@ -19,4 +19,6 @@ class CueSheet:
         return None
 
     def any_left(self, state: State) -> bool:
-        return state.timed_cues_played < len(self._timed) or state.untimed_cues_played < len(self._untimed)
+        """Only the last stage waits for a timed cue. Otherwise its tick will come in a later one."""
+        timed = state.timed_cues_played < len(self._timed) and state.is_last_stage
+        return timed or state.untimed_cues_played < len(self._untimed)

@@ -208,6 +208,35 @@ class Stop(Event, frozen=True):
     detail: str
 
 
+class StageStop(Stop, frozen=True):
+    """A stage ends, and is not the last. It is a stop to its protocol, and not to the room."""
+
+    name: str
+
+    def caption(self) -> str:
+        return f"{self.name} ends, {self.reason}: {self.detail}"
+
+
+class Handover(Struct, frozen=True, omit_defaults=True):
+    """What the stages so far have produced."""
+
+    pitches: tuple[str, ...] = ()  # the best first, if they are ranked
+    decision: str = ""
+    ranked: bool = False
+
+
+class Opened(Event, frozen=True):
+    """A stage after the first begins with this tick."""
+
+    number: Count  # from 0
+    name: str
+    protocol: str
+    handed: Handover = Handover()
+
+    def caption(self) -> str:
+        return f"stage {self.number + 1}: {self.name} ({self.protocol})"
+
+
 class Unknown(Event, frozen=True):
     """An event of a later release. It changes nothing, and is written back as it came."""
 
@@ -216,4 +245,5 @@ class Unknown(Event, frozen=True):
 
 CORE_EVENTS: tuple[type[Event], ...] = (
     Message, Floor, Rest, Passed, Cued, Moved, Veiled, Unveiled, Heading, NewChat, Exchange, Changed, Stop,
+    StageStop, Opened,
 )  # fmt: skip

@@ -6,8 +6,9 @@ from collections.abc import Generator, Iterable
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from jamroom.engine.events import GENERAL, Event, Floor, Rest, StopReason
+from jamroom.engine.events import GENERAL, Event, Floor, Handover, Rest, StopReason
 from jamroom.engine.harmony.talk import Talk
 from jamroom.engine.scoring.trial import Trial
 from jamroom.engine.spec import RoomSpec
@@ -62,7 +63,7 @@ class Protocol(ABC, Generic[Spec]):
         """Take in an event, after the shared state has, and tell `state.relations` what it did."""
 
     def opening(self, state: State) -> Iterable[Event]:
-        """Events for tick 0, after the task."""
+        """Events for the first tick of its stage, after the task."""
         return ()
 
     def prepare(self, state: State, tick: int) -> Steps | None:
@@ -98,7 +99,7 @@ class Protocol(ABC, Generic[Spec]):
             teammates=tuple(Teammate(other.id, other.name or other.id, other.role) for other in teammates),
             people=roster.people,
             also_addressed=self.also_addressed(who),
-            notes=self.notes(state, who) if agent else None,
+            notes=self.notes(state, who) if agent in roster.members else None,
             speaks=who in roster.names,
             dossier=state.inquiry.dossier(who) if state.inquiry and agent else None,
         )
@@ -128,6 +129,12 @@ class Protocol(ABC, Generic[Spec]):
     def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:
         """The protocol's own figures."""
         return {}
+
+    def handover(self, state: State) -> Handover:
+        """What was handed to this stage, with all that its definition `gives` replaced."""
+        if state.inquiry and self.spec.takes_a_question:
+            return replace(state.stage.handed, decision=state.inquiry.decision or "")
+        return state.stage.handed
 
     def unsaid(self, events: Iterable[Event]) -> dict[str, list[str]]:
         """By simulated agent, the lines of its brief that never came up."""

@@ -1,12 +1,12 @@
 """Who is in a room and at which desks. A roster never changes: a move makes a new one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Self
 
 from jamroom.engine.errors import unknown
 from jamroom.engine.events import GENERAL, OPERATOR, Message, Moved
-from jamroom.engine.spec import RoomSpec
+from jamroom.engine.spec import Agent, RoomSpec
 from jamroom.engine.text.mentions import Aliases, Mention
 from jamroom.engine.text.words import caseless
 
@@ -15,23 +15,30 @@ REMEMBERED_LENGTH = 500
 
 class Roster:
     # What every tick reads is in slots, which are quicker. The dictionary holds the cached properties.
-    __slots__ = ("__dict__", "_remembered", "active", "agents", "away", "desks", "people", "retired", "spec")
+    __slots__ = (
+        "__dict__", "_remembered", "absent", "active", "agents", "away", "desks", "members", "people", "retired",
+        "spec",
+    )  # fmt: skip
 
     def __init__(
-        self, spec: RoomSpec, desks: Mapping[str, tuple[str, ...]], retired: frozenset[str] = frozenset()
-    ) -> None:
+        self, spec: RoomSpec, desks: Mapping[str, tuple[str, ...]], retired: frozenset[str] = frozenset(),
+        members: Sequence[Agent] = (),
+    ) -> None:  # fmt: skip
+        """`members` are those of the stage, as its protocol defines them; by default, every agent."""
         self.spec = spec
         self.desks = desks
         self.retired = retired
-        self.agents = {agent.id: agent for agent in spec.agents}
+        self.members = members or spec.agents
+        self.agents = {agent.id: agent for agent in (*spec.agents, *members)}
         self.people = _people(spec)
-        present = set(desks[GENERAL])
-        self.away = frozenset(self.agents.keys() - present)
-        self.active = tuple(member for member in desks[GENERAL] if member in self.agents)
+        self.absent = frozenset(self.agents.keys() - set(desks[GENERAL]))
+        # Those who sit out a stage read along, and have no turn.
+        self.away = self.absent | (self.agents.keys() - {member.id for member in self.members})
+        self.active = self.agents_at(GENERAL)
         self._remembered = lru_cache(maxsize=2048)(self._find_mentions)
 
     @classmethod
-    def opening(cls, spec: RoomSpec) -> Self:
+    def opening(cls, spec: RoomSpec, members: Sequence[Agent] = ()) -> Self:
         """The roster at tick 0. An agent whose first move is to join the room starts outside it."""
         first_moves: dict[str, str] = {}
         for cue in sorted(spec.cues, key=lambda cue: (cue.tick is None, cue.tick)):
@@ -39,13 +46,11 @@ class Roster:
                 first_moves.setdefault(cue.move[1], cue.move[0])
         everyone = (*(agent.id for agent in spec.agents), *_people(spec))
         desks = {GENERAL: everyone} | {desk.id: desk.members for desk in spec.desks}
-        return cls(
-            spec,
-            {
-                desk: tuple(member for member in dict.fromkeys(members) if first_moves.get(member) != "join")
-                for desk, members in desks.items()
-            },
-        )
+        seated = {
+            desk: tuple(who for who in dict.fromkeys(listed) if first_moves.get(who) != "join")
+            for desk, listed in desks.items()
+        }
+        return cls(spec, seated, members=members)
 
     def after(self, moved: Moved) -> "Roster":
         who = moved.agent
@@ -54,7 +59,7 @@ class Roster:
         desks = dict(self.desks)
         if moved.move == "join":
             joined = [GENERAL, moved.desk]
-            if who in self.away:
+            if who in self.absent:
                 joined += [desk.id for desk in self.spec.desks if who in desk.members]
             for desk in joined:
                 desks[desk] = tuple(dict.fromkeys((*desks.get(desk, ()), who)))
@@ -62,7 +67,11 @@ class Roster:
             for desk in desks:
                 if moved.move == "retire" or moved.desk in (GENERAL, desk):
                     desks[desk] = tuple(member for member in desks[desk] if member != who)
-        return Roster(self.spec, desks, self.retired | {who} if moved.move == "retire" else self.retired)
+        return Roster(self.spec, desks, self.retired | {who} if moved.move == "retire" else self.retired, self.members)
+
+    def recast(self, spec: RoomSpec, members: Sequence[Agent]) -> "Roster":
+        """Everyone stays where they sit."""
+        return Roster(spec, self.desks, self.retired, members)
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -95,7 +104,7 @@ class Roster:
 
     def agents_at(self, desk: str) -> tuple[str, ...]:
         """The desk's active agents, its lead first."""
-        return tuple(member for member in self.desks.get(desk, ()) if member in self.agents)
+        return tuple(member for member in self.desks.get(desk, ()) if member in self.agents and member not in self.away)
 
     def desks_of(self, who: str) -> frozenset[str]:
         return frozenset(desk for desk, members in self.desks.items() if who in members)
@@ -113,7 +122,7 @@ class Roster:
     ) -> Message:
         """A message with its mentions and audience settled for good."""
         spans = self.mentions(text, author)
-        if desk == GENERAL and not to and not self.away:
+        if desk == GENERAL and not to and not self.absent:
             return Message(tick, seq, author, text, desk, to, spans)
         pinged = [span.target for span in spans if span.pings and span.target in self.names]
         for span in spans:

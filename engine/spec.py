@@ -1,14 +1,17 @@
 """The definition of a room: what a room file says. Protocols extend these types with their own keys."""
 
 from collections.abc import Iterator
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from jamroom.engine.errors import unknown
-from jamroom.engine.events import GENERAL, OPERATOR, Count
+from jamroom.engine.events import GENERAL, OPERATOR, Count, Handover
 from jamroom.engine.metronome import TaskProgression, phase_named
+
+STAGED = "staged"
+ROOM_WIDE = ("max_ticks", "token_budget", "max_failures")  # the policy keys that no stage has for itself
 
 Positive = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -133,7 +136,18 @@ class PhasedPolicy(Policy, frozen=True, kw_only=True):
         return replace(self, phases=tuple(map(phase_named, self.phases)))
 
 
+class Stage(Definition, frozen=True, kw_only=True):
+    name: Words
+    protocol: str = ""
+    policy: dict[str, Any] = {}  # the keys of its protocol
+    task: str = ""
+    members: tuple[str, ...] | None = None  # None is every agent
+    ticks: Positive | None = None
+
+
 class RoomSpec(Definition, frozen=True, kw_only=True):
+    """A whole room, or one of its stages as that stage's protocol sees it."""
+
     reads_briefs: ClassVar[bool] = False  # whether the protocol's simulated agents do
     takes_a_question: ClassVar[bool] = False
 
@@ -149,6 +163,51 @@ class RoomSpec(Definition, frozen=True, kw_only=True):
     cues: tuple[Cue, ...] = ()
     question: Question | None = None
     facts: tuple[Fact, ...] = ()
+    stages: tuple[Stage, ...] | None = None
+
+    @property
+    def kind(self) -> str:
+        """The protocol, for a room that has just one."""
+        return self.protocol
+
+    @property
+    def programme(self) -> tuple[Stage, ...]:
+        return self.stages or (Stage(name=self.protocol.title(), protocol=self.protocol),)
+
+    @property
+    def outline(self) -> list[tuple[str, str]]:
+        """The name and the protocol of each stage, which no fork can change."""
+        return [(stage.name, stage.protocol) for stage in self.programme]
+
+    def at_stage(self, number: int, handed: Handover) -> "RoomSpec":
+        """The definition that a stage is played by."""
+        return self
+
+    def sample_of(self, number: int) -> "RoomSpec":
+        """The same, as far as it is known before the room is played."""
+        return self
+
+    def lacking(self, number: int, handed: Handover) -> str:
+        """In words, what a stage needs and has not been handed."""
+        return ""
+
+    @property
+    def gives(self) -> tuple[str, ...]:
+        """The parts of a handover that this protocol fills in."""
+        return ("decision",) if self.question and self.takes_a_question else ()
+
+    @property
+    def takes_pitches(self) -> bool:
+        return False
+
+    def given(self, handed: Handover) -> Self:
+        """This stage with what it takes from the earlier ones."""
+        return self
+
+    @property
+    def is_endless(self) -> bool:
+        """Whether only a budget is likely to stop it."""
+        return False
 
     def resolved(self) -> Self:
         """This room with dependent defaults worked out. Raises BadInput for settings that clash."""
@@ -162,12 +221,16 @@ class RoomSpec(Definition, frozen=True, kw_only=True):
         if any(cue.tick is None for cue in self.cues):
             yield f"A cue with no tick waits for quiet, which a {self.protocol} room seldom reaches. Give it a tick."
 
+    def policy_cautions(self) -> Iterator[str]:
+        """The same of the policy alone, which holds for a stage too."""
+        yield from ()
+
     def role_of(self, seat: int, agent: Agent, known: tuple[str, ...]) -> str:
-        """For a protocol whose agents act on their role. With a question they act on facts, and any role will do."""
+        """For a protocol whose agents act on their role. Any will do with a question, or in a room with stages."""
         role = agent.role.strip().lower()
         if role in ("", *known):
             return role
-        if self.question:
+        if self.question or self.stages:
             return agent.role
         raise unknown("value", agent.role, known, ("agents", seat, "role"))
 

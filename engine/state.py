@@ -22,6 +22,7 @@ from typing import Self
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from jamroom.engine.events import (
     Changed,
@@ -29,9 +30,12 @@ from jamroom.engine.events import (
     Event,
     Exchange,
     Floor,
+    Handover,
     Message,
     Moved,
     NewChat,
+    Opened,
+    StageStop,
     Stop,
     ToolUse,
     Unveiled,
@@ -83,24 +87,39 @@ class ToolCount(Struct, frozen=True):
         return self.failures / max(self.calls, self.results, self.failures) if self.calls or self.results else None
 
 
+class StagePlayed(Struct, frozen=True):
+    """A stage that has opened, and how things stood when it did."""
+
+    name: str
+    number: int = 0
+    first: int = 0  # its first tick
+    messages: int = 0
+    turns: int = 0
+    handed: Handover = Handover()
+    estimates_stances: bool = False
+    stop: Stop | None = None
+
+
 class State:
     __slots__ = (
         "_closed",
         "chats",
         "clock",
         "counts_tick",
-        "estimates_stances",
+        "earlier_stages",
         "floor",
         "harmony",
         "inquiry",
         "last_call",
         "lines_used",
         "messages",
+        "playing",
         "recent",
         "relations",
         "roster",
         "sent",
         "spec",
+        "stage",
         "stop",
         "tick",
         "timed_cues_played",
@@ -114,7 +133,10 @@ class State:
 
     def __init__(self, spec: RoomSpec) -> None:
         self.spec = spec
-        self.roster = Roster.opening(spec)
+        self.stage = StagePlayed(spec.programme[0].name)
+        self.earlier_stages: tuple[StagePlayed, ...] = ()
+        self.playing = spec.at_stage(0, self.stage.handed)  # the definition that holds in this stage
+        self.roster = Roster.opening(spec, self.playing.agents)
         self.tick = 0
         self.messages = 0
         self.turns = 0
@@ -130,13 +152,12 @@ class State:
         self.sent: dict[str, Sent] = {}  # replaced, never changed
         self.tools = ToolCount()
         self.clock: tuple[float, float] | None = None  # the first and the latest time that a message recorded
-        self.inquiry = Inquiry(spec) if spec.question else None
-        self.relations = Relations(WINDOW_BARS * spec.policy.ticks_per_turn)
+        self.inquiry = Inquiry(spec, self.playing.policy) if spec.question else None
+        self.relations = Relations(WINDOW_BARS * self.playing.policy.ticks_per_turn)
         self.harmony = Tally()
         self.recent: deque[Beat] = deque(maxlen=self.relations.lasting)
         # The beats on which a stance or a pair changed, for a reader that follows them. Copies do not keep it.
         self.trail: list[Beat] | None = None
-        self.estimates_stances = False
         self.counts_tick = True  # a protocol may leave the open tick out of the gauges
         self._closed = 0
 
@@ -188,14 +209,29 @@ class State:
                     self.relations.withdraw(event.seat, only_support=True)
             case Changed():
                 self.close_tick()
-                spec = msgspec.convert(event.room, type(self.spec))
-                self.redefine(spec, Roster(spec, self.roster.desks, self.roster.retired))
+                self.redefine(msgspec.convert(event.room, type(self.spec)), self.roster)
             case NewChat():
                 self.chats, self.stop = event.number, None
+            case Opened():
+                self.open_stage(
+                    StagePlayed(event.name, event.number, event.tick, self.messages, self.turns, event.handed)
+                )
             case Stop():
-                self.stop = event
+                if type(event) is Stop:
+                    self.stop = event
+                if not self.is_between_stages:
+                    self.stage = replace(self.stage, stop=event)
 
-    def redefine(self, spec: RoomSpec, roster: Roster) -> None:
+    def open_stage(self, stage: StagePlayed) -> None:
+        """Nobody's stance carries over, since what it was about is over."""
+        self.earlier_stages, self.stage, self.counts_tick = self.stages, stage, True
+        for who in self.roster.agents:
+            self.relations.withdraw(who)
+        self.redefine(self.spec, self.roster)
+        if self.inquiry and self.playing.takes_a_question:
+            self.inquiry.decision = None
+
+    def redefine(self, spec: RoomSpec, seating: Roster) -> None:
         scripts = {agent.id: agent.script for agent in self.spec.agents}
         self.lines_used = {
             agent.id: self.lines_used.get(agent.id, 0) if agent.script == scripts.get(agent.id) else 0
@@ -203,10 +239,32 @@ class State:
             if agent.script is not None
         }
         self.spec = spec
-        self.roster = roster
-        self.relations.lasting = WINDOW_BARS * spec.policy.ticks_per_turn
+        self.playing = spec.at_stage(self.stage.number, self.stage.handed)
+        self.roster = seating.recast(spec, self.playing.agents)
+        self.relations.lasting = WINDOW_BARS * self.playing.policy.ticks_per_turn
         self.recent = deque(self.recent, maxlen=self.relations.lasting)
-        self.inquiry = Inquiry(spec, self.inquiry) if spec.question else None
+        self.inquiry = Inquiry(spec, self.playing.policy, self.inquiry) if spec.question else None
+
+    @property
+    def stages(self) -> tuple[StagePlayed, ...]:
+        """Those that have opened."""
+        return (*self.earlier_stages, self.stage)
+
+    @property
+    def is_last_stage(self) -> bool:
+        return self.stage.number + 1 == len(self.spec.programme)
+
+    @property
+    def is_between_stages(self) -> bool:
+        return type(self.stage.stop) is StageStop
+
+    @property
+    def stage_tick(self) -> int:
+        return self.tick - self.stage.first
+
+    @property
+    def stage_turns(self) -> int:
+        return self.turns - self.stage.turns
 
     def back(self, message: Message, option: str) -> None:
         """Its author backs an option, in the sight of those who can read it."""
@@ -250,7 +308,7 @@ class State:
     @property
     def metronome(self) -> WorkSync:
         """A room that stops on the first beat of a bar never plays that bar, so it ended in the one before."""
-        policy, tick = self.spec.policy, self.tick
-        if self.stop and tick and not tick % policy.ticks_per_turn:
+        policy, tick = self.playing.policy, self.stage_tick
+        if (self.stop or self.is_between_stages) and tick and not tick % policy.ticks_per_turn:
             tick -= 1
         return WorkSync(policy.turns_per_sprint, policy.ticks_per_turn, tick)

@@ -9,6 +9,8 @@ from jamroom.engine.dice import Dice
 from jamroom.engine.events import Exchange, Message
 from jamroom.engine.spec import Fact
 
+CHOOSING = "speaker"  # the purpose of a call to a turn rule
+
 
 class Teammate(Struct, frozen=True):
     id: str
@@ -81,6 +83,7 @@ class Turn(Struct, frozen=True):
     moves: tuple[str, ...] = ()  # lines that the rules offer, which can be said as they stand
     named: Mapping[int, str] = {}  # with a question: the option that each agent's message in view backs, by number
     evidence: Evidence | None = None  # with a question, for a simulated agent only
+    opened: int = 0  # the tick on which the stage's task was said
 
     @property
     def briefing(self) -> str:

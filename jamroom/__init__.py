@@ -17,6 +17,7 @@ from jamroom.engine.turn import Turn
 from jamroom.rooms.api import load, trace
 from jamroom.rooms.bench.experiment import bench
 from jamroom.rooms.room import Room
+from jamroom.rooms.seats.rule import End
 from jamroom.rooms.transcript.reader import open_transcript
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "CollabRule",
     "Collaborator",
     "ConsensusMix",
+    "End",
     "Finding",
     "Log",
     "Message",

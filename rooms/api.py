@@ -8,7 +8,8 @@ from jamroom.engine.log.traces import Trace
 from jamroom.rooms.room import Room
 from jamroom.rooms.roomfile.loader import Options, read_room
 from jamroom.rooms.seats.function import Answerer
-from jamroom.rooms.seats.seating import check_call, seats_with
+from jamroom.rooms.seats.own import OwnFunctions
+from jamroom.rooms.seats.rule import Rule
 
 
 def load(
@@ -19,16 +20,19 @@ def load(
     arm: str | None = None,
     settings: Mapping[str, object] | None = None,
     agents: Mapping[str, Answerer] | None = None,
+    speaker: Rule | str | None = None,
     trust: bool = False,
 ) -> Room:
     """Open a built-in room or a room file, with its task said at tick 0.
 
     `agents` seats functions, by id: each is given the turn and returns its line, or None to pass.
+    `speaker` is a rule for who speaks in a chat: it is given the room so far.
     A room that would run a program or call a server is refused unless `trust` is true.
     """
-    header = read_room(room).header(Options(seed=seed, ticks=ticks, arm=arm, settings=settings or {}))
-    check_call(room, header, agents or {}, trust)
-    return Room.open(header, seats_with(header.room, header.folder, agents or {}))
+    own = OwnFunctions(agents or {}, speaker)
+    header = read_room(room).header(Options(seed=seed, ticks=ticks, arm=arm, settings=own.under(settings)))
+    own.check(room, header, trust)
+    return Room.open(header, own.seats(header))
 
 
 def trace(log: Log, text: str) -> Trace:

@@ -24,10 +24,11 @@ from jamroom.engine.events import (
     Veiled,
 )
 from jamroom.engine.log.log import Log
+from jamroom.engine.protocols.chat.rule import Ruled
 from jamroom.engine.spec import RoomSpec
 
 # These explain a tick or set it up. They quote settings and timings, which can differ while the talk does not.
-_EXPLAINING = (Floor, Exchange, Changed, Cued, Heading, Rest, Veiled, Unveiled, Stop, Unknown)
+_EXPLAINING = (Floor, Exchange, Changed, Cued, Heading, Rest, Veiled, Unveiled, Stop, Unknown, Ruled)
 
 
 class Setting(Struct, frozen=True):
@@ -95,8 +96,9 @@ def tables_of(spec: RoomSpec) -> dict[str, Any]:
 
 
 def _settings(value: object, path: str) -> Iterator[tuple[str, object]]:
-    if isinstance(value, list) and value and all(isinstance(item, dict) and "id" in item for item in value):
-        value = {item["id"]: item for item in value}
+    name = "name" if path == ".stages" else "id"
+    if isinstance(value, list) and value and all(isinstance(item, dict) and name in item for item in value):
+        value = {item[name]: item for item in value}
     if isinstance(value, dict):
         for key, item in value.items():
             yield from _settings(item, f"{path}.{key}")

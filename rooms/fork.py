@@ -40,7 +40,8 @@ class Fork(Struct, frozen=True, kw_only=True):
             raise BadInput(f"the file has not been read as far as tick {self.tick:,} yet. Try again in a moment.")
         before = self.parent.state_at(self.tick).spec
         options = self.options
-        changes = options.changes(before.protocol, before.question is not None)
+        changes = options.changes(before.kind, before.question is not None)
+        _refuse_another_protocol(before, changes)
         imported = not self.parent.records.rules
         changed = self.say is not None or self.edit is not None or changes or options.model
         last_taken = self.tick if self.say is None else self.tick + 1
@@ -50,8 +51,16 @@ class Fork(Struct, frozen=True, kw_only=True):
         if options == Options():
             return before
         after = RoomFile(self.parent_name or "the fork", tables_of(before), imported=imported).define(options)
-        if after.protocol != before.protocol or _seating(after) != _seating(before):
-            raise BadInput("a fork cannot change the protocol or who sits where. Run a new room for that.")
+        if after.outline != before.outline:
+            raise BadInput("a fork cannot add, drop or rename a stage. Run a new room for that.")
+        if _seating(after) != _seating(before):
+            raise BadInput("a fork cannot change who sits where. Run a new room for that.")
+        opened = len(self.parent.state_at(self.tick).stages)
+        for old, new in zip(before.programme[:opened], after.programme, strict=False):
+            if (old.members, old.task) != (new.members, new.task):
+                raise BadInput(
+                    f"{old.name} has opened by tick {self.tick}, so its members and task are set. Fork earlier."
+                )
         if (after.question and after.question.options) != (before.question and before.question.options):
             raise BadInput("a fork cannot change the options of the question. Run a new room for that.")
         if after.policy.max_ticks < self.tick:
@@ -63,7 +72,7 @@ class Fork(Struct, frozen=True, kw_only=True):
         origin = Origin(Path(self.parent_name).name, self.tick)
         header = replace(self.parent.header, forks=(*self.parent.header.forks, origin))
         edited = self._edited()
-        kept = (e for e in self.parent.between(0, self.tick) if type(e) is not Stop or e.tick < self.tick)
+        kept = (e for e in self.parent.between(0, self.tick) if not isinstance(e, Stop) or e.tick < self.tick)
         log = Log.of(header, takewhile(lambda event: event != edited, kept))
         if edited is not None:
             # Finished under the old rules, since a change holds from the next tick.
@@ -95,6 +104,19 @@ def has_stand_ins(log: Log) -> bool:
     """Whether simulated agents go on speaking under the names of another framework's real ones."""
     simulated = any(agent.simulated for agent in log.head.spec.agents)
     return simulated and bool(log.header.forks) and not (log.records.rules or log.records.requests)
+
+
+def _refuse_another_protocol(room: RoomSpec, changes: Mapping[str, object]) -> None:
+    """First of all, or the keys of the old protocol would be refused in its place."""
+    protocols = {"protocol": room.protocol}
+    for number, stage in enumerate(room.stages or ()):
+        protocols |= dict.fromkeys((f"stages.{name}.protocol" for name in (stage.name, number, "*")), stage.protocol)
+    for key in changes.keys() & protocols.keys():
+        if str(changes[key]).strip(' "').lower() != protocols[key]:
+            cause = f"its log was played by the rules of {protocols[key]}"
+            raise BadInput(
+                f"a fork cannot change the protocol: {cause}. Run a new room with --set {key}={changes[key]}."
+            )
 
 
 def _seating(spec: RoomSpec) -> object:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from operator import itemgetter
 
-from jamroom.engine.events import Floor, Message
+from jamroom.engine.events import Event, Floor, Opened
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.state import State
 
@@ -24,17 +24,19 @@ class Avoidance(Detector):
 
     def read(self, batch: Batch) -> None:
         # Where stances are only guessed from the words, having none is no signal, and not an abstention.
-        if self.state.estimates_stances:
+        stages = self.state.stages
+        if all(stage.estimates_stances for stage in stages):
             return
         turns = [(e.tick, e) for e in batch.events if type(e) is Floor and e.reason != "cue"]
-        work = [(message.tick, message) for message in batch.tools]
+        breaks = [(e.tick, e) for e in (*batch.tools, *(e for e in batch.others if type(e) is Opened))]
         stances = [(beat.tick, beat.stances) for beat in batch.beats]
         # The sort is stable, so a tick's turn comes before the stances with which that tick ends.
-        for tick, step in sorted([*turns, *work, *stances], key=itemgetter(0)):
+        for tick, step in sorted([*turns, *breaks, *stances], key=itemgetter(0)):
             if isinstance(step, Floor):
-                self._floor = step
-                self._count(step)
-            elif isinstance(step, Message):
+                if not next(stage for stage in reversed(stages) if stage.first <= tick).estimates_stances:
+                    self._floor = step
+                    self._count(step)
+            elif isinstance(step, Event):
                 abstaining = self._abstaining
                 self._close(tick)
                 self._abstaining = abstaining

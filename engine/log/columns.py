@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from functools import partial
 
-from jamroom.engine.events import Changed, Event, Floor, Message, Unveiled, Veiled
+from jamroom.engine.events import Changed, Event, Floor, Message, Opened, Unveiled, Veiled
 from jamroom.engine.sight import Envelope, veils_after, why_hidden
 
 
@@ -29,7 +29,7 @@ class Columns:
         self.pinging: dict[str, array[int]] = defaultdict(partial(array, "i"))
         self.addressed: Counter[tuple[str, str]] = Counter()
         self.turns: dict[str, Turns] = defaultdict(Turns)
-        self.changes: list[int] = []  # the ticks after which a fork redefined the room
+        self.changes: list[int] = []  # the ticks after which a fork or a new stage redefined the room
         self._veils: dict[str, Veiled] = {}
         self._floor_tick = -1
 
@@ -45,7 +45,7 @@ class Columns:
                     self._add_turn(event.agent, event.tick)
             elif type(event) is Veiled or type(event) is Unveiled:
                 self._veils = veils_after(self._veils, event)
-            elif type(event) is Changed:
+            elif type(event) is Changed or type(event) is Opened:
                 self.changes.append(event.tick)
 
     def causes(self, viewer: str, veil: Veiled | None, desks: Container[str]) -> list[str]:

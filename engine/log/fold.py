@@ -2,12 +2,14 @@
 
 from typing import Any, Self
 
+from msgspec.structs import replace
+
 from jamroom.engine.events import Event
 from jamroom.engine.protocol import Protocol
 from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.roster import Roster
 from jamroom.engine.spec import RoomSpec
-from jamroom.engine.state import State
+from jamroom.engine.state import StagePlayed, State
 
 
 class Fold(State):
@@ -15,16 +17,31 @@ class Fold(State):
 
     def __init__(self, spec: RoomSpec) -> None:
         super().__init__(spec)
-        self.protocol: Protocol[Any] = protocol_named(spec.protocol)(spec)
-        self.estimates_stances = self.protocol.reads_words and spec.question is None
+        self._begin_protocol()
+
+    def _begin_protocol(self) -> None:
+        self.protocol: Protocol[Any] = protocol_named(self.playing.protocol)(self.playing)
+        self.stage = replace(self.stage, estimates_stances=self.protocol.reads_words and self.spec.question is None)
 
     def apply(self, event: Event) -> None:
         State.apply(self, event)  # quicker than super(), and this runs for every event
         self.protocol.fold(event, self)
 
-    def redefine(self, spec: RoomSpec, roster: Roster) -> None:
-        super().redefine(spec, roster)
-        self.protocol.spec = spec
+    def open_stage(self, stage: StagePlayed) -> None:
+        super().open_stage(stage)
+        self._begin_protocol()
+
+    def redefine(self, spec: RoomSpec, seating: Roster) -> None:
+        super().redefine(spec, seating)
+        self.protocol.spec = self.playing
+
+    def afresh(self) -> "Fold":
+        """The same room, stage, seats and veils, in which nothing has been said."""
+        fresh = Fold(self.spec)
+        fresh.open_stage(self.stage)
+        fresh.earlier_stages, fresh.turns = self.earlier_stages, self.stage.turns
+        fresh.roster, fresh.veils = self.roster, self.veils
+        return fresh
 
     def copy(self) -> Self:
         twin = super().copy()

@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
 from math import log as logarithm
 from typing import Literal
 
@@ -51,6 +52,7 @@ class Reading(Struct, frozen=True):
     shifts: tuple[Shift, ...]
     measures: dict[str, float]  # the gauges beyond harmony
     phase: str
+    stage: str  # "" in a room that has only one
 
     def harmony(self, whole_run: bool) -> Harmony:
         return self.run if whole_run else self.recent
@@ -127,6 +129,7 @@ def readings(log: Log, states: Iterable[Fold], known: Callable[[int], bool] | No
             beat.shifts if beat and beat.tick == state.tick else (),
             meter.measures | _from_calls(state),
             phases.names[phases.current] if phases.names else "",
+            state.stage.name if state.spec.stages else "",
         )
 
 
@@ -145,11 +148,9 @@ def with_signal(run: Iterable[Reading], whole: bool = False) -> list[str]:
 
 
 def bands(run: Sequence[Reading]) -> list[tuple[int, int, str]]:
-    """The first tick, the last tick and the name of each stretch in one phase."""
-    found: list[tuple[int, int, str]] = []
-    for reading in run:
-        if found and found[-1][2] == reading.phase:
-            found[-1] = found[-1][0], reading.tick, reading.phase
-        else:
-            found.append((reading.tick, reading.tick, reading.phase))
+    """The first tick, the last tick and the name of each stage; in a room with none, of each stretch in one phase."""
+    found = []
+    for name, group in groupby(run, lambda reading: reading.stage or reading.phase):
+        ticks = [reading.tick for reading in group]
+        found.append((ticks[0], ticks[-1], name))
     return [band for band in found if band[2]]

@@ -22,7 +22,7 @@ from jamroom.engine.log.header import Header
 from jamroom.engine.log.inspection import Inspection
 from jamroom.engine.log.pages import MemoryPages, Pages, events_from, page_of
 from jamroom.engine.log.records import Records
-from jamroom.engine.log.verdict import verdict
+from jamroom.engine.log.results import result_of
 from jamroom.engine.scoring.summary import Stopped, Summary
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import named
@@ -146,14 +146,14 @@ class Log:
     def summary(self) -> Summary:
         state, records = self.head.copy(), self.records
         state.close_tick()
-        result, speakers = state.protocol.result(state, self.between(0, state.tick)), self.speakers()
-        if state.inquiry:
-            result |= verdict(self.header.room, state.inquiry, self.between(0, state.tick))
+        result, speakers = result_of(state, self.state_at, self.between), self.speakers()
+        if not records.rules:
+            del result["stages"]
         if records.requests and state.chats == 1:
             result = {"given": [self.calls.given_to(who) for who in state.roster.agents]}
         return Summary(
             room=state.spec.name,
-            protocol=state.spec.protocol,
+            protocol=state.spec.kind,
             seed=state.spec.seed if records.seed else None,
             format=records.format,
             ticks=state.tick,

@@ -34,7 +34,7 @@ class Projection:
         self._cut = frozenset(np.flatnonzero(causes == codes[CUT_SHORT]).tolist() if CUT_SHORT in codes else ())
         causes[list(self._cut)] = VISIBLE
         readable = np.flatnonzero(causes == VISIBLE)
-        dropped = window_start(len(readable), state.spec.policy.window)
+        dropped = window_start(len(readable), state.playing.policy.window)
         causes[readable[:dropped]] = codes.setdefault(WINDOW, len(codes))
         self.visible: NDArray[np.intp] = readable[dropped:]
         self._causes = causes

@@ -39,7 +39,7 @@ class Tracing:
         self.hits: Array = hits[hits < len(self._columns.tick)]
         self.said_at: Array = np.array(self._columns.tick)[self.hits]
         changes = self._columns.changes
-        self._specs = [log.header.room, *(log.state_at(tick).spec for tick in changes)]
+        self._specs = [log.header.room.sample_of(0), *(log.state_at(tick).playing for tick in changes)]
 
     def trace(self) -> Trace:
         first = self._log.messages[int(self.hits[0])] if len(self.hits) else None

@@ -6,6 +6,7 @@ from jamroom.engine.state import State
 
 
 def phase_at(policy: PhasedPolicy, tick: int) -> str:
+    """`tick` is counted from the opening of the stage."""
     return policy.phases[tick // policy.ticks_per_turn % len(policy.phases)]
 
 

@@ -2,13 +2,9 @@
 
 from typing import Any
 
-import msgspec
-
 from jamroom.engine.findings.finding import Detector
 from jamroom.engine.protocol import Protocol
 from jamroom.engine.registry import Registry
-from jamroom.engine.scoring.trial import QuestionTrial, Trial
-from jamroom.engine.spec import RoomSpec
 
 PROTOCOLS: Registry[type[Protocol[Any]]] = Registry(
     "protocol",
@@ -37,14 +33,3 @@ PROTOCOL_DETECTORS: Registry[type[Detector]] = Registry(
 
 def protocol_named(name: str) -> type[Protocol[Any]]:
     return PROTOCOLS.named(name, ("protocol",))
-
-
-def spec_from(recorded: dict[str, Any]) -> RoomSpec:
-    """A definition as a log records it: already checked and resolved."""
-    spec: RoomSpec = msgspec.convert(recorded, protocol_named(str(recorded.get("protocol"))).spec_type)
-    return spec
-
-
-def trial_of(protocol: str, has_question: bool) -> Trial:
-    trial = protocol_named(protocol).trial
-    return QuestionTrial(trial) if has_question else trial

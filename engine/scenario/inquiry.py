@@ -1,5 +1,7 @@
 """The question's share of the fold: which facts have been said, who could read them, and what was decided."""
 
+from collections import Counter
+from collections.abc import Sequence
 from copy import copy
 from typing import Self
 
@@ -10,15 +12,15 @@ from jamroom.engine.harmony.relations import Relations
 from jamroom.engine.roster import Roster
 from jamroom.engine.scenario.reading import Heard, Listener
 from jamroom.engine.scenario.weighing import held_by
-from jamroom.engine.spec import Fact, RoomSpec
+from jamroom.engine.spec import Fact, Policy, RoomSpec
 from jamroom.engine.turn import Dossier, Evidence, Turn
 
 
 class Inquiry:
-    def __init__(self, spec: RoomSpec, before: "Inquiry | None" = None) -> None:
-        """`before` is how things stood when a fork redefined the room."""
+    def __init__(self, spec: RoomSpec, policy: Policy, before: "Inquiry | None" = None) -> None:
+        """`before` is how things stood when a stage opened, or a fork redefined the room."""
         assert spec.question is not None
-        self.spec = spec
+        self.spec, self._policy = spec, policy
         self.options = spec.question.options
         self.listener = Listener(self.options, spec.facts)
         self.said: dict[str, Message] = before.said.copy() if before else {}  # the first telling, by fact
@@ -26,7 +28,7 @@ class Inquiry:
         self.named: dict[str, str] = before.named.copy() if before else {}  # each agent's last word
         self.latest = Heard()  # in the last message
         self.news = False  # it told somebody a fact for the first time, or changed its author's word
-        self.decision: str | None = None
+        self.decision: str | None = before.decision if before else None
         self._held: dict[str, tuple[Fact, ...]] = {}
         self._agents = frozenset(agent.id for agent in spec.agents)
 
@@ -48,6 +50,15 @@ class Inquiry:
         if self.latest.option and who in roster.agents and self.named.get(who) != self.latest.option:
             self.named[who], self.news = self.latest.option, True
 
+    def judged(self) -> dict[str, object]:
+        truth = (self.spec.question and self.spec.question.answer) or None
+        return {"decision": self.decision, "truth": truth, "correct": None if truth is None else self.decision == truth}
+
+    def majority(self, voters: Sequence[str]) -> str | None:
+        """The option that more than half of them last named."""
+        counts = Counter(self.named[who] for who in voters if who in self.named)
+        return next((option for option, count in counts.items() if 2 * count > len(voters)), None)
+
     def held_by(self, who: str) -> tuple[Fact, ...]:
         if who not in self._held:
             self._held[who] = held_by(who, self.spec.facts)
@@ -64,7 +75,7 @@ class Inquiry:
         }
         if not simulated:
             return replace(turn, named=named)
-        agent, policy, to = roster.agents[turn.agent], self.spec.policy, turn.facts.to
+        agent, policy, to = roster.agents[turn.agent], self._policy, turn.facts.to
         evidence = Evidence(
             own=self.held_by(turn.agent),
             heard=tuple((fact, message) for message, heard in read for fact in heard.facts),

@@ -61,7 +61,7 @@ class Position:
         """A person's message, after the task, that is put to this agent and not yet answered."""
         turn, telling = self.turn, {message.seq for _, message in self.evidence.heard}
         for message in reversed(turn.view):
-            if message.seq <= self.last_spoke or not message.tick:
+            if message.seq <= self.last_spoke or message.tick <= turn.opened:
                 break
             for_me = {turn.agent, "everyone"} & {*message.mentions, *message.to}
             for_anyone = not message.mentions and message is turn.view[-1]

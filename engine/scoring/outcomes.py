@@ -28,7 +28,10 @@ class Outcomes(Struct, frozen=True):
             np.array([score.turns for score in scores]),
             np.array([score.decided for score in scores], bool),
             np.array([score.correct for score in scores], bool) if judged else None,
-            {name: np.array([score.measures[name] for score in scores], float) for name in scores[0].measures},
+            {
+                name: np.array([score.measures[name] for score in scores], bool if type(first) is bool else float)
+                for name, first in scores[0].measures.items()
+            },
         )
 
     @property

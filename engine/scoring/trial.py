@@ -55,7 +55,7 @@ class Trial:
 
     def beyond_kernel(self, spec: RoomSpec) -> str:
         """Why the kernel cannot run this room, if it cannot."""
-        return f"{spec.protocol} rooms have no batch kernel"
+        return f"{spec.kind} rooms have no batch kernel"
 
 
 class QuestionTrial(Trial):

@@ -1,6 +1,6 @@
 """The unit of work: every entrant on one run of seeds. It is the same in a process, a thread or a cluster."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pkgutil import resolve_name
 from threading import Lock
 from time import perf_counter
@@ -14,9 +14,8 @@ from jamroom.engine.scoring.trial import Score
 from jamroom.rooms.bench.plan import Entrant, Plan
 from jamroom.rooms.bench.tally import Tally
 from jamroom.rooms.room import Room
-from jamroom.rooms.seats.function import Answerer
+from jamroom.rooms.seats.own import OwnFunctions
 from jamroom.rooms.seats.seat import Seat
-from jamroom.rooms.seats.seating import seats_with
 
 KERNEL_CELLS = 80_000  # members times rooms; about as much as stays in the processor's cache
 PLAYED_ROOMS = 60
@@ -29,14 +28,14 @@ class Cancelled(Exception):
 class Runner:
     """Opens each room's seats, and can end every room in play from another thread."""
 
-    def __init__(self, agents: Mapping[str, Answerer] | None = None) -> None:
-        self.agents = agents or {}
+    def __init__(self, own: OwnFunctions | None = None) -> None:
+        self.own = own or OwnFunctions()
         self.cancelled = False
         self._in_play: set[Seat] = set()
         self._lock = Lock()
 
     def play(self, header: Header) -> Room:
-        seats = seats_with(header.room, header.folder, self.agents)
+        seats = self.own.seats(header)
         with self._lock:
             self._in_play.update(seats.values())
         room = Room.open(header, seats)
@@ -85,7 +84,7 @@ def run_chunk(plan: Plan, seeds: range, runner: Runner | None = None) -> list[Ta
 
 
 def _played(plan: Plan, header: Header, seeds: range, runner: Runner) -> Outcomes:
-    live = runner.agents or header.room.live_seats()
+    live = runner.own or header.room.live_seats()
     stops: list[StopReason] = []
     scores: list[Score] = []
     for seed in seeds:

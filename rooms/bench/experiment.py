@@ -11,7 +11,8 @@ from jamroom.engine.errors import BadInput
 from jamroom.rooms.bench.plan import Plan, plan_for
 from jamroom.rooms.roomfile.loader import Options, read_room
 from jamroom.rooms.seats.function import Answerer
-from jamroom.rooms.seats.seating import check_call
+from jamroom.rooms.seats.own import OwnFunctions
+from jamroom.rooms.seats.rule import Rule
 
 if TYPE_CHECKING:
     from jamroom.rooms.bench.chunks import Runner
@@ -47,7 +48,7 @@ def run_plan(
             results = workers.in_order(stack.enter_context(workers.cluster(scheduler)), anywhere, chunks_of(plan))
         elif jobs == 1:
             results = (here(chunk) for chunk in chunks_of(plan))
-        elif plan.live or runner.agents:
+        elif plan.live or runner.own:
             results = workers.in_order(stack.enter_context(workers.threads(jobs, runner.cancel)), here, chunks_of(plan))
         else:
             results = workers.in_order(stack.enter_context(workers.processes(jobs)), anywhere, chunks_of(plan))
@@ -66,16 +67,18 @@ def bench(
     ticks: int | None = None,
     settings: Mapping[str, object] | None = None,
     agents: Mapping[str, Answerer] | None = None,
+    speaker: Rule | str | None = None,
     engine: str | None = None,
     jobs: int | None = None,
     trust: bool = False,
 ) -> "Bench":
-    """Run many seeded rooms under each arm, as `jamroom bench` does. `agents` and `trust` are as for `load`."""
+    """Run many seeded rooms under each arm, as `jamroom bench` does. The other arguments are as for `load`."""
     from jamroom.rooms.bench.chunks import Runner
 
-    options, agents = Options(seed=seed, ticks=ticks, settings=settings or {}), agents or {}
+    own = OwnFunctions(agents or {}, speaker)
+    options = Options(seed=seed, ticks=ticks, settings=own.under(settings))
     arms = [arms] if isinstance(arms, str) else arms
-    plan = plan_for(read_room(room), options, arms=arms, rooms=rooms, engine=engine, own_agents=bool(agents))
+    plan = plan_for(read_room(room), options, arms=arms, rooms=rooms, engine=engine, own_agents=bool(own))
     for entrant in plan.entrants:
-        check_call(room, entrant.header, agents, trust)
-    return run_plan(plan, jobs, runner=Runner(agents))
+        own.check(room, entrant.header, trust)
+    return run_plan(plan, jobs, runner=Runner(own))

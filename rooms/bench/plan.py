@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from jamroom.engine.errors import BadInput, unknown
 from jamroom.engine.log.header import Header
-from jamroom.engine.protocols.registry import trial_of
 from jamroom.engine.scoring.trial import Arm, Kernel, Trial
 from jamroom.engine.spec import RoomSpec
+from jamroom.engine.stages.kinds import trial_of
 from jamroom.rooms.roomfile.arms import arm_named, arms_of
 from jamroom.rooms.roomfile.loader import Options, RoomFile
 
@@ -91,7 +91,7 @@ def plan_for(
         raise unknown("engine", engine, ENGINES)
     points = _points(grid or {})
     written = file.define(replace(options, settings={**options.settings, **points[0]})) if not arms else None
-    protocol = file.protocol_with(options)
+    protocol = file.kind_with(options)
     trial = trial_of(protocol, file.has_question)
     names = list(dict.fromkeys(name.lower() for name in arms))
     if written and not grid:
@@ -151,7 +151,7 @@ def _entrant(
 
 
 def _trial(spec: RoomSpec) -> Trial:
-    return trial_of(spec.protocol, spec.question is not None)
+    return trial_of(spec.kind, spec.question is not None, spec.programme)
 
 
 def _controls(file: RoomFile, options: Options, rooms: Sequence[Entrant]) -> list[Entrant]:

@@ -67,7 +67,7 @@ class Sweep(Struct, frozen=True):
 
 def bench_of(plan: Plan, tallies: Sequence[Tally]) -> Bench:
     arms = {entrant.name: _result(plan, entrant, tally) for entrant, tally in zip(plan.entrants, tallies, strict=True)}
-    protocol, baseline = plan.entrants[0].header.room.protocol, plan.entrants[plan.baseline].name
+    protocol, baseline = plan.entrants[0].header.room.kind, plan.entrants[plan.baseline].name
     return Bench(plan.room, protocol, len(plan.seeds), plan.seeds.start, baseline, arms, list(plan.notices))
 
 

@@ -39,7 +39,7 @@ def export(log: Log) -> Iterator[tuple[int, str]]:
         mood=_mood(summary),
         no_stop=NO_STOP,
         ticks_of=ticks_of,
-        estimated=log.head.estimates_stances,
+        estimated=any(stage.estimates_stances for stage in log.head.stages),
         seats=_seats(log, summary),
         chat=rows,
         data=_data(log),

@@ -23,7 +23,7 @@ def views_of(log: Log) -> dict[str, object]:
     sights = []
     rules: object = None
     for state in log.states(0, log.ticks):
-        previous, rules = rules, (state.roster, state.veils, state.spec.policy.window)
+        previous, rules = rules, (state.roster, state.veils, state.playing.policy.window)
         if rules == previous:
             continue
         views = []
@@ -31,7 +31,7 @@ def views_of(log: Log) -> dict[str, object]:
             veil, desks = state.veils.get(who), state.roster.desks_of(who)
             views.append((who, place_of(who, None, desks), place_of(who, veil, desks), veil.since if veil else 0))
         briefs = [(agent.id, agent.brief) for agent in state.spec.agents if agent.brief]
-        sights.append({"tick": state.tick, "window": state.spec.policy.window, "views": views, "briefs": briefs})
+        sights.append({"tick": state.tick, "window": state.playing.policy.window, "views": views, "briefs": briefs})
     views_by_rule = {"envelope": columns.envelope.tolist(), "causes": causes, "sights": sights}
     return views_by_rule | {"requests": _requests(log)} if log.records.requests else views_by_rule
 

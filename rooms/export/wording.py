@@ -10,7 +10,7 @@ NO_STOP = "The transcript does not record why it stopped."
 
 def facts(log: Log) -> list[str]:
     records, spec = log.records, log.head.spec
-    origin = [spec.protocol, f"seed {spec.seed}"] if records.rules else [records.origin]
+    origin = [spec.kind, f"seed {spec.seed}"] if records.rules else [records.origin]
     forks = [f"forked from {fork.parent or 'a run'} at tick {fork.tick:,}" for fork in log.header.forks[-1:]]
     return [*origin, *forks, f"{counted(len(log.messages), 'message')}, on ticks 0 to {log.ticks:,}"]
 

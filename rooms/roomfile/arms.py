@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from functools import cache
 
 from jamroom.engine.errors import BadInput, unknown
-from jamroom.engine.protocols.registry import trial_of
 from jamroom.engine.scoring.trial import Arm
+from jamroom.engine.stages.kinds import trial_of
 from jamroom.rooms.roomfile.catalogue import builtin_paths, listings
 
 

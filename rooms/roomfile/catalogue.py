@@ -6,6 +6,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from jamroom.engine.protocols.registry import PROTOCOLS
+from jamroom.engine.spec import STAGED
+from jamroom.engine.stages.kinds import kind_of
 
 FOLDER = Path(__file__).parent.parent / "builtin"
 FIRST = "launch"
@@ -29,5 +31,5 @@ def listings() -> list[Listing]:
     found = []
     for name, path in builtin_paths().items():
         room = tomllib.loads(path.read_text(encoding="utf-8"))
-        found.append(Listing(name, room["name"], room["protocol"], len(room["agents"]), room["about"]))
-    return sorted(found, key=lambda listing: (list(PROTOCOLS).index(listing.protocol), listing.name != FIRST))
+        found.append(Listing(name, room["name"], kind_of(room), len(room["agents"]), room["about"]))
+    return sorted(found, key=lambda listing: ([*PROTOCOLS, STAGED].index(listing.protocol), listing.name != FIRST))

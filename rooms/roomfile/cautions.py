@@ -22,11 +22,13 @@ def warnings_for(spec: RoomSpec) -> list[str]:
 
 
 def _warnings(spec: RoomSpec, roster: Roster) -> Iterator[str]:
-    if not spec.task and not spec.cues:
+    if not spec.sample_of(0).task and not spec.cues:
         yield "There is no task and no cue, so nobody has anything to answer."
     yield from spec.cautions()
+    yield from spec.policy_cautions()
     yield from question_cautions(spec)
     texts = [("task", OPERATOR, spec.task)]
+    texts += [(f"the task of {stage.name}", OPERATOR, stage.task) for stage in spec.programme]
     texts += [(f"cues[{index}]", cue.author, cue.text or "") for index, cue in enumerate(spec.cues)]
     texts += [(f"{a.id}'s script", a.id, str(line)) for a in spec.agents for line in a.script or ()]
     texts += [(f"{agent.id}'s brief", agent.id, agent.brief) for agent in spec.agents]

@@ -12,14 +12,15 @@ from msgspec import Struct
 from jamroom.engine import limits
 from jamroom.engine.errors import BadInput, Place, unknown
 from jamroom.engine.log.header import Header
-from jamroom.engine.protocols.registry import PROTOCOLS, protocol_named
+from jamroom.engine.protocols.registry import PROTOCOLS
 from jamroom.engine.scenario.checks import check_facts, check_options
-from jamroom.engine.spec import RoomSpec
+from jamroom.engine.spec import STAGED, RoomSpec
+from jamroom.engine.stages.kinds import kind_of, spec_type_of
 from jamroom.rooms.files import decoded, reading
 from jamroom.rooms.roomfile.arms import arm_named
 from jamroom.rooms.roomfile.catalogue import builtin_paths
 from jamroom.rooms.roomfile.line_numbers import line_of, spelt
-from jamroom.rooms.roomfile.schema import UnknownKey, conformed, keys_of, shape_of
+from jamroom.rooms.roomfile.schema import UnknownKey, conformed, keys_of, keys_under, shape_of
 from jamroom.rooms.roomfile.settings import apply_setting
 from jamroom.rooms.roomfile.syntax import parse_toml
 from jamroom.rooms.roomfile.validation import check_size, validate
@@ -40,15 +41,15 @@ class Options(Struct, frozen=True, kw_only=True):
     model: str | None = None
     base_url: str | None = None
 
-    def changes(self, protocol: str, has_question: bool) -> dict[str, object]:
+    def changes(self, kind: str, has_question: bool) -> dict[str, object]:
         flags = {"seed": self.seed, "max_ticks": self.ticks}
         given = {key: value for key, value in flags.items() if value is not None}
-        return {**self._arm_settings(protocol, has_question), **self.settings, **given}
+        return {**self._arm_settings(kind, has_question), **self.settings, **given}
 
-    def _arm_settings(self, protocol: str, has_question: bool) -> Mapping[str, object]:
+    def _arm_settings(self, kind: str, has_question: bool) -> Mapping[str, object]:
         if self.arm is None:
             return {}
-        arm = arm_named(self.arm, protocol, has_question)
+        arm = arm_named(self.arm, kind, has_question)
         if arm.formula:
             raise BadInput(f'the arm "{self.arm}" is only a formula, so it has no room to run. Use it in a bench.')
         return arm.settings
@@ -67,8 +68,8 @@ class RoomFile(Struct, frozen=True):
     def has_question(self) -> bool:
         return bool(self.tables.get("question"))
 
-    def protocol_with(self, options: Options) -> str:
-        return str(options.settings.get("protocol", self.tables.get("protocol", "chat"))).strip().lower()
+    def kind_with(self, options: Options) -> str:
+        return kind_of({**self.tables, **options.settings})
 
     def header(self, options: Options) -> Header:
         spec = self.define(options)
@@ -83,26 +84,25 @@ class RoomFile(Struct, frozen=True):
             raise BadInput(error.cause, file=self._located(error.place, changed)) from None
 
     def _define(self, options: Options, changed: dict[Place, str]) -> RoomSpec:
-        protocol = self.protocol_with(options)
-        spec_type = protocol_named(protocol).spec_type
-        shape = shape_of(protocol)
+        kind = self.kind_with(options)
+        spec_type = spec_type_of(kind)
         tables = deepcopy(self.tables)
         if "phases" in tables and isinstance(tables.setdefault("policy", {}), dict):
             tables["policy"].setdefault("phases", tables.pop("phases"))
-        for key, value in options.changes(protocol, self.has_question).items():
+        for key, value in options.changes(kind, self.has_question).items():
             # These two may hold a key by mistake, so they are never echoed.
             setting = key if key.endswith(("base_url", "api_key_env")) else f"{key}={value}"
             try:
-                changed |= dict.fromkeys(apply_setting(tables, shape, key, value), setting)
+                changed |= dict.fromkeys(apply_setting(tables, kind, key, value), setting)
             except BadInput as error:
                 raise BadInput(f"{setting}: {error}") from None
         tables.setdefault("agents", [])
         if isinstance(tables["agents"], list):
             check_size(len(tables["agents"]))
         try:
-            spec: RoomSpec = msgspec.convert(conformed(tables | {"protocol": protocol}, shape), spec_type)
+            spec = msgspec.convert(_checked(tables, kind), spec_type)
         except UnknownKey as error:
-            raise _misplaced(error, protocol) or error from None
+            raise _misplaced(error, kind) or error from None
         if self.imported:
             return _with_model(spec, options)
         validate(spec)
@@ -146,6 +146,14 @@ def read_room(room: str | PathLike[str]) -> RoomFile:
     return RoomFile(str(room), {"name": path.stem} | parse_toml(text, str(room)), text, path.parent)
 
 
+def _checked(tables: dict[str, Any], kind: str) -> object:
+    if kind != STAGED:
+        return conformed(tables | {"protocol": kind}, shape_of(kind))
+    from jamroom.rooms.roomfile.staging import staged  # it imports every protocol
+
+    return staged(tables)
+
+
 def _misplaced(error: UnknownKey, protocol: str) -> BadInput | None:
     """A better message for a real key in the wrong table or the wrong kind of room."""
     table, key = error.place[0] if len(error.place) > 1 else None, error.key
@@ -154,11 +162,12 @@ def _misplaced(error: UnknownKey, protocol: str) -> BadInput | None:
         return BadInput(f'unknown key "{key}". {_MEANT[key]}', error.place)
     if key in keys_of(top["policy"]) and table != "policy":
         return BadInput(f'unknown key "{key}" here. It belongs under [policy].', error.place)
+    if table == "stages" and key in keys_under(STAGED, "stages"):
+        return BadInput(f'unknown key "{key}" here. It belongs in the stage itself, outside its policy.', error.place)
     if key in top and table is not None:
         return BadInput(f'unknown key "{key}" here. It belongs at the top, above any [table].', error.place)
     for other in PROTOCOLS:
-        shape: Any = keys_of(shape_of(other)).get(str(table), shape_of(other))
-        if other != protocol and key in keys_of(getattr(shape, "item_type", shape)):
+        if protocol not in (other, STAGED) and key in keys_under(other, str(table)):
             message = f'unknown key "{key}" in a {protocol} room. It needs protocol = "{other}".'
             return BadInput(message, error.place)
     return None

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import inspect as types
 
 from jamroom.engine.errors import BadInput, Place, unknown
-from jamroom.engine.protocols.registry import protocol_named
+from jamroom.engine.stages.kinds import spec_type_of
 
 _NOUNS: dict[type, str] = {
     str: "text", bool: "true or false", int: "a whole number", float: "a number",
@@ -21,8 +21,8 @@ _HOLDS: dict[type[types.Type], type] = {
 
 
 @cache
-def shape_of(protocol: str) -> types.StructType:
-    shape = types.type_info(protocol_named(protocol).spec_type)
+def shape_of(kind: str) -> types.StructType:
+    shape = types.type_info(spec_type_of(kind))
     assert isinstance(shape, types.StructType)
     return shape
 
@@ -31,8 +31,16 @@ def keys_of(shape: types.Type) -> dict[str, types.Type]:
     return {field.encode_name: field.type for field in shape.fields} if isinstance(shape, types.StructType) else {}
 
 
+def keys_under(kind: str, table: str) -> dict[str, types.Type]:
+    """Of `[policy]`, or of each `[[agents]]`."""
+    shape = keys_of(shape_of(kind)).get(table, shape_of(kind))
+    return keys_of(getattr(shape, "item_type", shape))
+
+
 def conformed(value: Any, shape: types.Type, place: Place = ()) -> Any:
     """The value, ready to convert: choices in their own letter case, and a lone item as a list of one."""
+    if isinstance(shape, types.AnyType):
+        return value
     options = shape.types if isinstance(shape, types.UnionType) else (shape,)
     for option in options:
         if _fits(value, option):
@@ -129,7 +137,8 @@ def _mend(value: Any, options: tuple[types.Type, ...], place: Place) -> str:
     if isinstance(value, list) and dict in kinds and len(place) == 1:
         return f" Write [{place[-1]}], with single brackets."
     if isinstance(value, str) and dict in kinds and len(place) == 2:
-        return f' Give each its own [[{place[0]}]] table, with a line such as id = "{value[:40]}".'
+        key = "name" if place[0] == "stages" else "id"
+        return f' Give each its own [[{place[0]}]] table, with a line such as {key} = "{value[:40]}".'
     if isinstance(value, str) and kinds & {int, float} and re.fullmatch(r"\d+(\.\.|-|:)\d+", value):
         return " There are no ranges: with --vary, list each value, as in 1,2,3."
     if isinstance(value, str) and kinds & {int, float, bool}:

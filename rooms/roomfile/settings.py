@@ -8,8 +8,11 @@ from typing import Any
 from msgspec import inspect as types
 
 from jamroom.engine.errors import BadInput, Place, unknown
+from jamroom.engine.protocols.registry import PROTOCOLS
+from jamroom.engine.spec import ROOM_WIDE, STAGED
+from jamroom.engine.stages.kinds import protocol_of
 from jamroom.rooms.files import well_formed
-from jamroom.rooms.roomfile.schema import keys_of
+from jamroom.rooms.roomfile.schema import keys_of, keys_under, shape_of
 
 _VALUE = re.compile(r"""(?:\s*"[^"]*"|\[[^\]]*\]|\{[^}]*\}|[^,])+""")
 
@@ -42,13 +45,21 @@ def literal(value: object) -> object:
     return _read(value, types.AnyType()) if isinstance(value, Typed) else value
 
 
-def apply_setting(room: dict[str, Any], shape: types.Type, key: str, value: object) -> list[Place]:
+def apply_setting(room: dict[str, Any], kind: str, key: str, value: object) -> list[Place]:
     """Set a policy key, a top-level key or a dotted path such as `agents.ada.brief`; return where.
 
     `agents.*.brief` sets it for every agent. None takes the key back to its default.
     """
     steps = key.replace("[", ".").replace("]", "").split(".")
-    policy_keys = keys_of(keys_of(shape)["policy"])
+    shape, policy_keys = shape_of(kind), keys_under(kind, "policy")
+    if steps[0] == "stages" and len(steps) > 1 and kind != STAGED:
+        raise BadInput("this room has no [[stages]]. Name the key alone.")
+    if kind == STAGED:
+        if places := _set_in_stages(room, steps, value):
+            return places
+        policy_keys = {
+            key: held for _, _, protocol in _stages(room) for key, held in keys_under(protocol, "policy").items()
+        }
     if steps[0] in policy_keys:
         steps.insert(0, "policy")
     elif steps[0] not in keys_of(shape):
@@ -56,6 +67,33 @@ def apply_setting(room: dict[str, Any], shape: types.Type, key: str, value: obje
     if steps[1:2] == ["*"] and isinstance(entries := room.get(steps[0]), list):
         return [_set(room, shape, [steps[0], index, *steps[2:]], value) for index in range(len(entries))]
     return [_set(room, shape, steps, value)]
+
+
+def _stages(room: dict[str, Any]) -> list[tuple[int, dict[str, Any], str]]:
+    """Each with its number and protocol. One that is malformed is left for the checks to refuse."""
+    stages = enumerate(room["stages"] if isinstance(room.get("stages"), list) else ())
+    named = [(n, stage, protocol_of(stage, room)) for n, stage in stages if isinstance(stage, dict)]
+    return [(number, stage, protocol if protocol in PROTOCOLS else "chat") for number, stage, protocol in named]
+
+
+def _set_in_stages(room: dict[str, Any], steps: list[str], value: object) -> list[Place]:
+    """A policy key, in the stage that the steps name, or else in every stage that has it."""
+    stages, named = _stages(room), steps[0] == "stages" and len(steps) > 2
+    if named and stages and steps[1] != "*":
+        number = _index_in(room["stages"], steps[1])
+        stages = [stage for stage in stages if stage[0] == number]
+    keys = steps[2:] if named else steps
+    if keys[0] == "policy" and len(keys) > 1:
+        keys = keys[1:]
+    elif keys[0] in keys_under(STAGED, "stages" if named else ""):
+        return []
+    having = [stage for stage in stages if keys[0] in keys_under(stage[2], "policy")]
+    if not named and (keys[0] in ROOM_WIDE or not having):
+        return []
+    return [
+        ("stages", number, *_set(stage, shape_of(protocol), ["policy", *keys], value))
+        for number, stage, protocol in having or stages
+    ]
 
 
 def _set(room: dict[str, Any], shape: types.Type, steps: Sequence[str | int], value: object) -> Place:
@@ -78,7 +116,10 @@ def _set(room: dict[str, Any], shape: types.Type, steps: Sequence[str | int], va
 
 
 def _index_in(items: list[Any], step: str) -> int:
-    ids = [str(item.get("id", index) if isinstance(item, dict) else index) for index, item in enumerate(items)]
+    ids = [
+        str(item.get("id", item.get("name", index)) if isinstance(item, dict) else index)
+        for index, item in enumerate(items)
+    ]
     if step in ids:
         return ids.index(step)
     if step.isdecimal() and int(step) < len(items):

@@ -1,5 +1,6 @@
 """A seat answered by a callable that the caller hands over, sync or async."""
 
+import sysconfig
 import traceback
 import warnings
 from collections.abc import Awaitable, Callable
@@ -15,6 +16,8 @@ from jamroom.rooms.seats.seat import Failure, OnText, Seat
 from jamroom.rooms.seats.secrets import Secrets
 
 Answerer = Callable[[Turn], str | Awaitable[str | None] | None]
+
+_OURS = str(Path(__file__).parent)
 
 
 class FunctionSeat(Seat):
@@ -40,12 +43,16 @@ class FunctionSeat(Seat):
             return Reply(None, Exchange(turn.tick, turn.agent, error=cause))
 
 
-def line_from(function: Answerer, turn: Turn) -> str:
-    line = function(turn)
-    if isawaitable(line):
-        from jamroom.rooms.seats.background import FUNCTIONS
+def awaited(returned: object) -> object:
+    if not isawaitable(returned):
+        return returned
+    from jamroom.rooms.seats.background import FUNCTIONS
 
-        line = FUNCTIONS.wait_for(line)
+    return FUNCTIONS.wait_for(returned)
+
+
+def line_from(function: Answerer, turn: Turn) -> str:
+    line = awaited(function(turn))
     if not isinstance(line, str | None):
         raise Failure(f"it returned {type(line).__name__}, not a string or None")
     check_message(line or "")
@@ -55,10 +62,11 @@ def line_from(function: Answerer, turn: Turn) -> str:
 def described(error: BaseException) -> str:
     if isinstance(error, Failure):
         return str(error)
-    raised = traceback.extract_tb(error.__traceback__)[-1]
+    # The user's own line says more than that of a library which it called.
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(_OURS)]
+    libraries = ("<", *map(sysconfig.get_path, ("stdlib", "purelib")))
+    own = [frame for frame in frames if not frame.filename.startswith(libraries)] or frames
     where = (
-        ""
-        if isinstance(error, SyntaxError) or raised.filename == __file__
-        else f" ({Path(raised.filename).name}, line {raised.lineno})"
+        f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own and not isinstance(error, SyntaxError) else ""
     )
     return well_formed(f"{type(error).__name__}{f': {error}' if str(error) else ''}{where}")

@@ -13,6 +13,7 @@ from pathlib import Path
 import msgspec
 
 from jamroom.engine.errors import BadInput
+from jamroom.engine.events import Message
 from jamroom.engine.spec import Live
 from jamroom.engine.turn import Turn
 from jamroom.rooms.seats.program import Program
@@ -34,11 +35,14 @@ class PythonFile:
         self._folder = folder
         self._program: Program | None = None
 
-    def ask(self, name: str, turn: Turn, call: Call) -> str:
+    def started(self) -> Program:
         if self._program is None or not self._program.running:
             self._program = Program(self._command, self._folder)
             self._replies = io.BufferedReader(self._program.output)  # type: ignore[type-var]
-        program, replies = self._program, self._replies
+        return self._program
+
+    def ask(self, name: str, turn: Turn, call: Call) -> str:
+        program, replies = self.started(), self._replies
         program.serve(call)
         program.send(pickle.dumps((name, turn)))
         if not (answer := replies.readline()).endswith(b"\n"):
@@ -71,3 +75,18 @@ class PythonSeat(TimedSeat):
     def close(self) -> None:
         super().close()
         self._file.close()
+
+
+class RuleSeat(PythonSeat):
+    """A turn rule is sent each message once, and all of them again if its process has had to start afresh."""
+
+    def __init__(self, live: Live, file: PythonFile, name: str, secrets: Secrets) -> None:
+        super().__init__(live, file, name, secrets)
+        self._messages: list[Message] = []
+        self._sent_to: Program | None = None
+
+    def fetch(self, turn: Turn, call: Call) -> None:
+        self._messages += turn.view
+        if (program := self._file.started()) is not self._sent_to:
+            self._sent_to, turn = program, msgspec.structs.replace(turn, view=tuple(self._messages))
+        call.hear(self._file.ask(self._name, turn, call))

@@ -6,10 +6,9 @@ from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 
-from jamroom.engine.errors import BadInput, unknown
-from jamroom.engine.log.header import Header
+from jamroom.engine.errors import BadInput
 from jamroom.engine.spec import Live, RoomSpec
-from jamroom.rooms.seats.function import Answerer, FunctionSeat
+from jamroom.rooms.seats.rule import HANDED_OVER
 from jamroom.rooms.seats.seat import Seat
 from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.seats.server import address_of, keys_sent, variables_sent
@@ -23,37 +22,22 @@ def seats_for(spec: RoomSpec, folder: str, but: Collection[str] = ()) -> dict[st
     from jamroom.rooms.seats.command import CommandSeat
     from jamroom.rooms.seats.human import HumanSeat
     from jamroom.rooms.seats.model import ModelSeat
-    from jamroom.rooms.seats.python import PythonFile, PythonSeat
+    from jamroom.rooms.seats.python import PythonFile, PythonSeat, RuleSeat
 
     secrets, files = _secrets(spec), cache(PythonFile)
 
-    def seat(live: Live) -> Seat:
+    def seat(name: str, live: Live) -> Seat:
         if live.model:
             return ModelSeat(live, secrets)
         if live.command:
             return CommandSeat(live, folder, secrets)
         if live.python:
-            path, name = _function_of(live, folder)
-            return PythonSeat(live, files(path, folder), name, secrets)
+            path, function = _function_of(live, folder)
+            is_a_rule = name == live.python and name not in spec.ids
+            return (RuleSeat if is_a_rule else PythonSeat)(live, files(path, folder), function, secrets)
         return HumanSeat()
 
-    return {name: seat(live) for name, live in wanted.items()}
-
-
-def seats_with(spec: RoomSpec, folder: str, agents: Mapping[str, Answerer]) -> dict[str, Seat]:
-    """The caller's own functions take the place of whatever the room would seat there."""
-    own = {seat: FunctionSeat(function) for seat, function in agents.items()}
-    return seats_for(spec, folder, but=agents) | own
-
-
-def check_call(room: object, header: Header, agents: Collection[str], trust: bool) -> None:
-    """For `jamroom.load` and `jamroom.bench`, which cannot ask for consent."""
-    spec = header.room
-    for seat in agents:
-        if seat not in spec.seats():
-            raise unknown("agent", seat, spec.seats())
-    if (actions := needs_consent(spec, agents, header.folder)) and not trust:
-        raise BadInput(f"{room} would {'; '.join(actions)}. Pass trust=True to allow that.")
+    return {name: seat(name, live) for name, live in wanted.items()}
 
 
 def needs_consent(spec: RoomSpec, but: Collection[str] = (), folder: str = "") -> list[str]:
@@ -99,6 +83,8 @@ def _action(live: Live, folder: str) -> str:
 
 def _function_of(live: Live, folder: str) -> tuple[Path, str]:
     file, _, name = live.python.rpartition(":")
+    if file == HANDED_OVER:
+        raise BadInput(f"the turn rule {name} was a function of another program. Use --set speaker=FILE.py:{name}.")
     return Path(folder, file), name.strip()
 
 

@@ -4,18 +4,24 @@ import os
 import pickle
 import sys
 import traceback
+from collections import defaultdict
+from collections.abc import Callable
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
 from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import msgspec
 
 from jamroom.engine.errors import unknown
-from jamroom.rooms.seats.function import Answerer, described, line_from
+from jamroom.engine.events import Message
+from jamroom.engine.turn import CHOOSING
+from jamroom.rooms.seats.function import described, line_from
 from jamroom.rooms.seats.program import END_OF_CALL
+from jamroom.rooms.seats.rule import room_after, ruling
 from jamroom.rooms.seats.seat import Failure
 
 
@@ -26,10 +32,14 @@ def serve(path: str) -> None:
         os.dup2(2, 1)
         sys.stdout, sys.argv = sys.stderr, [path]
         sys.path.insert(0, os.path.dirname(path))
+        heard: defaultdict[str, list[Message]] = defaultdict(list)  # by turn rule
         while turns.peek(1):
             name, turn = pickle.load(turns)
             try:
-                answer = line_from(_function(path, name), turn), ""
+                if turn.reason == CHOOSING:
+                    answer = ruling(room_after(heard[turn.agent], turn), _function(path, name)), ""
+                else:
+                    answer = line_from(_function(path, name), turn), ""
             except Exception as error:
                 answer = "", described(error)
                 if not isinstance(error, Failure):
@@ -40,10 +50,10 @@ def serve(path: str) -> None:
             replies.flush()
 
 
-def _function(path: str, name: str) -> Answerer:
+def _function(path: str, name: str) -> Callable[[Any], Any]:
     module = _module(path)
     try:
-        function: Answerer = attrgetter(name)(module)
+        function: Callable[[Any], Any] = attrgetter(name)(module)
     except AttributeError:
         known = [key for key, value in vars(module).items() if callable(value) and not key.startswith("_")]
         raise Failure(f"{Path(path).name}: {unknown('function', name, known)}") from None

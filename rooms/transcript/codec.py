@@ -11,12 +11,15 @@ from jamroom.engine.errors import BadInput
 from jamroom.engine.events import CORE_EVENTS, Count, Event, Passed, Unknown
 from jamroom.engine.log.header import Header, Origin, Program, Source
 from jamroom.engine.metronome import TaskProgression
-from jamroom.engine.protocols.registry import protocol_named, spec_from
+from jamroom.engine.protocols.registry import protocol_named
+from jamroom.engine.spec import RoomSpec
+from jamroom.engine.stages.kinds import spec_from
 
 FORMAT = "jamroom"
-VERSION = 2
+VERSION = 3
 
 _BLANK_IN_WORDS = "it replied with nothing"  # all that the first release wrote of a blank reply
+_KEYS_OF_VERSION_3 = ("best",)
 ENCODER = msgspec.json.Encoder()
 
 
@@ -41,9 +44,18 @@ def encode_header(header: Header) -> bytes:
 
 def _version_for(header: Header) -> int:
     """The oldest version that holds the room, so that older releases can open whatever they would read right."""
+    if header.room.stages or _has_later_keys(header.room):
+        return 3
     phases = getattr(header.room.policy, "phases", None)
     own_phases = isinstance(phases, tuple) and not set(phases) <= set(TaskProgression.STANDARD)
-    return VERSION if header.room.question or own_phases or header.has_requests else 1
+    return 2 if header.room.question or own_phases or header.has_requests else 1
+
+
+def _has_later_keys(room: RoomSpec) -> bool:
+    """Whether it has a speaker, or sets a key, that version 2 would misread."""
+    speaker, usual = getattr(room.policy, "speaker", ""), type(room.policy)()
+    changed = any(getattr(room.policy, key, None) != getattr(usual, key, None) for key in _KEYS_OF_VERSION_3)
+    return changed or speaker == "blind" or ":" in speaker
 
 
 def is_header(record: object) -> bool:
@@ -74,8 +86,8 @@ class _AnyEvent(msgspec.Struct):
 
 
 class EventDecoder:
-    def __init__(self, protocol: str) -> None:
-        types = (*CORE_EVENTS, *protocol_named(protocol).events)
+    def __init__(self, room: RoomSpec) -> None:
+        types = (*CORE_EVENTS, *(event for stage in room.programme for event in protocol_named(stage.protocol).events))
         self._tags = {each.__struct_config__.tag for each in types}
         self._decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(reduce(or_, types))
 

@@ -10,9 +10,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from jamroom.engine import limits
-from jamroom.engine.events import Changed, Event, Message, Veiled
+from jamroom.engine.events import Changed, Event, Message, Opened, Veiled
 from jamroom.engine.log.header import Header
-from jamroom.engine.protocols.registry import spec_from
+from jamroom.engine.stages.kinds import spec_from
 from jamroom.rooms.importers.crediting import Pending, credited
 from jamroom.rooms.importers.importer import LineReader
 from jamroom.rooms.importers.records import UNNAMED, Aside, Chat, Damaged, Ended, Kept, Record
@@ -80,7 +80,7 @@ def _trimmed(line: bytes) -> bytes:
 class OurLines(Lines[list[Event]]):
     def __init__(self, header: Header) -> None:
         self._header = header
-        self._decode = EventDecoder(header.room.protocol).decode
+        self._decode = EventDecoder(header.room).decode
 
     @property
     def header(self) -> Header:
@@ -111,8 +111,10 @@ class OurLines(Lines[list[Event]]):
                 event = self._decode(line, tick)
                 if not tick <= event.tick <= tick + LONGEST_LEAP:
                     raise ValueError(f"tick {event.tick} cannot follow tick {tick}")
-                if type(event) is Changed and spec_from(event.room).protocol != self._header.room.protocol:
+                if type(event) is Changed and spec_from(event.room).outline != self._header.room.outline:
                     raise ValueError("a fork cannot change the protocol")
+                if type(event) is Opened and not 0 < event.number < len(self._header.room.programme):
+                    raise ValueError(f"the room has no stage {event.number + 1} to open")
             except (ValueError, RecursionError) as error:
                 damage.append(Damaged(number, _cause(error)))
                 continue

@@ -71,11 +71,11 @@ def check(
     warnings = warnings_for(spec) + missing_files(spec, header.folder)
     actions = needs_consent(spec, folder=header.folder)
     if json:
-        emit_json({"ok": True, "room": spec.name, "protocol": spec.protocol, "warnings": warnings,
+        emit_json({"ok": True, "room": spec.name, "protocol": spec.kind, "warnings": warnings,
                    "would": actions, "definition": spec})  # fmt: skip
         return
     sizes = {"agent": len(spec.agents), "desk": len(spec.desks), "cue": len(spec.cues)}
     counts = ", ".join(counted(number, noun) for noun, number in sizes.items() if number)
-    emit([line(("ok", PRINTED.good), f"  {room} is a {spec.protocol} room with {counts}.")])
+    emit([line(("ok", PRINTED.good), f"  {room} is a {spec.kind} room with {counts}.")])
     emit(line(("note", PRINTED.warn), f"  {warning}") for warning in warnings)
     emit(line(("live", PRINTED.warn), f"  It would {action}.") for action in actions)

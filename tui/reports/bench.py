@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from jamroom.engine.protocols.registry import protocol_named
+from jamroom.engine.stages.kinds import trial_of
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.bench.results import ArmResult, Bench, Difference
 from jamroom.tui.text.charts import bar
@@ -22,7 +22,7 @@ class BenchReport:
     def __init__(self, bench: Bench, colours: Colours, width: int) -> None:
         self.bench, self.colours, self.width = bench, colours, width
         self.measures = list(dict.fromkeys(name for arm in bench.arms.values() for name in arm.means()))
-        wanted = (*protocol_named(bench.protocol).trial.headlines, "correct", "decided", "turns")
+        wanted = (*trial_of(bench.protocol, False).headlines, "correct", "decided", "turns")
         moved = (name for name in wanted if len({arm.means().get(name) for arm in bench.arms.values()}) > 1)
         self.headline = next(moved, next(name for name in wanted if name in self.measures))
         self.name_width = min(max(line(name).cell_len for name in bench.arms), max(8, width // 2))

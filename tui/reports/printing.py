@@ -14,6 +14,7 @@ from jamroom.engine.log.records import OUR_FORMAT, origin_of
 from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.roster import Roster
 from jamroom.engine.scoring.summary import Summary
+from jamroom.engine.spec import STAGED
 from jamroom.engine.state import Usage
 from jamroom.engine.text.wording import counted, excerpt, named
 from jamroom.tui.text.colours import BOLD, ITALIC, PRINTED
@@ -23,6 +24,7 @@ from jamroom.tui.text.safe import fitted, line, safe
 LONGEST_NAME = 24
 MOST_RECORDS = 12
 MOST_LINES = 20
+STAGE_FIGURES = 6
 LONGEST_WRAPPED = 20_000
 
 
@@ -108,9 +110,11 @@ def summary_rows(summary: Summary) -> dict[str, Text]:
         "harmony": _harmony(summary),
     }
     result = dict(summary.result) if ours else {}
-    facts = result.pop("facts", None)
+    facts, stages = result.pop("facts", None), result.pop("stages", [])
+    staged = summary.protocol == STAGED
     listed = {
-        "result": _result_lines(result) if result else (),
+        "stages": _stage_lines(stages) if staged else (),
+        "result": _result_lines(result) if result and not staged else (),
         "facts": _fact_lines(facts or []),
         "given": _given_lines(summary.result.get("given")),
         "silent": [f"{named(summary.silent)} never spoke"] if summary.silent else (),
@@ -130,9 +134,19 @@ def _harmony(summary: Summary) -> Text:
     if harmony.signal:
         figures.append(f"score {harmony.score:+,}")
     read = ""
-    if protocol_named(summary.protocol).reads_words and "decision" not in summary.result:
+    protocols = [stage["protocol"] for stage in summary.result.get("stages", ())] or [summary.protocol]
+    if all(protocol_named(protocol).reads_words for protocol in protocols) and "decision" not in summary.result:
         read = f"(estimated from the words: {harmony.sided:,} of {counted(summary.messages, 'message')} took a side)"
     return line(" · ".join(figures) or "no signal", " ", (read, PRINTED.dim))
+
+
+def _stage_lines(stages: list[dict[str, Any]]) -> Iterator[str]:
+    """The first few plain figures of each. --json has them all."""
+    for stage in stages:
+        (first, last), stop = stage["ticks"], stage["stop"]
+        yield f"{stage['name']} · {stage['protocol']} · ticks {first:,}–{last:,} · {stop['reason'] if stop else 'open'}"
+        plain = [(key, value) for key, value in stage["result"].items() if not isinstance(value, list | tuple | dict)]
+        yield f"  {_plainly(dict(plain[:STAGE_FIGURES]))}"
 
 
 def _fact_lines(facts: list[dict[str, Any]]) -> Iterator[str]:

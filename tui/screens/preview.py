@@ -51,9 +51,10 @@ class Preview(Widget):
             return line((self._trouble, colours.bad))
         spec, roster = log.header.room, log.head.roster
         cast = Text("  ").join(line(colours.name(agent.id, roster)) for agent in spec.agents[:40])
+        stages = " ▸ ".join(f"{stage.name} ({stage.protocol})" for stage in spec.stages or ())
         head = [
             *hanging(Text(), line((spec.about, BOLD)), width, 3 if spec.about else 0),
-            *wrapped(line((f"{spec.protocol}: {log.head.protocol.summary.lower()}", colours.dim)), width),
+            *wrapped(line((stages or f"{spec.protocol}: {log.head.protocol.summary.lower()}", colours.dim)), width),
             *hanging(Text(), cast, width, 2),
             line(("─" * width, colours.faint)),
         ]

@@ -38,8 +38,9 @@ class Explanation:
 
     def lines(self) -> list[Text]:
         lines = []
-        if self.tick == self.scene.tick and (stop := self.scene.state.stop):
-            lines += self._row("stopped", line((stop.reason, BOLD), f": {stop.detail}"))
+        state = self.scene.state
+        if self.tick == self.scene.tick and (stop := state.stop or state.stage.stop):
+            lines += self._row("stopped" if state.stop else "ended", line((stop.reason, BOLD), f": {stop.detail}"))
         lines += self._turn()  # before the findings, which can fill a small panel
         for finding in self._findings()[: None if self.whole else 2]:
             lines += self._finding(finding)

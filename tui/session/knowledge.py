@@ -5,7 +5,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from jamroom.engine.events import Changed, Message, Moved, Rest, Stop, Unveiled, Veiled
+from jamroom.engine.events import Changed, Message, Moved, Opened, Rest, Stop, Unveiled, Veiled
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.log import Log
 from jamroom.engine.sight import WINDOW
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from jamroom.engine.log.projection import Projection
 
 KNOWN_TICKS = 120  # folded afresh for each frame, so no further back than this
-_COMMON_KNOWLEDGE = (Veiled, Unveiled, Moved, Changed, Stop)
+_COMMON_KNOWLEDGE = (Veiled, Unveiled, Moved, Changed, Opened, Stop)
 
 
 class Knowledge:
@@ -37,9 +37,7 @@ class Knowledge:
     def states(self, first: int, last: int) -> Iterator[Fold]:
         """As `Log.states`. On a tick with a hidden message, its votes, grades and tool calls are hidden too."""
         start = max(0, last - KNOWN_TICKS)
-        before = self._log.state_at(start - 1) if start else Fold(self._log.header.room)
-        state = Fold(before.spec)
-        state.roster, state.veils = before.roster, before.veils
+        state = self._log.state_at(start - 1).afresh() if start else Fold(self._log.header.room)
         for tick, group in groupby(self._log.between(start, last), attrgetter("tick")):
             events = list(group)
             secret = any(type(event) is Message and not self.knows(event.seq) for event in events)

@@ -4,6 +4,7 @@ import re
 
 from jamroom.engine.events import Message
 from jamroom.engine.protocols.chat import phrases
+from jamroom.engine.protocols.chat.spec import BLIND
 from jamroom.engine.text.brief import Note, NoteKind, notes_in
 from jamroom.engine.text.stance import stance_of
 from jamroom.engine.text.words import stems
@@ -34,7 +35,8 @@ class _Mind:
             told = [stems(message.text) for message in heard if "?" not in message.text]
             self.unsaid = [n for n in self.unsaid if n.kind != "question" or not any(n.topic <= each for each in told)]
         to = turn.facts.to
-        self.team = {mate.id: mate for mate in turn.facts.teammates if not to or mate.id in to}
+        within_reach = () if turn.reason == BLIND else turn.facts.teammates
+        self.team = {mate.id: mate for mate in within_reach if not to or mate.id in to}
 
     def line(self) -> str:
         from_teammate = self.speaker in self.team

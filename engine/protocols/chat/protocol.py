@@ -1,19 +1,23 @@
 """The chat protocol: who speaks next, and when the room is done."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from typing import Any
 
+from msgspec.structs import replace
+
 from jamroom.engine.dice import Dice
-from jamroom.engine.events import Event, Floor, Message, Passed, Rest, Stop
+from jamroom.engine.events import Event, Floor, Handover, Message, Passed, Rest, Stop
 from jamroom.engine.harmony.talk import Talk
 from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
-from jamroom.engine.protocols.chat import ladder
+from jamroom.engine.protocols.chat import ladder, rule
 from jamroom.engine.protocols.chat.agent import simulated_line
+from jamroom.engine.protocols.chat.blind import BlindRound
 from jamroom.engine.protocols.chat.deliberation import OPEN_FLOOR, Deliberation, backers_of
-from jamroom.engine.protocols.chat.spec import ChatSpec
+from jamroom.engine.protocols.chat.spec import BLIND, ChatSpec
 from jamroom.engine.protocols.chat.trial import ChatTrial
 from jamroom.engine.protocols.phases import phase_at, phases_at
+from jamroom.engine.scenario.inquiry import Inquiry
 from jamroom.engine.scenario.position import Position
 from jamroom.engine.scenario.wording import spoken_line
 from jamroom.engine.sight import why_hidden
@@ -31,7 +35,7 @@ _IN_A_WORD = rf"[^\W{UNSPACED}]"
 class Chat(Protocol[ChatSpec]):
     spec_type = ChatSpec
     summary = "A message wakes one agent"
-    events = (ladder.Picked,)
+    events = (ladder.Picked, rule.Ruled)
     trial = ChatTrial()
     reads_words = True
 
@@ -46,6 +50,9 @@ class Chat(Protocol[ChatSpec]):
         self.stop_word: tuple[str, str] | None = None
         self.talk = Talk()
         self.deliberation = Deliberation()
+        self.blind = BlindRound()
+        self.ruled: rule.Ruled | None = None
+        self.rested_at = -1
         self.waits_for_people = spec.question is None  # a question gives the room an end of its own
 
     def fold(self, event: Event, state: State) -> None:
@@ -54,8 +61,10 @@ class Chat(Protocol[ChatSpec]):
                 self.last_in_order = event.agent
             if event.reason == "hop":
                 self.hops += 1
-            elif event.reason == OPEN_FLOOR:
+            elif event.reason in (OPEN_FLOOR, rule.BY_RULE):
                 self.hops = 0
+            elif event.reason == BLIND:
+                self.blind = self.blind.after(event)
         elif type(event) is Message:
             if event.kind == "message":
                 self._hear(event, state)
@@ -71,9 +80,19 @@ class Chat(Protocol[ChatSpec]):
                 self.passed |= {event.agent}
         elif type(event) is ladder.Picked:
             self.pick = event.answer
-        elif type(event) is Stop and event.reason == "converged" and state.inquiry:
-            for option, _ in backers_of(state, state.inquiry).most_common(1):
-                state.decide(option)
+        elif type(event) is rule.Ruled:
+            self.ruled = event
+        elif type(event) is Rest:
+            self.rested_at = event.tick
+        elif isinstance(event, Stop) and state.inquiry and (option := self._decision(event, state, state.inquiry)):
+            state.decide(option)
+
+    def _decision(self, stop: Stop, state: State, inquiry: Inquiry) -> str | None:
+        """A blind round, and a talk that the user's rule ends, are a vote."""
+        if stop.reason == "converged":
+            return next((option for option, _ in backers_of(state, inquiry).most_common(1)), None)
+        is_a_vote = self.spec.policy.speaker == BLIND or (self.ruled and self.ruled.end)
+        return inquiry.majority(state.roster.active) if stop.reason == "finished" and is_a_vote else None
 
     def _hear(self, message: Message, state: State) -> None:
         self.unanswered, self.pick, self.stop_word = message, None, None
@@ -83,6 +102,8 @@ class Chat(Protocol[ChatSpec]):
         if self.from_person:
             self.hops = 0
             return
+        if state.veils and state.floor and state.floor.reason == BLIND:
+            self.blind = self.blind.after(message)
         for word in self.spec.policy.stop_on:
             if word in message.text and _says(message.text, word):
                 self.stop_word = message.author, word
@@ -99,9 +120,34 @@ class Chat(Protocol[ChatSpec]):
         else:
             self.talk.read(message, state.roster, state.relations)
 
+    def opening(self, state: State) -> Iterable[Event]:
+        return self._veiling(state, state.stage.first) or ()
+
+    def _veiling(self, state: State, tick: int) -> Generator[Event, Any, None] | None:
+        is_blind = self.spec.policy.speaker == BLIND
+        return self.blind.veiling(state, tick, is_blind) if is_blind or state.veils else None
+
     def prepare(self, state: State, tick: int) -> Steps | None:
-        if not self.from_person or self.spec.policy.speaker != "ladder":
-            return None
+        speaker = self.spec.policy.speaker
+        if state.veils or speaker == BLIND or ":" in speaker:
+            return self._prepare_in_full(state, tick)
+        return self._selecting(state, tick) if self.from_person and speaker == "ladder" else None
+
+    def _prepare_in_full(self, state: State, tick: int) -> Steps:
+        yield from self._veiling(state, tick) or ()
+        if self.spec.policy.rule:
+            yield from rule.ask(self.spec.policy.rule, tick)
+        if self.from_person and self._is_the_ladders(tick) and (selecting := self._selecting(state, tick)):
+            yield from selecting
+
+    def _is_the_ladders(self, tick: int) -> bool:
+        ruled = self._ruling(tick)
+        return not (ruled.agent or ruled.end) if ruled else self.spec.policy.speaker == "ladder"
+
+    def _ruling(self, tick: int) -> rule.Ruled | None:
+        return self.ruled if self.ruled and self.ruled.tick == tick and self.spec.policy.rule else None
+
+    def _selecting(self, state: State, tick: int) -> Steps | None:
         message, floor = self.unanswered, self._by_ladder(state, tick)
         if message and floor and floor.reason == "desk" and ladder.selects(message, self.spec):
             return _ask_selector(message, state, tick)
@@ -110,10 +156,11 @@ class Chat(Protocol[ChatSpec]):
     def choose(self, state: State, tick: int) -> Floor | Rest:
         order, active = self.spec.policy.speaker, state.roster.active
         if order == "ladder":
-            floor = self._by_ladder(state, tick)
-            if floor is None and state.inquiry:
-                floor = self.deliberation.open_floor(state, tick, self.last_in_order)
-            return floor or Rest(tick)
+            return self._ladder_floor(state, tick) or Rest(tick)
+        if ":" in order:
+            return self._by_rule(state, tick, order)
+        if order == BLIND:
+            return self.blind.floor(state, tick)
         if order == "random":
             waiting = [who for who in active if who not in self.passed]
             others = [who for who in waiting if who != self.last_in_order] or waiting
@@ -127,6 +174,25 @@ class Chat(Protocol[ChatSpec]):
         previous = self.last_in_order
         detail = f"next after {previous}" if previous else "first in the order"
         return Floor(tick, _next_after(previous, state), order, detail)
+
+    def _by_rule(self, state: State, tick: int, name: str) -> Floor | Rest:
+        ruled = self._ruling(tick)
+        if ruled is None or ruled.end:
+            return Rest(tick, f"{name} ends the talk" if ruled else f"the call to {name} failed")
+        if ruled.agent:
+            return rule.floor_for(ruled, name, self.unanswered, state.roster)
+        if floor := self._ladder_floor(state, tick):
+            return replace(floor, detail=f"{name} left it to the ladder: {floor.detail}")
+        return Rest(tick, f"{name} left it to the ladder, which wakes nobody")
+
+    def _ladder_floor(self, state: State, tick: int) -> Floor | None:
+        floor = self._by_ladder(state, tick)
+        if floor is None and state.inquiry:
+            return self.deliberation.open_floor(state, tick, self.last_in_order)
+        return floor
+
+    def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps | None:
+        return self._veiling(state, floor.tick) if state.veils else None
 
     def _by_ladder(self, state: State, tick: int) -> Floor | None:
         message, most = self.unanswered, self.spec.policy.max_hops
@@ -143,8 +209,15 @@ class Chat(Protocol[ChatSpec]):
         if self.stop_word:
             return Ending("finished", '{} said the stop word "{}" (stop_on).'.format(*self.stop_word))
         order, active = self.spec.policy.speaker, state.roster.active
+        if order == BLIND:
+            return self.blind.ending(state)
+        if self.ruled and (ruled := self._ruling(state.tick)):
+            if ruled.end:
+                return Ending("finished", f"{ruled.reason} ({order})" if ruled.reason else f"{order} ended it.")
+            if self.rested_at == state.tick:  # it left the tick to the ladder, which woke nobody
+                order = "ladder"
         if state.inquiry and active:
-            woken = order == "ladder" and self._by_ladder(state, state.tick + 1) is not None
+            woken = ":" in order or (order == "ladder" and self._by_ladder(state, state.tick + 1) is not None)
             ending = self.deliberation.ending(state, state.inquiry, woken)
             if ending or order == "ladder":
                 return ending
@@ -180,15 +253,17 @@ class Chat(Protocol[ChatSpec]):
 
     def notes(self, state: State, agent: str) -> str | None:
         policy = self.spec.policy
-        return f"The phase is {phase_at(policy, state.tick)}." if policy.has_own_phases else None
+        return f"The phase is {phase_at(policy, state.stage_tick)}." if policy.has_own_phases else None
 
     @staticmethod
     def simulate(turn: Turn) -> str:
-        return spoken_line(Position(turn)) if turn.evidence else simulated_line(turn)
+        return spoken_line(Position(turn), turn.reason != BLIND) if turn.evidence else simulated_line(turn)
 
     @staticmethod
     def rules(turn: Turn) -> Rules:
         handing_over = "To hand over to a teammate, mention their @handle."
+        if turn.reason == BLIND:
+            handing_over = "Nobody sees another's answer until all have answered."
         if turn.facts.dossier:
             asked = "In one to three sentences, name the one option that you back, and say what you know."
             return Rules(f"{asked} {handing_over}")
@@ -196,11 +271,20 @@ class Chat(Protocol[ChatSpec]):
 
     def phases(self, state: State) -> Phases:
         policy = self.spec.policy
-        note = f"hop {self.hops} of {policy.max_hops}" if policy.speaker == "ladder" else counted(state.turns, "turn")
+        note = counted(state.stage_turns, "turn")
+        if policy.speaker == "ladder":
+            note = f"hop {self.hops} of {policy.max_hops}"
+        elif policy.speaker == BLIND:
+            note = f"blind: {len(self.blind.answers)} of {len(self.blind.answers) + len(self.blind.waiting(state))}"
         return phases_at(policy, state, note) if policy.has_own_phases else Phases(note=note)
 
     def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:
-        return {"turns": state.turns}
+        return {"turns": state.stage_turns}
+
+    def handover(self, state: State) -> Handover:
+        if "pitches" in self.spec.gives:
+            return replace(state.stage.handed, pitches=self.blind.pitches, ranked=False)
+        return super().handover(state)
 
     def unsaid(self, events: Iterable[Event]) -> dict[str, list[str]]:
         simulated = [agent for agent in self.spec.agents if agent.simulated and agent.brief and not self.spec.question]

@@ -1,24 +1,35 @@
 """The keys of a chat room."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Self
 
+from msgspec import Meta
 from msgspec.structs import replace
 
 from jamroom.engine.errors import BadInput, unknown
 from jamroom.engine.events import Count
 from jamroom.engine.metronome import TaskProgression
-from jamroom.engine.spec import Desk, Person, PhasedPolicy, RoomSpec, Speaker
+from jamroom.engine.spec import Desk, Live, Person, PhasedPolicy, RoomSpec, Speaker
 from jamroom.engine.text.brief import notes_in
 from jamroom.engine.text.wording import excerpt
 from jamroom.engine.text.words import caseless, stems
 
+BLIND = "blind"
+IN_ORDER = ("round_robin", "random", "relay")
+SPEAKERS = ("ladder", *IN_ORDER, BLIND, "none")
+
 
 class ChatPolicy(PhasedPolicy, frozen=True, kw_only=True):
-    speaker: Literal["ladder", "round_robin", "random", "relay", "none"] = "ladder"
+    speaker: str = "ladder"  # one of SPEAKERS, or "file.py:function"
+    speaker_timeout: Annotated[float, Meta(gt=0, le=86_400)] = 60.0
     max_hops: Count = 8
     stop_on: tuple[str, ...] = ()
     orchestrator: str = ""
+
+    @property
+    def rule(self) -> str:
+        """The user's own rule for who speaks. Its seat has this name too."""
+        return self.speaker if ":" in self.speaker else ""
 
     @property
     def has_own_phases(self) -> bool:
@@ -32,8 +43,21 @@ class ChatSpec(RoomSpec, frozen=True, kw_only=True):
     policy: ChatPolicy = ChatPolicy()
     agents: tuple[Speaker, ...]
 
+    @property
+    def gives(self) -> tuple[str, ...]:
+        return ("pitches",) if self.policy.speaker == BLIND and not self.question else super().gives
+
+    @property
+    def is_endless(self) -> bool:
+        talks_on = any(agent.script is None or agent.repeat for agent in self.agents)
+        return self.policy.speaker in IN_ORDER and talks_on and not (self.question or self.policy.stop_on)
+
+    def seats(self) -> dict[str, Live | None]:
+        rule = self.policy.rule
+        return super().seats() | ({rule: Live(python=rule, timeout=self.policy.speaker_timeout)} if rule else {})
+
     def cautions(self) -> Iterator[str]:
-        in_order = self.policy.speaker not in ("ladder", "none")
+        in_order = self.policy.speaker in IN_ORDER
         if in_order and any(cue.tick is None for cue in self.cues) and any(agent.simulated for agent in self.agents):
             yield f"A cue with no tick waits for quiet, which never comes in {self.policy.speaker}. Give it a tick."
         if not self.question:
@@ -66,8 +90,23 @@ class ChatSpec(RoomSpec, frozen=True, kw_only=True):
             raise unknown("agent", self.policy.orchestrator, ids, ("policy", "orchestrator"))
         if not all(word.strip() for word in self.policy.stop_on):
             raise BadInput("a stop word is blank. Remove it.", ("policy", "stop_on"))
-        policy = replace(self.policy.with_known_phases(), orchestrator=self.policy.orchestrator or ids[0])
-        return replace(self, policy=policy)
+        speaker, orchestrator = _speaker(self.policy.speaker.strip()), self.policy.orchestrator or ids[0]
+        if speaker in self.ids and self.policy.rule:
+            raise BadInput(f'"{speaker}" is the id of a participant too. Rename one.', ("policy", "speaker"))
+        return replace(
+            self, policy=replace(self.policy.with_known_phases(), speaker=speaker, orchestrator=orchestrator)
+        )
+
+
+def _speaker(written: str) -> str:
+    file, colon, function = written.rpartition(":")
+    if file and function:
+        return written
+    if colon or written.endswith(".py"):
+        raise BadInput('name a file and a function in it, as in "rules.py:choose".', ("policy", "speaker"))
+    if (speaker := written.lower().replace("-", "_")) not in SPEAKERS:
+        raise unknown("value", written, [*SPEAKERS, "file.py:function"], ("policy", "speaker"))
+    return speaker
 
 
 def watched_chat(

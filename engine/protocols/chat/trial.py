@@ -1,6 +1,6 @@
 """What a bench needs to know of a chat room."""
 
-from jamroom.engine.protocols.chat.spec import ChatSpec
+from jamroom.engine.protocols.chat.spec import BLIND, ChatSpec
 from jamroom.engine.scoring.trial import Trial
 from jamroom.engine.spec import RoomSpec
 
@@ -8,6 +8,10 @@ from jamroom.engine.spec import RoomSpec
 class ChatTrial(Trial):
     def most_calls(self, spec: RoomSpec) -> int:
         assert isinstance(spec, ChatSpec)
+        if spec.policy.speaker == BLIND:
+            return min(spec.policy.max_ticks, len(spec.agents))
+        if spec.policy.rule:  # the rule is asked on each tick, and then perhaps an agent
+            return spec.policy.max_ticks * min(2, len(spec.live_seats()))
         if spec.policy.speaker != "ladder":
             return super().most_calls(spec)
         # The task and each cue can start one chain: a selector's pick, an answer, and its hops.

@@ -15,7 +15,7 @@ from jamroom.engine.protocols.crew.board import Board
 from jamroom.engine.protocols.crew.member import Listening, Member, Thinking
 from jamroom.engine.protocols.crew.relating import relate_call, relate_words
 from jamroom.engine.protocols.crew.rules import rules_for
-from jamroom.engine.protocols.crew.spec import CrewSpec
+from jamroom.engine.protocols.crew.spec import CrewAgent, CrewSpec
 from jamroom.engine.protocols.crew.trial import CrewTrial
 from jamroom.engine.protocols.crew.workspace import Called, Workspace
 from jamroom.engine.state import State
@@ -92,13 +92,13 @@ class Crew(Protocol[CrewSpec]):
         self.members[call.agent] = self.members[call.agent].calling(call, self.workspace, self.spec.policy)
 
     def opening(self, state: State) -> Iterator[Event]:
-        policy, crew = self.spec.policy, state.roster.active
+        policy, crew, tick = self.spec.policy, state.roster.active, state.stage.first
         if policy.assign:
             shares = (f"{who} {listed(parts)}" for who in crew if (parts := assigned(who, crew, policy.job)))
-            yield Heading(0, f"assigned: {'; '.join(shares)}")
-        yield from schedule.polls(self.working(state), self.spec, 0, state.messages)
+            yield Heading(tick, f"assigned: {'; '.join(shares)}")
+        yield from schedule.polls(self.working(state), self.spec, tick, state.messages)
         if waiting := tuple(who for who in self.members if who not in state.veils):
-            yield Veiled(0, waiting, schedule.STALE, state.messages)
+            yield Veiled(tick, waiting, schedule.STALE, state.messages)
 
     def prepare(self, state: State, tick: int) -> Steps:
         yield from schedule.polls(self.working(state), self.spec, tick, state.messages)
@@ -156,7 +156,8 @@ class Crew(Protocol[CrewSpec]):
         return Ending("idle", f"No agent is left in the room, with {built}.", quiet=True)
 
     def notes(self, state: State, agent: str) -> Beliefs:
-        defined = self.spec.agents[state.roster.seats[agent]]
+        defined = state.roster.agents[agent]
+        assert isinstance(defined, CrewAgent)
         return Beliefs(self.spec.policy, defined, self.members[agent], state.roster.active)
 
     simulate = staticmethod(simulated_line)

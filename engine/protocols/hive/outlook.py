@@ -26,6 +26,7 @@ class PrivateNotes(Struct, frozen=True):
     blind: bool
     committing: bool
     topics: tuple[str, ...]  # the options that it has been told of
+    since: int = 0  # the first message of this stage; earlier ones hold no vote
 
     def __str__(self) -> str:
         if not self.readings:
@@ -50,7 +51,7 @@ class Outlook:
     def __init__(self, turn: Turn) -> None:
         self.me = turn.agent
         self.notes: PrivateNotes = turn.facts.notes
-        counted = turn.view[-self.notes.quorum_window :]
+        counted = [message for message in turn.view[-self.notes.quorum_window :] if message.seq >= self.notes.since]
         self.ballots = [
             ballot_of(message, topic_of(turn.named.get(message.seq, "")))
             for message in counted

@@ -3,7 +3,22 @@
 from collections.abc import Generator, Iterable
 from typing import Any
 
-from jamroom.engine.events import Changed, Event, Floor, Heading, Message, Moved, Rest, Stop, Unveiled, Veiled, Weighed
+from msgspec.structs import replace
+
+from jamroom.engine.events import (
+    Changed,
+    Event,
+    Floor,
+    Handover,
+    Heading,
+    Message,
+    Moved,
+    Rest,
+    Stop,
+    Unveiled,
+    Veiled,
+    Weighed,
+)
 from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.hive.agent import simulated_line
 from jamroom.engine.protocols.hive.ballots import Ballot, ballot_of
@@ -13,6 +28,7 @@ from jamroom.engine.protocols.hive.outlook import PrivateNotes, pooled_in
 from jamroom.engine.protocols.hive.spec import HiveSpec
 from jamroom.engine.protocols.hive.standings import Standing, standings_of
 from jamroom.engine.protocols.hive.task import Dealt, deal, terms_of
+from jamroom.engine.protocols.hive.topics import topics_for
 from jamroom.engine.protocols.hive.trial import HiveTrial
 from jamroom.engine.protocols.hive.weigher import weighed_line
 from jamroom.engine.scenario.reading import topic_of
@@ -71,7 +87,7 @@ class Hive(Protocol[HiveSpec]):
                     ballot = ballot_of(event, topic_of(state.inquiry.latest.option) if state.inquiry else "")
                     self._relate(ballot, event, state)
                     self._cast(ballot)
-                elif event.tick and event.author in state.roster.people:
+                elif state.stage_tick and event.author in state.roster.people:
                     pinged = [who for who in (*event.mentions, *event.to) if not why_hidden(event, who)]
                     self.asked = tuple(dict.fromkeys((*self.asked, *pinged)))
                 self._count(state)
@@ -126,7 +142,7 @@ class Hive(Protocol[HiveSpec]):
         return [ballot for ballot in self.ballots if ballot.author in members]
 
     def opening(self, state: State) -> Iterable[Event]:
-        return self._housekeeping(state, 0)
+        return self._housekeeping(state, state.stage.first)
 
     def prepare(self, state: State, tick: int) -> Steps:
         yield from self._housekeeping(state, tick)
@@ -134,7 +150,7 @@ class Hive(Protocol[HiveSpec]):
             yield CommitPhase(tick, self.carrying[0].topic)
 
     def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps:
-        if floor.tick:
+        if state.stage_tick:
             yield from self._housekeeping(state, floor.tick)
 
     def _housekeeping(self, state: State, tick: int) -> Generator[Event, Any, None]:
@@ -144,7 +160,7 @@ class Hive(Protocol[HiveSpec]):
             yield deal(self.spec, self.dealt.seed if self.dealt else self.spec.seed, tick)
         wanted = policy.blind and not self.can_see and not self.have_spoken.issuperset(members)
         if wanted and not self.blind:
-            yield Veiled(tick, tuple(state.roster.agents), "blind round", 1, state.roster.people)
+            yield Veiled(tick, tuple(state.roster.agents), "blind round", state.stage.messages + 1, state.roster.people)
             yield Heading(tick, "blind round: members cannot read each other")
         elif self.blind and not wanted:
             yield Unveiled(tick, tuple(state.roster.agents))
@@ -176,7 +192,7 @@ class Hive(Protocol[HiveSpec]):
     def ending(self, state: State) -> Ending | None:
         members, carrying, quorum = self.members(state), self.carrying, self.spec.quorum
         committed = len(carrying) == 1 and carrying[0].topic in self.committed
-        if state.turns >= self.spec.turn_budget:
+        if state.stage_turns >= self.spec.turn_budget:
             budget = counted(self.spec.turn_budget, "turn")
             detail = f"The budget of {budget} (turn_budget) is spent with no decision."
             if committed:
@@ -206,7 +222,8 @@ class Hive(Protocol[HiveSpec]):
             policy.pool,
             self.blind,
             self.committing,
-            policy.topics if self.spec.question else tuple(readings),
+            policy.topics if self.spec.question else tuple(readings) or policy.topics,
+            state.stage.messages,
         )
 
     @staticmethod
@@ -219,11 +236,15 @@ class Hive(Protocol[HiveSpec]):
         names = (("Blind",) if self.blind or self.can_see else ()) + ("Deliberate", "Commit")
         blind = self.blind or state.tick == self.last_blind_turn  # the blind is lifted at the end of that tick
         current = "Blind" if blind else "Commit" if self.committing else "Deliberate"
-        return Phases(names, names.index(current), f"turn {state.turns} of {self.spec.turn_budget}")
+        return Phases(names, names.index(current), f"turn {state.stage_turns} of {self.spec.turn_budget}")
 
     def decision(self, state: State) -> str | None:
-        converged = state.stop is not None and state.stop.reason == "converged"
+        converged = state.stage.stop is not None and state.stage.stop.reason == "converged"
         return self.carrying[0].topic if converged and self.carrying else None
+
+    def handover(self, state: State) -> Handover:
+        handed, topic = state.stage.handed, self.decision(state) or ""
+        return replace(handed, decision=topics_for(handed.pitches).get(topic) or self._option(topic))
 
     def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:
         truth = self.dealt.truth if self.dealt else None
@@ -231,7 +252,7 @@ class Hive(Protocol[HiveSpec]):
             "decision": self.decision(state),
             "truth": truth,
             "correct": None if truth is None else self.decision(state) == truth,
-            "turns": state.turns,
+            "turns": state.stage_turns,
             "standings": [
                 {"topic": s.topic, "supporters": list(s.supporters), "silenced": list(s.silenced), "carries": s.carries}
                 for s in self.standings

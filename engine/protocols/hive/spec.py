@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from jamroom.engine import limits
 from jamroom.engine.errors import BadInput, unknown
-from jamroom.engine.events import GENERAL, Count
+from jamroom.engine.events import GENERAL, Count, Handover
+from jamroom.engine.protocols.hive.topics import topics_for
 from jamroom.engine.scenario.reading import topic_of
 from jamroom.engine.spec import Policy, Positive, RoomSpec, Speaker
 from jamroom.engine.text.markers import TOPIC_NAME
@@ -48,6 +49,7 @@ class HivePolicy(Policy, frozen=True, kw_only=True):
     size: Annotated[int, Meta(ge=1, le=limits.AGENTS)] | None = None
     options: Annotated[int, Meta(ge=0, le=limits.OPTIONS)] | None = None
     topics: Annotated[tuple[str, ...], Meta(max_length=limits.OPTIONS)] = ()
+    best: str = ""
     noise: Points = 90
     bias: Points = 0
     hidden: Points = 0
@@ -72,13 +74,35 @@ class HiveSpec(RoomSpec, frozen=True, kw_only=True):
         """Whether anyone is handed readings, without which no option is right or wrong."""
         return bool(self.policy.topics) and not self.question and any(agent.script is None for agent in self.agents)
 
-    def cautions(self) -> Iterator[str]:
-        yield from super().cautions()
+    @property
+    def gives(self) -> tuple[str, ...]:
+        return ("decision",)
+
+    @property
+    def takes_pitches(self) -> bool:
+        return not (self.question or self.policy.topics or self.policy.options == 0)
+
+    def given(self, handed: Handover) -> Self:
+        """The options are listed by name, so that their order does not tell which is best."""
+        if not self.takes_pitches or len(handed.pitches) < 2:
+            return self
+        most = max(2, self.policy.options or (USUAL_OPTIONS if handed.ranked else limits.OPTIONS))
+        named = topics_for(handed.pitches[:most])
+        best = next(iter(named)) if handed.ranked else ""
+        policy = replace(self.policy, topics=tuple(sorted(named)), options=len(named), best=best)
+        listed = [f"#{topic}: {named[topic]}" for topic in policy.topics]
+        return replace(self, policy=policy, task="\n".join([self.task, *listed]))
+
+    def policy_cautions(self) -> Iterator[str]:
         if self.has_truth and self.policy.topics[0] == SPARE_TOPICS.split()[0]:
             yield 'The options have no names, so they are alpha, bravo and so on. Set topics = ["…", "…"] in [policy].'
 
     def resolved(self) -> Self:
-        agents, topics = self._seated(), self._topics()
+        if self.stages and self.policy.size not in (None, len(self.agents)):
+            raise BadInput("a stage cannot add agents or drop them. Use its members.", ("policy", "size"))
+        agents, topics, best = self._seated(), self._topics(), _bare(self.policy.best)
+        if best and best not in topics:
+            raise unknown("topic", best, topics, ("policy", "best"))
         members = self._voters(agents)
         quorum = self.policy.quorum or min(members, max(2, min(members // 2 + 1, members - 1)))
         if quorum > members:
@@ -86,7 +110,13 @@ class HiveSpec(RoomSpec, frozen=True, kw_only=True):
             raise BadInput(message, ("policy", "quorum"))
         budget = self.policy.turn_budget or max(6, 3 * members)
         policy = replace(
-            self.policy, size=len(agents), options=len(topics), topics=topics, quorum=quorum, turn_budget=budget
+            self.policy,
+            size=len(agents),
+            options=len(topics),
+            topics=topics,
+            best=best,
+            quorum=quorum,
+            turn_budget=budget,
         )
         task = self.task or ("Choose one of the options." if topics else "Decide what to do.")
         return replace(self, agents=agents, policy=policy, task=task)

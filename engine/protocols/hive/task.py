@@ -25,7 +25,8 @@ class Dealt(Event, frozen=True):
 
 
 def terms_of(policy: HivePolicy) -> str:
-    return f"{' '.join(policy.topics)}; noise {policy.noise}, bias {policy.bias}, hidden {policy.hidden}"
+    terms = f"{' '.join(policy.topics)}; noise {policy.noise}, bias {policy.bias}, hidden {policy.hidden}"
+    return f"{terms}, best {policy.best}" if policy.best else terms
 
 
 def truth_and_decoy(seed: Any, options: int) -> tuple[Any, Any]:
@@ -53,6 +54,8 @@ def decoy_lift(spec: HiveSpec) -> int:
 def deal(spec: HiveSpec, seed: int, tick: int) -> Dealt:
     policy, topics = spec.policy, spec.policy.topics
     truth, decoy = truth_and_decoy(seed, len(topics))
+    if policy.best:
+        truth, decoy = topics.index(policy.best), (topics.index(policy.best) + decoy - truth) % len(topics)
     worth = [USUAL_WORTH - policy.noise] * len(topics)
     worth[truth] += BEST_WORTH - USUAL_WORTH
     worth[decoy] += decoy_lift(spec)

@@ -46,6 +46,7 @@ class HiveTrial(Trial):
             "cues": bool(spec.cues),
             "a vote at a desk": any(desk.id == policy.desk for desk in spec.desks),
             "affinities": any(agent.affinity for agent in spec.agents),
+            "a set best": bool(policy.best),
             "an open question": not policy.topics,
             "fewer than 3 members or more than 64": not 3 <= len(spec.agents) <= 64,
             "a quorum_window or window shorter than the episode": min(policy.quorum_window, policy.window or messages)

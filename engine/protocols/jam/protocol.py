@@ -1,7 +1,6 @@
 """The jam protocol: all vote, the votes are mixed, and one voice speaks for its vote."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -50,21 +49,17 @@ class Jam(Protocol[JamSpec]):
             self.silent_ticks = 0 if any(vote.value for vote in event.votes) else self.silent_ticks + 1
         elif type(event) is Floor:
             self.last_spoke[event.agent] = event.tick
-        elif type(event) is Stop and state.inquiry:
+        elif isinstance(event, Stop) and state.inquiry:
             # The votes are on the jam's own motion, so the question goes to the option that most voices last named.
-            for option, voices in Counter(state.inquiry.named.values()).most_common(1):
-                if 2 * voices > len(state.roster.active):
-                    state.inquiry.decision = option
+            state.inquiry.decision = state.inquiry.majority(state.roster.active)
 
     def prepare(self, state: State, tick: int) -> Steps:
-        phase = phase_at(self.spec.policy, tick)
-        voices = [voice for voice in self.spec.agents if voice.id not in state.roster.away]
+        phase = phase_at(self.spec.policy, tick - state.stage.first)
+        seated = {seat: voice for seat, voice in enumerate(self.spec.agents) if voice.id not in state.roster.away}
         votes: list[Vote] = []
         prev = self.chord.decision
-        for voice in voices:
-            player = Collaborator(
-                voice.id, self.spec.temperament(state.roster.seats[voice.id]), voice.tendency, voice.actions
-            )
+        for seat, voice in seated.items():
+            player = Collaborator(voice.id, self.spec.temperament(seat), voice.tendency, voice.actions)
             player.played = self.votes_cast.get(voice.id, 0)
             rule, queued = CollabRule(voice.rule), player.remaining > 0
             swayed = Dice(self.spec.seed, voice.id, tick).chance("sway", voice.sway)
@@ -78,7 +73,7 @@ class Jam(Protocol[JamSpec]):
             votes.append(Vote(voice.id, value, cause, queued and not rule.check(prev, value)))
             prev = value
         method = self.spec.policy.mixer_in(phase)
-        decision = ConsensusMix(voice.weight for voice in voices).mix(method, [vote.value for vote in votes])
+        decision = ConsensusMix(voice.weight for voice in seated.values()).mix(method, [vote.value for vote in votes])
         if method != self.chord.mixer:
             yield Heading(tick, f"the mixer is now {method}")
         yield Chord(tick, tuple(votes), method, int(decision))
@@ -105,12 +100,12 @@ class Jam(Protocol[JamSpec]):
         sprint, sprints = state.metronome.sprint_ticks, self.spec.policy.sprints
         if self.silent_ticks >= sprint:
             return Ending("idle", f"Everyone abstained for a whole sprint of {counted(sprint, 'tick')}.")
-        if state.tick >= sprints * sprint:
+        if state.stage_tick >= sprints * sprint:
             return Ending("finished", f"It played {counted(sprints, 'sprint')} of {counted(sprint, 'tick')}.")
         return None
 
     def notes(self, state: State, agent: str) -> Part | None:
-        votes, phase = self.chord.votes, phase_at(self.spec.policy, state.tick)
+        votes, phase = self.chord.votes, phase_at(self.spec.policy, state.stage_tick)
         for seat, vote in enumerate(votes):
             if vote.voice == agent:
                 return Part(phase, vote.value, self._changed(vote), votes[seat - 1] if seat else None, self.spec.task)
@@ -125,12 +120,12 @@ class Jam(Protocol[JamSpec]):
         return Rules("In one or two sentences, give the reason for your last vote.")
 
     def phases(self, state: State) -> Phases:
-        sprint = max(0, state.tick - 1) // state.metronome.sprint_ticks + 1
+        sprint = max(0, state.stage_tick - 1) // state.metronome.sprint_ticks + 1
         return phases_at(self.spec.policy, state, f"sprint {sprint} of {self.spec.policy.sprints}")
 
     def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:
         decided = {event.tick: event.decision for event in events if type(event) is Chord}
-        return {"decisions": [decided.get(tick, 0) for tick in range(1, state.tick + 1)]}
+        return {"decisions": [decided.get(tick, 0) for tick in range(state.stage.first + 1, state.tick + 1)]}
 
 
 def _vote_in(answer: str) -> int:

@@ -6,9 +6,11 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from jamroom.engine import limits
 from jamroom.engine.dice import Dice
 from jamroom.engine.protocols.riff.session import Quality
 from jamroom.engine.protocols.riff.spec import SLOT
+from jamroom.engine.text.wording import excerpt
 from jamroom.engine.text.words import words
 
 # About the worst quarter and the best quarter of a landscape with four slots.
@@ -32,6 +34,10 @@ class Kit(Struct, frozen=True):
     def spelt(self, pitch: Pitch) -> str:
         chosen = {slot: parts[index] for (slot, parts), index in zip(self.parts.items(), pitch, strict=True)}
         return SLOT.sub(lambda slot: chosen[slot[1]], self.template)
+
+    def idea_in(self, text: str) -> str:
+        """A riff without its patter, if it is made of the parts."""
+        return self.spelt(pitch) if (pitch := self.read(text)) else excerpt(text, limits.PITCH_CHARACTERS)
 
     def read(self, text: str) -> Pitch | None:
         """The pitch in a text that has a part for every slot. Of several, the last and longest counts."""

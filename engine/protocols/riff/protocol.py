@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable
 from copy import copy
+from operator import itemgetter
 from typing import Any, Self
 
 from msgspec.structs import asdict
 
-from jamroom.engine.events import Event, Floor, Message, Rest
+from jamroom.engine import limits
+from jamroom.engine.events import Event, Floor, Handover, Message, Rest
 from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.riff.agent import MOVES, STANCES, Prompting, simulated_line
 from jamroom.engine.protocols.riff.events import Graded, Judged
@@ -37,6 +39,7 @@ class Riff(Protocol[RiffSpec]):
         self.session = RiffSession(agent.id for agent in spec.agents)
         self.verdicts: tuple[Judged, ...] = ()
         self.best: tuple[Graded, str] | None = None
+        self._pitches: dict[str, tuple[int, int, float]] = {}  # the best few, with their ranks, the best first
         self.played: tuple[str, ...] = ()
         self.move = ""
         self._said: Message | None = None
@@ -95,6 +98,12 @@ class Riff(Protocol[RiffSpec]):
         self._grades = dict([*self._grades.items(), (graded.seq, graded.quality)][-REMEMBERED:])
         if self.best is None or _rank(graded) > _rank(self.best[0]):
             self.best = graded, text
+        if self.spec.stages:
+            self._shortlist(self._kit.idea_in(text), _rank(graded))
+
+    def _shortlist(self, pitch: str, rank: tuple[int, int, float]) -> None:
+        ranks = self._pitches | {pitch: max(rank, self._pitches.get(pitch, rank))}
+        self._pitches = dict(sorted(ranks.items(), key=itemgetter(1), reverse=True)[: limits.OPTIONS])
 
     def _next_riffer(self, state: State) -> str | None:
         active = state.roster.active
@@ -113,7 +122,7 @@ class Riff(Protocol[RiffSpec]):
         style, place = self.spec.policy.style, f"riff {len(self.played) + 1} of round {self.round}"
         if style == "rivals":
             return Floor(tick, agent, self.session.mode.value, f"{place}, in {self._mode_and_why()}")
-        move = "refine" if style == "solo" else COMMITTEE[state.turns % len(COMMITTEE)]
+        move = "refine" if style == "solo" else COMMITTEE[state.stage_turns % len(COMMITTEE)]
         return Floor(tick, agent, move, f"{place}, as a {style} plays it")
 
     def _mode_and_why(self) -> str:
@@ -186,6 +195,9 @@ class Riff(Protocol[RiffSpec]):
         current = moves.index(self.move) if self.move in moves else 0
         playing = self.round if self.played else max(1, self.round - 1)
         return Phases(tuple(move.title() for move in moves), current, f"round {playing} of {rounds}")
+
+    def handover(self, state: State) -> Handover:
+        return Handover(tuple(self._pitches), next(iter(self._pitches), ""), ranked=True)
 
     def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:
         kit, riffs, ideas = self._kit, 0, set[object]()

@@ -93,8 +93,11 @@ class RiffSpec(RoomSpec, frozen=True, kw_only=True):
     def seats(self) -> dict[str, Live | None]:
         return {JUDGE: self.judge} | super().seats()
 
-    def cautions(self) -> Iterator[str]:
-        yield from super().cautions()
+    @property
+    def gives(self) -> tuple[str, ...]:
+        return "pitches", "decision"
+
+    def policy_cautions(self) -> Iterator[str]:
         if self.policy.parts == USUAL_PARTS and any(agent.simulated for agent in self.agents):
             yield "Simulated riffers pitch stock ideas, whatever the task, until [policy] has its own parts."
 

@@ -56,7 +56,7 @@ def test_the_result_is_what_the_tool_messages_say(room):
 @given(rooms, st.integers(0, 60))
 def test_a_saved_log_forks_into_the_same_run(room, tick):
     log = played(**room)
-    saved = Log.of(log.header, (EventDecoder("crew").decode(ENCODER.encode(event), 0) for event in log.events))
+    saved = Log.of(log.header, (EventDecoder(log.header.room).decode(ENCODER.encode(event), 0) for event in log.events))
     assert Fork(parent=saved, tick=min(tick, log.ticks)).open().run().events == log.events
 
 

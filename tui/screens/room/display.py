@@ -61,7 +61,7 @@ class Display:
         self._gauge_strip = GaugeStrip()
         self._readouts: list[Readout] = []
         self._unsaved = ""
-        self._protocol = playback.log.header.room.protocol
+        self._protocols = _protocols(playback)
         playback.on_break = self._at_breakpoint
 
     @property
@@ -79,8 +79,7 @@ class Display:
                 yield Why(classes="box")
             with self._right:
                 yield Gauges(classes="box")
-                if self._protocol in PANELS:
-                    yield PANELS[self._protocol](id="panel", classes="box")
+                yield from (PANELS[protocol](protocol) for protocol in self._protocols if protocol in PANELS)
                 yield QuestionPanel(classes="box")
                 yield self._voices_and_about
                 yield Findings(classes="box")
@@ -117,7 +116,7 @@ class Display:
                 self.screen.set_class(wanted, name)
 
     def redraw(self) -> None:
-        if self.playback.log.header.room.protocol != self._protocol:
+        if _protocols(self.playback) != self._protocols:
             self.screen.post_message(ProtocolChanged())
             return
         if self.playback.recording:  # an agent is renamed when its name comes to light
@@ -170,6 +169,10 @@ class Display:
             self.tell(f"Paused at tick {self.playback.tick:,}: {what}.")
         else:
             self.tell(f"The end came before the breakpoint ({what}).")
+
+
+def _protocols(playback: Playback) -> list[str]:
+    return list(dict.fromkeys(stage.protocol for stage in playback.log.header.room.programme))
 
 
 @cache

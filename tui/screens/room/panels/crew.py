@@ -8,7 +8,8 @@ from jamroom.engine.protocols.crew.member import Listening, Member
 from jamroom.engine.protocols.crew.protocol import Crew
 from jamroom.engine.protocols.crew.workspace import INTERNALS, File, Workspace
 from jamroom.engine.text.wording import counted
-from jamroom.tui.screens.room.widgets.readout import Readout, around, clickable, padded
+from jamroom.tui.screens.room.panels.panel import Panel
+from jamroom.tui.screens.room.widgets.readout import around, clickable, padded
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, ITALIC
 from jamroom.tui.text.safe import fitted, line, spread
@@ -18,7 +19,7 @@ WORDY_WIDTH = 40
 LONGEST_NAME = 12
 
 
-class CrewPanel(Readout):
+class CrewPanel(Panel):
     terms = {
         "poll, lag": "An agent reads the room, then thinks. It acts on that view, which is so many ticks old by then.",
         "!claim": "Takes a part. Others !acknowledge it, and !ready reports it built.",
@@ -148,7 +149,7 @@ class _Sheet:
         doing = self.crew.members[who].doing
         if who in self.crew.board.gone:
             return "despawned"
-        if self.scene.state.stop:
+        if self.scene.state.stage.stop:
             return "stopped"
         if type(doing) is Listening:
             return "waiting" if doing.resting else "listening"

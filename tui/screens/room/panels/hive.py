@@ -4,7 +4,8 @@ from rich.text import Text
 
 from jamroom.engine.protocols.hive.protocol import Hive
 from jamroom.engine.protocols.hive.standings import Standing
-from jamroom.tui.screens.room.widgets.readout import Readout, around, clickable, padded
+from jamroom.tui.screens.room.panels.panel import Panel
+from jamroom.tui.screens.room.widgets.readout import around, clickable, padded
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, ITALIC, STRIKE
 from jamroom.tui.text.prose import hanging, wrapped
@@ -15,7 +16,7 @@ MOST_DOTS = 8
 MOST_NAMED = 12
 
 
-class HivePanel(Readout):
+class HivePanel(Panel):
     terms = {
         "!propose": "Backs the #topic after it. So does !support, if it cites grounds.",
         "^3  >3": "Cites message 3 as grounds; aims at message 3.",
@@ -75,7 +76,7 @@ def _names(standing: Standing, scene: Scene) -> Text:
 
 def _reveal(scene: Scene) -> Text:
     hive, colours = _hive(scene), scene.colours
-    if hive.dealt is None or scene.state.stop is None:
+    if hive.dealt is None or scene.state.stage.stop is None:
         return line(("best: shown at the end", colours.dim + ITALIC))
     right = hive.decision(scene.state) == hive.dealt.truth
     verdict = ("✓ found", colours.good + BOLD) if right else ("✕ missed", colours.bad + BOLD)

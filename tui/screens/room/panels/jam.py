@@ -5,7 +5,8 @@ from rich.text import Text
 from jamroom.engine.protocols.jam.chord import VOTE_WORDS
 from jamroom.engine.protocols.jam.protocol import Jam
 from jamroom.engine.protocols.jam.voices import Trit
-from jamroom.tui.screens.room.widgets.readout import Readout, around, padded
+from jamroom.tui.screens.room.panels.panel import Panel
+from jamroom.tui.screens.room.widgets.readout import around, padded
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, ITALIC
 from jamroom.tui.text.prose import wrapped
@@ -15,7 +16,7 @@ ROOMY_HEIGHT = 32
 MOST_ROWS = 8
 
 
-class JamPanel(Readout):
+class JamPanel(Panel):
     terms = {
         "chord": "This tick's votes, each with its cause, and the decision that the mixer made of them.",
         "free": "The voice votes its own tendency.",

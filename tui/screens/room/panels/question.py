@@ -4,6 +4,7 @@ from rich.text import Text
 
 from jamroom.engine.scenario.inquiry import Inquiry
 from jamroom.engine.spec import Fact
+from jamroom.tui.screens.room.panels.registry import PANELS
 from jamroom.tui.screens.room.widgets.readout import Readout, around, clickable
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD
@@ -34,7 +35,7 @@ class QuestionPanel(Readout):
         if viewer:
             facts = [fact for fact in facts if viewer in (fact.known_by or ()) or fact.id in inquiry.said]
         lines = around([_fact(scene, inquiry, fact, width) for fact in facts], 0, most, dim)
-        if self.screen.query("#panel") and self.screen.has_class("-short"):
+        if scene.state.playing.protocol in PANELS and self.screen.has_class("-short"):
             return lines[:1] if len(lines) == 1 else [_in_brief(scene, inquiry, facts)]
         options = [_option(scene, inquiry, option, width) for option in inquiry.options]
         return [*around(options, 0, most, dim), *lines]

@@ -1,9 +1,9 @@
 """The panels, by protocol. Chat needs none."""
 
 from jamroom.engine.registry import Registry
-from jamroom.tui.screens.room.widgets.readout import Readout
+from jamroom.tui.screens.room.panels.panel import Panel
 
-PANELS: Registry[type[Readout]] = Registry(
+PANELS: Registry[type[Panel]] = Registry(
     "panel",
     "jamroom.tui.screens.room.panels",
     {

@@ -3,7 +3,8 @@
 from rich.text import Text
 
 from jamroom.engine.protocols.riff.protocol import Riff
-from jamroom.tui.screens.room.widgets.readout import Readout, clickable, padded
+from jamroom.tui.screens.room.panels.panel import Panel
+from jamroom.tui.screens.room.widgets.readout import clickable, padded
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.charts import decimal, sparkline
 from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE
@@ -14,7 +15,7 @@ ROOMY_HEIGHT = 32
 LABEL = 9
 
 
-class RiffPanel(Readout):
+class RiffPanel(Panel):
     terms = {
         "round": "One riff from each rival.",
         "surprise": "How unlike the recent riffs a round's wording is, from 0 to 1.",

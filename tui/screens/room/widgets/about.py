@@ -28,7 +28,7 @@ class About(Readout):
         return "This room", f"{scene.key('fork')} forks and changes it"
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        colours, header, spec = scene.colours, scene.log.header, scene.state.spec
+        colours, header, spec = scene.colours, scene.log.header, scene.state.playing
         words = [f"Forked at tick {header.forks[-1].tick:,}." if header.forks else spec.about]
         if header.program:
             words.append("A recorded program. Each view is what that agent's latest request held.")
@@ -47,6 +47,8 @@ def _settings(spec: RoomSpec, colours: Colours, width: int) -> Iterator[Text]:
     """What sets this room apart comes first, and what every protocol shares comes last."""
     policy, defaults = spec.policy, type(spec.policy)()
     idle = (*(() if spec.live_seats() else FOR_LIVE_SEATS), *(() if spec.question else FOR_A_QUESTION))
+    idle += () if getattr(policy, "rule", "") else ("speaker_timeout",)
+    idle += () if getattr(policy, "best", "") and not spec.stages else ("best",)  # no spoiler for a staged room
     keys = (key for key in policy.__struct_fields__ if key not in idle)
     usual = {key: getattr(policy, key) == getattr(defaults, key) for key in keys}
     for key in sorted(

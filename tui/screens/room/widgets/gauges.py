@@ -26,12 +26,12 @@ def _names(scene: Scene, brief: bool) -> list[str]:
 class Gauges(Readout):
     def titles(self, scene: Scene) -> tuple[str, str]:
         whole_run = scene.viewpoint.whole_run
-        span = "run" if whole_run else f"{WINDOW_BARS * scene.state.spec.policy.ticks_per_turn} ticks"
+        span = "run" if whole_run else f"{WINDOW_BARS * scene.state.playing.policy.ticks_per_turn} ticks"
         title = f"Harmony · as {scene.viewpoint.viewer} knows" if scene.knowledge else f"Harmony · {span}"
         harmony = scene.now.harmony(whole_run)
         if not scene.settled:
             return title, ""
-        if scene.state.estimates_stances:
+        if scene.state.stage.estimates_stances:
             read = scene.state.messages - (scene.knowledge.unknown if scene.knowledge else 0)
             return title, f"{scene.now.run.sided:,} of {read:,} took a side"
         if not harmony.signal:

@@ -45,7 +45,8 @@ def _label(scene: Scene, who: str, number: int, width: int) -> Text:
 def _about(scene: Scene, who: str) -> str:
     agent, usage = scene.roster.agents.get(who), scene.known.usage.get(who)
     if who in scene.roster.away:
-        return "retired" if who in scene.roster.retired else "not in the room"
+        gone = "retired" if who in scene.roster.retired else "not in the room"
+        return gone if who in scene.roster.absent else "sits out this stage"
     if usage and (cost := _cost(usage)):
         return cost
     if agent is None:

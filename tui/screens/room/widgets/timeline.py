@@ -1,4 +1,4 @@
-"""The place in the log, with marks for findings and the stop. Click or drag to seek."""
+"""The place in the log, with marks for stages, findings and the stop. Click or drag to seek."""
 
 from rich.text import Text
 from textual import events
@@ -20,6 +20,9 @@ class Timeline(Readout):
         cell = Track(last, cells).cell
         here = cell(scene.tick)
         track = [("━", colours.accent)] * here + [("─", colours.faint)] * (cells - here)
+        for stage in scene.log.head.stages[1:]:
+            at = cell(stage.first)
+            track[at] = ("╋", colours.accent) if at < here else ("┼", colours.dim)
         if scene.log.head.stop and scene.log.head.tick == last:
             track[-1] = ("■", colours.dim)
         for finding in scene.all_findings:

@@ -15,7 +15,7 @@ from jamroom.tui.text.safe import line, spread
 class TopBar(Readout):
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         colours, spec, header, playback = scene.colours, scene.state.spec, scene.log.header, scene.playback
-        about = [spec.protocol, f"seed {spec.seed}"] if scene.records.rules else [scene.records.format]
+        about = [scene.state.playing.protocol, f"seed {spec.seed}"] if scene.records.rules else [scene.records.format]
         if header.forks:
             about.append(f"fork at {header.forks[-1].tick}{', simulated' if has_stand_ins(scene.log) else ''}")
         left = line(
