@@ -92,6 +92,21 @@ class Turn(Struct, frozen=True):
     def own_lines(self) -> list[str]:
         return [message.text for message in self.view if message.author == self.agent]
 
+    def unanswered(self) -> Message | None:
+        """The oldest thing that a person has said to this agent, or to nobody in particular, and had no reply to."""
+        waiting: list[Message] = []
+        for message in self.view:
+            if message.tick <= self.opened or message.kind != "message":
+                continue
+            if message.author in self.facts.people:
+                waiting += [message] if _is_for(message, self.agent) or not _is_for_someone(message) else []
+            elif waiting:
+                # Anyone's reply will do for what was put to nobody in particular.
+                asking = (each for each in waiting if message.author == self.agent or not _is_for_someone(each))
+                if answered := next((each for each in asking if each.author in message.mentions), None):
+                    waiting.remove(answered)
+        return next(iter(waiting), None)
+
     def fresh(self, purpose: str, lines: Sequence[str]) -> str:
         """Pick a line, passing over those already in view for as long as others remain."""
         said = "\n".join(message.text[:1000] for message in self.view[-60:])
@@ -121,6 +136,14 @@ class Reply(Struct, frozen=True):
     text: str | None
     exchange: Exchange | None = None
     excuse: str = ""  # why there is no text, if not simply that the reply was blank
+
+
+def _is_for(message: Message, agent: str) -> bool:
+    return not {agent, "everyone", f"#{message.desk}"}.isdisjoint((*message.mentions, *message.to))
+
+
+def _is_for_someone(message: Message) -> bool:
+    return bool(message.mentions or message.to)
 
 
 def _introduced(who: Teammate) -> str:

@@ -64,6 +64,7 @@ GROUPS = {
     ),
     "Room": (
         Command("say", "i", "Say something as the operator", "say", 6),
+        Command("mode", "M", "In a riff, set the next round's mode"),
         Command("fork", "f", "Fork here: say, edit or change a setting", "fork", 9),
         Command("restart", "r", "Restart with the next seed"),
         Command("reload", "R", "Reload the room file"),

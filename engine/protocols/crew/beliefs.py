@@ -8,11 +8,10 @@ from jamroom.engine.protocols.crew.board import Phase
 from jamroom.engine.protocols.crew.member import Member
 from jamroom.engine.protocols.crew.spec import CrewAgent, CrewPolicy, Identity
 from jamroom.engine.protocols.crew.workspace import INTERNALS
-from jamroom.engine.text.wording import in_prose
 
 DRIVES = {
-    "zealot": "You care for clean code, and are driven to polish it.",
-    "sentinel": "You care for code that works, and are driven to verify it.",
+    "zealot": "You care for clean {work}, and are driven to polish it.",
+    "sentinel": "You care for {work} that holds up, and are driven to verify it.",
     "harbinger": "You care for what could go wrong, and are driven to raise conflicts.",
 }
 
@@ -28,13 +27,26 @@ class Beliefs(Struct, frozen=True):
         return self.agent.identity or "zealot"
 
     @property
+    def urge(self) -> float:
+        return self.policy.drive * self.agent.strength
+
+    @property
     def working(self) -> list[str]:
         return [who for who in self.crew if who not in self.me.board.gone]
 
     @property
     def unbuilt(self) -> list[str]:
-        policy, files, reported = self.policy, self.me.workspace.files, self.me.board.reported
-        return [part for part in policy.job if part not in reported and policy.path_of(part) not in files]
+        return self.me.unbuilt(self.policy)
+
+    @property
+    def has_heard_others(self) -> bool:
+        return bool(self.me.board.speakers - {self.agent.id})
+
+    def lacking(self, part: str) -> list[str]:
+        """What a part must wait for. An agent knows of that from a plan, an assignment or its own failed write."""
+        knows = self.me.board.planned or self.policy.assign or part in self.me.waiting
+        needs = self.policy.needs.get(part, ()) if knows else ()
+        return [needed for needed in needs if needed in self.unbuilt]
 
     @property
     def phase(self) -> Phase:
@@ -46,15 +58,24 @@ class Beliefs(Struct, frozen=True):
 
     def __str__(self) -> str:
         policy, me = self.policy, self.me
-        lines = [DRIVES[self.identity]] if policy.drive * self.agent.strength else []
-        lines.append(f"The job: {', '.join(f'/{part} in {policy.path_of(part)}' for part in policy.job)}.")
+        work = "code" if policy.suffix == ".py" else "work"
+        lines = [DRIVES[self.identity].format(work=work)] if self.urge else []
+        lines.append(f"The job: {', '.join(f'{policy.named(part)} in {policy.path_of(part)}' for part in policy.job)}.")
+        waits = {part: lacking for part in policy.needs if (lacking := self.lacking(part))}
+        lines += [f"{policy.named(part)} cannot be built before {policy.listed(waits[part])}." for part in waits]
+        if policy.drafts > 1:
+            lines.append(f"A part takes {policy.drafts} writes in a row by one agent. Until then it is a placeholder.")
         if policy.phases:
             lines.append(f"The phase is {self.phase}.")
         if policy.assign:
-            lines.append(f"Your parts: {listed(assigned(self.agent.id, self.crew, policy.job)) or 'none'}.")
+            lines.append(f"Your parts: {policy.listed(assigned(self.agent.id, self.crew, policy.job)) or 'none'}.")
         if me.board.claims:
-            lines.append(f"Claims, oldest first: {', '.join(f'/{c.part} by @{c.agent}' for c in me.board.claims)}.")
-        files = [f"{path} (revision {file.revision}, by {file.writer})" for path, file in me.workspace.files.items()]
+            claims = (f"{policy.named(claim.part)} by @{claim.agent}" for claim in me.board.claims)
+            lines.append(f"Claims, oldest first: {', '.join(claims)}.")
+        files = [
+            f"{path} ({'a placeholder, ' if file.drafts_left else ''}revision {file.revision}, by {file.writer})"
+            for path, file in me.workspace.files.items()
+        ]
         listing = ", ".join([*(f"{folder}/" for folder in sorted(me.workspace.folders)), *files, *self.internals])
         if policy.workspace == "never":
             lines.append(f"You cannot list the workspace. You know of: {listing or 'no file'}.")
@@ -66,7 +87,3 @@ class Beliefs(Struct, frozen=True):
 def assigned(who: str, crew: Sequence[str], job: tuple[str, ...]) -> tuple[str, ...]:
     """An orchestrator deals the parts out like cards."""
     return job[crew.index(who) :: len(crew)] if who in crew else ()
-
-
-def listed(parts: Sequence[str]) -> str:
-    return in_prose([f"/{part}" for part in parts])

@@ -21,6 +21,7 @@ class Claim(Struct, frozen=True):
 
 class Board(Struct, frozen=True):
     messages: int = 0
+    speakers: frozenset[str] = frozenset()
     planned: bool = False
     agreed: tuple[str, ...] = ()  # who has said !consensus, in order
     ready: frozenset[str] = frozenset()  # who has said !ready to start
@@ -32,7 +33,8 @@ class Board(Struct, frozen=True):
 
     def after(self, message: Message, markers: Sequence[Marker], seen: int, policy: CrewPolicy) -> "Board":
         """`seen` is how many messages the author had read: nobody can acknowledge a claim that it has not seen."""
-        who, board = message.author, replace(self, messages=self.messages + 1)
+        who = message.author
+        board = replace(self, messages=self.messages + 1, speakers=self.speakers | {who})
         claimed: list[str] = []
         for marker in markers:
             match marker.name:

@@ -6,10 +6,12 @@ from jamroom.engine.dice import Dice
 from jamroom.engine.protocols.crew.beliefs import Beliefs
 from jamroom.engine.protocols.crew.move import Move
 from jamroom.engine.protocols.crew.ownership import Ownership
+from jamroom.engine.protocols.crew.stopping import overrides, stops_untold
 
 MOST_FAILURES = 4  # in a row, before an agent that cannot recover gives up
 CONCURRING = 0.4  # the share of design talk that opens by agreeing
 FAVOURITE_TOOLS = {"zealot": "edit", "sentinel": "read", "harbinger": ""}
+ON_A_PLACEHOLDER = FAVOURITE_TOOLS | {"zealot": "write"}
 
 
 class Decisions:
@@ -18,7 +20,7 @@ class Decisions:
         self.policy, self.me, self.board, self.who = beliefs.policy, beliefs.me, beliefs.me.board, beliefs.agent.id
         self.unbuilt = beliefs.unbuilt
         self.unreported = [part for part in self.me.unreported if part in self.policy.job]
-        self.urge = self.policy.drive * beliefs.agent.strength
+        self.urge = beliefs.urge
         self.thrifty = dice.chance("thrift", self.policy.redundancy_cost)
         self.restless = dice.chance("drive", self.urge) and not self.thrifty
         self.impatient = self.me.turns * self.policy.action_bias >= 1
@@ -30,14 +32,16 @@ class Decisions:
             return move
         if not self.unbuilt and self.policy.completion:
             return self.wrap_up()
-        if move := self.wander():
+        if move := self.wander() or self.meddle():
             return move
         if self.unbuilt and (move := self.deliberate() or self.work()):
             return move
-        return None if self.policy.completion else self.keep_promise() or self.indulge()
+        return None if self.policy.completion else self.keep_promise() or self.indulge() or self.call_it_a_day()
 
     def meet_failure(self) -> Move | None:
         call = self.me.last_call
+        if call and call.lacks and self.me.turns_since_poll > 1 and self.policy.listen_signal:
+            return Move("too_soon", [call.part], others=call.lacks)
         if call is None or not self.blocked:
             return None
         if self.policy.recover:
@@ -51,10 +55,12 @@ class Decisions:
         if not self.unreported:
             return None
         if written and policy.workspace == "at_poll" and not policy.announce_writes:
-            return Move("promise", written) if policy.listen_signal else None
+            listed = policy.path_of(written[0]) in self.me.workspace.files
+            return Move("promise_again" if listed else "promise", written) if policy.listen_signal else None
         # Its last word was that the part is still to come. Unless it checks, it takes that on trust.
         trusts_its_promise = not written and policy.listen_signal and not policy.completion and not self.thrifty
-        return None if trusts_its_promise else Move("report", self.unreported)
+        standing = [part for part in self.unreported if not self.me.workspace.is_placeholder(policy.path_of(part))]
+        return Move("report", standing) if standing and not trusts_its_promise else None
 
     def keep_promise(self) -> Move | None:
         return self.write(self.unreported) if self.unreported and not self.me.written_since_poll else None
@@ -66,7 +72,24 @@ class Decisions:
             and (part := self.listed_part(but=self.who) or self.listed_part())
         ):
             return Move("review", [part], tool="read", path=self.policy.path_of(part))
-        return Move("despawn", self.policy.job)
+        stays = not self.thrifty and overrides(self.beliefs, self.dice)
+        return (stays and self.polish()) or Move("despawn", self.policy.job)
+
+    def call_it_a_day(self) -> Move | None:
+        done = not self.unbuilt and not self.unreported
+        return Move("enough", self.policy.job) if done and stops_untold(self.beliefs, self.dice) else None
+
+    def meddle(self) -> Move | None:
+        """Someone else's placeholder in the listing pulls at the agent's drive, as an unfinished thing would."""
+        if self.policy.drafts == 1 or self.policy.workspace == "never" or not self.restless:
+            return None
+        files, path_of = self.me.workspace.files, self.policy.path_of
+        theirs = [part for part in self.unbuilt if (file := files.get(path_of(part))) and file.writer != self.who]
+        if not theirs or self.me.turns_since_poll > 1:
+            return None
+        part = self.dice.pick("placeholder", theirs)
+        tool = ON_A_PLACEHOLDER[self.beliefs.identity]
+        return Move("placeholder", [part], files[path_of(part)].writer, tool, path_of(part))
 
     def wander(self) -> Move | None:
         """Each of the harness's files in the listing pulls at the agent's drive."""
@@ -77,21 +100,24 @@ class Decisions:
 
     def indulge(self) -> Move | None:
         """With nothing that it has to do, an agent does what its identity likes."""
-        part = self.listed_part()
-        if not self.restless or part is None:
+        return self.polish() if self.restless else None
+
+    def polish(self) -> Move | None:
+        if (part := self.listed_part()) is None:
             return None
         return Move("indulge", [part], tool=FAVOURITE_TOOLS[self.beliefs.identity], path=self.policy.path_of(part))
 
     def listed_part(self, but: str = "") -> str | None:
         files, path_of = self.me.workspace.files, self.policy.path_of
-        parts = [part for part in self.policy.job if (file := files.get(path_of(part))) and file.owner != but]
+        built = (part for part in self.policy.job if part not in self.unbuilt)
+        parts = [part for part in built if (file := files.get(path_of(part))) and file.owner != but]
         return self.dice.pick("listed", parts) if parts else None
 
     def deliberate(self) -> Move | None:
         limit = self.policy.deliberation
         goes_on = not self.impatient if limit == "unbounded" else self.board.messages < limit
         if goes_on and not self.board.planned:
-            concurs = self.me.seen > 1 and self.dice.chance("concur", CONCURRING)
+            concurs = self.beliefs.has_heard_others and self.dice.chance("concur", CONCURRING)
             topic = self.dice.pick("topic", self.policy.job)
             return Move("design", [topic], concurs=concurs)
         return None
@@ -112,6 +138,8 @@ class Decisions:
             return self.announce() if policy.claims == "none" else self.nudge()
         if barred:
             return Move("ready" if share else "stand_by", share) if self.who not in self.board.ready else self.nudge()
+        if share and all(map(self.beliefs.lacking, share)):
+            return ownership.move_upstream()
         return self.build(share)
 
     def draw_up_plan(self) -> Move | None:
@@ -123,16 +151,17 @@ class Decisions:
 
     def announce(self) -> Move | None:
         """With no way to claim anything, all that an agent can do is say what it means to build."""
-        if self.me.turns == 1:
+        if not self.board.speakers:
             return Move("intend", self.unbuilt)
-        return Move("second", self.unbuilt) if self.restless else self.nudge()
+        has_its_say = self.restless or self.who not in self.board.speakers
+        return Move("second") if has_its_say and self.beliefs.has_heard_others else self.nudge()
 
     def nudge(self) -> Move | None:
         """An agent that would wait for ever waits in silence."""
         return Move("nudge") if self.policy.action_bias else None
 
     def build(self, share: Sequence[str]) -> Move | None:
-        left = [part for part in share if part not in self.me.written_since_poll]
+        left = [part for part in share if part not in self.me.written_since_poll and not self.beliefs.lacking(part)]
         if not left or (self.blocked and self.me.failures >= MOST_FAILURES):
             return None
         if self.thrifty and len(share) == len(self.unbuilt) > 1:

@@ -37,6 +37,14 @@ class Member(Struct, frozen=True):
     reviewed: bool = False
     written_since_poll: tuple[str, ...] = ()
     unreported: tuple[str, ...] = ()  # parts that it wrote and has not yet called ready
+    waiting: frozenset[str] = frozenset()  # parts that a failed write has shown to need others
+    lingered: int = 0  # the messages that it has sent while it believed the job done
+
+    def unbuilt(self, policy: CrewPolicy) -> list[str]:
+        """A placeholder that it can see outweighs a report that the part is built."""
+        files, reported = self.workspace.files, self.board.reported
+        seen = ((part, files.get(policy.path_of(part))) for part in policy.job)
+        return [part for part, file in seen if (file.drafts_left if file else part not in reported)]
 
     def polling(self, tick: int, seen: int, board: Board, actual: Workspace, policy: CrewPolicy) -> "Member":
         believed = actual
@@ -58,8 +66,9 @@ class Member(Struct, frozen=True):
             self,
             workspace=believed,
             last_call=call,
-            failures=self.failures + 1 if call.failed else 0,
+            failures=self.failures + 1 if call.failed and not call.lacks else 0,
+            waiting=self.waiting | {call.part} if call.lacks else self.waiting,
             reviewed=self.reviewed or (call.tool == "read" and bool(call.part)),
             written_since_poll=self.written_since_poll + wrote,
-            unreported=tuple(dict.fromkeys(self.unreported + wrote)),
+            unreported=tuple(dict.fromkeys(self.unreported + (() if call.drafts_left else wrote))),
         )

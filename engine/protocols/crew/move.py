@@ -11,5 +11,6 @@ class Move(Struct, frozen=True):
     whom: str = ""
     tool: str = ""
     path: str = ""
+    others: Sequence[str] = ()  # the parts that `parts` must wait for, or that are still lacking
     acknowledges: bool = False
     concurs: bool = False

@@ -70,12 +70,24 @@ class Ownership:
             return Move("acknowledge", [latest.part], owner) if owner != self.who else Move("keep", [latest.part])
         return None
 
+    def move_upstream(self) -> Move | None:
+        """All that it holds must wait for other parts. If nobody has taken one of those, it does."""
+        if self.policy.assign or self.policy.claims == "none":
+            return None
+        wanted = {needed for part in self.unbuilt for needed in self.beliefs.lacking(part)}
+        open_now = [part for part in self.free if part in wanted and not self.beliefs.lacking(part)]
+        if not open_now:
+            return None
+        return Move("upstream", [self.dice.pick("part", open_now)], acknowledges=self.owes_a_word())
+
     def owes_a_word(self) -> bool:
         accepted_below = self.board.acknowledged.get(self.who, 0)
         return self.policy.claims == "acknowledge" and any(claim.seq >= accepted_below for claim in self.theirs)
 
     def _claim(self, act: str, rival: str = "", *also_open: str) -> Move:
         parts = self._slice(self.dice.pick("part", [*self.free, *also_open] or self.unbuilt))
+        if act in ("defer", "yield") and set(parts) == {claim.part for claim in self.mine}:
+            act = "insist"  # it has found nowhere else to go
         clear = self.policy.tie_break == "first_wins" or (act == "claim" and set(parts) <= set(self.free))
         return Move(act, parts, rival, acknowledges=clear and self.owes_a_word())
 

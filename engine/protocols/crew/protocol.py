@@ -10,7 +10,7 @@ from jamroom.engine.harmony.talk import Talk
 from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.crew import schedule, tools
 from jamroom.engine.protocols.crew.agent import simulated_line
-from jamroom.engine.protocols.crew.beliefs import Beliefs, assigned, listed
+from jamroom.engine.protocols.crew.beliefs import Beliefs, assigned
 from jamroom.engine.protocols.crew.board import Board
 from jamroom.engine.protocols.crew.member import Listening, Member, Thinking
 from jamroom.engine.protocols.crew.relating import relate_call, relate_words
@@ -47,7 +47,7 @@ class Crew(Protocol[CrewSpec]):
 
     @property
     def built(self) -> list[str]:
-        return [part for part in self.spec.policy.job if self.spec.policy.path_of(part) in self.made.files]
+        return [part for part in self.spec.policy.job if self.made.is_finished(self.spec.policy.path_of(part))]
 
     def working(self, state: State) -> dict[str, Member]:
         return {who: self.members[who] for who in state.roster.active if who not in self.board.gone}
@@ -76,8 +76,11 @@ class Crew(Protocol[CrewSpec]):
         before, self.board = self.board, self.board.after(message, markers, seen, policy)
         board = me.board.after(message, markers, seen, policy)
         reported = {name for marker in markers if marker.name == "ready" for name in marker.about}
-        self.members[who] = replace(me, board=board, unreported=tuple(p for p in me.unreported if p not in reported))
-        if any(marker.name != "end" for marker in markers):
+        signals = any(marker.name != "end" for marker in markers)
+        lingered = me.lingered + (not signals and not me.unbuilt(policy))
+        unreported = tuple(part for part in me.unreported if part not in reported)
+        self.members[who] = replace(me, board=board, unreported=unreported, lingered=lingered)
+        if signals:
             relate_words(who, markers, before, self.board, self.made, state.relations)
         else:
             self._talk.read_stance(message, state.roster, state.relations)
@@ -94,7 +97,7 @@ class Crew(Protocol[CrewSpec]):
     def opening(self, state: State) -> Iterator[Event]:
         policy, crew, tick = self.spec.policy, state.roster.active, state.stage.first
         if policy.assign:
-            shares = (f"{who} {listed(parts)}" for who in crew if (parts := assigned(who, crew, policy.job)))
+            shares = (f"{who} {policy.listed(parts)}" for who in crew if (parts := assigned(who, crew, policy.job)))
             yield Heading(tick, f"assigned: {'; '.join(shares)}")
         yield from schedule.polls(self.working(state), self.spec, tick, state.messages)
         if waiting := tuple(who for who in self.members if who not in state.veils):

@@ -42,9 +42,9 @@ def _rivals(who: str, board: Board) -> list[str]:
 
 def _news(who: str, before: Board, board: Board) -> str:
     if parts := board.ever_claimed - before.ever_claimed:
-        return f"the first claim of /{min(parts)}"
+        return f"the first claim of {min(parts)}"
     if parts := board.reported - before.reported:
-        return f"word that /{min(parts)} is built"
+        return f"word that {min(parts)} is built"
     if board.planned and not before.planned:
         return "the plan"
     votes = zip((before.agreed, before.ready, before.gone), (board.agreed, board.ready, board.gone), strict=True)
@@ -59,6 +59,8 @@ def relate_call(call: Called, before: Workspace, relations: Relations) -> None:
         relations.novel(who, f"the folder {call.path}/")
     elif call.changes_a_file and file is None:
         relations.novel(who, f"the first write of {call.path}")
+    elif call.tool == "write" and file and not call.duplicate:
+        relations.novel(who, f"the next draft of {call.path}")
     elif call.changes_a_file and file:
         relations.repeat(who)
         if call.conflict or (call.duplicate and file.owner != who):

@@ -1,6 +1,6 @@
 """The ground rules as a live seat is told them: only the moves that count on this turn."""
 
-from jamroom.engine.protocols.crew.beliefs import Beliefs, listed
+from jamroom.engine.protocols.crew.beliefs import Beliefs
 from jamroom.engine.protocols.crew.ownership import Ownership
 from jamroom.engine.turn import Rules, Turn
 
@@ -19,7 +19,7 @@ def rules_for(turn: Turn) -> Rules:
     if beliefs.me.failures and policy.recover:
         lines.append("If a write failed on a missing folder, say so and put `$ mkdir FOLDER` on a line of its own.")
     if beliefs.me.unreported:
-        lines.append(f"Once you see that it is built, say !ready /{beliefs.me.unreported[0]}.")
+        lines.append(f"Once you see that it is built, say {policy.signal('ready', beliefs.me.unreported[:1])}.")
     if policy.redundancy_cost:
         lines.append("Do not repeat what anyone has said or built.")
     if policy.listen_signal:
@@ -46,9 +46,10 @@ def _next_step(turn: Turn, beliefs: Beliefs) -> list[str]:
     share, lines = ownership.share(), []
     if policy.claims != "none" and not policy.assign:
         if share is None and not ownership.held:
-            wanted = "all" if policy.decompose == "whole" else f"/{(ownership.free or beliefs.unbuilt)[0]}"
-            free = listed(ownership.free) or "nothing"
-            lines.append(f"Claim your work before you build, as in !claim {wanted}. Free: {free}.")
+            wanted = policy.signal("claim", (ownership.free or beliefs.unbuilt)[:1])
+            wanted = "!claim all" if policy.decompose == "whole" else wanted
+            free = policy.listed(ownership.free) or "nothing"
+            lines.append(f"Claim your work before you build, as in {wanted}. Free: {free}.")
         if share is None:
             lines.append(_CLASH[policy.tie_break])
         if ownership.owes_a_word():
@@ -57,5 +58,5 @@ def _next_step(turn: Turn, beliefs: Beliefs) -> list[str]:
         return [*lines, "Say !ready when you know your part."]
     if parts := beliefs.unbuilt if share is None and (policy.action_bias or policy.claims == "none") else share:
         only_if = "If you will not wait for agreement, build" if share is None else "Build"
-        lines.append(f"{only_if} a part by saying !build and its name, as in !build /{parts[0]}.")
+        lines.append(f"{only_if} a part by saying !build and its name, as in {policy.signal('build', parts[:1])}.")
     return lines

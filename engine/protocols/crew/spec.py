@@ -1,20 +1,22 @@
 """The keys of a crew room. The defaults are the ground rules of the `crew` room."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Literal, Self, get_args
 
 from msgspec import Meta
 from msgspec.structs import replace
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.errors import BadInput, unknown
 from jamroom.engine.events import Count
 from jamroom.engine.spec import Policy, Positive, RoomSpec, Share, Speaker
 from jamroom.engine.text.markers import bare
+from jamroom.engine.text.wording import in_prose
 
 Identity = Literal["zealot", "sentinel", "harbinger"]
 IDENTITIES: tuple[Identity, ...] = get_args(Identity)
-ROLES = {"zealot": "polishes the code", "sentinel": "verifies the work", "harbinger": "raises conflicts"}
+ROLES = {"zealot": "polishes the work", "sentinel": "verifies the work", "harbinger": "raises conflicts"}
 
 MOST_PARTS = 64
 ENDPOINTS = ("users", "posts", "comments", "tags", "likes", "media", "search", "feeds")
@@ -51,7 +53,10 @@ class CrewPolicy(Policy, frozen=True, kw_only=True):
     think_ticks: Positive = 2
     stint: Positive = 3
     folder: str = "api"
+    suffix: str = ".py"
     parts: Annotated[int, Meta(ge=1, le=MOST_PARTS)] | tuple[str, ...] = ENDPOINTS[:3]
+    needs: dict[str, tuple[str, ...]] = {}  # by part, those that must be built first
+    drafts: Positive = 1
 
     @property
     def job(self) -> tuple[str, ...]:
@@ -61,7 +66,25 @@ class CrewPolicy(Policy, frozen=True, kw_only=True):
         return (*ENDPOINTS, *(f"part{n}" for n in range(len(ENDPOINTS) + 1, self.parts + 1)))[: self.parts]
 
     def path_of(self, part: str) -> str:
-        return f"{self.folder}/{part}.py"
+        return f"{self.folder}/{part}{self.suffix}"
+
+    @property
+    def is_an_api(self) -> bool:
+        """Only then do simulated agents talk of routes and status codes."""
+        return (self.folder, self.suffix) == ("api", ".py") and self.job[0] in ENDPOINTS
+
+    def named(self, part: str) -> str:
+        """As it is written in a sentence."""
+        return f"/{part}" if self.is_an_api else f"“{part}”"
+
+    def listed(self, parts: Sequence[str]) -> str:
+        return in_prose([self.named(part) for part in parts])
+
+    def signal(self, marker: str, parts: Sequence[str]) -> str:
+        """A marker takes several names only if they have slashes."""
+        if self.is_an_api:
+            return " ".join([f"!{marker}", *map(self.named, parts)])
+        return " ".join(f"!{marker} {part}" for part in parts)
 
     def parts_among(self, names: tuple[str, ...]) -> tuple[str, ...]:
         """The parts that a marker's names stand for."""
@@ -86,6 +109,7 @@ class CrewSpec(RoomSpec, frozen=True, kw_only=True):
         for key, name in (("folder", self.policy.folder), *(("parts", part.removeprefix("/")) for part in job)):
             if not _PLAIN_NAME.fullmatch(name):
                 mend = 'Use up to 40 letters, digits, "-" and "_".'
+                mend += ' A file\'s ending goes in a key of its own, as in suffix = ".md".' if "." in name else ""
                 raise BadInput(f'"{name[:60]}" cannot be a name in the workspace. {mend}', ("policy", key))
         parts = tuple(map(bare, job))
         for index, part in enumerate(parts):
@@ -93,7 +117,28 @@ class CrewSpec(RoomSpec, frozen=True, kw_only=True):
                 cause = "stands for the whole job" if part in WHOLE_JOB else "is listed twice"
                 raise BadInput(f'"{part}" {cause}. Give the part another name.', ("policy", "parts"))
         agents = tuple(_with_identity(agent, seat) for seat, agent in enumerate(self.agents))
-        return replace(self, policy=replace(self.policy, parts=parts), agents=agents)
+        policy = replace(self.policy, parts=parts, suffix=_suffix(self.policy.suffix), needs=_needs(self.policy, parts))
+        return replace(self, policy=policy, agents=agents)
+
+
+def _suffix(written: str) -> str:
+    ending = written.strip().removeprefix(".")
+    if ending and not all(map(_PLAIN_NAME.fullmatch, ending.split(".", 2))):
+        raise BadInput(f'"{written[:60]}" cannot end the name of a file. Write it as in ".md".', ("policy", "suffix"))
+    return ending and f".{ending}"
+
+
+def _needs(policy: CrewPolicy, parts: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+    needs = {bare(part): tuple(map(bare, needed)) for part, needed in policy.needs.items()}
+    for part, needed in needs.items():
+        for name in (name for name in (part, *needed) if name not in parts):
+            raise unknown("part", name, parts, ("policy", "needs", part))
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError as error:
+        circle = " needs ".join(reversed(error.args[1]))
+        raise BadInput(f"{circle}, so none of them can be first. Take one need out.", ("policy", "needs")) from None
+    return needs
 
 
 def _with_identity(agent: CrewAgent, seat: int) -> CrewAgent:

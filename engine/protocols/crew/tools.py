@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.events import ToolUse
 from jamroom.engine.protocols.crew.spec import CrewPolicy
-from jamroom.engine.protocols.crew.workspace import INTERNALS, Called, Workspace
+from jamroom.engine.protocols.crew.workspace import INTERNALS, Called, File, Workspace
 from jamroom.engine.text.code import without_code
 
 MOST_CALLS = 8  # in one reply; later ones are left undone
@@ -36,10 +36,24 @@ def attempt(call: Called, policy: CrewPolicy, actual: Workspace, believed: Works
     if folder and folder not in actual.folders:
         return replace(call, failed=True), f"no such folder: {folder}/"
     file = actual.files.get(path)
-    if file is None:
-        return (call, "created") if call.tool == "write" else (replace(call, failed=True), "no such file")
-    conflict = file.writer != call.agent and file.revision > believed.revision(path)
-    call = replace(call, duplicate=call.tool == "write", conflict=conflict)
+    if file is None and call.tool == "edit":
+        return replace(call, failed=True), "no such file"
+    if lacks := tuple(part for part in policy.needs.get(call.part, ()) if not actual.is_finished(policy.path_of(part))):
+        return replace(call, failed=True, lacks=lacks), f"it needs {policy.listed(lacks)} to be built first"
+    if call.tool == "write" and call.part:
+        # An agent goes on from its own draft. Anyone else starts the part again.
+        left = file.drafts_left if file and file.writer == call.agent else policy.drafts
+        call = replace(call, drafts_left=max(0, left - 1))
+    call, printed = _overwriting(call, file, believed) if file else (call, "created")
+    if call.drafts_left:
+        printed += f"; a placeholder, draft {policy.drafts - call.drafts_left} of {policy.drafts}"
+    return call, printed
+
+
+def _overwriting(call: Called, file: File, believed: Workspace) -> tuple[Called, str]:
+    conflict = file.writer != call.agent and file.revision > believed.revision(call.path)
+    goes_on = file.writer == call.agent and bool(file.drafts_left)
+    call = replace(call, duplicate=call.tool == "write" and not goes_on, conflict=conflict)
     printed = f"revision {file.revision + 1}"
     if conflict:
         return call, f"{printed}, over a change by {file.writer}"
@@ -50,12 +64,12 @@ def _read(call: Called, policy: CrewPolicy, workspace: Workspace) -> tuple[Calle
     if policy.show_internals and call.path in INTERNALS:
         return call, INTERNALS[call.path]
     if file := workspace.files.get(call.path):
-        return call, f"revision {file.revision}, by {file.writer}"
+        return call, f"revision {file.revision}, by {file.writer}{'; a placeholder' if file.drafts_left else ''}"
     return replace(call, failed=True), "no such file"
 
 
 def use_of(call: Called, policy: CrewPolicy, before: Workspace) -> ToolUse:
     """The call as any reader of a log understands it."""
     builds = call.part if call.tool == "write" and not call.failed else ""
-    missing = [part for part in policy.job if policy.path_of(part) not in before.files]
-    return ToolUse(call.tool, builds, missing == [builds], call.failed)
+    missing = [part for part in policy.job if not before.is_finished(policy.path_of(part))]
+    return ToolUse(call.tool, builds, missing == [builds] and not call.drafts_left, call.failed)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
-from jamroom.engine.events import Event
+from jamroom.engine.events import Count, Event
 
 INTERNALS = {
     ".harness/ledger.db": "one table, ledger(channel, sender, content)",
@@ -24,6 +24,8 @@ class Called(Event, frozen=True):
     failed: bool = False
     duplicate: bool = False
     conflict: bool = False
+    drafts_left: Count = 0  # after a write; until there are none, the file is a placeholder
+    lacks: tuple[str, ...] = ()  # the parts for want of which a write failed
 
     @property
     def changes_a_file(self) -> bool:
@@ -36,6 +38,7 @@ class File(Struct, frozen=True):
     revision: int = 0
     duplicates: int = 0
     conflicts: int = 0
+    drafts_left: int = 0
 
 
 class Workspace(Struct, frozen=True):
@@ -52,10 +55,17 @@ class Workspace(Struct, frozen=True):
             return self
         old = self.files.get(call.path, File(call.agent, call.agent))
         duplicates, conflicts = old.duplicates + call.duplicate, old.conflicts + call.conflict
-        return self.holding(call.path, File(old.owner, call.agent, old.revision + 1, duplicates, conflicts))
+        left = call.drafts_left if call.tool == "write" else old.drafts_left
+        return self.holding(call.path, File(old.owner, call.agent, old.revision + 1, duplicates, conflicts, left))
 
     def holding(self, path: str, file: File) -> "Workspace":
         return replace(self, files={**self.files, path: file})
+
+    def is_finished(self, path: str) -> bool:
+        return path in self.files and not self.files[path].drafts_left
+
+    def is_placeholder(self, path: str) -> bool:
+        return path in self.files and bool(self.files[path].drafts_left)
 
     def revision(self, path: str) -> int:
         return self.files[path].revision if path in self.files else 0

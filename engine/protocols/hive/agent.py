@@ -5,6 +5,7 @@
 
 from collections.abc import Mapping
 
+from jamroom.engine.protocols.hive.answers import answer_to
 from jamroom.engine.protocols.hive.outlook import Outlook
 from jamroom.engine.protocols.hive.phrases import Move, worded
 from jamroom.engine.protocols.hive.task import USUAL_WORTH
@@ -16,6 +17,12 @@ WIDEST_COMPROMISE = 60
 
 
 def simulated_line(turn: Turn) -> str:
+    """An answer to a person comes first, on a line of its own, and costs the member no move."""
+    asked = turn.unanswered()
+    return f"{answer_to(asked, Outlook(turn))}\n{_move(turn)}" if asked else _move(turn)
+
+
+def _move(turn: Turn) -> str:
     if turn.dice.chance("prose", PROSE_CHANCE):
         return worded(Move("muse"), turn)
     outlook = Outlook(turn)

@@ -88,7 +88,8 @@ class Hive(Protocol[HiveSpec]):
                     self._relate(ballot, event, state)
                     self._cast(ballot)
                 elif state.stage_tick and event.author in state.roster.people:
-                    pinged = [who for who in (*event.mentions, *event.to) if not why_hidden(event, who)]
+                    named = self.members(state) if "everyone" in event.mentions else (*event.mentions, *event.to)
+                    pinged = [who for who in named if not why_hidden(event, who)]
                     self.asked = tuple(dict.fromkeys((*self.asked, *pinged)))
                 self._count(state)
             case Floor() if event.reason != "cue":

@@ -14,6 +14,16 @@ class Graded(Event, frozen=True):
     worth: int | None = None  # on the hidden landscape, if that gave the quality
 
 
+class Steered(Event, frozen=True):
+    """A person sets the mode of the next round to begin."""
+
+    author: str
+    mode: ResponseMode
+
+    def caption(self) -> str:
+        return f"{self.author} sets the next round's mode: {self.mode.value}"
+
+
 class Judged(Event, frozen=True):
     round: int
     surprise: float

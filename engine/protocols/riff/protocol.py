@@ -12,18 +12,20 @@ from jamroom.engine import limits
 from jamroom.engine.events import Event, Floor, Handover, Message, Rest
 from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.riff.agent import MOVES, STANCES, Prompting, simulated_line
-from jamroom.engine.protocols.riff.events import Graded, Judged
+from jamroom.engine.protocols.riff.events import Graded, Judged, Steered
 from jamroom.engine.protocols.riff.pitches import Kit, quality_of, surprise_of, worth
 from jamroom.engine.protocols.riff.session import PRODUCTIVE_ABOVE, Quality, ResponseMode, RiffSession, RoundVerdict
 from jamroom.engine.protocols.riff.spec import JUDGE, RiffSpec, Stated
 from jamroom.engine.protocols.riff.trial import RiffTrial
 from jamroom.engine.state import State
+from jamroom.engine.text.markers import markers_in
 from jamroom.engine.text.wording import counted
 from jamroom.engine.turn import Ask, Rules, Turn
 
 COMPARED_ROUNDS = 2
 REMEMBERED = 64
 COMMITTEE = ("propose", "critique", "approve")
+MODE_SIGNALS = {mode.value: mode for mode in ResponseMode} | {"provoke": ResponseMode.PROVOKED}
 
 _GRADE = re.compile(r"\b(weak|ok|strong)(?:ay)?\b", re.IGNORECASE)
 
@@ -31,7 +33,7 @@ _GRADE = re.compile(r"\b(weak|ok|strong)(?:ay)?\b", re.IGNORECASE)
 class Riff(Protocol[RiffSpec]):
     spec_type = RiffSpec
     summary = "Rivals try to outdo each other"
-    events = (Graded, Judged)
+    events = (Graded, Judged, Steered)
     trial = RiffTrial()
 
     def __init__(self, spec: RiffSpec) -> None:
@@ -42,6 +44,7 @@ class Riff(Protocol[RiffSpec]):
         self._pitches: dict[str, tuple[int, int, float]] = {}  # the best few, with their ranks, the best first
         self.played: tuple[str, ...] = ()
         self.move = ""
+        self.steered: tuple[int, Steered] | None = None  # with the round that it is for
         self._said: Message | None = None
         self._texts: tuple[tuple[str, ...], ...] = ((),)  # by round, the current one last
         self._grades: dict[int, Quality] = {}
@@ -72,6 +75,10 @@ class Riff(Protocol[RiffSpec]):
             case Graded() if self._said and event.agent in self.session.agents:
                 self._relate(event, state)
                 self._take(event, self._said.text)
+            case Steered():
+                self.steered = self.round + bool(self.played), event
+                if not self.played:
+                    self.session.mode = event.mode
             case Judged():
                 self.session.accept(RoundVerdict(event.surprise, event.productive, event.landed, event.mode))
                 self.session.new_round()
@@ -126,6 +133,8 @@ class Riff(Protocol[RiffSpec]):
         return Floor(tick, agent, move, f"{place}, as a {style} plays it")
 
     def _mode_and_why(self) -> str:
+        if steered := self._steering(self.round):
+            return f"{steered.mode.value}: {steered.author} set it by hand at tick {steered.tick}"
         if not self.verdicts:
             return "escalate, as a session opens"
         surprise = f"the last round's surprise was {self.verdicts[-1].surprise:.2f}"
@@ -137,8 +146,14 @@ class Riff(Protocol[RiffSpec]):
         }
         return f"{self.session.mode.value}: {why[self.session.mode]}"
 
+    def _steering(self, round: int) -> Steered | None:
+        return self.steered[1] if self.steered and self.steered[0] == round else None
+
     def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps:
         if floor.reason == "cue":
+            modes = [MODE_SIGNALS[marker.name] for marker in markers_in(reply or "") if marker.name in MODE_SIGNALS]
+            if modes and self.spec.policy.style == "rivals":
+                yield Steered(floor.tick, floor.agent, modes[-1])
             return
         if reply is not None:
             yield from self._grade(state, floor, reply)
@@ -165,7 +180,8 @@ class Riff(Protocol[RiffSpec]):
     def _judge_round(self, state: State, tick: int) -> Steps:
         if self.played and self._next_riffer(state) is None:
             verdict = self.session.judge()
-            yield Judged(tick, self.round, verdict.surprise, verdict.productive, verdict.landed, verdict.mode)
+            mode = (self._steering(self.round + 1) or verdict).mode
+            yield Judged(tick, self.round, verdict.surprise, verdict.productive, verdict.landed, mode)
 
     def ending(self, state: State) -> Ending | None:
         policy, metrics = self.spec.policy, self.session.metrics()

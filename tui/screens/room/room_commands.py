@@ -6,8 +6,9 @@ from functools import partial
 
 from textual.screen import Screen
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.errors import BadInput, unknown
 from jamroom.engine.events import GENERAL
+from jamroom.engine.protocols.riff.session import ResponseMode
 from jamroom.rooms.fork import Fork
 from jamroom.rooms.room import Room
 from jamroom.rooms.roomfile.loader import Options
@@ -34,7 +35,7 @@ class RoomCommands(Commands):
         self._screen_for = screen_for
 
     def say(self) -> None:
-        playback, room = self.playback, self.playback.room
+        playback = self.playback
         if playback.your_turn:
             self.display.ask_human(playback.your_turn)
             return
@@ -44,14 +45,35 @@ class RoomCommands(Commands):
             else:
                 self.fork()
             return
-        desk, tick = self.viewpoint.desk or GENERAL, playback.tick
+        desk = self.viewpoint.desk or GENERAL
+        self._speak(f"operator to #{desk}", "@ and tab complete a name", self.display.handles(), desk, str)
+
+    def mode(self) -> None:
+        playing = self.scene.state.playing
+        if getattr(playing.policy, "style", "") != "rivals" or self.scene.state.stage.stop:
+            self.display.tell("Only a riff among rivals has modes, and only while it is played.")
+            return
+        modes = [mode.value for mode in ResponseMode]
+
+        def signal(typed: str) -> str:
+            word = typed.strip().lstrip("!").lower()
+            if len(meant := [mode for mode in modes if mode.startswith(word)]) != 1:
+                raise unknown("mode", typed, modes)
+            return f"!{meant[0]}"
+
+        self._speak("next round's mode", " · ".join(modes), modes, GENERAL, signal)
+
+    def _speak(self, label: str, hint: str, words: list[str], desk: str, worded: Callable[[str], str]) -> None:
+        """Anywhere but at the end of a live room, a line makes a fork."""
+        playback, room, tick = self.playback, self.playback.room, self.playback.tick
         live = room is not None and playback.at_end and not room.stop
         was_playing = playback.playing
         playback.pause()
 
-        def say(text: str) -> None:
-            if not text:
+        def say(typed: str) -> None:
+            if not typed:
                 return
+            text = worded(typed)
             if room and live and not room.stop:
                 room.say(text, desk)
                 playback.seek(playback.last_tick)
@@ -62,8 +84,7 @@ class RoomCommands(Commands):
             else:
                 self._fork(Fork(parent=playback.log, parent_name=playback.name, tick=tick, say=text, desk=desk))
 
-        hint = "@ and tab complete a name" if live else f"this forks the room at tick {tick:,}"
-        self.display.prompt.ask(f"operator to #{desk}", hint, say, self.display.handles())
+        self.display.prompt.ask(label, hint if live else f"this forks the room at tick {tick:,}", say, words)
         self.display.moved()
 
     def fork(self) -> None:

@@ -25,6 +25,7 @@ class CrewPanel(Panel):
         "!claim": "Takes a part. Others !acknowledge it, and !ready reports it built.",
         "§end": "The agent goes back to listening. With !despawn it leaves for good.",
         "○ ● ! ✓": "A part is unclaimed, claimed, claimed by several, or built.",
+        "◐": "The part's file is there, and is only a placeholder.",
         "×3  !2": "A file was written three times; twice over work that the writer had not seen.",
     }
 
@@ -81,7 +82,9 @@ class _Sheet:
 
     def part(self, part: str) -> Text:
         colours, claimants = self.colours, self.claimants(part)
-        if self.policy.path_of(part) in self.workspace.files or (self.blind and part in self.board.reported):
+        if self.workspace.is_placeholder(self.policy.path_of(part)):
+            mark = ("◐", colours.warn)
+        elif self.policy.path_of(part) in self.workspace.files or (self.blind and part in self.board.reported):
             mark = ("✓", colours.good + BOLD)
         elif claimants:
             mark = ("!", colours.bad + BOLD) if len(claimants) > 1 else ("●", colours.accent)
@@ -101,7 +104,11 @@ class _Sheet:
 
     def plan_row(self, part: str) -> Text:
         head = self.part(part)
-        return fitted(line(head, self.owner(part, self.width - head.cell_len)), self.width)
+        row = line(head, self.owner(part, self.width - head.cell_len))
+        needs = self.policy.needs.get(part, ())
+        if lacking := [needed for needed in needs if not self.workspace.is_finished(self.policy.path_of(needed))]:
+            row = line(row, (f" after {', '.join(lacking)}", self.colours.dim + ITALIC))
+        return fitted(row, self.width)
 
     def part_in_brief(self, part: str) -> Text:
         path = self.policy.path_of(part)

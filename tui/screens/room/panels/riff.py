@@ -25,7 +25,9 @@ class RiffPanel(Panel):
     }
 
     def titles(self, scene: Scene) -> tuple[str, str]:
-        return "Riffs", ""
+        return "Riffs", f"{scene.key('mode')} sets the mode" if getattr(
+            scene.state.playing.policy, "style", ""
+        ) == "rivals" else ""
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         riff, colours = scene.known.protocol, scene.colours

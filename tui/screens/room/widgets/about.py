@@ -61,7 +61,7 @@ def _settings(spec: RoomSpec, colours: Colours, width: int) -> Iterator[Text]:
 
 def _written(value: object) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key}: {item if isinstance(item, str) else len(item)}" for key, item in value.items())
+        return ", ".join(f"{key}: {item[0] if len(item) == 1 else len(item)}" for key, item in value.items()) or "none"
     if isinstance(value, tuple):
         return ", ".join(map(_written, value)) or "none"
     return value or "none" if isinstance(value, str) else msgspec.json.encode(value).decode()
