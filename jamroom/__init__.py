@@ -4,7 +4,7 @@ from jamroom.engine.log.traces import Trace
 
 from jamroom.engine.errors import BadInput
 from jamroom.engine.events import Message
-from jamroom.engine.findings.finding import Finding
+from jamroom.engine.findings.finding import Detector, Finding
 from jamroom.engine.harmony.tally import CognitiveHarmony
 from jamroom.engine.protocols.jam.mixing import ConsensusMix
 from jamroom.engine.protocols.jam.session import WorkSession
@@ -16,9 +16,14 @@ from jamroom.engine.scoring.summary import Summary
 from jamroom.engine.turn import Turn
 from jamroom.rooms.api import load, trace
 from jamroom.rooms.bench.experiment import bench
+from jamroom.rooms.importers.importer import Importer
+from jamroom.rooms.importers.records import Record
+from jamroom.rooms.plugins import connect as _connect
 from jamroom.rooms.room import Room
 from jamroom.rooms.seats.rule import End
 from jamroom.rooms.transcript.reader import open_transcript
+
+_connect()
 
 __all__ = [
     "BadInput",
@@ -26,6 +31,9 @@ __all__ = [
     "CollabRule",
     "Collaborator",
     "ConsensusMix",
+    "Detector",
+    "Importer",
+    "Record",
     "End",
     "Finding",
     "Log",

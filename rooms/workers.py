@@ -3,11 +3,13 @@
 import multiprocessing
 import os
 import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from threading import Thread
+from types import ModuleType
 from typing import TypeVar
 
 from jamroom.engine.errors import BadInput
@@ -65,10 +67,21 @@ def threads(count: int, cancel: Callable[[], None]) -> Iterator[Workers]:
             raise
 
 
+class _Pool(ProcessPoolExecutor):
+    """A spawned worker would run the caller's script again. It needs nothing from it, so is not told of it."""
+
+    def submit(self, fn: Callable[..., T], /, *args: object, **kwargs: object) -> Future[T]:
+        script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            return super().submit(fn, *args, **kwargs)
+        finally:
+            sys.modules["__main__"] = script
+
+
 @contextmanager
 def processes(count: int) -> Iterator[Workers]:
     others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(count, initializer=_follow_parent) as executor:
+    with _Pool(count, initializer=_follow_parent) as executor:
         try:
             yield executor, count
         except BaseException:

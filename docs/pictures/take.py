@@ -27,6 +27,7 @@ PICTURES = {  # a room or a transcript, a tick and the keys to press
     "jam": ("jam", 14, ""),
     "hive": ("hive", 10, ""),
     "riff": ("riff", 12, ""),
+    "studio": ("studio", 17, ""),
     "crew": ("crew-anarchy", 22, ""),
 }
 

@@ -14,7 +14,9 @@ from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS
 from jamroom.engine.state import State
 from jamroom.engine.text.words import gist
 
-KINDS = (*DETECTORS, *PROTOCOL_DETECTORS)
+
+def kinds_of_finding() -> tuple[str, ...]:
+    return (*DETECTORS, *PROTOCOL_DETECTORS)
 
 
 class Inspection:

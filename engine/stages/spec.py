@@ -47,6 +47,8 @@ def agent_in(protocol: str, agent: dict[str, Any]) -> dict[str, Any]:
     """An agent's table as one protocol reads it."""
     kind = agent_type(protocol)
     own = {key: value for key, value in agent.items() if key in kind.__struct_fields__}
+    if own.get("role") == "":  # a protocol may have its own default
+        del own["role"]
     if issubclass(kind, Speaker) and isinstance(script := own.get("script"), list | tuple):
         own["script"] = [line.get("text") if isinstance(line, dict) else line for line in script]
     return own

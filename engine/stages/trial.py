@@ -8,6 +8,8 @@ from jamroom.engine.scoring.summary import Stopped, Summary
 from jamroom.engine.scoring.trial import Score, Trial
 from jamroom.engine.spec import RoomSpec, Stage
 
+WENT_WELL = "_ok"  # after a stage's name, it is the measure of that stage
+
 
 class StagedTrial(Trial):
     def __init__(self, stages: tuple[Stage, ...]) -> None:
@@ -23,7 +25,7 @@ class StagedTrial(Trial):
             handed_on = stage is not played[-1]
             went_well[stage["name"]] = score.decided or handed_on if score.correct is None else score.correct
         ended = len(played) == len(self._stages) and summary.stop is not None and summary.stop.reason in WELL_ENDED
-        measures = {f"{name}_ok": well for name, well in went_well.items()}
+        measures = {name + WENT_WELL: well for name, well in went_well.items()}
         return Score(summary.turns, ended, all(went_well.values()), {**measures, "findings": len(summary.findings)})
 
     def most_calls(self, spec: RoomSpec) -> int:

@@ -32,10 +32,13 @@ def jobs_for(plan: Plan, jobs: int | None) -> int:
 def run_plan(
     plan: Plan, jobs: int | None = None, scheduler: str | None = None,
     on_progress: Callable[[float], None] = lambda done: None, runner: "Runner | None" = None,
+    measure: str | None = None,
 ) -> "Bench":  # fmt: skip
+    """A `measure` that the rooms do not have is refused as soon as the first of them show it."""
     # NumPy is slow to import, and `import jamroom` should not pay for it.
     from jamroom.rooms import workers
     from jamroom.rooms.bench.chunks import Runner, chunks_of, run_chunk
+    from jamroom.rooms.bench.measures import measure_named
     from jamroom.rooms.bench.results import bench_of
 
     runner, jobs = runner or Runner(), jobs_for(plan, jobs)
@@ -53,6 +56,8 @@ def run_plan(
         else:
             results = workers.in_order(stack.enter_context(workers.processes(jobs)), anywhere, chunks_of(plan))
         for chunk in stack.enter_context(closing(results)):
+            if measure is not None and not tallies:
+                measure_named(measure, dict.fromkeys(name for tally in chunk for name in tally.sums))
             tallies = list(map(add, tallies, chunk)) if tallies else chunk
             on_progress(tallies[0].stops.total() / len(plan.seeds))
     return bench_of(plan, tallies)

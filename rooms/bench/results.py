@@ -107,7 +107,10 @@ def _result(plan: Plan, entrant: Entrant, tally: Tally) -> ArmResult:
 
 def _differences(differences: Mapping[str, Sums]) -> dict[str, Difference]:
     return {
-        name: Difference(round(sums.mean, DIGITS), _rounded(sums.about_mean())) for name, sums in differences.items()
+        name: Difference(
+            round(sums.mean, DIGITS), _rounded(sums.about_paired_shares() if sums.yes_or_no else sums.about_mean())
+        )
+        for name, sums in differences.items()
     }
 
 

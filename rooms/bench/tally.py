@@ -13,6 +13,7 @@ from jamroom.engine.scoring.outcomes import STOPS, Outcomes
 
 Z95 = 1.959964
 KEPT_SEEDS = 10
+HALVINGS = 40
 
 Interval = tuple[float, float]
 
@@ -53,6 +54,26 @@ class Sums(Struct, frozen=True):
         centre = (share + widening / 2) / (1 + widening)
         reach = Z95 * sqrt((share * (1 - share) + widening / 4) / self.count) / (1 + widening)
         return 100 * min(share, max(0.0, centre - reach)), 100 * max(share, min(1.0, centre + reach))
+
+    def about_paired_shares(self) -> Interval:
+        """Tango's score interval for a difference of shares on the same rooms. It holds for few rooms too."""
+        gained, lost, rooms = (self.squares + self.total) / 2, (self.squares - self.total) / 2, self.count
+
+        def is_rejected(difference: float) -> bool:
+            linear = (2 * rooms - gained + lost) * difference - gained - lost
+            root = sqrt(max(0.0, linear**2 + 8 * rooms * lost * difference * (1 - difference)))
+            likeliest_lost = (root - linear) / (4 * rooms)
+            variance = rooms * (2 * likeliest_lost + difference * (1 - difference))
+            return (self.total - rooms * difference) ** 2 > Z95**2 * variance
+
+        def edge(outside: float) -> float:
+            inside = self.total / rooms
+            for _ in range(HALVINGS):
+                middle = (inside + outside) / 2
+                inside, outside = (inside, middle) if is_rejected(middle) else (middle, outside)
+            return 100 * inside
+
+        return edge(-1), edge(1)
 
 
 class Tally(Struct, frozen=True):

@@ -1,12 +1,8 @@
 """Export to SVG: the gauges over the whole run, with the phases as bands and the findings and the stop as marks."""
 
-import io
-import warnings
 from collections.abc import Iterator, Sequence
 from math import nan
-from typing import Any
 
-import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -14,27 +10,14 @@ from matplotlib.ticker import MaxNLocator
 from jamroom.engine.log.gauges import GAUGES, Reading, bands, whole_run, with_signal
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import excerpt
+from jamroom.rooms.export.drawing import BAND, CALM, DIM, HOT, MARK, svg_of
 from jamroom.rooms.export.wording import facts
 
-CALM, HOT, MARK, DIM, BAND = "#2456c4", "#c0263a", "#945c00", "#5f6478", "#eceef5"
 MOST_BANDS, MOST_NAMED_BANDS, MOST_FINDINGS = 200, 16, 6
-STYLE: dict[Any, Any] = {
-    "svg.fonttype": "none",  # text stays text, in the reader's own fonts
-    "svg.hashsalt": "jamroom",  # the same run gives the same file
-    "text.parse_math": False,
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": DIM,
-}
 
 
 def export(log: Log) -> Iterator[tuple[int, str]]:
-    svg = io.StringIO()
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # only the layout is measured in our fonts
-        _figure(log).savefig(svg, format="svg", metadata={"Date": None})
-    yield log.ticks, svg.getvalue()
+    yield log.ticks, svg_of(lambda: _figure(log))
 
 
 def _figure(log: Log) -> Figure:

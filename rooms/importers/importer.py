@@ -116,6 +116,7 @@ class Importer(Struct, frozen=True):
     is_a_channel: bool = False
     marks: Callable[[Fields], bool] | None = None  # tells a line of JSON Lines that must be read whole
     generic: bool = False  # it takes files that it was not written for, so its reading is checked
+    is_added: bool = False  # by another package; it is tried before ours
     in_folder: Callable[[Path], Transcripts | None] | None = None  # None for a folder that is not of this format
 
 

@@ -34,6 +34,7 @@ def keys_of(shape: types.Type) -> dict[str, types.Type]:
 def keys_under(kind: str, table: str) -> dict[str, types.Type]:
     """Of `[policy]`, or of each `[[agents]]`."""
     shape = keys_of(shape_of(kind)).get(table, shape_of(kind))
+    shape = shape.types[0] if isinstance(shape, types.UnionType) else shape
     return keys_of(getattr(shape, "item_type", shape))
 
 

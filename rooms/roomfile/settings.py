@@ -111,6 +111,8 @@ def _set(room: dict[str, Any], shape: types.Type, steps: Sequence[str | int], va
     if value is None and isinstance(holder, dict):
         holder.pop(place[-1], None)
     else:
+        if isinstance(value, Typed) and "," in value and place[-1] != "script":  # a line of a script may hold a comma
+            shape = next((option for option in _options(shape) if isinstance(option, types.VarTupleType)), shape)
         holder[place[-1]] = _read(value, shape) if isinstance(value, Typed) else _plain(value)
     return tuple(place)
 
@@ -128,7 +130,7 @@ def _index_in(items: list[Any], step: str) -> int:
 
 
 def _inside(shape: types.Type, step: str) -> types.Type:
-    for option in shape.types if isinstance(shape, types.UnionType) else (shape,):
+    for option in _options(shape):
         if isinstance(option, types.VarTupleType):
             return option.item_type
         if step in keys_of(option):
@@ -147,8 +149,11 @@ def _read(text: str, shape: types.Type) -> object:
 
 
 def _is_text(shape: types.Type) -> bool:
-    options = shape.types if isinstance(shape, types.UnionType) else (shape,)
-    return all(isinstance(option, types.StrType | types.NoneType) for option in options)
+    return all(isinstance(option, types.StrType | types.NoneType) for option in _options(shape))
+
+
+def _options(shape: types.Type) -> tuple[types.Type, ...]:
+    return shape.types if isinstance(shape, types.UnionType) else (shape,)
 
 
 def _plain(value: object) -> object:

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from jamroom.engine.log.inspection import KINDS
+from jamroom.engine.log.inspection import kinds_of_finding
 from jamroom.rooms.export.table import as_text, write_csv
 from jamroom.rooms.survey.runs import Run, Survey
 
 COLUMNS = (
-    "file", "chat", "title", "format", "stop", "turns", "messages", "tokens", "findings", *KINDS, "suspect",
-    "suspect_tick", "error",
+    "file", "chat", "title", "format", "stop", "turns", "messages", "tokens", "findings", *kinds_of_finding(),
+    "suspect", "suspect_tick", "error",
 )  # fmt: skip
 
 
@@ -23,5 +23,5 @@ def _row(run: Run) -> dict[str, object]:
     return {
         "file": as_text(run.file), "chat": run.chat, "title": as_text(run.title), "format": as_text(run.format),
         "stop": run.stop and run.stop.reason, "turns": run.turns, "messages": run.messages, "tokens": run.tokens,
-        "findings": len(kinds), **{kind: kinds.count(kind) for kind in KINDS}, **suspect,
+        "findings": len(kinds), **{kind: kinds.count(kind) for kind in kinds_of_finding()}, **suspect,
     }  # fmt: skip

@@ -19,7 +19,7 @@ FORMAT = "jamroom"
 VERSION = 3
 
 _BLANK_IN_WORDS = "it replied with nothing"  # all that the first release wrote of a blank reply
-_KEYS_OF_VERSION_3 = ("best", "suffix", "needs", "drafts")
+_KEYS_OF_VERSION_3 = ("best", "prose", "suffix", "needs", "drafts")
 ENCODER = msgspec.json.Encoder()
 
 

@@ -65,9 +65,13 @@ def detect(sample: Sample, format: str | None) -> Paged | Whole:
     if format == FORMAT or (format is None and _was_ours(sample, records)):
         mend = " To read only its messages, give --format messages." if records else ""
         raise BadInput(f"it has no whole jamroom header on its first line, so its room is unknown.{mend}")
+    candidates = list(IMPORTERS.values()) if format is None else [IMPORTERS[format]]
+    for importer in candidates:
+        if importer.is_added and (format or importer.recognises(sample)):
+            return Whole(sample, importer)
+    candidates = [importer for importer in candidates if not importer.is_added]
     if not (sample.is_database or encoding_of(sample.head)) and (looks := look_alike(sample)):
         raise BadInput(f"this is a binary file, not text. {looks}")
-    candidates = list(IMPORTERS.values()) if format is None else [IMPORTERS[format]]
     if is_notebook(sample):
         return read_notebook(sample, candidates)
     ends = records + _last_record(sample, probed[-1][1]) if probed else []

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from jamroom.engine.events import Floor, Message, Stop
 from jamroom.engine.protocols.registry import PROTOCOLS
 from jamroom.engine.sight import why_hidden
+from jamroom.rooms.fork import Fork
 from tests.making import opened, played
 
 IDS = ["ada", "bo", "cy", "dee"]
@@ -33,16 +34,22 @@ def rooms(draw):
     script = st.fixed_dictionaries({}, optional={"script": st.lists(texts, max_size=4), "repeat": st.booleans()})
     protocol = draw(st.sampled_from(list(PROTOCOLS)))
     policy = {"max_ticks": draw(st.integers(0, 40)), "window": draw(st.integers(0, 6))}
-    if protocol == "chat":
-        policy["speaker"] = draw(st.sampled_from(["ladder", "round_robin", "random", "none"]))
-    return {
+    speakers = st.sampled_from(["ladder", "round_robin", "random", "blind", "none"])
+    stages = []
+    for number, played_by in enumerate(draw(st.lists(st.sampled_from(list(PROTOCOLS)), max_size=3))):
+        own = {"ticks": st.integers(1, 12), "members": st.lists(someone, min_size=1, max_size=3), "task": texts}
+        stages.append({"name": f"S{number}", "protocol": played_by, **draw(st.fixed_dictionaries({}, optional=own))})
+        stages[-1] |= {"policy": {"speaker": draw(speakers)}} if played_by == "chat" else {}
+    if protocol == "chat" and not stages:
+        policy["speaker"] = draw(speakers)
+    return ({"stages": stages} if stages else {}) | {
         "protocol": protocol, "task": draw(texts), "seed": draw(st.integers(-5, 10**6)), "policy": policy,
         "agents": [{"id": who, **draw(script)} for who in ids],
         "desks": [{"id": "side", "members": draw(some)}], "cues": draw(st.lists(said | moved, max_size=6)),
     }  # fmt: skip
 
 
-@settings(max_examples=250)
+@settings(max_examples=300)
 @given(rooms())
 def test_a_tick_has_at_most_one_turn_and_every_room_stops(tables):
     log = played(**tables)
@@ -51,9 +58,11 @@ def test_a_tick_has_at_most_one_turn_and_every_room_stops(tables):
     assert (
         max(Counter(e.tick for e in events if isinstance(e, Message) and e.kind == "message").values(), default=0) <= 1
     )
-    assert [event for event in events if isinstance(event, Stop)] == events[-1:]
+    assert [event for event in events if type(event) is Stop] == events[-1:]
     assert events[-1].detail and log.ticks <= tables["policy"]["max_ticks"]
     assert {event.tick for event in events} | {0} == set(range(log.ticks + 1))
+    spans = [stage["ticks"] for stage in log.summary.result["stages"]]
+    assert [tick for first, last in spans for tick in range(first, last + 1)] == list(range(log.ticks + 1))
     harmony = log.summary.harmony
     assert harmony.conflict == harmony.resolved + harmony.dissipated + harmony.open
 
@@ -76,7 +85,15 @@ def test_a_turn_carries_the_projection_and_nothing_hidden(tables, line):
 def seen(state):
     state = state.copy()
     state.close_tick()
-    return state.tick, state.messages, state.harmony.reading(), state.protocol.phases(state), state.veils, state.stop
+    return (
+        state.tick,
+        state.messages,
+        state.harmony.reading(),
+        state.protocol.phases(state),
+        state.veils,
+        state.stages,
+        state.stop,
+    )
 
 
 @settings(max_examples=60)
@@ -101,3 +118,10 @@ def test_seeking_holds_across_checkpoints():
 @given(rooms())
 def test_the_same_seed_gives_the_same_events(tables):
     assert msgspec.json.encode(played(**tables).events) == msgspec.json.encode(played(**tables).events)
+
+
+@settings(max_examples=60)
+@given(rooms(), st.integers(0, 40))
+def test_a_fork_that_changes_nothing_plays_the_same(tables, tick):
+    log = played(**tables)
+    assert Fork(parent=log, tick=min(tick, log.ticks)).open().run().events == log.events

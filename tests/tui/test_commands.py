@@ -73,6 +73,7 @@ def test_rooms_lists_every_protocol(cli):
         "hive",
         "riff",
         "crew",
+        "staged",
     ]
 
 

@@ -1,10 +1,12 @@
 """The commands that run many rooms."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
+from jamroom.engine.errors import BadInput
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.terminal import complain, emit_json, get_consent, progress_bar
 
@@ -22,48 +24,69 @@ Jobs = Annotated[int | None, Option(metavar="N", help="Processes, or live rooms 
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Against = Annotated[str | None, Option(metavar="NAME", help="The row that the others are compared with.")]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write the figures as CSV.", readable=False)]
+Plot = Annotated[Path | None, Option(metavar="FILE.svg", help="Also draw a figure, with intervals.", readable=False)]
+Measure = Annotated[str | None, Option(metavar="NAME", help="What to chart.  [default: the measure that differs]")]
 Vary = Annotated[list[str], Option(metavar="KEY=A,B,C", help="A setting and its values. Repeat it for a grid.")]
+
+
+@dataclass(frozen=True)
+class _Outputs:
+    csv: Path | None
+    plot: Path | None
+    measure: str | None
+    force: bool
+
+    def __post_init__(self) -> None:
+        """Before any room is run."""
+        from jamroom.rooms.files import refuse_to_overwrite
+
+        if self.plot and self.plot.suffix.lower() != ".svg":
+            raise BadInput(f"--plot {self.plot}: the figure is SVG, so end its name in .svg.")
+        if self.plot and self.plot == self.csv:
+            raise BadInput(f"--csv and --plot both name {self.plot}. Give each its own file.")
+        for path in (self.csv, self.plot):
+            refuse_to_overwrite(path, self.force)
 
 
 def bench(
     room: o.Room, rooms: Rooms = None, arm: Arms = None, engine: Engine = None, against: Against = None,
     jobs: Jobs = None, scheduler: Scheduler = None, json: o.Json = False, csv: Csv = None, force: o.Force = False,
-    seed: o.Seed = None, ticks: o.Ticks = None, settings: o.Settings = None,
+    plot: Plot = None, measure: Measure = None, seed: o.Seed = None, ticks: o.Ticks = None, settings: o.Settings = None,
     model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
 ) -> None:  # fmt: skip
     """Run many seeded rooms against their controls."""
     from jamroom.rooms.bench.plan import plan_for
-    from jamroom.rooms.files import refuse_to_overwrite
     from jamroom.rooms.roomfile.loader import read_room
 
-    refuse_to_overwrite(csv, force)
+    outputs = _Outputs(csv, plot, measure, force)
     options = o.room_options(seed, ticks, None, settings, model, base_url)
     plan = plan_for(read_room(room), options, arms=arm or (), rooms=rooms, engine=engine, against=against)
-    result = _run(plan, options, jobs, scheduler, trust)
-    _report(plan, result, result if json else None, csv, force)
+    result = _run(plan, options, jobs, scheduler, trust, measure)
+    _report(plan, result, result if json else None, outputs)
 
 
 def sweep(
     room: o.Room, vary: Vary, rooms: Rooms = None, arm: Arms = None, engine: Engine = None, against: Against = None,
     jobs: Jobs = None, scheduler: Scheduler = None, json: o.Json = False, csv: Csv = None, force: o.Force = False,
-    seed: o.Seed = None, ticks: o.Ticks = None, settings: o.Settings = None,
+    plot: Plot = None, measure: Measure = None, seed: o.Seed = None, ticks: o.Ticks = None, settings: o.Settings = None,
     model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
 ) -> None:  # fmt: skip
     """Run the same seeded rooms over a grid of settings."""
     from jamroom.rooms.bench.plan import plan_for
     from jamroom.rooms.bench.results import sweep_of
-    from jamroom.rooms.files import refuse_to_overwrite
     from jamroom.rooms.roomfile.loader import read_room
     from jamroom.rooms.roomfile.settings import parse_grid
 
-    refuse_to_overwrite(csv, force)
+    outputs = _Outputs(csv, plot, measure, force)
     options, grid = o.room_options(seed, ticks, None, settings, model, base_url), parse_grid(vary)
     plan = plan_for(read_room(room), options, arms=arm or (), grid=grid, rooms=rooms, engine=engine, against=against)
-    result = _run(plan, options, jobs, scheduler, trust)
-    _report(plan, result, sweep_of(plan, result) if json else None, csv, force)
+    result = _run(plan, options, jobs, scheduler, trust, measure)
+    _report(plan, result, sweep_of(plan, result) if json else None, outputs)
 
 
-def _run(plan: "Plan", options: "Options", jobs: int | None, scheduler: str | None, trust: bool) -> "Bench":
+def _run(
+    plan: "Plan", options: "Options", jobs: int | None, scheduler: str | None, trust: bool, measure: str | None
+) -> "Bench":
     from jamroom.engine.text.wording import counted
     from jamroom.rooms.bench.experiment import jobs_for, run_plan
     from jamroom.rooms.seats.seating import needs_consent
@@ -78,24 +101,34 @@ def _run(plan: "Plan", options: "Options", jobs: int | None, scheduler: str | No
     for header in by_actions.values():
         get_consent(header.room, options, trust, header.folder)
     with progress_bar("Running") as report:
-        return run_plan(plan, jobs, scheduler, report)
+        return run_plan(plan, jobs, scheduler, report, measure=measure)
 
 
-def _report(plan: "Plan", result: "Bench", as_json: object, csv: Path | None, force: bool) -> None:
+def _report(plan: "Plan", result: "Bench", as_json: object, outputs: _Outputs) -> None:
     """The figures are printed first, so that a file that cannot be written does not lose them."""
+    from jamroom.rooms.bench.grid import grid_of
+    from jamroom.rooms.bench.measures import headline_of, measure_named, measures_of
     from jamroom.tui.reports.bench import BenchReport
     from jamroom.tui.reports.printing import emit, width
     from jamroom.tui.text.colours import PRINTED
 
-    if as_json:
-        emit_json(as_json)
-    else:
-        report = BenchReport(result, PRINTED, min(width(), WIDEST_PIPED))
-        emit([*report.figures(), *report.wrong_rooms()])
-    if csv:
-        from jamroom.rooms.bench.table import write_table
+    grid, asked = grid_of(plan, result), outputs.measure
+    measure = headline_of(result, bool(grid.values)) if asked is None else measure_named(asked, measures_of(result))
+    try:
+        if as_json:
+            emit_json(as_json)
+        else:
+            report = BenchReport(result, PRINTED, min(width(), WIDEST_PIPED), measure, grid)
+            emit([*report.figures(), *report.wrong_rooms()])
+    finally:  # nor does a pipe that closes early lose the files
+        if outputs.csv:
+            from jamroom.rooms.bench.table import write_table
 
-        write_table(plan, result, csv, force)
+            write_table(plan, result, outputs.csv, outputs.force)
+        if outputs.plot:
+            from jamroom.rooms.bench.figure import write_figure
+
+            write_figure(result, grid, measure, outputs.plot, outputs.force)
     if failed := sum(arm.stops.get("failed", 0) for arm in result.arms.values()):
         complain(f"{failed:,} of the rooms stopped as failed. Watch one to see why.")
         raise Exit(1)

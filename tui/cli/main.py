@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -49,7 +50,9 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(errors="replace")
     try:
         try:
-            app(arguments, prog_name="jamroom")
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *where: complain(str(message))
+                app(arguments, prog_name="jamroom")
         finally:
             sys.stdout.flush()
     except BadInput as error:

@@ -55,13 +55,13 @@ def report(
 
 
 def _kinds(written: list[str]) -> set[str]:
-    from jamroom.engine.log.inspection import KINDS
+    from jamroom.engine.log.inspection import kinds_of_finding
 
     kinds = [kind.strip().lower().replace("-", "_") for each in written for kind in each.split(",")]
     for kind in kinds:
-        if kind not in (*KINDS, ANY):
-            raise unknown("kind of finding", kind, (*KINDS, ANY))
-    return set(KINDS if ANY in kinds else kinds)
+        if kind not in (*kinds_of_finding(), ANY):
+            raise unknown("kind of finding", kind, (*kinds_of_finding(), ANY))
+    return set(kinds_of_finding() if ANY in kinds else kinds)
 
 
 def _surveyed(files: list[str], format: str | None, jobs: int | None) -> "Survey":

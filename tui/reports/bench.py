@@ -4,27 +4,25 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from jamroom.engine.stages.kinds import trial_of
 from jamroom.engine.text.wording import counted
+from jamroom.rooms.bench.grid import Grid
+from jamroom.rooms.bench.measures import figure, headline_of, is_percentage, measures_of, title_of
 from jamroom.rooms.bench.results import ArmResult, Bench, Difference
+from jamroom.tui.reports.heat_map import heat_maps
 from jamroom.tui.text.charts import bar
 from jamroom.tui.text.colours import BOLD, Colours
 from jamroom.tui.text.prose import hanging, wrapped
 from jamroom.tui.text.safe import fitted, line
 
-PERCENTAGES = ("decided", "correct")
 GAP = "   "
 WIDEST_BAR = 40
 SHOWN_SEEDS = 5
 
 
 class BenchReport:
-    def __init__(self, bench: Bench, colours: Colours, width: int) -> None:
-        self.bench, self.colours, self.width = bench, colours, width
-        self.measures = list(dict.fromkeys(name for arm in bench.arms.values() for name in arm.means()))
-        wanted = (*trial_of(bench.protocol, False).headlines, "correct", "decided", "turns")
-        moved = (name for name in wanted if len({arm.means().get(name) for arm in bench.arms.values()}) > 1)
-        self.headline = next(moved, next(name for name in wanted if name in self.measures))
+    def __init__(self, bench: Bench, colours: Colours, width: int, measure: str = "", grid: Grid | None = None) -> None:
+        self.bench, self.colours, self.width, self.grid = bench, colours, width, grid
+        self.measures, self.headline = measures_of(bench), measure or headline_of(bench)
         self.name_width = min(max(line(name).cell_len for name in bench.arms), max(8, width // 2))
 
     def figures(self) -> list[Text]:
@@ -66,7 +64,7 @@ class BenchReport:
         names = [line(" " * self.name_width), *map(self._name, arms)]
         rows = names
         for measure in self.measures:
-            column = self._column(_title(measure), [self._cell(arm, measure) for arm in arms.values()])
+            column = self._column(title_of(measure), [self._cell(arm, measure) for arm in arms.values()])
             if rows is not names and rows[0].cell_len + len(GAP) + column[0].cell_len > self.width:
                 yield from (Text(), *rows)
                 rows = names
@@ -84,26 +82,27 @@ class BenchReport:
         if (mean := arm.means().get(measure)) is None:
             return "–", ""
         low, high = arm.intervals[measure] or (mean, mean)
-        reach = _figure(max(high - mean, mean - low), measure)
+        reach = figure(max(high - mean, mean - low), measure)
         sign = "−" if high == mean else "+" if low == mean else "±"  # at 100% and at 0% it has one side
-        return _figure(mean, measure), f" {sign}{reach}" if reach.strip("0.") else ""
+        return figure(mean, measure), f" {sign}{reach}" if reach.strip("0.") else ""
 
     def _chart(self) -> Iterator[Text]:
         bench, colours, measure = self.bench, self.colours, self.headline
         if len(bench.arms) < 2:
             return
-        means = {name: arm.means().get(measure, 0.0) for name, arm in bench.arms.items()}
-        top = 100 if measure in PERCENTAGES else max(means.values()) or 1
-        figures = {name: _figure(mean, measure) for name, mean in means.items()}
+        if self.grid and len(self.grid.values) == 2:
+            yield from heat_maps(self.grid, measure, colours, self.width)
+            return
+        means = {name: arm.means()[measure] for name, arm in bench.arms.items() if measure in arm.intervals}
+        top = 100 if is_percentage(measure) else max(means.values()) or 1
+        figures = {name: figure(mean, measure) for name, mean in means.items()}
         verdicts = {name: self._verdict(name, arm.differences.get(measure)) for name, arm in bench.arms.items()}
         figure_width = max(map(len, figures.values()))
         taken = self.name_width + figure_width + max(text.cell_len for text in verdicts.values()) + 2 * len(GAP) + 1
         bar_width = max(0, min(WIDEST_BAR, self.width - taken))
         yield Text()
-        yield from wrapped(
-            line((f"{_title(measure)}, against {bench.baseline} on the same rooms", colours.dim)),
-            self.width,
-        )
+        against = f", against {bench.baseline} on the same rooms" if bench.baseline in means else ""
+        yield from wrapped(line((title_of(measure) + against, colours.dim)), self.width)
         for name, mean in means.items():
             drawn = bar(mean / top, bar_width, colours.dim if name == bench.baseline else colours.accent, colours)
             yield line(self._name(name), GAP, drawn, " ", figures[name].rjust(figure_width), GAP, verdicts[name])
@@ -114,8 +113,10 @@ class BenchReport:
             return line(("  baseline" if name == self.bench.baseline else "", colours.dim))
         low, high = difference.interval or (-1, 1)
         glyph, colour = colours.stance(1 if low > 0 else -1 if high < 0 else 0)
-        signed = f"{'−' if difference.mean < 0 else '+'}{_figure(abs(difference.mean), self.headline)}"
-        reach = f" ±{_figure(high - difference.mean, self.headline)}" if difference.interval else ""
+        signed = f"{'−' if difference.mean < 0 else '+'}{figure(abs(difference.mean), self.headline)}"
+        below, above = (figure(abs(end - difference.mean), self.headline) for end in (low, high))
+        reach = f" ±{above}" if below == above else f" ({figure(low, self.headline)} to {figure(high, self.headline)})"
+        reach = reach if difference.interval else ""
         clear = low > 0 or high < 0
         return line((f"{glyph} {signed}", colour if clear else colours.dim), (reach, colours.dim))
 
@@ -136,11 +137,3 @@ class BenchReport:
         for name, arm in played.items():
             stops = " · ".join(f"{reason} {count:,}" for reason, count in arm.stops.items())
             yield from hanging(line(self._name(name), GAP), line(stops), self.width)
-
-
-def _title(measure: str) -> str:
-    return f"{measure} %" if measure in PERCENTAGES else measure.replace("_", " ")
-
-
-def _figure(value: float, measure: str) -> str:
-    return f"{value:.1f}" if measure in PERCENTAGES else f"{value:,.2f}"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from jamroom.engine.errors import BadInput
 from jamroom.engine.events import Message
-from jamroom.engine.log.inspection import KINDS
+from jamroom.engine.log.inspection import kinds_of_finding
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.words import caseless
 
@@ -23,13 +23,15 @@ class Breakpoint:
 
     @property
     def on_findings(self) -> bool:
-        return self.what.lower() in (*KINDS, "finding")
+        return self.what.lower() in (*kinds_of_finding(), "finding")
 
     def describe(self, log: Log) -> str:
         if speaker := self.speaker(log):
             return f"{speaker} speaks"
         if self.on_findings:
-            return "there is a finding" + (f" of {self.what.lower()}" if self.what.lower() in KINDS else "")
+            return "there is a finding" + (
+                f" of {self.what.lower()}" if self.what.lower() in kinds_of_finding() else ""
+            )
         return f'a message says "{self._text}"'
 
     @property

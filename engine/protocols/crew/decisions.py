@@ -6,7 +6,7 @@ from jamroom.engine.dice import Dice
 from jamroom.engine.protocols.crew.beliefs import Beliefs
 from jamroom.engine.protocols.crew.move import Move
 from jamroom.engine.protocols.crew.ownership import Ownership
-from jamroom.engine.protocols.crew.stopping import overrides, stops_untold
+from jamroom.engine.protocols.crew.stopping import looks_at_its_work, overrides, stops_untold
 
 MOST_FAILURES = 4  # in a row, before an agent that cannot recover gives up
 CONCURRING = 0.4  # the share of design talk that opens by agreeing
@@ -58,7 +58,8 @@ class Decisions:
             listed = policy.path_of(written[0]) in self.me.workspace.files
             return Move("promise_again" if listed else "promise", written) if policy.listen_signal else None
         # Its last word was that the part is still to come. Unless it checks, it takes that on trust.
-        trusts_its_promise = not written and policy.listen_signal and not policy.completion and not self.thrifty
+        checks = policy.completion or self.thrifty or looks_at_its_work(self.beliefs, self.dice)
+        trusts_its_promise = not written and policy.listen_signal and not checks
         standing = [part for part in self.unreported if not self.me.workspace.is_placeholder(policy.path_of(part))]
         return Move("report", standing) if standing and not trusts_its_promise else None
 

@@ -5,7 +5,7 @@ from jamroom.engine.protocols.crew.beliefs import Beliefs
 
 INSTRUCTION = 5  # how many draws in a row the identity must win, the first time that it overrides one
 NOTICING = 0.7  # the chance that an agent with no drive at all sees for itself that there is nothing left to do
-UNTOLD = 3  # how many draws in a row the identity must lose, where nobody has said to stop
+DRAWS = 3  # that the identity has on a turn, where there is no completion check
 
 
 def overrides(beliefs: Beliefs, dice: Dice) -> bool:
@@ -15,5 +15,10 @@ def overrides(beliefs: Beliefs, dice: Dice) -> bool:
     return beliefs.urge > 0 and dice.chance("override", beliefs.urge ** (INSTRUCTION * 0.5**times))
 
 
+def looks_at_its_work(beliefs: Beliefs, dice: Dice) -> bool:
+    """With no check to make, only its identity draws an agent's eye to the listing."""
+    return dice.chance("look", 1 - (1 - beliefs.urge) ** DRAWS)
+
+
 def stops_untold(beliefs: Beliefs, dice: Dice) -> bool:
-    return dice.chance("enough", NOTICING * (1 - beliefs.urge) ** UNTOLD)
+    return dice.chance("enough", NOTICING * (1 - beliefs.urge) ** DRAWS)

@@ -11,7 +11,6 @@ from jamroom.engine.protocols.hive.phrases import Move, worded
 from jamroom.engine.protocols.hive.task import USUAL_WORTH
 from jamroom.engine.turn import Turn
 
-PROSE_CHANCE = 0.06
 SUPPORTER_WEIGHT = 25
 WIDEST_COMPROMISE = 60
 
@@ -23,7 +22,7 @@ def simulated_line(turn: Turn) -> str:
 
 
 def _move(turn: Turn) -> str:
-    if turn.dice.chance("prose", PROSE_CHANCE):
+    if turn.dice.chance("prose", turn.facts.notes.prose):
         return worded(Move("muse"), turn)
     outlook = Outlook(turn)
     if not outlook.notes.pool or not outlook.notes.readings:

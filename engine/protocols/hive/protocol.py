@@ -225,6 +225,7 @@ class Hive(Protocol[HiveSpec]):
             self.committing,
             policy.topics if self.spec.question else tuple(readings) or policy.topics,
             state.stage.messages,
+            policy.prose,
         )
 
     @staticmethod

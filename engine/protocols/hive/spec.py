@@ -13,7 +13,7 @@ from jamroom.engine.errors import BadInput, unknown
 from jamroom.engine.events import GENERAL, Count, Handover
 from jamroom.engine.protocols.hive.topics import topics_for
 from jamroom.engine.scenario.reading import topic_of
-from jamroom.engine.spec import Policy, Positive, RoomSpec, Speaker
+from jamroom.engine.spec import Policy, Positive, RoomSpec, Share, Speaker
 from jamroom.engine.text.markers import TOPIC_NAME
 from jamroom.engine.text.wording import counted
 from jamroom.engine.text.words import caseless
@@ -50,6 +50,7 @@ class HivePolicy(Policy, frozen=True, kw_only=True):
     options: Annotated[int, Meta(ge=0, le=limits.OPTIONS)] | None = None
     topics: Annotated[tuple[str, ...], Meta(max_length=limits.OPTIONS)] = ()
     best: str = ""
+    prose: Share = 0.06
     noise: Points = 90
     bias: Points = 0
     hidden: Points = 0

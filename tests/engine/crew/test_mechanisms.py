@@ -118,7 +118,7 @@ def test_a_scripted_crew_delivers():
     parts = {"ann": "/users", "bob": "Posts", "cat": "api/comments.py"}
     log = crew(scripted(**{who: [f"!claim {part} §end", "!build §end", "!despawn"] for who, part in parts.items()}))
     assert log.summary.stop.reason == "finished"
-    assert log.summary.result == {
+    assert log.summary.result["stages"][0]["result"] == {
         "parts": 3, "built": 3, "duplicates": 0, "conflicts": 0, "errors": 0, "delivered": True,
     }  # fmt: skip
 

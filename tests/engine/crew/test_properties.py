@@ -63,7 +63,7 @@ def test_a_saved_log_forks_into_the_same_run(room, tick):
 @given(policies, st.integers(0, 999))
 def test_sound_ground_rules_deliver_whatever_the_other_settings(policy, seed):
     sound = {"deliberation": 3, "tie_break": "first_wins", "claims": "acknowledge", "action_bias": 0}
-    sound |= {"recover": True, "completion": True, "show_internals": False, "max_ticks": 900}
+    sound |= {"recover": True, "completion": True, "show_internals": False, "max_ticks": 900, "drive": 0.3}
     log = played(protocol="crew", seed=seed, policy=policy | sound, agents=[{"id": who} for who in "abc"])
     assert log.summary.result["delivered"]
     assert log.summary.result["conflicts"] == 0

@@ -73,7 +73,7 @@ def test_the_rooms_differ_in_policy_alone():
     assert paths.keys() == OUTCOMES.keys()
     specs = [jamroom.load(name).log.header.room for name in paths]
     assert len({(spec.task, spec.agents, spec.seed, spec.cues) for spec in specs}) == 1
-    assert len({spec.policy for spec in specs}) == 12
+    assert len({repr(spec.policy) for spec in specs}) == 12
 
 
 def test_the_crew_room_shows_every_crew_key_at_its_default():
@@ -100,8 +100,8 @@ def test_a_copy_under_another_name_behaves_the_same(room, tmp_path):
         ("crew-phases", {"folders_exist": True}),
         ("crew-perfect-spec", {"action_bias": 0.2}),
         ("crew-distracted", {"workspace": "never"}),
-        ("crew-build-first", {"completion": True}),
-        ("crew-ceremony", {"tie_break": "first_wins"}),
+        ("crew-build-first", {"completion": True, "drive": 0.5}),
+        ("crew-ceremony", {"tie_break": "first_wins", "drive": 0.5}),
         ("crew-ceremony", {"drive": 0}),
         ("crew-blind-spot", {"completion": True}),
     ],
@@ -113,7 +113,8 @@ def test_removing_the_cause_delivers(room, settings):
 @pytest.mark.parametrize("change", [{"workspace": "live"}, {"workspace": "never"}, {"announce_writes": True}])
 def test_the_blind_spot_is_the_frozen_listing(change):
     for summary in results("crew-blind-spot", **change):
-        assert (summary.stop.reason, summary.result["built"], summary.result["duplicates"]) == ("idle", 3, 0)
+        assert summary.stop.reason in ("idle", "finished")
+        assert (summary.result["built"], summary.result["duplicates"]) == (3, 0)
         assert not summary.findings
 
 
@@ -124,7 +125,7 @@ def test_races_come_from_lag_and_shared_parts(change):
 
 @pytest.mark.parametrize("change", [{"drive": 0}, {"redundancy_cost": 1}])
 def test_it_is_drives_that_keep_a_finished_crew_going(change):
-    assert all(s.stop.reason == "idle" and s.result["built"] == 3 for s in results("crew-build-first", **change))
+    assert all(s.stop.reason != "exhausted" and s.result["built"] == 3 for s in results("crew-build-first", **change))
 
 
 def test_a_bench_tells_stopping_from_delivering():

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import jamroom
-from jamroom.engine.log.inspection import KINDS
+from jamroom.engine.log.inspection import kinds_of_finding
 from jamroom.engine.log.log import Log
 from tests.engine.findings.scenes import TALK, scene
 from tests.making import kinds
@@ -49,7 +49,7 @@ def test_findings_do_not_depend_on_how_the_log_was_cut(lines):
     log = scene(*lines)
     assert read_event_by_event(log)[0] == log.findings
     for finding in log.findings:
-        assert finding.kind in KINDS
+        assert finding.kind in kinds_of_finding()
         assert finding.who and finding.detail and finding.advice
         assert 0 <= finding.ticks[0] <= min(finding.ticks[1], finding.noticed) <= log.ticks
 

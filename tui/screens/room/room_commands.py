@@ -73,7 +73,11 @@ class RoomCommands(Commands):
         def say(typed: str) -> None:
             if not typed:
                 return
-            text = worded(typed)
+            try:
+                text = worded(typed)
+            except BadInput as error:
+                self.display.tell(str(error), "warning")
+                return
             if room and live and not room.stop:
                 room.say(text, desk)
                 playback.seek(playback.last_tick)

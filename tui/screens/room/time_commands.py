@@ -1,6 +1,6 @@
 """The room screen's commands that move through time."""
 
-from jamroom.engine.log.inspection import KINDS
+from jamroom.engine.log.inspection import kinds_of_finding
 from jamroom.tui.screens.room.commands import Commands
 from jamroom.tui.session.breakpoint import Breakpoint
 
@@ -109,5 +109,5 @@ class TimeCommands(Commands):
                 f"Playing will pause when {stop.describe(self.playback.log)}." if stop else "No breakpoint."
             )
 
-        words = [*self.scene.participants, *KINDS]
+        words = [*self.scene.participants, *kinds_of_finding()]
         self.display.prompt.ask("pause at", "a speaker, a text or a kind of finding; nothing clears it", set_to, words)

@@ -4,7 +4,6 @@ import numpy as np
 
 from jamroom.engine import dice
 from jamroom.engine.protocols.hive import bids
-from jamroom.engine.protocols.hive.agent import PROSE_CHANCE
 from jamroom.engine.protocols.hive.kernel import moves
 from jamroom.engine.protocols.hive.kernel.arrays import Array, best, count
 from jamroom.engine.protocols.hive.kernel.deal import Deal
@@ -38,7 +37,7 @@ def deliberate(spec: HiveSpec, deal: Deal) -> tuple[Array, Array, Array]:
         carried = count(carrying)
         table.committing |= carried == 1
         if turn < blind_turns:
-            _blind_turn(table, turn, _moving(deal.seeds, words[turn], turn))
+            _blind_turn(table, turn, _moving(spec.policy.prose, deal.seeds, words[turn], turn))
             continue
 
         converged = (carried == 1) & (carrying & table.committed).any(axis=0)
@@ -56,7 +55,7 @@ def deliberate(spec: HiveSpec, deal: Deal) -> tuple[Array, Array, Array]:
 
         speaker = _highest_bidder(table, support)
         me, readings = table.bits.take(speaker), table.readings_of(speaker)
-        moving = _moving(deal.seeds.take(table.room), words.take(speaker), turn)
+        moving = _moving(spec.policy.prose, deal.seeds.take(table.room), words.take(speaker), turn)
         choice = Choice(moving)
         if spec.policy.pool:
             _write_readings(table, me, readings, moving)
@@ -67,9 +66,9 @@ def deliberate(spec: HiveSpec, deal: Deal) -> tuple[Array, Array, Array]:
     return stops, turns, decision
 
 
-def _moving(seeds: Array, word: Array, turn: int) -> Array:
+def _moving(prose: float, seeds: Array, word: Array, turn: int) -> Array:
     """Where the speaker writes a marker, and not plain prose."""
-    moving: Array = ~dice.chance(dice.key(seeds, word, turn + 1), "prose", PROSE_CHANCE)
+    moving: Array = ~dice.chance(dice.key(seeds, word, turn + 1), "prose", prose)
     return moving
 
 

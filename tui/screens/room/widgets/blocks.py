@@ -6,7 +6,7 @@ from functools import lru_cache
 from rich.style import Style
 from rich.text import Text
 
-from jamroom.engine.events import Message
+from jamroom.engine.events import Message, Opened
 from jamroom.engine.roster import Roster
 from jamroom.engine.text.wording import counted
 from jamroom.tui.session.explain import short_reason
@@ -88,16 +88,19 @@ class Blocks:
             return []
         captions = self._captions(self.scene.message(self.rows.seq(row) - 1), message)
         if len(captions) > MOST_CAPTIONS:
-            captions[: 1 - MOST_CAPTIONS] = [f"{len(captions) - MOST_CAPTIONS + 1} earlier events"]
-        return [text for caption in captions for text in self._rule(caption, self.colours.dim)]
+            captions[: 1 - MOST_CAPTIONS] = [(f"{len(captions) - MOST_CAPTIONS + 1} earlier events", self.colours.dim)]
+        return [text for caption, style in captions for text in self._rule(caption, style)]
 
-    def _captions(self, previous: Message | None, message: Message | None) -> list[str]:
+    def _captions(self, previous: Message | None, message: Message | None) -> list[tuple[str, Style]]:
         last = message.tick if message else self.scene.tick
         first = max(previous.tick if previous else 0, last - CAPTIONED_TICKS)
-        captions: list[str] = []
+        captions: list[tuple[str, Style]] = []
         for event in self.scene.log.between(first, last):
             if type(event) is not Message:
-                captions += filter(None, [event.caption()])
+                if caption := event.caption():
+                    captions.append(
+                        (caption, self.colours.accent + BOLD if type(event) is Opened else self.colours.dim)
+                    )
             elif message and event.seq == message.seq:
                 break
             else:

@@ -66,7 +66,8 @@ def _stages(scene: Scene, reach: int, phases: Text) -> Text:
         name = excerpt(stages[number].name, LONGEST_STAGE_NAME)
         if number != current:
             return line((name, colours.dim))
-        return line((f" {name} ", colours.accent + BOLD + REVERSE), " " if phases else "", phases)
+        inside = line((" ( ", colours.dim), phases, (" )", colours.dim)) if phases else Text()
+        return line((f" {name} ", colours.accent + BOLD + REVERSE), inside)
 
     return _near(current, len(stages), reach, drawn, " ▸ ", colours)
 

@@ -21,8 +21,7 @@ class Timeline(Readout):
         here = cell(scene.tick)
         track = [("━", colours.accent)] * here + [("─", colours.faint)] * (cells - here)
         for stage in scene.log.head.stages[1:]:
-            at = cell(stage.first)
-            track[at] = ("╋", colours.accent) if at < here else ("┼", colours.dim)
+            track[cell(stage.first)] = ("▸", BOLD)
         if scene.log.head.stop and scene.log.head.tick == last:
             track[-1] = ("■", colours.dim)
         for finding in scene.all_findings:

@@ -1,0 +1,35 @@
+"""Files of format version 3: stages, turn rules and the keys that came with them."""
+
+from pathlib import Path
+
+import pytest
+
+import jamroom
+from jamroom.rooms.export.registry import export
+from tests.rooms.transcript.test_version_1 import holds, lines_of
+
+FOLDER = Path(__file__).parents[2] / "fixtures" / "v3"
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.jsonl")), ids=lambda path: path.name)
+def test_a_transcript_opens_whole(path, tmp_path):
+    log = jamroom.open_transcript(path)
+    export(log, tmp_path / "again.jsonl")
+    assert log.notices == [] and holds(lines_of(tmp_path / "again.jsonl"), lines_of(path))
+
+
+def test_its_stages_are_still_read():
+    for log in jamroom.open_transcript(FOLDER / "staged.jsonl"), jamroom.load(FOLDER / "rooms/studio.toml").run():
+        assert [stage["name"] for stage in log.summary.result["stages"]] == ["Ideas", "Decide", "Build"]
+        assert log.summary.result["built"] == 3
+
+
+@pytest.mark.parametrize(
+    ("room", "settings", "version"),
+    [("studio", {}, 3), ("crew", {}, 1), ("crew", {"drafts": 2}, 3), ("launch", {"speaker": "blind"}, 3)],
+)
+def test_it_is_used_only_where_an_older_release_would_misread(room, settings, version, tmp_path):
+    playing = jamroom.load(room, settings=settings)
+    playing.save(tmp_path / "run.jsonl")
+    playing.close()
+    assert lines_of(tmp_path / "run.jsonl")[0]["version"] == version
