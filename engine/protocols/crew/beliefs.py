@@ -58,8 +58,7 @@ class Beliefs(Struct, frozen=True):
 
     def __str__(self) -> str:
         policy, me = self.policy, self.me
-        work = "code" if policy.suffix == ".py" else "work"
-        lines = [DRIVES[self.identity].format(work=work)] if self.urge else []
+        lines = [DRIVES[self.identity].format(work=policy.work)] if self.urge else []
         lines.append(f"The job: {', '.join(f'{policy.named(part)} in {policy.path_of(part)}' for part in policy.job)}.")
         waits = {part: lacking for part in policy.needs if (lacking := self.lacking(part))}
         lines += [f"{policy.named(part)} cannot be built before {policy.listed(waits[part])}." for part in waits]

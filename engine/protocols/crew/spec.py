@@ -16,7 +16,7 @@ from jamroom.engine.text.wording import in_prose
 
 Identity = Literal["zealot", "sentinel", "harbinger"]
 IDENTITIES: tuple[Identity, ...] = get_args(Identity)
-ROLES = {"zealot": "polishes the work", "sentinel": "verifies the work", "harbinger": "raises conflicts"}
+ROLES = {"zealot": "polishes the {work}", "sentinel": "verifies the work", "harbinger": "raises conflicts"}
 
 MOST_PARTS = 64
 ENDPOINTS = ("users", "posts", "comments", "tags", "likes", "media", "search", "feeds")
@@ -73,6 +73,10 @@ class CrewPolicy(Policy, frozen=True, kw_only=True):
         """Only then do simulated agents talk of routes and status codes."""
         return (self.folder, self.suffix) == ("api", ".py") and self.job[0] in ENDPOINTS
 
+    @property
+    def work(self) -> str:
+        return "code" if self.suffix == ".py" else "work"
+
     def named(self, part: str) -> str:
         """As it is written in a sentence."""
         return f"/{part}" if self.is_an_api else f"“{part}”"
@@ -116,7 +120,7 @@ class CrewSpec(RoomSpec, frozen=True, kw_only=True):
             if part in (*WHOLE_JOB, *parts[:index]):
                 cause = "stands for the whole job" if part in WHOLE_JOB else "is listed twice"
                 raise BadInput(f'"{part}" {cause}. Give the part another name.', ("policy", "parts"))
-        agents = tuple(_with_identity(agent, seat) for seat, agent in enumerate(self.agents))
+        agents = tuple(_with_identity(agent, seat, self.policy.work) for seat, agent in enumerate(self.agents))
         policy = replace(self.policy, parts=parts, suffix=_suffix(self.policy.suffix), needs=_needs(self.policy, parts))
         return replace(self, policy=policy, agents=agents)
 
@@ -141,7 +145,7 @@ def _needs(policy: CrewPolicy, parts: tuple[str, ...]) -> dict[str, tuple[str, .
     return needs
 
 
-def _with_identity(agent: CrewAgent, seat: int) -> CrewAgent:
+def _with_identity(agent: CrewAgent, seat: int, work: str) -> CrewAgent:
     named = (identity for identity in IDENTITIES if identity in (agent.role.lower(), agent.id.lower()))
     identity = agent.identity or next(named, IDENTITIES[seat % len(IDENTITIES)])
-    return replace(agent, identity=identity, role=agent.role or ROLES[identity])
+    return replace(agent, identity=identity, role=agent.role or ROLES[identity].format(work=work))
