@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint snapshots pictures
+.PHONY: run test test-page lint snapshots pictures
 
 run: .venv/.run
 	@$(BIN)/jamroom $(ARGS)
 
 test: .venv/.dev
 	$(BIN)/pytest -n auto $(ARGS)
+
+test-page: .venv/.browser
+	$(BIN)/pytest tests/browser $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -32,3 +35,7 @@ $(BIN)/pip:
 .venv/.dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	@touch $@ .venv/.run
+
+.venv/.browser: .venv/.dev
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[browser]'
+	@touch $@

@@ -32,13 +32,13 @@ class Cost:
     output: str
 
 
-def cost_of(command: Command) -> Cost:
+def cost_of(command: Command, expected_status: int = 0) -> Cost:
     """Of the whole process, start-up included."""
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) != expected_status:
         sys.exit(f"failed: {' '.join(map(str, command))}")
     return Cost(
         usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output

@@ -27,6 +27,7 @@ from msgspec.structs import replace
 from jamroom.engine.cues import CueSheet
 from jamroom.engine.dice import Dice
 from jamroom.engine.events import OPERATOR, Cued, Event, Exchange, Floor, Message, Moved, Passed, Rest, Stop
+from jamroom.engine.limits import SIMULATED_VIEW
 from jamroom.engine.log.inboxes import Inboxes
 from jamroom.engine.log.log import Log
 from jamroom.engine.protocol import Ending, Steps
@@ -48,6 +49,7 @@ class Conductor:
         self.log = log
         self.state = log.head
         self.quiet: Ending | None = None
+        self.halted = False  # by a signal, which `play_alone` heeds between ticks
         self._live = live
         self._patient = patient
         self._last_tick = passage.last_tick(self.state)
@@ -124,7 +126,7 @@ class Conductor:
     def play_alone(self, ticks: int) -> None:
         """Play up to so many ticks of a room with no live seat."""
         for _ in range(ticks):
-            if not self.can_go_on:
+            if self.halted or not self.can_go_on:
                 return
             next(self.tick(), None)
 
@@ -180,7 +182,12 @@ class Conductor:
             self.log.append(reply)
             return state.protocol.follow_up(state, floor, None)
         if (text := state.protocol.spoken(reply)) is not None:
-            self.log.append(state.roster.address(floor.tick, state.messages, floor.agent, text, floor.desk, floor.to))
+            message, call = (
+                state.roster.address(floor.tick, state.messages, floor.agent, text, floor.desk, floor.to),
+                state.last_call,
+            )
+            was_cut = call and call.cut and (call.tick, call.seat) == (floor.tick, floor.agent)
+            self.log.append(replace(message, cut=call.cut) if call and was_cut else message)
         return state.protocol.follow_up(state, floor, reply)
 
     def _answer(self, floor: Floor) -> str | Passed:
@@ -197,7 +204,10 @@ class Conductor:
         facts = state.protocol.briefing(state, who, floor.desk, floor.to)
         view: tuple[Message, ...] = ()
         if who in state.roster.agents:
-            view = self._inboxes.view(who, state.veils.get(who), state.playing.policy.window)
+            window = state.playing.policy.window
+            if not 0 < window < SIMULATED_VIEW and who not in self._live:
+                window = SIMULATED_VIEW
+            view = self._inboxes.view(who, state.veils.get(who), window)
         dice = Dice(state.spec.seed, who, floor.tick)
         turn = Turn(who, floor.tick, floor.reason, facts, view, dice, opened=state.stage.first)
         if state.inquiry and who in state.roster.agents:

@@ -51,6 +51,7 @@ class Message(Event, frozen=True):
     tool: ToolUse | None = None
     time: float | None = None  # seconds since 1970, or since midnight, where a source recorded it
     route: Route | None = None
+    cut: str = ""  # the server's reason, if the model did not end it by choice
 
     @property
     def mentions(self) -> list[str]:
@@ -66,6 +67,10 @@ class Message(Event, frozen=True):
         if self.failed:
             return "tool failed"
         return "tool result" if self.tool and self.tool.result else self.kind
+
+    @property
+    def cut_in_words(self) -> str:
+        return f"cut off: {self.cut}" if self.cut else ""
 
     @property
     def privacy(self) -> str:
@@ -191,6 +196,11 @@ class Exchange(Event, frozen=True):
     estimated: bool = False  # the server reported no usage, so the tokens are counted from the length
     printed: str = ""  # the end of what a program wrote to standard error
     wire: Wire | None = None
+    cut: str = ""  # the server's finish_reason, if the reply was cut off
+    warning: str = ""  # how the call went otherwise than the room says
+
+    def caption(self) -> str:
+        return self.warning and f"{self.seat}: {self.warning}"
 
 
 class Changed(Event, frozen=True):

@@ -95,7 +95,7 @@ class Turn(Struct, frozen=True):
     def unanswered(self) -> Message | None:
         """The oldest thing that a person has said to this agent, or to nobody in particular, and had no reply to."""
         waiting: list[Message] = []
-        for message in self.view:
+        for message in self.view[-60:]:
             if message.tick <= self.opened or message.kind != "message":
                 continue
             if message.author in self.facts.people:

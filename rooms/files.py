@@ -1,9 +1,9 @@
-"""Reading text as people really save it, and making files without losing any."""
+"""Reading text as people really save it."""
 
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,10 +17,6 @@ WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "
 OTHER_SCRIPTS = ("cp1251", "gb18030", "big5hkscs", "cp932", "cp949")
 # Lines and JSON strings of plain ASCII would drown a few in another script. Colour codes would pass for binary.
 _NO_EVIDENCE = re.compile(rb'(?<![^\n"])[\t\r !#-~]*+[\n"]|\x1b(?=\[)')
-
-
-class SaveFailed(OSError):
-    """A write failed after the work had begun."""
 
 
 def cause_of(error: OSError) -> str:
@@ -79,63 +75,3 @@ def decoded(data: bytes, name: object) -> str:
 def well_formed(text: str) -> str:
     """The text without lone surrogates, which arguments and programs can hold but UTF-8 cannot."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def already_exists(path: Path) -> BadInput:
-    return BadInput("it already exists. Choose another name, or give --force.", file=path)
-
-
-def refuse_to_overwrite(path: Path | None, force: bool) -> None:
-    """For a check before long work. Creating the file checks again."""
-    if path and not force and os.path.isfile(path):
-        raise already_exists(path)
-
-
-def create(path: Path, force: bool = False) -> BinaryIO:
-    """Open a new, unbuffered file. An existing one is refused unless `force` is given."""
-    special = os.path.exists(path) and not os.path.isfile(path)  # such as /dev/stdout
-    try:
-        return path.open("wb" if force or special else "xb", buffering=0)
-    except FileExistsError:
-        raise already_exists(path) from None
-    except FileNotFoundError:
-        raise BadInput(f"cannot write it: the folder {path.parent} does not exist.", file=path) from None
-    except OSError as error:
-        raise BadInput(f"cannot write it: {cause_of(error)}.", file=path) from None
-
-
-@contextmanager
-def replacing(path: Path, force: bool = False) -> Iterator[BinaryIO]:
-    """A file that appears whole or not at all. What it replaces stays readable until then, so it can be the source."""
-    existed = os.path.isfile(path)
-    refuse_to_overwrite(path, force)
-    if not existed:
-        create(path).close()  # claims the name, or says why it cannot be had
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".jamroom-{os.getpid()}.part") if target.is_file() else None
-    try:
-        with (draft or path).open("wb") as file:
-            yield file
-        if draft:
-            draft.chmod(target.stat().st_mode)
-            draft.replace(target)
-    except BaseException as error:
-        if draft:
-            with suppress(OSError):
-                draft.unlink(missing_ok=True)
-                if not existed:
-                    target.unlink()
-        if isinstance(error, OSError):
-            raise SaveFailed(f"{path}: cannot write it: {cause_of(error)}.") from None
-        raise
-
-
-def write_all(file: BinaryIO, data: bytes) -> None:
-    try:
-        written = file.write(data)
-        while written < len(data):
-            written += file.write(data[written:])
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise SaveFailed(f"{file.name}: cannot write it: {cause_of(error)}.") from None

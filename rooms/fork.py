@@ -1,7 +1,7 @@
 """Forking: copy a log up to a tick, change something, and go on."""
 
 from collections.abc import Mapping
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from jamroom.engine import limits
 from jamroom.engine.errors import BadInput
-from jamroom.engine.events import GENERAL, Changed, Heading, Message, Stop
+from jamroom.engine.events import GENERAL, OPERATOR, Changed, Heading, Message, Stop
 from jamroom.engine.log.header import Origin
 from jamroom.engine.log.log import Log
-from jamroom.engine.spec import RoomSpec
+from jamroom.engine.spec import Person, RoomSpec
 from jamroom.rooms.diff import differing_settings, spelt, tables_of
 from jamroom.rooms.files import well_formed
 from jamroom.rooms.room import Room
@@ -48,12 +48,13 @@ class Fork(Struct, frozen=True, kw_only=True):
         spent = before.policy.max_ticks <= last_taken
         if spent and (changed or imported) and not {"max_ticks", "policy.max_ticks"} & changes.keys():
             options = replace(options, ticks=self.tick + EXTRA_TICKS)
+        seated = self._within_limit(before)
         if options == Options():
-            return before
-        after = RoomFile(self.parent_name or "the fork", tables_of(before), imported=imported).define(options)
+            return seated
+        after = RoomFile(self.parent_name or "the fork", tables_of(seated), imported=imported).define(options)
         if after.outline != before.outline:
             raise BadInput("a fork cannot add, drop or rename a stage. Run a new room for that.")
-        if _seating(after) != _seating(before):
+        if _seating(after) != _seating(seated):
             raise BadInput("a fork cannot change who sits where. Run a new room for that.")
         opened = len(self.parent.state_at(self.tick).stages)
         for old, new in zip(before.programme[:opened], after.programme, strict=False):
@@ -66,6 +67,27 @@ class Fork(Struct, frozen=True, kw_only=True):
         if after.policy.max_ticks < self.tick:
             raise BadInput(f"a budget of {after.policy.max_ticks} ticks, counted from 0, ends before tick {self.tick}.")
         return after
+
+    def _within_limit(self, room: RoomSpec) -> RoomSpec:
+        """Of too many speakers, those who are addressed or spoke last keep a seat. The rest stay on as people."""
+        if len(room.agents) <= limits.AGENTS:
+            return room
+        state, agents = self.parent.state_at(self.tick), {agent.id for agent in room.agents}
+        addressed = [span.target for span in state.roster.mentions(self.say or self.edit or "", OPERATOR)]
+        latest = (self.parent.messages[seq] for seq in reversed(range(state.messages)))
+        kept: set[str] = set()
+        for who in chain(
+            addressed, (who for each in latest for who in (each.author, *each.mentions)), state.roster.agents
+        ):
+            if who in agents and len(kept := kept | {who}) == limits.AGENTS:
+                break
+        others = (Person(id=agent.id, name=agent.name) for agent in room.agents if agent.id not in kept)
+        return replace(room, agents=tuple(a for a in room.agents if a.id in kept), people=(*room.people, *others))
+
+    def left_out(self) -> str:
+        speakers = len(self.parent.state_at(self.tick).spec.agents)
+        seated = f"{limits.AGENTS} of the {speakers:,} speakers are seated: those addressed, and those who spoke last"
+        return seated if speakers > limits.AGENTS else ""
 
     def open(self, seats: Mapping[str, Seat] | None = None, patient: bool = False) -> Room:
         spec = self.spec()
@@ -82,6 +104,8 @@ class Fork(Struct, frozen=True, kw_only=True):
             log.append(_change(self.tick, log.head.spec, spec))
         if has_stand_ins(log) and not has_stand_ins(self.parent):
             log.append(Heading(self.tick, STAND_INS))
+        if left_out := self.left_out():
+            log.append(Heading(self.tick, left_out))
         room = Room(log, seats, patient)
         if self.say is not None:
             room.say(self.say, self.desk)
@@ -124,5 +148,6 @@ def _seating(spec: RoomSpec) -> object:
 
 
 def _change(tick: int, before: RoomSpec, after: RoomSpec) -> Changed:
-    settings = tuple(f"{setting.key}={spelt(setting.b)}" for setting in differing_settings(before, after))
+    same_seats = replace(before, agents=after.agents, people=after.people) if before.ids != after.ids else before
+    settings = tuple(f"{setting.key}={spelt(setting.b)}" for setting in differing_settings(same_seats, after))
     return Changed(tick, settings, tables_of(after))

@@ -15,6 +15,7 @@ from typing import TypeVar
 from jamroom.engine.errors import BadInput
 
 CONNECT_SECONDS = 10
+MOST_ON_WINDOWS = 61  # processes; it can wait on no more
 
 T = TypeVar("T")
 Chunk = TypeVar("Chunk")
@@ -80,6 +81,7 @@ class _Pool(ProcessPoolExecutor):
 
 @contextmanager
 def processes(count: int) -> Iterator[Workers]:
+    count = min(count, MOST_ON_WINDOWS) if sys.platform == "win32" else count
     others = set(multiprocessing.active_children())
     with _Pool(count, initializer=_follow_parent) as executor:
         try:
@@ -93,6 +95,9 @@ def processes(count: int) -> Iterator[Workers]:
 def _follow_parent() -> None:
     """Ctrl-C is the parent's to handle. If the parent is killed outright, its workers go too."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for name in ("SIGTERM", "SIGHUP"):  # a forked worker inherits the parent's handlers
+        if hasattr(signal, name) and callable(signal.getsignal(getattr(signal, name))):
+            signal.signal(getattr(signal, name), signal.SIG_DFL)
 
     def leave_with_parent() -> None:
         if parent := multiprocessing.parent_process():

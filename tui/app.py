@@ -1,9 +1,12 @@
 """The app: themes, keys and which screen comes first."""
 
+import asyncio
+import traceback
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
+from rich.text import Text
 from textual import events
 from textual.app import SystemCommand
 from textual.screen import Screen
@@ -13,6 +16,7 @@ from jamroom.tui.screens.room.screen import RoomScreen
 from jamroom.tui.settings import preferences
 from jamroom.tui.settings.keys import COMMANDS, labels
 from jamroom.tui.settings.themes import DAY, NIGHT
+from jamroom.tui.text.safe import safe
 
 
 class Jamroom(Host):
@@ -22,6 +26,8 @@ class Jamroom(Host):
     def __init__(self, first: Callable[[], Screen[None]] | None = None, allowed: Iterable[str] = ()) -> None:
         super().__init__(allowed)
         self._first = first
+        self._running_on: asyncio.AbstractEventLoop | None = None
+        self._leaving = False
         self.register_theme(NIGHT)
         self.register_theme(DAY)
         self.theme = name if (name := preferences.theme()) in self.available_themes and name else NIGHT.name
@@ -29,9 +35,23 @@ class Jamroom(Host):
     def on_mount(self) -> None:
         from jamroom.tui.screens.lobby import Lobby
 
+        self._running_on = asyncio.get_running_loop()
         self.set_keymap(self.keymap)
         self.watch(self, "theme", preferences.remember_theme, init=False)
         self.push_screen((self._first or Lobby)())
+        if self._leaving:
+            self.exit()
+
+    def leave_soon(self) -> None:
+        """Safe in a signal handler, at any time."""
+        self._leaving = True
+        if self._running_on and not self._running_on.is_closed():
+            self._running_on.call_soon_threadsafe(self.exit)
+
+    def _fatal_error(self) -> None:
+        """Textual's own prints each local variable, and those hold the chat and may hold a key."""
+        self._exit_renderables.append(Text(safe(traceback.format_exc())))
+        self._close_messages_no_wait()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown) and isinstance(self.screen, RoomScreen):

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 Span = tuple[int, int]
+
+MOST_MARKS = 100_000  # of backticks in a stretch, and of spans in a message; beyond them it is all prose
 
 _FENCE = re.compile(r"^[ \t]*(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
 _BACKTICKS_OR_PARAGRAPH_END = re.compile(r"`+|\n[ \t\r]*\n")
@@ -23,7 +26,7 @@ def fenced_blocks(text: str) -> Iterator[Span]:
 
 
 def _inline_spans(text: str, start: int, end: int) -> Iterator[Span]:
-    runs = [run.span() for run in _BACKTICKS_OR_PARAGRAPH_END.finditer(text, start, end)]
+    runs = [run.span() for run in islice(_BACKTICKS_OR_PARAGRAPH_END.finditer(text, start, end), MOST_MARKS)]
     # Found from the right in one pass, so that a text full of lone backticks stays linear.
     closer: dict[int, int] = {}
     next_of_length: dict[int, int] = {}
@@ -51,6 +54,8 @@ def code_spans(text: str) -> list[Span]:
         spans += _inline_spans(text, position, start)
         spans.append((start, end))
         position = end
+        if len(spans) > MOST_MARKS:
+            return spans
     spans += _inline_spans(text, position, len(text))
     return spans
 

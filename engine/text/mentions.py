@@ -11,6 +11,7 @@ from jamroom.engine.text.words import UNSPACED, caseless
 
 EVERYONE = "everyone"
 PING_LIMIT = 50
+MOST_MARKED = 10_000  # in one message; later ones are plain text
 NOBODY = ""
 
 Offset = Annotated[int, Meta(ge=0)]
@@ -62,7 +63,7 @@ class Aliases:
         pinged: set[str] = set()
         resolved = 0
         at = prose.find("@")
-        while at >= 0:
+        while at >= 0 and len(found) < MOST_MARKED:
             end, target = self._longest(prose, at + 1) if _opens(prose, at) else (at + 1, NOBODY)
             if end > at + 1 and target != author:
                 if target != NOBODY:

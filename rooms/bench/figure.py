@@ -14,7 +14,7 @@ from jamroom.rooms.bench.measures import figure, is_percentage, title_of
 from jamroom.rooms.bench.results import ArmResult, Bench
 from jamroom.rooms.bench.tally import Interval
 from jamroom.rooms.export.drawing import BAND, CALM, DIM, HOT, MARK, svg_of
-from jamroom.rooms.files import create, write_all
+from jamroom.rooms.outputs import replacing
 
 SERIES = (CALM, HOT, MARK, "#1a7f5a", "#7a3fb0", "#0f7f94")
 DASHES = ("--", ":", "-.")
@@ -23,8 +23,8 @@ LONGEST_LABEL = 48
 
 def write_figure(bench: Bench, grid: Grid, measure: str, path: Path, force: bool) -> None:
     svg = svg_of(lambda: _figure(bench, grid, measure))
-    with create(path, force) as file:
-        write_all(file, svg.encode())
+    with replacing(path, force) as file:
+        file.write(svg.encode())
 
 
 def _figure(bench: Bench, grid: Grid, measure: str) -> Figure:

@@ -1,7 +1,6 @@
 """What an experiment will run: its entrants, its seeds, and the engine for each."""
 
 import json
-import shlex
 from collections.abc import Mapping, Sequence
 from itertools import product
 from math import prod
@@ -16,6 +15,7 @@ from jamroom.engine.spec import RoomSpec
 from jamroom.engine.stages.kinds import trial_of
 from jamroom.rooms.roomfile.arms import arm_named, arms_of
 from jamroom.rooms.roomfile.loader import Options, RoomFile
+from jamroom.rooms.shell import command_line
 
 AS_WRITTEN = "room"
 ENGINES = ("batch", "tick")
@@ -73,7 +73,7 @@ class Plan(Struct, frozen=True):
         words = ["jamroom", "watch", f"./{self.room}" if self.room.startswith("-") else self.room]
         words += [word for flag, value in flags.items() if value is not None for word in (flag, str(value))]
         words += [word for key, value in options.settings.items() for word in ("--set", f"{key}={as_typed(value)}")]
-        return shlex.join([*words, "--seed", str(seed)])
+        return command_line([*words, "--seed", str(seed)])
 
 
 def as_typed(value: object) -> str:

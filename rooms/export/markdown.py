@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from jamroom.engine.events import Message
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.code import fenced_blocks
+from jamroom.rooms.export.outcome import outcome_of
 from jamroom.rooms.export.wording import NO_STOP, facts, labels, ticks_of
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=:]|(?<=\d)[.)](?= |$)")
@@ -31,6 +32,8 @@ def _opening(log: Log) -> Iterator[str]:
         if summary.harmony.signal:
             figures["score"] = f"{summary.harmony.score:+,}"
         yield "\n".join(f"| {' | '.join(row)} |" for row in (figures, ["--:"] * len(figures), figures.values()))
+    if outcome := outcome_of(summary):
+        yield "\n".join(f"- {label}: {_inline(line)}" for label, lines in outcome.items() for line in lines)
     if summary.findings:
         yield "## Findings"
         yield "\n".join(

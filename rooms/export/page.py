@@ -13,10 +13,14 @@ from jamroom.engine.log.gauges import GAUGES, readings
 from jamroom.engine.log.log import Log
 from jamroom.engine.scoring.summary import Summary
 from jamroom.rooms.export.bubbles import ChatRows, colour
+from jamroom.rooms.export.outcome import outcome_of
+from jamroom.rooms.export.prompts import prompts_of
 from jamroom.rooms.export.views import views_of
 from jamroom.rooms.export.wording import NO_STOP, facts, ticks_of
 
 PIECES_PER_WRITE = 500
+MOST_FACTS = 100
+SCRIPTS = ("common.js", "sight.js", "chat.js", "gauges.js", "trace.js", "prompt.js", "page.js")
 PARTS = Path(__file__).parent / "parts"
 
 
@@ -31,7 +35,7 @@ class Seat(Struct, frozen=True):
 def export(log: Log) -> Iterator[tuple[int, str]]:
     templates = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    summary, script, rows = log.summary, _part("page.js"), ChatRows(log)
+    summary, script, rows = log.summary, "".join(map(_part, SCRIPTS)), ChatRows(log)
     page = templates.from_string(_part("page.html")).stream(
         summary=summary,
         records=log.records,
@@ -42,6 +46,8 @@ def export(log: Log) -> Iterator[tuple[int, str]]:
         estimated=any(stage.estimates_stances for stage in log.head.stages),
         seats=_seats(log, summary),
         chat=rows,
+        outcome=outcome_of(summary),
+        stages=log.head.stages if log.head.spec.stages else (),
         data=_data(log),
         style=_part("page.css"),
         script=script,
@@ -75,7 +81,10 @@ def _data(log: Log) -> dict[str, object]:
     """Each moment is a tick, then the recent and the whole run's gauges in percent, each with the score last."""
     shares = {name: gauge for name, gauge in GAUGES.items() if gauge.unit == "share"}
     moments = []
+    bands: list[tuple[int, str]] = []
     for reading in readings(log, log.states(0, log.ticks)):
+        if not bands or bands[-1][1] != (reading.stage or reading.phase):
+            bands.append((reading.tick, reading.stage or reading.phase))
         spans = []
         for whole_run in (False, True):
             values, harmony = reading.values(whole_run), reading.harmony(whole_run)
@@ -83,5 +92,22 @@ def _data(log: Log) -> dict[str, object]:
             spans.append([*percents, harmony.score if harmony.signal else None])
         moments.append((reading.tick, *spans))
     gauges = [(name, gauge.meaning, gauge.high_is_bad) for name, gauge in shares.items()]
-    authors = {"authors": list(log.columns.authors), "author": log.columns.author.tolist()}
-    return {"gauges": gauges, "moments": moments, **authors, **views_of(log)}
+    authors = {
+        "viewers": log.participants(),
+        "authors": list(log.columns.authors),
+        "author": log.columns.author.tolist(),
+    }
+    return (
+        {"gauges": gauges, "moments": moments, "bands": bands, "facts": _facts(log)}
+        | authors
+        | views_of(log)
+        | prompts_of(log)
+    )
+
+
+def _facts(log: Log) -> list[dict[str, object]]:
+    """Those that only some were told, each with the messages that hold it."""
+    from jamroom.engine.log.tracing import Tracing
+
+    private = [fact for fact in log.head.spec.facts if fact.known_by is not None][:MOST_FACTS]
+    return [{"id": fact.id, "text": fact.text, "hits": Tracing(log, fact.id).hits.tolist()} for fact in private]

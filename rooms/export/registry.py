@@ -1,13 +1,13 @@
 """The export formats, one line each, by the ending of the file's name."""
 
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from jamroom.engine.errors import BadInput
 from jamroom.engine.log.log import Log
 from jamroom.engine.registry import Registry
-from jamroom.rooms.files import replacing
+from jamroom.rooms.escaping import escaped
+from jamroom.rooms.outputs import replacing
 
 # Yields the text in pieces, each with the tick that it has reached.
 Exporter = Callable[[Log], Iterator[tuple[int, str]]]
@@ -25,8 +25,6 @@ EXPORTERS: Registry[Exporter] = Registry(
 )
 _OTHER_SPELLINGS = {".htm": ".html", ".markdown": ".md", ".ndjson": ".jsonl"}
 
-_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
-
 
 def exporter_for(path: Path) -> Exporter:
     ending = path.suffix.lower()
@@ -40,6 +38,5 @@ def export(log: Log, path: Path, force: bool = False, report: Callable[[float], 
     exporter = exporter_for(path)
     with replacing(path, force) as file:
         for tick, piece in exporter(log):
-            # Printing the file must not drive a terminal. In JSON this escape reads back as the character.
-            file.write(_CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", piece).encode())
+            file.write(escaped(piece.encode()))
             report(tick / max(1, log.ticks))

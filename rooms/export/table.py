@@ -8,7 +8,8 @@ from pathlib import Path
 from jamroom.engine.harmony.tally import FIELDS, Harmony
 from jamroom.engine.log.gauges import Reading, readings
 from jamroom.engine.log.log import Log
-from jamroom.rooms.files import replacing
+from jamroom.rooms.escaping import escaped
+from jamroom.rooms.outputs import replacing
 
 GAUGES = (*FIELDS.values(), "strain", "score")
 COLUMNS = ("tick", "speaker", "desk", "kind", "text", *GAUGES, *(f"recent_{name}" for name in GAUGES), "repetition")
@@ -51,4 +52,4 @@ def write_csv(path: Path, force: bool, columns: Iterable[str], rows: Iterable[Ma
     writer.writeheader()
     writer.writerows(rows)
     with replacing(path, force) as file:
-        file.write(text.getvalue().encode(errors="replace"))
+        file.write(escaped(text.getvalue().encode(errors="replace")))

@@ -1,7 +1,9 @@
 """Who sees what, as tables for the page's script, which only looks the answers up."""
 
 from jamroom.engine.events import Veiled
+from jamroom.engine.log.columns import Turns
 from jamroom.engine.log.log import Log
+from jamroom.engine.scenario.weighing import held_by
 from jamroom.engine.sight import Sent, as_sent, unsent
 
 Causes = dict[int, str]  # by envelope, for those that are hidden
@@ -20,7 +22,7 @@ def views_of(log: Log) -> dict[str, object]:
             causes.append({number: cause for number, cause in enumerate(columns.causes(viewer, veil, desks)) if cause})
         return places[key]
 
-    sights = []
+    sights, briefs, spec = [], [], None
     rules: object = None
     for state in log.states(0, log.ticks):
         previous, rules = rules, (state.roster, state.veils, state.playing.policy.window)
@@ -30,9 +32,29 @@ def views_of(log: Log) -> dict[str, object]:
         for who in viewers:
             veil, desks = state.veils.get(who), state.roster.desks_of(who)
             views.append((who, place_of(who, None, desks), place_of(who, veil, desks), veil.since if veil else 0))
-        briefs = [(agent.id, agent.brief) for agent in state.spec.agents if agent.brief]
-        sights.append({"tick": state.tick, "window": state.playing.policy.window, "views": views, "briefs": briefs})
-    views_by_rule = {"envelope": columns.envelope.tolist(), "causes": causes, "sights": sights}
+        sights.append({"tick": state.tick, "window": state.playing.policy.window, "views": views})
+        if state.spec is not spec:
+            spec = state.spec
+            told = {a.id: [a.brief, *(fact.text for fact in held_by(a.id, spec.facts))] for a in spec.agents}
+            briefs.append((state.tick, [(who, "\n".join(filter(None, lines))) for who, lines in told.items()]))
+
+    def turns_of(who: str) -> list[tuple[int, int, int, int, int]]:
+        """Like a view, after its tick and the number of messages before it."""
+        turns, desks = columns.turns.get(who) or Turns(), log.head.roster.desks_of(who)
+        veils = map(turns.veils.get, range(len(turns.ticks)))
+        return [
+            (tick, count, place_of(who, None, desks), place_of(who, veil, desks), veil.since if veil else 0)
+            for tick, count, veil in zip(turns.ticks, turns.counts, veils, strict=True)
+        ]
+
+    turns = [(who, turns_of(who)) for who in log.head.roster.agents] if log.records.sight else []
+    views_by_rule = {
+        "envelope": columns.envelope.tolist(),
+        "causes": causes,
+        "sights": sights,
+        "briefs": briefs,
+        "turns": turns,
+    }
     return views_by_rule | {"requests": _requests(log)} if log.records.requests else views_by_rule
 
 

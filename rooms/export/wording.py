@@ -24,6 +24,8 @@ def labels(message: Message) -> list[str]:
         found.append(message.privacy)
     if message.kind != "message":
         found.append(message.kind_in_words)
+    if message.cut:
+        found.append(message.cut_in_words)
     return found + [f"→ {span.target}" for span in message.spans if span.start == span.end]
 
 

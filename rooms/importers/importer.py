@@ -58,11 +58,15 @@ class Sample:
         """The start of the text. Enough to recognise a format by, at any size of file."""
         return "" if self.is_database else _colourless(decoded(self.head, self.name))
 
-    @cached_property
-    def text(self) -> str:
+    def check_size(self) -> None:
+        """For a file that must be read whole."""
         if self.path.stat().st_size > limits.DOCUMENT_BYTES:
             most = limits.DOCUMENT_BYTES // limits.MEGABYTE
             raise limits.OverLimit(f"it is over the limit of {most} MB for one document. JSON Lines has no limit.")
+
+    @cached_property
+    def text(self) -> str:
+        self.check_size()
         with reading(self.path) as file:
             return _colourless(decoded(file.read(), self.name)).rstrip("\0")
 

@@ -1,15 +1,13 @@
 """Keeping a recording's file up to date. It is added to, and written anew when an agent joins or is renamed."""
 
-import shutil
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing
 from pathlib import Path
-from secrets import token_hex
 
-from jamroom.engine.errors import BadInput
 from jamroom.engine.events import Event
 from jamroom.engine.log.header import Header
-from jamroom.rooms.files import cause_of, create, write_all
+from jamroom.rooms.files import cause_of
+from jamroom.rooms.outputs import Output, SaveFailed
 from jamroom.rooms.transcript.codec import encode_events, encode_header
 from jamroom.rooms.transcript.writer import Writer
 
@@ -25,7 +23,7 @@ class Saver:
         self._saved: Sequence[Event] | None = None  # the list of which the file holds the start
         self._count = 0
         once = path.exists() and not path.is_file()  # a pipe or a device cannot be written anew
-        self._pipe = create(path, force) if once else None
+        self._pipe = Output(path, force) if once else None
         self._writer = None if once else Writer(path, header, force)
 
     @property
@@ -40,32 +38,21 @@ class Saver:
             self._writer.write(events[self._count :])
         self._count = len(events)
 
-    def _write_anew(self, old: Writer) -> None:
-        target = self.path.resolve()
-        draft, writer = target.with_name(f".jamroom-{token_hex(4)}"), None
+    def _write_anew(self, writer: Writer) -> None:
         try:
-            writer = Writer(draft, self._header)
-            writer.write(self._events)
-            if writer.failure:
-                raise writer.failure
-            with suppress(FileNotFoundError):
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        except (OSError, BadInput) as error:
-            self._trouble = str(error).replace(str(draft), str(self.path))
-            if writer:
-                writer.close()
-                draft.unlink(missing_ok=True)
+            writer.start_over(self._header)
+        except SaveFailed as error:
+            self._trouble = str(error)
             return
-        old.close()
-        self._writer, self._saved, self._trouble = writer, self._events, ""
+        writer.write(self._events)
+        self._saved, self._trouble = self._events, ""
 
     def close(self) -> None:
         if self._writer:
             self._writer.close()
         elif self._pipe:
-            with self._pipe as pipe:
+            with closing(self._pipe) as pipe:
                 try:
-                    write_all(pipe, encode_header(self._header) + encode_events(self._events))
+                    pipe.write(encode_header(self._header) + encode_events(self._events))
                 except OSError as error:
                     self._trouble = cause_of(error)

@@ -61,7 +61,7 @@ class RoomFile(Struct, frozen=True):
     label: str
     tables: dict[str, Any]
     text: str = ""
-    folder: Path = Path()
+    path: Path | None = None
     imported: bool = False  # its names come from another framework, and need not be ones that we allow
 
     @property
@@ -74,7 +74,8 @@ class RoomFile(Struct, frozen=True):
     def header(self, options: Options) -> Header:
         spec = self.define(options)
         runs_programs = any(seat.command or seat.python for seat in spec.live_seats().values())
-        return Header(spec, folder=str(self.folder.resolve()) if runs_programs else "")
+        folder = self.path.parent if self.path else Path()
+        return Header(spec, folder=str(folder.resolve()) if runs_programs else "")
 
     def define(self, options: Options) -> RoomSpec:
         changed: dict[Place, str] = {}
@@ -143,7 +144,7 @@ def read_room(room: str | PathLike[str]) -> RoomFile:
     if len(data) > limits.ROOM_FILE_BYTES:
         raise BadInput(f"{room}: a room file is over the limit of {limits.ROOM_FILE_BYTES // limits.MEGABYTE} MB.")
     text = decoded(data, room)
-    return RoomFile(str(room), {"name": path.stem} | parse_toml(text, str(room)), text, path.parent)
+    return RoomFile(str(room), {"name": path.stem} | parse_toml(text, str(room)), text, path)
 
 
 def _checked(tables: dict[str, Any], kind: str) -> object:

@@ -7,12 +7,14 @@ from typing import Any
 
 from msgspec import inspect as types
 
+from jamroom.engine import limits
 from jamroom.engine.errors import BadInput, Place, unknown
 from jamroom.engine.protocols.registry import PROTOCOLS
 from jamroom.engine.spec import ROOM_WIDE, STAGED
 from jamroom.engine.stages.kinds import protocol_of
 from jamroom.rooms.files import well_formed
 from jamroom.rooms.roomfile.schema import keys_of, keys_under, shape_of
+from jamroom.rooms.roomfile.syntax import has_endless_key
 
 _VALUE = re.compile(r"""(?:\s*"[^"]*"|\[[^\]]*\]|\{[^}]*\}|[^,])+""")
 
@@ -51,6 +53,8 @@ def apply_setting(room: dict[str, Any], kind: str, key: str, value: object) -> l
     `agents.*.brief` sets it for every agent. None takes the key back to its default.
     """
     steps = key.replace("[", ".").replace("]", "").split(".")
+    if len(steps) > limits.NESTING:
+        raise limits.too_deep()
     shape, policy_keys = shape_of(kind), keys_under(kind, "policy")
     if steps[0] == "stages" and len(steps) > 1 and kind != STAGED:
         raise BadInput("this room has no [[stages]]. Name the key alone.")
@@ -139,6 +143,8 @@ def _inside(shape: types.Type, step: str) -> types.Type:
 
 
 def _read(text: str, shape: types.Type) -> object:
+    if has_endless_key(text):
+        raise limits.too_deep()
     try:
         value = tomllib.loads(f"value = {text}")["value"]
     except (tomllib.TOMLDecodeError, RecursionError, ValueError):

@@ -8,6 +8,7 @@ from jamroom.engine import limits
 from jamroom.engine.errors import BadInput
 
 _TOML_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
+_DOTTED = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.){0,200}+"|'[^'\n]{0,200}+')[ \t]*+)++""")
 _TOML_MENDS = {
     "Invalid value": ' Text goes in straight quotes, as in id = "ada"; true and false are lower case.',
     "Cannot overwrite": " A key is set twice. Is a line such as [[agents]] or [[people]] missing above it?",
@@ -26,6 +27,8 @@ _PASTED = {
 
 def parse_toml(text: str, label: str) -> dict[str, Any]:
     try:
+        if has_endless_key(text):
+            raise RecursionError
         tables = tomllib.loads(text)
         if _depth(tables) > limits.NESTING:
             raise RecursionError
@@ -42,6 +45,12 @@ def parse_toml(text: str, label: str) -> dict[str, Any]:
         mend = next(iter(mends + [mend for start, mend in _TOML_MENDS.items() if fault.startswith(start)]), "")
         raise BadInput(f"{label}{where}: not valid TOML: {fault[0].lower()}{fault[1:]}.{mend}") from None
     return tables
+
+
+def has_endless_key(text: str) -> bool:
+    """The parser's time and memory grow with the square of a key's dots."""
+    runs = (run for run in _DOTTED.finditer(text) if run[0].count(".") > limits.NESTING)
+    return any(text.startswith(("=", "]"), run.end()) or run[0].count(".") > 10 * limits.NESTING for run in runs)
 
 
 def _depth(value: object) -> int:

@@ -3,6 +3,7 @@
 import codecs
 import os
 import shutil
+import sys
 import threading
 
 from jamroom.engine.errors import BadInput
@@ -23,8 +24,10 @@ class CommandSeat(TimedSeat):
         name = live.command[0]
         if any("\0" in word for word in live.command):
             raise BadInput("a command cannot hold a NUL character.")
-        if not shutil.which(os.path.join(folder, name) if os.path.dirname(name) else name):
+        if not (found := shutil.which(os.path.join(folder, name) if os.path.dirname(name) else name)):
             raise BadInput(f'cannot run "{name}": {_why_not(name, folder)}')
+        if sys.platform == "win32":  # which starts a .cmd only by its whole name
+            self._command = (found, *live.command[1:])
 
     def fetch(self, turn: Turn, call: Call) -> None:
         wording = Wording(turn)

@@ -1,26 +1,39 @@
 """A seat answered by a language model on any OpenAI-compatible server."""
 
+import asyncio
+import re
 import threading
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from jamroom.engine.errors import BadInput
 from jamroom.engine.spec import Live
 from jamroom.engine.turn import Turn
 from jamroom.rooms.seats.background import MODELS
-from jamroom.rooms.seats.completion import Refusal, read_completion
+from jamroom.rooms.seats.completion import read_completion
 from jamroom.rooms.seats.prompt import LONGEST_VIEW, Wording
+from jamroom.rooms.seats.refusal import Refusal, parsed
+from jamroom.rooms.seats.reply_cleaning import closing_alone, without_thoughts
 from jamroom.rooms.seats.seat import Failure
 from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.seats.server import address_of, checked_key
-from jamroom.rooms.seats.timed import Call, TimedSeat
+from jamroom.rooms.seats.timed import CUT_OFF, Call, TimedSeat
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
 RETRIES = 2
+FIRST_WAIT = 0.5  # seconds; it doubles
 KEPT_WHEN_FULL = 0.7
+ERROR_BYTES = 64 * 1024
+SPARSEST_TOKENS = 7  # characters to a token; English has about four
+SHORTEST_DOUBTED = 2000  # characters; no context is smaller
 
 _IMPORTING = threading.Lock()  # a bench opens rooms on several threads
+
+
+class _Unreached(Failure):
+    may_pass, wait = True, None
 
 
 class ModelSeat(TimedSeat):
@@ -29,6 +42,7 @@ class ModelSeat(TimedSeat):
         super().__init__(live.timeout, secrets)
         self._address, self._key = address_of(live), checked_key(live)
         self._client: AsyncOpenAI | None = None
+        self._opens_thinking = False  # its template begins each reply inside a thought
         # Both of these adapt to what the server refuses, so that it need not refuse on every turn.
         self._longest_view = LONGEST_VIEW
         given = {"model": live.model, "temperature": live.temperature, "max_tokens": live.max_tokens}
@@ -41,26 +55,54 @@ class ModelSeat(TimedSeat):
         work.result()
 
     async def _converse(self, wording: Wording, call: Call) -> None:
-        """The client tries again where waiting may help. This asks again where only another request can."""
+        """It waits and asks again where that may help, and changes the request where only that can."""
+        waits = 0
         while True:
             call.dropped = wording.overflow(self._longest_view)
             call.prompt = wording.prompt(call.dropped)
             try:
-                return await self._request(call)
-            except Refusal as refusal:
-                if refusal.context_full:
+                await self._request(call)
+                return self._judge(call)
+            except (Refusal, _Unreached) as refusal:
+                if refusal.may_pass and waits < RETRIES:
+                    await _wait(call, refusal, FIRST_WAIT * 2**waits)
+                    waits += 1
+                elif isinstance(refusal, Refusal) and refusal.context_full:
                     self._shorten(wording, call, refusal)
-                elif not self._adapt(refusal):
+                elif not (isinstance(refusal, Refusal) and self._adapt(refusal, call)):
                     raise
             call.pieces, call.characters, call.tokens, call.estimated = [], 0, (0, 0), False
 
-    async def _count_request(self, request: object) -> None:
-        if self._call:
-            self._call.requests += 1
+    def _judge(self, call: Call) -> None:
+        """A reply that came whole may still hold no speech, or answer less than was sent."""
+        sent = sum(len(re.sub(r"(\W)\1+", r"\1", content)) for _, content in call.prompt)  # a run costs few tokens
+        if sent > SHORTEST_DOUBTED and 0 < SPARSEST_TOKENS * call.tokens[0] < sent and not call.estimated:
+            call.warning = (
+                f"the server counted {call.tokens[0]:,} prompt tokens of about {sent // 4:,} sent, so the model "
+                "may not have seen the start of this view. Raise its context (Ollama's num_ctx), or lower window."
+            )
+        raw = "".join(call.pieces)
+        has_closed = closing_alone(raw) is not None
+        still_thinking, self._opens_thinking = (
+            self._opens_thinking and not has_closed,
+            self._opens_thinking or has_closed,
+        )
+        if call.finish not in CUT_OFF or (without_thoughts(raw) and not still_thinking):
+            return
+        if call.finish != "length":
+            raise Failure(f"the server ended the reply before it said anything: {call.finish}")
+        if call.has_thought or raw.strip():
+            raise Failure("it spent its whole budget of tokens thinking, and said nothing. Raise its max_tokens")
+        raise Failure("it ran out of tokens before it said anything (max_tokens)")
 
-    async def _note_status(self, response: Any) -> None:
-        if self._call:
-            self._call.waiting_on = f"the server answered {response.status_code}" if response.is_error else ""
+    async def _refuse_on_error(self, response: Any) -> None:
+        """The client would read an error's body however long it is."""
+        if not response.is_success:
+            body = b""
+            async for piece in response.aiter_bytes():
+                if len(body := body + piece[:ERROR_BYTES]) >= ERROR_BYTES:
+                    break
+            raise Refusal(response.status_code, parsed(body), response.headers)
 
     def _shorten(self, wording: Wording, call: Call, refusal: Refusal) -> None:
         shorter = int(wording.length(call.dropped) * KEPT_WHEN_FULL)
@@ -69,11 +111,14 @@ class ModelSeat(TimedSeat):
             raise Failure(f"the context is full even with no older message left to drop; {refusal}")
         self._longest_view = shorter
 
-    def _adapt(self, refusal: Refusal) -> bool:
+    def _adapt(self, refusal: Refusal, call: Call) -> bool:
         if refusal.rejects("stream_options") and self._options.pop("stream_options", None):
             return True
         if refusal.rejects("max_completion_tokens") and "max_tokens" in self._options:
             self._options["max_completion_tokens"] = self._options.pop("max_tokens")
+            return True
+        if refusal.rejects("temperature") and self._options.pop("temperature", None) is not None:
+            call.warning = "the model rejects this temperature, so it runs at its own."
             return True
         return False
 
@@ -83,11 +128,12 @@ class ModelSeat(TimedSeat):
         if self._client is None:
             # A redirect would take the prompt to a server that nobody agreed to.
             http = openai.DefaultAsyncHttpxClient(
-                follow_redirects=False, event_hooks={"request": [self._count_request], "response": [self._note_status]}
+                follow_redirects=False, event_hooks={"response": [self._refuse_on_error]}
             )
             self._client = openai.AsyncOpenAI(
-                base_url=self._address, api_key=self._key or "none", timeout=None, max_retries=RETRIES, http_client=http
+                base_url=self._address, api_key=self._key or "none", timeout=None, max_retries=0, http_client=http
             )
+        call.requests += 1
         messages: Any = [{"role": role, "content": content} for role, content in call.prompt]
         request = self._client.chat.completions.with_streaming_response.create(messages=messages, **self._options)
         try:
@@ -98,16 +144,24 @@ class ModelSeat(TimedSeat):
                     raise
                 except Exception as error:  # the HTTP library's own, which differ between versions of the client
                     raise Failure(f"the stream was cut before the reply ended: {_cause(error)}") from None
-        except openai.APIStatusError as error:
-            raise Refusal(error.status_code, error.body) from None
         except openai.APIConnectionError as error:
-            raise Failure(f"no answer from {self._address}: {_cause(error)}") from None
+            if isinstance(error.__cause__, Refusal):  # some versions of the client wrap what a hook raises
+                raise error.__cause__ from None
+            raise _Unreached(f"no answer from {self._address}: {_cause(error)}") from None
 
     def close(self) -> None:
         super().close()
         client, self._client = self._client, None
         if client:
             MODELS.run(client.close())
+
+
+async def _wait(call: Call, refusal: Refusal | _Unreached, usual: float) -> None:
+    if refusal.wait is not None and monotonic() + refusal.wait > call.deadline:
+        raise Failure(f"it was asked to wait {refusal.wait:g} s, which is past its timeout; {refusal}")
+    call.waiting_on = str(refusal)
+    await asyncio.sleep(usual if refusal.wait is None else refusal.wait)
+    call.waiting_on = ""
 
 
 def _import_client() -> None:

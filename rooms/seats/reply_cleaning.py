@@ -7,6 +7,7 @@ from jamroom.engine.text.words import caseless
 from jamroom.engine.turn import Turn
 
 _THOUGHT = re.compile(r"\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)
+_TAG = re.compile(r"(?<![`\"'])<(/?)think(?:ing)?>")
 _NUMBER = re.compile(r"\A\[\d+\] +")
 # Such as `ada:`, `**Ada Park:**`, `[ada]:` and the prompt's own `[4] ada (you):`.
 _LABEL = re.compile(
@@ -17,8 +18,15 @@ _LABEL = re.compile(
 
 
 def without_thoughts(text: str) -> str:
-    thought = _THOUGHT.match(text)
+    thought = _THOUGHT.match(text) or closing_alone(text)
     return (text[thought.end() :] if thought else text).strip()
+
+
+def closing_alone(text: str) -> re.Match[str] | None:
+    """Some chat templates open the thought in the prompt, so the reply has only its end."""
+    # Thoughts hold stray backticks, so only a tag that is itself set off as code is taken for speech.
+    tag = _TAG.search(text)
+    return tag if tag and tag[1] else None
 
 
 def own_words(text: str, turn: Turn) -> str:

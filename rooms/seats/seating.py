@@ -49,6 +49,17 @@ def needs_consent(spec: RoomSpec, but: Collection[str] = (), folder: str = "") -
     return [action for action in dict.fromkeys(actions) if action]
 
 
+def files_named(spec: RoomSpec, folder: str) -> list[Path]:
+    """Those that its seats may run. Any word of a command could be one."""
+    seats = spec.live_seats().values()
+    named = [_function_of(live, folder)[0] for live in seats if live.python]
+    return [
+        path
+        for path in (*named, *(Path(folder, word) for live in seats for word in live.command))
+        if os.path.isfile(path)
+    ]
+
+
 def missing_files(spec: RoomSpec, folder: str) -> list[str]:
     paths = dict.fromkeys(_function_of(live, folder)[0] for live in spec.live_seats().values() if live.python)
     return [f"There is no Python file {shown_word(str(path))}." for path in paths if not os.path.isfile(path)]

@@ -13,6 +13,8 @@ _ADDRESS = "OPENAI_BASE_URL"
 _HEADERS = "OPENAI_CUSTOM_HEADERS"
 _SENT_BY_THE_CLIENT = ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", _HEADERS)
 
+_AZURE = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
+_FOR_AZURE = "For Azure, end base_url in /openai/v1, with no api-version, and give the deployment's name as the model."
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _LIKE_A_KEY = re.compile(r"(?=.*[a-z])(?=.*\d).*[A-Za-z0-9]{20}")
 
@@ -27,6 +29,8 @@ def check_server(seat: Live, place: Place = ()) -> None:
 
 
 def _check_address(address: str, name: str, place: Place = ()) -> None:
+    if re.search(r"[?&]api-version=", address):
+        raise BadInput(f"{name} is in Azure's older form. {_FOR_AZURE}", place)
     if re.search(r"[@?#]", address):
         mend = "Put the key in an environment variable, and name that in api_key_env."
         raise BadInput(f"{name} cannot hold a user, a password or a query, which might be a key. {mend}", place)
@@ -58,7 +62,9 @@ def key_of(seat: Live) -> str:
 
 def checked_key(seat: Live) -> str:
     """The key to send. Only a server of the user's choosing may go without one."""
-    key, variable = key_of(seat), _key_variable(seat)
+    key, variable, address = key_of(seat), _key_variable(seat), urlsplit(address_of(seat))
+    if str(address.hostname).endswith(_AZURE) and address.path.rstrip("/") != "/openai/v1":
+        raise BadInput(f"the model {seat.model} cannot be reached at that address. {_FOR_AZURE}")
     if not key and seat.api_key_env:
         raise BadInput(f"the model {seat.model} needs a key in ${variable} (api_key_env), which is not set.")
     if not key and address_of(seat) == DEFAULT_ADDRESS:

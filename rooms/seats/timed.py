@@ -17,6 +17,7 @@ from jamroom.rooms.seats.seat import Failure, OnText, Seat
 from jamroom.rooms.seats.secrets import Secrets
 
 STREAM_SECONDS = 0.05
+CUT_OFF = ("length", "content_filter", "abort", "error", "model_length", "max_tokens")
 LONGEST_ERROR = 300
 LONGEST_PRINTED = 2000
 LONGEST_FAILED_REPLY = 20_000
@@ -36,6 +37,9 @@ class Call:
     dropped: int = 0
     requests: int = 0
     waiting_on: str = ""  # the refusal after which the client is pausing
+    finish: str = ""  # why the reply ended, in the server's word
+    has_thought: bool = False  # the server sent reasoning apart from the reply
+    warning: str = ""
     error: str = ""
     over: threading.Event = field(default_factory=threading.Event)
     _lock: threading.RLock = field(default_factory=threading.RLock)
@@ -124,6 +128,8 @@ class TimedSeat(Seat):
             dropped=call.dropped,
             retries=max(0, call.requests - 1),
             estimated=call.estimated,
+            cut=call.finish if call.finish in CUT_OFF else "",
+            warning=call.warning,
             printed=hidden(call.printed).strip()[-LONGEST_PRINTED:],
         )
         if call.error:

@@ -14,6 +14,7 @@ from jamroom.engine.metronome import TaskProgression
 from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.spec import RoomSpec
 from jamroom.engine.stages.kinds import spec_from
+from jamroom.rooms.escaping import escaped_json
 
 FORMAT = "jamroom"
 VERSION = 3
@@ -39,7 +40,7 @@ def encode_header(header: Header) -> bytes:
     line = _HeaderLine(
         FORMAT, _version_for(header), header.room.seed, room, header.forks, header.source, header.folder, header.program
     )
-    return ENCODER.encode(line) + b"\n"
+    return escaped_json(ENCODER.encode(line)) + b"\n"
 
 
 def _version_for(header: Header) -> int:
@@ -77,7 +78,7 @@ def decode_header(record: dict[str, Any]) -> Header:
 
 
 def encode_events(events: Sequence[Event]) -> bytes:
-    return ENCODER.encode_lines([msgspec.Raw(event.line) if type(event) is Unknown else event for event in events])
+    return escaped_json(ENCODER.encode_lines([msgspec.Raw(e.line) if type(e) is Unknown else e for e in events]))
 
 
 class _AnyEvent(msgspec.Struct):

@@ -1,5 +1,6 @@
 """Telling a file's format from its content, and starting a log on it."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -55,6 +56,8 @@ def start_log(sample: Sample, format: str | None, chat: int | None = None) -> Op
 def detect(sample: Sample, format: str | None) -> Paged | Whole:
     if format is not None and format not in (FORMAT, *IMPORTERS):
         raise unknown("format", format, (FORMAT, *IMPORTERS))
+    if sample.path.stat().st_size > limits.DOCUMENT_BYTES and _is_one_document(sample):
+        sample.check_size()
     if format in (None, FORMAT) and (pages := reformatted_pages(sample)):
         return Paged(pages)
     probed = _first_records(sample)
@@ -87,6 +90,15 @@ def detect(sample: Sample, format: str | None) -> Paged | Whole:
         if format or importer.recognises(sample):
             return Whole(sample, importer)
     raise _refusal(sample)
+
+
+def _is_one_document(sample: Sample) -> bool:
+    """Told without holding any of it in memory."""
+    if re.match(rb"(?:\xef\xbb\xbf)?\s*(?:\[\s*[\[{]|\{[ \t\r]*\n)", sample.head):
+        return True
+    with reading(sample.path) as file:
+        pieces = (file.read(limits.MEGABYTE) for _ in range(LONGEST_LINE // limits.MEGABYTE))
+        return bool(encoding_of(sample.head)) and not any(b"\n" in piece for piece in pieces)
 
 
 def _their_pages(sample: Sample, importer: Importer, lines: LineReader, ends: list[dict[str, Any]]) -> Paged:

@@ -11,6 +11,7 @@ from typing import Literal
 from msgspec import Struct
 
 from jamroom.engine.errors import BadInput
+from jamroom.engine.limits import OverLimit
 from jamroom.engine.log.log import Log
 from jamroom.rooms.files import STANDARD_INPUT, cause_of, reading
 from jamroom.rooms.importers.importer import Sample
@@ -86,10 +87,12 @@ class Reader:
             self._stamp = self._stamp_now()
         try:
             self._start()
-        except BadInput:
+        except BadInput as error:
+            if not growing or isinstance(error.__context__, OverLimit):
+                raise
             with reading(self._path) as file:
                 unfinished = self._piped or not any(line.strip() and line.endswith(b"\n") for line in file)
-            if growing and unfinished:
+            if unfinished:
                 return False
             raise
         return True
@@ -140,8 +143,9 @@ class Reader:
         except FileNotFoundError:
             return False  # between a delete and a new file of its name
         pages = self.log.pages
+        grew = self._stamp[0] == before[0] and self._stamp[1] > before[1]
         return self._stamp != before and not (
-            isinstance(pages, FilePages) and self._stamp[0] == before[0] and not self._outdated and pages.intact
+            isinstance(pages, FilePages) and grew and not self._outdated and pages.intact
         )
 
     def _start_again(self) -> Progress | None:

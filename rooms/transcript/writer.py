@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jamroom.engine.events import Event
 from jamroom.engine.log.header import Header
-from jamroom.rooms.files import SaveFailed, create, write_all
+from jamroom.rooms.outputs import Output, SaveFailed
 from jamroom.rooms.transcript.codec import encode_events, encode_header
 
 
@@ -14,19 +14,28 @@ class Writer:
     """Each write is unbuffered and ends with a whole tick, so a killed process loses nothing it has handed over.
 
     A failed write does not stop the room. It is kept in `failure`, and tried again with the next tick.
+    An old file of the same name stays until the first events are safely written.
     """
 
     def __init__(self, path: Path, header: Header, force: bool = False) -> None:
         self.path = path
         self.failure: SaveFailed | None = None
-        self._file = create(path, force)
-        self._saved_bytes = 0
+        self._output = Output(path, force)
+        self._begin(header)
+
+    def _begin(self, header: Header) -> None:
+        self._saved_bytes = self._retry_size = 0
         self._unsaved = bytearray()
-        self._retry_size = 0
+        self._has_events = False
         self._save(encode_header(header))
 
+    def start_over(self, header: Header) -> None:
+        """Raises SaveFailed if there can be no draft, and then nothing has changed."""
+        self._output.start_over()
+        self._begin(header)
+
     def write(self, events: Sequence[Event]) -> None:
-        data = encode_events(events)
+        data, self._has_events = encode_events(events), self._has_events or bool(events)
         if not self._unsaved:
             self._save(data)
             return
@@ -37,17 +46,19 @@ class Writer:
 
     def _save(self, data: bytes) -> None:
         try:
-            write_all(self._file, data)
+            self._output.write(data)
+            if self._has_events:
+                self._output.publish()
         except SaveFailed as failure:
             self.failure, self._unsaved, self._retry_size = failure, bytearray(data), len(data) * 5 // 4
             with suppress(OSError):
-                self._file.seek(self._saved_bytes)
+                self._output.file.seek(self._saved_bytes)
             return
         self._saved_bytes += len(data)
-        if self._unsaved:
+        if self.failure:
             self.failure, self._unsaved = None, bytearray()
 
     def close(self) -> None:
-        if self._unsaved and not self._file.closed:
+        if self._unsaved and not self._output.file.closed:
             self._save(bytes(self._unsaved))
-        self._file.close()
+        self._output.close()

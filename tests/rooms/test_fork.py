@@ -146,7 +146,7 @@ def test_the_command_saves_a_fork_and_leaves_the_original(cli, tmp_path):
     said = jamroom.open_transcript(new).messages[8]
     assert (said.author, said.desk, said.text) == ("operator", "backend", "Wait.")
     status, _, error = cli("fork", original, "--at", 3, "--save", original)
-    assert status == 2 and "--force" in error
+    assert status == 2 and "reads that file" in error
     assert original.read_bytes() == before
 
 
@@ -155,3 +155,13 @@ def test_a_fork_of_an_imported_log_says_that_its_agents_are_stand_ins(cli, tmp_p
     assert cli("fork", theirs, "--at", 1, "--say", "Stop.", "--save", ours)[1].count("simulated stand-ins") == 1
     assert "simulated stand-ins" in cli("diff", theirs, ours)[1]
     assert cli("fork", ours, "--at", 3)[1].count("stand-ins") == 0
+
+
+def test_of_too_many_speakers_those_who_matter_are_seated(cli, tmp_path):
+    records = [{"name": f"p{number}", "role": "assistant", "content": f"Line {number}."} for number in range(400)]
+    (theirs := tmp_path / "crowd.json").write_text(json.dumps(records))
+    status, out, _ = cli("fork", theirs, "--at", 390, "--say", "@p3 and you?", "--save", tmp_path / "fork.jsonl")
+    log = jamroom.open_transcript(tmp_path / "fork.jsonl")
+    assert status == 0 and "256 of the 400 speakers are seated" in out
+    assert log.messages[392].author == "p3" and {"p390", "p136"} < log.head.roster.agents.keys()
+    assert log.state_at(200).roster.agents.keys() == {record["name"] for record in records}

@@ -1,11 +1,10 @@
 """Working with a saved run on the screen."""
 
-import errno
-
 import pytest
 from textual import events
 
 import jamroom
+from jamroom.rooms.outputs import SaveFailed
 from jamroom.rooms.transcript.reader import Reader
 from jamroom.tui.session.launching import watched
 from jamroom.tui.session.playback import Playback
@@ -133,15 +132,11 @@ def test_a_followed_file_grows_and_is_replaced(tmp_path):
 
 @pytest.mark.parametrize("trouble", ["not a directory", "no space left"])
 def test_a_watched_room_that_cannot_be_saved_says_so_and_carries_on(tmp_path, monkeypatch, trouble):
-    class Full:
-        name, closed = "run.jsonl", False
-        seek = close = lambda *_: None
-
-        def write(self, data):
-            raise OSError(errno.ENOSPC, "No space left on device")
+    def full(output, data):
+        raise SaveFailed("run.jsonl: cannot write it: no space left on device.")
 
     if trouble == "no space left":
-        monkeypatch.setattr("jamroom.rooms.transcript.writer.create", lambda path, force: Full())
+        monkeypatch.setattr("jamroom.rooms.outputs.Output.write", full)
     else:
         (tmp_path / "file").touch()
         monkeypatch.setenv("JAMROOM_DATA_DIR", str(tmp_path / "file" / "data"))
@@ -171,3 +166,18 @@ def test_a_replay_opens_on_what_went_wrong_and_a_fork_leads_back_to_it(tmp_path)
         assert user.playback is original
 
     watch(scene, original)
+
+
+@pytest.mark.parametrize("in_place", [True, False])
+def test_a_followed_file_is_replaced_by_one_of_as_many_ticks(tmp_path, in_place):
+    path, new = tmp_path / "log.jsonl", tmp_path / "new"
+    path.write_text(lines(("ada", "Apples."), *talk(8)))
+
+    async def scene(user):
+        await user.until("Apples.")
+        (path if in_place else new).write_text(lines(("ada", "Quince."), *talk(8)))
+        if not in_place:
+            new.replace(path)
+        await user.until("Quince.")
+
+    watch(scene, Playback(Reader(path, follow=True)))

@@ -1,6 +1,5 @@
 """The commands for writing rooms."""
 
-import shlex
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated
@@ -37,20 +36,22 @@ def new(
     json: o.Json = False,
 ) -> None:
     """Write a commented room file to start from."""
-    from jamroom.rooms.files import create, write_all
+    from jamroom.rooms.outputs import refuse_to_overwrite, replacing
     from jamroom.rooms.roomfile.catalogue import STARTER
     from jamroom.rooms.roomfile.loader import Options, read_room
+    from jamroom.rooms.shell import command_line
     from jamroom.tui.reports.printing import emit
     from jamroom.tui.text.safe import line
 
     original = read_room(source or STARTER)
     original.define(Options())
-    with create(file, force) as target:
-        write_all(target, original.text.encode())
+    refuse_to_overwrite(file, force, [original.path] if original.path else [])
+    with replacing(file, force) as target:
+        target.write(original.text.encode())
     if json:
         emit_json({"file": str(file), "from": source})
     else:
-        emit([line(f"Wrote {file}. Edit it, then play it: jamroom watch {shlex.quote(str(file))}")])
+        emit([line(f"Wrote {file}. Edit it, then play it: {command_line(['jamroom', 'watch', file])}")])
 
 
 def check(

@@ -35,17 +35,18 @@ class _Outputs:
     plot: Path | None
     measure: str | None
     force: bool
+    room: str
 
     def __post_init__(self) -> None:
         """Before any room is run."""
-        from jamroom.rooms.files import refuse_to_overwrite
+        from jamroom.rooms.outputs import refuse_to_overwrite
 
         if self.plot and self.plot.suffix.lower() != ".svg":
             raise BadInput(f"--plot {self.plot}: the figure is SVG, so end its name in .svg.")
-        if self.plot and self.plot == self.csv:
+        if self.plot and self.csv and self.plot.resolve() == self.csv.resolve():
             raise BadInput(f"--csv and --plot both name {self.plot}. Give each its own file.")
         for path in (self.csv, self.plot):
-            refuse_to_overwrite(path, self.force)
+            refuse_to_overwrite(path, self.force, [self.room])
 
 
 def bench(
@@ -58,7 +59,7 @@ def bench(
     from jamroom.rooms.bench.plan import plan_for
     from jamroom.rooms.roomfile.loader import read_room
 
-    outputs = _Outputs(csv, plot, measure, force)
+    outputs = _Outputs(csv, plot, measure, force, room)
     options = o.room_options(seed, ticks, None, settings, model, base_url)
     plan = plan_for(read_room(room), options, arms=arm or (), rooms=rooms, engine=engine, against=against)
     result = _run(plan, options, jobs, scheduler, trust, measure)
@@ -77,7 +78,7 @@ def sweep(
     from jamroom.rooms.roomfile.loader import read_room
     from jamroom.rooms.roomfile.settings import parse_grid
 
-    outputs = _Outputs(csv, plot, measure, force)
+    outputs = _Outputs(csv, plot, measure, force, room)
     options, grid = o.room_options(seed, ticks, None, settings, model, base_url), parse_grid(vary)
     plan = plan_for(read_room(room), options, arms=arm or (), grid=grid, rooms=rooms, engine=engine, against=against)
     result = _run(plan, options, jobs, scheduler, trust, measure)

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from jamroom.engine.errors import BadInput
-from jamroom.rooms.files import STANDARD_INPUT, refuse_to_overwrite
+from jamroom.rooms.files import STANDARD_INPUT
+from jamroom.rooms.outputs import refuse_to_overwrite
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.reading import read_transcript
 from jamroom.tui.cli.terminal import emit_json, progress_bar
@@ -56,7 +57,7 @@ def export(
     from jamroom.tui.text.safe import line
 
     registry.exporter_for(out)  # a wrong name is refused before a long read
-    refuse_to_overwrite(out, force)
+    refuse_to_overwrite(out, force, [file])
     log = read_transcript(file, format, chat=chat)
     with progress_bar("Writing") as report:
         registry.export(log, out, force, report)

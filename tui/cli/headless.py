@@ -1,6 +1,5 @@
 """Playing a room to its stop with no screen. Rich is imported only if something is printed for a person."""
 
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +10,7 @@ import typer
 from jamroom.engine.events import Exchange
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.room import TICKS_PER_WRITE, Room
+from jamroom.tui.cli.signals import on_ending
 from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
 
 
@@ -43,7 +43,13 @@ def play_out(room: Room, save: Path | None, force: bool, json: bool) -> None:
     if summary.stop and summary.stop.reason == "failed":
         complain(summary.stop.detail)
         raise typer.Exit(1)
-    if room.seats and (failed := [e for e in room.log.take_new(inherited) if type(e) is Exchange and e.error]):
+    calls = [event for event in room.log.take_new(inherited) if type(event) is Exchange] if room.seats else []
+    for warning in {call.seat: call.caption() for call in calls if call.warning}.values():
+        complain(warning)
+    if cut := [call for call in calls if call.cut and not call.error]:
+        replies = counted(len(cut), "reply was", "replies were")
+        complain(f"{replies} cut off. The last was {cut[-1].seat}'s, at tick {cut[-1].tick}: {cut[-1].cut}.")
+    if failed := [call for call in calls if call.error]:
         complain(f"{counted(len(failed), 'call')} failed. The last was to {failed[-1].seat}: {failed[-1].error}")
 
 
@@ -78,14 +84,11 @@ def _interruptions(room: Room) -> Iterator[list[bool]]:
     """Ctrl-C ends the run between ticks, so that the log stays whole. Only a wait for a seat is broken off."""
     interrupted: list[bool] = []
 
-    def note(number: int, frame: object) -> None:
+    def note(number: int) -> None:
         interrupted.append(True)
+        room.conductor.halted = True
         if room.asking:
             raise KeyboardInterrupt
 
-    before = {number: signal.signal(number, note) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
+    with on_ending(note):
         yield interrupted
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -10,8 +10,10 @@ from typing import Annotated
 import typer
 
 from jamroom.engine.errors import BadInput
-from jamroom.rooms.files import SaveFailed, cause_of
+from jamroom.rooms.files import cause_of
+from jamroom.rooms.outputs import SaveFailed
 from jamroom.tui.cli import authoring, benching, comparing, playing, reading, recording, reporting
+from jamroom.tui.cli.signals import Ended, interrupt, on_ending
 from jamroom.tui.cli.terminal import complain
 
 app = typer.Typer(
@@ -47,10 +49,10 @@ def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(20_000)  # a log is many small objects and no cycles, so frequent collections find nothing
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
     try:
         try:
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), on_ending(interrupt):
                 warnings.showwarning = lambda message, *where: complain(str(message))
                 app(arguments, prog_name="jamroom")
         finally:
@@ -61,11 +63,13 @@ def main(arguments: list[str] | None = None) -> None:
     except BrokenPipeError:
         _silence_output()
     except SystemExit as exit:
+        if isinstance(ended := exit.__context__ and exit.__context__.__context__, Ended):  # Typer makes each one 130
+            sys.exit(ended.status)
         if not isinstance(exit.__context__, BrokenPipeError):  # which Typer turns into status 1
             raise
         _silence_output()
-    except KeyboardInterrupt:
-        sys.exit(130)
+    except Ended as ended:
+        sys.exit(ended.status)
     except OSError as error:
         complain(str(error) if isinstance(error, SaveFailed) else f"cannot go on: {cause_of(error)}.")
         _silence_output()

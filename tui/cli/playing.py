@@ -10,7 +10,9 @@ import typer
 from typer import Argument, Option
 
 from jamroom.engine.errors import BadInput
-from jamroom.rooms.files import STANDARD_INPUT, refuse_to_overwrite
+from jamroom.rooms.files import STANDARD_INPUT
+from jamroom.rooms.outputs import refuse_to_overwrite
+from jamroom.rooms.shell import command_line
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.reading import read_transcript
 from jamroom.tui.cli.showing import run_app, show_room, show_runs
@@ -37,13 +39,15 @@ def watch(
 ) -> None:  # fmt: skip
     """Play a room live."""
     from jamroom.engine.roster import Roster
+    from jamroom.rooms.roomfile.loader import path_of
+    from jamroom.rooms.seats.seating import files_named
     from jamroom.tui.session.launching import RoomRequest, open_room, watched
 
     room_request = RoomRequest.read(room, o.room_options(seed, ticks, arm, settings, model, base_url))
     header, tempo = room_request.header(), _tempo(bpm)
     viewer = viewer and Roster.opening(header.room).participant(viewer)
-    need_terminal(f"run {shlex.quote(room)}")
-    refuse_to_overwrite(save, force)
+    need_terminal(f"run {command_line([room])}")
+    refuse_to_overwrite(save, force, [path_of(room), *files_named(header.room, header.folder)])
     allowed = get_consent(header.room, room_request.options, trust, header.folder)
     show_room(watched(open_room(header), not paused, tempo, save, force), viewer, until, room_request, allowed)
 
@@ -63,7 +67,7 @@ def replay(
 
     piped, tempo = file == STANDARD_INPUT, _tempo(bpm)
     if piped or follow:  # these may wait; any other file is judged first, since its fault is the more useful news
-        need_terminal(f"show {shlex.quote(file)}", piped)
+        need_terminal(f"show {command_line([file])}", piped)
     may_choose = at is None and os.path.exists(file) and not (piped or follow or viewer or until or pace)
     try:
         reader = Reader(file, format, follow, lambda name: complain(f"waiting for {name}. Ctrl-C gives up."), chat=chat)
@@ -90,7 +94,7 @@ def replay(
             raise BadInput("it has no timestamps, so no pace of its own. Use --bpm.", file=reader.name)
         playback.own_pace = playback.playing = True
     viewer = viewer and reader.log.viewer(viewer)
-    need_terminal(f"show {shlex.quote(file)}", piped)
+    need_terminal(f"show {command_line([file])}", piped)
     if piped:
         take_keys_from_terminal()
     show_room(playback, viewer, until)
@@ -110,13 +114,13 @@ def run(
 ) -> None:  # fmt: skip
     """Run a room with no screen, and print the chat and a summary."""
     from jamroom.rooms.room import Room
-    from jamroom.rooms.roomfile.loader import read_room
-    from jamroom.rooms.seats.seating import seats_for
+    from jamroom.rooms.roomfile.loader import path_of, read_room
+    from jamroom.rooms.seats.seating import files_named, seats_for
     from jamroom.tui.cli.headless import play_out
 
     options = o.room_options(seed, ticks, arm, settings, model, base_url)
     header = read_room(room).header(options)
-    refuse_to_overwrite(save, force)
+    refuse_to_overwrite(save, force, [path_of(room), *files_named(header.room, header.folder)])
     get_consent(header.room, options, trust, header.folder)
     play_out(Room.open(header, seats_for(header.room, header.folder)), save, force, json)
 
@@ -139,7 +143,7 @@ def fork(
 ) -> None:  # fmt: skip
     """Keep a transcript up to a tick, change something, and run on."""
     from jamroom.rooms.fork import Fork
-    from jamroom.rooms.seats.seating import seats_for
+    from jamroom.rooms.seats.seating import files_named, seats_for
 
     log = read_transcript(file, format, chat=chat)
     if log.records.requests:
@@ -156,13 +160,15 @@ def fork(
     options = o.room_options(seed, ticks, arm, settings, model, base_url)
     plan = Fork(parent=log, parent_name=file, tick=at, say=say, desk=desk.removeprefix("#"), edit=edit, options=options)
     spec = plan.spec()
-    refuse_to_overwrite(save, force)
+    refuse_to_overwrite(save, force, [file, *files_named(spec, log.header.folder)])
     if watch:
-        need_terminal(f"fork {shlex.quote(file)} --at {at} --save NEW", file == STANDARD_INPUT)
+        need_terminal(f"fork {command_line([file])} --at {at} --save NEW", file == STANDARD_INPUT)
         if file == STANDARD_INPUT:
             take_keys_from_terminal()
     allowed = get_consent(spec, options, trust, log.header.folder)
     room = plan.open(seats_for(spec, log.header.folder), patient=watch)
+    if json and (left_out := plan.left_out()):
+        complain(left_out)
     if watch:
         from jamroom.tui.session.launching import watched
 

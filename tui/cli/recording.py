@@ -1,6 +1,6 @@
 """The commands that run a program behind the proxy."""
 
-import shlex
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from jamroom.engine.errors import BadInput
-from jamroom.rooms.files import STANDARD_INPUT, refuse_to_overwrite
+from jamroom.rooms.files import STANDARD_INPUT
+from jamroom.rooms.outputs import refuse_to_overwrite
+from jamroom.rooms.shell import command_line
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.showing import show_room
 from jamroom.tui.cli.terminal import ask_to_allow, need_terminal, take_keys_from_terminal
@@ -38,7 +40,7 @@ def record(
 
     named = [_name_and_text(name) for name in names or ()]
     plan = Plan(command=command or [], upstream=upstream, names=named, save=save, force=force)
-    refuse_to_overwrite(save, force)
+    refuse_to_overwrite(save, force, filter(os.path.isfile, plan.command))
     if watch or paused or until:
         need_terminal("record -- COMMAND")
         _watch(plan, paused, until)
@@ -65,9 +67,11 @@ def fork_recording(
     from jamroom.tui.cli.attending import attend
 
     plan = replace(fork_plan(log, file, changes, command), upstream=upstream, save=save, force=force)
-    refuse_to_overwrite(save, force)
+    refuse_to_overwrite(
+        save, force, [file, *filter(os.path.isfile, (Path(plan.folder, word) for word in plan.command))]
+    )
     if watch:
-        need_terminal(f"fork {shlex.quote(file)} --at {changes.tick} --save NEW", file == STANDARD_INPUT)
+        need_terminal(f"fork {command_line([file])} --at {changes.tick} --save NEW", file == STANDARD_INPUT)
         if file == STANDARD_INPUT:
             take_keys_from_terminal()
     if not (command or trust):

@@ -26,12 +26,13 @@ def report(
     jobs: Jobs = None, force: o.Force = False, format: o.Format = None,
 ) -> None:  # fmt: skip
     """Print a transcript's summary and findings; of a folder, an archive or several files, a row for each run."""
-    from jamroom.rooms.files import STANDARD_INPUT, refuse_to_overwrite
+    from jamroom.rooms.files import STANDARD_INPUT
+    from jamroom.rooms.outputs import refuse_to_overwrite
     from jamroom.rooms.survey.runs import Run, Survey
     from jamroom.rooms.transcript.containers import archive_around, holds_many
 
     failing, path = _kinds(fail_on or []), Path(files[0])
-    refuse_to_overwrite(csv, force)
+    refuse_to_overwrite(csv, force, [file for file in files if not Path(file).is_dir()])
     if len(files) > 1 and (chat or STANDARD_INPUT in files):
         raise BadInput(f"{'--chat' if chat else 'a pipe'} goes with one file only.")
     if len(files) > 1 or (holds_many(path) and not chat):
@@ -48,6 +49,7 @@ def report(
     if csv:
         from jamroom.rooms.survey.table import write_runs
 
+        refuse_to_overwrite(csv, force, {run.file for run in many.runs})
         write_runs(many, csv, force)
     if met := [f"{kind} in {count:,}" for kind, count in many.totals.findings.items() if kind in failing]:
         complain(f"--fail-on found {', '.join(met)} of the runs.")

@@ -1,11 +1,12 @@
 """Opening the screen, and what is said once it has closed."""
 
-import shlex
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NoReturn
 
 import typer
 
+from jamroom.rooms.shell import command_line
+from jamroom.tui.cli.signals import on_ending
 from jamroom.tui.cli.terminal import complain, invocation, need_terminal
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def show_runs(file: str, format: str | None) -> NoReturn:
     from jamroom.tui.app import Jamroom
     from jamroom.tui.screens.room.chooser import Chooser
 
-    need_terminal(f"report {shlex.quote(file)}")
+    need_terminal(f"report {command_line([file])}")
     raise typer.Exit(run_app(Jamroom(lambda: Chooser(file, format))))
 
 
@@ -45,7 +46,14 @@ def run_app(app: "Jamroom") -> int:
     """Gives the exit status."""
     from jamroom.tui.text.safe import safe
 
-    app.run()
+    signals: list[int] = []
+
+    def leave(number: int) -> None:
+        signals.append(number)
+        app.leave_soon()
+
+    with on_ending(leave):
+        app.run()
     for playback in app.played[-3:]:
         if playback.recording:
             from jamroom.tui.cli.attending import print_output, say_what_is_missing
@@ -57,5 +65,7 @@ def run_app(app: "Jamroom") -> int:
         elif playback.path:
             what = "the fork" if playback.log.header.forks else "the run"
             print(safe(f"Saved {what}. To open it again: {invocation('replay', playback.path)}"))
+    if signals:
+        return 128 + signals[0]
     stops = [playback.log.head.stop for playback in app.played]
     return 1 if app.return_code or any(stop and stop.reason == "failed" for stop in stops) else 0

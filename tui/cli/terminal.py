@@ -1,7 +1,6 @@
 """What commands ask of the terminal: to complain, to print JSON, to get consent, to show progress."""
 
 import os
-import shlex
 import shutil
 import sys
 from collections.abc import Callable, Iterator
@@ -13,6 +12,8 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from jamroom.engine.errors import BadInput
+from jamroom.rooms.escaping import escaped_json
+from jamroom.rooms.shell import command_line
 
 if TYPE_CHECKING:
     from jamroom.engine.spec import RoomSpec
@@ -28,11 +29,7 @@ def complain(message: str) -> None:
 
 
 def emit_json(value: object) -> None:
-    text = msgspec.json.encode(value).decode()
-    if not text.isascii() or "\x7f" in text:
-        # JSON leaves C1 controls raw, and some terminals obey them.
-        text = text.translate({code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)})
-    sys.stdout.buffer.write(text.encode() + b"\n")
+    sys.stdout.buffer.write(escaped_json(msgspec.json.encode(value)) + b"\n")
 
 
 def need_terminal(instead: str, piped: bool = False) -> None:
@@ -75,7 +72,7 @@ def ask_to_allow(actions: list[str], what: str = "room") -> None:
 def invocation(*words: object) -> str:
     """A command for the user to paste."""
     program = "jamroom" if shutil.which("jamroom") else Path(sys.executable).with_name("jamroom")
-    return shlex.join(map(str, (program, *words)))
+    return command_line([program, *words])
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from jamroom.engine.text.wording import counted
 from jamroom.rooms.bench.grid import Grid
 from jamroom.rooms.bench.measures import figure, headline_of, is_percentage, measures_of, title_of
 from jamroom.rooms.bench.results import ArmResult, Bench, Difference
+from jamroom.rooms.shell import command_line
 from jamroom.tui.reports.heat_map import heat_maps
 from jamroom.tui.text.charts import bar
 from jamroom.tui.text.colours import BOLD, Colours
@@ -127,7 +128,8 @@ class BenchReport:
             for name, arm in arms.items():
                 yield from hanging(line(self._name(name), GAP), line(arm.about.partition(". ")[0]), self.width)
         elif len(arms) == 1:
-            advice = f"Nothing to compare it with. For that: jamroom sweep {self.bench.room} --vary KEY=A,B"
+            sweep = command_line(["jamroom", "sweep", self.bench.room])
+            advice = f"Nothing to compare it with. For that: {sweep} --vary KEY=A,B"
             yield from (Text(), *wrapped(line((advice, self.colours.dim)), self.width))
 
     def _stops(self) -> Iterator[Text]:

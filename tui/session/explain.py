@@ -142,6 +142,11 @@ class Explanation:
             facts.append(f"the oldest {counted(call.dropped, 'message')} dropped to fit")
         lines = [Text()] if self.whole else []
         lines += self._row("call", line(colours.name(call.seat, self.scene.roster), *(f" · {fact}" for fact in facts)))
+        if call.cut:
+            mend = " Raise its max_tokens." if call.cut == "length" else ""
+            lines += self._row("cut off", line((f"The server ended the reply: {call.cut}.{mend}", colours.bad)))
+        if call.warning:
+            lines += self._row("warning", line((call.warning, colours.warn)))
         if call.error:
             lines += self._row("failed", line((call.error, colours.bad)))
         if self.whole:

@@ -85,6 +85,7 @@ class Pacer:
                 playback.last_tick,
                 time.monotonic() + SLICE_SECONDS,
             )
+            log = playback.log
             try:
                 while (progress := reader.read_on()) and time.monotonic() < deadline:
                     pass
@@ -95,7 +96,7 @@ class Pacer:
             playback.seek(playback.last_tick if keeping_up else playback.tick)
             if keeping_up:
                 playback.check_breakpoint(last_tick + 1)
-            changed = was_reading or playback.last_tick != last_tick
+            changed = was_reading or playback.last_tick != last_tick or playback.log is not log
             if time.monotonic() - drawn > PROGRESS_SECONDS if progress else changed or not drawn:
                 self._redraw()
                 drawn = time.monotonic()

@@ -86,6 +86,8 @@ def tags(message: Message, roster: Roster, colours: Colours, with_desk: bool = T
         parts.append(line((message.privacy, colours.warn + ITALIC)))
     if message.kind != "message":
         parts.append(line((message.kind_in_words, (colours.bad if message.failed else colours.dim) + ITALIC)))
+    if message.cut:
+        parts.append(line((message.cut_in_words, colours.bad + ITALIC)))
     for span in message.spans:
         if span.start == span.end:
             parts.append(line(("→ ", colours.dim), colours.name(span.target, roster)))

@@ -110,6 +110,9 @@ class HiveSpec(RoomSpec, frozen=True, kw_only=True):
             message = f"a quorum of {quorum} is above the size of the room, {counted(members, 'member')}. Lower it."
             raise BadInput(message, ("policy", "quorum"))
         budget = self.policy.turn_budget or max(6, 3 * members)
+        if min(budget, self.policy.quorum_window, self.policy.max_ticks) > limits.COUNTED_VOTES:
+            cause = f"votes are counted over {limits.COUNTED_VOTES:,} messages at most. Lower it, or the turn_budget."
+            raise BadInput(cause, ("policy", "quorum_window"))
         policy = replace(
             self.policy,
             size=len(agents),

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from msgspec import Meta
 from msgspec.structs import replace
 
+from jamroom.engine import limits
 from jamroom.engine.errors import BadInput, unknown
 from jamroom.engine.protocols.riff.session import Quality
 from jamroom.engine.spec import Agent, Definition, Live, Policy, Positive, RoomSpec
@@ -107,6 +108,9 @@ class RiffSpec(RoomSpec, frozen=True, kw_only=True):
         if self.judge and JUDGE in map(caseless, self.ids):
             raise BadInput(f'the id "{JUDGE}" is taken by the [judge] seat. Rename that participant.', (JUDGE,))
         parts = self.policy.parts or USUAL_PARTS
+        if len(parts) > limits.RIFF_LISTS:
+            cause = f"{len(parts):,} lists of parts are over the limit of {limits.RIFF_LISTS} in one pitch. Use fewer."
+            raise BadInput(cause, ("policy", "parts"))
         pitch = self.policy.pitch or (" ".join(f"{{{slot}}}" for slot in parts) if self.policy.parts else USUAL_PITCH)
         slots = SLOT.findall(pitch)
         for slot in slots:

@@ -1,187 +1,121 @@
-"use strict";
-// The address holds the tick and the viewer, as in #tick=12&as=bo, so that a link can point at either.
+// The controls. The address holds the place, as in #tick=12&as=bo, so that a link can point at it.
 
-const one = (selector) => document.querySelector(selector);
-const all = (selector) => [...document.querySelectorAll(selector)];
-const run = JSON.parse(one("#run").textContent);
-const lastTick = run.moments.at(-1)[0];
-const rows = all("#chat > *");
-const messages = all("#chat > article");
-const seats = all(".seat");
 const slider = one("#timeline input");
-const MOST_LAID_OUT = 1000;
-const MOST_POINTS = 600;
+const viewers = [undefined, ...run.viewers];
 
-let tick = lastTick;
-let viewer;
-let wholeRun = false;
-
-const tickOf = (element) => Number(element.dataset.tick);
-const number = (value) => value.toLocaleString("en");
-
-function made(tag, className, text = "") {
-  return Object.assign(document.createElement(tag), { className, textContent: text });
+function addressOf(asked) {
+  return `#${new URLSearchParams(Object.entries(asked).filter(([, value]) => value !== undefined))}`;
 }
 
-function latestRequest() {
-  return new Map(run.requests).get(viewer)?.findLast((each) => each.tick <= tick);
+function placeIn(hash) {
+  const cited = /^#m(\d+)$/.exec(hash);
+  if (cited) return { tick: place.tick, as: place.as, m: Number(cited[1]) };
+  const address = new URLSearchParams(hash.slice(1));
+  const whole = (key) => (/^\d+$/.test(address.get(key)) ? Number(address.get(key)) : undefined);
+  const as = viewers.find((who) => who === address.get("as"));
+  return { tick: Math.min(whole("tick") ?? lastTick, lastTick), as, to: whole("to"), m: whole("m") };
 }
 
-/** Why each of the first `count` messages is hidden from the viewer; "" if it is not. */
-function causes(sight, count) {
-  const request = latestRequest();
-  if (request) {
-    const found = Array(count).fill("");
-    for (const [start, end, cause] of request.unsent) found.fill(start in request.cut && end === start + 1 ? "" : cause, start, end);
-    return found;
-  }
-  const [, open, veiled, since] = sight.views.find(([who]) => who === viewer) ?? [];
-  const found = run.envelope.slice(0, count).map((envelope, seq) => run.causes[seq < since ? open : veiled]?.[envelope] ?? "");
-  for (let seq = count - 1, seen = 0; sight.window && seq >= 0; seq--) {
-    if (!found[seq] && ++seen > sight.window) found[seq] = "window";
-  }
-  return found;
-}
-
-function gap(hidden) {
-  const total = [...hidden.values()].reduce((a, b) => a + b);
-  const each = [...hidden].map(([cause, count]) => (hidden.size > 1 ? `${number(count)} ${cause}` : cause));
-  return made("p", "gap", `${number(total)} hidden: ${each.join(", ")}`);
-}
-
-function showChat() {
-  const viewing = viewer !== undefined;
-  const sight = run.sights.findLast((each) => each.tick <= tick) ?? run.sights[0];
-  const count = messages.findLastIndex((message) => tickOf(message) <= tick) + 1;
-  const hiddenBy = viewing ? causes(sight, count) : [];
-  const cut = latestRequest()?.cut ?? {};
-  const hidden = new Map();
-  all(".gap").forEach((line) => line.remove());
-  for (const row of rows) row.classList.toggle("later", tickOf(row) > tick);
-  messages.forEach((message, seq) => {
-    const cause = hiddenBy[seq];
-    message.hidden = viewing && (cause !== "" || seq in cut);
-    if (seq in cut) message.after(made("p", "gap", `${run.authors[run.author[seq]]}: ${cut[seq]}`));
-    message.classList.toggle("now", tickOf(message) === tick);
-    message.classList.toggle("mine", run.authors[run.author[seq]] === viewer);
-    if (cause) hidden.set(cause, (hidden.get(cause) ?? 0) + 1);
-    if (hidden.size && !hiddenBy[seq + 1]) {
-      message.after(gap(hidden));
-      hidden.clear();
-    }
-  });
-  document.body.classList.toggle("viewing", viewing);
-  for (const seat of seats) seat.setAttribute("aria-pressed", seat.dataset.who === viewer);
-  one("#stop").hidden = viewing && tick < lastTick;
-  one("#view").hidden = !viewing;
-  one("#view b").textContent = `As ${viewer} sees it after tick ${number(tick)}`;
-  one("#view span").textContent = `${number(hiddenBy.filter((cause) => !cause).length)} of ${number(count)} messages`;
-  one("#brief").textContent = new Map(sight.briefs).get(viewer) ?? "";
-}
-
-function figures([, recent, whole]) {
-  const values = wholeRun ? whole : recent;
-  return { shares: values.slice(0, -1), score: values.at(-1) };
-}
-
-function drawGauges() {
-  const stride = Math.ceil(run.moments.length / MOST_POINTS);
-  const sampled = run.moments.filter((_, index) => index % stride === 0);
-  const gauges = run.gauges.map(([name, meaning, hot], index) => {
-    const stretches = [[]];
-    for (const moment of sampled) {
-      const share = figures(moment).shares[index];
-      if (share === null) stretches.push([]);
-      else stretches.at(-1).push([moment[0], 100 - share]);
-    }
-    const drawn = stretches.filter((points) => points.length);
-    const curve = drawn.map((points) => `M${points.join("L")}`).join("");
-    const area = drawn.map((points) => `M${points[0][0]},100L${points.join("L")}V100Z`).join("");
-    const gauge = made("div", hot ? "gauge hot" : "gauge");
-    gauge.innerHTML = `<span>${name}</span><b></b>
-      <svg viewBox="0 0 ${lastTick || 1} 100" preserveAspectRatio="none" aria-hidden="true">
-      <path class="area" d="${area}"/><path class="curve" d="${curve}"/><line y2="100"/></svg>`;
-    gauge.title = meaning;
-    gauge.hidden = !drawn.length;
-    gauge.onclick = ({ clientX }) => {
-      const { left, width } = gauge.getBoundingClientRect();
-      go(Math.round(((clientX - left) / width) * lastTick));
-    };
-    return gauge;
-  });
-  one("#gauges").replaceChildren(...gauges, made("p", "dim"));
-  one("#span").textContent = wholeRun ? "whole run" : "recent";
-}
-
-function showGauges() {
-  const { shares, score } = figures(run.moments.findLast(([at]) => at <= tick) ?? run.moments[0]);
-  all(".gauge").forEach((gauge, index) => {
-    gauge.querySelector("b").textContent = shares[index] === null ? "no signal" : (shares[index] / 100).toFixed(2);
-    for (const end of ["x1", "x2"]) gauge.querySelector("line").setAttribute(end, tick);
-  });
-  one("#gauges > p").textContent = score === null ? "" : `score ${score > 0 ? "+" : ""}${number(score)}`;
-  slider.value = tick;
-  one("output").textContent = `tick ${number(tick).padStart(number(lastTick).length)} / ${number(lastTick)}`;
-}
-
-function followAddress(moved) {
-  if (/^#m\d+$/.test(location.hash)) return; // a citation, which the browser scrolls to by itself
-  const address = new URLSearchParams(location.hash.slice(1));
-  const asked = parseInt(address.get("tick"), 10);
-  tick = Math.max(0, Math.min(Number.isNaN(asked) ? lastTick : asked, lastTick));
-  viewer = seats.find((seat) => seat.dataset.who === address.get("as"))?.dataset.who;
+function show(next) {
+  if (next.as !== place.as) opened.clear();
+  place = next;
+  if (place.m !== undefined) opened.add(place.m);
   showChat();
   showGauges();
-  if (!moved) return;
-  const reveal = () => messages.findLast((m) => !m.hidden && tickOf(m) <= tick)?.scrollIntoView({ block: "center" });
+  slider.value = place.tick;
+  one("output").textContent = `${number(place.tick).padStart(number(lastTick).length)} / ${number(lastTick)}`;
+}
+
+/** A step along the timeline, which Back passes over. */
+function go({ tick }) {
+  show({ tick: Math.max(0, Math.min(tick, lastTick)), as: place.as });
   reveal();
-  setTimeout(reveal, 50); // on a long page, heights are guesses until the messages around it have been drawn
+  remember();
 }
 
-function go(toTick, toViewer = viewer) {
-  const address = new URLSearchParams({ tick: Math.max(0, Math.min(toTick, lastTick)) });
-  if (toViewer != null) address.set("as", toViewer);
-  location.replace(`#${address}`);
+/** A jump, from which Back returns. */
+function visit(next, move) {
+  remember();
+  if (addressOf(next) !== addressOf(place)) history.pushState(null, "", addressOf(next));
+  show(next);
+  move();
 }
 
-for (const seat of seats) seat.onclick = () => go(tick, seat.dataset.who ?? null);
-for (const message of all(".long")) {
-  const button = message.appendChild(made("button", "unfold", "Show all"));
-  button.onclick = () => (button.textContent = message.classList.toggle("open") ? "Fold" : "Show all");
+function remember() {
+  try {
+    history.replaceState({ reading: readingPlace() }, "", addressOf(place));
+  } catch {} // browsers ration these while a slider is dragged
 }
-for (const finding of all(".finding")) {
-  const mark = Object.assign(made("a", "", "◆"), { href: finding.hash, title: finding.querySelector("p").textContent });
-  mark.style.left = `calc(8px + (100% - 16px) * ${tickOf(finding) / (lastTick || 1)})`;
-  one("#timeline").append(mark);
+
+function viewAs(index) {
+  const reading = readingPlace();
+  visit({ tick: place.tick, as: viewers[index] }, () => returnTo(reading));
 }
-one("#chat").onclick = (click) => {
-  if (!click.target.matches(".tick")) return;
+
+function setTheme(theme) {
+  try {
+    if (theme) localStorage.setItem("jamroom-theme", theme);
+    else theme = localStorage.getItem("jamroom-theme");
+  } catch {} // storage may be barred, and then the choice lasts as long as the page
+  if (theme === "light" || theme === "dark") document.documentElement.style.colorScheme = theme;
+}
+
+document.onclick = (click) => {
+  const link = click.target.closest('a[href^="#"]');
+  if (click.target.matches("dialog, .close")) click.target.closest("dialog").close();
+  if (click.target.matches(".asked")) showPrompt(tickOf(click.target.closest("article")), click.target.parentElement.firstChild.textContent);
+  if (!link || click.ctrlKey || click.metaKey) return;
   click.preventDefault();
-  go(tickOf(click.target.parentElement));
+  link.closest("dialog")?.close();
+  document.body.classList.remove("panels");
+  visit(link.matches(".tick") ? { ...placeIn(link.hash), as: place.as } : placeIn(link.hash), reveal);
 };
-one("#back").onclick = () => go(tick - 1);
-one("#step").onclick = () => go(tick + 1);
-one("#span").onclick = () => {
-  wholeRun = !wholeRun;
-  drawGauges();
-  showGauges();
+onkeydown = (key) => {
+  if (key.altKey || key.metaKey || key.ctrlKey || key.shiftKey || key.target.matches("select, [type=search]")) return;
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[key.key];
+  const page = innerHeight - topEdge() - one("footer").offsetHeight - 40;
+  const scroll = { ArrowUp: -40, ArrowDown: 40, PageUp: -page, PageDown: page }[key.key];
+  if (step) go({ tick: place.tick + step });
+  else if (scroll && !one("dialog[open]")) scrollBy(0, scroll);
+  else return;
+  key.preventDefault();
 };
+onpopstate = ({ state }) => {
+  show(placeIn(location.hash));
+  if (state) returnTo(state.reading);
+  else reveal();
+};
+seats.forEach((seat, index) => {
+  seat.onclick = () => viewAs(index);
+  one("#viewer").append(made("option", "", seat.querySelector("b").textContent));
+});
+one("#viewer").onchange = ({ target }) => viewAs(target.selectedIndex);
+one("#back").onclick = () => go({ tick: place.tick - 1 });
+one("#step").onclick = () => go({ tick: place.tick + 1 });
+one("#panels").onclick = () => document.body.classList.toggle("panels");
+for (const button of all("[data-opens]")) button.onclick = () => one(button.dataset.opens).showModal();
+for (const button of all(".span")) {
+  button.onclick = () => {
+    wholeRun = !wholeRun;
+    drawGauges();
+    showGauges();
+  };
+}
 one("#theme").onclick = () => {
-  const style = document.documentElement.style;
-  const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = dark ? "light" : "dark";
+  const chosen = document.documentElement.style.colorScheme;
+  setTheme((chosen ? chosen === "dark" : matchMedia("(prefers-color-scheme: dark)").matches) ? "light" : "dark");
 };
 slider.max = lastTick;
-slider.oninput = () => go(slider.valueAsNumber);
-onkeydown = ({ key, target, altKey, metaKey }) => {
-  const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
-  if (by && target !== slider && !altKey && !metaKey) go(tick + by);
-};
-onhashchange = () => followAddress(true);
+slider.oninput = () => go({ tick: slider.valueAsNumber });
+one("#timeline .marks").append(...findingMarks());
+history.scrollRestoration = "manual";
+onpagehide = remember;
 
 document.body.classList.add("live");
-document.body.classList.toggle("many", messages.length > MOST_LAID_OUT);
+setTheme();
+prepareChat();
+prepareTrace();
 drawGauges();
-showChat();
-showGauges();
-followAddress(location.hash !== "");
+show(placeIn(location.hash));
+if (history.state) returnTo(history.state.reading);
+else if (location.hash) reveal();

@@ -56,17 +56,16 @@ def test_every_room_exports_whole_in_every_format(name, tmp_path):
     page = Page(html)
     assert all(message.text in page.text for message in log.messages) and log.summary.stop.detail in page.text
     links = [attributes["href"] for _, attributes in page.tags if attributes.get("class") == "finding"]
-    assert links == [f"#tick={finding.ticks[0]}" for finding in log.findings]
-    assert md.count(" · tick ") == len(log.messages)
+    assert links == ["#tick={}&to={}".format(*finding.ticks) for finding in log.findings]
+    assert md.count("** · tick ") == len(log.messages)
     assert [int(row["tick"]) for row in rows_of(log, tmp_path)] == list(range(log.ticks + 1))
     assert jamroom.open_transcript(tmp_path / "run.jsonl").events == log.events
 
 
-def test_our_format_exports_to_the_same_bytes_even_over_itself(cli, launch, small_pages):
-    before = launch.read_bytes()
-    assert cli("export", launch, "-o", launch, "--force") == (0, f"Wrote {launch}: 46 messages.\n", "")
-    assert launch.read_bytes() == before
-    assert [path.name for path in launch.parent.iterdir()] == ["launch.jsonl"]
+def test_our_format_exports_to_the_same_bytes(cli, launch, small_pages):
+    out = launch.with_name("again.jsonl")
+    assert cli("export", launch, "-o", out) == (0, f"Wrote {out}: 46 messages.\n", "")
+    assert [path.read_bytes() for path in launch.parent.iterdir()] == [launch.read_bytes()] * 2
 
 
 @pytest.mark.parametrize("as_lines", [False, True])
@@ -142,10 +141,34 @@ def test_the_table_holds_the_gauges_of_each_tick(tmp_path):
 
 @pytest.mark.parametrize(
     ("out", "words"),
-    [("out.pdf", ".html, .md, .csv, .svg, .jsonl"), ("launch.jsonl", "--force"), ("no/a.md", "not exist")],
+    [("out.pdf", ".html, .md, .csv, .svg, .jsonl"), ("launch.jsonl", "reads that file"), ("no/a.md", "not exist")],
 )
 def test_a_bad_destination_is_refused(cli, launch, out, words):
     before = launch.read_bytes()
     status, _, error = cli("export", launch, "-o", launch.parent / out)
     assert status == 2 and words in error
     assert [path.read_bytes() for path in launch.parent.iterdir()] == [before]
+
+
+def test_no_file_holds_a_raw_control_or_bidi_override_and_json_keeps_the_text(cli, tmp_path):
+    text = "pay \u202eevil\u2066 \x1b[2J\x9b"
+    saved, table = tmp_path / "saved.jsonl", tmp_path / "sweep.csv"
+    printed = cli("run", "launch", "--set", f"task={text}", "--set", f"name={text}", "--save", saved, "--json")[1]
+    cli("sweep", "launch", "--vary", f"about=x,{text.replace('[', '')}", "--rooms", 1, "--csv", table)
+    log = jamroom.open_transcript(saved)
+    written = [exported(log, tmp_path / f"out{ending}") for ending in EXPORTERS]
+    for each in (*written, printed, saved.read_text("utf-8"), table.read_text("utf-8")):
+        assert not set(each) & set("\u202e\u2066\x1b\x9b")
+    assert log.messages[0].text == json.loads(printed)["room"] == text
+
+
+@pytest.mark.parametrize(
+    ("text", "html"),
+    [
+        ("# Plan\n- **one** `x`\n- <b>", "<h3>Plan</h3><ul><li><strong>one</strong> <code>x</code></li><li>&lt;b&gt;"),
+        ("- edit __init__.py for 2*3*4", "<li>edit __init__.py for 2*3*4</li>"),
+        ("See [this](https://example.com).", 'this <span class="dim">(https://example.com)</span>'),
+    ],
+)
+def test_the_page_lays_markdown_out_and_loses_no_mark_of_a_word(tmp_path, text, html):
+    assert html in exported(imported(tmp_path, ("ada", text)), tmp_path / "out.html")

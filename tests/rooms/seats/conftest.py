@@ -5,6 +5,6 @@ from tests.rooms.seats.server import serving
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr("openai._base_client.INITIAL_RETRY_DELAY", 0.001)
+    monkeypatch.setattr("jamroom.rooms.seats.model.FIRST_WAIT", 0.001)
     with serving() as running:
         yield running

@@ -14,7 +14,9 @@ from jamroom.rooms.seats.seating import seats_for
 
 
 def seated(*agents, folder=Path(), patient=False, **tables):
-    header = RoomFile("test", {"task": "@bo well?", "agents": list(agents), **tables}, "", folder).header(Options())
+    header = RoomFile("test", {"task": "@bo well?", "agents": list(agents), **tables}, "", folder / "room.toml").header(
+        Options()
+    )
     return Room.open(header, seats_for(header.room, header.folder), patient)
 
 

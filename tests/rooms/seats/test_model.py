@@ -85,7 +85,7 @@ def test_429_waits_as_long_as_retry_after_says(server):
 
 def test_a_wait_beyond_the_timeout_names_the_refusal(server):
     _, call = one_call(server, refuses(429, "slow down", Retry_After="30"), timeout=1.5)
-    assert call.error == "no reply within 1.5 s (timeout); the server answered 429"
+    assert "which is past its timeout; the server answered 429: slow down" in call.error
     assert len(server.calls) == 1
 
 

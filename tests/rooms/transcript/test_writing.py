@@ -4,14 +4,17 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
 import jamroom
 from jamroom.engine.errors import BadInput
-from jamroom.rooms.files import SaveFailed, replacing
+from jamroom.rooms.outputs import SaveFailed, replacing
 from jamroom.rooms.transcript import data_folder as library
 from tests.making import opened, scripted
+
+FIXTURE = Path(__file__).parents[2] / "fixtures" / "v1" / "chat.jsonl"
 
 
 class SmallDisk(io.FileIO):
@@ -27,7 +30,12 @@ class SmallDisk(io.FileIO):
 
 @pytest.fixture
 def small_disk(monkeypatch):
-    monkeypatch.setattr("jamroom.rooms.transcript.writer.create", lambda path, force: SmallDisk(path, "x"))
+    opener = Path.open
+
+    def on_the_small_disk(path, mode="r", *more, **keys):
+        return SmallDisk(path, mode) if mode == "xb" else opener(path, mode, *more, **keys)
+
+    monkeypatch.setattr(Path, "open", on_the_small_disk)
     return SmallDisk
 
 
@@ -108,3 +116,54 @@ def test_watched_rooms_get_names_of_their_own(monkeypatch):
     for _ in range(2):
         library.new_path(spec).touch()
     assert {path.name for path in library.recent()} == {f"q3-ship-20300101-120000{n}.jsonl" for n in ("", "-2")}
+
+
+def test_an_old_file_outlasts_a_forced_run_on_a_full_disk(cli, launch, small_disk):
+    before, small_disk.free = launch.read_bytes(), 10
+    assert cli("run", "jam", "--save", launch, "--force", "--json")[0] == 1
+    assert [path.read_bytes() for path in launch.parent.iterdir()] == [before]
+
+
+def test_a_second_run_cannot_save_to_a_name_that_is_being_written(cli, launch):
+    first = jamroom.load("jam")
+    first.save(launch, force=True)
+    for command in (("run", "hive", "--save"), ("export", FIXTURE, "-o")):
+        status, _, error = cli(*command, launch, "--force")
+        assert status == 2 and "another run is writing it" in error
+    assert first.run().events == jamroom.open_transcript(launch).events
+    assert cli("run", "hive", "--save", launch, "--force")[0] == 0
+
+
+def test_a_forced_save_keeps_the_link_and_the_mode(cli, launch):
+    (link := launch.with_name("link.jsonl")).symlink_to(launch)
+    launch.chmod(0o600)
+    cli("run", "jam", "--save", link, "--force")
+    assert link.is_symlink() and launch.stat().st_mode & 0o777 == 0o600
+    assert jamroom.open_transcript(launch).summary.protocol == "jam"
+
+
+@pytest.mark.parametrize("way", ["same", "symlink_to", "hardlink_to"])
+@pytest.mark.parametrize(
+    ("source", "command"),
+    [
+        ("launch.jsonl", "fork launch.jsonl --at 9 --say hi --save"),
+        ("launch.jsonl", "export launch.jsonl -o"),
+        ("launch.jsonl", "report launch.jsonl --csv"),
+        ("launch.jsonl", "report . --csv"),
+        ("my.toml", "run my.toml --trust --save"),
+        ("my.toml", "bench my.toml --rooms 1 --csv"),
+        ("my.toml", "new --from my.toml"),
+        ("agent.py", "run my.toml --trust --save"),
+        ("agent.py", "record --save OUT --force -- python3 agent.py"),
+    ],
+)
+def test_no_output_is_one_of_the_inputs(cli, launch, monkeypatch, source, command, way):
+    monkeypatch.chdir(launch.parent)
+    Path("agent.py").write_text("def reply(turn): return None")
+    Path("my.toml").write_text('[[agents]]\nid = "ada"\npython = "agent.py:reply"')
+    before, out = Path(source).read_bytes(), Path(source if way == "same" else f".other{Path(source).suffix}")
+    if way != "same":
+        getattr(out, way)(source)
+    words = command.replace("OUT", str(out)).split() if "OUT" in command else [*command.split(), out, "--force"]
+    status, _, error = cli(*words)
+    assert status == 2 and "this command reads that file" in error and Path(source).read_bytes() == before

@@ -72,7 +72,9 @@ class MessageCommands(Commands):
     def copy(self) -> None:
         if message := self.scene.current:
             self.display.app.copy_to_clipboard(message.text)
-            self.display.tell(f"Copied {message.author}'s message, {counted(len(message.text), 'character')}.")
+            # A terminal does not say whether it did.
+            length = counted(len(message.text), "character")
+            self.display.tell(f"Asked the terminal to copy {length}. If it has no OSC 52, shift-drag selects text.")
 
     def find(self) -> None:
         def find(text: str) -> None:

@@ -1,0 +1,153 @@
+"""The page, as a colleague who was sent it would use it."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+import jamroom
+from tests.making import played, scripted
+from tests.recording.test_saved import RECORDING
+
+LONG = "\n".join(f"line {number}" for number in range(80)) + "\nthe needle"
+
+
+def room(name):
+    return jamroom.load(name).run()
+
+
+def top_of(page, selector):
+    return round(page.locator(selector).bounding_box()["y"])
+
+
+def with_a_long_message():
+    script = [*(f"Short {number}." for number in range(30)), LONG, *(f"Later {number}." for number in range(30))]
+    return played(task="Go.", agents=scripted(ada=script), policy={"speaker": "round_robin"})
+
+
+def test_a_match_in_a_folded_message_unfolds_it(opened):
+    page = opened(with_a_long_message(), "#:~:text=the%20needle")  # the browser's own search, by address
+    expect(page.locator("#m31 .unfold")).to_have_text("Fold")
+    assert page.evaluate("find('the needle') && getSelection().getRangeAt(0).getBoundingClientRect().top < innerHeight")
+
+
+def test_unfolding_and_folding_keep_the_message_in_sight(opened):
+    page = opened(with_a_long_message(), "#tick=31")
+    before = top_of(page, "#m31")
+    page.click("#m31 .unfold")
+    assert top_of(page, "#m31") == before
+    page.click("#m31 .unfold")
+    expect(page.locator("#m31 header")).to_be_in_viewport()
+
+
+def test_code_in_a_tool_call_has_its_lines_and_markdown_is_laid_out(opened, tmp_path):
+    call = {"id": "1", "function": {"name": "run", "arguments": json.dumps({"code": "if x:\n    y()"})}}
+    records = [{"role": "assistant", "tool_calls": [call]}, {"role": "assistant", "content": "- **Done**"}]
+    (path := tmp_path / "theirs.json").write_text(json.dumps(records))
+    page = opened(jamroom.open_transcript(path))
+    assert page.inner_text("#m0 .laid") == "run\n  code:\n    if x:\n        y()"
+    expect(page.locator("#m1 li strong")).to_have_text("Done")
+    page.click("#m1 .raw")
+    expect(page.get_by_text("- **Done**")).to_be_visible()
+
+
+def test_a_finding_shows_its_messages_in_full_every_time(opened):
+    log = room("crew-build-first")
+    page, (first, last) = opened(log), log.findings[0].ticks
+    about = [f"#m{message.seq}" for message in log.messages if first <= message.tick <= last]
+    for _ in range(2):
+        page.evaluate("scrollTo(0, 0)")
+        page.locator(".finding").first.click()
+        expect(page.locator(about[0])).to_be_in_viewport()
+    assert page.locator("article.about").count() == len(about) and not page.locator("article.about.later").count()
+
+
+def test_a_citation_keeps_the_tick_and_the_view_and_back_returns(opened):
+    log = room("hive")
+    viewer = log.participants()[0]
+    page = opened(log, f"#tick={log.ticks}&as={viewer}", size=(1280, 360))
+    citation = page.locator(".cited").last
+    citation.scroll_into_view_if_needed()
+    before, cited = page.evaluate("scrollY"), citation.get_attribute("href")
+    citation.click()
+    expect(page.locator(cited)).to_be_in_viewport()
+    assert page.url.endswith(f"#tick={log.ticks}&as={viewer}&m={cited[2:]}") and page.evaluate("scrollY") != before
+    page.go_back()
+    assert page.evaluate("scrollY") == pytest.approx(before, abs=1)
+
+
+def test_a_change_of_view_keeps_the_readers_place(opened):
+    page = opened(with_a_long_message(), size=(1280, 500))
+    page.evaluate("scrollBy(0, document.querySelector('#m40').getBoundingClientRect().top - 200)")
+    page.click('.seat[data-who="operator"]')
+    assert top_of(page, "#m40") == pytest.approx(200, abs=1)
+
+
+def test_a_hidden_run_explains_its_cause_and_opens(opened):
+    page = opened(room("launch"), "#tick=21&as=dee")
+    gap = page.locator(".gap").first
+    expect(gap).to_contain_text("said at a desk where they do not sit")
+    expect(page.locator(".unseen:visible")).to_have_count(0)
+    gap.click()
+    expect(page.locator(".unseen").first).to_be_visible()
+
+
+def test_the_result_the_stages_and_the_plot(opened):
+    page = opened(room("studio"))
+    expect(page.locator("#result")).to_contain_text("delivered yes")
+    page.click("#stages >> text=Decide")
+    expect(page.locator(".aside.stage").first).to_contain_text("Decide")
+    page.click("text=Plot")
+    expect(page.locator("#plot .names span")).to_have_text(["Ideas", "Decide", "Build"])
+    page.locator("#plot svg").first.click(position={"x": 0.5, "y": 10})
+    assert page.url.endswith("#tick=0")
+
+
+def test_a_trace_leads_to_the_turn_that_lacked_the_fact(opened):
+    page = opened(room("incident"))
+    page.click("#tools >> text=Trace")
+    page.click("#facts >> text=disk")
+    expect(page.locator("#lanes")).to_contain_text("never had it: other desk")
+    page.locator("#lanes .mark.bad").first.click()
+    expect(page.locator("#view")).to_be_visible()
+
+
+def test_a_recorded_calls_prompt_opens(opened):
+    log = jamroom.open_transcript(RECORDING)
+    page = opened(log)
+    page.locator(".asked").last.click()
+    request = log.calls.request(len(log.calls.exchanges) - 1)
+    assert page.locator("#prompt .sent").count() == len(request.items)
+    expect(page.locator("#prompt")).to_contain_text(request.system_prompt)
+
+
+@pytest.mark.parametrize("focused", ["body", "#timeline input", ".seat >> nth=0"])
+def test_keys_scroll_and_step_wherever_the_focus_is(opened, focused):
+    page = opened(with_a_long_message())
+    page.focus(focused)
+    page.keyboard.press("ArrowDown")
+    assert page.evaluate("scrollY") == 40
+    page.keyboard.press("PageDown")
+    assert page.evaluate("scrollY") > 400
+    page.keyboard.press("ArrowLeft")
+    assert page.url.endswith(f"#tick={page.evaluate('lastTick') - 1}")
+
+
+def test_the_theme_is_remembered(opened):
+    page = opened(room("jam"), color_scheme="light")
+    page.click("#theme")
+    page.reload()
+    assert page.evaluate("getComputedStyle(document.documentElement).colorScheme") == "dark"
+
+
+def test_on_a_phone_the_controls_are_in_reach(opened):
+    page = opened(room("crew-anarchy"), "#tick=50", size=(360, 700), is_mobile=True, has_touch=True)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    for control in ("#viewer", "#panels", "#back", "#step", "#timeline input"):
+        box = page.locator(control).bounding_box()
+        assert min(box["width"], box["height"]) >= 44 and 500 < box["y"] <= 700 - 44
+    page.select_option("#viewer", "zealot")
+    assert page.url.endswith("as=zealot")
+    page.tap("#panels")
+    page.locator(".finding").first.tap()
+    expect(page.locator("article.about").first).to_be_in_viewport()
