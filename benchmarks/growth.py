@@ -49,9 +49,11 @@ def crowd(folder: Path, speakers: int) -> Command:
     return ["fork", folder / "crowd.json", f"--at={speakers - 1}", "--say=@p1 and you?", "--json"]
 
 
-ENDLESS_HIVE = f"quorum=5 noise=1000 turn_budget=1000000 quorum_window={limits.COUNTED_VOTES}"
+ENDLESS_HIVE = "quorum=5 noise=1000 turn_budget=1000000 quorum_window="
 WORK: list[tuple[str, Work, int, int]] = [  # with its smaller size, and the status that it ends with
-    ("ticks of a hive that never decides", partial(running, "hive", ENDLESS_HIVE), 1000, 0),
+    # A tick's cost rises until the window is full, so both runs are long beside it.
+    ("ticks of a hive that never decides", partial(running, "hive", f"{ENDLESS_HIVE}200"), 2000, 0),
+    ("ticks that all count, refused", partial(running, "hive", f"{ENDLESS_HIVE}1000000"), 2000, REFUSED),
     ("ticks of a crew with no window", partial(running, "crew-anarchy", "window=0"), 5000, 0),
     ("lists of parts in a riff", riff, limits.RIFF_LISTS // 10, 0),
     ("lists of parts, refused", riff, 400, REFUSED),
