@@ -1,30 +1,51 @@
-"""The hive's batch kernel against the tick engine, on one core, and the memory of a million rooms."""
+"""Rooms a second: the batch kernel, and the tick engine that plays every room that the kernel cannot.
+
+Name the `jamroom` of the first release to compare with it: python -m benchmarks.kernel [FIRST]
+"""
 
 import json
 import sys
+import time
 
-from benchmarks.measure import JAMROOM, Verdicts, cost_of
+from benchmarks.measure import JAMROOM, Command, Verdicts, cost_of
 
 RUST_ORIGINAL = 56_641  # rooms a second, as tinyhivemind reports on its own hardware
 MILLION = "1000000"
+TRIES = 5
+BY_TICK = ("--engine", "tick", "--rooms", "2000")
+SWEEP = ("sweep", "incident", "--vary", "conformity=0,0.5,1,2", "--vary", "candour=0,0.5,1", "--rooms", "200", "--json")
 
 
-def rooms_per_second(*options: str) -> float:
-    printed = cost_of((*JAMROOM, "bench", "hive", "--arm", "hive+", "--json", *options)).output
+def rooms_per_second(jamroom: Command, *options: str) -> float:
+    printed = cost_of((*jamroom, "bench", "hive", "--arm", "hive+", "--jobs", "1", "--json", *options)).output
     return float(json.loads(printed)["arms"]["hive+"]["rooms_per_s"])
 
 
-def main() -> bool:
+def seconds_for(*options: str) -> float:
+    start = time.perf_counter()
+    cost_of((*JAMROOM, *options))
+    return time.perf_counter() - start
+
+
+def main(first: list[str]) -> bool:
     verdicts = Verdicts()
-    tick, batch = rooms_per_second("--engine", "tick", "--rooms", "2000"), rooms_per_second("--rooms", MILLION)
-    verdicts.note("the tick engine", tick, "rooms a second")
+    programs: list[Command] = [JAMROOM, first] if first else [JAMROOM]
+    tries = [[rooms_per_second(program, *BY_TICK) for program in programs] for _ in range(TRIES)]
+    tick, *before = map(max, zip(*tries, strict=True))
+    verdicts.note("the tick engine, on one core", tick, "rooms a second")
+    for theirs in before:
+        verdicts.at_least("  against the first release", tick / theirs, 3)
+    batch = rooms_per_second(JAMROOM, "--rooms", MILLION)
     verdicts.at_least("the batch kernel", batch, RUST_ORIGINAL, "/s")
     verdicts.at_least("  against the tick engine", batch / tick, 30)
     every_arm = cost_of((*JAMROOM, "bench", "hive", "--rooms", MILLION, "--json"))
     verdicts.note("a million rooms under all six arms, the whole process", every_arm.cpu, "CPU seconds")
     verdicts.at_most("  at its largest", every_arm.megabytes, 300, "MB")
+    unasked, alone = seconds_for(*SWEEP), seconds_for(*SWEEP, "--jobs", "1")
+    verdicts.at_most("a 12-point sweep of incident, 200 rooms a point", unasked, 10, "s")
+    verdicts.note("  against one core", alone / unasked, "× as fast")
     return verdicts.missed
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

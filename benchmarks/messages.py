@@ -65,11 +65,10 @@ def main(peer: str) -> bool:
         tries = [[peer_seconds(peer, folder), *(cpu_seconds(*run) for run in runs)] for _ in range(TRIES)]
     theirs, start, short, long, long_uncached = map(min, zip(*tries, strict=True))
     verdicts.note("AG2, the chat alone", 1 / theirs, "messages a CPU second")
-    verdicts.note("jamroom, the whole process", 1e5 / long, "messages a CPU second")
-    verdicts.at_least("  against AG2", 1e5 / long * theirs, 5)
+    verdicts.note("jamroom, the whole process, on lines that do not repeat", 1e5 / long_uncached, "a CPU second")
+    verdicts.at_least("  against AG2", 1e5 / long_uncached * theirs, 5)
+    verdicts.note(f"with {LINES} lines a script, against AG2", 1e5 / long * theirs, "×")
     verdicts.at_most("  a tick at 100,000 against one at 10,000", (long - start) / (short - start) / 10, 1.25)
-    verdicts.note(f"jamroom, with {UNCACHED_LINES:,} lines a script", 1e5 / long_uncached, "messages a CPU second")
-    verdicts.note("  against AG2", 1e5 / long_uncached * theirs, "×")
     return verdicts.missed
 
 

@@ -91,9 +91,15 @@ def sit_through(path: Path, messages: int) -> Sitting:
     return Sitting(reading, max(memory), seeks, views)
 
 
+def far_end(path: Path, messages: int) -> float:
+    with Terminal((*JAMROOM, "replay", path, "--at", str(messages - 1), "--as", "cy")) as terminal:
+        return terminal.seconds_until(rf"(?s)novelty.*{MARK} {messages - 1}:")
+
+
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--toolong", type=Path, help="Toolong's tl command; without it nothing is compared")
+    parser.add_argument("--first", type=Path, help="the jamroom command of the first release, to compare with")
     parser.add_argument("--messages", type=int, default=1_000_000)
     arguments = parser.parse_args()
     verdicts, many = Verdicts(), arguments.messages
@@ -113,6 +119,11 @@ def main() -> bool:
 
             tenth, whole = sit_through(short, many // 10), sit_through(long, many)
             verdicts.note("  gauges, views and findings are complete in", whole.reading_seconds, "s")
+            if arguments.first:
+                with Terminal((arguments.first, "replay", long)) as terminal:
+                    before = terminal.seconds_until("paused", PATIENCE_SECONDS)
+                verdicts.at_least("  as fast as the first release", before / whole.reading_seconds, 3)
+            verdicts.note("  the gauges and a view at the far end come in", far_end(long, many), "s")
             verdicts.at_most("  anonymous memory at its peak", whole.megabytes, 400, "MB")
             for what, waits in (("seek", whole.seeks), ("change of view", whole.views)):
                 verdicts.note(f"  the median {what}", median(waits) * 1000, "ms")

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Generator, Iterable
+from functools import lru_cache
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.events import GENERAL, Event, Floor, Handover, Rest, StopReason
 from jamroom.engine.harmony.talk import Talk
+from jamroom.engine.roster import Roster
 from jamroom.engine.scoring.trial import Trial
 from jamroom.engine.spec import RoomSpec
 from jamroom.engine.state import State
@@ -90,16 +92,15 @@ class Protocol(ABC, Generic[Spec]):
         """What an agent is told beside its view."""
         roster = state.roster
         agent = roster.agents.get(who)
-        teammates = [roster.agents[other] for other in roster.active if other != who]
         return Briefing(
             me=Teammate(who, roster.names.get(who, who), agent.role if agent else ""),
             brief=agent.brief if agent else "",
             desk=desk,
             to=to,
-            teammates=tuple(Teammate(other.id, other.name or other.id, other.role) for other in teammates),
+            teammates=tuple([mate for mate in _team(roster) if mate.id != who]),
             people=roster.people,
             also_addressed=self.also_addressed(who),
-            notes=self.notes(state, who) if agent in roster.members else None,
+            notes=self.notes(state, who) if who in roster.member_ids else None,
             speaks=who in roster.names,
             dossier=state.inquiry.dossier(who) if state.inquiry and agent else None,
         )
@@ -139,3 +140,8 @@ class Protocol(ABC, Generic[Spec]):
     def unsaid(self, events: Iterable[Event]) -> dict[str, list[str]]:
         """By simulated agent, the lines of its brief that never came up."""
         return {}
+
+
+@lru_cache(maxsize=8)
+def _team(roster: Roster) -> list[Teammate]:
+    return [Teammate(who, roster.names[who], roster.agents[who].role) for who in roster.active]

@@ -16,8 +16,8 @@ REMEMBERED_LENGTH = 500
 class Roster:
     # What every tick reads is in slots, which are quicker. The dictionary holds the cached properties.
     __slots__ = (
-        "__dict__", "_remembered", "absent", "active", "agents", "away", "desks", "members", "people", "retired",
-        "spec",
+        "__dict__", "_agents_at", "_remembered", "absent", "active", "agents", "away", "desks", "members", "people",
+        "retired", "spec",
     )  # fmt: skip
 
     def __init__(
@@ -33,7 +33,8 @@ class Roster:
         self.people = _people(spec)
         self.absent = frozenset(self.agents.keys() - set(desks[GENERAL]))
         # Those who sit out a stage read along, and have no turn.
-        self.away = self.absent | (self.agents.keys() - {member.id for member in self.members})
+        self.away = self.absent | (self.agents.keys() - self.member_ids)
+        self._agents_at: dict[str, tuple[str, ...]] = {}
         self.active = self.agents_at(GENERAL)
         self._remembered = lru_cache(maxsize=2048)(self._find_mentions)
 
@@ -81,6 +82,10 @@ class Roster:
         return named | {OPERATOR: named.get(OPERATOR, OPERATOR)}
 
     @cached_property
+    def member_ids(self) -> frozenset[str]:
+        return frozenset(member.id for member in self.members)
+
+    @cached_property
     def seats(self) -> dict[str, int]:
         """Each agent's place in the room file, from 0."""
         return {who: seat for seat, who in enumerate(self.agents)}
@@ -104,7 +109,10 @@ class Roster:
 
     def agents_at(self, desk: str) -> tuple[str, ...]:
         """The desk's active agents, its lead first."""
-        return tuple(member for member in self.desks.get(desk, ()) if member in self.agents and member not in self.away)
+        if desk not in self._agents_at:
+            present = (who for who in self.desks.get(desk, ()) if who in self.agents and who not in self.away)
+            self._agents_at[desk] = tuple(present)
+        return self._agents_at[desk]
 
     def desks_of(self, who: str) -> frozenset[str]:
         return frozenset(desk for desk, members in self.desks.items() if who in members)

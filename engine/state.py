@@ -112,6 +112,7 @@ class State:
         "inquiry",
         "last_call",
         "lines_used",
+        "measured",
         "messages",
         "playing",
         "recent",
@@ -131,7 +132,8 @@ class State:
         "veils",
     )  # fmt: skip
 
-    def __init__(self, spec: RoomSpec) -> None:
+    def __init__(self, spec: RoomSpec, measured: bool = True) -> None:
+        self.measured = measured  # whether the gauges, and the reasons behind a turn, are wanted
         self.spec = spec
         self.stage = StagePlayed(spec.programme[0].name)
         self.earlier_stages: tuple[StagePlayed, ...] = ()
@@ -268,6 +270,8 @@ class State:
 
     def back(self, message: Message, option: str) -> None:
         """Its author backs an option, in the sight of those who can read it."""
+        if not self.measured:
+            return
         who, backing = message.author, self.relations.backing
         if who in backing and backing[who].option != option:
             self.relations.novel(who, "a changed vote")
@@ -286,7 +290,7 @@ class State:
         if self._closed >= self.tick:
             return
         self._closed = self.tick
-        if not self.counts_tick:
+        if not (self.counts_tick and self.measured):
             return
         beat = self.relations.close(self.tick, len(self.roster.active))
         if self.trail is not None and beat.changed:

@@ -1,6 +1,7 @@
 """What an agent is handed when it has the floor. It can reach nothing else."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -109,8 +110,8 @@ class Turn(Struct, frozen=True):
 
     def fresh(self, purpose: str, lines: Sequence[str]) -> str:
         """Pick a line, passing over those already in view for as long as others remain."""
-        said = "\n".join(message.text[:1000] for message in self.view[-60:])
-        last_said = [said.rfind(max(_literal_parts(line), key=len)) for line in lines]
+        said = "\n".join([message.text[:1000] for message in self.view[-60:]])
+        last_said = [said.rfind(_longest_literal(line)) for line in lines]
         oldest = min(last_said)
         return self.dice.pick(purpose, [line for line, at in zip(lines, last_said, strict=True) if at == oldest])
 
@@ -151,5 +152,6 @@ def _introduced(who: Teammate) -> str:
     return f"@{who.id} ({about})" if about else f"@{who.id}"
 
 
-def _literal_parts(template: str) -> list[str]:
-    return template.replace("}", "{").split("{")[::2]
+@lru_cache(maxsize=2048)
+def _longest_literal(template: str) -> str:
+    return max(template.replace("}", "{").split("{")[::2], key=len)

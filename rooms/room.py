@@ -33,9 +33,11 @@ class Room:
         self._written = 0
 
     @classmethod
-    def open(cls, header: Header, seats: Mapping[str, Seat] | None = None, patient: bool = False) -> "Room":
+    def open(
+        cls, header: Header, seats: Mapping[str, Seat] | None = None, patient: bool = False, measured: bool = True
+    ) -> "Room":
         """A new room, with its task said at tick 0."""
-        room = cls(Log(header), seats, patient)
+        room = cls(Log(header, measured=measured), seats, patient)
         room.conductor.open()
         return room
 

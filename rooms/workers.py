@@ -26,6 +26,13 @@ class WorkerLost(OSError):
     pass
 
 
+def cores() -> int:
+    """Those that this process may use. A daemon may start no process of its own."""
+    if multiprocessing.current_process().daemon:
+        return 1
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def in_order(workers: Workers, work: Callable[[Chunk], T], chunks: Iterable[Chunk]) -> Generator[T, None, None]:
     """Only a few chunks wait at a time, so memory does not grow with the experiment."""
     executor, width = workers

@@ -9,7 +9,6 @@ A conflict is resolved when the pair comes to agree or the room decides. One tha
 A stance towards a participant fades unless it is renewed; the backing of an option lasts.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from typing import Self
@@ -167,14 +166,16 @@ class Relations:
 
     def _relation(self, one: str, other: str) -> int:
         """+1 for agreement, -1 for conflict, 0 for neither."""
-        signs = [side.sign for pair in ((one, other), (other, one)) if (side := self._sides.get(pair))]
+        there, back = self._sides.get((one, other)), self._sides.get((other, one))
+        if (there and there.sign < 0) or (back and back.sign < 0):
+            return -1
         ours, theirs = self.backing.get(one), self.backing.get(other)
         if ours and theirs:
             if ours.option == theirs.option:
-                signs.append(1)
-            elif other not in ours.unseen_by and one not in theirs.unseen_by:
-                signs.append(-1)
-        return min(signs, default=0)
+                return 1
+            if other not in ours.unseen_by and one not in theirs.unseen_by:
+                return -1
+        return 1 if there or back else 0
 
     def _settle(self, pair: Pair, who: str, whom: str) -> None:
         before, now = self._pairs.get(pair), self._relation(who, whom)
@@ -197,11 +198,12 @@ class Relations:
 
     def _recount(self) -> None:
         """A backer of the leading option shows as for, and of another as against."""
-        backers = Counter(backing.option for backing in self.backing.values())
-        leader = max(backers, key=backers.__getitem__, default="")
         stances = {who: side.sign for (who, _), side in self._sides.items()}
-        stances |= {who: 1 if backing.option == leader else -1 for who, backing in self.backing.items()}
+        if self.backing:
+            options = [backing.option for backing in self.backing.values()]
+            leader = max(dict.fromkeys(options), key=options.count)
+            stances |= {who: 1 if backing.option == leader else -1 for who, backing in self.backing.items()}
         if stances != self._stances:
             self._stances = stances
-        involved = len({*stances, *(whom for _, whom in self._sides)})
-        self._could_conflict = max(self._conflicting, involved**2 // 4)
+        involved = len(set(stances).union(*self._sides))
+        self._could_conflict = max(self._conflicting, involved * involved // 4)

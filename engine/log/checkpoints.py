@@ -12,8 +12,8 @@ PAGES_TO_WARM_UP = 2
 class Checkpoints:
     """`head` is the fold of all that has been read so far."""
 
-    def __init__(self, spec: RoomSpec, pages: Pages) -> None:
-        self.head = Fold(spec)
+    def __init__(self, spec: RoomSpec, pages: Pages, measured: bool = True) -> None:
+        self.head = Fold(spec, measured)
         self._pages = pages
         self._opening = self.head.copy()
         self._saved: list[Fold] = []
@@ -23,7 +23,7 @@ class Checkpoints:
         return len(self._saved)
 
     def begin_page(self) -> None:
-        self._saved.append(self.head.copy())
+        self._saved.append(self.head.copy() if self._saved else self._opening)
 
     def fold_next_page(self) -> None:
         self.begin_page()
@@ -42,7 +42,8 @@ class Checkpoints:
         if page < len(self):
             state = self._saved[page].copy()
         else:
-            page, state = max(0, page - PAGES_TO_WARM_UP), self._opening.copy()
+            page, state = page_of(self._pages, first - 4 * self._opening.relations.lasting), self._opening.copy()
+            page = max(0, page - PAGES_TO_WARM_UP)
         for event in events_from(self._pages, page):
             if event.tick > last:
                 break

@@ -15,8 +15,8 @@ from jamroom.engine.state import StagePlayed, State
 class Fold(State):
     __slots__ = ("protocol",)
 
-    def __init__(self, spec: RoomSpec) -> None:
-        super().__init__(spec)
+    def __init__(self, spec: RoomSpec, measured: bool = True) -> None:
+        super().__init__(spec, measured)
         self._begin_protocol()
 
     def _begin_protocol(self) -> None:

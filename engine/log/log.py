@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from jamroom.engine.log.calls import Calls
     from jamroom.engine.log.projection import Projection
 
+NEARBY_MESSAGES = 500
+
 
 class Log:
     """A transcript, growing or finished. `head` is the fold of all that has been read so far.
@@ -38,7 +40,9 @@ class Log:
     A log that was read from a file holds that file open only inside a `with`.
     """
 
-    def __init__(self, header: Header, pages: Pages | None = None) -> None:
+    def __init__(self, header: Header, pages: Pages | None = None, measured: bool = True) -> None:
+        """One that is not `measured` has no gauges and no findings, for a bench that scores only the outcome."""
+        self._measured = measured
         self._memory = MemoryPages()
         self.pages: Pages = pages or self._memory
         self.notices: list[str] = []
@@ -54,11 +58,11 @@ class Log:
     def start_over(self, header: Header) -> None:
         """Forget the fold, so that pages held elsewhere can be folded under another header."""
         self.header = header
-        self._checkpoints = Checkpoints(header.room, self.pages)
+        self._checkpoints = Checkpoints(header.room, self.pages, self._measured)
         self.head = self._checkpoints.head
         self.head.trail = []
         self._columns = Bookmark(Columns())
-        self._inspection = Bookmark(Inspection(self.head, header.is_a_channel))
+        self._inspection = Bookmark(Inspection(self.head, header.is_a_channel)) if self._measured else None
         self._calls: Bookmark[Calls] | None = None
         self._suspected: tuple[int, Suspect | None] = 0, None  # with how many messages it was read from
 
@@ -74,8 +78,7 @@ class Log:
 
     def append(self, event: Event) -> None:
         if self._memory.append(event):
-            # Read while the words of the last page are still cached.
-            self._inspection.caught_up(self.pages, self.folded_pages)
+            self._inspect()  # while the words of the last page are still cached
             self._checkpoints.begin_page()
         self.head.apply(event)
 
@@ -92,7 +95,10 @@ class Log:
         self._checkpoints.fold_next_page()
         # Read while the page is still decoded.
         self._columns.caught_up(self.pages, self.folded_pages)
-        self._inspection.caught_up(self.pages, self.folded_pages)
+        self._inspect()
+
+    def _inspect(self) -> Inspection | None:
+        return self._inspection.caught_up(self.pages, self.folded_pages) if self._inspection else None
 
     @property
     def folded_pages(self) -> int:
@@ -125,13 +131,13 @@ class Log:
 
     @property
     def findings(self) -> list[Finding]:
-        return self._inspection.caught_up(self.pages, self.folded_pages).findings()
+        return inspection.findings() if (inspection := self._inspect()) else []
 
     @property
     def suspect(self) -> Suspect | None:
         """Where to look first if the outcome was wrong. It is no finding: a healthy run may have one."""
         room, read = self.head.spec, min(self.head.messages, READ_EVENTS)
-        if read != self._suspected[0] and not self.header.is_a_channel:
+        if read != self._suspected[0] and self._measured and not self.header.is_a_channel:
             briefs = "\n".join([*(agent.brief for agent in room.agents), *(fact.text for fact in room.facts)])
             # A simulated agent's words are its room's own, and so never made up.
             real = {agent.id for agent in room.agents if self.header.source or not agent.simulated}
@@ -208,6 +214,13 @@ class Log:
     def is_folded(self, tick: int) -> bool:
         return self.page_of(tick) < self.folded_pages or not self.pages.first_ticks
 
+    @property
+    def can_look_ahead(self) -> bool:
+        """Whether a view and the latest gauges follow from the pages nearby, however little else has been folded."""
+        room = self.header.room
+        is_plain_chat = room.kind == "chat" and not room.question and getattr(room.policy, "speaker", "") != "blind"
+        return is_plain_chat and not (self.header.forks or self.header.has_requests)
+
     def states(self, first: int, last: int) -> Iterator[Fold]:
         return self._checkpoints.states(first, last)
 
@@ -222,6 +235,10 @@ class Log:
     def project(self, viewer: str, state: State) -> "Projection":
         from jamroom.engine.log.projection import Projection  # NumPy is slow to import, and most runs never need it
 
+        if state.messages > len(self.columns.author) and self.can_look_ahead:
+            first, near = max(0, state.messages - NEARBY_MESSAGES), Columns()
+            near.read(self.messages[first : state.messages])
+            return Projection(near, viewer, state, first=first)
         return Projection(self.columns, viewer, state, self.records.requests)
 
     def sight(self, speaker: str, tick: int) -> "Projection":

@@ -9,16 +9,27 @@ from numpy.typing import NDArray
 
 from jamroom.engine.events import Message
 from jamroom.engine.log.columns import Columns
-from jamroom.engine.sight import CUT_SHORT, NOT_YET_HERE, OTHER_DESK, PRIVATE, WINDOW, as_sent, unsent, window_start
+from jamroom.engine.sight import (
+    CUT_SHORT,
+    NOT_YET_HERE,
+    OTHER_DESK,
+    PRIVATE,
+    UNREAD,
+    WINDOW,
+    as_sent,
+    unsent,
+    window_start,
+)
 from jamroom.engine.state import State
 
 VISIBLE = 0
 
 
 class Projection:
-    def __init__(self, columns: Columns, viewer: str, state: State, by_request: bool = False) -> None:
-        count = min(state.messages, len(columns.envelope))
-        envelopes = np.frombuffer(columns.envelope, np.intc, count)
+    def __init__(self, columns: Columns, viewer: str, state: State, by_request: bool = False, first: int = 0) -> None:
+        """`columns` start at message `first`. Earlier ones have not been read."""
+        count = min(state.messages, first + len(columns.envelope))
+        envelopes = np.frombuffer(columns.envelope, np.intc, count - first)
         veil, desks = state.veils.get(viewer), state.roster.desks_of(viewer)
         codes = {"": VISIBLE, OTHER_DESK: 1, PRIVATE: 2, NOT_YET_HERE: 3}
 
@@ -27,7 +38,10 @@ class Projection:
 
         causes = coded(columns.causes(viewer, None, desks)).take(envelopes, mode="clip")
         if veil is not None:
-            causes[veil.since :] = coded(columns.causes(viewer, veil, desks)).take(envelopes[veil.since :], mode="clip")
+            since = max(0, veil.since - first)
+            causes[since:] = coded(columns.causes(viewer, veil, desks)).take(envelopes[since:], mode="clip")
+        if first:
+            causes = np.concatenate([np.full(first, codes.setdefault(UNREAD, len(codes)), np.int8), causes])
         self._sent = state.sent.get(viewer)
         for start, end, cause in unsent(self._sent, count) if by_request else ():
             causes[start:end] = codes.setdefault(cause, len(codes))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from jamroom.engine.events import Message
 from jamroom.engine.harmony.relations import Relations
 from jamroom.engine.roster import Roster
-from jamroom.engine.scenario.reading import Heard, Listener
+from jamroom.engine.scenario.reading import Heard, listener_for
 from jamroom.engine.scenario.weighing import held_by
 from jamroom.engine.spec import Fact, Policy, RoomSpec
 from jamroom.engine.turn import Dossier, Evidence, Turn
@@ -22,7 +22,7 @@ class Inquiry:
         assert spec.question is not None
         self.spec, self._policy = spec, policy
         self.options = spec.question.options
-        self.listener = Listener(self.options, spec.facts)
+        self.listener = listener_for(self.options, spec.facts)
         self.said: dict[str, Message] = before.said.copy() if before else {}  # the first telling, by fact
         self.readers: dict[str, frozenset[str]] = before.readers.copy() if before else {}  # of any telling
         self.named: dict[str, str] = before.named.copy() if before else {}  # each agent's last word

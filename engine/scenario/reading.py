@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from jamroom.engine.spec import Fact
 from jamroom.engine.text.markers import TOPIC, markers_in
@@ -95,6 +95,16 @@ class Listener:
             place = found.start() if _CLAIMED.search(before) else -found.start()
             ranked.append((in_quotes, place, self._longest_first[(found.lastindex or 1) - 1]))
         return max(ranked)[2] if ranked else ""
+
+
+def listener_for(options: tuple[str, ...], facts: tuple[Fact, ...]) -> Listener:
+    """The rooms of a bench share one, since they say many of the same lines."""
+    return _listener(json.encode((options, facts)))
+
+
+@lru_cache(maxsize=4)
+def _listener(question: bytes) -> Listener:
+    return Listener(*json.decode(question, type=tuple[tuple[str, ...], tuple[Fact, ...]]))
 
 
 def _spellings(option: str) -> str:

@@ -34,6 +34,7 @@ class Trial:
     baseline = ""  # the arm that others are compared with; by default, the first
     headlines: tuple[str, ...] = ()  # the measure to chart, if not how often a room is correct or decided
     kernel: Kernel = ""
+    reads_harmony = True  # or the findings; without either, a bench need not work them out
     controls: tuple[str, ...] = ()  # the arms that a sweep runs too
 
     def arms(self) -> Mapping[str, Arm]:
@@ -62,6 +63,7 @@ class QuestionTrial(Trial):
     """In any protocol, a room with a question is correct if it decides on the answer."""
 
     baseline = "vote"
+    reads_harmony = False
     controls = ("alone", "vote", "informed")
 
     def __init__(self, protocol: Trial) -> None:

@@ -27,6 +27,7 @@ _PIECE = re.compile(rf"{_WORD}(?:(?:[-_]++|\.(?=[a-z\d])){_WORD})*+|.[{_MARKS}]*
 # These two are slow to compile and seldom needed.
 _UNSPACED_NAME = rf"[{UNSPACED}]{{1,8}}"
 _IN_A_WORD = rf"(?:{_LETTER}|[{_MARKS}])[_+%]*$|@$"
+_PLAIN_NAME = re.compile(r"[A-Za-z0-9]++(?=[ ,:;?!\n]|\Z)")
 _IN_A_URL = re.compile(r"://|\bwww\.|\w\.[a-z]{2,}[/?]|^mailto:")
 _URL_CHARACTERS = re.compile(r"[!#-(*-;=?-~]*")
 _DOMAIN = re.compile(r"[A-Za-z\d-]+\.[a-z]{2,}")
@@ -77,6 +78,10 @@ class Aliases:
         return tuple(found)
 
     def _longest(self, text: str, start: int) -> tuple[int, str]:
+        if plain := _PLAIN_NAME.match(text, start):  # nearly every mention is one
+            name = plain[0].lower()
+            if name in self._targets and name not in self._prefixes:
+                return plain.end(), self._targets[name]
         best = None
         end = start
         while piece := _PIECE.match(text, end):

@@ -1,10 +1,11 @@
 """An estimate of whether a plain message agrees or objects."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from jamroom.engine.text.code import without_code
 from jamroom.engine.text.markers import markers_in
+from jamroom.engine.text.words import gist
 
 READ_CHARACTERS = 1000
 
@@ -24,9 +25,8 @@ _AGAINST = (
     "not what we asked|not what i wanted|does not work|doesn't work|won't work|will not work|is broken|unacceptable"
 )
 _CUES = dict.fromkeys(_FOR.split("|"), 1) | dict.fromkeys(_AGAINST.split("|"), -1)
-_CUE = re.compile(rf"\b(?:{_FOR}|{_AGAINST})\b")
-_KEY_WORDS = frozenset(max(re.findall("[a-z]+", cue), key=len).encode() for cue in _CUES)
-_LETTERS = bytes(byte if chr(byte).isalpha() else 32 for byte in range(128)).ljust(256)
+_KEY_WORD_OF = {cue: max(sorted(gist(cue)), key=len) for cue in _CUES}
+_KEY_WORDS = frozenset(_KEY_WORD_OF.values())
 _NEGATED = re.compile(r"(?:\b(?:not|no|never|cannot|without|withdraw)|n't)(?: +[\w']+){0,3} +$")
 _SUPPOSED = re.compile(r"\b(?:if|when|once|until|unless|whether)\b[^.,;:!?\n]*$")
 _IN_A_QUESTION = re.compile(r"[^.!?\n]*\?")
@@ -34,7 +34,9 @@ _IN_A_QUESTION = re.compile(r"[^.!?\n]*\?")
 
 def stance_of(text: str) -> int:
     """+1, -1 or 0. A marker beats a phrase, the last of either counts, and a question or an "if" takes no side."""
-    return _stance(text[:READ_CHARACTERS])
+    may_vote = "!" in text or "§" in text or "+1" in text or "-1" in text or "−1" in text
+    # Most messages hold no cue, and their words say so many times faster than the patterns.
+    return _stance(text[:READ_CHARACTERS]) if may_vote or not _KEY_WORDS.isdisjoint(gist(text)) else 0
 
 
 @lru_cache(maxsize=1024)
@@ -42,14 +44,19 @@ def _stance(text: str) -> int:
     prose = without_code(text).lower().replace("’", "'")
     if verdicts := [marker.name for marker in markers_in(text) if marker.name in _VERDICTS]:
         return _VERDICTS[verdicts[-1]]
-    if "1" in prose and (signs := _VOTE.findall(prose)):
+    if ("+1" in prose or "-1" in prose or "−1" in prose) and (signs := _VOTE.findall(prose)):
         return 1 if signs[-1] == "+" else -1
-    # Most messages hold no cue, and a set says so several times faster than the pattern.
-    if _KEY_WORDS.isdisjoint(prose.encode(errors="ignore").translate(_LETTERS).split()):
-        return 0
-    for cue in reversed(list(_CUE.finditer(prose))):
+    key_words = _KEY_WORDS & gist(text)
+    cues = [cue for word in key_words for cue in _cues_with(word).finditer(prose)]
+    for cue in sorted(cues, key=lambda cue: (-cue.end(), cue.start())):
         before = max(0, cue.start() - 40), cue.start()
         if not (_IN_A_QUESTION.match(prose, cue.end()) or _SUPPOSED.search(prose, *before)):
             negated = _NEGATED.search(prose, *before)
             return -_CUES[cue[0]] if negated else _CUES[cue[0]]
     return 0
+
+
+@cache
+def _cues_with(key_word: str) -> re.Pattern[str]:
+    """A pattern of a few cues is many times quicker than one of them all."""
+    return re.compile(rf"\b(?:{'|'.join(cue for cue, word in _KEY_WORD_OF.items() if word == key_word)})\b")

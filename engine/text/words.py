@@ -33,7 +33,8 @@ def caseless(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The words in order, without markers, mentions and citations."""
-    text = _NOT_WORDS.sub(" ", text)
+    if "@" in text or "!" in text or "^" in text or ">" in text or "§" in text:  # far quicker than the pattern
+        text = _NOT_WORDS.sub(" ", text)
     if text.isascii():
         return text.encode().translate(_ASCII_WORDS).decode().split()
     return re.findall(_WORD, caseless(text))
@@ -41,7 +42,7 @@ def words(text: str) -> list[str]:
 
 def gist(text: str) -> frozenset[str]:
     """The words that carry meaning."""
-    return _gist(compared_part(text))
+    return _gist(text if len(text) <= COMPARED_CHARACTERS else compared_part(text))
 
 
 def compared_part(text: str) -> str:
@@ -52,7 +53,8 @@ def compared_part(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _gist(text: str) -> frozenset[str]:
-    return frozenset(words(text)) - _FILLER
+    said = frozenset(words(text))
+    return said if said.isdisjoint(_FILLER) else said - _FILLER
 
 
 def stems(text: str) -> frozenset[str]:

@@ -34,11 +34,11 @@ class Runner:
         self._in_play: set[Seat] = set()
         self._lock = Lock()
 
-    def play(self, header: Header) -> Room:
+    def play(self, header: Header, measured: bool = True) -> Room:
         seats = self.own.seats(header)
         with self._lock:
             self._in_play.update(seats.values())
-        room = Room.open(header, seats)
+        room = Room.open(header, seats, measured=measured)
         try:
             while room.can_go_on:
                 if self.cancelled:
@@ -84,14 +84,14 @@ def run_chunk(plan: Plan, seeds: range, runner: Runner | None = None) -> list[Ta
 
 
 def _played(plan: Plan, header: Header, seeds: range, runner: Runner) -> Outcomes:
-    live = runner.own or header.room.live_seats()
+    live, trial = runner.own or header.room.live_seats(), plan.trial
     stops: list[StopReason] = []
     scores: list[Score] = []
     for seed in seeds:
-        summary = runner.play(replace(header, room=replace(header.room, seed=seed))).log.summary
+        summary = runner.play(replace(header, room=replace(header.room, seed=seed)), trial.reads_harmony).log.summary
         assert summary.stop is not None
         stops.append(summary.stop.reason)
-        score = plan.trial.score(summary)
+        score = trial.score(summary)
         if live:
             failed = sum(seat.failures for seat in summary.usage.values())
             score = replace(score, measures={**score.measures, "failed_calls": failed})

@@ -21,12 +21,17 @@ if TYPE_CHECKING:
 
 LIVE_JOBS = 4
 MOST_JOBS = 256
+ROOMS_A_PROCESS = 100  # fewer are played sooner than a process starts
 
 
 def jobs_for(plan: Plan, jobs: int | None) -> int:
+    from jamroom.rooms.workers import cores
+
     if jobs is not None and not 1 <= jobs <= MOST_JOBS:
         raise BadInput(f"--jobs {jobs}: give a number from 1 to {MOST_JOBS}.")
-    return min(len(plan.seeds), jobs or (LIVE_JOBS if plan.live else 1))
+    played = len(plan.seeds) * sum(not entrant.kernel for entrant in plan.entrants)
+    usual = LIVE_JOBS if plan.live else max(1, min(cores(), played // ROOMS_A_PROCESS))
+    return min(len(plan.seeds), jobs or usual)
 
 
 def run_plan(
@@ -86,4 +91,5 @@ def bench(
     plan = plan_for(read_room(room), options, arms=arms, rooms=rooms, engine=engine, own_agents=bool(own))
     for entrant in plan.entrants:
         own.check(room, entrant.header, trust)
-    return run_plan(plan, jobs, runner=Runner(own))
+    # The caller's own functions need not be safe on several threads, so they get more than one only if asked.
+    return run_plan(plan, 1 if own and jobs is None else jobs, runner=Runner(own))

@@ -38,11 +38,11 @@ def test_the_screen_is_put_away(ending, tmp_path):
             process.send_signal(number)
             if ending != "closed":
                 assert b"\x1b[?1000l" in read_until(near, b"Saved the run") and termios.tcgetattr(far) == before
-                os.close(near)
             assert process.wait(30) == 128 + number
         finally:
             process.kill()
-            os.close(far)
+            for descriptor in (far,) if ending == "closed" else (far, near):
+                os.close(descriptor)
     assert jamroom.open_transcript(tmp_path / "run.jsonl").summary.stop.reason == "interrupted"
 
 

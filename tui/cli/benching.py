@@ -20,7 +20,9 @@ WIDEST_PIPED = 120
 Rooms = Annotated[int | None, Option(metavar="N", help="Rooms for each arm.  [default: 20000 batch, 200 tick, 5 live]")]
 Arms = Annotated[list[str] | None, Option("--arm", metavar="NAME", help="Run only this arm. May repeat.")]
 Engine = Annotated[str | None, Option(metavar="batch|tick", help="By default, batch wherever it can run.")]
-Jobs = Annotated[int | None, Option(metavar="N", help="Processes, or live rooms at a time.  [default: 1; 4 live]")]
+Jobs = Annotated[
+    int | None, Option(metavar="N", help="Processes, or live rooms at a time.  [default: all cores; 4 live]")
+]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Against = Annotated[str | None, Option(metavar="NAME", help="The row that the others are compared with.")]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write the figures as CSV.", readable=False)]

@@ -115,7 +115,7 @@ class BenchScreen(Screen[None]):
                 self.call_later(self._figures.refresh)
 
         try:
-            self._figures.bench = run_plan(self._plan, on_progress=progress, runner=self._runner)
+            self._figures.bench = run_plan(self._plan, jobs=1, on_progress=progress, runner=self._runner)
         except Cancelled:
             return
         self.call_later(self._draw)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from jamroom.engine.events import Changed, Message, Moved, Opened, Rest, Stop, Unveiled, Veiled
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.log import Log
-from jamroom.engine.sight import WINDOW
+from jamroom.engine.sight import UNREAD, WINDOW
 
 if TYPE_CHECKING:
     from jamroom.engine.log.projection import Projection
@@ -28,11 +28,11 @@ class Knowledge:
     @property
     def unknown(self) -> int:
         """How many messages the viewer has never had."""
-        return sum(count for cause, count in self._projection.hidden().items() if cause != WINDOW)
+        return sum(count for cause, count in self._projection.hidden().items() if cause not in (WINDOW, UNREAD))
 
     def knows(self, seq: int) -> bool:
         """A message that has left the window was read while it was there."""
-        return self._projection.cause(seq) in ("", WINDOW)
+        return self._projection.cause(seq) in ("", WINDOW, UNREAD)
 
     def states(self, first: int, last: int) -> Iterator[Fold]:
         """As `Log.states`. On a tick with a hidden message, its votes, grades and tool calls are hidden too."""

@@ -15,9 +15,11 @@ from jamroom.tui.session.playback import Playback
 # Work comes in slices with a gap between them, which is when keys are answered.
 SLICE_SECONDS = 0.01
 GAP_SECONDS = 0.002
+READING_SECONDS = 0.03  # a slice, while no key has been pressed lately
+UNATTENDED_SECONDS = 2
 KEY_SECONDS = 0.08
 FRAME_SECONDS = 1 / 15
-PROGRESS_SECONDS = 0.3
+PROGRESS_SECONDS = 0.5
 FOLLOW_SECONDS = 0.2
 
 
@@ -79,11 +81,12 @@ class Pacer:
         told: set[str] = set()
         drawn = 0.0
         while reader:
+            unattended = time.monotonic() > self._giving_way_until + UNATTENDED_SECONDS and not playback.playing
             keeping_up = playback.following and playback.playing and playback.at_end
             was_reading, last_tick, deadline = (
                 playback.progress,
                 playback.last_tick,
-                time.monotonic() + SLICE_SECONDS,
+                time.monotonic() + (READING_SECONDS if unattended else SLICE_SECONDS),
             )
             log = playback.log
             try:

@@ -37,6 +37,8 @@ class Scene:
         self.roster: Roster = self.state.roster
         self.messages = min(self.state.messages, len(self.log.messages))
         self.settled = self.log.is_folded(self.tick)
+        # Ahead of the reading, only the whole run's gauges must wait.
+        self.has_gauges = self.settled or (self.log.can_look_ahead and not viewpoint.whole_run)
 
     @cached_property
     def knowledge(self) -> Knowledge | None:

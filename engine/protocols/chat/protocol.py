@@ -109,12 +109,11 @@ class Chat(Protocol[ChatSpec]):
                 self.stop_word = message.author, word
 
     def _relate(self, message: Message, state: State) -> None:
-        inquiry = state.inquiry
-        if inquiry is None:
-            self.talk.read(message, state.roster, state.relations)
+        if inquiry := state.inquiry:
+            self.deliberation = self.deliberation.after(message, state, inquiry)
+        if not state.measured:
             return
-        self.deliberation = self.deliberation.after(message, state, inquiry)
-        if inquiry.latest.option and not self.from_person:
+        if inquiry and inquiry.latest.option and not self.from_person:
             state.back(message, inquiry.latest.option)
             self.talk.remember(message, gist(message.text))
         else:

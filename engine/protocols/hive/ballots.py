@@ -56,4 +56,4 @@ def votes_in(text: str, seq: int) -> tuple[Vote, ...]:
     return tuple(votes)
 
 
-_remembered = lru_cache(maxsize=1024)(votes_in)
+_remembered = lru_cache(maxsize=8192)(votes_in)

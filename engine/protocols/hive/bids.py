@@ -29,13 +29,9 @@ class Bid(Struct, frozen=True):
     threshold: int
 
     @property
-    def urge(self) -> int:
-        return self.salience + BONUS[self.reason] - DOMINANCE_PENALTY * self.dominant
-
-    @property
     def amount(self) -> int:
         """Below 0 is no bid."""
-        return self.urge - self.threshold
+        return self.salience + BONUS[self.reason] - DOMINANCE_PENALTY * self.dominant - self.threshold
 
     def described(self, usual_salience: int) -> str:
         """The amount, and whatever sets it apart from the salience that it is compared with."""
@@ -67,13 +63,18 @@ def bids_of(
     tied = [standing for standing in standings if most and len(standing.supporters) == most]
     weight, topics = _scored(ballots, standings, policy.repetition_cap, newest)
 
-    bids = []
+    bids, usual_relevance = [], USUAL_RELEVANCE * sum(topics.values())
     for member in members:
         who = member.id
-        dissents = len(tied) > 1 and not any(who in standing.supporters for standing in tied)
-        applies = {"addressed": who in addressed, "dissent": dissents, "quiet": who == quietest, "salience": True}
-        relevance = sum(member.affinity.get(topic, USUAL_RELEVANCE) * count for topic, count in topics.items())
-        reason = next(reason for reason in BONUS if applies[reason])
+        if who in addressed:
+            reason = "addressed"
+        elif len(tied) > 1 and not any(who in standing.supporters for standing in tied):
+            reason = "dissent"
+        else:
+            reason = "quiet" if who == quietest else "salience"
+        relevance = usual_relevance
+        for topic, affinity in member.affinity.items():
+            relevance += (affinity - USUAL_RELEVANCE) * topics.get(topic, 0)
         bids.append(Bid(who, reason, weight + 2 * relevance, who in dominant, thresholds.get(who, 0)))
     return bids
 

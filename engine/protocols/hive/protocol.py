@@ -61,6 +61,7 @@ class Hive(Protocol[HiveSpec]):
     def __init__(self, spec: HiveSpec) -> None:
         super().__init__(spec)
         self.dealt: Dealt | None = None
+        self._dealt_for: HiveSpec | None = None
         self.ballots: list[Ballot] = []
         self.standings: list[Standing] = []
         self.thresholds: dict[str, int] = {}
@@ -71,6 +72,7 @@ class Hive(Protocol[HiveSpec]):
         self.committing = False
         self.committed: frozenset[str] = frozenset()
         self.pooled: frozenset[str] = frozenset()  # who has shared its readings
+        self._bids: list[Bid] | None = None
         self.asked: tuple[str, ...] = ()  # members whom a person has pinged, and who have not had the floor since
 
     def members(self, state: State) -> tuple[str, ...]:
@@ -93,7 +95,7 @@ class Hive(Protocol[HiveSpec]):
                     self.asked = tuple(dict.fromkeys((*self.asked, *pinged)))
                 self._count(state)
             case Floor() if event.reason != "cue":
-                self.have_spoken |= {event.agent}
+                self.have_spoken, self._bids = self.have_spoken | {event.agent}, None
                 if self.blind:
                     self.last_blind_turn = event.tick
                 self.asked = tuple(who for who in self.asked if who != event.agent)
@@ -107,7 +109,7 @@ class Hive(Protocol[HiveSpec]):
             case CommitPhase():
                 self.committing = True
             case Dealt():
-                self.dealt = event
+                self.dealt, self._dealt_for = event, self.spec
             case Stop(reason="converged") if self.carrying:
                 state.decide(self._option(self.carrying[0].topic))
 
@@ -117,6 +119,8 @@ class Hive(Protocol[HiveSpec]):
 
     def _relate(self, ballot: Ballot, message: Message, state: State) -> None:
         who = ballot.author
+        if not state.measured:
+            return
         for vote in ballot.votes:
             if vote.advocates or (vote.verb == "commit" and vote.topic):
                 state.back(message, self._option(vote.topic))
@@ -134,12 +138,15 @@ class Hive(Protocol[HiveSpec]):
             self.committed |= {vote.topic for vote in ballot.votes if vote.verb == "commit"}
 
     def _count(self, state: State) -> None:
+        self._bids = None
         oldest = state.messages - self.spec.policy.quorum_window
         self.ballots = [ballot for ballot in self.ballots if ballot.seq >= oldest]
         self.standings = standings_of(self._counted(state), self.spec.quorum)
 
     def _counted(self, state: State) -> list[Ballot]:
-        members = set(self.members(state))
+        members = self.members(state)
+        if len(members) == len(state.roster.agents):
+            return self.ballots
         return [ballot for ballot in self.ballots if ballot.author in members]
 
     def opening(self, state: State) -> Iterable[Event]:
@@ -157,7 +164,11 @@ class Hive(Protocol[HiveSpec]):
     def _housekeeping(self, state: State, tick: int) -> Generator[Event, Any, None]:
         """Deal the task and raise or lift the blind. A fork may change either at any tick."""
         policy, members = self.spec.policy, self.members(state)
-        if self.spec.has_truth and (self.dealt is None or self.dealt.terms != terms_of(policy)):
+        if (
+            self._dealt_for is not self.spec
+            and self.spec.has_truth
+            and (self.dealt is None or self.dealt.terms != terms_of(policy))
+        ):
             yield deal(self.spec, self.dealt.seed if self.dealt else self.spec.seed, tick)
         wanted = policy.blind and not self.can_see and not self.have_spoken.issuperset(members)
         if wanted and not self.blind:
@@ -168,10 +179,14 @@ class Hive(Protocol[HiveSpec]):
             yield Heading(tick, "the blind is lifted")
 
     def bids(self, state: State) -> list[Bid]:
-        seated = {agent.id: agent for agent in self.spec.agents}
-        members = [seated[who] for who in self.members(state)]
-        ballots = self._counted(state)
-        return bids_of(members, ballots, self.standings, self.thresholds, self.spec.policy, state.messages - 1)
+        """They are asked for as one tick ends and again as the next begins, so they are kept until a change."""
+        if self._bids is None:
+            seated = {agent.id: agent for agent in self.spec.agents}
+            members, ballots = [seated[who] for who in self.members(state)], self._counted(state)
+            self._bids = bids_of(
+                members, ballots, self.standings, self.thresholds, self.spec.policy, state.messages - 1
+            )
+        return self._bids
 
     def _owing_an_answer(self, state: State) -> str:
         return next((who for who in self.asked if who in self.members(state)), "")
@@ -183,6 +198,8 @@ class Hive(Protocol[HiveSpec]):
         best = max(bids, key=lambda bid: bid.amount, default=None)
         if best is None or best.amount < 0:
             return Rest(tick, "nobody bid")
+        if not state.measured:  # nobody will ask why
+            return Floor(tick, best.member, best.reason, desk=self.spec.policy.desk)
         tied = sum(bid.amount == best.amount for bid in bids)
         won = f"the first of {tied} equal bids" if tied > 1 else "the highest bid"
         salience = min(bid.salience for bid in bids)

@@ -15,6 +15,7 @@ _CONTROLS = "jamroom.engine.protocols.hive.kernel.controls"
 
 class HiveTrial(Trial):
     baseline = "vote"
+    reads_harmony = False
     kernel = "jamroom.engine.protocols.hive.kernel.rooms:run"
 
     def arms(self) -> Mapping[str, Arm]:

@@ -13,6 +13,7 @@ _TYPICAL_WORTH = {"weak": 20, "ok": 50, "strong": 80}
 
 class RiffTrial(Trial):
     baseline = "committee"
+    reads_harmony = False
     headlines = ("best_quality",)
 
     def arms(self) -> Mapping[str, Arm]:

@@ -163,7 +163,7 @@ class Blocks:
             return self._attributed(
                 playback.thinking, str(scene.tick + 1), lines[-FOLDED_AFTER["message"] :], -1, False
             )
-        if not scene.settled and (self.viewer or self.rows.narrowed):
+        if not scene.settled and (self.rows.narrowed or (self.viewer and not scene.log.can_look_ahead)):
             return self._rule("still reading: this view is not complete yet", self.colours.warn)
         return [] if len(self._own) else [line((" No messages here yet.", self.colours.dim + ITALIC))]
 

@@ -17,7 +17,7 @@ LABEL_WIDTH = 11
 
 def _names(scene: Scene, brief: bool) -> list[str]:
     """A gauge keeps its row once it has had a signal, so that the panel holds still."""
-    if not scene.settled:
+    if not scene.has_gauges:
         return []
     names = {*with_signal(scene.history), *with_signal([scene.now], whole=True)}
     return [name for name in GAUGES if name in names and not (brief and name == "cohesion")]
@@ -47,7 +47,9 @@ class Gauges(Readout):
             clickable(_gauge(scene, name, [each.get(name) for each in history], name in alarms, width), "gauge", name)
             for name in _names(scene, brief=self.screen.has_class("-short"))
         ]
-        return lines or [line(("nothing to measure yet" if scene.settled else "reading…", scene.colours.dim + ITALIC))]
+        return lines or [
+            line(("nothing to measure yet" if scene.has_gauges else "reading…", scene.colours.dim + ITALIC))
+        ]
 
 
 class GaugeStrip(Readout):
