@@ -7,6 +7,7 @@ run: .venv/.run
 	@$(BIN)/jamroom $(ARGS)
 
 test: .venv/.dev
+	@$(BIN)/python -m compileall -q jamroom engine rooms tui  # many tests start the command afresh
 	$(BIN)/pytest -n auto $(ARGS)
 
 test-page: .venv/.browser

@@ -13,6 +13,7 @@ from textual.screen import Screen
 
 from jamroom.tui.screens.host import Host
 from jamroom.tui.screens.room.screen import RoomScreen
+from jamroom.tui.session.availability import idle_commands
 from jamroom.tui.settings import preferences
 from jamroom.tui.settings.keys import COMMANDS, labels
 from jamroom.tui.settings.themes import DAY, NIGHT
@@ -63,7 +64,8 @@ class Jamroom(Host):
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if isinstance(screen, RoomScreen):
-            for command in COMMANDS.values():
+            idle = idle_commands(screen.parts.scene)
+            for command in (command for command in COMMANDS.values() if command.id not in idle):
                 keys = " or ".join(labels(command.id, self.keymap))
                 yield SystemCommand(command.about, f"Key: {keys}", partial(screen.action_command, command.id))
         else:

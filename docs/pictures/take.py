@@ -20,7 +20,6 @@ SIZE = (124, 38)
 FIXTURES = Path(__file__).parents[2] / "tests" / "fixtures" / "v2"
 PICTURES = {  # a room or a transcript, a tick and the keys to press
     "record": ("recording.jsonl", 4, "s 3"),
-    "launch": ("launch", 21, "w"),
     "split": ("hive", 4, "s"),
     "trace": ("incident", 99, "T"),
     "plot": ("crew-ceremony", 400, "H"),

@@ -1,6 +1,5 @@
 """A row for each run in some files, folders and archives. One file that cannot be read does not stop the rest."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -17,7 +16,7 @@ from jamroom.engine.scoring.summary import Stopped
 from jamroom.engine.text.wording import excerpt
 from jamroom.rooms.transcript.containers import Containers, Member
 from jamroom.rooms.transcript.reader import chats_apart
-from jamroom.rooms.workers import in_order, processes
+from jamroom.rooms.workers import cores, in_order, processes
 
 UNRECORDED = "not recorded"
 WORTH_A_PROCESS = 200_000  # bytes; less is read before a worker could start
@@ -97,17 +96,13 @@ def survey(
         listed = list(dict.fromkeys(each for path in paths for each in containers.members(Path(path))))
         members = [each for each in listed if isinstance(each, Member)]
         found: list[Run | Unread | str] = [Unread(e.file, e.cause) for e in listed if isinstance(e, BadInput)]
-        jobs = min(len(members), jobs or _cores())
+        jobs = min(len(members), jobs or cores())
         size = max(1, min(CHUNK, len(members) // (4 * jobs or 1)))
         chunks = [members[at : at + size] for at in range(0, len(members), size)]
         for done, own in enumerate(_each(partial(_read, format), chunks, jobs if _is_much(members) else 1), 1):
             found += own
             report(done / len(chunks))
     return Survey.of(found)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _is_much(members: list[Member]) -> bool:

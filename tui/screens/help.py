@@ -1,20 +1,21 @@
 """The help sheet: the keys, and what everything on the screen means."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from rich.text import Text
 
 from jamroom.engine.log.gauges import GAUGES
 from jamroom.tui.screens.sheet import Sheet
-from jamroom.tui.settings.keys import GROUPS, labels
+from jamroom.tui.settings.keys import COMMANDS, GROUPS, Command, labels
 from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, UNDERLINE, Colours
 from jamroom.tui.text.prose import hanging, wrapped
 from jamroom.tui.text.safe import fitted, line
 
 INTRODUCTION = (
-    "A room moves in ticks, and on each at most one participant speaks. Step to any tick, ask why that one "
-    "spoke, and view the chat as any of them to see what was hidden from them. Below the keys, each word is explained."
+    "A room moves in ticks, and on each at most one participant speaks. These keys are enough to begin with. "
+    "Further down are the other keys, and what each word and mark means."
 )
+FIRST_KEYS = ("play", "step", "back", "why", "next_view", "trace", "next_finding", "say", "fork", "leave")
 WORDS = {
     "tick": "One step of a room. The tempo, in bpm, is ticks a minute.",
     "bar": "Four ticks, drawn as ● ◉ ○ ○. In a jam, each bar is the next phase.",
@@ -24,6 +25,7 @@ WORDS = {
     "hop": "A turn that one agent hands to another with a ping. Hops are limited, so that a chain ends.",
     "ladder": "Who answers a person: the agent pinged, else one written to, else the desk's lead, else the first.",
     "cue": "A line that the room file says for someone.",
+    "stage": "A stretch of a room that one protocol plays. ▸ marks each on the timeline.",
     "finding": "Something that went wrong, such as a loop, read from the messages.",
     "fork": "A copy of the room up to a tick, which goes on with a change.",
 }
@@ -37,23 +39,30 @@ MEASURES = {
 }
 
 
-def help_sheet(colours: Colours, keymap: Mapping[str, str], terms: Mapping[str, str] | None = None) -> Sheet:
+def help_sheet(
+    colours: Colours, keymap: Mapping[str, str], terms: Mapping[str, str] | None = None, idle: Container[str] = ()
+) -> Sheet:
     def draw(width: int) -> list[Text]:
         def section(title: str, rows: list[tuple[Text, str]]) -> list[Text]:
             entries = [hanging(line(" ", fitted(label, 12)), line(about), width) for label, about in rows]
-            return [Text(), line((title, BOLD)), *(text for entry in entries for text in entry)]
+            return [Text(), line((title, BOLD)), *(text for entry in entries for text in entry)] if rows else []
 
-        lines = wrapped(line(INTRODUCTION), width)
-        for title, commands in GROUPS.items():
-            keys = [(line(("  ".join(labels(c.id, keymap)), colours.accent + BOLD)), c.about) for c in commands]
-            lines += section(title, keys)
-        lines += section("Also", [
+        def keys(commands: Iterable[Command]) -> list[tuple[Text, str]]:
+            usable = (command for command in commands if command.id not in idle)
+            return [(line(("  ".join(labels(c.id, keymap)), colours.accent + BOLD)), c.about) for c in usable]
+
+        def words(title: str, meanings: Mapping[str, str]) -> list[Text]:
+            return section(title, [(line((name, colours.accent)), about) for name, about in meanings.items()])
+
+        lines = wrapped(line(INTRODUCTION), width) + section("To begin with", [
+            *keys(COMMANDS[id] for id in FIRST_KEYS),
             (line(("ctrl+p", colours.accent + BOLD)), "The palette: every command by name, and more themes"),
             (line(("mouse", colours.accent + BOLD)), "Click a seat, desk, message or citation; drag the timeline"),
         ])  # fmt: skip
-        for title, meanings in (("In this room", terms), ("Words", WORDS), ("Gauges", MEASURES)):
-            if meanings:
-                lines += section(title, [(line((name, colours.accent)), about) for name, about in meanings.items()])
+        lines += words("In this room", terms or {})
+        for title, commands in GROUPS.items():
+            lines += section(title, keys(command for command in commands if command.id not in FIRST_KEYS))
+        lines += words("Words", WORDS) + words("Gauges", MEASURES)
         return lines + section("Marks", [
             (line(colours.stance(1), " ", colours.stance(-1), " ", colours.stance(0)), "For, against, and no stance"),
             (line(("@bo", colours.accent + BOLD)), "A mention that pings"),

@@ -1,7 +1,6 @@
 """The lobby: the built-in rooms and recent transcripts, each with a preview."""
 
 import os
-from itertools import groupby
 from pathlib import Path
 
 from rich.text import Text
@@ -16,6 +15,7 @@ from jamroom.engine.errors import BadInput
 from jamroom.rooms.roomfile.catalogue import listings
 from jamroom.rooms.transcript.data_folder import name_and_time, recent
 from jamroom.tui.screens.host import Host
+from jamroom.tui.screens.own import OPEN, OWN
 from jamroom.tui.screens.preview import Preview
 from jamroom.tui.screens.room.opening import open_named
 from jamroom.tui.settings.keys import binding, labels
@@ -28,6 +28,8 @@ from jamroom.tui.widgets.prompt import Prompt
 
 FILE = "file:"
 NAME_WIDTH = 18
+FEATURED = ("incident", "launch", "studio", "crew-anarchy")
+RECENT = 5
 
 
 class Lobby(Screen[None]):
@@ -68,16 +70,20 @@ class Lobby(Screen[None]):
         keys |= {labels(command, keymap)[0]: command for command in ("theme", "help", "quit")}
         self.query_one("#keys", Static).update(hints(keys, colours))
 
+        rooms = {room.name: room for room in listings()}
+        groups = {
+            "start here": [Option(self._entry(name, rooms.pop(name).about), name) for name in FEATURED],
+            "your own": [Option(self._entry(name, way.about), name) for name, way in OWN.items()],
+            "recent": [Option(self._entry(*name_and_time(path)), f"{FILE}{path}") for path in recent(RECENT)],
+        }
+        for room in rooms.values():
+            groups.setdefault(room.protocol, []).append(Option(self._entry(room.name, room.about), room.name))
         options = []
-        for protocol, rooms in groupby(listings(), lambda listing: listing.protocol):
-            options.append(Option(line((protocol.upper(), colours.dim + BOLD)), disabled=True))
-            options += [Option(self._entry(room.name, room.about), room.name) for room in rooms]
-        if paths := recent():
-            options.append(Option(line(("RECENT", colours.dim + BOLD)), disabled=True))
-            options += [Option(self._entry(*name_and_time(path)), f"{FILE}{path}") for path in paths]
-        chosen = self._choices.highlighted or 1
+        for title, own in groups.items():
+            options += [Option(line((title.upper(), colours.dim + BOLD)), disabled=True), *own] if own else []
+        chosen = self._choices.highlighted_option
         self._choices.set_options(options)
-        self._choices.highlighted = min(chosen, len(options) - 1)
+        self._choices.highlighted = next((at for at, each in enumerate(options) if chosen and each.id == chosen.id), 1)
 
     def _entry(self, name: str, about: str) -> Text:
         """The first sentence says what a room teaches. The preview has the rest."""
@@ -85,10 +91,20 @@ class Lobby(Screen[None]):
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         choice = event.option.id or ""
+        if choice in OWN:
+            self._preview.explain(OWN[choice])
+            return
         self._preview.preview(Path(choice.removeprefix(FILE)) if choice.startswith(FILE) else choice)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self._open((event.option.id or "").removeprefix(FILE))
+        choice = event.option.id or ""
+        if choice == OPEN:
+            self.action_open_file()
+        elif choice in OWN:
+            command = next(each for each in OWN[choice].lines if each.startswith("jamroom"))
+            self.notify(f"That starts in your shell: {command}", markup=False)
+        else:
+            self._open(choice.removeprefix(FILE))
 
     def _open(self, name: str) -> None:
         try:
@@ -111,8 +127,8 @@ class Lobby(Screen[None]):
         from jamroom.tui.screens.bench import BenchScreen
 
         option = self._choices.highlighted_option
-        if option is None or option.id is None or option.id.startswith(FILE):
-            self.notify("Choose a room to bench. A transcript is one run only.")
+        if option is None or option.id is None or option.id in OWN or option.id.startswith(FILE):
+            self.notify("Choose a built-in room to bench. For your own, run jamroom bench FILE.")
         else:
             self.app.push_screen(BenchScreen(option.id))
 

@@ -11,6 +11,7 @@ from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.room import Room
 from jamroom.rooms.roomfile.loader import Options, read_room
+from jamroom.tui.screens.own import Way
 from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.colours import BOLD, ITALIC, Colours
 from jamroom.tui.text.prose import body, hanging, tags, wrapped
@@ -26,10 +27,15 @@ class Preview(Widget):
         self._log: Log | None = None
         self._whole = True
         self._trouble = ""
+        self._way: Way | None = None
+
+    def explain(self, way: Way) -> None:
+        self._way, self.border_title, self.border_subtitle = way, way.title, ""
+        self.refresh()
 
     def preview(self, choice: str | Path) -> None:
         """A built-in room is played to its end, which takes milliseconds."""
-        self._log, self._whole = None, isinstance(choice, str)
+        self._way, self._log, self._whole = None, None, isinstance(choice, str)
         try:
             if isinstance(choice, str):
                 self._log = Room.open(read_room(choice).header(Options())).run()
@@ -47,6 +53,11 @@ class Preview(Widget):
 
     def render(self) -> Text:
         colours, (width, height), log = colours_of(self.app), self.size, self._log
+        if self._way:
+            styled = (
+                line((each, colours.accent + BOLD if each.startswith("jamroom") else "")) for each in self._way.lines
+            )
+            return Text("\n").join(row for each in styled for row in wrapped(each, width))
         if log is None:
             return line((self._trouble, colours.bad))
         spec, roster = log.header.room, log.head.roster

@@ -18,6 +18,7 @@ from jamroom.tui.screens.room.commands import Commands
 from jamroom.tui.screens.room.display import Display
 from jamroom.tui.screens.room.program_commands import ProgramCommands
 from jamroom.tui.screens.room.widgets.readout import Readout
+from jamroom.tui.session.availability import idle_commands
 from jamroom.tui.session.launching import RoomRequest, open_fork, open_room, watched
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.session.viewpoint import Viewpoint
@@ -196,10 +197,10 @@ class RoomCommands(Commands):
             self.display.app.pop_screen()
 
     def help(self) -> None:
-        terms = {
-            term: meaning for readout in self.display.screen.query(Readout) for term, meaning in readout.terms.items()
-        }
-        self.display.app.push_screen(help_sheet(self.scene.colours, self.display.app.keymap, terms))
+        scene, app = self.scene, self.display.app
+        shown = (readout for readout in self.display.screen.query(Readout) if readout.wanted(scene))
+        terms = {term: meaning for readout in shown for term, meaning in readout.terms.items()}
+        app.push_screen(help_sheet(scene.colours, app.keymap, terms, idle_commands(scene)))
 
     def theme(self) -> None:
         self.display.app.action_toggle_dark()

@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from jamroom.tui.screens.room.widgets.readout import Readout, clickable
+from jamroom.tui.session.availability import idle_commands
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.settings.keys import COMMANDS
 from jamroom.tui.text.safe import line
@@ -11,19 +12,14 @@ from jamroom.tui.widgets.hint import hint
 
 class Hints(Readout):
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        words = {command.id: command.hint for command in COMMANDS.values() if command.hint}
+        idle = idle_commands(scene)
+        words = {command.id: command.hint for command in COMMANDS.values() if command.hint and command.id not in idle}
         if scene.playback.playing:
             words["play"] = "pause"
-        if not scene.playback.recording:
-            del words["output"]
         if not scene.all_findings:
             del words["next_finding"]
         if not scene.records.sight:
             del words["next_view"]
-        if scene.records.requests and not scene.log.header.program:  # a trace has no program to speak to or run again
-            del words["say"], words["fork"]
-        if len(scene.roster.desks) < 2:
-            del words["next_desk"]
         hints = {id: clickable(hint(scene.key(id), word, scene.colours), "command", id) for id, word in words.items()}
         while len(hints) > 1 and sum(text.cell_len for text in hints.values()) > width:
             del hints[max(hints, key=lambda id: COMMANDS[id].rank)]
