@@ -11,7 +11,8 @@ from tests.tui.watcher import paused, watch
 
 def test_from_the_lobby_to_a_room_and_back_to_its_replay():
     async def scene(user):
-        await user.until("jamroom watch launch")
+        await user.until("jamroom watch incident")
+        await user.press("down")
         await user.press("enter", "space", "right", "right")
         path, tick = user.playback.path, user.playback.tick
         await user.press("escape")
@@ -139,13 +140,53 @@ def test_restart_takes_the_next_seed_and_reload_reads_the_file_again(tmp_path):
 
 def test_the_lobby_runs_a_bench_and_opens_a_room_that_went_wrong():
     async def scene(user):
-        await user.press(*["down"] * 5, "b")
+        await user.press(*["down"] * 10, "b")
         await user.until("hive+pool")
         await user.press("enter", "end", "end")
         await user.until("missed")
         assert user.playback.log.head.spec.policy.quorum == 2
 
     watch(scene)
+
+
+def test_the_lobby_shows_how_to_record_and_open_ones_own():
+    async def scene(user):
+        assert "YOUR OWN" in user.text and "A room of your own" in user.text
+        await user.press(*["down"] * 4)
+        assert "jamroom record --watch -- python app.py" in user.text
+        await user.press("down", "enter")
+        assert "tab completes" in user.text
+
+    watch(scene, size=(80, 24))
+
+
+@pytest.mark.parametrize(("room", "has_modes"), [("riff", True), ("jam", False)])
+def test_the_help_and_the_palette_leave_out_what_cannot_apply(room, has_modes):
+    async def scene(user):
+        titles = [command.title for command in user.app.get_system_commands(user.app.screen)]
+        await user.press("question_mark")
+        for text in (" ".join(titles), user.text):
+            assert ("next round's mode" in text) == has_modes and "held call" not in text
+
+    watch(scene, paused(room), size=(100, 120))
+
+
+def test_a_key_sets_a_riffs_next_mode():
+    async def scene(user):
+        await user.answer("M", "piv")
+        await user.press("right")
+        assert "operator set it by hand" in user.text
+
+    watch(scene, paused("riff"))
+
+
+def test_the_panel_and_the_metronome_follow_the_stage():
+    async def scene(user):
+        assert "Standings" in user.text and "Decide  ( [Blind]" in user.text
+        await user.press(*["left"] * 3)
+        assert "Riffs" in user.text and "Standings" not in user.text
+
+    watch(scene, paused("studio", 15))
 
 
 def test_keys_can_be_remapped_and_the_theme_is_remembered():
@@ -167,7 +208,7 @@ def test_a_key_that_does_not_exist_is_refused():
         Jamroom()
 
 
-def test_the_palette_has_every_command():
+def test_the_palette_runs_a_command():
     async def scene(user):
         await user.press("ctrl+p")
         user.app.focused.value = "Step one"
