@@ -102,7 +102,7 @@ class Conductor:
         if state.stage.stop and state.is_between_stages:
             self._open_next_stage(tick)
         elif self._interjections:
-            yield from self._play_cue(self._interjections.popleft(), tick, "spoke up from the keyboard")
+            yield from self._play_cue(self._interjections.popleft(), tick, "a line added by hand")
         elif state.spec.cues and (cue := self._cues.due(state, tick, quiet is not None)):
             append(Cued(tick, cue.tick is not None))
             when = "once the room fell quiet" if cue.tick is None else f"for tick {cue.tick}"
@@ -257,7 +257,8 @@ class Conductor:
             self._failures[who] = self._failures[who] + 1 if call.error else 0
             if self._failures[who] >= most and not self._failed:
                 rule = f"{failed} failed {counted(most, 'time')} in a row (max_failures)"
-                self._failed = Ending("failed", f"{rule}. Last error: {call.error.rstrip('.')}.")
+                stop = "" if call.error.endswith((".", "?", "!")) else "."
+                self._failed = Ending("failed", f"{rule}. Last error: {call.error}{stop}")
 
     def _overspent(self, ending: Ending | None) -> Ending | None:
         """A room that has come to its own end is not also out of tokens."""

@@ -13,6 +13,7 @@ from jamroom.engine.events import GENERAL, OPERATOR, Changed, Heading, Message, 
 from jamroom.engine.log.header import Origin
 from jamroom.engine.log.log import Log
 from jamroom.engine.spec import Person, RoomSpec
+from jamroom.engine.state import State
 from jamroom.rooms.diff import differing_settings, spelt, tables_of
 from jamroom.rooms.files import well_formed
 from jamroom.rooms.room import Room
@@ -48,6 +49,8 @@ class Fork(Struct, frozen=True, kw_only=True):
         spent = before.policy.max_ticks <= last_taken
         if spent and (changed or imported) and not {"max_ticks", "policy.max_ticks"} & changes.keys():
             options = replace(options, ticks=self.tick + EXTRA_TICKS)
+        if changed:
+            options = self._with_time_in_the_last_stage(options, last_taken)
         seated = self._within_limit(before)
         if options == Options():
             return seated
@@ -56,17 +59,22 @@ class Fork(Struct, frozen=True, kw_only=True):
             raise BadInput("a fork cannot add, drop or rename a stage. Run a new room for that.")
         if _seating(after) != _seating(seated):
             raise BadInput("a fork cannot change who sits where. Run a new room for that.")
-        opened = len(self.parent.state_at(self.tick).stages)
-        for old, new in zip(before.programme[:opened], after.programme, strict=False):
-            if (old.members, old.task) != (new.members, new.task):
-                raise BadInput(
-                    f"{old.name} has opened by tick {self.tick}, so its members and task are set. Fork earlier."
-                )
+        _check_stages(self.parent.state_at(self.tick), after)
         if (after.question and after.question.options) != (before.question and before.question.options):
             raise BadInput("a fork cannot change the options of the question. Run a new room for that.")
         if after.policy.max_ticks < self.tick:
             raise BadInput(f"a budget of {after.policy.max_ticks} ticks, counted from 0, ends before tick {self.tick}.")
         return after
+
+    def _with_time_in_the_last_stage(self, options: Options, last_taken: int) -> Options:
+        """Its cap ends the room as the budget does. After an earlier stage's, the room goes on."""
+        state = self.parent.state_at(self.tick)
+        stage, cap = state.stage, state.spec.programme[-1].ticks
+        if not (state.is_last_stage and cap and stage.first + cap <= last_taken):
+            return options
+        return replace(
+            options, settings={f"stages.{stage.number}.ticks": state.stage_tick + EXTRA_TICKS, **options.settings}
+        )
 
     def _within_limit(self, room: RoomSpec) -> RoomSpec:
         """Of too many speakers, those who are addressed or spoke last keep a seat. The rest stay on as people."""
@@ -140,6 +148,22 @@ def _refuse_another_protocol(room: RoomSpec, changes: Mapping[str, object]) -> N
             cause = f"its log was played by the rules of {protocols[key]}"
             raise BadInput(
                 f"a fork cannot change the protocol: {cause}. Run a new room with --set {key}={changes[key]}."
+            )
+
+
+def _check_stages(state: State, after: RoomSpec) -> None:
+    """A fork cannot change the past, and must not seem to."""
+    before, now, tick = state.spec, state.stage.number, state.tick
+    altered = [n for n, (old, new) in enumerate(zip(before.programme, after.programme, strict=True)) if old != new]
+    for number in (number for number in altered if number <= now):
+        old, new = before.programme[number], after.programme[number]
+        if (old.members, old.task) != (new.members, new.task):
+            raise BadInput(f"{old.name} has opened by tick {tick}, so its members and task are set. Fork earlier.")
+        if max(altered) < now:
+            raise BadInput(f"{old.name} has ended by tick {tick}, so the change would do nothing. Fork earlier.")
+        if number == now and new.ticks and new.ticks < state.stage_tick:
+            raise BadInput(
+                f"{old.name} has had {state.stage_tick} ticks by tick {tick}, which is over a cap of {new.ticks}."
             )
 
 

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
@@ -161,16 +161,13 @@ class Output:
 @contextmanager
 def replacing(path: Path, force: bool = False) -> Iterator[Output]:
     """A file that appears whole or not at all."""
-    output = Output(path, force)
-    try:
+    with closing(Output(path, force)) as output:
         if output.is_new:
-            output.start_over()
+            try:
+                output.start_over()
+            finally:
+                path.resolve().unlink()  # or a killed export would leave it empty
         with output.failing():
             yield output
+        refuse_to_overwrite(path, force)
         output.publish()
-    except BaseException:
-        output.close()
-        if output.is_new:
-            path.resolve().unlink(missing_ok=True)
-        raise
-    output.close()

@@ -88,7 +88,7 @@ class QuestionTrial(Trial):
         return Score(summary.turns, result["decision"] is not None, result["correct"], measures)
 
     def most_calls(self, spec: RoomSpec) -> int:
-        return max(super().most_calls(spec), self._protocol.most_calls(spec))
+        return self._protocol.most_calls(spec)
 
     def beyond_kernel(self, spec: RoomSpec) -> str:
         return "the batch kernel cannot run a question"

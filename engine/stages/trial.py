@@ -31,7 +31,8 @@ class StagedTrial(Trial):
     def most_calls(self, spec: RoomSpec) -> int:
         calls = 0
         for number, stage in enumerate(spec.programme):
-            own = spec.sample_of(number)
+            if not (own := spec.sample_of(number)).live_seats():  # such as one that the turn rule has no part in
+                continue
             capped = replace(own.policy, max_ticks=min(own.policy.max_ticks, stage.ticks or own.policy.max_ticks))
             calls += protocol_named(stage.protocol).trial.most_calls(replace(own, policy=capped))
         return calls

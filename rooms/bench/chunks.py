@@ -7,7 +7,7 @@ from time import perf_counter
 
 from msgspec.structs import replace
 
-from jamroom.engine.events import StopReason
+from jamroom.engine.events import Exchange, StopReason
 from jamroom.engine.log.header import Header
 from jamroom.engine.scoring.outcomes import Outcomes
 from jamroom.engine.scoring.trial import Score
@@ -31,6 +31,7 @@ class Runner:
     def __init__(self, own: OwnFunctions | None = None) -> None:
         self.own = own or OwnFunctions()
         self.cancelled = False
+        self.last_failure = ""  # of a live seat
         self._in_play: set[Seat] = set()
         self._lock = Lock()
 
@@ -88,12 +89,15 @@ def _played(plan: Plan, header: Header, seeds: range, runner: Runner) -> Outcome
     stops: list[StopReason] = []
     scores: list[Score] = []
     for seed in seeds:
-        summary = runner.play(replace(header, room=replace(header.room, seed=seed)), trial.reads_harmony).log.summary
+        log = runner.play(replace(header, room=replace(header.room, seed=seed)), trial.reads_harmony).log
+        summary = log.summary
         assert summary.stop is not None
         stops.append(summary.stop.reason)
         score = trial.score(summary)
         if live:
             failed = sum(seat.failures for seat in summary.usage.values())
+            for call in (event for event in log.events if failed and type(event) is Exchange and event.error):
+                runner.last_failure = f"{call.seat}, on seed {seed}: {call.error}"
             score = replace(score, measures={**score.measures, "failed_calls": failed})
         scores.append(score)
     return Outcomes.of(stops, scores)

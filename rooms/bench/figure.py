@@ -104,9 +104,9 @@ def _curves(drawn: Figure, grid: Grid, measure: str) -> None:
         )  # fmt: skip
     controls = {name: arm for name, arm in grid.controls.items() if measure in arm.intervals and measure != "turns"}
     for index, (name, arm) in enumerate(controls.items()):
-        mean, interval = _spread(arm, measure)
-        axes.axhline(mean, color=DIM, linewidth=1, linestyle=DASHES[index % len(DASHES)], label=_label(name))
-        axes.axhspan(*interval, color=BAND, linewidth=0, zorder=0)
+        mean, (low, high) = _spread(arm, measure)
+        label = f"{_label(name)} ({figure(low, measure)} to {figure(high, measure)})"
+        axes.axhline(mean, color=DIM, linewidth=1, linestyle=DASHES[index % len(DASHES)], label=label)
     if not numbers:
         axes.set_xticks(list(places.values()), [_label(value, 24) for value in places], rotation=30 * (len(places) > 6))
         axes.set_xlim(-0.5, len(places) - 0.5)

@@ -41,6 +41,8 @@ def headline_of(bench: Bench, among_rooms: bool = False) -> str:
     measures = measures_of(bench)
     favoured = [name for name in (*trial_of(bench.protocol, False).headlines, "correct", "decided") if name in measures]
     wanted = list(dict.fromkeys([*favoured, *measures]))
+    if bench.arms[bench.baseline].engine == "formula":  # which takes no turns to compare with
+        wanted.remove("turns")
     arms = [arm for arm in bench.arms.values() if not among_rooms or arm.engine != "formula"]
     clear = (name for name in wanted if _lie_apart(arms, name))
     moved = (name for name in wanted if len({arm.means()[name] for arm in arms if name in arm.intervals}) > 1)

@@ -59,7 +59,9 @@ class Plan(Struct, frozen=True):
 
     @property
     def most_calls(self) -> int:
-        return len(self.seeds) * sum(self.trial.most_calls(entrant.header.room) for entrant in self.live)
+        return len(self.seeds) * sum(
+            _trial(entrant.header.room).most_calls(entrant.header.room) for entrant in self.live
+        )
 
     def command(self, entrant: Entrant, seed: int) -> str:
         """The command that opens one of an entrant's rooms."""

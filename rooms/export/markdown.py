@@ -33,7 +33,9 @@ def _opening(log: Log) -> Iterator[str]:
             figures["score"] = f"{summary.harmony.score:+,}"
         yield "\n".join(f"| {' | '.join(row)} |" for row in (figures, ["--:"] * len(figures), figures.values()))
     if outcome := outcome_of(summary):
-        yield "\n".join(f"- {label}: {_inline(line)}" for label, lines in outcome.items() for line in lines)
+        for label, lines in outcome.items():
+            items = (f"{'  ' * line.startswith(' ')}- {_inline(line)}" for line in lines)
+            yield f"**{label.title()}**\n\n" + "\n".join(items)
     if summary.findings:
         yield "## Findings"
         yield "\n".join(

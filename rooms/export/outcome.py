@@ -62,10 +62,15 @@ def _given_lines(given: Any) -> Iterator[str]:
         total = row["given"] + sum(lacked.values())
         missing = "".join(f" · {count:,} {how}" for how, count in lacked.items() if count)
         yield f"{row['agent']:<{names}}  {row['given']:,} of {counted(total, 'message')} from others{missing}"
+    if lacking := max(given or (), key=lambda row: len(row["not_sent"]) + len(row["cut_short"]), default=None):
+        if lacking["not_sent"] or lacking["cut_short"]:
+            yield f"To see what {lacking['agent']} lacked, view as it, or trace a phrase that it needed."
 
 
 def _cost(used: Usage) -> str:
-    parts = [counted(used.calls, "call"), f"{used.tokens_in:,} tokens in, {used.tokens_out:,} out"]
+    parts = [counted(used.calls, "call")]
+    if used.tokens_in or used.tokens_out:
+        parts.append(f"{used.tokens_in:,} tokens in, {used.tokens_out:,} out")
     if used.millis >= 50:
         parts.append(f"{used.millis / 1000:.1f} s")
     if used.failures:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from markdown_it import MarkdownIt
@@ -19,6 +20,7 @@ _MARKDOWN = MarkdownIt("zero").enable(
     ["backticks", "blockquote", "emphasis", "fence", "heading", "hr", "link", "list", "newline", "table"]
 )
 _HAS_MARKDOWN = re.compile(r"`|\*\*|~~~|\]\(|^ {0,3}(?:#{1,6} |[-*+] |\d{1,3}[.)] |> |\|)", re.MULTILINE)
+_WORD = re.compile(r"[^\W_]+")
 _AIMS_AT_A_MESSAGE = re.compile(r"^>\d", re.MULTILINE)
 _OPENS_DATA = re.compile(r"^(?:([\w.:-]{1,100})\()?(?=[\[{])", re.MULTILINE)
 
@@ -32,7 +34,9 @@ def laid_out(message: Message, mentions: Mapping[str, str]) -> Markup | None:
         return escape(spelt) if "\\n" in text and (spelt := "".join(_with_data_spelt_out(text))) != text else None
     if message.kind != "message" or not _HAS_MARKDOWN.search(text) or _AIMS_AT_A_MESSAGE.search(text):
         return None
-    return Markup("").join(_html(_MARKDOWN.parse(text), mentions))
+    html = Markup("").join(_html(_MARKDOWN.parse(text), mentions))
+    # Markdown drops some things, such as a table's extra cells, and the page must not.
+    return None if Counter(_WORD.findall(text)) - Counter(_WORD.findall(html)) else html
 
 
 def as_written(message: Message, mentions: Mapping[str, str]) -> Markup:
@@ -67,13 +71,15 @@ def _html(tokens: Sequence[Token], mentions: Mapping[str, str]) -> Iterator[str]
             case "code_inline":
                 yield Markup("<code>{}</code>").format(token.content)
             case "fence":
-                yield Markup("<pre><code>{}</code></pre>").format(token.content.removesuffix("\n"))
+                yield Markup('<pre title="{}"><code>{}</code></pre>').format(
+                    token.info, token.content.removesuffix("\n")
+                )
             case "link_open":  # it is not followed, since the page asks the network for nothing
                 address = str(token.attrGet("href"))
             case "link_close":
                 yield Markup(' <span class="dim">({})</span>').format(address)
-            case "ordered_list_open":
-                yield Markup('<ol start="{}">').format(token.attrGet("start") or 1)
+            case "list_item_open" if token.info:
+                yield Markup('<li value="{}">').format(token.info)
             case _ if token.tag in ("em", "strong") and _is_part_of_a_word(tokens, at):
                 yield token.markup
             case _ if not token.hidden:

@@ -113,13 +113,20 @@ class RoomFile(Struct, frozen=True):
         check_facts(spec)  # last, since a protocol may have added seats or dropped them
         return spec
 
+    def _stage_at(self, place: Place) -> str:
+        try:
+            return str(self.tables["stages"][place[1]]["name"]) if place[0] == "stages" else ""
+        except (LookupError, TypeError):
+            return ""
+
     def _located(self, place: Place, changed: Mapping[Place, str]) -> str:
         """The file, and the line or the setting at fault."""
         if not place:
             return self.label
         for start, setting in changed.items():
             if place[: len(start)] == start:
-                return f"{self.label}, with {setting}"
+                stage = self._stage_at(place) if not setting.startswith("stages") else ""
+                return f"{self.label}, with {setting}{stage and f', in the stage {stage}'}"
         line = line_of(place, self.text)
         return f"{self.label}, line {line}, {spelt(place)}" if line else f"{self.label}, {spelt(place)}"
 

@@ -52,6 +52,9 @@ def apply_setting(room: dict[str, Any], kind: str, key: str, value: object) -> l
 
     `agents.*.brief` sets it for every agent. None takes the key back to its default.
     """
+    for number, stage, _ in _stages(room):
+        if "." in (name := str(stage.get("name"))):
+            key = key.replace(f"stages.{name}.", f"stages.{number}.")
     steps = key.replace("[", ".").replace("]", "").split(".")
     if len(steps) > limits.NESTING:
         raise limits.too_deep()

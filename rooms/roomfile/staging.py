@@ -31,7 +31,7 @@ def staged(tables: Tables) -> Tables:
         PROTOCOLS.named(stage["protocol"], ("stages", number, "protocol"))
     protocols = list(dict.fromkeys(stage["protocol"] for stage in room["stages"]))
     _check_keys(given, "policy", protocols, ("policy",))
-    if room.get("judge") and "riff" not in protocols:
+    if room.get("judge") and not any("judge" in types_in(protocol) for protocol in protocols):
         raise BadInput('only a riff has a judge. Add a stage with protocol = "riff", or take it out.', ("judge",))
     room["agents"] = _agents(agents, protocols)
     for number, stage in enumerate(room["stages"]):

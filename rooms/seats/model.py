@@ -1,7 +1,6 @@
 """A seat answered by a language model on any OpenAI-compatible server."""
 
 import asyncio
-import re
 import threading
 from time import monotonic
 from typing import TYPE_CHECKING, Any
@@ -11,13 +10,13 @@ from jamroom.engine.spec import Live
 from jamroom.engine.turn import Turn
 from jamroom.rooms.seats.background import MODELS
 from jamroom.rooms.seats.completion import read_completion
+from jamroom.rooms.seats.judging import ReplyJudge
 from jamroom.rooms.seats.prompt import LONGEST_VIEW, Wording
-from jamroom.rooms.seats.refusal import Refusal, parsed
-from jamroom.rooms.seats.reply_cleaning import closing_alone, without_thoughts
+from jamroom.rooms.seats.refusal import Refusal, Unreached, parsed
 from jamroom.rooms.seats.seat import Failure
 from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.seats.server import address_of, checked_key
-from jamroom.rooms.seats.timed import CUT_OFF, Call, TimedSeat
+from jamroom.rooms.seats.timed import Call, TimedSeat
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
@@ -26,14 +25,8 @@ RETRIES = 2
 FIRST_WAIT = 0.5  # seconds; it doubles
 KEPT_WHEN_FULL = 0.7
 ERROR_BYTES = 64 * 1024
-SPARSEST_TOKENS = 7  # characters to a token; English has about four
-SHORTEST_DOUBTED = 2000  # characters; no context is smaller
 
 _IMPORTING = threading.Lock()  # a bench opens rooms on several threads
-
-
-class _Unreached(Failure):
-    may_pass, wait = True, None
 
 
 class ModelSeat(TimedSeat):
@@ -42,7 +35,7 @@ class ModelSeat(TimedSeat):
         super().__init__(live.timeout, secrets)
         self._address, self._key = address_of(live), checked_key(live)
         self._client: AsyncOpenAI | None = None
-        self._opens_thinking = False  # its template begins each reply inside a thought
+        self._judge = ReplyJudge()
         # Both of these adapt to what the server refuses, so that it need not refuse on every turn.
         self._longest_view = LONGEST_VIEW
         given = {"model": live.model, "temperature": live.temperature, "max_tokens": live.max_tokens}
@@ -62,38 +55,16 @@ class ModelSeat(TimedSeat):
             call.prompt = wording.prompt(call.dropped)
             try:
                 await self._request(call)
-                return self._judge(call)
-            except (Refusal, _Unreached) as refusal:
+                return self._judge.judge(call)
+            except Refusal as refusal:
                 if refusal.may_pass and waits < RETRIES:
                     await _wait(call, refusal, FIRST_WAIT * 2**waits)
                     waits += 1
-                elif isinstance(refusal, Refusal) and refusal.context_full:
+                elif refusal.context_full:
                     self._shorten(wording, call, refusal)
-                elif not (isinstance(refusal, Refusal) and self._adapt(refusal, call)):
+                elif not self._adapt(refusal, call):
                     raise
             call.pieces, call.characters, call.tokens, call.estimated = [], 0, (0, 0), False
-
-    def _judge(self, call: Call) -> None:
-        """A reply that came whole may still hold no speech, or answer less than was sent."""
-        sent = sum(len(re.sub(r"(\W)\1+", r"\1", content)) for _, content in call.prompt)  # a run costs few tokens
-        if sent > SHORTEST_DOUBTED and 0 < SPARSEST_TOKENS * call.tokens[0] < sent and not call.estimated:
-            call.warning = (
-                f"the server counted {call.tokens[0]:,} prompt tokens of about {sent // 4:,} sent, so the model "
-                "may not have seen the start of this view. Raise its context (Ollama's num_ctx), or lower window."
-            )
-        raw = "".join(call.pieces)
-        has_closed = closing_alone(raw) is not None
-        still_thinking, self._opens_thinking = (
-            self._opens_thinking and not has_closed,
-            self._opens_thinking or has_closed,
-        )
-        if call.finish not in CUT_OFF or (without_thoughts(raw) and not still_thinking):
-            return
-        if call.finish != "length":
-            raise Failure(f"the server ended the reply before it said anything: {call.finish}")
-        if call.has_thought or raw.strip():
-            raise Failure("it spent its whole budget of tokens thinking, and said nothing. Raise its max_tokens")
-        raise Failure("it ran out of tokens before it said anything (max_tokens)")
 
     async def _refuse_on_error(self, response: Any) -> None:
         """The client would read an error's body however long it is."""
@@ -147,7 +118,7 @@ class ModelSeat(TimedSeat):
         except openai.APIConnectionError as error:
             if isinstance(error.__cause__, Refusal):  # some versions of the client wrap what a hook raises
                 raise error.__cause__ from None
-            raise _Unreached(f"no answer from {self._address}: {_cause(error)}") from None
+            raise Unreached(f"no answer from {self._address}: {_cause(error)}") from None
 
     def close(self) -> None:
         super().close()
@@ -156,7 +127,7 @@ class ModelSeat(TimedSeat):
             MODELS.run(client.close())
 
 
-async def _wait(call: Call, refusal: Refusal | _Unreached, usual: float) -> None:
+async def _wait(call: Call, refusal: Refusal, usual: float) -> None:
     if refusal.wait is not None and monotonic() + refusal.wait > call.deadline:
         raise Failure(f"it was asked to wait {refusal.wait:g} s, which is past its timeout; {refusal}")
     call.waiting_on = str(refusal)

@@ -80,6 +80,8 @@ class PythonSeat(TimedSeat):
 class RuleSeat(PythonSeat):
     """A turn rule is sent each message once, and all of them again if its process has had to start afresh."""
 
+    is_free = True
+
     def __init__(self, live: Live, file: PythonFile, name: str, secrets: Secrets) -> None:
         super().__init__(live, file, name, secrets)
         self._messages: list[Message] = []

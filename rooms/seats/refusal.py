@@ -27,11 +27,11 @@ class Refusal(Failure):
         super().__init__(f"the server {f'answered {status}' if status else 'reported an error'}: {_words(body)}")
         if status == 404 and _words(body) == "Resource not found":  # Azure's words, under any name of its host
             self.args = (f"{self}. For Azure, base_url must end in /openai/v1",)
-        self.status, self.body, self._headers = status, body, headers or {}
+        self.status, self.body, self._headers = status, _without_echo(body), headers or {}
 
     @property
     def context_full(self) -> bool:
-        if self.status in (401, 403, 429):
+        if self.status in (401, 403, 429, 502, 503, 504):
             return False
         detail = self.body.get("detail") if isinstance(self.body, dict) else None
         bare = isinstance(detail, str) and _ABOUT_LENGTH.search(detail)
@@ -58,6 +58,19 @@ class Refusal(Failure):
         with suppress(KeyError, ValueError, OverflowError):
             return max(0.0, parsedate_to_datetime(self._headers["retry-after"]).timestamp() - time.time())
         return float(found[1]) if (found := _RETRY_DELAY.search(str(self.body))) else None
+
+
+class Unreached(Refusal):
+    def __init__(self, cause: str) -> None:
+        super().__init__(503, "")  # which may pass, and says nothing of the request
+        self.args = (cause,)
+
+
+def _without_echo(body: object, depth: int = 8) -> object:
+    """A validation error may quote the request, and the words of the chat must not be taken for the server's."""
+    if depth and isinstance(body, dict):
+        return {key: _without_echo(value, depth - 1) for key, value in body.items() if key not in ("input", "body")}
+    return [_without_echo(item, depth - 1) for item in body] if depth and isinstance(body, list) else body
 
 
 def parsed(body: bytes | str) -> object:

@@ -1,9 +1,10 @@
 """What a user's rule for who speaks is handed, and what it may return."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from inspect import unwrap
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -27,11 +28,24 @@ class End:
     reason: str = ""
 
 
+class _ReadOnly(Sequence[Message]):
+    """A copy for each tick would cost more as the chat grew."""
+
+    def __init__(self, messages: list[Message]) -> None:
+        self._messages = messages
+
+    def __len__(self) -> int:
+        return len(self._messages)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._messages[index]
+
+
 @dataclass(frozen=True)
 class RoomSoFar:
     tick: int  # the one about to be played
     agents: list[str]  # the ids of those who can be named
-    messages: list[Message]
+    messages: Sequence[Message]
 
     @property
     def last(self) -> Message | None:
@@ -44,7 +58,7 @@ Rule = Callable[[RoomSoFar], object]
 def room_after(heard: list[Message], turn: Turn) -> RoomSoFar:
     """A rule's turn holds only the messages that are new to it, which this adds to `heard`."""
     heard += turn.view
-    return RoomSoFar(turn.tick, [agent.id for agent in turn.facts.teammates], heard)
+    return RoomSoFar(turn.tick, [agent.id for agent in turn.facts.teammates], _ReadOnly(heard))
 
 
 def ruling(room: RoomSoFar, rule: Rule) -> str:

@@ -14,6 +14,7 @@ class Failure(Exception):
 
 class Seat(ABC):
     at_keyboard = False  # the screen collects this seat's replies itself
+    is_free = False  # a call costs no money, so the room may be raced
 
     @abstractmethod
     def answer(self, turn: Turn, on_text: OnText) -> Reply:

@@ -61,8 +61,14 @@ def files_named(spec: RoomSpec, folder: str) -> list[Path]:
 
 
 def missing_files(spec: RoomSpec, folder: str) -> list[str]:
-    paths = dict.fromkeys(_function_of(live, folder)[0] for live in spec.live_seats().values() if live.python)
-    return [f"There is no Python file {shown_word(str(path))}." for path in paths if not os.path.isfile(path)]
+    """And functions that their files never name. Nothing is run to find out."""
+    missing = {}
+    for path, name in (_function_of(live, folder) for live in spec.live_seats().values() if live.python):
+        if not os.path.isfile(path):
+            missing[f"There is no Python file {shown_word(str(path))}."] = None
+        elif os.access(path, os.R_OK) and name.partition(".")[0].encode() not in path.read_bytes():
+            missing[f"{shown_word(str(path))} has no function {shown_word(name)}."] = None
+    return list(missing)
 
 
 def asked_for(model: str | None, base_url: str | None) -> list[str]:

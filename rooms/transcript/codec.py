@@ -10,7 +10,6 @@ import msgspec
 from jamroom.engine.errors import BadInput
 from jamroom.engine.events import CORE_EVENTS, Count, Event, Passed, Unknown
 from jamroom.engine.log.header import Header, Origin, Program, Source
-from jamroom.engine.metronome import TaskProgression
 from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.spec import RoomSpec
 from jamroom.engine.stages.kinds import spec_from
@@ -20,7 +19,6 @@ FORMAT = "jamroom"
 VERSION = 3
 
 _BLANK_IN_WORDS = "it replied with nothing"  # all that the first release wrote of a blank reply
-_KEYS_OF_VERSION_3 = ("best", "prose", "suffix", "needs", "drafts")
 ENCODER = msgspec.json.Encoder()
 
 
@@ -35,28 +33,16 @@ class _HeaderLine(msgspec.Struct, omit_defaults=True):
     program: Program | None = None
 
 
-def encode_header(header: Header) -> bytes:
+def encode_header(header: Header, forked_to: RoomSpec | None = None) -> bytes:
+    """It has the oldest version that holds the room, so that older releases can open whatever they would read right."""
+    version = max(
+        header.room.format_version, (forked_to or header.room).format_version, 2 if header.has_requests else 1
+    )
     room = msgspec.to_builtins(header.room)
     line = _HeaderLine(
-        FORMAT, _version_for(header), header.room.seed, room, header.forks, header.source, header.folder, header.program
+        FORMAT, version, header.room.seed, room, header.forks, header.source, header.folder, header.program
     )
     return escaped_json(ENCODER.encode(line)) + b"\n"
-
-
-def _version_for(header: Header) -> int:
-    """The oldest version that holds the room, so that older releases can open whatever they would read right."""
-    if header.room.stages or _has_later_keys(header.room):
-        return 3
-    phases = getattr(header.room.policy, "phases", None)
-    own_phases = isinstance(phases, tuple) and not set(phases) <= set(TaskProgression.STANDARD)
-    return 2 if header.room.question or own_phases or header.has_requests else 1
-
-
-def _has_later_keys(room: RoomSpec) -> bool:
-    """Whether it has a speaker, or sets a key, that version 2 would misread."""
-    speaker, usual = getattr(room.policy, "speaker", ""), type(room.policy)()
-    changed = any(getattr(room.policy, key, None) != getattr(usual, key, None) for key in _KEYS_OF_VERSION_3)
-    return changed or speaker == "blind" or ":" in speaker
 
 
 def is_header(record: object) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from jamroom.engine.events import Event
 from jamroom.engine.log.header import Header
+from jamroom.engine.spec import RoomSpec
 from jamroom.rooms.outputs import Output, SaveFailed
 from jamroom.rooms.transcript.codec import encode_events, encode_header
 
@@ -17,7 +18,8 @@ class Writer:
     An old file of the same name stays until the first events are safely written.
     """
 
-    def __init__(self, path: Path, header: Header, force: bool = False) -> None:
+    def __init__(self, path: Path, header: Header, force: bool = False, forked_to: RoomSpec | None = None) -> None:
+        self._forked_to = forked_to
         self.path = path
         self.failure: SaveFailed | None = None
         self._output = Output(path, force)
@@ -27,7 +29,7 @@ class Writer:
         self._saved_bytes = self._retry_size = 0
         self._unsaved = bytearray()
         self._has_events = False
-        self._save(encode_header(header))
+        self._save(encode_header(header, self._forked_to))
 
     def start_over(self, header: Header) -> None:
         """Raises SaveFailed if there can be no draft, and then nothing has changed."""

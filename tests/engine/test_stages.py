@@ -135,6 +135,28 @@ def test_a_fork_is_refused_for_its_real_cause(room, settings, words):
         Fork(parent=jamroom.load(room).run(), tick=3, options=Options(settings=settings)).spec()
 
 
+def test_a_fork_cannot_change_what_is_over():
+    log = jamroom.load("studio").run()
+    for key, words in (
+        ("stages.Ideas.rounds", "Ideas has ended by tick 40"),
+        ("stages.Build.ticks", "over a cap of 2"),
+    ):
+        with pytest.raises(jamroom.BadInput, match=words):
+            Fork(parent=log, tick=40, options=Options(settings={key: 2})).spec()
+
+
+def test_a_line_forked_in_at_the_last_stages_cap_is_said():
+    log = jamroom.load("studio", settings={"stages.Build.ticks": 10}).run()
+    assert "Finish." in [m.text for m in Fork(parent=log, tick=log.ticks, say="Finish.").open().run().messages]
+
+
+def test_a_stage_is_named_in_a_setting_and_in_its_error():
+    with pytest.raises(jamroom.BadInput, match="with parts=2, in the stage Ideas: expected a table"):
+        jamroom.load("studio", settings={"parts": 2})
+    room = jamroom.load("launch", settings={"stages": [{"name": "v1.0"}], "stages.v1.0.max_hops": 2})
+    assert room.log.head.playing.policy.max_hops == 2
+
+
 def test_a_sweep_varies_a_key_of_one_stage(cli):
     status, out, _ = cli("sweep", "studio", "--vary", "stages.Build.ticks=5,80", "--rooms", 4, "--json")
     built = [point["arms"]["room"]["measures"]["Build_ok"] for point in json.loads(out)["points"]]

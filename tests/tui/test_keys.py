@@ -174,8 +174,8 @@ def test_the_help_and_the_palette_leave_out_what_cannot_apply(room, has_modes):
 def test_a_key_sets_a_riffs_next_mode():
     async def scene(user):
         await user.answer("M", "piv")
-        await user.press("right")
-        assert "operator set it by hand" in user.text
+        await user.press("right", "w")
+        assert "in pivot: operator" in user.text and "[Pivot]" in user.text
 
     watch(scene, paused("riff"))
 

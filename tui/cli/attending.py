@@ -1,6 +1,7 @@
 """A recording with no screen. The terminal is the program's, so jamroom speaks on standard error."""
 
 import os
+import re
 import signal
 import sys
 import time
@@ -89,6 +90,8 @@ def say_what_is_missing(recording: Recording) -> None:
         complain(f"{counted(len(recorder.unread), 'call')} passed unread: {recorder.unread[-1]}.")
     elif not recording.log.ticks and not recording.interrupted and not recording.parting:
         complain(f"no model call was recorded. {_why_no_call(recording)}")
+    if unnamed := [who for who in recording.log.head.roster.agents if re.fullmatch(r"agent-\d+", who)]:
+        complain(f'to name {unnamed[0]}, record with --name "NAME=some words of its system prompt".')
     for name, text in recording.plan.names:
         if recording.log.ticks and name not in recording.log.head.roster.names:
             complain(f'--name {name} named nobody: no system prompt held "{text}".')

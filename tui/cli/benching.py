@@ -37,18 +37,18 @@ class _Outputs:
     plot: Path | None
     measure: str | None
     force: bool
-    room: str
 
-    def __post_init__(self) -> None:
+    def check(self, plan: "Plan") -> None:
         """Before any room is run."""
         from jamroom.rooms.outputs import refuse_to_overwrite
+        from jamroom.rooms.roomfile.inputs import inputs_of
 
         if self.plot and self.plot.suffix.lower() != ".svg":
             raise BadInput(f"--plot {self.plot}: the figure is SVG, so end its name in .svg.")
         if self.plot and self.csv and self.plot.resolve() == self.csv.resolve():
             raise BadInput(f"--csv and --plot both name {self.plot}. Give each its own file.")
         for path in (self.csv, self.plot):
-            refuse_to_overwrite(path, self.force, [self.room])
+            refuse_to_overwrite(path, self.force, inputs_of(plan.room, *(entrant.header for entrant in plan.entrants)))
 
 
 def bench(
@@ -61,9 +61,10 @@ def bench(
     from jamroom.rooms.bench.plan import plan_for
     from jamroom.rooms.roomfile.loader import read_room
 
-    outputs = _Outputs(csv, plot, measure, force, room)
+    outputs = _Outputs(csv, plot, measure, force)
     options = o.room_options(seed, ticks, None, settings, model, base_url)
     plan = plan_for(read_room(room), options, arms=arm or (), rooms=rooms, engine=engine, against=against)
+    outputs.check(plan)
     result = _run(plan, options, jobs, scheduler, trust, measure)
     _report(plan, result, result if json else None, outputs)
 
@@ -80,9 +81,10 @@ def sweep(
     from jamroom.rooms.roomfile.loader import read_room
     from jamroom.rooms.roomfile.settings import parse_grid
 
-    outputs = _Outputs(csv, plot, measure, force, room)
+    outputs = _Outputs(csv, plot, measure, force)
     options, grid = o.room_options(seed, ticks, None, settings, model, base_url), parse_grid(vary)
     plan = plan_for(read_room(room), options, arms=arm or (), grid=grid, rooms=rooms, engine=engine, against=against)
+    outputs.check(plan)
     result = _run(plan, options, jobs, scheduler, trust, measure)
     _report(plan, result, sweep_of(plan, result) if json else None, outputs)
 
@@ -91,6 +93,7 @@ def _run(
     plan: "Plan", options: "Options", jobs: int | None, scheduler: str | None, trust: bool, measure: str | None
 ) -> "Bench":
     from jamroom.engine.text.wording import counted
+    from jamroom.rooms.bench.chunks import Runner
     from jamroom.rooms.bench.experiment import jobs_for, run_plan
     from jamroom.rooms.seats.seating import needs_consent
 
@@ -103,8 +106,12 @@ def _run(
     by_actions = {tuple(needs_consent(e.header.room, folder=e.header.folder)): e.header for e in plan.live}
     for header in by_actions.values():
         get_consent(header.room, options, trust, header.folder)
+    runner = Runner()
     with progress_bar("Running") as report:
-        return run_plan(plan, jobs, scheduler, report, measure=measure)
+        result = run_plan(plan, jobs, scheduler, report, runner, measure)
+    if runner.last_failure:
+        complain(f"some calls failed. The last was to {runner.last_failure}")
+    return result
 
 
 def _report(plan: "Plan", result: "Bench", as_json: object, outputs: _Outputs) -> None:

@@ -2,7 +2,6 @@
 
 import math
 import os
-import shlex
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,15 +38,14 @@ def watch(
 ) -> None:  # fmt: skip
     """Play a room live."""
     from jamroom.engine.roster import Roster
-    from jamroom.rooms.roomfile.loader import path_of
-    from jamroom.rooms.seats.seating import files_named
+    from jamroom.rooms.roomfile.inputs import inputs_of
     from jamroom.tui.session.launching import RoomRequest, open_room, watched
 
     room_request = RoomRequest.read(room, o.room_options(seed, ticks, arm, settings, model, base_url))
     header, tempo = room_request.header(), _tempo(bpm)
     viewer = viewer and Roster.opening(header.room).participant(viewer)
     need_terminal(f"run {command_line([room])}")
-    refuse_to_overwrite(save, force, [path_of(room), *files_named(header.room, header.folder)])
+    refuse_to_overwrite(save, force, inputs_of(room, header))
     allowed = get_consent(header.room, room_request.options, trust, header.folder)
     show_room(watched(open_room(header), not paused, tempo, save, force), viewer, until, room_request, allowed)
 
@@ -114,13 +112,14 @@ def run(
 ) -> None:  # fmt: skip
     """Run a room with no screen, and print the chat and a summary."""
     from jamroom.rooms.room import Room
-    from jamroom.rooms.roomfile.loader import path_of, read_room
-    from jamroom.rooms.seats.seating import files_named, seats_for
+    from jamroom.rooms.roomfile.inputs import inputs_of
+    from jamroom.rooms.roomfile.loader import read_room
+    from jamroom.rooms.seats.seating import seats_for
     from jamroom.tui.cli.headless import play_out
 
     options = o.room_options(seed, ticks, arm, settings, model, base_url)
     header = read_room(room).header(options)
-    refuse_to_overwrite(save, force, [path_of(room), *files_named(header.room, header.folder)])
+    refuse_to_overwrite(save, force, inputs_of(room, header))
     get_consent(header.room, options, trust, header.folder)
     play_out(Room.open(header, seats_for(header.room, header.folder)), save, force, json)
 
@@ -155,7 +154,7 @@ def fork(
         changes = Changes(tick=at, say=say, to=to, edit=edit, model=model)
         fork_recording(log, file, changes, command or [], upstream or base_url, save, force, trust, watch, json)
         return
-    of_programs = {"--to": to, "--upstream": upstream, f"`{shlex.join(command or [])}`": command or None}
+    of_programs = {"--to": to, "--upstream": upstream, f"`{command_line(command or [])}`": command or None}
     _refuse(of_programs, f"{file} is not a recording of a program")
     options = o.room_options(seed, ticks, arm, settings, model, base_url)
     plan = Fork(parent=log, parent_name=file, tick=at, say=say, desk=desk.removeprefix("#"), edit=edit, options=options)

@@ -128,7 +128,7 @@ class Playback:
     @property
     def can_rush(self) -> bool:
         """Live seats may cost money, so they are never raced."""
-        return self.room is not None and self.room.can_go_on and not self.room.seats
+        return self.room is not None and self.room.can_go_on and all(seat.is_free for seat in self.room.seats.values())
 
     def rush(self, destination: float = math.inf) -> None:
         self.playing = self.rushing = True

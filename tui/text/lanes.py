@@ -44,7 +44,10 @@ class Lanes:
         else:
             near = None if tracing.fact else nearest(tracing.phrase, (fact.id for fact in self.log.head.spec.facts))
             lines.append(
-                line(("No message holds it.", colours.warn), f' Did you mean the fact "{near}"?' if near else "")
+                line(
+                    ("No message holds it word for word.", colours.warn),
+                    f' Did you mean the fact "{near}"?' if near else "",
+                )
             )
         return lines if self.recorded else [*lines, line((UNRECORDED, colours.warn + ITALIC))]
 
@@ -116,6 +119,8 @@ class Lanes:
             return line(("knew it, and had no turn" if seen.briefed else "had no turn", colours.dim))
         if seen.cause == SAID_LATER:
             return line(("had no turn after it was said", colours.dim))
+        if seen.cause == NOT_SAID and not self.tracing.fact:
+            return line(("never had these exact words", colours.dim))
         return line((f"never had it: {'nobody said it' if seen.cause == NOT_SAID else seen.cause}", colours.bad))
 
 

@@ -14,6 +14,8 @@ class ChatTrial(Trial):
             return spec.policy.max_ticks * min(2, len(spec.live_seats()))
         if spec.policy.speaker != "ladder":
             return super().most_calls(spec)
+        if spec.question:  # the floor is open between the chains
+            return super().most_calls(spec)
         # The task and each cue can start one chain: a selector's pick, an answer, and its hops.
         selecting = any(desk.selector for desk in spec.desks)
         chains = 1 + len(spec.cues)

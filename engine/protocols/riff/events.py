@@ -30,7 +30,8 @@ class Judged(Event, frozen=True):
     productive: bool
     landed: bool
     mode: ResponseMode
+    by_hand: bool = False
 
     def caption(self) -> str:
         verdict = "★ LANDED" if self.landed else "productive" if self.productive else "flat"
-        return f"round {self.round}: {verdict}, surprise {self.surprise:.2f} → {self.mode.value}"
+        return f"round {self.round}: {verdict}, surprise {self.surprise:.2f} → {self.mode.value}{', by hand' if self.by_hand else ''}"

@@ -133,7 +133,7 @@ class Riff(Protocol[RiffSpec]):
         return Floor(tick, agent, move, f"{place}, as a {style} plays it")
 
     def _mode_and_why(self) -> str:
-        if steered := self._steering(self.round):
+        if steered := self.steering(self.round):
             return f"{steered.mode.value}: {steered.author} set it by hand at tick {steered.tick}"
         if not self.verdicts:
             return "escalate, as a session opens"
@@ -146,7 +146,7 @@ class Riff(Protocol[RiffSpec]):
         }
         return f"{self.session.mode.value}: {why[self.session.mode]}"
 
-    def _steering(self, round: int) -> Steered | None:
+    def steering(self, round: int) -> Steered | None:
         return self.steered[1] if self.steered and self.steered[0] == round else None
 
     def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps:
@@ -180,8 +180,9 @@ class Riff(Protocol[RiffSpec]):
     def _judge_round(self, state: State, tick: int) -> Steps:
         if self.played and self._next_riffer(state) is None:
             verdict = self.session.judge()
-            mode = (self._steering(self.round + 1) or verdict).mode
-            yield Judged(tick, self.round, verdict.surprise, verdict.productive, verdict.landed, mode)
+            steered = self.steering(self.round + 1)
+            mode = (steered or verdict).mode
+            yield Judged(tick, self.round, verdict.surprise, verdict.productive, verdict.landed, mode, bool(steered))
 
     def ending(self, state: State) -> Ending | None:
         policy, metrics = self.spec.policy, self.session.metrics()
@@ -208,7 +209,10 @@ class Riff(Protocol[RiffSpec]):
         moves = {"rivals": ("escalate", "invert", "provoked", "pivot"), "committee": COMMITTEE, "solo": ("refine",)}[
             style
         ]
-        current = moves.index(self.move) if self.move in moves else 0
+        steered = None if self.played else self.steering(self.round)
+        is_news = steered and steered.tick == state.tick
+        move = steered.mode.value if steered and is_news else self.move
+        current = moves.index(move) if move in moves else 0
         playing = self.round if self.played else max(1, self.round - 1)
         return Phases(tuple(move.title() for move in moves), current, f"round {playing} of {rounds}")
 

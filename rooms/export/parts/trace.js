@@ -74,7 +74,7 @@ function showTrace() {
   const others = [...new Set(hits.map(authorOf))].filter((who) => !lanes.some((own) => own.who === who));
   const origin = hits.length
     ? `First said by ${authorOf(hits[0])} at tick ${number(tickOf(messages[hits[0]]))}. It is in ${number(hits.length)} of the messages.`
-    : "No message holds it.";
+    : "No message holds it word for word.";
   const legend = lanes.length ? "◆ said it  ● a turn with it  ✕ a turn without  ○ before it was said" : "The source does not record who saw what.";
   const drawn = [...lanes, ...others.map((who) => ({ who }))].slice(0, MOST_LANES).map((own) => lane(own, hits));
   one("#lanes").replaceChildren(made("p", "", origin), ...drawn, made("p", "dim legend", legend));

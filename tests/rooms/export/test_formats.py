@@ -166,6 +166,8 @@ def test_no_file_holds_a_raw_control_or_bidi_override_and_json_keeps_the_text(cl
     ("text", "html"),
     [
         ("# Plan\n- **one** `x`\n- <b>", "<h3>Plan</h3><ul><li><strong>one</strong> <code>x</code></li><li>&lt;b&gt;"),
+        ("0. zero\n7. seven", '<li value="0">zero</li><li value="7">seven</li>'),
+        ("| a | b |\n|-|-|\n| `ls | wc` | STOP |", '<div class="text" dir="auto">| a | b |'),
         ("- edit __init__.py for 2*3*4", "<li>edit __init__.py for 2*3*4</li>"),
         ("See [this](https://example.com).", 'this <span class="dim">(https://example.com)</span>'),
     ],

@@ -7,6 +7,7 @@ import pytest
 import jamroom
 from jamroom.rooms.fork import Fork
 from tests.making import authors, floors
+from tests.tui.watcher import paused, watch
 
 ROOM = """task = "Draft it."
 [policy]
@@ -51,6 +52,7 @@ def test_its_answers_and_reasons_are_logged_and_a_replay_runs_nothing(room, cli)
     [
         ('return "critc"', 'choose (rules.py, line 2) returned an unknown agent "critc". Did you mean "critic"?'),
         ("return json.loads('x')", "(rules.py, line 3)"),
+        ("room.messages.pop()", "has no attribute 'pop' (rules.py, line 3)"),
         ("return 7", "choose (rules.py, line 2) returned 7. Return an id"),
         ('return ""', 'unknown agent ""'),
     ],
@@ -103,3 +105,17 @@ def test_a_sweep_compares_it_with_ours(room, cli):
 def test_a_speaker_that_cannot_work_is_refused(room, cli, speaker, message):
     status, _, err = cli("run", room, "--trust", "--set", f"speaker={speaker}")
     assert status == 2 and message in err
+
+
+def test_check_and_sweep_name_a_misspelt_rule(room, cli):
+    misspelt = ("--set", "speaker=rules.py:chose")
+    assert "rules.py has no function chose" in cli("check", room, *misspelt)[1]
+    assert 'Did you mean "choose"?' in cli("sweep", room, *misspelt, "--vary", "window=1,2", "--rooms", 1, "--trust")[2]
+
+
+def test_a_room_with_only_a_rule_can_be_run_to_its_end_on_the_screen(room):
+    async def scene(user):
+        await user.press("end")
+        await user.until("FINISHED")
+
+    watch(scene, paused(room))

@@ -120,3 +120,9 @@ def test_a_temperature_that_is_rejected_is_dropped_and_said(server):
 def test_an_azure_address_of_another_form_is_refused_before_any_call(path):
     with pytest.raises(BadInput, match="end base_url in /openai/v1"):
         seated({"id": "bo", "model": "m", "base_url": f"https://example.openai.azure.com{path}"})
+
+
+def test_a_passing_fault_or_the_chats_own_words_are_no_full_context():
+    late = Refusal(504, {"detail": "context deadline exceeded"})
+    echo = Refusal(422, {"detail": [{"msg": "Field required", "input": {"temperature": 0, "text": "context window"}}]})
+    assert late.may_pass and not (late.context_full or echo.context_full or echo.rejects("temperature"))

@@ -33,3 +33,8 @@ def test_it_is_used_only_where_an_older_release_would_misread(room, settings, ve
     playing.save(tmp_path / "run.jsonl")
     playing.close()
     assert lines_of(tmp_path / "run.jsonl")[0]["version"] == version
+
+
+def test_a_fork_to_a_later_rule_has_the_later_version(cli, launch):
+    cli("fork", launch, "--at", 2, "--set", "speaker=blind", "--save", fork := launch.with_name("fork.jsonl"))
+    assert (lines_of(launch)[0]["version"], lines_of(fork)[0]["version"]) == (1, 3)

@@ -152,6 +152,7 @@ def test_a_forced_save_keeps_the_link_and_the_mode(cli, launch):
         ("launch.jsonl", "report . --csv"),
         ("my.toml", "run my.toml --trust --save"),
         ("my.toml", "bench my.toml --rooms 1 --csv"),
+        ("agent.py", "bench my.toml --rooms 1 --trust --csv"),
         ("my.toml", "new --from my.toml"),
         ("agent.py", "run my.toml --trust --save"),
         ("agent.py", "record --save OUT --force -- python3 agent.py"),

@@ -27,7 +27,7 @@ class ProgramCommands(Commands):
 
     def add_line(self) -> None:
         if recording := self._paused_program():
-            self._ask_about_held("operator to", "added to this call's prompt", recording.add_line)
+            self._ask_about_held("operator to", "added to this one call; a fork's line lasts", recording.add_line)
 
     def _paused_program(self) -> "Recording | None":
         playback = self.playback

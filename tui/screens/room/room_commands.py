@@ -62,7 +62,7 @@ class RoomCommands(Commands):
                 raise unknown("mode", typed, modes)
             return f"!{meant[0]}"
 
-        self._speak("next round's mode", " · ".join(modes), modes, GENERAL, signal)
+        self._speak("next round's mode", f"type one: {', '.join(modes)}", modes, GENERAL, signal)
 
     def _speak(self, label: str, hint: str, words: list[str], desk: str, worded: Callable[[str], str]) -> None:
         """Anywhere but at the end of a live room, a line makes a fork."""

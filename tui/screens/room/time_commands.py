@@ -40,6 +40,8 @@ class TimeCommands(Commands):
             playback.rush()
         elif (playback.following and not playback.recording) or playback.progress:
             playback.playing = True
+        elif was_at_end and playback.room and playback.room.can_go_on:
+            self.display.tell(f"Live seats may cost money, so they are not raced. {self.scene.key('play')} plays on.")
         self.display.moved()
 
     def faster(self) -> None:

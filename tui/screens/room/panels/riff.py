@@ -39,6 +39,8 @@ class RiffPanel(Panel):
             return spread(line((label.ljust(LABEL), colours.dim), left), right or Text(), width)
 
         mode = line((riff.session.mode.value if rivals else riff.spec.policy.style, colours.accent + BOLD))
+        if steered := riff.steering(riff.round + 1):
+            mode.append_text(line((f" → {steered.mode.value}", colours.dim)))
         shown = verdicts[-max(1, width - LABEL - 4) :]
         spark = line(*(("★", colours.warn) if v.landed else (sparkline([v.surprise]), colours.accent) for v in shown))
         flat = riff.session.unproductive_streak
