@@ -62,9 +62,9 @@ def _given_lines(given: Any) -> Iterator[str]:
         total = row["given"] + sum(lacked.values())
         missing = "".join(f" · {count:,} {how}" for how, count in lacked.items() if count)
         yield f"{row['agent']:<{names}}  {row['given']:,} of {counted(total, 'message')} from others{missing}"
-    if lacking := max(given or (), key=lambda row: len(row["not_sent"]) + len(row["cut_short"]), default=None):
-        if lacking["not_sent"] or lacking["cut_short"]:
-            yield f"To see what {lacking['agent']} lacked, view as it, or trace a phrase that it needed."
+    lacks = {row["agent"]: len(row["not_sent"]) + len(row["cut_short"]) for row in given or ()}
+    if any(lacks.values()):
+        yield f"To see what {max(lacks, key=lacks.__getitem__)} lacked, view as it, or trace a phrase that it needed."
 
 
 def _cost(used: Usage) -> str:

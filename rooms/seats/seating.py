@@ -62,7 +62,7 @@ def files_named(spec: RoomSpec, folder: str) -> list[Path]:
 
 def missing_files(spec: RoomSpec, folder: str) -> list[str]:
     """And functions that their files never name. Nothing is run to find out."""
-    missing = {}
+    missing: dict[str, None] = {}
     for path, name in (_function_of(live, folder) for live in spec.live_seats().values() if live.python):
         if not os.path.isfile(path):
             missing[f"There is no Python file {shown_word(str(path))}."] = None

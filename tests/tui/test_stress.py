@@ -63,6 +63,6 @@ def test_the_lobby_can_be_paged_with_no_room_for_its_list(size):
     async def scene(user):
         await user.press("pagedown", "pageup")
         await user.pilot.resize_terminal(80, 24)
-        await user.until("jamroom watch launch")
+        await user.until("jamroom watch incident")
 
     watch(scene, size=size)

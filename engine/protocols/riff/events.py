@@ -34,4 +34,5 @@ class Judged(Event, frozen=True):
 
     def caption(self) -> str:
         verdict = "★ LANDED" if self.landed else "productive" if self.productive else "flat"
-        return f"round {self.round}: {verdict}, surprise {self.surprise:.2f} → {self.mode.value}{', by hand' if self.by_hand else ''}"
+        mode = self.mode.value + (", by hand" if self.by_hand else "")
+        return f"round {self.round}: {verdict}, surprise {self.surprise:.2f} → {mode}"

@@ -12,8 +12,8 @@ from tests.rooms.transcript.test_version_1 import holds, lines_of
 FOLDER = Path(__file__).parents[2] / "fixtures" / "v2"
 
 
-@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.jsonl")), ids=lambda path: path.name)
-def test_a_transcript_opens_whole(path, tmp_path):
+@pytest.mark.parametrize("path", sorted(FOLDER.parent.glob("v[2-9]/*.jsonl")), ids=lambda path: path.name)
+def test_a_transcript_of_this_version_or_a_later_opens_whole(path, tmp_path):
     log = jamroom.open_transcript(path)
     export(log, tmp_path / "again.jsonl")
     assert log.notices == [] and holds(lines_of(tmp_path / "again.jsonl"), lines_of(path))

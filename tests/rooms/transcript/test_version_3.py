@@ -5,17 +5,9 @@ from pathlib import Path
 import pytest
 
 import jamroom
-from jamroom.rooms.export.registry import export
-from tests.rooms.transcript.test_version_1 import holds, lines_of
+from tests.rooms.transcript.test_version_1 import lines_of
 
 FOLDER = Path(__file__).parents[2] / "fixtures" / "v3"
-
-
-@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.jsonl")), ids=lambda path: path.name)
-def test_a_transcript_opens_whole(path, tmp_path):
-    log = jamroom.open_transcript(path)
-    export(log, tmp_path / "again.jsonl")
-    assert log.notices == [] and holds(lines_of(tmp_path / "again.jsonl"), lines_of(path))
 
 
 def test_its_stages_are_still_read():
