@@ -7,7 +7,7 @@ from itertools import pairwise
 from operator import attrgetter
 
 from jamroom.engine.events import Event, Floor, Message, NewChat
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, STOCK_LINES, Batch, Finding
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, STOCK_LINES, Batch, Detector, Finding
 from jamroom.engine.findings.history import History
 from jamroom.engine.findings.registry import DETECTORS
 from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS
@@ -30,9 +30,16 @@ class Inspection:
         self._begin_chat()
 
     def _begin_chat(self) -> None:
-        kinds = (*DETECTORS.values(), *PROTOCOL_DETECTORS.values())
-        self._detectors = [kind(self._state) for kind in kinds if kind.holds_in_a_channel or not self._in_a_channel]
+        self._made: list[Detector] | None = None
         self._history = History()
+
+    @property
+    def _detectors(self) -> list[Detector]:
+        """Made on first use, since loading them is a tenth of the wait for the first screen."""
+        if self._made is None:
+            kinds = (*DETECTORS.values(), *PROTOCOL_DETECTORS.values())
+            self._made = [kind(self._state) for kind in kinds if kind.holds_in_a_channel or not self._in_a_channel]
+        return self._made
 
     def read(self, events: Sequence[Event]) -> None:
         others = [event for event in events if type(event) is not Message and type(event) is not Floor]

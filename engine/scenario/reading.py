@@ -26,7 +26,7 @@ _CLAIMED = re.compile(
     r"(?:\b(?:is|be|back|backing|choose|pick|vote|say|think|for|with|support|recommend|prefer)|'s|:)"
     r"(?: (?:a|an|the|probably|clearly))* [\"'“‘*]*$"
 )
-_EDGE = rf"[^\W_{UNSPACED}]"
+_EDGE = rf"(?-i:[^\W_{UNSPACED}])"  # folding the case of so large a class is slow to compile
 
 
 class Heard(Struct, frozen=True):
@@ -56,7 +56,16 @@ def signs_of(fact: Fact) -> list[str]:
 
 def holds(text: str, sign: str) -> bool:
     """Whether a plain text has the sign, and not as part of a longer word."""
-    return sign in text and bool(re.search(_whole(re.escape(sign), sign), text))
+    start = text.find(sign)
+    while start >= 0:
+        if not _inside_a_word(text, start) and not _inside_a_word(text, start + len(sign)):
+            return True
+        start = text.find(sign, start + 1)
+    return False
+
+
+def _inside_a_word(text: str, place: int) -> bool:
+    return place > 0 and bool(re.match(_EDGE + "{2}", text[place - 1 : place + 1]))
 
 
 class Listener:
@@ -110,10 +119,6 @@ def _listener(question: bytes) -> Listener:
 def _spellings(option: str) -> str:
     """Its words, joined by spaces or hyphens. An option of one letter keeps its case, or "a" would name it."""
     pattern = r"[\s-]".join(map(re.escape, option.replace("’", "'").replace("-", " ").split()))
-    return _whole(f"(?-i:{pattern})" if len(option) == 1 else pattern, option)
-
-
-def _whole(pattern: str, text: str) -> str:
-    opens = rf"(?<!{_EDGE})" if re.match(_EDGE, text[0]) else ""
-    closes = rf"(?!{_EDGE})" if re.match(_EDGE, text[-1]) else ""
-    return f"{opens}{pattern}{closes}"
+    opens = rf"(?<!{_EDGE})" if re.match(_EDGE, option[0]) else ""
+    closes = rf"(?!{_EDGE})" if re.match(_EDGE, option[-1]) else ""
+    return f"{opens}(?-i:{pattern}){closes}" if len(option) == 1 else f"{opens}{pattern}{closes}"

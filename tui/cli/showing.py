@@ -1,5 +1,6 @@
 """Opening the screen, and what is said once it has closed."""
 
+import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NoReturn
 
@@ -52,8 +53,10 @@ def run_app(app: "Jamroom") -> int:
         signals.append(number)
         app.leave_soon()
 
-    with on_ending(leave):
+    with on_ending(leave), warnings.catch_warnings(record=True) as unseen:
         app.run()
+    for warning in dict.fromkeys(str(each.message) for each in unseen if each.category is RuntimeWarning):
+        complain(warning)
     for playback in app.played[-3:]:
         if playback.recording:
             from jamroom.tui.cli.attending import print_output, say_what_is_missing

@@ -72,7 +72,8 @@ class Scene:
 
     @cached_property
     def all_findings(self) -> list[Finding]:
-        return self.log.findings
+        is_opening = self.playback.room is not None and not self.log.ticks  # the detectors load after the first paint
+        return [] if is_opening else self.log.findings
 
     @cached_property
     def findings(self) -> list[Finding]:

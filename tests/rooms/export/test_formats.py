@@ -52,7 +52,7 @@ def imported(tmp_path, *said):
 @pytest.mark.parametrize("name", builtin_paths())
 def test_every_room_exports_whole_in_every_format(name, tmp_path):
     log = jamroom.load(name).run()
-    endings = [ending for ending in EXPORTERS if ending != ".svg" or "-" not in room]  # a plot takes a second
+    endings = [ending for ending in EXPORTERS if ending != ".svg" or "-" not in name]  # a plot takes a second
     html, md, *_ = (exported(log, tmp_path / f"run{ending}") for ending in endings)
     page = Page(html)
     assert all(message.text in page.text for message in log.messages) and log.summary.stop.detail in page.text

@@ -70,6 +70,7 @@ class Display:
         return self.screen.app
 
     def compose(self) -> ComposeResult:
+        self.arrange()  # now, or each widget would be styled twice
         yield TopBar()
         with Horizontal(id="middle"):
             with self._left:
