@@ -93,7 +93,7 @@ def sit_through(path: Path, messages: int) -> Sitting:
 
 def far_end(path: Path, messages: int) -> float:
     with Terminal((*JAMROOM, "replay", path, "--at", str(messages - 1), "--as", "cy")) as terminal:
-        return terminal.seconds_until(rf"(?s)novelty.*{MARK} {messages - 1}:")
+        return terminal.seconds_until(r"novelty +[━╌]+ +[.\d]")
 
 
 def main() -> bool:

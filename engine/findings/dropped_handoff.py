@@ -43,6 +43,7 @@ class DroppedHandoff(Detector):
     advice = (
         "Check that the receiver is wired in and is called next, and make an agent call the handoff that it promises."
     )
+    can_be_withdrawn = True
 
     def __init__(self, state: State) -> None:
         super().__init__(state)

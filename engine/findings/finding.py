@@ -49,6 +49,7 @@ class Detector(ABC):
     kind: ClassVar[str]
     advice: ClassVar[str]
     holds_in_a_channel: ClassVar[bool] = False
+    can_be_withdrawn: ClassVar[bool] = False  # by a later message, such as a late answer
 
     def __init__(self, state: State) -> None:
         self.state = state

@@ -19,6 +19,7 @@ _QUESTION = re.compile(rf"[^\n]{{0,{NEARBY}}}?[?？](?!\w*=)")
 class Unanswered(Detector):
     kind = "unanswered"
     advice = "Let a mention hand over the floor, ping one agent at a time, or allow more hops."
+    can_be_withdrawn = True
 
     def __init__(self, state: State) -> None:
         super().__init__(state)

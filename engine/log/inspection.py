@@ -19,6 +19,10 @@ def kinds_of_finding() -> tuple[str, ...]:
     return (*DETECTORS, *PROTOCOL_DETECTORS)
 
 
+def can_be_withdrawn(finding: Finding) -> bool:
+    return finding.kind in DETECTORS and DETECTORS[finding.kind].can_be_withdrawn
+
+
 class Inspection:
     """Each chat of a file has detectors of its own, so that no finding reaches from one into the next."""
 

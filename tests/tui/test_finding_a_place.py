@@ -114,3 +114,15 @@ def test_show_prints_a_view_after_a_tick(cli, launch):
     assert seen == [0, 1, 2, 3, 4, 5, 15, 16]
     assert "9 hidden: 5 other desk, 4 private" in cli("show", launch, "--as", "dee", "--at", 16)[1]
     assert "idle" in cli("show", launch)[1].splitlines()[-1] and "idle" not in cli("show", launch, "--at", 44)[1]
+
+
+def test_a_question_is_not_called_unanswered_while_its_answer_is_unread(tmp_path):
+    path = tmp_path / "late.jsonl"
+    path.write_text(lines(("cy", "Here."), ("ada", "@cy is it ready?"), *talk(300), ("cy", "It is."), *talk(4)))
+    playback, so_far, shown = Playback(Reader(path)), set(), set()
+    while progress := playback.reader.read_on():
+        playback.progress = progress
+        so_far |= {finding.kind for finding in playback.log.findings}
+        shown |= {finding.kind for finding in Scene(playback, Viewpoint(), DARK, {}).all_findings}
+    assert "unanswered" in so_far - shown
+    assert stops(Playback(Reader(path)), "unanswered") == [306]

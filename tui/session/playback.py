@@ -188,9 +188,9 @@ class Playback:
 
     @property
     def _last_checkable_tick(self) -> int:
-        """While a file is being read, the last tick known of it may go on in the next page."""
+        """While a file is being read, its next page may go on with the last tick, or withdraw a finding."""
         if self.breakpoint and self.progress and self.breakpoint.on_findings:
-            return max(self.tick, self.log.head.tick - 1)
+            return self.tick
         indexing = self.progress is not None and self.progress.doing == "indexing"
         return max(self.tick, self.last_tick - 1 if indexing else self.last_tick)
 

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from itertools import tee
+from itertools import filterfalse, tee
 
 from jamroom.engine.events import Message
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.gauges import Reading, readings
+from jamroom.engine.log.inspection import can_be_withdrawn
 from jamroom.engine.log.log import Log
 from jamroom.engine.roster import Roster
 from jamroom.tui.session.knowledge import Knowledge
@@ -73,7 +74,9 @@ class Scene:
     @cached_property
     def all_findings(self) -> list[Finding]:
         is_opening = self.playback.room is not None and not self.log.ticks  # the detectors load after the first paint
-        return [] if is_opening else self.log.findings
+        findings = [] if is_opening else self.log.findings
+        # The part of a file that is still unread may hold the answer.
+        return list(filterfalse(can_be_withdrawn, findings)) if self.playback.progress else findings
 
     @cached_property
     def findings(self) -> list[Finding]:
