@@ -16,6 +16,12 @@ def test_its_stages_are_still_read():
         assert log.summary.result["built"] == 3
 
 
+def test_what_a_turn_rule_decided_is_read_without_the_rule():
+    log = jamroom.open_transcript(FOLDER / "rule.jsonl")
+    assert (len(log.messages), log.head.stop.reason) == (4, "finished")
+    assert "In turn." in next(event.detail for event in log.between(2, 2) if getattr(event, "reason", "") == "rule")
+
+
 @pytest.mark.parametrize(
     ("room", "settings", "version"),
     [("studio", {}, 3), ("crew", {}, 1), ("crew", {"drafts": 2}, 3), ("launch", {"speaker": "blind"}, 3)],
