@@ -32,7 +32,6 @@ def grid_of(plan: Plan, bench: Bench) -> Grid:
     values = {key: listed for key, listed in values.items() if len(listed) > 1}
     cells: dict[str, dict[tuple[str, ...], ArmResult]] = {}
     for entrant in swept:
-        cells.setdefault(entrant.arm, {})[tuple(as_typed(entrant.point[key]) for key in values)] = bench.arms[
-            entrant.name
-        ]
+        point = tuple(as_typed(entrant.point[key]) for key in values)
+        cells.setdefault(entrant.arm, {})[point] = bench.arms[entrant.name]
     return Grid(values, cells, {each.name: bench.arms[each.name] for each in plan.entrants if not each.point})

@@ -31,10 +31,13 @@ def keys_of(shape: types.Type) -> dict[str, types.Type]:
     return {field.encode_name: field.type for field in shape.fields} if isinstance(shape, types.StructType) else {}
 
 
+def options_of(shape: types.Type) -> tuple[types.Type, ...]:
+    return shape.types if isinstance(shape, types.UnionType) else (shape,)
+
+
 def keys_under(kind: str, table: str) -> dict[str, types.Type]:
     """Of `[policy]`, or of each `[[agents]]`."""
-    shape = keys_of(shape_of(kind)).get(table, shape_of(kind))
-    shape = shape.types[0] if isinstance(shape, types.UnionType) else shape
+    shape = options_of(keys_of(shape_of(kind)).get(table, shape_of(kind)))[0]
     return keys_of(getattr(shape, "item_type", shape))
 
 
@@ -42,7 +45,7 @@ def conformed(value: Any, shape: types.Type, place: Place = ()) -> Any:
     """The value, ready to convert: choices in their own letter case, and a lone item as a list of one."""
     if isinstance(shape, types.AnyType):
         return value
-    options = shape.types if isinstance(shape, types.UnionType) else (shape,)
+    options = options_of(shape)
     for option in options:
         if _fits(value, option):
             return _checked(value, option, place)

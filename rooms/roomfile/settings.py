@@ -13,7 +13,7 @@ from jamroom.engine.protocols.registry import PROTOCOLS
 from jamroom.engine.spec import ROOM_WIDE, STAGED
 from jamroom.engine.stages.kinds import protocol_of
 from jamroom.rooms.files import well_formed
-from jamroom.rooms.roomfile.schema import keys_of, keys_under, shape_of
+from jamroom.rooms.roomfile.schema import keys_of, keys_under, options_of, shape_of
 from jamroom.rooms.roomfile.syntax import has_endless_key
 
 _VALUE = re.compile(r"""(?:\s*"[^"]*"|\[[^\]]*\]|\{[^}]*\}|[^,])+""")
@@ -119,7 +119,7 @@ def _set(room: dict[str, Any], shape: types.Type, steps: Sequence[str | int], va
         holder.pop(place[-1], None)
     else:
         if isinstance(value, Typed) and "," in value and place[-1] != "script":  # a line of a script may hold a comma
-            shape = next((option for option in _options(shape) if isinstance(option, types.VarTupleType)), shape)
+            shape = next((option for option in options_of(shape) if isinstance(option, types.VarTupleType)), shape)
         holder[place[-1]] = _read(value, shape) if isinstance(value, Typed) else _plain(value)
     return tuple(place)
 
@@ -137,7 +137,7 @@ def _index_in(items: list[Any], step: str) -> int:
 
 
 def _inside(shape: types.Type, step: str) -> types.Type:
-    for option in _options(shape):
+    for option in options_of(shape):
         if isinstance(option, types.VarTupleType):
             return option.item_type
         if step in keys_of(option):
@@ -158,11 +158,7 @@ def _read(text: str, shape: types.Type) -> object:
 
 
 def _is_text(shape: types.Type) -> bool:
-    return all(isinstance(option, types.StrType | types.NoneType) for option in _options(shape))
-
-
-def _options(shape: types.Type) -> tuple[types.Type, ...]:
-    return shape.types if isinstance(shape, types.UnionType) else (shape,)
+    return all(isinstance(option, types.StrType | types.NoneType) for option in options_of(shape))
 
 
 def _plain(value: object) -> object:

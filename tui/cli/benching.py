@@ -47,8 +47,9 @@ class _Outputs:
             raise BadInput(f"--plot {self.plot}: the figure is SVG, so end its name in .svg.")
         if self.plot and self.csv and self.plot.resolve() == self.csv.resolve():
             raise BadInput(f"--csv and --plot both name {self.plot}. Give each its own file.")
+        inputs = inputs_of(plan.room, *(entrant.header for entrant in plan.entrants))
         for path in (self.csv, self.plot):
-            refuse_to_overwrite(path, self.force, inputs_of(plan.room, *(entrant.header for entrant in plan.entrants)))
+            refuse_to_overwrite(path, self.force, inputs)
 
 
 def bench(

@@ -18,3 +18,8 @@ def idle_commands(scene: Scene) -> set[str]:
         "reload": scene.playback.room is not None,
     }
     return {command for command, does in applies.items() if not does}
+
+
+def has_modes(scene: Scene) -> bool:
+    """Whether the stage on screen is a riff among rivals."""
+    return getattr(scene.state.playing.policy, "style", "") == "rivals"

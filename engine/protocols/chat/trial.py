@@ -12,9 +12,7 @@ class ChatTrial(Trial):
             return min(spec.policy.max_ticks, len(spec.agents))
         if spec.policy.rule:  # the rule is asked on each tick, and then perhaps an agent
             return spec.policy.max_ticks * min(2, len(spec.live_seats()))
-        if spec.policy.speaker != "ladder":
-            return super().most_calls(spec)
-        if spec.question:  # the floor is open between the chains
+        if spec.policy.speaker != "ladder" or spec.question:  # a question opens the floor between the chains
             return super().most_calls(spec)
         # The task and each cue can start one chain: a selector's pick, an answer, and its hops.
         selecting = any(desk.selector for desk in spec.desks)

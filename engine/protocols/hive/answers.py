@@ -31,11 +31,6 @@ def _reading(topic: str, ranked: list[str], outlook: Outlook) -> str:
     if topic not in readings:
         return f"I have no reading of #{topic}."
     rival = next((other for other in ranked if other != topic), topic)
-    where = (
-        "ahead of"
-        if readings[topic] > readings[rival]
-        else "behind"
-        if readings[topic] < readings[rival]
-        else "level with"
-    )
+    lead = readings[topic] - readings[rival]
+    where = "ahead of" if lead > 0 else "behind" if lead < 0 else "level with"
     return f"I score #{topic} at {readings[topic]}, {where} #{rival} at {readings[rival]}."

@@ -18,7 +18,7 @@ from jamroom.tui.screens.room.commands import Commands
 from jamroom.tui.screens.room.display import Display
 from jamroom.tui.screens.room.program_commands import ProgramCommands
 from jamroom.tui.screens.room.widgets.readout import Readout
-from jamroom.tui.session.availability import idle_commands
+from jamroom.tui.session.availability import has_modes, idle_commands
 from jamroom.tui.session.launching import RoomRequest, open_fork, open_room, watched
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.session.viewpoint import Viewpoint
@@ -50,8 +50,7 @@ class RoomCommands(Commands):
         self._speak(f"operator to #{desk}", "@ and tab complete a name", self.display.handles(), desk, str)
 
     def mode(self) -> None:
-        playing = self.scene.state.playing
-        if getattr(playing.policy, "style", "") != "rivals" or self.scene.state.stage.stop:
+        if not has_modes(self.scene) or self.scene.state.stage.stop:
             self.display.tell("Only a riff among rivals has modes, and only while it is played.")
             return
         modes = [mode.value for mode in ResponseMode]

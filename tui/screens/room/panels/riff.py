@@ -5,6 +5,7 @@ from rich.text import Text
 from jamroom.engine.protocols.riff.protocol import Riff
 from jamroom.tui.screens.room.panels.panel import Panel
 from jamroom.tui.screens.room.widgets.readout import clickable, padded
+from jamroom.tui.session.availability import has_modes
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.charts import decimal, sparkline
 from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE
@@ -25,9 +26,7 @@ class RiffPanel(Panel):
     }
 
     def titles(self, scene: Scene) -> tuple[str, str]:
-        return "Riffs", f"{scene.key('mode')} sets the mode" if getattr(
-            scene.state.playing.policy, "style", ""
-        ) == "rivals" else ""
+        return "Riffs", f"{scene.key('mode')} sets the mode" if has_modes(scene) else ""
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         riff, colours = scene.known.protocol, scene.colours
