@@ -78,10 +78,11 @@ def _detector(name: str, label: str, own: object) -> type[Detector]:
     if getattr(own, "kind", None) != name or not hasattr(own, "advice"):
         raise Failure(f'it needs kind = "{name}" and an advice')
     make: Callable[[State], Detector] = own
-    own_advice, in_a_channel = own.advice, own.holds_in_a_channel
+    declared: type[Detector] = own
 
     class Guarded(Detector):
-        kind, advice, holds_in_a_channel = name, own_advice, in_a_channel
+        kind, advice = name, declared.advice
+        holds_in_a_channel, can_be_withdrawn = declared.holds_in_a_channel, declared.can_be_withdrawn
 
         def __init__(self, state: State) -> None:
             self._own: Detector | None = None

@@ -35,6 +35,9 @@ class Faulty(Shouting):
 
     def read(self, batch):
         raise KeyError("oops")
+
+class Unsure(Shouting):
+    kind, can_be_withdrawn = "unsure", True
 """
 POINTS = """
 [jamroom.importers]
@@ -48,12 +51,16 @@ wrong = extras:read
 """
 
 
+def install_extras(folder, points):
+    (info := folder / "extras-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: extras\nVersion: 1\n")
+    (info / "entry_points.txt").write_text(points)
+    (folder / "extras.py").write_text(PLUGIN)
+
+
 @pytest.fixture
 def jamroom_with_extras(tmp_path):
-    (info := tmp_path / "extras-1.dist-info").mkdir()
-    (info / "METADATA").write_text("Name: extras\nVersion: 1\n")
-    (info / "entry_points.txt").write_text(POINTS)
-    (tmp_path / "extras.py").write_text(PLUGIN)
+    install_extras(tmp_path, POINTS)
 
     def run(text, *arguments):
         (tmp_path / "chat.txt").write_text(text)
@@ -71,6 +78,19 @@ def test_they_are_used_and_each_that_fails_is_named_once_and_skipped(jamroom_wit
     for words in ("No module named 'no_such_module'", "name is taken", "'oops' (extras.py, line 28)", "not a subclass"):
         assert done.stderr.count(words) == 1
     assert all(line.startswith("jamroom: ") for line in done.stderr.splitlines())
+
+
+def test_a_finding_can_be_withdrawn_if_its_detector_says_so(tmp_path):
+    install_extras(tmp_path, POINTS + "unsure = extras:Unsure\n")
+    (tmp_path / "chat.txt").write_text("PIPES\nada|Hello there\nbo|STOP THAT\n")
+    script = """
+import jamroom
+from jamroom.engine.log.inspection import can_be_withdrawn
+with jamroom.open_transcript("chat.txt") as log:
+    print(sorted((found.kind, can_be_withdrawn(found)) for found in log.findings))
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.strip() == "[('shouting', False), ('unsure', True)]"
 
 
 def test_an_importer_that_fails_on_a_file_is_named(jamroom_with_extras):
