@@ -127,10 +127,10 @@ class Chat(Protocol[ChatSpec]):
         return self.blind.veiling(state, tick, is_blind) if is_blind or state.veils else None
 
     def prepare(self, state: State, tick: int) -> Steps | None:
-        speaker = self.spec.policy.speaker
-        if state.veils or speaker == BLIND or ":" in speaker:
+        policy = self.spec.policy
+        if state.veils or policy.speaker == BLIND or policy.rule:
             return self._prepare_in_full(state, tick)
-        return self._selecting(state, tick) if self.from_person and speaker == "ladder" else None
+        return self._selecting(state, tick) if self.from_person and policy.speaker == "ladder" else None
 
     def _prepare_in_full(self, state: State, tick: int) -> Steps:
         yield from self._veiling(state, tick) or ()
@@ -156,7 +156,7 @@ class Chat(Protocol[ChatSpec]):
         order, active = self.spec.policy.speaker, state.roster.active
         if order == "ladder":
             return self._ladder_floor(state, tick) or Rest(tick)
-        if ":" in order:
+        if self.spec.policy.rule:
             return self._by_rule(state, tick, order)
         if order == BLIND:
             return self.blind.floor(state, tick)
@@ -216,7 +216,8 @@ class Chat(Protocol[ChatSpec]):
             if self.rested_at == state.tick:  # it left the tick to the ladder, which woke nobody
                 order = "ladder"
         if state.inquiry and active:
-            woken = ":" in order or (order == "ladder" and self._by_ladder(state, state.tick + 1) is not None)
+            by_rule = order == self.spec.policy.rule
+            woken = by_rule or (order == "ladder" and self._by_ladder(state, state.tick + 1) is not None)
             ending = self.deliberation.ending(state, state.inquiry, woken)
             if ending or order == "ladder":
                 return ending
