@@ -50,7 +50,7 @@ def main() -> bool:
         empty, *waits = first_paints([((sys.executable, "-c", EMPTY_APP), "painted"), *ours.values()])
         verdicts.note("an empty Textual app paints in", empty * 1000, "ms")
         for name, wait in zip(ours, waits, strict=True):
-            verdicts.at_most(f"{name} against that", wait / empty, 2)
+            verdicts.at_most(f"{name} against that", wait / empty, 1.9)
 
         endless = (*JAMROOM, "watch", write_room(folder / "room.toml", 2000), "--ticks", "100000000", "--bpm", "0")
         resting, racing = key_delays((*endless, "--paused")), key_delays(endless)
