@@ -77,7 +77,6 @@ def _detector(name: str, label: str, own: object) -> type[Detector]:
         raise Failure("it is not a subclass of jamroom.Detector")
     if getattr(own, "kind", None) != name or not hasattr(own, "advice"):
         raise Failure(f'it needs kind = "{name}" and an advice')
-    make: Callable[[State], Detector] = own
     declared: type[Detector] = own
 
     class Guarded(Detector):
@@ -87,7 +86,7 @@ def _detector(name: str, label: str, own: object) -> type[Detector]:
         def __init__(self, state: State) -> None:
             self._own: Detector | None = None
             with _skipped_if_it_fails(label):
-                self._own = make(state)
+                self._own = declared(state)
 
         def read(self, batch: Batch) -> None:
             self._ask(lambda detector: detector.read(batch))
