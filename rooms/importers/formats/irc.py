@@ -14,12 +14,17 @@ _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d++)?)?(?:Z|[+-]\d\d:?\d\d)?"
 TIME = rf"(?:{_DATE}?\[[^\]\n]{{0,25}}?\d:\d\d[^\]\n]{{0,20}}\]|{_DATE}?{_CLOCK})[ \t]++"
 # WeeChat has three columns. In the second is a nick, or a sign for a join, a part or an action.
 _COLUMNS = re.compile(
-    rf"^({_DATE}{_CLOCK})\t(?:[@+%~&]?([\w\[\]`^{{}}|\\][^\t\n ]*+)|( ?\*)|[^\t\n]*+)\t", re.MULTILINE
+    rf"^({_DATE}{_CLOCK})\t(?:<?[@+%~&]?([\w\[\]`^{{}}|\\][^\t\n >]*+)>?|( ?\*)|[^\t\n]*+)\t", re.MULTILINE
+)
+# HexChat writes these as it does an action, after "* nick".
+_CHANNEL_EVENT = (
+    r"\(\S+@|has (?:quit|left|joined|kicked|changed the topic)|is now known|sets "
+    r"|(?:gives|removes) (?:channel (?:(?:half-)?operator|keyword)|voice|user limit|(?:ban|exempt|invite|quiet) on)"
 )
 _LINE = re.compile(
     rf"""[ \t]*+(?:\S++\ (?=\d{{4}}-\d\d-\d\d\ \[))?(?P<time>(?-x:{TIME}))?
     (?: <[ @+%~&]?(?P<nick>[^\s<>][^<>]{{0,59}})>(?:\s|$)
-      | (?=\*[ \t](?P<actor>\S++)\ (?!\(\S+@|has\ (?:quit|left|joined)|is\ now\ known|sets\ ))
+      | (?=\*[ \t](?P<actor>\S++)\ (?!(?-x:{_CHANNEL_EVENT})))
       | (?P<server>[-*=<>!]{{3,4}}\ )
     )?
     (?P<text>.*)""",

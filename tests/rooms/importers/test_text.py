@@ -71,6 +71,30 @@ def test_irc_timestamps(stamp):
     assert pairs(f"{stamp}<a> hi\n{stamp}<b|away>\n") == [("a", "hi"), ("b|away", "")]
 
 
+@pytest.mark.parametrize(
+    ("deed", "author"),
+    [
+        ("gives channel operator status to bo", "system"),
+        ("removes channel half-operator status from bo", "system"),
+        ("gives voice to bo", "system"),
+        ("removes ban on *!*@ferry.example", "system"),
+        ("removes user limit", "system"),
+        ("has kicked bo from #ferry (late)", "system"),
+        ("has changed the topic to: tides", "system"),
+        ("gives bo the chart", "ada"),
+        ("removes her hat", "ada"),
+    ],
+)
+def test_a_channel_event_in_hexchat_is_not_speech(deed, author):
+    assert pairs(f"Mar 02 09:00:01 <ada>\thi\nMar 02 09:00:02 *\tada {deed}\n")[1][0] == author
+
+
+def test_weechat_with_nicks_in_brackets():
+    lines = ["<@ada>\thi", "<bo>\tho", "<--\tbo has quit"]
+    text = "".join(f"2026-03-02 09:00:01\t{line}\n" for line in lines)
+    assert pairs(text) == [("ada", "hi"), ("bo", "ho"), ("system", "bo has quit")]
+
+
 def test_csv():
     log = fixture("table.csv")
     assert said(log) == [
