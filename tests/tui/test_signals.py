@@ -46,6 +46,22 @@ def test_the_screen_is_put_away(ending, tmp_path):
     assert jamroom.open_transcript(tmp_path / "run.jsonl").summary.stop.reason == "interrupted"
 
 
+@pytest.mark.parametrize("tempo", [["--paused"], ["--bpm", "0"]])
+def test_a_terminal_that_closes_with_no_signal_ends_the_screen(tempo, tmp_path):
+    near, far = pty.openpty()
+    endless = ["launch", "--set", "speaker=round_robin", "--set", "cues=[]", "--ticks", "100000000"]
+    command = [*JAMROOM, "watch", *endless, *tempo, "--save", tmp_path / "run.jsonl"]
+    with subprocess.Popen(command, stdin=far, stdout=far, stderr=far) as process:
+        try:
+            read_until(near, b"armony")
+            os.close(near)
+            assert process.wait(30) == 128 + signal.SIGHUP
+        finally:
+            process.kill()
+            os.close(far)
+    assert jamroom.open_transcript(tmp_path / "run.jsonl").summary.stop.reason == "interrupted"
+
+
 def test_a_silent_run_hears_a_signal_on_the_very_tick(cli, monkeypatch):
     def speak_and_signal(turn):
         if turn.tick == 5:

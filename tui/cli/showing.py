@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NoReturn
 import typer
 
 from jamroom.rooms.shell import command_line
+from jamroom.tui.cli.hangup import hanging_up_with_the_terminal
 from jamroom.tui.cli.signals import on_ending
 from jamroom.tui.cli.terminal import complain, invocation, need_terminal
 
@@ -53,7 +54,7 @@ def run_app(app: "Jamroom") -> int:
         signals.append(number)
         app.leave_soon()
 
-    with on_ending(leave), warnings.catch_warnings(record=True) as unseen:
+    with on_ending(leave), hanging_up_with_the_terminal(), warnings.catch_warnings(record=True) as unseen:
         app.run()
     for warning in dict.fromkeys(str(each.message) for each in unseen if each.category is RuntimeWarning):
         complain(warning)
