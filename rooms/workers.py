@@ -34,7 +34,10 @@ def cores() -> int:
 
 
 def in_order(workers: Workers, work: Callable[[Chunk], T], chunks: Iterable[Chunk]) -> Generator[T, None, None]:
-    """Only a few chunks wait at a time, so memory does not grow with the experiment."""
+    """Only a few chunks wait at a time, so memory does not grow with the experiment.
+
+    Those left waiting are for the workers' owner to drop: Python 3.11's pool fails on a cancelled one if a worker dies.
+    """
     executor, width = workers
     waiting: deque[Future[T]] = deque()
     try:
@@ -47,9 +50,6 @@ def in_order(workers: Workers, work: Callable[[Chunk], T], chunks: Iterable[Chun
             yield waiting.popleft().result()
     except BrokenExecutor:
         raise WorkerLost("a worker process died, perhaps for want of memory; try fewer --jobs") from None
-    finally:
-        for future in waiting:
-            future.cancel()
 
 
 @contextmanager
@@ -71,6 +71,7 @@ def threads(count: int, cancel: Callable[[], None]) -> Iterator[Workers]:
         try:
             yield executor, count
         except BaseException:
+            executor.shutdown(wait=False, cancel_futures=True)
             cancel()
             raise
 
@@ -129,10 +130,13 @@ def cluster(address: str) -> Iterator[Workers]:
             client.wait_for_workers(1, timeout=CONNECT_SECONDS)
         except TimeoutError:
             raise BadInput(f"the scheduler at {address} has no workers. Start one: dask worker {address}") from None
+        executor = client.get_executor(pure=False)  # type: ignore[no-untyped-call]
         try:
             client.run(__import__, "jamroom.rooms.bench")
-            yield client.get_executor(pure=False), sum(client.nthreads().values())  # type: ignore[no-untyped-call]
+            yield executor, sum(client.nthreads().values())  # type: ignore[no-untyped-call]
         except ImportError:
             raise BadInput(f"a worker at {address} lacks jamroom. Install this version on every worker.") from None
         except KilledWorker:
             raise WorkerLost(f"workers at {address} kept dying") from None
+        finally:
+            executor.shutdown(wait=False)

@@ -1,12 +1,16 @@
 import json
+import multiprocessing
 import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import psutil
 import pytest
+
+from jamroom.rooms.workers import in_order, processes, threads
 
 COMMAND = [sys.executable, "-m", "jamroom", "bench"]
 
@@ -46,3 +50,30 @@ def test_an_ended_bench_leaves_no_worker(sent, status):
     # The pipe closes only when every worker has let go of it.
     assert (bench.communicate(timeout=30)[1].strip(), bench.returncode) == (b"", status)
     assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in psutil.wait_procs(workers, timeout=2)[1])
+
+
+def test_a_worker_that_dies_after_its_work_was_given_up_dies_quietly(monkeypatch):
+    failures, others, running = [], set(multiprocessing.active_children()), set(threading.enumerate())
+    monkeypatch.setattr(threading, "excepthook", failures.append)
+    with processes(1) as (executor, _):
+        results = in_order((executor, 10), time.sleep, [0, *[60] * 30])
+        next(results)
+        results.close()
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.kill()
+        for thread in set(threading.enumerate()) - running:
+            thread.join(30)
+    assert failures == []
+
+
+def test_threads_start_no_more_chunks_once_they_are_given_up():
+    started, given_up = [], threading.Event()
+
+    def work(chunk):
+        started.append(chunk)
+        return chunk and given_up.wait(30)
+
+    with pytest.raises(KeyboardInterrupt), threads(1, given_up.set) as (executor, _):
+        next(in_order((executor, 10), work, range(30)))
+        raise KeyboardInterrupt
+    assert started in ([0], [0, 1])
