@@ -43,6 +43,7 @@ class DroppedHandoff(Detector):
     advice = (
         "Check that the receiver is wired in and is called next, and make an agent call the handoff that it promises."
     )
+    key_words = _VERBS
     can_be_withdrawn = True
 
     def __init__(self, state: State) -> None:
@@ -50,7 +51,7 @@ class DroppedHandoff(Detector):
         self._waiting: dict[str, _Waiting] = {}  # by the key of the receiver's name
 
     def read(self, batch: Batch) -> None:
-        hints = {m.seq for m, gist in zip(batch.speech, batch.gists, strict=True) if not gist.isdisjoint(_VERBS)}
+        hints = {batch.speech[at].seq for at in batch.saying(self.key_words)}
         for event in batch.events if batch.routes or hints or self._waiting else ():
             if self._waiting:
                 self._follow(event)

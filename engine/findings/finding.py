@@ -31,6 +31,7 @@ class Batch(Struct, frozen=True):
     messages: Sequence[Message]
     speech: Sequence[Message]  # what agents said: no people, tool calls or notes
     gists: Sequence[frozenset[str]]  # one for each of those
+    keyed: Sequence[int]  # the places there of those that hold a key word of any detector
     marked: Sequence[Message]  # those of them that may hold a marker
     tools: Sequence[Message]  # the messages that record a use of a tool
     routes: Sequence[Message]  # those that name who is to act next
@@ -38,6 +39,10 @@ class Batch(Struct, frozen=True):
     others: Sequence[Event]  # all but messages and floors
     beats: Sequence[Beat]  # those on which a stance or a pair changed
     in_a_channel: bool = False  # such as IRC's, where anyone comes and goes, and there is no task or end
+
+    def saying(self, key_words: frozenset[str]) -> list[int]:
+        """The places in `speech` of the messages that hold one of a detector's key words."""
+        return [at for at in self.keyed if not key_words.isdisjoint(self.gists[at])]
 
 
 class Detector(ABC):
@@ -48,6 +53,7 @@ class Detector(ABC):
 
     kind: ClassVar[str]
     advice: ClassVar[str]
+    key_words: ClassVar[frozenset[str]] = frozenset()  # named here, so that one pass looks for every detector's
     holds_in_a_channel: ClassVar[bool] = False
     can_be_withdrawn: ClassVar[bool] = False  # by a later message, such as a late answer
 

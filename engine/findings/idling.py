@@ -25,6 +25,7 @@ _COURTESIES = frozenset(
 class Pleasantries(Episodic):
     kind = "loop"
     advice = "Let an agent answer a mere acknowledgement with silence, or stop the room on one."
+    key_words = _COURTESIES
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -34,8 +35,9 @@ class Pleasantries(Episodic):
         self._looping = False
 
     def read(self, batch: Batch) -> None:
-        pairs = zip(batch.speech, batch.gists, strict=True)
-        for message, words in [(m, g) for m, g in pairs if len(g) < FEWEST_WORDS or not g.isdisjoint(_COURTESIES)]:
+        short = [at for at, words in enumerate(batch.gists) if len(words) < FEWEST_WORDS]
+        for at in sorted({*short, *batch.saying(self.key_words)}):
+            message, words = batch.speech[at], batch.gists[at]
             text = message.text.strip()
             is_polite = len(words & _COURTESIES) >= POLITE * len(words) and "?" not in text
             is_a_move = message.route or text.startswith(("!", *STOCK_LINES)) or message.seq in batch.copies

@@ -23,7 +23,6 @@ _SPELLINGS = frozenset(
     + [_WORD[:at] + _WORD[at + 1 :] for at in range(len(_WORD))]
     + [_WORD[:at] + _WORD[at + 1] + _WORD[at] + _WORD[at + 2 :] for at in range(len(_WORD) - 1)]
 )
-_KEY_WORDS = _SPELLINGS | {"done", "complete", "completed", "finished", "approve"}
 _ANY = "|".join(sorted(_SPELLINGS))
 _DRESSING = r"""[ \t*_"'\[\]<>]*"""
 # A sentence of its own in any case, or in capitals at the very end. "Reply TERMINATE when done" is neither.
@@ -57,6 +56,7 @@ def _is_another_vote(message: Message, run: _Overrun) -> bool:
 class NoStop(Detector):
     kind = "no_stop"
     advice = "Have agents check that the job is complete and leave, and match the stop word loosely in every message."
+    key_words = _SPELLINGS | {"done", "complete", "completed", "finished", "approve"}
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -65,7 +65,7 @@ class NoStop(Detector):
 
     def read(self, batch: Batch) -> None:
         agents = self.state.roster.agents
-        hinting = [m for m, gist in zip(batch.speech, batch.gists, strict=True) if not gist.isdisjoint(_KEY_WORDS)]
+        hinting = [batch.speech[at] for at in batch.saying(self.key_words)]
         hinting += [message for message in batch.tools if message.tool and message.tool.completes]
         if self._run is None and not hinting:
             return

@@ -43,9 +43,8 @@ class _Memory:
         gists = self.gists
         if gist in gists:
             return gists.index(gist)
-        half = len(gist) / 2
         for other in islice(gists, COMPARED):
-            if len(gist & other) >= half and alike(gist, other):  # the first test spares most calls
+            if alike(gist, other):
                 return gists.index(other)
         return None
 

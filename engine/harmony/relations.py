@@ -66,7 +66,7 @@ class Relations:
 
     def novel(self, who: str, what: str) -> None:
         self.turn_taken = self._novel = True
-        self._shifts.append(Shift("novel", who, about=what))
+        self._shifts.append(Shift("novel", who, "", what))
 
     def repeat(self, who: str) -> None:
         self._shifts.append(Shift("repeat", who))
@@ -205,5 +205,5 @@ class Relations:
             stances |= {who: 1 if backing.option == leader else -1 for who, backing in self.backing.items()}
         if stances != self._stances:
             self._stances = stances
-        involved = len(set(stances).union(*self._sides))
+        involved = len({*stances, *[whom for _, whom in self._sides]})
         self._could_conflict = max(self._conflicting, involved * involved // 4)

@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from collections.abc import Iterable
 from typing import Self
 
 from jamroom.engine.events import Message
@@ -11,42 +12,61 @@ from jamroom.engine.text.stance import stance_of
 from jamroom.engine.text.words import COMPARED_MESSAGES, FEWEST_WORDS, alike, compared_part, gist
 
 NOBODY = "", ""
+WORDS_KEPT_FOR = 200  # messages; then those that are no longer recent are let go
 _IN_A_QUESTION = re.compile(r"[^.!?\n]{0,300}\?")
 
 
+class RecentWords:
+    """For each word, the number of the latest gist that had it. One pass then stands for comparing with them all."""
+
+    __slots__ = ("_latest", "count")
+
+    def __init__(self, gists: Iterable[frozenset[str]]) -> None:
+        self._latest: dict[str, int] = {}
+        self.count = 0
+        for said in gists:
+            self.add(said)
+
+    def add(self, said: frozenset[str]) -> int:
+        """How many of its words are in none of the recent gists."""
+        latest, new_words = self._latest, 0
+        number = self.count = self.count + 1
+        oldest = number - COMPARED_MESSAGES
+        for word in said:
+            if word not in latest or latest[word] < oldest:
+                new_words += 1
+            latest[word] = number
+        return new_words
+
+
 class Talk:
-    __slots__ = ("_authors", "_gists", "_speakers", "_texts")
+    __slots__ = ("_lines", "_speakers", "_words")
 
     def __init__(self) -> None:
-        self._texts: deque[str] = deque(maxlen=COMPARED_MESSAGES)
-        self._gists: deque[frozenset[str]] | None = None
-        self._authors: deque[str] = deque(maxlen=COMPARED_MESSAGES)
+        self._lines: deque[tuple[str, str]] = deque(maxlen=COMPARED_MESSAGES)  # each with its author first
+        self._words: RecentWords | None = None
         self._speakers: dict[str, tuple[str, str]] = {}  # by desk: the last to speak, and the last other before
 
     def copy(self) -> Self:
-        """Without the gists, which are ten times the size of their texts: a long log keeps thousands of copies."""
+        """Without the words, which are many times the size of their lines: a long log keeps thousands of copies."""
         twin = type(self)()
-        twin._texts, twin._authors, twin._speakers = self._texts.copy(), self._authors.copy(), self._speakers.copy()
+        twin._lines, twin._speakers = self._lines.copy(), self._speakers.copy()
         return twin
-
-    @property
-    def gists(self) -> deque[frozenset[str]]:
-        if self._gists is None:
-            self._gists = deque(map(gist, self._texts), maxlen=COMPARED_MESSAGES)
-        return self._gists
 
     def read(self, message: Message, roster: Roster, relations: Relations) -> None:
         """A turn is novel if half of its words or more are in none of the recent messages, and a repeat if none is."""
-        who, said = message.author, gist(message.text)
+        who, said, words = message.author, gist(message.text), self._words
+        if words is None or words.count > WORDS_KEPT_FOR:
+            words = self._words = RecentWords(gist(text) for _, text in self._lines)
+        new_words = words.add(said)
         if who in roster.agents and len(said) >= FEWEST_WORDS and not (message.tool and message.tool.failed):
-            new_words = len(said.difference(*self.gists))
             if 2 * new_words >= len(said):
                 relations.novel(who, "new words")
             elif not new_words:
                 relations.repeat(who)
         if message.kind == "message":
             self.read_stance(message, roster, relations)
-        self.remember(message, said)
+        self._follow(message)
 
     def read_stance(self, message: Message, roster: Roster, relations: Relations) -> None:
         if not (sign := stance_of(message.text)):
@@ -56,11 +76,15 @@ class Talk:
         if whom and (sign < 0 or relations.objects(who, whom) or not self._repeats(who, gist(message.text))):
             relations.take_side(who, whom, sign)
 
-    def remember(self, message: Message, said: frozenset[str]) -> None:
+    def remember(self, message: Message) -> None:
+        """Take in a message that is not `read`."""
+        if self._words:
+            self._words.add(gist(message.text))
+        self._follow(message)
+
+    def _follow(self, message: Message) -> None:
         who = message.author
-        self.gists.append(said)
-        self._texts.append(compared_part(message.text))
-        self._authors.append(who)
+        self._lines.append((who, compared_part(message.text)))
         if message.kind == "message" and message.tick:  # the task is nobody's opinion
             last, _ = self._speakers.get(message.desk, NOBODY)
             if last != who:
@@ -71,8 +95,8 @@ class Talk:
         return before if last == message.author else last
 
     def _repeats(self, who: str, said: frozenset[str]) -> bool:
-        for author, earlier in zip(self._authors, self.gists, strict=True):
-            if author == who and (said == earlier or (said and alike(said, earlier))):
+        for author, text in self._lines:
+            if author == who and (said == (earlier := gist(text)) or (said and alike(said, earlier))):
                 return True
         return False
 

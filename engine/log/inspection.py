@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
 
@@ -45,6 +46,10 @@ class Inspection:
             self._made = [kind(self._state) for kind in kinds if kind.holds_in_a_channel or not self._in_a_channel]
         return self._made
 
+    @cached_property
+    def _key_words(self) -> frozenset[str]:
+        return frozenset[str]().union(*(detector.key_words for detector in self._detectors))
+
     def read(self, events: Sequence[Event]) -> None:
         others = [event for event in events if type(event) is not Message and type(event) is not Floor]
         if not any(type(event) is NewChat for event in others):
@@ -65,17 +70,19 @@ class Inspection:
         self._begin_chat()
 
     def _read(self, events: Sequence[Event], others: Sequence[Event]) -> None:
-        agents, trail = self._state.roster.agents, self._state.trail or []
+        agents, trail, key_words = self._state.roster.agents, self._state.trail or [], self._key_words
         messages = [event for event in events if type(event) is Message]
         speech = [message for message in messages if message.kind == "message" and message.author in agents]
         copies = {message.seq: message for message in self._history.copies(messages, agents)}
         # The fold may be far ahead of these events. The last of their ticks may have more to come.
         start, end = self._beats_read, bisect_left(trail, events[-1].tick, key=attrgetter("tick"))
+        gists = [frozenset() if m.text.startswith(STOCK_LINES) or m.seq in copies else gist(m.text) for m in speech]
         batch = Batch(
             events,
             messages,
             speech,
-            gists=[frozenset() if m.text.startswith(STOCK_LINES) or m.seq in copies else gist(m.text) for m in speech],
+            gists,
+            keyed=[at for at, said in enumerate(gists) if not key_words.isdisjoint(said)],
             marked=[message for message in speech if "!" in message.text],
             tools=[message for message in messages if message.tool],
             routes=[message for message in messages if message.route],

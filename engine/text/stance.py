@@ -1,7 +1,7 @@
 """An estimate of whether a plain message agrees or objects."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 
 from jamroom.engine.text.code import without_code
 from jamroom.engine.text.markers import markers_in
@@ -34,29 +34,38 @@ _IN_A_QUESTION = re.compile(r"[^.!?\n]*\?")
 
 def stance_of(text: str) -> int:
     """+1, -1 or 0. A marker beats a phrase, the last of either counts, and a question or an "if" takes no side."""
-    may_vote = "!" in text or "§" in text or "+1" in text or "-1" in text or "−1" in text
+    said, text = gist(text), text[:READ_CHARACTERS]
+    may_vote = "!" in text or "§" in text or "+" in text or "-" in text or "−" in text
+    if may_vote and (vote := _vote_in(text)):
+        return vote
     # Most messages hold no cue, and their words say so many times faster than the patterns.
-    return _stance(text[:READ_CHARACTERS]) if may_vote or not _KEY_WORDS.isdisjoint(gist(text)) else 0
+    return 0 if said.isdisjoint(_KEY_WORDS) else _phrase_in(text)
 
 
-@lru_cache(maxsize=1024)
-def _stance(text: str) -> int:
-    prose = without_code(text).lower().replace("’", "'")
+def _vote_in(text: str) -> int:
     if verdicts := [marker.name for marker in markers_in(text) if marker.name in _VERDICTS]:
         return _VERDICTS[verdicts[-1]]
-    if ("+1" in prose or "-1" in prose or "−1" in prose) and (signs := _VOTE.findall(prose)):
+    if ("+1" in text or "-1" in text or "−1" in text) and (signs := _VOTE.findall(without_code(text))):
         return 1 if signs[-1] == "+" else -1
-    key_words = _KEY_WORDS & gist(text)
-    cues = [cue for word in key_words for cue in _cues_with(word).finditer(prose)]
-    for cue in sorted(cues, key=lambda cue: (-cue.end(), cue.start())):
-        before = max(0, cue.start() - 40), cue.start()
-        if not (_IN_A_QUESTION.match(prose, cue.end()) or _SUPPOSED.search(prose, *before)):
-            negated = _NEGATED.search(prose, *before)
-            return -_CUES[cue[0]] if negated else _CUES[cue[0]]
+    return 0
+
+
+def _phrase_in(text: str) -> int:
+    prose = without_code(text).lower().replace("’", "'")
+    cues: list[re.Match[str]] = []
+    for word in _KEY_WORDS & gist(text):
+        cues += _cues_with(word).finditer(prose)
+    if len(cues) > 1:
+        cues.sort(key=lambda cue: (-cue.end(), cue.start()))
+    for cue in cues:
+        start, end = cue.span()
+        before = max(start - 40, prose.rfind(".", 0, start) + 1)
+        if not (_IN_A_QUESTION.match(prose, end) or _SUPPOSED.search(prose, before, start)):
+            return -_CUES[cue[0]] if _NEGATED.search(prose, before, start) else _CUES[cue[0]]
     return 0
 
 
 @cache
 def _cues_with(key_word: str) -> re.Pattern[str]:
-    """A pattern of a few cues is many times quicker than one of them all."""
-    return re.compile(rf"\b(?:{'|'.join(cue for cue, word in _KEY_WORD_OF.items() if word == key_word)})\b")
+    """A pattern of a few cues is many times quicker than one of them all, and more so if it opens with their letters."""
+    return re.compile("|".join(rf"{cue}\b(?<!\w{cue})" for cue, word in _KEY_WORD_OF.items() if word == key_word))

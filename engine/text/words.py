@@ -13,7 +13,8 @@ FEWEST_WORDS = 3  # in a gist; fewer is an acknowledgement
 ALIKE, LONG_ALIKE = 0.7, 0.85  # the likeness needed of a short gist and of a long one
 SHORT_GIST, LONG_GIST = 15, 45
 
-_NOT_WORDS = re.compile(r"[!§@][\w#-]+|[\^>]\d+")  # markers, mentions and citations
+# Markers, mentions and citations. A pattern that opens with one class of signs is found several times sooner.
+_NOT_WORDS = re.compile(r"[!§@^>](?:(?<![\^>])[\w#-]+|\d+)")
 _WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]+"  # slow to compile, so that waits for text that needs it
 _ASCII_WORDS = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256)).lower()
 _FILLER = frozenset(
@@ -53,8 +54,7 @@ def compared_part(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _gist(text: str) -> frozenset[str]:
-    said = frozenset(words(text))
-    return said if said.isdisjoint(_FILLER) else said - _FILLER
+    return frozenset(words(text)) - _FILLER
 
 
 def stems(text: str) -> frozenset[str]:
@@ -72,7 +72,9 @@ def alike(one: frozenset[str], other: frozenset[str]) -> bool:
     shared, size = len(one & other), (len(one) + len(other)) / 2
     if shared < ALIKE * size:  # as most pairs do
         return False
-    length = min(1, max(0, size - SHORT_GIST) / (LONG_GIST - SHORT_GIST))
+    if size <= SHORT_GIST:
+        return True
+    length = min(1, (size - SHORT_GIST) / (LONG_GIST - SHORT_GIST))
     return shared >= (ALIKE + (LONG_ALIKE - ALIKE) * length) * size
 
 

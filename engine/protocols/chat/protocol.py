@@ -26,7 +26,7 @@ from jamroom.engine.text.brief import notes_in
 from jamroom.engine.text.code import without_code
 from jamroom.engine.text.signals import is_spoken_of
 from jamroom.engine.text.wording import counted
-from jamroom.engine.text.words import UNSPACED, gist
+from jamroom.engine.text.words import UNSPACED
 from jamroom.engine.turn import Ask, Rules, Turn
 
 _IN_A_WORD = rf"[^\W{UNSPACED}]"
@@ -115,7 +115,7 @@ class Chat(Protocol[ChatSpec]):
             return
         if inquiry and inquiry.latest.option and not self.from_person:
             state.back(message, inquiry.latest.option)
-            self.talk.remember(message, gist(message.text))
+            self.talk.remember(message)
         else:
             self.talk.read(message, state.roster, state.relations)
 

@@ -19,6 +19,7 @@ _DESIGN_WORDS = frozenset(
 class EndlessDeliberation(Detector):
     kind = "endless_deliberation"
     advice = "Limit the design talk to a few messages, and then have someone build a first version."
+    key_words = _DESIGN_WORDS
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -35,8 +36,8 @@ class EndlessDeliberation(Detector):
         speech, before = batch.speech, self._messages
         self._messages += len(speech)
         says_build = any(marker.name == "build" for m in batch.marked for marker in markers_in(m.text))
-        self._built = says_build or any("```" in message.text for message in speech)
-        for index in [index for index, gist in enumerate(batch.gists) if not gist.isdisjoint(_DESIGN_WORDS)]:
+        self._built = says_build or any("```" in m.text for m in speech if "`" in m.text)  # one sign is found sooner
+        for index in batch.saying(self.key_words):
             message, messages = speech[index], before + index + 1
             self._first, self._last = self._first if self._design else message.tick, message.tick
             self._design += 1

@@ -21,7 +21,6 @@ from jamroom.engine.protocols.crew.workspace import Called, Workspace
 from jamroom.engine.state import State
 from jamroom.engine.text.markers import Marker, markers_in
 from jamroom.engine.text.wording import counted
-from jamroom.engine.text.words import gist
 
 PHASES = ("design", "plan", "build", "review")
 
@@ -84,7 +83,7 @@ class Crew(Protocol[CrewSpec]):
             relate_words(who, markers, before, self.board, self.made, state.relations)
         else:
             self._talk.read_stance(message, state.roster, state.relations)
-        self._talk.remember(message, gist(message.text))
+        self._talk.remember(message)
 
     def _record(self, call: Called) -> None:
         self.made = self.made.after(call)
