@@ -1,7 +1,7 @@
 """Who is in a room and at which desks. A roster never changes: a move makes a new one."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Self
 
 from jamroom.engine.errors import unknown
@@ -10,13 +10,11 @@ from jamroom.engine.spec import Agent, RoomSpec
 from jamroom.engine.text.mentions import Aliases, Mention
 from jamroom.engine.text.words import caseless
 
-REMEMBERED_LENGTH = 500
-
 
 class Roster:
     # What every tick reads is in slots, which are quicker. The dictionary holds the cached properties.
     __slots__ = (
-        "__dict__", "_agents_at", "_remembered", "absent", "active", "agents", "away", "desks", "members", "people",
+        "__dict__", "_agents_at", "absent", "active", "agents", "away", "desks", "member_ids", "members", "people",
         "retired", "spec",
     )  # fmt: skip
 
@@ -29,6 +27,7 @@ class Roster:
         self.desks = desks
         self.retired = retired
         self.members = members or spec.agents
+        self.member_ids = frozenset([member.id for member in self.members])
         self.agents = {agent.id: agent for agent in (*spec.agents, *members)}
         self.people = _people(spec)
         self.absent = frozenset(self.agents.keys() - set(desks[GENERAL]))
@@ -36,7 +35,6 @@ class Roster:
         self.away = self.absent | (self.agents.keys() - self.member_ids)
         self._agents_at: dict[str, tuple[str, ...]] = {}
         self.active = self.agents_at(GENERAL)
-        self._remembered = lru_cache(maxsize=2048)(self._find_mentions)
 
     @classmethod
     def opening(cls, spec: RoomSpec, members: Sequence[Agent] = ()) -> Self:
@@ -45,10 +43,10 @@ class Roster:
         for cue in sorted(spec.cues, key=lambda cue: (cue.tick is None, cue.tick)):
             if cue.move and cue.desk == GENERAL:
                 first_moves.setdefault(cue.move[1], cue.move[0])
-        everyone = (*(agent.id for agent in spec.agents), *_people(spec))
+        everyone = (*[agent.id for agent in spec.agents], *_people(spec))
         desks = {GENERAL: everyone} | {desk.id: desk.members for desk in spec.desks}
         seated = {
-            desk: tuple(who for who in dict.fromkeys(listed) if first_moves.get(who) != "join")
+            desk: tuple([who for who in dict.fromkeys(listed) if first_moves.get(who) != "join"])
             for desk, listed in desks.items()
         }
         return cls(spec, seated, members=members)
@@ -82,10 +80,6 @@ class Roster:
         return named | {OPERATOR: named.get(OPERATOR, OPERATOR)}
 
     @cached_property
-    def member_ids(self) -> frozenset[str]:
-        return frozenset(member.id for member in self.members)
-
-    @cached_property
     def seats(self) -> dict[str, int]:
         """Each agent's place in the room file, from 0."""
         return {who: seat for seat, who in enumerate(self.agents)}
@@ -110,20 +104,15 @@ class Roster:
     def agents_at(self, desk: str) -> tuple[str, ...]:
         """The desk's active agents, its lead first."""
         if desk not in self._agents_at:
-            present = (who for who in self.desks.get(desk, ()) if who in self.agents and who not in self.away)
+            present = [who for who in self.desks.get(desk, ()) if who in self.agents and who not in self.away]
             self._agents_at[desk] = tuple(present)
         return self._agents_at[desk]
 
     def desks_of(self, who: str) -> frozenset[str]:
         return frozenset(desk for desk, members in self.desks.items() if who in members)
 
-    def _find_mentions(self, text: str, author: str) -> tuple[Mention, ...]:
-        return self.aliases.find(text, author, self.away)
-
     def mentions(self, text: str, author: str) -> tuple[Mention, ...]:
-        if "@" not in text:
-            return ()
-        return (self._remembered if len(text) < REMEMBERED_LENGTH else self._find_mentions)(text, author)
+        return self.aliases.find(text, author, self.away) if "@" in text else ()
 
     def address(
         self, tick: int, seq: int, author: str, text: str, desk: str = GENERAL, to: tuple[str, ...] = ()
@@ -141,6 +130,7 @@ class Roster:
 
 
 def _people(spec: RoomSpec) -> tuple[str, ...]:
-    people = dict.fromkeys((*(person.id for person in spec.people), OPERATOR))
-    # Only an imported transcript can have an agent called "operator".
-    return tuple(who for who in people if who != OPERATOR or all(a.id != who for a in spec.agents))
+    people = dict.fromkeys([*[person.id for person in spec.people], OPERATOR])
+    if OPERATOR in [agent.id for agent in spec.agents]:  # as only an imported transcript can have
+        del people[OPERATOR]
+    return tuple(people)

@@ -111,9 +111,9 @@ class Turn(Struct, frozen=True):
     def fresh(self, purpose: str, lines: Sequence[str]) -> str:
         """Pick a line, passing over those already in view for as long as others remain."""
         said = "\n".join([message.text[:1000] for message in self.view[-60:]])
-        last_said = [said.rfind(_longest_literal(line)) for line in lines]
+        last_said = list(map(said.rfind, _longest_literals(tuple(lines))))
         oldest = min(last_said)
-        return self.dice.pick(purpose, [line for line, at in zip(lines, last_said, strict=True) if at == oldest])
+        return self.dice.pick(purpose, [lines[place] for place, at in enumerate(last_said) if at == oldest])
 
 
 class Rules(Struct, frozen=True):
@@ -153,5 +153,5 @@ def _introduced(who: Teammate) -> str:
 
 
 @lru_cache(maxsize=2048)
-def _longest_literal(template: str) -> str:
-    return max(template.replace("}", "{").split("{")[::2], key=len)
+def _longest_literals(templates: tuple[str, ...]) -> list[str]:
+    return [max(template.replace("}", "{").split("{")[::2], key=len) for template in templates]

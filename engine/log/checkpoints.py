@@ -1,6 +1,7 @@
 """The state at any tick, at the cost of one page: the fold is copied at the start of each."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.pages import Pages, events_from, page_of
@@ -15,15 +16,15 @@ class Checkpoints:
     def __init__(self, spec: RoomSpec, pages: Pages, measured: bool = True) -> None:
         self.head = Fold(spec, measured)
         self._pages = pages
-        self._opening = self.head.copy()
-        self._saved: list[Fold] = []
+        self._opening = partial(Fold, spec, measured)  # made anew when wanted, which in a bench is never
+        self._saved: list[Fold | None] = []
 
     def __len__(self) -> int:
         """How many pages have been folded, or begun."""
         return len(self._saved)
 
     def begin_page(self) -> None:
-        self._saved.append(self.head.copy() if self._saved else self._opening)
+        self._saved.append(self.head.copy() if self._saved else None)
 
     def fold_next_page(self) -> None:
         self.begin_page()
@@ -31,7 +32,7 @@ class Checkpoints:
             self.head.apply(event)
 
     def before(self, tick: int) -> Fold:
-        return next(self.states(tick - 1, tick - 1)) if tick else self._opening.copy()
+        return next(self.states(tick - 1, tick - 1)) if tick else self._opening()
 
     def states(self, first: int, last: int) -> Iterator[Fold]:
         """The state after each tick from `first` to `last`. It is one object, moving on: copy it to keep it.
@@ -40,10 +41,10 @@ class Checkpoints:
         """
         page = page_of(self._pages, first)
         if page < len(self):
-            state = self._saved[page].copy()
+            state = saved.copy() if (saved := self._saved[page]) else self._opening()
         else:
-            page, state = page_of(self._pages, first - 4 * self._opening.relations.lasting), self._opening.copy()
-            page = max(0, page - PAGES_TO_WARM_UP)
+            state = self._opening()
+            page = max(0, page_of(self._pages, first - 4 * state.relations.lasting) - PAGES_TO_WARM_UP)
         for event in events_from(self._pages, page):
             if event.tick > last:
                 break

@@ -65,7 +65,9 @@ class Columns:
                         self.addressed[message.author, target] += 1
         authors, envelopes = self.authors, self.envelopes
         self.author.extend([authors.setdefault(m.author, len(authors)) for m in messages])
-        self.envelope.extend([envelopes.setdefault((m.author, m.desk, m.to, m.audience), len(envelopes)) for m in messages])
+        self.envelope.extend(
+            [envelopes.setdefault((m.author, m.desk, m.to, m.audience), len(envelopes)) for m in messages]
+        )
         self.tick.extend([m.tick for m in messages])
 
     def _add_turn(self, who: str, tick: int, messages: int) -> None:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from operator import attrgetter
 
 from jamroom.engine.events import Message, Veiled
 from jamroom.engine.sight import why_hidden, window_start
@@ -15,10 +16,12 @@ class Inboxes:
 
     def view(self, viewer: str, veil: Veiled | None, window: int) -> tuple[Message, ...]:
         inbox = self._received.setdefault(viewer, [])
-        inbox += [new for new in self._messages[self._read_up_to.get(viewer, 0) :] if not why_hidden(new, viewer)]
+        for new in self._messages[self._read_up_to.get(viewer, 0) :]:
+            if not why_hidden(new, viewer):
+                inbox.append(new)
         self._read_up_to[viewer] = len(self._messages)
         if veil:
-            cut = bisect_left(inbox, veil.since, key=lambda message: message.seq)
+            cut = bisect_left(inbox, veil.since, key=attrgetter("seq"))
             spared = [message for message in inbox[cut:] if not why_hidden(message, viewer, veil)]
             inbox = inbox[window_start(cut, window) : cut] + spared
         return tuple(inbox[window_start(len(inbox), window) :])

@@ -61,7 +61,7 @@ class Log:
         self._checkpoints = Checkpoints(header.room, self.pages, self._measured)
         self.head = self._checkpoints.head
         self.head.trail = []
-        self._columns = Bookmark(Columns())
+        self._columns: Bookmark[Columns] | None = None
         self._inspection = Bookmark(Inspection(self.head, header.is_a_channel)) if self._measured else None
         self._calls: Bookmark[Calls] | None = None
         self._suspected: tuple[int, Suspect | None] = 0, None  # with how many messages it was read from
@@ -94,8 +94,12 @@ class Log:
         """For pages held elsewhere, which are folded one by one instead of appended to."""
         self._checkpoints.fold_next_page()
         # Read while the page is still decoded.
-        self._columns.caught_up(self.pages, self.folded_pages)
+        self._file_in_columns()
         self._inspect()
+
+    def _file_in_columns(self) -> Columns:
+        self._columns = self._columns or Bookmark(Columns())
+        return self._columns.caught_up(self.pages, self.folded_pages)
 
     def _inspect(self) -> Inspection | None:
         return self._inspection.caught_up(self.pages, self.folded_pages) if self._inspection else None
@@ -119,7 +123,7 @@ class Log:
 
     @property
     def columns(self) -> Columns:
-        return self._columns.caught_up(self.pages, self.folded_pages)
+        return self._file_in_columns()
 
     @property
     def calls(self) -> "Calls":
@@ -150,8 +154,10 @@ class Log:
 
     @property
     def summary(self) -> Summary:
-        state, records = self.head.copy(), self.records
-        state.close_tick()
+        state, records = self.head, self.records
+        if self._measured:  # the gauges count the last tick too, and the head must stay open for more of it
+            state = state.copy()
+            state.close_tick()
         result, speakers = result_of(state, self.state_at, self.between), self.speakers()
         if not records.rules:
             del result["stages"]

@@ -9,6 +9,7 @@ import re
 from msgspec import Struct
 
 from jamroom.engine.text.code import without_code
+from jamroom.engine.text.memory import remembered
 from jamroom.engine.text.words import caseless
 
 _NAME = r"[\w-]{1,80}(?:[./][\w-]{1,80}){0,8}"
@@ -34,14 +35,17 @@ class Marker(Struct, frozen=True, gc=False):
     line: str | None  # the rest of the line that it opens; None if it stands inside one
 
 
-def markers_in(text: str) -> list[Marker]:
-    if "!" not in text and "§" not in text:
-        return []
+def markers_in(text: str) -> tuple[Marker, ...]:
+    return _markers_in(text) if "!" in text or "§" in text else ()
+
+
+@remembered
+def _markers_in(text: str) -> tuple[Marker, ...]:
     markers = []
     for found in _MARKER.finditer(without_code(text)):
         about = tuple(bare(word) for word in (found["names"] or "").split() if word != "and")
         markers.append(Marker(found["name"].lower(), about, found["line"]))
-    return markers
+    return tuple(markers)
 
 
 def bare(name: str) -> str:

@@ -1,7 +1,7 @@
 """An estimate of whether a plain message agrees or objects."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from jamroom.engine.text.code import without_code
 from jamroom.engine.text.markers import markers_in
@@ -50,6 +50,7 @@ def _vote_in(text: str) -> int:
     return 0
 
 
+@lru_cache(maxsize=1024)
 def _phrase_in(text: str) -> int:
     prose = without_code(text).lower().replace("’", "'")
     cues: list[re.Match[str]] = []
@@ -67,5 +68,5 @@ def _phrase_in(text: str) -> int:
 
 @cache
 def _cues_with(key_word: str) -> re.Pattern[str]:
-    """A pattern of a few cues is many times quicker than one of them all, and more so if it opens with their letters."""
+    """A pattern of a few cues is many times quicker than one of them all, if it opens with their letters."""
     return re.compile("|".join(rf"{cue}\b(?<!\w{cue})" for cue, word in _KEY_WORD_OF.items() if word == key_word))

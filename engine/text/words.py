@@ -59,7 +59,12 @@ def _gist(text: str) -> frozenset[str]:
 
 def stems(text: str) -> frozenset[str]:
     """A looser gist, in which "migrate" meets "migration"."""
-    return frozenset(word.removesuffix("s")[:5] for word in gist(text))
+    return _stems(gist(text))
+
+
+@lru_cache(maxsize=1024)
+def _stems(said: frozenset[str]) -> frozenset[str]:
+    return frozenset([word.removesuffix("s")[:5] for word in said])
 
 
 def likeness(one: frozenset[str], other: frozenset[str]) -> float:

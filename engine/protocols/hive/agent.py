@@ -35,24 +35,28 @@ def _move(turn: Turn) -> str:
 
 def _opinion(outlook: Outlook, critic: bool) -> Move:
     notes, standings = outlook.notes, outlook.standings
+    if not standings:
+        return Move("propose", max(notes.readings, key=notes.readings.__getitem__)) if notes.readings else Move("ask")
+    reading = dict.fromkeys(standings, USUAL_WORTH) | dict(notes.readings)
     # In the order of the options, which is how `max` and `min` break ties.
-    floor = [topic for topic in {**notes.readings, **standings} if topic in standings]
-    reading = dict.fromkeys(floor, USUAL_WORTH) | dict(notes.readings)
-    estimate = {topic: reading[topic] + SUPPORTER_WEIGHT * len(outlook.others_backing(topic)) for topic in floor}
-    support = {topic: len(standings[topic].supporters) for topic in floor}
+    floor, carrying, support, estimate = [], [], {}, {}
+    for topic in {**notes.readings, **standings}:
+        if standing := standings.get(topic):
+            floor.append(topic)
+            support[topic] = standing.support
+            estimate[topic] = reading[topic] + SUPPORTER_WEIGHT * (standing.support - outlook.backs(topic))
+            if standing.carries:
+                carrying.append(topic)
 
-    carrying = [topic for topic in floor if standings[topic].carries]
     if len(carrying) > 1 and (move := _objection(outlook, min(carrying, key=estimate.__getitem__), "break the tie")):
         return move
-    if notes.committing and floor:
+    if notes.committing:
         return Move("commit", max(floor, key=support.__getitem__))
-    if floor and not outlook.backs(best := max(floor, key=estimate.__getitem__)):
+    if not outlook.backs(best := max(floor, key=estimate.__getitem__)):
         return Move("support" if reading[best] == max(reading.values()) else "follow", best, standings[best].opened)
     nearly = [topic for topic in floor if support[topic] == notes.quorum - 1 and not outlook.backs(topic)]
     if nearly and estimate[close := max(nearly, key=estimate.__getitem__)] >= estimate[best] - WIDEST_COMPROMISE:
         return Move("compromise", close, standings[close].opened)
-    if not reading:
-        return Move("ask")
     favourite = max(notes.readings or reading, key=reading.__getitem__)
     if favourite not in standings:
         return Move("propose", favourite)

@@ -15,11 +15,11 @@ def answer_to(message: Message, outlook: Outlook) -> str:
     ranked = sorted(readings, key=readings.__getitem__, reverse=True)
     topic = next((word for word in spoken if word in readings or word in outlook.standings), None)
     parts = [f"@{message.author}", _reading(topic or ranked[0], ranked, outlook) if ranked else ""]
-    leader = max(outlook.standings.values(), key=lambda standing: len(standing.supporters), default=None)
+    leader = max(outlook.standings.values(), key=lambda standing: standing.support, default=None)
     if outlook.notes.blind:
         parts.append("I can't see the others' votes yet.")
     elif about := topic or (leader and leader.topic):
-        backers = len(outlook.standings[about].supporters) if about in outlook.standings else 0
+        backers = outlook.standings[about].support if about in outlook.standings else 0
         parts.append(f"I count {counted(backers, 'backer')} for #{about}, and it takes {outlook.notes.quorum}.")
     else:
         parts.append("Nothing is proposed yet.")

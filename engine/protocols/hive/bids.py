@@ -6,7 +6,7 @@ from itertools import accumulate
 from msgspec import Struct
 
 from jamroom.engine.protocols.hive.ballots import Ballot
-from jamroom.engine.protocols.hive.spec import HivePolicy, Member
+from jamroom.engine.protocols.hive.spec import HiveSpec
 from jamroom.engine.protocols.hive.standings import Standing
 
 BONUS = {"addressed": 2000, "dissent": 1500, "quiet": 1000, "salience": 0}
@@ -21,17 +21,13 @@ HALF_LIFE = 20
 _DECAY = list(accumulate(range(1, HALF_LIFE), lambda left, _: left * 965_936_329 // 10**9, initial=10**9))
 
 
-class Bid(Struct, frozen=True):
+class Bid(Struct, frozen=True, gc=False):
     member: str
     reason: str
     salience: int
     dominant: bool
     threshold: int
-
-    @property
-    def amount(self) -> int:
-        """Below 0 is no bid."""
-        return self.salience + BONUS[self.reason] - DOMINANCE_PENALTY * self.dominant - self.threshold
+    amount: int  # below 0 is no bid
 
     def described(self, usual_salience: int) -> str:
         """The amount, and whatever sets it apart from the salience that it is compared with."""
@@ -46,36 +42,37 @@ class Bid(Struct, frozen=True):
 
 
 def bids_of(
-    members: Sequence[Member],
+    members: Sequence[str],
     ballots: Sequence[Ballot],
     standings: Sequence[Standing],
     thresholds: Mapping[str, int],
-    policy: HivePolicy,
+    spec: HiveSpec,
     newest: int,
 ) -> list[Bid]:
     """In desk order. `newest` is the number of the latest message."""
-    addressed = _addressed(ballots)
-    shares = _shares(members, ballots, standings)
-    total = sum(shares.values())
-    dominant = {who for who, share in shares.items() if share * 100 > policy.dominance_cap * total}
-    quietest = min(shares, key=shares.__getitem__) if dominant else None
-    most = len(standings[0].supporters) if standings else 0
-    tied = [standing for standing in standings if most and len(standing.supporters) == most]
-    weight, topics = _scored(ballots, standings, policy.repetition_cap, newest)
+    addressed, shares = _citations(members, ballots, standings)
+    most = spec.policy.dominance_cap * sum(shares.values())
+    quietest = min(shares, key=shares.__getitem__) if shares and max(shares.values()) * 100 > most else None
+    sided = _backing_a_tied_lead(standings)
+    weight, topics = _scored(ballots, standings, spec.policy.repetition_cap, newest)
 
-    bids, usual_relevance = [], USUAL_RELEVANCE * sum(topics.values())
-    for member in members:
-        who = member.id
+    saliences = dict.fromkeys(members, weight + 2 * USUAL_RELEVANCE * sum(topics.values()))
+    for agent in spec.agents:
+        if agent.affinity and agent.id in saliences:
+            for topic, affinity in agent.affinity.items():
+                saliences[agent.id] += 2 * (affinity - USUAL_RELEVANCE) * topics.get(topic, 0)
+
+    bids = []
+    for who, salience in saliences.items():
         if who in addressed:
             reason = "addressed"
-        elif len(tied) > 1 and not any(who in standing.supporters for standing in tied):
+        elif sided and who not in sided:
             reason = "dissent"
         else:
             reason = "quiet" if who == quietest else "salience"
-        relevance = usual_relevance
-        for topic, affinity in member.affinity.items():
-            relevance += (affinity - USUAL_RELEVANCE) * topics.get(topic, 0)
-        bids.append(Bid(who, reason, weight + 2 * relevance, who in dominant, thresholds.get(who, 0)))
+        dominant, threshold = shares[who] * 100 > most, thresholds.get(who, 0)
+        amount = salience + BONUS[reason] - (DOMINANCE_PENALTY if dominant else 0) - threshold
+        bids.append(Bid(who, reason, salience, dominant, threshold, amount))
     return bids
 
 
@@ -84,31 +81,38 @@ def recency(age: int) -> int:
     return (_DECAY[age % HALF_LIFE] >> age // HALF_LIFE) // 10**6
 
 
-def _addressed(ballots: Sequence[Ballot]) -> set[str]:
-    authors = {ballot.seq: ballot.author for ballot in ballots}
-    return {
-        authors[seq]
-        for ballot in ballots
-        for vote in ballot.votes
-        for seq in (*vote.grounds, vote.target)
-        if seq in authors and authors[seq] != ballot.author
-    }
+def _backing_a_tied_lead(standings: Sequence[Standing]) -> set[str]:
+    if len(standings) < 2 or standings[1].support < (most := standings[0].support):
+        return set()
+    return {who for standing in standings if standing.support == most for who in standing.supporters}
 
 
-def _shares(members: Sequence[Member], ballots: Sequence[Ballot], standings: Sequence[Standing]) -> dict[str, int]:
-    supporting = {who for standing in standings for who in standing.supporters}
-    shares = {member.id: 0 for member in members}
+def _citations(
+    members: Sequence[str], ballots: Sequence[Ballot], standings: Sequence[Standing]
+) -> tuple[set[str], dict[str, int]]:
+    """Whom someone else has cited or aimed at; and how many grounded votes each has, if it supports anything."""
+    supporting: set[str] = set()
+    for standing in standings:
+        supporting.update(standing.supporters)
+    authors: dict[int | None, str] = {}
+    addressed, shares = set(), dict.fromkeys(members, 0)
     for ballot in ballots:
-        if ballot.author in supporting:
-            shares[ballot.author] += sum(bool(vote.grounds) for vote in ballot.votes)
-    return shares
+        who = authors[ballot.seq] = ballot.author
+        for vote in ballot.votes:
+            if vote.grounds or vote.target is not None:
+                for seq in (*vote.grounds, vote.target):
+                    if authors.get(seq, who) != who:
+                        addressed.add(authors[seq])
+                if vote.grounds and who in supporting:
+                    shares[who] += 1
+    return addressed, shares
 
 
 def _scored(
     ballots: Sequence[Ballot], standings: Sequence[Standing], repetition_cap: int, newest: int
 ) -> tuple[int, dict[str, int]]:
     """The part of salience that is the same for everyone, and how many markers score on each topic."""
-    crowded = {standing.topic for standing in standings if len(standing.supporters) >= repetition_cap}
+    crowded = {standing.topic for standing in standings if standing.support >= repetition_cap}
     weight = 0
     topics: dict[str, int] = {}
     for ballot in ballots:

@@ -35,7 +35,7 @@ def _described(topic: str, outlook: Outlook) -> str:
         return f"- #{topic}: not proposed yet"
     backers = f" ({', '.join(standing.supporters)})" if standing.supporters else ""
     winning = ", winning" if standing.carries else ""
-    return f"- #{topic}: {counted(len(standing.supporters), 'supporter')}{backers}{winning}"
+    return f"- #{topic}: {counted(standing.support, 'supporter')}{backers}{winning}"
 
 
 def _moves(outlook: Outlook) -> dict[str, str]:

@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from jamroom.engine.protocols.hive.ballots import Ballot, ballot_of
 from jamroom.engine.protocols.hive.standings import standings_of
-from jamroom.engine.scenario.reading import topic_of
 from jamroom.engine.text.markers import TOPIC_NAME
 from jamroom.engine.text.words import caseless
 from jamroom.engine.turn import Turn
@@ -50,16 +49,18 @@ class Outlook:
     """The vote as one member sees it."""
 
     def __init__(self, turn: Turn) -> None:
-        self.me = turn.agent
-        self.notes: PrivateNotes = turn.facts.notes
-        counted = [message for message in turn.view[-self.notes.quorum_window :] if message.seq >= self.notes.since]
-        self.ballots = [
-            ballot_of(message, topic_of(turn.named.get(message.seq, "")))
-            for message in counted
-            if message.author in self.notes.members and message.desk == turn.facts.desk and not message.to
-        ]
-        self.standings = {standing.topic: standing for standing in standings_of(self.ballots, self.notes.quorum)}
-        self.carrying = [topic for topic, standing in self.standings.items() if standing.carries]
+        notes: PrivateNotes = turn.facts.notes
+        self.me, self.notes = turn.agent, notes
+        self.ballots: list[Ballot] = []
+        for message in turn.view[-notes.quorum_window :]:
+            is_counted = message.author in notes.members and message.desk == turn.facts.desk and not message.to
+            if is_counted and message.seq >= notes.since:
+                self.ballots.append(ballot_of(message, turn.named.get(message.seq, "")))
+        self.standings = {standing.topic: standing for standing in standings_of(self.ballots, notes.quorum)}
+
+    @property
+    def carrying(self) -> list[str]:
+        return [topic for topic, standing in self.standings.items() if standing.carries]
 
     def backs(self, topic: str) -> bool:
         return topic in self.standings and self.me in self.standings[topic].supporters

@@ -1,5 +1,7 @@
 """A simulated member's moves, in words."""
 
+import re
+
 from msgspec import Struct
 
 from jamroom.engine.turn import Turn
@@ -122,5 +124,5 @@ def worded(move: Move, turn: Turn) -> str:
         lines = lines[turn.tick % BLIND_SHARES :: BLIND_SHARES] or lines
     template = f"{marker} {turn.fresh(move.kind, lines)}".lstrip()
     # An id could hold a line break or a marker's signs, and must not vote.
-    opponent = "".join(character for character in move.opponent if character.isalnum() or character in " -_.")
+    opponent = move.opponent and re.sub(r"[^\w .-]", "", move.opponent)
     return template.format(topic=move.topic, cited=move.cited, opponent=opponent, instead=move.instead)

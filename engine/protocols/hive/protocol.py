@@ -1,6 +1,7 @@
 """The hive protocol: members bid for the floor until one topic carries and is committed."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import replace
@@ -37,6 +38,7 @@ from jamroom.engine.state import State
 from jamroom.engine.text.wording import counted
 from jamroom.engine.turn import Turn
 
+_AMOUNT = attrgetter("amount")
 _WHY = {
     "addressed": "one of its messages was cited or aimed at, and ",
     "dissent": "the lead is tied and it backs neither side, and ",
@@ -64,6 +66,7 @@ class Hive(Protocol[HiveSpec]):
         self._dealt_for: HiveSpec | None = None
         self.ballots: list[Ballot] = []
         self.standings: list[Standing] = []
+        self.carrying: list[Standing] = []
         self.thresholds: dict[str, int] = {}
         self.have_spoken: frozenset[str] = frozenset()
         self.blind = False
@@ -78,40 +81,45 @@ class Hive(Protocol[HiveSpec]):
     def members(self, state: State) -> tuple[str, ...]:
         return state.roster.agents_at(self.spec.policy.desk)
 
-    @property
-    def carrying(self) -> list[Standing]:
-        return [standing for standing in self.standings if standing.carries]
-
     def fold(self, event: Event, state: State) -> None:
-        match event:
-            case Message():
-                if event.author in self.members(state) and event.desk == self.spec.policy.desk and not event.to:
-                    ballot = ballot_of(event, topic_of(state.inquiry.latest.option) if state.inquiry else "")
-                    self._relate(ballot, event, state)
-                    self._cast(ballot)
-                elif state.stage_tick and event.author in state.roster.people:
-                    named = self.members(state) if "everyone" in event.mentions else (*event.mentions, *event.to)
-                    pinged = [who for who in named if not why_hidden(event, who)]
-                    self.asked = tuple(dict.fromkeys((*self.asked, *pinged)))
-                self._count(state)
-            case Floor() if event.reason != "cue":
-                self.have_spoken, self._bids = self.have_spoken | {event.agent}, None
-                if self.blind:
-                    self.last_blind_turn = event.tick
-                self.asked = tuple(who for who in self.asked if who != event.agent)
-                for who in self.members(state):
-                    change = SPEAKING_COST if who == event.agent else -WAITING_CREDIT
-                    self.thresholds[who] = self.thresholds.get(who, 0) + change
-            case Moved() | Changed():
-                self._count(state)
-            case Veiled() | Unveiled():
-                self.blind, self.can_see = type(event) is Veiled, type(event) is Unveiled
-            case CommitPhase():
-                self.committing = True
-            case Dealt():
-                self.dealt, self._dealt_for = event, self.spec
-            case Stop(reason="converged") if self.carrying:
-                state.decide(self._option(self.carrying[0].topic))
+        if type(event) is Message:
+            self._hear(event, state)
+            self._count(state)
+        elif type(event) is Floor:
+            if event.reason != "cue":
+                self._give_floor(event, state)
+        elif type(event) is Veiled or type(event) is Unveiled:
+            self.blind, self.can_see = type(event) is Veiled, type(event) is Unveiled
+        elif type(event) is CommitPhase:
+            self.committing = True
+        elif type(event) is Dealt:
+            self.dealt, self._dealt_for = event, self.spec
+        elif type(event) is Moved or type(event) is Changed:
+            self._count(state)
+        elif isinstance(event, Stop) and event.reason == "converged" and self.carrying:
+            state.decide(self._option(self.carrying[0].topic))
+
+    def _hear(self, message: Message, state: State) -> None:
+        members = self.members(state)
+        if message.author in members and message.desk == self.spec.policy.desk and not message.to:
+            ballot = ballot_of(message, state.inquiry.latest.option if state.inquiry else "")
+            if state.measured:
+                self._relate(ballot, message, state)
+            self._cast(ballot)
+        elif state.stage_tick and message.author in state.roster.people:
+            named = members if "everyone" in message.mentions else (*message.mentions, *message.to)
+            pinged = [who for who in named if not why_hidden(message, who)]
+            self.asked = tuple(dict.fromkeys((*self.asked, *pinged)))
+
+    def _give_floor(self, floor: Floor, state: State) -> None:
+        speaker, thresholds = floor.agent, self.thresholds
+        self.have_spoken, self._bids = self.have_spoken | {speaker}, None
+        if self.blind:
+            self.last_blind_turn = floor.tick
+        if speaker in self.asked:
+            self.asked = tuple(who for who in self.asked if who != speaker)
+        for who in self.members(state):
+            thresholds[who] = thresholds.get(who, 0) + (SPEAKING_COST if who == speaker else -WAITING_CREDIT)
 
     def _option(self, topic: str) -> str:
         options = self.spec.question.options if self.spec.question else ()
@@ -119,8 +127,6 @@ class Hive(Protocol[HiveSpec]):
 
     def _relate(self, ballot: Ballot, message: Message, state: State) -> None:
         who = ballot.author
-        if not state.measured:
-            return
         for vote in ballot.votes:
             if vote.advocates or (vote.verb == "commit" and vote.topic):
                 state.back(message, self._option(vote.topic))
@@ -133,15 +139,18 @@ class Hive(Protocol[HiveSpec]):
 
     def _cast(self, ballot: Ballot) -> None:
         self.ballots.append(ballot)
-        self.have_spoken |= {ballot.author}
+        if ballot.author not in self.have_spoken:
+            self.have_spoken |= {ballot.author}
         if self.committing:
             self.committed |= {vote.topic for vote in ballot.votes if vote.verb == "commit"}
 
     def _count(self, state: State) -> None:
         self._bids = None
         oldest = state.messages - self.spec.policy.quorum_window
-        self.ballots = [ballot for ballot in self.ballots if ballot.seq >= oldest]
+        while self.ballots and self.ballots[0].seq < oldest:
+            del self.ballots[0]
         self.standings = standings_of(self._counted(state), self.spec.quorum)
+        self.carrying = [standing for standing in self.standings if standing.carries]
 
     def _counted(self, state: State) -> list[Ballot]:
         members = self.members(state)
@@ -152,50 +161,50 @@ class Hive(Protocol[HiveSpec]):
     def opening(self, state: State) -> Iterable[Event]:
         return self._housekeeping(state, state.stage.first)
 
-    def prepare(self, state: State, tick: int) -> Steps:
-        yield from self._housekeeping(state, tick)
+    def prepare(self, state: State, tick: int) -> Steps | None:
+        events = self._housekeeping(state, tick)
         if not self.committing and len(self.carrying) == 1:
-            yield CommitPhase(tick, self.carrying[0].topic)
+            events.append(CommitPhase(tick, self.carrying[0].topic))
+        return _steps(events) if events else None
 
-    def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps:
-        if state.stage_tick:
-            yield from self._housekeeping(state, floor.tick)
+    def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps | None:
+        events = self._housekeeping(state, floor.tick) if state.stage_tick else []
+        return _steps(events) if events else None
 
-    def _housekeeping(self, state: State, tick: int) -> Generator[Event, Any, None]:
+    def _housekeeping(self, state: State, tick: int) -> list[Event]:
         """Deal the task and raise or lift the blind. A fork may change either at any tick."""
-        policy, members = self.spec.policy, self.members(state)
+        policy = self.spec.policy
+        events: list[Event] = []
         if (
             self._dealt_for is not self.spec
             and self.spec.has_truth
             and (self.dealt is None or self.dealt.terms != terms_of(policy))
         ):
-            yield deal(self.spec, self.dealt.seed if self.dealt else self.spec.seed, tick)
-        wanted = policy.blind and not self.can_see and not self.have_spoken.issuperset(members)
+            events.append(deal(self.spec, self.dealt.seed if self.dealt else self.spec.seed, tick))
+        wanted = policy.blind and not self.can_see and not self.have_spoken.issuperset(self.members(state))
         if wanted and not self.blind:
-            yield Veiled(tick, tuple(state.roster.agents), "blind round", state.stage.messages + 1, state.roster.people)
-            yield Heading(tick, "blind round: members cannot read each other")
+            everyone, since = tuple(state.roster.agents), state.stage.messages + 1
+            events.append(Veiled(tick, everyone, "blind round", since, state.roster.people))
+            events.append(Heading(tick, "blind round: members cannot read each other"))
         elif self.blind and not wanted:
-            yield Unveiled(tick, tuple(state.roster.agents))
-            yield Heading(tick, "the blind is lifted")
+            events += [Unveiled(tick, tuple(state.roster.agents)), Heading(tick, "the blind is lifted")]
+        return events
 
     def bids(self, state: State) -> list[Bid]:
         """They are asked for as one tick ends and again as the next begins, so they are kept until a change."""
         if self._bids is None:
-            seated = {agent.id: agent for agent in self.spec.agents}
-            members, ballots = [seated[who] for who in self.members(state)], self._counted(state)
-            self._bids = bids_of(
-                members, ballots, self.standings, self.thresholds, self.spec.policy, state.messages - 1
-            )
+            members, ballots = self.members(state), self._counted(state)
+            self._bids = bids_of(members, ballots, self.standings, self.thresholds, self.spec, state.messages - 1)
         return self._bids
 
     def _owing_an_answer(self, state: State) -> str:
         return next((who for who in self.asked if who in self.members(state)), "")
 
     def choose(self, state: State, tick: int) -> Floor | Rest:
-        if owing := self._owing_an_answer(state):
+        if self.asked and (owing := self._owing_an_answer(state)):
             return Floor(tick, owing, "asked", "a person put something to it by name", self.spec.policy.desk)
         bids = self.bids(state)
-        best = max(bids, key=lambda bid: bid.amount, default=None)
+        best = max(bids, key=_AMOUNT, default=None)
         if best is None or best.amount < 0:
             return Rest(tick, "nobody bid")
         if not state.measured:  # nobody will ask why
@@ -217,24 +226,23 @@ class Hive(Protocol[HiveSpec]):
                 detail += f" #{carrying[0].topic} was committed on the last turn, and the budget is checked first."
             return Ending("exhausted", detail)
         if committed:
-            backed = f"{len(carrying[0].supporters)} of {counted(len(members), 'member')}"
+            backed = f"{carrying[0].support} of {counted(len(members), 'member')}"
             return Ending("converged", f"#{carrying[0].topic} was committed, backed by {backed} (quorum {quorum}).")
         if len(carrying) > 1 and all(any(who in topic.supporters for topic in carrying) for who in members):
             topics = " and ".join(f"#{standing.topic}" for standing in carrying)
             return Ending("deadlocked", f"{topics} each have a quorum of {quorum}, and no member is left to sway.")
-        if not self._owing_an_answer(state) and all(bid.amount < 0 for bid in self.bids(state)):
+        if max(map(_AMOUNT, self.bids(state)), default=-1) < 0 and not self._owing_an_answer(state):
             return Ending("idle", "Nobody bid: every member's urge is below its threshold.", quiet=True)
         return None
 
     def notes(self, state: State, agent: str) -> PrivateNotes:
-        dealt, policy = self.dealt if self.spec.has_truth else None, self.spec.policy
+        dealt, policy = self.dealt if self._dealt_for is self.spec or self.spec.has_truth else None, self.spec.policy
         readings = dealt.readings.get(agent, {}) if dealt else {}
         facts = {dealt.decoy: -dealt.fact} if dealt and dealt.fact else {}
-        members = self.members(state)
         return PrivateNotes(
             readings,
             facts,
-            members,
+            self.members(state),
             self.spec.quorum,
             policy.quorum_window,
             policy.pool,
@@ -277,3 +285,7 @@ class Hive(Protocol[HiveSpec]):
                 for s in self.standings
             ],
         }
+
+
+def _steps(events: list[Event]) -> Steps:
+    yield from events

@@ -1,10 +1,13 @@
 """Who backs what, over a window of ballots."""
 
 from collections.abc import Iterable, Mapping
+from operator import attrgetter
 
 from msgspec import Struct
 
 from jamroom.engine.protocols.hive.ballots import Ballot
+
+_NUMBER, _SUPPORT = attrgetter("seq"), attrgetter("support")
 
 
 class Standing(Struct, frozen=True):
@@ -12,26 +15,45 @@ class Standing(Struct, frozen=True):
     opened: int  # the first message that advocated it
     supporters: Mapping[str, int]  # each with its first message for the topic, earliest first
     silenced: tuple[str, ...]
+    support: int  # how many supporters
     carries: bool
 
 
 def standings_of(ballots: Iterable[Ballot], quorum: int) -> list[Standing]:
     """The most supported topic first, and ties in the order that they reached the floor."""
-    by_seq = {ballot.seq: ballot for ballot in sorted(ballots, key=lambda ballot: ballot.seq)}
+    ballots = sorted(ballots, key=_NUMBER)
     advocates: dict[str, dict[str, int]] = {}
-    objected: set[int] = set()
-    for ballot in by_seq.values():
+    opened: dict[str, int] = {}
+    objections = []
+    for ballot in ballots:
         for vote in ballot.votes:
-            if vote.advocates:
-                advocates.setdefault(vote.topic, {}).setdefault(ballot.author, ballot.seq)
-            elif vote.verb == "object" and vote.grounds and vote.target in by_seq:
-                target = by_seq[vote.target]
-                if target.author != ballot.author:
-                    objected.add(target.seq)
-    silenced = {(vote.topic, by_seq[seq].author) for seq in objected for vote in by_seq[seq].votes if vote.advocates}
+            if not vote.advocates:
+                if vote.verb == "object" and vote.grounds:
+                    objections.append((ballot.author, vote.target))
+            elif vote.topic in advocates:
+                advocates[vote.topic].setdefault(ballot.author, ballot.seq)
+            else:
+                advocates[vote.topic], opened[vote.topic] = {ballot.author: ballot.seq}, ballot.seq
+    silenced = _silenced(ballots, objections) if objections else {}
     standings = []
-    for topic, firsts in advocates.items():
-        supporters = {who: seq for who, seq in firsts.items() if (topic, who) not in silenced}
-        removed = tuple(who for who in firsts if who not in supporters)
-        standings.append(Standing(topic, min(firsts.values()), supporters, removed, len(supporters) >= quorum))
-    return sorted(standings, key=lambda standing: -len(standing.supporters))
+    for topic, supporters in advocates.items():
+        removed = tuple(filter(silenced[topic].__contains__, supporters)) if topic in silenced else ()
+        for who in removed:
+            del supporters[who]
+        standings.append(
+            Standing(topic, opened[topic], supporters, removed, len(supporters), len(supporters) >= quorum)
+        )
+    standings.sort(key=_SUPPORT, reverse=True)
+    return standings
+
+
+def _silenced(ballots: Iterable[Ballot], objections: Iterable[tuple[str, int | None]]) -> dict[str, set[str]]:
+    """By topic, whose message for it someone else has objected to."""
+    by_seq: dict[int | None, Ballot] = {ballot.seq: ballot for ballot in ballots}
+    silenced: dict[str, set[str]] = {}
+    for who, seq in objections:
+        if (target := by_seq.get(seq)) and target.author != who:
+            for vote in target.votes:
+                if vote.advocates:
+                    silenced.setdefault(vote.topic, set()).add(target.author)
+    return silenced

@@ -10,6 +10,7 @@ from jamroom.engine import limits
 from jamroom.engine.dice import Dice
 from jamroom.engine.protocols.riff.session import Quality
 from jamroom.engine.protocols.riff.spec import SLOT
+from jamroom.engine.text.memory import remembered
 from jamroom.engine.text.wording import excerpt
 from jamroom.engine.text.words import words
 
@@ -41,16 +42,20 @@ class Kit(Struct, frozen=True):
 
     def read(self, text: str) -> Pitch | None:
         """The pitch in a text that has a part for every slot. Of several, the last and longest counts."""
-        text = text[:COMPARED_CHARACTERS].lower()
-        pitch = []
-        for parts in self.slots:
-            found = [
-                (at + len(part), len(part), n) for n, part in enumerate(parts) if (at := text.rfind(part.lower())) >= 0
-            ]
-            if not found:
-                return None
-            pitch.append(max(found)[2])
-        return tuple(pitch)
+        return _pitch_in(text[:COMPARED_CHARACTERS], tuple(self.parts.values()))
+
+
+@remembered
+def _pitch_in(text: str, slots: tuple[tuple[str, ...], ...]) -> Pitch | None:
+    text, pitch = text.lower(), []
+    for parts in slots:
+        found = [
+            (at + len(part), len(part), n) for n, part in enumerate(parts) if (at := text.rfind(part.lower())) >= 0
+        ]
+        if not found:
+            return None
+        pitch.append(max(found)[2])
+    return tuple(pitch)
 
 
 def worth(pitch: Pitch, seed: int) -> int:

@@ -57,7 +57,7 @@ def _hive(scene: Scene) -> Hive:
 
 
 def _tally(standing: Standing, quorum: int, scene: Scene) -> Text:
-    colours, backers, silenced = scene.colours, len(standing.supporters), len(standing.silenced)
+    colours, backers, silenced = scene.colours, standing.support, len(standing.silenced)
     colour = colours.good if standing.carries else colours.accent
     if max(backers, quorum) + silenced > MOST_DOTS:
         votes = line((f"✕{silenced} " if silenced else "", colours.bad), (f"{backers}/{quorum}", colour))
