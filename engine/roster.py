@@ -1,7 +1,7 @@
 """Who is in a room and at which desks. A roster never changes: a move makes a new one."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 from jamroom.engine.errors import unknown
@@ -9,6 +9,8 @@ from jamroom.engine.events import GENERAL, OPERATOR, Message, Moved
 from jamroom.engine.spec import Agent, RoomSpec
 from jamroom.engine.text.mentions import Aliases, Mention
 from jamroom.engine.text.words import caseless
+
+_aliases = lru_cache(maxsize=4)(Aliases)  # the rooms of a bench have the same names, and a move changes none
 
 
 class Roster:
@@ -89,7 +91,7 @@ class Roster:
         named = [(alias, who) for who, name in self.names.items() for alias in (who, name)]
         desks = [(GENERAL, GENERAL)] + [(a, desk.id) for desk in self.spec.desks for a in (desk.id, desk.name)]
         named += [(sign + alias, f"#{desk}") for alias, desk in desks if alias for sign in ("", "#")]
-        return Aliases(named)
+        return _aliases(tuple(named))
 
     def participant(self, name: str) -> str:
         """The id for an id or a name as a user typed it."""

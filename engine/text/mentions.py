@@ -27,7 +27,7 @@ _PIECE = re.compile(rf"{_WORD}(?:(?:[-_]++|\.(?=[a-z\d])){_WORD})*+|.[{_MARKS}]*
 # These two are slow to compile and seldom needed.
 _UNSPACED_NAME = rf"[{UNSPACED}]{{1,8}}"
 _IN_A_WORD = rf"(?:{_LETTER}|[{_MARKS}])[_+%]*$|@$"
-_PLAIN_NAME = re.compile(r"[A-Za-z0-9]++(?=[ ,:;?!\n]|\Z)")
+_PLAIN_MENTION = re.compile(r"(?<![^ \n])@([A-Za-z0-9]++)(?![^ ,:;?!\n])")
 _IN_A_URL = re.compile(r"://|\bwww\.|\w\.[a-z]{2,}[/?]|^mailto:")
 _URL_CHARACTERS = re.compile(r"[!#-(*-;=?-~]*")
 _DOMAIN = re.compile(r"[A-Za-z\d-]+\.[a-z]{2,}")
@@ -54,6 +54,7 @@ class Aliases:
             folded = caseless(alias)
             self._targets[folded] = target if self._targets.get(folded, target) == target else NOBODY
             self._prefixes.update(caseless(alias[: piece.start()]) for piece in _PIECE.finditer(alias))
+        self._unmistakable = self._targets.keys() - self._prefixes  # no longer name begins with one of these
 
     def target(self, name: str) -> str:
         return self._targets.get(caseless(name), NOBODY)
@@ -65,7 +66,10 @@ class Aliases:
         resolved = 0
         at = prose.find("@")
         while at >= 0 and len(found) < MOST_MARKED:
-            end, target = self._longest(prose, at + 1) if _opens(prose, at) else (at + 1, NOBODY)
+            if (plain := _PLAIN_MENTION.match(prose, at)) and (name := plain[1].lower()) in self._unmistakable:
+                end, target = plain.end(), self._targets[name]  # as nearly every mention is
+            else:
+                end, target = self._longest(prose, at + 1) if _opens(prose, at) else (at + 1, NOBODY)
             if end > at + 1 and target != author:
                 if target != NOBODY:
                     resolved += 1
@@ -78,10 +82,6 @@ class Aliases:
         return tuple(found)
 
     def _longest(self, text: str, start: int) -> tuple[int, str]:
-        if plain := _PLAIN_NAME.match(text, start):  # nearly every mention is one
-            name = plain[0].lower()
-            if name in self._targets and name not in self._prefixes:
-                return plain.end(), self._targets[name]
         best = None
         end = start
         while piece := _PIECE.match(text, end):

@@ -30,10 +30,11 @@ class _Mind:
         self.speaker = self.prompt.author if self.prompt else ""
         self.said = [line[:2000] for line in turn.own_lines()[-60:]]
         self.notes = notes_in(turn.facts.brief)
-        self.unsaid = [note for note in self.notes if not any(map(note.is_in, self.said))]
+        all_said = "\n".join(self.said)  # no note has a line break
+        self.unsaid = [note for note in self.notes if not note.is_in(all_said)] if self.said else list(self.notes)
         if any(note.kind == "question" for note in self.unsaid):
             told = [stems(message.text) for message in heard if "?" not in message.text]
-            self.unsaid = [n for n in self.unsaid if n.kind != "question" or not any(n.topic <= each for each in told)]
+            self.unsaid = [n for n in self.unsaid if n.kind != "question" or not any(map(n.topic.issubset, told))]
         to = turn.facts.to
         within_reach = () if turn.reason == BLIND else turn.facts.teammates
         self.team = {mate.id: mate for mate in within_reach if not to or mate.id in to}

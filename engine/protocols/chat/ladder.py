@@ -23,15 +23,18 @@ def can_answer(message: Message, roster: Roster, who: str) -> bool:
 
 
 def first_pinged(message: Message, roster: Roster) -> str | None:
-    return next((who for who in message.mentions if can_answer(message, roster, who)), None)
+    for span in message.spans:
+        if span.pings and can_answer(message, roster, span.target):
+            return span.target
+    return None
 
 
 def reply_floor(
     tick: int, message: Message, agent: str, reason: str, detail: str, rungs: tuple[Weighed, ...] = ()
 ) -> Floor:
     """A reply goes to the same desk, and a private one stays among the same participants."""
-    among = dict.fromkeys((message.author, *message.to) if message.to else ())
-    return Floor(tick, agent, reason, detail, message.desk, tuple(w for w in among if w != agent), rungs)
+    among = tuple(who for who in dict.fromkeys((message.author, *message.to)) if who != agent) if message.to else ()
+    return Floor(tick, agent, reason, detail, message.desk, among, rungs)
 
 
 def climb(tick: int, message: Message, roster: Roster, spec: ChatSpec, pick: str | None) -> Floor | None:

@@ -57,13 +57,13 @@ class Jam(Protocol[JamSpec]):
         phase = phase_at(self.spec.policy, tick - state.stage.first)
         seated = {seat: voice for seat, voice in enumerate(self.spec.agents) if voice.id not in state.roster.away}
         votes: list[Vote] = []
-        prev = self.chord.decision
+        prev, tense = self.chord.decision, is_tense(phase)
         for seat, voice in seated.items():
             player = Collaborator(voice.id, self.spec.temperament(seat), voice.tendency, voice.actions)
             player.played = self.votes_cast.get(voice.id, 0)
             rule, queued = CollabRule(voice.rule), player.remaining > 0
-            swayed = Dice(self.spec.seed, voice.id, tick).chance("sway", voice.sway)
-            pull = -prev if is_tense(phase) else self.chord.decision
+            swayed = voice.sway > 0 and Dice(self.spec.seed, voice.id, tick).chance("sway", voice.sway)
+            pull = -prev if tense else self.chord.decision
             value = int(player.vote(rule, prev, pull if swayed else None))
             cause: str = "queued" if queued else "swayed" if swayed else voice.rule
             if not queued:
