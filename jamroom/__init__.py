@@ -1,58 +1,22 @@
-"""jamroom: a simulator and debugger for group chats of agents. Only the names here are public."""
+"""jamroom: a simulator and debugger for group chats of agents. Only the names in `__all__` are public."""
 
-from jamroom.engine.log.traces import Trace
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.events import Message
-from jamroom.engine.findings.finding import Detector, Finding
-from jamroom.engine.harmony.tally import CognitiveHarmony
-from jamroom.engine.protocols.jam.mixing import ConsensusMix
-from jamroom.engine.protocols.jam.session import WorkSession
-from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, Role, Trit
-from jamroom.engine.log.log import Log
-from jamroom.engine.metronome import Phase, TaskProgression, WorkSync
-from jamroom.engine.protocols.riff.session import Quality, ResponseMode, RiffSession
-from jamroom.engine.scoring.summary import Summary
-from jamroom.engine.turn import Turn
-from jamroom.rooms.api import load, trace
-from jamroom.rooms.bench.experiment import bench
-from jamroom.rooms.importers.importer import Importer
-from jamroom.rooms.importers.records import Record
-from jamroom.rooms.plugins import connect as _connect
-from jamroom.rooms.room import Room
-from jamroom.rooms.seats.rule import End
-from jamroom.rooms.transcript.reader import open_transcript
+from jamroom.rooms.plugins import connect
 
-_connect()
+connect()
 
-__all__ = [
-    "BadInput",
-    "CognitiveHarmony",
-    "CollabRule",
-    "Collaborator",
-    "ConsensusMix",
-    "Detector",
-    "Importer",
-    "Record",
-    "End",
-    "Finding",
-    "Log",
-    "Message",
-    "Phase",
-    "Quality",
-    "ResponseMode",
-    "RiffSession",
-    "Role",
-    "Room",
-    "Summary",
-    "TaskProgression",
-    "Trace",
-    "Trit",
-    "Turn",
-    "WorkSession",
-    "WorkSync",
-    "bench",
-    "load",
-    "open_transcript",
-    "trace",
-]
+if TYPE_CHECKING:
+    from jamroom.public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        """They are loaded on first use, since every command imports this file and none needs them all."""
+        public = import_module("jamroom.public")
+        if name not in (*public.__all__, "__all__"):
+            raise AttributeError(f"module 'jamroom' has no attribute {name!r}")
+        return getattr(public, name)
+
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -14,11 +14,12 @@ from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Fin
 from jamroom.engine.findings.registry import DETECTORS
 from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS
 from jamroom.engine.state import State
-from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Entry, Record
 from jamroom.rooms.importers.registry import IMPORTERS
 from jamroom.rooms.seats.function import described
 from jamroom.rooms.seats.seat import Failure
+
+if TYPE_CHECKING:
+    from jamroom.rooms.importers.importer import Importer
 
 T = TypeVar("T")
 
@@ -49,7 +50,10 @@ def _skipped_if_it_fails(label: str) -> Iterator[None]:
         warnings.warn(f"skipped {label}: {described(error)}.", RuntimeWarning, stacklevel=1)
 
 
-def _importer(name: str, label: str, importer: object) -> Importer:
+def _importer(name: str, label: str, importer: object) -> "Importer":
+    from jamroom.rooms.importers.importer import Importer, Sample  # only a command that reads a transcript needs them
+    from jamroom.rooms.importers.records import Entry, Record
+
     if not isinstance(importer, Importer):
         raise Failure("it is not a jamroom.Importer")
 

@@ -1,9 +1,11 @@
 """The app: themes, keys and which screen comes first."""
 
 import asyncio
+import gc
 import traceback
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
+from importlib import import_module
 from typing import Any
 
 from rich.text import Text
@@ -11,13 +13,13 @@ from textual import events
 from textual.app import SystemCommand
 from textual.screen import Screen
 
-from jamroom.tui.screens.host import Host
-from jamroom.tui.screens.room.screen import RoomScreen
-from jamroom.tui.session.availability import idle_commands
+from jamroom.tui.screens.host import Host, PlayingScreen
 from jamroom.tui.settings import preferences
-from jamroom.tui.settings.keys import COMMANDS, labels
 from jamroom.tui.settings.themes import DAY, NIGHT
 from jamroom.tui.text.safe import safe
+
+WARM_UP_SECONDS = 0.5
+SHORT_PAUSES = (2000, 10, 100)  # for the collector; a command with no screen does better with fewer, longer pauses
 
 
 class Jamroom(Host):
@@ -32,14 +34,21 @@ class Jamroom(Host):
         self.register_theme(NIGHT)
         self.register_theme(DAY)
         self.theme = name if (name := preferences.theme()) in self.available_themes and name else NIGHT.name
+        self.stylesheet.set_variables(self.get_css_variables())
+        self._styled_in = self.theme
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual would parse every style again for the first theme, though they are first parsed in it."""
+        if self.theme != self._styled_in:
+            self._styled_in = self.theme
+            super().refresh_css(animate)
 
     def on_mount(self) -> None:
-        from jamroom.tui.screens.lobby import Lobby
-
         self._running_on = asyncio.get_running_loop()
         self.set_keymap(self.keymap)
         self.watch(self, "theme", preferences.remember_theme, init=False)
-        self.push_screen((self._first or Lobby)())
+        self.push_screen((self._first or _lobby)())
+        self.set_timer(WARM_UP_SECONDS, partial(self.run_worker, _warm_up, thread=True))
         if self._leaving:
             self.exit()
 
@@ -55,19 +64,33 @@ class Jamroom(Host):
         self._close_messages_no_wait()
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key | events.MouseDown) and isinstance(self.screen, RoomScreen):
-            self.screen.parts.pacer.give_way()
+        if isinstance(event, events.Key | events.MouseDown) and isinstance(self.screen, PlayingScreen):
+            self.screen.give_way()
         await super().on_event(event)
 
     def action_toggle_dark(self) -> None:
         self.theme = DAY.name if self.current_theme.dark else NIGHT.name
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if isinstance(screen, RoomScreen):
-            idle = idle_commands(screen.parts.scene)
-            for command in (command for command in COMMANDS.values() if command.id not in idle):
-                keys = " or ".join(labels(command.id, self.keymap))
-                yield SystemCommand(command.about, f"Key: {keys}", partial(screen.action_command, command.id))
+        if isinstance(screen, PlayingScreen):
+            yield from screen.palette()
         else:
             yield SystemCommand("Quit", "Leave jamroom", self.exit)
         yield SystemCommand("Choose a theme", "It is remembered", self.search_themes)
+
+
+def _lobby() -> Screen[None]:
+    from jamroom.tui.screens.lobby import Lobby
+
+    return Lobby()
+
+
+@cache
+def _warm_up() -> None:
+    """Takes pauses out of the user's way: loading the first room and the first view, and the collector's walks
+    through all that start-up made."""
+    import_module("jamroom.tui.screens.room.screen")
+    import_module("jamroom.engine.log.projection")
+    gc.freeze()
+    gc.set_threshold(*SHORT_PAUSES)
+    gc.enable()

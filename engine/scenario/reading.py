@@ -27,6 +27,7 @@ _CLAIMED = re.compile(
     r"(?: (?:a|an|the|probably|clearly))* [\"'“‘*]*$"
 )
 _EDGE = rf"(?-i:[^\W_{UNSPACED}])"  # folding the case of so large a class is slow to compile
+_NOT_INSIDE_A_WORD = rf"(?!.(?<={_EDGE}{{2}}))"
 
 
 class Heard(Struct, frozen=True):
@@ -74,7 +75,8 @@ class Listener:
         self._by_topic = {topic_of(option): option for option in options}
         self._signs = [(sign, fact) for fact in facts for sign in signs_of(fact)]
         self._longest_first = sorted(options, key=len, reverse=True)  # "not guilty" before "guilty"
-        self._names = "|".join(f"({_spellings(option)})" for option in self._longest_first)
+        names = "|".join(f"({_spellings(option)})" for option in self._longest_first)
+        self._names = f"{_NOT_INSIDE_A_WORD}(?:{names}){_NOT_INSIDE_A_WORD}"
         self.hear = lru_cache(maxsize=REMEMBERED_TEXTS)(self._hear)
 
     def _hear(self, text: str) -> Heard:
@@ -119,6 +121,4 @@ def _listener(question: bytes) -> Listener:
 def _spellings(option: str) -> str:
     """Its words, joined by spaces or hyphens. An option of one letter keeps its case, or "a" would name it."""
     pattern = r"[\s-]".join(map(re.escape, option.replace("’", "'").replace("-", " ").split()))
-    opens = rf"(?<!{_EDGE})" if re.match(_EDGE, option[0]) else ""
-    closes = rf"(?!{_EDGE})" if re.match(_EDGE, option[-1]) else ""
-    return f"{opens}(?-i:{pattern}){closes}" if len(option) == 1 else f"{opens}{pattern}{closes}"
+    return f"(?-i:{pattern})" if len(option) == 1 else pattern

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable
+from functools import cache
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -21,13 +22,10 @@ _MARKS = (
     "\u1160-\u11ff\u1ab0-\u1aff\u1dc0-\u1dff\u3099\u309a\ufe00-\ufe0f"
 )
 _LETTER = rf"[^\W_{UNSPACED}]"
-_WORD = rf"(?:{_LETTER}++|[{_MARKS}])++"
-# An alias is a run of whole pieces, which is why `@bo` is not found in `@bob` or `@bo-team`.
-_PIECE = re.compile(rf"{_WORD}(?:(?:[-_]++|\.(?=[a-z\d])){_WORD})*+|.[{_MARKS}]*+", re.DOTALL)
 # These two are slow to compile and seldom needed.
 _UNSPACED_NAME = rf"[{UNSPACED}]{{1,8}}"
 _IN_A_WORD = rf"(?:{_LETTER}|[{_MARKS}])[_+%]*$|@$"
-_PLAIN_MENTION = re.compile(r"(?<![^ \n])@([A-Za-z0-9]++)(?![^ ,:;?!\n])")
+_PLAIN_MENTION = re.compile(r"(?<![^ \n])@([A-Za-z0-9]++)(?=\.?(?:[ ,:;?!\n]|\Z))")
 _IN_A_URL = re.compile(r"://|\bwww\.|\w\.[a-z]{2,}[/?]|^mailto:")
 _URL_CHARACTERS = re.compile(r"[!#-(*-;=?-~]*")
 _DOMAIN = re.compile(r"[A-Za-z\d-]+\.[a-z]{2,}")
@@ -53,7 +51,9 @@ class Aliases:
                 continue
             folded = caseless(alias)
             self._targets[folded] = target if self._targets.get(folded, target) == target else NOBODY
-            self._prefixes.update(caseless(alias[: piece.start()]) for piece in _PIECE.finditer(alias))
+            self._prefixes.update(
+                caseless(alias[: piece.start()]) for piece in _pieces(alias.isascii()).finditer(alias)
+            )
         self._unmistakable = self._targets.keys() - self._prefixes  # no longer name begins with one of these
 
     def target(self, name: str) -> str:
@@ -84,7 +84,7 @@ class Aliases:
     def _longest(self, text: str, start: int) -> tuple[int, str]:
         best = None
         end = start
-        while piece := _PIECE.match(text, end):
+        while piece := _pieces(text.isascii()).match(text, end):
             end = piece.end()
             name = caseless(text[start:end])
             if name in self._targets:
@@ -92,6 +92,16 @@ class Aliases:
             if name not in self._prefixes:
                 break
         return best or (_end_of_unknown_name(text, start), NOBODY)
+
+
+@cache
+def _pieces(ascii_only: bool) -> re.Pattern[str]:
+    """An alias is a run of whole pieces, which is why `@bo` is not found in `@bob` or `@bo-team`.
+
+    The pattern for every script takes milliseconds to compile, so it waits for text that needs it.
+    """
+    word, marks = ("[A-Za-z0-9]++", "") if ascii_only else (rf"(?:{_LETTER}++|[{_MARKS}])++", rf"[{_MARKS}]*+")
+    return re.compile(rf"{word}(?:(?:[-_]++|\.(?=[a-z\d])){word})*+|.{marks}", re.DOTALL)
 
 
 def _opens(text: str, at: int) -> bool:
@@ -108,5 +118,5 @@ def _opens(text: str, at: int) -> bool:
 
 def _end_of_unknown_name(text: str, start: int) -> int:
     first = start + 1 if text.startswith("#", start) else start
-    name = re.compile(_UNSPACED_NAME).match(text, first) or _PIECE.match(text, first)
+    name = re.compile(_UNSPACED_NAME).match(text, first) or _pieces(text.isascii()).match(text, first)
     return name.end() if name and name[0][0].isalnum() else start

@@ -1,9 +1,13 @@
 """The importers, one line each, in the order in which they are tried: the most distinctive first."""
 
-from jamroom.engine.registry import Registry
-from jamroom.rooms.importers.importer import Importer
+from typing import TYPE_CHECKING
 
-IMPORTERS: Registry[Importer] = Registry(
+from jamroom.engine.registry import Registry
+
+if TYPE_CHECKING:
+    from jamroom.rooms.importers.importer import Importer
+
+IMPORTERS: "Registry[Importer]" = Registry(
     "format",
     "jamroom.rooms.importers.formats",
     {

@@ -5,32 +5,41 @@ import io
 import os
 import sys
 import warnings
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from jamroom.engine.errors import BadInput
+from jamroom.engine.registry import Registry
 from jamroom.rooms.files import cause_of
 from jamroom.rooms.outputs import SaveFailed
-from jamroom.tui.cli import authoring, benching, comparing, playing, reading, recording, reporting
 from jamroom.tui.cli.signals import Ended, interrupt, on_ending
 from jamroom.tui.cli.terminal import complain
 
-app = typer.Typer(
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+COMMANDS: Registry[Callable[..., None]] = Registry(
+    "command",
+    "jamroom.tui.cli",
+    {
+        "record": "recording:record",
+        "watch": "playing:watch",
+        "replay": "playing:replay",
+        "run": "playing:run",
+        "show": "reading:show",
+        "report": "reporting:report",
+        "trace": "reading:trace",
+        "fork": "playing:fork",
+        "diff": "comparing:diff",
+        "export": "comparing:export",
+        "bench": "benching:bench",
+        "sweep": "benching:sweep",
+        "rooms": "authoring:rooms",
+        "new": "authoring:new",
+        "check": "authoring:check",
+    },
 )
 
-app.command(context_settings={"allow_interspersed_args": False})(recording.record)  # later flags are the program's
-for command in (
-    playing.watch, playing.replay, playing.run, reading.show, reporting.report, reading.trace, playing.fork,
-    comparing.diff, comparing.export, benching.bench, benching.sweep, authoring.rooms, authoring.new, authoring.check,
-):  # fmt: skip
-    app.command()(command)
 
-
-@app.callback(invoke_without_command=True)
 def jamroom(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
@@ -42,7 +51,24 @@ def jamroom(
         print(f"jamroom {installed('jamroom')}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        playing.lobby()
+        from jamroom.tui.cli.playing import lobby
+
+        lobby()
+
+
+def _app_for(arguments: list[str]) -> typer.Typer:
+    """With only the commands that may be run or listed, since each takes a millisecond to set up."""
+    app = typer.Typer(
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback(invoke_without_command=True)(jamroom)
+    is_the_lobby = not arguments and "_JAMROOM_COMPLETE" not in os.environ
+    for name in arguments[:1] if is_the_lobby or (arguments and arguments[0] in COMMANDS) else COMMANDS:
+        # Flags after a recorded program's name are its own.
+        app.command(context_settings={"allow_interspersed_args": name != "record"})(COMMANDS[name])
+    return app
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -54,7 +80,7 @@ def main(arguments: list[str] | None = None) -> None:
         try:
             with warnings.catch_warnings(), on_ending(interrupt):
                 warnings.showwarning = lambda message, *where: complain(str(message))
-                app(arguments, prog_name="jamroom")
+                _app_for(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="jamroom")
         finally:
             sys.stdout.flush()
     except BadInput as error:

@@ -23,9 +23,7 @@ if TYPE_CHECKING:
 
 def lobby() -> None:
     need_terminal("run ROOM")
-    from jamroom.tui.app import Jamroom
-
-    raise typer.Exit(run_app(Jamroom()))
+    raise typer.Exit(run_app())
 
 
 def watch(

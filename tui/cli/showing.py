@@ -1,7 +1,8 @@
 """Opening the screen, and what is said once it has closed."""
 
+import gc
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NoReturn
 
 import typer
@@ -12,7 +13,8 @@ from jamroom.tui.cli.signals import on_ending
 from jamroom.tui.cli.terminal import complain, invocation, need_terminal
 
 if TYPE_CHECKING:
-    from jamroom.tui.app import Jamroom
+    from textual.screen import Screen
+
     from jamroom.tui.session.launching import RoomRequest
     from jamroom.tui.session.playback import Playback
 
@@ -21,14 +23,17 @@ def show_room(
     playback: "Playback", viewer: str | None, until: str | None,
     room_request: "RoomRequest | None" = None, allowed: Iterable[str] = (),
 ) -> None:  # fmt: skip
-    from jamroom.tui.app import Jamroom
-    from jamroom.tui.screens.room.screen import RoomScreen
     from jamroom.tui.session.breakpoint import Breakpoint
     from jamroom.tui.session.viewpoint import Viewpoint
 
+    def first() -> "Screen[None]":
+        from jamroom.tui.screens.room.screen import RoomScreen
+
+        return RoomScreen(playback, Viewpoint([viewer or None]), room_request)
+
     playback.breakpoint = Breakpoint(until) if until else None
     try:
-        status = run_app(Jamroom(lambda: RoomScreen(playback, Viewpoint([viewer or None]), room_request), allowed))
+        status = run_app(first, allowed)
     finally:
         playback.close()
     if (recording := playback.recording) and not recording.interrupted:
@@ -37,17 +42,19 @@ def show_room(
 
 
 def show_runs(file: str, format: str | None) -> NoReturn:
-    from jamroom.tui.app import Jamroom
     from jamroom.tui.screens.room.chooser import Chooser
 
     need_terminal(f"report {command_line([file])}")
-    raise typer.Exit(run_app(Jamroom(lambda: Chooser(file, format))))
+    raise typer.Exit(run_app(lambda: Chooser(file, format)))
 
 
-def run_app(app: "Jamroom") -> int:
-    """Gives the exit status."""
+def run_app(first: "Callable[[], Screen[None]] | None" = None, allowed: Iterable[str] = ()) -> int:
+    """Opens on the lobby, or on the `first` screen. Gives the exit status."""
+    gc.disable()  # start-up makes no garbage; the app turns it on again once it is showing
+    from jamroom.tui.app import Jamroom
     from jamroom.tui.text.safe import safe
 
+    app = Jamroom(first, allowed)
     signals: list[int] = []
 
     def leave(number: int) -> None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from textual.app import App
+from textual.app import App, SystemCommand
+from textual.screen import Screen
 
 from jamroom.engine.errors import BadInput
 from jamroom.engine.spec import RoomSpec
@@ -11,6 +12,17 @@ from jamroom.tui.session.playback import Playback
 from jamroom.tui.settings import preferences
 from jamroom.tui.settings.keys import remapped
 from jamroom.tui.text.safe import safe_line
+
+
+class PlayingScreen(Screen[None]):
+    """What the app asks of the room screen, which it does not load until a room is opened."""
+
+    def give_way(self) -> None:
+        """A key or a click is on its way."""
+        raise NotImplementedError
+
+    def palette(self) -> Iterable[SystemCommand]:
+        raise NotImplementedError
 
 
 class Host(App[None]):

@@ -17,7 +17,6 @@ from jamroom.rooms.transcript.data_folder import name_and_time, recent
 from jamroom.tui.screens.host import Host
 from jamroom.tui.screens.own import OPEN, OWN
 from jamroom.tui.screens.preview import Preview
-from jamroom.tui.screens.room.opening import open_named
 from jamroom.tui.settings.keys import binding, labels
 from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.colours import BOLD
@@ -107,6 +106,8 @@ class Lobby(Screen[None]):
             self._open(choice.removeprefix(FILE))
 
     def _open(self, name: str) -> None:
+        from jamroom.tui.screens.room.opening import open_named
+
         try:
             open_named(self.app, name)
         except BadInput as error:

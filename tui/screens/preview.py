@@ -27,6 +27,7 @@ class Preview(Widget):
         self._log: Log | None = None
         self._whole = True
         self._trouble = ""
+        self._kinds: list[str] = []  # of its findings
         self._way: Way | None = None
 
     def explain(self, way: Way) -> None:
@@ -49,7 +50,15 @@ class Preview(Widget):
             self._trouble = str(error)
         self.border_title = Content(safe_line(self._log.header.room.name if self._log else ""))
         self.border_subtitle = Content(safe_line(f"jamroom watch {choice}" if isinstance(choice, str) else choice.name))
+        self._kinds = []
         self.refresh()
+        self.call_after_refresh(self._add_findings)
+
+    def _add_findings(self) -> None:
+        """After the rest is painted, since the first time it has every detector to load."""
+        if self._log and self._whole:
+            self._kinds = list(dict.fromkeys(finding.kind for finding in self._log.findings))
+            self.refresh()
 
     def render(self) -> Text:
         colours, (width, height), log = colours_of(self.app), self.size, self._log
@@ -69,7 +78,7 @@ class Preview(Widget):
             *hanging(Text(), cast, width, 2),
             line(("─" * width, colours.faint)),
         ]
-        foot = [line(("─" * width, colours.faint)), *_outcome(log, colours, width)] if self._whole else []
+        foot = [line(("─" * width, colours.faint)), *_outcome(log, self._kinds, colours, width)] if self._whole else []
         talk: list[Text] = []
         spoken = [message for message in log.messages[:PREVIEWED_MESSAGES] if message.kind == "message"]
         name_width = min(12, max((line(message.author).cell_len for message in spoken), default=0)) + 1
@@ -82,8 +91,8 @@ class Preview(Widget):
         return Text("\n").join([*head, *(talk + [Text()] * space)[:space], *foot])
 
 
-def _outcome(log: Log, colours: Colours, width: int) -> list[Text]:
-    stop, kinds = log.head.stop, dict.fromkeys(finding.kind for finding in log.findings)
+def _outcome(log: Log, kinds: list[str], colours: Colours, width: int) -> list[Text]:
+    stop = log.head.stop
     ending = (f"{stop.reason} ", BOLD) if stop else ("no recorded stop ", colours.dim + ITALIC)
     found = f"  ◆ {', '.join(kinds)}" if kinds else ""
     return wrapped(

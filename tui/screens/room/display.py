@@ -1,9 +1,5 @@
 """The room screen's widgets, their layout, and the state that they draw."""
 
-import gc
-from functools import cache, partial
-from importlib import import_module
-
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
@@ -38,8 +34,6 @@ SEATS_COLUMN_FROM = 110
 NARROWEST_PANE = 26
 COMFORTABLE_PANE = 40
 SIDE_WIDTHS = {"-slim": 28, "-medium": 32, "-wide": 44}
-WARM_UP_SECONDS = 0.5
-SHORT_PAUSES = (2000, 10, 100)  # for the collector; a command with no screen does better with fewer, longer pauses
 
 
 class ProtocolChanged(Message):
@@ -98,7 +92,6 @@ class Display:
         self.screen.run_worker(self.pacer.keep_time())
         self.screen.run_worker(self.pacer.attend())
         self.screen.call_after_refresh(lambda: self.screen.run_worker(self.pacer.read_on(self.warn)))
-        self.screen.set_timer(WARM_UP_SECONDS, partial(self.screen.run_worker, _warm_up, thread=True))
 
     def arrange(self) -> None:
         """The side columns give way, the left one first, until the chat panes are wide enough."""
@@ -174,12 +167,3 @@ class Display:
 
 def _protocols(playback: Playback) -> list[str]:
     return list(dict.fromkeys(stage.protocol for stage in playback.log.header.room.programme))
-
-
-@cache
-def _warm_up() -> None:
-    """Takes two pauses out of the user's way: loading NumPy for the first view, and the collector's walks
-    through all that start-up made."""
-    import_module("jamroom.engine.log.projection")
-    gc.freeze()
-    gc.set_threshold(*SHORT_PAUSES)

@@ -1,8 +1,12 @@
 """The room screen. It owns a display and four groups of commands, and hands each key and click to one of them."""
 
-from textual.app import ComposeResult
-from textual.screen import Screen
+from collections.abc import Iterable
+from functools import partial
 
+from textual import events
+from textual.app import ComposeResult, SystemCommand
+
+from jamroom.tui.screens.host import PlayingScreen
 from jamroom.tui.screens.room.display import Display
 from jamroom.tui.screens.room.message_commands import MessageCommands
 from jamroom.tui.screens.room.program_commands import ProgramCommands
@@ -11,13 +15,14 @@ from jamroom.tui.screens.room.time_commands import TimeCommands
 from jamroom.tui.screens.room.view_commands import ViewCommands
 from jamroom.tui.screens.room.widgets.chat import ChatPane
 from jamroom.tui.screens.room.widgets.readout import Clicked
+from jamroom.tui.session.availability import idle_commands
 from jamroom.tui.session.launching import RoomRequest
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.session.viewpoint import Viewpoint
-from jamroom.tui.settings.keys import GROUPS, room_bindings
+from jamroom.tui.settings.keys import COMMANDS, GROUPS, labels, room_bindings
 
 
-class RoomScreen(Screen[None]):
+class RoomScreen(PlayingScreen):
     AUTO_FOCUS = ""
     BINDINGS = room_bindings()
 
@@ -39,7 +44,9 @@ class RoomScreen(Screen[None]):
     def on_mount(self) -> None:
         self.parts.start()
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        if not self.stack_updates:  # it is shown for the first time, and has only just been styled
+            event.refresh_styles = False
         self.parts.redraw()
 
     def on_resize(self) -> None:
@@ -51,6 +58,15 @@ class RoomScreen(Screen[None]):
     def on_protocol_changed(self) -> None:
         if self.is_active:
             self.app.switch_screen(RoomScreen(self.playback))
+
+    def give_way(self) -> None:
+        self.parts.pacer.give_way()
+
+    def palette(self) -> Iterable[SystemCommand]:
+        idle = idle_commands(self.parts.scene)
+        for command in (command for command in COMMANDS.values() if command.id not in idle):
+            keys = " or ".join(labels(command.id, self.parts.app.keymap))
+            yield SystemCommand(command.about, f"Key: {keys}", partial(self.action_command, command.id))
 
     def action_command(self, command: str) -> None:
         self._commands[command]()

@@ -1,0 +1,54 @@
+"""The names that `import jamroom` gives."""
+
+from jamroom.engine.errors import BadInput
+from jamroom.engine.events import Message
+from jamroom.engine.findings.finding import Detector, Finding
+from jamroom.engine.harmony.tally import CognitiveHarmony
+from jamroom.engine.protocols.jam.mixing import ConsensusMix
+from jamroom.engine.protocols.jam.session import WorkSession
+from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, Role, Trit
+from jamroom.engine.log.log import Log
+from jamroom.engine.log.traces import Trace
+from jamroom.engine.metronome import Phase, TaskProgression, WorkSync
+from jamroom.engine.protocols.riff.session import Quality, ResponseMode, RiffSession
+from jamroom.engine.scoring.summary import Summary
+from jamroom.engine.turn import Turn
+from jamroom.rooms.api import load, trace
+from jamroom.rooms.bench.experiment import bench
+from jamroom.rooms.importers.importer import Importer
+from jamroom.rooms.importers.records import Record
+from jamroom.rooms.room import Room
+from jamroom.rooms.seats.rule import End
+from jamroom.rooms.transcript.reader import open_transcript
+
+__all__ = [
+    "BadInput",
+    "CognitiveHarmony",
+    "CollabRule",
+    "Collaborator",
+    "ConsensusMix",
+    "Detector",
+    "Importer",
+    "Record",
+    "End",
+    "Finding",
+    "Log",
+    "Message",
+    "Phase",
+    "Quality",
+    "ResponseMode",
+    "RiffSession",
+    "Role",
+    "Room",
+    "Summary",
+    "TaskProgression",
+    "Trace",
+    "Trit",
+    "Turn",
+    "WorkSession",
+    "WorkSync",
+    "bench",
+    "load",
+    "open_transcript",
+    "trace",
+]
