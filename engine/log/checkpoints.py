@@ -1,13 +1,15 @@
 """The state at any tick, at the cost of one page: the fold is copied at the start of each."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from jamroom.engine.log.fold import Fold
-from jamroom.engine.log.pages import Pages, events_from, page_of
+from jamroom.engine.log.pages import RECASTING, Pages, events_from, page_of
 from jamroom.engine.spec import RoomSpec
 
 PAGES_TO_WARM_UP = 2
+MOST_RECASTING_PAGES = 32  # that a frame may read, on the way to a tick that is not folded yet
 
 
 class Checkpoints:
@@ -37,14 +39,16 @@ class Checkpoints:
     def states(self, first: int, last: int) -> Iterator[Fold]:
         """The state after each tick from `first` to `last`. It is one object, moving on: copy it to keep it.
 
-        Beyond the folded pages it starts from nothing, and is only a rough guide.
+        Beyond the folded pages it has only the latest talk, so its totals and its protocol's share are not to be shown.
         """
         page = page_of(self._pages, first)
-        if page < len(self):
-            state = saved.copy() if (saved := self._saved[page]) else self._opening()
+        if page >= len(self):
+            lasting = self._skipping_to(page).relations.lasting
+            page = max(0, page_of(self._pages, first - 4 * lasting) - PAGES_TO_WARM_UP)
+        if page >= len(self):
+            state = self._skipping_to(page)
         else:
-            state = self._opening()
-            page = max(0, page_of(self._pages, first - 4 * state.relations.lasting) - PAGES_TO_WARM_UP)
+            state = saved.copy() if (saved := self._saved[page]) else self._opening()
         for event in events_from(self._pages, page):
             if event.tick > last:
                 break
@@ -54,3 +58,19 @@ class Checkpoints:
             state.apply(event)
         state.close_tick()
         yield state
+
+    def can_skip_to(self, tick: int) -> bool:
+        """Whether its state has the right rules, seats and veils, however little has been folded."""
+        return len(self._recasting_before(page_of(self._pages, tick))) <= MOST_RECASTING_PAGES
+
+    def _recasting_before(self, page: int) -> Sequence[int]:
+        recasting = self._pages.recasting
+        return recasting[bisect_left(recasting, len(self)) : bisect_left(recasting, page)]
+
+    def _skipping_to(self, page: int) -> Fold:
+        state = self.head.afresh()
+        for number in self._recasting_before(page)[:MOST_RECASTING_PAGES]:
+            for event in self._pages.page(number):
+                if isinstance(event, RECASTING):
+                    state.apply(event)
+        return state

@@ -220,12 +220,9 @@ class Log:
     def is_folded(self, tick: int) -> bool:
         return self.page_of(tick) < self.folded_pages or not self.pages.first_ticks
 
-    @property
-    def can_look_ahead(self) -> bool:
-        """Whether a view and the latest gauges follow from the pages nearby, however little else has been folded."""
-        room = self.header.room
-        is_plain_chat = room.kind == "chat" and not room.question and getattr(room.policy, "speaker", "") != "blind"
-        return is_plain_chat and not (self.header.forks or self.header.has_requests)
+    def can_look_ahead(self, tick: int) -> bool:
+        """Whether a view at this tick follows from the pages nearby, however little else has been folded."""
+        return self._checkpoints.can_skip_to(tick)
 
     def states(self, first: int, last: int) -> Iterator[Fold]:
         return self._checkpoints.states(first, last)
@@ -241,10 +238,10 @@ class Log:
     def project(self, viewer: str, state: State) -> "Projection":
         from jamroom.engine.log.projection import Projection  # NumPy is slow to import, and most runs never need it
 
-        if state.messages > len(self.columns.author) and self.can_look_ahead:
+        if state.messages > len(self.columns.author) and self.can_look_ahead(state.tick):
             first, near = max(0, state.messages - NEARBY_MESSAGES), Columns()
             near.read(self.messages[first : state.messages])
-            return Projection(near, viewer, state, first=first)
+            return Projection(near, viewer, state, self.records.requests, first)
         return Projection(self.columns, viewer, state, self.records.requests)
 
     def sight(self, speaker: str, tick: int) -> "Projection":

@@ -4,9 +4,10 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
-from jamroom.engine.events import Event, Message
+from jamroom.engine.events import Changed, Event, Message, Moved, Opened, Unveiled, Veiled
 
 EVENTS_PER_PAGE = 256
+RECASTING = (Moved, Veiled, Unveiled, Changed, Opened)  # the events that change the rules, or who sits or sees where
 
 
 class Pages(Protocol):
@@ -19,6 +20,10 @@ class Pages(Protocol):
 
     @property
     def last_tick(self) -> int: ...
+
+    @property
+    def recasting(self) -> Sequence[int]:
+        """In order, the pages that hold a `RECASTING` event. Those that are already folded may be left out."""
 
     def page(self, number: int) -> Sequence[Event]: ...
 
@@ -36,6 +41,8 @@ class Pages(Protocol):
 
 
 class MemoryPages:
+    recasting: Sequence[int] = ()
+
     def __init__(self) -> None:
         self.events: list[Event] = []
         self.messages: list[Message] = []

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from jamroom.engine import limits
 from jamroom.engine.events import Changed, Event, Message, Opened, Veiled
 from jamroom.engine.log.header import Header
+from jamroom.engine.log.pages import RECASTING
 from jamroom.engine.stages.kinds import spec_from
 from jamroom.rooms.importers.crediting import Pending, credited
 from jamroom.rooms.importers.importer import LineReader
@@ -24,6 +25,8 @@ LONGEST_LEAP = 1_000_000  # ticks between neighbouring events; more can only be 
 MOST_STAND_INS, LOST = 10_000, "(a lost message)"
 
 _LAST_TICK = re.compile(rb'"tick": ?(\d{1,15})')
+_MESSAGE = re.compile(rb'"type": ?"message"')
+_RECASTING = re.compile(rb'"type": ?"(?:%b)"' % "|".join(event.__name__.lower() for event in RECASTING).encode())
 
 Parsed = TypeVar("Parsed")
 
@@ -50,6 +53,10 @@ class Lines(ABC, Generic[Parsed]):
     @abstractmethod
     def estimate(self, page: bytes, start: Position) -> Position:
         """Where the page ends if nothing in it is damaged, found without decoding it."""
+
+    def may_recast(self, page: bytes) -> bool:
+        """Whether the page may hold a `RECASTING` event, found without decoding it."""
+        return False
 
     @abstractmethod
     def parse(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[Parsed, Position]:
@@ -89,7 +96,10 @@ class OurLines(Lines[list[Event]]):
     def estimate(self, page: bytes, start: Position) -> Position:
         tick = _LAST_TICK.match(page, max(0, page.rfind(b'"tick":')))
         last_tick = max(start.tick, int(tick[1])) if tick else start.tick
-        return Position(start.seq + page.count(b'"seq":'), last_tick)
+        return Position(start.seq + len(_MESSAGE.findall(page)), last_tick)
+
+    def may_recast(self, page: bytes) -> bool:
+        return bool(_RECASTING.search(page))
 
     def meet(self, parsed: list[Event]) -> None:
         """Our header names everyone."""

@@ -1,19 +1,13 @@
 """Working with a saved run on the screen."""
 
-from types import SimpleNamespace
-
 import pytest
 from textual import events
 
 import jamroom
-from benchmarks.long_logs import write_ours
 from jamroom.rooms.outputs import SaveFailed
 from jamroom.rooms.transcript.reader import Reader
 from jamroom.tui.session.launching import watched
 from jamroom.tui.session.playback import Playback
-from jamroom.tui.session.scene import Scene
-from jamroom.tui.session.viewpoint import Viewpoint
-from jamroom.tui.text.colours import PRINTED
 from tests.foreign import append, lines, talk
 from tests.tui.watcher import watch
 
@@ -187,17 +181,3 @@ def test_a_followed_file_is_replaced_by_one_of_as_many_ticks(tmp_path, in_place)
         await user.until("Quince.")
 
     watch(scene, Playback(Reader(path, follow=True)))
-
-
-def test_the_gauges_and_the_view_at_the_readers_place_come_before_the_rest_is_read(tmp_path, small_pages):
-    write_ours(path := tmp_path / "long.jsonl", 1500)
-    whole, reader = jamroom.open_transcript(path), Reader(path)
-    while reader.read_on().doing == "indexing":
-        pass
-    scenes = []
-    for source in (reader, SimpleNamespace(log=whole)):
-        (playback := Playback(source)).seek(1400)
-        scenes.append(Scene(playback, Viewpoint(["cy"]), PRINTED, {}))
-    ahead, settled = scenes
-    assert not ahead.settled and ahead.has_gauges and ahead.now.values() == settled.now.values()
-    assert list(ahead.rows("cy").seqs[-300:]) == list(settled.rows("cy").seqs[-300:]) != list(range(1101, 1401))

@@ -5,16 +5,17 @@ from itertools import groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from jamroom.engine.events import Changed, Message, Moved, Opened, Rest, Stop, Unveiled, Veiled
+from jamroom.engine.events import Message, Rest, Stop
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.log import Log
+from jamroom.engine.log.pages import RECASTING
 from jamroom.engine.sight import UNREAD, WINDOW
 
 if TYPE_CHECKING:
     from jamroom.engine.log.projection import Projection
 
 KNOWN_TICKS = 120  # folded afresh for each frame, so no further back than this
-_COMMON_KNOWLEDGE = (Veiled, Unveiled, Moved, Changed, Opened, Stop)
+_COMMON_KNOWLEDGE = (*RECASTING, Stop)
 
 
 class Knowledge:

@@ -38,8 +38,14 @@ class Scene:
         self.roster: Roster = self.state.roster
         self.messages = min(self.state.messages, len(self.log.messages))
         self.settled = self.log.is_folded(self.tick)
-        # Ahead of the reading, only the whole run's gauges must wait.
-        self.has_gauges = self.settled or (self.log.can_look_ahead and not viewpoint.whole_run)
+        self._looks_ahead = self.log.can_look_ahead(self.tick)
+        # Stances that are read from the words fade, so the latest gauges need only the latest talk. A vote lasts.
+        is_local = self.state.stage.estimates_stances and not viewpoint.whole_run
+        self.has_gauges = self.settled or (self._looks_ahead and is_local)
+
+    def has_view(self, viewer: str) -> bool:
+        """Ahead of the reading, a recorded agent's view is known only if it has made a call lately."""
+        return self.settled or (self._looks_ahead and (viewer in self.state.sent or not self.records.requests))
 
     @cached_property
     def knowledge(self) -> Knowledge | None:

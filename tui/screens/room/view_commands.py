@@ -82,6 +82,8 @@ class ViewCommands(Commands):
             ProgramCommands(self.display).request()
         elif not scene.records.rules:
             self.display.tell("The source does not record briefings.")
+        elif not scene.settled:
+            self.display.tell("Still reading the file up to this tick.")
         elif who is None or who not in scene.roster.agents:
             self.display.tell(f"Only agents are briefed. Press {scene.key('next_view')} to view as one.")
         else:

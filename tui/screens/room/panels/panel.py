@@ -10,4 +10,4 @@ class Panel(Readout):
         self._protocol = protocol
 
     def wanted(self, scene: Scene) -> bool:
-        return scene.state.playing.protocol == self._protocol
+        return scene.settled and scene.state.playing.protocol == self._protocol

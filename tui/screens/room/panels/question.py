@@ -20,7 +20,7 @@ class QuestionPanel(Readout):
     }
 
     def wanted(self, scene: Scene) -> bool:
-        return scene.state.inquiry is not None
+        return scene.settled and scene.state.inquiry is not None
 
     def titles(self, scene: Scene) -> tuple[str, str]:
         viewer = scene.viewpoint.viewer

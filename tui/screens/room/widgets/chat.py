@@ -167,8 +167,9 @@ def _brief(scene: Scene, viewer: str | None, width: int, most: int) -> list[Text
     if viewer is None or viewer not in scene.roster.agents:
         return []
     facts = scene.state.protocol.briefing(scene.state, viewer)
+    notes = facts.notes if scene.settled else None
     held = [fact.text for fact in scene.state.inquiry.held_by(viewer) if fact.known_by] if scene.state.inquiry else []
-    private = " ".join(f"{' '.join(held[:20])} {facts.notes or ''} {facts.brief[:1000]}".split())
+    private = " ".join(f"{' '.join(held[:20])} {notes or ''} {facts.brief[:1000]}".split())
     if not private:
         return []
     lines = hanging(line((" brief ", colours.warn)), line((private, colours.dim + ITALIC)), width - 1)

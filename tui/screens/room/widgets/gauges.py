@@ -20,6 +20,8 @@ def _names(scene: Scene, brief: bool) -> list[str]:
     if not scene.has_gauges:
         return []
     names = {*with_signal(scene.history), *with_signal([scene.now], whole=True)}
+    if not scene.settled:
+        names = {name for name in names if not GAUGES[name].is_a_total}
     return [name for name in GAUGES if name in names and not (brief and name == "cohesion")]
 
 

@@ -24,7 +24,7 @@ class Metronome(Readout):
         divider = line((" │ ", colours.faint))
         if not scene.records.rules:
             return [fitted(line(" ", divider.join(line((part, colours.dim)) for part in _of_the_source(scene))), width)]
-        phases = scene.state.protocol.phases(scene.state)
+        phases = scene.state.protocol.phases(scene.state) if scene.settled else Phases()
         head = [_beats(scene), line((phases.bar, colours.dim))]
         tail = [line((part, colours.dim)) for part in (phases.note, *_budgets(scene, phases))]
         # Phases furthest from the current one give way first, and then stages.
@@ -80,7 +80,7 @@ def _near(current: int, count: int, reach: int, drawn: Callable[[int], Text], be
 
 def _budgets(scene: Scene, phases: Phases) -> list[str]:
     policy, budgets = scene.state.spec.policy, []
-    if policy.token_budget:
+    if policy.token_budget and scene.settled:
         budgets.append(f"{scene.now.measures.get('tokens', 0):,.0f} of {policy.token_budget:,} tokens")
     if cap := scene.state.spec.programme[scene.state.stage.number].ticks:
         if not phases.names or 2 * scene.state.stage_tick > cap:

@@ -47,7 +47,7 @@ def _about(scene: Scene, who: str) -> str:
     if who in scene.roster.away:
         gone = "retired" if who in scene.roster.retired else "not in the room"
         return gone if who in scene.roster.absent else "sits out this stage"
-    if usage and (cost := _cost(usage)):
+    if usage and scene.settled and (cost := _cost(usage)):
         return cost
     if agent is None:
         return "person" if scene.records.rules else ""
@@ -104,6 +104,8 @@ class Voices(Readout):
         return "Voices", "▲ for  ▼ against"
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
+        if not scene.has_gauges:
+            return [line(("reading…", scene.colours.dim + ITALIC))]
         listed, _ = _listed(scene, list(scene.roster.agents))
         if 0 < height < len(listed):
             return _side_by_side(scene, listed, width, height)

@@ -1,0 +1,108 @@
+"""What the screen shows of a tick that the reading has not reached. It may be less, and never different."""
+
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import jamroom
+from benchmarks.long_logs import write_ours
+from jamroom.engine.log.gauges import GAUGES
+from jamroom.rooms.transcript.reader import Reader
+from jamroom.tui.session.playback import Playback
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.session.viewpoint import Viewpoint
+from jamroom.tui.text.colours import PRINTED
+from tests.making import opened
+from tests.tui.watcher import watch
+
+pytestmark = pytest.mark.usefixtures("small_pages")
+
+
+def indexed(path):
+    reader = Reader(path)
+    while reader.read_on().doing == "indexing":
+        pass
+    return reader
+
+
+def scene_of(source, tick, viewer):
+    (playback := Playback(source)).seek(tick)
+    return Scene(playback, Viewpoint([viewer]), PRINTED, {})
+
+
+def latest_gauges(scene):
+    return {name: value for name, value in scene.now.values().items() if not GAUGES[name].is_a_total}
+
+
+def compare(path, step=1):
+    """Gives how many views, and how many sets of gauges, were there ahead of the reading."""
+    reader, whole = indexed(path), SimpleNamespace(log=jamroom.open_transcript(path))
+    views = gauges = 0
+    for tick in range(whole.log.ticks, 0, -step):
+        for viewer in list(whole.log.head.roster.agents)[:2]:
+            ahead, settled = scene_of(reader, tick, viewer), scene_of(whole, tick, viewer)
+            if not ahead.settled and ahead.has_view(viewer):
+                views += 1
+                assert list(ahead.rows(viewer).seqs[-300:]) == list(settled.rows(viewer).seqs[-300:]), (tick, viewer)
+                assert (ahead.roster.desks, ahead.state.playing) == (settled.roster.desks, settled.state.playing)
+        ahead, settled = scene_of(reader, tick, None), scene_of(whole, tick, None)
+        if not ahead.settled and ahead.has_gauges:
+            gauges += 1
+            assert latest_gauges(ahead) == latest_gauges(settled), tick
+    return views, gauges
+
+
+def saved(room, path):
+    room.save(path)
+    room.run()
+    return path
+
+
+def test_a_long_chat_has_its_view_and_gauges_anywhere(tmp_path):
+    write_ours(path := tmp_path / "long.jsonl", 1500)
+    assert compare(path, step=300) == (10, 5)
+
+
+@pytest.mark.parametrize("name", ["hive", "incident", "studio", "jam", "riff", "crew"])
+def test_every_protocol_has_its_views(tmp_path, name):
+    views, _ = compare(saved(jamroom.load(name), tmp_path / "run.jsonl"), step=3)
+    assert views
+
+
+def test_moves_and_a_fork_far_behind_still_hold(tmp_path, cli):
+    lines = ["I agree with the plan.", "That is wrong, the cache is stale.", "The queue is empty again."]
+    agents = [{"id": who, "script": lines[at:], "repeat": True} for at, who in enumerate(("ada", "bo", "cy"))]
+    room = opened(
+        task="Begin.", agents=agents, cues=[{"tick": 20, "leave": "cy"}], policy={"speaker": "random", "max_ticks": 60}
+    )
+    fork = tmp_path / "fork.jsonl"
+    changes = ("--set", "window=3", "--set", "ticks_per_turn=16", "--ticks", 400)
+    assert cli("fork", saved(room, tmp_path / "run.jsonl"), "--at", 40, *changes, "--save", fork, "--json")[0] == 0
+    assert compare(fork, step=100) == (8, 4)
+
+
+def test_a_recorded_agent_has_its_view_once_it_has_called():
+    assert compare(Path(__file__).parent.parent / "fixtures/v2/recording.jsonl")[0]
+
+
+def test_a_view_waits_behind_too_many_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr("jamroom.engine.log.checkpoints.MOST_RECASTING_PAGES", 1)
+    reader = indexed(saved(jamroom.load("studio"), tmp_path / "run.jsonl"))
+    assert not scene_of(reader, reader.log.ticks, None).has_view(reader.log.participants()[0])
+
+
+def test_no_panel_says_that_a_fact_is_unsaid_before_the_reading_knows(tmp_path):
+    reader = indexed(saved(jamroom.load("incident"), tmp_path / "run.jsonl"))
+    playback = Playback(reader)
+    playback.seek(reader.log.ticks)
+    playback.progress = stuck = reader.read_on()
+    reader.read_on = lambda: stuck
+
+    async def scene(user):
+        await user.until("reading…")
+        assert "The question" not in user.text and "The answer was" not in user.text
+        del reader.read_on
+        await user.until("The question")
+
+    watch(scene, playback)
