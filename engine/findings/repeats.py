@@ -43,8 +43,9 @@ class _Memory:
         gists = self.gists
         if gist in gists:
             return gists.index(gist)
+        half = len(gist) // 2
         for other in islice(gists, COMPARED):
-            if alike(gist, other):
+            if len(gist & other) > half and alike(gist, other):  # the first test spares most calls
                 return gists.index(other)
         return None
 
@@ -76,9 +77,10 @@ class Repeats(Episodic):
                 memory.gists.appendleft(gist)
                 memory.messages.appendleft(message)
                 # Between new deeds, the same remark is no loop.
-                spoken = memories["message"][message.author]
-                if message.kind == "tool" or (is_short and not any(gist <= said for said in spoken.gists)):
-                    spoken.count_again()
+                if message.kind == "tool" or is_short:
+                    spoken = memories["message"][message.author]
+                    if not (is_short and any(map(gist.issubset, spoken.gists))):
+                        spoken.count_again()
             elif is_short:
                 continue
             elif message.seq == self._last_new + 1 and _APPROVAL.match(message.text):

@@ -64,13 +64,15 @@ class Talk:
                 relations.novel(who, "new words")
             elif not new_words:
                 relations.repeat(who)
-        if message.kind == "message":
-            self.read_stance(message, roster, relations)
+        if message.kind == "message" and (sign := stance_of(message.text)):
+            self._take_side(message, sign, roster, relations)
         self._follow(message)
 
     def read_stance(self, message: Message, roster: Roster, relations: Relations) -> None:
-        if not (sign := stance_of(message.text)):
-            return
+        if sign := stance_of(message.text):
+            self._take_side(message, sign, roster, relations)
+
+    def _take_side(self, message: Message, sign: int, roster: Roster, relations: Relations) -> None:
         who = message.author
         whom = _addressee(message, roster, sign) or self.previous_speaker(message)
         if whom and (sign < 0 or relations.objects(who, whom) or not self._repeats(who, gist(message.text))):

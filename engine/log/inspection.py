@@ -15,6 +15,8 @@ from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS
 from jamroom.engine.state import State
 from jamroom.engine.text.words import gist
 
+_TALK = frozenset({Message, Floor})
+
 
 def kinds_of_finding() -> tuple[str, ...]:
     return (*DETECTORS, *PROTOCOL_DETECTORS)
@@ -51,7 +53,7 @@ class Inspection:
         return frozenset[str]().union(*(detector.key_words for detector in self._detectors))
 
     def read(self, events: Sequence[Event]) -> None:
-        others = [event for event in events if type(event) is not Message and type(event) is not Floor]
+        others = [event for event in events if type(event) not in _TALK]
         if not any(type(event) is NewChat for event in others):
             self._read(events, others)
             return
@@ -60,7 +62,7 @@ class Inspection:
             if own := events[start:end]:
                 if type(own[0]) is NewChat:
                     self._end_chat()
-                self._read(own, [event for event in own if type(event) not in (Message, Floor)])
+                self._read(own, [event for event in own if type(event) not in _TALK])
 
     def _end_chat(self) -> None:
         for finding in self._of_this_chat():
