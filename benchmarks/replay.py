@@ -72,9 +72,9 @@ def answer(terminal: Terminal, typed: str, key: str, shown: str) -> float:
     return terminal.seconds_until(shown)
 
 
-def sit_through(path: Path, messages: int) -> Sitting:
+def sit_through(jamroom: Command, path: Path, messages: int) -> Sitting:
     dice = random.Random(1)
-    with Terminal((*JAMROOM, "replay", path)) as terminal, anonymous_megabytes(terminal.process.pid) as memory:
+    with Terminal((*jamroom, "replay", path)) as terminal, anonymous_megabytes(terminal.process.pid) as memory:
         reading = terminal.seconds_until("paused", PATIENCE_SECONDS)
 
         def seek() -> float:
@@ -117,12 +117,12 @@ def main() -> bool:
                 verdicts.note("  and Toolong's in", wait * 1000, "ms")
                 verdicts.at_most("  ours against Toolong's", ours / wait, 1)
 
-            tenth, whole = sit_through(short, many // 10), sit_through(long, many)
+            tenth, whole = sit_through(JAMROOM, short, many // 10), sit_through(JAMROOM, long, many)
             verdicts.note("  gauges, views and findings are complete in", whole.reading_seconds, "s")
             if arguments.first:
-                with Terminal((arguments.first, "replay", long)) as terminal:
-                    before = terminal.seconds_until("paused", PATIENCE_SECONDS)
-                verdicts.at_least("  as fast as the first release", before / whole.reading_seconds, 3)
+                before = sit_through([arguments.first], long, many)
+                verdicts.at_least("  as fast as the first release", before.reading_seconds / whole.reading_seconds, 3)
+                verdicts.at_most("  the median seek against its", median(whole.seeks) / median(before.seeks), 1)
             verdicts.note("  the gauges and a view at the far end come in", far_end(long, many), "s")
             verdicts.at_most("  anonymous memory at its peak", whole.megabytes, 400, "MB")
             for what, waits in (("seek", whole.seeks), ("change of view", whole.views)):

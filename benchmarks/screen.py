@@ -1,4 +1,7 @@
-"""First paint against an empty Textual app, and how soon a key is answered at top tempo."""
+"""First paint against an empty Textual app, and how soon a key is answered at top tempo.
+
+Name the `jamroom` of the first release to compare with it: python -m benchmarks.screen [FIRST]
+"""
 
 import sys
 from collections.abc import Sequence
@@ -38,11 +41,11 @@ def key_delays(command: Command) -> list[float]:
         for press in range(PRESSES):
             terminal.idle(0.3)
             terminal.press("h")
-            delays.append(terminal.seconds_until(r"y · \d+ ticks" if press % 2 else "· run"))
+            delays.append(terminal.seconds_until(r"y · \d+ ticks|2 bars" if press % 2 else "· run"))
     return delays
 
 
-def main() -> bool:
+def main(first: list[str]) -> bool:
     verdicts = Verdicts()
     with scratch() as folder:
         ours: dict[str, tuple[Command, str]] = {"the lobby": (JAMROOM, "jamroom watch ")}
@@ -52,13 +55,15 @@ def main() -> bool:
         for name, wait in zip(ours, waits, strict=True):
             verdicts.at_most(f"{name} against that", wait / empty, 1.9)
 
-        endless = (*JAMROOM, "watch", write_room(folder / "room.toml", 2000), "--ticks", "100000000", "--bpm", "0")
-        resting, racing = key_delays((*endless, "--paused")), key_delays(endless)
+        endless = ("watch", write_room(folder / "room.toml", 2000), "--ticks", "100000000", "--bpm", "0")
+        resting, racing = key_delays((*JAMROOM, *endless, "--paused")), key_delays((*JAMROOM, *endless))
         verdicts.note("a key is answered, when paused, in", median(resting) * 1000, "ms")
         verdicts.note("and at top tempo in", median(racing) * 1000, "ms")
+        if first:
+            verdicts.at_most("  against the first release", median(racing) / median(key_delays((*first, *endless))), 1)
         verdicts.at_most("the slowest key at top tempo", max(racing) * 1000, 300, "ms")
     return verdicts.missed
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

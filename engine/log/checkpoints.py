@@ -34,9 +34,10 @@ class Checkpoints:
             self.head.apply(event)
 
     def before(self, tick: int) -> Fold:
-        return next(self.states(tick - 1, tick - 1)) if tick else self._opening()
+        """Without the gauges, which are most of the cost."""
+        return next(self.states(tick - 1, tick - 1, measured=False)) if tick else self._opening()
 
-    def states(self, first: int, last: int) -> Iterator[Fold]:
+    def states(self, first: int, last: int, measured: bool = True) -> Iterator[Fold]:
         """The state after each tick from `first` to `last`. It is one object, moving on: copy it to keep it.
 
         Beyond the folded pages it has only the latest talk, so its totals and its protocol's share are not to be shown.
@@ -49,6 +50,7 @@ class Checkpoints:
             state = self._skipping_to(page)
         else:
             state = saved.copy() if (saved := self._saved[page]) else self._opening()
+        state.measured = state.measured and measured
         for event in events_from(self._pages, page):
             if event.tick > last:
                 break

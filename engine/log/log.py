@@ -230,6 +230,10 @@ class Log:
     def state_at(self, tick: int) -> Fold:
         return next(self.states(tick, tick))
 
+    def afresh_at(self, tick: int) -> Fold:
+        """The room as that tick begins, as if nothing had been said."""
+        return self._checkpoints.before(tick).afresh() if tick else Fold(self.header.room)
+
     def checked_tick(self, tick: int | None) -> int:
         if tick is not None and not 0 <= tick <= self.ticks:
             raise BadInput(f"there is no tick {tick}: this transcript runs from 0 to {self.ticks}.")

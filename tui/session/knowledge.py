@@ -38,7 +38,7 @@ class Knowledge:
     def states(self, first: int, last: int) -> Iterator[Fold]:
         """As `Log.states`. On a tick with a hidden message, its votes, grades and tool calls are hidden too."""
         start = max(0, last - KNOWN_TICKS)
-        state = self._log.state_at(start - 1).afresh() if start else Fold(self._log.header.room)
+        state = self._log.afresh_at(start)
         for tick, group in groupby(self._log.between(start, last), attrgetter("tick")):
             events = list(group)
             secret = any(type(event) is Message and not self.knows(event.seq) for event in events)
