@@ -18,7 +18,7 @@ SHORT_GIST, LONG_GIST = 15, 45
 # Markers, mentions and citations. A pattern that opens with one class of signs is found several times sooner.
 _NOT_WORDS = re.compile(r"[!§@^>](?:(?<![\^>])[\w#-]+|\d+)")
 _WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]+"  # slow to compile, so that waits for text that needs it
-_ASCII_WORDS = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256)).lower()
+_SIGNS_TO_SPACES = bytes(byte if chr(byte).isalnum() or byte >= 128 else 32 for byte in range(256)).lower()
 _FILLER = frozenset(
     """a about again all also am an and any are as at be been but by can could d did do does for from
     get got had has have he her here his how i if in into is it its just ll m me my now of on or our
@@ -39,8 +39,9 @@ def words(text: str) -> list[str]:
     if "@" in text or "!" in text or "^" in text or ">" in text or "§" in text:  # far quicker than the pattern
         text = _NOT_WORDS.sub(" ", text)
     if text.isascii():
-        return text.encode().translate(_ASCII_WORDS).decode().split()
-    return re.findall(_WORD, caseless(text))
+        return text.encode().translate(_SIGNS_TO_SPACES).decode().split()
+    runs = caseless(text).encode(errors="replace").translate(_SIGNS_TO_SPACES).decode().split()
+    return [word for run in runs for word in ((run,) if run.isascii() else re.findall(_WORD, run))]
 
 
 def gist(text: str) -> frozenset[str]:
