@@ -65,9 +65,9 @@ def test_a_long_chat_has_its_view_and_gauges_anywhere(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["hive", "incident", "studio", "jam", "riff", "crew"])
-def test_every_protocol_has_its_views(tmp_path, name):
-    views, _ = compare(saved(jamroom.load(name), tmp_path / "run.jsonl"), step=3)
-    assert views
+def test_every_protocol_has_its_views_and_a_jam_its_gauges(tmp_path, name):
+    views, gauges = compare(saved(jamroom.load(name), tmp_path / "run.jsonl"), step=3)
+    assert views and bool(gauges) == (name == "jam")
 
 
 def test_moves_and_a_fork_far_behind_still_hold(tmp_path, cli):

@@ -39,8 +39,7 @@ class Scene:
         self.messages = min(self.state.messages, len(self.log.messages))
         self.settled = self.log.is_folded(self.tick)
         self._looks_ahead = self.log.can_look_ahead(self.tick)
-        # Stances that are read from the words fade, so the latest gauges need only the latest talk. A vote lasts.
-        is_local = self.state.stage.estimates_stances and not viewpoint.whole_run
+        is_local = self.state.protocol.renews_stances and not (self.state.inquiry or viewpoint.whole_run)
         self.has_gauges = self.settled or (self._looks_ahead and is_local)
 
     def has_view(self, viewer: str) -> bool:

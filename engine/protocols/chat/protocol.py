@@ -38,6 +38,7 @@ class Chat(Protocol[ChatSpec]):
     events = (ladder.Picked, rule.Ruled)
     trial = ChatTrial()
     reads_words = True
+    renews_stances = True
 
     def __init__(self, spec: ChatSpec) -> None:
         super().__init__(spec)

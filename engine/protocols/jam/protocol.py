@@ -29,6 +29,7 @@ class Jam(Protocol[JamSpec]):
     summary = "Every voice votes on every tick"
     events = (Chord,)
     trial = JamTrial()
+    renews_stances = True
 
     def __init__(self, spec: JamSpec) -> None:
         super().__init__(spec)
