@@ -92,13 +92,20 @@ class Protocol(ABC, Generic[Spec]):
     def briefing(self, state: State, who: str, desk: str = GENERAL, to: tuple[str, ...] = ()) -> Briefing:
         """What an agent is told beside its view."""
         roster = state.roster
-        agent, (team, places) = roster.agents.get(who), _team(roster)
-        me = Teammate(who, roster.names.get(who, who), agent.role if agent else "")
-        teammates = team[: places[who]] + team[places[who] + 1 :] if who in places else team
-        notes = self.notes(state, who) if who in roster.member_ids else None
-        dossier = state.inquiry.dossier(who) if state.inquiry and agent else None
-        brief, also_addressed, speaks = agent.brief if agent else "", self.also_addressed(who), who in roster.names
-        return Briefing(me, brief, desk, to, teammates, roster.people, also_addressed, notes, speaks, dossier)
+        agent = roster.agents.get(who)
+        team, places = _team(roster)
+        return Briefing(
+            me=Teammate(who, roster.names.get(who, who), agent.role if agent else ""),
+            brief=agent.brief if agent else "",
+            desk=desk,
+            to=to,
+            teammates=team[: places[who]] + team[places[who] + 1 :] if who in places else team,
+            people=roster.people,
+            also_addressed=self.also_addressed(who),
+            notes=self.notes(state, who) if who in roster.member_ids else None,
+            speaks=who in roster.names,
+            dossier=state.inquiry.dossier(who) if state.inquiry and agent else None,
+        )
 
     def notes(self, state: State, agent: str) -> object:
         """The private facts in an agent's briefing."""

@@ -51,6 +51,8 @@ class Projection:
         dropped = window_start(len(readable), state.playing.policy.window)
         causes[readable[:dropped]] = codes.setdefault(WINDOW, len(codes))
         self.visible: NDArray[np.intp] = readable[dropped:]
+        # Whether messages from before `first` may be in the view too.
+        self.is_partial = bool(first and not dropped and (causes[:first] == codes[UNREAD]).any())
         self._causes = causes
         self._names = list(codes)
 

@@ -12,7 +12,7 @@ Rest = TypeVarTuple("Rest")
 
 
 def remembered(read: Callable[[str, *Rest], T]) -> Callable[[str, *Rest], T]:
-    """For a function whose result nobody changes."""
+    """For a function whose result is small, and is never changed."""
     recall: Callable[..., T] = lru_cache(REMEMBERED_TEXTS)(read)
 
     @wraps(read)

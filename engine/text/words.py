@@ -5,8 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-from jamroom.engine.text.memory import remembered
-
 # Scripts written without spaces, and Hangul, whose particles join on to names.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1100-\u115f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 COMPARED_CHARACTERS = 2000
@@ -60,10 +58,14 @@ def _gist(text: str) -> frozenset[str]:
     return frozenset(words(text)) - _FILLER
 
 
-@remembered
 def stems(text: str) -> frozenset[str]:
     """A looser gist, in which "migrate" meets "migration"."""
-    return frozenset([word.removesuffix("s")[:5] for word in gist(text)])
+    return _stems(gist(text))
+
+
+@lru_cache(maxsize=1024)
+def _stems(said: frozenset[str]) -> frozenset[str]:
+    return frozenset([word.removesuffix("s")[:5] for word in said])
 
 
 def likeness(one: frozenset[str], other: frozenset[str]) -> float:

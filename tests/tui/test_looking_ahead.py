@@ -86,23 +86,49 @@ def test_a_recorded_agent_has_its_view_once_it_has_called():
     assert compare(Path(__file__).parent.parent / "fixtures/v2/recording.jsonl")[0]
 
 
-def test_a_view_waits_behind_too_many_changes(tmp_path, monkeypatch):
-    monkeypatch.setattr("jamroom.engine.log.checkpoints.MOST_RECASTING_PAGES", 1)
-    reader = indexed(saved(jamroom.load("studio"), tmp_path / "run.jsonl"))
-    assert not scene_of(reader, reader.log.ticks, None).has_view(reader.log.participants()[0])
-
-
-def test_no_panel_says_that_a_fact_is_unsaid_before_the_reading_knows(tmp_path):
-    reader = indexed(saved(jamroom.load("incident"), tmp_path / "run.jsonl"))
+def held_at_the_end(path):
+    """A playback whose reader gets no further until it is let go."""
+    reader = indexed(path)
     playback = Playback(reader)
     playback.seek(reader.log.ticks)
     playback.progress = stuck = reader.read_on()
     reader.read_on = lambda: stuck
+    return playback
+
+
+def test_the_rules_and_the_views_wait_behind_too_many_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr("jamroom.engine.log.checkpoints.MOST_RECASTING_PAGES", 1)
+    playback = held_at_the_end(saved(jamroom.load("studio"), tmp_path / "run.jsonl"))
+
+    async def scene(user):
+        await user.until("reading…")
+        assert "window" not in user.text and "sits out" not in user.text and " ▸ " not in user.text.splitlines()[-3]
+        await user.press("1")
+        await user.until("this view is not complete yet")
+
+    watch(scene, playback, size=(120, 60))
+
+
+@pytest.mark.parametrize(("window", "is_whole"), [(30, True), (0, False), (600, False)])
+def test_a_view_is_not_counted_while_it_may_reach_further_back(tmp_path, window, is_whole):
+    agents = [{"id": who, "script": ["Hello."], "repeat": True} for who in ("ada", "bo")]
+    room = opened(task="Begin.", agents=agents, policy={"speaker": "round_robin", "max_ticks": 700, "window": window})
+
+    async def scene(user):
+        await user.press("1")
+        await user.until("As ada sees it")
+        assert ("of 701 messages" in user.text, "not complete yet" not in user.text) == (is_whole, is_whole)
+
+    watch(scene, held_at_the_end(saved(room, tmp_path / "run.jsonl")))
+
+
+def test_no_panel_says_that_a_fact_is_unsaid_before_the_reading_knows(tmp_path):
+    playback = held_at_the_end(saved(jamroom.load("incident"), tmp_path / "run.jsonl"))
 
     async def scene(user):
         await user.until("reading…")
         assert "The question" not in user.text and "The answer was" not in user.text
-        del reader.read_on
+        del playback.reader.read_on
         await user.until("The question")
 
     watch(scene, playback)

@@ -56,16 +56,23 @@ def jamroom(
         lobby()
 
 
+def _commands_for(arguments: list[str]) -> list[str]:
+    """Only those that may be run or listed, since each takes a millisecond to set up."""
+    if arguments and arguments[0] in COMMANDS:
+        return arguments[:1]
+    if arguments or "_JAMROOM_COMPLETE" in os.environ:
+        return list(COMMANDS)
+    return []
+
+
 def _app_for(arguments: list[str]) -> typer.Typer:
-    """With only the commands that may be run or listed, since each takes a millisecond to set up."""
     app = typer.Typer(
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback(invoke_without_command=True)(jamroom)
-    is_the_lobby = not arguments and "_JAMROOM_COMPLETE" not in os.environ
-    for name in arguments[:1] if is_the_lobby or (arguments and arguments[0] in COMMANDS) else COMMANDS:
+    for name in _commands_for(arguments):
         # Flags after a recorded program's name are its own.
         app.command(context_settings={"allow_interspersed_args": name != "record"})(COMMANDS[name])
     return app

@@ -38,13 +38,17 @@ class Scene:
         self.roster: Roster = self.state.roster
         self.messages = min(self.state.messages, len(self.log.messages))
         self.settled = self.log.is_folded(self.tick)
-        self._looks_ahead = self.log.can_look_ahead(self.tick)
+        self.has_seats = self.log.can_look_ahead(self.tick)  # and the stage and rules of this tick
         is_local = self.state.protocol.renews_stances and not (self.state.inquiry or viewpoint.whole_run)
-        self.has_gauges = self.settled or (self._looks_ahead and is_local)
+        self.has_gauges = self.settled or (self.has_seats and is_local)
 
     def has_view(self, viewer: str) -> bool:
         """Ahead of the reading, a recorded agent's view is known only if it has made a call lately."""
-        return self.settled or (self._looks_ahead and (viewer in self.state.sent or not self.records.requests))
+        return self.settled or (self.has_seats and (viewer in self.state.sent or not self.records.requests))
+
+    def has_whole_view(self, viewer: str) -> bool:
+        projection = self.rows(viewer).projection
+        return self.has_view(viewer) and not (projection and projection.is_partial)
 
     @cached_property
     def knowledge(self) -> Knowledge | None:

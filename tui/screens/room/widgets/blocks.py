@@ -163,7 +163,7 @@ class Blocks:
             return self._attributed(
                 playback.thinking, str(scene.tick + 1), lines[-FOLDED_AFTER["message"] :], -1, False
             )
-        if (self.rows.narrowed and not scene.settled) or (self.viewer and not scene.has_view(self.viewer)):
+        if (self.rows.narrowed and not scene.settled) or (self.viewer and not scene.has_whole_view(self.viewer)):
             return self._rule("still reading: this view is not complete yet", self.colours.warn)
         return [] if len(self._own) else [line((" No messages here yet.", self.colours.dim + ITALIC))]
 

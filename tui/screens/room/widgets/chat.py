@@ -63,7 +63,8 @@ class ChatPane(Readout):
             title = f"▸ {title}"
         if only:
             title += f" · only {only}"
-        if viewer is None and not scene.rows(None).narrowed:
+        is_counted = scene.settled if scene.rows(viewer).narrowed else viewer and scene.has_whole_view(viewer)
+        if not is_counted:
             return title, ""
         return title, f"{len(scene.rows(viewer)):,} of {counted(scene.messages, 'message')}"
 

@@ -24,6 +24,8 @@ class Metronome(Readout):
         divider = line((" │ ", colours.faint))
         if not scene.records.rules:
             return [fitted(line(" ", divider.join(line((part, colours.dim)) for part in _of_the_source(scene))), width)]
+        if not scene.has_seats:
+            return [line((" reading…", colours.dim))]
         phases = scene.state.protocol.phases(scene.state) if scene.settled else Phases()
         head = [_beats(scene), line((phases.bar, colours.dim))]
         tail = [line((part, colours.dim)) for part in (phases.note, *_budgets(scene, phases))]

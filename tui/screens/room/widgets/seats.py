@@ -32,7 +32,8 @@ def _label(scene: Scene, who: str, number: int, width: int) -> Text:
         turn is not None and turn.tick == scene.tick and name == who
         for turn, name in ((floor, floor and floor.agent), (latest, latest and latest.author))
     )
-    style = colours.faint + ITALIC if who in scene.roster.away else colours.name(who, scene.roster)[1]
+    is_away = scene.has_seats and who in scene.roster.away
+    style = colours.faint + ITALIC if is_away else colours.name(who, scene.roster)[1]
     thinking = scene.playback.thinking if scene.playback.at_end else None
     mark = "…" if who == thinking else "▸" if speaking and not thinking else " "
     return line(
@@ -92,6 +93,8 @@ class Seats(Readout):
 def _seat(scene: Scene, who: str, number: int, width: int, detail: int) -> list[Text]:
     colours, share = scene.colours, scene.shares.get(who, 0.0)
     rows = [spread(_label(scene, who, number, width - 4), line((f"{share:.0%}" if share else "", colours.dim)), width)]
+    if not scene.has_seats:
+        return [clickable(rows[0], "viewer", who)]
     if detail and (about := _about(scene, who)):
         rows += hanging(line("  "), line((about, colours.dim)), width, detail)
     if detail > 1 and (desks := _desks(scene, who)):
