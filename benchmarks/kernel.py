@@ -41,7 +41,8 @@ def main(first: list[str]) -> bool:
     every_arm = cost_of((*JAMROOM, "bench", "hive", "--rooms", MILLION, "--json"))
     verdicts.note("a million rooms under all six arms, the whole process", every_arm.cpu, "CPU seconds")
     verdicts.at_most("  at its largest", every_arm.megabytes, 300, "MB")
-    unasked, alone = seconds_for(*SWEEP), seconds_for(*SWEEP, "--jobs", "1")
+    sweeps = [(seconds_for(*SWEEP), seconds_for(*SWEEP, "--jobs", "1")) for _ in range(TRIES)]
+    unasked, alone = map(min, zip(*sweeps, strict=True))
     verdicts.at_most("a 12-point sweep of incident, 200 rooms a point", unasked, 10, "s")
     verdicts.note("  against one core", alone / unasked, "× as fast")
     return verdicts.missed

@@ -19,7 +19,7 @@ The conductor never waits. Scripted and simulated agents answer at once. For a l
 yields the `Turn` and is sent the `Reply`, so the host may take as long as it likes, on any thread.
 """
 
-from collections import Counter, deque
+from collections import defaultdict, deque
 from collections.abc import Collection, Generator, Iterable
 
 from msgspec.structs import replace
@@ -58,7 +58,7 @@ class Conductor:
         self._interjections: deque[Cue] = deque()
         self._inboxes = Inboxes(log.messages)
         # Failures in a row, by seat and (under None) of all seats. A fork starts afresh, since the cause may be gone.
-        self._failures: Counter[str | None] = Counter()
+        self._failures: dict[str | None, int] = defaultdict(int)
         self._failed: Ending | None = None
 
     @property

@@ -16,8 +16,8 @@ _aliases = lru_cache(maxsize=4)(Aliases)  # the rooms of a bench have the same n
 class Roster:
     # What every tick reads is in slots, which are quicker. The dictionary holds the cached properties.
     __slots__ = (
-        "__dict__", "_agents_at", "absent", "active", "agents", "away", "desks", "member_ids", "members", "people",
-        "retired", "spec",
+        "__dict__", "_agents_at", "absent", "active", "agents", "away", "desks", "member_ids", "members", "names",
+        "people", "retired", "spec",
     )  # fmt: skip
 
     def __init__(
@@ -32,6 +32,10 @@ class Roster:
         self.member_ids = frozenset([member.id for member in self.members])
         self.agents = {agent.id: agent for agent in (*spec.agents, *members)}
         self.people = _people(spec)
+        # Every participant's id, agents first, with its name or else the id again.
+        self.names = {who.id: who.name or who.id for who in spec.agents}
+        self.names |= {who.id: who.name or who.id for who in spec.people}
+        self.names.setdefault(OPERATOR, OPERATOR)
         self.absent = frozenset(self.agents.keys() - set(desks[GENERAL]))
         # Those who sit out a stage read along, and have no turn.
         self.away = self.absent | (self.agents.keys() - self.member_ids)
@@ -73,13 +77,6 @@ class Roster:
     def recast(self, spec: RoomSpec, members: Sequence[Agent]) -> "Roster":
         """Everyone stays where they sit."""
         return Roster(spec, self.desks, self.retired, members)
-
-    @cached_property
-    def names(self) -> dict[str, str]:
-        """Every participant's id, agents first, with its name or else the id again."""
-        named = {who.id: who.name or who.id for who in self.spec.agents}
-        named |= {who.id: who.name or who.id for who in self.spec.people}
-        return named | {OPERATOR: named.get(OPERATOR, OPERATOR)}
 
     @cached_property
     def seats(self) -> dict[str, int]:

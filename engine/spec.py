@@ -1,6 +1,7 @@
 """The definition of a room: what a room file says. Protocols extend these types with their own keys."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta, Struct, field
@@ -145,6 +146,11 @@ class Stage(Definition, frozen=True, kw_only=True):
     ticks: Positive | None = None
 
 
+@lru_cache
+def _only_stage(protocol: str) -> tuple[Stage]:
+    return (Stage(name=protocol.title(), protocol=protocol),)
+
+
 class RoomSpec(Definition, frozen=True, kw_only=True):
     """A whole room, or one of its stages as that stage's protocol sees it."""
 
@@ -173,7 +179,7 @@ class RoomSpec(Definition, frozen=True, kw_only=True):
 
     @property
     def programme(self) -> tuple[Stage, ...]:
-        return self.stages or (Stage(name=self.protocol.title(), protocol=self.protocol),)
+        return self.stages or _only_stage(self.protocol)
 
     @property
     def format_version(self) -> int:

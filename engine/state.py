@@ -189,40 +189,36 @@ class State:
             self._apply_rarer(event)
 
     def _apply_rarer(self, event: Event) -> None:
-        match event:
-            case Cued(timed=True):
-                self.timed_cues_played += 1
-            case Cued():
-                self.untimed_cues_played += 1
-            case Moved():
-                self.roster = self.roster.after(event)
-                if event.agent in self.roster.away:
-                    self.relations.withdraw(event.agent)
-            case Veiled() | Unveiled():
-                self.veils = veils_after(self.veils, event)
-                if type(event) is Unveiled:
-                    self.relations.reveal(lambda message, viewer: can_see(message, viewer, self.veils))
-            case Exchange():
-                self.usage[event.seat] = self.usage.get(event.seat, Usage()).after(event)
-                self.last_call = event
-                if event.wire:
-                    self.sent = self.sent | {event.seat: Sent(event.wire, self.messages)}
-                if event.error:
-                    self.relations.withdraw(event.seat, only_support=True)
-            case Changed():
-                self.close_tick()
-                self.redefine(msgspec.convert(event.room, type(self.spec)), self.roster)
-            case NewChat():
-                self.chats, self.stop = event.number, None
-            case Opened():
-                self.open_stage(
-                    StagePlayed(event.name, event.number, event.tick, self.messages, self.turns, event.handed)
-                )
-            case Stop():
-                if type(event) is Stop:
-                    self.stop = event
-                if not self.is_between_stages:
-                    self.stage = replace(self.stage, stop=event)
+        if type(event) is Cued:
+            self.timed_cues_played += event.timed
+            self.untimed_cues_played += not event.timed
+        elif type(event) is Moved:
+            self.roster = self.roster.after(event)
+            if event.agent in self.roster.away:
+                self.relations.withdraw(event.agent)
+        elif type(event) is Veiled or type(event) is Unveiled:
+            self.veils = veils_after(self.veils, event)
+            if type(event) is Unveiled:
+                self.relations.reveal(lambda message, viewer: can_see(message, viewer, self.veils))
+        elif type(event) is Exchange:
+            self.usage[event.seat] = self.usage.get(event.seat, Usage()).after(event)
+            self.last_call = event
+            if event.wire:
+                self.sent = self.sent | {event.seat: Sent(event.wire, self.messages)}
+            if event.error:
+                self.relations.withdraw(event.seat, only_support=True)
+        elif type(event) is Changed:
+            self.close_tick()
+            self.redefine(msgspec.convert(event.room, type(self.spec)), self.roster)
+        elif type(event) is NewChat:
+            self.chats, self.stop = event.number, None
+        elif type(event) is Opened:
+            self.open_stage(StagePlayed(event.name, event.number, event.tick, self.messages, self.turns, event.handed))
+        elif type(event) is Stop or type(event) is StageStop:
+            if type(event) is Stop:
+                self.stop = event
+            if not self.is_between_stages:
+                self.stage = replace(self.stage, stop=event)
 
     def open_stage(self, stage: StagePlayed) -> None:
         """Nobody's stance carries over, since what it was about is over."""

@@ -35,8 +35,8 @@ class Runner:
         self._in_play: set[Seat] = set()
         self._lock = Lock()
 
-    def play(self, header: Header, measured: bool = True) -> Room:
-        seats = self.own.seats(header)
+    def play(self, header: Header, measured: bool = True, live: bool = True) -> Room:
+        seats = self.own.seats(header) if live else {}
         with self._lock:
             self._in_play.update(seats.values())
         room = Room.open(header, seats, measured=measured)
@@ -85,11 +85,11 @@ def run_chunk(plan: Plan, seeds: range, runner: Runner | None = None) -> list[Ta
 
 
 def _played(plan: Plan, header: Header, seeds: range, runner: Runner) -> Outcomes:
-    live, trial = runner.own or header.room.live_seats(), plan.trial
+    live, trial = bool(runner.own or header.room.live_seats()), plan.trial
     stops: list[StopReason] = []
     scores: list[Score] = []
     for seed in seeds:
-        log = runner.play(replace(header, room=replace(header.room, seed=seed)), trial.reads_harmony).log
+        log = runner.play(replace(header, room=replace(header.room, seed=seed)), trial.reads_harmony, live).log
         summary = log.summary
         assert summary.stop is not None
         stops.append(summary.stop.reason)

@@ -37,7 +37,7 @@ def _opinion(outlook: Outlook, critic: bool) -> Move:
     notes, standings = outlook.notes, outlook.standings
     if not standings:
         return Move("propose", max(notes.readings, key=notes.readings.__getitem__)) if notes.readings else Move("ask")
-    reading = dict.fromkeys(standings, USUAL_WORTH) | dict(notes.readings)
+    reading = {**dict.fromkeys(standings, USUAL_WORTH), **notes.readings}
     # In the order of the options, which is how `max` and `min` break ties.
     floor, carrying, support, estimate = [], [], {}, {}
     for topic in {**notes.readings, **standings}:

@@ -1,6 +1,7 @@
 """What each member would give for the floor."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from msgspec import Struct
@@ -51,8 +52,9 @@ def bids_of(
 ) -> list[Bid]:
     """In desk order. `newest` is the number of the latest message."""
     addressed, shares = _citations(members, ballots, standings)
-    most = spec.policy.dominance_cap * sum(shares.values())
-    quietest = min(shares, key=shares.__getitem__) if shares and max(shares.values()) * 100 > most else None
+    total = sum(shares.values())
+    most = spec.policy.dominance_cap * total
+    quietest = min(shares, key=shares.__getitem__) if total and max(shares.values()) * 100 > most else None
     sided = _backing_a_tied_lead(standings)
     weight, topics = _scored(ballots, standings, spec.policy.repetition_cap, newest)
 
@@ -76,6 +78,7 @@ def bids_of(
     return bids
 
 
+@lru_cache(maxsize=1024)
 def recency(age: int) -> int:
     """In thousandths."""
     return (_DECAY[age % HALF_LIFE] >> age // HALF_LIFE) // 10**6

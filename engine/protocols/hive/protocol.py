@@ -113,7 +113,9 @@ class Hive(Protocol[HiveSpec]):
 
     def _give_floor(self, floor: Floor, state: State) -> None:
         speaker, thresholds = floor.agent, self.thresholds
-        self.have_spoken, self._bids = self.have_spoken | {speaker}, None
+        self._bids = None
+        if speaker not in self.have_spoken:
+            self.have_spoken |= {speaker}
         if self.blind:
             self.last_blind_turn = floor.tick
         if speaker in self.asked:
@@ -204,7 +206,7 @@ class Hive(Protocol[HiveSpec]):
         if self.asked and (owing := self._owing_an_answer(state)):
             return Floor(tick, owing, "asked", "a person put something to it by name", self.spec.policy.desk)
         bids = self.bids(state)
-        best = max(bids, key=_AMOUNT, default=None)
+        best = max(bids, key=_AMOUNT) if bids else None
         if best is None or best.amount < 0:
             return Rest(tick, "nobody bid")
         if not state.measured:  # nobody will ask why
@@ -217,7 +219,7 @@ class Hive(Protocol[HiveSpec]):
         return Floor(tick, best.member, best.reason, detail, self.spec.policy.desk, weighed=weighed)
 
     def ending(self, state: State) -> Ending | None:
-        members, carrying, quorum = self.members(state), self.carrying, self.spec.quorum
+        carrying = self.carrying
         committed = len(carrying) == 1 and carrying[0].topic in self.committed
         if state.stage_turns >= self.spec.turn_budget:
             budget = counted(self.spec.turn_budget, "turn")
@@ -225,15 +227,24 @@ class Hive(Protocol[HiveSpec]):
             if committed:
                 detail += f" #{carrying[0].topic} was committed on the last turn, and the budget is checked first."
             return Ending("exhausted", detail)
+        if not carrying:
+            return self._idle(state)
+        members, quorum = self.members(state), self.spec.quorum
         if committed:
             backed = f"{carrying[0].support} of {counted(len(members), 'member')}"
             return Ending("converged", f"#{carrying[0].topic} was committed, backed by {backed} (quorum {quorum}).")
         if len(carrying) > 1 and all(any(who in topic.supporters for topic in carrying) for who in members):
             topics = " and ".join(f"#{standing.topic}" for standing in carrying)
             return Ending("deadlocked", f"{topics} each have a quorum of {quorum}, and no member is left to sway.")
-        if max(map(_AMOUNT, self.bids(state)), default=-1) < 0 and not self._owing_an_answer(state):
-            return Ending("idle", "Nobody bid: every member's urge is below its threshold.", quiet=True)
-        return None
+        return self._idle(state)
+
+    def _idle(self, state: State) -> Ending | None:
+        for bid in self.bids(state):
+            if bid.amount >= 0:
+                return None
+        if self._owing_an_answer(state):
+            return None
+        return Ending("idle", "Nobody bid: every member's urge is below its threshold.", quiet=True)
 
     def notes(self, state: State, agent: str) -> PrivateNotes:
         dealt, policy = self.dealt if self._dealt_for is self.spec or self.spec.has_truth else None, self.spec.policy

@@ -10,7 +10,7 @@ from jamroom.engine.protocols.hive.ballots import Ballot
 _NUMBER, _SUPPORT = attrgetter("seq"), attrgetter("support")
 
 
-class Standing(Struct, frozen=True):
+class Standing(Struct, frozen=True, gc=False):
     topic: str
     opened: int  # the first message that advocated it
     supporters: Mapping[str, int]  # each with its first message for the topic, earliest first
@@ -43,7 +43,8 @@ def standings_of(ballots: Iterable[Ballot], quorum: int) -> list[Standing]:
         standings.append(
             Standing(topic, opened[topic], supporters, removed, len(supporters), len(supporters) >= quorum)
         )
-    standings.sort(key=_SUPPORT, reverse=True)
+    if len(standings) > 1:
+        standings.sort(key=_SUPPORT, reverse=True)
     return standings
 
 
