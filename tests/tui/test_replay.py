@@ -181,3 +181,16 @@ def test_a_followed_file_is_replaced_by_one_of_as_many_ticks(tmp_path, in_place)
         await user.until("Quince.")
 
     watch(scene, Playback(Reader(path, follow=True)))
+
+
+def test_a_frame_that_comes_while_the_screen_is_closing_is_dropped(tmp_path):
+    (path := tmp_path / "log.jsonl").write_text(lines(*talk(8)))
+
+    async def scene(user):
+        parts = user.app.screen.parts
+        await user.app.screen.query("#middle").remove()
+        drawn = parts.scene
+        parts.redraw()
+        assert parts.scene is drawn
+
+    watch(scene, Playback(Reader(path)))

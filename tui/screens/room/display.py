@@ -110,6 +110,9 @@ class Display:
                 self.screen.set_class(wanted, name)
 
     def redraw(self) -> None:
+        # A closing screen loses its widgets one by one, before its workers are stopped.
+        if not all(readout.is_attached for readout in self._readouts):
+            return
         if _protocols(self.playback) != self._protocols:
             self.screen.post_message(ProtocolChanged())
             return
