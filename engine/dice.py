@@ -57,4 +57,4 @@ class Dice:
         return bool(chance(self._key, purpose, probability))
 
     def pick(self, purpose: str, choices: Sequence[T]) -> T:
-        return choices[self.below(purpose, len(choices)) if len(choices) > 1 else 0]
+        return choices[self.below(purpose, len(choices))]

@@ -66,7 +66,7 @@ class Relations:
 
     def novel(self, who: str, what: str) -> None:
         self.turn_taken = self._novel = True
-        self._shifts.append(Shift("novel", who, "", what))
+        self._shifts.append(Shift("novel", who, about=what))
 
     def repeat(self, who: str) -> None:
         self._shifts.append(Shift("repeat", who))

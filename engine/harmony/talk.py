@@ -64,15 +64,13 @@ class Talk:
                 relations.novel(who, "new words")
             elif not new_words:
                 relations.repeat(who)
-        if message.kind == "message" and (sign := stance_of(message.text)):
-            self._take_side(message, sign, roster, relations)
+        if message.kind == "message":
+            self.read_stance(message, roster, relations)
         self._follow(message)
 
     def read_stance(self, message: Message, roster: Roster, relations: Relations) -> None:
-        if sign := stance_of(message.text):
-            self._take_side(message, sign, roster, relations)
-
-    def _take_side(self, message: Message, sign: int, roster: Roster, relations: Relations) -> None:
+        if not (sign := stance_of(message.text)):
+            return
         who = message.author
         whom = _addressee(message, roster, sign) or self.previous_speaker(message)
         if whom and (sign < 0 or relations.objects(who, whom) or not self._repeats(who, gist(message.text))):
@@ -80,8 +78,7 @@ class Talk:
 
     def remember(self, message: Message) -> None:
         """Take in a message that is not `read`."""
-        if self._words:
-            self._words.add(gist(message.text))
+        self._words = None
         self._follow(message)
 
     def _follow(self, message: Message) -> None:

@@ -61,7 +61,7 @@ class Checkpoints:
         state.close_tick()
         yield state
 
-    def can_skip_to(self, tick: int) -> bool:
+    def can_look_ahead(self, tick: int) -> bool:
         """Whether its state has the right rules, seats and veils, however little has been folded."""
         return len(self._recasting_before(page_of(self._pages, tick))) <= MOST_RECASTING_PAGES
 

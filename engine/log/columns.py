@@ -34,45 +34,40 @@ class Columns:
         self._floor_tick = -1
 
     def read(self, events: Sequence[Event]) -> None:
-        messages: list[Message] = []
-        before = len(self.author)
         for event in events:
             if type(event) is Message:
                 if event.tick != self._floor_tick and event.kind != "note":  # a source may record no turns
-                    self._add_turn(event.author, event.tick, before + len(messages))
-                messages.append(event)
+                    self._add_turn(event.author, event.tick)
+                self._add_message(event)
             elif type(event) is Floor:
                 self._floor_tick = event.tick
                 if event.reason != "cue":
-                    self._add_turn(event.agent, event.tick, before + len(messages))
+                    self._add_turn(event.agent, event.tick)
             elif type(event) is Veiled or type(event) is Unveiled:
                 self._veils = veils_after(self._veils, event)
             elif type(event) is Changed or type(event) is Opened:
                 self.changes.append(event.tick)
-        self._add_messages(messages)
 
     def causes(self, viewer: str, veil: Veiled | None, desks: Container[str]) -> list[str]:
         """For each envelope, in the order of their numbers, why it is hidden from a viewer."""
         return [why_hidden(Envelope(*envelope), viewer, veil, desks) for envelope in self.envelopes]
 
-    def _add_messages(self, messages: Sequence[Message]) -> None:
-        for seq, message in enumerate(messages, len(self.author)):
-            self.at_desk[message.desk].append(seq)
-            if message.spans or message.to:
-                for target in {*message.mentions, *message.to}:
-                    self.pinging[target].append(seq)
-                    if target != message.author:  # a tool's output is private to its caller
-                        self.addressed[message.author, target] += 1
-        authors, envelopes = self.authors, self.envelopes
-        self.author.extend([authors.setdefault(m.author, len(authors)) for m in messages])
-        self.envelope.extend(
-            [envelopes.setdefault((m.author, m.desk, m.to, m.audience), len(envelopes)) for m in messages]
-        )
-        self.tick.extend([m.tick for m in messages])
+    def _add_message(self, message: Message) -> None:
+        seq, author = len(self.author), message.author
+        envelope = author, message.desk, message.to, message.audience
+        self.author.append(self.authors.setdefault(author, len(self.authors)))
+        self.envelope.append(self.envelopes.setdefault(envelope, len(self.envelopes)))
+        self.tick.append(message.tick)
+        self.at_desk[message.desk].append(seq)
+        if message.spans or message.to:
+            for target in dict.fromkeys((*message.mentions, *message.to)):
+                self.pinging[target].append(seq)
+                if target != author:  # a tool's output is private to its caller
+                    self.addressed[author, target] += 1
 
-    def _add_turn(self, who: str, tick: int, messages: int) -> None:
+    def _add_turn(self, who: str, tick: int) -> None:
         turns = self.turns[who]
         if who in self._veils:
             turns.veils[len(turns.ticks)] = self._veils[who]
         turns.ticks.append(tick)
-        turns.counts.append(messages)
+        turns.counts.append(len(self.author))

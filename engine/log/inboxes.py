@@ -24,4 +24,4 @@ class Inboxes:
             cut = bisect_left(inbox, veil.since, key=attrgetter("seq"))
             spared = [message for message in inbox[cut:] if not why_hidden(message, viewer, veil)]
             inbox = inbox[window_start(cut, window) : cut] + spared
-        return tuple(inbox[window_start(len(inbox), window) :] if window else inbox)
+        return tuple(inbox[window_start(len(inbox), window) :])

@@ -222,7 +222,7 @@ class Log:
 
     def can_look_ahead(self, tick: int) -> bool:
         """Whether a view at this tick follows from the pages nearby, however little else has been folded."""
-        return self._checkpoints.can_skip_to(tick)
+        return self._checkpoints.can_look_ahead(tick)
 
     def states(self, first: int, last: int) -> Iterator[Fold]:
         return self._checkpoints.states(first, last)

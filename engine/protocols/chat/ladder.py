@@ -23,10 +23,7 @@ def can_answer(message: Message, roster: Roster, who: str) -> bool:
 
 
 def first_pinged(message: Message, roster: Roster) -> str | None:
-    for span in message.spans:
-        if span.pings and can_answer(message, roster, span.target):
-            return span.target
-    return None
+    return next((who for who in message.mentions if can_answer(message, roster, who)), None)
 
 
 def reply_floor(

@@ -36,7 +36,7 @@ class EndlessDeliberation(Detector):
         speech, before = batch.speech, self._messages
         self._messages += len(speech)
         says_build = any(marker.name == "build" for m in batch.marked for marker in markers_in(m.text))
-        self._built = says_build or any("```" in m.text for m in speech if "`" in m.text)  # one sign is found sooner
+        self._built = says_build or any("```" in message.text for message in speech)
         for index in batch.saying(self.key_words):
             message, messages = speech[index], before + index + 1
             self._first, self._last = self._first if self._design else message.tick, message.tick

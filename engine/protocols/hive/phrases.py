@@ -125,6 +125,4 @@ def worded(move: Move, turn: Turn) -> str:
     template = f"{marker} {turn.fresh(move.kind, lines)}".lstrip()
     # An id could hold a line break or a marker's signs, and must not vote.
     opponent = move.opponent and re.sub(r"[^\w .-]", "", move.opponent)
-    return template.format_map(
-        {"topic": move.topic, "cited": move.cited, "opponent": opponent, "instead": move.instead}
-    )
+    return template.format(topic=move.topic, cited=move.cited, opponent=opponent, instead=move.instead)

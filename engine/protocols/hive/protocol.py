@@ -247,7 +247,7 @@ class Hive(Protocol[HiveSpec]):
         return Ending("idle", "Nobody bid: every member's urge is below its threshold.", quiet=True)
 
     def notes(self, state: State, agent: str) -> PrivateNotes:
-        dealt, policy = self.dealt if self._dealt_for is self.spec or self.spec.has_truth else None, self.spec.policy
+        dealt, policy = self.dealt if self.spec.has_truth else None, self.spec.policy
         readings = dealt.readings.get(agent, {}) if dealt else {}
         facts = {dealt.decoy: -dealt.fact} if dealt and dealt.fact else {}
         return PrivateNotes(

@@ -43,8 +43,7 @@ def standings_of(ballots: Iterable[Ballot], quorum: int) -> list[Standing]:
         standings.append(
             Standing(topic, opened[topic], supporters, removed, len(supporters), len(supporters) >= quorum)
         )
-    if len(standings) > 1:
-        standings.sort(key=_SUPPORT, reverse=True)
+    standings.sort(key=_SUPPORT, reverse=True)
     return standings
 
 

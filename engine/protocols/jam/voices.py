@@ -28,7 +28,7 @@ class Role(Enum):
 
     @property
     def tendency(self) -> Trit:
-        return Trit.sign({"builder": 1, "explorer": 1, "critic": -1}.get(self.value, 0))
+        return Trit({"builder": 1, "explorer": 1, "critic": -1}.get(self.value, 0))
 
 
 class CollabRule(Enum):
