@@ -49,6 +49,7 @@ from jamroom.engine.roster import Roster
 from jamroom.engine.scenario.inquiry import Inquiry
 from jamroom.engine.sight import Sent, can_see, veils_after
 from jamroom.engine.spec import RoomSpec
+from jamroom.engine.text.digest import Digest
 
 WINDOW_BARS = 2
 
@@ -106,6 +107,7 @@ class State:
         "chats",
         "clock",
         "counts_tick",
+        "digests",
         "earlier_stages",
         "floor",
         "harmony",
@@ -160,6 +162,7 @@ class State:
         self.recent: deque[Beat] = deque(maxlen=self.relations.lasting)
         # The beats on which a stance or a pair changed, for a reader that follows them. Copies do not keep it.
         self.trail: list[Beat] | None = None
+        self.digests: dict[int, Digest] = {}  # by number, of the next messages of a long log. Nor do they keep these.
         self.counts_tick = True  # a protocol may leave the open tick out of the gauges
         self._closed = 0
 
@@ -302,7 +305,7 @@ class State:
         twin.usage = self.usage.copy()
         twin.relations = self.relations.copy()
         twin.inquiry = self.inquiry and self.inquiry.copy()
-        twin.trail = None
+        twin.trail, twin.digests = None, {}
         return twin
 
     @property

@@ -5,7 +5,7 @@ from jamroom.engine.findings.episodes import Episode, Episodic
 from jamroom.engine.findings.finding import Batch
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import excerpt, named
-from jamroom.engine.text.words import FEWEST_WORDS, alike
+from jamroom.engine.text.words import FEWEST_WORDS, alike, gist
 
 IN_A_ROW = 3
 
@@ -16,16 +16,17 @@ class Echo(Episodic):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._opening: frozenset[str] = frozenset()  # each is compared with the first, so that drift is no echo
-        self._chain: list[Message] = []  # of a long one, only the end
+        self._chain: list[Message] = []  # of a long one, only the first and the end
 
     def read(self, batch: Batch) -> None:
-        opening, chain = self._opening, self._chain
-        for message, gist in zip(batch.speech, batch.gists, strict=True):
-            if len(gist) < FEWEST_WORDS:
+        chain = self._chain
+        for message, digest in zip(batch.speech, batch.digests, strict=True):
+            if digest.size < FEWEST_WORDS:
                 continue
-            if not alike(gist, opening) or chain[-1].author == message.author:
-                opening, chain = gist, [message]
+            may_echo = chain and chain[0].seq < digest.unlike_since and chain[-1].author != message.author
+            # Each is compared with the first, so that drift is no echo.
+            if not (may_echo and alike(gist(message.text), gist(chain[0].text))):
+                chain = [message]
             elif len(chain) == IN_A_ROW:
                 self.again(message)
                 chain[-1] = message
@@ -33,7 +34,7 @@ class Echo(Episodic):
                 chain.append(message)
                 if len(chain) == IN_A_ROW:
                     self.sighted(*chain)
-        self._opening, self._chain = opening, chain
+        self._chain = chain
 
     def describe(self, episode: Episode) -> str:
         return f'{named(episode.who)} say much the same in {episode.count:,} messages: "{excerpt(episode.sample)}"'

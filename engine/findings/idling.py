@@ -35,13 +35,13 @@ class Pleasantries(Episodic):
         self._looping = False
 
     def read(self, batch: Batch) -> None:
-        short = [at for at, words in enumerate(batch.gists) if len(words) < FEWEST_WORDS]
+        short = [at for at, digest in enumerate(batch.digests) if digest.size < FEWEST_WORDS]
         for at in sorted({*short, *batch.saying(self.key_words)}):
-            message, words = batch.speech[at], batch.gists[at]
+            message, digest = batch.speech[at], batch.digests[at]
             text = message.text.strip()
-            is_polite = len(words & _COURTESIES) >= POLITE * len(words) and "?" not in text
+            is_polite = len(digest.key_words & _COURTESIES) >= POLITE * digest.size and "?" not in text
             is_a_move = message.route or text.startswith(("!", *STOCK_LINES)) or message.seq in batch.copies
-            if not text or is_a_move or not (is_polite or len(words) < FEWEST_WORDS):
+            if not text or is_a_move or not (is_polite or digest.size < FEWEST_WORDS):
                 continue
             if message.seq != self._last + 1 or len(self._short) > LONGEST_RUN:
                 self._run, self._short, self._looping = [], set(), False

@@ -9,8 +9,9 @@ from jamroom.engine.events import Message
 from jamroom.engine.findings.episodes import Episode, Episodic
 from jamroom.engine.findings.finding import Batch
 from jamroom.engine.state import State
+from jamroom.engine.text.digest import Digest
 from jamroom.engine.text.wording import excerpt, named
-from jamroom.engine.text.words import FEWEST_WORDS, alike
+from jamroom.engine.text.words import FEWEST_WORDS, alike, gist
 
 REMEMBERED = 8  # of a speaker's lines, for a repeat in the same words
 COMPARED = 3  # of those, for a repeat in other words
@@ -26,11 +27,13 @@ _APPROVAL = re.compile(r"\W*(?:looks good|lgtm|approved?|well done|correct)\b", 
 class _Memory:
     """Only new lines are remembered, so an idea that changes a little at a time soon counts as new."""
 
-    __slots__ = ("gists", "latest", "looping", "messages", "needed", "repeats")
+    __slots__ = ("_gists", "_unsplit", "latest", "lines", "looping", "messages", "needed", "repeats")
 
     def __init__(self) -> None:
-        self.gists: deque[frozenset[str]] = deque(maxlen=REMEMBERED)  # the latest first
-        self.messages: deque[Message] = deque(maxlen=REMEMBERED)
+        self.lines: deque[Message] = deque(maxlen=REMEMBERED)  # the latest first
+        self.messages: deque[Message] = deque(maxlen=REMEMBERED)  # for each, where a run of its repeats would start
+        self._gists: deque[frozenset[str]] = deque(maxlen=REMEMBERED)
+        self._unsplit = 0  # how many of the latest lines have no gist there yet
         self.repeats: list[Message] = []  # in a row, after the line that the first of them repeats
         self.latest: Message | None = None
         self.needed = 0
@@ -39,13 +42,27 @@ class _Memory:
     def count_again(self) -> None:
         self.repeats, self.looping = [], False
 
-    def earlier(self, gist: frozenset[str]) -> int | None:
-        gists = self.gists
-        if gist in gists:
-            return gists.index(gist)
-        half = len(gist) // 2
+    def remember(self, message: Message, said: frozenset[str] | None) -> None:
+        self.lines.appendleft(message)
+        self.messages.appendleft(message)
+        if said is None:
+            self._unsplit += 1
+        else:
+            self._gists.appendleft(said)
+
+    def gists(self) -> deque[frozenset[str]]:
+        if self._unsplit:
+            self._gists.extendleft(reversed([_said(line) for line in islice(self.lines, self._unsplit)]))
+            self._unsplit = 0
+        return self._gists
+
+    def earlier(self, said: frozenset[str]) -> int | None:
+        gists = self.gists()
+        if said in gists:
+            return gists.index(said)
+        half = len(said) // 2
         for other in islice(gists, COMPARED):
-            if len(gist & other) > half and alike(gist, other):  # the first test spares most calls
+            if len(said & other) > half and alike(said, other):  # the first test spares most calls
                 return gists.index(other)
         return None
 
@@ -65,21 +82,22 @@ class Repeats(Episodic):
     def read(self, batch: Batch) -> None:
         memories = self._memories
         self._latest = [*self._latest[-2 * LONGEST_ROUND :], *batch.messages]
-        for message, gist in _comparable(batch):
-            is_short = message.kind == "message" and len(gist) < FEWEST_WORDS
+        for message, digest in _comparable(batch):
+            is_short = digest.size < FEWEST_WORDS and message.kind == "message"
             memory = memories[SHORT if is_short else message.kind][message.author]
-            back = memory.earlier(gist)
+            is_surely_new = not is_short and memory.lines and memory.lines[-1].seq >= digest.unlike_own_since
+            said = None if is_surely_new else _said(message)
+            back = None if said is None else memory.earlier(said)
             previous, memory.latest = memory.latest, message
             if back is None:
                 if memory.repeats:
                     memory.count_again()
                 self._last_new = message.seq
-                memory.gists.appendleft(gist)
-                memory.messages.appendleft(message)
+                memory.remember(message, said)
                 # Between new deeds, the same remark is no loop.
                 if message.kind == "tool" or is_short:
                     spoken = memories["message"][message.author]
-                    if not (is_short and any(map(gist.issubset, spoken.gists))):
+                    if spoken.repeats and not (is_short and any(map(_said(message).issubset, spoken.gists()))):
                         spoken.count_again()
             elif is_short:
                 continue
@@ -91,7 +109,7 @@ class Repeats(Episodic):
             elif memory.looping:
                 self.again(message)
             else:
-                self._repeat(memory, message, back, patient=batch.in_a_channel or gist != memory.gists[back])
+                self._repeat(memory, message, back, patient=batch.in_a_channel or said != memory.gists()[back])
 
     def _repeat(self, memory: _Memory, message: Message, back: int, patient: bool) -> None:
         if not memory.repeats:
@@ -123,10 +141,12 @@ class Repeats(Episodic):
         return f"{said} The turns go round: {' → '.join(episode.circle)}." if others else said
 
 
-def _comparable(batch: Batch) -> Iterable[tuple[Message, frozenset[str]]]:
-    said = [pair for pair in zip(batch.speech, batch.gists, strict=True) if pair[1]]
-    # A tool call stands for itself whole, since one changed argument makes it another call.
-    calls = [
-        (m, frozenset([m.text])) for m in batch.tools if m.kind == "tool" and not m.failed and m.seq not in batch.copies
-    ]
+def _comparable(batch: Batch) -> Iterable[tuple[Message, Digest]]:
+    said = [pair for pair in zip(batch.speech, batch.digests, strict=True) if pair[1].size]
+    calls = [(m, Digest()) for m in batch.tools if m.kind == "tool" and not m.failed and m.seq not in batch.copies]
     return sorted(said + calls, key=lambda pair: pair[0].seq) if calls else said
+
+
+def _said(message: Message) -> frozenset[str]:
+    """A tool call stands for itself whole, since one changed argument makes it another call."""
+    return frozenset([message.text]) if message.kind == "tool" else gist(message.text)

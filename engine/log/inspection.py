@@ -13,6 +13,7 @@ from jamroom.engine.findings.history import History
 from jamroom.engine.findings.registry import DETECTORS
 from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS
 from jamroom.engine.state import State
+from jamroom.engine.text.digest import Digest
 from jamroom.engine.text.words import gist
 
 _TALK = frozenset({Message, Floor})
@@ -49,7 +50,7 @@ class Inspection:
         return self._made
 
     @cached_property
-    def _key_words(self) -> frozenset[str]:
+    def key_words(self) -> frozenset[str]:
         return frozenset[str]().union(*(detector.key_words for detector in self._detectors))
 
     def read(self, events: Sequence[Event]) -> None:
@@ -72,19 +73,22 @@ class Inspection:
         self._begin_chat()
 
     def _read(self, events: Sequence[Event], others: Sequence[Event]) -> None:
-        agents, trail, key_words = self._state.roster.agents, self._state.trail or [], self._key_words
+        agents, trail, digested = self._state.roster.agents, self._state.trail or [], self._state.digests
         messages = [event for event in events if type(event) is Message]
         speech = [message for message in messages if message.kind == "message" and message.author in agents]
         copies = {message.seq: message for message in self._history.copies(messages, agents)}
         # The fold may be far ahead of these events. The last of their ticks may have more to come.
         start, end = self._beats_read, bisect_left(trail, events[-1].tick, key=attrgetter("tick"))
-        gists = [frozenset() if m.text.startswith(STOCK_LINES) or m.seq in copies else gist(m.text) for m in speech]
+        digests = [
+            Digest() if m.text.startswith(STOCK_LINES) or m.seq in copies else digested.get(m.seq) or self._digest(m)
+            for m in speech
+        ]
         batch = Batch(
             events,
             messages,
             speech,
-            gists,
-            keyed=[at for at, said in enumerate(gists) if not key_words.isdisjoint(said)],
+            digests,
+            keyed=[at for at, digest in enumerate(digests) if digest.key_words],
             marked=[message for message in speech if "!" in message.text],
             tools=[message for message in messages if message.tool],
             routes=[message for message in messages if message.route],
@@ -99,6 +103,10 @@ class Inspection:
             self._beats_read = 0
         for detector in self._detectors:
             detector.read(batch)
+
+    def _digest(self, message: Message) -> Digest:
+        said = gist(message.text)
+        return Digest(len(said), self.key_words & said)
 
     def _of_this_chat(self) -> list[Finding]:
         return [finding for detector in self._detectors for finding in detector.findings()]

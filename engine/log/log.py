@@ -6,7 +6,7 @@ views, and `Inspection` gives the findings.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 from operator import attrgetter
 from typing import TYPE_CHECKING, Self
 
@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from jamroom.engine.log.projection import Projection
 
 NEARBY_MESSAGES = 500
+DIGESTED_EVENTS = 2048  # at a time
+WORTH_DIGESTING = 8192  # messages; fewer would not repay the import of NumPy
 
 
 class Log:
@@ -50,9 +52,11 @@ class Log:
 
     @classmethod
     def of(cls, header: Header, events: Iterable[Event]) -> "Log":
-        log = cls(header)
-        for event in events:
-            log.append(event)
+        log, coming = cls(header), iter(events)
+        while some := list(islice(coming, DIGESTED_EVENTS)):
+            log.foresee(some)
+            for event in some:
+                log.append(event)
         return log
 
     def start_over(self, header: Header) -> None:
@@ -89,6 +93,13 @@ class Log:
     def take_new(self, seen: int) -> list[Event]:
         """The events appended after the first `seen`."""
         return self._memory.events[seen:]
+
+    def foresee(self, events: Iterable[Event]) -> None:
+        """Be told which events are to be folded next. That changes nothing, but a long log is read much sooner."""
+        if self.head.messages >= WORTH_DIGESTING and (inspection := self._inspect()):
+            from jamroom.engine.log.digesting import digests
+
+            self.head.digests = digests(events, inspection.key_words)
 
     def fold_next_page(self) -> None:
         """For pages held elsewhere, which are folded one by one instead of appended to."""

@@ -26,20 +26,23 @@ _AGAINST = (
 )
 _CUES = dict.fromkeys(_FOR.split("|"), 1) | dict.fromkeys(_AGAINST.split("|"), -1)
 _KEY_WORD_OF = {cue: max(sorted(gist(cue)), key=len) for cue in _CUES}
-_KEY_WORDS = frozenset(_KEY_WORD_OF.values())
+KEY_WORDS = frozenset(_KEY_WORD_OF.values())
 _NEGATED = re.compile(r"(?:\b(?:not|no|never|cannot|without|withdraw)|n't)(?: +[\w']+){0,3} +$")
 _SUPPOSED = re.compile(r"\b(?:if|when|once|until|unless|whether)\b[^.,;:!?\n]*$")
 _IN_A_QUESTION = re.compile(r"[^.!?\n]*\?")
 
 
-def stance_of(text: str) -> int:
-    """+1, -1 or 0. A marker beats a phrase, the last of either counts, and a question or an "if" takes no side."""
-    said, text = gist(text), text[:READ_CHARACTERS]
+def stance_of(text: str, said: frozenset[str] | None = None) -> int:
+    """+1, -1 or 0. A marker beats a phrase, the last of either counts, and a question or an "if" takes no side.
+
+    `said` is its gist, or a part of that with all its `KEY_WORDS`, where the caller has it already.
+    """
+    said, text = gist(text) if said is None else said, text[:READ_CHARACTERS]
     may_vote = "!" in text or "§" in text or "+" in text or "-" in text or "−" in text
     if may_vote and (vote := _vote_in(text)):
         return vote
     # Most messages hold no cue, and their words say so many times faster than the patterns.
-    return 0 if said.isdisjoint(_KEY_WORDS) else _phrase_in(text)
+    return 0 if said.isdisjoint(KEY_WORDS) else _phrase_in(text, said)
 
 
 def _vote_in(text: str) -> int:
@@ -51,10 +54,10 @@ def _vote_in(text: str) -> int:
 
 
 @lru_cache(maxsize=1024)
-def _phrase_in(text: str) -> int:
+def _phrase_in(text: str, said: frozenset[str]) -> int:
     prose = without_code(text).lower().replace("’", "'")
     cues: list[re.Match[str]] = []
-    for word in _KEY_WORDS & gist(text):
+    for word in KEY_WORDS & said:
         cues += _cues_with(word).finditer(prose)
     if len(cues) > 1:
         cues.sort(key=lambda cue: (-cue.end(), cue.start()))

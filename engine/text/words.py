@@ -17,7 +17,7 @@ SHORT_GIST, LONG_GIST = 15, 45
 _NOT_WORDS = re.compile(r"[!§@^>](?:(?<![\^>])[\w#-]+|\d+)")
 _WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]+"  # slow to compile, so that waits for text that needs it
 _SIGNS_TO_SPACES = bytes(byte if chr(byte).isalnum() or byte >= 128 else 32 for byte in range(256)).lower()
-_FILLER = frozenset(
+FILLER = frozenset(
     """a about again all also am an and any are as at be been but by can could d did do does for from
     get got had has have he her here his how i if in into is it its just ll m me my now of on or our
     out please re s she should so still t than that the their them then there these they this to too
@@ -34,12 +34,17 @@ def caseless(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The words in order, without markers, mentions and citations."""
+    return spaced(text).decode().split()
+
+
+def spaced(text: str) -> bytes:
+    """Those words in UTF-8, with nothing but spaces between them."""
     if "@" in text or "!" in text or "^" in text or ">" in text or "§" in text:  # far quicker than the pattern
         text = _NOT_WORDS.sub(" ", text)
     if text.isascii():
-        return text.encode().translate(_SIGNS_TO_SPACES).decode().split()
+        return text.encode().translate(_SIGNS_TO_SPACES)
     runs = caseless(text).encode(errors="replace").translate(_SIGNS_TO_SPACES).decode().split()
-    return [word for run in runs for word in ((run,) if run.isascii() else re.findall(_WORD, run))]
+    return " ".join([run if run.isascii() else " ".join(re.findall(_WORD, run)) for run in runs]).encode()
 
 
 def gist(text: str) -> frozenset[str]:
@@ -55,7 +60,7 @@ def compared_part(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _gist(text: str) -> frozenset[str]:
-    return frozenset(words(text)) - _FILLER
+    return frozenset(words(text)) - FILLER
 
 
 def stems(text: str) -> frozenset[str]:

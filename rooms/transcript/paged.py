@@ -19,6 +19,7 @@ from jamroom.rooms.transcript.storage import Storage
 
 PAGE_BYTES = 32 * 1024
 CACHED_PAGES = 64
+FORESEEN_PAGES = 12  # that are surveyed before any of them is folded
 COMPARED_BYTES = 256
 LONGEST_LINE = 8 * limits.MESSAGE_BYTES  # a message at the limit, with every character escaped
 
@@ -40,7 +41,7 @@ class FilePages:
         self._offsets = [offset]  # each page's start, then the end of the last
         self._ending = self._last_bytes()
         self._surveyed = [Position(line=line)]
-        self._just_surveyed: tuple[int, object] = -1, None
+        self._just_surveyed: dict[int, object] = {}  # so that the fold need not parse them again
         self._guessed: set[int] = set()  # pages decoded before what they follow on from was known
 
     @property
@@ -83,7 +84,8 @@ class FilePages:
         parsed, end = self.lines.parse(self._bytes(number), self._surveyed[-1], self.damage)
         self.lines.meet(parsed)
         self._surveyed.append(end)
-        self._just_surveyed = number, parsed
+        self._just_surveyed[number] = parsed
+        self._just_surveyed.pop(number - FORESEEN_PAGES, None)
         as_estimated = [self.first_seqs.settle_next(end.seq), self.first_ticks.settle_next(end.tick)]
         if not all(as_estimated) or number in self._guessed:
             self._guessed.clear()
@@ -124,8 +126,7 @@ class FilePages:
         else:
             start = Position(self.first_seqs[number], self.first_ticks[number])
             self._guessed.add(number)
-        surveyed, parsed = self._just_surveyed
-        if surveyed != number:
+        if (parsed := self._just_surveyed.get(number)) is None:
             parsed, _ = self.lines.parse(self._bytes(number), start, [])
         events = self.lines.events(parsed, start)
         return events, [event for event in events if type(event) is Message]

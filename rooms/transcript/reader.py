@@ -20,7 +20,7 @@ from jamroom.rooms.transcript.choosing import the_transcript
 from jamroom.rooms.transcript.containers import Containers, Member
 from jamroom.rooms.transcript.detection import Paged, detect, start_log
 from jamroom.rooms.transcript.lines import OurLines
-from jamroom.rooms.transcript.paged import FilePages
+from jamroom.rooms.transcript.paged import FORESEEN_PAGES, FilePages
 from jamroom.rooms.transcript.spool import POLL_SECONDS, spool_for
 from jamroom.rooms.transcript.whole import Whole
 
@@ -110,6 +110,7 @@ class Reader:
                     log.fold_next_page()
             self.log = log
             self._cast_grew = self._outdated = self._busy = False
+            self._foreseen = 0  # the pages up to this one are ready to be folded
             self._note_damage()
 
     @contextmanager
@@ -157,7 +158,7 @@ class Reader:
         return Progress("reading", 0.0)
 
     def _read_pages(self, pages: FilePages, growing: bool) -> Progress | None:
-        """Each page is folded as soon as it is surveyed. But a new speaker changes what earlier mentions
+        """A few pages are surveyed, foreseen together, and folded. But a new speaker changes what earlier mentions
         mean, so after one the rest is only surveyed, and then the fold starts over."""
         log = self.log
         if self._outdated:
@@ -166,8 +167,12 @@ class Reader:
         if not (growing and pages.at_the_end and self._busy) and pages.index_next(growing):
             return Progress("indexing", 0.0)
         total = len(pages.first_ticks)
-        if self._folding and log.folded_pages < pages.surveyed_pages and not self._cast_grew:
+        folding, ahead = self._folding and not self._cast_grew, min(total, log.folded_pages + FORESEEN_PAGES)
+        if folding and log.folded_pages < self._foreseen:
             log.fold_next_page()
+        elif folding and log.folded_pages < ahead <= pages.surveyed_pages:
+            log.foresee(event for number in range(log.folded_pages, ahead) for event in pages.page(number))
+            self._foreseen = ahead
         elif pages.surveyed_pages < total:
             pages.survey_next()
             self._note_damage()
@@ -175,7 +180,7 @@ class Reader:
         elif self._cast_grew:
             pages.decoded.cache_clear()
             log.start_over(pages.lines.header)
-            self._cast_grew = False
+            self._cast_grew, self._foreseen = False, 0
         else:
             return None
         if self._cast_grew:

@@ -20,6 +20,7 @@ from jamroom.engine.protocols.crew.trial import CrewTrial
 from jamroom.engine.protocols.crew.workspace import Called, Workspace
 from jamroom.engine.state import State
 from jamroom.engine.text.markers import Marker, markers_in
+from jamroom.engine.text.stance import stance_of
 from jamroom.engine.text.wording import counted
 
 PHASES = ("design", "plan", "build", "review")
@@ -81,8 +82,8 @@ class Crew(Protocol[CrewSpec]):
         self.members[who] = replace(me, board=board, unreported=unreported, lingered=lingered)
         if signals:
             relate_words(who, markers, before, self.board, self.made, state.relations)
-        else:
-            self._talk.read_stance(message, state.roster, state.relations)
+        elif sign := stance_of(message.text):
+            self._talk.take_side(message, sign, state.roster, state.relations)
         self._talk.remember(message)
 
     def _record(self, call: Called) -> None:
