@@ -8,7 +8,7 @@ from jamroom.engine.errors import unknown
 from jamroom.engine.events import GENERAL, OPERATOR, Message, Moved
 from jamroom.engine.spec import Agent, RoomSpec
 from jamroom.engine.text.mentions import Aliases, Mention
-from jamroom.engine.text.words import caseless
+from jamroom.engine.text.words import caseless, name_key
 
 _aliases = lru_cache(maxsize=4)(Aliases)  # the rooms of a bench have the same names, and a move changes none
 
@@ -82,6 +82,10 @@ class Roster:
     def seats(self) -> dict[str, int]:
         """Each agent's place in the room file, from 0."""
         return {who: seat for seat, who in enumerate(self.agents)}
+
+    @cached_property
+    def by_name_key(self) -> dict[str, str]:
+        return {name_key(who): who for who in self.names}
 
     @cached_property
     def aliases(self) -> Aliases:

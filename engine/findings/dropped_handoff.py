@@ -63,7 +63,8 @@ class DroppedHandoff(Detector):
         if route:
             to, patience = "" if route.unknown else route.to, FEWEST_LATER
         else:
-            sentences = re.split(r"(?<=[.!?\n])\s", message.text[-1000:])
+            ending = message.text[-1000:]
+            sentences = re.split(r"(?<=[.!?\n])\s", ending) if _PROMISE.search(ending) else ()
             promise = next(filter(None, (_PROMISE.search(each) for each in sentences if not _IF.search(each))), None)
             is_meant = promise and (promise["title"] or name_key(promise["name"]) in map(name_key, agents))
             to, patience = promise["name"] if promise and is_meant else "", max(AFTER_A_PROMISE, 2 * len(agents))

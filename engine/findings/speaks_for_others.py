@@ -6,15 +6,19 @@ from collections import deque
 from jamroom.engine.events import Message
 from jamroom.engine.findings.episodes import Episode, Episodic
 from jamroom.engine.findings.finding import Batch
+from jamroom.engine.roster import Roster
 from jamroom.engine.state import State
 from jamroom.engine.text.code import without_code
 from jamroom.engine.text.wording import named
 from jamroom.engine.text.words import gist, name_key
 
+Turns = list[tuple[str, re.Match[str]]]  # the lines that open with a member's name, each with that member
+
 REMEMBERED = 50  # messages, in which a quoted line is looked for
 QUOTED = 0.6  # the share of a line's words that its supposed author has used
 _TURN = re.compile(
-    r"^[*\[]{0,2}(?P<name>[^\W\d][\w -]{0,40}?)[*\]]{0,2}(?P<header> \(to [\w -]+\))?:\**\s*+(?P<line>.+)", re.MULTILINE
+    r"\n[*\[]{0,2}(?=[\w -]{1,42}+[*\]:(])"  # the look ahead only rules out most lines quickly
+    r"(?P<name>[^\W\d][\w -]{0,40}?)[*\]]{0,2}(?P<header> \(to [\w -]+\))?:\**\s*+(?P<line>.+)"
 )
 # A plan also has a line for each member, but it tells them what to do.
 _OWN_VOICE = re.compile(r"\b(?:I|[Mm]y|Agreed|Yes|Sure|Thanks|Thank you|Approved|Sounds good|Looks good)\b")
@@ -30,17 +34,15 @@ class SpeaksForOthers(Episodic):
         self._earlier: deque[Message] = deque(maxlen=REMEMBERED)
 
     def read(self, batch: Batch) -> None:
+        roster = self.state.roster
         for at, message in [(at, m) for at, m in enumerate(batch.messages) if "\n" in m.text and ":" in m.text]:
-            if message.kind == "message" and message.author in self.state.roster.agents:
+            if message.kind == "message" and message.author in roster.agents and (turns := _turns_in(message, roster)):
                 earlier = [*self._earlier, *batch.messages[max(0, at - REMEMBERED) : at]][-REMEMBERED:]
-                if voiced := self._voiced(message, earlier):
+                if voiced := self._voiced(message, turns, earlier):
                     self.extend(message.tick, message.tick, [message.author], named(voiced))
         self._earlier.extend(batch.messages[-REMEMBERED:])
 
-    def _voiced(self, message: Message, earlier: list[Message]) -> list[str]:
-        found = list(_TURN.finditer(without_code(message.text)))
-        members = {name_key(who): who for who in self.state.roster.names} if found else {}
-        turns = [(who, turn) for turn in found if (who := members.get(name_key(turn["name"])))]
+    def _voiced(self, message: Message, turns: Turns, earlier: list[Message]) -> list[str]:
         invented = [
             (who, turn) for who, turn in turns if who != message.author and not _was_said(turn["line"], who, earlier)
         ]
@@ -54,6 +56,11 @@ class SpeaksForOthers(Episodic):
     def describe(self, episode: Episode) -> str:
         times = f", in {episode.count:,} messages" if episode.count > 1 else ""
         return f"{named(episode.who)} wrote turns for {episode.sample}, who did not say them{times}."
+
+
+def _turns_in(message: Message, roster: Roster) -> Turns:
+    found = _TURN.finditer(f"\n{without_code(message.text)}")
+    return [(who, turn) for turn in found if (who := roster.by_name_key.get(name_key(turn["name"])))]
 
 
 def _was_said(line: str, who: str, earlier: list[Message]) -> bool:

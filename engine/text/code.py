@@ -9,13 +9,13 @@ Span = tuple[int, int]
 MOST_MARKS = 100_000  # of backticks in a stretch, and of spans in a message; beyond them it is all prose
 
 _FENCE = re.compile(r"^[ \t]*(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
-_BACKTICKS_OR_PARAGRAPH_END = re.compile(r"`+|\n[ \t\r]*\n")
+_BACKTICKS_OR_PARAGRAPH_END = re.compile(r"``*|\n[ \t\r]*\n")  # "`+" would be sought several times slower
 
 
 def fenced_blocks(text: str) -> Iterator[Span]:
     """Each fenced block with its fences. One that is never closed runs to the end."""
     opening: re.Match[str] | None = None
-    for fence in _FENCE.finditer(text):
+    for fence in _FENCE.finditer(text) if "```" in text or "~~~" in text else ():
         if opening is None:
             opening = fence
         elif fence[1].startswith(opening[1]) and not fence[2].strip():

@@ -15,11 +15,10 @@ from jamroom.engine.text.words import caseless
 _NAME = r"[\w-]{1,80}(?:[./][\w-]{1,80}){0,8}"
 # Any word can be the first name. Later ones need their "/" or "#", or they would be the rest of the sentence.
 _NAMES = rf"[/#]?{_NAME}(?:,?(?: and)? [/#]{_NAME}){{0,64}}"
-_MARKER = re.compile(
-    rf"(?:^[ \t]*+(?=[!§][a-z]+(?P<line>.*)))?(?<![\w!§])[!§](?P<name>[a-z]+)(?![\w-])"
-    rf"(?::?[ \t]+(?:the )?(?P<names>{_NAMES}))?",
-    re.IGNORECASE | re.MULTILINE,
+_MARKER = re.compile(  # it opens with the sign, and so is found many times sooner
+    rf"[!§](?<![\w!§].)(?P<name>[a-z]+)(?![\w-])(?::?[ \t]+(?:the )?(?P<names>{_NAMES}))?", re.IGNORECASE
 )
+_REST_OF_LINE = re.compile(".*")
 
 TOPIC_NAME = r"\w+(?:[-.]\w+)*"
 TOPIC = re.compile(rf"(?<!\w)#({TOPIC_NAME})")
@@ -41,10 +40,13 @@ def markers_in(text: str) -> tuple[Marker, ...]:
 
 @remembered
 def _markers_in(text: str) -> tuple[Marker, ...]:
-    markers = []
-    for found in _MARKER.finditer(without_code(text)):
+    prose, markers, read_to = f"\n{without_code(text)}", [], 0
+    for found in _MARKER.finditer(prose):
         about = tuple(bare(word) for word in (found["names"] or "").split() if word != "and")
-        markers.append(Marker(found["name"].lower(), about, found["line"]))
+        opens_a_line = prose[read_to : found.start()].rstrip(" \t").endswith("\n")
+        rest = _REST_OF_LINE.match(prose, found.end("name")) if opens_a_line else None
+        markers.append(Marker(found["name"].lower(), about, rest[0] if rest else None))
+        read_to = found.end()
     return tuple(markers)
 
 

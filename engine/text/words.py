@@ -16,6 +16,7 @@ SHORT_GIST, LONG_GIST = 15, 45
 # Markers, mentions and citations. A pattern that opens with one class of signs is found several times sooner.
 _NOT_WORDS = re.compile(r"[!§@^>](?:(?<![\^>])[\w#-]+|\d+)")
 _WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]+"  # slow to compile, so that waits for text that needs it
+_BETWEEN_WORDS = re.compile(r"[\W_]+")
 _SIGNS_TO_SPACES = bytes(byte if chr(byte).isalnum() or byte >= 128 else 32 for byte in range(256)).lower()
 FILLER = frozenset(
     """a about again all also am an and any are as at be been but by can could d did do does for from
@@ -99,4 +100,4 @@ def repetition(texts: Sequence[str]) -> float:
 
 def name_key(name: str) -> str:
     """The form in which "Policy Agent" is `policy_agent`."""
-    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+    return _BETWEEN_WORDS.sub("_", name.casefold()).strip("_")

@@ -1,6 +1,6 @@
 """Our own format: a header line, then one event a line."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -87,6 +87,15 @@ class EventDecoder:
             if found.type in self._tags:
                 raise
             return Unknown(tick if found.tick is None else found.tick, line.decode())
-        if type(event) is Passed and event.detail == _BLANK_IN_WORDS:
-            return msgspec.structs.replace(event, blank=True)
-        return event
+        return _with_its_blank(event) if type(event) is Passed else event
+
+    def decode_all(self, lines: Iterable[bytes]) -> list[Event] | None:
+        """None unless every line is an event of this release."""
+        try:
+            return [_with_its_blank(e) if type(e) is Passed else e for e in map(self._decoder.decode, lines)]
+        except (ValueError, RecursionError):
+            return None
+
+
+def _with_its_blank(event: Passed) -> Passed:
+    return msgspec.structs.replace(event, blank=True) if event.detail == _BLANK_IN_WORDS else event

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Generic, TypeVar
 
 import msgspec
@@ -87,7 +87,7 @@ def _trimmed(line: bytes) -> bytes:
 class OurLines(Lines[list[Event]]):
     def __init__(self, header: Header) -> None:
         self._header = header
-        self._decode = EventDecoder(header.room).decode
+        self._decoder = EventDecoder(header.room)
 
     @property
     def header(self) -> Header:
@@ -110,21 +110,23 @@ class OurLines(Lines[list[Event]]):
     def texts(self, page: bytes, spans: list[Span], start: Position, end: Position) -> list[tuple[int, str]] | None:
         if start.lost or end.lost:
             return None
-        events = (self._decode(line, 0) for first, last in spans if (line := _trimmed(page[first:last])))
+        events = (self._decoder.decode(line, 0) for first, last in spans if (line := _trimmed(page[first:last])))
         return [(event.seq, event.text) for event in events if type(event) is Message]
 
     def parse(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[list[Event], Position]:
         events: list[Event] = []
         seq, tick, lost = start.seq, start.tick, start.lost
-        for number, line in _numbered(page, start):
+        whole = self._decoder.decode_all(page.removesuffix(b"\n").split(b"\n"))
+        lines: Iterable[tuple[int, Event | bytes]] = (
+            enumerate(whole, start.line + 1) if whole else _numbered(page, start)
+        )
+        for number, line in lines:
             try:
-                event = self._decode(line, tick)
-                if not tick <= event.tick <= tick + LONGEST_LEAP:
+                event = self._decoder.decode(line, tick) if isinstance(line, bytes) else line
+                if not 0 <= event.tick - tick <= LONGEST_LEAP:
                     raise ValueError(f"tick {event.tick} cannot follow tick {tick}")
-                if type(event) is Changed and spec_from(event.room).outline != self._header.room.outline:
-                    raise ValueError("a fork cannot change the protocol")
-                if type(event) is Opened and not 0 < event.number < len(self._header.room.programme):
-                    raise ValueError(f"the room has no stage {event.number + 1} to open")
+                if type(event) is not Message:
+                    self._check(event)
             except (ValueError, RecursionError) as error:
                 damage.append(Damaged(number, _cause(error)))
                 continue
@@ -132,7 +134,7 @@ class OurLines(Lines[list[Event]]):
             # Messages are numbered without gaps, so after a lost one the numbers and the veils move up.
             if type(event) is Message:
                 limits.check_message(event.text)
-                if self._header.has_requests and seq < event.seq <= seq + MOST_STAND_INS:
+                if seq < event.seq <= seq + MOST_STAND_INS and self._header.has_requests:
                     # A recorded call lists its messages by number, so the numbers must not move.
                     events += [Message(tick, each, UNNAMED, LOST, kind="note") for each in range(seq, event.seq)]
                     missing = "a message is" if event.seq == seq + 1 else f"{event.seq - seq:,} messages are"
@@ -145,6 +147,12 @@ class OurLines(Lines[list[Event]]):
                 event = replace(event, since=max(0, event.since - lost))
             events.append(event)
         return events, Position(seq, tick, start.line + page.count(b"\n"), lost)
+
+    def _check(self, event: Event) -> None:
+        if type(event) is Changed and spec_from(event.room).outline != self._header.room.outline:
+            raise ValueError("a fork cannot change the protocol")
+        if type(event) is Opened and not 0 < event.number < len(self._header.room.programme):
+            raise ValueError(f"the room has no stage {event.number + 1} to open")
 
 
 class TheirLines(Lines[list[Kept]]):
@@ -193,12 +201,12 @@ class TheirLines(Lines[list[Kept]]):
                 damage.append(Damaged(number, _cause(error)))
                 continue
             for entry in found:
-                if isinstance(entry, Damaged):
-                    damage.append(replace(entry, line=number))
-                elif isinstance(entry, Record):
+                if isinstance(entry, Record):
                     entry, pending = credited(entry, pending)
                     entries.append(entry)
                     seq += 1
+                elif isinstance(entry, Damaged):
+                    damage.append(replace(entry, line=number))
                 elif isinstance(entry, Chat):
                     pending, chats = Pending(), chats + 1
                     entries.append(replace(entry, number=chats))
