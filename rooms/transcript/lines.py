@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Generic, TypeVar
 
 import msgspec
@@ -117,10 +117,7 @@ class OurLines(Lines[list[Event]]):
         events: list[Event] = []
         seq, tick, lost = start.seq, start.tick, start.lost
         whole = self._decoder.decode_all(page.removesuffix(b"\n").split(b"\n"))
-        lines: Iterable[tuple[int, Event | bytes]] = (
-            enumerate(whole, start.line + 1) if whole else _numbered(page, start)
-        )
-        for number, line in lines:
+        for number, line in enumerate(whole, start.line + 1) if whole else _numbered(page, start):
             try:
                 event = self._decoder.decode(line, tick) if isinstance(line, bytes) else line
                 if not 0 <= event.tick - tick <= LONGEST_LEAP:
