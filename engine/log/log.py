@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from jamroom.engine.log.projection import Projection
 
 NEARBY_MESSAGES = 500
+MOST_WAITING_BEATS = 250_000  # about 100 MB, which the fold keeps until the findings have read them
 DIGESTED_EVENTS = 2048  # at a time
 WORTH_DIGESTING = 8192  # messages; fewer would not repay the import of NumPy
 
@@ -67,6 +68,8 @@ class Log:
         self.head.trail = []
         self._columns: Bookmark[Columns] | None = None
         self._inspection = Bookmark(Inspection(self.head, header.is_a_channel)) if self._measured else None
+        self._uninspected = 0  # of the folded pages
+        self._standing: list[Finding] = []
         self._calls: Bookmark[Calls] | None = None
         self._suspected: tuple[int, Suspect | None] = 0, None  # with how many messages it was read from
 
@@ -95,29 +98,50 @@ class Log:
         return self._memory.events[seen:]
 
     def foresee(self, events: Iterable[Event]) -> None:
-        """Be told which events are to be folded next. That changes nothing, but a long log is read much sooner."""
+        """Be told which events are to be read next. That changes no result, but a long log is read much sooner."""
         if self.head.messages >= WORTH_DIGESTING and (inspection := self._inspect()):
             from jamroom.engine.log.digesting import digests
 
             self.head.digests = digests(events, inspection.key_words)
 
-    def fold_next_page(self) -> None:
-        """For pages held elsewhere, which are folded one by one instead of appended to."""
-        self._checkpoints.fold_next_page()
-        # Read while the page is still decoded.
-        self._file_in_columns()
+    def read_next_page(self) -> None:
+        """For pages held elsewhere, which are read one by one instead of appended to."""
+        if self._uninspected:
+            self._uninspected -= 1
+        else:
+            self._fold_next_page()
         self._inspect()
+
+    def should_hurry_to(self, tick: int) -> bool:
+        """Whether only the fold can give the gauges of this tick, and it may go on ahead of the findings."""
+        if self.is_folded(tick) or len(self.head.trail or ()) >= MOST_WAITING_BEATS:
+            return False
+        return bool(self._uninspected) or not self.head.has_local_gauges
+
+    def hurry(self) -> None:
+        """Fold the next page, and leave its findings for `read_next_page`. Until that catches up, they stand still."""
+        self._standing = self.findings
+        self._uninspected += 1
+        self._fold_next_page()
+
+    def _fold_next_page(self) -> None:
+        self._checkpoints.fold_next_page()
+        self._file_in_columns()  # while the page is still decoded
 
     def _file_in_columns(self) -> Columns:
         self._columns = self._columns or Bookmark(Columns())
         return self._columns.caught_up(self.pages, self.folded_pages)
 
     def _inspect(self) -> Inspection | None:
-        return self._inspection.caught_up(self.pages, self.folded_pages) if self._inspection else None
+        return self._inspection.caught_up(self.pages, self.read_pages) if self._inspection else None
 
     @property
     def folded_pages(self) -> int:
         return len(self._checkpoints)
+
+    @property
+    def read_pages(self) -> int:
+        return self.folded_pages - self._uninspected
 
     @property
     def ticks(self) -> int:
@@ -146,6 +170,8 @@ class Log:
 
     @property
     def findings(self) -> list[Finding]:
+        if self._uninspected:  # some detectors would take the head for the end of what they have read
+            return self._standing
         return inspection.findings() if (inspection := self._inspect()) else []
 
     @property

@@ -126,7 +126,7 @@ class FilePages:
         else:
             start = Position(self.first_seqs[number], self.first_ticks[number])
             self._guessed.add(number)
-        if (parsed := self._just_surveyed.get(number)) is None:
+        if (parsed := self._just_surveyed.pop(number, None)) is None:
             parsed, _ = self.lines.parse(self._bytes(number), start, [])
         events = self.lines.events(parsed, start)
         return events, [event for event in events if type(event) is Message]

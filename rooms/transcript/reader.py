@@ -19,8 +19,9 @@ from jamroom.rooms.importers.records import Chat, Damaged
 from jamroom.rooms.transcript.choosing import the_transcript
 from jamroom.rooms.transcript.containers import Containers, Member
 from jamroom.rooms.transcript.detection import Paged, detect, start_log
+from jamroom.rooms.transcript.folding import Folding
 from jamroom.rooms.transcript.lines import OurLines
-from jamroom.rooms.transcript.paged import FORESEEN_PAGES, FilePages
+from jamroom.rooms.transcript.paged import FilePages
 from jamroom.rooms.transcript.spool import POLL_SECONDS, spool_for
 from jamroom.rooms.transcript.whole import Whole
 
@@ -51,7 +52,7 @@ class Reader:
         member = file if isinstance(file, Member) else the_transcript(file, self._containers, self._format)
         self.name, self._more = member.name, member.more
         file = STANDARD_INPUT if file == STANDARD_INPUT else member.path
-        self._folding = folding
+        self._folds = folding
         self._piped = file == STANDARD_INPUT or not os.path.isfile(file)
         self._spool = spool_for(file, self.name, follow)
         self._path = self._spool.path if self._spool else Path(file)
@@ -107,10 +108,10 @@ class Reader:
                     pages.survey_next()
                 log.start_over(pages.lines.header)
                 for _ in range(pages.surveyed_pages):
-                    log.fold_next_page()
+                    log.read_next_page()
             self.log = log
             self._cast_grew = self._outdated = self._busy = False
-            self._foreseen = 0  # the pages up to this one are ready to be folded
+            self._folding = Folding()
             self._note_damage()
 
     @contextmanager
@@ -122,14 +123,14 @@ class Reader:
         except OSError as error:
             raise BadInput(f"cannot read it: {cause_of(error)}.", file=self.name) from None
 
-    def read_on(self) -> Progress | None:
-        """Do a few milliseconds of the work. None means that all there is has been read."""
+    def read_on(self, place: int = 0) -> Progress | None:
+        """Do a few milliseconds of the work, and first what the tick `place` needs. None means that all is read."""
         growing = self._growing
         with self._named():
             if self.follow and self._was_rewritten():
                 return self._start_again()
             pages = self.log.pages
-            progress = self._read_pages(pages, growing) if isinstance(pages, FilePages) else None
+            progress = self._read_pages(pages, growing, place) if isinstance(pages, FilePages) else None
         self._busy = progress is not None
         if progress is None and not growing:
             self.follow = False
@@ -157,35 +158,33 @@ class Reader:
             return None
         return Progress("reading", 0.0)
 
-    def _read_pages(self, pages: FilePages, growing: bool) -> Progress | None:
-        """A few pages are surveyed, foreseen together, and folded. But a new speaker changes what earlier mentions
-        mean, so after one the rest is only surveyed, and then the fold starts over."""
+    def _read_pages(self, pages: FilePages, growing: bool, place: int) -> Progress | None:
         log = self.log
         if self._outdated:
             return None
         # Chasing a busy writer would make a page of every line, and leave no time to read any.
         if not (growing and pages.at_the_end and self._busy) and pages.index_next(growing):
             return Progress("indexing", 0.0)
-        total = len(pages.first_ticks)
-        folding, ahead = self._folding and not self._cast_grew, min(total, log.folded_pages + FORESEEN_PAGES)
-        if folding and log.folded_pages < self._foreseen:
-            log.fold_next_page()
-        elif folding and log.folded_pages < ahead <= pages.surveyed_pages:
-            log.foresee(event for number in range(log.folded_pages, ahead) for event in pages.page(number))
-            self._foreseen = ahead
-        elif pages.surveyed_pages < total:
+        has_folded = self._folds and not self._cast_grew and self._folding.step(log, pages, place)
+        if not (has_folded or self._survey_on(pages)):
+            return None
+        done = (log.folded_pages + log.read_pages) / 2 if self._folds and not self._cast_grew else pages.surveyed_pages
+        return Progress("finding speakers" if self._cast_grew else "reading", done / len(pages.first_ticks))
+
+    def _survey_on(self, pages: FilePages) -> bool:
+        """A new speaker changes what earlier mentions mean, so after one the rest is only surveyed, and then the fold
+        starts over. False if nothing is left to do."""
+        if pages.surveyed_pages < len(pages.first_ticks):
             pages.survey_next()
             self._note_damage()
-            self._cast_grew = self._cast_grew or pages.lines.header.room is not log.header.room
+            self._cast_grew = self._cast_grew or pages.lines.header.room is not self.log.header.room
         elif self._cast_grew:
             pages.decoded.cache_clear()
-            log.start_over(pages.lines.header)
-            self._cast_grew, self._foreseen = False, 0
+            self.log.start_over(pages.lines.header)
+            self._cast_grew, self._folding = False, Folding()
         else:
-            return None
-        if self._cast_grew:
-            return Progress("finding speakers", pages.surveyed_pages / total)
-        return Progress("reading", (log.folded_pages if self._folding else pages.surveyed_pages) / total)
+            return False
+        return True
 
     def _note_damage(self) -> None:
         self.log.notices = _notices(self.name, self._remarks(), self._damage)

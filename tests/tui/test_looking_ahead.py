@@ -86,13 +86,36 @@ def test_a_recorded_agent_has_its_view_once_it_has_called():
     assert compare(Path(__file__).parent.parent / "fixtures/v2/recording.jsonl")[0]
 
 
+@pytest.mark.usefixtures("digesting_early")
+@pytest.mark.parametrize("name", ["hive-cascade", "incident", "studio", "riff-stale", "crew-phases"])
+def test_gauges_that_rest_on_the_whole_log_come_before_its_findings(tmp_path, name):
+    reader = indexed(path := saved(jamroom.load(name), tmp_path / "run.jsonl"))
+    log, whole = reader.log, SimpleNamespace(log=jamroom.open_transcript(path))
+    place, read, findings = 3 * log.ticks // 4, log.read_pages, log.findings
+    while not scene_of(reader, place, None).has_gauges:
+        reader.read_on(place)
+    assert (log.read_pages, log.findings) == (read, findings)
+    assert scene_of(reader, place, None).history == scene_of(whole, place, None).history
+    shares = [progress.done for progress in iter(lambda: reader.read_on(place), None)]
+    assert shares == sorted(shares) and shares[-1] == 1
+    assert log.summary == whole.log.summary
+
+
+def test_the_fold_goes_only_so_far_ahead_of_the_findings(tmp_path, monkeypatch):
+    monkeypatch.setattr("jamroom.engine.log.log.MOST_WAITING_BEATS", 4)
+    reader = indexed(path := saved(jamroom.load("studio"), tmp_path / "run.jsonl"))
+    waiting = [len(reader.log.head.trail) for _ in iter(lambda: reader.read_on(reader.log.ticks), None)]
+    assert 4 <= max(waiting) < 8
+    assert reader.log.summary == jamroom.open_transcript(path).summary
+
+
 def held_at_the_end(path):
     """A playback whose reader gets no further until it is let go."""
     reader = indexed(path)
     playback = Playback(reader)
     playback.seek(reader.log.ticks)
     playback.progress = stuck = reader.read_on()
-    reader.read_on = lambda: stuck
+    reader.read_on = lambda place: stuck
     return playback
 
 

@@ -39,7 +39,7 @@ class Scene:
         self.messages = min(self.state.messages, len(self.log.messages))
         self.settled = self.log.is_folded(self.tick)
         self.has_seats = self.log.can_look_ahead(self.tick)  # and the stage and rules of this tick
-        is_local = self.state.protocol.renews_stances and not (self.state.inquiry or viewpoint.whole_run)
+        is_local = self.state.has_local_gauges and not viewpoint.whole_run
         self.has_gauges = self.settled or (self.has_seats and is_local)
 
     def has_view(self, viewer: str) -> bool:
