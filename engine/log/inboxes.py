@@ -7,6 +7,8 @@ from operator import attrgetter
 from jamroom.engine.events import Message, Veiled
 from jamroom.engine.sight import why_hidden, window_start
 
+_NUMBER = attrgetter("seq")
+
 
 class Inboxes:
     def __init__(self, messages: Sequence[Message]) -> None:
@@ -21,7 +23,7 @@ class Inboxes:
                 inbox.append(new)
         self._read_up_to[viewer] = len(self._messages)
         if veil:
-            cut = bisect_left(inbox, veil.since, key=attrgetter("seq"))
+            cut = bisect_left(inbox, veil.since, key=_NUMBER)
             spared = [message for message in inbox[cut:] if not why_hidden(message, viewer, veil)]
             inbox = inbox[window_start(cut, window) : cut] + spared
         return tuple(inbox[window_start(len(inbox), window) :])

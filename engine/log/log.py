@@ -14,6 +14,7 @@ from jamroom.engine.errors import BadInput
 from jamroom.engine.events import OPERATOR, Event, Floor, Message
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.suspect import READ_EVENTS, Suspect, suspect_in
+from jamroom.engine.harmony.tally import Tally
 from jamroom.engine.log.bookmark import Bookmark
 from jamroom.engine.log.checkpoints import Checkpoints
 from jamroom.engine.log.columns import Columns
@@ -35,6 +36,8 @@ NEARBY_MESSAGES = 500
 MOST_WAITING_BEATS = 250_000  # about 100 MB, which the fold keeps until the findings have read them
 DIGESTED_EVENTS = 2048  # at a time
 WORTH_DIGESTING = 8192  # messages; fewer would not repay the import of NumPy
+
+_NO_HARMONY = Tally().reading()
 
 
 class Log:
@@ -209,7 +212,7 @@ class Log:
             turns=state.turns,
             messages=len(self.messages),
             stop=Stopped(state.stop.reason, state.stop.detail) if state.stop else None,
-            harmony=state.harmony.reading(),
+            harmony=state.harmony.reading() if self._measured else _NO_HARMONY,
             result=result,
             findings=self.findings,
             speakers=speakers,

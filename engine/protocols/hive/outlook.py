@@ -57,7 +57,10 @@ class Outlook:
             if is_counted and message.seq >= notes.since:
                 self.ballots.append(ballot_of(message, turn.named.get(message.seq, "")))
         self.standings = {standing.topic: standing for standing in standings_of(self.ballots, notes.quorum)}
-        self.carrying = [topic for topic, standing in self.standings.items() if standing.carries]
+
+    @property
+    def carrying(self) -> list[str]:
+        return [topic for topic, standing in self.standings.items() if standing.carries]
 
     def backs(self, topic: str) -> bool:
         return topic in self.standings and self.me in self.standings[topic].supporters

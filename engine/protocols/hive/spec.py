@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain, count, islice
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -56,7 +57,7 @@ class HivePolicy(Policy, frozen=True, kw_only=True):
     hidden: Points = 0
 
 
-class HiveSpec(RoomSpec, frozen=True, kw_only=True):
+class HiveSpec(RoomSpec, frozen=True, kw_only=True, dict=True):
     takes_a_question: ClassVar[bool] = True
     keys_of_version_3: ClassVar[tuple[str, ...]] = ("best", "prose")
 
@@ -71,7 +72,7 @@ class HiveSpec(RoomSpec, frozen=True, kw_only=True):
     def turn_budget(self) -> int:
         return self.policy.turn_budget or 1
 
-    @property
+    @cached_property
     def has_truth(self) -> bool:
         """Whether anyone is handed readings, without which no option is right or wrong."""
         return bool(self.policy.topics) and not self.question and any(agent.script is None for agent in self.agents)

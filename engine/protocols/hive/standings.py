@@ -1,6 +1,6 @@
 """Who backs what, over a window of ballots."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
 
 from msgspec import Struct
@@ -19,8 +19,10 @@ class Standing(Struct, frozen=True, gc=False):
     carries: bool
 
 
-def standings_of(ballots: Iterable[Ballot], quorum: int) -> list[Standing]:
+def standings_of(ballots: Sequence[Ballot], quorum: int) -> list[Standing]:
     """The most supported topic first, and ties in the order that they reached the floor."""
+    if not ballots:  # as in every view of a blind round
+        return []
     ballots = sorted(ballots, key=_NUMBER)
     advocates: dict[str, dict[str, int]] = {}
     opened: dict[str, int] = {}
