@@ -61,5 +61,5 @@ def launch(tmp_path):
 @pytest.fixture
 def digesting_early(monkeypatch):
     """A short log is read as a long one is."""
-    monkeypatch.setattr("jamroom.engine.log.log.WORTH_DIGESTING", 0)
+    monkeypatch.setattr("jamroom.engine.log.intake.WORTH_DIGESTING", 0)
     monkeypatch.setattr("jamroom.engine.log.log.DIGESTED_EVENTS", 300)

@@ -1,7 +1,7 @@
 """The log is the room: its events, and every question that they can answer.
 
-The work is done by its parts. `Pages` store the events, `Checkpoints` fold them, `Columns` and `Projection` give the
-views, and `Inspection` gives the findings.
+The work is done by its parts. `Pages` store the events, and `Intake` takes them in: `Checkpoints` fold them, `Columns`
+and `Projection` give the views, and `Inspection` gives the findings.
 """
 
 from collections import Counter
@@ -16,11 +16,10 @@ from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.suspect import READ_EVENTS, Suspect, suspect_in
 from jamroom.engine.harmony.tally import Tally
 from jamroom.engine.log.bookmark import Bookmark
-from jamroom.engine.log.checkpoints import Checkpoints
 from jamroom.engine.log.columns import Columns
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.header import Header
-from jamroom.engine.log.inspection import Inspection
+from jamroom.engine.log.intake import Intake
 from jamroom.engine.log.pages import MemoryPages, Pages, events_from, page_of
 from jamroom.engine.log.records import Records
 from jamroom.engine.log.results import result_of
@@ -33,9 +32,7 @@ if TYPE_CHECKING:
     from jamroom.engine.log.projection import Projection
 
 NEARBY_MESSAGES = 500
-MOST_WAITING_BEATS = 250_000  # about 100 MB, which the fold keeps until the findings have read them
 DIGESTED_EVENTS = 2048  # at a time
-WORTH_DIGESTING = 8192  # messages; fewer would not repay the import of NumPy
 
 _NO_HARMONY = Tally().reading()
 
@@ -58,7 +55,7 @@ class Log:
     def of(cls, header: Header, events: Iterable[Event]) -> "Log":
         log, coming = cls(header), iter(events)
         while some := list(islice(coming, DIGESTED_EVENTS)):
-            log.foresee(some)
+            log.intake.foresee(some)
             for event in some:
                 log.append(event)
         return log
@@ -66,13 +63,9 @@ class Log:
     def start_over(self, header: Header) -> None:
         """Forget the fold, so that pages held elsewhere can be folded under another header."""
         self.header = header
-        self._checkpoints = Checkpoints(header.room, self.pages, self._measured)
+        self.intake = Intake(header, self.pages, self._measured)
+        self._checkpoints = self.intake.checkpoints
         self.head = self._checkpoints.head
-        self.head.trail = []
-        self._columns: Bookmark[Columns] | None = None
-        self._inspection = Bookmark(Inspection(self.head, header.is_a_channel)) if self._measured else None
-        self._uninspected = 0  # of the folded pages
-        self._standing: list[Finding] = []
         self._calls: Bookmark[Calls] | None = None
         self._suspected: tuple[int, Suspect | None] = 0, None  # with how many messages it was read from
 
@@ -88,8 +81,7 @@ class Log:
 
     def append(self, event: Event) -> None:
         if self._memory.append(event):
-            self._inspect()  # while the words of the last page are still cached
-            self._checkpoints.begin_page()
+            self.intake.begin_page()
         self.head.apply(event)
 
     @property
@@ -99,52 +91,6 @@ class Log:
     def take_new(self, seen: int) -> list[Event]:
         """The events appended after the first `seen`."""
         return self._memory.events[seen:]
-
-    def foresee(self, events: Iterable[Event]) -> None:
-        """Be told which events are to be read next. That changes no result, but a long log is read much sooner."""
-        if self.head.messages >= WORTH_DIGESTING and (inspection := self._inspect()):
-            from jamroom.engine.log.digesting import digests
-
-            self.head.digests = digests(events, inspection.key_words)
-
-    def read_next_page(self) -> None:
-        """For pages held elsewhere, which are read one by one instead of appended to."""
-        if self._uninspected:
-            self._uninspected -= 1
-        else:
-            self._fold_next_page()
-        self._inspect()
-
-    def should_hurry_to(self, tick: int) -> bool:
-        """Whether only the fold can give the gauges of this tick, and it may go on ahead of the findings."""
-        if self.is_folded(tick) or len(self.head.trail or ()) >= MOST_WAITING_BEATS:
-            return False
-        return bool(self._uninspected) or not self.head.has_local_gauges
-
-    def hurry(self) -> None:
-        """Fold the next page, and leave its findings for `read_next_page`. Until that catches up, they stand still."""
-        self._standing = self.findings
-        self._uninspected += 1
-        self._fold_next_page()
-
-    def _fold_next_page(self) -> None:
-        self._checkpoints.fold_next_page()
-        self._file_in_columns()  # while the page is still decoded
-
-    def _file_in_columns(self) -> Columns:
-        self._columns = self._columns or Bookmark(Columns())
-        return self._columns.caught_up(self.pages, self.folded_pages)
-
-    def _inspect(self) -> Inspection | None:
-        return self._inspection.caught_up(self.pages, self.read_pages) if self._inspection else None
-
-    @property
-    def folded_pages(self) -> int:
-        return len(self._checkpoints)
-
-    @property
-    def read_pages(self) -> int:
-        return self.folded_pages - self._uninspected
 
     @property
     def ticks(self) -> int:
@@ -161,7 +107,7 @@ class Log:
 
     @property
     def columns(self) -> Columns:
-        return self._file_in_columns()
+        return self.intake.columns()
 
     @property
     def calls(self) -> "Calls":
@@ -169,13 +115,11 @@ class Log:
         from jamroom.engine.log.calls import Calls  # most logs have none
 
         self._calls = self._calls or Bookmark(Calls(self.messages))
-        return self._calls.caught_up(self.pages, self.folded_pages)
+        return self._calls.caught_up(self.pages, self.intake.folded_pages)
 
     @property
     def findings(self) -> list[Finding]:
-        if self._uninspected:  # some detectors would take the head for the end of what they have read
-            return self._standing
-        return inspection.findings() if (inspection := self._inspect()) else []
+        return self.intake.findings()
 
     @property
     def suspect(self) -> Suspect | None:
@@ -258,7 +202,7 @@ class Log:
                 yield event
 
     def is_folded(self, tick: int) -> bool:
-        return self.page_of(tick) < self.folded_pages or not self.pages.first_ticks
+        return self.intake.is_folded(tick)
 
     def can_look_ahead(self, tick: int) -> bool:
         """Whether a view at this tick follows from the pages nearby, however little else has been folded."""

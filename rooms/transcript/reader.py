@@ -108,7 +108,7 @@ class Reader:
                     pages.survey_next()
                 log.start_over(pages.lines.header)
                 for _ in range(pages.surveyed_pages):
-                    log.read_next_page()
+                    log.intake.read_next_page()
             self.log = log
             self._cast_grew = self._outdated = self._busy = False
             self._folding = Folding()
@@ -159,16 +159,18 @@ class Reader:
         return Progress("reading", 0.0)
 
     def _read_pages(self, pages: FilePages, growing: bool, place: int) -> Progress | None:
-        log = self.log
         if self._outdated:
             return None
         # Chasing a busy writer would make a page of every line, and leave no time to read any.
         if not (growing and pages.at_the_end and self._busy) and pages.index_next(growing):
             return Progress("indexing", 0.0)
-        has_folded = self._folds and not self._cast_grew and self._folding.step(log, pages, place)
+        has_folded = self._folds and not self._cast_grew and self._folding.step(self.log.intake, pages, place)
         if not (has_folded or self._survey_on(pages)):
             return None
-        done = (log.folded_pages + log.read_pages) / 2 if self._folds and not self._cast_grew else pages.surveyed_pages
+        intake = self.log.intake
+        done = (intake.folded_pages + intake.read_pages) / 2
+        if self._cast_grew or not self._folds:
+            done = pages.surveyed_pages
         return Progress("finding speakers" if self._cast_grew else "reading", done / len(pages.first_ticks))
 
     def _survey_on(self, pages: FilePages) -> bool:

@@ -91,10 +91,10 @@ def test_a_recorded_agent_has_its_view_once_it_has_called():
 def test_gauges_that_rest_on_the_whole_log_come_before_its_findings(tmp_path, name):
     reader = indexed(path := saved(jamroom.load(name), tmp_path / "run.jsonl"))
     log, whole = reader.log, SimpleNamespace(log=jamroom.open_transcript(path))
-    place, read, findings = 3 * log.ticks // 4, log.read_pages, log.findings
+    place, read, findings = 3 * log.ticks // 4, log.intake.read_pages, log.findings
     while not scene_of(reader, place, None).has_gauges:
         reader.read_on(place)
-    assert (log.read_pages, log.findings) == (read, findings)
+    assert (log.intake.read_pages, log.findings) == (read, findings)
     assert scene_of(reader, place, None).history == scene_of(whole, place, None).history
     shares = [progress.done for progress in iter(lambda: reader.read_on(place), None)]
     assert shares == sorted(shares) and shares[-1] == 1
@@ -102,7 +102,7 @@ def test_gauges_that_rest_on_the_whole_log_come_before_its_findings(tmp_path, na
 
 
 def test_the_fold_goes_only_so_far_ahead_of_the_findings(tmp_path, monkeypatch):
-    monkeypatch.setattr("jamroom.engine.log.log.MOST_WAITING_BEATS", 4)
+    monkeypatch.setattr("jamroom.engine.log.intake.MOST_WAITING_BEATS", 4)
     reader = indexed(path := saved(jamroom.load("studio"), tmp_path / "run.jsonl"))
     waiting = [len(reader.log.head.trail) for _ in iter(lambda: reader.read_on(reader.log.ticks), None)]
     assert 4 <= max(waiting) < 8

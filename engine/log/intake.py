@@ -1,0 +1,87 @@
+"""Taking in a log's pages: the fold goes first, and the columns and the findings follow it."""
+
+from collections.abc import Iterable
+
+from jamroom.engine.events import Event
+from jamroom.engine.findings.finding import Finding
+from jamroom.engine.log.bookmark import Bookmark
+from jamroom.engine.log.checkpoints import Checkpoints
+from jamroom.engine.log.columns import Columns
+from jamroom.engine.log.header import Header
+from jamroom.engine.log.inspection import Inspection
+from jamroom.engine.log.pages import Pages, page_of
+
+MOST_WAITING_BEATS = 250_000  # about 100 MB, which the fold keeps until the findings have read them
+WORTH_DIGESTING = 8192  # messages; fewer would not repay the import of NumPy
+
+
+class Intake:
+    """A page is *folded* once the gauges have it, and *read* once the findings have it too."""
+
+    def __init__(self, header: Header, pages: Pages, measured: bool) -> None:
+        self.checkpoints = Checkpoints(header.room, pages, measured)
+        self._pages, self._head = pages, self.checkpoints.head
+        self._head.trail = []
+        self._columns: Bookmark[Columns] | None = None
+        self._inspection = Bookmark(Inspection(self._head, header.is_a_channel)) if measured else None
+        self._unread = 0  # of the folded pages
+        self._standing: list[Finding] = []
+
+    @property
+    def folded_pages(self) -> int:
+        return len(self.checkpoints)
+
+    @property
+    def read_pages(self) -> int:
+        return self.folded_pages - self._unread
+
+    def is_folded(self, tick: int) -> bool:
+        return page_of(self._pages, tick) < self.folded_pages or not self._pages.first_ticks
+
+    def begin_page(self) -> None:
+        """For a log that is appended to."""
+        self._inspect()  # while the words of the last page are still cached
+        self.checkpoints.begin_page()
+
+    def foresee(self, events: Iterable[Event]) -> None:
+        """Be told which events are to be read next. That changes no result, but a long log is read much sooner."""
+        if self._head.messages >= WORTH_DIGESTING and (inspection := self._inspect()):
+            from jamroom.engine.log.digesting import digests
+
+            self._head.digests = digests(events, inspection.key_words)
+
+    def read_next_page(self) -> None:
+        """For pages held elsewhere, which are read one by one instead of appended to."""
+        if self._unread:
+            self._unread -= 1
+        else:
+            self._fold_next_page()
+        self._inspect()
+
+    def should_hurry_to(self, tick: int) -> bool:
+        """Whether only the fold can give the gauges of this tick, and it may go on ahead of the findings."""
+        if self.is_folded(tick) or len(self._head.trail or ()) >= MOST_WAITING_BEATS:
+            return False
+        return bool(self._unread) or not self._head.has_local_gauges
+
+    def hurry(self) -> None:
+        """Fold the next page, and leave its findings for `read_next_page`. Until that catches up, they stand still."""
+        self._standing = self.findings()
+        self._unread += 1
+        self._fold_next_page()
+
+    def columns(self) -> Columns:
+        self._columns = self._columns or Bookmark(Columns())
+        return self._columns.caught_up(self._pages, self.folded_pages)
+
+    def findings(self) -> list[Finding]:
+        if self._unread:  # some detectors would take the head for the end of what they have read
+            return self._standing
+        return inspection.findings() if (inspection := self._inspect()) else []
+
+    def _fold_next_page(self) -> None:
+        self.checkpoints.fold_next_page()
+        self.columns()  # while the page is still decoded
+
+    def _inspect(self) -> Inspection | None:
+        return self._inspection.caught_up(self._pages, self.read_pages) if self._inspection else None
