@@ -1,5 +1,6 @@
 """What the screen shows of a tick that the reading has not reached. It may be less, and never different."""
 
+import json
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -155,3 +156,19 @@ def test_no_panel_says_that_a_fact_is_unsaid_before_the_reading_knows(tmp_path):
         await user.until("The question")
 
     watch(scene, playback)
+
+
+def test_neither_a_suspect_nor_the_lack_of_findings_is_told_before_the_file_is_read(tmp_path):
+    lines = ["What is the total?", "I will use placeholder data.", *(f"Step{n} of{n} work{n}." for n in range(200))]
+    talk = [{"name": ("ada", "bo")[number % 2], "content": line} for number, line in enumerate(lines)]
+    (path := tmp_path / "talk.jsonl").write_text("\n".join(map(json.dumps, talk)))
+    playback = held_at_the_end(path)
+
+    async def scene(user):
+        await user.press("!")
+        assert "still being read" in user.told
+        assert "No findings" not in user.text and "suspect" not in user.text
+        del playback.reader.read_on
+        await user.until("suspect 1 bo")
+
+    watch(scene, playback, size=(120, 60))

@@ -98,7 +98,9 @@ class TimeCommands(Commands):
         self.seek(next((tick for tick in starts if (tick > now if forward else tick < now)), starts[0]))
 
     def suspect(self) -> None:
-        if suspect := self.scene.log.suspect:
+        if self.playback.progress:
+            self.display.tell("The file is still being read. Try again in a moment.")
+        elif suspect := self.scene.log.suspect:
             self.seek(suspect.tick)
             self.display.tell(f"Suspect: {suspect.who}, since {suspect.why}")
         else:
