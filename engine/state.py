@@ -162,7 +162,7 @@ class State:
         self.recent: deque[Beat] = deque(maxlen=self.relations.lasting)
         # The beats on which a stance or a pair changed, for a reader that follows them. Copies do not keep it.
         self.trail: list[Beat] | None = None
-        self.digests: dict[int, Digest] = {}  # by number, of the next messages of a long log. Nor do they keep these.
+        self.digests: dict[int, Digest] = {}  # by number, of a long log's next messages. Copies do not keep them.
         self.counts_tick = True  # a protocol may leave the open tick out of the gauges
         self._closed = 0
 

@@ -27,13 +27,13 @@ _APPROVAL = re.compile(r"\W*(?:looks good|lgtm|approved?|well done|correct)\b", 
 class _Memory:
     """Only new lines are remembered, so an idea that changes a little at a time soon counts as new."""
 
-    __slots__ = ("_gists", "_unsplit", "latest", "lines", "looping", "messages", "needed", "repeats")
+    __slots__ = ("_gists", "_without_gist", "latest", "lines", "looping", "needed", "repeats", "starts")
 
     def __init__(self) -> None:
         self.lines: deque[Message] = deque(maxlen=REMEMBERED)  # the latest first
-        self.messages: deque[Message] = deque(maxlen=REMEMBERED)  # for each, where a run of its repeats would start
+        self.starts: deque[Message] = deque(maxlen=REMEMBERED)  # for each, where a run of its repeats would start
         self._gists: deque[frozenset[str]] = deque(maxlen=REMEMBERED)
-        self._unsplit = 0  # how many of the latest lines have no gist there yet
+        self._without_gist = 0  # how many of the latest lines are not in `_gists` yet
         self.repeats: list[Message] = []  # in a row, after the line that the first of them repeats
         self.latest: Message | None = None
         self.needed = 0
@@ -44,16 +44,16 @@ class _Memory:
 
     def remember(self, message: Message, said: frozenset[str] | None) -> None:
         self.lines.appendleft(message)
-        self.messages.appendleft(message)
+        self.starts.appendleft(message)
         if said is None:
-            self._unsplit += 1
+            self._without_gist += 1
         else:
             self._gists.appendleft(said)
 
     def gists(self) -> deque[frozenset[str]]:
-        if self._unsplit:
-            self._gists.extendleft(reversed([_said(line) for line in islice(self.lines, self._unsplit)]))
-            self._unsplit = 0
+        if self._without_gist:
+            self._gists.extendleft(reversed([_said(line) for line in islice(self.lines, self._without_gist)]))
+            self._without_gist = 0
         return self._gists
 
     def earlier(self, said: frozenset[str]) -> int | None:
@@ -105,7 +105,7 @@ class Repeats(Episodic):
                 memory.count_again()
             elif batch.in_a_channel and previous and message.seq - previous.seq > CHANNEL_ROUND:
                 memory.count_again()
-                memory.messages[back] = message
+                memory.starts[back] = message
             elif memory.looping:
                 self.again(message)
             else:
@@ -113,7 +113,7 @@ class Repeats(Episodic):
 
     def _repeat(self, memory: _Memory, message: Message, back: int, patient: bool) -> None:
         if not memory.repeats:
-            memory.repeats, memory.needed = [memory.messages[back]], REPEATS[message.kind]
+            memory.repeats, memory.needed = [memory.starts[back]], REPEATS[message.kind]
         if patient:
             memory.needed = REWORDED_REPEATS
         memory.repeats.append(message)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from jamroom.engine.events import Event
+from jamroom.engine.events import Changed, Event, Moved, Opened
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.log.bookmark import Bookmark
 from jamroom.engine.log.checkpoints import Checkpoints
@@ -13,6 +13,8 @@ from jamroom.engine.log.pages import Pages, page_of
 
 MOST_WAITING_BEATS = 250_000  # about 100 MB, which the fold keeps until the findings have read them
 WORTH_DIGESTING = 8192  # messages; fewer would not repay the import of NumPy
+
+_NEW_ROSTER = frozenset({Changed, Moved, Opened})
 
 
 class Intake:
@@ -64,11 +66,17 @@ class Intake:
             return False
         return bool(self._unread) or not self._head.has_local_gauges
 
-    def hurry(self) -> None:
-        """Fold the next page, and leave its findings for `read_next_page`. Until that catches up, they stand still."""
+    def hurry(self) -> bool:
+        """Fold the next page, and leave its findings for `read_next_page`. Until that catches up, they stand still.
+
+        False if it must catch up first. Detectors take the roster from the head, so that may not change under them.
+        """
+        if self._unread and not _NEW_ROSTER.isdisjoint(map(type, self._pages.page(self.folded_pages))):
+            return False
         self._standing = self.findings()
         self._unread += 1
         self._fold_next_page()
+        return True
 
     def columns(self) -> Columns:
         self._columns = self._columns or Bookmark(Columns())

@@ -2,6 +2,8 @@
 
 A word is known by a hash of 40 bits or more. Each (word, line) is one number, with the line in its low bits. Once
 those are sorted, the lines that share a word stand together, and a difference says how far apart two of them are.
+Differences are read as unsigned, so that a negative one is far. Two words with one hash would count as the same; by
+chance that befalls about one pair in a million million.
 """
 
 from collections.abc import Collection, Sequence
@@ -11,7 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from jamroom.engine.text.words import ALIKE, FILLER, compared_part, gist, spaced
+from jamroom.engine.text.words import ALIKE, FILLER, gist
 
 Numbers = NDArray[np.int64]
 
@@ -19,14 +21,14 @@ _MULTIPLIER = 0x2545F4914F6CDD1D
 
 
 class Concordance:
-    def __init__(self, texts: Sequence[str], key_words: Collection[str], reach: int) -> None:
-        """A line can be compared with up to `reach` lines before it."""
-        self._lines, self._reach = len(texts), reach
-        self._line_mask = (1 << (len(texts) + reach).bit_length()) - 1
+    def __init__(self, lines: Sequence[bytes], key_words: Collection[str], reach: int) -> None:
+        """Each line is `spaced` words, and can be compared with up to `reach` lines before it."""
+        self._lines, self._reach = len(lines), reach
+        self._line_mask = (1 << (len(lines) + reach).bit_length()) - 1
         self._key_words = [word for word in key_words if gist(word) == {word}]
         # A hash holds only among the texts that it was made with, so the words to look for go in as a first line.
         sought = [*self._key_words, *FILLER]
-        word, line = _words_in([" ".join(sought).encode(), *[spaced(compared_part(text)) for text in texts]])
+        word, line = _words_in([" ".join(sought).encode(), *lines])
         word &= ~self._line_mask
         self._key_hashes, filler = word[: len(self._key_words)], word[len(self._key_words) : len(sought)]
         entries = np.sort(word[len(sought) :] + line[len(sought) :] - 1)
@@ -61,6 +63,7 @@ class Concordance:
         place = np.argsort(order)
         renumbered = self._entries - self._line + place[self._line]
         first = order[self._unlike_since(renumbered[np.argsort(small[self._line], kind="stable")], self.sizes[order])]
+        # A run that reaches into another group has passed all of its own.
         return np.where(groups[first] == groups[order], first, 0)[place]
 
     def _unlike_since(self, entries: Numbers, sizes: Numbers) -> Numbers:
@@ -97,6 +100,7 @@ def _words_in(lines: Sequence[bytes]) -> tuple[Numbers, Numbers]:
     sums.cumsum(out=sums)
     words_so_far = np.searchsorted(before, np.cumsum([len(line) + 1 for line in lines]))
     line = np.repeat(np.arange(len(lines)), np.diff(words_so_far, prepend=0))
+    # The last factor brings every word to the same powers, wherever it stands.
     return (sums[last] - sums[before]) * powers[::-1][before], line
 
 

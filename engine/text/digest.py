@@ -14,6 +14,6 @@ class Digest(Struct, frozen=True, gc=False):
     size: int = 0  # of its gist
     key_words: frozenset[str] = frozenset()  # those of its gist that some reader looks for
     unlike_since: int = NEVER  # from this message on, none before it is `alike`
-    unlike_own_since: int = NEVER  # the same, of its author's lines of its kind that are as short or as long
-    new_words: int = 0  # how many of its words are in none of the `COMPARED_MESSAGES` before it,
-    new_since: int = NEVER  # of which this is the first
+    unlike_own_since: int = NEVER  # the same, of its author's lines of its kind and on its side of `FEWEST_WORDS`
+    new_words: int = 0  # how many of its words are in none of the `COMPARED_MESSAGES` before it
+    new_since: int = NEVER  # the first of those messages

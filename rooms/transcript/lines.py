@@ -116,6 +116,7 @@ class OurLines(Lines[list[Event]]):
     def parse(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[list[Event], Position]:
         events: list[Event] = []
         seq, tick, lost = start.seq, start.tick, start.lost
+        # Where the page is sound, its lines come decoded already.
         whole = self._decoder.decode_all(page.removesuffix(b"\n").split(b"\n"))
         for number, line in enumerate(whole, start.line + 1) if whole else _numbered(page, start):
             try:

@@ -19,7 +19,7 @@ from jamroom.rooms.transcript.storage import Storage
 
 PAGE_BYTES = 32 * 1024
 CACHED_PAGES = 64
-FORESEEN_PAGES = 24  # that are surveyed before any of them is folded
+FORESEEN_PAGES = 24  # whose words are digested together, so the survey keeps this far ahead
 COMPARED_BYTES = 256
 LONGEST_LINE = 8 * limits.MESSAGE_BYTES  # a message at the limit, with every character escaped
 

@@ -19,8 +19,8 @@ from jamroom.rooms.importers.records import Chat, Damaged
 from jamroom.rooms.transcript.choosing import the_transcript
 from jamroom.rooms.transcript.containers import Containers, Member
 from jamroom.rooms.transcript.detection import Paged, detect, start_log
-from jamroom.rooms.transcript.folding import Folding
 from jamroom.rooms.transcript.lines import OurLines
+from jamroom.rooms.transcript.order import ReadingOrder
 from jamroom.rooms.transcript.paged import FilePages
 from jamroom.rooms.transcript.spool import POLL_SECONDS, spool_for
 from jamroom.rooms.transcript.whole import Whole
@@ -111,7 +111,7 @@ class Reader:
                     log.intake.read_next_page()
             self.log = log
             self._cast_grew = self._outdated = self._busy = False
-            self._folding = Folding()
+            self._order = ReadingOrder()
             self._note_damage()
 
     @contextmanager
@@ -164,7 +164,7 @@ class Reader:
         # Chasing a busy writer would make a page of every line, and leave no time to read any.
         if not (growing and pages.at_the_end and self._busy) and pages.index_next(growing):
             return Progress("indexing", 0.0)
-        has_folded = self._folds and not self._cast_grew and self._folding.step(self.log.intake, pages, place)
+        has_folded = self._folds and not self._cast_grew and self._order.step(self.log.intake, pages, place)
         if not (has_folded or self._survey_on(pages)):
             return None
         intake = self.log.intake
@@ -183,7 +183,7 @@ class Reader:
         elif self._cast_grew:
             pages.decoded.cache_clear()
             self.log.start_over(pages.lines.header)
-            self._cast_grew, self._folding = False, Folding()
+            self._cast_grew, self._order = False, ReadingOrder()
         else:
             return False
         return True

@@ -1,6 +1,7 @@
 """Digesting many messages together is only a quicker way to the same gauges and findings."""
 
 import random
+import tracemalloc
 
 import pytest
 from hypothesis import given, settings
@@ -48,6 +49,20 @@ def test_a_digest_spares_every_comparison_back_to_the_latest_line_that_is_alike(
     assert (made[55].unlike_since, made[55].unlike_own_since) == (51, 55 - 3 * REACH)
 
 
+def test_the_memory_of_digesting_does_not_grow_with_the_texts(monkeypatch):
+    monkeypatch.setattr("jamroom.engine.log.digesting.MOST_BYTES", 50_000)
+
+    def peak(count):
+        messages = [Message(seq, seq, "ada", f"word{seq} " * 200) for seq in range(count)]
+        tracemalloc.start()
+        made, most = digests(messages, SOUGHT), tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert len(made) > 0.9 * count and {digest.size for digest in made.values()} == {1}
+        return most
+
+    assert peak(1000) < 2 * peak(100)
+
+
 def talk(seed):
     """Spells of new lines, and spells in which lines come again, reworded or not."""
     dice, words = random.Random(seed), [f"word{number}" for number in range(80)]
@@ -74,7 +89,8 @@ def read_one_by_one(header, events):
 
 @pytest.mark.usefixtures("digesting_early")
 @pytest.mark.parametrize("in_a_channel", [False, True])
-def test_the_gauges_and_findings_are_those_of_reading_one_message_at_a_time(in_a_channel):
+def test_the_gauges_and_findings_are_those_of_reading_one_message_at_a_time(monkeypatch, in_a_channel):
+    monkeypatch.setattr("jamroom.engine.log.digesting.MOST_BYTES", 5000)
     header = Header(watched_chat("talk", AGENTS, ["pat"], {}), source=Source("test", False, is_a_channel=in_a_channel))
     found = set()
     for seed in range(12):

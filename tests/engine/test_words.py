@@ -34,3 +34,7 @@ def test_novelty_looks_back_exactly_eight_messages_however_long_the_talk():
     expected = [len(each) >= 2 for each in new]
     assert [state.recent[-1].novel for state in log.states(1, log.ticks)] == expected
     assert log.summary.harmony.novelty == sum(expected) / len(lines)
+
+
+def test_a_word_that_is_cut_where_the_reading_ends_is_no_cue():
+    assert stance_of("x " * 496 + "disagreement remains. No blockers here.") == 0

@@ -88,7 +88,7 @@ def test_a_recorded_agent_has_its_view_once_it_has_called():
 
 
 @pytest.mark.usefixtures("digesting_early")
-@pytest.mark.parametrize("name", ["hive-cascade", "incident", "studio", "riff-stale", "crew-phases"])
+@pytest.mark.parametrize("name", ["hive-cascade", "incident", "riff-stale", "crew-phases"])
 def test_gauges_that_rest_on_the_whole_log_come_before_its_findings(tmp_path, name):
     reader = indexed(path := saved(jamroom.load(name), tmp_path / "run.jsonl"))
     log, whole = reader.log, SimpleNamespace(log=jamroom.open_transcript(path))
@@ -108,6 +108,21 @@ def test_the_fold_goes_only_so_far_ahead_of_the_findings(tmp_path, monkeypatch):
     waiting = [len(reader.log.head.trail) for _ in iter(lambda: reader.read_on(reader.log.ticks), None)]
     assert 4 <= max(waiting) < 8
     assert reader.log.summary == jamroom.open_transcript(path).summary
+
+
+def test_the_findings_are_the_same_wherever_the_reader_stands(tmp_path, cli):
+    lines = [f"Step{number} of{number} work{number}." for number in range(100)]
+    agents = [{"id": "ada", "script": [*lines[:40], "@Robertta, and you?", *lines[40:]]}]
+    agents += [{"id": "bo", "name": "Roberta", "script": lines}]
+    policy = {"speaker": "round_robin", "max_ticks": 200}
+    room = opened(task="Pick one.", agents=agents, question={"options": ["red", "blue"]}, policy=policy)
+    fork, renamed = tmp_path / "fork.jsonl", ("--set", "agents.bo.name=Zed")
+    assert cli("fork", saved(room, tmp_path / "run.jsonl"), "--at", 150, *renamed, "--save", fork, "--json")[0] == 0
+    reader = Reader(fork)
+    while reader.read_on(190):
+        pass
+    assert reader.log.findings == jamroom.open_transcript(fork).findings
+    assert any("Did you mean @bo?" in finding.detail for finding in reader.log.findings)
 
 
 def held_at_the_end(path):

@@ -4,7 +4,7 @@ from jamroom.engine.log.intake import Intake
 from jamroom.rooms.transcript.paged import FORESEEN_PAGES, FilePages
 
 
-class Folding:
+class ReadingOrder:
     """A few pages are foreseen together, and then read one by one.
 
     But where the reader's place waits for the fold, that goes ahead by itself first.
@@ -15,12 +15,13 @@ class Folding:
 
     def step(self, intake: Intake, pages: FilePages, place: int) -> bool:
         """False if all is read, or if more must be surveyed first."""
-        ahead = min(len(pages.first_ticks), intake.read_pages + FORESEEN_PAGES)
         if intake.should_hurry_to(place):
             if intake.folded_pages == pages.surveyed_pages:
                 return False
-            intake.hurry()
-        elif intake.read_pages < self._foreseen:
+            if intake.hurry():
+                return True
+        ahead = min(len(pages.first_ticks), intake.read_pages + FORESEEN_PAGES)
+        if intake.read_pages < self._foreseen:
             intake.read_next_page()
         elif intake.read_pages < ahead <= pages.surveyed_pages:
             intake.foresee(event for number in range(intake.read_pages, ahead) for event in pages.page(number))
