@@ -11,7 +11,7 @@ from jamroom.engine.text.stance import KEY_WORDS
 from jamroom.engine.text.words import COMPARED_MESSAGES, FEWEST_WORDS, compared_part, spaced
 
 REACH = 12  # lines; a detector that looks further back compares the words itself
-MOST_BYTES = 900_000  # of words at a time; the arrays take some fifty times as much
+MOST_BYTES = 900_000  # of words at a time; the arrays take some thirty times as much
 
 
 def digests(events: Iterable[Event], key_words: frozenset[str]) -> dict[int, Digest]:

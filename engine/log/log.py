@@ -14,7 +14,6 @@ from jamroom.engine.errors import BadInput
 from jamroom.engine.events import OPERATOR, Event, Floor, Message
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.suspect import READ_EVENTS, Suspect, suspect_in
-from jamroom.engine.harmony.tally import Tally
 from jamroom.engine.log.bookmark import Bookmark
 from jamroom.engine.log.columns import Columns
 from jamroom.engine.log.fold import Fold
@@ -33,8 +32,6 @@ if TYPE_CHECKING:
 
 NEARBY_MESSAGES = 500
 DIGESTED_EVENTS = 2048  # at a time
-
-_NO_HARMONY = Tally().reading()
 
 
 class Log:
@@ -156,7 +153,7 @@ class Log:
             turns=state.turns,
             messages=len(self.messages),
             stop=Stopped(state.stop.reason, state.stop.detail) if state.stop else None,
-            harmony=state.harmony.reading() if self._measured else _NO_HARMONY,
+            harmony=state.harmony.reading(),
             result=result,
             findings=self.findings,
             speakers=speakers,

@@ -62,6 +62,11 @@ class Playback:
         return self.tick >= self.last_tick
 
     @property
+    def is_read(self) -> bool:
+        """It is a transcript, and no more of it is to come."""
+        return self.reader is not None and not (self.following or self.progress)
+
+    @property
     def thinking(self) -> str | None:
         if self.recording:
             return next((pending.call.seat for pending in self.recording.recorder.in_flight), None)

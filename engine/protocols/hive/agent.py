@@ -74,13 +74,13 @@ def _pooled(outlook: Outlook, written: Mapping[str, tuple[Mapping[str, int], Map
         for topic in outlook.notes.readings
     }
     best = max(totals, key=totals.__getitem__)
-    standings = outlook.standings
+    standings, carrying = outlook.standings, outlook.carrying
     for topic in {**totals, **standings}:
-        if topic != best and topic in outlook.carrying and (move := _objection(outlook, topic, "outweigh", best)):
+        if topic != best and topic in carrying and (move := _objection(outlook, topic, "outweigh", best)):
             return move
     if best not in standings:
         return Move("propose" if len(written) == 1 else "discover", best)
-    if best in outlook.carrying and outlook.notes.committing:
+    if best in carrying and outlook.notes.committing:
         return Move("commit", best)
     if not outlook.backs(best):
         return Move("add up", best, standings[best].opened)

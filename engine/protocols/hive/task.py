@@ -3,7 +3,6 @@
 Like the dice, these functions take one seed or an array of seeds.
 """
 
-from functools import cache
 from typing import Any
 
 from jamroom.engine import dice
@@ -40,12 +39,7 @@ def truth_and_decoy(seed: Any, options: int) -> tuple[Any, Any]:
 def errors(seed: Any, member: str, policy: HivePolicy) -> list[Any]:
     """A member's error on each option, plus `noise` so that none is negative."""
     key = dice.key(seed, dice.word(member), 0)
-    return [dice.draw(key, purpose, 2 * policy.noise + 1) for purpose in _purposes(len(policy.topics))]
-
-
-@cache
-def _purposes(options: int) -> list[str]:
-    return [f"option {option}" for option in range(options)]
+    return [dice.draw(key, f"option {option}", 2 * policy.noise + 1) for option in range(len(policy.topics))]
 
 
 def fact_weight(spec: HiveSpec) -> int:

@@ -3,6 +3,8 @@
 from jamroom.tui.screens.room.display import Display
 from jamroom.tui.session.scene import Scene
 
+STILL_READING = "The file is still being read. Try again in a moment."
+
 
 class Commands:
     def __init__(self, display: Display) -> None:

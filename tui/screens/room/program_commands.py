@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from jamroom.engine.errors import BadInput
-from jamroom.tui.screens.room.commands import Commands
+from jamroom.tui.screens.room.commands import STILL_READING, Commands
 from jamroom.tui.screens.sheet import Sheet
 from jamroom.tui.session.launching import watched_program
 from jamroom.tui.session.playback import Playback
@@ -96,7 +96,7 @@ class ProgramCommands(Commands):
         playback.pause()
         self.display.moved()
         if not playback.log.is_folded(playback.last_tick) or playback.progress:
-            self.display.tell("The file is still being read. Try again in a moment.")
+            self.display.tell(STILL_READING)
             return
 
         def fork(text: str) -> None:

@@ -1,7 +1,7 @@
 """The room screen's commands that move through time."""
 
 from jamroom.engine.log.inspection import kinds_of_finding
-from jamroom.tui.screens.room.commands import Commands
+from jamroom.tui.screens.room.commands import STILL_READING, Commands
 from jamroom.tui.session.breakpoint import Breakpoint
 
 
@@ -99,7 +99,7 @@ class TimeCommands(Commands):
 
     def suspect(self) -> None:
         if self.playback.progress:
-            self.display.tell("The file is still being read. Try again in a moment.")
+            self.display.tell(STILL_READING)
         elif suspect := self.scene.log.suspect:
             self.seek(suspect.tick)
             self.display.tell(f"Suspect: {suspect.who}, since {suspect.why}")

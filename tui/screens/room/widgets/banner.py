@@ -15,12 +15,11 @@ from jamroom.tui.text.safe import line, squeezed
 class Banner(Readout):
     def wanted(self, scene: Scene) -> bool:
         playback = scene.playback
-        ran_out = playback.reader is not None and not (playback.following or playback.progress)
-        if ran_out and scene.tick == 0 and scene.all_findings:
+        if playback.is_read and scene.tick == 0 and scene.all_findings:
             return True
         if _about_program(scene):
             return True
-        return playback.at_end and bool(scene.state.stop or playback.waiting or ran_out)
+        return playback.at_end and bool(scene.state.stop or playback.waiting or playback.is_read)
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         colours, stop, playback = scene.colours, scene.state.stop, scene.playback

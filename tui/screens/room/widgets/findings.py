@@ -61,5 +61,4 @@ class Findings(Readout):
 
 def _suspect(scene: Scene) -> Suspect | None:
     """A room that is still playing has no outcome to doubt, and a file that is still being read may have findings."""
-    playback = scene.playback
-    return scene.log.suspect if playback.reader and not (playback.following or playback.progress) else None
+    return scene.log.suspect if scene.playback.is_read else None
