@@ -102,6 +102,20 @@ def test_gauges_that_rest_on_the_whole_log_come_before_its_findings(tmp_path, na
     assert log.summary == whole.log.summary
 
 
+@pytest.mark.usefixtures("digesting_early")
+def test_in_a_staged_room_the_gauges_come_before_the_findings_of_their_stage(tmp_path):
+    reader = indexed(path := saved(jamroom.load("studio"), tmp_path / "run.jsonl"))
+    log, whole = reader.log, SimpleNamespace(log=jamroom.open_transcript(path))
+    place = 3 * log.ticks // 4
+    while not scene_of(reader, place, None).has_gauges:
+        reader.read_on(place)
+    assert log.intake.read_pages <= log.page_of(log.head.stage.first) < log.intake.folded_pages
+    assert scene_of(reader, place, None).history == scene_of(whole, place, None).history
+    shares = [progress.done for progress in iter(lambda: reader.read_on(place), None)]
+    assert shares == sorted(shares) and shares[-1] == 1
+    assert log.summary == whole.log.summary
+
+
 def test_the_fold_goes_only_so_far_ahead_of_the_findings(tmp_path, monkeypatch):
     monkeypatch.setattr("jamroom.engine.log.intake.MOST_WAITING_BEATS", 4)
     reader = indexed(path := saved(jamroom.load("studio"), tmp_path / "run.jsonl"))
