@@ -15,7 +15,9 @@ StopReason = Literal["converged", "deadlocked", "exhausted", "idle", "stale", "f
 WELL_ENDED = ("converged", "finished", "idle")
 
 
-class Event(Struct, frozen=True, omit_defaults=True, gc=False, tag=str.lower):
+class Event(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Each kind of event states its `tag`, the `type` that it is saved under. A tag never changes."""
+
     tick: Count
 
     def caption(self) -> str:
@@ -39,7 +41,7 @@ class Route(Struct, frozen=True, omit_defaults=True, gc=False):
     unknown: bool = False  # the source shows that nobody has that name
 
 
-class Message(Event, frozen=True):
+class Message(Event, frozen=True, tag="message"):
     seq: Count
     author: str
     text: str
@@ -89,7 +91,7 @@ class Weighed(Struct, frozen=True, array_like=True, gc=False):
     chosen: bool = False
 
 
-class Floor(Event, frozen=True):
+class Floor(Event, frozen=True, tag="floor"):
     """The one turn of a tick: who has it and why."""
 
     agent: str
@@ -100,11 +102,11 @@ class Floor(Event, frozen=True):
     weighed: tuple[Weighed, ...] = ()
 
 
-class Rest(Event, frozen=True):
+class Rest(Event, frozen=True, tag="rest"):
     detail: str = ""
 
 
-class Passed(Event, frozen=True):
+class Passed(Event, frozen=True, tag="passed"):
     agent: str
     detail: str = ""
     blank: bool = False  # a live seat answered, and its answer was empty
@@ -113,13 +115,13 @@ class Passed(Event, frozen=True):
         return f"{self.agent} passed: {self.detail}" if self.detail else f"{self.agent} passed"
 
 
-class Cued(Event, frozen=True):
+class Cued(Event, frozen=True, tag="cued"):
     """The room file's next cue, timed or untimed, takes this tick."""
 
     timed: bool
 
 
-class Moved(Event, frozen=True):
+class Moved(Event, frozen=True, tag="moved"):
     agent: str
     move: Literal["join", "leave", "retire"]
     desk: str = GENERAL
@@ -130,7 +132,7 @@ class Moved(Event, frozen=True):
         return f"{self.agent} {'joined' if self.move == 'join' else 'left'} #{self.desk}"
 
 
-class Veiled(Event, frozen=True):
+class Veiled(Event, frozen=True, tag="veiled"):
     """From now on `viewers` do not see messages numbered `since` and up, bar their own and `spare`'s."""
 
     viewers: tuple[str, ...]
@@ -139,11 +141,11 @@ class Veiled(Event, frozen=True):
     spare: tuple[str, ...] = ()
 
 
-class Unveiled(Event, frozen=True):
+class Unveiled(Event, frozen=True, tag="unveiled"):
     viewers: tuple[str, ...]
 
 
-class Heading(Event, frozen=True):
+class Heading(Event, frozen=True, tag="heading"):
     """A protocol's announcement for whoever is watching. No agent reads it."""
 
     text: str
@@ -152,7 +154,7 @@ class Heading(Event, frozen=True):
         return self.text
 
 
-class NewChat(Event, frozen=True):
+class NewChat(Event, frozen=True, tag="newchat"):
     """One of the separate runs that a file holds begins with this tick."""
 
     number: Count
@@ -180,7 +182,7 @@ class Wire(Struct, frozen=True, omit_defaults=True, gc=False):
     partial: bool = False  # some of what the model read is not on record: the server held it, or a trace lost it
 
 
-class Exchange(Event, frozen=True):
+class Exchange(Event, frozen=True, tag="exchange"):
     """One call to a live seat or by a recorded program, kept so that a replay calls nothing."""
 
     seat: str
@@ -203,7 +205,7 @@ class Exchange(Event, frozen=True):
         return self.warning and f"{self.seat}: {self.warning}"
 
 
-class Changed(Event, frozen=True):
+class Changed(Event, frozen=True, tag="changed"):
     """A fork's new definition of the room, which holds from the next tick."""
 
     settings: tuple[str, ...]
@@ -213,12 +215,12 @@ class Changed(Event, frozen=True):
         return f"changed: {', '.join(self.settings)}"
 
 
-class Stop(Event, frozen=True):
+class Stop(Event, frozen=True, tag="stop"):
     reason: StopReason
     detail: str
 
 
-class StageStop(Stop, frozen=True):
+class StageStop(Stop, frozen=True, tag="stagestop"):
     """A stage ends, and is not the last. It is a stop to its protocol, and not to the room."""
 
     name: str
@@ -235,7 +237,7 @@ class Handover(Struct, frozen=True, omit_defaults=True):
     ranked: bool = False
 
 
-class Opened(Event, frozen=True):
+class Opened(Event, frozen=True, tag="opened"):
     """A stage after the first begins with this tick."""
 
     number: Count  # from 0
@@ -247,7 +249,7 @@ class Opened(Event, frozen=True):
         return f"stage {self.number + 1}: {self.name} ({self.protocol})"
 
 
-class Unknown(Event, frozen=True):
+class Unknown(Event, frozen=True, tag="unknown"):
     """An event of a later release. It changes nothing, and is written back as it came."""
 
     line: str

@@ -12,7 +12,7 @@ from jamroom.engine.text.words import caseless, stems
 Rung = tuple[str | None, str]  # whom it names, if anyone, and why
 
 
-class Picked(Event, frozen=True):
+class Picked(Event, frozen=True, tag="picked"):
     """A selector's answer for a desk, as it was given."""
 
     answer: str

@@ -11,7 +11,7 @@ from jamroom.engine.turn import CHOOSING, Ask
 BY_RULE = "rule"
 
 
-class Ruled(Event, frozen=True):
+class Ruled(Event, frozen=True, tag="ruled"):
     """What the rule answered. With no agent and no end, it leaves this tick to the ladder."""
 
     agent: str = ""

@@ -9,14 +9,14 @@ from jamroom.engine.protocols.crew.spec import CrewPolicy
 from jamroom.engine.protocols.crew.workspace import Called, Workspace
 
 
-class Thinking(Event, frozen=True):
+class Thinking(Event, frozen=True, tag="thinking"):
     """An agent starts on its next action, which is ready on tick `until`."""
 
     agent: str
     until: Count
 
 
-class Listening(Event, frozen=True):
+class Listening(Event, frozen=True, tag="listening"):
     """An agent polls on tick `until`; a `resting` one, not before something new has happened."""
 
     agent: str

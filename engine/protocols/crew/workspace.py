@@ -14,7 +14,7 @@ INTERNALS = {
 }
 
 
-class Called(Event, frozen=True):
+class Called(Event, frozen=True, tag="called"):
     """What a tool call did."""
 
     agent: str

@@ -47,7 +47,7 @@ _WHY = {
 }
 
 
-class CommitPhase(Event, frozen=True):
+class CommitPhase(Event, frozen=True, tag="commitphase"):
     topic: str
 
     def caption(self) -> str:

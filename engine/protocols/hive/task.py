@@ -13,7 +13,7 @@ BEST_WORTH = 100
 USUAL_WORTH = 40
 
 
-class Dealt(Event, frozen=True):
+class Dealt(Event, frozen=True, tag="dealt"):
     """What each member privately makes of the options. No view holds it."""
 
     seed: int

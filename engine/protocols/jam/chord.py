@@ -14,7 +14,7 @@ class Vote(Struct, frozen=True, array_like=True, gc=False):
     breaks_rule: bool = False
 
 
-class Chord(Event, frozen=True):
+class Chord(Event, frozen=True, tag="chord"):
     votes: tuple[Vote, ...]
     mixer: str
     decision: int
