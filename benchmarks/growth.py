@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.measure import JAMROOM, Command, Verdicts, cost_of, scratch
-from jamroom.engine import limits
+from jamroom.engine.core import limits
 
 MOST_GROWTH = 12
 REFUSED = 2

@@ -5,8 +5,8 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from jamroom.engine.events import GENERAL, Stop
-from jamroom.engine.roster import Roster
+from jamroom.engine.core.events import GENERAL, Stop
+from jamroom.engine.core.roster import Roster
 from jamroom.rooms.roomfile.loader import Options, RoomFile
 from jamroom.rooms.transcript.codec import ENCODER, encode_header
 

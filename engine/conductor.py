@@ -24,17 +24,17 @@ from collections.abc import Collection, Generator, Iterable
 
 from msgspec.structs import replace
 
+from jamroom.engine.core.dice import Dice
+from jamroom.engine.core.events import OPERATOR, Cued, Event, Exchange, Floor, Message, Moved, Passed, Rest, Stop
+from jamroom.engine.core.limits import SIMULATED_VIEW
+from jamroom.engine.core.spec import Cue
+from jamroom.engine.core.turn import CHOOSING, Ask, Reply, Turn
 from jamroom.engine.cues import CueSheet
-from jamroom.engine.dice import Dice
-from jamroom.engine.events import OPERATOR, Cued, Event, Exchange, Floor, Message, Moved, Passed, Rest, Stop
-from jamroom.engine.limits import SIMULATED_VIEW
 from jamroom.engine.log.inboxes import Inboxes
 from jamroom.engine.log.log import Log
-from jamroom.engine.protocol import Ending, Steps
-from jamroom.engine.spec import Cue
+from jamroom.engine.protocols.base import Ending, Steps
 from jamroom.engine.stages import passage
 from jamroom.engine.text.wording import counted
-from jamroom.engine.turn import CHOOSING, Ask, Reply, Turn
 
 Tick = Generator[Turn, Reply, None]
 

@@ -1,6 +1,6 @@
 """Which of a room's cues comes next."""
 
-from jamroom.engine.spec import Cue, RoomSpec
+from jamroom.engine.core.spec import Cue, RoomSpec
 from jamroom.engine.state import State
 
 

@@ -24,7 +24,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from jamroom.engine.events import (
+from jamroom.engine.core.events import (
     Changed,
     Cued,
     Event,
@@ -41,15 +41,15 @@ from jamroom.engine.events import (
     Unveiled,
     Veiled,
 )
-from jamroom.engine.harmony.beat import Beat
-from jamroom.engine.harmony.relations import Relations
-from jamroom.engine.harmony.tally import Tally
-from jamroom.engine.metronome import WorkSync
-from jamroom.engine.roster import Roster
-from jamroom.engine.scenario.inquiry import Inquiry
-from jamroom.engine.sight import Sent, can_see, veils_after
-from jamroom.engine.spec import RoomSpec
+from jamroom.engine.core.metronome import WorkSync
+from jamroom.engine.core.roster import Roster
+from jamroom.engine.core.spec import RoomSpec
+from jamroom.engine.gauges.beat import Beat
+from jamroom.engine.gauges.relations import Relations
+from jamroom.engine.gauges.tally import Tally
+from jamroom.engine.questions.inquiry import Inquiry
 from jamroom.engine.text.digest import Digest
+from jamroom.engine.visibility.rules import Sent, can_see, veils_after
 
 WINDOW_BARS = 2
 

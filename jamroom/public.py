@@ -1,23 +1,23 @@
 """The names that `import jamroom` gives."""
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.events import Message
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.events import Message
 from jamroom.engine.findings.finding import Detector, Finding
-from jamroom.engine.harmony.tally import CognitiveHarmony
+from jamroom.engine.gauges.tally import CognitiveHarmony
 from jamroom.engine.protocols.jam.mixing import ConsensusMix
 from jamroom.engine.protocols.jam.session import WorkSession
 from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, Role, Trit
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.traces import Trace
-from jamroom.engine.metronome import Phase, TaskProgression, WorkSync
+from jamroom.engine.core.metronome import Phase, TaskProgression, WorkSync
 from jamroom.engine.protocols.riff.session import Quality, ResponseMode, RiffSession
 from jamroom.engine.scoring.summary import Summary
-from jamroom.engine.turn import Turn
+from jamroom.engine.core.turn import Turn
 from jamroom.rooms.api import load, trace
-from jamroom.rooms.bench.experiment import bench
+from jamroom.rooms.experiments.bench.experiment import bench
 from jamroom.rooms.importers.importer import Importer
 from jamroom.rooms.importers.records import Record
-from jamroom.rooms.room import Room
+from jamroom.rooms.run.room import Room
 from jamroom.rooms.seats.rule import End
 from jamroom.rooms.transcript.reader import open_transcript
 

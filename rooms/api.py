@@ -5,8 +5,8 @@ from os import PathLike
 
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.traces import Trace
-from jamroom.rooms.room import Room
 from jamroom.rooms.roomfile.loader import Options, read_room
+from jamroom.rooms.run.room import Room
 from jamroom.rooms.seats.function import Answerer
 from jamroom.rooms.seats.own import OwnFunctions
 from jamroom.rooms.seats.rule import Rule

@@ -1,8 +1,8 @@
 """Rooms made from keyword arguments, as a room file would give them."""
 
-from jamroom.engine.events import Floor
-from jamroom.rooms.room import Room
+from jamroom.engine.core.events import Floor
 from jamroom.rooms.roomfile.loader import Options, RoomFile
+from jamroom.rooms.run.room import Room
 from jamroom.rooms.seats.function import FunctionSeat
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from jamroom.engine.events import CORE_EVENTS
+from jamroom.engine.core.events import CORE_EVENTS
 from jamroom.engine.protocols.registry import PROTOCOLS
 
 FIXTURES = Path(__file__).parent / "fixtures"

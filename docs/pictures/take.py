@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from textual.screen import Screen
 
-from jamroom.rooms.room import Room
+from jamroom.rooms.run.room import Room
 from jamroom.rooms.transcript.reader import Reader
 from jamroom.tui.app import Jamroom
 from jamroom.tui.screens.room.screen import RoomScreen

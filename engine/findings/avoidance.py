@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from operator import itemgetter
 
-from jamroom.engine.events import Event, Floor, Opened
+from jamroom.engine.core.events import Event, Floor, Opened
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.state import State
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from jamroom.engine.events import Floor
+from jamroom.engine.core.events import Floor
 from jamroom.engine.findings.finding import Batch, Detector, Finding
 from jamroom.engine.state import State
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from jamroom.engine.events import Event, Message, Stop
+from jamroom.engine.core.events import Event, Message, Stop
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.findings.unknown_recipient import SHORT_ANSWER, names_nobody
 from jamroom.engine.state import State

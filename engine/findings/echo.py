@@ -1,6 +1,6 @@
 """Different speakers say nearly the same thing in a row."""
 
-from jamroom.engine.events import Message
+from jamroom.engine.core.events import Message
 from jamroom.engine.findings.episodes import Episode, Episodic
 from jamroom.engine.findings.finding import Batch
 from jamroom.engine.state import State

@@ -2,7 +2,7 @@
 
 from operator import itemgetter
 
-from jamroom.engine.events import Passed
+from jamroom.engine.core.events import Passed
 from jamroom.engine.findings.episodes import Episode, Episodic
 from jamroom.engine.findings.finding import Batch
 from jamroom.engine.state import State

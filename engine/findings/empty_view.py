@@ -3,10 +3,10 @@
 from array import array
 from collections.abc import Iterable
 
-from jamroom.engine.events import Exchange, Message, Wire
+from jamroom.engine.core.events import Exchange, Message, Wire
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
+from jamroom.engine.llm.content import HANDOFF_TOOL
 from jamroom.engine.state import State
-from jamroom.engine.text.content import HANDOFF_TOOL
 from jamroom.engine.text.wording import counted
 from jamroom.engine.text.words import FEWEST_WORDS, gist
 

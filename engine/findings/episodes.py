@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from jamroom.engine.events import Message
+from jamroom.engine.core.events import Message
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Detector, Finding
 from jamroom.engine.state import State
 

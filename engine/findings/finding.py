@@ -6,8 +6,8 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from jamroom.engine.events import Event, Message
-from jamroom.engine.harmony.beat import Beat
+from jamroom.engine.core.events import Event, Message
+from jamroom.engine.gauges.beat import Beat
 from jamroom.engine.state import State
 from jamroom.engine.text.digest import Digest
 

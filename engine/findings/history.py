@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from jamroom.engine.events import Message
+from jamroom.engine.core.events import Message
 
 REMEMBERED = 2000  # of the first messages
 

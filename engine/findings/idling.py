@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from jamroom.engine.events import Message
+from jamroom.engine.core.events import Message
 from jamroom.engine.findings.episodes import Episode, Episodic
 from jamroom.engine.findings.finding import HANDOFF, STOCK_LINES, Batch
 from jamroom.engine.state import State

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from jamroom.engine.core.spec import Fact
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
-from jamroom.engine.scenario.inquiry import Inquiry
-from jamroom.engine.scenario.weighing import favours, leaders, totals
-from jamroom.engine.spec import Fact
+from jamroom.engine.questions.inquiry import Inquiry
+from jamroom.engine.questions.weighing import favours, leaders, totals
 from jamroom.engine.text.wording import excerpt, named
 
 

@@ -1,7 +1,7 @@
 """The detectors that belong to no protocol, by the kind of finding that each raises."""
 
+from jamroom.engine.core.registry import Registry
 from jamroom.engine.findings.finding import Detector
-from jamroom.engine.registry import Registry
 
 DETECTORS: Registry[type[Detector]] = Registry(
     "finding",

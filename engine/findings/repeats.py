@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable
 from itertools import islice
 
-from jamroom.engine.events import Message
+from jamroom.engine.core.events import Message
 from jamroom.engine.findings.episodes import Episode, Episodic
 from jamroom.engine.findings.finding import Batch
 from jamroom.engine.state import State

@@ -3,10 +3,10 @@
 import re
 from collections import deque
 
-from jamroom.engine.events import Message
+from jamroom.engine.core.events import Message
+from jamroom.engine.core.roster import Roster
 from jamroom.engine.findings.episodes import Episode, Episodic
 from jamroom.engine.findings.finding import Batch
-from jamroom.engine.roster import Roster
 from jamroom.engine.state import State
 from jamroom.engine.text.code import without_code
 from jamroom.engine.text.wording import named

@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from jamroom.engine.events import Event, Message, NewChat
+from jamroom.engine.core.events import Event, Message, NewChat
 from jamroom.engine.text.code import without_code
 from jamroom.engine.text.signals import is_pasted
 from jamroom.engine.text.wording import excerpt

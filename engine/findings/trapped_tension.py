@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
-from jamroom.engine.harmony.beat import Beat
-from jamroom.engine.harmony.tally import HIGH_STRAIN, LOW_RESOLUTION, Tally
+from jamroom.engine.gauges.beat import Beat
+from jamroom.engine.gauges.tally import HIGH_STRAIN, LOW_RESOLUTION, Tally
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import named
 

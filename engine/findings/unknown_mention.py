@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from jamroom.engine.errors import nearest
-from jamroom.engine.events import Message
+from jamroom.engine.core.errors import nearest
+from jamroom.engine.core.events import Message
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.state import State
 from jamroom.engine.text.mentions import Mention

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Generic, Protocol, TypeVar
 
-from jamroom.engine.events import Event
+from jamroom.engine.core.events import Event
 from jamroom.engine.log.pages import Pages
 
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.events import Event, Exchange, Message, Wire
-from jamroom.engine.wire.bodies import Bodies
-from jamroom.engine.wire.request import APIS, Request
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.events import Event, Exchange, Message, Wire
+from jamroom.engine.llm.bodies import Bodies
+from jamroom.engine.llm.request import APIS, Request
 
 
 class Calls:

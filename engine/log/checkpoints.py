@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.pages import RECASTING, Pages, events_from, page_of
-from jamroom.engine.spec import RoomSpec
 
 PAGES_TO_WARM_UP = 2
 MOST_RECASTING_PAGES = 32  # that a frame may read, on the way to a tick that is not folded yet

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from functools import partial
 
-from jamroom.engine.events import Changed, Event, Floor, Message, Opened, Unveiled, Veiled
-from jamroom.engine.sight import Envelope, veils_after, why_hidden
+from jamroom.engine.core.events import Changed, Event, Floor, Message, Opened, Unveiled, Veiled
+from jamroom.engine.visibility.rules import Envelope, veils_after, why_hidden
 
 
 class Turns:

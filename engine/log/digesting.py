@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from jamroom.engine.events import Event, Message
+from jamroom.engine.core.events import Event, Message
 from jamroom.engine.text.concordance import Concordance
 from jamroom.engine.text.digest import NEVER, Digest
 from jamroom.engine.text.stance import KEY_WORDS

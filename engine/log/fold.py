@@ -4,11 +4,11 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from jamroom.engine.events import Event
-from jamroom.engine.protocol import Protocol
+from jamroom.engine.core.events import Event
+from jamroom.engine.core.roster import Roster
+from jamroom.engine.core.spec import RoomSpec
+from jamroom.engine.protocols.base import Protocol
 from jamroom.engine.protocols.registry import protocol_named
-from jamroom.engine.roster import Roster
-from jamroom.engine.spec import RoomSpec
 from jamroom.engine.state import StagePlayed, State
 
 

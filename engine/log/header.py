@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from jamroom.engine.spec import RoomSpec
+from jamroom.engine.core.spec import RoomSpec
 
 
 class Origin(Struct, frozen=True):

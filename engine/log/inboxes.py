@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from operator import attrgetter
 
-from jamroom.engine.events import Message, Veiled
-from jamroom.engine.sight import why_hidden, window_start
+from jamroom.engine.core.events import Message, Veiled
+from jamroom.engine.visibility.rules import why_hidden, window_start
 
 _NUMBER = attrgetter("seq")
 

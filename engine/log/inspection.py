@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
 
-from jamroom.engine.events import Event, Floor, Message, NewChat
+from jamroom.engine.core.events import Event, Floor, Message, NewChat
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, STOCK_LINES, Batch, Detector, Finding
 from jamroom.engine.findings.history import History
 from jamroom.engine.findings.registry import DETECTORS

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from jamroom.engine.events import Changed, Event, Moved, Opened
+from jamroom.engine.core.events import Changed, Event, Moved, Opened
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.log.bookmark import Bookmark
 from jamroom.engine.log.checkpoints import Checkpoints

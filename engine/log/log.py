@@ -10,8 +10,8 @@ from itertools import islice, takewhile
 from operator import attrgetter
 from typing import TYPE_CHECKING, Self
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.events import OPERATOR, Event, Floor, Message
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.events import OPERATOR, Event, Floor, Message
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.suspect import READ_EVENTS, Suspect, suspect_in
 from jamroom.engine.log.bookmark import Bookmark

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from jamroom.engine.harmony.beat import Shift
-from jamroom.engine.log.gauges import HIGH_REPETITION, Reading
+from jamroom.engine.gauges.beat import Shift
+from jamroom.engine.log.readings import HIGH_REPETITION, Reading
 from jamroom.engine.text.wording import excerpt
 
 _KINDS = {

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
-from jamroom.engine.events import Changed, Event, Message, Moved, Opened, Unveiled, Veiled
+from jamroom.engine.core.events import Changed, Event, Message, Moved, Opened, Unveiled, Veiled
 
 EVENTS_PER_PAGE = 256
 RECASTING = (Moved, Veiled, Unveiled, Changed, Opened)  # the events that change the rules, or who sits or sees where

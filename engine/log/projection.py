@@ -7,9 +7,10 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from jamroom.engine.events import Message
+from jamroom.engine.core.events import Message
 from jamroom.engine.log.columns import Columns
-from jamroom.engine.sight import (
+from jamroom.engine.state import State
+from jamroom.engine.visibility.rules import (
     CUT_SHORT,
     NOT_YET_HERE,
     OTHER_DESK,
@@ -20,7 +21,6 @@ from jamroom.engine.sight import (
     unsent,
     window_start,
 )
-from jamroom.engine.state import State
 
 VISIBLE = 0
 

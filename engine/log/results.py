@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from jamroom.engine.events import Event
+from jamroom.engine.core.events import Event
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.verdict import verdict
 

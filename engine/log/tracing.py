@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.events import Veiled
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.events import Veiled
+from jamroom.engine.core.spec import RoomSpec
+from jamroom.engine.llm.content import call_in_words
 from jamroom.engine.log.columns import Columns, Turns
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.traces import NO_TURN, NOT_SAID, SAID_LATER, Lane, Origin, Seen, Trace
-from jamroom.engine.scenario.reading import holds, plain, signs_of
-from jamroom.engine.scenario.weighing import held_by
-from jamroom.engine.sight import CUT_SHORT, NOT_SENT, WINDOW
-from jamroom.engine.spec import RoomSpec
-from jamroom.engine.text.content import call_in_words
+from jamroom.engine.questions.reading import holds, plain, signs_of
+from jamroom.engine.questions.weighing import held_by
+from jamroom.engine.visibility.rules import CUT_SHORT, NOT_SENT, WINDOW
 
 Array = NDArray[Any]
 _JOINER = re.compile(r"(?<=[^\W_])[-_](?=[^\W_])")

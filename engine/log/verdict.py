@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from jamroom.engine.events import Changed, Event, Floor, Message, Opened, Unveiled, Veiled
+from jamroom.engine.core.events import Changed, Event, Floor, Message, Opened, Unveiled, Veiled
 from jamroom.engine.log.inboxes import Inboxes
-from jamroom.engine.scenario.inquiry import Inquiry
-from jamroom.engine.sight import veils_after
+from jamroom.engine.questions.inquiry import Inquiry
+from jamroom.engine.visibility.rules import veils_after
 
 
 def verdict(inquiry: Inquiry, events: Iterable[Event], window_after: Callable[[int], int]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Phases that follow the metronome, one a bar."""
 
-from jamroom.engine.protocol import Phases
-from jamroom.engine.spec import PhasedPolicy
+from jamroom.engine.core.spec import PhasedPolicy
+from jamroom.engine.protocols.base import Phases
 from jamroom.engine.state import State
 
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from jamroom.engine.core.registry import Registry
 from jamroom.engine.findings.finding import Detector
-from jamroom.engine.protocol import Protocol
-from jamroom.engine.registry import Registry
+from jamroom.engine.protocols.base import Protocol
 
 PROTOCOLS: Registry[type[Protocol[Any]]] = Registry(
     "protocol",

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable
 
-from jamroom.engine.dice import Dice
-from jamroom.engine.scenario.weighing import held_by, leaders, totals
+from jamroom.engine.core.dice import Dice
+from jamroom.engine.core.spec import RoomSpec
+from jamroom.engine.questions.weighing import held_by, leaders, totals
 from jamroom.engine.scoring.outcomes import Outcomes
 from jamroom.engine.scoring.trial import Score
-from jamroom.engine.spec import RoomSpec
 
 
 def alone(spec: RoomSpec, seeds: range) -> Outcomes:

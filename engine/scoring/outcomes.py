@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from jamroom.engine.events import StopReason
+from jamroom.engine.core.events import StopReason
 from jamroom.engine.scoring.trial import Score
 
 STOPS: tuple[StopReason, ...] = get_args(StopReason)

@@ -4,10 +4,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from jamroom.engine.events import StopReason
+from jamroom.engine.core.events import StopReason
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.suspect import Suspect
-from jamroom.engine.harmony.tally import Harmony
+from jamroom.engine.gauges.tally import Harmony
 from jamroom.engine.state import Usage
 
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from jamroom.engine.events import WELL_ENDED
+from jamroom.engine.core.events import WELL_ENDED
+from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.scoring.summary import Summary
-from jamroom.engine.spec import RoomSpec
 
 # The "module:function" that takes a room's definition and a range of seeds, and returns their Outcomes.
 # Being a name, it costs no import of NumPy until a bench runs.

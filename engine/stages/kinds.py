@@ -4,10 +4,10 @@ from typing import Any
 
 import msgspec
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.spec import STAGED, RoomSpec, Stage
 from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.scoring.trial import QuestionTrial, Trial
-from jamroom.engine.spec import STAGED, RoomSpec, Stage
 from jamroom.engine.stages.trial import StagedTrial
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from jamroom.engine.events import WELL_ENDED, Event, Opened, StageStop, Stop, Unveiled
-from jamroom.engine.protocol import Ending, Protocol
+from jamroom.engine.core.events import WELL_ENDED, Event, Opened, StageStop, Stop, Unveiled
+from jamroom.engine.protocols.base import Ending, Protocol
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import counted
 

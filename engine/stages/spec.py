@@ -9,10 +9,10 @@ import msgspec
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from jamroom.engine.errors import BadInput, unknown
-from jamroom.engine.events import Handover
+from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.engine.core.events import Handover
+from jamroom.engine.core.spec import ROOM_WIDE, STAGED, Agent, Live, RoomSpec, Speaker, Stage
 from jamroom.engine.protocols.registry import PROTOCOLS, protocol_named
-from jamroom.engine.spec import ROOM_WIDE, STAGED, Agent, Live, RoomSpec, Speaker, Stage
 
 SOME_HANDOVER = Handover(("the first pitch", "another idea"), "the decision")
 

@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
-from jamroom.engine.events import WELL_ENDED
+from jamroom.engine.core.events import WELL_ENDED
+from jamroom.engine.core.spec import RoomSpec, Stage
 from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.scoring.summary import Stopped, Summary
 from jamroom.engine.scoring.trial import Score, Trial
-from jamroom.engine.spec import RoomSpec, Stage
 
 WENT_WELL = "_ok"  # after a stage's name, it is the measure of that stage
 

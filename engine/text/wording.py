@@ -28,3 +28,8 @@ def named(names: Iterable[str]) -> str:
     if len(words) > MOST_NAMED:
         words[MOST_NAMED - 1 :] = [f"{len(words) - MOST_NAMED + 1:,} more"]
     return in_prose(words)
+
+
+def well_formed(text: str) -> str:
+    """The text without lone surrogates, which arguments and programs can hold but UTF-8 cannot."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

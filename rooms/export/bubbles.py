@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from markupsafe import Markup
 from msgspec import Struct
 
-from jamroom.engine.events import Exchange, Floor, Message, Opened
+from jamroom.engine.core.events import Exchange, Floor, Message, Opened
+from jamroom.engine.core.roster import Roster
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.log.log import Log
-from jamroom.engine.roster import Roster
 from jamroom.engine.text.mentions import Mention
 from jamroom.rooms.export.prose import as_written, laid_out
 from jamroom.rooms.export.wording import labels

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from jamroom.engine.events import Message
+from jamroom.engine.core.events import Message
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.code import fenced_blocks
 from jamroom.rooms.export.outcome import outcome_of

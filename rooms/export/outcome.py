@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from jamroom.engine.core.spec import STAGED
 from jamroom.engine.log.records import OUR_FORMAT
 from jamroom.engine.scoring.summary import Summary
-from jamroom.engine.spec import STAGED
 from jamroom.engine.state import Usage
 from jamroom.engine.text.wording import counted, excerpt, named
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from jinja2 import Environment
 from msgspec import Struct
 
-from jamroom.engine.events import WELL_ENDED
-from jamroom.engine.log.gauges import GAUGES, readings
+from jamroom.engine.core.events import WELL_ENDED
 from jamroom.engine.log.log import Log
+from jamroom.engine.log.readings import GAUGES, readings
 from jamroom.engine.scoring.summary import Summary
 from jamroom.rooms.export.bubbles import ChatRows, colour
 from jamroom.rooms.export.outcome import outcome_of

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from jamroom.engine.log.gauges import GAUGES, Reading, bands, whole_run, with_signal
 from jamroom.engine.log.log import Log
+from jamroom.engine.log.readings import GAUGES, Reading, bands, whole_run, with_signal
 from jamroom.engine.text.wording import excerpt
 from jamroom.rooms.export.drawing import BAND, CALM, DIM, HOT, MARK, svg_of
 from jamroom.rooms.export.wording import facts

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.events import Exchange
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.events import Exchange
+from jamroom.engine.llm.content import call_in_words
 from jamroom.engine.log.log import Log
-from jamroom.engine.text.content import call_in_words
 from jamroom.engine.text.wording import excerpt
 
 MOST_READ = 200_000_000  # characters of requests, which together grow with the square of a chat

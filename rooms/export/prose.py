@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from jamroom.engine.events import Message
+from jamroom.engine.core.events import Message
 from jamroom.engine.text.markers import STYLED
-from jamroom.rooms.files import well_formed
+from jamroom.engine.text.wording import well_formed
 
 LONGEST_LAID_OUT = 100_000  # characters; a longer message is shown as it was written
 DEEPEST = 6

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.registry import Registry
 from jamroom.engine.log.log import Log
-from jamroom.engine.registry import Registry
-from jamroom.rooms.escaping import escaped
-from jamroom.rooms.outputs import replacing
+from jamroom.rooms.io.escaping import escaped
+from jamroom.rooms.io.outputs import replacing
 
 # Yields the text in pieces, each with the tick that it has reached.
 Exporter = Callable[[Log], Iterator[tuple[int, str]]]

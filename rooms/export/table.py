@@ -5,11 +5,11 @@ import io
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from jamroom.engine.harmony.tally import FIELDS, Harmony
-from jamroom.engine.log.gauges import Reading, readings
+from jamroom.engine.gauges.tally import FIELDS, Harmony
 from jamroom.engine.log.log import Log
-from jamroom.rooms.escaping import escaped
-from jamroom.rooms.outputs import replacing
+from jamroom.engine.log.readings import Reading, readings
+from jamroom.rooms.io.escaping import escaped
+from jamroom.rooms.io.outputs import replacing
 
 GAUGES = (*FIELDS.values(), "strain", "score")
 COLUMNS = ("tick", "speaker", "desk", "kind", "text", *GAUGES, *(f"recent_{name}" for name in GAUGES), "repetition")

@@ -1,10 +1,10 @@
 """Who sees what, as tables for the page's script, which only looks the answers up."""
 
-from jamroom.engine.events import Veiled
+from jamroom.engine.core.events import Veiled
 from jamroom.engine.log.columns import Turns
 from jamroom.engine.log.log import Log
-from jamroom.engine.scenario.weighing import held_by
-from jamroom.engine.sight import Sent, as_sent, unsent
+from jamroom.engine.questions.weighing import held_by
+from jamroom.engine.visibility.rules import Sent, as_sent, unsent
 
 Causes = dict[int, str]  # by envelope, for those that are hidden
 

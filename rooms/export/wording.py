@@ -1,6 +1,6 @@
 """What the page and the Markdown say about a run, in the same words."""
 
-from jamroom.engine.events import GENERAL, Message
+from jamroom.engine.core.events import GENERAL, Message
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from jamroom.engine import limits
-from jamroom.engine.events import Event
+from jamroom.engine.core import limits
+from jamroom.engine.core.events import Event
+from jamroom.engine.llm.request import Request
 from jamroom.engine.log.header import Header, Source
-from jamroom.engine.wire.request import Request
-from jamroom.rooms.calls.transcriber import Call, Outcome, Transcriber
+from jamroom.engine.provenance.transcriber import Call, Outcome, Transcriber
 from jamroom.rooms.importers.parts import in_chat_form
 from jamroom.rooms.importers.records import Aside, Chat, Ended, Kept, ModelCall
 

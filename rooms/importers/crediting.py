@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from jamroom.engine.events import ToolUse
+from jamroom.engine.core.events import ToolUse
 from jamroom.engine.text.words import name_key
 from jamroom.rooms.importers.records import NAMELESS, Record
 

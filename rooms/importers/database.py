@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.importers.importer import Sample
 
 _WRITE_AHEAD = b"\2\2"  # the format versions, at byte 18 of the file

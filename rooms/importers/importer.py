@@ -9,12 +9,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from jamroom.engine import limits
-from jamroom.engine.errors import BadInput
-from jamroom.engine.text.content import COLOUR, Fields, objects_in
-from jamroom.rooms.files import decoded, reading
+from jamroom.engine.core import limits
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.llm.content import COLOUR, Fields, objects_in
 from jamroom.rooms.importers.records import Aside, Damaged, Entry, Notice
 from jamroom.rooms.importers.values import opens_with_values, values_in
+from jamroom.rooms.io.files import decoded, reading
 
 HEAD_BYTES = 256 * 1024
 PROBED_ITEMS = 50

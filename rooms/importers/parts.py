@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from jamroom.engine.text.content import Call, Fields, Result, as_json, call_of, fields_of, name_of, objects_in, text_of
-from jamroom.engine.wire.api import Item, Role
+from jamroom.engine.llm.api import Item, Role
+from jamroom.engine.llm.content import Call, Fields, Result, as_json, call_of, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.records import Record
 from jamroom.rooms.importers.tools import answering, calling
 

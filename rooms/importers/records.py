@@ -4,9 +4,9 @@ import re
 
 from msgspec import Struct
 
-from jamroom.engine.events import GENERAL, Kind, StopReason, ToolUse
-from jamroom.engine.text.content import Fields
-from jamroom.engine.wire.api import Item
+from jamroom.engine.core.events import GENERAL, Kind, StopReason, ToolUse
+from jamroom.engine.llm.api import Item
+from jamroom.engine.llm.content import Fields
 
 UNNAMED = "unknown"  # the author of a record that names none
 SYSTEM = "system"

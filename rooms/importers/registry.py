@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from jamroom.engine.registry import Registry
+from jamroom.engine.core.registry import Registry
 
 if TYPE_CHECKING:
     from jamroom.rooms.importers.importer import Importer

@@ -9,9 +9,9 @@ import re
 from json import JSONDecodeError
 from typing import Any
 
-from jamroom.engine import limits
-from jamroom.engine.text.content import CLASS, as_json
-from jamroom.rooms.files import well_formed
+from jamroom.engine.core import limits
+from jamroom.engine.llm.content import CLASS, as_json
+from jamroom.engine.text.wording import well_formed
 
 _GAP = re.compile(r"\s*+")
 _STRING = re.compile(r"""b?(?:'((?:[^'\\\n]++|\\.)*+)'|"((?:[^"\\\n]++|\\.)*+)")""")

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from jamroom.engine.text.content import Fields, as_json, name_of
+from jamroom.engine.llm.content import Fields, as_json, name_of
 from jamroom.rooms.importers.importer import PROBED_ITEMS, Importer, LineReader, Sample
 from jamroom.rooms.importers.records import UNNAMED, Aside, Chat, Damaged, Ended, Entry, Record
 from jamroom.rooms.importers.snapshots import Found, once

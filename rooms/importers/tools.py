@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from jamroom.engine.events import ToolUse
-from jamroom.engine.text.content import Call, Result, call_in_words, reads_as_error, tokens_in
-from jamroom.rooms.calls.names import handed_to
+from jamroom.engine.core.events import ToolUse
+from jamroom.engine.llm.content import Call, Result, call_in_words, reads_as_error, tokens_in
+from jamroom.engine.provenance.names import handed_to
 from jamroom.rooms.importers.records import Record
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from jamroom.engine import limits
-from jamroom.engine.events import GENERAL, Event, Exchange, Floor, Heading, Message, NewChat, Route, Stop
+from jamroom.engine.core import limits
+from jamroom.engine.core.events import GENERAL, Event, Exchange, Floor, Heading, Message, NewChat, Route, Stop
+from jamroom.engine.core.roster import Roster
 from jamroom.engine.log.header import Header, Source
 from jamroom.engine.protocols.chat.spec import watched_chat
-from jamroom.engine.roster import Roster
 from jamroom.engine.text.mentions import Mention
 from jamroom.rooms.importers.importer import Importer
 from jamroom.rooms.importers.records import NAMELESS, Aside, Chat, Ended, Kept, Record

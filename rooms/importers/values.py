@@ -8,7 +8,7 @@ from typing import Any
 from jamroom.rooms.importers.console import EXCEPTION, TRACEBACK
 from jamroom.rooms.importers.records import Aside, Damaged, Ended
 from jamroom.rooms.importers.reprs import decode_repr
-from jamroom.rooms.jsontext import decode_json
+from jamroom.rooms.io.jsontext import decode_json
 
 MOST_FAULTS = 200  # finding the line of each takes a pass over the text
 PREAMBLE_LINES = 12

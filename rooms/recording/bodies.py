@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
-from jamroom.engine.limits import OverLimit
-from jamroom.engine.text.content import Fields, objects_in
-from jamroom.engine.wire.api import END_OF_STREAM, Api, StreamEvent
-from jamroom.rooms.files import well_formed
-from jamroom.rooms.jsontext import parse_json
+from jamroom.engine.core.limits import OverLimit
+from jamroom.engine.llm.api import END_OF_STREAM, Api, StreamEvent
+from jamroom.engine.llm.content import Fields, objects_in
+from jamroom.engine.text.wording import well_formed
+from jamroom.rooms.io.jsontext import parse_json
 
 MOST_BYTES = 32 * 1024 * 1024  # a larger body passes unread
 TOO_LARGE = f"it is over {MOST_BYTES // 1024**2} MB"

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.engine.log.log import Log
 from jamroom.rooms.recording.recording import Plan
 from jamroom.rooms.recording.rerun import Changes, Rerun

@@ -3,8 +3,8 @@
 import asyncio
 from dataclasses import dataclass, field
 
-from jamroom.engine.text.content import Fields
-from jamroom.rooms.calls.transcriber import Call
+from jamroom.engine.llm.content import Fields
+from jamroom.engine.provenance.transcriber import Call
 
 
 @dataclass(eq=False)

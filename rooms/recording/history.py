@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in
-from jamroom.engine.wire.request import APIS, Request
-from jamroom.engine.wire.responses import Responses
+from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in
+from jamroom.engine.llm.request import APIS, Request
+from jamroom.engine.llm.responses import Responses
 
 _API = APIS[Responses.name]
 

@@ -6,8 +6,8 @@ from secrets import compare_digest, token_hex
 import msgspec
 from aiohttp import ClientSession, ClientTimeout, DummyCookieJar, TCPConnector, web
 
-from jamroom.engine.wire.api import Api
-from jamroom.engine.wire.request import APIS
+from jamroom.engine.llm.api import Api
+from jamroom.engine.llm.request import APIS
 from jamroom.rooms.recording.bodies import MOST_BYTES, Body
 from jamroom.rooms.recording.recorder import Recorder
 from jamroom.rooms.recording.relay import AGENT_HEADER, Relay, answer_with

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from jamroom.engine.events import Event, StopReason
+from jamroom.engine.core.events import Event, StopReason
+from jamroom.engine.llm.content import Fields, fields_of
+from jamroom.engine.llm.request import APIS, Request
 from jamroom.engine.log.header import Header
-from jamroom.engine.text.content import Fields, fields_of
-from jamroom.engine.wire.request import APIS, Request
-from jamroom.rooms.calls.transcriber import Call, Outcome, Transcriber
+from jamroom.engine.provenance.transcriber import Call, Outcome, Transcriber
 from jamroom.rooms.recording.gate import Gate, Pending
 from jamroom.rooms.recording.history import History
 from jamroom.rooms.recording.rerun import OPERATOR_SAYS, Rerun

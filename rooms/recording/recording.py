@@ -10,13 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from jamroom.engine.events import StopReason
+from jamroom.engine.core.events import StopReason
 from jamroom.engine.log.header import Header, Program, Source
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.records import RECORDING
-from jamroom.engine.text.wording import excerpt
-from jamroom.rooms.calls.transcriber import Transcriber
-from jamroom.rooms.files import well_formed
+from jamroom.engine.provenance.transcriber import Transcriber
+from jamroom.engine.text.wording import excerpt, well_formed
 from jamroom.rooms.recording.child import Child, Output, check_runnable
 from jamroom.rooms.recording.gate import Gate, Pending
 from jamroom.rooms.recording.proxy import Proxy

@@ -9,11 +9,11 @@ import msgspec
 from aiohttp import ClientError, ClientResponse, ClientSession, web
 from multidict import CIMultiDict
 
-from jamroom.engine.text.content import fields_of
+from jamroom.engine.llm.api import Api, error_in
+from jamroom.engine.llm.content import fields_of
+from jamroom.engine.llm.request import Request
+from jamroom.engine.provenance.transcriber import Outcome
 from jamroom.engine.text.wording import excerpt
-from jamroom.engine.wire.api import Api, error_in
-from jamroom.engine.wire.request import Request
-from jamroom.rooms.calls.transcriber import Outcome
 from jamroom.rooms.recording.bodies import ENCODINGS, EVENT_STREAM, Body, Stream, event_bytes
 from jamroom.rooms.recording.upstream import Upstream
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import zip_longest
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.llm.content import fields_of
+from jamroom.engine.llm.request import Request
 from jamroom.engine.log.header import Origin
 from jamroom.engine.log.log import Log
-from jamroom.engine.text.content import fields_of
+from jamroom.engine.provenance.transcriber import SELECTOR, Outcome, looks_of
+from jamroom.engine.provenance.volatile import without_ids_and_times
 from jamroom.engine.text.wording import counted, excerpt
-from jamroom.engine.wire.request import Request
-from jamroom.rooms.calls.transcriber import SELECTOR, Outcome, looks_of
-from jamroom.rooms.calls.volatile import without_ids_and_times
 
 OPERATOR_SAYS = "[operator]: "
 PATIENCE_SECONDS = 1.0  # for calls that the program makes side by side

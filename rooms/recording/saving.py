@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from jamroom.engine.events import Event
+from jamroom.engine.core.events import Event
 from jamroom.engine.log.header import Header
-from jamroom.rooms.files import cause_of
-from jamroom.rooms.outputs import Output, SaveFailed
+from jamroom.rooms.io.files import cause_of
+from jamroom.rooms.io.outputs import Output, SaveFailed
 from jamroom.rooms.transcript.codec import encode_events, encode_header
 from jamroom.rooms.transcript.writer import Writer
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
-from jamroom.engine.text.content import media_note
-from jamroom.engine.wire.request import Request
-from jamroom.rooms.files import well_formed
+from jamroom.engine.llm.content import media_note
+from jamroom.engine.llm.request import Request
+from jamroom.engine.text.wording import well_formed
 from jamroom.rooms.recording.upstream import is_secret
 from jamroom.rooms.seats.secrets import SHORTEST_SURE, Secrets
 

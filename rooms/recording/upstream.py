@@ -5,7 +5,7 @@ from urllib.request import getproxies, proxy_bypass
 
 from yarl import URL
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 
 LOOPBACK = "127.0.0.1"
 OPENAI, ANTHROPIC = "v1", "anthropic"  # the proxy's path for each; some clients insist on a URL that ends in /v1

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Mapping
 from functools import cache
 
-from jamroom.engine.errors import BadInput, unknown
+from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.scoring.trial import Arm
 from jamroom.engine.stages.kinds import trial_of
 from jamroom.rooms.roomfile.catalogue import builtin_paths, listings

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from jamroom.engine.core.spec import STAGED
 from jamroom.engine.protocols.registry import PROTOCOLS
-from jamroom.engine.spec import STAGED
 from jamroom.engine.stages.kinds import kind_of
 
 FOLDER = Path(__file__).parent.parent / "builtin"
 FIRST = "launch"
-STARTER = FOLDER.parent / "starter.toml"
+STARTER = Path(__file__).parent / "starter.toml"
 
 
 class Listing(Struct, frozen=True):

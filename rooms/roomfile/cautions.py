@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from jamroom.engine.errors import nearest
-from jamroom.engine.events import OPERATOR
-from jamroom.engine.roster import Roster
-from jamroom.engine.scenario.checks import question_cautions
-from jamroom.engine.sight import why_hidden
-from jamroom.engine.spec import RoomSpec
+from jamroom.engine.core.errors import nearest
+from jamroom.engine.core.events import OPERATOR
+from jamroom.engine.core.roster import Roster
+from jamroom.engine.core.spec import RoomSpec
+from jamroom.engine.questions.checks import question_cautions
+from jamroom.engine.visibility.rules import why_hidden
 
 MOST_WARNINGS = 20
 

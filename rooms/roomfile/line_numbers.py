@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from jamroom.engine.errors import Place
+from jamroom.engine.core.errors import Place
 
 _HEADER = re.compile(r"\s*(\[\[?)\s*([\w.-]+)\s*\]")
 _KEY = re.compile(r"""\s*["']?([\w-]+)["']?\s*[=.]""")

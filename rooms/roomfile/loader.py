@@ -9,14 +9,14 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from jamroom.engine import limits
-from jamroom.engine.errors import BadInput, Place, unknown
+from jamroom.engine.core import limits
+from jamroom.engine.core.errors import BadInput, Place, unknown
+from jamroom.engine.core.spec import STAGED, RoomSpec
 from jamroom.engine.log.header import Header
 from jamroom.engine.protocols.registry import PROTOCOLS
-from jamroom.engine.scenario.checks import check_facts, check_options
-from jamroom.engine.spec import STAGED, RoomSpec
+from jamroom.engine.questions.checks import check_facts, check_options
 from jamroom.engine.stages.kinds import kind_of, spec_type_of
-from jamroom.rooms.files import decoded, reading
+from jamroom.rooms.io.files import decoded, reading
 from jamroom.rooms.roomfile.arms import arm_named
 from jamroom.rooms.roomfile.catalogue import builtin_paths
 from jamroom.rooms.roomfile.line_numbers import line_of, spelt

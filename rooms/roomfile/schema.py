@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import inspect as types
 
-from jamroom.engine.errors import BadInput, Place, unknown
+from jamroom.engine.core.errors import BadInput, Place, unknown
 from jamroom.engine.stages.kinds import spec_type_of
 
 _NOUNS: dict[type, str] = {

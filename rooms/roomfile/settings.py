@@ -7,12 +7,12 @@ from typing import Any
 
 from msgspec import inspect as types
 
-from jamroom.engine import limits
-from jamroom.engine.errors import BadInput, Place, unknown
+from jamroom.engine.core import limits
+from jamroom.engine.core.errors import BadInput, Place, unknown
+from jamroom.engine.core.spec import ROOM_WIDE, STAGED
 from jamroom.engine.protocols.registry import PROTOCOLS
-from jamroom.engine.spec import ROOM_WIDE, STAGED
 from jamroom.engine.stages.kinds import protocol_of
-from jamroom.rooms.files import well_formed
+from jamroom.engine.text.wording import well_formed
 from jamroom.rooms.roomfile.schema import keys_of, keys_under, options_of, shape_of
 from jamroom.rooms.roomfile.syntax import has_endless_key
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import msgspec
 
-from jamroom.engine import limits
-from jamroom.engine.errors import BadInput, Place, unknown
+from jamroom.engine.core import limits
+from jamroom.engine.core.errors import BadInput, Place, unknown
+from jamroom.engine.core.spec import ROOM_WIDE, STAGED, Policy, Speaker
 from jamroom.engine.protocols.registry import PROTOCOLS, protocol_named
-from jamroom.engine.spec import ROOM_WIDE, STAGED, Policy, Speaker
 from jamroom.engine.stages.kinds import protocol_of
 from jamroom.engine.stages.spec import agent_in, agent_type, types_in
 from jamroom.engine.text.wording import in_prose

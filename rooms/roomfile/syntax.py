@@ -4,8 +4,8 @@ import re
 import tomllib
 from typing import Any
 
-from jamroom.engine import limits
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core import limits
+from jamroom.engine.core.errors import BadInput
 
 _TOML_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
 _DOTTED = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.){0,200}+"|'[^'\n]{0,200}+')[ \t]*+)++""")

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 
-from jamroom.engine import limits
-from jamroom.engine.errors import BadInput, Place, unknown
-from jamroom.engine.events import GENERAL, OPERATOR
-from jamroom.engine.roster import Roster
-from jamroom.engine.spec import Cue, Live, RoomSpec
+from jamroom.engine.core import limits
+from jamroom.engine.core.errors import BadInput, Place, unknown
+from jamroom.engine.core.events import GENERAL, OPERATOR
+from jamroom.engine.core.roster import Roster
+from jamroom.engine.core.spec import Cue, Live, RoomSpec
 from jamroom.engine.text.words import caseless
 from jamroom.rooms.seats.server import check_server
 

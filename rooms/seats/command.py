@@ -6,9 +6,9 @@ import shutil
 import sys
 import threading
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.spec import Live
-from jamroom.engine.turn import Turn
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.spec import Live
+from jamroom.engine.core.turn import Turn
 from jamroom.rooms.seats.program import Program
 from jamroom.rooms.seats.prompt import LONGEST_VIEW, Wording, as_text
 from jamroom.rooms.seats.secrets import Secrets

@@ -10,8 +10,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from jamroom.engine import limits
-from jamroom.engine.events import Count
+from jamroom.engine.core import limits
+from jamroom.engine.core.events import Count
 from jamroom.rooms.seats.refusal import Refusal, parsed
 from jamroom.rooms.seats.seat import Failure
 from jamroom.rooms.seats.timed import Call

@@ -7,11 +7,11 @@ from collections.abc import Awaitable, Callable
 from inspect import isawaitable
 from pathlib import Path
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.events import Exchange
-from jamroom.engine.limits import check_message
-from jamroom.engine.turn import Reply, Turn
-from jamroom.rooms.files import well_formed
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.events import Exchange
+from jamroom.engine.core.limits import check_message
+from jamroom.engine.core.turn import Reply, Turn
+from jamroom.engine.text.wording import well_formed
 from jamroom.rooms.seats.seat import Failure, OnText, Seat
 from jamroom.rooms.seats.secrets import Secrets
 

@@ -1,7 +1,7 @@
 """A seat answered by the person at the keyboard."""
 
-from jamroom.engine.events import Exchange
-from jamroom.engine.turn import Reply, Turn
+from jamroom.engine.core.events import Exchange
+from jamroom.engine.core.turn import Reply, Turn
 from jamroom.rooms.seats.seat import OnText, Seat
 
 

@@ -5,9 +5,9 @@ import threading
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.spec import Live
-from jamroom.engine.turn import Turn
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.spec import Live
+from jamroom.engine.core.turn import Turn
 from jamroom.rooms.seats.background import MODELS
 from jamroom.rooms.seats.completion import read_completion
 from jamroom.rooms.seats.judging import ReplyJudge

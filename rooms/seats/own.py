@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from jamroom.engine.errors import BadInput, unknown
+from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.log.header import Header
 from jamroom.rooms.seats import rule
 from jamroom.rooms.seats.function import Answerer, FunctionSeat

@@ -8,7 +8,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import IO, cast
 
-from jamroom.rooms.files import cause_of
+from jamroom.rooms.io.files import cause_of
 from jamroom.rooms.seats.seat import Failure
 from jamroom.rooms.seats.supervisor import supervised
 from jamroom.rooms.seats.timed import Call

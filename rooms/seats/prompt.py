@@ -6,8 +6,8 @@ and they differ on assistant messages that come last or twice in a row.
 
 from itertools import accumulate
 
-from jamroom.engine.events import GENERAL, Message
-from jamroom.engine.turn import Turn
+from jamroom.engine.core.events import GENERAL, Message
+from jamroom.engine.core.turn import Turn
 
 Prompt = tuple[tuple[str, str], ...]  # (role, content)
 

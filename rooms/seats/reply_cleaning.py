@@ -2,9 +2,9 @@
 
 import re
 
+from jamroom.engine.core.turn import Turn
 from jamroom.engine.text.code import without_code
 from jamroom.engine.text.words import caseless
-from jamroom.engine.turn import Turn
 
 _THOUGHT = re.compile(r"\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)
 _TAG = re.compile(r"(?<![`\"'])<(/?)think(?:ing)?>")

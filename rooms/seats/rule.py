@@ -8,12 +8,11 @@ from typing import Any
 
 import msgspec
 
-from jamroom.engine.errors import BadInput, unknown
-from jamroom.engine.events import Message
+from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.engine.core.events import Message
+from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.chat.rule import Ruled
-from jamroom.engine.text.wording import excerpt
-from jamroom.engine.turn import Turn
-from jamroom.rooms.files import well_formed
+from jamroom.engine.text.wording import excerpt, well_formed
 from jamroom.rooms.seats.function import FunctionSeat, awaited
 from jamroom.rooms.seats.seat import Failure
 

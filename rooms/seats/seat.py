@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from jamroom.engine.turn import Reply, Turn
+from jamroom.engine.core.turn import Reply, Turn
 
 OnText = Callable[[str], None]  # given the whole reply so far, as it streams in
 

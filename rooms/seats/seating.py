@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.spec import Live, RoomSpec
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.spec import Live, RoomSpec
 from jamroom.rooms.seats.rule import HANDED_OVER
 from jamroom.rooms.seats.seat import Seat
 from jamroom.rooms.seats.secrets import Secrets

@@ -4,8 +4,8 @@ import os
 import re
 from urllib.parse import urlsplit
 
-from jamroom.engine.errors import BadInput, Place
-from jamroom.engine.spec import Live
+from jamroom.engine.core.errors import BadInput, Place
+from jamroom.engine.core.spec import Live
 
 DEFAULT_ADDRESS = "https://api.openai.com/v1"
 DEFAULT_KEY = "OPENAI_API_KEY"

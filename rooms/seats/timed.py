@@ -6,11 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from time import monotonic
 
-from jamroom.engine import limits
-from jamroom.engine.events import Exchange
-from jamroom.engine.text.wording import excerpt
-from jamroom.engine.turn import Reply, Turn
-from jamroom.rooms.files import well_formed
+from jamroom.engine.core import limits
+from jamroom.engine.core.events import Exchange
+from jamroom.engine.core.turn import Reply, Turn
+from jamroom.engine.text.wording import excerpt, well_formed
 from jamroom.rooms.seats.prompt import Prompt
 from jamroom.rooms.seats.reply_cleaning import own_words, without_thoughts
 from jamroom.rooms.seats.seat import Failure, OnText, Seat

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from jamroom.engine import limits
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core import limits
+from jamroom.engine.core.errors import BadInput
 
 CHUNK_BYTES = limits.MEGABYTE
 _ZIP, _GZIP, _ZSTD, _TAR = (b"PK\3\4", b"PK\5\6"), b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"ustar"

@@ -4,9 +4,9 @@ from itertools import islice
 from os import PathLike
 from pathlib import Path
 
-from jamroom.engine.errors import BadInput
-from jamroom.rooms.files import STANDARD_INPUT
+from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.importers.importer import Sample
+from jamroom.rooms.io.files import STANDARD_INPUT
 from jamroom.rooms.transcript.containers import Containers, Member, archive_around, is_container
 from jamroom.rooms.transcript.detection import detect
 

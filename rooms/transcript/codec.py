@@ -7,13 +7,13 @@ from typing import Any
 
 import msgspec
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.events import CORE_EVENTS, Count, Event, Passed, Unknown
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.events import CORE_EVENTS, Count, Event, Passed, Unknown
+from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.header import Header, Origin, Program, Source
 from jamroom.engine.protocols.registry import protocol_named
-from jamroom.engine.spec import RoomSpec
 from jamroom.engine.stages.kinds import spec_from
-from jamroom.rooms.escaping import escaped_json
+from jamroom.rooms.io.escaping import escaped_json
 
 FORMAT = "jamroom"
 VERSION = 3

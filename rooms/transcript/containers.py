@@ -8,10 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from jamroom.engine import limits
-from jamroom.engine.errors import BadInput
-from jamroom.rooms.files import cause_of, reading
+from jamroom.engine.core import limits
+from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.importers.registry import IMPORTERS
+from jamroom.rooms.io.files import cause_of, reading
 from jamroom.rooms.transcript.archives import HEAD_BYTES, Unpacker, holds_files, is_packed
 
 DEEPEST = 4  # archives within archives

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.spec import RoomSpec
-from jamroom.rooms.files import cause_of
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.spec import RoomSpec
+from jamroom.rooms.io.files import cause_of
 
 
 def folder() -> Path:

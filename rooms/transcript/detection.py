@@ -6,16 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jamroom.engine import limits
-from jamroom.engine.errors import BadInput, unknown
+from jamroom.engine.core import limits
+from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.log.log import Log
-from jamroom.rooms.files import encoding_of, reading
 from jamroom.rooms.importers.guesses import doubt_about, look_alike
 from jamroom.rooms.importers.importer import HEAD_BYTES, Importer, LineReader, Sample
 from jamroom.rooms.importers.records import Damaged, Entry, Record
 from jamroom.rooms.importers.registry import IMPORTERS
 from jamroom.rooms.importers.transcriber import Cast
-from jamroom.rooms.jsontext import parse_json
+from jamroom.rooms.io.files import encoding_of, reading
+from jamroom.rooms.io.jsontext import parse_json
 from jamroom.rooms.transcript.codec import FORMAT, decode_header, is_header
 from jamroom.rooms.transcript.lines import OurLines, TheirLines
 from jamroom.rooms.transcript.notebook import is_notebook, read_notebook

@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from jamroom.engine import limits
-from jamroom.engine.events import Changed, Event, Message, Opened, Veiled
+from jamroom.engine.core import limits
+from jamroom.engine.core.events import Changed, Event, Message, Opened, Veiled
 from jamroom.engine.log.header import Header
 from jamroom.engine.log.pages import RECASTING
 from jamroom.engine.stages.kinds import spec_from
@@ -18,7 +18,7 @@ from jamroom.rooms.importers.crediting import Pending, credited
 from jamroom.rooms.importers.importer import LineReader
 from jamroom.rooms.importers.records import UNNAMED, Aside, Chat, Damaged, Ended, Kept, Record
 from jamroom.rooms.importers.transcriber import Cast, transcribe
-from jamroom.rooms.jsontext import parse_json
+from jamroom.rooms.io.jsontext import parse_json
 from jamroom.rooms.transcript.codec import EventDecoder
 
 LONGEST_LEAP = 1_000_000  # ticks between neighbouring events; more can only be damage

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import Aside, Chat, Ended, Entry, Record
 from jamroom.rooms.transcript.whole import Whole

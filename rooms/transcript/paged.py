@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from jamroom.engine import limits
-from jamroom.engine.events import Event, Message
+from jamroom.engine.core import limits
+from jamroom.engine.core.events import Event, Message
 from jamroom.rooms.importers.records import Damaged
 from jamroom.rooms.transcript.lines import Lines, Position
 from jamroom.rooms.transcript.numbering import Numbering

@@ -10,12 +10,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.limits import OverLimit
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.limits import OverLimit
 from jamroom.engine.log.log import Log
-from jamroom.rooms.files import STANDARD_INPUT, cause_of, reading
 from jamroom.rooms.importers.importer import Sample
 from jamroom.rooms.importers.records import Chat, Damaged
+from jamroom.rooms.io.files import STANDARD_INPUT, cause_of, reading
 from jamroom.rooms.transcript.choosing import the_transcript
 from jamroom.rooms.transcript.containers import Containers, Member
 from jamroom.rooms.transcript.detection import Paged, detect, start_log

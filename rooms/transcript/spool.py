@@ -14,9 +14,9 @@ from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
 
-from jamroom.engine import limits
-from jamroom.engine.errors import BadInput
-from jamroom.rooms.files import STANDARD_INPUT, cause_of, encoding_of, reading
+from jamroom.engine.core import limits
+from jamroom.engine.core.errors import BadInput
+from jamroom.rooms.io.files import STANDARD_INPUT, cause_of, encoding_of, reading
 
 CHUNK_BYTES = 1 << 20
 POLL_SECONDS = 0.1

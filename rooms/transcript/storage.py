@@ -6,8 +6,8 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
-from jamroom.engine.errors import BadInput
-from jamroom.rooms.files import reading
+from jamroom.engine.core.errors import BadInput
+from jamroom.rooms.io.files import reading
 
 KEPT_BYTES = 1 << 20  # a file no larger is kept in memory once it is let go
 

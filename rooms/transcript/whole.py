@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.importers.crediting import Pending, credited

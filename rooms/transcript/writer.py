@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from jamroom.engine.events import Event
+from jamroom.engine.core.events import Event
+from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.header import Header
-from jamroom.engine.spec import RoomSpec
-from jamroom.rooms.outputs import Output, SaveFailed
+from jamroom.rooms.io.outputs import Output, SaveFailed
 from jamroom.rooms.transcript.codec import encode_events, encode_header
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jamroom.engine.events import Message, ToolUse
+from jamroom.engine.core.events import Message, ToolUse
 from jamroom.engine.log.digesting import REACH, digests
 from jamroom.engine.log.header import Header, Source
 from jamroom.engine.log.log import Log

@@ -6,10 +6,10 @@ import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jamroom.engine.events import Floor, Message, Stop
+from jamroom.engine.core.events import Floor, Message, Stop
 from jamroom.engine.protocols.registry import PROTOCOLS
-from jamroom.engine.sight import why_hidden
-from jamroom.rooms.fork import Fork
+from jamroom.engine.visibility.rules import why_hidden
+from jamroom.rooms.experiments.fork import Fork
 from tests.making import opened, played
 
 IDS = ["ada", "bo", "cy", "dee"]

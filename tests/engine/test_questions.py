@@ -3,8 +3,8 @@ from statistics import mean
 import pytest
 
 import jamroom
-from jamroom.engine.scenario.reading import Listener
-from jamroom.engine.spec import Fact
+from jamroom.engine.core.spec import Fact
+from jamroom.engine.questions.reading import Listener
 from tests.making import authors, floors, kinds, opened, played, scripted
 
 QUESTION = {"options": ["the ridge", "the river"], "answer": "the river"}

@@ -5,8 +5,8 @@ import json
 import pytest
 
 import jamroom
-from jamroom.engine.events import Floor, Opened
-from jamroom.rooms.fork import Fork
+from jamroom.engine.core.events import Floor, Opened
+from jamroom.rooms.experiments.fork import Fork
 from jamroom.rooms.roomfile.loader import Options
 from tests.making import floors, opened, played, scripted
 

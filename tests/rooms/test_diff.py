@@ -3,9 +3,9 @@ import json
 import pytest
 
 import jamroom
-from jamroom.engine.events import Stop
-from jamroom.rooms.diff import Setting, differing_settings, parting
-from jamroom.rooms.fork import Fork
+from jamroom.engine.core.events import Stop
+from jamroom.rooms.experiments.diff import Setting, differing_settings, parting
+from jamroom.rooms.experiments.fork import Fork
 from jamroom.rooms.roomfile.catalogue import builtin_paths
 from jamroom.rooms.roomfile.loader import Options
 from tests.foreign import lines, talk

@@ -3,9 +3,9 @@ import json
 import pytest
 
 import jamroom
-from jamroom.engine.errors import BadInput
-from jamroom.engine.events import Changed, Message
-from jamroom.rooms.fork import Fork
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.events import Changed, Message
+from jamroom.rooms.experiments.fork import Fork
 from jamroom.rooms.roomfile.catalogue import builtin_paths
 from jamroom.rooms.roomfile.loader import Options
 from jamroom.rooms.transcript.reader import Reader

@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 import jamroom
-from jamroom.engine import limits
+from jamroom.engine.core import limits
 from jamroom.engine.text.code import MOST_MARKS, code_spans
 from jamroom.engine.text.mentions import MOST_MARKED
 from tests.making import opened, played, scripted

@@ -1,7 +1,7 @@
 import pytest
 
 import jamroom
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.tui.app import Jamroom
 from jamroom.tui.screens.lobby import Lobby
 from jamroom.tui.session.launching import RoomRequest

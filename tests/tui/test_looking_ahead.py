@@ -8,7 +8,7 @@ import pytest
 
 import jamroom
 from benchmarks.long_logs import write_ours
-from jamroom.engine.log.gauges import GAUGES
+from jamroom.engine.log.readings import GAUGES
 from jamroom.rooms.transcript.reader import Reader
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.session.scene import Scene

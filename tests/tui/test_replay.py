@@ -4,7 +4,7 @@ import pytest
 from textual import events
 
 import jamroom
-from jamroom.rooms.outputs import SaveFailed
+from jamroom.rooms.io.outputs import SaveFailed
 from jamroom.rooms.transcript.reader import Reader
 from jamroom.tui.session.launching import watched
 from jamroom.tui.session.playback import Playback
@@ -136,7 +136,7 @@ def test_a_watched_room_that_cannot_be_saved_says_so_and_carries_on(tmp_path, mo
         raise SaveFailed("run.jsonl: cannot write it: no space left on device.")
 
     if trouble == "no space left":
-        monkeypatch.setattr("jamroom.rooms.outputs.Output.write", full)
+        monkeypatch.setattr("jamroom.rooms.io.outputs.Output.write", full)
     else:
         (tmp_path / "file").touch()
         monkeypatch.setenv("JAMROOM_DATA_DIR", str(tmp_path / "file" / "data"))

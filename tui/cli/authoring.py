@@ -36,10 +36,10 @@ def new(
     json: o.Json = False,
 ) -> None:
     """Write a commented room file to start from."""
-    from jamroom.rooms.outputs import refuse_to_overwrite, replacing
+    from jamroom.rooms.io.outputs import refuse_to_overwrite, replacing
+    from jamroom.rooms.io.shell import command_line
     from jamroom.rooms.roomfile.catalogue import STARTER
     from jamroom.rooms.roomfile.loader import Options, read_room
-    from jamroom.rooms.shell import command_line
     from jamroom.tui.reports.printing import emit
     from jamroom.tui.text.safe import line
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.terminal import complain, emit_json, get_consent, progress_bar
 
 if TYPE_CHECKING:
-    from jamroom.rooms.bench.plan import Plan
-    from jamroom.rooms.bench.results import Bench
+    from jamroom.rooms.experiments.bench.plan import Plan
+    from jamroom.rooms.experiments.bench.results import Bench
     from jamroom.rooms.roomfile.loader import Options
 
 WIDEST_PIPED = 120
@@ -40,7 +40,7 @@ class _Outputs:
 
     def check(self, plan: "Plan") -> None:
         """Before any room is run."""
-        from jamroom.rooms.outputs import refuse_to_overwrite
+        from jamroom.rooms.io.outputs import refuse_to_overwrite
         from jamroom.rooms.roomfile.inputs import inputs_of
 
         if self.plot and self.plot.suffix.lower() != ".svg":
@@ -59,7 +59,7 @@ def bench(
     model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
 ) -> None:  # fmt: skip
     """Run many seeded rooms against their controls."""
-    from jamroom.rooms.bench.plan import plan_for
+    from jamroom.rooms.experiments.bench.plan import plan_for
     from jamroom.rooms.roomfile.loader import read_room
 
     outputs = _Outputs(csv, plot, measure, force)
@@ -77,8 +77,8 @@ def sweep(
     model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
 ) -> None:  # fmt: skip
     """Run the same seeded rooms over a grid of settings."""
-    from jamroom.rooms.bench.plan import plan_for
-    from jamroom.rooms.bench.results import sweep_of
+    from jamroom.rooms.experiments.bench.plan import plan_for
+    from jamroom.rooms.experiments.bench.results import sweep_of
     from jamroom.rooms.roomfile.loader import read_room
     from jamroom.rooms.roomfile.settings import parse_grid
 
@@ -94,8 +94,8 @@ def _run(
     plan: "Plan", options: "Options", jobs: int | None, scheduler: str | None, trust: bool, measure: str | None
 ) -> "Bench":
     from jamroom.engine.text.wording import counted
-    from jamroom.rooms.bench.chunks import Runner
-    from jamroom.rooms.bench.experiment import jobs_for, run_plan
+    from jamroom.rooms.experiments.bench.chunks import Runner
+    from jamroom.rooms.experiments.bench.experiment import jobs_for, run_plan
     from jamroom.rooms.seats.seating import needs_consent
 
     at_once = jobs_for(plan, jobs)
@@ -117,8 +117,8 @@ def _run(
 
 def _report(plan: "Plan", result: "Bench", as_json: object, outputs: _Outputs) -> None:
     """The figures are printed first, so that a file that cannot be written does not lose them."""
-    from jamroom.rooms.bench.grid import grid_of
-    from jamroom.rooms.bench.measures import headline_of, measure_named, measures_of
+    from jamroom.rooms.experiments.bench.grid import grid_of
+    from jamroom.rooms.experiments.bench.measures import headline_of, measure_named, measures_of
     from jamroom.tui.reports.bench import BenchReport
     from jamroom.tui.reports.printing import emit, width
     from jamroom.tui.text.colours import PRINTED
@@ -133,11 +133,11 @@ def _report(plan: "Plan", result: "Bench", as_json: object, outputs: _Outputs) -
             emit([*report.figures(), *report.wrong_rooms()])
     finally:  # nor does a pipe that closes early lose the files
         if outputs.csv:
-            from jamroom.rooms.bench.table import write_table
+            from jamroom.rooms.experiments.bench.table import write_table
 
             write_table(plan, result, outputs.csv, outputs.force)
         if outputs.plot:
-            from jamroom.rooms.bench.figure import write_figure
+            from jamroom.rooms.experiments.bench.figure import write_figure
 
             write_figure(result, grid, measure, outputs.plot, outputs.force)
     if failed := sum(arm.stops.get("failed", 0) for arm in result.arms.values()):

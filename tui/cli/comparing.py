@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from jamroom.engine.errors import BadInput
-from jamroom.rooms.files import STANDARD_INPUT
-from jamroom.rooms.outputs import refuse_to_overwrite
+from jamroom.engine.core.errors import BadInput
+from jamroom.rooms.io.files import STANDARD_INPUT
+from jamroom.rooms.io.outputs import refuse_to_overwrite
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.reading import read_transcript
 from jamroom.tui.cli.terminal import emit_json, progress_bar
@@ -20,7 +20,7 @@ def diff(
     format: o.Format = None,
 ) -> None:
     """Show where two runs part, and their summaries side by side."""
-    from jamroom.rooms.diff import differing_settings, parting, parting_in_words
+    from jamroom.rooms.experiments.diff import differing_settings, parting, parting_in_words
     from jamroom.tui.reports.comparison import comparison_lines
     from jamroom.tui.reports.printing import emit, width
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import typer
 
-from jamroom.engine.events import Exchange
+from jamroom.engine.core.events import Exchange
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.room import TICKS_PER_WRITE, Room
+from jamroom.rooms.run.room import TICKS_PER_WRITE, Room
 from jamroom.tui.cli.signals import on_ending
 from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
 

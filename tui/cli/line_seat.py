@@ -2,9 +2,9 @@
 
 import sys
 
-from jamroom.engine.events import Exchange
-from jamroom.engine.turn import Reply, Turn
-from jamroom.rooms.files import well_formed
+from jamroom.engine.core.events import Exchange
+from jamroom.engine.core.turn import Reply, Turn
+from jamroom.engine.text.wording import well_formed
 from jamroom.rooms.seats.prompt import line_for
 from jamroom.rooms.seats.seat import OnText, Seat
 from jamroom.tui.text.safe import safe

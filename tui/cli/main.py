@@ -10,10 +10,10 @@ from typing import Annotated
 
 import typer
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.registry import Registry
-from jamroom.rooms.files import cause_of
-from jamroom.rooms.outputs import SaveFailed
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.registry import Registry
+from jamroom.rooms.io.files import cause_of
+from jamroom.rooms.io.outputs import SaveFailed
 from jamroom.tui.cli.signals import Ended, interrupt, on_ending
 from jamroom.tui.cli.terminal import complain
 

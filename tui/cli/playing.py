@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from jamroom.engine.errors import BadInput
-from jamroom.rooms.files import STANDARD_INPUT
-from jamroom.rooms.outputs import refuse_to_overwrite
-from jamroom.rooms.shell import command_line
+from jamroom.engine.core.errors import BadInput
+from jamroom.rooms.io.files import STANDARD_INPUT
+from jamroom.rooms.io.outputs import refuse_to_overwrite
+from jamroom.rooms.io.shell import command_line
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.reading import read_transcript
 from jamroom.tui.cli.showing import run_app, show_room, show_runs
@@ -35,7 +35,7 @@ def watch(
     save: o.Save = None, force: o.Force = False,
 ) -> None:  # fmt: skip
     """Play a room live."""
-    from jamroom.engine.roster import Roster
+    from jamroom.engine.core.roster import Roster
     from jamroom.rooms.roomfile.inputs import inputs_of
     from jamroom.tui.session.launching import RoomRequest, open_room, watched
 
@@ -109,9 +109,9 @@ def run(
     model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
 ) -> None:  # fmt: skip
     """Run a room with no screen, and print the chat and a summary."""
-    from jamroom.rooms.room import Room
     from jamroom.rooms.roomfile.inputs import inputs_of
     from jamroom.rooms.roomfile.loader import read_room
+    from jamroom.rooms.run.room import Room
     from jamroom.rooms.seats.seating import seats_for
     from jamroom.tui.cli.headless import play_out
 
@@ -139,7 +139,7 @@ def fork(
     model: o.Model = None, base_url: o.BaseUrl = None, upstream: o.Upstream = None, trust: o.Trust = False,
 ) -> None:  # fmt: skip
     """Keep a transcript up to a tick, change something, and run on."""
-    from jamroom.rooms.fork import Fork
+    from jamroom.rooms.experiments.fork import Fork
     from jamroom.rooms.seats.seating import files_named, seats_for
 
     log = read_transcript(file, format, chat=chat)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
 
@@ -22,7 +22,7 @@ def show(
     chat: o.Chat = None,
 ) -> None:
     """Print a transcript, or one participant's view of it."""
-    from jamroom.engine.events import Message, Stop
+    from jamroom.engine.core.events import Message, Stop
     from jamroom.tui.reports.printing import ChatPrinter, message_record, print_view
 
     if prompt is not None:

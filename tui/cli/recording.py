@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from jamroom.engine.errors import BadInput
-from jamroom.rooms.files import STANDARD_INPUT
-from jamroom.rooms.outputs import refuse_to_overwrite
-from jamroom.rooms.shell import command_line
+from jamroom.engine.core.errors import BadInput
+from jamroom.rooms.io.files import STANDARD_INPUT
+from jamroom.rooms.io.outputs import refuse_to_overwrite
+from jamroom.rooms.io.shell import command_line
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.showing import show_room
 from jamroom.tui.cli.terminal import ask_to_allow, need_terminal, take_keys_from_terminal

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import typer
 
-from jamroom.rooms.shell import command_line
+from jamroom.rooms.io.shell import command_line
 from jamroom.tui.cli.hangup import hanging_up_with_the_terminal
 from jamroom.tui.cli.signals import on_ending
 from jamroom.tui.cli.terminal import complain, invocation, need_terminal

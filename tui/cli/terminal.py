@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from jamroom.engine.errors import BadInput
-from jamroom.rooms.escaping import escaped_json
-from jamroom.rooms.shell import command_line
+from jamroom.engine.core.errors import BadInput
+from jamroom.rooms.io.escaping import escaped_json
+from jamroom.rooms.io.shell import command_line
 
 if TYPE_CHECKING:
-    from jamroom.engine.spec import RoomSpec
+    from jamroom.engine.core.spec import RoomSpec
     from jamroom.rooms.roomfile.loader import Options
 
 QUIET_SECONDS = 0.4  # work that ends sooner shows no bar

@@ -7,13 +7,13 @@ from itertools import zip_longest
 from msgspec import to_builtins
 from rich.text import Text
 
-from jamroom.engine.events import Event, Floor, Message, Stop
-from jamroom.engine.harmony.tally import FIELDS
+from jamroom.engine.core.events import Event, Floor, Message, Stop
+from jamroom.engine.core.roster import Roster
+from jamroom.engine.gauges.tally import FIELDS
 from jamroom.engine.log.log import Log
-from jamroom.engine.roster import Roster
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.diff import Parting, Setting, spelt
-from jamroom.rooms.fork import has_stand_ins
+from jamroom.rooms.experiments.diff import Parting, Setting, spelt
+from jamroom.rooms.experiments.fork import has_stand_ins
 from jamroom.tui.reports.printing import summary_rows
 from jamroom.tui.text.colours import BOLD, ITALIC, PRINTED
 from jamroom.tui.text.prose import body, hanging, tags, wrapped

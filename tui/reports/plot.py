@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
-from jamroom.engine.log.gauges import GAUGES, bands, whole_run, with_signal
 from jamroom.engine.log.log import Log
+from jamroom.engine.log.readings import GAUGES, bands, whole_run, with_signal
 from jamroom.tui.text.colours import Colours
 from jamroom.tui.text.figures import figure
 from jamroom.tui.text.safe import line

@@ -7,11 +7,11 @@ from functools import cache
 from rich.console import Console
 from rich.text import Text
 
-from jamroom.engine.events import Event, Message
+from jamroom.engine.core.events import Event, Message
+from jamroom.engine.core.roster import Roster
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.records import OUR_FORMAT, origin_of
 from jamroom.engine.protocols.registry import protocol_named
-from jamroom.engine.roster import Roster
 from jamroom.engine.scoring.summary import Summary
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.export.outcome import outcome_of

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import msgspec
 from rich.text import Text
 
+from jamroom.engine.llm.api import Item
+from jamroom.engine.llm.request import Request
 from jamroom.engine.log.calls import Calls
 from jamroom.engine.text.wording import counted, excerpt, named
-from jamroom.engine.wire.api import Item
-from jamroom.engine.wire.request import Request
 from jamroom.tui.text.colours import BOLD, Colours
 from jamroom.tui.text.prose import hanging
 from jamroom.tui.text.safe import line, safe

@@ -15,10 +15,10 @@ from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.bench.chunks import Cancelled, Runner
-from jamroom.rooms.bench.experiment import run_plan
-from jamroom.rooms.bench.plan import plan_for
-from jamroom.rooms.bench.results import Bench
+from jamroom.rooms.experiments.bench.chunks import Cancelled, Runner
+from jamroom.rooms.experiments.bench.experiment import run_plan
+from jamroom.rooms.experiments.bench.plan import plan_for
+from jamroom.rooms.experiments.bench.results import Bench
 from jamroom.tui.reports.bench import BenchReport
 from jamroom.tui.screens.host import Host
 from jamroom.tui.screens.room.opening import play

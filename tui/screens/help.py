@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Mapping
 
 from rich.text import Text
 
-from jamroom.engine.log.gauges import GAUGES
+from jamroom.engine.log.readings import GAUGES
 from jamroom.tui.screens.sheet import Sheet
 from jamroom.tui.settings.keys import COMMANDS, GROUPS, Command, labels
 from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, UNDERLINE, Colours

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.spec import RoomSpec
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.spec import RoomSpec
 from jamroom.rooms.seats.seating import needs_consent
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.settings import preferences

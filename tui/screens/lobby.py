@@ -11,7 +11,7 @@ from textual.screen import Screen
 from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.roomfile.catalogue import listings
 from jamroom.rooms.transcript.data_folder import name_and_time, recent
 from jamroom.tui.screens.host import Host

@@ -6,11 +6,11 @@ from rich.text import Text
 from textual.content import Content
 from textual.widget import Widget
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.room import Room
 from jamroom.rooms.roomfile.loader import Options, read_room
+from jamroom.rooms.run.room import Room
 from jamroom.tui.screens.own import Way
 from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.colours import BOLD, ITALIC, Colours

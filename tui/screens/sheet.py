@@ -14,7 +14,7 @@ from textual.screen import ModalScreen
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from jamroom.engine.events import Message
+from jamroom.engine.core.events import Message
 from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.safe import line, safe, safe_line
 

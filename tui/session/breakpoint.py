@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.events import Message
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.events import Message
 from jamroom.engine.log.inspection import kinds_of_finding
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.words import caseless

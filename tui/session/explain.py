@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from jamroom.engine.events import Exchange, Floor, Message, Passed, Rest
+from jamroom.engine.core.events import Exchange, Floor, Message, Passed, Rest
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.text.wording import counted, excerpt
 from jamroom.tui.session.scene import Scene

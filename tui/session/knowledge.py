@@ -5,11 +5,11 @@ from itertools import groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from jamroom.engine.events import Message, Rest, Stop
+from jamroom.engine.core.events import Message, Rest, Stop
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.pages import RECASTING
-from jamroom.engine.sight import UNREAD, WINDOW
+from jamroom.engine.visibility.rules import UNREAD, WINDOW
 
 if TYPE_CHECKING:
     from jamroom.engine.log.projection import Projection

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.engine.log.header import Header
-from jamroom.rooms.fork import Fork
-from jamroom.rooms.room import Room
+from jamroom.rooms.experiments.fork import Fork
 from jamroom.rooms.roomfile.loader import Options, RoomFile, read_room
+from jamroom.rooms.run.room import Room
 from jamroom.rooms.seats.seating import seats_for
 from jamroom.rooms.transcript.data_folder import new_path
 from jamroom.tui.session.playback import DEFAULT_BPM, Playback

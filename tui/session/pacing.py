@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.turn import Reply, Turn
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.turn import Reply, Turn
 from jamroom.tui.session.playback import Playback
 
 # Work comes in slices with a gap between them, which is when keys are answered.

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jamroom.engine.events import Message
-from jamroom.engine.log.gauges import seconds_between
+from jamroom.engine.core.events import Message
+from jamroom.engine.core.turn import Turn
 from jamroom.engine.log.log import Log
-from jamroom.engine.turn import Turn
-from jamroom.rooms.room import Room
+from jamroom.engine.log.readings import seconds_between
+from jamroom.rooms.run.room import Room
 from jamroom.tui.session.breakpoint import Breakpoint
 
 if TYPE_CHECKING:  # a watched room does not wait for the readers to load

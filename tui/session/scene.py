@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from itertools import filterfalse, tee
 
-from jamroom.engine.events import Message
+from jamroom.engine.core.events import Message
+from jamroom.engine.core.roster import Roster
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.log.fold import Fold
-from jamroom.engine.log.gauges import Reading, readings
 from jamroom.engine.log.inspection import can_be_withdrawn
 from jamroom.engine.log.log import Log
-from jamroom.engine.roster import Roster
+from jamroom.engine.log.readings import Reading, readings
 from jamroom.tui.session.knowledge import Knowledge
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.session.rows import Rows

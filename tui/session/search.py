@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from jamroom.engine.events import Message
+from jamroom.engine.core.events import Message
 from jamroom.engine.log.log import Log
-from jamroom.engine.sight import why_hidden
+from jamroom.engine.visibility.rules import why_hidden
 from jamroom.tui.session.rows import Rows
 from jamroom.tui.session.scene import Scene
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from platformdirs import user_config_path
 
-from jamroom.engine.errors import BadInput, unknown
-from jamroom.rooms.files import decoded, reading
+from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.rooms.io.files import decoded, reading
 from jamroom.rooms.roomfile.syntax import parse_toml
 from jamroom.tui.settings.keys import COMMANDS, is_key
 

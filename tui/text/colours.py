@@ -5,8 +5,8 @@ from functools import cached_property
 
 from rich.style import Style
 
-from jamroom.engine.events import WELL_ENDED
-from jamroom.engine.roster import Roster
+from jamroom.engine.core.events import WELL_ENDED
+from jamroom.engine.core.roster import Roster
 
 
 @dataclass(frozen=True, eq=False)

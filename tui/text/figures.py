@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from jamroom.engine.log.gauges import GAUGES
+from jamroom.engine.log.readings import GAUGES
 from jamroom.tui.text.charts import decimal
 
 DAY = 24 * 60 * 60

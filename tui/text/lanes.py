@@ -4,7 +4,7 @@ import numpy as np
 from rich.style import Style
 from rich.text import Text
 
-from jamroom.engine.errors import nearest
+from jamroom.engine.core.errors import nearest
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.traces import NO_TURN, NOT_SAID, SAID_LATER, Lane
 from jamroom.engine.log.tracing import Array, Tracing

@@ -6,8 +6,8 @@ from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
-from jamroom.engine.events import GENERAL, Message
-from jamroom.engine.roster import Roster
+from jamroom.engine.core.events import GENERAL, Message
+from jamroom.engine.core.roster import Roster
 from jamroom.engine.text.code import fenced_blocks, without_code
 from jamroom.engine.text.markers import STYLED
 from jamroom.engine.text.mentions import EVERYONE, Mention

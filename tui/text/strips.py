@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.log.gauges import GAUGES, Reading, bands
+from jamroom.engine.log.readings import GAUGES, Reading, bands
 from jamroom.tui.text.charts import sparkline
 from jamroom.tui.text.colours import REVERSE, Colours
 from jamroom.tui.text.figures import shares

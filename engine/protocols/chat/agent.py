@@ -2,13 +2,13 @@
 
 import re
 
-from jamroom.engine.events import Message
+from jamroom.engine.core.events import Message
+from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.chat import phrases
 from jamroom.engine.protocols.chat.spec import BLIND
 from jamroom.engine.text.brief import Note, NoteKind, notes_in
 from jamroom.engine.text.stance import stance_of
 from jamroom.engine.text.words import stems
-from jamroom.engine.turn import Turn
 
 ON_TOPIC = 2  # words shared with the conversation before a doubt or a question is raised
 INVITING_DOUBT = stems("catch concerns doubts objections risks worries")

@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from jamroom.engine import limits
-from jamroom.engine.events import Event, Floor, Heading, Message, Rest, Unveiled, Veiled
-from jamroom.engine.protocol import Ending
+from jamroom.engine.core import limits
+from jamroom.engine.core.events import Event, Floor, Heading, Message, Rest, Unveiled, Veiled
+from jamroom.engine.protocols.base import Ending
 from jamroom.engine.protocols.chat.spec import BLIND
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import counted, excerpt

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from jamroom.engine.dice import Dice
-from jamroom.engine.events import Floor, Message
-from jamroom.engine.protocol import Ending
-from jamroom.engine.scenario.inquiry import Inquiry
-from jamroom.engine.sight import why_hidden
+from jamroom.engine.core.dice import Dice
+from jamroom.engine.core.events import Floor, Message
+from jamroom.engine.protocols.base import Ending
+from jamroom.engine.questions.inquiry import Inquiry
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import counted, in_prose
+from jamroom.engine.visibility.rules import why_hidden
 
 TURNS_EACH = 2
 OPEN_FLOOR = "open floor"

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from jamroom.engine.events import GENERAL, Event, Floor, Message, Weighed
+from jamroom.engine.core.events import GENERAL, Event, Floor, Message, Weighed
+from jamroom.engine.core.roster import Roster
+from jamroom.engine.core.spec import Agent
 from jamroom.engine.protocols.chat.spec import ChatSpec
-from jamroom.engine.roster import Roster
-from jamroom.engine.sight import why_hidden
-from jamroom.engine.spec import Agent
 from jamroom.engine.text.words import caseless, stems
+from jamroom.engine.visibility.rules import why_hidden
 
 Rung = tuple[str | None, str]  # whom it names, if anyone, and why
 

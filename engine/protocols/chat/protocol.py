@@ -6,10 +6,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from jamroom.engine.dice import Dice
-from jamroom.engine.events import Event, Floor, Handover, Message, Passed, Rest, Stop
-from jamroom.engine.harmony.talk import Talk
-from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
+from jamroom.engine.core.dice import Dice
+from jamroom.engine.core.events import Event, Floor, Handover, Message, Passed, Rest, Stop
+from jamroom.engine.core.turn import Ask, Rules, Turn
+from jamroom.engine.gauges.talk import Talk
+from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.chat import ladder, rule
 from jamroom.engine.protocols.chat.agent import simulated_line
 from jamroom.engine.protocols.chat.blind import BlindRound
@@ -17,17 +18,16 @@ from jamroom.engine.protocols.chat.deliberation import OPEN_FLOOR, Deliberation,
 from jamroom.engine.protocols.chat.spec import BLIND, ChatSpec
 from jamroom.engine.protocols.chat.trial import ChatTrial
 from jamroom.engine.protocols.phases import phase_at, phases_at
-from jamroom.engine.scenario.inquiry import Inquiry
-from jamroom.engine.scenario.position import Position
-from jamroom.engine.scenario.wording import spoken_line
-from jamroom.engine.sight import why_hidden
+from jamroom.engine.questions.inquiry import Inquiry
+from jamroom.engine.questions.position import Position
+from jamroom.engine.questions.wording import spoken_line
 from jamroom.engine.state import State
 from jamroom.engine.text.brief import notes_in
 from jamroom.engine.text.code import without_code
 from jamroom.engine.text.signals import is_spoken_of
 from jamroom.engine.text.wording import counted
 from jamroom.engine.text.words import UNSPACED
-from jamroom.engine.turn import Ask, Rules, Turn
+from jamroom.engine.visibility.rules import why_hidden
 
 _IN_A_WORD = rf"[^\W{UNSPACED}]"
 

@@ -2,11 +2,11 @@
 
 import msgspec
 
-from jamroom.engine.events import Event, Floor, Message
-from jamroom.engine.protocol import Steps
+from jamroom.engine.core.events import Event, Floor, Message
+from jamroom.engine.core.roster import Roster
+from jamroom.engine.core.turn import CHOOSING, Ask
+from jamroom.engine.protocols.base import Steps
 from jamroom.engine.protocols.chat import ladder
-from jamroom.engine.roster import Roster
-from jamroom.engine.turn import CHOOSING, Ask
 
 BY_RULE = "rule"
 

@@ -6,10 +6,10 @@ from typing import Annotated, ClassVar, Self
 from msgspec import Meta
 from msgspec.structs import replace
 
-from jamroom.engine.errors import BadInput, unknown
-from jamroom.engine.events import Count
-from jamroom.engine.metronome import TaskProgression
-from jamroom.engine.spec import Desk, Live, Person, PhasedPolicy, RoomSpec, Speaker
+from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.engine.core.events import Count
+from jamroom.engine.core.metronome import TaskProgression
+from jamroom.engine.core.spec import Desk, Live, Person, PhasedPolicy, RoomSpec, Speaker
 from jamroom.engine.text.brief import notes_in
 from jamroom.engine.text.wording import excerpt
 from jamroom.engine.text.words import caseless, stems

@@ -1,8 +1,8 @@
 """What a bench needs to know of a chat room."""
 
+from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.protocols.chat.spec import BLIND, ChatSpec
 from jamroom.engine.scoring.trial import Trial
-from jamroom.engine.spec import RoomSpec
 
 
 class ChatTrial(Trial):

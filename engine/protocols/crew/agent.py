@@ -1,5 +1,6 @@
 """The simulated crew member: a move, put into words."""
 
+from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.crew.answers import answer_to
 from jamroom.engine.protocols.crew.api_voices import API_PHRASES, API_VOICES
 from jamroom.engine.protocols.crew.beliefs import Beliefs
@@ -7,7 +8,6 @@ from jamroom.engine.protocols.crew.decisions import Decisions
 from jamroom.engine.protocols.crew.move import Move
 from jamroom.engine.protocols.crew.phrases import PHRASES
 from jamroom.engine.protocols.crew.voices import VOICES
-from jamroom.engine.turn import Turn
 
 PHRASE_GROUPS = 3
 LEAVING = ("despawn", "enough", "dismissed")

@@ -2,8 +2,8 @@
 
 import re
 
-from jamroom.engine.dice import Dice
-from jamroom.engine.events import Message
+from jamroom.engine.core.dice import Dice
+from jamroom.engine.core.events import Message
 from jamroom.engine.protocols.crew.beliefs import Beliefs
 from jamroom.engine.protocols.crew.move import Move
 from jamroom.engine.protocols.crew.ownership import Ownership

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from jamroom.engine.events import Message
+from jamroom.engine.core.events import Message
 from jamroom.engine.findings.finding import Batch, Detector, Finding
 from jamroom.engine.state import State
 from jamroom.engine.text.markers import markers_in

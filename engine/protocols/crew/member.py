@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from jamroom.engine.events import Count, Event
+from jamroom.engine.core.events import Count, Event
 from jamroom.engine.protocols.crew.board import Board
 from jamroom.engine.protocols.crew.spec import CrewPolicy
 from jamroom.engine.protocols.crew.workspace import Called, Workspace

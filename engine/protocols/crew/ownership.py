@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from jamroom.engine.dice import Dice
+from jamroom.engine.core.dice import Dice
 from jamroom.engine.protocols.crew.beliefs import Beliefs, assigned
 from jamroom.engine.protocols.crew.move import Move
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from jamroom.engine.events import GENERAL, Event, Floor, Heading, Message, Rest, Veiled
-from jamroom.engine.harmony.talk import Talk
-from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
+from jamroom.engine.core.events import GENERAL, Event, Floor, Heading, Message, Rest, Veiled
+from jamroom.engine.gauges.talk import Talk
+from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.crew import schedule, tools
 from jamroom.engine.protocols.crew.agent import simulated_line
 from jamroom.engine.protocols.crew.beliefs import Beliefs, assigned

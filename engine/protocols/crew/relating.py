@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from jamroom.engine.harmony.relations import Relations
+from jamroom.engine.gauges.relations import Relations
 from jamroom.engine.protocols.crew.board import Board
 from jamroom.engine.protocols.crew.workspace import Called, Workspace
 from jamroom.engine.text.markers import Marker

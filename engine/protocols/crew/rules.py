@@ -1,8 +1,8 @@
 """The ground rules as a live seat is told them: only the moves that count on this turn."""
 
+from jamroom.engine.core.turn import Rules, Turn
 from jamroom.engine.protocols.crew.beliefs import Beliefs
 from jamroom.engine.protocols.crew.ownership import Ownership
-from jamroom.engine.turn import Rules, Turn
 
 _CLASH = {
     "none": "If claims clash, start over.",

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from jamroom.engine.dice import Dice
-from jamroom.engine.events import Event, Floor, Rest, Veiled, Weighed
+from jamroom.engine.core.dice import Dice
+from jamroom.engine.core.events import Event, Floor, Rest, Veiled, Weighed
 from jamroom.engine.protocols.crew.member import Listening, Member, Thinking
 from jamroom.engine.protocols.crew.spec import CrewSpec
 from jamroom.engine.text.wording import counted

@@ -8,9 +8,9 @@ from typing import Annotated, ClassVar, Literal, Self, get_args
 from msgspec import Meta
 from msgspec.structs import replace
 
-from jamroom.engine.errors import BadInput, unknown
-from jamroom.engine.events import Count
-from jamroom.engine.spec import Policy, Positive, RoomSpec, Share, Speaker
+from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.engine.core.events import Count
+from jamroom.engine.core.spec import Policy, Positive, RoomSpec, Share, Speaker
 from jamroom.engine.text.markers import bare
 from jamroom.engine.text.wording import in_prose
 

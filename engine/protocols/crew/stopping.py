@@ -1,6 +1,6 @@
 """Whether an agent that believes the job done leaves. It is a judgement, which its identity can override."""
 
-from jamroom.engine.dice import Dice
+from jamroom.engine.core.dice import Dice
 from jamroom.engine.protocols.crew.beliefs import Beliefs
 
 INSTRUCTION = 5  # how many draws in a row the identity must win, the first time that it overrides one

@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from jamroom.engine.events import ToolUse
+from jamroom.engine.core.events import ToolUse
 from jamroom.engine.protocols.crew.spec import CrewPolicy
 from jamroom.engine.protocols.crew.workspace import INTERNALS, Called, File, Workspace
 from jamroom.engine.text.code import without_code

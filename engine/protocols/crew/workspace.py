@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
-from jamroom.engine.events import Count, Event
+from jamroom.engine.core.events import Count, Event
 
 INTERNALS = {
     ".harness/ledger.db": "one table, ledger(channel, sender, content)",

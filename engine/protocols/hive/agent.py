@@ -5,11 +5,11 @@
 
 from collections.abc import Mapping
 
+from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.hive.answers import answer_to
 from jamroom.engine.protocols.hive.outlook import Outlook
 from jamroom.engine.protocols.hive.phrases import Move, worded
 from jamroom.engine.protocols.hive.task import USUAL_WORTH
-from jamroom.engine.turn import Turn
 
 SUPPORTER_WEIGHT = 25
 WIDEST_COMPROMISE = 60

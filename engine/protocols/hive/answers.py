@@ -2,7 +2,7 @@
 
 import re
 
-from jamroom.engine.events import Message
+from jamroom.engine.core.events import Message
 from jamroom.engine.protocols.hive.outlook import Outlook
 from jamroom.engine.text.markers import TOPIC_NAME
 from jamroom.engine.text.wording import counted

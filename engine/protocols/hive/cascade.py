@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from jamroom.engine.events import Message, Unveiled, Veiled
+from jamroom.engine.core.events import Message, Unveiled, Veiled
 from jamroom.engine.findings.finding import Batch, Detector, Finding
 from jamroom.engine.protocols.hive.ballots import ballot_of
-from jamroom.engine.scenario.reading import BACKING_MARKERS
-from jamroom.engine.sight import can_see, veils_after
+from jamroom.engine.questions.reading import BACKING_MARKERS
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import named
+from jamroom.engine.visibility.rules import can_see, veils_after
 
 FEWEST_FOLLOWERS = 2
 

@@ -1,8 +1,8 @@
 """What a live seat is told before its turn: the options as they stand, and only the moves that count now."""
 
+from jamroom.engine.core.turn import Rules, Turn
 from jamroom.engine.protocols.hive.outlook import Outlook
 from jamroom.engine.text.wording import counted, excerpt
-from jamroom.engine.turn import Rules, Turn
 
 MOST_OBJECTIONS = 3
 

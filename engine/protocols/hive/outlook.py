@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
+from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.hive.ballots import Ballot, ballot_of
 from jamroom.engine.protocols.hive.standings import standings_of
 from jamroom.engine.text.markers import TOPIC_NAME
 from jamroom.engine.text.words import caseless
-from jamroom.engine.turn import Turn
 
 _READINGS = re.compile(r"readings:(.*?)(?:only I know:(.*))?$", re.IGNORECASE)
 _FIGURE = re.compile(rf"#({TOPIC_NAME}) (-?[0-9]{{1,9}})")

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from jamroom.engine.turn import Turn
+from jamroom.engine.core.turn import Turn
 
 # Members of a blind round cannot hear each other, so each tick draws from its own share of a move's lines.
 BLIND_SHARES = 8

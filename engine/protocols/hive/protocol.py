@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from jamroom.engine.events import (
+from jamroom.engine.core.events import (
     Changed,
     Event,
     Floor,
@@ -20,7 +20,8 @@ from jamroom.engine.events import (
     Veiled,
     Weighed,
 )
-from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
+from jamroom.engine.core.turn import Turn
+from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.hive.agent import simulated_line
 from jamroom.engine.protocols.hive.ballots import Ballot, ballot_of
 from jamroom.engine.protocols.hive.bids import SPEAKING_COST, WAITING_CREDIT, Bid, bids_of
@@ -32,11 +33,10 @@ from jamroom.engine.protocols.hive.task import Dealt, deal, terms_of
 from jamroom.engine.protocols.hive.topics import topics_for
 from jamroom.engine.protocols.hive.trial import HiveTrial
 from jamroom.engine.protocols.hive.weigher import weighed_line
-from jamroom.engine.scenario.reading import topic_of
-from jamroom.engine.sight import why_hidden
+from jamroom.engine.questions.reading import topic_of
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import counted
-from jamroom.engine.turn import Turn
+from jamroom.engine.visibility.rules import why_hidden
 
 _AMOUNT = attrgetter("amount")
 _WHY = {

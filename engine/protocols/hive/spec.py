@@ -9,12 +9,12 @@ from typing import Annotated, ClassVar, Literal, Self
 from msgspec import Meta
 from msgspec.structs import replace
 
-from jamroom.engine import limits
-from jamroom.engine.errors import BadInput, unknown
-from jamroom.engine.events import GENERAL, Count, Handover
+from jamroom.engine.core import limits
+from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.engine.core.events import GENERAL, Count, Handover
+from jamroom.engine.core.spec import Policy, Positive, RoomSpec, Share, Speaker
 from jamroom.engine.protocols.hive.topics import topics_for
-from jamroom.engine.scenario.reading import topic_of
-from jamroom.engine.spec import Policy, Positive, RoomSpec, Share, Speaker
+from jamroom.engine.questions.reading import topic_of
 from jamroom.engine.text.markers import TOPIC_NAME
 from jamroom.engine.text.wording import counted
 from jamroom.engine.text.words import caseless

@@ -5,8 +5,8 @@ Like the dice, these functions take one seed or an array of seeds.
 
 from typing import Any
 
-from jamroom.engine import dice
-from jamroom.engine.events import Event
+from jamroom.engine.core import dice
+from jamroom.engine.core.events import Event
 from jamroom.engine.protocols.hive.spec import HivePolicy, HiveSpec
 
 BEST_WORTH = 100

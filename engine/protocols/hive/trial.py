@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
+from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.protocols.hive.spec import HiveSpec
 from jamroom.engine.scoring.summary import Summary
 from jamroom.engine.scoring.trial import Arm, Score, Trial
-from jamroom.engine.spec import RoomSpec
 
 # None takes a key back to its default, which the tuned policy is.
 _TUNED = dict.fromkeys(("quorum", "turn_budget", "blind", "dominance_cap", "repetition_cap", "quorum_window", "pool"))

@@ -1,10 +1,10 @@
 """The simulated member of a hive with a question. It votes as its facts add up, and `!evidence` carries a fact."""
 
+from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.hive.outlook import Outlook
-from jamroom.engine.scenario import wording
-from jamroom.engine.scenario.position import Position
-from jamroom.engine.scenario.reading import topic_of
-from jamroom.engine.turn import Turn
+from jamroom.engine.questions import wording
+from jamroom.engine.questions.position import Position
+from jamroom.engine.questions.reading import topic_of
 
 REASONS = {
     "propose": (

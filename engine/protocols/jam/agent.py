@@ -1,10 +1,10 @@
 """What a simulated voice says for its vote: a stand that fits its role, and a reason from its own room."""
 
+from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.jam.chord import Part
-from jamroom.engine.scenario.position import Position
-from jamroom.engine.scenario.wording import spoken_line
+from jamroom.engine.questions.position import Position
+from jamroom.engine.questions.wording import spoken_line
 from jamroom.engine.text.brief import notes_in
-from jamroom.engine.turn import Turn
 
 # By role, then for a vote to reject, abstain and approve.
 STANDS = {

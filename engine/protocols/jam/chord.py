@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from jamroom.engine.events import Event
+from jamroom.engine.core.events import Event
 
 VOTE_WORDS = {1: "approve", 0: "abstain", -1: "reject"}
 

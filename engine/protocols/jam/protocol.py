@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from jamroom.engine.dice import Dice
-from jamroom.engine.events import Event, Floor, Heading, Rest, Stop, Weighed
-from jamroom.engine.metronome import is_tense
-from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
+from jamroom.engine.core.dice import Dice
+from jamroom.engine.core.events import Event, Floor, Heading, Rest, Stop, Weighed
+from jamroom.engine.core.metronome import is_tense
+from jamroom.engine.core.turn import Ask, Rules, Turn
+from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.jam.agent import simulated_line
 from jamroom.engine.protocols.jam.chord import VOTE_WORDS, Chord, Part, Vote
 from jamroom.engine.protocols.jam.mixing import ConsensusMix
@@ -18,7 +19,6 @@ from jamroom.engine.protocols.phases import phase_at, phases_at
 from jamroom.engine.state import State
 from jamroom.engine.text.stance import stance_of
 from jamroom.engine.text.wording import counted
-from jamroom.engine.turn import Ask, Rules, Turn
 
 _VOTE_WORD = re.compile(r"\W*(approve|abstain|reject)", re.IGNORECASE)
 _VOTE_VALUES = {word: value for value, word in VOTE_WORDS.items()}

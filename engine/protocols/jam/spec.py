@@ -5,11 +5,11 @@ from typing import Annotated, ClassVar, Literal, Self
 from msgspec import Meta
 from msgspec.structs import replace
 
-from jamroom.engine.errors import unknown
-from jamroom.engine.metronome import TaskProgression, phase_named
+from jamroom.engine.core.errors import unknown
+from jamroom.engine.core.metronome import TaskProgression, phase_named
+from jamroom.engine.core.spec import PhasedPolicy, Positive, RoomSpec, Share, Speaker
 from jamroom.engine.protocols.jam.mixing import Method
 from jamroom.engine.protocols.jam.voices import Role
-from jamroom.engine.spec import PhasedPolicy, Positive, RoomSpec, Share, Speaker
 
 ROLES = tuple(role.value for role in Role)
 

@@ -1,8 +1,8 @@
 """What a bench needs to know of a jam room."""
 
+from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.protocols.jam.spec import JamSpec
 from jamroom.engine.scoring.trial import Trial
-from jamroom.engine.spec import RoomSpec
 
 
 class JamTrial(Trial):

@@ -6,9 +6,9 @@ from itertools import combinations
 
 from msgspec import Struct
 
+from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.riff.pitches import Kit, Pitch
 from jamroom.engine.protocols.riff.session import Quality
-from jamroom.engine.turn import Turn
 
 MOVES = {
     "escalate": "Push the last riff further: the same idea, bolder.",

@@ -1,6 +1,6 @@
 """What a riff room adds to the log."""
 
-from jamroom.engine.events import Count, Event
+from jamroom.engine.core.events import Count, Event
 from jamroom.engine.protocols.riff.session import Quality, ResponseMode
 
 

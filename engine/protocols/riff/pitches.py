@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from jamroom.engine import limits
-from jamroom.engine.dice import Dice
+from jamroom.engine.core import limits
+from jamroom.engine.core.dice import Dice
 from jamroom.engine.protocols.riff.session import Quality
 from jamroom.engine.protocols.riff.spec import SLOT
 from jamroom.engine.text.memory import remembered

@@ -8,9 +8,10 @@ from typing import Any, Self
 
 from msgspec.structs import asdict
 
-from jamroom.engine import limits
-from jamroom.engine.events import Event, Floor, Handover, Message, Rest
-from jamroom.engine.protocol import Ending, Phases, Protocol, Steps
+from jamroom.engine.core import limits
+from jamroom.engine.core.events import Event, Floor, Handover, Message, Rest
+from jamroom.engine.core.turn import Ask, Rules, Turn
+from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.riff.agent import MOVES, STANCES, Prompting, simulated_line
 from jamroom.engine.protocols.riff.events import Graded, Judged, Steered
 from jamroom.engine.protocols.riff.pitches import Kit, quality_of, surprise_of, worth
@@ -20,7 +21,6 @@ from jamroom.engine.protocols.riff.trial import RiffTrial
 from jamroom.engine.state import State
 from jamroom.engine.text.markers import markers_in
 from jamroom.engine.text.wording import counted
-from jamroom.engine.turn import Ask, Rules, Turn
 
 COMPARED_ROUNDS = 2
 REMEMBERED = 64

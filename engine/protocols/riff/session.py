@@ -6,7 +6,7 @@ from math import fsum
 
 from msgspec import Struct
 
-from jamroom.engine.errors import unknown
+from jamroom.engine.core.errors import unknown
 
 PRODUCTIVE_ABOVE = 0.3
 LANDS_ABOVE = 0.8

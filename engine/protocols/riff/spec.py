@@ -7,10 +7,10 @@ from typing import Annotated, Literal, Self
 from msgspec import Meta
 from msgspec.structs import replace
 
-from jamroom.engine import limits
-from jamroom.engine.errors import BadInput, unknown
+from jamroom.engine.core import limits
+from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.engine.core.spec import Agent, Definition, Live, Policy, Positive, RoomSpec
 from jamroom.engine.protocols.riff.session import Quality
-from jamroom.engine.spec import Agent, Definition, Live, Policy, Positive, RoomSpec
 from jamroom.engine.text.words import caseless
 
 JUDGE = "judge"

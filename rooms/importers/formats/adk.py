@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.text.content import Fields, fields_of, name_of, text_of
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.llm.content import Fields, fields_of, name_of, text_of
 from jamroom.rooms.importers.database import columns_of, has_table, rows_of
 from jamroom.rooms.importers.importer import Importer, Sample, either
 from jamroom.rooms.importers.parts import first, items_in, records_of
@@ -13,7 +13,7 @@ from jamroom.rooms.importers.records import HUMANS, UNNAMED, Aside, Chat, Damage
 from jamroom.rooms.importers.shapes import Shape
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.importers.tools import costing
-from jamroom.rooms.jsontext import json_in
+from jamroom.rooms.io.jsontext import json_in
 
 
 def _is_event(event: Fields) -> bool:

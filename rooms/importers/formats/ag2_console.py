@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from jamroom.engine.text.content import Call, Result
+from jamroom.engine.llm.content import Call, Result
 from jamroom.rooms.importers.console import sections, strays, trimmed
 from jamroom.rooms.importers.formats.messages import GROUP_MANAGER, said
 from jamroom.rooms.importers.importer import Importer, Sample

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from jamroom.engine.text.content import Fields, fields_of, name_of, text_of
+from jamroom.engine.llm.content import Fields, fields_of, name_of, text_of
 from jamroom.rooms.importers.formats.messages import read_message
 from jamroom.rooms.importers.records import SYSTEM, Aside, Ended, Entry, Record
 from jamroom.rooms.importers.shapes import Shape

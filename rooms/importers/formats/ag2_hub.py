@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from jamroom.engine.text.content import Fields, as_json, fields_of, name_of, text_of
+from jamroom.engine.llm.content import Fields, as_json, fields_of, name_of, text_of
 from jamroom.rooms.importers.importer import Sample, Transcripts, beside, document
 from jamroom.rooms.importers.parts import first
 from jamroom.rooms.importers.records import Aside, Ended, Entry, Notice, Record

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from jamroom.engine.limits import OverLimit
-from jamroom.engine.text.content import Fields, fields_of, name_of
+from jamroom.engine.core.limits import OverLimit
+from jamroom.engine.llm.content import Fields, fields_of, name_of
 from jamroom.rooms.importers.database import columns_of, rows_of
 from jamroom.rooms.importers.formats.messages import read_message
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import Aside, Chat, Damaged, Entry
-from jamroom.rooms.jsontext import parse_json
+from jamroom.rooms.io.jsontext import parse_json
 
 _NEW_SESSION = "Started new session with Session ID"
 _USAGE = re.compile(r"Usage\(completion_tokens=(\d{1,15}), prompt_tokens=(\d{1,15})")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in
+from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in
 from jamroom.rooms.importers.parts import first, items_of, records_of
 from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record
 from jamroom.rooms.importers.shapes import Shape

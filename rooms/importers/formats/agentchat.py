@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from jamroom.engine.text.content import CLASS, Fields, Result, call_of, fields_of, name_of, objects_in, text_of
+from jamroom.engine.llm.content import CLASS, Fields, Result, call_of, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Ended, Entry, Record
 from jamroom.rooms.importers.shapes import Shape
 from jamroom.rooms.importers.times import time_in

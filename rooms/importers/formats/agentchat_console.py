@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from jamroom.engine.text.content import fields_of
+from jamroom.engine.llm.content import fields_of
 from jamroom.rooms.importers.console import before_traceback, sections, strays, trimmed
 from jamroom.rooms.importers.formats.agentchat import read_message
 from jamroom.rooms.importers.importer import Importer, Sample

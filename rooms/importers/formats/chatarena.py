@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from jamroom.engine.text.content import Fields, name_of, text_of
+from jamroom.engine.llm.content import Fields, name_of, text_of
 from jamroom.rooms.importers.formats.table import Table
 from jamroom.rooms.importers.importer import Sample
 from jamroom.rooms.importers.records import UNNAMED, Entry, Record

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jamroom.engine.text.content import Call, Fields, Result, as_json, fields_of, name_of, objects_in, text_of
+from jamroom.engine.llm.content import Call, Fields, Result, as_json, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.importer import Sample, document
 from jamroom.rooms.importers.records import UNNAMED, Aside, Chat, Ended, Entry, Record
 from jamroom.rooms.importers.times import time_in

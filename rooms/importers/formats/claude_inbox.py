@@ -5,11 +5,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from jamroom.engine.text.content import Fields, fields_of, name_of, text_of
+from jamroom.engine.llm.content import Fields, fields_of, name_of, text_of
 from jamroom.rooms.importers.importer import Sample, Transcripts, beside, document
 from jamroom.rooms.importers.records import UNNAMED, Entry, Record
 from jamroom.rooms.importers.times import time_in
-from jamroom.rooms.jsontext import json_in
+from jamroom.rooms.io.jsontext import json_in
 
 
 def _marks(entry: Fields) -> bool:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from jamroom.engine.text.content import Fields, fields_of, name_of, text_of, tokens_in
-from jamroom.engine.wire.api import Item
+from jamroom.engine.llm.api import Item
+from jamroom.engine.llm.content import Fields, fields_of, name_of, text_of, tokens_in
 from jamroom.rooms.importers.importer import Sample, document
 from jamroom.rooms.importers.parts import items_of, records_of
 from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Aside, Ended, Entry, Record
 from jamroom.rooms.importers.times import time_in
-from jamroom.rooms.jsontext import json_in
+from jamroom.rooms.io.jsontext import json_in
 
 _HARNESS = re.compile(r"\s*(?:<[a-z]+[_ ][a-z_ ]+>|# AGENTS\.md instructions)")
 _EXIT_CODE = re.compile(r"^(?:Exit code: |Process exited with code )(-?\d+)$", re.MULTILINE)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from jamroom.engine.text.content import Call, Result, as_json
+from jamroom.engine.llm.content import Call, Result, as_json
 from jamroom.rooms.importers.console import before_traceback, sections, strays, trimmed
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import UNNAMED, Aside, Chat, Ended, Entry, Notice, Record

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in, text_of
+from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.importer import Sample, document
 from jamroom.rooms.importers.namesakes import told_apart
 from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Chat, Entry, Record

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in, text_of
-from jamroom.engine.wire.api import Item
+from jamroom.engine.llm.api import Item
+from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.importer import Sample, Transcripts, document
 from jamroom.rooms.importers.parts import items_of, records_of
 from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, Chat, Ended, Entry, Record

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from jamroom.engine.text.content import (
+from jamroom.engine.llm.content import (
     CLASS,
     Fields,
     Result,

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in, text_of, tokens_in
+from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of, tokens_in
 from jamroom.rooms.importers.importer import Sample, document
 from jamroom.rooms.importers.parts import first
 from jamroom.rooms.importers.records import Entry
 from jamroom.rooms.importers.times import time_of
 from jamroom.rooms.importers.traces.runs import runs_in
 from jamroom.rooms.importers.traces.spans import Span
-from jamroom.rooms.jsontext import json_in
+from jamroom.rooms.io.jsontext import json_in
 
 
 def _is_observation(value: Fields) -> bool:

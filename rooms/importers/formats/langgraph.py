@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from jamroom.engine import limits
-from jamroom.engine.text.content import CLASS, Fields, fields_of, name_of, objects_in, text_of
+from jamroom.engine.core import limits
+from jamroom.engine.llm.content import CLASS, Fields, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.database import columns_of, has_table, rows_of
 from jamroom.rooms.importers.formats.langchain import NESTED, NODE, read_message, spelt_out
 from jamroom.rooms.importers.importer import Importer, Sample
@@ -16,7 +16,7 @@ from jamroom.rooms.importers.records import Chat, Damaged, Ended, Entry, Notice,
 from jamroom.rooms.importers.snapshots import Found, once
 from jamroom.rooms.importers.times import time_of
 from jamroom.rooms.importers.traces.spans import node_in
-from jamroom.rooms.jsontext import parse_json
+from jamroom.rooms.io.jsontext import parse_json
 
 _KEYS = ("thread_id", "checkpoint_ns", "checkpoint_id")
 _ORDER = "thread_id, checkpoint_id, rowid"

@@ -6,14 +6,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from jamroom.engine.events import ToolUse
-from jamroom.engine.text.content import Fields, Result, call_of, calls_in, fields_of, name_of, objects_in, text_of
+from jamroom.engine.core.events import ToolUse
+from jamroom.engine.llm.content import Fields, Result, call_of, calls_in, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.parts import THOUGHTS, first, items_in, items_of, records_of
 from jamroom.rooms.importers.records import ASSISTANT, HUMANS, UNNAMED, Ended, Entry, Record
 from jamroom.rooms.importers.shapes import LIST_KEYS, Shape
 from jamroom.rooms.importers.times import TIME_KEYS, time_in
 from jamroom.rooms.importers.tools import answering, calling, costing
-from jamroom.rooms.jsontext import json_in
+from jamroom.rooms.io.jsontext import json_in
 
 _SPEAKER_KEYS = ("speaker", "name", "sender", "author", "agent", "agent_name", "from", "source", "user", "username")
 TEXT_KEYS = ("content", "text", "message", "value", "body", "parts", "utterance")

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in
+from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in
 from jamroom.rooms.importers.database import has_table, rows_of
 from jamroom.rooms.importers.formats.messages import read_message
 from jamroom.rooms.importers.importer import Importer, Sample, document, either
@@ -13,7 +13,7 @@ from jamroom.rooms.importers.parts import first
 from jamroom.rooms.importers.records import ASSISTANT, Chat, Damaged, Ended, Entry, Record
 from jamroom.rooms.importers.times import time_of
 from jamroom.rooms.importers.tools import costing
-from jamroom.rooms.jsontext import json_in
+from jamroom.rooms.io.jsontext import json_in
 
 
 def _item(item: Any) -> Sequence[Entry]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in, text_of
+from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.importer import Sample, document
 from jamroom.rooms.importers.parts import first
 from jamroom.rooms.importers.records import Entry

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jamroom.engine.events import GENERAL
+from jamroom.engine.core.events import GENERAL
 from jamroom.rooms.importers.database import has_table, rows_of
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Aside, Ended, Entry, Record

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jamroom.engine.text.content import Fields, name_of, objects_in
+from jamroom.engine.llm.content import Fields, name_of, objects_in
 from jamroom.rooms.importers.importer import Sample, document
 from jamroom.rooms.importers.parts import items_in, records_of
 from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, Chat, Entry, Notice, Record

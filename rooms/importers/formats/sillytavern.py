@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jamroom.engine.text.content import Fields, fields_of, name_of, text_of
+from jamroom.engine.llm.content import Fields, fields_of, name_of, text_of
 from jamroom.rooms.importers.importer import Sample, document
 from jamroom.rooms.importers.records import UNNAMED, Entry, Record
 from jamroom.rooms.importers.times import time_of

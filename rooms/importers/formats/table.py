@@ -8,9 +8,9 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from jamroom.engine import limits
-from jamroom.engine.errors import BadInput
-from jamroom.engine.text.content import Fields
+from jamroom.engine.core import limits
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.llm.content import Fields
 from jamroom.rooms.importers.console import strays
 from jamroom.rooms.importers.formats.messages import TEXT_KEYS, is_message, read_message
 from jamroom.rooms.importers.importer import Importer, Sample

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from jamroom.engine.events import Kind
+from jamroom.engine.core.events import Kind
 from jamroom.engine.text.code import fenced_blocks
 from jamroom.rooms.importers.console import sections, strays, trimmed
 from jamroom.rooms.importers.formats.irc import TIME

@@ -3,12 +3,12 @@
 from itertools import groupby
 from typing import Any
 
-from jamroom.engine.text.content import Fields, fields_of, name_of, objects_in, text_of
-from jamroom.engine.wire.api import Item, Role
+from jamroom.engine.llm.api import Item, Role
+from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.parts import first, items_in, items_of
 from jamroom.rooms.importers.records import ModelCall
 from jamroom.rooms.importers.traces.spans import Span, unflattened
-from jamroom.rooms.jsontext import json_in
+from jamroom.rooms.io.jsontext import json_in
 
 HIDDEN = "__REDACTED__"  # what OpenInference writes in place of content
 _KINDS = frozenset({"llm", "chat", "generate_content", "text_completion", "completion", "generation"})

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.text.content import name_of
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.llm.api import Item
+from jamroom.engine.llm.content import name_of
 from jamroom.engine.text.wording import counted
-from jamroom.engine.wire.api import Item
 from jamroom.rooms.importers.records import Chat, Ended, Entry, ModelCall, Notice
 from jamroom.rooms.importers.traces.calls import call_in, continues, is_call, is_cut, reply_id, result_in
 from jamroom.rooms.importers.traces.spans import Span, Spans, agent_of, lineage

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from jamroom.engine.text.content import Fields, fields_of, name_of
-from jamroom.rooms.jsontext import json_in
+from jamroom.engine.llm.content import Fields, fields_of, name_of
+from jamroom.rooms.io.jsontext import json_in
 
 DEEPEST = 200  # parents; more can only be a circle
 _NAME_KEYS = ("gen_ai.agent.name", "agent.name", "graph.node.id", "agent_name")

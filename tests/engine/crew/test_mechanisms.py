@@ -2,10 +2,10 @@
 
 import pytest
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.events import Floor, Veiled
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.events import Floor, Veiled
 from jamroom.engine.protocols.crew.workspace import Called
-from jamroom.engine.sight import why_hidden
+from jamroom.engine.visibility.rules import why_hidden
 from tests.making import opened, played, scripted
 
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jamroom.engine.log.log import Log
-from jamroom.rooms.fork import Fork
+from jamroom.rooms.experiments.fork import Fork
 from jamroom.rooms.transcript.codec import ENCODER, EventDecoder
 from tests.making import opened, played, scripted
 

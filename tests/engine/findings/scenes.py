@@ -1,6 +1,6 @@
 """Chat rooms with a fault planted."""
 
-from jamroom.engine.events import Message, ToolUse
+from jamroom.engine.core.events import Message, ToolUse
 from jamroom.engine.log.log import Log
 from tests.making import opened, played, scripted
 

@@ -9,8 +9,8 @@ from jamroom.engine.protocols.hive.kernel.deal import Deal
 from jamroom.engine.protocols.hive.kernel.rooms import deliberate
 from jamroom.engine.protocols.hive.protocol import Hive
 from jamroom.engine.scoring.outcomes import STOPS
-from jamroom.rooms.room import Room
 from jamroom.rooms.roomfile.loader import Options, read_room
+from jamroom.rooms.run.room import Room
 
 
 def assert_engines_agree(options, seeds):

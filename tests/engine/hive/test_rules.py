@@ -3,7 +3,7 @@ import random
 import pytest
 
 import jamroom
-from jamroom.engine.log.gauges import whole_run
+from jamroom.engine.log.readings import whole_run
 from jamroom.engine.protocols.hive.ballots import Ballot, votes_in
 from jamroom.engine.protocols.hive.bids import recency
 from jamroom.engine.protocols.hive.standings import standings_of

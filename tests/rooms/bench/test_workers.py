@@ -10,7 +10,7 @@ import time
 import psutil
 import pytest
 
-from jamroom.rooms.workers import in_order, processes, threads
+from jamroom.rooms.experiments.workers import in_order, processes, threads
 
 COMMAND = [sys.executable, "-m", "jamroom", "bench"]
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import jamroom
-from jamroom.engine.events import Message
+from jamroom.engine.core.events import Message
 from jamroom.engine.log.header import Header
 from jamroom.engine.log.log import Log
 from jamroom.rooms.export import markdown

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from jamroom.engine.events import Floor, Heading
+from jamroom.engine.core.events import Floor, Heading
 from jamroom.rooms.transcript.reader import open_transcript
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "foreign"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.importers.registry import IMPORTERS
 from jamroom.rooms.transcript.codec import ENCODER, encode_header
 from tests.rooms.importers.opening import FORMAT_OF, opened, source

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from jamroom.engine import limits
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core import limits
+from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.importers.registry import IMPORTERS
 from jamroom.rooms.transcript.reader import open_transcript
 from tests.rooms.importers.opening import FIXTURES, FORMAT_OF, captions, fixture, opened, said, source

@@ -9,7 +9,7 @@ import msgspec
 import pytest
 
 import jamroom
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from tests.rooms.importers.opening import failures, fixture, mentions, opened, said, source, stop, tokens
 
 TASK, TIDES = "When can the ferry sail?", "High water is at noon; berth 7 is shut."

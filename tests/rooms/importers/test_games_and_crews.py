@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.transcript.reader import open_transcript
 from tests.rooms.importers.opening import captions, fixture, mentions, opened, reasons, said, stop, tokens
 

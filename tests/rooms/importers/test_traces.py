@@ -5,7 +5,7 @@ import json
 import pytest
 
 import jamroom
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.export.registry import export
 from tests.rooms.importers.opening import failures, fixture, opened, said, stop
 from tests.rooms.importers.tracing import gen_ai, open_inference, otlp, span, text, turn

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from jamroom.engine.events import Exchange, Passed
-from jamroom.rooms.room import Room
+from jamroom.engine.core.events import Exchange, Passed
 from jamroom.rooms.roomfile.loader import Options, RoomFile
+from jamroom.rooms.run.room import Room
 from jamroom.rooms.seats.seating import seats_for
 
 

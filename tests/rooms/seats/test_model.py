@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.transcript.reader import open_transcript
 from tests.rooms.seats.making import calls, eventually, in_turn, passes, said, seated
 from tests.rooms.seats.server import cut, hangs, refuses, says, sends

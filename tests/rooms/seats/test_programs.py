@@ -11,7 +11,7 @@ import threading
 import pytest
 
 import jamroom
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from tests.rooms.seats.making import (
     FAMILY,
     alive,

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 import jamroom
-from jamroom.engine.events import Floor
+from jamroom.engine.core.events import Floor
 from jamroom.engine.protocols.registry import PROTOCOLS, protocol_named
 from jamroom.rooms.roomfile.loader import Options, read_room
 from tests.rooms.seats.making import calls, room_file, said, seated

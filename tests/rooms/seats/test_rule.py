@@ -5,7 +5,7 @@ import json
 import pytest
 
 import jamroom
-from jamroom.rooms.fork import Fork
+from jamroom.rooms.experiments.fork import Fork
 from tests.making import authors, floors
 from tests.tui.watcher import paused, watch
 

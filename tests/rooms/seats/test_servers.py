@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.seats.refusal import Refusal
 from tests.rooms.seats.making import calls, in_turn, said, seated
 from tests.rooms.seats.server import refuses, says, sends

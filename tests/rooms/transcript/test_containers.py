@@ -9,8 +9,8 @@ import zipfile
 import pytest
 
 import jamroom
-from jamroom.engine import limits
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core import limits
+from jamroom.engine.core.errors import BadInput
 from tests.rooms.importers.opening import FIXTURES, FORMAT_OF, fixture, opened, said, source, stop
 
 

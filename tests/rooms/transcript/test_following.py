@@ -6,7 +6,7 @@ import time
 import pytest
 
 import jamroom
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.transcript.reader import Reader
 from tests.foreign import append, lines, talk
 from tests.making import authors
@@ -139,6 +139,6 @@ def test_an_empty_pipe_is_refused(pipe):
 
 @pytest.mark.skipif(not os.path.exists("/dev/zero"), reason="needs an endless file")
 def test_an_endless_stream_that_is_not_json_lines_is_cut_off(monkeypatch):
-    monkeypatch.setattr("jamroom.engine.limits.DOCUMENT_BYTES", 1 << 20)
+    monkeypatch.setattr("jamroom.engine.core.limits.DOCUMENT_BYTES", 1 << 20)
     with pytest.raises(BadInput, match="binary"):
         Reader("/dev/zero")

@@ -3,7 +3,7 @@
 import json
 
 import jamroom
-from jamroom.rooms.fork import Fork
+from jamroom.rooms.experiments.fork import Fork
 
 LATER = ['{"type":"applause","tick":2,"from":["bo"],"seq":{"loud":true}}', '{"type":"weather","sky":"grå"}']
 

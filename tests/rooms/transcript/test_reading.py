@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import jamroom
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.roomfile.catalogue import listings
 from jamroom.rooms.transcript.numbering import Numbering
 from jamroom.rooms.transcript.reader import Reader

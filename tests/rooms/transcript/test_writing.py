@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import jamroom
-from jamroom.engine.errors import BadInput
-from jamroom.rooms.outputs import SaveFailed, replacing
+from jamroom.engine.core.errors import BadInput
+from jamroom.rooms.io.outputs import SaveFailed, replacing
 from jamroom.rooms.transcript import data_folder as library
 from tests.making import opened, scripted
 

@@ -8,9 +8,9 @@ from textual.screen import Screen
 from textual.widgets import OptionList, Static
 from textual.worker import get_current_worker
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.survey.runs import Run, Survey, survey
+from jamroom.rooms.experiments.survey.runs import Run, Survey, survey
 from jamroom.rooms.transcript.reader import Reader
 from jamroom.tui.reports.runs import run_lines
 from jamroom.tui.screens.host import Host

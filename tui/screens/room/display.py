@@ -6,7 +6,7 @@ from textual.message import Message
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
-from jamroom.engine.turn import Reply, Turn
+from jamroom.engine.core.turn import Reply, Turn
 from jamroom.tui.screens.host import Host
 from jamroom.tui.screens.room.panels.question import QuestionPanel
 from jamroom.tui.screens.room.panels.registry import PANELS

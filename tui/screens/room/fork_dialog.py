@@ -12,9 +12,9 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label, TextArea
 
-from jamroom.engine.errors import BadInput
-from jamroom.engine.events import Message
-from jamroom.rooms.fork import Fork
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.events import Message
+from jamroom.rooms.experiments.fork import Fork
 from jamroom.tui.text.safe import safe, safe_line
 
 LONGEST_EDITABLE = 100_000

@@ -10,8 +10,8 @@ from textual.binding import Binding
 from textual.screen import Screen
 from textual_plot import HiResMode, PlotWidget
 
-from jamroom.engine.log.gauges import GAUGES, SAMPLES, Reading, bands, readings, whole_run, with_signal
 from jamroom.engine.log.movers import Mover, movers
+from jamroom.engine.log.readings import GAUGES, SAMPLES, Reading, bands, readings, whole_run, with_signal
 from jamroom.tui.screens.room.widgets.readout import clickable
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.settings.keys import binding

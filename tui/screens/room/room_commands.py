@@ -6,13 +6,13 @@ from functools import partial
 
 from textual.screen import Screen
 
-from jamroom.engine.errors import BadInput, unknown
-from jamroom.engine.events import GENERAL
+from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.engine.core.events import GENERAL
 from jamroom.engine.protocols.riff.session import ResponseMode
-from jamroom.rooms.fork import Fork
-from jamroom.rooms.room import Room
+from jamroom.rooms.experiments.fork import Fork
 from jamroom.rooms.roomfile.loader import Options
 from jamroom.rooms.roomfile.settings import parse_settings
+from jamroom.rooms.run.room import Room
 from jamroom.tui.screens.help import help_sheet
 from jamroom.tui.screens.room.commands import Commands
 from jamroom.tui.screens.room.display import Display

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from jamroom.engine.errors import BadInput
+from jamroom.engine.core.errors import BadInput
 from jamroom.engine.findings.never_shared import missed_facts
 from jamroom.tui.reports.matrix import matrix_lines
 from jamroom.tui.screens.room.commands import Commands

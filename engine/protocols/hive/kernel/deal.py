@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jamroom.engine.dice import MASK
+from jamroom.engine.core.dice import MASK
 from jamroom.engine.protocols.hive import task
 from jamroom.engine.protocols.hive.kernel.arrays import Array, rows
 from jamroom.engine.protocols.hive.spec import HiveSpec

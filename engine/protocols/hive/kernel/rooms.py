@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jamroom.engine import dice
+from jamroom.engine.core import dice
 from jamroom.engine.protocols.hive import bids
 from jamroom.engine.protocols.hive.kernel import moves
 from jamroom.engine.protocols.hive.kernel.arrays import Array, best, count

@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
-from jamroom.engine.scenario.inquiry import Inquiry
-from jamroom.engine.spec import Fact
+from jamroom.engine.core.spec import Fact
+from jamroom.engine.questions.inquiry import Inquiry
 from jamroom.tui.screens.room.panels.registry import PANELS
 from jamroom.tui.screens.room.widgets.readout import Readout, around, clickable
 from jamroom.tui.session.scene import Scene

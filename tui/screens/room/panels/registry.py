@@ -1,6 +1,6 @@
 """The panels, by protocol. Chat needs none."""
 
-from jamroom.engine.registry import Registry
+from jamroom.engine.core.registry import Registry
 from jamroom.tui.screens.room.panels.panel import Panel
 
 PANELS: Registry[type[Panel]] = Registry(

@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from jamroom.engine.spec import PhasedPolicy, RoomSpec
+from jamroom.engine.core.spec import PhasedPolicy, RoomSpec
 from jamroom.tui.screens.room.widgets.readout import Readout, around
 from jamroom.tui.screens.room.widgets.seats import Voices
 from jamroom.tui.session.scene import Scene

@@ -6,8 +6,8 @@ from functools import lru_cache
 from rich.style import Style
 from rich.text import Text
 
-from jamroom.engine.events import Message, Opened
-from jamroom.engine.roster import Roster
+from jamroom.engine.core.events import Message, Opened
+from jamroom.engine.core.roster import Roster
 from jamroom.engine.text.wording import counted
 from jamroom.tui.session.explain import short_reason
 from jamroom.tui.session.rows import Rows

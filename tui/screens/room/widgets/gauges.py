@@ -3,7 +3,7 @@
 from rich.style import Style
 from rich.text import Text
 
-from jamroom.engine.log.gauges import GAUGES, with_signal
+from jamroom.engine.log.readings import GAUGES, with_signal
 from jamroom.engine.state import WINDOW_BARS
 from jamroom.tui.screens.room.widgets.readout import Readout, clickable
 from jamroom.tui.session.scene import Scene

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from rich.text import Text
 
-from jamroom.engine.log.gauges import seconds_between
-from jamroom.engine.protocol import Phases
+from jamroom.engine.log.readings import seconds_between
+from jamroom.engine.protocols.base import Phases
 from jamroom.engine.text.wording import excerpt
 from jamroom.tui.screens.room.widgets.readout import Readout
 from jamroom.tui.session.scene import Scene

@@ -5,7 +5,7 @@ from math import ceil
 from rich.cells import set_cell_size
 from rich.text import Text
 
-from jamroom.engine.events import GENERAL
+from jamroom.engine.core.events import GENERAL
 from jamroom.engine.state import Usage
 from jamroom.tui.screens.room.widgets.readout import Readout, around, clickable
 from jamroom.tui.session.scene import Scene

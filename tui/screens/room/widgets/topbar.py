@@ -5,7 +5,7 @@ import math
 from rich.text import Text
 
 from jamroom.engine.text.wording import excerpt
-from jamroom.rooms.fork import has_stand_ins
+from jamroom.rooms.experiments.fork import has_stand_ins
 from jamroom.tui.screens.room.widgets.readout import Readout, clickable
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, REVERSE

@@ -1,0 +1,139 @@
+"""Who is in a room and at which desks. A roster never changes: a move makes a new one."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import Self
+
+from jamroom.engine.core.errors import unknown
+from jamroom.engine.core.events import GENERAL, OPERATOR, Message, Moved
+from jamroom.engine.core.spec import Agent, RoomSpec
+from jamroom.engine.text.mentions import Aliases, Mention
+from jamroom.engine.text.words import caseless, name_key
+
+_aliases = lru_cache(maxsize=4)(Aliases)  # the rooms of a bench have the same names, and a move changes none
+
+
+class Roster:
+    # What every tick reads is in slots, which are quicker. The dictionary holds the cached properties.
+    __slots__ = (
+        "__dict__", "_agents_at", "absent", "active", "agents", "away", "desks", "member_ids", "members", "names",
+        "people", "retired", "spec",
+    )  # fmt: skip
+
+    def __init__(
+        self, spec: RoomSpec, desks: Mapping[str, tuple[str, ...]], retired: frozenset[str] = frozenset(),
+        members: Sequence[Agent] = (),
+    ) -> None:  # fmt: skip
+        """`members` are those of the stage, as its protocol defines them; by default, every agent."""
+        self.spec = spec
+        self.desks = desks
+        self.retired = retired
+        self.members = members or spec.agents
+        self.member_ids = frozenset([member.id for member in self.members])
+        self.agents = {agent.id: agent for agent in (*spec.agents, *members)}
+        self.people = _people(spec)
+        # Every participant's id, agents first, with its name or else the id again.
+        self.names = {who.id: who.name or who.id for who in spec.agents}
+        self.names |= {who.id: who.name or who.id for who in spec.people}
+        self.names.setdefault(OPERATOR, OPERATOR)
+        self.absent = frozenset(self.agents.keys() - set(desks[GENERAL]))
+        # Those who sit out a stage read along, and have no turn.
+        self.away = self.absent | (self.agents.keys() - self.member_ids)
+        self._agents_at: dict[str, tuple[str, ...]] = {}
+        self.active = self.agents_at(GENERAL)
+
+    @classmethod
+    def opening(cls, spec: RoomSpec, members: Sequence[Agent] = ()) -> Self:
+        """The roster at tick 0. An agent whose first move is to join the room starts outside it."""
+        first_moves: dict[str, str] = {}
+        for cue in sorted(spec.cues, key=lambda cue: (cue.tick is None, cue.tick)):
+            if cue.move and cue.desk == GENERAL:
+                first_moves.setdefault(cue.move[1], cue.move[0])
+        everyone = (*[agent.id for agent in spec.agents], *_people(spec))
+        desks = {GENERAL: everyone} | {desk.id: desk.members for desk in spec.desks}
+        seated = {
+            desk: tuple([who for who in dict.fromkeys(listed) if first_moves.get(who) != "join"])
+            for desk, listed in desks.items()
+        }
+        return cls(spec, seated, members=members)
+
+    def after(self, moved: Moved) -> "Roster":
+        who = moved.agent
+        if who in self.retired:
+            return self
+        desks = dict(self.desks)
+        if moved.move == "join":
+            joined = [GENERAL, moved.desk]
+            if who in self.absent:
+                joined += [desk.id for desk in self.spec.desks if who in desk.members]
+            for desk in joined:
+                desks[desk] = tuple(dict.fromkeys((*desks.get(desk, ()), who)))
+        else:
+            for desk in desks:
+                if moved.move == "retire" or moved.desk in (GENERAL, desk):
+                    desks[desk] = tuple(member for member in desks[desk] if member != who)
+        return Roster(self.spec, desks, self.retired | {who} if moved.move == "retire" else self.retired, self.members)
+
+    def recast(self, spec: RoomSpec, members: Sequence[Agent]) -> "Roster":
+        """Everyone stays where they sit."""
+        return Roster(spec, self.desks, self.retired, members)
+
+    @cached_property
+    def seats(self) -> dict[str, int]:
+        """Each agent's place in the room file, from 0."""
+        return {who: seat for seat, who in enumerate(self.agents)}
+
+    @cached_property
+    def by_name_key(self) -> dict[str, str]:
+        return {name_key(who): who for who in self.names}
+
+    @cached_property
+    def aliases(self) -> Aliases:
+        named = [(alias, who) for who, name in self.names.items() for alias in (who, name)]
+        desks = [(GENERAL, GENERAL)] + [(a, desk.id) for desk in self.spec.desks for a in (desk.id, desk.name)]
+        named += [(sign + alias, f"#{desk}") for alias, desk in desks if alias for sign in ("", "#")]
+        return _aliases(tuple(named))
+
+    def participant(self, name: str) -> str:
+        """The id for an id or a name as a user typed it."""
+        if name in self.names:
+            return name
+        typed = caseless(name.removeprefix("@"))
+        for who, full_name in self.names.items():
+            if typed in (caseless(who), caseless(full_name)):
+                return who
+        raise unknown("participant", name, self.names)
+
+    def agents_at(self, desk: str) -> tuple[str, ...]:
+        """The desk's active agents, its lead first."""
+        if desk not in self._agents_at:
+            present = [who for who in self.desks.get(desk, ()) if who in self.agents and who not in self.away]
+            self._agents_at[desk] = tuple(present)
+        return self._agents_at[desk]
+
+    def desks_of(self, who: str) -> frozenset[str]:
+        return frozenset(desk for desk, members in self.desks.items() if who in members)
+
+    def mentions(self, text: str, author: str) -> tuple[Mention, ...]:
+        return self.aliases.find(text, author, self.away) if "@" in text else ()
+
+    def address(
+        self, tick: int, seq: int, author: str, text: str, desk: str = GENERAL, to: tuple[str, ...] = ()
+    ) -> Message:
+        """A message with its mentions and audience settled for good."""
+        spans = self.mentions(text, author)
+        if desk == GENERAL and not to and not self.absent:
+            return Message(tick, seq, author, text, desk, to, spans)
+        pinged = [span.target for span in spans if span.pings and span.target in self.names]
+        for span in spans:
+            if span.pings and span.target.startswith("#"):
+                pinged += self.desks.get(span.target[1:], ())
+        readers = [who for who in (*self.desks.get(desk, ()), *pinged) if not to or who in to]
+        return Message(tick, seq, author, text, desk, to, spans, tuple(sorted({author, *readers})))
+
+
+def _people(spec: RoomSpec) -> tuple[str, ...]:
+    people = dict.fromkeys([*[person.id for person in spec.people], OPERATOR])
+    if OPERATOR in [agent.id for agent in spec.agents]:  # as only an imported transcript can have
+        del people[OPERATOR]
+    return tuple(people)

@@ -1,0 +1,264 @@
+"""The definition of a room: what a room file says. Protocols extend these types with their own keys."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from msgspec import Meta, Struct, field
+from msgspec.structs import replace
+
+from jamroom.engine.core.errors import unknown
+from jamroom.engine.core.events import GENERAL, OPERATOR, Count, Handover
+from jamroom.engine.core.metronome import TaskProgression, phase_named
+
+STAGED = "staged"
+ROOM_WIDE = ("max_ticks", "token_budget", "max_failures")  # the policy keys that no stage has for itself
+
+Positive = Annotated[int, Meta(ge=1)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Weight = Annotated[float, Meta(ge=-1e9, le=1e9)]
+Words = Annotated[str, Meta(min_length=1)]
+Seed = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
+
+
+class Definition(Struct, frozen=True, kw_only=True):
+    pass
+
+
+class Live(Definition, frozen=True, kw_only=True):
+    """What answers for a seat when it is neither scripted nor simulated."""
+
+    model: str = ""
+    base_url: str = ""
+    api_key_env: str = ""
+    temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
+    max_tokens: Positive | None = None
+    command: tuple[str, ...] = ()
+    python: str = ""
+    human: bool = False
+    timeout: Annotated[float, Meta(gt=0, le=86_400)] = 60.0
+
+    @property
+    def kinds(self) -> list[str]:
+        return [kind for kind in ("model", "command", "python", "human") if getattr(self, kind)]
+
+
+class Agent(Live, frozen=True, kw_only=True):
+    id: str
+    name: str = ""
+    role: str = ""
+    brief: str = ""
+    script: tuple[object, ...] | None = None
+    repeat: bool = False
+    conformity: Weight | None = None  # these two override the policy's
+    candour: Share | None = None
+
+    @property
+    def simulated(self) -> bool:
+        return self.script is None and not self.kinds
+
+    def scripted(self, turns_taken: int) -> object | None:
+        """The script's entry for this turn, or None once it is spent."""
+        if not self.script or (turns_taken >= len(self.script) and not self.repeat):
+            return None
+        return self.script[turns_taken % len(self.script)]
+
+
+class Speaker(Agent, frozen=True, kw_only=True):
+    """An agent whose script is plain lines."""
+
+    script: tuple[str, ...] | None = None
+
+
+class Person(Definition, frozen=True, kw_only=True):
+    id: str
+    name: str = ""
+
+
+class Desk(Definition, frozen=True, kw_only=True):
+    id: str
+    name: str = ""
+    members: tuple[str, ...] = ()
+    responder: Literal["lead", "auto"] = "lead"
+    selector: Live | None = None
+
+
+class Cue(Definition, frozen=True, kw_only=True):
+    tick: Count | None = None
+    author: str = field(default=OPERATOR, name="from")
+    desk: str = GENERAL
+    to: tuple[str, ...] = ()
+    text: str | None = None
+    join: str | None = None
+    leave: str | None = None
+    retire: str | None = None
+
+    @property
+    def move(self) -> tuple[Literal["join", "leave", "retire"], str] | None:
+        if self.join is not None:
+            return "join", self.join
+        if self.leave is not None:
+            return "leave", self.leave
+        return None if self.retire is None else ("retire", self.retire)
+
+
+class Question(Definition, frozen=True, kw_only=True):
+    options: tuple[Words, ...]
+    answer: str = ""  # no agent is told
+
+
+class Fact(Definition, frozen=True, kw_only=True):
+    id: Words
+    text: Words
+    known_by: tuple[str, ...] | None = None  # None is everyone
+    weighs: dict[str, Weight] = {}  # for or against options
+    marks: tuple[Words, ...] = ()  # any of these recognises it in someone's own words
+
+
+class Policy(Definition, frozen=True, kw_only=True):
+    max_ticks: Count = 500
+    window: Count = 30
+    ticks_per_turn: Annotated[int, Meta(ge=1, le=64)] = 4
+    turns_per_sprint: Positive = 4
+    token_budget: Count = 0
+    max_failures: Positive = 3
+    conformity: Weight = 0.5
+    candour: Share = 0.5
+    report_back: bool = False
+
+
+class PhasedPolicy(Policy, frozen=True, kw_only=True):
+    """For protocols whose phases follow the metronome."""
+
+    phases: Annotated[tuple[Words, ...], Meta(min_length=1)] = TaskProgression.STANDARD
+
+    def with_known_phases(self) -> Self:
+        """Any name is a phase. Those that a jam acts on may be written in any letter case."""
+        return replace(self, phases=tuple(map(phase_named, self.phases)))
+
+
+class Stage(Definition, frozen=True, kw_only=True):
+    name: Words
+    protocol: str = ""
+    policy: dict[str, Any] = {}  # the keys of its protocol
+    task: str = ""
+    members: tuple[str, ...] | None = None  # None is every agent
+    ticks: Positive | None = None
+
+
+@lru_cache
+def _only_stage(protocol: str) -> tuple[Stage]:
+    return (Stage(name=protocol.title(), protocol=protocol),)
+
+
+class RoomSpec(Definition, frozen=True, kw_only=True):
+    """A whole room, or one of its stages as that stage's protocol sees it."""
+
+    reads_briefs: ClassVar[bool] = False  # whether the protocol's simulated agents do
+    takes_a_question: ClassVar[bool] = False
+    keys_of_version_3: ClassVar[tuple[str, ...]] = ()  # of the policy
+
+    name: str = ""
+    about: str = ""
+    protocol: str = "chat"
+    task: str = ""
+    seed: Seed = 1
+    policy: Policy = Policy()
+    agents: tuple[Agent, ...]
+    people: tuple[Person, ...] = ()
+    desks: tuple[Desk, ...] = ()
+    cues: tuple[Cue, ...] = ()
+    question: Question | None = None
+    facts: tuple[Fact, ...] = ()
+    stages: tuple[Stage, ...] | None = None
+
+    @property
+    def kind(self) -> str:
+        """The protocol, for a room that has just one."""
+        return self.protocol
+
+    @property
+    def programme(self) -> tuple[Stage, ...]:
+        return self.stages or _only_stage(self.protocol)
+
+    @property
+    def format_version(self) -> int:
+        """The oldest version of a transcript that no release would misread this room in."""
+        usual, phases = type(self.policy)(), getattr(self.policy, "phases", None)
+        if self.stages or any(getattr(self.policy, key) != getattr(usual, key) for key in self.keys_of_version_3):
+            return 3
+        has_own_phases = isinstance(phases, tuple) and not set(phases) <= set(TaskProgression.STANDARD)
+        return 2 if self.question or has_own_phases else 1
+
+    @property
+    def outline(self) -> list[tuple[str, str]]:
+        """The name and the protocol of each stage, which no fork can change."""
+        return [(stage.name, stage.protocol) for stage in self.programme]
+
+    def at_stage(self, number: int, handed: Handover) -> "RoomSpec":
+        """The definition that a stage is played by."""
+        return self
+
+    def sample_of(self, number: int) -> "RoomSpec":
+        """The same, as far as it is known before the room is played."""
+        return self
+
+    def lacking(self, number: int, handed: Handover) -> str:
+        """In words, what a stage needs and has not been handed."""
+        return ""
+
+    @property
+    def gives(self) -> tuple[str, ...]:
+        """The parts of a handover that this protocol fills in."""
+        return ("decision",) if self.question and self.takes_a_question else ()
+
+    @property
+    def takes_pitches(self) -> bool:
+        return False
+
+    def given(self, handed: Handover) -> Self:
+        """This stage with what it takes from the earlier ones."""
+        return self
+
+    @property
+    def is_endless(self) -> bool:
+        """Whether only a budget is likely to stop it."""
+        return False
+
+    def resolved(self) -> Self:
+        """This room with dependent defaults worked out. Raises BadInput for settings that clash."""
+        return self
+
+    def cautions(self) -> Iterator[str]:
+        """What is allowed in this protocol but was probably not meant."""
+        briefed = [agent.id for agent in self.agents if agent.simulated and agent.brief]
+        if briefed and not self.question and not self.reads_briefs:
+            yield f"Simulated {self.protocol} agents do not read a brief ({briefed[0]} has one). Only live seats do."
+        if any(cue.tick is None for cue in self.cues):
+            yield f"A cue with no tick waits for quiet, which a {self.protocol} room seldom reaches. Give it a tick."
+
+    def policy_cautions(self) -> Iterator[str]:
+        """The same of the policy alone, which holds for a stage too."""
+        yield from ()
+
+    def role_of(self, seat: int, agent: Agent, known: tuple[str, ...]) -> str:
+        """For a protocol whose agents act on their role. Any will do with a question, or in a room with stages."""
+        role = agent.role.strip().lower()
+        if role in ("", *known):
+            return role
+        if self.question or self.stages:
+            return agent.role
+        raise unknown("value", agent.role, known, ("agents", seat, "role"))
+
+    @property
+    def ids(self) -> list[str]:
+        """The agents and the people that the room names."""
+        return [agent.id for agent in self.agents] + [person.id for person in self.people]
+
+    def seats(self) -> dict[str, Live | None]:
+        """Everything that could be live, by seat: an agent's id, or `#desk` for a selector."""
+        selectors = {f"#{desk.id}": desk.selector for desk in self.desks if desk.responder == "auto"}
+        return {**{agent.id: agent for agent in self.agents}, **selectors}
+
+    def live_seats(self) -> dict[str, Live]:
+        return {name: seat for name, seat in self.seats().items() if seat and seat.kinds}

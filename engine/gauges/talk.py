@@ -1,0 +1,117 @@
+"""Stance and novelty in free text, where nothing but the words says what a turn did."""
+
+import re
+from collections import deque
+from collections.abc import Iterable
+from typing import Self
+
+from jamroom.engine.core.events import Message
+from jamroom.engine.core.roster import Roster
+from jamroom.engine.gauges.relations import Relations
+from jamroom.engine.text.digest import Digest
+from jamroom.engine.text.stance import stance_of
+from jamroom.engine.text.words import COMPARED_MESSAGES, FEWEST_WORDS, alike, compared_part, gist
+
+NOBODY = "", ""
+WORDS_KEPT_FOR = 200  # messages; then those that are no longer recent are let go
+_IN_A_QUESTION = re.compile(r"[^.!?\n]{0,300}\?")
+
+
+class RecentWords:
+    """For each word, the number of the latest gist that had it. One pass then stands for comparing with them all."""
+
+    __slots__ = ("_latest", "count")
+
+    def __init__(self, gists: Iterable[frozenset[str]]) -> None:
+        self._latest: dict[str, int] = {}
+        self.count = 0
+        for said in gists:
+            self.add(said)
+
+    def add(self, said: frozenset[str]) -> int:
+        """How many of its words are in none of the recent gists."""
+        latest, new_words = self._latest, 0
+        number = self.count = self.count + 1
+        oldest = number - COMPARED_MESSAGES
+        for word in said:
+            if word not in latest or latest[word] < oldest:
+                new_words += 1
+            latest[word] = number
+        return new_words
+
+
+class Talk:
+    __slots__ = ("_lines", "_speakers", "_words")
+
+    def __init__(self) -> None:
+        self._lines: deque[tuple[int, str, str]] = deque(maxlen=COMPARED_MESSAGES)  # number, author and text
+        self._words: RecentWords | None = None
+        self._speakers: dict[str, tuple[str, str]] = {}  # by desk: the last to speak, and the last other before
+
+    def copy(self) -> Self:
+        """Without the words, which are many times the size of their lines: a long log keeps thousands of copies."""
+        twin = type(self)()
+        twin._lines, twin._speakers = self._lines.copy(), self._speakers.copy()
+        return twin
+
+    def read(self, message: Message, roster: Roster, relations: Relations, digest: Digest | None) -> None:
+        """A turn is novel if half of its words or more are in none of the recent messages, and a repeat if none is."""
+        who, lines = message.author, self._lines
+        if digest and lines and digest.new_since == lines[0][0]:
+            size, new_words, said, self._words = digest.size, digest.new_words, digest.key_words, None
+            may_repeat = not size or digest.unlike_since > digest.new_since
+        else:
+            if self._words is None or self._words.count > WORDS_KEPT_FOR:
+                self._words = RecentWords(gist(text) for _, _, text in lines)
+            said = gist(message.text)
+            size, new_words, may_repeat = len(said), self._words.add(said), True
+        if size >= FEWEST_WORDS and who in roster.agents and not (message.tool and message.tool.failed):
+            if 2 * new_words >= size:
+                relations.novel(who, "new words")
+            elif not new_words:
+                relations.repeat(who)
+        if message.kind == "message" and (sign := stance_of(message.text, said)):
+            self.take_side(message, sign, roster, relations, may_repeat)
+        self._follow(message)
+
+    def take_side(
+        self, message: Message, sign: int, roster: Roster, relations: Relations, may_repeat: bool = True
+    ) -> None:
+        """To agree again in the same words is to take no side."""
+        who = message.author
+        whom = _addressee(message, roster, sign) or self.previous_speaker(message)
+        if whom and (sign < 0 or not may_repeat or relations.objects(who, whom) or not self._repeats(message)):
+            relations.take_side(who, whom, sign)
+
+    def remember(self, message: Message) -> None:
+        """Take in a message that is not `read`."""
+        self._words = None
+        self._follow(message)
+
+    def _follow(self, message: Message) -> None:
+        who = message.author
+        self._lines.append((message.seq, who, compared_part(message.text)))
+        if message.kind == "message" and message.tick:  # the task is nobody's opinion
+            last, _ = self._speakers.get(message.desk, NOBODY)
+            if last != who:
+                self._speakers[message.desk] = who, last
+
+    def previous_speaker(self, message: Message) -> str:
+        last, before = self._speakers.get(message.desk, NOBODY)
+        return before if last == message.author else last
+
+    def _repeats(self, message: Message) -> bool:
+        who, said = message.author, gist(message.text)
+        for _, author, text in self._lines:
+            if author == who and (said == (earlier := gist(text)) or (said and alike(said, earlier))):
+                return True
+        return False
+
+
+def _addressee(message: Message, roster: Roster, sign: int) -> str:
+    """In "Agreed. @bo, what next?" the agreement is not with bo, who is only being handed the floor."""
+    for span in message.spans:
+        hands_over = sign > 0 and span.start > 0 and _IN_A_QUESTION.match(message.text, span.end)
+        if span.target in roster.names and not hands_over:
+            return span.target
+    return message.to[0] if message.to else ""

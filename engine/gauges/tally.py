@@ -1,0 +1,158 @@
+"""The gauges, as sums over beats."""
+
+from collections.abc import Iterable
+from copy import copy
+from typing import Self
+
+from msgspec import Struct
+
+from jamroom.engine.gauges.beat import Beat, Stances
+from jamroom.engine.gauges.relations import Relations
+
+HIGH_STRAIN = 0.7
+LOW_RESOLUTION = 0.5
+FIELDS = {  # what each gauge is called, and its field
+    "tension": "tension",
+    "cohesion": "cohesion",
+    "novelty": "novelty",
+    "resolved": "resolution_rate",
+    "productive": "productivity",
+}
+
+
+class Harmony(Struct, frozen=True):
+    tension: float
+    cohesion: float
+    novelty: float
+    resolution_rate: float
+    productivity: float
+    score: int
+    strain: float
+    conflict: int
+    resolved: int
+    dissipated: int
+    open: int
+    signal: bool  # whether anyone took a stance at all
+    agreement: int
+    turns: int
+    sided: int  # the turns that took a side
+
+    def with_signal(self) -> dict[str, float]:
+        """The gauges that have anything to measure, by name."""
+        paired, turns = self.agreement + self.conflict > 0, self.turns > 0
+        has = {"tension": paired, "cohesion": paired, "novelty": turns, "resolved": self.conflict > 0}
+        has["productive"] = self.signal and turns
+        return {name: getattr(self, field) for name, field in FIELDS.items() if has[name]}
+
+    def alarms(self) -> set[str]:
+        """The gauges that show trouble. Only a conflict that is still open is trouble."""
+        troubles = {"tension": self.strain > HIGH_STRAIN, "resolved": self.resolution_rate < LOW_RESOLUTION}
+        return {name for name, troubled in troubles.items() if troubled and self.open}
+
+
+class Tally:
+    """Conflict is counted in pairs for each tick, and conserved: it is always resolved + dissipated + still open."""
+
+    __slots__ = (
+        "_could_strain", "_novel", "_pairs", "_sided", "_signal", "_straining", "_turns", "agreement_count",
+        "conflict_count", "dissipated", "resolved", "ticks",
+    )  # fmt: skip
+
+    def __init__(self, beats: Iterable[Beat] = ()) -> None:
+        self.ticks = self.agreement_count = self.conflict_count = self.resolved = self.dissipated = 0
+        self._pairs = self._straining = self._could_strain = self._turns = self._novel = self._sided = 0
+        self._signal = False
+        for beat in beats:
+            self.add(beat)
+
+    def add(self, beat: Beat) -> None:
+        for shift in beat.shifts:
+            # Of a conflict that began before the first beat, only the part since then has been counted.
+            if shift.kind == "resolved":
+                self.resolved += min(shift.age, self.ticks)
+            elif shift.kind == "dissipated":
+                self.dissipated += min(shift.age, self.ticks)
+        self.ticks += 1
+        self._pairs += beat.pairs
+        self._turns += beat.turn
+        self._novel += beat.novel
+        if beat.stances or beat.sided:
+            self._signal = True
+            self._sided += beat.sided
+            self.agreement_count += beat.agreeing
+            self.conflict_count += beat.conflicting
+            self._straining += beat.conflicting
+            self._could_strain += beat.could_conflict
+        if beat.decided:
+            self._straining = self._could_strain = 0
+
+    def copy(self) -> Self:
+        return copy(self)
+
+    @property
+    def open(self) -> int:
+        return self.conflict_count - self.resolved - self.dissipated
+
+    @property
+    def tension(self) -> float:
+        return _ratio(self.conflict_count, self.agreement_count + self.conflict_count, 0.0)
+
+    @property
+    def cohesion(self) -> float:
+        return _ratio(self.agreement_count, self.agreement_count + self.conflict_count, 1.0)
+
+    @property
+    def novelty(self) -> float:
+        return _ratio(self._novel, self._turns, 0.0)
+
+    @property
+    def resolution_rate(self) -> float:
+        return _ratio(self.resolved, self.conflict_count, 1.0)
+
+    @property
+    def productivity(self) -> float:
+        return (self.novelty + _ratio(self.agreement_count, self._pairs, 0.0)) / 2
+
+    @property
+    def harmony_score(self) -> int:
+        return self.agreement_count - self.conflict_count
+
+    @property
+    def strain(self) -> float:
+        """Conflict as a share of the most that two camps could have made. A decision releases it."""
+        return _ratio(self._straining, self._could_strain, 0.0)
+
+    def reading(self) -> Harmony:
+        return Harmony(
+            self.tension, self.cohesion, self.novelty, self.resolution_rate, self.productivity,
+            self.harmony_score, self.strain, self.conflict_count, self.resolved, self.dissipated,
+            self.open, self._signal, self.agreement_count, self._turns, self._sided,
+        )  # fmt: skip
+
+
+class CognitiveHarmony(Tally):
+    """The gauges of votes that are all on one motion."""
+
+    __slots__ = ("_relations",)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._relations = Relations()
+
+    def record(self, votes: Iterable[int]) -> None:
+        """Take one tick's votes, in seat order."""
+        cast = {str(seat): vote for seat, vote in enumerate(votes)}
+        self.record_stances(cast, len(cast))
+
+    def record_stances(self, stances: Stances, seats: int) -> None:
+        self._relations.chord(stances)
+        self.add(self._relations.close(self.ticks, seats))
+
+    def copy(self) -> Self:
+        twin = super().copy()
+        twin._relations = self._relations.copy()
+        return twin
+
+
+def _ratio(part: int, whole: int, otherwise: float) -> float:
+    return part / whole if whole else otherwise

@@ -1,0 +1,57 @@
+"""The room while it is being worked out. Names can still change, so lines point at agents and hold no name."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from jamroom.engine.core.events import Kind, ToolUse
+from jamroom.engine.llm.api import Role
+from jamroom.engine.provenance.names import Name
+
+USER, FRAMEWORK = "user", "framework"
+
+
+@dataclass(eq=False)
+class Agent:
+    prompt: str  # the steady part of its system prompt
+    outline: str = ""
+    name: Name = Name()  # noqa: RUF009 (it is immutable)
+    id: str = ""  # its name in the room, which is unique
+
+
+@dataclass(eq=False)
+class Turn:
+    """A later request may show that another agent took it."""
+
+    agent: Agent
+    number: int = -1  # of its call, once that has ended
+
+
+@dataclass(eq=False)
+class Line:
+    seq: int
+    tick: int
+    by: Turn | str  # a string is someone who calls no model
+    text: str
+    kind: Kind = "message"
+    tool: ToolUse | None = None
+    arguments: str = ""
+    time: float | None = None
+
+    @property
+    def author(self) -> str:
+        return self.by if isinstance(self.by, str) else self.by.agent.id
+
+    @property
+    def reply_of(self) -> Turn | None:
+        """The turn on which a model wrote it."""
+        return None if isinstance(self.by, str) or (self.tool and self.tool.result) else self.by
+
+
+class Sighting(NamedTuple):
+    """A line as one request holds it."""
+
+    line: Line
+    role: Role
+    label: Name  # the name that the request puts on it
+    alone: bool  # it is a message of its own there, and not pasted into one
+    kept: tuple[int, int] | None  # the stretch of its text, if it was cut short

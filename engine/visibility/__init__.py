@@ -1,0 +1,1 @@
+"""Who can see which message, and why not."""

@@ -1,0 +1,1 @@
+"""Comparing runs: forks, diffs, benches and tables of many runs."""

@@ -1,0 +1,95 @@
+"""Running a plan, and `jamroom.bench`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from operator import add
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from jamroom.engine.core.errors import BadInput
+from jamroom.rooms.experiments.bench.plan import Plan, plan_for
+from jamroom.rooms.roomfile.loader import Options, read_room
+from jamroom.rooms.seats.function import Answerer
+from jamroom.rooms.seats.own import OwnFunctions
+from jamroom.rooms.seats.rule import Rule
+
+if TYPE_CHECKING:
+    from jamroom.rooms.experiments.bench.chunks import Runner
+    from jamroom.rooms.experiments.bench.results import Bench
+    from jamroom.rooms.experiments.bench.tally import Tally
+
+LIVE_JOBS = 4
+MOST_JOBS = 256
+ROOMS_A_PROCESS = 100  # fewer are played sooner than a process starts
+
+
+def jobs_for(plan: Plan, jobs: int | None) -> int:
+    from jamroom.rooms.experiments.workers import cores
+
+    if jobs is not None and not 1 <= jobs <= MOST_JOBS:
+        raise BadInput(f"--jobs {jobs}: give a number from 1 to {MOST_JOBS}.")
+    played = len(plan.seeds) * sum(not entrant.kernel for entrant in plan.entrants)
+    usual = LIVE_JOBS if plan.live else max(1, min(cores(), played // ROOMS_A_PROCESS))
+    return min(len(plan.seeds), jobs or usual)
+
+
+def run_plan(
+    plan: Plan, jobs: int | None = None, scheduler: str | None = None,
+    on_progress: Callable[[float], None] = lambda done: None, runner: "Runner | None" = None,
+    measure: str | None = None,
+) -> "Bench":  # fmt: skip
+    """A `measure` that the rooms do not have is refused as soon as the first of them show it."""
+    # NumPy is slow to import, and `import jamroom` should not pay for it.
+    from jamroom.rooms.experiments import workers
+    from jamroom.rooms.experiments.bench.chunks import Runner, chunks_of, run_chunk
+    from jamroom.rooms.experiments.bench.measures import measure_named
+    from jamroom.rooms.experiments.bench.results import bench_of
+
+    runner, jobs = runner or Runner(), jobs_for(plan, jobs)
+    if scheduler and plan.live:
+        raise BadInput("live rooms run on this machine only, where their keys and programs are. Drop --scheduler.")
+    tallies: list[Tally] = []
+    with ExitStack() as stack:
+        here, anywhere = partial(run_chunk, plan, runner=runner), partial(run_chunk, plan)
+        if scheduler:
+            results = workers.in_order(stack.enter_context(workers.cluster(scheduler)), anywhere, chunks_of(plan))
+        elif jobs == 1:
+            results = (here(chunk) for chunk in chunks_of(plan))
+        elif plan.live or runner.own:
+            results = workers.in_order(stack.enter_context(workers.threads(jobs, runner.cancel)), here, chunks_of(plan))
+        else:
+            results = workers.in_order(stack.enter_context(workers.processes(jobs)), anywhere, chunks_of(plan))
+        for chunk in stack.enter_context(closing(results)):
+            if measure is not None and not tallies:
+                measure_named(measure, dict.fromkeys(name for tally in chunk for name in tally.sums))
+            tallies = list(map(add, tallies, chunk)) if tallies else chunk
+            on_progress(tallies[0].stops.total() / len(plan.seeds))
+    return bench_of(plan, tallies)
+
+
+def bench(
+    room: str | PathLike[str],
+    *,
+    rooms: int | None = None,
+    arms: Sequence[str] = (),
+    seed: int | None = None,
+    ticks: int | None = None,
+    settings: Mapping[str, object] | None = None,
+    agents: Mapping[str, Answerer] | None = None,
+    speaker: Rule | str | None = None,
+    engine: str | None = None,
+    jobs: int | None = None,
+    trust: bool = False,
+) -> "Bench":
+    """Run many seeded rooms under each arm, as `jamroom bench` does. The other arguments are as for `load`."""
+    from jamroom.rooms.experiments.bench.chunks import Runner
+
+    own = OwnFunctions(agents or {}, speaker)
+    options = Options(seed=seed, ticks=ticks, settings=own.under(settings))
+    arms = [arms] if isinstance(arms, str) else arms
+    plan = plan_for(read_room(room), options, arms=arms, rooms=rooms, engine=engine, own_agents=bool(own))
+    for entrant in plan.entrants:
+        own.check(room, entrant.header, trust)
+    # The caller's own functions need not be safe on several threads, so they get more than one only if asked.
+    return run_plan(plan, 1 if own and jobs is None else jobs, runner=Runner(own))

@@ -1,0 +1,37 @@
+"""A sweep's results, laid out by the keys that it varies."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from jamroom.rooms.experiments.bench.measures import is_percentage
+from jamroom.rooms.experiments.bench.plan import Plan, as_typed
+from jamroom.rooms.experiments.bench.results import ArmResult, Bench
+from jamroom.rooms.experiments.bench.tally import Interval
+
+
+class Grid(Struct, frozen=True):
+    values: Mapping[str, list[str]]  # by key, as they were typed
+    cells: Mapping[str, Mapping[tuple[str, ...], ArmResult]]  # by arm, and then by a value of each key
+    controls: Mapping[str, ArmResult]  # those that serve every point
+
+    def scale(self, measure: str) -> Interval:
+        """What the lightest and the darkest shade of a heat map stand for."""
+        means = [
+            arm.means()[measure] for cells in self.cells.values() for arm in cells.values() if measure in arm.intervals
+        ]
+        low, high = min(means, default=0), max(means, default=0)
+        return (low, high) if low < high else (0, 100 if is_percentage(measure) else high or 1)
+
+
+def grid_of(plan: Plan, bench: Bench) -> Grid:
+    """A bench has no keys. A key with one value is a setting, and no side of the grid."""
+    swept = [entrant for entrant in plan.entrants if entrant.point]
+    keys = swept[0].point if swept else {}
+    values = {key: list(dict.fromkeys(as_typed(entrant.point[key]) for entrant in swept)) for key in keys}
+    values = {key: listed for key, listed in values.items() if len(listed) > 1}
+    cells: dict[str, dict[tuple[str, ...], ArmResult]] = {}
+    for entrant in swept:
+        point = tuple(as_typed(entrant.point[key]) for key in values)
+        cells.setdefault(entrant.arm, {})[point] = bench.arms[entrant.name]
+    return Grid(values, cells, {each.name: bench.arms[each.name] for each in plan.entrants if not each.point})

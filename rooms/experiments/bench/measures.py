@@ -1,0 +1,54 @@
+"""The measures of an experiment in words, and which of them to chart."""
+
+from collections.abc import Iterable, Sequence
+
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.stages.kinds import trial_of
+from jamroom.engine.stages.trial import WENT_WELL
+from jamroom.rooms.experiments.bench.results import ArmResult, Bench
+
+
+def is_percentage(measure: str) -> bool:
+    return measure in ("decided", "correct") or measure.endswith(WENT_WELL)
+
+
+def title_of(measure: str) -> str:
+    return measure.replace("_", " ") + (" %" if is_percentage(measure) else "")
+
+
+def figure(value: float, measure: str) -> str:
+    return (f"{value:.1f}" if is_percentage(measure) else f"{value:,.2f}").replace("-", "−")
+
+
+def measure_named(typed: str, known: Iterable[str]) -> str:
+    """As the tables title it, or as --json names it."""
+    known = list(known)
+    for measure in known:
+        if typed.strip(" %").casefold().replace("-", "_") in (
+            measure.casefold(),
+            title_of(measure).strip(" %").casefold(),
+        ):
+            return measure
+    raise BadInput(f'unknown measure "{typed[:100]}". This room has: {", ".join(known)}.')
+
+
+def measures_of(bench: Bench) -> list[str]:
+    return list(dict.fromkeys(name for arm in bench.arms.values() for name in arm.means()))
+
+
+def headline_of(bench: Bench, among_rooms: bool = False) -> str:
+    """The first that clearly differs, or else that differs at all. A sweep looks `among_rooms`, past its controls."""
+    measures = measures_of(bench)
+    favoured = [name for name in (*trial_of(bench.protocol, False).headlines, "correct", "decided") if name in measures]
+    wanted = list(dict.fromkeys([*favoured, *measures]))
+    if bench.arms[bench.baseline].engine == "formula":  # which takes no turns to compare with
+        wanted.remove("turns")
+    arms = [arm for arm in bench.arms.values() if not among_rooms or arm.engine != "formula"]
+    clear = (name for name in wanted if _lie_apart(arms, name))
+    moved = (name for name in wanted if len({arm.means()[name] for arm in arms if name in arm.intervals}) > 1)
+    return next(clear, None) or next(moved, wanted[0])
+
+
+def _lie_apart(arms: Sequence[ArmResult], measure: str) -> bool:
+    intervals = [interval for arm in arms if (interval := arm.intervals.get(measure))]
+    return bool(intervals) and max(low for low, _ in intervals) > min(high for _, high in intervals)

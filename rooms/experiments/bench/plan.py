@@ -1,0 +1,180 @@
+"""What an experiment will run: its entrants, its seeds, and the engine for each."""
+
+import json
+from collections.abc import Mapping, Sequence
+from itertools import product
+from math import prod
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.engine.core.spec import RoomSpec
+from jamroom.engine.log.header import Header
+from jamroom.engine.scoring.trial import Arm, Kernel, Trial
+from jamroom.engine.stages.kinds import trial_of
+from jamroom.rooms.io.shell import command_line
+from jamroom.rooms.roomfile.arms import arm_named, arms_of
+from jamroom.rooms.roomfile.loader import Options, RoomFile
+
+AS_WRITTEN = "room"
+ENGINES = ("batch", "tick")
+MOST_POINTS = 1000
+LAST_SEED = 2**63 - 1
+USUAL_ROOMS = {"batch": 20_000, "tick": 200, "live": 5}
+
+Grid = Mapping[str, Sequence[object]]
+
+
+class Entrant(Struct, frozen=True):
+    """One arm at one point of a grid."""
+
+    name: str
+    arm: str
+    about: str
+    point: Mapping[str, object]
+    header: Header
+    options: Options | None  # those that open its rooms; a formula has none
+    kernel: Kernel  # without one, each room is played tick by tick
+
+    @property
+    def engine(self) -> str:
+        return "formula" if self.options is None else "batch" if self.kernel else "tick"
+
+
+class Plan(Struct, frozen=True):
+    room: str
+    entrants: tuple[Entrant, ...]
+    baseline: int
+    seeds: range
+    notices: tuple[str, ...]
+
+    @property
+    def trial(self) -> Trial:
+        return _trial(self.entrants[0].header.room)
+
+    @property
+    def live(self) -> list[Entrant]:
+        return _live(self.entrants)
+
+    @property
+    def most_calls(self) -> int:
+        return len(self.seeds) * sum(
+            _trial(entrant.header.room).most_calls(entrant.header.room) for entrant in self.live
+        )
+
+    def command(self, entrant: Entrant, seed: int) -> str:
+        """The command that opens one of an entrant's rooms."""
+        options = entrant.options or Options()
+        flags = {
+            "--arm": options.arm,
+            "--ticks": options.ticks,
+            "--model": options.model,
+            "--base-url": options.base_url,
+        }
+        words = ["jamroom", "watch", f"./{self.room}" if self.room.startswith("-") else self.room]
+        words += [word for flag, value in flags.items() if value is not None for word in (flag, str(value))]
+        words += [word for key, value in options.settings.items() for word in ("--set", f"{key}={as_typed(value)}")]
+        return command_line([*words, "--seed", str(seed)])
+
+
+def as_typed(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def plan_for(
+    file: RoomFile, options: Options, *, arms: Sequence[str] = (), grid: Grid | None = None,
+    rooms: int | None = None, engine: str | None = None, against: str | None = None, own_agents: bool = False,
+) -> Plan:  # fmt: skip
+    """A bench runs the protocol's arms; a sweep, which has a `grid`, runs the room itself at each point."""
+    if rooms is not None and rooms < 1:
+        raise BadInput(f"--rooms {rooms}: run at least one room.")
+    if engine is not None and (engine := engine.lower()) not in ENGINES:
+        raise unknown("engine", engine, ENGINES)
+    points = _points(grid or {})
+    written = file.define(replace(options, settings={**options.settings, **points[0]})) if not arms else None
+    protocol = file.kind_with(options)
+    trial = trial_of(protocol, file.has_question)
+    names = list(dict.fromkeys(name.lower() for name in arms))
+    if written and not grid:
+        names = trial.lineup(written, list(arms_of(protocol, file.has_question)))
+
+    lineup = [(name, arm_named(name, protocol, file.has_question)) for name in names]
+    entrants = [_entrant(file, options, *arm, point, len(names) > 1) for point in points for arm in lineup]
+    if written and not any(entrant.options and entrant.header.room == written for entrant in entrants):
+        entrants += [_entrant(file, options, None, Arm("the room as it is written"), point, False) for point in points]
+
+    if written and grid:
+        entrants = [*_controls(file, options, entrants), *entrants]
+    notices: dict[str, None] = {}
+    for index, entrant in enumerate(entrants):
+        if any(seat.human for seat in entrant.header.room.live_seats().values()):
+            raise BadInput(f"{file.label}: a bench cannot wait for a human seat. Script it, or let it be simulated.")
+        if entrant.options and engine != "tick" and not own_agents:
+            if not (obstacle := trial.beyond_kernel(entrant.header.room)):
+                entrants[index] = replace(entrant, kernel=trial.kernel)
+            elif trial.kernel or engine:
+                notices[f"{obstacle}, so the tick engine plays those rooms."] = None
+
+    pace = "live" if _live(entrants) else "batch" if all(entrant.kernel for entrant in entrants) else "tick"
+    first = entrants[0].header.room.seed
+    seeds = range(first, first + (rooms or USUAL_ROOMS[pace]))
+    if seeds[-1] > LAST_SEED:
+        raise BadInput(f"the seeds would run past the largest, {LAST_SEED}. Lower --seed or --rooms.")
+    return Plan(file.label, tuple(entrants), _baseline(entrants, against, trial), seeds, tuple(notices))
+
+
+def _points(grid: Grid) -> list[dict[str, object]]:
+    for key, values in grid.items():
+        if key in ("seed", "protocol"):
+            raise BadInput(f"--vary {key}: every point of a sweep runs the same seeds of the same protocol.")
+        if not values:
+            raise BadInput(f"--vary {key}: give it values, as in {key}=1,2,3.")
+    if (count := prod(map(len, grid.values()))) > MOST_POINTS:
+        raise BadInput(f"a grid of {count:,} points is over the limit of {MOST_POINTS:,}. Vary fewer values.")
+    distinct = ({as_typed(value): value for value in values}.values() for values in grid.values())
+    return [dict(zip(grid, values, strict=True)) for values in product(*distinct)]
+
+
+def _entrant(
+    file: RoomFile, options: Options, name: str | None, arm: Arm, point: Mapping[str, object], among_arms: bool
+) -> Entrant:
+    label = [f"{key}={as_typed(value)}" for key, value in point.items()]
+    if among_arms or not point:
+        label.insert(0, name or AS_WRITTEN)
+    given = replace(options, settings={**options.settings, **point})
+    if arm.formula:
+        header = file.header(replace(given, settings={**arm.settings, **given.settings}))
+        if name not in _trial(header.room).lineup(header.room, [str(name)]):
+            raise BadInput(f'the control "{name}" has nothing to work from in {file.label}.')
+        return Entrant(" ".join(label), str(name), arm.about, point, header, None, arm.formula)
+    given = replace(given, arm=name)
+    return Entrant(" ".join(label), name or AS_WRITTEN, arm.about, point, file.header(given), given, "")
+
+
+def _trial(spec: RoomSpec) -> Trial:
+    return trial_of(spec.kind, spec.question is not None, spec.programme)
+
+
+def _controls(file: RoomFile, options: Options, rooms: Sequence[Entrant]) -> list[Entrant]:
+    """A sweep's controls: once for all its points, unless they differ in what the controls work from."""
+    specs = [entrant.header.room for entrant in rooms]
+    trial, inputs = _trial(specs[0]), [(spec.question, spec.facts, spec.ids) for spec in specs]
+    points = [{}] if all(each == inputs[0] for each in inputs) else [entrant.point for entrant in rooms]
+    if points == [{}]:
+        options = replace(options, settings={**options.settings, **rooms[0].point})
+    names = trial.lineup(specs[0], list(trial.controls))
+    return [_entrant(file, options, name, trial.arms()[name], point, True) for point in points for name in names]
+
+
+def _baseline(entrants: Sequence[Entrant], against: str | None, trial: Trial) -> int:
+    names = [entrant.name for entrant in entrants]
+    if against is None:
+        return names.index(trial.baseline) if trial.baseline in names else 0
+    if against not in names:
+        raise unknown("arm to compare against", against, names)
+    return names.index(against)
+
+
+def _live(entrants: Sequence[Entrant]) -> list[Entrant]:
+    return [entrant for entrant in entrants if entrant.options and entrant.header.room.live_seats()]

@@ -1,0 +1,118 @@
+"""What an experiment found: the object that `--json` prints."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+
+from jamroom.rooms.experiments.bench.plan import Entrant, Plan
+from jamroom.rooms.experiments.bench.tally import Interval, Sums, Tally
+from jamroom.rooms.roomfile.settings import literal
+
+DIGITS = 4
+
+
+class Difference(Struct, frozen=True):
+    """From the baseline, on the same rooms."""
+
+    mean: float
+    interval: Interval | None
+
+
+class ArmResult(Struct, frozen=True):
+    """`decided` and `correct` are in percent. Intervals are at 95%."""
+
+    turns: float
+    decided: float
+    correct: float | None
+    stops: dict[str, int]
+    rooms_per_s: float
+    measures: dict[str, float]
+    intervals: dict[str, Interval | None]
+    differences: dict[str, Difference]
+    wrong: int
+    wrong_seeds: list[int]
+    watch: str | None
+    engine: str
+    about: str
+
+    def means(self) -> dict[str, float]:
+        judged = {} if self.correct is None else {"correct": self.correct}
+        return {"turns": self.turns, "decided": self.decided, **judged, **self.measures}
+
+
+class Bench(Struct, frozen=True):
+    room: str
+    protocol: str
+    rooms: int
+    seed: int
+    baseline: str
+    arms: dict[str, ArmResult]
+    notices: list[str]
+
+
+class Point(Struct, frozen=True):
+    settings: dict[str, object]
+    arms: dict[str, ArmResult]
+
+
+class Sweep(Struct, frozen=True):
+    room: str
+    protocol: str
+    rooms: int
+    seed: int
+    baseline: str
+    points: list[Point]
+    notices: list[str]
+
+
+def bench_of(plan: Plan, tallies: Sequence[Tally]) -> Bench:
+    arms = {entrant.name: _result(plan, entrant, tally) for entrant, tally in zip(plan.entrants, tallies, strict=True)}
+    protocol, baseline = plan.entrants[0].header.room.kind, plan.entrants[plan.baseline].name
+    return Bench(plan.room, protocol, len(plan.seeds), plan.seeds.start, baseline, arms, list(plan.notices))
+
+
+def sweep_of(plan: Plan, bench: Bench) -> Sweep:
+    """The same figures, grouped by point. A control that serves every point is listed under each."""
+    points = []
+    for point in {repr(entrant.point): entrant.point for entrant in plan.entrants if entrant.point}.values():
+        here = [entrant for entrant in plan.entrants if not entrant.point or repr(entrant.point) == repr(point)]
+        here.sort(key=lambda entrant: entrant.arm in plan.trial.controls)
+        settings = {key: literal(value) for key, value in point.items()}
+        points.append(Point(settings, {entrant.arm: bench.arms[entrant.name] for entrant in here}))
+    return Sweep(bench.room, bench.protocol, bench.rooms, bench.seed, bench.baseline, points, bench.notices)
+
+
+def _result(plan: Plan, entrant: Entrant, tally: Tally) -> ArmResult:
+    means = {name: round(sums.mean, DIGITS) for name, sums in tally.sums.items()}
+    watchable = entrant.options is not None and bool(tally.wrong_seeds)
+    return ArmResult(
+        turns=means.pop("turns"),
+        decided=means.pop("decided"),
+        correct=means.pop("correct", None),
+        stops=dict(tally.stops.most_common()),
+        rooms_per_s=round(len(plan.seeds) / max(tally.seconds, 1e-9), 1),
+        measures=means,
+        intervals={
+            name: _rounded(sums.about_share() if sums.yes_or_no else sums.about_mean())
+            for name, sums in tally.sums.items()
+        },
+        differences=_differences(tally.differences),
+        wrong=tally.wrong,
+        wrong_seeds=list(tally.wrong_seeds),
+        watch=plan.command(entrant, tally.wrong_seeds[0]) if watchable else None,
+        engine=entrant.engine,
+        about=entrant.about,
+    )
+
+
+def _differences(differences: Mapping[str, Sums]) -> dict[str, Difference]:
+    return {
+        name: Difference(
+            round(sums.mean, DIGITS), _rounded(sums.about_paired_shares() if sums.yes_or_no else sums.about_mean())
+        )
+        for name, sums in differences.items()
+    }
+
+
+def _rounded(interval: Interval | None) -> Interval | None:
+    return interval and (round(interval[0], DIGITS), round(interval[1], DIGITS))

@@ -1,0 +1,34 @@
+"""An experiment as CSV: a row for each arm at each point."""
+
+from pathlib import Path
+
+from jamroom.engine.scoring.outcomes import STOPS
+from jamroom.rooms.experiments.bench.plan import Entrant, Plan, as_typed
+from jamroom.rooms.experiments.bench.results import ArmResult, Bench
+from jamroom.rooms.export.table import as_text, write_csv
+from jamroom.rooms.roomfile.settings import literal
+
+
+def write_table(plan: Plan, bench: Bench, path: Path, force: bool) -> None:
+    rows = [_row(entrant, bench.arms[entrant.name], bench.rooms) for entrant in plan.entrants]
+    # The baseline has no differences, so the longest row names the columns.
+    columns = dict.fromkeys(column for row in sorted(rows, key=len, reverse=True) for column in row)
+    write_csv(path, force, columns, rows)
+
+
+def _row(entrant: Entrant, arm: ArmResult, rooms: int) -> dict[str, object]:
+    row: dict[str, object] = {key: _cell(value) for key, value in entrant.point.items()}
+    figures: dict[str, object] = {"arm": entrant.arm, "rooms": rooms}
+    for name, mean in arm.means().items():
+        low, high = arm.intervals[name] or (None, None)
+        figures |= {name: mean, f"{name}_low": low, f"{name}_high": high}
+    for name, difference in arm.differences.items():
+        low, high = difference.interval or (None, None)
+        figures |= {f"{name}_diff": difference.mean, f"{name}_diff_low": low, f"{name}_diff_high": high}
+    figures |= {f"stop_{stop}": arm.stops.get(stop, 0) for stop in STOPS}
+    figures |= {"wrong_seeds": as_text(" ".join(map(str, arm.wrong_seeds))), "watch": arm.watch}
+    return {f"set_{key}" if key in figures else key: value for key, value in row.items()} | figures
+
+
+def _cell(value: object) -> object:
+    return value if type(literal(value)) in (int, float) else as_text(as_typed(value))

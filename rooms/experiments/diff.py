@@ -1,0 +1,112 @@
+"""Where two runs part: the first tick on which something else is said or done."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, zip_longest
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from jamroom.engine.core.events import (
+    Changed,
+    Cued,
+    Event,
+    Exchange,
+    Floor,
+    Heading,
+    Message,
+    Passed,
+    Rest,
+    Stop,
+    Unknown,
+    Unveiled,
+    Veiled,
+)
+from jamroom.engine.core.spec import RoomSpec
+from jamroom.engine.log.log import Log
+from jamroom.engine.protocols.chat.rule import Ruled
+
+# These explain a tick or set it up. They quote settings and timings, which can differ while the talk does not.
+_EXPLAINING = (Floor, Exchange, Changed, Cued, Heading, Rest, Veiled, Unveiled, Stop, Unknown, Ruled)
+
+
+class Setting(Struct, frozen=True):
+    key: str  # as --set spells it
+    a: Any
+    b: Any
+
+
+class Parting(Struct, frozen=True):
+    tick: int
+    a: Sequence[Event]  # what was said and done on that tick, with the stop of a run that had ended by then
+    b: Sequence[Event]
+
+
+def parting(a: Log, b: Log) -> Parting | None:
+    """None if the two say and do the same throughout, and stop for the same reason on the same tick."""
+    if found := _first_difference(a, b, Event):
+        return found
+    if a.ticks != b.ticks:
+        return _at(min(a.ticks, b.ticks) + 1, a, b, Event)
+    reasons = {log.head.stop and log.head.stop.reason for log in (a, b)}
+    return _at(a.ticks, a, b, Event) if len(reasons) > 1 else None
+
+
+def parting_in_words(a: Log, b: Log) -> Parting | None:
+    """A vote or a private reading can differ long before anyone says something else."""
+    return _first_difference(a, b, Message)
+
+
+def _first_difference(a: Log, b: Log, kind: type[Event]) -> Parting | None:
+    by_tick = [groupby(_deeds(log, 0, log.ticks, kind), attrgetter("tick")) for log in (a, b)]
+    for ours, theirs in zip_longest(*((list(deeds) for _, deeds in ticks) for ticks in by_tick), fillvalue=()):
+        if list(map(_substance, ours)) != list(map(_substance, theirs)):
+            return _at(min(deeds[0].tick for deeds in (ours, theirs) if deeds), a, b, kind)
+    return None
+
+
+def _deeds(log: Log, first: int, last: int, kind: type[Event]) -> Iterator[Event]:
+    return (each for each in log.between(first, last) if isinstance(each, kind) and not isinstance(each, _EXPLAINING))
+
+
+def _substance(event: Event) -> object:
+    if type(event) is Message:
+        return event.tick, event.author, event.text, event.desk, event.to, event.kind
+    return (event.tick, event.agent) if type(event) is Passed else event
+
+
+def _at(tick: int, a: Log, b: Log, kind: type[Event]) -> Parting:
+    def happened(log: Log) -> list[Event]:
+        deeds = list(_deeds(log, tick, tick, kind))
+        return [*deeds, log.head.stop] if log.head.stop and log.ticks <= tick else deeds
+
+    return Parting(tick, happened(a), happened(b))
+
+
+def differing_settings(a: RoomSpec, b: RoomSpec) -> list[Setting]:
+    ours, theirs = dict(_settings(tables_of(a), "")), dict(_settings(tables_of(b), ""))
+    return [Setting(key, ours.get(key), theirs.get(key)) for key in ours | theirs if ours.get(key) != theirs.get(key)]
+
+
+def tables_of(spec: RoomSpec) -> dict[str, Any]:
+    """The definition as a room file would give it."""
+    tables: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(spec))
+    return tables
+
+
+def _settings(value: object, path: str) -> Iterator[tuple[str, object]]:
+    name = "name" if path == ".stages" else "id"
+    if isinstance(value, list) and value and all(isinstance(item, dict) and name in item for item in value):
+        value = {item[name]: item for item in value}
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _settings(item, f"{path}.{key}")
+    elif value != []:
+        yield path.removeprefix(".policy")[1:], value
+
+
+def spelt(value: object, most: int = 40) -> str:
+    """A setting's value, briefly."""
+    text = msgspec.json.encode(value).decode()
+    return text if len(text) <= most else text[: most - 1] + "…"

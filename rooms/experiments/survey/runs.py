@@ -1,0 +1,136 @@
+"""A row for each run in some files, folders and archives. One file that cannot be read does not stop the rest."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.findings.finding import Finding
+from jamroom.engine.findings.suspect import Suspect
+from jamroom.engine.log.log import Log
+from jamroom.engine.scoring.summary import Stopped
+from jamroom.engine.text.wording import excerpt
+from jamroom.rooms.experiments.workers import cores, in_order, processes
+from jamroom.rooms.transcript.containers import Containers, Member
+from jamroom.rooms.transcript.reader import chats_apart
+
+UNRECORDED = "not recorded"
+WORTH_A_PROCESS = 200_000  # bytes; less is read before a worker could start
+CHUNK = 8  # files
+
+
+class Run(Struct, frozen=True):
+    file: str
+    chat: int | None  # its number, in a file of several
+    title: str  # of that chat, or else its first words
+    format: str
+    stop: Stopped | None
+    turns: int
+    messages: int
+    tokens: int | None
+    findings: list[Finding]
+    suspect: Suspect | None
+
+    @classmethod
+    def of(cls, log: Log, file: str, chat: int | None = None, title: str = "") -> "Run":
+        state, records = log.head, log.records
+        opening = next((m.text for m in log.messages[:20] if m.kind == "message" and m.text.strip()), "")
+        # Where a source does not say who had the floor, each thing that an agent said or called is a turn.
+        acts = (m for m in log.messages if m.kind != "note" and not (m.tool and m.tool.result))
+        return cls(
+            file, chat, title or excerpt(opening), records.format,
+            Stopped(state.stop.reason, state.stop.detail) if state.stop else None,
+            state.turns if records.rules or records.requests else sum(m.author in state.roster.agents for m in acts),
+            len(log.messages),
+            sum(used.tokens_in + used.tokens_out for used in state.usage.values()) if records.tokens else None,
+            log.findings, log.suspect,
+        )  # fmt: skip
+
+
+class Unread(Struct, frozen=True):
+    file: str
+    cause: str
+
+
+class Totals(Struct, frozen=True):
+    runs: int
+    unread: int
+    turns: int
+    messages: int
+    tokens: int
+    stops: dict[str, int]
+    findings: dict[str, int]  # by kind, the runs that have one
+
+    @classmethod
+    def of(cls, runs: Sequence[Run], unread: int) -> "Totals":
+        stops = Counter(run.stop.reason if run.stop else UNRECORDED for run in runs)
+        kinds = Counter(kind for run in runs for kind in dict.fromkeys(found.kind for found in run.findings))
+        return cls(
+            len(runs), unread, sum(run.turns for run in runs), sum(run.messages for run in runs),
+            sum(run.tokens or 0 for run in runs), dict(stops.most_common()), dict(kinds.most_common()),
+        )  # fmt: skip
+
+
+class Survey(Struct, frozen=True):
+    runs: list[Run]
+    totals: Totals
+    unread: list[Unread]
+    notices: list[str]
+
+    @classmethod
+    def of(cls, found: Sequence[Run | Unread | str]) -> "Survey":
+        runs, unread = [each for each in found if type(each) is Run], [each for each in found if type(each) is Unread]
+        return cls(runs, Totals.of(runs, len(unread)), unread, [each for each in found if type(each) is str])
+
+
+def survey(
+    paths: Sequence[str], format: str | None = None, jobs: int | None = None,
+    report: Callable[[float], None] = lambda done: None,
+) -> Survey:  # fmt: skip
+    """`jobs` is the number of processes; by default, one for each core."""
+    with closing(Containers()) as containers:
+        listed = list(dict.fromkeys(each for path in paths for each in containers.members(Path(path))))
+        members = [each for each in listed if isinstance(each, Member)]
+        found: list[Run | Unread | str] = [Unread(e.file, e.cause) for e in listed if isinstance(e, BadInput)]
+        jobs = min(len(members), jobs or cores())
+        size = max(1, min(CHUNK, len(members) // (4 * jobs or 1)))
+        chunks = [members[at : at + size] for at in range(0, len(members), size)]
+        for done, own in enumerate(_each(partial(_read, format), chunks, jobs if _is_much(members) else 1), 1):
+            found += own
+            report(done / len(chunks))
+    return Survey.of(found)
+
+
+def _is_much(members: list[Member]) -> bool:
+    return len(members) > 4 * CHUNK or sum(member.path.stat().st_size for member in members) > WORTH_A_PROCESS
+
+
+def _each(
+    work: Callable[[list[Member]], list[Run | Unread | str]], chunks: list[list[Member]], jobs: int
+) -> Iterator[list[Run | Unread | str]]:
+    if jobs < 2:
+        yield from map(work, chunks)
+    else:
+        with processes(jobs) as workers:
+            yield from in_order(workers, work, chunks)
+
+
+def _read(format: str | None, members: list[Member]) -> list[Run | Unread | str]:
+    found: list[Run | Unread | str] = []
+    for member in members:
+        notices: dict[str, None] = {}
+        try:
+            for chat, log in chats_apart(member, format):
+                with log:
+                    found.append(
+                        Run.of(log, member.name, chat.number, chat.title) if chat else Run.of(log, member.name)
+                    )
+                notices |= dict.fromkeys(log.notices)
+        except BadInput as error:
+            found.append(Unread(member.name, error.cause))
+        found += notices
+    return found

@@ -1,0 +1,69 @@
+"""Parsing JSON that came from anywhere."""
+
+import json
+import re
+from itertools import accumulate
+from typing import Any
+
+import msgspec
+
+from jamroom.engine.core import limits
+from jamroom.rooms.io.files import encoding_of
+
+_STRING = re.compile(rb'"[^"]*"')
+_NOT_A_BRACKET = bytes(set(range(256)) - set(b'[]{}"'))
+_STEP = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1, ord('"'): 0}
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+
+_decode_strictly = msgspec.json.Decoder().decode
+# Python's own encoder writes NaN and lone surrogates, which strict JSON has not.
+_LENIENT = json.JSONDecoder(
+    strict=False, parse_constant=lambda _: None, parse_int=lambda digits: int(digits) if len(digits) < 99 else digits
+)
+
+
+def parse_json(text: str | bytes) -> Any:
+    """Raises ValueError for what is not JSON, and OverLimit for what is nested too deep."""
+    data = text.encode() if isinstance(text, str) else text
+    if len(data) > limits.NESTING and data.count(b"{") + data.count(b"[") > limits.NESTING:
+        _check_depth(data)
+    try:
+        return _decode_strictly(data)
+    except ValueError:
+        return _well_formed(_LENIENT.decode(data.decode(encoding_of(data) or "utf-8", errors="replace")))
+
+
+def json_in(value: Any) -> Any:
+    """What a field holds, where it may have been saved as a string of JSON. Any other string stays as it is."""
+    if type(value) is not str or not value.lstrip().startswith(("{", "[")):
+        return value
+    try:
+        return parse_json(value)
+    except ValueError:
+        return value
+
+
+def decode_json(text: str, at: int) -> tuple[Any, int]:
+    """The value that starts at `at` in a longer text, and where it ends."""
+    try:
+        value, end = _LENIENT.raw_decode(text, at)
+    except RecursionError:
+        raise limits.too_deep() from None
+    except json.JSONDecodeError as error:
+        _check_depth(text[at : error.pos].encode())
+        raise
+    _check_depth(text[at:end].encode())
+    return _well_formed(value) if _ESCAPED_SURROGATE.search(text, at, end) else value, end
+
+
+def _well_formed(value: Any) -> Any:
+    text, lone = _LONE_SURROGATE.subn("\ufffd", json.dumps(value, ensure_ascii=False))
+    return _LENIENT.decode(text) if lone else value
+
+
+def _check_depth(data: bytes) -> None:
+    marks = data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_A_BRACKET)
+    steps = (_STEP[bracket] for bracket in _STRING.sub(b"", marks))
+    if max(accumulate(steps), default=0) > limits.NESTING:
+        raise limits.too_deep()

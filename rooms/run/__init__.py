@@ -1,0 +1,1 @@
+"""Playing a room: the loop that joins the engine, the seats and the transcript."""

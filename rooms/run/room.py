@@ -1,0 +1,140 @@
+"""The run loop: a conductor, the seats that answer it, and the transcript that it writes."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from jamroom.engine.conductor import Conductor, Tick
+from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.engine.core.events import GENERAL, OPERATOR, Event, Stop
+from jamroom.engine.core.limits import check_message
+from jamroom.engine.core.spec import Cue
+from jamroom.engine.core.turn import Reply, Turn
+from jamroom.engine.log.header import Header
+from jamroom.engine.log.log import Log
+from jamroom.engine.text.wording import well_formed
+from jamroom.rooms.seats.seat import Seat
+from jamroom.rooms.transcript.writer import Writer
+
+# Ticks that no seat and no screen waits for are seen nowhere but in the file, so they can share a write.
+TICKS_PER_WRITE = 256
+
+
+class Room:
+    """A room that can go on. `step` and `run` wait for live seats; `begin` and `answer` leave that to the caller."""
+
+    def __init__(self, log: Log, seats: Mapping[str, Seat] | None = None, patient: bool = False) -> None:
+        self.log = log
+        self.seats = seats or {}
+        self.conductor = Conductor(log, self.seats, patient)
+        self.writer: Writer | None = None
+        self.asking: Turn | None = None
+        self._unfinished: Tick | None = None
+        self._written = 0
+
+    @classmethod
+    def open(
+        cls, header: Header, seats: Mapping[str, Seat] | None = None, patient: bool = False, measured: bool = True
+    ) -> "Room":
+        """A new room, with its task said at tick 0."""
+        room = cls(Log(header, measured=measured), seats, patient)
+        room.conductor.open()
+        return room
+
+    @property
+    def tick(self) -> int:
+        """The last tick that is finished."""
+        return self.asking.tick - 1 if self.asking else self.log.head.tick
+
+    @property
+    def stop(self) -> Stop | None:
+        return self.log.head.stop
+
+    @property
+    def can_go_on(self) -> bool:
+        return self.conductor.can_go_on
+
+    @property
+    def played_by_hand(self) -> str | None:
+        """The agent that the person at the keyboard answers for, if there is just one."""
+        agents = [who for who, seat in self.seats.items() if seat.at_keyboard and who in self.log.head.roster.agents]
+        return agents[0] if len(agents) == 1 else None
+
+    def save(self, path: str | Path, force: bool = False) -> None:
+        """Write the transcript so far, and each tick from now on."""
+        self.writer, self._written = Writer(Path(path), self.log.header, force, self.log.head.spec), 0
+        self._record()
+
+    def say(self, text: str, desk: str = GENERAL, to: tuple[str, ...] = (), author: str = OPERATOR) -> None:
+        """Have a line take the next tick."""
+        roster = self.log.head.roster
+        if self.stop:
+            raise BadInput(
+                f"the room has stopped ({self.stop.reason}). Say it before the stop, or fork the transcript."
+            )
+        if desk not in roster.desks:
+            raise unknown("desk", desk, roster.desks)
+        check_message(text)
+        author, readers = roster.participant(author), tuple(map(roster.participant, to))
+        self.conductor.interject(Cue(author=author, desk=desk, to=readers, text=well_formed(text)))
+
+    def begin(self, tick: Tick | None = None) -> Turn | None:
+        """Play a tick as far as its first live turn, which is returned. None means that the tick is over."""
+        self._unfinished = tick or self.conductor.tick()
+        self.asking = next(self._unfinished, None)
+        if self.asking is None:
+            self._record()
+        return self.asking
+
+    def answer(self, reply: Reply) -> Turn | None:
+        """Go on with the turn that was asked for. A reply that comes after the room has closed is dropped."""
+        if self.asking is None or self._unfinished is None:
+            return None
+        try:
+            self.asking = self._unfinished.send(reply)
+        except StopIteration:
+            self.asking = None
+            self._record()
+        return self.asking
+
+    def _play(self) -> None:
+        turn = self.asking or self.begin()
+        while turn is not None:
+            turn = self.answer(self.seats[turn.agent].answer(turn, lambda text: None))
+
+    def step(self) -> list[Event]:
+        """Play one tick and return its events; there are none once the room has stopped."""
+        if not self.can_go_on:
+            return []
+        seen = self.log.appended
+        self._play()
+        return self.log.take_new(seen)
+
+    def run(self, ticks: int | None = None) -> Log:
+        """Play to the stop, or for so many ticks."""
+        left = sys.maxsize if ticks is None else ticks
+        while left > 0 and self.can_go_on:
+            if self.seats:
+                self._play()
+                left -= 1
+            else:
+                self.conductor.play_alone(min(left, TICKS_PER_WRITE))
+                self._record()
+                left -= TICKS_PER_WRITE
+        return self.log
+
+    def close(self) -> None:
+        """Stop the room if it is still going, and let go of its seats and its file."""
+        self.asking = None
+        self.conductor.close()
+        self._record()
+
+    def _record(self) -> None:
+        if self.writer and (events := self.log.take_new(self._written)):
+            self._written += len(events)
+            self.writer.write(events)
+        if self.log.head.stop:
+            for seat in self.seats.values():
+                seat.close()
+            if self.writer:
+                self.writer.close()
