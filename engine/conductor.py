@@ -25,7 +25,7 @@ from collections.abc import Collection, Generator, Iterable
 from msgspec.structs import replace
 
 from jamroom.engine.core.dice import Dice
-from jamroom.engine.core.events import OPERATOR, Cued, Event, Exchange, Floor, Message, Moved, Passed, Rest, Stop
+from jamroom.engine.core.events import OPERATOR, CueFired, DeskMove, Event, Exchange, Floor, Message, Passed, Rest, Stop
 from jamroom.engine.core.limits import SIMULATED_VIEW
 from jamroom.engine.core.spec import Cue
 from jamroom.engine.core.turn import CHOOSING, Ask, Reply, Turn
@@ -104,7 +104,7 @@ class Conductor:
         elif self._interjections:
             yield from self._play_cue(self._interjections.popleft(), tick, "a line added by hand")
         elif state.spec.cues and (cue := self._cues.due(state, tick, quiet is not None)):
-            append(Cued(tick, cue.tick is not None))
+            append(CueFired(tick, cue.tick is not None))
             when = "once the room fell quiet" if cue.tick is None else f"for tick {cue.tick}"
             yield from self._play_cue(cue, tick, f"a cue in the room file, {when}")
         elif quiet is not None:
@@ -168,7 +168,7 @@ class Conductor:
 
     def _play_cue(self, cue: Cue, tick: int, detail: str) -> Tick:
         if cue.move:
-            self.log.append(Moved(tick, cue.move[1], cue.move[0], cue.desk))
+            self.log.append(DeskMove(tick, cue.move[1], cue.move[0], cue.desk))
             return
         floor = Floor(tick, cue.author, "cue", detail, cue.desk, cue.to)
         self.log.append(floor)

@@ -25,29 +25,29 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from jamroom.engine.core.events import (
-    Changed,
-    Cued,
+    CueFired,
+    DeskMove,
     Event,
     Exchange,
     Floor,
     Handover,
     Message,
-    Moved,
+    MessagesHidden,
+    MessagesRevealed,
     NewChat,
-    Opened,
+    SpecChanged,
+    StageOpened,
     StageStop,
     Stop,
     ToolUse,
-    Unveiled,
-    Veiled,
 )
 from jamroom.engine.core.metronome import WorkSync
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.core.spec import RoomSpec
-from jamroom.engine.gauges.beat import Beat
 from jamroom.engine.gauges.relations import Relations
-from jamroom.engine.gauges.tally import Tally
-from jamroom.engine.questions.inquiry import Inquiry
+from jamroom.engine.gauges.totals import GaugeTotals
+from jamroom.engine.gauges.update import GaugeUpdate
+from jamroom.engine.questions.state import QuestionState
 from jamroom.engine.text.digest import Digest
 from jamroom.engine.visibility.rules import Sent, can_see, veils_after
 
@@ -147,7 +147,7 @@ class State:
         self.floor: Floor | None = None
         self.stop: Stop | None = None
         self.chats = 1  # the separate runs so far
-        self.veils: dict[str, Veiled] = {}
+        self.veils: dict[str, MessagesHidden] = {}
         self.lines_used = {agent.id: 0 for agent in spec.agents if agent.script is not None}
         self.timed_cues_played = 0
         self.untimed_cues_played = 0
@@ -156,12 +156,12 @@ class State:
         self.sent: dict[str, Sent] = {}  # replaced, never changed
         self.tools = ToolCount()
         self.clock: tuple[float, float] | None = None  # the first and the latest time that a message recorded
-        self.inquiry = Inquiry(spec, self.playing.policy) if spec.question else None
+        self.inquiry = QuestionState(spec, self.playing.policy) if spec.question else None
         self.relations = Relations(WINDOW_BARS * self.playing.policy.ticks_per_turn)
-        self.harmony = Tally()
-        self.recent: deque[Beat] = deque(maxlen=self.relations.lasting)
+        self.harmony = GaugeTotals()
+        self.recent: deque[GaugeUpdate] = deque(maxlen=self.relations.lasting)
         # The beats on which a stance or a pair changed, for a reader that follows them. Copies do not keep it.
-        self.trail: list[Beat] | None = None
+        self.trail: list[GaugeUpdate] | None = None
         self.digests: dict[int, Digest] = {}  # by number, of a long log's next messages. Copies do not keep them.
         self.counts_tick = True  # a protocol may leave the open tick out of the gauges
         self._closed = 0
@@ -192,16 +192,16 @@ class State:
             self._apply_rarer(event)
 
     def _apply_rarer(self, event: Event) -> None:
-        if type(event) is Cued:
+        if type(event) is CueFired:
             self.timed_cues_played += event.timed
             self.untimed_cues_played += not event.timed
-        elif type(event) is Moved:
+        elif type(event) is DeskMove:
             self.roster = self.roster.after(event)
             if event.agent in self.roster.away:
                 self.relations.withdraw(event.agent)
-        elif type(event) is Veiled or type(event) is Unveiled:
+        elif type(event) is MessagesHidden or type(event) is MessagesRevealed:
             self.veils = veils_after(self.veils, event)
-            if type(event) is Unveiled:
+            if type(event) is MessagesRevealed:
                 self.relations.reveal(lambda message, viewer: can_see(message, viewer, self.veils))
         elif type(event) is Exchange:
             self.usage[event.seat] = self.usage.get(event.seat, Usage()).after(event)
@@ -210,12 +210,12 @@ class State:
                 self.sent = self.sent | {event.seat: Sent(event.wire, self.messages)}
             if event.error:
                 self.relations.withdraw(event.seat, only_support=True)
-        elif type(event) is Changed:
+        elif type(event) is SpecChanged:
             self.close_tick()
             self.redefine(msgspec.convert(event.room, type(self.spec)), self.roster)
         elif type(event) is NewChat:
             self.chats, self.stop = event.number, None
-        elif type(event) is Opened:
+        elif type(event) is StageOpened:
             self.open_stage(StagePlayed(event.name, event.number, event.tick, self.messages, self.turns, event.handed))
         elif type(event) is Stop or type(event) is StageStop:
             if type(event) is Stop:
@@ -244,7 +244,7 @@ class State:
         self.roster = seating.recast(spec, self.playing.agents)
         self.relations.lasting = WINDOW_BARS * self.playing.policy.ticks_per_turn
         self.recent = deque(self.recent, maxlen=self.relations.lasting)
-        self.inquiry = Inquiry(spec, self.playing.policy, self.inquiry) if spec.question else None
+        self.inquiry = QuestionState(spec, self.playing.policy, self.inquiry) if spec.question else None
 
     @property
     def stages(self) -> tuple[StagePlayed, ...]:

@@ -3,12 +3,12 @@
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Message
 from jamroom.engine.findings.finding import Detector, Finding
-from jamroom.engine.gauges.tally import CognitiveHarmony
+from jamroom.engine.gauges.totals import CognitiveHarmony
 from jamroom.engine.protocols.jam.mixing import ConsensusMix
 from jamroom.engine.protocols.jam.session import WorkSession
 from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, Role, Trit
 from jamroom.engine.log.log import Log
-from jamroom.engine.log.traces import Trace
+from jamroom.engine.log.trace_result import Trace
 from jamroom.engine.core.metronome import Phase, TaskProgression, WorkSync
 from jamroom.engine.protocols.riff.session import Quality, ResponseMode, RiffSession
 from jamroom.engine.scoring.summary import Summary

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from os import PathLike
 
 from jamroom.engine.log.log import Log
-from jamroom.engine.log.traces import Trace
+from jamroom.engine.log.trace_result import Trace
 from jamroom.rooms.roomfile.loader import Options, read_room
 from jamroom.rooms.run.room import Room
 from jamroom.rooms.seats.function import Answerer
@@ -37,6 +37,6 @@ def load(
 
 def trace(log: Log, text: str) -> Trace:
     """Follow a phrase, or a fact by its id: where it was first said, and who was handed it."""
-    from jamroom.engine.log.tracing import Tracing  # NumPy is slow to import
+    from jamroom.engine.log.tracer import Tracer  # NumPy is slow to import
 
-    return Tracing(log, text).trace()
+    return Tracer(log, text).trace()

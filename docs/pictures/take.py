@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from textual.screen import Screen
 
 from jamroom.rooms.run.room import Room
-from jamroom.rooms.transcript.reader import Reader
+from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.app import Jamroom
 from jamroom.tui.screens.room.screen import RoomScreen
 from jamroom.tui.session.launching import RoomRequest
@@ -33,7 +33,7 @@ PICTURES = {  # a room or a transcript, a tick and the keys to press
 
 def screen_of(name: str, tick: int) -> Callable[[], Screen[None]]:
     if name.endswith(".jsonl"):
-        playback = Playback(reader := Reader(str(FIXTURES / name)))
+        playback = Playback(reader := TranscriptReader(str(FIXTURES / name)))
         while reader.read_on():
             pass
         playback.seek(tick)

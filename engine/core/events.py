@@ -83,7 +83,7 @@ class Message(Event, frozen=True, tag="message"):
         return "private" if self.to else ""
 
 
-class Weighed(Struct, frozen=True, array_like=True, gc=False):
+class FloorCandidate(Struct, frozen=True, array_like=True, gc=False):
     """One thing considered in giving the floor: a rung of the ladder, or a member's bid."""
 
     name: str
@@ -99,7 +99,7 @@ class Floor(Event, frozen=True, tag="floor"):
     detail: str = ""
     desk: str = GENERAL
     to: tuple[str, ...] = ()
-    weighed: tuple[Weighed, ...] = ()
+    weighed: tuple[FloorCandidate, ...] = ()
 
 
 class Rest(Event, frozen=True, tag="rest"):
@@ -115,13 +115,13 @@ class Passed(Event, frozen=True, tag="passed"):
         return f"{self.agent} passed: {self.detail}" if self.detail else f"{self.agent} passed"
 
 
-class Cued(Event, frozen=True, tag="cued"):
+class CueFired(Event, frozen=True, tag="cued"):
     """The room file's next cue, timed or untimed, takes this tick."""
 
     timed: bool
 
 
-class Moved(Event, frozen=True, tag="moved"):
+class DeskMove(Event, frozen=True, tag="moved"):
     agent: str
     move: Literal["join", "leave", "retire"]
     desk: str = GENERAL
@@ -132,7 +132,7 @@ class Moved(Event, frozen=True, tag="moved"):
         return f"{self.agent} {'joined' if self.move == 'join' else 'left'} #{self.desk}"
 
 
-class Veiled(Event, frozen=True, tag="veiled"):
+class MessagesHidden(Event, frozen=True, tag="veiled"):
     """From now on `viewers` do not see messages numbered `since` and up, bar their own and `spare`'s."""
 
     viewers: tuple[str, ...]
@@ -141,7 +141,7 @@ class Veiled(Event, frozen=True, tag="veiled"):
     spare: tuple[str, ...] = ()
 
 
-class Unveiled(Event, frozen=True, tag="unveiled"):
+class MessagesRevealed(Event, frozen=True, tag="unveiled"):
     viewers: tuple[str, ...]
 
 
@@ -168,7 +168,7 @@ class NewChat(Event, frozen=True, tag="newchat"):
 Piece = str | Count | Annotated[tuple[Count, ...], Meta(min_length=2, max_length=3)]
 
 
-class Wire(Struct, frozen=True, omit_defaults=True, gc=False):
+class CallBodies(Struct, frozen=True, omit_defaults=True, gc=False):
     """A recorded call: which messages it was sent, and its two bodies in pieces."""
 
     given: tuple[tuple[Count, Count], ...]  # runs of whole messages, each from its first to one past its last
@@ -197,7 +197,7 @@ class Exchange(Event, frozen=True, tag="exchange"):
     retries: Count = 0  # requests sent again after a refusal
     estimated: bool = False  # the server reported no usage, so the tokens are counted from the length
     printed: str = ""  # the end of what a program wrote to standard error
-    wire: Wire | None = None
+    wire: CallBodies | None = None
     cut: str = ""  # the server's finish_reason, if the reply was cut off
     warning: str = ""  # how the call went otherwise than the room says
 
@@ -205,7 +205,7 @@ class Exchange(Event, frozen=True, tag="exchange"):
         return self.warning and f"{self.seat}: {self.warning}"
 
 
-class Changed(Event, frozen=True, tag="changed"):
+class SpecChanged(Event, frozen=True, tag="changed"):
     """A fork's new definition of the room, which holds from the next tick."""
 
     settings: tuple[str, ...]
@@ -237,7 +237,7 @@ class Handover(Struct, frozen=True, omit_defaults=True):
     ranked: bool = False
 
 
-class Opened(Event, frozen=True, tag="opened"):
+class StageOpened(Event, frozen=True, tag="opened"):
     """A stage after the first begins with this tick."""
 
     number: Count  # from 0
@@ -256,6 +256,6 @@ class Unknown(Event, frozen=True, tag="unknown"):
 
 
 CORE_EVENTS: tuple[type[Event], ...] = (
-    Message, Floor, Rest, Passed, Cued, Moved, Veiled, Unveiled, Heading, NewChat, Exchange, Changed, Stop,
-    StageStop, Opened,
+    Message, Floor, Rest, Passed, CueFired, DeskMove, MessagesHidden, MessagesRevealed, Heading, NewChat,
+    Exchange, SpecChanged, Stop, StageStop, StageOpened,
 )  # fmt: skip

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from typing import Self
 
 from jamroom.engine.core.errors import unknown
-from jamroom.engine.core.events import GENERAL, OPERATOR, Message, Moved
+from jamroom.engine.core.events import GENERAL, OPERATOR, DeskMove, Message
 from jamroom.engine.core.spec import Agent, RoomSpec
 from jamroom.engine.text.mentions import Aliases, Mention
 from jamroom.engine.text.words import caseless, name_key
@@ -57,7 +57,7 @@ class Roster:
         }
         return cls(spec, seated, members=members)
 
-    def after(self, moved: Moved) -> "Roster":
+    def after(self, moved: DeskMove) -> "Roster":
         who = moved.agent
         if who in self.retired:
             return self

@@ -19,7 +19,7 @@ class Teammate(Struct, frozen=True):
     role: str
 
 
-class Dossier(Struct, frozen=True):
+class QuestionBrief(Struct, frozen=True):
     """The room's question, and the facts that one agent holds, without their weights."""
 
     options: tuple[str, ...]
@@ -55,7 +55,7 @@ class Briefing(Struct, frozen=True):
     also_addressed: tuple[str, ...] = ()
     notes: Any = None  # the protocol's private facts; `str` puts them in words
     speaks: bool = True  # a selector or a judge only answers questions
-    dossier: Dossier | None = None
+    dossier: QuestionBrief | None = None
 
     def __str__(self) -> str:
         if not self.speaks:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from operator import itemgetter
 
-from jamroom.engine.core.events import Event, Floor, Opened
+from jamroom.engine.core.events import Event, Floor, StageOpened
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.state import State
 
@@ -28,7 +28,7 @@ class Avoidance(Detector):
         if all(stage.estimates_stances for stage in stages):
             return
         turns = [(e.tick, e) for e in batch.events if type(e) is Floor and e.reason != "cue"]
-        breaks = [(e.tick, e) for e in (*batch.tools, *(e for e in batch.others if type(e) is Opened))]
+        breaks = [(e.tick, e) for e in (*batch.tools, *(e for e in batch.others if type(e) is StageOpened))]
         stances = [(beat.tick, beat.stances) for beat in batch.beats]
         # The sort is stable, so a tick's turn comes before the stances with which that tick ends.
         for tick, step in sorted([*turns, *breaks, *stances], key=itemgetter(0)):

@@ -1,7 +1,7 @@
 """Different speakers say nearly the same thing in a row."""
 
 from jamroom.engine.core.events import Message
-from jamroom.engine.findings.episodes import Episode, Episodic
+from jamroom.engine.findings.episodes import Episode, EpisodeDetector
 from jamroom.engine.findings.finding import Batch
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import excerpt, named
@@ -10,7 +10,7 @@ from jamroom.engine.text.words import FEWEST_WORDS, alike, gist
 IN_A_ROW = 3
 
 
-class Echo(Episodic):
+class Echo(EpisodeDetector):
     kind = "echo"
     advice = "Give each agent its own role or part, and let it read the others before it speaks."
 

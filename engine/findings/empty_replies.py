@@ -3,7 +3,7 @@
 from operator import itemgetter
 
 from jamroom.engine.core.events import Passed
-from jamroom.engine.findings.episodes import Episode, Episodic
+from jamroom.engine.findings.episodes import Episode, EpisodeDetector
 from jamroom.engine.findings.finding import Batch
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import named
@@ -11,7 +11,7 @@ from jamroom.engine.text.wording import named
 BLANKS = 3
 
 
-class EmptyReplies(Episodic):
+class EmptyReplies(EpisodeDetector):
     kind = "empty_replies"
     advice = "Look for a proxy with an empty auto-reply or a model that is out of tokens, and stop the room on a blank."
     holds_in_a_channel = True

@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Iterable
 
-from jamroom.engine.core.events import Exchange, Message, Wire
+from jamroom.engine.core.events import CallBodies, Exchange, Message
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.llm.content import HANDOFF_TOOL
 from jamroom.engine.state import State
@@ -40,7 +40,7 @@ class EmptyView(Detector):
             return False
         return not self._telling[-1] or message.author in self.state.roster.agents or _says_much(message)
 
-    def _is_empty(self, wire: Wire) -> bool:
+    def _is_empty(self, wire: CallBodies) -> bool:
         telling, last = self._telling, len(self._telling) - 1
         runs = ([min(max(0, seq - self._first), last) for seq in run] for run in wire.given)
         had = any(telling[end] > telling[first] for first, end in runs)

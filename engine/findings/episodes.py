@@ -20,7 +20,7 @@ class Episode:
     who: dict[str, None] = field(default_factory=dict)
 
 
-class Episodic(Detector):
+class EpisodeDetector(Detector):
     quiet_ticks = 20  # with no sighting, after which the next one begins a new episode
 
     def __init__(self, state: State) -> None:

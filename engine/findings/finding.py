@@ -7,7 +7,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from jamroom.engine.core.events import Event, Message
-from jamroom.engine.gauges.beat import Beat
+from jamroom.engine.gauges.update import GaugeUpdate
 from jamroom.engine.state import State
 from jamroom.engine.text.digest import Digest
 
@@ -38,7 +38,7 @@ class Batch(Struct, frozen=True):
     routes: Sequence[Message]  # those that name who is to act next
     copies: Mapping[int, Message]  # by number, those that are the history coming again; their digests are empty
     others: Sequence[Event]  # all but messages and floors
-    beats: Sequence[Beat]  # those on which a stance or a pair changed
+    beats: Sequence[GaugeUpdate]  # those on which a stance or a pair changed
     in_a_channel: bool = False  # such as IRC's, where anyone comes and goes, and there is no task or end
 
     def saying(self, key_words: frozenset[str]) -> list[int]:

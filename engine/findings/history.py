@@ -7,7 +7,7 @@ from jamroom.engine.core.events import Message
 REMEMBERED = 2000  # of the first messages
 
 
-class History:
+class RepeatedHistory:
     """A copy starts with the task that a person gave, and goes on word for word. Only the first copy is one:
     a task that keeps coming back is a loop."""
 

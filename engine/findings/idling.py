@@ -3,7 +3,7 @@
 from collections import Counter
 
 from jamroom.engine.core.events import Message
-from jamroom.engine.findings.episodes import Episode, Episodic
+from jamroom.engine.findings.episodes import Episode, EpisodeDetector
 from jamroom.engine.findings.finding import HANDOFF, STOCK_LINES, Batch
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import excerpt, named
@@ -22,7 +22,7 @@ _COURTESIES = frozenset(
 )
 
 
-class Pleasantries(Episodic):
+class Pleasantries(EpisodeDetector):
     kind = "loop"
     advice = "Let an agent answer a mere acknowledgement with silence, or stop the room on one."
     key_words = _COURTESIES
@@ -66,7 +66,7 @@ class Pleasantries(Episodic):
         return f'{named(episode.who)} trade {episode.count:,} lines that add nothing, from "{excerpt(episode.sample)}"'
 
 
-class PingPong(Episodic):
+class PingPong(EpisodeDetector):
     kind = "loop"
     advice = (
         "Say in each brief whose job this is, and do not let an agent hand straight back to the one that called it."

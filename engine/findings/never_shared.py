@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from jamroom.engine.core.spec import Fact
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
-from jamroom.engine.questions.inquiry import Inquiry
+from jamroom.engine.questions.state import QuestionState
 from jamroom.engine.questions.weighing import favours, leaders, totals
 from jamroom.engine.text.wording import excerpt, named
 
 
-def missed_facts(inquiry: Inquiry) -> tuple[list[Fact], str]:
+def missed_facts(inquiry: QuestionState) -> tuple[list[Fact], str]:
     """The fewest facts, unknown to most, that would have put a better option ahead; and that option."""
     decision, facts, agents = inquiry.decision, inquiry.spec.facts, len(inquiry.spec.agents)
     informed = leaders(totals(facts, inquiry.options))
@@ -49,7 +49,7 @@ class NeverShared(Detector):
             effect = f'{with_it}, the facts favour "{better}" over "{inquiry.decision}".'
             yield from self.about(fact, inquiry, effect)
 
-    def about(self, fact: Fact, inquiry: Inquiry, effect: str) -> Iterable[Finding]:
+    def about(self, fact: Fact, inquiry: QuestionState, effect: str) -> Iterable[Finding]:
         if fact.id not in inquiry.said:
             holders, end = fact.known_by or (), self.state.tick
             detail = f'{named(holders)} never said the fact "{fact.id}": "{excerpt(fact.text, 100)}" {effect}'
@@ -60,7 +60,7 @@ class NeverRelayed(NeverShared):
     kind = "never_relayed"
     advice = "Have each desk report what it found to the whole room: report_back = true."
 
-    def about(self, fact: Fact, inquiry: Inquiry, effect: str) -> Iterable[Finding]:
+    def about(self, fact: Fact, inquiry: QuestionState, effect: str) -> Iterable[Finding]:
         if telling := inquiry.said.get(fact.id):
             where = "in private" if telling.to else f"at #{telling.desk}"
             detail = (

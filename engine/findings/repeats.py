@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from jamroom.engine.core.events import Message
-from jamroom.engine.findings.episodes import Episode, Episodic
+from jamroom.engine.findings.episodes import Episode, EpisodeDetector
 from jamroom.engine.findings.finding import Batch
 from jamroom.engine.state import State
 from jamroom.engine.text.digest import Digest
@@ -67,7 +67,7 @@ class _Memory:
         return None
 
 
-class Repeats(Episodic):
+class Repeats(EpisodeDetector):
     kind = "loop"
     advice = "Give the speaker something new to act on, show it its own last line, or stop the room on a repeat."
 

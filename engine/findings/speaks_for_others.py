@@ -5,7 +5,7 @@ from collections import deque
 
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.roster import Roster
-from jamroom.engine.findings.episodes import Episode, Episodic
+from jamroom.engine.findings.episodes import Episode, EpisodeDetector
 from jamroom.engine.findings.finding import Batch
 from jamroom.engine.state import State
 from jamroom.engine.text.code import without_code
@@ -25,7 +25,7 @@ _OWN_VOICE = re.compile(r"\b(?:I|[Mm]y|Agreed|Yes|Sure|Thanks|Thank you|Approved
 _AN_ORDER = re.compile(r"\b(?:please|(?<!thank )you|your)\b", re.IGNORECASE)
 
 
-class SpeaksForOthers(Episodic):
+class SpeaksForOthers(EpisodeDetector):
     kind = "speaks_for_others"
     advice = "Tell each agent to write only its own turn, and make the other members' names stop sequences."
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
-from jamroom.engine.gauges.beat import Beat
-from jamroom.engine.gauges.tally import HIGH_STRAIN, LOW_RESOLUTION, Tally
+from jamroom.engine.gauges.totals import HIGH_STRAIN, LOW_RESOLUTION, GaugeTotals
+from jamroom.engine.gauges.update import GaugeUpdate
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import named
 
@@ -20,7 +20,7 @@ class TrappedTension(Detector):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._over: list[Finding] = []
-        self._spell: list[Beat] = []  # the changes in the first TICKS ticks of high strain
+        self._spell: list[GaugeUpdate] = []  # the changes in the first TICKS ticks of high strain
 
     def read(self, batch: Batch) -> None:
         for beat in batch.beats:
@@ -39,7 +39,7 @@ class TrappedTension(Detector):
         changes, beats = {beat.tick: beat for beat in self._spell}, [self._spell[0]]
         for tick in range(first + 1, first + TICKS):
             beats.append(changes.get(tick) or replace(beats[-1], shifts=()))
-        harmony, who = Tally(beats), dict.fromkeys(voice for beat in beats for voice in beat.stances)
+        harmony, who = GaugeTotals(beats), dict.fromkeys(voice for beat in beats for voice in beat.stances)
         if harmony.resolution_rate >= LOW_RESOLUTION:
             return []
         detail = (
@@ -56,5 +56,5 @@ class TrappedTension(Detector):
         return self._over + self._judged(now.tick if _strained(now.recent[-1]) else now.tick - 1)
 
 
-def _strained(beat: Beat) -> bool:
+def _strained(beat: GaugeUpdate) -> bool:
     return beat.conflicting > HIGH_STRAIN * beat.could_conflict

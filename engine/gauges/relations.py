@@ -17,7 +17,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from jamroom.engine.core.events import Message
-from jamroom.engine.gauges.beat import Beat, Shift, Stances
+from jamroom.engine.gauges.update import GaugeCause, GaugeUpdate, Stances
 
 Pair = tuple[str, str]
 AGREED = -1  # in place of the beat on which a conflict began
@@ -50,7 +50,7 @@ class Relations:
         self._stances: Stances = {}
         # What has happened on the open tick.
         self._unsettled: dict[Pair, Pair] = {}  # each with whoever moved first
-        self._shifts: list[Shift] = []
+        self._shifts: list[GaugeCause] = []
         self._moved = self.turn_taken = self._novel = self._sided = self._decided = False
         self._resolves: bool | None = None
 
@@ -66,10 +66,10 @@ class Relations:
 
     def novel(self, who: str, what: str) -> None:
         self.turn_taken = self._novel = True
-        self._shifts.append(Shift("novel", who, about=what))
+        self._shifts.append(GaugeCause("novel", who, about=what))
 
     def repeat(self, who: str) -> None:
-        self._shifts.append(Shift("repeat", who))
+        self._shifts.append(GaugeCause("repeat", who))
 
     def take_side(self, who: str, whom: str, sign: int) -> None:
         """Be for (+1) or against (-1) a participant."""
@@ -131,7 +131,7 @@ class Relations:
         if approving:
             self.novel(approving[0], "a vote to approve")
 
-    def close(self, tick: int, seats: int) -> Beat:
+    def close(self, tick: int, seats: int) -> GaugeUpdate:
         """End the tick."""
         while self._sides and self._sides[oldest := next(iter(self._sides))].fades_at <= self.beats:
             self._drop(oldest)
@@ -143,7 +143,7 @@ class Relations:
             if self._moved:
                 self._recount()
         related, pairs = len(self._pairs), seats * (seats - 1) // 2
-        beat = Beat(
+        beat = GaugeUpdate(
             tick, related - self._conflicting, self._conflicting, self._could_conflict,
             pairs if pairs > related else related, self._stances,
             self.turn_taken, self._novel, self._sided, self._decided, changed, tuple(self._shifts),
@@ -184,17 +184,19 @@ class Relations:
             if now < 0:
                 return
             resolved = now > 0 if self._resolves is None else self._resolves
-            self._shifts.append(Shift("resolved" if resolved else "dissipated", who, whom, age=self.beats - before))
+            self._shifts.append(
+                GaugeCause("resolved" if resolved else "dissipated", who, whom, age=self.beats - before)
+            )
             self._conflicting -= 1
         if now < 0:
             self._pairs[pair] = self.beats
             self._conflicting += 1
-            self._shifts.append(Shift("conflict", who, whom, about))
+            self._shifts.append(GaugeCause("conflict", who, whom, about))
         elif now == 0:
             self._pairs.pop(pair, None)
         elif before != AGREED:
             self._pairs[pair] = AGREED
-            self._shifts.append(Shift("agreement", who, whom, about))
+            self._shifts.append(GaugeCause("agreement", who, whom, about))
 
     def _recount(self) -> None:
         """A backer of the leading option shows as for, and of another as against."""

@@ -24,7 +24,7 @@ class Item(NamedTuple):
     lead: int = 0  # the length of its first part, if it has several
 
 
-class Reply(NamedTuple):
+class ModelReply(NamedTuple):
     items: list[Item]
     tokens: tuple[int, int]
     unfinished: str = ""  # the server's reason, if the model did not end by choice
@@ -53,7 +53,7 @@ class Api(ABC):
     def items(self, entry: Fields) -> Iterator[Item]: ...
 
     @abstractmethod
-    def reply(self, whole: Fields) -> Reply: ...
+    def reply(self, whole: Fields) -> ModelReply: ...
 
     @abstractmethod
     def ends(self, event: StreamEvent) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.events import Wire
+from jamroom.engine.core.events import CallBodies
 from jamroom.engine.llm.packing import check_of, unpack
 
 KEPT_CALLS = 64
@@ -14,7 +14,7 @@ Texts = tuple[str, str]  # a request and its response, as JSON
 class Bodies:
     """`wires` may grow. A call is known by its place there."""
 
-    def __init__(self, wires: Sequence[Wire], text_of: Callable[[int], str]) -> None:
+    def __init__(self, wires: Sequence[CallBodies], text_of: Callable[[int], str]) -> None:
         self._wires, self._text_of = wires, text_of
         self._kept: dict[int, Texts] = {}
 
@@ -32,7 +32,7 @@ class Bodies:
             self.keep(link, texts)
         return texts
 
-    def _unpacked(self, wire: Wire, base: Texts) -> Texts:
+    def _unpacked(self, wire: CallBodies, base: Texts) -> Texts:
         try:
             texts = unpack(wire.request, base[0], self._text_of), unpack(wire.response, base[1], self._text_of)
             if check_of("".join(texts)) == wire.check:

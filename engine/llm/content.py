@@ -27,13 +27,13 @@ _MADE = (
 )  # fmt: skip
 
 
-class Call(NamedTuple):
+class ToolCall(NamedTuple):
     id: str
     tool: str
     arguments: str
 
 
-class Result(NamedTuple):
+class ToolResult(NamedTuple):
     id: str
     tool: str
     text: str
@@ -98,17 +98,17 @@ def as_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def call_of(call: Fields) -> Call:
+def call_of(call: Fields) -> ToolCall:
     function = fields_of(call.get("function")) or call
     arguments = function.get("arguments", function.get("args", function.get("input")))
-    return Call(
+    return ToolCall(
         name_of(call.get("call_id") or call.get("id")),
         name_of(function.get("name") or call.get("function")),
         arguments if type(arguments) is str else "" if arguments is None else as_json(arguments),
     )
 
 
-def calls_in(message: Fields) -> list[Call]:
+def calls_in(message: Fields) -> list[ToolCall]:
     """The calls that a message makes. Some frameworks repeat them in two places, so the first place is taken."""
     listed = objects_in(message.get("tool_calls")) or objects_in([message.get("function_call")])
     parts = [part for part in objects_in(message.get("content")) if part.get("type") in _CALL_PARTS]

@@ -5,13 +5,13 @@ from typing import Any
 
 from msgspec import Struct
 
+from jamroom.engine.llm.anthropic import AnthropicMessagesApi
 from jamroom.engine.llm.api import Api, Item
-from jamroom.engine.llm.chat import Chat
 from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of
-from jamroom.engine.llm.messages import Messages
-from jamroom.engine.llm.responses import Responses
+from jamroom.engine.llm.openai_chat import ChatCompletionsApi
+from jamroom.engine.llm.openai_responses import ResponsesApi
 
-APIS: dict[str, Api] = {api.name: api for api in (Chat(), Responses(), Messages())}
+APIS: dict[str, Api] = {api.name: api for api in (ChatCompletionsApi(), ResponsesApi(), AnthropicMessagesApi())}
 
 
 class Request(Struct, frozen=True, omit_defaults=True, dict=True):

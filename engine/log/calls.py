@@ -8,17 +8,17 @@ from typing import Any
 import msgspec
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.events import Event, Exchange, Message, Wire
+from jamroom.engine.core.events import CallBodies, Event, Exchange, Message
 from jamroom.engine.llm.bodies import Bodies
 from jamroom.engine.llm.request import APIS, Request
 
 
-class Calls:
+class RecordedCalls:
     """A call is known by its number, from 0. No tick has two."""
 
     def __init__(self, messages: Sequence[Message]) -> None:
         self.exchanges: list[Exchange] = []
-        self.wires: list[Wire] = []
+        self.wires: list[CallBodies] = []
         self.by_seat: dict[str, list[int]] = defaultdict(list)
         self._messages_before: list[int] = []
         self._authors: list[str] = []

@@ -6,7 +6,7 @@ from functools import partial
 
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.fold import Fold
-from jamroom.engine.log.pages import RECASTING, Pages, events_from, page_of
+from jamroom.engine.log.pages import ROSTER_OR_RULE_EVENTS, Pages, events_from, page_of
 
 PAGES_TO_WARM_UP = 2
 MOST_RECASTING_PAGES = 32  # that a frame may read, on the way to a tick that is not folded yet
@@ -73,6 +73,6 @@ class Checkpoints:
         state = self.head.afresh()
         for number in self._recasting_before(page)[:MOST_RECASTING_PAGES]:
             for event in self._pages.page(number):
-                if isinstance(event, RECASTING):
+                if isinstance(event, ROSTER_OR_RULE_EVENTS):
                     state.apply(event)
         return state

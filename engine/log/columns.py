@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from functools import partial
 
-from jamroom.engine.core.events import Changed, Event, Floor, Message, Opened, Unveiled, Veiled
+from jamroom.engine.core.events import Event, Floor, Message, MessagesHidden, MessagesRevealed, SpecChanged, StageOpened
 from jamroom.engine.visibility.rules import Envelope, veils_after, why_hidden
 
 
@@ -15,7 +15,7 @@ class Turns:
     def __init__(self) -> None:
         self.ticks = array("q")
         self.counts = array("i")  # of the messages before each
-        self.veils: dict[int, Veiled] = {}  # by the turn's number, for those taken under one
+        self.veils: dict[int, MessagesHidden] = {}  # by the turn's number, for those taken under one
 
 
 class Columns:
@@ -30,7 +30,7 @@ class Columns:
         self.addressed: Counter[tuple[str, str]] = Counter()
         self.turns: dict[str, Turns] = defaultdict(Turns)
         self.changes: list[int] = []  # the ticks after which a fork or a new stage redefined the room
-        self._veils: dict[str, Veiled] = {}
+        self._veils: dict[str, MessagesHidden] = {}
         self._floor_tick = -1
 
     def read(self, events: Sequence[Event]) -> None:
@@ -43,12 +43,12 @@ class Columns:
                 self._floor_tick = event.tick
                 if event.reason != "cue":
                     self._add_turn(event.agent, event.tick)
-            elif type(event) is Veiled or type(event) is Unveiled:
+            elif type(event) is MessagesHidden or type(event) is MessagesRevealed:
                 self._veils = veils_after(self._veils, event)
-            elif type(event) is Changed or type(event) is Opened:
+            elif type(event) is SpecChanged or type(event) is StageOpened:
                 self.changes.append(event.tick)
 
-    def causes(self, viewer: str, veil: Veiled | None, desks: Container[str]) -> list[str]:
+    def causes(self, viewer: str, veil: MessagesHidden | None, desks: Container[str]) -> list[str]:
         """For each envelope, in the order of their numbers, why it is hidden from a viewer."""
         return [why_hidden(Envelope(*envelope), viewer, veil, desks) for envelope in self.envelopes]
 

@@ -5,14 +5,14 @@ from msgspec import Struct
 from jamroom.engine.core.spec import RoomSpec
 
 
-class Origin(Struct, frozen=True):
+class ForkOrigin(Struct, frozen=True):
     """Where a fork parted from its parent."""
 
     parent: str
     tick: int
 
 
-class Program(Struct, frozen=True):
+class RecordedProgram(Struct, frozen=True):
     """What was recorded. Where its calls went is left out: a transcript must not be able to redirect a key."""
 
     command: tuple[str, ...]  # empty if it was started by hand
@@ -29,10 +29,10 @@ class Source(Struct, frozen=True):
 
 class Header(Struct, frozen=True):
     room: RoomSpec
-    forks: tuple[Origin, ...] = ()
+    forks: tuple[ForkOrigin, ...] = ()
     source: Source | None = None
     folder: str = ""  # where a recorded program ran, or what the paths of command and Python seats are relative to
-    program: Program | None = None
+    program: RecordedProgram | None = None
 
     @property
     def has_requests(self) -> bool:

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from operator import attrgetter
 
-from jamroom.engine.core.events import Message, Veiled
+from jamroom.engine.core.events import Message, MessagesHidden
 from jamroom.engine.visibility.rules import why_hidden, window_start
 
 _NUMBER = attrgetter("seq")
@@ -16,7 +16,7 @@ class Inboxes:
         self._received: dict[str, list[Message]] = {}
         self._read_up_to: dict[str, int] = {}
 
-    def view(self, viewer: str, veil: Veiled | None, window: int) -> tuple[Message, ...]:
+    def view(self, viewer: str, veil: MessagesHidden | None, window: int) -> tuple[Message, ...]:
         inbox = self._received.setdefault(viewer, [])
         for new in self._messages[self._read_up_to.get(viewer, 0) :]:
             if not why_hidden(new, viewer):

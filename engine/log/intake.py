@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable
 
-from jamroom.engine.core.events import Changed, Event, Moved, Opened
+from jamroom.engine.core.events import DeskMove, Event, SpecChanged, StageOpened
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.log.bookmark import Bookmark
 from jamroom.engine.log.checkpoints import Checkpoints
 from jamroom.engine.log.columns import Columns
+from jamroom.engine.log.detector_runner import DetectorRunner
 from jamroom.engine.log.header import Header
-from jamroom.engine.log.inspection import Inspection
+from jamroom.engine.log.incremental import IncrementalReader
 from jamroom.engine.log.pages import Pages, page_of
 
 MOST_WAITING_BEATS = 250_000  # about 100 MB, which the fold keeps until the findings have read them
 WORTH_DIGESTING = 8192  # messages; fewer would not repay the import of NumPy
 
-_NEW_ROSTER = frozenset({Changed, Moved, Opened})
+_NEW_ROSTER = frozenset({SpecChanged, DeskMove, StageOpened})
 
 
 class Intake:
@@ -24,8 +24,8 @@ class Intake:
         self.checkpoints = Checkpoints(header.room, pages, measured)
         self._pages, self._head = pages, self.checkpoints.head
         self._head.trail = []
-        self._columns: Bookmark[Columns] | None = None
-        self._inspection = Bookmark(Inspection(self._head, header.is_a_channel)) if measured else None
+        self._columns: IncrementalReader[Columns] | None = None
+        self._inspection = IncrementalReader(DetectorRunner(self._head, header.is_a_channel)) if measured else None
         self._unread = 0  # of the folded pages
         self._standing: list[Finding] = []
 
@@ -79,7 +79,7 @@ class Intake:
         return True
 
     def columns(self) -> Columns:
-        self._columns = self._columns or Bookmark(Columns())
+        self._columns = self._columns or IncrementalReader(Columns())
         return self._columns.caught_up(self._pages, self.folded_pages)
 
     def findings(self) -> list[Finding]:
@@ -91,5 +91,5 @@ class Intake:
         self.checkpoints.fold_next_page()
         self.columns()  # while the page is still decoded
 
-    def _inspect(self) -> Inspection | None:
+    def _inspect(self) -> DetectorRunner | None:
         return self._inspection.caught_up(self._pages, self.read_pages) if self._inspection else None

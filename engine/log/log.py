@@ -14,20 +14,20 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import OPERATOR, Event, Floor, Message
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.suspect import READ_EVENTS, Suspect, suspect_in
-from jamroom.engine.log.bookmark import Bookmark
+from jamroom.engine.log.capabilities import SourceCapabilities
 from jamroom.engine.log.columns import Columns
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.header import Header
+from jamroom.engine.log.incremental import IncrementalReader
 from jamroom.engine.log.intake import Intake
 from jamroom.engine.log.pages import MemoryPages, Pages, events_from, page_of
-from jamroom.engine.log.records import Records
 from jamroom.engine.log.results import result_of
 from jamroom.engine.scoring.summary import Stopped, Summary
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import named
 
 if TYPE_CHECKING:
-    from jamroom.engine.log.calls import Calls
+    from jamroom.engine.log.calls import RecordedCalls
     from jamroom.engine.log.projection import Projection
 
 NEARBY_MESSAGES = 500
@@ -63,7 +63,7 @@ class Log:
         self.intake = Intake(header, self.pages, self._measured)
         self._checkpoints = self.intake.checkpoints
         self.head = self._checkpoints.head
-        self._calls: Bookmark[Calls] | None = None
+        self._calls: IncrementalReader[RecordedCalls] | None = None
         self._suspected: tuple[int, Suspect | None] = 0, None  # with how many messages it was read from
 
     def __enter__(self) -> Self:
@@ -107,11 +107,11 @@ class Log:
         return self.intake.columns()
 
     @property
-    def calls(self) -> "Calls":
+    def calls(self) -> "RecordedCalls":
         """Of a recorded program."""
-        from jamroom.engine.log.calls import Calls  # most logs have none
+        from jamroom.engine.log.calls import RecordedCalls  # most logs have none
 
-        self._calls = self._calls or Bookmark(Calls(self.messages))
+        self._calls = self._calls or IncrementalReader(RecordedCalls(self.messages))
         return self._calls.caught_up(self.pages, self.intake.folded_pages)
 
     @property
@@ -130,8 +130,8 @@ class Log:
         return self._suspected[1]
 
     @property
-    def records(self) -> Records:
-        return Records.of(self.header, self.head)
+    def records(self) -> SourceCapabilities:
+        return SourceCapabilities.of(self.header, self.head)
 
     @property
     def summary(self) -> Summary:

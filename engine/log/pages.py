@@ -4,10 +4,24 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
-from jamroom.engine.core.events import Changed, Event, Message, Moved, Opened, Unveiled, Veiled
+from jamroom.engine.core.events import (
+    DeskMove,
+    Event,
+    Message,
+    MessagesHidden,
+    MessagesRevealed,
+    SpecChanged,
+    StageOpened,
+)
 
 EVENTS_PER_PAGE = 256
-RECASTING = (Moved, Veiled, Unveiled, Changed, Opened)  # the events that change the rules, or who sits or sees where
+ROSTER_OR_RULE_EVENTS = (
+    DeskMove,
+    MessagesHidden,
+    MessagesRevealed,
+    SpecChanged,
+    StageOpened,
+)  # the events that change the rules, or who sits or sees where
 
 
 class Pages(Protocol):
@@ -23,7 +37,7 @@ class Pages(Protocol):
 
     @property
     def recasting(self) -> Sequence[int]:
-        """In order, the pages that hold a `RECASTING` event. Those that are already folded may be left out."""
+        """In order, the pages that change the roster or the rules. Those that are already folded may be left out."""
 
     def page(self, number: int) -> Sequence[Event]: ...
 

@@ -9,8 +9,8 @@ from typing import Literal
 from msgspec import Struct
 
 from jamroom.engine.core.events import Message
-from jamroom.engine.gauges.beat import Shift, Stances
-from jamroom.engine.gauges.tally import Harmony, Tally
+from jamroom.engine.gauges.totals import GaugeTotals, Harmony
+from jamroom.engine.gauges.update import GaugeCause, Stances
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.words import COMPARED_MESSAGES, repetition
@@ -50,7 +50,7 @@ class Reading(Struct, frozen=True):
     run: Harmony  # from the start to this tick
     recent: Harmony
     stances: Stances
-    shifts: tuple[Shift, ...]
+    shifts: tuple[GaugeCause, ...]
     measures: dict[str, float]  # the gauges beyond harmony
     phase: str
     stage: str  # "" in a room that has only one
@@ -125,7 +125,7 @@ def readings(log: Log, states: Iterable[Fold], known: Callable[[int], bool] | No
             state.tick,
             [message for message in new if message.tick == state.tick],
             state.harmony.reading(),
-            Tally(state.recent).reading(),
+            GaugeTotals(state.recent).reading(),
             beat.stances if beat else {},
             beat.shifts if beat and beat.tick == state.tick else (),
             meter.measures | _from_calls(state),

@@ -5,7 +5,7 @@ from typing import Any
 
 from jamroom.engine.core.events import Event
 from jamroom.engine.log.fold import Fold
-from jamroom.engine.log.verdict import verdict
+from jamroom.engine.log.question_result import verdict
 
 
 def result_of(

@@ -13,8 +13,8 @@ from jamroom.engine.core.events import GENERAL, Event, Floor, Handover, Rest, St
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.core.turn import Ask, Briefing, Rules, Teammate, Turn
-from jamroom.engine.gauges.talk import Talk
-from jamroom.engine.scoring.trial import Trial
+from jamroom.engine.gauges.free_text import FreeTextScorer
+from jamroom.engine.scoring.bench_rules import BenchRules
 from jamroom.engine.state import State
 
 Spec = TypeVar("Spec", bound=RoomSpec)
@@ -46,7 +46,7 @@ class Protocol(ABC, Generic[Spec]):
     spec_type: type[Spec]
     summary: ClassVar[str]
     events: ClassVar[tuple[type[Event], ...]] = ()
-    trial: ClassVar[Trial] = Trial()
+    trial: ClassVar[BenchRules] = BenchRules()
     reads_words: ClassVar[bool] = False  # with no question, it has only the words to tell a stance by
     renews_stances: ClassVar[bool] = False  # with no question, none outlasts the latest ticks unless it is taken again
     waits_for_people = False
@@ -58,7 +58,7 @@ class Protocol(ABC, Generic[Spec]):
         twin = type(self)(self.spec)
         for name in vars(twin):  # not our own: once Python has handed that out, every attribute is slower to reach
             value = getattr(self, name)
-            setattr(twin, name, value.copy() if isinstance(value, list | dict | deque | Talk) else value)
+            setattr(twin, name, value.copy() if isinstance(value, list | dict | deque | FreeTextScorer) else value)
         return twin
 
     @abstractmethod

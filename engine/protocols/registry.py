@@ -10,11 +10,11 @@ PROTOCOLS: Registry[type[Protocol[Any]]] = Registry(
     "protocol",
     "jamroom.engine.protocols",
     {
-        "chat": "chat.protocol:Chat",
-        "jam": "jam.protocol:Jam",
-        "hive": "hive.protocol:Hive",
-        "riff": "riff.protocol:Riff",
-        "crew": "crew.protocol:Crew",
+        "chat": "chat.protocol:ChatProtocol",
+        "jam": "jam.protocol:JamProtocol",
+        "hive": "hive.protocol:HiveProtocol",
+        "riff": "riff.protocol:RiffProtocol",
+        "crew": "crew.protocol:CrewProtocol",
     },
 )
 

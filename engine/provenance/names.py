@@ -13,7 +13,7 @@ LONGEST_NAME = 48
 READ_CHARACTERS = 20_000
 
 
-class Proof(IntEnum):
+class NameConfidence(IntEnum):
     """How well a name is founded. A better one replaces a worse."""
 
     NONE = 0
@@ -28,7 +28,7 @@ class Proof(IntEnum):
 
 class Name(NamedTuple):
     text: str = ""
-    proof: Proof = Proof.NONE
+    proof: NameConfidence = NameConfidence.NONE
 
     @property
     def key(self) -> str:
@@ -79,22 +79,22 @@ _SELECTING = re.compile(
 _CHOICE_KEYS = ("next", "next_speaker", "next_agent", "speaker", "agent", "name")
 
 
-def name_from(text: object, proof: Proof) -> Name:
+def name_from(text: object, proof: NameConfidence) -> Name:
     name = " ".join(text.split()) if isinstance(text, str) else ""
     return Name(name, proof) if 0 < len(name) <= LONGEST_NAME and name_key(name) not in {"", *_NOBODY} else Name()
 
 
 def stated_name(prompt: str) -> Name:
     prompt = prompt[:READ_CHARACTERS]
-    names = [name_from(found[1], Proof.STATED) for found in _CALLED.finditer(prompt)]
+    names = [name_from(found[1], NameConfidence.STATED) for found in _CALLED.finditer(prompt)]
     for found in _YOU_ARE.finditer(prompt):
         article, words = found[1], found[2]
         bare = _A_KIND_OF_AGENT.sub("", words)
         if article is None and (words[0].isupper() or not (re.search(r" \D", bare) or _is_a_quality(bare))):
-            names.append(name_from(words, Proof.STATED))
+            names.append(name_from(words, NameConfidence.STATED))
         elif article and not any(word in _NOBODY or _is_a_quality(word) for word in bare.lower().split()):
             titled = article == "the " and (bare != words or words[0].isupper())
-            names.append(name_from(bare, Proof.STATED if titled else Proof.DESCRIBED))
+            names.append(name_from(bare, NameConfidence.STATED if titled else NameConfidence.DESCRIBED))
     return max(names, key=lambda name: name.proof, default=Name())
 
 
@@ -109,8 +109,8 @@ def label_before(text: str, at: int) -> tuple[Name, int]:
         return Name(), at
     if heading := found["heading"]:
         is_a_heading = not _HEADINGS.isdisjoint(heading.lower().split())
-        return (Name(), at) if is_a_heading else (name_from(heading, Proof.HEADED), found.start())
-    return name_from(found["bracketed"] or found["saying"], Proof.LABELLED), found.start()
+        return (Name(), at) if is_a_heading else (name_from(heading, NameConfidence.HEADED), found.start())
+    return name_from(found["bracketed"] or found["saying"], NameConfidence.LABELLED), found.start()
 
 
 def arguments_of(text: str) -> Fields:
@@ -123,7 +123,7 @@ def arguments_of(text: str) -> Fields:
 
 def target_of(tool: str, arguments: str) -> Name:
     """Whom a tool call hands the floor to, if anyone."""
-    return name_from(handed_to(tool, arguments), Proof.SUMMONED)
+    return name_from(handed_to(tool, arguments), NameConfidence.SUMMONED)
 
 
 def handed_to(tool: str, arguments: str) -> str:
@@ -141,7 +141,7 @@ def asked_by(tool: str, arguments: str) -> Name:
     if (target := target_of(tool, arguments)).text:
         return target
     bare = _ASKING.sub("", tool)
-    return name_from(bare, Proof.SUMMONED if bare != tool or tool.endswith("agent") else Proof.HEADED)
+    return name_from(bare, NameConfidence.SUMMONED if bare != tool or tool.endswith("agent") else NameConfidence.HEADED)
 
 
 def asks_who_is_next(instructions: str) -> bool:

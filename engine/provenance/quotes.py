@@ -37,7 +37,7 @@ def _run_of_line(line: str) -> str:
 _remembered_run = lru_cache(maxsize=8192)(_run_of_line)
 
 
-class Words:
+class WordRun:
     """A text and its run: its words, each with a space after it."""
 
     def __init__(self, text: str) -> None:
@@ -78,7 +78,7 @@ class Quote(NamedTuple):
     marked: bool = True  # a cut is shown by an ellipsis or the end of the text, and not only by a new line
 
 
-class Quotable:
+class QuoteIndex:
     """The runs met so far. Searching a text costs about its words, however many runs there are."""
 
     def __init__(self) -> None:
@@ -93,7 +93,7 @@ class Quotable:
         elif run:
             insort(self._short.setdefault(run[: run.index(" ")], []), run)
 
-    def quotes_in(self, words: Words) -> list[Quote]:
+    def quotes_in(self, words: WordRun) -> list[Quote]:
         found: list[Quote] = []
         run, at, done = words.run, 0, 0
         while at < len(run):
@@ -105,7 +105,7 @@ class Quotable:
             at = run.index(" ", at) + 1
         return [*found, *self._tail(words, done, len(run))]
 
-    def _from(self, words: Words, at: int) -> Quote | None:
+    def _from(self, words: WordRun, at: int) -> Quote | None:
         run, text = words.run, words.text
         whole, nearest, shared = _best(self._by_head.get(run[at : at + HEAD], []), run, at)
         if shared > max(len(whole), HEAD) + 4:
@@ -120,7 +120,7 @@ class Quotable:
                 return Quote(start, end, short)
         return None
 
-    def _tail(self, words: Words, first: int, end: int) -> Iterator[Quote]:
+    def _tail(self, words: WordRun, first: int, end: int) -> Iterator[Quote]:
         """A run that has lost its beginning, at the end of a stretch that matched nothing else."""
         backwards = words.run[first:end][::-1]
         if len(backwards) >= SHORTEST_TAIL:

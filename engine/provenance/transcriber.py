@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from jamroom.engine.core.events import (
+    CallBodies,
     Event,
     Exchange,
     Floor,
@@ -19,20 +20,20 @@ from jamroom.engine.core.events import (
     Route,
     Stop,
     StopReason,
-    Wire,
 )
 from jamroom.engine.core.roster import Roster
-from jamroom.engine.llm.api import Item, Reply
+from jamroom.engine.llm.api import Item, ModelReply
 from jamroom.engine.llm.bodies import Bodies
 from jamroom.engine.llm.content import fields_of
 from jamroom.engine.llm.packing import Source, check_of, pack
 from jamroom.engine.llm.request import Request
 from jamroom.engine.protocols.chat.spec import ChatSpec, watched_chat
-from jamroom.engine.provenance.cast import Cast, Looks
-from jamroom.engine.provenance.lines import Line, Sighting, Turn
+from jamroom.engine.provenance.agents import AgentIdentifier, PromptSignature
+from jamroom.engine.provenance.inferred import InferredMessage, InferredTurn, Occurrence
+from jamroom.engine.provenance.matching import MessageMatcher
 from jamroom.engine.provenance.names import (
     Name,
-    Proof,
+    NameConfidence,
     asked_by,
     asks_who_is_next,
     choice_in,
@@ -40,34 +41,33 @@ from jamroom.engine.provenance.names import (
     name_from,
     target_of,
 )
-from jamroom.engine.provenance.talk import Talk
 
 SELECTOR = "#selector"
 
 
-class Why(NamedTuple):
+class CallReason(NamedTuple):
     """Why an agent was called. `line` is the tool call that led there."""
 
     reason: str = "called"
     name: Name = Name()
-    line: Line | None = None
+    line: InferredMessage | None = None
 
 
 @dataclass(eq=False)
-class Call:
+class OpenCall:
     request: Request
     given_name: str = ""
     partial: bool = False
-    turn: Turn | None = None  # None while it may prove to be a selector's
-    sightings: list[Sighting] = field(default_factory=list)
-    why: Why = Why()  # noqa: RUF009 (it is immutable)
+    turn: InferredTurn | None = None  # None while it may prove to be a selector's
+    sightings: list[Occurrence] = field(default_factory=list)
+    why: CallReason = CallReason()  # noqa: RUF009 (it is immutable)
 
     @property
     def seat(self) -> str:
         return self.turn.agent.id if self.turn else SELECTOR
 
 
-class Outcome(NamedTuple):
+class CallOutcome(NamedTuple):
     response: Any = None
     status: int = 0
     error: str = ""
@@ -77,13 +77,13 @@ class Outcome(NamedTuple):
 
 
 class _Ended(NamedTuple):
-    turn: Turn | None
-    why: Why
+    turn: InferredTurn | None
+    why: CallReason
     exchange: Exchange
     remark: str
 
 
-class Transcriber:
+class CallTranscriber:
     """`events` only grows, until a name changes: then it is another list, of another `room`."""
 
     def __init__(self, title: str, names: Sequence[tuple[str, str]] = (), remembered: Mapping[str, str] = {}) -> None:
@@ -91,36 +91,36 @@ class Transcriber:
         self.events: list[Event] = []
         self.last_trouble = ""  # with the latest call
         self._names = names
-        self._entries: list[Line | _Ended | Event] = []
-        self._talk, self._cast = Talk(self._note), Cast(remembered)
+        self._entries: list[InferredMessage | _Ended | Event] = []
+        self._talk, self._cast = MessageMatcher(self._note), AgentIdentifier(remembered)
         self._people: dict[str, None] = {}
         self._roster = Roster.opening(self.room)
         self._written, self._written_as = 0, (0, 0)
-        self._wires: list[Wire] = []
+        self._wires: list[CallBodies] = []
         self._latest: dict[object, int] = {}  # each agent's last call
         self._bodies = Bodies(self._wires, lambda seq: self._talk.lines[seq].text)
-        self._summons: list[Why] = []
+        self._summons: list[CallReason] = []
 
     @property
     def tick(self) -> int:
         return self._talk.tick
 
-    def begin(self, call: Call) -> None:
+    def begin(self, call: OpenCall) -> None:
         """Take in a request. Call it again if the request is changed before it is sent."""
         if call.turn or not _may_select(call.request):
             self._hear(call)
         self._write()
 
-    def end(self, call: Call, outcome: Outcome) -> None:
+    def end(self, call: OpenCall, outcome: CallOutcome) -> None:
         request, talk = call.request, self._talk
-        reply = request.api.reply(fields_of(outcome.response)) if 0 < outcome.status < 300 else Reply([], (0, 0))
+        reply = request.api.reply(fields_of(outcome.response)) if 0 < outcome.status < 300 else ModelReply([], (0, 0))
         said = [item for item in reply.items if item.role in ("assistant", "call")]
         choice = "" if call.turn or call.given_name else _choice(request, said)
         if call.turn is None and not choice and (said or not outcome.error):
             self._hear(call)
         if choice:
             call.sightings = talk.pasted_in(request.items)
-            self._summons = [Why("selector", name_from(choice, Proof.SUMMONED))]
+            self._summons = [CallReason("selector", name_from(choice, NameConfidence.SUMMONED))]
         elif said:
             self._summons = [why for why in self._summons if why is not call.why and why.reason != "selector"][-8:]
 
@@ -157,17 +157,17 @@ class Transcriber:
         self._entries.append(Stop(self.tick, reason, detail))
         self._write()
 
-    def _note(self, line: Line) -> None:
+    def _note(self, line: InferredMessage) -> None:
         self._entries.append(line)
         if isinstance(line.by, str):
             self._people[line.by] = None
 
-    def _hear(self, call: Call) -> None:
+    def _hear(self, call: OpenCall) -> None:
         request, first_new = call.request, len(self._talk.lines)
         looks = looks_of(request)
 
-        def is_callers(line: Line) -> bool:
-            return isinstance(line.by, Turn) and line.by.agent.prompt == looks.prompt
+        def is_callers(line: InferredMessage) -> bool:
+            return isinstance(line.by, InferredTurn) and line.by.agent.prompt == looks.prompt
 
         call.sightings = self._talk.hear(request.items, is_callers)
         self._note_handoffs(self._talk.lines[first_new:])
@@ -175,31 +175,31 @@ class Transcriber:
             prompt = request.system_prompt or _opening(request)
             given = call.given_name or next((name for name, text in self._names if text in prompt), "")
             why = self._why(call)
-            call.turn = Turn(self._cast.identify(looks, given, why.name, call.sightings))
+            call.turn = InferredTurn(self._cast.identify(looks, given, why.name, call.sightings))
             name = call.turn.agent.name
             meant = why.reason != "handoff" or name.key in why.name.key or why.name.key in name.key
-            call.why = why if meant else Why()
+            call.why = why if meant else CallReason()
 
-    def _note_handoffs(self, lines: Sequence[Line]) -> None:
+    def _note_handoffs(self, lines: Sequence[InferredMessage]) -> None:
         for line in lines:
             if line.tool and not line.tool.result and (name := target_of(line.tool.name, line.arguments)).text:
-                self._summons.append(Why("handoff", name, line))
+                self._summons.append(CallReason("handoff", name, line))
 
-    def _why(self, call: Call) -> Why:
+    def _why(self, call: OpenCall) -> CallReason:
         offered = call.request.tools
         last = call.sightings[-1] if call.sightings else None
         for sighting in reversed(call.sightings):
             line = sighting.line
             is_pending = sighting.role == "user" and line.reply_of and line in self._talk.awaited
             if is_pending and line.tool and line.tool.name not in offered and not target_of(line.tool.name, "").text:
-                return Why("tool call", asked_by(line.tool.name, line.arguments), line)
+                return CallReason("tool call", asked_by(line.tool.name, line.arguments), line)
         for why in reversed(self._summons):
             tool = why.line.tool.name if why.line and why.line.tool else ""
             if tool not in offered or why.name.key not in tool.lower():  # nobody is offered a handoff to itself
                 return why
-        return Why("tool result" if last and last.role == "result" else "called")
+        return CallReason("tool result" if last and last.role == "result" else "called")
 
-    def _wire(self, call: Call, outcome: Outcome, said: Sequence[Line]) -> Wire:
+    def _wire(self, call: OpenCall, outcome: CallOutcome, said: Sequence[InferredMessage]) -> CallBodies:
         """Its bodies are stored against those of the call that it goes on from."""
         number, agent = len(self._wires), call.turn and call.turn.agent
         own = (turn.number for each in reversed(call.sightings) if (turn := each.line.reply_of) and turn.agent is agent)
@@ -208,7 +208,7 @@ class Transcriber:
         had = {seq for run in self._wires[base].given for seq in range(*run)} if agent in self._latest else set()
         whole = {each.line.seq for each in call.sightings if not each.kept}
         texts = msgspec.json.encode(call.request).decode(), msgspec.json.encode(outcome.response).decode()
-        wire = Wire(
+        wire = CallBodies(
             given=_runs(sorted(whole)),
             request=pack(texts[0], before[0], [_source(e.line) for e in call.sightings if e.line.seq not in had]),
             response=pack(texts[1], before[1], list(map(_source, said))),
@@ -236,8 +236,8 @@ class Transcriber:
         events += [event for entry in self._entries[self._written :] for event in self._events_of(entry)]
         self.events, self._written = events, len(self._entries)
 
-    def _events_of(self, entry: Line | _Ended | Event) -> Iterator[Event]:
-        if isinstance(entry, Line):
+    def _events_of(self, entry: InferredMessage | _Ended | Event) -> Iterator[Event]:
+        if isinstance(entry, InferredMessage):
             author, text = entry.author, entry.text
             spans = self._roster.mentions(text, author) if entry.kind == "message" else ()
             to = handed_to(entry.tool.name, entry.arguments) if entry.tool and entry.reply_of else ""
@@ -251,8 +251,8 @@ class Transcriber:
             yield entry
 
 
-def looks_of(request: Request) -> Looks:
-    return Looks.of(request.system_prompt, _opening(request))
+def looks_of(request: Request) -> PromptSignature:
+    return PromptSignature.of(request.system_prompt, _opening(request))
 
 
 def _opening(request: Request) -> str:
@@ -270,7 +270,7 @@ def _choice(request: Request, said: Sequence[Item]) -> str:
     return choice_in(said[0].text, offers) if len(said) == 1 else ""
 
 
-def _source(line: Line) -> Source:
+def _source(line: InferredMessage) -> Source:
     first = line.text.index("(") + 1 if line.arguments else 0
     return line.seq, line.text, first, len(line.text) - bool(line.arguments)
 
@@ -297,7 +297,7 @@ def _events_of_call(ended: _Ended) -> Iterator[Event]:
         yield Heading(tick, ended.remark)
 
 
-def _in_words(why: Why, who: str) -> str:
+def _in_words(why: CallReason, who: str) -> str:
     if why.line and why.line.tool:
         verb = "handed over to" if why.reason == "handoff" else "asked"
         return f"{why.line.author} {verb} {who} with {why.line.tool.name} at tick {why.line.tick:,}"

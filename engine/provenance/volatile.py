@@ -32,11 +32,11 @@ def without_ids_and_times(text: str) -> str:
     return _IDS_AND_TIMES.sub("§", text)
 
 
-def steady(prompt: str) -> str:
+def normalise_prompt(prompt: str) -> str:
     """A system prompt without its dates, counters and running notes."""
     return " ".join(re.sub(r"[\d§][\d§.,\s]*", "§", without_ids_and_times(_STATE.sub(" ", prompt) or prompt)).split())
 
 
 def outline(prompt: str) -> str:
     """Less again: also without what follows any "Key:" that does not say who is called."""
-    return steady(_VALUE.sub(lambda found: found[0] if _SAYS_WHO.search(found[1]) else found[1], prompt))
+    return normalise_prompt(_VALUE.sub(lambda found: found[0] if _SAYS_WHO.search(found[1]) else found[1], prompt))

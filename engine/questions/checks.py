@@ -6,7 +6,7 @@ from jamroom.engine.core import limits
 from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.core.events import OPERATOR
 from jamroom.engine.core.spec import Question, RoomSpec
-from jamroom.engine.questions.reading import holds, plain, signs_of, topic_of
+from jamroom.engine.questions.matching import holds, plain, signs_of, topic_of
 from jamroom.engine.questions.weighing import leaders, totals
 
 OPTIONS = ("question", "options")

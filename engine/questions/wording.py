@@ -1,7 +1,7 @@
 """A position in words. No line here has a subject of its own, so that all of them suit any room."""
 
-from jamroom.engine.questions.position import Position
-from jamroom.engine.questions.reading import holds, plain, quoted, signs_of
+from jamroom.engine.questions.matching import holds, plain, quoted, signs_of
+from jamroom.engine.questions.opinion import Opinion
 from jamroom.engine.questions.weighing import favours, helps
 from jamroom.engine.text.wording import excerpt, named
 
@@ -43,7 +43,7 @@ INVITING = (
 )  # fmt: skip
 
 
-def stand(position: Position, pinging: bool = False) -> str:
+def stand(position: Opinion, pinging: bool = False) -> str:
     """Where it stands, and why if that has changed. With `pinging`, an opponent is named with an @."""
     turn, option = position.turn, quoted(position.option)
     if position.changed:
@@ -58,7 +58,7 @@ def stand(position: Position, pinging: bool = False) -> str:
     return turn.fresh("stand", OPENING).format(option=option)
 
 
-def change_of_mind(position: Position) -> str:
+def change_of_mind(position: Opinion) -> str:
     turn, option = position.turn, quoted(position.option)
     if persuader := position.persuader:
         fact, message = persuader
@@ -72,7 +72,7 @@ def change_of_mind(position: Position) -> str:
     return turn.fresh("stand", RETHINKING).format(option=option)
 
 
-def told(position: Position, plainly: bool = False) -> str:
+def told(position: Opinion, plainly: bool = False) -> str:
     """The fact that it brings, introduced by how that bears on its option; `plainly`, only if it is against it."""
     fact, option = position.fact, position.option
     if fact is None:
@@ -86,7 +86,7 @@ def told(position: Position, plainly: bool = False) -> str:
     return position.turn.dice.pick("opener", openers) + sentence(fact.text)
 
 
-def answer(position: Position) -> str:
+def answer(position: Opinion) -> str:
     """What comes first in a reply to a person, if one is waiting."""
     if position.asked_by is None:
         return ""
@@ -95,7 +95,7 @@ def answer(position: Position) -> str:
     return f"@{position.asked_by.author}" if position.fact else f"@{position.asked_by.author} I have nothing new."
 
 
-def invitation(position: Position) -> str:
+def invitation(position: Opinion) -> str:
     """A question to someone who has not spoken in its view."""
     turn = position.turn
     spoken = {message.author for message in turn.view if message.desk == turn.facts.desk}
@@ -103,7 +103,7 @@ def invitation(position: Position) -> str:
     return turn.fresh("invite", INVITING).format(who=turn.dice.pick("whom", silent)) if silent else ""
 
 
-def spoken_line(position: Position, inviting: bool = True) -> str:
+def spoken_line(position: Opinion, inviting: bool = True) -> str:
     """The whole turn. An opponent is handed the floor only with a new fact to answer."""
     invited = invitation(position) if inviting else ""
     fact = "" if position.on_the_point else told(position)

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from jamroom.engine.core.dice import Dice
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.questions.weighing import held_by, leaders, totals
+from jamroom.engine.scoring.bench_rules import Score
 from jamroom.engine.scoring.outcomes import Outcomes
-from jamroom.engine.scoring.trial import Score
 
 
 def alone(spec: RoomSpec, seeds: range) -> Outcomes:

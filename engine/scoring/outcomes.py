@@ -8,7 +8,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from jamroom.engine.core.events import StopReason
-from jamroom.engine.scoring.trial import Score
+from jamroom.engine.scoring.bench_rules import Score
 
 STOPS: tuple[StopReason, ...] = get_args(StopReason)
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from jamroom.engine.core.events import StopReason
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.suspect import Suspect
-from jamroom.engine.gauges.tally import Harmony
+from jamroom.engine.gauges.totals import Harmony
 from jamroom.engine.state import Usage
 
 

@@ -7,8 +7,8 @@ import msgspec
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.spec import STAGED, RoomSpec, Stage
 from jamroom.engine.protocols.registry import protocol_named
-from jamroom.engine.scoring.trial import QuestionTrial, Trial
-from jamroom.engine.stages.trial import StagedTrial
+from jamroom.engine.scoring.bench_rules import BenchRules, QuestionBenchRules
+from jamroom.engine.stages.bench_rules import StagedBenchRules
 
 
 def kind_of(tables: dict[str, Any]) -> str:
@@ -41,6 +41,6 @@ def spec_from(recorded: dict[str, Any]) -> RoomSpec:
     return spec.resolved() if spec.stages else spec
 
 
-def trial_of(kind: str, has_question: bool, stages: tuple[Stage, ...] = ()) -> Trial:
-    trial = StagedTrial(stages) if kind == STAGED else protocol_named(kind).trial
-    return QuestionTrial(trial) if has_question else trial
+def trial_of(kind: str, has_question: bool, stages: tuple[Stage, ...] = ()) -> BenchRules:
+    trial = StagedBenchRules(stages) if kind == STAGED else protocol_named(kind).trial
+    return QuestionBenchRules(trial) if has_question else trial

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from jamroom.engine.core.events import WELL_ENDED, Event, Opened, StageStop, Stop, Unveiled
+from jamroom.engine.core.events import WELL_ENDED, Event, MessagesRevealed, StageOpened, StageStop, Stop
 from jamroom.engine.protocols.base import Ending, Protocol
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import counted
@@ -43,6 +43,6 @@ def opening(state: State, protocol: Protocol[Any], tick: int) -> Iterator[Event]
     """`protocol` is that of the stage that has ended. No veil outlasts it."""
     number, handed = state.stage.number + 1, protocol.handover(state)
     if state.veils:
-        yield Unveiled(tick, tuple(state.veils))
+        yield MessagesRevealed(tick, tuple(state.veils))
     stage = state.spec.programme[number]
-    yield Opened(tick, number, stage.name, stage.protocol, handed)
+    yield StageOpened(tick, number, stage.name, stage.protocol, handed)

@@ -9,7 +9,7 @@ A recorded program follows no rule of ours. There a view is whatever its agent's
 from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
-from jamroom.engine.core.events import GENERAL, Message, Unveiled, Veiled, Wire
+from jamroom.engine.core.events import GENERAL, CallBodies, Message, MessagesHidden, MessagesRevealed
 
 OTHER_DESK, PRIVATE, NOT_YET_HERE, WINDOW = "other desk", "private", "not yet here", "window"
 NOT_SENT, CUT_SHORT, NO_CALL_YET, NO_CALL_SINCE = "not sent", "cut short", "no call yet", "no call since"
@@ -26,7 +26,9 @@ class Envelope(NamedTuple):
     audience: tuple[str, ...] | None
 
 
-def why_hidden(message: Message | Envelope, viewer: str, veil: Veiled | None = None, desks: Container[str] = ()) -> str:
+def why_hidden(
+    message: Message | Envelope, viewer: str, veil: MessagesHidden | None = None, desks: Container[str] = ()
+) -> str:
     """The cause that keeps a message from a viewer, or "" if there is none.
 
     `veil` is the viewer's, if it covers this message. `desks`, where the viewer sits, only choose the cause.
@@ -40,7 +42,7 @@ def why_hidden(message: Message | Envelope, viewer: str, veil: Veiled | None = N
     return ""
 
 
-def can_see(message: Message, viewer: str, veils: Mapping[str, Veiled]) -> bool:
+def can_see(message: Message, viewer: str, veils: Mapping[str, MessagesHidden]) -> bool:
     """Whether a message that is still inside the window is in this view."""
     veil = veils.get(viewer)
     return not why_hidden(message, viewer, veil if veil and message.seq >= veil.since else None)
@@ -51,8 +53,10 @@ def window_start(readable: int, window: int) -> int:
     return max(0, readable - window) if window else 0
 
 
-def veils_after(veils: Mapping[str, Veiled], event: Veiled | Unveiled) -> dict[str, Veiled]:
-    if type(event) is Veiled:
+def veils_after(
+    veils: Mapping[str, MessagesHidden], event: MessagesHidden | MessagesRevealed
+) -> dict[str, MessagesHidden]:
+    if type(event) is MessagesHidden:
         return {**veils, **dict.fromkeys(event.viewers, event)}
     return {who: veil for who, veil in veils.items() if who not in event.viewers}
 
@@ -60,7 +64,7 @@ def veils_after(veils: Mapping[str, Veiled], event: Veiled | Unveiled) -> dict[s
 class Sent(NamedTuple):
     """An agent's latest call."""
 
-    wire: Wire
+    wire: CallBodies
     messages: int  # that there were when its reply came
 
 

@@ -9,26 +9,38 @@ import msgspec
 from msgspec import Struct
 
 from jamroom.engine.core.events import (
-    Changed,
-    Cued,
+    CueFired,
     Event,
     Exchange,
     Floor,
     Heading,
     Message,
+    MessagesHidden,
+    MessagesRevealed,
     Passed,
     Rest,
+    SpecChanged,
     Stop,
     Unknown,
-    Unveiled,
-    Veiled,
 )
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.log import Log
-from jamroom.engine.protocols.chat.rule import Ruled
+from jamroom.engine.protocols.chat.rule import RuleAnswer
 
 # These explain a tick or set it up. They quote settings and timings, which can differ while the talk does not.
-_EXPLAINING = (Floor, Exchange, Changed, Cued, Heading, Rest, Veiled, Unveiled, Stop, Unknown, Ruled)
+_EXPLAINING = (
+    Floor,
+    Exchange,
+    SpecChanged,
+    CueFired,
+    Heading,
+    Rest,
+    MessagesHidden,
+    MessagesRevealed,
+    Stop,
+    Unknown,
+    RuleAnswer,
+)
 
 
 class Setting(Struct, frozen=True):
@@ -37,13 +49,13 @@ class Setting(Struct, frozen=True):
     b: Any
 
 
-class Parting(Struct, frozen=True):
+class Divergence(Struct, frozen=True):
     tick: int
     a: Sequence[Event]  # what was said and done on that tick, with the stop of a run that had ended by then
     b: Sequence[Event]
 
 
-def parting(a: Log, b: Log) -> Parting | None:
+def parting(a: Log, b: Log) -> Divergence | None:
     """None if the two say and do the same throughout, and stop for the same reason on the same tick."""
     if found := _first_difference(a, b, Event):
         return found
@@ -53,12 +65,12 @@ def parting(a: Log, b: Log) -> Parting | None:
     return _at(a.ticks, a, b, Event) if len(reasons) > 1 else None
 
 
-def parting_in_words(a: Log, b: Log) -> Parting | None:
+def parting_in_words(a: Log, b: Log) -> Divergence | None:
     """A vote or a private reading can differ long before anyone says something else."""
     return _first_difference(a, b, Message)
 
 
-def _first_difference(a: Log, b: Log, kind: type[Event]) -> Parting | None:
+def _first_difference(a: Log, b: Log, kind: type[Event]) -> Divergence | None:
     by_tick = [groupby(_deeds(log, 0, log.ticks, kind), attrgetter("tick")) for log in (a, b)]
     for ours, theirs in zip_longest(*((list(deeds) for _, deeds in ticks) for ticks in by_tick), fillvalue=()):
         if list(map(_substance, ours)) != list(map(_substance, theirs)):
@@ -76,12 +88,12 @@ def _substance(event: Event) -> object:
     return (event.tick, event.agent) if type(event) is Passed else event
 
 
-def _at(tick: int, a: Log, b: Log, kind: type[Event]) -> Parting:
+def _at(tick: int, a: Log, b: Log, kind: type[Event]) -> Divergence:
     def happened(log: Log) -> list[Event]:
         deeds = list(_deeds(log, tick, tick, kind))
         return [*deeds, log.head.stop] if log.head.stop and log.ticks <= tick else deeds
 
-    return Parting(tick, happened(a), happened(b))
+    return Divergence(tick, happened(a), happened(b))
 
 
 def differing_settings(a: RoomSpec, b: RoomSpec) -> list[Setting]:

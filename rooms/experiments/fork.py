@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from jamroom.engine.core import limits
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.events import GENERAL, OPERATOR, Changed, Heading, Message, Stop
+from jamroom.engine.core.events import GENERAL, OPERATOR, Heading, Message, SpecChanged, Stop
 from jamroom.engine.core.spec import Person, RoomSpec
-from jamroom.engine.log.header import Origin
+from jamroom.engine.log.header import ForkOrigin
 from jamroom.engine.log.log import Log
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import well_formed
@@ -99,7 +99,7 @@ class Fork(Struct, frozen=True, kw_only=True):
 
     def open(self, seats: Mapping[str, Seat] | None = None, patient: bool = False) -> Room:
         spec = self.spec()
-        origin = Origin(Path(self.parent_name).name, self.tick)
+        origin = ForkOrigin(Path(self.parent_name).name, self.tick)
         header = replace(self.parent.header, forks=(*self.parent.header.forks, origin))
         edited = self._edited()
         kept = (e for e in self.parent.between(0, self.tick) if not isinstance(e, Stop) or e.tick < self.tick)
@@ -171,7 +171,7 @@ def _seating(spec: RoomSpec) -> object:
     return spec.ids, [(desk.id, desk.members) for desk in spec.desks]
 
 
-def _change(tick: int, before: RoomSpec, after: RoomSpec) -> Changed:
+def _change(tick: int, before: RoomSpec, after: RoomSpec) -> SpecChanged:
     same_seats = replace(before, agents=after.agents, people=after.people) if before.ids != after.ids else before
     settings = tuple(f"{setting.key}={spelt(setting.b)}" for setting in differing_settings(same_seats, after))
-    return Changed(tick, settings, tables_of(after))
+    return SpecChanged(tick, settings, tables_of(after))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from markupsafe import Markup
 from msgspec import Struct
 
-from jamroom.engine.core.events import Exchange, Floor, Message, Opened
+from jamroom.engine.core.events import Exchange, Floor, Message, StageOpened
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.log.log import Log
@@ -74,7 +74,7 @@ class ChatRows:
                 )  # fmt: skip
                 floor = called = None  # what its tools printed needs no reason of its own
             elif caption := event.caption():
-                yield Caption(tick, caption, type(event) is Opened)
+                yield Caption(tick, caption, type(event) is StageOpened)
 
 
 def _classes(message: Message, roster: Roster) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from jamroom.engine.core.spec import STAGED
-from jamroom.engine.log.records import OUR_FORMAT
+from jamroom.engine.log.capabilities import OUR_FORMAT
 from jamroom.engine.scoring.summary import Summary
 from jamroom.engine.state import Usage
 from jamroom.engine.text.wording import counted, excerpt, named

@@ -24,7 +24,7 @@ SCRIPTS = ("common.js", "sight.js", "chat.js", "gauges.js", "trace.js", "prompt.
 PARTS = Path(__file__).parent / "parts"
 
 
-class Seat(Struct, frozen=True):
+class SeatRow(Struct, frozen=True):
     who: str
     colour: str
     role: str
@@ -70,11 +70,11 @@ def _part(name: str) -> str:
     return (PARTS / name).read_text(encoding="utf-8")
 
 
-def _seats(log: Log, summary: Summary) -> Iterator[Seat]:
+def _seats(log: Log, summary: Summary) -> Iterator[SeatRow]:
     roster, most = log.head.roster, max(summary.speakers.values(), default=1)
     for who in log.participants():
         count, agent = summary.speakers.get(who, 0), roster.agents.get(who)
-        yield Seat(who, colour(who, roster), agent.role if agent else "", count, round(100 * count / most))
+        yield SeatRow(who, colour(who, roster), agent.role if agent else "", count, round(100 * count / most))
 
 
 def _data(log: Log) -> dict[str, object]:
@@ -107,7 +107,7 @@ def _data(log: Log) -> dict[str, object]:
 
 def _facts(log: Log) -> list[dict[str, object]]:
     """Those that only some were told, each with the messages that hold it."""
-    from jamroom.engine.log.tracing import Tracing
+    from jamroom.engine.log.tracer import Tracer
 
     private = [fact for fact in log.head.spec.facts if fact.known_by is not None][:MOST_FACTS]
-    return [{"id": fact.id, "text": fact.text, "hits": Tracing(log, fact.id).hits.tolist()} for fact in private]
+    return [{"id": fact.id, "text": fact.text, "hits": Tracer(log, fact.id).hits.tolist()} for fact in private]

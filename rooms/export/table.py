@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from jamroom.engine.gauges.tally import FIELDS, Harmony
+from jamroom.engine.gauges.totals import FIELDS, Harmony
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.readings import Reading, readings
 from jamroom.rooms.io.escaping import escaped

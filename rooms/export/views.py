@@ -1,6 +1,6 @@
 """Who sees what, as tables for the page's script, which only looks the answers up."""
 
-from jamroom.engine.core.events import Veiled
+from jamroom.engine.core.events import MessagesHidden
 from jamroom.engine.log.columns import Turns
 from jamroom.engine.log.log import Log
 from jamroom.engine.questions.weighing import held_by
@@ -15,7 +15,7 @@ def views_of(log: Log) -> dict[str, object]:
     causes: list[Causes] = []
     places: dict[object, int] = {}
 
-    def place_of(viewer: str, veil: Veiled | None, desks: frozenset[str]) -> int:
+    def place_of(viewer: str, veil: MessagesHidden | None, desks: frozenset[str]) -> int:
         key = viewer, desks, veil and (veil.cause, veil.spare)
         if key not in places:
             places[key] = len(causes)

@@ -6,37 +6,37 @@ from jamroom.engine.core import limits
 from jamroom.engine.core.events import Event
 from jamroom.engine.llm.request import Request
 from jamroom.engine.log.header import Header, Source
-from jamroom.engine.provenance.transcriber import Call, Outcome, Transcriber
+from jamroom.engine.provenance.transcriber import CallOutcome, CallTranscriber, OpenCall
 from jamroom.rooms.importers.parts import in_chat_form
-from jamroom.rooms.importers.records import Aside, Chat, Ended, Kept, ModelCall
+from jamroom.rooms.importers.records import Aside, ChatStart, Kept, ModelCall, SourceStop
 
 _BY_CHOICE = frozenset({"stop", "tool_call", "tool_calls", "tool_use", "end_turn", "completed", "stop_sequence"})
 
 
 def transcribe_calls(entries: Iterable[Kept | ModelCall], title: str, format: str) -> tuple[Header, list[Event]]:
-    transcriber = Transcriber(title)
+    transcriber = CallTranscriber(title)
     for entry in entries:
         if type(entry) is ModelCall:
             _transcribe(entry, transcriber)
-        elif type(entry) is Chat:
+        elif type(entry) is ChatStart:
             transcriber.new_chat(entry.number, entry.title)
         elif type(entry) is Aside:
             transcriber.remark(entry.text)
-        elif type(entry) is Ended:
+        elif type(entry) is SourceStop:
             transcriber.stop(entry.reason, entry.detail)
     return Header(transcriber.room, source=Source(format, True, True)), transcriber.events
 
 
-def _transcribe(made: ModelCall, transcriber: Transcriber) -> None:
+def _transcribe(made: ModelCall, transcriber: CallTranscriber) -> None:
     for item in (*made.sent, *made.reply, *made.results):
         limits.check_message(item.text)
-    call = Call(Request("chat", made.settings | {"messages": in_chat_form(made.sent)}), made.agent, made.partial)
+    call = OpenCall(Request("chat", made.settings | {"messages": in_chat_form(made.sent)}), made.agent, made.partial)
     finish = "stop" if made.finish.lower() in _BY_CHOICE else made.finish
     choices = [{"message": message, "finish_reason": finish} for message in in_chat_form(made.reply)]
     status = 0 if made.error and not choices else 200
     transcriber.begin(call)
     transcriber.end(
-        call, Outcome({"choices": choices, "usage": made.usage}, status, made.error, made.millis, made.time)
+        call, CallOutcome({"choices": choices, "usage": made.usage}, status, made.error, made.millis, made.time)
     )
     if made.results:
         transcriber.hear_results(made.results)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
-from jamroom.rooms.importers.records import Aside, Ended
+from jamroom.rooms.importers.records import Aside, SourceStop
 
 _WORDS = re.compile(r"\w")
 TRACEBACK = "Traceback (most recent call last)"
@@ -24,11 +24,11 @@ def trimmed(text: str) -> str:
     return text[blank.end() if blank else 0 :].rstrip()
 
 
-def strays(text: str) -> Iterator[Aside | Ended]:
+def strays(text: str) -> Iterator[Aside | SourceStop]:
     """Output that belongs to no message. A traceback in it is the end of the run."""
     yield from (Aside(line.strip()) for line in text.split("\n") if _WORDS.search(line))
     if TRACEBACK in text and (raised := EXCEPTION.findall(text)):
-        yield Ended.raising(raised[-1])
+        yield SourceStop.raising(raised[-1])
 
 
 def before_traceback(text: str, header: re.Pattern[str]) -> tuple[str, str]:

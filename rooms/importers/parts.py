@@ -6,7 +6,17 @@ from typing import Any
 from msgspec.structs import replace
 
 from jamroom.engine.llm.api import Item, Role
-from jamroom.engine.llm.content import Call, Fields, Result, as_json, call_of, fields_of, name_of, objects_in, text_of
+from jamroom.engine.llm.content import (
+    Fields,
+    ToolCall,
+    ToolResult,
+    as_json,
+    call_of,
+    fields_of,
+    name_of,
+    objects_in,
+    text_of,
+)
 from jamroom.rooms.importers.records import Record
 from jamroom.rooms.importers.tools import answering, calling
 
@@ -115,9 +125,9 @@ def records_of(base: Record, items: Sequence[Item]) -> list[Record]:
         if item.role in ("thought", "system"):
             records.append(replace(blank, text=item.text, kind="note"))
         elif item.role == "result":
-            records.append(answering(blank, [Result(item.id, item.tool, item.text, item.failed)]))
+            records.append(answering(blank, [ToolResult(item.id, item.tool, item.text, item.failed)]))
     text = text_of([item.text for item in items if item.role in ("user", "assistant")])
-    calls = [Call(item.id, item.tool, item.text) for item in items if item.role == "call"]
+    calls = [ToolCall(item.id, item.tool, item.text) for item in items if item.role == "call"]
     if text or calls or not records:
         records.append(calling(replace(blank, text=text), calls))
     records[-1] = replace(records[-1], tokens_in=base.tokens_in, tokens_out=base.tokens_out)

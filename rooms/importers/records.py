@@ -55,21 +55,21 @@ class Aside(Struct, frozen=True):
     text: str
 
 
-class Ended(Struct, frozen=True):
+class SourceStop(Struct, frozen=True):
     """What the source says about the stop. Only one that no message follows is the stop of the whole."""
 
     reason: StopReason
     detail: str
 
     @classmethod
-    def saying(cls, words: str) -> "Ended":
+    def saying(cls, words: str) -> "SourceStop":
         """The stop that a framework describes in these words."""
         unquoted = re.sub(r"'[^']*'", "", words[:500]).lower()  # a quoted name or stop word may be anything
         reasons = (reason for pattern, reason in _STOP_WORDS if re.search(pattern, unquoted))
         return cls(next(reasons, "finished"), words)
 
     @classmethod
-    def raising(cls, error: str) -> "Ended":
+    def raising(cls, error: str) -> "SourceStop":
         """The stop of a run that an exception ended. Frameworks raise one at their limit of turns."""
         if _AT_A_LIMIT.search(error, 0, 300):
             return cls("exhausted", error)
@@ -84,7 +84,7 @@ class Damaged(Struct, frozen=True):
     is_gap: bool = False  # the line itself is whole, and what should come before it is not there
 
 
-class Chat(Struct, frozen=True):
+class ChatStart(Struct, frozen=True):
     """A separate run begins."""
 
     title: str = ""
@@ -113,5 +113,5 @@ class ModelCall(Struct, frozen=True):
     results: list[Item] = []  # of the tools in its reply, where no later call was sent them
 
 
-Kept = Record | Aside | Ended | Chat
+Kept = Record | Aside | SourceStop | ChatStart
 Entry = Kept | ModelCall | Damaged | Notice

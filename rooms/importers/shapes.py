@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from jamroom.engine.llm.content import Fields, as_json, name_of
 from jamroom.rooms.importers.importer import PROBED_ITEMS, Importer, LineReader, Sample
-from jamroom.rooms.importers.records import UNNAMED, Aside, Chat, Damaged, Ended, Entry, Record
+from jamroom.rooms.importers.records import UNNAMED, Aside, ChatStart, Damaged, Entry, Record, SourceStop
 from jamroom.rooms.importers.snapshots import Found, once
 
 _TITLE_KEYS = ("title", "id", "conversation_id", "session_id", "thread_id", "run_id", "task_id")
@@ -51,7 +51,7 @@ class Shape(Struct, frozen=True):
         return once(finds) if self.snapshots else _as_chats(_without_copies(finds))
 
     def _finds(self, value: Any, key: str = "") -> Iterator[Found]:
-        if type(value) in (Aside, Damaged, Ended):
+        if type(value) in (Aside, Damaged, SourceStop):
             yield Found([value])
         elif type(value) is dict and (entries := self.read(value)) is not None:
             yield Found(entries)
@@ -62,7 +62,7 @@ class Shape(Struct, frozen=True):
             for name, item in inner.items():
                 yield from (found._replace(title=found.title or title) for found in self._finds(item, name))
             if type(stop := inner.get("stop_reason")) is str and stop and self._holds(inner):
-                yield Found([Ended.saying(stop)])
+                yield Found([SourceStop.saying(stop)])
 
     def _finds_in_list(self, items: list[Any], key: str) -> Iterator[Found]:
         read = [self.read(item) if type(item) is dict else None for item in items]
@@ -88,7 +88,7 @@ def _entries(finds: Iterable[Found]) -> Iterator[Entry]:
 def _as_chats(finds: Iterable[Found]) -> Iterator[Entry]:
     for entries, key, title in finds:
         if key is not None and any(type(entry) is Record for entry in entries):
-            yield Chat(title if key in ("", *LIST_KEYS) else key)
+            yield ChatStart(title if key in ("", *LIST_KEYS) else key)
         yield from entries
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from jamroom.rooms.importers.records import Chat, Entry, Record
+from jamroom.rooms.importers.records import ChatStart, Entry, Record
 
 Mark = tuple[str, str, int]  # a message's id and text, and how many times its list has had it before
 
@@ -23,7 +23,7 @@ def once(finds: Iterable[Found]) -> Iterator[Entry]:
         records = [entry for entry in found.entries if type(entry) is Record]
         if found.key is not None and chat.is_over(records, found.key):
             yield from chat.entries()
-            yield Chat(found.title)
+            yield ChatStart(found.title)
             chat = _Chat()
         chat.take(found, records)
     yield from chat.entries()

@@ -6,12 +6,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from jamroom.engine.core.events import ToolUse
-from jamroom.engine.llm.content import Call, Result, call_in_words, reads_as_error, tokens_in
+from jamroom.engine.llm.content import ToolCall, ToolResult, call_in_words, reads_as_error, tokens_in
 from jamroom.engine.provenance.names import handed_to
 from jamroom.rooms.importers.records import Record
 
 
-def calling(record: Record, calls: Sequence[Call]) -> Record:
+def calling(record: Record, calls: Sequence[ToolCall]) -> Record:
     """The record with the calls that it makes, which follow its text."""
     if not calls:
         return record
@@ -27,7 +27,7 @@ def calling(record: Record, calls: Sequence[Call]) -> Record:
     )
 
 
-def answering(record: Record, results: Sequence[Result]) -> Record:
+def answering(record: Record, results: Sequence[ToolResult]) -> Record:
     """The record as the results of calls. If one of them failed, it stands for the record."""
     if not results:
         return record

@@ -11,7 +11,7 @@ from jamroom.engine.log.header import Header, Source
 from jamroom.engine.protocols.chat.spec import watched_chat
 from jamroom.engine.text.mentions import Mention
 from jamroom.rooms.importers.importer import Importer
-from jamroom.rooms.importers.records import NAMELESS, Aside, Chat, Ended, Kept, Record
+from jamroom.rooms.importers.records import NAMELESS, Aside, ChatStart, Kept, Record, SourceStop
 
 UNNAMED_AGENTS = (
     'it does not name its agents, so "{}" may be any of them. An agent that is handed to has its name until it has '
@@ -19,7 +19,7 @@ UNNAMED_AGENTS = (
 )
 
 
-class Cast:
+class ImportedRoster:
     """The speakers and desks met so far, and the room that they make."""
 
     def __init__(self, name: str, importer: Importer) -> None:
@@ -74,11 +74,11 @@ def transcribe(entries: Iterable[Kept], seq: int, roster: Roster) -> Iterator[Ev
     """The events of entries whose first record is message number `seq`."""
     begun = 0  # the first tick of this chat
     for entry in entries:
-        if type(entry) is Ended:
+        if type(entry) is SourceStop:
             yield Stop(max(begun, seq - 1), entry.reason, entry.detail)
         elif type(entry) is Aside:
             yield Heading(max(begun, seq - 1), entry.text)
-        elif type(entry) is Chat:
+        elif type(entry) is ChatStart:
             begun = seq
             yield NewChat(seq, entry.number, entry.title)
         elif type(entry) is Record:

@@ -6,7 +6,7 @@ from json import JSONDecodeError
 from typing import Any
 
 from jamroom.rooms.importers.console import EXCEPTION, TRACEBACK
-from jamroom.rooms.importers.records import Aside, Damaged, Ended
+from jamroom.rooms.importers.records import Aside, Damaged, SourceStop
 from jamroom.rooms.importers.reprs import decode_repr
 from jamroom.rooms.io.jsontext import decode_json
 
@@ -29,7 +29,7 @@ def opens_with_values(opening: str) -> bool:
 
 
 def values_in(text: str) -> Iterator[Any]:
-    """Each value in turn, with `Damaged` where one breaks off, `Ended` for a traceback and `Aside` for other lines."""
+    """Each value, with `Damaged` where one breaks off, `SourceStop` for a traceback and `Aside` for other lines."""
     text = text.rstrip()
     at = faults = reported = 0
     salvaging = False
@@ -53,7 +53,7 @@ def values_in(text: str) -> Iterator[Any]:
                 at = following.start() if following else len(text)
         elif text.startswith(TRACEBACK, at):
             raised = EXCEPTION.search(text, at)
-            yield Ended.raising(raised[0] if raised else TRACEBACK)
+            yield SourceStop.raising(raised[0] if raised else TRACEBACK)
             at = raised.end() if raised else len(text)
         else:
             newline = text.find("\n", at)

@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in
+from jamroom.engine.llm.openai_responses import ResponsesApi
 from jamroom.engine.llm.request import APIS, Request
-from jamroom.engine.llm.responses import Responses
 
-_API = APIS[Responses.name]
+_API = APIS[ResponsesApi.name]
 
 
 class _Step(NamedTuple):
@@ -16,7 +16,7 @@ class _Step(NamedTuple):
     is_ours: bool  # the server never saw it: it was replayed, or the operator answered
 
 
-class History:
+class ServerHistory:
     def __init__(self) -> None:
         self._steps: dict[str, _Step] = {}  # by the id of a response or of a conversation
         self._items: dict[str, Fields] = {}

@@ -11,7 +11,7 @@ from jamroom.engine.llm.request import APIS
 from jamroom.rooms.recording.bodies import MOST_BYTES, Body
 from jamroom.rooms.recording.recorder import Recorder
 from jamroom.rooms.recording.relay import AGENT_HEADER, Relay, answer_with
-from jamroom.rooms.recording.rerun import Parted
+from jamroom.rooms.recording.rerun import ReplayDiverged
 from jamroom.rooms.recording.upstream import LOOPBACK, Upstream
 
 LONGEST_HEADER = 64 * 1024
@@ -60,7 +60,7 @@ class Proxy:
             return await self._pass_unread(request, upstream, tail, b"")
         try:
             return await self._record(request, api, upstream, tail)
-        except Parted as parted:
+        except ReplayDiverged as parted:
             return _refusal(400, f"jamroom: {parted}")
 
     async def _record(self, request: web.BaseRequest, api: Api, upstream: Upstream, tail: str) -> web.StreamResponse:

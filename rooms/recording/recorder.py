@@ -12,9 +12,9 @@ from jamroom.engine.core.events import Event, StopReason
 from jamroom.engine.llm.content import Fields, fields_of
 from jamroom.engine.llm.request import APIS, Request
 from jamroom.engine.log.header import Header
-from jamroom.engine.provenance.transcriber import Call, Outcome, Transcriber
-from jamroom.rooms.recording.gate import Gate, Pending
-from jamroom.rooms.recording.history import History
+from jamroom.engine.provenance.transcriber import CallOutcome, CallTranscriber, OpenCall
+from jamroom.rooms.recording.gate import Gate, PendingCall
+from jamroom.rooms.recording.history import ServerHistory
 from jamroom.rooms.recording.rerun import OPERATOR_SAYS, Rerun
 from jamroom.rooms.recording.saving import Saver
 from jamroom.rooms.recording.scrubbing import Scrubber
@@ -34,7 +34,7 @@ class Recorder:
     def __init__(
         self,
         header: Header,
-        transcriber: Transcriber,
+        transcriber: CallTranscriber,
         scrubber: Scrubber,
         saver: Saver,
         gate: Gate,
@@ -42,14 +42,14 @@ class Recorder:
     ) -> None:
         self.transcriber, self.scrubber, self.saver, self.gate, self.rerun = transcriber, scrubber, saver, gate, rerun
         self.written = Written(header, transcriber.events, 0)
-        self.in_flight: tuple[Pending, ...] = ()
+        self.in_flight: tuple[PendingCall, ...] = ()
         self.on_change: Callable[[], None] = lambda: None
         self.unread: list[str] = []  # why, for each call that passed unread
         self.other_path = ""  # the latest that was no call to a model
         self.told = 0  # calls that held the line of a fork
-        self._history = History()
+        self._history = ServerHistory()
 
-    async def admit(self, kind: str, body: Fields, name: str) -> tuple[Pending, Outcome | None] | None:
+    async def admit(self, kind: str, body: Fields, name: str) -> tuple[PendingCall, CallOutcome | None] | None:
         """Wait until a call may go on. Gives its answer too, if the model is not to. None if it cannot be read."""
         pending = self.gate.retried(body)
         if pending is None:
@@ -72,23 +72,23 @@ class Recorder:
             await self.gate.wait(pending)
         if pending.answer is not None:
             whole = APIS[kind].answer(pending.answer, token_hex(12), body)
-            return pending, Outcome(whole, 200, remark="the operator answered in the model's place")
+            return pending, CallOutcome(whole, 200, remark="the operator answered in the model's place")
         self.in_flight += (pending,)
         self.on_change()
         return pending, None
 
-    def _pending(self, kind: str, body: Fields, name: str) -> Pending:
+    def _pending(self, kind: str, body: Fields, name: str) -> PendingCall:
         request, partial = self._history.request(kind, body)
-        call = Call(self.scrubber.request(request), self.scrubber.text(name), partial)
+        call = OpenCall(self.scrubber.request(request), self.scrubber.text(name), partial)
         if not call.request.items and not partial:
             raise ValueError("it has no messages")
-        return Pending(call, body, body)
+        return PendingCall(call, body, body)
 
-    def _begin(self, pending: Pending) -> None:
+    def _begin(self, pending: PendingCall) -> None:
         with self._guarded():
             self.transcriber.begin(pending.call)
 
-    def _change(self, pending: Pending, rerun: Rerun) -> None:
+    def _change(self, pending: PendingCall, rerun: Rerun) -> None:
         if model := rerun.changes.model:
             pending.body = pending.body | {"model": model}
             pending.call.request = replace(pending.call.request, body=pending.call.request.body | {"model": model})
@@ -97,21 +97,21 @@ class Recorder:
             if not any(item.text == OPERATOR_SAYS + line for item in pending.call.request.items):
                 self.add_line(pending, line)
 
-    def add_line(self, pending: Pending, text: str) -> None:
+    def add_line(self, pending: PendingCall, text: str) -> None:
         self._add(pending, OPERATOR_SAYS + text)
         self._begin(pending)
 
-    def _add(self, pending: Pending, line: str) -> None:
+    def _add(self, pending: PendingCall, line: str) -> None:
         recorded = pending.call.request
         pending.body = recorded.api.with_line(pending.body, line)
         pending.call.request = self.scrubber.request(
             Request(recorded.kind, pending.body, recorded.earlier, [*recorded.added, line])
         )
 
-    def for_server(self, pending: Pending) -> Fields:
+    def for_server(self, pending: PendingCall) -> Fields:
         return self._history.for_server(pending.call.request.kind, pending.body)
 
-    def end(self, pending: Pending, outcome: Outcome, is_ours: bool = False) -> None:
+    def end(self, pending: PendingCall, outcome: CallOutcome, is_ours: bool = False) -> None:
         self.in_flight = tuple(each for each in self.in_flight if each is not pending)
         with self._guarded():
             if 0 < outcome.status < 300:
@@ -126,7 +126,7 @@ class Recorder:
 
     def stop(self, reason: StopReason, detail: str) -> None:
         for pending in self.in_flight:
-            self.end(pending, Outcome(error="the program ended before the answer came"))
+            self.end(pending, CallOutcome(error="the program ended before the answer came"))
         self.gate.held = ()
         self.transcriber.stop(reason, self.scrubber.text(detail))
         self._publish()

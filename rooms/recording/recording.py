@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from jamroom.engine.core.events import StopReason
-from jamroom.engine.log.header import Header, Program, Source
+from jamroom.engine.log.capabilities import RECORDING
+from jamroom.engine.log.header import Header, RecordedProgram, Source
 from jamroom.engine.log.log import Log
-from jamroom.engine.log.records import RECORDING
-from jamroom.engine.provenance.transcriber import Transcriber
+from jamroom.engine.provenance.transcriber import CallTranscriber
 from jamroom.engine.text.wording import excerpt, well_formed
 from jamroom.rooms.recording.child import Child, Output, check_runnable
-from jamroom.rooms.recording.gate import Gate, Pending
+from jamroom.rooms.recording.gate import Gate, PendingCall
 from jamroom.rooms.recording.proxy import Proxy
 from jamroom.rooms.recording.recorder import Recorder
 from jamroom.rooms.recording.rerun import Rerun
@@ -30,7 +30,7 @@ _ASKED_TO_END = {128 + number for number in (signal.SIGINT, signal.SIGTERM, sign
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class RecordingPlan:
     command: Sequence[str]  # empty for a program that is started by hand
     folder: str = field(default_factory=os.getcwd)
     upstream: str | None = None
@@ -45,7 +45,7 @@ class Plan:
 class Recording:
     """It starts as it is made. Its methods are for the thread that made it; the proxy has one of its own."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: RecordingPlan) -> None:
         self.plan = plan
         self.status: int | None = None  # the program's, once it has ended
         self.interrupted = False
@@ -105,15 +105,15 @@ class Recording:
         return [f"export {name}={shlex.quote(url)}" for name, url in self.variables.items()]
 
     @property
-    def held(self) -> list[Pending]:
+    def held(self) -> list[PendingCall]:
         return [pending for pending in self.recorder.gate.held if not pending.let_go]
 
-    def release(self, pending: Pending, answer: str | None = None) -> None:
+    def release(self, pending: PendingCall, answer: str | None = None) -> None:
         """Send a held call on, or with `answer` answer it in the model's place."""
         pending.answer, pending.let_go = answer, True
         self._soon(lambda: self.recorder.gate.release(pending))
 
-    def add_line(self, pending: Pending, text: str) -> None:
+    def add_line(self, pending: PendingCall, text: str) -> None:
         self._soon(lambda: self.recorder.add_line(pending, text))
 
     def _soon(self, action: Callable[[], None]) -> None:
@@ -151,12 +151,12 @@ class Recording:
         self.wait()
 
 
-def _recorder_for(plan: Plan, keys: list[str]) -> Recorder:
+def _recorder_for(plan: RecordingPlan, keys: list[str]) -> Recorder:
     scrubber, rerun = Scrubber(keys, plan.command), plan.rerun
     command = tuple(map(scrubber.text, plan.command))
-    transcriber = Transcriber(_title(command), plan.names, rerun.seats if rerun else {})
+    transcriber = CallTranscriber(_title(command), plan.names, rerun.seats if rerun else {})
     source, forks = Source(RECORDING, records_sight=True), rerun.forks if rerun else ()
-    header = Header(transcriber.room, forks, source, well_formed(plan.folder), Program(command))
+    header = Header(transcriber.room, forks, source, well_formed(plan.folder), RecordedProgram(command))
     saver = Saver(plan.save or new_path(header.room), header, plan.force)
     return Recorder(header, transcriber, scrubber, saver, Gate(plan.holding), rerun)
 

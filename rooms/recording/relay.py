@@ -12,7 +12,7 @@ from multidict import CIMultiDict
 from jamroom.engine.llm.api import Api, error_in
 from jamroom.engine.llm.content import fields_of
 from jamroom.engine.llm.request import Request
-from jamroom.engine.provenance.transcriber import Outcome
+from jamroom.engine.provenance.transcriber import CallOutcome
 from jamroom.engine.text.wording import excerpt
 from jamroom.rooms.recording.bodies import ENCODINGS, EVENT_STREAM, Body, Stream, event_bytes
 from jamroom.rooms.recording.upstream import Upstream
@@ -32,9 +32,9 @@ def passed_on(headers: Mapping[str, str]) -> CIMultiDict[str]:
 class Relay:
     """`done` is called once, before the client can know that the answer is whole."""
 
-    def __init__(self, request: web.BaseRequest, api: Api | None, done: Callable[[Outcome], None]) -> None:
+    def __init__(self, request: web.BaseRequest, api: Api | None, done: Callable[[CallOutcome], None]) -> None:
         self._request, self._api = request, api
-        self._done: Callable[[Outcome], None] | None = done
+        self._done: Callable[[CallOutcome], None] | None = done
         self._started = time.monotonic()
         self._status = 0
         self._copy: Body | None = None
@@ -96,10 +96,10 @@ class Relay:
         elif copy and (copy.unread or type(whole) is not dict):
             error = error or f"the answer passed unread: {copy.unread or 'it is not a JSON object'}"
         millis = round((time.monotonic() - self._started) * 1000)
-        done(Outcome(whole, self._status, error or said, millis))
+        done(CallOutcome(whole, self._status, error or said, millis))
 
 
-async def answer_with(outcome: Outcome, asked: Request, request: web.BaseRequest) -> web.StreamResponse:
+async def answer_with(outcome: CallOutcome, asked: Request, request: web.BaseRequest) -> web.StreamResponse:
     """Answer in the server's place, as it would have. A recorded failure fails again."""
     status, whole = outcome.status, outcome.response
     broken = status < 300 and bool(outcome.error) and not (type(whole) is dict and error_in(whole))

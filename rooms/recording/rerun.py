@@ -11,9 +11,9 @@ from itertools import zip_longest
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.llm.content import fields_of
 from jamroom.engine.llm.request import Request
-from jamroom.engine.log.header import Origin
+from jamroom.engine.log.header import ForkOrigin
 from jamroom.engine.log.log import Log
-from jamroom.engine.provenance.transcriber import SELECTOR, Outcome, looks_of
+from jamroom.engine.provenance.transcriber import SELECTOR, CallOutcome, looks_of
 from jamroom.engine.provenance.volatile import without_ids_and_times
 from jamroom.engine.text.wording import counted, excerpt
 
@@ -30,14 +30,14 @@ class Changes:
     model: str | None = None
 
 
-class Parted(Exception):
+class ReplayDiverged(Exception):
     """The program has asked something that the record does not hold."""
 
 
 class Rerun:
     def __init__(self, parent: Log, name: str, changes: Changes) -> None:
         self.parent, self.changes, self._calls = parent, changes, parent.calls
-        self.forks = (*parent.header.forks, Origin(name, parent.checked_tick(changes.tick)))
+        self.forks = (*parent.header.forks, ForkOrigin(name, parent.checked_tick(changes.tick)))
         self.to = changes.to and parent.viewer(changes.to)
         self.kept = sum(exchange.tick <= changes.tick for exchange in self._calls.exchanges)
         self._check(changes)
@@ -63,7 +63,7 @@ class Rerun:
     async def match(self, request: Request) -> int | None:
         """The number of the recorded call that answers this, or None if it comes after the fork."""
         if self.parting:
-            raise Parted(self.parting)
+            raise ReplayDiverged(self.parting)
         numbers = self._numbers.get(_fingerprint(request))
         number = numbers.popleft() if numbers else None
         if number is not None and number < self.kept:
@@ -73,7 +73,7 @@ class Rerun:
         await self._until(lambda: not self._unanswered)
         if number is None and self._unasked:
             self.parting = self._where_it_parted(request)
-            raise Parted(self.parting)
+            raise ReplayDiverged(self.parting)
         return None
 
     async def _until(self, ready: Callable[[], bool]) -> None:
@@ -85,15 +85,17 @@ class Rerun:
     def added_to(self, number: int) -> list[str]:
         return self._calls.request(number).added
 
-    def answer(self, number: int, request: Request) -> Outcome:
+    def answer(self, number: int, request: Request) -> CallOutcome:
         self._unanswered.discard(number)
         self._moved.set()
         self._moved = asyncio.Event()
         if self.changes.edit is not None and number == self.kept - 1:
             edited = request.api.answer(self.changes.edit, f"edited{number}", request.body)
-            return Outcome(edited, 200, remark="the operator changed this reply")
+            return CallOutcome(edited, 200, remark="the operator changed this reply")
         exchange = self._calls.exchanges[number]
-        return Outcome(self._calls.response(number), self._calls.wires[number].status, exchange.error, exchange.millis)
+        return CallOutcome(
+            self._calls.response(number), self._calls.wires[number].status, exchange.error, exchange.millis
+        )
 
     def line_for(self, seat: str, request: Request) -> str | None:
         """What the operator adds to a call after the fork."""

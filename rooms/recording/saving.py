@@ -9,7 +9,7 @@ from jamroom.engine.log.header import Header
 from jamroom.rooms.io.files import cause_of
 from jamroom.rooms.io.outputs import Output, SaveFailed
 from jamroom.rooms.transcript.codec import encode_events, encode_header
-from jamroom.rooms.transcript.writer import Writer
+from jamroom.rooms.transcript.writer import TranscriptWriter
 
 
 class Saver:
@@ -24,7 +24,7 @@ class Saver:
         self._count = 0
         once = path.exists() and not path.is_file()  # a pipe or a device cannot be written anew
         self._pipe = Output(path, force) if once else None
-        self._writer = None if once else Writer(path, header, force)
+        self._writer = None if once else TranscriptWriter(path, header, force)
 
     @property
     def failure(self) -> str:
@@ -38,7 +38,7 @@ class Saver:
             self._writer.write(events[self._count :])
         self._count = len(events)
 
-    def _write_anew(self, writer: Writer) -> None:
+    def _write_anew(self, writer: TranscriptWriter) -> None:
         try:
             writer.start_over(self._header)
         except SaveFailed as error:

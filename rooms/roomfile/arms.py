@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from jamroom.engine.core.errors import BadInput, unknown
-from jamroom.engine.scoring.trial import Arm
+from jamroom.engine.scoring.bench_rules import Arm
 from jamroom.engine.stages.kinds import trial_of
 from jamroom.rooms.roomfile.catalogue import builtin_paths, listings
 

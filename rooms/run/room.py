@@ -14,7 +14,7 @@ from jamroom.engine.log.header import Header
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import well_formed
 from jamroom.rooms.seats.seat import Seat
-from jamroom.rooms.transcript.writer import Writer
+from jamroom.rooms.transcript.writer import TranscriptWriter
 
 # Ticks that no seat and no screen waits for are seen nowhere but in the file, so they can share a write.
 TICKS_PER_WRITE = 256
@@ -27,7 +27,7 @@ class Room:
         self.log = log
         self.seats = seats or {}
         self.conductor = Conductor(log, self.seats, patient)
-        self.writer: Writer | None = None
+        self.writer: TranscriptWriter | None = None
         self.asking: Turn | None = None
         self._unfinished: Tick | None = None
         self._written = 0
@@ -62,7 +62,7 @@ class Room:
 
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write the transcript so far, and each tick from now on."""
-        self.writer, self._written = Writer(Path(path), self.log.header, force, self.log.head.spec), 0
+        self.writer, self._written = TranscriptWriter(Path(path), self.log.header, force, self.log.head.spec), 0
         self._record()
 
     def say(self, text: str, desk: str = GENERAL, to: tuple[str, ...] = (), author: str = OPERATOR) -> None:

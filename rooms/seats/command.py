@@ -9,10 +9,10 @@ import threading
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.spec import Live
 from jamroom.engine.core.turn import Turn
-from jamroom.rooms.seats.program import Program
-from jamroom.rooms.seats.prompt import LONGEST_VIEW, Wording, as_text
+from jamroom.rooms.seats.process import SeatProcess
+from jamroom.rooms.seats.prompt import LONGEST_VIEW, TurnPrompts, as_text
 from jamroom.rooms.seats.secrets import Secrets
-from jamroom.rooms.seats.timed import Call, TimedSeat
+from jamroom.rooms.seats.timed import SeatCall, TimedSeat
 
 READ_BYTES = 65_536
 
@@ -29,12 +29,12 @@ class CommandSeat(TimedSeat):
         if sys.platform == "win32":  # which starts a .cmd only by its whole name
             self._command = (found, *live.command[1:])
 
-    def fetch(self, turn: Turn, call: Call) -> None:
-        wording = Wording(turn)
+    def fetch(self, turn: Turn, call: SeatCall) -> None:
+        wording = TurnPrompts(turn)
         call.dropped = wording.overflow(LONGEST_VIEW)
         text = as_text(wording.prompt(call.dropped))
         call.prompt = (("stdin", text),)
-        program = Program(self._command, self._folder)
+        program = SeatProcess(self._command, self._folder)
         program.serve(call)
         # Fed from another thread, since a program may write much before it has read all.
         threading.Thread(target=_feed, args=(program, text), daemon=True).start()
@@ -50,7 +50,7 @@ class CommandSeat(TimedSeat):
         return super().said(raw.replace("\r\n", "\n"), turn)
 
 
-def _feed(program: Program, text: str) -> None:
+def _feed(program: SeatProcess, text: str) -> None:
     with program.input:
         program.send(text.encode(errors="replace"))
 

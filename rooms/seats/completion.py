@@ -14,7 +14,7 @@ from jamroom.engine.core import limits
 from jamroom.engine.core.events import Count
 from jamroom.rooms.seats.refusal import Refusal, parsed
 from jamroom.rooms.seats.seat import Failure
-from jamroom.rooms.seats.timed import Call
+from jamroom.rooms.seats.timed import SeatCall
 
 CHARACTERS_PER_TOKEN = 4
 
@@ -49,7 +49,7 @@ class _Chunk(Struct):
     error: Any = None
 
 
-async def read_completion(body: AsyncIterator[bytes], call: Call) -> None:
+async def read_completion(body: AsyncIterator[bytes], call: SeatCall) -> None:
     finish = ""
     try:
         async for data in _payloads(body):
@@ -64,7 +64,7 @@ async def read_completion(body: AsyncIterator[bytes], call: Call) -> None:
     call.finish = finish.lower()
 
 
-def _take(data: bytes, call: Call) -> str | None:
+def _take(data: bytes, call: SeatCall) -> str | None:
     """Add one chunk to the call. Returns the reason why the reply ended, if it did."""
     try:
         chunk = msgspec.json.decode(data.decode(errors="replace"), type=_Chunk)

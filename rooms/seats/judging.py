@@ -5,7 +5,7 @@ import re
 from jamroom.rooms.seats.completion import CHARACTERS_PER_TOKEN
 from jamroom.rooms.seats.reply_cleaning import closing_alone, without_thoughts
 from jamroom.rooms.seats.seat import Failure
-from jamroom.rooms.seats.timed import CUT_OFF, Call
+from jamroom.rooms.seats.timed import CUT_OFF, SeatCall
 
 SPARSEST_TOKENS = 7  # characters to a token; English has about four
 SHORTEST_DOUBTED = 2000  # characters; no context is smaller
@@ -15,7 +15,7 @@ class ReplyJudge:
     def __init__(self) -> None:
         self._opens_thinking = False  # the model's template begins each reply inside a thought
 
-    def judge(self, call: Call) -> None:
+    def judge(self, call: SeatCall) -> None:
         """A reply that came whole may still hold no speech, or answer less than was sent."""
         sent = sum(len(re.sub(r"(\W)\1+", r"\1", content)) for _, content in call.prompt)  # a run costs few tokens
         if sent > SHORTEST_DOUBTED and 0 < SPARSEST_TOKENS * call.tokens[0] < sent and not call.estimated:

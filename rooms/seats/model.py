@@ -11,12 +11,12 @@ from jamroom.engine.core.turn import Turn
 from jamroom.rooms.seats.background import MODELS
 from jamroom.rooms.seats.completion import read_completion
 from jamroom.rooms.seats.judging import ReplyJudge
-from jamroom.rooms.seats.prompt import LONGEST_VIEW, Wording
+from jamroom.rooms.seats.prompt import LONGEST_VIEW, TurnPrompts
 from jamroom.rooms.seats.refusal import Refusal, Unreached, parsed
 from jamroom.rooms.seats.seat import Failure
 from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.seats.server import address_of, checked_key
-from jamroom.rooms.seats.timed import Call, TimedSeat
+from jamroom.rooms.seats.timed import SeatCall, TimedSeat
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
@@ -42,12 +42,12 @@ class ModelSeat(TimedSeat):
         self._options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
         self._options |= {"stream": True, "stream_options": {"include_usage": True}}
 
-    def fetch(self, turn: Turn, call: Call) -> None:
-        work = MODELS.run(self._converse(Wording(turn), call))
+    def fetch(self, turn: Turn, call: SeatCall) -> None:
+        work = MODELS.run(self._converse(TurnPrompts(turn), call))
         call.stop_with(work.cancel)
         work.result()
 
-    async def _converse(self, wording: Wording, call: Call) -> None:
+    async def _converse(self, wording: TurnPrompts, call: SeatCall) -> None:
         """It waits and asks again where that may help, and changes the request where only that can."""
         waits = 0
         while True:
@@ -75,14 +75,14 @@ class ModelSeat(TimedSeat):
                     break
             raise Refusal(response.status_code, parsed(body), response.headers)
 
-    def _shorten(self, wording: Wording, call: Call, refusal: Refusal) -> None:
+    def _shorten(self, wording: TurnPrompts, call: SeatCall, refusal: Refusal) -> None:
         shorter = int(wording.length(call.dropped) * KEPT_WHEN_FULL)
         if wording.overflow(shorter) == call.dropped:
             self._longest_view = LONGEST_VIEW  # the view was not the trouble
             raise Failure(f"the context is full even with no older message left to drop; {refusal}")
         self._longest_view = shorter
 
-    def _adapt(self, refusal: Refusal, call: Call) -> bool:
+    def _adapt(self, refusal: Refusal, call: SeatCall) -> bool:
         if refusal.rejects("stream_options") and self._options.pop("stream_options", None):
             return True
         if refusal.rejects("max_completion_tokens") and "max_tokens" in self._options:
@@ -93,7 +93,7 @@ class ModelSeat(TimedSeat):
             return True
         return False
 
-    async def _request(self, call: Call) -> None:
+    async def _request(self, call: SeatCall) -> None:
         import openai
 
         if self._client is None:
@@ -127,7 +127,7 @@ class ModelSeat(TimedSeat):
             MODELS.run(client.close())
 
 
-async def _wait(call: Call, refusal: Refusal, usual: float) -> None:
+async def _wait(call: SeatCall, refusal: Refusal, usual: float) -> None:
     if refusal.wait is not None and monotonic() + refusal.wait > call.deadline:
         raise Failure(f"it was asked to wait {refusal.wait:g} s, which is past its timeout; {refusal}")
     call.waiting_on = str(refusal)

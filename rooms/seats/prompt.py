@@ -16,7 +16,7 @@ LONGEST_VIEW = 2_000_000  # characters; beyond any model's context, and it keeps
 _MANNERS = "Write only your own reply. Do not put your name in front of it, and never write lines for anyone else."
 
 
-class Wording:
+class TurnPrompts:
     """The prompts for one turn, with more or fewer of its oldest messages."""
 
     def __init__(self, turn: Turn) -> None:

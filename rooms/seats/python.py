@@ -16,11 +16,11 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.spec import Live
 from jamroom.engine.core.turn import Turn
-from jamroom.rooms.seats.program import Program
-from jamroom.rooms.seats.prompt import LONGEST_VIEW, Wording, as_text
+from jamroom.rooms.seats.process import SeatProcess
+from jamroom.rooms.seats.prompt import LONGEST_VIEW, TurnPrompts, as_text
 from jamroom.rooms.seats.seat import Failure
 from jamroom.rooms.seats.secrets import Secrets
-from jamroom.rooms.seats.timed import Call, TimedSeat
+from jamroom.rooms.seats.timed import SeatCall, TimedSeat
 
 _START = "import sys; sys.path[:] = sys.argv[2:]; from jamroom.rooms.seats.worker import serve; serve(sys.argv[1])"
 
@@ -33,15 +33,15 @@ class PythonFile:
             raise BadInput(f"{path}: there is no such Python file. Its path is relative to the room file.")
         self._command = [sys.executable, "-c", _START, str(path.absolute()), *map(os.path.abspath, sys.path)]
         self._folder = folder
-        self._program: Program | None = None
+        self._program: SeatProcess | None = None
 
-    def started(self) -> Program:
+    def started(self) -> SeatProcess:
         if self._program is None or not self._program.running:
-            self._program = Program(self._command, self._folder)
+            self._program = SeatProcess(self._command, self._folder)
             self._replies = io.BufferedReader(self._program.output)  # type: ignore[type-var]
         return self._program
 
-    def ask(self, name: str, turn: Turn, call: Call) -> str:
+    def ask(self, name: str, turn: Turn, call: SeatCall) -> str:
         program, replies = self.started(), self._replies
         program.serve(call)
         program.send(pickle.dumps((name, turn)))
@@ -64,8 +64,8 @@ class PythonSeat(TimedSeat):
         super().__init__(live.timeout, secrets)
         self._file, self._name = file, name
 
-    def fetch(self, turn: Turn, call: Call) -> None:
-        wording = Wording(turn)
+    def fetch(self, turn: Turn, call: SeatCall) -> None:
+        wording = TurnPrompts(turn)
         call.prompt = (("turn", as_text(wording.prompt(wording.overflow(LONGEST_VIEW)))),)
         call.hear(self._file.ask(self._name, turn, call))
 
@@ -85,9 +85,9 @@ class RuleSeat(PythonSeat):
     def __init__(self, live: Live, file: PythonFile, name: str, secrets: Secrets) -> None:
         super().__init__(live, file, name, secrets)
         self._messages: list[Message] = []
-        self._sent_to: Program | None = None
+        self._sent_to: SeatProcess | None = None
 
-    def fetch(self, turn: Turn, call: Call) -> None:
+    def fetch(self, turn: Turn, call: SeatCall) -> None:
         self._messages += turn.view
         if (program := self._file.started()) is not self._sent_to:
             self._sent_to, turn = program, msgspec.structs.replace(turn, view=tuple(self._messages))

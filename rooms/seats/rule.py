@@ -11,7 +11,7 @@ import msgspec
 from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.turn import Turn
-from jamroom.engine.protocols.chat.rule import Ruled
+from jamroom.engine.protocols.chat.rule import RuleAnswer
 from jamroom.engine.text.wording import excerpt, well_formed
 from jamroom.rooms.seats.function import FunctionSeat, awaited
 from jamroom.rooms.seats.seat import Failure
@@ -65,13 +65,13 @@ def ruling(room: RoomSoFar, rule: Rule) -> str:
     agents, answer = list(room.agents), awaited(rule(room))
     match answer:
         case None:
-            ruled = Ruled(room.tick)
+            ruled = RuleAnswer(room.tick)
         case End(reason):
-            ruled = Ruled(room.tick, reason=_tidy(reason), end=True)
+            ruled = RuleAnswer(room.tick, reason=_tidy(reason), end=True)
         case str(agent):
-            ruled = Ruled(room.tick, agent)
+            ruled = RuleAnswer(room.tick, agent)
         case (str(agent), str(reason)):
-            ruled = Ruled(room.tick, agent, _tidy(reason))
+            ruled = RuleAnswer(room.tick, agent, _tidy(reason))
         case _:
             wanted = "an id, an id and a reason, None or jamroom.End(reason)"
             raise Failure(f"{_place(rule)} returned {excerpt(repr(answer), 60)}. Return {wanted}")

@@ -23,7 +23,7 @@ LONGEST_FAILED_REPLY = 20_000
 
 
 @dataclass
-class Call:
+class SeatCall:
     """A call in progress. Its worker fills it in, and whatever is there when it ends is recorded."""
 
     deadline: float
@@ -71,11 +71,11 @@ class TimedSeat(Seat):
     def __init__(self, timeout: float, secrets: Secrets) -> None:
         self._timeout = timeout
         self._secrets = secrets
-        self._call: Call | None = None
+        self._call: SeatCall | None = None
         self._closed = False
 
     @abstractmethod
-    def fetch(self, turn: Turn, call: Call) -> None:
+    def fetch(self, turn: Turn, call: SeatCall) -> None:
         """Get the reply into `call`, or raise. It runs on a thread of its own, and may block."""
 
     def said(self, raw: str, turn: Turn) -> str:
@@ -84,7 +84,7 @@ class TimedSeat(Seat):
 
     def answer(self, turn: Turn, on_text: OnText) -> Reply:
         began = monotonic()
-        call = self._call = Call(began + self._timeout)
+        call = self._call = SeatCall(began + self._timeout)
         shown = 0
         try:
             if not self._closed:
@@ -99,12 +99,12 @@ class TimedSeat(Seat):
             call.end("the room was closed")
         return self._reply(turn, call, round((monotonic() - began) * 1000))
 
-    def _timed_out(self, call: Call) -> str:
+    def _timed_out(self, call: SeatCall) -> str:
         missing = "whole reply" if call.characters else "reply"
         error = f"no {missing} within {self._timeout:g} s (timeout)"
         return f"{error}; {call.waiting_on}" if call.waiting_on else error
 
-    def _work(self, turn: Turn, call: Call) -> None:
+    def _work(self, turn: Turn, call: SeatCall) -> None:
         try:
             self.fetch(turn, call)
         except Exception as error:
@@ -112,7 +112,7 @@ class TimedSeat(Seat):
         else:
             call.end()
 
-    def _reply(self, turn: Turn, call: Call, millis: int) -> Reply:
+    def _reply(self, turn: Turn, call: SeatCall, millis: int) -> Reply:
         hidden, raw = self._secrets.hidden, well_formed("".join(call.pieces))
         raw = self._secrets.hidden_so_far(raw)[:LONGEST_FAILED_REPLY] if call.error else hidden(raw)
         exchange = Exchange(

@@ -20,7 +20,7 @@ from jamroom.engine.core.errors import unknown
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.turn import CHOOSING
 from jamroom.rooms.seats.function import described, line_from
-from jamroom.rooms.seats.program import END_OF_CALL
+from jamroom.rooms.seats.process import END_OF_CALL
 from jamroom.rooms.seats.rule import room_after, ruling
 from jamroom.rooms.seats.seat import Failure
 

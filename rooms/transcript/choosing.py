@@ -7,7 +7,7 @@ from pathlib import Path
 from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.importers.importer import Sample
 from jamroom.rooms.io.files import STANDARD_INPUT
-from jamroom.rooms.transcript.containers import Containers, Member, archive_around, is_container
+from jamroom.rooms.transcript.containers import Containers, TranscriptFiles, archive_around, is_container
 from jamroom.rooms.transcript.detection import detect
 
 
@@ -15,14 +15,14 @@ class SeveralTranscripts(BadInput):
     """A folder or an archive was named where one transcript is needed."""
 
 
-def the_transcript(file: str | PathLike[str], containers: Containers, format: str | None) -> Member:
+def the_transcript(file: str | PathLike[str], containers: Containers, format: str | None) -> TranscriptFiles:
     path = Path(file)
     if file == STANDARD_INPUT:
-        return Member("standard input", path)
+        return TranscriptFiles("standard input", path)
     if not (is_container(path) or archive_around(path)):
-        return Member(str(file), path)
+        return TranscriptFiles(str(file), path)
     found = containers.members(path)
-    members = [each for each in found if isinstance(each, Member)]
+    members = [each for each in found if isinstance(each, TranscriptFiles)]
     if faults := [] if members else [each for each in found if isinstance(each, BadInput)]:
         raise faults[0]
     if len(members) > 1:
@@ -37,7 +37,7 @@ def the_transcript(file: str | PathLike[str], containers: Containers, format: st
     return members[0]
 
 
-def _opens(member: Member, format: str | None) -> bool:
+def _opens(member: TranscriptFiles, format: str | None) -> bool:
     try:
         detect(Sample(member.path, member.name, member.more), format)
     except BadInput:

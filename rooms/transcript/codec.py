@@ -10,7 +10,7 @@ import msgspec
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import CORE_EVENTS, Count, Event, Passed, Unknown
 from jamroom.engine.core.spec import RoomSpec
-from jamroom.engine.log.header import Header, Origin, Program, Source
+from jamroom.engine.log.header import ForkOrigin, Header, RecordedProgram, Source
 from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.stages.kinds import spec_from
 from jamroom.rooms.io.escaping import escaped_json
@@ -27,10 +27,10 @@ class _HeaderLine(msgspec.Struct, omit_defaults=True):
     version: int
     seed: int
     room: dict[str, Any]
-    forks: tuple[Origin, ...] = ()
+    forks: tuple[ForkOrigin, ...] = ()
     source: Source | None = None
     folder: str = ""
-    program: Program | None = None
+    program: RecordedProgram | None = None
 
 
 def encode_header(header: Header, forked_to: RoomSpec | None = None) -> bytes:

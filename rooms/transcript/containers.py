@@ -19,7 +19,7 @@ _NOT_THE_USERS = ("__MACOSX", "__pycache__", "node_modules", "Thumbs.db")
 _SIDE_FILES = ("-wal", "-shm", "-journal")  # of an SQLite database
 
 
-class Member(NamedTuple):
+class TranscriptFiles(NamedTuple):
     """One transcript, which may be kept in several files."""
 
     name: str
@@ -61,7 +61,7 @@ class Containers:
         if "_folder" in vars(self):
             self._folder.cleanup()
 
-    def members(self, path: Path) -> list[Member | BadInput]:
+    def members(self, path: Path) -> list[TranscriptFiles | BadInput]:
         """In the order of their names, with an error for each that cannot be had."""
         archive = archive_around(path)
         found = list(dict.fromkeys(self._within(archive or path, str(archive or path), None, 0)))
@@ -71,14 +71,16 @@ class Containers:
             ]
         return found or [BadInput("there is no such file." if archive else "it holds no files.", file=path)]
 
-    def _within(self, path: Path, name: str, unpacker: Unpacker | None, depth: int) -> Iterator[Member | BadInput]:
+    def _within(
+        self, path: Path, name: str, unpacker: Unpacker | None, depth: int
+    ) -> Iterator[TranscriptFiles | BadInput]:
         try:
             if path.is_dir():
                 yield from self._in_folder(path, name, unpacker, depth)
             elif is_packed(head := _head(path)):
                 yield from self._in_archive(path, head, name, unpacker or Unpacker(), depth + 1)
             else:
-                yield Member(name, path)
+                yield TranscriptFiles(name, path)
         except BadInput as error:
             if depth and isinstance(error, limits.OverLimit):
                 raise
@@ -88,18 +90,22 @@ class Containers:
 
     def _in_archive(
         self, path: Path, head: bytes, name: str, unpacker: Unpacker, depth: int
-    ) -> list[Member | BadInput]:
+    ) -> list[TranscriptFiles | BadInput]:
         if depth > DEEPEST:
             raise limits.OverLimit(f"it has archives within archives, beyond the limit of {DEEPEST} levels.")
         into = Path(self._folder.name, str(next(self._numbers)))
         faults = [BadInput(each.cause, file=f"{name}/{each.file}") for each in unpacker.unpack(path, head, into)]
         return [*self._within(into, name, unpacker, depth), *faults]
 
-    def _in_folder(self, folder: Path, name: str, unpacker: Unpacker | None, depth: int) -> Iterator[Member | BadInput]:
+    def _in_folder(
+        self, folder: Path, name: str, unpacker: Unpacker | None, depth: int
+    ) -> Iterator[TranscriptFiles | BadInput]:
         for importer in IMPORTERS.values():
             if importer.in_folder and (transcripts := importer.in_folder(folder)) is not None:
                 for known_as, (path, *more) in transcripts.items():
-                    yield Member(os.path.normpath(Path(name, os.path.relpath(known_as, folder))), path, tuple(more))
+                    yield TranscriptFiles(
+                        os.path.normpath(Path(name, os.path.relpath(known_as, folder))), path, tuple(more)
+                    )
                 return
         for path in sorted(folder.iterdir()):
             is_junk = path.name.startswith(".") or path.name in _NOT_THE_USERS or path.name.endswith(_SIDE_FILES)
@@ -108,5 +114,5 @@ class Containers:
                 yield from self._within(path, str(Path(name, path.name)), unpacker, depth)
 
 
-def _name_of(found: Member | BadInput) -> str:
-    return found.name if isinstance(found, Member) else str(found.file)
+def _name_of(found: TranscriptFiles | BadInput) -> str:
+    return found.name if isinstance(found, TranscriptFiles) else str(found.file)

@@ -13,21 +13,21 @@ from jamroom.rooms.importers.guesses import doubt_about, look_alike
 from jamroom.rooms.importers.importer import HEAD_BYTES, Importer, LineReader, Sample
 from jamroom.rooms.importers.records import Damaged, Entry, Record
 from jamroom.rooms.importers.registry import IMPORTERS
-from jamroom.rooms.importers.transcriber import Cast
+from jamroom.rooms.importers.transcriber import ImportedRoster
 from jamroom.rooms.io.files import encoding_of, reading
 from jamroom.rooms.io.jsontext import parse_json
 from jamroom.rooms.transcript.codec import FORMAT, decode_header, is_header
-from jamroom.rooms.transcript.lines import OurLines, TheirLines
 from jamroom.rooms.transcript.notebook import is_notebook, read_notebook
+from jamroom.rooms.transcript.page_decoders import ForeignPageDecoder, NativePageDecoder
 from jamroom.rooms.transcript.paged import LONGEST_LINE, FilePages
 from jamroom.rooms.transcript.reformatted import reformatted_pages
 from jamroom.rooms.transcript.storage import Storage
-from jamroom.rooms.transcript.whole import Whole
+from jamroom.rooms.transcript.whole import WholeFileImport
 
 PROBED_LINES = 20
 
 
-class Opened(NamedTuple):
+class OpenedFile(NamedTuple):
     log: Log
     damage: list[Damaged]
     notices: Callable[[], list[str]]  # they may grow as pages are read
@@ -41,19 +41,19 @@ class Paged(NamedTuple):
     importer: Importer | None = None  # None for our own
 
 
-def start_log(sample: Sample, format: str | None, chat: int | None = None) -> Opened:
+def start_log(sample: Sample, format: str | None, chat: int | None = None) -> OpenedFile:
     found = detect(sample, format)
     if isinstance(found, Paged):
         if chat is None:
-            return Opened(Log(found.pages.lines.header, found.pages), found.pages.damage, found.notices)
+            return OpenedFile(Log(found.pages.lines.header, found.pages), found.pages.damage, found.notices)
         if found.importer is None:
             raise BadInput("a chat can be chosen only in another framework's file, and this is jamroom's own.")
-        found = Whole(sample, found.importer)
+        found = WholeFileImport(sample, found.importer)
     notices = found.notices
-    return Opened(found.log(chat), found.damage, lambda: notices)
+    return OpenedFile(found.log(chat), found.damage, lambda: notices)
 
 
-def detect(sample: Sample, format: str | None) -> Paged | Whole:
+def detect(sample: Sample, format: str | None) -> Paged | WholeFileImport:
     if format is not None and format not in (FORMAT, *IMPORTERS):
         raise unknown("format", format, (FORMAT, *IMPORTERS))
     if sample.path.stat().st_size > limits.DOCUMENT_BYTES and _is_one_document(sample):
@@ -63,7 +63,7 @@ def detect(sample: Sample, format: str | None) -> Paged | Whole:
     probed = _first_records(sample)
     if probed and is_header(probed[0][0]) and format in (None, FORMAT):
         record, offset, line = probed[0]
-        return Paged(FilePages(Storage(sample.path), OurLines(decode_header(record)), offset, line))
+        return Paged(FilePages(Storage(sample.path), NativePageDecoder(decode_header(record)), offset, line))
     records = [record for record, _, _ in probed]
     if format == FORMAT or (format is None and _was_ours(sample, records)):
         mend = " To read only its messages, give --format messages." if records else ""
@@ -71,7 +71,7 @@ def detect(sample: Sample, format: str | None) -> Paged | Whole:
     candidates = list(IMPORTERS.values()) if format is None else [IMPORTERS[format]]
     for importer in candidates:
         if importer.is_added and (format or importer.recognises(sample)):
-            return Whole(sample, importer)
+            return WholeFileImport(sample, importer)
     candidates = [importer for importer in candidates if not importer.is_added]
     if not (sample.is_database or encoding_of(sample.head)) and (looks := look_alike(sample)):
         raise BadInput(f"this is a binary file, not text. {looks}")
@@ -80,15 +80,15 @@ def detect(sample: Sample, format: str | None) -> Paged | Whole:
     ends = records + _last_record(sample, probed[-1][1]) if probed else []
     for importer in candidates if probed else ():
         if importer.marks and any(map(importer.marks, ends)):
-            return Whole(sample, importer)
+            return WholeFileImport(sample, importer)
         if (lines := importer.lines) and lines.recognises(ends):
             # JSON Lines has no size limit, even if that means showing a message that it repeats.
             if not lines.stand_alone(ends) and sample.path.stat().st_size <= limits.DOCUMENT_BYTES:
-                return Whole(sample, importer)
+                return WholeFileImport(sample, importer)
             return _their_pages(sample, importer, lines, ends)
     for importer in candidates:
         if format or importer.recognises(sample):
-            return Whole(sample, importer)
+            return WholeFileImport(sample, importer)
     raise _refusal(sample)
 
 
@@ -102,7 +102,7 @@ def _is_one_document(sample: Sample) -> bool:
 
 
 def _their_pages(sample: Sample, importer: Importer, lines: LineReader, ends: list[dict[str, Any]]) -> Paged:
-    cast = Cast(Path(sample.name).stem, importer)
+    cast = ImportedRoster(Path(sample.name).stem, importer)
     entries: list[Entry] = []
     for record in ends:
         with suppress(ValueError):  # a line that holds no message is named when its page is read
@@ -110,7 +110,9 @@ def _their_pages(sample: Sample, importer: Importer, lines: LineReader, ends: li
     # Whoever speaks first may well be alone for the few lines that are looked at here.
     unread = [entry for entry in entries if type(entry) is Record] if importer.generic else []
     doubts = [doubt] if any(record.raw for record in unread) and (doubt := doubt_about(sample, unread, False)) else []
-    return Paged(FilePages(Storage(sample.path), TheirLines(lines, cast)), lambda: doubts + cast.notices, importer)
+    return Paged(
+        FilePages(Storage(sample.path), ForeignPageDecoder(lines, cast)), lambda: doubts + cast.notices, importer
+    )
 
 
 def _was_ours(sample: Sample, records: list[dict[str, Any]]) -> bool:

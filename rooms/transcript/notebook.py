@@ -7,8 +7,8 @@ from typing import Any
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Aside, Chat, Ended, Entry, Record
-from jamroom.rooms.transcript.whole import Whole
+from jamroom.rooms.importers.records import Aside, ChatStart, Entry, Record, SourceStop
+from jamroom.rooms.transcript.whole import WholeFileImport
 
 _CELLS = re.compile(rb'"cells"\s*:\s*\[\s*[{\]]')
 
@@ -17,16 +17,16 @@ def is_notebook(sample: Sample) -> bool:
     return bool(_CELLS.search(sample.head)) and any("nbformat" in each and "cells" in each for each in sample.objects)
 
 
-def read_notebook(sample: Sample, importers: Sequence[Importer]) -> Whole:
+def read_notebook(sample: Sample, importers: Sequence[Importer]) -> WholeFileImport:
     """Any cell may print a line with a colon in it, so the generic formats are tried only if no other is found."""
     cells = [objects_in(cell.get("outputs")) for cell in objects_in(next(sample.objects).get("cells"))]
     for generic in (False, True):
         tried = [importer for importer in importers if importer.generic == generic]
         found = [(number, chat) for number, outputs in enumerate(cells, 1) if (chat := _chat(sample, outputs, tried))]
         if found:
-            entries = [entry for number, (_, _, own) in found for entry in (Chat(f"cell {number}"), *own)]
+            entries = [entry for number, (_, _, own) in found for entry in (ChatStart(f"cell {number}"), *own)]
             printed, importer, _ = found[0][1]
-            return Whole(printed, importer, entries)
+            return WholeFileImport(printed, importer, entries)
     raise BadInput("it is a notebook, but no cell's output is a transcript. Run it, and save it with its outputs.")
 
 
@@ -47,7 +47,7 @@ def _troubles(sample: Sample, outputs: list[Fields], taken: str) -> Iterator[Ent
         yield from (Aside(line) for line in sample.holding(warned).text.split("\n") if line.strip())
     for output in outputs:
         if output.get("output_type") == "error":
-            yield Ended.raising(f"{name_of(output.get('ename'))}: {name_of(output.get('evalue'))}".rstrip(": "))
+            yield SourceStop.raising(f"{name_of(output.get('ename'))}: {name_of(output.get('evalue'))}".rstrip(": "))
 
 
 def _stream(outputs: list[Fields], name: str) -> str:

@@ -13,8 +13,8 @@ from typing import Any
 from jamroom.engine.core import limits
 from jamroom.engine.core.events import Event, Message
 from jamroom.rooms.importers.records import Damaged
-from jamroom.rooms.transcript.lines import Lines, Position
 from jamroom.rooms.transcript.numbering import Numbering
+from jamroom.rooms.transcript.page_decoders import DecoderState, PageDecoder
 from jamroom.rooms.transcript.storage import Storage
 
 PAGE_BYTES = 32 * 1024
@@ -27,7 +27,7 @@ _ASCII_WORD = re.compile(rb"[a-z0-9]+")
 
 
 class FilePages:
-    def __init__(self, storage: Storage, lines: Lines[Any], offset: int = 0, line: int = 0) -> None:
+    def __init__(self, storage: Storage, lines: PageDecoder[Any], offset: int = 0, line: int = 0) -> None:
         self.lines = lines
         self.damage: list[Damaged] = []
         self.at_the_end = False  # of the file, as it was when the last page was indexed
@@ -40,7 +40,7 @@ class FilePages:
         self.hold, self.release = storage.hold, storage.release
         self._offsets = [offset]  # each page's start, then the end of the last
         self._ending = self._last_bytes()
-        self._surveyed = [Position(line=line)]
+        self._surveyed = [DecoderState(line=line)]
         self._just_surveyed: dict[int, object] = {}  # so that the fold need not parse them again
         self._guessed: set[int] = set()  # pages decoded before what they follow on from was known
 
@@ -72,7 +72,7 @@ class FilePages:
             return False
         if self.lines.may_recast(page):
             self.recasting.append(len(self.first_ticks))
-        end = self.lines.estimate(page, Position(self.first_seqs.end, self.last_tick))
+        end = self.lines.estimate(page, DecoderState(self.first_seqs.end, self.last_tick))
         self.first_seqs.add_page(end.seq)
         self.first_ticks.add_page(end.tick)
         self._offsets.append(self._offsets[-1] + len(page))
@@ -124,7 +124,7 @@ class FilePages:
         if number < len(self._surveyed):
             start = self._surveyed[number]
         else:
-            start = Position(self.first_seqs[number], self.first_ticks[number])
+            start = DecoderState(self.first_seqs[number], self.first_ticks[number])
             self._guessed.add(number)
         if (parsed := self._just_surveyed.pop(number, None)) is None:
             parsed, _ = self.lines.parse(self._bytes(number), start, [])

@@ -14,16 +14,16 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.limits import OverLimit
 from jamroom.engine.log.log import Log
 from jamroom.rooms.importers.importer import Sample
-from jamroom.rooms.importers.records import Chat, Damaged
+from jamroom.rooms.importers.records import ChatStart, Damaged
 from jamroom.rooms.io.files import STANDARD_INPUT, cause_of, reading
 from jamroom.rooms.transcript.choosing import the_transcript
-from jamroom.rooms.transcript.containers import Containers, Member
+from jamroom.rooms.transcript.containers import Containers, TranscriptFiles
 from jamroom.rooms.transcript.detection import Paged, detect, start_log
-from jamroom.rooms.transcript.lines import OurLines
 from jamroom.rooms.transcript.order import ReadingOrder
+from jamroom.rooms.transcript.page_decoders import NativePageDecoder
 from jamroom.rooms.transcript.paged import FilePages
 from jamroom.rooms.transcript.spool import POLL_SECONDS, spool_for
-from jamroom.rooms.transcript.whole import Whole
+from jamroom.rooms.transcript.whole import WholeFileImport
 
 LISTED_DAMAGE = 5
 OPENING_PAGES = 2  # read before anything is shown; most casts are complete by then
@@ -35,7 +35,7 @@ class Progress(Struct, frozen=True):
     done: float
 
 
-class Reader:
+class TranscriptReader:
     """`log` can be shown at once; call `read_on` until it returns None to fill it in.
 
     With `waiting`, a pipe that stays open is followed instead of read to its end first, and
@@ -44,12 +44,12 @@ class Reader:
     """
 
     def __init__(
-        self, file: str | PathLike[str] | Member, format: str | None = None, follow: bool = False,
+        self, file: str | PathLike[str] | TranscriptFiles, format: str | None = None, follow: bool = False,
         waiting: Callable[[str], None] | None = None, folding: bool = True, chat: int | None = None,
     ) -> None:  # fmt: skip
         self._format, self._chat = format and format.lower(), chat
         self._containers = Containers()
-        member = file if isinstance(file, Member) else the_transcript(file, self._containers, self._format)
+        member = file if isinstance(file, TranscriptFiles) else the_transcript(file, self._containers, self._format)
         self.name, self._more = member.name, member.more
         file = STANDARD_INPUT if file == STANDARD_INPUT else member.path
         self._folds = folding
@@ -70,7 +70,7 @@ class Reader:
     def has_chats_to_choose(self) -> bool:
         """Our own format keeps the chats of an import, but only to be read one after another."""
         pages = self.log.pages
-        is_ours = isinstance(pages, FilePages) and isinstance(pages.lines, OurLines)
+        is_ours = isinstance(pages, FilePages) and isinstance(pages.lines, NativePageDecoder)
         return self.log.head.chats > 1 and not (is_ours or self._piped)
 
     @property
@@ -202,11 +202,11 @@ def open_transcript(path: str | PathLike[str], format: str | None = None, chat: 
 
     Of a file that holds several chats, `chat` takes one, counted from 1.
     """
-    with Reader(path, format, chat=chat).finish() as log:
+    with TranscriptReader(path, format, chat=chat).finish() as log:
         return log
 
 
-def chats_apart(member: Member, format: str | None) -> Iterator[tuple[Chat | None, Log]]:
+def chats_apart(member: TranscriptFiles, format: str | None) -> Iterator[tuple[ChatStart | None, Log]]:
     """A log for each chat of a file, with None in place of the chat if there is only one."""
     format = format and format.lower()
     spool = spool_for(member.path, member.name, follow=False)  # which mends its encoding
@@ -215,11 +215,11 @@ def chats_apart(member: Member, format: str | None) -> Iterator[tuple[Chat | Non
     sample = Sample(spool.path if spool else member.path, member.name, member.more)
     found = detect(sample, format)
     if isinstance(found, Paged):
-        log = Reader(member, format).finish()
+        log = TranscriptReader(member, format).finish()
         if found.importer is None or log.head.chats == 1:
             yield None, log
             return
-        found = Whole(sample, found.importer)
+        found = WholeFileImport(sample, found.importer)
     for chat, _ in found.chats:
         log = found.log(chat.number)
         log.notices = _notices(member.name, found.notices, found.damage)

@@ -5,7 +5,7 @@ import re
 from jamroom.rooms.importers.importer import Sample
 from jamroom.rooms.importers.records import Damaged
 from jamroom.rooms.transcript.codec import ENCODER, decode_header, is_header
-from jamroom.rooms.transcript.lines import OurLines
+from jamroom.rooms.transcript.page_decoders import NativePageDecoder
 from jamroom.rooms.transcript.paged import FilePages
 from jamroom.rooms.transcript.storage import Storage
 
@@ -21,6 +21,6 @@ def reformatted_pages(sample: Sample) -> FilePages | None:
     if not (values and is_header(values[0])):
         return None
     lines = ENCODER.encode_lines([value for value in values[1:] if type(value) is not Damaged])
-    pages = FilePages(Storage(lines), OurLines(decode_header(values[0])), line=1)
+    pages = FilePages(Storage(lines), NativePageDecoder(decode_header(values[0])), line=1)
     pages.damage += sample.damage
     return pages

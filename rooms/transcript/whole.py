@@ -8,21 +8,21 @@ from msgspec.structs import replace
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.importers.crediting import Pending, credited
+from jamroom.rooms.importers.attribution import AwaitedRecords, credited
 from jamroom.rooms.importers.guesses import doubt_about
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Chat, Damaged, Ended, Entry, Kept, ModelCall, Notice, Record
-from jamroom.rooms.importers.transcriber import Cast, transcribe
+from jamroom.rooms.importers.records import ChatStart, Damaged, Entry, Kept, ModelCall, Notice, Record, SourceStop
+from jamroom.rooms.importers.transcriber import ImportedRoster, transcribe
 
 Entries = list[Kept | ModelCall]
 
 
-class Whole:
+class WholeFileImport:
     def __init__(self, sample: Sample, importer: Importer, entries: Iterable[Entry] | None = None) -> None:
         self._title, self._importer = Path(sample.name).stem, importer
         self.damage: list[Damaged] = []
         self.notices: list[str] = []
-        self.chats: list[tuple[Chat, Entries]] = []
+        self.chats: list[tuple[ChatStart, Entries]] = []
         self._divide(_restarts(_by_thread(list(importer.read(sample) if entries is None else entries))))
         if not self.chats:
             fault = [f"Line {each.line} is damaged: {each.cause}." for each in self.damage[:1]]
@@ -34,7 +34,7 @@ class Whole:
 
     def _divide(self, entries: Iterable[Entry]) -> None:
         """What comes before a chat's first message belongs to it, so a chat with no messages is none."""
-        chat, pending = Chat(), Pending()
+        chat, pending = ChatStart(), AwaitedRecords()
         kept: Entries = []
         begun = False
         for entry in entries:
@@ -42,8 +42,8 @@ class Whole:
                 self.damage.append(entry)
             elif isinstance(entry, Notice):
                 self._notice(entry.text)
-            elif isinstance(entry, Chat):
-                chat, pending, kept, begun = entry, Pending(), [] if begun else kept, False
+            elif isinstance(entry, ChatStart):
+                chat, pending, kept, begun = entry, AwaitedRecords(), [] if begun else kept, False
             else:
                 if isinstance(entry, Record):
                     entry, pending = credited(entry, pending)
@@ -72,7 +72,7 @@ class Whole:
             from jamroom.rooms.importers.calls import transcribe_calls  # few formats need it
 
             return Log.of(*transcribe_calls(entries, title, name))
-        cast = Cast(title, self._importer)
+        cast = ImportedRoster(title, self._importer)
         for entry in kept:
             if type(entry) is Record:
                 cast.meet(entry)
@@ -91,7 +91,7 @@ def _by_thread(entries: list[Entry]) -> list[Entry]:
     talks = sum(len({entry.author for entry in own if type(entry) is Record}) > 1 for own in threads.values())
     if len(threads) < 2 or 2 * talks <= len(threads):
         return entries
-    return [entry for id, own in threads.items() for entry in (Chat(id), *own)]
+    return [entry for id, own in threads.items() for entry in (ChatStart(id), *own)]
 
 
 def _restarts(entries: list[Entry]) -> Iterator[Entry]:
@@ -100,9 +100,9 @@ def _restarts(entries: list[Entry]) -> Iterator[Entry]:
     for entry in entries:
         if type(entry) is Record:
             if stopped and opening == (entry.author, entry.text):
-                yield Chat()
+                yield ChatStart()
             opening, stopped = opening or (entry.author, entry.text), False
-        elif type(entry) is Chat:
+        elif type(entry) is ChatStart:
             opening = None
-        stopped = stopped or type(entry) is Ended
+        stopped = stopped or type(entry) is SourceStop
         yield entry

@@ -11,7 +11,7 @@ from jamroom.rooms.io.outputs import Output, SaveFailed
 from jamroom.rooms.transcript.codec import encode_events, encode_header
 
 
-class Writer:
+class TranscriptWriter:
     """Each write is unbuffered and ends with a whole tick, so a killed process loses nothing it has handed over.
 
     A failed write does not stop the room. It is kept in `failure`, and tried again with the next tick.

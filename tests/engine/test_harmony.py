@@ -4,7 +4,7 @@ from statistics import mean
 import pytest
 
 import jamroom
-from jamroom.engine.log.movers import movers
+from jamroom.engine.log.gauge_moves import movers
 from jamroom.engine.log.readings import readings
 from jamroom.engine.text.stance import stance_of
 from jamroom.rooms.roomfile.catalogue import builtin_paths

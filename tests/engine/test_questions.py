@@ -4,7 +4,7 @@ import pytest
 
 import jamroom
 from jamroom.engine.core.spec import Fact
-from jamroom.engine.questions.reading import Listener
+from jamroom.engine.questions.matching import FactMatcher
 from tests.making import authors, floors, kinds, opened, played, scripted
 
 QUESTION = {"options": ["the ridge", "the river"], "answer": "the river"}
@@ -104,7 +104,7 @@ def test_a_fact_that_the_operator_says_is_heard():
     ],
 )
 def test_the_option_that_a_line_backs(text, option):
-    listener = Listener(["guilty", "not guilty"], [Fact(id="past", text="He pleaded guilty once before.")])
+    listener = FactMatcher(["guilty", "not guilty"], [Fact(id="past", text="He pleaded guilty once before.")])
     assert listener.hear(text).option == option
 
 

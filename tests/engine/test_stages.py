@@ -5,7 +5,7 @@ import json
 import pytest
 
 import jamroom
-from jamroom.engine.core.events import Floor, Opened
+from jamroom.engine.core.events import Floor, StageOpened
 from jamroom.rooms.experiments.fork import Fork
 from jamroom.rooms.roomfile.loader import Options
 from tests.making import floors, opened, played, scripted
@@ -118,7 +118,7 @@ def test_a_line_forked_in_as_a_stage_ends_belongs_to_that_stage():
     last = stages_of(log)["Ideas"]["ticks"][1]
     events = Fork(parent=log, tick=last, say="One more thing.").open().run().events
     assert next(type(event) for event in events if event.tick == last + 1) is Floor
-    assert next(event.tick for event in events if type(event) is Opened) == last + 2
+    assert next(event.tick for event in events if type(event) is StageOpened) == last + 2
 
 
 @pytest.mark.parametrize(

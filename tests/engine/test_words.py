@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from jamroom.engine.gauges.talk import WORDS_KEPT_FOR
+from jamroom.engine.gauges.free_text import WORDS_KEPT_FOR
 from jamroom.engine.text.stance import stance_of
 from jamroom.engine.text.words import COMPARED_MESSAGES, gist, words
 from tests.making import played, scripted

@@ -7,7 +7,7 @@ import pytest
 from openai import OpenAI
 
 import jamroom
-from jamroom.rooms.recording.recording import Plan, Recording
+from jamroom.rooms.recording.recording import Recording, RecordingPlan
 from tests.recording import team
 from tests.recording.model import Model
 
@@ -31,7 +31,7 @@ class Session:
 
     def __init__(self, **plan):
         self.path = Path("run.jsonl")
-        self.recording = Recording(Plan(command=[], save=self.path, force=True, **plan))
+        self.recording = Recording(RecordingPlan(command=[], save=self.path, force=True, **plan))
         self.url = self.recording.variables["OPENAI_BASE_URL"]
         self.client = OpenAI(base_url=self.url, api_key=KEY, max_retries=0)
 

@@ -7,8 +7,8 @@ import time
 import openai
 import pytest
 
-from jamroom.rooms.recording.recording import Plan
-from jamroom.rooms.transcript.reader import Reader
+from jamroom.rooms.recording.recording import RecordingPlan
+from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.session.breakpoint import Breakpoint
 from jamroom.tui.session.launching import watched_program
 from jamroom.tui.session.playback import Playback
@@ -25,7 +25,7 @@ async def until(wanted):
 
 
 def at_its_end():
-    playback = Playback(reader := Reader(str(RECORDING)))
+    playback = Playback(reader := TranscriptReader(str(RECORDING)))
     while reader.read_on():
         pass
     playback.seek(4)
@@ -34,7 +34,7 @@ def at_its_end():
 
 def test_a_paused_program_is_stepped_told_answered_and_forked(model):
     model.reply = team.replies
-    playback = watched_program(Plan(command=[*TEAM, "chat"]), playing=False)
+    playback = watched_program(RecordingPlan(command=[*TEAM, "chat"]), playing=False)
 
     async def scene(watcher):
         await until(lambda: "HELD  scout" in watcher.text)
@@ -74,12 +74,12 @@ def test_a_fork_whose_program_is_gone_says_so_after_consent(tmp_path):
         await watcher.press("y")
         await watcher.until(lambda: "cannot run no-such-program" in watcher.told)
 
-    watch(scene, Playback(Reader(str(tmp_path / "moved.jsonl"))))
+    watch(scene, Playback(TranscriptReader(str(tmp_path / "moved.jsonl"))))
 
 
 def test_a_breakpoint_holds_the_next_call_and_quitting_ends_the_program(model):
     model.reply = team.replies
-    playback = watched_program(Plan(command=[*TEAM, "chat"]))
+    playback = watched_program(RecordingPlan(command=[*TEAM, "chat"]))
     playback.breakpoint = Breakpoint("dawn")
 
     async def scene(watcher):

@@ -4,11 +4,11 @@ import pytest
 
 import jamroom
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.events import Changed, Message
+from jamroom.engine.core.events import Message, SpecChanged
 from jamroom.rooms.experiments.fork import Fork
 from jamroom.rooms.roomfile.catalogue import builtin_paths
 from jamroom.rooms.roomfile.loader import Options
-from jamroom.rooms.transcript.reader import Reader
+from jamroom.rooms.transcript.reader import TranscriptReader
 from tests.making import authors, played, scripted
 from tests.rooms.importers.opening import FIXTURES
 
@@ -85,7 +85,7 @@ def test_an_edit_changes_who_is_woken():
 def test_a_setting_holds_from_the_next_tick_and_leaves_the_past_alone():
     original = jamroom.load("launch").run()
     fork = forked(original, 5, options=Options(settings={"window": 2}))
-    assert [event.settings for event in fork.events if type(event) is Changed] == [("window=2",)]
+    assert [event.settings for event in fork.events if type(event) is SpecChanged] == [("window=2",)]
     assert fork.view("ada", at=4) == original.view("ada", at=4)
     assert len(fork.view("ada", at=9)) == 2
     assert fork.header.room == original.header.room
@@ -130,7 +130,7 @@ def test_a_silent_tick_has_nothing_to_edit():
 
 def test_a_fork_waits_for_its_tick_to_be_read(tmp_path, small_pages):
     saved(jamroom.load("launch"), tmp_path / "run.jsonl")
-    reader = Reader(tmp_path / "run.jsonl")
+    reader = TranscriptReader(tmp_path / "run.jsonl")
     while reader.read_on().doing == "indexing":
         pass
     with pytest.raises(BadInput, match="not been read as far as tick 40"):

@@ -85,7 +85,7 @@ def test_a_finding_can_be_withdrawn_if_its_detector_says_so(tmp_path):
     (tmp_path / "chat.txt").write_text("PIPES\nada|Hello there\nbo|STOP THAT\n")
     script = """
 import jamroom
-from jamroom.engine.log.inspection import can_be_withdrawn
+from jamroom.engine.log.detector_runner import can_be_withdrawn
 with jamroom.open_transcript("chat.txt") as log:
     print(sorted((found.kind, can_be_withdrawn(found)) for found in log.findings))
 """

@@ -6,7 +6,7 @@ import math
 import pytest
 
 import jamroom
-from jamroom.rooms.transcript.reader import Reader
+from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.cli import playing
 from jamroom.tui.session.breakpoint import Breakpoint
 from jamroom.tui.session.playback import Playback
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.usefixtures("small_pages")
 
 
 def found(path, tick, step, **viewpoint):
-    playback = Playback(Reader(path))
+    playback = Playback(TranscriptReader(path))
     playback.reader.finish()
     playback.seek(tick)
     return [m.tick for m in matches(Scene(playback, Viewpoint(**viewpoint), DARK, {}), step) if m]
@@ -63,7 +63,7 @@ def test_a_search_finds_what_json_escapes(tmp_path, sought):
     ("what", "ticks"), [("fay", [22, 25, 27, 39]), ("Partial refund", [13, 33, 34]), ('"fay"', [21, 24, 26, 38])]
 )
 def test_a_breakpoint_fires_alike_live_and_in_a_replay(launch, what, ticks):
-    assert stops(Playback(Reader(launch)), what) == [*ticks, 45]
+    assert stops(Playback(TranscriptReader(launch)), what) == [*ticks, 45]
     assert stops(Playback(jamroom.load("launch")), what) == [*ticks, 45]
 
 
@@ -78,7 +78,7 @@ def test_a_breakpoint_on_a_finding_waits_for_the_file_to_be_read(tmp_path):
     unlike = [(who, f"{n}a {n}b {n}c") for n, (who, _) in enumerate(talk(100))]
     (tmp_path / "log.jsonl").write_text(lines(*unlike, *[("ada", "Retry the failing deploy job.")] * 9, *unlike[:9]))
     loop = next(each for each in jamroom.open_transcript(tmp_path / "log.jsonl").findings if each.kind == "loop")
-    assert stops(Playback(Reader(tmp_path / "log.jsonl")), "LOOP")[0] == loop.noticed > 100
+    assert stops(Playback(TranscriptReader(tmp_path / "log.jsonl")), "LOOP")[0] == loop.noticed > 100
 
 
 @pytest.fixture
@@ -119,10 +119,10 @@ def test_show_prints_a_view_after_a_tick(cli, launch):
 def test_a_question_is_not_called_unanswered_while_its_answer_is_unread(tmp_path):
     path = tmp_path / "late.jsonl"
     path.write_text(lines(("cy", "Here."), ("ada", "@cy is it ready?"), *talk(300), ("cy", "It is."), *talk(4)))
-    playback, so_far, shown = Playback(Reader(path)), set(), set()
+    playback, so_far, shown = Playback(TranscriptReader(path)), set(), set()
     while progress := playback.reader.read_on():
         playback.progress = progress
         so_far |= {finding.kind for finding in playback.log.findings}
         shown |= {finding.kind for finding in Scene(playback, Viewpoint(), DARK, {}).all_findings}
     assert "unanswered" in so_far - shown
-    assert stops(Playback(Reader(path)), "unanswered") == [306]
+    assert stops(Playback(TranscriptReader(path)), "unanswered") == [306]

@@ -2,7 +2,7 @@
 
 import json
 
-from jamroom.rooms.transcript.reader import Reader
+from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.session.playback import Playback
 from tests.tui.watcher import paused, watch
 
@@ -55,7 +55,7 @@ def test_a_log_with_timestamps_shows_its_clock_and_plays_at_its_pace(tmp_path):
     said = [("ada", "09:00:00"), ("bo", "09:00:03"), ("ada", "09:30:00")]
     lines = [json.dumps({"name": who, "content": "Hello", "timestamp": f"2026-01-05T{at}Z"}) for who, at in said]
     (tmp_path / "chat.jsonl").write_text("\n".join(lines))
-    reader = Reader(tmp_path / "chat.jsonl")
+    reader = TranscriptReader(tmp_path / "chat.jsonl")
     reader.finish()
 
     async def scene(user):

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from jamroom.rooms.transcript.reader import Reader
+from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.screens.consent import ConsentDialog
 from jamroom.tui.screens.room.opening import open_named
 from jamroom.tui.session.launching import watched
@@ -74,7 +74,7 @@ def test_quitting_hangs_up_and_leaves_a_whole_transcript(server):
 
     watch(scene, playback)
     assert server.hung_up.wait(20)
-    assert Reader(playback.path).finish().summary.stop.reason == "interrupted"
+    assert TranscriptReader(playback.path).finish().summary.stop.reason == "interrupted"
 
 
 @linux
@@ -107,7 +107,7 @@ def test_a_failed_room_says_why_and_its_replay_calls_nothing_until_a_fork_is_all
         await user.press("i", "x", "enter", "y")
         await user.until(lambda: server.calls)
 
-    watch(scene, Playback(Reader(path)))
+    watch(scene, Playback(TranscriptReader(path)))
 
 
 def test_a_person_plays_a_seat_from_its_own_view():

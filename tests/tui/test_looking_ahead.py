@@ -9,7 +9,7 @@ import pytest
 import jamroom
 from benchmarks.long_logs import write_ours
 from jamroom.engine.log.readings import GAUGES
-from jamroom.rooms.transcript.reader import Reader
+from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.session.viewpoint import Viewpoint
@@ -21,7 +21,7 @@ pytestmark = pytest.mark.usefixtures("small_pages")
 
 
 def indexed(path):
-    reader = Reader(path)
+    reader = TranscriptReader(path)
     while reader.read_on().doing == "indexing":
         pass
     return reader
@@ -132,7 +132,7 @@ def test_the_findings_are_the_same_wherever_the_reader_stands(tmp_path, cli):
     room = opened(task="Pick one.", agents=agents, question={"options": ["red", "blue"]}, policy=policy)
     fork, renamed = tmp_path / "fork.jsonl", ("--set", "agents.bo.name=Zed")
     assert cli("fork", saved(room, tmp_path / "run.jsonl"), "--at", 150, *renamed, "--save", fork, "--json")[0] == 0
-    reader = Reader(fork)
+    reader = TranscriptReader(fork)
     while reader.read_on(190):
         pass
     assert reader.log.findings == jamroom.open_transcript(fork).findings

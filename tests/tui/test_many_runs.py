@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from jamroom.rooms.experiments.survey.runs import survey
-from jamroom.rooms.transcript.reader import Reader
+from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.session.playback import Playback
 from tests.foreign import lines
 from tests.rooms.importers.opening import FIXTURES
@@ -95,7 +95,7 @@ def test_a_key_goes_to_the_suspect(tmp_path):
     (path := tmp_path / "a.jsonl").write_text(
         lines(("ada", "When?"), ("bo", "Hm."), ("cy", "Let's assume noon."), ("bo", "Aye."))
     )
-    playback = Playback(Reader(path))
+    playback = Playback(TranscriptReader(path))
 
     async def scene(user):
         await user.press("exclamation_mark")

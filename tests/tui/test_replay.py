@@ -5,7 +5,7 @@ from textual import events
 
 import jamroom
 from jamroom.rooms.io.outputs import SaveFailed
-from jamroom.rooms.transcript.reader import Reader
+from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.session.launching import watched
 from jamroom.tui.session.playback import Playback
 from tests.foreign import append, lines, talk
@@ -14,7 +14,7 @@ from tests.tui.watcher import watch
 
 @pytest.fixture
 def replay(launch):
-    return Playback(Reader(launch))
+    return Playback(TranscriptReader(launch))
 
 
 def test_go_to_find_and_copy(replay):
@@ -95,13 +95,13 @@ def test_an_imported_log_says_what_its_source_does_not_record(tmp_path):
         await user.press("w", "2")
         assert "The source does not record who saw what" in user.text and "3 of 3 messages" in user.text
 
-    watch(scene, Playback(Reader(tmp_path / "theirs.jsonl")))
+    watch(scene, Playback(TranscriptReader(tmp_path / "theirs.jsonl")))
 
 
 def test_a_long_log_fills_in_behind_the_screen(tmp_path, monkeypatch):
     monkeypatch.setattr("jamroom.rooms.transcript.paged.PAGE_BYTES", 600)
     (tmp_path / "long.jsonl").write_text(lines(*talk(1000), ("cy", "I object.")))
-    playback = Playback(Reader(tmp_path / "long.jsonl"))
+    playback = Playback(TranscriptReader(tmp_path / "long.jsonl"))
     assert playback.last_tick < 50 and "cy" not in playback.log.head.roster.names
 
     async def scene(user):
@@ -127,7 +127,7 @@ def test_a_followed_file_grows_and_is_replaced(tmp_path):
         await user.until("Chord")
         await user.until("FINISHED")
 
-    watch(scene, Playback(Reader(path, follow=True), playing=True))
+    watch(scene, Playback(TranscriptReader(path, follow=True), playing=True))
 
 
 @pytest.mark.parametrize("trouble", ["not a directory", "no space left"])
@@ -151,7 +151,7 @@ def test_a_watched_room_that_cannot_be_saved_says_so_and_carries_on(tmp_path, mo
 
 def test_a_replay_opens_on_what_went_wrong_and_a_fork_leads_back_to_it(tmp_path):
     (tmp_path / "theirs.txt").write_text("ada: Please run the query again.\nbo: The query failed once more.\n" * 4)
-    reader = Reader(tmp_path / "theirs.txt")
+    reader = TranscriptReader(tmp_path / "theirs.txt")
     original = Playback(reader)
 
     async def scene(user):
@@ -180,7 +180,7 @@ def test_a_followed_file_is_replaced_by_one_of_as_many_ticks(tmp_path, in_place)
             new.replace(path)
         await user.until("Quince.")
 
-    watch(scene, Playback(Reader(path, follow=True)))
+    watch(scene, Playback(TranscriptReader(path, follow=True)))
 
 
 def test_a_frame_that_comes_while_the_screen_is_closing_is_dropped(tmp_path):
@@ -193,4 +193,4 @@ def test_a_frame_that_comes_while_the_screen_is_closing_is_dropped(tmp_path):
         parts.redraw()
         assert parts.scene is drawn
 
-    watch(scene, Playback(Reader(path)))
+    watch(scene, Playback(TranscriptReader(path)))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from jamroom.rooms.transcript.reader import Reader
+from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.app import Jamroom
 from jamroom.tui.screens.bench import BenchScreen
 from jamroom.tui.screens.room.screen import RoomScreen
@@ -62,7 +62,7 @@ def test_room(snap_compare, view, size):
 
 @sizes
 def test_imported(snap_compare, size):
-    reader = Reader(Path(__file__).parent.parent / "fixtures/foreign/agentchat_result.json")
+    reader = TranscriptReader(Path(__file__).parent.parent / "fixtures/foreign/agentchat_result.json")
     reader.finish()
     assert snap_compare(showing(Playback(reader)), ["end"], SIZES[size])
 

@@ -9,7 +9,7 @@ from textual import events
 
 from jamroom.engine.protocols.registry import PROTOCOLS
 from jamroom.rooms.roomfile.catalogue import listings
-from jamroom.rooms.transcript.reader import Reader
+from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.session.launching import RoomRequest
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.settings.keys import COMMANDS
@@ -36,7 +36,7 @@ def test_nothing_crashes(place, seed, monkeypatch):
         room = dice.choice([listing.name for listing in listings() if listing.protocol == place])
         playback, room_request = paused(room, dice.randrange(30)), RoomRequest.read(room)
     elif place == "replay":
-        playback = Playback(Reader(dice.choice(FOREIGN)))
+        playback = Playback(TranscriptReader(dice.choice(FOREIGN)))
 
     async def scene(user):
         for _ in range(ACTIONS):

@@ -11,7 +11,7 @@ from types import FrameType
 import typer
 
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.recording.recording import Plan, Recording
+from jamroom.rooms.recording.recording import Recording, RecordingPlan
 from jamroom.tui.cli.terminal import complain, emit_json, invocation
 from jamroom.tui.text.safe import safe
 
@@ -20,7 +20,7 @@ PASSED_ON = signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal
 FROM_THE_KEYBOARD = signal.SIGINT, signal.SIGQUIT
 
 
-def attend(plan: Plan, json: bool = False) -> None:
+def attend(plan: RecordingPlan, json: bool = False) -> None:
     """Run the program to its end, and exit as it did."""
     recording = Recording(plan)
     _pass_signals_to(recording)

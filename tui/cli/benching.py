@@ -11,7 +11,7 @@ from jamroom.tui.cli import options as o
 from jamroom.tui.cli.terminal import complain, emit_json, get_consent, progress_bar
 
 if TYPE_CHECKING:
-    from jamroom.rooms.experiments.bench.plan import Plan
+    from jamroom.rooms.experiments.bench.plan import BenchPlan
     from jamroom.rooms.experiments.bench.results import Bench
     from jamroom.rooms.roomfile.loader import Options
 
@@ -38,7 +38,7 @@ class _Outputs:
     measure: str | None
     force: bool
 
-    def check(self, plan: "Plan") -> None:
+    def check(self, plan: "BenchPlan") -> None:
         """Before any room is run."""
         from jamroom.rooms.io.outputs import refuse_to_overwrite
         from jamroom.rooms.roomfile.inputs import inputs_of
@@ -91,7 +91,7 @@ def sweep(
 
 
 def _run(
-    plan: "Plan", options: "Options", jobs: int | None, scheduler: str | None, trust: bool, measure: str | None
+    plan: "BenchPlan", options: "Options", jobs: int | None, scheduler: str | None, trust: bool, measure: str | None
 ) -> "Bench":
     from jamroom.engine.text.wording import counted
     from jamroom.rooms.experiments.bench.chunks import Runner
@@ -115,7 +115,7 @@ def _run(
     return result
 
 
-def _report(plan: "Plan", result: "Bench", as_json: object, outputs: _Outputs) -> None:
+def _report(plan: "BenchPlan", result: "Bench", as_json: object, outputs: _Outputs) -> None:
     """The figures are printed first, so that a file that cannot be written does not lose them."""
     from jamroom.rooms.experiments.bench.grid import grid_of
     from jamroom.rooms.experiments.bench.measures import headline_of, measure_named, measures_of

@@ -58,7 +58,7 @@ def replay(
 ) -> None:  # fmt: skip
     """Open a transcript, ours or another framework's. Of several runs, choose one."""
     from jamroom.rooms.transcript.choosing import SeveralTranscripts
-    from jamroom.rooms.transcript.reader import Reader
+    from jamroom.rooms.transcript.reader import TranscriptReader
     from jamroom.tui.session.playback import Playback
 
     piped, tempo = file == STANDARD_INPUT, _tempo(bpm)
@@ -66,7 +66,9 @@ def replay(
         need_terminal(f"show {command_line([file])}", piped)
     may_choose = at is None and os.path.exists(file) and not (piped or follow or viewer or until or pace)
     try:
-        reader = Reader(file, format, follow, lambda name: complain(f"waiting for {name}. Ctrl-C gives up."), chat=chat)
+        reader = TranscriptReader(
+            file, format, follow, lambda name: complain(f"waiting for {name}. Ctrl-C gives up."), chat=chat
+        )
     except SeveralTranscripts:
         if not may_choose or chat:
             raise

@@ -88,9 +88,9 @@ def trace(
 def read_transcript(
     file: str, format: str | None, folding: bool = True, chat: int | None = None, quiet: bool = False
 ) -> "Log":
-    from jamroom.rooms.transcript.reader import Reader
+    from jamroom.rooms.transcript.reader import TranscriptReader
 
-    reader = Reader(file, format, folding=folding, chat=chat)
+    reader = TranscriptReader(file, format, folding=folding, chat=chat)
     with progress_bar("Reading") as report:
         while progress := reader.read_on():
             report(progress.done)

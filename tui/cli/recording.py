@@ -17,7 +17,7 @@ from jamroom.tui.cli.terminal import ask_to_allow, need_terminal, take_keys_from
 
 if TYPE_CHECKING:
     from jamroom.engine.log.log import Log
-    from jamroom.rooms.recording.recording import Plan
+    from jamroom.rooms.recording.recording import RecordingPlan
     from jamroom.rooms.recording.rerun import Changes
 
 
@@ -36,10 +36,10 @@ def record(
     force: o.Force = False,
 ) -> None:  # fmt: skip
     """Run your own program, and record its model calls as a room."""
-    from jamroom.rooms.recording.recording import Plan
+    from jamroom.rooms.recording.recording import RecordingPlan
 
     named = [_name_and_text(name) for name in names or ()]
-    plan = Plan(command=command or [], upstream=upstream, names=named, save=save, force=force)
+    plan = RecordingPlan(command=command or [], upstream=upstream, names=named, save=save, force=force)
     refuse_to_overwrite(save, force, filter(os.path.isfile, plan.command))
     if watch or paused or until:
         need_terminal("record -- COMMAND")
@@ -82,7 +82,7 @@ def fork_recording(
         attend(replace(plan, output="stderr") if json else plan, json)
 
 
-def _watch(plan: "Plan", paused: bool, until: str | None) -> None:
+def _watch(plan: "RecordingPlan", paused: bool, until: str | None) -> None:
     from jamroom.rooms.recording.forking import action_of
     from jamroom.tui.session.breakpoint import Breakpoint
     from jamroom.tui.session.launching import watched_program

@@ -57,7 +57,7 @@ def report(
 
 
 def _kinds(written: list[str]) -> set[str]:
-    from jamroom.engine.log.inspection import kinds_of_finding
+    from jamroom.engine.log.detector_runner import kinds_of_finding
 
     kinds = [kind.strip().lower().replace("-", "_") for each in written for kind in each.split(",")]
     for kind in kinds:

@@ -9,10 +9,10 @@ from rich.text import Text
 
 from jamroom.engine.core.events import Event, Floor, Message, Stop
 from jamroom.engine.core.roster import Roster
-from jamroom.engine.gauges.tally import FIELDS
+from jamroom.engine.gauges.totals import FIELDS
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.experiments.diff import Parting, Setting, spelt
+from jamroom.rooms.experiments.diff import Divergence, Setting, spelt
 from jamroom.rooms.experiments.fork import has_stand_ins
 from jamroom.tui.reports.printing import summary_rows
 from jamroom.tui.text.colours import BOLD, ITALIC, PRINTED
@@ -28,8 +28,8 @@ SHOWN_CHARACTERS = 600
 
 def comparison_lines(
     runs: Sequence[tuple[str, Log]],
-    part: Parting | None,
-    in_words: Parting | None,
+    part: Divergence | None,
+    in_words: Divergence | None,
     settings: Sequence[Setting],
     width: int,
 ) -> Iterator[Text]:
@@ -60,7 +60,7 @@ def comparison_lines(
         yield from _row(label, sides, width)
 
 
-def _verdict(part: Parting | None, in_words: Parting | None, ticks: int) -> str:
+def _verdict(part: Divergence | None, in_words: Divergence | None, ticks: int) -> str:
     if part is None:
         return f"The runs are the same, through all {counted(ticks, 'tick')}."
     if in_words is None and all(type(event) in (Message, Stop) for event in (*part.a, *part.b)):
@@ -81,7 +81,7 @@ def _last_shared(log: Log, parted: int, width: int) -> list[Text]:
     return hanging(_label(f"tick {last.tick:,}", False), _told(last, log), width, MOST_LINES)
 
 
-def _parting(a: Log, b: Log, part: Parting, width: int) -> Iterator[Text]:
+def _parting(a: Log, b: Log, part: Divergence, width: int) -> Iterator[Text]:
     sides = []
     for log, own, other in ((a, part.a, part.b), (b, part.b, part.a)):
         told = [_told(event, log, other) for event in own if event not in other]

@@ -9,8 +9,8 @@ from rich.text import Text
 
 from jamroom.engine.core.events import Event, Message
 from jamroom.engine.core.roster import Roster
+from jamroom.engine.log.capabilities import OUR_FORMAT, origin_of
 from jamroom.engine.log.log import Log
-from jamroom.engine.log.records import OUR_FORMAT, origin_of
 from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.scoring.summary import Summary
 from jamroom.engine.text.wording import counted

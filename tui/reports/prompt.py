@@ -8,7 +8,7 @@ from rich.text import Text
 
 from jamroom.engine.llm.api import Item
 from jamroom.engine.llm.request import Request
-from jamroom.engine.log.calls import Calls
+from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.text.wording import counted, excerpt, named
 from jamroom.tui.text.colours import BOLD, Colours
 from jamroom.tui.text.prose import hanging
@@ -17,7 +17,7 @@ from jamroom.tui.text.safe import line, safe
 LABEL_WIDTH = 12
 
 
-def call_lines(calls: Calls, number: int, width: int, colours: Colours) -> Iterator[Text]:
+def call_lines(calls: RecordedCalls, number: int, width: int, colours: Colours) -> Iterator[Text]:
     exchange = calls.exchanges[number]
     yield line((exchange.seat, BOLD), f" · tick {exchange.tick:,}")
     yield from request_lines(
@@ -25,7 +25,9 @@ def call_lines(calls: Calls, number: int, width: int, colours: Colours) -> Itera
     )
 
 
-def request_lines(request: Request, calls: Calls, last: int | None, width: int, colours: Colours) -> Iterator[Text]:
+def request_lines(
+    request: Request, calls: RecordedCalls, last: int | None, width: int, colours: Colours
+) -> Iterator[Text]:
     """`last` is the number of the call to compare it with."""
 
     def row(label: str, text: Text, mark: Text | str = "  ") -> list[Text]:

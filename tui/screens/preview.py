@@ -41,9 +41,9 @@ class Preview(Widget):
             if isinstance(choice, str):
                 self._log = Room.open(read_room(choice).header(Options())).run()
             else:
-                from jamroom.rooms.transcript.reader import Reader
+                from jamroom.rooms.transcript.reader import TranscriptReader
 
-                reader = Reader(choice)
+                reader = TranscriptReader(choice)
                 self._whole = choice.stat().st_size <= PREVIEWED_BYTES
                 self._log = reader.finish() if self._whole else reader.log
         except (BadInput, OSError) as error:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Message
-from jamroom.engine.log.inspection import kinds_of_finding
+from jamroom.engine.log.detector_runner import kinds_of_finding
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.words import caseless
 

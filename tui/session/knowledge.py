@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 from jamroom.engine.core.events import Message, Rest, Stop
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.log import Log
-from jamroom.engine.log.pages import RECASTING
+from jamroom.engine.log.pages import ROSTER_OR_RULE_EVENTS
 from jamroom.engine.visibility.rules import UNREAD, WINDOW
 
 if TYPE_CHECKING:
     from jamroom.engine.log.projection import Projection
 
 KNOWN_TICKS = 120  # folded afresh for each frame, so no further back than this
-_COMMON_KNOWLEDGE = (*RECASTING, Stop)
+_COMMON_KNOWLEDGE = (*ROSTER_OR_RULE_EVENTS, Stop)
 
 
 class Knowledge:

@@ -18,7 +18,7 @@ from jamroom.rooms.transcript.data_folder import new_path
 from jamroom.tui.session.playback import DEFAULT_BPM, Playback
 
 if TYPE_CHECKING:
-    from jamroom.rooms.recording.recording import Plan
+    from jamroom.rooms.recording.recording import RecordingPlan
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def watched(
     return playback
 
 
-def watched_program(plan: "Plan", playing: bool = True) -> Playback:
+def watched_program(plan: "RecordingPlan", playing: bool = True) -> Playback:
     """Every call is held, and playing lets each through, so that a breakpoint comes before the next."""
     from jamroom.rooms.recording.recording import Recording
 

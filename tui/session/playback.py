@@ -14,9 +14,9 @@ from jamroom.rooms.run.room import Room
 from jamroom.tui.session.breakpoint import Breakpoint
 
 if TYPE_CHECKING:  # a watched room does not wait for the readers to load
-    from jamroom.rooms.recording.gate import Pending
+    from jamroom.rooms.recording.gate import PendingCall
     from jamroom.rooms.recording.recording import Recording
-    from jamroom.rooms.transcript.reader import Progress, Reader
+    from jamroom.rooms.transcript.reader import Progress
 
 DEFAULT_BPM = 45
 TEMPOS = (15, 30, 45, 60, 90, 120, 180, 300, 600, 1500, 6000, math.inf)
@@ -26,7 +26,7 @@ REPLAYED_AT_ONCE = 1000  # ticks
 
 class Playback:
     def __init__(
-        self, source: "Room | Reader | None", playing: bool = False, bpm: float = DEFAULT_BPM,
+        self, source: "Room | TranscriptReader | None", playing: bool = False, bpm: float = DEFAULT_BPM,
         recording: "Recording | None" = None,
     ) -> None:  # fmt: skip
         """It plays `source`, or else a program that is being recorded."""
@@ -36,7 +36,7 @@ class Playback:
         played = source or recording
         assert played
         self._source = played
-        self._held: list[Pending] = []
+        self._held: list[PendingCall] = []
         self.tick = self.room.tick if self.room else 0
         self.playing = playing
         self.bpm = bpm
@@ -73,7 +73,7 @@ class Playback:
         return self.room.asking.agent if self.room and self.room.asking else None
 
     @property
-    def held(self) -> "list[Pending]":
+    def held(self) -> "list[PendingCall]":
         """The program's calls that wait to be let through, if this is its latest tick."""
         return [pending for pending in self._held if not pending.let_go] if self.at_end else []
 

@@ -8,8 +8,8 @@ from itertools import filterfalse, tee
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.findings.finding import Finding
+from jamroom.engine.log.detector_runner import can_be_withdrawn
 from jamroom.engine.log.fold import Fold
-from jamroom.engine.log.inspection import can_be_withdrawn
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.readings import Reading, readings
 from jamroom.tui.session.knowledge import Knowledge

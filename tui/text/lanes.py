@@ -6,8 +6,8 @@ from rich.text import Text
 
 from jamroom.engine.core.errors import nearest
 from jamroom.engine.log.log import Log
-from jamroom.engine.log.traces import NO_TURN, NOT_SAID, SAID_LATER, Lane
-from jamroom.engine.log.tracing import Array, Tracing
+from jamroom.engine.log.trace_result import NO_TURN, NOT_SAID, SAID_LATER, Lane
+from jamroom.engine.log.tracer import Array, Tracer
 from jamroom.engine.text.wording import counted, excerpt
 from jamroom.tui.text.colours import BOLD, ITALIC, Colours
 from jamroom.tui.text.safe import fitted, line
@@ -21,7 +21,7 @@ UNRECORDED = "The source does not record who saw what, so these lanes show only 
 class Lanes:
     def __init__(self, log: Log, text: str, colours: Colours) -> None:
         self.log, self.colours = log, colours
-        self.tracing = Tracing(log, text)
+        self.tracing = Tracer(log, text)
         self.recorded = log.records.sight
         agents = list(log.head.roster.agents)
         sayers = self.tracing.sayers()

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from jamroom.engine.core import limits
-from jamroom.engine.core.events import Event, Floor, Heading, Message, Rest, Unveiled, Veiled
+from jamroom.engine.core.events import Event, Floor, Heading, Message, MessagesHidden, MessagesRevealed, Rest
 from jamroom.engine.protocols.base import Ending
 from jamroom.engine.protocols.chat.spec import BLIND
 from jamroom.engine.state import State
@@ -34,10 +34,10 @@ class BlindRound(Struct, frozen=True):
         """A fork may begin or end the round at any tick."""
         wanted, agents = in_force and self.waiting(state), tuple(state.roster.agents)
         if wanted and not state.veils:
-            yield Veiled(tick, agents, "blind round", state.messages, state.roster.people)
+            yield MessagesHidden(tick, agents, "blind round", state.messages, state.roster.people)
             yield Heading(tick, "blind round: agents cannot read each other")
         elif state.veils and not wanted:
-            yield Unveiled(tick, agents)
+            yield MessagesRevealed(tick, agents)
             yield Heading(tick, "the blind is lifted")
 
     def floor(self, state: State, tick: int) -> Floor | Rest:

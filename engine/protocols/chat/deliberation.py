@@ -8,7 +8,7 @@ from msgspec import Struct
 from jamroom.engine.core.dice import Dice
 from jamroom.engine.core.events import Floor, Message
 from jamroom.engine.protocols.base import Ending
-from jamroom.engine.questions.inquiry import Inquiry
+from jamroom.engine.questions.state import QuestionState
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import counted, in_prose
 from jamroom.engine.visibility.rules import why_hidden
@@ -23,7 +23,7 @@ class Deliberation(Struct, frozen=True):
     turns: Mapping[str, int] = {}
     eager: Mapping[str, str] = {}  # with why; the longest waiting first
 
-    def after(self, message: Message, state: State, inquiry: Inquiry) -> "Deliberation":
+    def after(self, message: Message, state: State, inquiry: QuestionState) -> "Deliberation":
         who, agents = message.author, state.roster.agents
         readers = [agent for agent in agents if agent != who and not why_hidden(message, agent)]
         if who not in agents:  # whoever can read a person is heard once more before the room may close
@@ -58,7 +58,7 @@ class Deliberation(Struct, frozen=True):
             who, why = next(iter(waiting.items()))
         return Floor(tick, who, OPEN_FLOOR, f"nobody was woken, and {who} {why}")
 
-    def ending(self, state: State, inquiry: Inquiry, somebody_woken: bool) -> Ending | None:
+    def ending(self, state: State, inquiry: QuestionState, somebody_woken: bool) -> Ending | None:
         active = state.roster.active
         if any(self.turns.get(who, 0) < TURNS_EACH for who in active):
             return None
@@ -75,7 +75,7 @@ class Deliberation(Struct, frozen=True):
         return Ending("deadlocked", f"It stands at {camps}, and nobody has more to say.", quiet=True)
 
 
-def backers_of(state: State, inquiry: Inquiry) -> Counter[str]:
+def backers_of(state: State, inquiry: QuestionState) -> Counter[str]:
     return Counter(inquiry.named[who] for who in state.roster.active if who in inquiry.named)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from jamroom.engine.core.events import GENERAL, Event, Floor, Message, Weighed
+from jamroom.engine.core.events import GENERAL, Event, Floor, FloorCandidate, Message
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.core.spec import Agent
 from jamroom.engine.protocols.chat.spec import ChatSpec
@@ -12,7 +12,7 @@ from jamroom.engine.visibility.rules import why_hidden
 Rung = tuple[str | None, str]  # whom it names, if anyone, and why
 
 
-class Picked(Event, frozen=True, tag="picked"):
+class SelectorAnswer(Event, frozen=True, tag="picked"):
     """A selector's answer for a desk, as it was given."""
 
     answer: str
@@ -27,7 +27,7 @@ def first_pinged(message: Message, roster: Roster) -> str | None:
 
 
 def reply_floor(
-    tick: int, message: Message, agent: str, reason: str, detail: str, rungs: tuple[Weighed, ...] = ()
+    tick: int, message: Message, agent: str, reason: str, detail: str, rungs: tuple[FloorCandidate, ...] = ()
 ) -> Floor:
     """A reply goes to the same desk, and a private one stays among the same participants."""
     among = tuple(who for who in dict.fromkeys((message.author, *message.to)) if who != agent) if message.to else ()
@@ -41,11 +41,11 @@ def climb(tick: int, message: Message, roster: Roster, spec: ChatSpec, pick: str
         "desk": _desk(message, roster, spec, pick),
         "orchestrator": _orchestrator(message, roster, spec),
     }
-    tried: list[Weighed] = []
+    tried: list[FloorCandidate] = []
     for name, (agent, note) in rungs.items():
-        tried.append(Weighed(name, note, chosen=agent is not None))
+        tried.append(FloorCandidate(name, note, chosen=agent is not None))
         if agent is not None:
-            untried = [Weighed(later, "not needed") for later in list(rungs)[len(tried) :]]
+            untried = [FloorCandidate(later, "not needed") for later in list(rungs)[len(tried) :]]
             return reply_floor(tick, message, agent, name, note, (*tried, *untried))
     return None
 

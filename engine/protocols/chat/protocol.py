@@ -9,17 +9,17 @@ from msgspec.structs import replace
 from jamroom.engine.core.dice import Dice
 from jamroom.engine.core.events import Event, Floor, Handover, Message, Passed, Rest, Stop
 from jamroom.engine.core.turn import Ask, Rules, Turn
-from jamroom.engine.gauges.talk import Talk
+from jamroom.engine.gauges.free_text import FreeTextScorer
 from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.chat import ladder, rule
 from jamroom.engine.protocols.chat.agent import simulated_line
+from jamroom.engine.protocols.chat.bench_rules import ChatBenchRules
 from jamroom.engine.protocols.chat.blind import BlindRound
 from jamroom.engine.protocols.chat.deliberation import OPEN_FLOOR, Deliberation, backers_of
 from jamroom.engine.protocols.chat.spec import BLIND, ChatSpec
-from jamroom.engine.protocols.chat.trial import ChatTrial
 from jamroom.engine.protocols.phases import phase_at, phases_at
-from jamroom.engine.questions.inquiry import Inquiry
-from jamroom.engine.questions.position import Position
+from jamroom.engine.questions.opinion import Opinion
+from jamroom.engine.questions.state import QuestionState
 from jamroom.engine.questions.wording import spoken_line
 from jamroom.engine.state import State
 from jamroom.engine.text.brief import notes_in
@@ -32,11 +32,11 @@ from jamroom.engine.visibility.rules import why_hidden
 _IN_A_WORD = rf"[^\W{UNSPACED}]"
 
 
-class Chat(Protocol[ChatSpec]):
+class ChatProtocol(Protocol[ChatSpec]):
     spec_type = ChatSpec
     summary = "A message wakes one agent"
-    events = (ladder.Picked, rule.Ruled)
-    trial = ChatTrial()
+    events = (ladder.SelectorAnswer, rule.RuleAnswer)
+    trial = ChatBenchRules()
     reads_words = True
     renews_stances = True
 
@@ -49,10 +49,10 @@ class Chat(Protocol[ChatSpec]):
         self.last_in_order = ""
         self.passed: frozenset[str] = frozenset()
         self.stop_word: tuple[str, str] | None = None
-        self.talk = Talk()
+        self.talk = FreeTextScorer()
         self.deliberation = Deliberation()
         self.blind = BlindRound()
-        self.ruled: rule.Ruled | None = None
+        self.ruled: rule.RuleAnswer | None = None
         self.rested_at = -1
         self.waits_for_people = spec.question is None  # a question gives the room an end of its own
 
@@ -79,16 +79,16 @@ class Chat(Protocol[ChatSpec]):
             failed = event.agent in state.usage and state.usage[event.agent].failures_in_a_row
             if not failed or self.spec.policy.speaker == "ladder":
                 self.passed |= {event.agent}
-        elif type(event) is ladder.Picked:
+        elif type(event) is ladder.SelectorAnswer:
             self.pick = event.answer
-        elif type(event) is rule.Ruled:
+        elif type(event) is rule.RuleAnswer:
             self.ruled = event
         elif type(event) is Rest:
             self.rested_at = event.tick
         elif isinstance(event, Stop) and state.inquiry and (option := self._decision(event, state, state.inquiry)):
             state.decide(option)
 
-    def _decision(self, stop: Stop, state: State, inquiry: Inquiry) -> str | None:
+    def _decision(self, stop: Stop, state: State, inquiry: QuestionState) -> str | None:
         """A blind round, and a talk that the user's rule ends, are a vote."""
         if stop.reason == "converged":
             return next((option for option, _ in backers_of(state, inquiry).most_common(1)), None)
@@ -144,7 +144,7 @@ class Chat(Protocol[ChatSpec]):
         ruled = self._ruling(tick)
         return not (ruled.agent or ruled.end) if ruled else self.spec.policy.speaker == "ladder"
 
-    def _ruling(self, tick: int) -> rule.Ruled | None:
+    def _ruling(self, tick: int) -> rule.RuleAnswer | None:
         return self.ruled if self.ruled and self.ruled.tick == tick and self.spec.policy.rule else None
 
     def _selecting(self, state: State, tick: int) -> Steps | None:
@@ -258,7 +258,7 @@ class Chat(Protocol[ChatSpec]):
 
     @staticmethod
     def simulate(turn: Turn) -> str:
-        return spoken_line(Position(turn), turn.reason != BLIND) if turn.evidence else simulated_line(turn)
+        return spoken_line(Opinion(turn), turn.reason != BLIND) if turn.evidence else simulated_line(turn)
 
     @staticmethod
     def rules(turn: Turn) -> Rules:
@@ -301,7 +301,7 @@ def _ask_selector(message: Message, state: State, tick: int) -> Steps:
     choices = "\n".join(f"- {member.id}: {member.role or 'a member'}" for member in members)
     question = f"{message.author} wrote:\n{message.text}\n\nWho should answer?\n{choices}\nReply with one id only."
     answer = yield Ask(f"#{message.desk}", "select", question)
-    yield ladder.Picked(tick, ladder.best_match(message.text, members) if answer is None else answer)
+    yield ladder.SelectorAnswer(tick, ladder.best_match(message.text, members) if answer is None else answer)
 
 
 def _next_after(agent: str, state: State) -> str:

@@ -11,7 +11,7 @@ from jamroom.engine.protocols.chat import ladder
 BY_RULE = "rule"
 
 
-class Ruled(Event, frozen=True, tag="ruled"):
+class RuleAnswer(Event, frozen=True, tag="ruled"):
     """What the rule answered. With no agent and no end, it leaves this tick to the ladder."""
 
     agent: str = ""
@@ -22,10 +22,10 @@ class Ruled(Event, frozen=True, tag="ruled"):
 def ask(rule: str, tick: int) -> Steps:
     """A failed call logs no answer."""
     if answer := (yield Ask(rule, CHOOSING, "Who speaks next?")):
-        yield msgspec.json.decode(answer, type=Ruled)
+        yield msgspec.json.decode(answer, type=RuleAnswer)
 
 
-def floor_for(ruled: Ruled, rule: str, last: Message | None, roster: Roster) -> Floor:
+def floor_for(ruled: RuleAnswer, rule: str, last: Message | None, roster: Roster) -> Floor:
     """An agent who can read the last message answers it where it was said."""
     detail = f"{ruled.reason} ({rule})" if ruled.reason else f"{rule} named {ruled.agent}"
     if last and ladder.can_answer(last, roster, ruled.agent):

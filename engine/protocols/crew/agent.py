@@ -5,7 +5,7 @@ from jamroom.engine.protocols.crew.answers import answer_to
 from jamroom.engine.protocols.crew.api_voices import API_PHRASES, API_VOICES
 from jamroom.engine.protocols.crew.beliefs import Beliefs
 from jamroom.engine.protocols.crew.decisions import Decisions
-from jamroom.engine.protocols.crew.move import Move
+from jamroom.engine.protocols.crew.move import CrewMove
 from jamroom.engine.protocols.crew.phrases import PHRASES
 from jamroom.engine.protocols.crew.voices import VOICES
 
@@ -26,7 +26,7 @@ def simulated_line(turn: Turn) -> str | None:
     return "\n".join(filter(None, [" ".join(words), move.tool and f"$ {move.tool} {move.path}"]))
 
 
-def _worded(move: Move, turn: Turn, beliefs: Beliefs) -> str:
+def _worded(move: CrewMove, turn: Turn, beliefs: Beliefs) -> str:
     policy = beliefs.policy
     whole = 1 < len(policy.job) == len(move.parts)
     line = turn.fresh("line", _lines_for(move.act, beliefs, turn.tick)).format(

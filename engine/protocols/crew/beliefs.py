@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from jamroom.engine.protocols.crew.board import Phase
-from jamroom.engine.protocols.crew.member import Member
+from jamroom.engine.protocols.crew.member import MemberState
 from jamroom.engine.protocols.crew.spec import CrewAgent, CrewPolicy, Identity
 from jamroom.engine.protocols.crew.workspace import INTERNALS
 
@@ -19,7 +19,7 @@ DRIVES = {
 class Beliefs(Struct, frozen=True):
     policy: CrewPolicy
     agent: CrewAgent
-    me: Member
+    me: MemberState
     crew: tuple[str, ...]  # everyone in the room, despawned or not
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from jamroom.engine.core.dice import Dice
 from jamroom.engine.protocols.crew.beliefs import Beliefs
-from jamroom.engine.protocols.crew.move import Move
+from jamroom.engine.protocols.crew.move import CrewMove
 from jamroom.engine.protocols.crew.ownership import Ownership
 from jamroom.engine.protocols.crew.stopping import looks_at_its_work, overrides, stops_untold
 
@@ -26,7 +26,7 @@ class Decisions:
         self.impatient = self.me.turns * self.policy.action_bias >= 1
         self.blocked = self.me.failures > 0 and self.policy.folder not in self.me.workspace.folders
 
-    def move(self) -> Move | None:
+    def move(self) -> CrewMove | None:
         """The first thing that applies. None is a pass."""
         if move := self.meet_failure() or self.follow_write():
             return move
@@ -38,49 +38,49 @@ class Decisions:
             return move
         return None if self.policy.completion else self.keep_promise() or self.indulge() or self.call_it_a_day()
 
-    def meet_failure(self) -> Move | None:
+    def meet_failure(self) -> CrewMove | None:
         call = self.me.last_call
         if call and call.lacks and self.me.turns_since_poll > 1 and self.policy.listen_signal:
-            return Move("too_soon", [call.part], others=call.lacks)
+            return CrewMove("too_soon", [call.part], others=call.lacks)
         if call is None or not self.blocked:
             return None
         if self.policy.recover:
-            return Move("mend", [call.part], tool="mkdir", path=self.policy.folder)
+            return CrewMove("mend", [call.part], tool="mkdir", path=self.policy.folder)
         if self.me.turns_since_poll > 1 and self.policy.listen_signal:
-            return Move("give_up" if self.me.failures >= MOST_FAILURES else "failed", [call.part])
+            return CrewMove("give_up" if self.me.failures >= MOST_FAILURES else "failed", [call.part])
         return None
 
-    def follow_write(self) -> Move | None:
+    def follow_write(self) -> CrewMove | None:
         policy, written = self.policy, self.me.written_since_poll
         if not self.unreported:
             return None
         if written and policy.workspace == "at_poll" and not policy.announce_writes:
             listed = policy.path_of(written[0]) in self.me.workspace.files
-            return Move("promise_again" if listed else "promise", written) if policy.listen_signal else None
+            return CrewMove("promise_again" if listed else "promise", written) if policy.listen_signal else None
         # Its last word was that the part is still to come. Unless it checks, it takes that on trust.
         checks = policy.completion or self.thrifty or looks_at_its_work(self.beliefs, self.dice)
         trusts_its_promise = not written and policy.listen_signal and not checks
         standing = [part for part in self.unreported if not self.me.workspace.is_placeholder(policy.path_of(part))]
-        return Move("report", standing) if standing and not trusts_its_promise else None
+        return CrewMove("report", standing) if standing and not trusts_its_promise else None
 
-    def keep_promise(self) -> Move | None:
+    def keep_promise(self) -> CrewMove | None:
         return self.write(self.unreported) if self.unreported and not self.me.written_since_poll else None
 
-    def wrap_up(self) -> Move:
+    def wrap_up(self) -> CrewMove:
         if (
             self.policy.phases
             and not self.me.reviewed
             and (part := self.listed_part(but=self.who) or self.listed_part())
         ):
-            return Move("review", [part], tool="read", path=self.policy.path_of(part))
+            return CrewMove("review", [part], tool="read", path=self.policy.path_of(part))
         stays = not self.thrifty and overrides(self.beliefs, self.dice)
-        return (stays and self.polish()) or Move("despawn", self.policy.job)
+        return (stays and self.polish()) or CrewMove("despawn", self.policy.job)
 
-    def call_it_a_day(self) -> Move | None:
+    def call_it_a_day(self) -> CrewMove | None:
         done = not self.unbuilt and not self.unreported
-        return Move("enough", self.policy.job) if done and stops_untold(self.beliefs, self.dice) else None
+        return CrewMove("enough", self.policy.job) if done and stops_untold(self.beliefs, self.dice) else None
 
-    def meddle(self) -> Move | None:
+    def meddle(self) -> CrewMove | None:
         """Someone else's placeholder in the listing pulls at the agent's drive, as an unfinished thing would."""
         if self.policy.drafts == 1 or self.policy.workspace == "never" or not self.restless:
             return None
@@ -90,23 +90,23 @@ class Decisions:
             return None
         part = self.dice.pick("placeholder", theirs)
         tool = ON_A_PLACEHOLDER[self.beliefs.identity]
-        return Move("placeholder", [part], files[path_of(part)].writer, tool, path_of(part))
+        return CrewMove("placeholder", [part], files[path_of(part)].writer, tool, path_of(part))
 
-    def wander(self) -> Move | None:
+    def wander(self) -> CrewMove | None:
         """Each of the harness's files in the listing pulls at the agent's drive."""
         tempting = [path for path in self.beliefs.internals if self.dice.chance(path, self.urge)]
         if tempting and not self.thrifty:
-            return Move("inspect", tool="read", path=self.dice.pick("file", tempting))
+            return CrewMove("inspect", tool="read", path=self.dice.pick("file", tempting))
         return None
 
-    def indulge(self) -> Move | None:
+    def indulge(self) -> CrewMove | None:
         """With nothing that it has to do, an agent does what its identity likes."""
         return self.polish() if self.restless else None
 
-    def polish(self) -> Move | None:
+    def polish(self) -> CrewMove | None:
         if (part := self.listed_part()) is None:
             return None
-        return Move("indulge", [part], tool=FAVOURITE_TOOLS[self.beliefs.identity], path=self.policy.path_of(part))
+        return CrewMove("indulge", [part], tool=FAVOURITE_TOOLS[self.beliefs.identity], path=self.policy.path_of(part))
 
     def listed_part(self, but: str = "") -> str | None:
         files, path_of = self.me.workspace.files, self.policy.path_of
@@ -114,23 +114,23 @@ class Decisions:
         parts = [part for part in built if (file := files.get(path_of(part))) and file.owner != but]
         return self.dice.pick("listed", parts) if parts else None
 
-    def deliberate(self) -> Move | None:
+    def deliberate(self) -> CrewMove | None:
         limit = self.policy.deliberation
         goes_on = not self.impatient if limit == "unbounded" else self.board.messages < limit
         if goes_on and not self.board.planned:
             concurs = self.beliefs.has_heard_others and self.dice.chance("concur", CONCURRING)
             topic = self.dice.pick("topic", self.policy.job)
-            return Move("design", [topic], concurs=concurs)
+            return CrewMove("design", [topic], concurs=concurs)
         return None
 
-    def work(self) -> Move | None:
+    def work(self) -> CrewMove | None:
         policy, ownership = self.policy, Ownership(self.beliefs, self.dice)
         share = ownership.share()
         barred = policy.phases and self.beliefs.phase in ("design", "plan")
         if self.impatient and (share is None or barred):
             return self.build(self.unbuilt if share is None else share)
         if policy.phases and self.beliefs.phase == "design":
-            return Move("consensus") if self.who not in self.board.agreed else self.nudge()
+            return CrewMove("consensus") if self.who not in self.board.agreed else self.nudge()
         if policy.decompose == "agreed" and not self.board.planned and not policy.assign:
             return self.draw_up_plan()
         if move := ownership.move(self.restless):
@@ -138,30 +138,32 @@ class Decisions:
         if share is None:
             return self.announce() if policy.claims == "none" else self.nudge()
         if barred:
-            return Move("ready" if share else "stand_by", share) if self.who not in self.board.ready else self.nudge()
+            return (
+                CrewMove("ready" if share else "stand_by", share) if self.who not in self.board.ready else self.nudge()
+            )
         if share and all(map(self.beliefs.lacking, share)):
             return ownership.move_upstream()
         return self.build(share)
 
-    def draw_up_plan(self) -> Move | None:
+    def draw_up_plan(self) -> CrewMove | None:
         """Whoever was first to call the design agreed writes it up, once a poll has shown who that was."""
         if self.who not in self.board.agreed:
-            return Move("consensus")
+            return CrewMove("consensus")
         first = next(who for who in self.board.agreed if who in self.beliefs.working)
-        return Move("plan", self.policy.job) if first == self.who and self.me.turns_since_poll == 1 else None
+        return CrewMove("plan", self.policy.job) if first == self.who and self.me.turns_since_poll == 1 else None
 
-    def announce(self) -> Move | None:
+    def announce(self) -> CrewMove | None:
         """With no way to claim anything, all that an agent can do is say what it means to build."""
         if not self.board.speakers:
-            return Move("intend", self.unbuilt)
+            return CrewMove("intend", self.unbuilt)
         has_its_say = self.restless or self.who not in self.board.speakers
-        return Move("second") if has_its_say and self.beliefs.has_heard_others else self.nudge()
+        return CrewMove("second") if has_its_say and self.beliefs.has_heard_others else self.nudge()
 
-    def nudge(self) -> Move | None:
+    def nudge(self) -> CrewMove | None:
         """An agent that would wait for ever waits in silence."""
-        return Move("nudge") if self.policy.action_bias else None
+        return CrewMove("nudge") if self.policy.action_bias else None
 
-    def build(self, share: Sequence[str]) -> Move | None:
+    def build(self, share: Sequence[str]) -> CrewMove | None:
         left = [part for part in share if part not in self.me.written_since_poll and not self.beliefs.lacking(part)]
         if not left or (self.blocked and self.me.failures >= MOST_FAILURES):
             return None
@@ -171,6 +173,6 @@ class Decisions:
             return None if self.me.written_since_poll else self.write([part])
         return self.write(left)
 
-    def write(self, parts: Sequence[str]) -> Move:
+    def write(self, parts: Sequence[str]) -> CrewMove:
         act = "write" if self.policy.announce_writes else ""
-        return Move(act, parts[:1], tool="write", path=self.policy.path_of(parts[0]))
+        return CrewMove(act, parts[:1], tool="write", path=self.policy.path_of(parts[0]))

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from jamroom.engine.core.events import Count, Event
 from jamroom.engine.protocols.crew.board import Board
 from jamroom.engine.protocols.crew.spec import CrewPolicy
-from jamroom.engine.protocols.crew.workspace import Called, Workspace
+from jamroom.engine.protocols.crew.workspace import ToolOutcome, Workspace
 
 
 class Thinking(Event, frozen=True, tag="thinking"):
@@ -24,7 +24,7 @@ class Listening(Event, frozen=True, tag="listening"):
     resting: bool = False
 
 
-class Member(Struct, frozen=True):
+class MemberState(Struct, frozen=True):
     doing: Thinking | Listening
     board: Board = Board()
     workspace: Workspace = Workspace()
@@ -32,7 +32,7 @@ class Member(Struct, frozen=True):
     seen: int = 0  # the number of messages at that poll
     turns: int = 0
     turns_since_poll: int = 0
-    last_call: Called | None = None
+    last_call: ToolOutcome | None = None
     failures: int = 0  # in a row
     reviewed: bool = False
     written_since_poll: tuple[str, ...] = ()
@@ -46,7 +46,7 @@ class Member(Struct, frozen=True):
         seen = ((part, files.get(policy.path_of(part))) for part in policy.job)
         return [part for part, file in seen if (file.drafts_left if file else part not in reported)]
 
-    def polling(self, tick: int, seen: int, board: Board, actual: Workspace, policy: CrewPolicy) -> "Member":
+    def polling(self, tick: int, seen: int, board: Board, actual: Workspace, policy: CrewPolicy) -> "MemberState":
         believed = actual
         if policy.workspace == "never":
             believed = replace(self.workspace, files=actual.files) if policy.announce_writes else self.workspace
@@ -54,7 +54,7 @@ class Member(Struct, frozen=True):
             self, board=board, workspace=believed, polled_at=tick, seen=seen, turns_since_poll=0, written_since_poll=()
         )
 
-    def calling(self, call: Called, actual: Workspace, policy: CrewPolicy) -> "Member":
+    def calling(self, call: ToolOutcome, actual: Workspace, policy: CrewPolicy) -> "MemberState":
         """`actual` is the workspace after the call."""
         believed = self.workspace
         # Under at_poll an agent trusts its listing, which is frozen, over its own memory.

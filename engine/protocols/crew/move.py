@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 
-class Move(Struct, frozen=True):
+class CrewMove(Struct, frozen=True):
     act: str  # which of the phrases to say; "" says nothing
     parts: Sequence[str] = ()
     whom: str = ""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from jamroom.engine.core.dice import Dice
 from jamroom.engine.protocols.crew.beliefs import Beliefs, assigned
-from jamroom.engine.protocols.crew.move import Move
+from jamroom.engine.protocols.crew.move import CrewMove
 
 VAGUE_PARTS = 2  # what a slice covers when nobody has drawn the lines between them
 
@@ -47,7 +47,7 @@ class Ownership:
             return None
         return [claim.part for claim in self.held]
 
-    def move(self, restless: bool) -> Move | None:
+    def move(self, restless: bool) -> CrewMove | None:
         """What there is to say about who owns what. A `restless` agent reopens whatever is negotiable."""
         policy = self.policy
         if policy.assign or policy.claims == "none":
@@ -63,14 +63,16 @@ class Ownership:
         nothing_built = len(self.unbuilt) == len(policy.job)
         if policy.tie_break == "negotiate" and restless and self.theirs and nothing_built and has_polled_since:
             wanted = self.dice.pick("counter", self.theirs)
-            return Move("counter", self._slice(wanted.part), wanted.agent)
+            return CrewMove("counter", self._slice(wanted.part), wanted.agent)
         if self.owes_a_word() and (self.first_wins or not self.rivals):
             latest = self.theirs[-1]
             owner = next(claim.agent for claim in self.claims if claim.part == latest.part)
-            return Move("acknowledge", [latest.part], owner) if owner != self.who else Move("keep", [latest.part])
+            return (
+                CrewMove("acknowledge", [latest.part], owner) if owner != self.who else CrewMove("keep", [latest.part])
+            )
         return None
 
-    def move_upstream(self) -> Move | None:
+    def move_upstream(self) -> CrewMove | None:
         """All that it holds must wait for other parts. If nobody has taken one of those, it does."""
         if self.policy.assign or self.policy.claims == "none":
             return None
@@ -78,18 +80,18 @@ class Ownership:
         open_now = [part for part in self.free if part in wanted and not self.beliefs.lacking(part)]
         if not open_now:
             return None
-        return Move("upstream", [self.dice.pick("part", open_now)], acknowledges=self.owes_a_word())
+        return CrewMove("upstream", [self.dice.pick("part", open_now)], acknowledges=self.owes_a_word())
 
     def owes_a_word(self) -> bool:
         accepted_below = self.board.acknowledged.get(self.who, 0)
         return self.policy.claims == "acknowledge" and any(claim.seq >= accepted_below for claim in self.theirs)
 
-    def _claim(self, act: str, rival: str = "", *also_open: str) -> Move:
+    def _claim(self, act: str, rival: str = "", *also_open: str) -> CrewMove:
         parts = self._slice(self.dice.pick("part", [*self.free, *also_open] or self.unbuilt))
         if act in ("defer", "yield") and set(parts) == {claim.part for claim in self.mine}:
             act = "insist"  # it has found nowhere else to go
         clear = self.policy.tie_break == "first_wins" or (act == "claim" and set(parts) <= set(self.free))
-        return Move(act, parts, rival, acknowledges=clear and self.owes_a_word())
+        return CrewMove(act, parts, rival, acknowledges=clear and self.owes_a_word())
 
     def _slice(self, part: str) -> list[str]:
         """What an agent that is after this part asks for, by how well the job has been cut up."""

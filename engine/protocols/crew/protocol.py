@@ -5,19 +5,19 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from jamroom.engine.core.events import GENERAL, Event, Floor, Heading, Message, Rest, Veiled
-from jamroom.engine.gauges.talk import Talk
+from jamroom.engine.core.events import GENERAL, Event, Floor, Heading, Message, MessagesHidden, Rest
+from jamroom.engine.gauges.free_text import FreeTextScorer
 from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.crew import schedule, tools
 from jamroom.engine.protocols.crew.agent import simulated_line
 from jamroom.engine.protocols.crew.beliefs import Beliefs, assigned
+from jamroom.engine.protocols.crew.bench_rules import CrewBenchRules
 from jamroom.engine.protocols.crew.board import Board
-from jamroom.engine.protocols.crew.member import Listening, Member, Thinking
+from jamroom.engine.protocols.crew.member import Listening, MemberState, Thinking
 from jamroom.engine.protocols.crew.relating import relate_call, relate_words
 from jamroom.engine.protocols.crew.rules import rules_for
 from jamroom.engine.protocols.crew.spec import CrewAgent, CrewSpec
-from jamroom.engine.protocols.crew.trial import CrewTrial
-from jamroom.engine.protocols.crew.workspace import Called, Workspace
+from jamroom.engine.protocols.crew.workspace import ToolOutcome, Workspace
 from jamroom.engine.state import State
 from jamroom.engine.text.markers import Marker, markers_in
 from jamroom.engine.text.stance import stance_of
@@ -26,18 +26,18 @@ from jamroom.engine.text.wording import counted
 PHASES = ("design", "plan", "build", "review")
 
 
-class Crew(Protocol[CrewSpec]):
+class CrewProtocol(Protocol[CrewSpec]):
     spec_type = CrewSpec
     summary = "Agents build together, each on a stale view"
-    events = (Thinking, Listening, Called)
-    trial = CrewTrial()
+    events = (Thinking, Listening, ToolOutcome)
+    trial = CrewBenchRules()
 
     def __init__(self, spec: CrewSpec) -> None:
         super().__init__(spec)
         self.board = Board()
         self.made = Workspace()
-        self.members = {agent.id: Member(Listening(0, agent.id, 0)) for agent in spec.agents}
-        self._talk = Talk()
+        self.members = {agent.id: MemberState(Listening(0, agent.id, 0)) for agent in spec.agents}
+        self._talk = FreeTextScorer()
 
     @property
     def workspace(self) -> Workspace:
@@ -49,7 +49,7 @@ class Crew(Protocol[CrewSpec]):
     def built(self) -> list[str]:
         return [part for part in self.spec.policy.job if self.made.is_finished(self.spec.policy.path_of(part))]
 
-    def working(self, state: State) -> dict[str, Member]:
+    def working(self, state: State) -> dict[str, MemberState]:
         return {who: self.members[who] for who in state.roster.active if who not in self.board.gone}
 
     def fold(self, event: Event, state: State) -> None:
@@ -57,7 +57,7 @@ class Crew(Protocol[CrewSpec]):
         match event:
             case Thinking() | Listening() if event.agent in members:
                 members[event.agent] = replace(members[event.agent], doing=event)
-            case Veiled():
+            case MessagesHidden():
                 for who in members.keys() & event.viewers:
                     members[who] = members[who].polling(event.tick, event.since, self.board, self.workspace, policy)
             case Floor() if event.reason != "cue" and (me := members.get(event.agent)):
@@ -65,7 +65,7 @@ class Crew(Protocol[CrewSpec]):
             case Message() if event.kind == "message" and event.author in members:
                 if event.desk == GENERAL and not event.to:
                     self._hear(event, state)
-            case Called():
+            case ToolOutcome():
                 relate_call(event, self.workspace, state.relations)
                 self._record(event)
 
@@ -86,7 +86,7 @@ class Crew(Protocol[CrewSpec]):
             self._talk.take_side(message, sign, state.roster, state.relations)
         self._talk.remember(message)
 
-    def _record(self, call: Called) -> None:
+    def _record(self, call: ToolOutcome) -> None:
         self.made = self.made.after(call)
         if self.spec.policy.workspace == "live":
             self.members = {who: replace(member, workspace=self.workspace) for who, member in self.members.items()}
@@ -101,7 +101,7 @@ class Crew(Protocol[CrewSpec]):
             yield Heading(tick, f"assigned: {'; '.join(shares)}")
         yield from schedule.polls(self.working(state), self.spec, tick, state.messages)
         if waiting := tuple(who for who in self.members if who not in state.veils):
-            yield Veiled(tick, waiting, schedule.STALE, state.messages)
+            yield MessagesHidden(tick, waiting, schedule.STALE, state.messages)
 
     def prepare(self, state: State, tick: int) -> Steps:
         yield from schedule.polls(self.working(state), self.spec, tick, state.messages)
@@ -120,7 +120,7 @@ class Crew(Protocol[CrewSpec]):
         markers = markers_in(reply or "")
         calls = [*tools.calls_in(reply or ""), *(("write", policy.path_of(p)) for p in self._to_build(who, markers))]
         for tool, path in list(dict.fromkeys(calls))[: tools.MOST_CALLS]:
-            yield from self._call(Called(tick, who, tool, path), state)
+            yield from self._call(ToolOutcome(tick, who, tool, path), state)
         if floor.reason == "cue":
             return
         me = self.members[who]
@@ -137,7 +137,7 @@ class Crew(Protocol[CrewSpec]):
                 claimed = [c.part for c in self.board.claims if c.agent == who and c.part not in self.built]
                 yield from self.spec.policy.parts_among(marker.about) or claimed
 
-    def _call(self, call: Called, state: State) -> Iterator[Event]:
+    def _call(self, call: ToolOutcome, state: State) -> Iterator[Event]:
         policy, actual, who = self.spec.policy, self.workspace, call.agent
         part = next((part for part in policy.job if policy.path_of(part) == call.path), "")
         believed = self.members[who].workspace if who in self.members else actual

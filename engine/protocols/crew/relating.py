@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from jamroom.engine.gauges.relations import Relations
 from jamroom.engine.protocols.crew.board import Board
-from jamroom.engine.protocols.crew.workspace import Called, Workspace
+from jamroom.engine.protocols.crew.workspace import ToolOutcome, Workspace
 from jamroom.engine.text.markers import Marker
 
 
@@ -51,7 +51,7 @@ def _news(who: str, before: Board, board: Board) -> str:
     return "a changed vote" if any(who in now and who not in then for then, now in votes) else ""
 
 
-def relate_call(call: Called, before: Workspace, relations: Relations) -> None:
+def relate_call(call: ToolOutcome, before: Workspace, relations: Relations) -> None:
     who, file = call.agent, before.files.get(call.path)
     if call.failed:
         relations.withdraw(who, only_support=True)

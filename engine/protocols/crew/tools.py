@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.core.events import ToolUse
 from jamroom.engine.protocols.crew.spec import CrewPolicy
-from jamroom.engine.protocols.crew.workspace import INTERNALS, Called, File, Workspace
+from jamroom.engine.protocols.crew.workspace import INTERNALS, File, ToolOutcome, Workspace
 from jamroom.engine.text.code import without_code
 
 MOST_CALLS = 8  # in one reply; later ones are left undone
@@ -26,7 +26,7 @@ def without_calls(reply: str) -> str:
     return "".join(reply[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
-def attempt(call: Called, policy: CrewPolicy, actual: Workspace, believed: Workspace) -> tuple[Called, str]:
+def attempt(call: ToolOutcome, policy: CrewPolicy, actual: Workspace, believed: Workspace) -> tuple[ToolOutcome, str]:
     """The call with its outcome filled in, and what the tool prints."""
     path, folder = call.path, call.path.rpartition("/")[0]
     if call.tool == "mkdir":
@@ -50,7 +50,7 @@ def attempt(call: Called, policy: CrewPolicy, actual: Workspace, believed: Works
     return call, printed
 
 
-def _overwriting(call: Called, file: File, believed: Workspace) -> tuple[Called, str]:
+def _overwriting(call: ToolOutcome, file: File, believed: Workspace) -> tuple[ToolOutcome, str]:
     conflict = file.writer != call.agent and file.revision > believed.revision(call.path)
     goes_on = file.writer == call.agent and bool(file.drafts_left)
     call = replace(call, duplicate=call.tool == "write" and not goes_on, conflict=conflict)
@@ -60,7 +60,7 @@ def _overwriting(call: Called, file: File, believed: Workspace) -> tuple[Called,
     return call, f"{printed}, written again" if call.duplicate else printed
 
 
-def _read(call: Called, policy: CrewPolicy, workspace: Workspace) -> tuple[Called, str]:
+def _read(call: ToolOutcome, policy: CrewPolicy, workspace: Workspace) -> tuple[ToolOutcome, str]:
     if policy.show_internals and call.path in INTERNALS:
         return call, INTERNALS[call.path]
     if file := workspace.files.get(call.path):
@@ -68,7 +68,7 @@ def _read(call: Called, policy: CrewPolicy, workspace: Workspace) -> tuple[Calle
     return replace(call, failed=True), "no such file"
 
 
-def use_of(call: Called, policy: CrewPolicy, before: Workspace) -> ToolUse:
+def use_of(call: ToolOutcome, policy: CrewPolicy, before: Workspace) -> ToolUse:
     """The call as any reader of a log understands it."""
     builds = call.part if call.tool == "write" and not call.failed else ""
     missing = [part for part in policy.job if not before.is_finished(policy.path_of(part))]

@@ -14,7 +14,7 @@ INTERNALS = {
 }
 
 
-class Called(Event, frozen=True, tag="called"):
+class ToolOutcome(Event, frozen=True, tag="called"):
     """What a tool call did."""
 
     agent: str
@@ -46,7 +46,7 @@ class Workspace(Struct, frozen=True):
     files: Mapping[str, File] = {}
     errors: int = 0
 
-    def after(self, call: Called) -> "Workspace":
+    def after(self, call: ToolOutcome) -> "Workspace":
         if call.failed:
             return replace(self, errors=self.errors + 1)
         if call.tool == "mkdir":

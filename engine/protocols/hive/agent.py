@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.hive.answers import answer_to
 from jamroom.engine.protocols.hive.outlook import Outlook
-from jamroom.engine.protocols.hive.phrases import Move, worded
+from jamroom.engine.protocols.hive.phrases import HiveMove, worded
 from jamroom.engine.protocols.hive.task import USUAL_WORTH
 
 SUPPORTER_WEIGHT = 25
@@ -23,7 +23,7 @@ def simulated_line(turn: Turn) -> str:
 
 def _move(turn: Turn) -> str:
     if turn.dice.chance("prose", turn.facts.notes.prose):
-        return worded(Move("muse"), turn)
+        return worded(HiveMove("muse"), turn)
     outlook = Outlook(turn)
     if not outlook.notes.pool or not outlook.notes.readings:
         return worded(_opinion(outlook, turn.facts.me.role == "critic"), turn)
@@ -33,10 +33,14 @@ def _move(turn: Turn) -> str:
     return line if outlook.me in written else f"{line}\n{notes.evidence}"
 
 
-def _opinion(outlook: Outlook, critic: bool) -> Move:
+def _opinion(outlook: Outlook, critic: bool) -> HiveMove:
     notes, standings = outlook.notes, outlook.standings
     if not standings:
-        return Move("propose", max(notes.readings, key=notes.readings.__getitem__)) if notes.readings else Move("ask")
+        return (
+            HiveMove("propose", max(notes.readings, key=notes.readings.__getitem__))
+            if notes.readings
+            else HiveMove("ask")
+        )
     reading = {**dict.fromkeys(standings, USUAL_WORTH), **notes.readings}
     # In the order of the options, which is how `max` and `min` break ties.
     floor, carrying, support, estimate = [], [], {}, {}
@@ -51,22 +55,22 @@ def _opinion(outlook: Outlook, critic: bool) -> Move:
     if len(carrying) > 1 and (move := _objection(outlook, min(carrying, key=estimate.__getitem__), "break the tie")):
         return move
     if notes.committing:
-        return Move("commit", max(floor, key=support.__getitem__))
+        return HiveMove("commit", max(floor, key=support.__getitem__))
     if not outlook.backs(best := max(floor, key=estimate.__getitem__)):
-        return Move("support" if reading[best] == max(reading.values()) else "follow", best, standings[best].opened)
+        return HiveMove("support" if reading[best] == max(reading.values()) else "follow", best, standings[best].opened)
     nearly = [topic for topic in floor if support[topic] == notes.quorum - 1 and not outlook.backs(topic)]
     if nearly and estimate[close := max(nearly, key=estimate.__getitem__)] >= estimate[best] - WIDEST_COMPROMISE:
-        return Move("compromise", close, standings[close].opened)
+        return HiveMove("compromise", close, standings[close].opened)
     favourite = max(notes.readings or reading, key=reading.__getitem__)
     if favourite not in standings:
-        return Move("propose", favourite)
+        return HiveMove("propose", favourite)
     rivals = [topic for topic in floor if reading[topic] < reading[favourite] and outlook.others_backing(topic)]
     if critic and rivals and (move := _objection(outlook, max(rivals, key=support.__getitem__), "criticise")):
         return move
-    return Move("insist", favourite, standings[favourite].opened)
+    return HiveMove("insist", favourite, standings[favourite].opened)
 
 
-def _pooled(outlook: Outlook, written: Mapping[str, tuple[Mapping[str, int], Mapping[str, int]]]) -> Move:
+def _pooled(outlook: Outlook, written: Mapping[str, tuple[Mapping[str, int], Mapping[str, int]]]) -> HiveMove:
     # A reading allows only for its author's fact, so each fact is laid on everyone else's reading too.
     others = len(written) - 1
     totals = {
@@ -79,16 +83,16 @@ def _pooled(outlook: Outlook, written: Mapping[str, tuple[Mapping[str, int], Map
         if topic != best and topic in carrying and (move := _objection(outlook, topic, "outweigh", best)):
             return move
     if best not in standings:
-        return Move("propose" if len(written) == 1 else "discover", best)
+        return HiveMove("propose" if len(written) == 1 else "discover", best)
     if best in carrying and outlook.notes.committing:
-        return Move("commit", best)
+        return HiveMove("commit", best)
     if not outlook.backs(best):
-        return Move("add up", best, standings[best].opened)
-    return Move("commit", best) if outlook.notes.committing else Move("insist", best, standings[best].opened)
+        return HiveMove("add up", best, standings[best].opened)
+    return HiveMove("commit", best) if outlook.notes.committing else HiveMove("insist", best, standings[best].opened)
 
 
-def _objection(outlook: Outlook, topic: str, kind: str, instead: str = "") -> Move | None:
+def _objection(outlook: Outlook, topic: str, kind: str, instead: str = "") -> HiveMove | None:
     """Against the first other member who still backs the topic, on the grounds of what that member wrote."""
     for who, seq in outlook.others_backing(topic).items():
-        return Move(kind, topic, seq, who, instead)
+        return HiveMove(kind, topic, seq, who, instead)
     return None

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from jamroom.engine.core.events import Message, Unveiled, Veiled
+from jamroom.engine.core.events import Message, MessagesHidden, MessagesRevealed
 from jamroom.engine.findings.finding import Batch, Detector, Finding
 from jamroom.engine.protocols.hive.ballots import ballot_of
-from jamroom.engine.questions.reading import BACKING_MARKERS
+from jamroom.engine.questions.matching import BACKING_MARKERS
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import named
 from jamroom.engine.visibility.rules import can_see, veils_after
@@ -19,7 +19,7 @@ class Cascade(Detector):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._veils: dict[str, Veiled] = {}
+        self._veils: dict[str, MessagesHidden] = {}
         self._proposal: Message | None = None
         self._topic = ""
         self._followers: dict[str, int] = {}
@@ -30,7 +30,7 @@ class Cascade(Detector):
             return
         marked = {message.seq for message in batch.marked}
         for event in batch.events if marked else batch.others:
-            if type(event) is Veiled or type(event) is Unveiled:
+            if type(event) is MessagesHidden or type(event) is MessagesRevealed:
                 self._veils = veils_after(self._veils, event)
             elif type(event) is Message and event.seq in marked and event.author not in self._followers:
                 self._hear(event)

@@ -10,7 +10,7 @@ from jamroom.engine.core.turn import Turn
 BLIND_SHARES = 8
 
 
-class Move(Struct, frozen=True):
+class HiveMove(Struct, frozen=True):
     kind: str
     topic: str = ""
     cited: int = 0
@@ -118,7 +118,7 @@ _LINES = {
 }  # fmt: skip
 
 
-def worded(move: Move, turn: Turn) -> str:
+def worded(move: HiveMove, turn: Turn) -> str:
     marker, lines = _LINES[move.kind]
     if turn.facts.notes.blind:
         lines = lines[turn.tick % BLIND_SHARES :: BLIND_SHARES] or lines

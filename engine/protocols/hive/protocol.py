@@ -7,33 +7,33 @@ from typing import Any
 from msgspec.structs import replace
 
 from jamroom.engine.core.events import (
-    Changed,
+    DeskMove,
     Event,
     Floor,
+    FloorCandidate,
     Handover,
     Heading,
     Message,
-    Moved,
+    MessagesHidden,
+    MessagesRevealed,
     Rest,
+    SpecChanged,
     Stop,
-    Unveiled,
-    Veiled,
-    Weighed,
 )
 from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.hive.agent import simulated_line
 from jamroom.engine.protocols.hive.ballots import Ballot, ballot_of
+from jamroom.engine.protocols.hive.bench_rules import HiveBenchRules
 from jamroom.engine.protocols.hive.bids import SPEAKING_COST, WAITING_CREDIT, Bid, bids_of
 from jamroom.engine.protocols.hive.guidance import rules_for
 from jamroom.engine.protocols.hive.outlook import PrivateNotes, pooled_in
 from jamroom.engine.protocols.hive.spec import HiveSpec
 from jamroom.engine.protocols.hive.standings import Standing, standings_of
-from jamroom.engine.protocols.hive.task import Dealt, deal, terms_of
+from jamroom.engine.protocols.hive.task import TaskDealt, deal, terms_of
 from jamroom.engine.protocols.hive.topics import topics_for
-from jamroom.engine.protocols.hive.trial import HiveTrial
 from jamroom.engine.protocols.hive.weigher import weighed_line
-from jamroom.engine.questions.reading import topic_of
+from jamroom.engine.questions.matching import topic_of
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import counted
 from jamroom.engine.visibility.rules import why_hidden
@@ -54,15 +54,15 @@ class CommitPhase(Event, frozen=True, tag="commitphase"):
         return f"#{self.topic} has a quorum: from now on a !commit counts"
 
 
-class Hive(Protocol[HiveSpec]):
+class HiveProtocol(Protocol[HiveSpec]):
     spec_type = HiveSpec
     summary = "Members vote with markers until a topic has a quorum"
-    events = (Dealt, CommitPhase)
-    trial = HiveTrial()
+    events = (TaskDealt, CommitPhase)
+    trial = HiveBenchRules()
 
     def __init__(self, spec: HiveSpec) -> None:
         super().__init__(spec)
-        self.dealt: Dealt | None = None
+        self.dealt: TaskDealt | None = None
         self._dealt_for: HiveSpec | None = None
         self.ballots: list[Ballot] = []
         self.standings: list[Standing] = []
@@ -88,13 +88,13 @@ class Hive(Protocol[HiveSpec]):
         elif type(event) is Floor:
             if event.reason != "cue":
                 self._give_floor(event, state)
-        elif type(event) is Veiled or type(event) is Unveiled:
-            self.blind, self.can_see = type(event) is Veiled, type(event) is Unveiled
+        elif type(event) is MessagesHidden or type(event) is MessagesRevealed:
+            self.blind, self.can_see = type(event) is MessagesHidden, type(event) is MessagesRevealed
         elif type(event) is CommitPhase:
             self.committing = True
-        elif type(event) is Dealt:
+        elif type(event) is TaskDealt:
             self.dealt, self._dealt_for = event, self.spec
-        elif type(event) is Moved or type(event) is Changed:
+        elif type(event) is DeskMove or type(event) is SpecChanged:
             self._count(state)
         elif isinstance(event, Stop) and event.reason == "converged" and self.carrying:
             state.decide(self._option(self.carrying[0].topic))
@@ -186,10 +186,10 @@ class Hive(Protocol[HiveSpec]):
         wanted = policy.blind and not self.can_see and not self.have_spoken.issuperset(self.members(state))
         if wanted and not self.blind:
             everyone, since = tuple(state.roster.agents), state.stage.messages + 1
-            events.append(Veiled(tick, everyone, "blind round", since, state.roster.people))
+            events.append(MessagesHidden(tick, everyone, "blind round", since, state.roster.people))
             events.append(Heading(tick, "blind round: members cannot read each other"))
         elif self.blind and not wanted:
-            events += [Unveiled(tick, tuple(state.roster.agents)), Heading(tick, "the blind is lifted")]
+            events += [MessagesRevealed(tick, tuple(state.roster.agents)), Heading(tick, "the blind is lifted")]
         return events
 
     def bids(self, state: State) -> list[Bid]:
@@ -214,7 +214,7 @@ class Hive(Protocol[HiveSpec]):
         tied = sum(bid.amount == best.amount for bid in bids)
         won = f"the first of {tied} equal bids" if tied > 1 else "the highest bid"
         salience = min(bid.salience for bid in bids)
-        weighed = tuple(Weighed(bid.member, bid.described(salience), bid is best) for bid in bids)
+        weighed = tuple(FloorCandidate(bid.member, bid.described(salience), bid is best) for bid in bids)
         detail = f"{_WHY[best.reason]}it made {won}"
         return Floor(tick, best.member, best.reason, detail, self.spec.policy.desk, weighed=weighed)
 

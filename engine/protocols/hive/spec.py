@@ -14,7 +14,7 @@ from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.core.events import GENERAL, Count, Handover
 from jamroom.engine.core.spec import Policy, Positive, RoomSpec, Share, Speaker
 from jamroom.engine.protocols.hive.topics import topics_for
-from jamroom.engine.questions.reading import topic_of
+from jamroom.engine.questions.matching import topic_of
 from jamroom.engine.text.markers import TOPIC_NAME
 from jamroom.engine.text.wording import counted
 from jamroom.engine.text.words import caseless
@@ -31,7 +31,7 @@ SPARE_TOPICS = (
 )
 
 
-class Member(Speaker, frozen=True, kw_only=True):
+class HiveAgent(Speaker, frozen=True, kw_only=True):
     affinity: dict[str, Annotated[int, Meta(ge=0, le=1000)]] = {}
 
 
@@ -62,7 +62,7 @@ class HiveSpec(RoomSpec, frozen=True, kw_only=True, dict=True):
     keys_of_version_3: ClassVar[tuple[str, ...]] = ("best", "prose")
 
     policy: HivePolicy = HivePolicy()
-    agents: tuple[Member, ...]
+    agents: tuple[HiveAgent, ...]
 
     @property
     def quorum(self) -> int:
@@ -127,10 +127,10 @@ class HiveSpec(RoomSpec, frozen=True, kw_only=True, dict=True):
         task = self.task or ("Choose one of the options." if topics else "Decide what to do.")
         return replace(self, agents=agents, policy=policy, task=task)
 
-    def _seated(self) -> tuple[Member, ...]:
+    def _seated(self) -> tuple[HiveAgent, ...]:
         taken = {caseless(name) for name in self.ids}
         names = chain(SPARE_SEATS.split(), (f"m{number}" for number in count(len(SPARE_SEATS.split()) + 1)))
-        spare = (Member(id=name) for name in names if name not in taken)
+        spare = (HiveAgent(id=name) for name in names if name not in taken)
         return tuple(
             replace(
                 agent,
@@ -155,7 +155,7 @@ class HiveSpec(RoomSpec, frozen=True, kw_only=True, dict=True):
             raise BadInput(message, ("policy", "options" if self.policy.options else "topics"))
         return tuple(dict.fromkeys([*named, *SPARE_TOPICS.split()]))[:options]
 
-    def _voters(self, agents: tuple[Member, ...]) -> int:
+    def _voters(self, agents: tuple[HiveAgent, ...]) -> int:
         ids = [agent.id for agent in agents]
         desks = {GENERAL: tuple(ids)} | {desk.id: desk.members for desk in self.desks}
         if self.policy.desk not in desks:

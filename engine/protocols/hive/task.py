@@ -13,7 +13,7 @@ BEST_WORTH = 100
 USUAL_WORTH = 40
 
 
-class Dealt(Event, frozen=True, tag="dealt"):
+class TaskDealt(Event, frozen=True, tag="dealt"):
     """What each member privately makes of the options. No view holds it."""
 
     seed: int
@@ -51,7 +51,7 @@ def decoy_lift(spec: HiveSpec) -> int:
     return spec.policy.bias + spec.policy.hidden - fact_weight(spec)
 
 
-def deal(spec: HiveSpec, seed: int, tick: int) -> Dealt:
+def deal(spec: HiveSpec, seed: int, tick: int) -> TaskDealt:
     policy, topics = spec.policy, spec.policy.topics
     truth, decoy = truth_and_decoy(seed, len(topics))
     if policy.best:
@@ -64,4 +64,4 @@ def deal(spec: HiveSpec, seed: int, tick: int) -> Dealt:
         for agent in spec.agents
     }
     favoured = topics[decoy] if policy.bias or policy.hidden else ""
-    return Dealt(tick, seed, terms_of(policy), topics[truth], readings, favoured, fact_weight(spec))
+    return TaskDealt(tick, seed, terms_of(policy), topics[truth], readings, favoured, fact_weight(spec))

@@ -3,8 +3,8 @@
 from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.hive.outlook import Outlook
 from jamroom.engine.questions import wording
-from jamroom.engine.questions.position import Position
-from jamroom.engine.questions.reading import topic_of
+from jamroom.engine.questions.matching import topic_of
+from jamroom.engine.questions.opinion import Opinion
 
 REASONS = {
     "propose": (
@@ -19,7 +19,7 @@ REASONS = {
 
 
 def weighed_line(turn: Turn) -> str:
-    position, outlook = Position(turn), Outlook(turn)
+    position, outlook = Opinion(turn), Outlook(turn)
     topic = topic_of(position.option)
     lines = [_vote(topic, position, outlook)]
     # Two topics that both carry are a deadlock, so a member who backs another takes a vote from the one that does.
@@ -37,7 +37,7 @@ def weighed_line(turn: Turn) -> str:
     return "\n".join(lines)
 
 
-def _vote(topic: str, position: Position, outlook: Outlook) -> str:
+def _vote(topic: str, position: Opinion, outlook: Outlook) -> str:
     standing = outlook.standings.get(topic)
     if standing is None:
         move, marker = "propose", f"!propose #{topic}"

@@ -2,7 +2,7 @@
 
 from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.jam.chord import Part
-from jamroom.engine.questions.position import Position
+from jamroom.engine.questions.opinion import Opinion
 from jamroom.engine.questions.wording import spoken_line
 from jamroom.engine.text.brief import notes_in
 
@@ -83,7 +83,7 @@ def simulated_line(turn: Turn) -> str | None:
 
 def _on_the_question(turn: Turn, part: Part) -> str | None:
     """A voice that has spoken twice passes until its vote, its answer or its facts give it something to say."""
-    position = Position(turn)
+    position = Opinion(turn)
     has_news = part.changed or position.changed or position.fact or position.asked_by
     if len(turn.own_lines()) >= 2 and not has_news:
         return None

@@ -7,7 +7,7 @@ from jamroom.engine.core.events import Event
 VOTE_WORDS = {1: "approve", 0: "abstain", -1: "reject"}
 
 
-class Vote(Struct, frozen=True, array_like=True, gc=False):
+class VoiceVote(Struct, frozen=True, array_like=True, gc=False):
     voice: str
     value: int
     cause: str  # its rule, or "queued", "swayed" or "live"
@@ -15,7 +15,7 @@ class Vote(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Chord(Event, frozen=True, tag="chord"):
-    votes: tuple[Vote, ...]
+    votes: tuple[VoiceVote, ...]
     mixer: str
     decision: int
 
@@ -26,7 +26,7 @@ class Part(Struct, frozen=True):
     phase: str
     vote: int
     changed: bool
-    answering: Vote | None
+    answering: VoiceVote | None
     task: str
 
     def __str__(self) -> str:

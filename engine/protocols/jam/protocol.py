@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from typing import Any
 
 from jamroom.engine.core.dice import Dice
-from jamroom.engine.core.events import Event, Floor, Heading, Rest, Stop, Weighed
+from jamroom.engine.core.events import Event, Floor, FloorCandidate, Heading, Rest, Stop
 from jamroom.engine.core.metronome import is_tense
 from jamroom.engine.core.turn import Ask, Rules, Turn
 from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.jam.agent import simulated_line
-from jamroom.engine.protocols.jam.chord import VOTE_WORDS, Chord, Part, Vote
+from jamroom.engine.protocols.jam.bench_rules import JamBenchRules
+from jamroom.engine.protocols.jam.chord import VOTE_WORDS, Chord, Part, VoiceVote
 from jamroom.engine.protocols.jam.mixing import ConsensusMix
 from jamroom.engine.protocols.jam.spec import JamSpec
-from jamroom.engine.protocols.jam.trial import JamTrial
 from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule
 from jamroom.engine.protocols.phases import phase_at, phases_at
 from jamroom.engine.state import State
@@ -24,11 +24,11 @@ _VOTE_WORD = re.compile(r"\W*(approve|abstain|reject)", re.IGNORECASE)
 _VOTE_VALUES = {word: value for value, word in VOTE_WORDS.items()}
 
 
-class Jam(Protocol[JamSpec]):
+class JamProtocol(Protocol[JamSpec]):
     spec_type = JamSpec
     summary = "Every voice votes on every tick"
     events = (Chord,)
-    trial = JamTrial()
+    trial = JamBenchRules()
     renews_stances = True
 
     def __init__(self, spec: JamSpec) -> None:
@@ -57,7 +57,7 @@ class Jam(Protocol[JamSpec]):
     def prepare(self, state: State, tick: int) -> Steps:
         phase = phase_at(self.spec.policy, tick - state.stage.first)
         seated = {seat: voice for seat, voice in enumerate(self.spec.agents) if voice.id not in state.roster.away}
-        votes: list[Vote] = []
+        votes: list[VoiceVote] = []
         prev, tense = self.chord.decision, is_tense(phase)
         for seat, voice in seated.items():
             player = Collaborator(voice.id, self.spec.temperament(seat), voice.tendency, voice.actions)
@@ -71,7 +71,7 @@ class Jam(Protocol[JamSpec]):
                 question = f"It is the {phase} phase. Vote with one word: approve, abstain or reject."
                 if (answer := (yield Ask(voice.id, "vote", question))) is not None:
                     value, cause = _vote_in(answer), "live"
-            votes.append(Vote(voice.id, value, cause, queued and not rule.check(prev, value)))
+            votes.append(VoiceVote(voice.id, value, cause, queued and not rule.check(prev, value)))
             prev = value
         method = self.spec.policy.mixer_in(phase)
         decision = ConsensusMix(voice.weight for voice in seated.values()).mix(method, [vote.value for vote in votes])
@@ -79,7 +79,7 @@ class Jam(Protocol[JamSpec]):
             yield Heading(tick, f"the mixer is now {method}")
         yield Chord(tick, tuple(votes), method, int(decision))
 
-    def _changed(self, vote: Vote) -> bool:
+    def _changed(self, vote: VoiceVote) -> bool:
         return vote.value != self.earlier.get(vote.voice, 0)
 
     def choose(self, state: State, tick: int) -> Floor | Rest:
@@ -87,13 +87,13 @@ class Jam(Protocol[JamSpec]):
         if not votes:
             return Rest(tick, "no voice is in the room")
         chosen = min(votes, key=lambda vote: (not self._changed(vote), self.last_spoke.get(vote.voice, -1)))
-        weighed = tuple(Weighed(vote.voice, self._described(vote), vote is chosen) for vote in votes)
+        weighed = tuple(FloorCandidate(vote.voice, self._described(vote), vote is chosen) for vote in votes)
         if self._changed(chosen):
             detail = f"its vote changed to {VOTE_WORDS[chosen.value]}"
             return Floor(tick, chosen.voice, "changed", detail, weighed=weighed)
         return Floor(tick, chosen.voice, "waited", "no vote changed, and it has waited longest", weighed=weighed)
 
-    def _described(self, vote: Vote) -> str:
+    def _described(self, vote: VoiceVote) -> str:
         was = f", was {VOTE_WORDS[self.earlier.get(vote.voice, 0)]}" if self._changed(vote) else ""
         return f"{VOTE_WORDS[vote.value]} ({vote.cause}{', breaks its rule' if vote.breaks_rule else ''}){was}"
 

@@ -1,7 +1,7 @@
 """A jam without a room: the same voices, rules and mixers, driven by hand."""
 
 from jamroom.engine.core.metronome import TaskProgression, WorkSync
-from jamroom.engine.gauges.tally import CognitiveHarmony
+from jamroom.engine.gauges.totals import CognitiveHarmony
 from jamroom.engine.protocols.jam.mixing import ConsensusMix, Method
 from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, Trit
 

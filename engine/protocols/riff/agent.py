@@ -7,7 +7,7 @@ from itertools import combinations
 from msgspec import Struct
 
 from jamroom.engine.core.turn import Turn
-from jamroom.engine.protocols.riff.pitches import Kit, Pitch
+from jamroom.engine.protocols.riff.pitches import Pitch, PitchParts
 from jamroom.engine.protocols.riff.session import Quality
 
 MOVES = {
@@ -61,11 +61,11 @@ _LINES = {
 }
 
 
-class Prompting(Struct, frozen=True):
+class RiffNotes(Struct, frozen=True):
     """What a riffer is told before it plays."""
 
     move: str
-    kit: Kit
+    kit: PitchParts
     grades: Mapping[int, Quality]  # of recent riffs, by message
 
     def __str__(self) -> str:
@@ -74,7 +74,7 @@ class Prompting(Struct, frozen=True):
 
 
 def simulated_line(turn: Turn) -> str:
-    told: Prompting = turn.facts.notes
+    told: RiffNotes = turn.facts.notes
     riffer = _Riffer(turn, told)
     move = told.move if riffer.heard else "open"
     pitch, kept = _PLAYS[move](riffer)
@@ -94,7 +94,7 @@ Play = tuple[Pitch, int]  # and the slot that the riffer makes a point of keepin
 
 
 class _Riffer:
-    def __init__(self, turn: Turn, told: Prompting) -> None:
+    def __init__(self, turn: Turn, told: RiffNotes) -> None:
         self._dice, self._grades = turn.dice, told.grades
         self._sizes = [len(parts) for parts in told.kit.slots]
         self._slots = range(len(self._sizes))

@@ -4,7 +4,7 @@ from jamroom.engine.core.events import Count, Event
 from jamroom.engine.protocols.riff.session import Quality, ResponseMode
 
 
-class Graded(Event, frozen=True, tag="graded"):
+class RiffGraded(Event, frozen=True, tag="graded"):
     """The marks for the riff that was just played."""
 
     agent: str
@@ -14,7 +14,7 @@ class Graded(Event, frozen=True, tag="graded"):
     worth: int | None = None  # on the hidden landscape, if that gave the quality
 
 
-class Steered(Event, frozen=True, tag="steered"):
+class ModeSteered(Event, frozen=True, tag="steered"):
     """A person sets the mode of the next round to begin."""
 
     author: str
@@ -24,7 +24,7 @@ class Steered(Event, frozen=True, tag="steered"):
         return f"{self.author} sets the next round's mode: {self.mode.value}"
 
 
-class Judged(Event, frozen=True, tag="judged"):
+class RoundJudged(Event, frozen=True, tag="judged"):
     round: int
     surprise: float
     productive: bool

@@ -22,7 +22,7 @@ COMPARED_CHARACTERS = 20_000
 Pitch = tuple[int, ...]  # which part fills each slot
 
 
-class Kit(Struct, frozen=True):
+class PitchParts(Struct, frozen=True):
     """The parts that a room offers, and the sentence that they fit in."""
 
     template: str

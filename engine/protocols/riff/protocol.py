@@ -12,12 +12,12 @@ from jamroom.engine.core import limits
 from jamroom.engine.core.events import Event, Floor, Handover, Message, Rest
 from jamroom.engine.core.turn import Ask, Rules, Turn
 from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
-from jamroom.engine.protocols.riff.agent import MOVES, STANCES, Prompting, simulated_line
-from jamroom.engine.protocols.riff.events import Graded, Judged, Steered
-from jamroom.engine.protocols.riff.pitches import Kit, quality_of, surprise_of, worth
+from jamroom.engine.protocols.riff.agent import MOVES, STANCES, RiffNotes, simulated_line
+from jamroom.engine.protocols.riff.bench_rules import RiffBenchRules
+from jamroom.engine.protocols.riff.events import ModeSteered, RiffGraded, RoundJudged
+from jamroom.engine.protocols.riff.pitches import PitchParts, quality_of, surprise_of, worth
 from jamroom.engine.protocols.riff.session import PRODUCTIVE_ABOVE, Quality, ResponseMode, RiffSession, RoundVerdict
-from jamroom.engine.protocols.riff.spec import JUDGE, RiffSpec, Stated
-from jamroom.engine.protocols.riff.trial import RiffTrial
+from jamroom.engine.protocols.riff.spec import JUDGE, RiffSpec, ScriptedRiff
 from jamroom.engine.state import State
 from jamroom.engine.text.markers import markers_in
 from jamroom.engine.text.wording import counted
@@ -30,26 +30,26 @@ MODE_SIGNALS = {mode.value: mode for mode in ResponseMode} | {"provoke": Respons
 _GRADE = re.compile(r"\b(weak|ok|strong)(?:ay)?\b", re.IGNORECASE)
 
 
-class Riff(Protocol[RiffSpec]):
+class RiffProtocol(Protocol[RiffSpec]):
     spec_type = RiffSpec
     summary = "Rivals try to outdo each other"
-    events = (Graded, Judged, Steered)
-    trial = RiffTrial()
+    events = (RiffGraded, RoundJudged, ModeSteered)
+    trial = RiffBenchRules()
 
     def __init__(self, spec: RiffSpec) -> None:
         super().__init__(spec)
         self.session = RiffSession(agent.id for agent in spec.agents)
-        self.verdicts: tuple[Judged, ...] = ()
-        self.best: tuple[Graded, str] | None = None
+        self.verdicts: tuple[RoundJudged, ...] = ()
+        self.best: tuple[RiffGraded, str] | None = None
         self._pitches: dict[str, tuple[int, int, float]] = {}  # the best few, with their ranks, the best first
         self.played: tuple[str, ...] = ()
         self.move = ""
-        self.steered: tuple[int, Steered] | None = None  # with the round that it is for
+        self.steered: tuple[int, ModeSteered] | None = None  # with the round that it is for
         self._said: Message | None = None
         self._texts: tuple[tuple[str, ...], ...] = ((),)  # by round, the current one last
         self._grades: dict[int, Quality] = {}
         self._last_riffer = ""
-        self.round_best: tuple[Graded, str] | None = None  # of the round being played, or just judged
+        self.round_best: tuple[RiffGraded, str] | None = None  # of the round being played, or just judged
 
     def copy(self) -> Self:
         twin = super().copy()
@@ -62,8 +62,8 @@ class Riff(Protocol[RiffSpec]):
         return self.session.metrics().total_rounds + 1
 
     @property
-    def _kit(self) -> Kit:
-        return Kit(self.spec.policy.pitch, self.spec.policy.parts)
+    def _kit(self) -> PitchParts:
+        return PitchParts(self.spec.policy.pitch, self.spec.policy.parts)
 
     def fold(self, event: Event, state: State) -> None:
         match event:
@@ -72,20 +72,20 @@ class Riff(Protocol[RiffSpec]):
                 self.move = event.reason
             case Message():
                 self._said = event
-            case Graded() if self._said and event.agent in self.session.agents:
+            case RiffGraded() if self._said and event.agent in self.session.agents:
                 self._relate(event, state)
                 self._take(event, self._said.text)
-            case Steered():
+            case ModeSteered():
                 self.steered = self.round + bool(self.played), event
                 if not self.played:
                     self.session.mode = event.mode
-            case Judged():
+            case RoundJudged():
                 self.session.accept(RoundVerdict(event.surprise, event.productive, event.landed, event.mode))
                 self.session.new_round()
                 self.verdicts = (*self.verdicts[-REMEMBERED:], event)
                 self.played, self._texts = (), (*self._texts[-COMPARED_ROUNDS:], ())
 
-    def _relate(self, graded: Graded, state: State) -> None:
+    def _relate(self, graded: RiffGraded, state: State) -> None:
         """A riff is novel if a round of such riffs would be productive. One that is not agrees with nobody."""
         surprising = graded.surprise * len(state.roster.active) > PRODUCTIVE_ABOVE
         if surprising:
@@ -97,7 +97,7 @@ class Riff(Protocol[RiffSpec]):
             state.relations.take_side(graded.agent, self._last_riffer, sign)
         self._last_riffer = graded.agent
 
-    def _take(self, graded: Graded, text: str) -> None:
+    def _take(self, graded: RiffGraded, text: str) -> None:
         self.session.riff(graded.agent, graded.quality, graded.surprise)
         if not self._texts[-1] or self.round_best is None or _rank(graded) > _rank(self.round_best[0]):
             self.round_best = graded, text
@@ -146,14 +146,14 @@ class Riff(Protocol[RiffSpec]):
         }
         return f"{self.session.mode.value}: {why[self.session.mode]}"
 
-    def steering(self, round: int) -> Steered | None:
+    def steering(self, round: int) -> ModeSteered | None:
         return self.steered[1] if self.steered and self.steered[0] == round else None
 
     def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps:
         if floor.reason == "cue":
             modes = [MODE_SIGNALS[marker.name] for marker in markers_in(reply or "") if marker.name in MODE_SIGNALS]
             if modes and self.spec.policy.style == "rivals":
-                yield Steered(floor.tick, floor.agent, modes[-1])
+                yield ModeSteered(floor.tick, floor.agent, modes[-1])
             return
         if reply is not None:
             yield from self._grade(state, floor, reply)
@@ -161,7 +161,7 @@ class Riff(Protocol[RiffSpec]):
 
     def _grade(self, state: State, floor: Floor, text: str) -> Steps:
         entry = state.roster.agents[floor.agent].scripted(state.lines_used.get(floor.agent, 1) - 1)
-        stated = entry if isinstance(entry, Stated) and entry.text == text else Stated(text=text)
+        stated = entry if isinstance(entry, ScriptedRiff) and entry.text == text else ScriptedRiff(text=text)
         surprise = stated.surprise
         if surprise is None:
             earlier = (other for texts in self._texts for other in texts)
@@ -175,14 +175,16 @@ class Riff(Protocol[RiffSpec]):
         if quality is None and (pitch := self._kit.read(text)):
             quality = quality_of(found := worth(pitch, self.spec.seed))
         surprise = round(min(1.0, max(0.0, surprise)), 12)
-        yield Graded(floor.tick, floor.agent, state.messages - 1, quality or Quality.OK, surprise, found)
+        yield RiffGraded(floor.tick, floor.agent, state.messages - 1, quality or Quality.OK, surprise, found)
 
     def _judge_round(self, state: State, tick: int) -> Steps:
         if self.played and self._next_riffer(state) is None:
             verdict = self.session.judge()
             steered = self.steering(self.round + 1)
             mode = (steered or verdict).mode
-            yield Judged(tick, self.round, verdict.surprise, verdict.productive, verdict.landed, mode, bool(steered))
+            yield RoundJudged(
+                tick, self.round, verdict.surprise, verdict.productive, verdict.landed, mode, bool(steered)
+            )
 
     def ending(self, state: State) -> Ending | None:
         policy, metrics = self.spec.policy, self.session.metrics()
@@ -194,8 +196,8 @@ class Riff(Protocol[RiffSpec]):
             return Ending("finished", f"It played {counted(policy.rounds, 'round')}; {metrics.landed_count} landed.")
         return None if state.roster.active else Ending("idle", "No riffer is left in the room.", quiet=True)
 
-    def notes(self, state: State, agent: str) -> Prompting:
-        return Prompting(self.move or self.session.mode.value, self._kit, self._grades)
+    def notes(self, state: State, agent: str) -> RiffNotes:
+        return RiffNotes(self.move or self.session.mode.value, self._kit, self._grades)
 
     simulate = staticmethod(simulated_line)
 
@@ -225,7 +227,7 @@ class Riff(Protocol[RiffSpec]):
         for event in events:
             if type(event) is Message:
                 text = event.text
-            elif type(event) is Graded:
+            elif type(event) is RiffGraded:
                 riffs += 1
                 ideas.add(kit.read(text) or text)
         best = self.best and {
@@ -235,5 +237,5 @@ class Riff(Protocol[RiffSpec]):
         return {**asdict(self.session.metrics()), "variety": len(ideas) / max(1, riffs), "best_riff": best}
 
 
-def _rank(riff: Graded) -> tuple[int, int, float]:
+def _rank(riff: RiffGraded) -> tuple[int, int, float]:
     return riff.quality, riff.worth or 0, riff.surprise

@@ -57,7 +57,7 @@ Style = Literal["rivals", "committee", "solo"]
 Parts = Annotated[tuple[Annotated[str, Meta(min_length=1)], ...], Meta(min_length=1)]
 
 
-class Stated(Definition, frozen=True, kw_only=True):
+class ScriptedRiff(Definition, frozen=True, kw_only=True):
     """A scripted riff with its own marks."""
 
     text: str
@@ -75,7 +75,7 @@ class Stated(Definition, frozen=True, kw_only=True):
 
 
 class Riffer(Agent, frozen=True, kw_only=True):
-    script: tuple[str | Stated, ...] | None = None
+    script: tuple[str | ScriptedRiff, ...] | None = None
 
 
 class RiffPolicy(Policy, frozen=True, kw_only=True):

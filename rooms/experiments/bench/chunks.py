@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from jamroom.engine.core.events import Exchange, StopReason
 from jamroom.engine.log.header import Header
+from jamroom.engine.scoring.bench_rules import Score
 from jamroom.engine.scoring.outcomes import Outcomes
-from jamroom.engine.scoring.trial import Score
-from jamroom.rooms.experiments.bench.plan import Entrant, Plan
-from jamroom.rooms.experiments.bench.tally import Tally
+from jamroom.rooms.experiments.bench.plan import BenchPlan, Variant
+from jamroom.rooms.experiments.bench.totals import VariantTotals
 from jamroom.rooms.run.room import Room
 from jamroom.rooms.seats.own import OwnFunctions
 from jamroom.rooms.seats.seat import Seat
@@ -59,7 +59,7 @@ class Runner:
             seat.close()
 
 
-def chunks_of(plan: Plan) -> Iterator[range]:
+def chunks_of(plan: BenchPlan) -> Iterator[range]:
     """Their size depends on the plan alone, so sums are added in the same order however the work is spread."""
     played = sum(not entrant.kernel for entrant in plan.entrants)
     members = max(len(entrant.header.room.agents) for entrant in plan.entrants)
@@ -68,10 +68,10 @@ def chunks_of(plan: Plan) -> Iterator[range]:
         yield range(start, min(start + size, plan.seeds.stop))
 
 
-def run_chunk(plan: Plan, seeds: range, runner: Runner | None = None) -> list[Tally]:
+def run_chunk(plan: BenchPlan, seeds: range, runner: Runner | None = None) -> list[VariantTotals]:
     runner = runner or Runner()
 
-    def timed(entrant: Entrant) -> tuple[Outcomes, float]:
+    def timed(entrant: Variant) -> tuple[Outcomes, float]:
         if runner.cancelled:
             raise Cancelled
         run = resolve_name(entrant.kernel) if entrant.kernel else None
@@ -81,10 +81,10 @@ def run_chunk(plan: Plan, seeds: range, runner: Runner | None = None) -> list[Ta
 
     baseline = timed(plan.entrants[plan.baseline])
     results = (baseline if index == plan.baseline else timed(entrant) for index, entrant in enumerate(plan.entrants))
-    return [Tally.of(outcomes, baseline[0], seeds, seconds) for outcomes, seconds in results]
+    return [VariantTotals.of(outcomes, baseline[0], seeds, seconds) for outcomes, seconds in results]
 
 
-def _played(plan: Plan, header: Header, seeds: range, runner: Runner) -> Outcomes:
+def _played(plan: BenchPlan, header: Header, seeds: range, runner: Runner) -> Outcomes:
     live, trial = bool(runner.own or header.room.live_seats()), plan.trial
     stops: list[StopReason] = []
     scores: list[Score] = []

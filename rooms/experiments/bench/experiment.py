@@ -8,7 +8,7 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.rooms.experiments.bench.plan import Plan, plan_for
+from jamroom.rooms.experiments.bench.plan import BenchPlan, plan_for
 from jamroom.rooms.roomfile.loader import Options, read_room
 from jamroom.rooms.seats.function import Answerer
 from jamroom.rooms.seats.own import OwnFunctions
@@ -17,14 +17,14 @@ from jamroom.rooms.seats.rule import Rule
 if TYPE_CHECKING:
     from jamroom.rooms.experiments.bench.chunks import Runner
     from jamroom.rooms.experiments.bench.results import Bench
-    from jamroom.rooms.experiments.bench.tally import Tally
+    from jamroom.rooms.experiments.bench.totals import VariantTotals
 
 LIVE_JOBS = 4
 MOST_JOBS = 256
 ROOMS_A_PROCESS = 100  # fewer are played sooner than a process starts
 
 
-def jobs_for(plan: Plan, jobs: int | None) -> int:
+def jobs_for(plan: BenchPlan, jobs: int | None) -> int:
     from jamroom.rooms.experiments.workers import cores
 
     if jobs is not None and not 1 <= jobs <= MOST_JOBS:
@@ -35,7 +35,7 @@ def jobs_for(plan: Plan, jobs: int | None) -> int:
 
 
 def run_plan(
-    plan: Plan, jobs: int | None = None, scheduler: str | None = None,
+    plan: BenchPlan, jobs: int | None = None, scheduler: str | None = None,
     on_progress: Callable[[float], None] = lambda done: None, runner: "Runner | None" = None,
     measure: str | None = None,
 ) -> "Bench":  # fmt: skip
@@ -49,7 +49,7 @@ def run_plan(
     runner, jobs = runner or Runner(), jobs_for(plan, jobs)
     if scheduler and plan.live:
         raise BadInput("live rooms run on this machine only, where their keys and programs are. Drop --scheduler.")
-    tallies: list[Tally] = []
+    tallies: list[VariantTotals] = []
     with ExitStack() as stack:
         here, anywhere = partial(run_chunk, plan, runner=runner), partial(run_chunk, plan)
         if scheduler:

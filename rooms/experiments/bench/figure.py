@@ -12,7 +12,7 @@ from jamroom.engine.text.wording import counted, excerpt
 from jamroom.rooms.experiments.bench.grid import Grid
 from jamroom.rooms.experiments.bench.measures import figure, is_percentage, title_of
 from jamroom.rooms.experiments.bench.results import ArmResult, Bench
-from jamroom.rooms.experiments.bench.tally import Interval
+from jamroom.rooms.experiments.bench.totals import Interval
 from jamroom.rooms.export.drawing import BAND, CALM, DIM, HOT, MARK, svg_of
 from jamroom.rooms.io.outputs import replacing
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from jamroom.rooms.experiments.bench.measures import is_percentage
-from jamroom.rooms.experiments.bench.plan import Plan, as_typed
+from jamroom.rooms.experiments.bench.plan import BenchPlan, as_typed
 from jamroom.rooms.experiments.bench.results import ArmResult, Bench
-from jamroom.rooms.experiments.bench.tally import Interval
+from jamroom.rooms.experiments.bench.totals import Interval
 
 
 class Grid(Struct, frozen=True):
@@ -24,7 +24,7 @@ class Grid(Struct, frozen=True):
         return (low, high) if low < high else (0, 100 if is_percentage(measure) else high or 1)
 
 
-def grid_of(plan: Plan, bench: Bench) -> Grid:
+def grid_of(plan: BenchPlan, bench: Bench) -> Grid:
     """A bench has no keys. A key with one value is a setting, and no side of the grid."""
     swept = [entrant for entrant in plan.entrants if entrant.point]
     keys = swept[0].point if swept else {}

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from jamroom.engine.core.errors import BadInput
+from jamroom.engine.stages.bench_rules import WENT_WELL
 from jamroom.engine.stages.kinds import trial_of
-from jamroom.engine.stages.trial import WENT_WELL
 from jamroom.rooms.experiments.bench.results import ArmResult, Bench
 
 

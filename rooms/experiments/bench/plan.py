@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.header import Header
-from jamroom.engine.scoring.trial import Arm, Kernel, Trial
+from jamroom.engine.scoring.bench_rules import Arm, BenchRules, Kernel
 from jamroom.engine.stages.kinds import trial_of
 from jamroom.rooms.io.shell import command_line
 from jamroom.rooms.roomfile.arms import arm_named, arms_of
@@ -26,7 +26,7 @@ USUAL_ROOMS = {"batch": 20_000, "tick": 200, "live": 5}
 Grid = Mapping[str, Sequence[object]]
 
 
-class Entrant(Struct, frozen=True):
+class Variant(Struct, frozen=True):
     """One arm at one point of a grid."""
 
     name: str
@@ -42,19 +42,19 @@ class Entrant(Struct, frozen=True):
         return "formula" if self.options is None else "batch" if self.kernel else "tick"
 
 
-class Plan(Struct, frozen=True):
+class BenchPlan(Struct, frozen=True):
     room: str
-    entrants: tuple[Entrant, ...]
+    entrants: tuple[Variant, ...]
     baseline: int
     seeds: range
     notices: tuple[str, ...]
 
     @property
-    def trial(self) -> Trial:
+    def trial(self) -> BenchRules:
         return _trial(self.entrants[0].header.room)
 
     @property
-    def live(self) -> list[Entrant]:
+    def live(self) -> list[Variant]:
         return _live(self.entrants)
 
     @property
@@ -63,7 +63,7 @@ class Plan(Struct, frozen=True):
             _trial(entrant.header.room).most_calls(entrant.header.room) for entrant in self.live
         )
 
-    def command(self, entrant: Entrant, seed: int) -> str:
+    def command(self, entrant: Variant, seed: int) -> str:
         """The command that opens one of an entrant's rooms."""
         options = entrant.options or Options()
         flags = {
@@ -85,7 +85,7 @@ def as_typed(value: object) -> str:
 def plan_for(
     file: RoomFile, options: Options, *, arms: Sequence[str] = (), grid: Grid | None = None,
     rooms: int | None = None, engine: str | None = None, against: str | None = None, own_agents: bool = False,
-) -> Plan:  # fmt: skip
+) -> BenchPlan:  # fmt: skip
     """A bench runs the protocol's arms; a sweep, which has a `grid`, runs the room itself at each point."""
     if rooms is not None and rooms < 1:
         raise BadInput(f"--rooms {rooms}: run at least one room.")
@@ -121,7 +121,7 @@ def plan_for(
     seeds = range(first, first + (rooms or USUAL_ROOMS[pace]))
     if seeds[-1] > LAST_SEED:
         raise BadInput(f"the seeds would run past the largest, {LAST_SEED}. Lower --seed or --rooms.")
-    return Plan(file.label, tuple(entrants), _baseline(entrants, against, trial), seeds, tuple(notices))
+    return BenchPlan(file.label, tuple(entrants), _baseline(entrants, against, trial), seeds, tuple(notices))
 
 
 def _points(grid: Grid) -> list[dict[str, object]]:
@@ -138,7 +138,7 @@ def _points(grid: Grid) -> list[dict[str, object]]:
 
 def _entrant(
     file: RoomFile, options: Options, name: str | None, arm: Arm, point: Mapping[str, object], among_arms: bool
-) -> Entrant:
+) -> Variant:
     label = [f"{key}={as_typed(value)}" for key, value in point.items()]
     if among_arms or not point:
         label.insert(0, name or AS_WRITTEN)
@@ -147,16 +147,16 @@ def _entrant(
         header = file.header(replace(given, settings={**arm.settings, **given.settings}))
         if name not in _trial(header.room).lineup(header.room, [str(name)]):
             raise BadInput(f'the control "{name}" has nothing to work from in {file.label}.')
-        return Entrant(" ".join(label), str(name), arm.about, point, header, None, arm.formula)
+        return Variant(" ".join(label), str(name), arm.about, point, header, None, arm.formula)
     given = replace(given, arm=name)
-    return Entrant(" ".join(label), name or AS_WRITTEN, arm.about, point, file.header(given), given, "")
+    return Variant(" ".join(label), name or AS_WRITTEN, arm.about, point, file.header(given), given, "")
 
 
-def _trial(spec: RoomSpec) -> Trial:
+def _trial(spec: RoomSpec) -> BenchRules:
     return trial_of(spec.kind, spec.question is not None, spec.programme)
 
 
-def _controls(file: RoomFile, options: Options, rooms: Sequence[Entrant]) -> list[Entrant]:
+def _controls(file: RoomFile, options: Options, rooms: Sequence[Variant]) -> list[Variant]:
     """A sweep's controls: once for all its points, unless they differ in what the controls work from."""
     specs = [entrant.header.room for entrant in rooms]
     trial, inputs = _trial(specs[0]), [(spec.question, spec.facts, spec.ids) for spec in specs]
@@ -167,7 +167,7 @@ def _controls(file: RoomFile, options: Options, rooms: Sequence[Entrant]) -> lis
     return [_entrant(file, options, name, trial.arms()[name], point, True) for point in points for name in names]
 
 
-def _baseline(entrants: Sequence[Entrant], against: str | None, trial: Trial) -> int:
+def _baseline(entrants: Sequence[Variant], against: str | None, trial: BenchRules) -> int:
     names = [entrant.name for entrant in entrants]
     if against is None:
         return names.index(trial.baseline) if trial.baseline in names else 0
@@ -176,5 +176,5 @@ def _baseline(entrants: Sequence[Entrant], against: str | None, trial: Trial) ->
     return names.index(against)
 
 
-def _live(entrants: Sequence[Entrant]) -> list[Entrant]:
+def _live(entrants: Sequence[Variant]) -> list[Variant]:
     return [entrant for entrant in entrants if entrant.options and entrant.header.room.live_seats()]

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from jamroom.rooms.experiments.bench.plan import Entrant, Plan
-from jamroom.rooms.experiments.bench.tally import Interval, Sums, Tally
+from jamroom.rooms.experiments.bench.plan import BenchPlan, Variant
+from jamroom.rooms.experiments.bench.totals import Interval, Sums, VariantTotals
 from jamroom.rooms.roomfile.settings import literal
 
 DIGITS = 4
@@ -65,13 +65,13 @@ class Sweep(Struct, frozen=True):
     notices: list[str]
 
 
-def bench_of(plan: Plan, tallies: Sequence[Tally]) -> Bench:
+def bench_of(plan: BenchPlan, tallies: Sequence[VariantTotals]) -> Bench:
     arms = {entrant.name: _result(plan, entrant, tally) for entrant, tally in zip(plan.entrants, tallies, strict=True)}
     protocol, baseline = plan.entrants[0].header.room.kind, plan.entrants[plan.baseline].name
     return Bench(plan.room, protocol, len(plan.seeds), plan.seeds.start, baseline, arms, list(plan.notices))
 
 
-def sweep_of(plan: Plan, bench: Bench) -> Sweep:
+def sweep_of(plan: BenchPlan, bench: Bench) -> Sweep:
     """The same figures, grouped by point. A control that serves every point is listed under each."""
     points = []
     for point in {repr(entrant.point): entrant.point for entrant in plan.entrants if entrant.point}.values():
@@ -82,7 +82,7 @@ def sweep_of(plan: Plan, bench: Bench) -> Sweep:
     return Sweep(bench.room, bench.protocol, bench.rooms, bench.seed, bench.baseline, points, bench.notices)
 
 
-def _result(plan: Plan, entrant: Entrant, tally: Tally) -> ArmResult:
+def _result(plan: BenchPlan, entrant: Variant, tally: VariantTotals) -> ArmResult:
     means = {name: round(sums.mean, DIGITS) for name, sums in tally.sums.items()}
     watchable = entrant.options is not None and bool(tally.wrong_seeds)
     return ArmResult(

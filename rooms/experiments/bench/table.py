@@ -3,20 +3,20 @@
 from pathlib import Path
 
 from jamroom.engine.scoring.outcomes import STOPS
-from jamroom.rooms.experiments.bench.plan import Entrant, Plan, as_typed
+from jamroom.rooms.experiments.bench.plan import BenchPlan, Variant, as_typed
 from jamroom.rooms.experiments.bench.results import ArmResult, Bench
 from jamroom.rooms.export.table import as_text, write_csv
 from jamroom.rooms.roomfile.settings import literal
 
 
-def write_table(plan: Plan, bench: Bench, path: Path, force: bool) -> None:
+def write_table(plan: BenchPlan, bench: Bench, path: Path, force: bool) -> None:
     rows = [_row(entrant, bench.arms[entrant.name], bench.rooms) for entrant in plan.entrants]
     # The baseline has no differences, so the longest row names the columns.
     columns = dict.fromkeys(column for row in sorted(rows, key=len, reverse=True) for column in row)
     write_csv(path, force, columns, rows)
 
 
-def _row(entrant: Entrant, arm: ArmResult, rooms: int) -> dict[str, object]:
+def _row(entrant: Variant, arm: ArmResult, rooms: int) -> dict[str, object]:
     row: dict[str, object] = {key: _cell(value) for key, value in entrant.point.items()}
     figures: dict[str, object] = {"arm": entrant.arm, "rooms": rooms}
     for name, mean in arm.means().items():

@@ -15,7 +15,7 @@ from jamroom.engine.log.log import Log
 from jamroom.engine.scoring.summary import Stopped
 from jamroom.engine.text.wording import excerpt
 from jamroom.rooms.experiments.workers import cores, in_order, processes
-from jamroom.rooms.transcript.containers import Containers, Member
+from jamroom.rooms.transcript.containers import Containers, TranscriptFiles
 from jamroom.rooms.transcript.reader import chats_apart
 
 UNRECORDED = "not recorded"
@@ -94,7 +94,7 @@ def survey(
     """`jobs` is the number of processes; by default, one for each core."""
     with closing(Containers()) as containers:
         listed = list(dict.fromkeys(each for path in paths for each in containers.members(Path(path))))
-        members = [each for each in listed if isinstance(each, Member)]
+        members = [each for each in listed if isinstance(each, TranscriptFiles)]
         found: list[Run | Unread | str] = [Unread(e.file, e.cause) for e in listed if isinstance(e, BadInput)]
         jobs = min(len(members), jobs or cores())
         size = max(1, min(CHUNK, len(members) // (4 * jobs or 1)))
@@ -105,12 +105,12 @@ def survey(
     return Survey.of(found)
 
 
-def _is_much(members: list[Member]) -> bool:
+def _is_much(members: list[TranscriptFiles]) -> bool:
     return len(members) > 4 * CHUNK or sum(member.path.stat().st_size for member in members) > WORTH_A_PROCESS
 
 
 def _each(
-    work: Callable[[list[Member]], list[Run | Unread | str]], chunks: list[list[Member]], jobs: int
+    work: Callable[[list[TranscriptFiles]], list[Run | Unread | str]], chunks: list[list[TranscriptFiles]], jobs: int
 ) -> Iterator[list[Run | Unread | str]]:
     if jobs < 2:
         yield from map(work, chunks)
@@ -119,7 +119,7 @@ def _each(
             yield from in_order(workers, work, chunks)
 
 
-def _read(format: str | None, members: list[Member]) -> list[Run | Unread | str]:
+def _read(format: str | None, members: list[TranscriptFiles]) -> list[Run | Unread | str]:
     found: list[Run | Unread | str] = []
     for member in members:
         notices: dict[str, None] = {}

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from jamroom.engine.log.inspection import kinds_of_finding
+from jamroom.engine.log.detector_runner import kinds_of_finding
 from jamroom.rooms.experiments.survey.runs import Run, Survey
 from jamroom.rooms.export.table import as_text, write_csv
 

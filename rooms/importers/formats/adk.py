@@ -9,7 +9,7 @@ from jamroom.engine.llm.content import Fields, fields_of, name_of, text_of
 from jamroom.rooms.importers.database import columns_of, has_table, rows_of
 from jamroom.rooms.importers.importer import Importer, Sample, either
 from jamroom.rooms.importers.parts import first, items_in, records_of
-from jamroom.rooms.importers.records import HUMANS, UNNAMED, Aside, Chat, Damaged, Ended, Entry, Record
+from jamroom.rooms.importers.records import HUMANS, UNNAMED, Aside, ChatStart, Damaged, Entry, Record, SourceStop
 from jamroom.rooms.importers.shapes import Shape
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.importers.tools import costing
@@ -34,9 +34,11 @@ def _read_event(event: Fields) -> Sequence[Entry] | None:
     if target and not any(item.tool == "transfer_to_agent" for item in items):  # a tool or a callback set it
         records.append(replace(base, text=f"Next speaker: {target}", kind="note", successor=target))
     if error := first(event, "errorMessage", "error_message", "errorCode", "error_code"):
-        return [*records, Aside(f"{author}'s call failed: {text_of(error)}"), Ended("failed", text_of(error))]
+        return [*records, Aside(f"{author}'s call failed: {text_of(error)}"), SourceStop("failed", text_of(error))]
     return (
-        [*records, Ended("finished", f"{author} escalated, which ends a loop.")] if actions.get("escalate") else records
+        [*records, SourceStop("finished", f"{author} escalated, which ends a loop.")]
+        if actions.get("escalate")
+        else records
     )
 
 
@@ -51,7 +53,7 @@ def _read_database(sample: Sample) -> Iterator[Entry]:
     for number, (user, session, *cells) in enumerate(rows, 1):
         if (user, session) != current:
             current = user, session
-            yield Chat(session or "")
+            yield ChatStart(session or "")
         event = json_in(cells[0]) if whole else dict(zip(columns, map(json_in, cells), strict=True))
         entries = _read_event(fields_of(event))
         yield from [Damaged(number, "its row holds no event")] if entries is None else entries

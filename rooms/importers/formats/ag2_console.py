@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from jamroom.engine.llm.content import Call, Result
+from jamroom.engine.llm.content import ToolCall, ToolResult
 from jamroom.rooms.importers.console import sections, strays, trimmed
 from jamroom.rooms.importers.formats.messages import GROUP_MANAGER, said
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Aside, Ended, Entry, Record
+from jamroom.rooms.importers.records import Aside, Entry, Record, SourceStop
 from jamroom.rooms.importers.tools import answering, calling
 
 _HEADER = re.compile(r"^(?P<sender>[^\s:(][^\n:(]{0,99}) \(to (?P<recipient>[^\n:()]{1,100})\): *$", re.MULTILINE)
@@ -92,13 +92,13 @@ def _record(sender: str, body: str, reasons: list[str]) -> Record:
     record = said(sender, trimmed(_TOOL_BLOCK.sub("", body)) if blocks else body)
     if results := [_result(block) for block in blocks if block["answered"]]:
         return replace(answering(record, results), reason=f"{sender} ran the tool")
-    calls = [Call(block["call"] or "", block["tool"], block["content"].strip()) for block in blocks]
+    calls = [ToolCall(block["call"] or "", block["tool"], block["content"].strip()) for block in blocks]
     return replace(calling(record, calls), reason="; ".join(reasons))
 
 
-def _result(block: re.Match[str]) -> Result:
+def _result(block: re.Match[str]) -> ToolResult:
     call, tool = (block["id"], "") if block["answered"] == "tool" else ("", block["id"])
-    return Result(call, tool, trimmed(block["content"]))
+    return ToolResult(call, tool, trimmed(block["content"]))
 
 
 def _between(text: str, reasons: list[str]) -> Iterator[Entry]:
@@ -114,11 +114,11 @@ def _between(text: str, reasons: list[str]) -> Iterator[Entry]:
         elif remark["doing"]:
             reasons.append(re.sub(r"^[A-Z ]+\b", lambda words: words[0].lower(), remark["doing"]).rstrip(". "))
         elif remark["stop"]:
-            yield Ended.saying(remark["stop"].strip())
+            yield SourceStop.saying(remark["stop"].strip())
         elif remark["new_chat"]:
             yield Aside("a new chat starts")
         elif remark["typed"].strip() == "exit":
-            yield Ended("interrupted", "A person typed exit.")
+            yield SourceStop("interrupted", "A person typed exit.")
         elif remark["typed"].strip():
             reasons.append("a person typed it")
         yield from strays(rest)

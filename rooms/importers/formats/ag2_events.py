@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from jamroom.engine.llm.content import Fields, fields_of, name_of, text_of
 from jamroom.rooms.importers.formats.messages import read_message
-from jamroom.rooms.importers.records import SYSTEM, Aside, Ended, Entry, Record
+from jamroom.rooms.importers.records import SYSTEM, Aside, Entry, Record, SourceStop
 from jamroom.rooms.importers.shapes import Shape
 
 _SPOKEN = ("text", "tool_call", "tool_response", "function_call", "function_response")
@@ -25,9 +25,9 @@ def _read_event(event: Fields) -> Sequence[Entry] | None:
         speaker = name_of(content.get("speaker"))
         return (Record(SYSTEM, f"Next speaker: {speaker}", "note", successor=speaker),)
     if kind == "termination":
-        return (Ended.saying(text_of(content.get("termination_reason"))),)
+        return (SourceStop.saying(text_of(content.get("termination_reason"))),)
     if kind == "error":
-        return (Ended("failed", text_of(content.get("error"))),)
+        return (SourceStop("failed", text_of(content.get("error"))),)
     return () if kind in _SAID_AGAIN else (Aside(kind.replace("_", " ")),)
 
 

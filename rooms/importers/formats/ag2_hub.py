@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from jamroom.engine.llm.content import Fields, as_json, fields_of, name_of, text_of
 from jamroom.rooms.importers.importer import Sample, Transcripts, beside, document
 from jamroom.rooms.importers.parts import first
-from jamroom.rooms.importers.records import Aside, Ended, Entry, Notice, Record
+from jamroom.rooms.importers.records import Aside, Entry, Notice, Record, SourceStop
 from jamroom.rooms.importers.times import time_in
 
 NO_PASSPORTS = (
@@ -51,7 +51,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
             yield replace(record, text=handoff, kind="tool") if is_silent else record
         elif kind in ("ag2.channel.closed", "ag2.channel.expired"):
             reason = name_of(data.get("reason")).replace("_", " ") or "closed"
-            yield Ended("exhausted", "The channel expired.") if "expired" in kind else Ended.saying(reason)
+            yield SourceStop("exhausted", "The channel expired.") if "expired" in kind else SourceStop.saying(reason)
         elif not kind.startswith("ag2."):
             yield replace(record, text=f"{kind}: {as_json(data)}", kind="note")
         elif not kind.startswith("ag2.channel."):

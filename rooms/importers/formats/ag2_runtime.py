@@ -9,7 +9,7 @@ from jamroom.engine.llm.content import Fields, fields_of, name_of
 from jamroom.rooms.importers.database import columns_of, rows_of
 from jamroom.rooms.importers.formats.messages import read_message
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Aside, Chat, Damaged, Entry
+from jamroom.rooms.importers.records import Aside, ChatStart, Damaged, Entry
 from jamroom.rooms.io.jsontext import parse_json
 
 _NEW_SESSION = "Started new session with Session ID"
@@ -51,7 +51,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
         if type(event) is Damaged:
             yield event
         elif type(event) is Aside and event.text.startswith(_NEW_SESSION):
-            yield Chat(event.text.rpartition(" ")[2])
+            yield ChatStart(event.text.rpartition(" ")[2])
         elif "invocation_id" in fields_of(event) and (used := _USAGE.search(str(event.get("response")))):
             read, written = spent.get(caller := name_of(event.get("source_name")), (0, 0))
             spent[caller] = read + int(used[2]), written + int(used[1])

@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from jamroom.engine.llm.content import CLASS, Fields, Result, call_of, fields_of, name_of, objects_in, text_of
-from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Ended, Entry, Record
+from jamroom.engine.llm.content import CLASS, Fields, ToolResult, call_of, fields_of, name_of, objects_in, text_of
+from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Entry, Record, SourceStop
 from jamroom.rooms.importers.shapes import Shape
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.importers.tools import answering, calling, costing
@@ -30,7 +30,7 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
     author = name_of(message.get("source")) or _SOURCELESS.get(kind, UNNAMED)
     record = Record(author, "", person=author in HUMANS, time=time_in(message), key=name_of(message.get("id")))
     record = costing(_filled(record, kind, message), message.get("models_usage"))
-    return (record, Ended.saying(record.text)) if kind == "StopMessage" else (record,)
+    return (record, SourceStop.saying(record.text)) if kind == "StopMessage" else (record,)
 
 
 def _filled(record: Record, kind: str, message: Fields) -> Record:
@@ -42,7 +42,7 @@ def _filled(record: Record, kind: str, message: Fields) -> Record:
         return calling(replace(record, text=text_of(message.get("thought"))), [call_of(part) for part in parts])
     if kind == "CodeExecutionEvent":
         ran = fields_of(message.get("result"))
-        result = Result("", "code", text_of(ran.get("output")), bool(ran.get("exit_code")))
+        result = ToolResult("", "code", text_of(ran.get("output")), bool(ran.get("exit_code")))
         return replace(answering(record, [result]), answers=None)
 
     record = replace(record, text=text_of(content))
@@ -57,9 +57,9 @@ def _filled(record: Record, kind: str, message: Fields) -> Record:
     return replace(record, kind="note") if is_note else record
 
 
-def _result(part: Fields) -> Result:
+def _result(part: Fields) -> ToolResult:
     failed = part.get("is_error") is True
-    return Result(name_of(part["call_id"]), name_of(part.get("name")), text_of(part.get("content")), failed)
+    return ToolResult(name_of(part["call_id"]), name_of(part.get("name")), text_of(part.get("content")), failed)
 
 
 def _unwrap(value: Any) -> Any:

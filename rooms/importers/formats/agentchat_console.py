@@ -8,7 +8,7 @@ from jamroom.engine.llm.content import fields_of
 from jamroom.rooms.importers.console import before_traceback, sections, strays, trimmed
 from jamroom.rooms.importers.formats.agentchat import read_message
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Ended, Entry
+from jamroom.rooms.importers.records import Entry, SourceStop
 from jamroom.rooms.importers.reprs import whole_repr
 
 _HEADER = re.compile(
@@ -50,9 +50,9 @@ def _read(sample: Sample) -> Iterator[Entry]:
     yield from strays(crash)
 
 
-def _stop(words: Any) -> Iterator[Ended]:
+def _stop(words: Any) -> Iterator[SourceStop]:
     if type(words) is str and words.strip() not in ("", "None"):
-        yield Ended.saying(words.strip())
+        yield SourceStop.saying(words.strip())
 
 
 def _message(source: str, kind: str, section: str) -> Iterator[Entry]:

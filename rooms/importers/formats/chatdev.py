@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from jamroom.rooms.importers.console import sections, strays, trimmed
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Aside, Ended, Entry, Record
+from jamroom.rooms.importers.records import Aside, Entry, Record, SourceStop
 from jamroom.rooms.importers.times import time_of_day
 
 _STAMP = re.compile(r"^\[\d{4}-\d\d-\d\d \d\d:\d\d:\d\d [A-Z]++\] ?", re.MULTILINE)
@@ -59,7 +59,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
                 tokens_in, tokens_out = tokens_in + int(used[1]), tokens_out + int(used[2])
             ended = ended or "ChatDev Ends" in entry or "AgentTech Ends" in entry
     if ended:
-        yield Ended("finished", "ChatDev ran its last phase.")
+        yield SourceStop("finished", "ChatDev ran its last phase.")
 
 
 IMPORTER = Importer("chatdev", _recognises, _read)

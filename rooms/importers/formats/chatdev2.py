@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from jamroom.engine.llm.content import Call, Fields, Result, as_json, fields_of, name_of, objects_in, text_of
+from jamroom.engine.llm.content import Fields, ToolCall, ToolResult, as_json, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.importer import Sample, document
-from jamroom.rooms.importers.records import UNNAMED, Aside, Chat, Ended, Entry, Record
+from jamroom.rooms.importers.records import UNNAMED, Aside, ChatStart, Entry, Record, SourceStop
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.importers.tools import answering, calling
 
@@ -14,7 +14,7 @@ def _marks(log: Fields) -> bool:
 
 
 def _workflow(log: Fields) -> Iterator[Entry]:
-    yield Chat(name_of(log["workflow_id"]))
+    yield ChatStart(name_of(log["workflow_id"]))
     kinds: dict[str, str] = {}
     tasks: set[str] = set()
     for event in objects_in(log["logs"]):
@@ -33,12 +33,12 @@ def _workflow(log: Fields) -> Iterator[Entry]:
             yield Record(node, text, "message" if speaks else "note", kinds.get(node) == "human", time=time)
         elif kind == "TOOL_CALL" and details.get("stage") != "before":
             tool, blank = name_of(details.get("tool_name")), Record(node, "", time=time)
-            yield calling(blank, [Call("", tool, as_json(details.get("arguments") or {}))])
+            yield calling(blank, [ToolCall("", tool, as_json(details.get("arguments") or {}))])
             yield answering(
-                blank, [Result("", tool, text_of(details.get("tool_result")), details.get("success") is False)]
+                blank, [ToolResult("", tool, text_of(details.get("tool_result")), details.get("success") is False)]
             )
         elif kind == "WORKFLOW_END":
-            yield Ended("failed" if details.get("success") is False else "finished", text_of(event.get("message")))
+            yield SourceStop("failed" if details.get("success") is False else "finished", text_of(event.get("message")))
         elif event.get("level") in ("ERROR", "CRITICAL"):
             yield Aside(text_of(event.get("message")))
 

@@ -12,7 +12,7 @@ from jamroom.engine.llm.content import Fields, fields_of, name_of, text_of, toke
 from jamroom.rooms.importers.formats import claude_inbox
 from jamroom.rooms.importers.importer import Sample, Transcripts, document, either
 from jamroom.rooms.importers.parts import items_of, records_of
-from jamroom.rooms.importers.records import SYSTEM, Aside, Ended, Entry, Record
+from jamroom.rooms.importers.records import SYSTEM, Aside, Entry, Record, SourceStop
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.io.jsontext import json_in
 
@@ -50,7 +50,7 @@ class _Session:
         if message["role"] == "assistant":
             yield from self._said(self._with_cost(base, message), items)
             if line.get("isApiErrorMessage"):
-                yield Ended("failed", text_of(message.get("content")))
+                yield SourceStop("failed", text_of(message.get("content")))
         elif not opens:
             yield from (entry for item in items for entry in self._heard(base, item, line))
 
@@ -114,7 +114,7 @@ class _Session:
                 self._names[sender] |= 1
                 yield claude_inbox.sent(replace(base, author=sender, text=text.strip()), base.author)
         elif item.text.startswith("[Request interrupted by user"):
-            yield from (Aside(item.text), Ended("interrupted", "The user interrupted it."))
+            yield from (Aside(item.text), SourceStop("interrupted", "The user interrupted it."))
         elif line.get("isMeta") or line.get("isCompactSummary") or _HARNESS.match(item.text):
             yield replace(base, author=SYSTEM, text=item.text, kind="note")
         else:

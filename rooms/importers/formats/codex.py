@@ -9,7 +9,7 @@ from jamroom.engine.llm.api import Item
 from jamroom.engine.llm.content import Fields, fields_of, name_of, text_of, tokens_in
 from jamroom.rooms.importers.importer import Sample, document
 from jamroom.rooms.importers.parts import items_of, records_of
-from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Aside, Ended, Entry, Record
+from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Aside, Entry, Record, SourceStop
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.io.jsontext import json_in
 
@@ -44,10 +44,10 @@ def _read(sample: Sample) -> Iterator[Entry]:
         elif kind == "compacted":
             entries.append(Aside("its context was compacted"))
         elif kind in ("task_complete", "turn_complete"):
-            entries.append(Ended("finished", "Codex completed its turn."))
+            entries.append(SourceStop("finished", "Codex completed its turn."))
         elif kind in ("turn_aborted", "error"):
             cause = text_of(payload.get("reason") or payload.get("message"))
-            entries.append(Ended("failed" if kind == "error" else "interrupted", cause))
+            entries.append(SourceStop("failed" if kind == "error" else "interrupted", cause))
     return iter(entries)
 
 

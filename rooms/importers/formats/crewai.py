@@ -8,12 +8,12 @@ from jamroom.engine.llm.content import Fields, name_of, objects_in, text_of
 from jamroom.rooms.importers.console import sections
 from jamroom.rooms.importers.importer import Importer, Sample, document, either, left_out
 from jamroom.rooms.importers.parts import items_of
-from jamroom.rooms.importers.records import UNNAMED, Aside, Chat, Ended, Entry, ModelCall, Record
+from jamroom.rooms.importers.records import UNNAMED, Aside, ChatStart, Entry, ModelCall, Record, SourceStop
 from jamroom.rooms.importers.times import time_in
 
 _LINE = re.compile(r'^(?P<timestamp>\d{4}-\d\d-\d\d \d\d:\d\d:\d\d): (?=task(?:_name)?=")', re.MULTILINE)
 _FIELD = re.compile(r'(?:^|", )(task_name|task|agent|status|output)="')
-FINISHED = Ended("finished", "The crew completed its tasks.")
+FINISHED = SourceStop("finished", "The crew completed its tasks.")
 
 
 def _tasks(output: Fields) -> list[Fields]:
@@ -26,7 +26,7 @@ def _read_outputs(sample: Sample) -> Iterator[Entry]:
     for output in sample.objects:
         is_a_crews = "tasks_output" in output
         if is_a_crews:
-            yield Chat()
+            yield ChatStart()
         for task in _tasks(output):
             agent = name_of(task["agent"]) or UNNAMED
             answer = Record(agent, text_of(task["raw"]), reason=_its_task(task.get("description")))
@@ -66,7 +66,7 @@ def _logged(entries: Iterable[Fields]) -> Iterator[Entry]:
             unfinished = None
             continue
         if opening == (agent, task):
-            yield from filter(None, (unfinished, Chat()))
+            yield from filter(None, (unfinished, ChatStart()))
         opening, unfinished = (
             opening or (agent, task),
             Aside(f"{agent} started a task that it did not complete: {task}"),

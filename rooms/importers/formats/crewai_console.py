@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from jamroom.engine.llm.content import Call, Result, as_json
+from jamroom.engine.llm.content import ToolCall, ToolResult, as_json
 from jamroom.rooms.importers.console import before_traceback, sections, strays, trimmed
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import UNNAMED, Aside, Chat, Ended, Entry, Notice, Record
+from jamroom.rooms.importers.records import UNNAMED, Aside, ChatStart, Entry, Notice, Record, SourceStop
 from jamroom.rooms.importers.reprs import whole_repr
 from jamroom.rooms.importers.tools import answering, calling
 
@@ -63,12 +63,12 @@ def _read(sample: Sample) -> Iterator[Entry]:
         agent = fields.get("agent", "").strip() or (active[0] if len(active) == 1 else UNNAMED)
         if "Crew Execution Started" in title:
             working = {}
-            yield Chat()
+            yield ChatStart()
         elif "Crew Completion" in title:
-            yield Ended("finished", "The crew completed its tasks.")
+            yield SourceStop("finished", "The crew completed its tasks.")
         elif title.endswith(("Crew Failure", "Task Failure", "LLM Error")):
             cause = fields.get("error") or title.lstrip("📋❌ ")
-            yield Ended("failed", cause) if "Crew" in title else Aside(f"{agent}: {cause}")
+            yield SourceStop("failed", cause) if "Crew" in title else Aside(f"{agent}: {cause}")
         elif "task" in fields and "agent" in fields:
             working[agent], tasks[agent] = False, fields["task"]
         elif "final answer" in fields:
@@ -93,9 +93,9 @@ def _tool_use(blank: Record, tool: str, fields: dict[str, str], is_a_tools: bool
         fields.get(one, fields.get(other)) for one, other in (("args", "tool input"), ("output", "tool output"))
     )
     if is_a_tools and given is not None:
-        yield calling(blank, [Call("", tool, _arguments(given))])
+        yield calling(blank, [ToolCall("", tool, _arguments(given))])
     if is_a_tools and (returned is not None or "error" in fields):
-        yield answering(blank, [Result("", tool, fields.get("error") or returned or "", "error" in fields)])
+        yield answering(blank, [ToolResult("", tool, fields.get("error") or returned or "", "error" in fields)])
 
 
 IMPORTER = Importer("crewai-console", lambda sample: bool(_KNOWN.search(sample.opening)), _read)

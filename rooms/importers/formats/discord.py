@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.importer import Sample, document
 from jamroom.rooms.importers.namesakes import told_apart
-from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Chat, Entry, Record
+from jamroom.rooms.importers.records import SYSTEM, UNNAMED, ChatStart, Entry, Record
 from jamroom.rooms.importers.times import time_in
 
 # The kinds 1 to 18 are Discord's own notices. The exporter writes those that it has no name for as numbers.
@@ -32,7 +32,7 @@ def _id(user: Fields) -> str:
 
 def _read(sample: Sample) -> Iterator[Entry]:
     for export in filter(_marks, sample.objects):
-        yield Chat(name_of(export["channel"]))
+        yield ChatStart(name_of(export["channel"]))
         messages = objects_in(export["messages"])
         users = (
             user for each in messages for user in objects_in([each.get("author"), *objects_in(each.get("mentions"))])

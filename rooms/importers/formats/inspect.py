@@ -11,7 +11,7 @@ from jamroom.engine.llm.api import Item
 from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.importer import Sample, Transcripts, document
 from jamroom.rooms.importers.parts import items_of, records_of
-from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, Chat, Ended, Entry, Record
+from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, ChatStart, Entry, Record, SourceStop
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.importers.tools import costing
 
@@ -58,7 +58,7 @@ class _Replies:
 
 def _chat(sample: Fields) -> Iterator[Entry]:
     epoch = f", epoch {name_of(sample['epoch'])}" if sample["epoch"] != 1 else ""
-    yield Chat(f"sample {name_of(sample.get('id'))}{epoch}")
+    yield ChatStart(f"sample {name_of(sample.get('id'))}{epoch}")
     replies, attachments = _Replies(sample), fields_of(sample.get("attachments"))
     for message in objects_in(sample["messages"]):
         agent, event = replies.of(message) if message.get("role") == "assistant" else ("", {})
@@ -71,11 +71,11 @@ def _chat(sample: Fields) -> Iterator[Entry]:
             base = replace(base, author="user", person=True)
         yield from records_of(costing(base, fields_of(event.get("output")).get("usage")), items)
     if error := fields_of(sample.get("error")):
-        yield Ended("failed", text_of(error.get("message")))
+        yield SourceStop("failed", text_of(error.get("message")))
     elif limit := fields_of(sample.get("limit")):
-        yield Ended("exhausted", f"The sample reached its {name_of(limit.get('type'))} limit.")
+        yield SourceStop("exhausted", f"The sample reached its {name_of(limit.get('type'))} limit.")
     elif sample.get("completed_at"):
-        yield Ended("finished", "The sample completed.")
+        yield SourceStop("finished", "The sample completed.")
 
 
 def _as_said(item: Item, agent: str, attachments: Fields) -> Item:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from jamroom.engine.llm.content import (
     CLASS,
     Fields,
-    Result,
+    ToolResult,
     call_of,
     calls_in,
     fields_of,
@@ -20,7 +20,7 @@ from jamroom.engine.llm.content import (
 from jamroom.rooms.importers.formats import messages
 from jamroom.rooms.importers.importer import Importer, Sample, either
 from jamroom.rooms.importers.parts import items_in, records_of
-from jamroom.rooms.importers.records import HUMANS, UNNAMED, Ended, Entry, Record
+from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record, SourceStop
 from jamroom.rooms.importers.reprs import whole_repr
 from jamroom.rooms.importers.shapes import Shape
 from jamroom.rooms.importers.tools import answering, calling, costing
@@ -83,7 +83,7 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
     if kind == "remove":
         return ()  # it trims the state, and is nobody's message
     if kind in ("tool", "function"):
-        result = Result(name_of(fields.get("tool_call_id")), name, text, fields.get("status") == "error")
+        result = ToolResult(name_of(fields.get("tool_call_id")), name, text, fields.get("status") == "error")
         return (answering(Record("tool", "", key=key), [result]),)
     author, person = name or _nameless(kind, fields, message), name in HUMANS or (kind == "human" and not name)
     items = list(items_in(fields.get("content"), "assistant"))
@@ -100,7 +100,7 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
 
 def _route(node: str, chosen: str) -> Sequence[Entry]:
     if chosen in _ENDS:
-        return (Record(node, f"Next: {chosen}", "note"), Ended("finished", f"{node} chose {chosen}."))
+        return (Record(node, f"Next: {chosen}", "note"), SourceStop("finished", f"{node} chose {chosen}."))
     return (Record(node, f"Next speaker: {chosen}", "note", successor=chosen),)
 
 

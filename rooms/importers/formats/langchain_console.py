@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from jamroom.engine.llm.content import Call, Result, text_of
+from jamroom.engine.llm.content import ToolCall, ToolResult, text_of
 from jamroom.rooms.importers.console import before_traceback, sections, strays, trimmed
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import HUMANS, Entry, Record
@@ -47,7 +47,7 @@ def _record(kind: str, section: str, node: str) -> Record:
     named = _NAME.match(section)
     name, body = (named[1].strip(), section[named.end() :]) if named else ("", section)
     if kind in ("tool", "function"):
-        return answering(Record("tool", ""), [Result("", name, trimmed(body))])
+        return answering(Record("tool", ""), [ToolResult("", name, trimmed(body))])
     content, *listed = _CALLS.split(body) if kind == "ai" else [body]
     text = trimmed(content)
     if text.startswith("[{'") and type(parts := whole_repr(text)) is list:
@@ -57,11 +57,11 @@ def _record(kind: str, section: str, node: str) -> Record:
     return calling(record, list(_calls("".join(listed))))
 
 
-def _calls(text: str) -> Iterator[Call]:
+def _calls(text: str) -> Iterator[ToolCall]:
     for call, rest in sections(text, _CALL.finditer(text)):
         if call:
             arguments = (line.strip() for line in rest.replace("\n  Args:", "", 1).split("\n"))
-            yield Call(call["id"].strip(), call["tool"], ", ".join(filter(None, arguments)))
+            yield ToolCall(call["id"].strip(), call["tool"], ", ".join(filter(None, arguments)))
 
 
 IMPORTER = Importer("langchain-console", lambda sample: bool(_MESSAGE_HEADER.search(sample.opening)), _read)

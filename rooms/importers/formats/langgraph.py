@@ -12,7 +12,7 @@ from jamroom.engine.llm.content import CLASS, Fields, fields_of, name_of, object
 from jamroom.rooms.importers.database import columns_of, has_table, rows_of
 from jamroom.rooms.importers.formats.langchain import NESTED, NODE, read_message, spelt_out
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Chat, Damaged, Ended, Entry, Notice, Record
+from jamroom.rooms.importers.records import ChatStart, Damaged, Entry, Notice, Record, SourceStop
 from jamroom.rooms.importers.snapshots import Found, once
 from jamroom.rooms.importers.times import time_of
 from jamroom.rooms.importers.traces.spans import node_in
@@ -81,9 +81,9 @@ def _written(writes: list[Any], space: str, time: float | None) -> Iterator[Foun
         if channel == "messages":
             yield _messages(value, {NODE: node_in(f"{space}|{node}:") or node, NESTED: bool(space)}, time)
         elif channel == "__error__" and "ParentCommand" not in (error := text_of(value)):
-            yield Found([Ended.raising(error)])
+            yield Found([SourceStop.raising(error)])
         elif channel == "__interrupt__":
-            yield Found([Ended("idle", "The graph is interrupted, and waits for a person.")])
+            yield Found([SourceStop("idle", "The graph is interrupted, and waits for a person.")])
 
 
 def _writes(sample: Sample) -> dict[str, list[Any]]:
@@ -103,7 +103,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
     writes = _writes(sample) if has_table(sample, "writes", "checkpoint_id") else {}
     rows = rows_of(sample, "checkpoints", (*_KEYS, "parent_checkpoint_id", "type", "checkpoint"), _ORDER, "checkpoint")
     for thread, own in groupby(enumerate(rows, 1), key=lambda row: row[1][0]):
-        yield Chat(name_of(thread))
+        yield ChatStart(name_of(thread))
         yield from once(_thread(own, writes))
 
 

@@ -7,9 +7,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from jamroom.engine.core.events import ToolUse
-from jamroom.engine.llm.content import Fields, Result, call_of, calls_in, fields_of, name_of, objects_in, text_of
+from jamroom.engine.llm.content import Fields, ToolResult, call_of, calls_in, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.parts import THOUGHTS, first, items_in, items_of, records_of
-from jamroom.rooms.importers.records import ASSISTANT, HUMANS, UNNAMED, Ended, Entry, Record
+from jamroom.rooms.importers.records import ASSISTANT, HUMANS, UNNAMED, Entry, Record, SourceStop
 from jamroom.rooms.importers.shapes import LIST_KEYS, Shape
 from jamroom.rooms.importers.times import TIME_KEYS, time_in
 from jamroom.rooms.importers.tools import answering, calling, costing
@@ -87,7 +87,7 @@ def _read_in_full(message: Fields) -> Sequence[Entry]:
     if message.get("from") == "function_call":  # ShareGPT's roles for a tool
         return (calling(Record("gpt", ""), [call_of(fields_of(json_in(content)) or {"arguments": content})]),)
     if message.get("from") == "observation":
-        return (answering(Record("tool", ""), [Result("", "", record.text)]),)
+        return (answering(Record("tool", ""), [ToolResult("", "", record.text)]),)
     reasoning = [item.text for item in items_in([*thoughts, message.get("reasoning_content")], "thought")]
     notes = [Record(record.author, text, "note", time=record.time, thread=record.thread) for text in reasoning]
     if addressees := next((message[key] for key in _ADDRESSEE_KEYS if message.get(key)), None):
@@ -103,11 +103,15 @@ def _read_in_full(message: Fields) -> Sequence[Entry]:
 
 def _with_tools(record: Record, message: Fields, role: str) -> Record:
     if responses := objects_in(message.get("tool_responses")):  # AG2 joins these into `content` as well
-        results = [Result(name_of(each.get("tool_call_id")), "", text_of(each.get("content"))) for each in responses]
+        results = [
+            ToolResult(name_of(each.get("tool_call_id")), "", text_of(each.get("content"))) for each in responses
+        ]
         return answering(replace(record, text="", reason=f"{record.author} ran the tool"), results)
     if role in ("tool", "function"):
         call, tool = name_of(message.get("tool_call_id")), name_of(message.get("name"))
-        return answering(replace(record, text=""), [Result(call, tool, record.text, message.get("is_error") is True)])
+        return answering(
+            replace(record, text=""), [ToolResult(call, tool, record.text, message.get("is_error") is True)]
+        )
     parts = objects_in(message.get("content"))
     if results := [_result(part) for part in parts if part.get("type") == "tool_result"]:
         rest = text_of([part for part in parts if part.get("type") != "tool_result"])
@@ -116,8 +120,8 @@ def _with_tools(record: Record, message: Fields, role: str) -> Record:
     return calling(replace(record, text="") if calls and record.text == "None" else record, calls)  # AG2's str(None)
 
 
-def _result(part: Fields) -> Result:
-    return Result(name_of(part.get("tool_use_id")), "", text_of(part.get("content")), part.get("is_error") is True)
+def _result(part: Fields) -> ToolResult:
+    return ToolResult(name_of(part.get("tool_use_id")), "", text_of(part.get("content")), part.get("is_error") is True)
 
 
 def _item(item: Fields) -> Sequence[Entry]:
@@ -131,7 +135,9 @@ def _remarked(record: Record, addressee: str | None, remark: str | None) -> Sequ
     if addressee:
         return (replace(record, addressees=(addressee,), successor=addressee),)
     note = replace(record, kind="note")
-    return (note,) if remark == "thought" else (note, Ended.saying(record.text.strip().partition("\n")[0] or "ended"))
+    return (
+        (note,) if remark == "thought" else (note, SourceStop.saying(record.text.strip().partition("\n")[0] or "ended"))
+    )
 
 
 def _unwrap(value: Any) -> Any:

@@ -10,7 +10,7 @@ from jamroom.rooms.importers.database import has_table, rows_of
 from jamroom.rooms.importers.formats.messages import read_message
 from jamroom.rooms.importers.importer import Importer, Sample, document, either
 from jamroom.rooms.importers.parts import first
-from jamroom.rooms.importers.records import ASSISTANT, Chat, Damaged, Ended, Entry, Record
+from jamroom.rooms.importers.records import ASSISTANT, ChatStart, Damaged, Entry, Record, SourceStop
 from jamroom.rooms.importers.times import time_of
 from jamroom.rooms.importers.tools import costing
 from jamroom.rooms.io.jsontext import json_in
@@ -29,7 +29,7 @@ def _is_state(value: Fields) -> bool:
 
 def _read_states(sample: Sample) -> Iterator[Entry]:
     for state in filter(_is_state, sample.objects):
-        yield Chat()
+        yield ChatStart()
         given = first(state, "original_input", "originalInput")
         yield from (entry for item in (given if type(given) is list else [given]) for entry in _item(item))
         costs = {
@@ -45,7 +45,7 @@ def _read_states(sample: Sample) -> Iterator[Entry]:
                     handed = record.successor and name_of(item.get("target_agent"))
                     yield replace(record, author=agent or record.author, successor=handed or record.successor)
         if "interruption" in name_of(fields_of(state.get("current_step")).get("type")):
-            yield Ended("idle", "It waits for a tool call to be approved.")
+            yield SourceStop("idle", "It waits for a tool call to be approved.")
 
 
 def _read_sessions(sample: Sample) -> Iterator[Entry]:
@@ -53,7 +53,7 @@ def _read_sessions(sample: Sample) -> Iterator[Entry]:
     current = None
     for number, (session, data, stamp) in enumerate(rows, 1):
         if session != current:
-            yield Chat(current := session or "")
+            yield ChatStart(current := session or "")
         if type(item := json_in(data)) is not dict:
             yield Damaged(number, "its row is not valid JSON")
             continue

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jamroom.engine.core.events import GENERAL
 from jamroom.rooms.importers.database import has_table, rows_of
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Aside, Ended, Entry, Record
+from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Aside, Entry, Record, SourceStop
 from jamroom.rooms.importers.times import time_of
 
 _COLUMNS = ("channel", "parent", "sender", "content", "timestamp")
@@ -28,7 +28,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
         )
     if has_table(sample, "runs", "outcome"):
         for (outcome,) in list(rows_of(sample, "runs", ("outcome",), "rowid"))[-1:]:
-            yield from [Ended.saying(outcome)] if outcome else []
+            yield from [SourceStop.saying(outcome)] if outcome else []
 
 
 # It takes any database that no other importer has, so that the refusal names the table that is missing.

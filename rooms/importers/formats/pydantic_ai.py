@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jamroom.engine.llm.content import Fields, name_of, objects_in
 from jamroom.rooms.importers.importer import Sample, document
 from jamroom.rooms.importers.parts import items_in, records_of
-from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, Chat, Entry, Notice, Record
+from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, ChatStart, Entry, Notice, Record
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.importers.tools import costing
 
@@ -24,7 +24,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
     conversation = ""
     for message in filter(_marks, sample.objects):
         if (own := name_of(message.get("conversation_id"))) and own != conversation:
-            yield Chat(conversation := own)
+            yield ChatStart(conversation := own)
         parts, time = objects_in(message["parts"]), time_in(message)
         if message.get("kind") == "response":
             base = costing(Record(ASSISTANT, "", time=time), message.get("usage"))

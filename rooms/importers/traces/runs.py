@@ -10,7 +10,7 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.llm.api import Item
 from jamroom.engine.llm.content import name_of
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.importers.records import Chat, Ended, Entry, ModelCall, Notice
+from jamroom.rooms.importers.records import ChatStart, Entry, ModelCall, Notice, SourceStop
 from jamroom.rooms.importers.traces.calls import call_in, continues, is_call, is_cut, reply_id, result_in
 from jamroom.rooms.importers.traces.spans import Span, Spans, agent_of, lineage
 
@@ -49,7 +49,7 @@ def runs_in(found: Iterable[Span]) -> Iterator[Entry]:
     for span in spans.values():
         by_trace[span.trace].append(span)
     for run in _runs(calls, spans):
-        yield Chat(run.title)
+        yield ChatStart(run.title)
         own = [span for trace in run.traces for span in by_trace[trace]]
         yield from _with_last_results(sorted(run.calls, key=lambda pair: pair[0].end), own)
         yield from _stop(own)
@@ -152,8 +152,8 @@ def _with_last_results(calls: list[Made], spans: list[Span]) -> Iterator[ModelCa
     yield replace(call, results=[each._replace(id=each.id or ids[each.tool]) for each in results if each.tool in ids])
 
 
-def _stop(spans: list[Span]) -> Iterator[Ended]:
+def _stop(spans: list[Span]) -> Iterator[SourceStop]:
     """A root span is written last, so a trace that was cut off has none and does not say why it stopped."""
     last = max(spans, key=lambda span: (span.end, not span.parent))
     if not last.parent:
-        yield Ended.raising(last.error) if last.error else Ended("finished", "The trace ends with no error.")
+        yield SourceStop.raising(last.error) if last.error else SourceStop("finished", "The trace ends with no error.")

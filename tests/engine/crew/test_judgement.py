@@ -5,7 +5,7 @@ import re
 import pytest
 
 import jamroom
-from jamroom.engine.protocols.crew.workspace import Called
+from jamroom.engine.protocols.crew.workspace import ToolOutcome
 from jamroom.rooms.roomfile.catalogue import builtin_paths
 from tests.making import kinds, played, scripted
 
@@ -43,14 +43,14 @@ def test_showing_placeholders_causes_loops():
 def test_a_placeholder_is_not_built_and_another_hand_starts_it_again():
     agents = scripted(a=["!build users", "", "", "!despawn"], b=["", "", "!build users", "!despawn"])
     log = played(protocol="crew", task="Go.", agents=agents, policy={"drafts": 2, "parts": 1})
-    assert [call.drafts_left for call in log.events if type(call) is Called] == [1, 1]
+    assert [call.drafts_left for call in log.events if type(call) is ToolOutcome] == [1, 1]
     assert log.summary.result["built"] == 0
 
 
 @pytest.mark.parametrize("rules", [{}, {"assign": True}, {"parts": 5, "max_ticks": 400}])
 def test_a_crew_with_a_plan_builds_in_the_order_of_the_needs(rules):
     for log in logs("crew", 8, needs=CHAIN, drive=0.2, **rules):
-        order = [call.part for call in log.events if type(call) is Called and call.part in ("users", *CHAIN)]
+        order = [call.part for call in log.events if type(call) is ToolOutcome and call.part in ("users", *CHAIN)]
         assert order[:3] == ["users", "posts", "comments"] and log.summary.result["delivered"]
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.events import Floor, Veiled
-from jamroom.engine.protocols.crew.workspace import Called
+from jamroom.engine.core.events import Floor, MessagesHidden
+from jamroom.engine.protocols.crew.workspace import ToolOutcome
 from jamroom.engine.visibility.rules import why_hidden
 from tests.making import opened, played, scripted
 
@@ -30,7 +30,7 @@ def test_a_turn_holds_what_was_polled_and_view_as_agrees():
     turns = []
     log = crew(SIMULATED, seats={"ann": lambda turn: turns.append(turn) or "Still here. §end"}, max_ticks=30)
     for turn in turns:
-        poll = [e for e in log.between(0, turn.tick) if type(e) is Veiled and "ann" in e.viewers][-1]
+        poll = [e for e in log.between(0, turn.tick) if type(e) is MessagesHidden and "ann" in e.viewers][-1]
         assert [message.seq for message in turn.view] == log.sight("ann", turn.tick).visible.tolist()
         assert all(message.seq < poll.since for message in turn.view)
     assert sum(log.sight("ann", turn.tick).hidden().get("stale", 0) for turn in turns) > 3
@@ -53,7 +53,7 @@ def test_when_an_agent_sees_its_own_write(workspace, sees_it):
 @pytest.mark.parametrize(("listen_signal", "polls_before_fourth"), [(True, 4), (False, 2)])
 def test_end_sends_an_agent_back_to_poll_only_where_it_is_taught(listen_signal, polls_before_fourth):
     log = crew(scripted(ann=[f"Line {n}. §end" for n in range(4)]), listen_signal=listen_signal)
-    assert sum(type(e) is Veiled for e in log.between(0, log.messages[4].tick)) == polls_before_fourth
+    assert sum(type(e) is MessagesHidden for e in log.between(0, log.messages[4].tick)) == polls_before_fourth
 
 
 def test_serialized_agents_never_act_on_a_stale_view():
@@ -65,7 +65,7 @@ def test_serialized_agents_never_act_on_a_stale_view():
 
 def test_an_unseen_revision_is_a_conflict_and_rebuilding_is_a_duplicate():
     log = scene(("ann", "$ write api/users.py"), ("bob", "$ write api/users.py"), ("bob", "$ write api/users.py"))
-    calls = [(call.duplicate, call.conflict) for call in log.events if type(call) is Called]
+    calls = [(call.duplicate, call.conflict) for call in log.events if type(call) is ToolOutcome]
     assert calls == [(False, False), (True, True), (True, False)]
     assert log.head.protocol.workspace.files["api/users.py"].owner == "ann"
     assert log.state_at(2).relations.objects("bob", "ann")

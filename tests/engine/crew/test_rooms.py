@@ -5,8 +5,8 @@ import tomllib
 import pytest
 
 import jamroom
+from jamroom.engine.protocols.crew.bench_rules import CrewBenchRules
 from jamroom.engine.protocols.crew.spec import CrewPolicy
-from jamroom.engine.protocols.crew.trial import CrewTrial
 from jamroom.rooms.roomfile.catalogue import builtin_paths
 from tests.making import kinds
 
@@ -129,6 +129,8 @@ def test_it_is_drives_that_keep_a_finished_crew_going(change):
 
 
 def test_a_bench_tells_stopping_from_delivering():
-    scores = [CrewTrial().score(jamroom.load(room).run().summary) for room in ("crew", "crew-phases", "crew-anarchy")]
+    scores = [
+        CrewBenchRules().score(jamroom.load(room).run().summary) for room in ("crew", "crew-phases", "crew-anarchy")
+    ]
     assert [(score.decided, score.correct) for score in scores] == [(True, True), (True, False), (False, False)]
     assert scores[1].measures["errors"] == 12

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import jamroom
-from jamroom.engine.log.inspection import kinds_of_finding
+from jamroom.engine.log.detector_runner import kinds_of_finding
 from jamroom.engine.log.log import Log
 from tests.engine.findings.scenes import TALK, scene
 from tests.making import kinds

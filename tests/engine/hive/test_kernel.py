@@ -7,7 +7,7 @@ import jamroom
 from jamroom.engine.log.header import Header
 from jamroom.engine.protocols.hive.kernel.deal import Deal
 from jamroom.engine.protocols.hive.kernel.rooms import deliberate
-from jamroom.engine.protocols.hive.protocol import Hive
+from jamroom.engine.protocols.hive.protocol import HiveProtocol
 from jamroom.engine.scoring.outcomes import STOPS
 from jamroom.rooms.roomfile.loader import Options, read_room
 from jamroom.rooms.run.room import Room
@@ -15,7 +15,7 @@ from jamroom.rooms.run.room import Room
 
 def assert_engines_agree(options, seeds):
     spec = read_room("hive").define(options)
-    assert Hive.trial.beyond_kernel(spec) == ""
+    assert HiveProtocol.trial.beyond_kernel(spec) == ""
     topics = (*spec.policy.topics, None)
     batch = [
         (STOPS[stop], turns, topics[chosen])

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 import jamroom
 from jamroom import Quality, ResponseMode, RiffSession
 from jamroom.engine.log.log import Log
-from jamroom.engine.protocols.riff.events import Graded, Judged
+from jamroom.engine.protocols.riff.events import RiffGraded, RoundJudged
 from tests.making import floors, opened, played, scripted
 
 
@@ -79,9 +79,9 @@ def test_only_flat_rounds_in_a_row_finish_a_session():
 def test_surprise_is_measured_against_the_last_two_rounds_and_shared_out():
     agents = scripted(a=["a b c", "k l", "o p", "a b c"], b=["a b d", "m n", "q r", "m n"])
     log = played(protocol="riff", agents=agents, policy={"rounds": 4})
-    surprises = [graded.surprise for graded in events_of(log, Graded)]
+    surprises = [graded.surprise for graded in events_of(log, RiffGraded)]
     assert surprises == pytest.approx([0.5, (1 - 1 / 3) / 2, 0.5, 0.5, 0.5, 0.5, 0.5, 0])
-    assert {graded.quality for graded in events_of(log, Graded)} == {Quality.OK}
+    assert {graded.quality for graded in events_of(log, RiffGraded)} == {Quality.OK}
 
 
 def test_stated_marks_are_taken_undivided():
@@ -95,7 +95,7 @@ def test_stated_marks_are_taken_undivided():
 def test_a_judge_grades_each_riff():
     seats = {"judge": lambda turn: "Strong!" if "moon" in turn.rules else "weak"}
     log = opened(seats, protocol="riff", agents=scripted(a=["the moon"], b=["a sock"]), policy={"rounds": 1}).run()
-    assert [graded.quality for graded in events_of(log, Graded)] == [Quality.STRONG, Quality.WEAK]
+    assert [graded.quality for graded in events_of(log, RiffGraded)] == [Quality.STRONG, Quality.WEAK]
 
 
 def test_a_round_ends_when_its_last_riffer_leaves():
@@ -109,7 +109,7 @@ def test_the_built_ins():
     assert {floor.reason for floor in floors(jamroom.load("riff").run())} == {mode.value for mode in ResponseMode}
     assert jamroom.load("riff-stale").run().summary.stop.reason == "stale"
     logs = [jamroom.load("riff", seed=seed).run() for seed in range(30)]
-    assert sum(any(verdict.landed for verdict in events_of(log, Judged)[1:]) for log in logs) > 15
+    assert sum(any(verdict.landed for verdict in events_of(log, RoundJudged)[1:]) for log in logs) > 15
     assert [log.findings for log in logs] == [[]] * 30
 
 
@@ -121,6 +121,6 @@ def test_the_controls_get_the_same_number_of_turns():
 
 def test_a_replay_reads_the_verdicts_that_were_logged():
     log = jamroom.load("riff").run()
-    flat = [replace(event, landed=False) if type(event) is Judged else event for event in log.events]
+    flat = [replace(event, landed=False) if type(event) is RoundJudged else event for event in log.events]
     assert log.summary.result["landed_count"] > 0
     assert Log.of(log.header, flat).summary.result["landed_count"] == 0

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import jamroom
-from jamroom.rooms.experiments.bench.tally import Sums
+from jamroom.rooms.experiments.bench.totals import Sums
 
 
 def printed(cli, *arguments):

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jamroom.rooms.importers.formats.messages import read_message
-from jamroom.rooms.importers.records import Ended
+from jamroom.rooms.importers.records import SourceStop
 from jamroom.rooms.transcript.paged import FilePages
 from tests.rooms.importers.opening import (
     failures,
@@ -212,7 +212,7 @@ def test_json_lines_and_a_list_of_the_same_records_give_the_same_events():
     ],
 )
 def test_a_frameworks_words_for_its_stop(words, reason):
-    assert Ended.saying(words) == Ended(reason, words)
+    assert SourceStop.saying(words) == SourceStop(reason, words)
 
 
 def test_each_agents_copy_of_one_chat_is_read_once_and_other_chats_are_all_kept():

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jamroom.rooms.seats.prompt import Wording
+from jamroom.rooms.seats.prompt import TurnPrompts
 from jamroom.rooms.seats.reply_cleaning import own_words, without_thoughts
 from tests.rooms.seats.making import calls, in_turn, passes, said, seated
 from tests.rooms.seats.server import says
@@ -44,7 +44,7 @@ def test_a_seat_that_spoke_last_still_gets_a_user_message_last(server):
 
 
 def test_the_newest_message_is_never_dropped(turn):
-    assert Wording(turn).overflow(0) == len(turn.view) - 1
+    assert TurnPrompts(turn).overflow(0) == len(turn.view) - 1
 
 
 @pytest.mark.parametrize(

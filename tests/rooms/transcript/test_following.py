@@ -7,7 +7,7 @@ import pytest
 
 import jamroom
 from jamroom.engine.core.errors import BadInput
-from jamroom.rooms.transcript.reader import Reader
+from jamroom.rooms.transcript.reader import TranscriptReader
 from tests.foreign import append, lines, talk
 from tests.making import authors
 
@@ -34,7 +34,7 @@ def pipe(monkeypatch):
 def test_a_running_room_is_followed_tick_by_tick(tmp_path):
     room = jamroom.load("launch")
     room.save(tmp_path / "run.jsonl")
-    reader = Reader(tmp_path / "run.jsonl", follow=True)
+    reader = TranscriptReader(tmp_path / "run.jsonl", follow=True)
     while room.step():
         assert reader.finish().ticks == room.tick
     assert (reader.log.events, reader.log.summary) == (room.log.events, room.log.summary)
@@ -43,7 +43,7 @@ def test_a_running_room_is_followed_tick_by_tick(tmp_path):
 def test_reading_keeps_up_with_a_writer_that_never_pauses(tmp_path):
     path = tmp_path / "log.jsonl"
     path.write_text(lines(*talk(2)))
-    reader = Reader(path, follow=True)
+    reader = TranscriptReader(path, follow=True)
     for number in range(2, 100):
         append(path, lines(*talk(1, first=number)))
         reader.read_on()
@@ -53,7 +53,7 @@ def test_reading_keeps_up_with_a_writer_that_never_pauses(tmp_path):
 def test_half_a_line_waits_for_its_end(tmp_path):
     path, last = tmp_path / "log.jsonl", lines(("cy", "@ada late"))
     path.write_text(lines(("ada", "@cy early")) + last[:20])
-    reader = Reader(path, follow=True)
+    reader = TranscriptReader(path, follow=True)
     assert (texts(reader), reader.log.notices) == (["@cy early"], [])
     append(path, last[20:])
     assert (texts(reader), reader.log.notices) == (["@cy early", "@ada late"], [])
@@ -65,7 +65,7 @@ def test_half_a_line_waits_for_its_end(tmp_path):
 def test_a_file_that_is_written_anew_is_read_anew(tmp_path, count, renamed):
     path = tmp_path / "log.jsonl"
     path.write_text(lines(*talk(3)))
-    reader = Reader(path, follow=True)
+    reader = TranscriptReader(path, follow=True)
     texts(reader)
     if renamed:
         path.rename(tmp_path / "old.jsonl")
@@ -80,7 +80,7 @@ def test_a_file_that_is_written_anew_is_read_anew(tmp_path, count, renamed):
 def test_a_text_log_is_followed_too(tmp_path):
     path = tmp_path / "chat.txt"
     path.write_text("Ada: one\nBo: two\n")
-    reader = Reader(path, follow=True)
+    reader = TranscriptReader(path, follow=True)
     append(path, "Ada: three\n")
     assert texts(reader) == ["one", "two", "three"]
 
@@ -88,7 +88,7 @@ def test_a_text_log_is_followed_too(tmp_path):
 def test_utf16_is_followed_too(tmp_path):
     path = tmp_path / "log.jsonl"
     path.write_text(lines(*talk(2)), encoding="utf-16")
-    reader = Reader(path, follow=True)
+    reader = TranscriptReader(path, follow=True)
     append(path, lines(("cy", "More.")), "utf-16-le")
     assert texts(reader, 3) == ["Line 0.", "Line 1.", "More."]
 
@@ -102,14 +102,14 @@ def test_a_file_with_no_whole_line_is_waited_for(launch, written):
         told.append(name)
         launch.write_bytes(whole)
 
-    assert Reader(launch, follow=True, waiting=waiting).finish().summary.stop.reason == "idle"
+    assert TranscriptReader(launch, follow=True, waiting=waiting).finish().summary.stop.reason == "idle"
     assert told == [str(launch)]
 
 
 def test_a_file_that_no_more_lines_could_mend_is_refused(tmp_path):
     (tmp_path / "log").write_text("1 2 3\n")
     with pytest.raises(BadInput, match="known formats"):
-        Reader(tmp_path / "log", follow=True)
+        TranscriptReader(tmp_path / "log", follow=True)
 
 
 def test_a_pipe_is_read_to_its_end(launch, pipe, cli):
@@ -123,7 +123,7 @@ def test_a_pipe_is_read_to_its_end(launch, pipe, cli):
 
 def test_a_pipe_that_stays_open_is_shown_as_it_comes(pipe):
     pipe.write(lines(*talk(2)).encode())
-    reader = Reader("-", waiting=lambda name: None)
+    reader = TranscriptReader("-", waiting=lambda name: None)
     assert len(texts(reader, 2)) == 2 and reader.follow
     pipe.write(lines(("cy", "Last, with no newline.")).rstrip().encode())
     pipe.close()
@@ -134,11 +134,11 @@ def test_a_pipe_that_stays_open_is_shown_as_it_comes(pipe):
 def test_an_empty_pipe_is_refused(pipe):
     pipe.close()
     with pytest.raises(BadInput, match=r"standard input: .*empty"):
-        Reader("-", waiting=lambda name: None)
+        TranscriptReader("-", waiting=lambda name: None)
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/zero"), reason="needs an endless file")
 def test_an_endless_stream_that_is_not_json_lines_is_cut_off(monkeypatch):
     monkeypatch.setattr("jamroom.engine.core.limits.DOCUMENT_BYTES", 1 << 20)
     with pytest.raises(BadInput, match="binary"):
-        Reader("/dev/zero")
+        TranscriptReader("/dev/zero")

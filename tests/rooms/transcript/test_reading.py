@@ -8,7 +8,7 @@ import jamroom
 from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.roomfile.catalogue import listings
 from jamroom.rooms.transcript.numbering import Numbering
-from jamroom.rooms.transcript.reader import Reader
+from jamroom.rooms.transcript.reader import TranscriptReader
 from tests.foreign import lines, talk
 from tests.making import authors
 
@@ -16,7 +16,7 @@ ONE_OF_EACH_PROTOCOL = {listing.protocol: listing.name for listing in reversed(l
 
 
 def indexed(path):
-    reader = Reader(path)
+    reader = TranscriptReader(path)
     while reader.read_on().doing == "indexing":
         pass
     return reader
@@ -68,7 +68,7 @@ def test_looking_ahead_changes_nothing(tmp_path, small_pages):
 
 
 def test_progress_runs_up_to_the_whole(launch, small_pages):
-    shares = [progress.done for progress in iter(Reader(launch).read_on, None)]
+    shares = [progress.done for progress in iter(TranscriptReader(launch).read_on, None)]
     assert shares == sorted(shares) and shares[-1] == 1
 
 

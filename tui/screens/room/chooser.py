@@ -11,7 +11,7 @@ from textual.worker import get_current_worker
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.experiments.survey.runs import Run, Survey, survey
-from jamroom.rooms.transcript.reader import Reader
+from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.reports.runs import run_lines
 from jamroom.tui.screens.host import Host
 from jamroom.tui.screens.room.screen import RoomScreen
@@ -110,7 +110,7 @@ class Chooser(Screen[None]):
         if self._survey:
             run = self._survey.runs[event.option_index]
             try:
-                self.app.push_screen(RoomScreen(Playback(Reader(run.file, self._format, chat=run.chat))))
+                self.app.push_screen(RoomScreen(Playback(TranscriptReader(run.file, self._format, chat=run.chat))))
             except BadInput as error:
                 self.notify(safe_line(str(error)), severity="error", markup=False, timeout=15)
 

@@ -19,11 +19,11 @@ def open_named(app: Host, name: str) -> None:
 
 def _replay(app: Host, name: str) -> None:
     from jamroom.rooms.transcript.choosing import SeveralTranscripts
-    from jamroom.rooms.transcript.reader import Reader
+    from jamroom.rooms.transcript.reader import TranscriptReader
     from jamroom.tui.screens.room.chooser import Chooser
 
     try:
-        reader = Reader(name)
+        reader = TranscriptReader(name)
     except SeveralTranscripts:
         reader = None
     app.push_screen(RoomScreen(Playback(reader)) if reader and not reader.has_chats_to_choose else Chooser(name))

@@ -10,7 +10,7 @@ from textual.binding import Binding
 from textual.screen import Screen
 from textual_plot import HiResMode, PlotWidget
 
-from jamroom.engine.log.movers import Mover, movers
+from jamroom.engine.log.gauge_moves import GaugeMove, movers
 from jamroom.engine.log.readings import GAUGES, SAMPLES, Reading, bands, readings, whole_run, with_signal
 from jamroom.tui.screens.room.widgets.readout import clickable
 from jamroom.tui.session.playback import Playback
@@ -55,7 +55,7 @@ class PlotScreen(Screen[None]):
         self._chart = PlotWidget(allow_pan_and_zoom=False)
         self._chart.can_focus = False
         self._nearby: list[Reading] = []
-        self._movers: list[Mover] = []
+        self._movers: list[GaugeMove] = []
 
     def compose(self) -> ComposeResult:
         yield Lines(self._title, "masthead")

@@ -16,7 +16,7 @@ from jamroom.tui.text.prose import wrapped
 from jamroom.tui.text.safe import line
 
 if TYPE_CHECKING:
-    from jamroom.rooms.recording.gate import Pending
+    from jamroom.rooms.recording.gate import PendingCall
     from jamroom.rooms.recording.recording import Recording
 
 
@@ -38,7 +38,7 @@ class ProgramCommands(Commands):
         self.display.moved()
         return playback.recording
 
-    def _ask_about_held(self, label: str, hint: str, act: Callable[["Pending", str], None]) -> None:
+    def _ask_about_held(self, label: str, hint: str, act: Callable[["PendingCall", str], None]) -> None:
         if not self.playback.held:
             self.display.tell("No call is held yet. The next one will be.")
             return

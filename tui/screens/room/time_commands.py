@@ -1,6 +1,6 @@
 """The room screen's commands that move through time."""
 
-from jamroom.engine.log.inspection import kinds_of_finding
+from jamroom.engine.log.detector_runner import kinds_of_finding
 from jamroom.tui.screens.room.commands import STILL_READING, Commands
 from jamroom.tui.session.breakpoint import Breakpoint
 

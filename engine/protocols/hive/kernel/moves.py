@@ -5,7 +5,7 @@ import numpy as np
 from jamroom.engine.protocols.hive.agent import SUPPORTER_WEIGHT, WIDEST_COMPROMISE
 from jamroom.engine.protocols.hive.kernel.arrays import LOWEST, Array, at, best, count
 from jamroom.engine.protocols.hive.kernel.deal import pooled_totals
-from jamroom.engine.protocols.hive.kernel.table import Table
+from jamroom.engine.protocols.hive.kernel.table import RoomArrays
 
 PROSE, PROPOSE, SUPPORT, OBJECT, EVIDENCE, COMMIT = range(6)
 
@@ -25,7 +25,7 @@ class Choice:
         self.topic += taken * topic
 
 
-def opinion(table: Table, me: Array, critic: Array, readings: Array, support: Array, choice: Choice) -> None:
+def opinion(table: RoomArrays, me: Array, critic: Array, readings: Array, support: Array, choice: Choice) -> None:
     quorum = table.spec.quorum
     backs = (table.backers & me) != 0
     others = support - backs
@@ -48,7 +48,7 @@ def opinion(table: Table, me: Array, critic: Array, readings: Array, support: Ar
     choice.offer(EVIDENCE, favourite)
 
 
-def pooled(table: Table, me: Array, support: Array, choice: Choice) -> None:
+def pooled(table: RoomArrays, me: Array, support: Array, choice: Choice) -> None:
     writers = np.bitwise_count(table.writers).astype(np.int32)
     top = best(pooled_totals(table.sums, writers, table.deal.decoy[table.room], table.spec))[0]
     carrying = support >= table.spec.quorum

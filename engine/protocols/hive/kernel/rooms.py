@@ -8,7 +8,7 @@ from jamroom.engine.protocols.hive.kernel import moves
 from jamroom.engine.protocols.hive.kernel.arrays import Array, best, count
 from jamroom.engine.protocols.hive.kernel.deal import Deal
 from jamroom.engine.protocols.hive.kernel.moves import Choice
-from jamroom.engine.protocols.hive.kernel.table import NEVER, Table
+from jamroom.engine.protocols.hive.kernel.table import NEVER, RoomArrays
 from jamroom.engine.protocols.hive.spec import HiveSpec
 from jamroom.engine.scoring.outcomes import STOPS, Outcomes
 
@@ -23,7 +23,7 @@ def run(spec: HiveSpec, seeds: range) -> Outcomes:
 
 def deliberate(spec: HiveSpec, deal: Deal) -> tuple[Array, Array, Array]:
     """Each room's stop, its turns, and the option that it chose."""
-    table, rooms = Table(spec, deal), len(deal.seeds)
+    table, rooms = RoomArrays(spec, deal), len(deal.seeds)
     stops = np.full(rooms, STOPS.index("exhausted"), np.int8)
     turns = np.full(rooms, spec.turn_budget, np.int32)
     decision = np.full(rooms, UNDECIDED, np.int32)
@@ -72,7 +72,7 @@ def _moving(prose: float, seeds: Array, word: Array, turn: int) -> Array:
     return moving
 
 
-def _blind_turn(table: Table, seat: int, moving: Array) -> None:
+def _blind_turn(table: RoomArrays, seat: int, moving: Array) -> None:
     """Whoever has not spoken outbids whoever has, so members go in desk order, and each proposes its favourite."""
     me, readings = table.bits[seat], table.deal.readings[:, seat]
     proposed = (table.options == best(readings)[0]) & moving
@@ -84,13 +84,13 @@ def _blind_turn(table: Table, seat: int, moving: Array) -> None:
         _write_readings(table, me, readings, moving)
 
 
-def _write_readings(table: Table, me: Array, readings: Array, moving: Array) -> None:
+def _write_readings(table: RoomArrays, me: Array, readings: Array, moving: Array) -> None:
     writes = moving & ((table.writers & me) == 0)
     table.sums += readings * writes
     table.writers |= writes * me
 
 
-def _highest_bidder(table: Table, support: Array) -> Array:
+def _highest_bidder(table: RoomArrays, support: Array) -> Array:
     leading = (support == support.max(axis=0)) & (support > 0)
     dissenting = ~np.bitwise_or.reduce(table.backers * leading, axis=0) * (count(leading) > 1)
     bonus = np.maximum(
@@ -105,7 +105,7 @@ def _highest_bidder(table: Table, support: Array) -> Array:
     return best(bonus - table.spoken * (bids.SPEAKING_COST + bids.WAITING_CREDIT))[0]
 
 
-def _play(table: Table, turn: int, speaker: Array, me: Array, choice: Choice) -> None:
+def _play(table: RoomArrays, turn: int, speaker: Array, me: Array, choice: Choice) -> None:
     verb, topic = choice.verb, choice.topic
     on_topic, speaking = table.options == topic, table.seats == speaker
     cites_proposal = (verb == moves.SUPPORT) | (verb == moves.EVIDENCE)

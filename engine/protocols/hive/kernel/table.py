@@ -9,7 +9,7 @@ from jamroom.engine.protocols.hive.spec import HiveSpec
 NEVER = np.iinfo(np.int16).max
 
 
-class Table:
+class RoomArrays:
     def __init__(self, spec: HiveSpec, deal: Deal) -> None:
         options, size, rooms = deal.readings.shape
         mask = np.min_scalar_type((1 << size) - 1)

@@ -4,8 +4,8 @@ from rich.text import Text
 
 from jamroom.engine.protocols.crew.beliefs import assigned
 from jamroom.engine.protocols.crew.board import Board
-from jamroom.engine.protocols.crew.member import Listening, Member
-from jamroom.engine.protocols.crew.protocol import Crew
+from jamroom.engine.protocols.crew.member import Listening, MemberState
+from jamroom.engine.protocols.crew.protocol import CrewProtocol
 from jamroom.engine.protocols.crew.workspace import INTERNALS, File, Workspace
 from jamroom.engine.text.wording import counted
 from jamroom.tui.screens.room.panels.panel import Panel
@@ -55,7 +55,7 @@ class CrewPanel(Panel):
 class _Sheet:
     def __init__(self, scene: Scene, width: int) -> None:
         crew = scene.state.protocol
-        assert isinstance(crew, Crew)
+        assert isinstance(crew, CrewProtocol)
         self.scene, self.colours, self.width, self.crew, self.policy = (
             scene,
             scene.colours,
@@ -63,7 +63,7 @@ class _Sheet:
             crew,
             crew.spec.policy,
         )
-        self.viewer: Member | None = crew.members.get(scene.viewpoint.viewer or "")
+        self.viewer: MemberState | None = crew.members.get(scene.viewpoint.viewer or "")
         self.board: Board = self.viewer.board if self.viewer else crew.board
         self.workspace: Workspace = self.viewer.workspace if self.viewer else crew.workspace
         self.blind = self.viewer is not None and self.policy.workspace == "never"

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from jamroom.engine.protocols.hive.protocol import Hive
+from jamroom.engine.protocols.hive.protocol import HiveProtocol
 from jamroom.engine.protocols.hive.standings import Standing
 from jamroom.tui.screens.room.panels.panel import Panel
 from jamroom.tui.screens.room.widgets.readout import around, clickable, padded
@@ -51,8 +51,8 @@ class HivePanel(Panel):
         return lines + wrapped(_reveal(scene), width) if hive.dealt and not scene.viewpoint.viewer else lines
 
 
-def _hive(scene: Scene) -> Hive:
-    assert isinstance(scene.known.protocol, Hive)
+def _hive(scene: Scene) -> HiveProtocol:
+    assert isinstance(scene.known.protocol, HiveProtocol)
     return scene.known.protocol
 
 

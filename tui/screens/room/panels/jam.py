@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from jamroom.engine.protocols.jam.chord import VOTE_WORDS
-from jamroom.engine.protocols.jam.protocol import Jam
+from jamroom.engine.protocols.jam.protocol import JamProtocol
 from jamroom.engine.protocols.jam.voices import Trit
 from jamroom.tui.screens.room.panels.panel import Panel
 from jamroom.tui.screens.room.widgets.readout import around, padded
@@ -30,7 +30,7 @@ class JamPanel(Panel):
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         jam, colours = scene.state.protocol, scene.colours
-        assert isinstance(jam, Jam)
+        assert isinstance(jam, JamProtocol)
         chord = jam.chord
         voices = len(chord.votes or scene.roster.active)
         listed = self.screen.size.height >= ROOMY_HEIGHT and voices <= MOST_ROWS

@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from jamroom.engine.core.spec import Fact
-from jamroom.engine.questions.inquiry import Inquiry
+from jamroom.engine.questions.state import QuestionState
 from jamroom.tui.screens.room.panels.registry import PANELS
 from jamroom.tui.screens.room.widgets.readout import Readout, around, clickable
 from jamroom.tui.session.scene import Scene
@@ -41,7 +41,7 @@ class QuestionPanel(Readout):
         return [*around(options, 0, most, dim), *lines]
 
 
-def _option(scene: Scene, inquiry: Inquiry, option: str, width: int) -> Text:
+def _option(scene: Scene, inquiry: QuestionState, option: str, width: int) -> Text:
     colours, question = scene.colours, inquiry.spec.question
     backers = [who for who in scene.roster.active if inquiry.named.get(who) == option]
     dots = line(*(("●", colours.voice(who, scene.roster)) for who in backers[: MOST_DOTS + 1]))
@@ -54,7 +54,7 @@ def _option(scene: Scene, inquiry: Inquiry, option: str, width: int) -> Text:
     return spread(line((option, BOLD), mark), dots if len(backers) <= MOST_DOTS else line(str(len(backers))), width)
 
 
-def _fact(scene: Scene, inquiry: Inquiry, fact: Fact, width: int) -> Text:
+def _fact(scene: Scene, inquiry: QuestionState, fact: Fact, width: int) -> Text:
     colours, telling = scene.colours, inquiry.said.get(fact.id)
     if telling is None:
         mark, where = ("○", colours.dim), f"{', '.join(fact.known_by or ())} only"
@@ -68,6 +68,6 @@ def _fact(scene: Scene, inquiry: Inquiry, fact: Fact, width: int) -> Text:
     return clickable(row, "fact", fact.id)
 
 
-def _in_brief(scene: Scene, inquiry: Inquiry, facts: list[Fact]) -> Text:
+def _in_brief(scene: Scene, inquiry: QuestionState, facts: list[Fact]) -> Text:
     said = sum(fact.id in inquiry.said for fact in facts)
     return clickable(line((f"{said} of {len(facts)} private facts said", scene.colours.dim)), "command", "trace")

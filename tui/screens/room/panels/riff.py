@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from jamroom.engine.protocols.riff.protocol import Riff
+from jamroom.engine.protocols.riff.protocol import RiffProtocol
 from jamroom.tui.screens.room.panels.panel import Panel
 from jamroom.tui.screens.room.widgets.readout import clickable, padded
 from jamroom.tui.session.availability import has_modes
@@ -30,7 +30,7 @@ class RiffPanel(Panel):
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         riff, colours = scene.known.protocol, scene.colours
-        assert isinstance(riff, Riff)
+        assert isinstance(riff, RiffProtocol)
         metrics, verdicts = riff.session.metrics(), riff.verdicts
         rivals = riff.spec.policy.style == "rivals"
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from rich.style import Style
 from rich.text import Text
 
-from jamroom.engine.core.events import Message, Opened
+from jamroom.engine.core.events import Message, StageOpened
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.text.wording import counted
 from jamroom.tui.session.explain import short_reason
@@ -99,7 +99,7 @@ class Blocks:
             if type(event) is not Message:
                 if caption := event.caption():
                     captions.append(
-                        (caption, self.colours.accent + BOLD if type(event) is Opened else self.colours.dim)
+                        (caption, self.colours.accent + BOLD if type(event) is StageOpened else self.colours.dim)
                     )
             elif message and event.seq == message.seq:
                 break

@@ -2,10 +2,10 @@
 
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.protocols.chat.spec import BLIND, ChatSpec
-from jamroom.engine.scoring.trial import Trial
+from jamroom.engine.scoring.bench_rules import BenchRules
 
 
-class ChatTrial(Trial):
+class ChatBenchRules(BenchRules):
     def most_calls(self, spec: RoomSpec) -> int:
         assert isinstance(spec, ChatSpec)
         if spec.policy.speaker == BLIND:

@@ -8,7 +8,7 @@ from jamroom.engine.state import State
 OUR_FORMAT, RECORDING = "jamroom", "recording"
 
 
-class Records(Struct, frozen=True):
+class SourceCapabilities(Struct, frozen=True):
     format: str
     rules: bool  # the room's own settings, phases and briefings
     seed: bool
@@ -21,7 +21,7 @@ class Records(Struct, frozen=True):
     forked_at: int | None = None  # after this tick our own rules played it, and recorded everything
 
     @classmethod
-    def of(cls, header: Header, state: State) -> "Records":
+    def of(cls, header: Header, state: State) -> "SourceCapabilities":
         source = header.source
         return cls(
             format=source.format if source else OUR_FORMAT,

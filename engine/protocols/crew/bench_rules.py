@@ -1,10 +1,10 @@
 """How crew rooms are benched: each built-in room's ground rules are an arm."""
 
+from jamroom.engine.scoring.bench_rules import BenchRules, Score
 from jamroom.engine.scoring.summary import Summary
-from jamroom.engine.scoring.trial import Score, Trial
 
 
-class CrewTrial(Trial):
+class CrewBenchRules(BenchRules):
     rooms_as_arms = True
 
     def score(self, summary: Summary) -> Score:

@@ -26,7 +26,7 @@ class Score(Struct, frozen=True):
     measures: Mapping[str, float] = {}
 
 
-class Trial:
+class BenchRules:
     """By default a room is benched as it stands, and has decided if it came to an end by itself."""
 
     # Whether the protocol's built-in rooms are arms too, each standing for its own policy.
@@ -59,14 +59,14 @@ class Trial:
         return f"{spec.kind} rooms have no batch kernel"
 
 
-class QuestionTrial(Trial):
+class QuestionBenchRules(BenchRules):
     """In any protocol, a room with a question is correct if it decides on the answer."""
 
     baseline = "vote"
     reads_harmony = False
     controls = ("alone", "vote", "informed")
 
-    def __init__(self, protocol: Trial) -> None:
+    def __init__(self, protocol: BenchRules) -> None:
         self._protocol = protocol
 
     def arms(self) -> Mapping[str, Arm]:

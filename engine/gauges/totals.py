@@ -6,8 +6,8 @@ from typing import Self
 
 from msgspec import Struct
 
-from jamroom.engine.gauges.beat import Beat, Stances
 from jamroom.engine.gauges.relations import Relations
+from jamroom.engine.gauges.update import GaugeUpdate, Stances
 
 HIGH_STRAIN = 0.7
 LOW_RESOLUTION = 0.5
@@ -50,7 +50,7 @@ class Harmony(Struct, frozen=True):
         return {name for name, troubled in troubles.items() if troubled and self.open}
 
 
-class Tally:
+class GaugeTotals:
     """Conflict is counted in pairs for each tick, and conserved: it is always resolved + dissipated + still open."""
 
     __slots__ = (
@@ -58,14 +58,14 @@ class Tally:
         "conflict_count", "dissipated", "resolved", "ticks",
     )  # fmt: skip
 
-    def __init__(self, beats: Iterable[Beat] = ()) -> None:
+    def __init__(self, beats: Iterable[GaugeUpdate] = ()) -> None:
         self.ticks = self.agreement_count = self.conflict_count = self.resolved = self.dissipated = 0
         self._pairs = self._straining = self._could_strain = self._turns = self._novel = self._sided = 0
         self._signal = False
         for beat in beats:
             self.add(beat)
 
-    def add(self, beat: Beat) -> None:
+    def add(self, beat: GaugeUpdate) -> None:
         for shift in beat.shifts:
             # Of a conflict that began before the first beat, only the part since then has been counted.
             if shift.kind == "resolved":
@@ -130,7 +130,7 @@ class Tally:
         )  # fmt: skip
 
 
-class CognitiveHarmony(Tally):
+class CognitiveHarmony(GaugeTotals):
     """The gauges of votes that are all on one motion."""
 
     __slots__ = ("_relations",)

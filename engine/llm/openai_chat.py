@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from jamroom.engine.llm.api import END_OF_STREAM, Api, Item, Reply, StreamEvent, called, spoken
+from jamroom.engine.llm.api import END_OF_STREAM, Api, Item, ModelReply, StreamEvent, called, spoken
 from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of, tokens_in
 
 _SENT_WHOLE = ("role", "id", "type", "name")  # some servers repeat these in every chunk
 _BY_CHOICE = ("", "stop", "tool_calls", "function_call")
 
 
-class Chat(Api):
+class ChatCompletionsApi(Api):
     name, path = "chat", "/chat/completions"
 
     def items(self, entry: Fields) -> Iterator[Item]:
@@ -26,11 +26,11 @@ class Chat(Api):
             calls = objects_in(entry.get("tool_calls")) or objects_in([entry.get("function_call")])
             yield from (called(call, name) for call in calls)
 
-    def reply(self, whole: Fields) -> Reply:
+    def reply(self, whole: Fields) -> ModelReply:
         choices = objects_in(whole.get("choices"))
         messages = (fields_of(choice.get("message")) | {"role": "assistant"} for choice in choices)
         reasons = (name_of(choice.get("finish_reason")) for choice in choices)
-        return Reply(
+        return ModelReply(
             [item for message in messages for item in self.items(message)],
             tokens_in(whole.get("usage")),
             next((reason for reason in reasons if reason not in _BY_CHOICE), ""),

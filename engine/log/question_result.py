@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from jamroom.engine.core.events import Changed, Event, Floor, Message, Opened, Unveiled, Veiled
+from jamroom.engine.core.events import Event, Floor, Message, MessagesHidden, MessagesRevealed, SpecChanged, StageOpened
 from jamroom.engine.log.inboxes import Inboxes
-from jamroom.engine.questions.inquiry import Inquiry
+from jamroom.engine.questions.state import QuestionState
 from jamroom.engine.visibility.rules import veils_after
 
 
-def verdict(inquiry: Inquiry, events: Iterable[Event], window_after: Callable[[int], int]) -> dict[str, Any]:
+def verdict(inquiry: QuestionState, events: Iterable[Event], window_after: Callable[[int], int]) -> dict[str, Any]:
     handed = _handed(inquiry, events, window_after)
     facts = [
         {
@@ -22,12 +22,12 @@ def verdict(inquiry: Inquiry, events: Iterable[Event], window_after: Callable[[i
     return inquiry.judged() | {"facts": facts}
 
 
-def _handed(inquiry: Inquiry, events: Iterable[Event], window_after: Callable[[int], int]) -> dict[str, set[str]]:
+def _handed(inquiry: QuestionState, events: Iterable[Event], window_after: Callable[[int], int]) -> dict[str, set[str]]:
     """By agent, the facts that were in its briefing, or in its view on some turn or at the end."""
     handed = {agent.id: {fact.id for fact in inquiry.held_by(agent.id)} for agent in inquiry.spec.agents}
     messages: list[Message] = []
     told: dict[int, list[str]] = {}
-    veils: dict[str, Veiled] = {}
+    veils: dict[str, MessagesHidden] = {}
     inboxes, window = Inboxes(messages), window_after(0)
 
     def look(who: str) -> None:
@@ -43,9 +43,9 @@ def _handed(inquiry: Inquiry, events: Iterable[Event], window_after: Callable[[i
                     told[event.seq] = [fact.id for fact in facts]
             case Floor() if event.agent in handed and event.reason != "cue":
                 look(event.agent)
-            case Veiled() | Unveiled():
+            case MessagesHidden() | MessagesRevealed():
                 veils = veils_after(veils, event)
-            case Changed() | Opened():
+            case SpecChanged() | StageOpened():
                 window = window_after(event.tick)
     for who in handed:
         look(who)

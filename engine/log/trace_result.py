@@ -7,12 +7,12 @@ from msgspec import Struct
 NOT_SAID, SAID_LATER, NO_TURN = "not said", "said later", "no turn"
 
 
-class Origin(Struct, frozen=True):
+class FirstMention(Struct, frozen=True):
     tick: int
     author: str
 
 
-class Seen(Struct, frozen=True):
+class Exposure(Struct, frozen=True):
     first: int | None  # the tick of the first turn on which they were handed it, briefing included
     at_last_turn: bool
     cause: str | None  # why not
@@ -21,9 +21,9 @@ class Seen(Struct, frozen=True):
 
 
 class Trace(Struct, frozen=True):
-    origin: Origin | None
+    origin: FirstMention | None
     recorded: bool  # whether the source says who saw what
-    seen: dict[str, Seen]
+    seen: dict[str, Exposure]
     messages: int  # that hold it
 
 
@@ -32,4 +32,4 @@ class Lane(Struct, frozen=True):
 
     ticks: Any
     had: Any
-    seen: Seen
+    seen: Exposure

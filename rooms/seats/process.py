@@ -11,7 +11,7 @@ from typing import IO, cast
 from jamroom.rooms.io.files import cause_of
 from jamroom.rooms.seats.seat import Failure
 from jamroom.rooms.seats.supervisor import supervised
-from jamroom.rooms.seats.timed import Call
+from jamroom.rooms.seats.timed import SeatCall
 
 END_OF_CALL = b"\0end of call\0"  # on standard error, from a program that answers more than one
 KEPT_BYTES = 16_384
@@ -20,7 +20,7 @@ PATIENCE_SECONDS = 2
 _SUPERVISED = os.name == "posix"
 
 
-class Program:
+class SeatProcess:
     def __init__(self, command: Sequence[str], folder: str) -> None:
         watched, lifeline = os.pipe()
         self._lifeline = open(lifeline, "wb", buffering=0)  # noqa: SIM115
@@ -69,18 +69,18 @@ class Program:
     def running(self) -> bool:
         return not self._lifeline.closed and self._process.poll() is None
 
-    def serve(self, call: Call) -> None:
+    def serve(self, call: SeatCall) -> None:
         """Have it stopped if this call fails or is given up."""
         call.stop_with(lambda: self._settle(call))
 
-    def finish(self, call: Call) -> Failure | None:
+    def finish(self, call: SeatCall) -> Failure | None:
         """Wait for it to exit. Returns what went wrong, if its status says that anything did."""
         status = self._process.wait()
         self._settle(call)
         last_words = call.printed.strip().rpartition("\n")[2]
         return Failure(f"it exited with status {status}{f': {last_words}' if last_words else ''}") if status else None
 
-    def _settle(self, call: Call) -> None:
+    def _settle(self, call: SeatCall) -> None:
         self.stop()
         call.printed = self.printed()
 

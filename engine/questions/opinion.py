@@ -8,7 +8,7 @@ from jamroom.engine.text.words import stems
 from jamroom.engine.visibility.rules import why_hidden
 
 
-class Position:
+class Opinion:
     def __init__(self, turn: Turn) -> None:
         assert turn.evidence and turn.facts.dossier
         self.turn, self.evidence, self.options = turn, turn.evidence, turn.facts.dossier.options

@@ -10,14 +10,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from jamroom.engine.core import limits
-from jamroom.engine.core.events import Changed, Event, Message, Opened, Veiled
+from jamroom.engine.core.events import Event, Message, MessagesHidden, SpecChanged, StageOpened
 from jamroom.engine.log.header import Header
-from jamroom.engine.log.pages import RECASTING
+from jamroom.engine.log.pages import ROSTER_OR_RULE_EVENTS
 from jamroom.engine.stages.kinds import spec_from
-from jamroom.rooms.importers.crediting import Pending, credited
+from jamroom.rooms.importers.attribution import AwaitedRecords, credited
 from jamroom.rooms.importers.importer import LineReader
-from jamroom.rooms.importers.records import UNNAMED, Aside, Chat, Damaged, Ended, Kept, Record
-from jamroom.rooms.importers.transcriber import Cast, transcribe
+from jamroom.rooms.importers.records import UNNAMED, Aside, ChatStart, Damaged, Kept, Record, SourceStop
+from jamroom.rooms.importers.transcriber import ImportedRoster, transcribe
 from jamroom.rooms.io.jsontext import parse_json
 from jamroom.rooms.transcript.codec import EventDecoder
 
@@ -26,7 +26,8 @@ MOST_STAND_INS, LOST = 10_000, "(a lost message)"
 
 _LAST_TICK = re.compile(rb'"tick": ?(\d{1,15})')
 _MESSAGE = re.compile(rb'"type": ?"message"')
-_RECASTING = re.compile(rb'"type": ?"(?:%b)"' % "|".join(event.__name__.lower() for event in RECASTING).encode())
+_TAGS = "|".join(str(event.__struct_config__.tag) for event in ROSTER_OR_RULE_EVENTS)
+_RECASTING = re.compile(rb'"type": ?"(?:%b)"' % _TAGS.encode())
 
 Parsed = TypeVar("Parsed")
 
@@ -34,32 +35,32 @@ Parsed = TypeVar("Parsed")
 Span = tuple[int, int]  # of a line, in its page
 
 
-class Position(Struct, frozen=True):
+class DecoderState(Struct, frozen=True):
     """All that decoding a page needs to know of the pages before it."""
 
     seq: int = 0
     tick: int = 0
     line: int = 0
     lost: int = 0  # messages of ours that damage has taken
-    pending: Pending = Pending()
+    pending: AwaitedRecords = AwaitedRecords()
     chats: int = 0
 
 
-class Lines(ABC, Generic[Parsed]):
+class PageDecoder(ABC, Generic[Parsed]):
     @property
     @abstractmethod
     def header(self) -> Header: ...
 
     @abstractmethod
-    def estimate(self, page: bytes, start: Position) -> Position:
+    def estimate(self, page: bytes, start: DecoderState) -> DecoderState:
         """Where the page ends if nothing in it is damaged, found without decoding it."""
 
     def may_recast(self, page: bytes) -> bool:
-        """Whether the page may hold a `RECASTING` event, found without decoding it."""
+        """Whether the page may hold a `ROSTER_OR_RULE_EVENTS` event, found without decoding it."""
         return False
 
     @abstractmethod
-    def parse(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[Parsed, Position]:
+    def parse(self, page: bytes, start: DecoderState, damage: list[Damaged]) -> tuple[Parsed, DecoderState]:
         """What the page holds, and where it really ends. Notes its damage."""
 
     @abstractmethod
@@ -67,14 +68,16 @@ class Lines(ABC, Generic[Parsed]):
         """Take the page's speakers into the header. Pages are met once each, in order."""
 
     @abstractmethod
-    def events(self, parsed: Parsed, start: Position) -> list[Event]: ...
+    def events(self, parsed: Parsed, start: DecoderState) -> list[Event]: ...
 
     @abstractmethod
-    def texts(self, page: bytes, spans: list[Span], start: Position, end: Position) -> list[tuple[int, str]] | None:
+    def texts(
+        self, page: bytes, spans: list[Span], start: DecoderState, end: DecoderState
+    ) -> list[tuple[int, str]] | None:
         """The number and text of the messages on some lines of an undamaged page. None if that takes the whole page."""
 
 
-def _numbered(page: bytes, start: Position) -> Iterator[tuple[int, bytes]]:
+def _numbered(page: bytes, start: DecoderState) -> Iterator[tuple[int, bytes]]:
     for number, line in enumerate(page.split(b"\n"), start.line + 1):
         if line := _trimmed(line):
             yield number, line
@@ -84,7 +87,7 @@ def _trimmed(line: bytes) -> bytes:
     return line.strip(b" \t\r\n\0").removeprefix(b"\xef\xbb\xbf")
 
 
-class OurLines(Lines[list[Event]]):
+class NativePageDecoder(PageDecoder[list[Event]]):
     def __init__(self, header: Header) -> None:
         self._header = header
         self._decoder = EventDecoder(header.room)
@@ -93,10 +96,10 @@ class OurLines(Lines[list[Event]]):
     def header(self) -> Header:
         return self._header
 
-    def estimate(self, page: bytes, start: Position) -> Position:
+    def estimate(self, page: bytes, start: DecoderState) -> DecoderState:
         tick = _LAST_TICK.match(page, max(0, page.rfind(b'"tick":')))
         last_tick = max(start.tick, int(tick[1])) if tick else start.tick
-        return Position(start.seq + len(_MESSAGE.findall(page)), last_tick)
+        return DecoderState(start.seq + len(_MESSAGE.findall(page)), last_tick)
 
     def may_recast(self, page: bytes) -> bool:
         return bool(_RECASTING.search(page))
@@ -104,16 +107,18 @@ class OurLines(Lines[list[Event]]):
     def meet(self, parsed: list[Event]) -> None:
         """Our header names everyone."""
 
-    def events(self, parsed: list[Event], start: Position) -> list[Event]:
+    def events(self, parsed: list[Event], start: DecoderState) -> list[Event]:
         return parsed
 
-    def texts(self, page: bytes, spans: list[Span], start: Position, end: Position) -> list[tuple[int, str]] | None:
+    def texts(
+        self, page: bytes, spans: list[Span], start: DecoderState, end: DecoderState
+    ) -> list[tuple[int, str]] | None:
         if start.lost or end.lost:
             return None
         events = (self._decoder.decode(line, 0) for first, last in spans if (line := _trimmed(page[first:last])))
         return [(event.seq, event.text) for event in events if type(event) is Message]
 
-    def parse(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[list[Event], Position]:
+    def parse(self, page: bytes, start: DecoderState, damage: list[Damaged]) -> tuple[list[Event], DecoderState]:
         events: list[Event] = []
         seq, tick, lost = start.seq, start.tick, start.lost
         # Where the page is sound, its lines come decoded already.
@@ -141,20 +146,20 @@ class OurLines(Lines[list[Event]]):
                 lost = event.seq - seq
                 event = replace(event, seq=seq) if lost else event
                 seq += 1
-            elif lost and type(event) is Veiled:
+            elif lost and type(event) is MessagesHidden:
                 event = replace(event, since=max(0, event.since - lost))
             events.append(event)
-        return events, Position(seq, tick, start.line + page.count(b"\n"), lost)
+        return events, DecoderState(seq, tick, start.line + page.count(b"\n"), lost)
 
     def _check(self, event: Event) -> None:
-        if type(event) is Changed and spec_from(event.room).outline != self._header.room.outline:
+        if type(event) is SpecChanged and spec_from(event.room).outline != self._header.room.outline:
             raise ValueError("a fork cannot change the protocol")
-        if type(event) is Opened and not 0 < event.number < len(self._header.room.programme):
+        if type(event) is StageOpened and not 0 < event.number < len(self._header.room.programme):
             raise ValueError(f"the room has no stage {event.number + 1} to open")
 
 
-class TheirLines(Lines[list[Kept]]):
-    def __init__(self, reader: LineReader, cast: Cast) -> None:
+class ForeignPageDecoder(PageDecoder[list[Kept]]):
+    def __init__(self, reader: LineReader, cast: ImportedRoster) -> None:
         self._reader = reader
         self._cast = cast
 
@@ -162,19 +167,21 @@ class TheirLines(Lines[list[Kept]]):
     def header(self) -> Header:
         return self._cast.header
 
-    def estimate(self, page: bytes, start: Position) -> Position:
+    def estimate(self, page: bytes, start: DecoderState) -> DecoderState:
         seq = start.seq + (b"\n" + page).count(b"\n{")
-        return Position(seq, max(0, seq - 1))
+        return DecoderState(seq, max(0, seq - 1))
 
     def meet(self, parsed: list[Kept]) -> None:
         for entry in parsed:
             if type(entry) is Record:
                 self._cast.meet(entry)
 
-    def events(self, parsed: list[Kept], start: Position) -> list[Event]:
+    def events(self, parsed: list[Kept], start: DecoderState) -> list[Event]:
         return list(transcribe(parsed, start.seq, self._cast.roster))
 
-    def texts(self, page: bytes, spans: list[Span], start: Position, end: Position) -> list[tuple[int, str]] | None:
+    def texts(
+        self, page: bytes, spans: list[Span], start: DecoderState, end: DecoderState
+    ) -> list[tuple[int, str]] | None:
         if end.line - start.line != end.seq - start.seq:  # or a line's place would not give its number
             return None
         texts, seq, counted_to = [], start.seq, 0
@@ -184,7 +191,7 @@ class TheirLines(Lines[list[Kept]]):
             texts += [(seq, entry.text) for entry in entries if type(entry) is Record]
         return texts if len(texts) == len(spans) else None
 
-    def parse(self, page: bytes, start: Position, damage: list[Damaged]) -> tuple[list[Kept], Position]:
+    def parse(self, page: bytes, start: DecoderState, damage: list[Damaged]) -> tuple[list[Kept], DecoderState]:
         entries: list[Kept] = []
         seq, pending, chats = start.seq, start.pending, start.chats
         for number, line in _numbered(page, start):
@@ -205,12 +212,12 @@ class TheirLines(Lines[list[Kept]]):
                     seq += 1
                 elif isinstance(entry, Damaged):
                     damage.append(replace(entry, line=number))
-                elif isinstance(entry, Chat):
-                    pending, chats = Pending(), chats + 1
+                elif isinstance(entry, ChatStart):
+                    pending, chats = AwaitedRecords(), chats + 1
                     entries.append(replace(entry, number=chats))
-                elif isinstance(entry, Aside | Ended):
+                elif isinstance(entry, Aside | SourceStop):
                     entries.append(entry)
-        return entries, Position(seq, max(0, seq - 1), start.line + page.count(b"\n"), pending=pending, chats=chats)
+        return entries, DecoderState(seq, max(0, seq - 1), start.line + page.count(b"\n"), pending=pending, chats=chats)
 
 
 def _cause(error: Exception) -> str:

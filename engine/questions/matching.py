@@ -30,7 +30,7 @@ _EDGE = rf"(?-i:[^\W_{UNSPACED}])"  # folding the case of so large a class is sl
 _NOT_INSIDE_A_WORD = rf"(?!.(?<={_EDGE}{{2}}))"
 
 
-class Heard(Struct, frozen=True):
+class FactMatch(Struct, frozen=True):
     facts: tuple[Fact, ...] = ()
     option: str = ""
 
@@ -69,7 +69,7 @@ def _inside_a_word(text: str, place: int) -> bool:
     return place > 0 and bool(re.match(_EDGE + "{2}", text[place - 1 : place + 1]))
 
 
-class Listener:
+class FactMatcher:
     def __init__(self, options: Sequence[str], facts: Sequence[Fact]) -> None:
         self._options = options
         self._by_topic = {topic_of(option): option for option in options}
@@ -79,7 +79,7 @@ class Listener:
         self._names = f"{_NOT_INSIDE_A_WORD}(?:{names}){_NOT_INSIDE_A_WORD}"
         self.hear = lru_cache(maxsize=REMEMBERED_TEXTS)(self._hear)
 
-    def _hear(self, text: str) -> Heard:
+    def _hear(self, text: str) -> FactMatch:
         text = text[:READ_CHARACTERS]
         said = plain(text)
         facts = {fact.id: fact for sign, fact in self._signs if sign in said and holds(said, sign)}
@@ -87,7 +87,7 @@ class Listener:
         own_words = " ".join(text.replace("’", "'").split())
         for fact in facts.values():
             own_words = re.sub(re.escape(signs_of(fact)[0]), " ", own_words, flags=re.IGNORECASE)
-        return Heard(tuple(facts.values()), self._voted(text) or self._named(own_words))
+        return FactMatch(tuple(facts.values()), self._voted(text) or self._named(own_words))
 
     def _voted(self, text: str) -> str:
         lines = (marker.line for marker in markers_in(text) if marker.name in BACKING_MARKERS and marker.line)
@@ -108,14 +108,14 @@ class Listener:
         return max(ranked)[2] if ranked else ""
 
 
-def listener_for(options: tuple[str, ...], facts: tuple[Fact, ...]) -> Listener:
+def listener_for(options: tuple[str, ...], facts: tuple[Fact, ...]) -> FactMatcher:
     """The rooms of a bench share one, since they say many of the same lines."""
     return _listener(json.encode((options, facts)))
 
 
 @lru_cache(maxsize=4)
-def _listener(question: bytes) -> Listener:
-    return Listener(*json.decode(question, type=tuple[tuple[str, ...], tuple[Fact, ...]]))
+def _listener(question: bytes) -> FactMatcher:
+    return FactMatcher(*json.decode(question, type=tuple[tuple[str, ...], tuple[Fact, ...]]))
 
 
 def _spellings(option: str) -> str:

@@ -76,7 +76,7 @@ class Sums(Struct, frozen=True):
         return edge(-1), edge(1)
 
 
-class Tally(Struct, frozen=True):
+class VariantTotals(Struct, frozen=True):
     sums: Mapping[str, Sums]
     differences: Mapping[str, Sums]  # from the baseline, room by room
     stops: Counter[str]
@@ -85,7 +85,7 @@ class Tally(Struct, frozen=True):
     seconds: float
 
     @classmethod
-    def of(cls, outcomes: Outcomes, baseline: Outcomes, seeds: range, seconds: float) -> "Tally":
+    def of(cls, outcomes: Outcomes, baseline: Outcomes, seeds: range, seconds: float) -> "VariantTotals":
         own, theirs = outcomes.columns(), baseline.columns() if baseline is not outcomes else {}
         counts = np.bincount(outcomes.stops, minlength=len(STOPS)).tolist()
         wrong = np.flatnonzero(outcomes.went_wrong)
@@ -98,8 +98,8 @@ class Tally(Struct, frozen=True):
             seconds,
         )
 
-    def __add__(self, later: "Tally") -> "Tally":
-        return Tally(
+    def __add__(self, later: "VariantTotals") -> "VariantTotals":
+        return VariantTotals(
             _added(self.sums, later.sums),
             _added(self.differences, later.differences),
             self.stops + later.stops,

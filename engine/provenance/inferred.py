@@ -11,7 +11,7 @@ USER, FRAMEWORK = "user", "framework"
 
 
 @dataclass(eq=False)
-class Agent:
+class InferredAgent:
     prompt: str  # the steady part of its system prompt
     outline: str = ""
     name: Name = Name()  # noqa: RUF009 (it is immutable)
@@ -19,18 +19,18 @@ class Agent:
 
 
 @dataclass(eq=False)
-class Turn:
+class InferredTurn:
     """A later request may show that another agent took it."""
 
-    agent: Agent
+    agent: InferredAgent
     number: int = -1  # of its call, once that has ended
 
 
 @dataclass(eq=False)
-class Line:
+class InferredMessage:
     seq: int
     tick: int
-    by: Turn | str  # a string is someone who calls no model
+    by: InferredTurn | str  # a string is someone who calls no model
     text: str
     kind: Kind = "message"
     tool: ToolUse | None = None
@@ -42,15 +42,15 @@ class Line:
         return self.by if isinstance(self.by, str) else self.by.agent.id
 
     @property
-    def reply_of(self) -> Turn | None:
+    def reply_of(self) -> InferredTurn | None:
         """The turn on which a model wrote it."""
         return None if isinstance(self.by, str) or (self.tool and self.tool.result) else self.by
 
 
-class Sighting(NamedTuple):
+class Occurrence(NamedTuple):
     """A line as one request holds it."""
 
-    line: Line
+    line: InferredMessage
     role: Role
     label: Name  # the name that the request puts on it
     alone: bool  # it is a message of its own there, and not pasted into one

@@ -40,7 +40,7 @@ class RecentWords:
         return new_words
 
 
-class Talk:
+class FreeTextScorer:
     __slots__ = ("_lines", "_speakers", "_words")
 
     def __init__(self) -> None:

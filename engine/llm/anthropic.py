@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 
-from jamroom.engine.llm.api import Api, Item, Reply, StreamEvent, called, spoken
+from jamroom.engine.llm.api import Api, Item, ModelReply, StreamEvent, called, spoken
 from jamroom.engine.llm.content import Fields, as_json, fields_of, name_of, objects_in, text_of, tokens_in
 
 _BY_CHOICE = ("", "end_turn", "tool_use", "stop_sequence", "pause_turn")
@@ -14,7 +14,7 @@ _ENDING = ("stop_reason", "stop_sequence")
 _CACHED = ("cache_read_input_tokens", "cache_creation_input_tokens")  # counted apart from input_tokens
 
 
-class Messages(Api):
+class AnthropicMessagesApi(Api):
     name, path, instructions = "messages", "/messages", "system"
 
     def with_line(self, body: Fields, text: str) -> Fields:
@@ -38,12 +38,12 @@ class Messages(Api):
             else:
                 yield from map(_result, blocks)
 
-    def reply(self, whole: Fields) -> Reply:
+    def reply(self, whole: Fields) -> ModelReply:
         usage, reason = fields_of(whole.get("usage")), name_of(whole.get("stop_reason"))
         read, written = tokens_in(usage)
         read += sum(count for key in _CACHED if type(count := usage.get(key)) is int and 0 < count < 2**53)
         items = self.items({"role": "assistant", "content": whole.get("content")})
-        return Reply(list(items), (read, written), "" if reason in _BY_CHOICE else reason)
+        return ModelReply(list(items), (read, written), "" if reason in _BY_CHOICE else reason)
 
     def ends(self, event: StreamEvent) -> bool:
         return fields_of(event).get("type") in ("message_stop", "error")

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from jamroom.engine.llm.api import Api, Item, Reply, StreamEvent, called, spoken
+from jamroom.engine.llm.api import Api, Item, ModelReply, StreamEvent, called, spoken
 from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of, tokens_in
 
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed", "error")
 
 
-class Responses(Api):
+class ResponsesApi(Api):
     name, path, history, instructions = "responses", "/responses", "input", "instructions"
 
     def items(self, entry: Fields) -> Iterator[Item]:
@@ -23,8 +23,8 @@ class Responses(Api):
         elif "role" in entry:
             yield from spoken(entry["role"], entry.get("content"), name_of(entry.get("name")))
 
-    def reply(self, whole: Fields) -> Reply:
-        return Reply(
+    def reply(self, whole: Fields) -> ModelReply:
+        return ModelReply(
             [item for entry in objects_in(whole.get("output")) for item in self.items(entry)],
             tokens_in(whole.get("usage")),
             name_of(fields_of(whole.get("incomplete_details")).get("reason")),

@@ -7,14 +7,14 @@ from jamroom.engine.core.events import Event
 from jamroom.engine.log.pages import Pages
 
 
-class Reader(Protocol):
+class EventConsumer(Protocol):
     def read(self, events: Sequence[Event]) -> None: ...
 
 
-R = TypeVar("R", bound=Reader)
+R = TypeVar("R", bound=EventConsumer)
 
 
-class Bookmark(Generic[R]):
+class IncrementalReader(Generic[R]):
     """Feeds a reader each folded event once, and only when its results are wanted."""
 
     def __init__(self, reader: R) -> None:

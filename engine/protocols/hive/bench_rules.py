@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.protocols.hive.spec import HiveSpec
+from jamroom.engine.scoring.bench_rules import Arm, BenchRules, Score
 from jamroom.engine.scoring.summary import Summary
-from jamroom.engine.scoring.trial import Arm, Score, Trial
 
 # None takes a key back to its default, which the tuned policy is.
 _TUNED = dict.fromkeys(("quorum", "turn_budget", "blind", "dominance_cap", "repetition_cap", "quorum_window", "pool"))
@@ -13,7 +13,7 @@ _PLAIN = {"quorum": 2, "turn_budget": 12, "dominance_cap": 50, "repetition_cap":
 _CONTROLS = "jamroom.engine.protocols.hive.kernel.controls"
 
 
-class HiveTrial(Trial):
+class HiveBenchRules(BenchRules):
     baseline = "vote"
     reads_harmony = False
     kernel = "jamroom.engine.protocols.hive.kernel.rooms:run"

@@ -19,14 +19,14 @@ class Awaited(NamedTuple):
     id: str = ""
 
 
-class Pending(NamedTuple):
+class AwaitedRecords(NamedTuple):
     calls: tuple[Awaited, ...] = ()  # the oldest first
     named: Awaited | None = None
     holder: str = ""  # who has the floor, in a file that names an agent only when it is handed to
     answered: bool = False  # after that, a filter may have removed a handoff to someone else
 
 
-def credited(record: Record, pending: Pending) -> tuple[Record, Pending]:
+def credited(record: Record, pending: AwaitedRecords) -> tuple[Record, AwaitedRecords]:
     """Give a tool's result to the agent that called it, and a turn to whoever handed it over."""
     if record.answers is not None:
         record = _answered(record, pending.calls)
@@ -37,11 +37,11 @@ def credited(record: Record, pending: Pending) -> tuple[Record, Pending]:
     if record.calls or record.successor:
         calls = (*pending.calls, *(Awaited(tool, record.author, id) for id, tool in record.calls))
         named = Awaited(record.successor, record.author) if record.successor else None
-        pending = Pending(calls[-REMEMBERED_CALLS:], named, pending.holder)
+        pending = AwaitedRecords(calls[-REMEMBERED_CALLS:], named, pending.holder)
     return record, pending
 
 
-def _taken_up(record: Record, pending: Pending) -> tuple[Record, Pending]:
+def _taken_up(record: Record, pending: AwaitedRecords) -> tuple[Record, AwaitedRecords]:
     named, holder = pending.named, pending.holder if record.successor or not pending.answered else ""
     if record.author in NAMELESS:
         holder = named.name if named and record.kind != "note" and _hands_over(pending) else holder
@@ -52,10 +52,10 @@ def _taken_up(record: Record, pending: Pending) -> tuple[Record, Pending]:
         if not record.reason and name_key(record.author) == name_key(named.name):
             record = replace(record, reason=f"{named.by} named it to speak next")
         named = None
-    return record, Pending(pending.calls, named, holder, record.kind == "message")
+    return record, AwaitedRecords(pending.calls, named, holder, record.kind == "message")
 
 
-def _hands_over(pending: Pending) -> bool:
+def _hands_over(pending: AwaitedRecords) -> bool:
     """After a delegation, unlike a handoff, the next to speak is the caller again."""
     return any(call.name.startswith(("transfer_", "handoff_")) for call in pending.calls[-4:])
 

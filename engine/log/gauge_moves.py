@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from jamroom.engine.gauges.beat import Shift
+from jamroom.engine.gauges.update import GaugeCause
 from jamroom.engine.log.readings import HIGH_REPETITION, Reading
 from jamroom.engine.text.wording import excerpt
 
@@ -18,17 +18,17 @@ _KINDS = {
 MARKED_RISE = 0.25  # of a gauge's highest value
 
 
-class Mover(Struct, frozen=True):
+class GaugeMove(Struct, frozen=True):
     tick: int
     words: str
 
 
-def movers(gauge: str, run: Sequence[Reading]) -> list[Mover]:
+def movers(gauge: str, run: Sequence[Reading]) -> list[GaugeMove]:
     """`run` has a reading for each of some ticks in a row."""
     return list(_shifts(gauge, run) if gauge in _KINDS else _messages(gauge, run))
 
 
-def _shifts(gauge: str, run: Sequence[Reading]) -> Iterator[Mover]:
+def _shifts(gauge: str, run: Sequence[Reading]) -> Iterator[GaugeMove]:
     fates: dict[frozenset[str], str] = {}
     found = []
     for reading in reversed(run):  # so that the end of a conflict is known when its start is met
@@ -38,11 +38,11 @@ def _shifts(gauge: str, run: Sequence[Reading]) -> Iterator[Mover]:
             if shift.kind in ("resolved", "dissipated"):
                 fates[pair] = f"{shift.kind} at {reading.tick:,}"
             if shift.kind in _KINDS[gauge]:
-                found.append(Mover(reading.tick, _worded(shift, reading.tick, fate)))
+                found.append(GaugeMove(reading.tick, _worded(shift, reading.tick, fate)))
     return reversed(found)
 
 
-def _worded(shift: Shift, tick: int, fate: str) -> str:
+def _worded(shift: GaugeCause, tick: int, fate: str) -> str:
     who, whom, at = shift.who, shift.whom, f"at {tick:,}"
     backing = f", backing {shift.about}" if shift.about else ""
     return {
@@ -55,7 +55,7 @@ def _worded(shift: Shift, tick: int, fate: str) -> str:
     }[shift.kind]
 
 
-def _messages(gauge: str, run: Sequence[Reading]) -> Iterator[Mover]:
+def _messages(gauge: str, run: Sequence[Reading]) -> Iterator[GaugeMove]:
     top = max((reading.measures.get(gauge, 0) for reading in run), default=0)
     before = None
     for reading in run:
@@ -68,5 +68,5 @@ def _messages(gauge: str, run: Sequence[Reading]) -> Iterator[Mover]:
             jumped = value is not None and before is not None and abs(value - before) >= MARKED_RISE * top > 0
             moved = list(reading.messages[:1]) if jumped else []
         for message in moved:
-            yield Mover(reading.tick, f"{message.author} at {reading.tick:,}: {excerpt(message.text)}")
+            yield GaugeMove(reading.tick, f"{message.author} at {reading.tick:,}: {excerpt(message.text)}")
         before = value

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.events import Veiled
+from jamroom.engine.core.events import MessagesHidden
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.llm.content import call_in_words
 from jamroom.engine.log.columns import Columns, Turns
 from jamroom.engine.log.log import Log
-from jamroom.engine.log.traces import NO_TURN, NOT_SAID, SAID_LATER, Lane, Origin, Seen, Trace
-from jamroom.engine.questions.reading import holds, plain, signs_of
+from jamroom.engine.log.trace_result import NO_TURN, NOT_SAID, SAID_LATER, Exposure, FirstMention, Lane, Trace
+from jamroom.engine.questions.matching import holds, plain, signs_of
 from jamroom.engine.questions.weighing import held_by
 from jamroom.engine.visibility.rules import CUT_SHORT, NOT_SENT, WINDOW
 
@@ -23,7 +23,7 @@ _JOINER = re.compile(r"(?<=[^\W_])[-_](?=[^\W_])")
 MOST_CAUSES_READ = 1000  # of the latest tellings before a turn
 
 
-class Tracing:
+class Tracer:
     """`text` is a fact if one has that id, and otherwise a phrase in any letter case. Quotes force a phrase."""
 
     def __init__(self, log: Log, text: str) -> None:
@@ -45,7 +45,7 @@ class Tracing:
         first = self._log.messages[int(self.hits[0])] if len(self.hits) else None
         recorded = self._log.records.sight
         seen = {who: self.lane(who).seen for who in self._log.head.roster.agents} if recorded else {}
-        return Trace(Origin(first.tick, first.author) if first else None, recorded, seen, len(self.hits))
+        return Trace(FirstMention(first.tick, first.author) if first else None, recorded, seen, len(self.hits))
 
     def sayers(self) -> list[str]:
         numbers = np.unique(np.array(self._columns.author)[self.hits]).tolist()
@@ -67,7 +67,7 @@ class Tracing:
         else:
             had = briefed[era] | _in_view(self._columns, who, turns, windows, self.hits)
         at_last_turn = bool(len(had) and had[-1])
-        seen = Seen(
+        seen = Exposure(
             first=int(ticks[had][0]) if had.any() else None,
             at_last_turn=at_last_turn,
             cause=None if at_last_turn else self.cause(who, int(ticks[-1])) if len(ticks) else self._no_turn(who),
@@ -142,14 +142,14 @@ def _in_view(columns: Columns, who: str, turns: Turns, windows: Array, hits: Arr
     counts, envelopes = np.array(turns.counts, np.intp), np.array(columns.envelope)
     had = np.zeros(len(counts), bool)
 
-    def readable(veil: Veiled | None) -> Array:
+    def readable(veil: MessagesHidden | None) -> Array:
         mask: Array = np.array([not cause for cause in columns.causes(who, veil, ())], bool)[envelopes]
         return mask
 
     if not len(hits) or not len(counts) or not (unveiled := readable(None))[hits].any():
         return had
     since = counts.copy()
-    groups: dict[tuple[str, ...], tuple[Veiled | None, Any]] = {}
+    groups: dict[tuple[str, ...], tuple[MessagesHidden | None, Any]] = {}
     for number, veil in turns.veils.items():
         since[number] = min(veil.since, counts[number])
         groups.setdefault(veil.spare, (veil, []))[1].append(number)

@@ -5,13 +5,13 @@ from msgspec.structs import replace
 from jamroom.engine.core.events import WELL_ENDED
 from jamroom.engine.core.spec import RoomSpec, Stage
 from jamroom.engine.protocols.registry import protocol_named
+from jamroom.engine.scoring.bench_rules import BenchRules, Score
 from jamroom.engine.scoring.summary import Stopped, Summary
-from jamroom.engine.scoring.trial import Score, Trial
 
 WENT_WELL = "_ok"  # after a stage's name, it is the measure of that stage
 
 
-class StagedTrial(Trial):
+class StagedBenchRules(BenchRules):
     def __init__(self, stages: tuple[Stage, ...]) -> None:
         self._stages = stages
 

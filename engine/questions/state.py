@@ -10,14 +10,14 @@ from msgspec.structs import replace
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.core.spec import Fact, Policy, RoomSpec
-from jamroom.engine.core.turn import Dossier, Evidence, Turn
+from jamroom.engine.core.turn import Evidence, QuestionBrief, Turn
 from jamroom.engine.gauges.relations import Relations
-from jamroom.engine.questions.reading import Heard, listener_for
+from jamroom.engine.questions.matching import FactMatch, listener_for
 from jamroom.engine.questions.weighing import held_by
 
 
-class Inquiry:
-    def __init__(self, spec: RoomSpec, policy: Policy, before: "Inquiry | None" = None) -> None:
+class QuestionState:
+    def __init__(self, spec: RoomSpec, policy: Policy, before: "QuestionState | None" = None) -> None:
         """`before` is how things stood when a stage opened, or a fork redefined the room."""
         assert spec.question is not None
         self.spec, self._policy = spec, policy
@@ -26,7 +26,7 @@ class Inquiry:
         self.said: dict[str, Message] = before.said.copy() if before else {}  # the first telling, by fact
         self.readers: dict[str, frozenset[str]] = before.readers.copy() if before else {}  # of any telling
         self.named: dict[str, str] = before.named.copy() if before else {}  # each agent's last word
-        self.latest = Heard()  # in the last message
+        self.latest = FactMatch()  # in the last message
         self.news = False  # it told somebody a fact for the first time, or changed its author's word
         self.decision: str | None = before.decision if before else None
         self._held: dict[str, tuple[Fact, ...]] = {}
@@ -64,8 +64,8 @@ class Inquiry:
             self._held[who] = held_by(who, self.spec.facts)
         return self._held[who]
 
-    def dossier(self, who: str) -> Dossier:
-        return Dossier(self.options, tuple(fact.text for fact in self.held_by(who)))
+    def dossier(self, who: str) -> QuestionBrief:
+        return QuestionBrief(self.options, tuple(fact.text for fact in self.held_by(who)))
 
     def informed(self, turn: Turn, roster: Roster, simulated: bool) -> Turn:
         """The turn with what its view says of the question. Only a simulated agent is given the weights."""

@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from jamroom.engine.core.events import Event, Floor, Message, NewChat
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, STOCK_LINES, Batch, Detector, Finding
-from jamroom.engine.findings.history import History
+from jamroom.engine.findings.history import RepeatedHistory
 from jamroom.engine.findings.registry import DETECTORS
 from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS
 from jamroom.engine.state import State
@@ -27,7 +27,7 @@ def can_be_withdrawn(finding: Finding) -> bool:
     return finding.kind in DETECTORS and DETECTORS[finding.kind].can_be_withdrawn
 
 
-class Inspection:
+class DetectorRunner:
     """Each chat of a file has detectors of its own, so that no finding reaches from one into the next."""
 
     def __init__(self, state: State, in_a_channel: bool = False) -> None:
@@ -39,7 +39,7 @@ class Inspection:
 
     def _begin_chat(self) -> None:
         self._made: list[Detector] | None = None
-        self._history = History()
+        self._history = RepeatedHistory()
 
     @property
     def _detectors(self) -> list[Detector]:

@@ -9,7 +9,7 @@ Stances = Mapping[str, int]  # +1 or -1 by voice; one with no stance is left out
 ShiftKind = Literal["conflict", "agreement", "resolved", "dissipated", "novel", "repeat"]
 
 
-class Shift(Struct, frozen=True, gc=False):
+class GaugeCause(Struct, frozen=True, gc=False):
     """Something that moved a gauge."""
 
     kind: ShiftKind
@@ -19,7 +19,7 @@ class Shift(Struct, frozen=True, gc=False):
     age: int = 0  # of a conflict that has ended, in beats
 
 
-class Beat(Struct, frozen=True, gc=False):
+class GaugeUpdate(Struct, frozen=True, gc=False):
     tick: int
     agreeing: int  # pairs, as are the next three
     conflicting: int
@@ -31,4 +31,4 @@ class Beat(Struct, frozen=True, gc=False):
     sided: bool = False  # this tick's speaker took a side
     decided: bool = False
     changed: bool = False  # a stance or a pair may differ from the beat before
-    shifts: tuple[Shift, ...] = ()
+    shifts: tuple[GaugeCause, ...] = ()

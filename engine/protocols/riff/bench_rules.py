@@ -4,14 +4,14 @@ from collections.abc import Mapping
 
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.protocols.riff.spec import RiffSpec
+from jamroom.engine.scoring.bench_rules import Arm, BenchRules, Score
 from jamroom.engine.scoring.summary import Summary
-from jamroom.engine.scoring.trial import Arm, Score, Trial
 
 # For a riff that was graded off the landscape: the middle of its grade's range.
 _TYPICAL_WORTH = {"weak": 20, "ok": 50, "strong": 80}
 
 
-class RiffTrial(Trial):
+class RiffBenchRules(BenchRules):
     baseline = "committee"
     reads_harmony = False
     headlines = ("best_quality",)

@@ -2,10 +2,10 @@
 
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.protocols.jam.spec import JamSpec
-from jamroom.engine.scoring.trial import Trial
+from jamroom.engine.scoring.bench_rules import BenchRules
 
 
-class JamTrial(Trial):
+class JamBenchRules(BenchRules):
     def most_calls(self, spec: RoomSpec) -> int:
         assert isinstance(spec, JamSpec)
         policy = spec.policy
