@@ -16,7 +16,7 @@ from jamroom.tui.session.breakpoint import Breakpoint
 if TYPE_CHECKING:  # a watched room does not wait for the readers to load
     from jamroom.rooms.recording.gate import PendingCall
     from jamroom.rooms.recording.recording import Recording
-    from jamroom.rooms.transcript.reader import Progress
+    from jamroom.rooms.transcript.reader import Progress, TranscriptReader
 
 DEFAULT_BPM = 45
 TEMPOS = (15, 30, 45, 60, 90, 120, 180, 300, 600, 1500, 6000, math.inf)
