@@ -48,7 +48,6 @@ from jamroom.engine.gauges.relations import Relations
 from jamroom.engine.gauges.totals import GaugeTotals
 from jamroom.engine.gauges.update import GaugeUpdate
 from jamroom.engine.questions.state import QuestionState
-from jamroom.engine.text.digest import Digest
 from jamroom.engine.visibility.rules import Sent, can_see, veils_after
 
 WINDOW_BARS = 2
@@ -107,7 +106,6 @@ class State:
         "chats",
         "clock",
         "counts_tick",
-        "digests",
         "earlier_stages",
         "floor",
         "harmony",
@@ -162,7 +160,6 @@ class State:
         self.recent: deque[GaugeUpdate] = deque(maxlen=self.relations.lasting)
         # The beats on which a stance or a pair changed, for a reader that follows them. Copies do not keep it.
         self.trail: list[GaugeUpdate] | None = None
-        self.digests: dict[int, Digest] = {}  # by number, of a long log's next messages. Copies do not keep them.
         self.counts_tick = True  # a protocol may leave the open tick out of the gauges
         self._closed = 0
 
@@ -305,7 +302,7 @@ class State:
         twin.usage = self.usage.copy()
         twin.relations = self.relations.copy()
         twin.inquiry = self.inquiry and self.inquiry.copy()
-        twin.trail, twin.digests = None, {}
+        twin.trail = None
         return twin
 
     @property

@@ -84,7 +84,7 @@ def _detector(name: str, label: str, own: object) -> type[Detector]:
     declared: type[Detector] = own
 
     class Guarded(Detector):
-        kind, advice, key_words = name, declared.advice, frozenset(declared.key_words)
+        kind, advice = name, declared.advice
         holds_in_a_channel, can_be_withdrawn = declared.holds_in_a_channel, declared.can_be_withdrawn
 
         def __init__(self, state: State) -> None:

@@ -56,10 +56,3 @@ def launch(tmp_path):
     room.save(tmp_path / "launch.jsonl")
     room.run()
     return tmp_path / "launch.jsonl"
-
-
-@pytest.fixture
-def digesting_early(monkeypatch):
-    """A short log is read as a long one is."""
-    monkeypatch.setattr("jamroom.engine.log.intake.WORTH_DIGESTING", 0)
-    monkeypatch.setattr("jamroom.engine.log.log.DIGESTED_EVENTS", 300)

@@ -20,12 +20,12 @@ class Echo(EpisodeDetector):
 
     def read(self, batch: Batch) -> None:
         chain = self._chain
-        for message, digest in zip(batch.speech, batch.digests, strict=True):
-            if digest.size < FEWEST_WORDS:
+        for message, said in zip(batch.speech, batch.gists, strict=True):
+            if len(said) < FEWEST_WORDS:
                 continue
-            may_echo = chain and chain[0].seq < digest.unlike_since and chain[-1].author != message.author
+            may_echo = chain and chain[-1].author != message.author
             # Each is compared with the first, so that drift is no echo.
-            if not (may_echo and alike(gist(message.text), gist(chain[0].text))):
+            if not (may_echo and alike(said, gist(chain[0].text))):
                 chain = [message]
             elif len(chain) == IN_A_ROW:
                 self.again(message)

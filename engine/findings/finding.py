@@ -9,7 +9,6 @@ from msgspec import Struct
 from jamroom.engine.core.events import Event, Message
 from jamroom.engine.gauges.update import GaugeUpdate
 from jamroom.engine.state import State
-from jamroom.engine.text.digest import Digest
 
 HANDOFF = "Transferred to "
 STOCK_LINES = (HANDOFF, "There is no code from the last ")  # a framework's own words, which are no repeat of an agent's
@@ -31,19 +30,18 @@ class Batch(Struct, frozen=True):
     events: Sequence[Event]
     messages: Sequence[Message]
     speech: Sequence[Message]  # what agents said: no people, tool calls or notes
-    digests: Sequence[Digest]  # one for each of those
-    keyed: Sequence[int]  # the places there of those that hold a key word of any detector
+    gists: Sequence[frozenset[str]]  # for each of those, the words that carry meaning
     marked: Sequence[Message]  # those of them that may hold a marker
     tools: Sequence[Message]  # the messages that record a use of a tool
     routes: Sequence[Message]  # those that name who is to act next
-    copies: Mapping[int, Message]  # by number, those that are the history coming again; their digests are empty
+    copies: Mapping[int, Message]  # by number, those that are the history coming again; their gists are empty
     others: Sequence[Event]  # all but messages and floors
     beats: Sequence[GaugeUpdate]  # those on which a stance or a pair changed
     in_a_channel: bool = False  # such as IRC's, where anyone comes and goes, and there is no task or end
 
     def saying(self, key_words: frozenset[str]) -> list[int]:
-        """The places in `speech` of the messages that hold one of a detector's key words."""
-        return [at for at in self.keyed if not key_words.isdisjoint(self.digests[at].key_words)]
+        """The places in `speech` of the messages that hold one of these words."""
+        return [at for at, said in enumerate(self.gists) if not key_words.isdisjoint(said)]
 
 
 class Detector(ABC):
@@ -54,7 +52,6 @@ class Detector(ABC):
 
     kind: ClassVar[str]
     advice: ClassVar[str]
-    key_words: ClassVar[frozenset[str]] = frozenset()  # named here, so that one pass looks for every detector's
     holds_in_a_channel: ClassVar[bool] = False
     can_be_withdrawn: ClassVar[bool] = False  # by a later message, such as a late answer
 

@@ -25,7 +25,6 @@ _COURTESIES = frozenset(
 class Pleasantries(EpisodeDetector):
     kind = "loop"
     advice = "Let an agent answer a mere acknowledgement with silence, or stop the room on one."
-    key_words = _COURTESIES
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -35,13 +34,13 @@ class Pleasantries(EpisodeDetector):
         self._looping = False
 
     def read(self, batch: Batch) -> None:
-        short = [at for at, digest in enumerate(batch.digests) if digest.size < FEWEST_WORDS]
-        for at in sorted({*short, *batch.saying(self.key_words)}):
-            message, digest = batch.speech[at], batch.digests[at]
+        for message, said in zip(batch.speech, batch.gists, strict=True):
+            if len(said) >= FEWEST_WORDS and _COURTESIES.isdisjoint(said):
+                continue
             text = message.text.strip()
-            is_polite = len(digest.key_words & _COURTESIES) >= POLITE * digest.size and "?" not in text
+            is_polite = len(said & _COURTESIES) >= POLITE * len(said) and "?" not in text
             is_a_move = message.route or text.startswith(("!", *STOCK_LINES)) or message.seq in batch.copies
-            if not text or is_a_move or not (is_polite or digest.size < FEWEST_WORDS):
+            if not text or is_a_move or not (is_polite or len(said) < FEWEST_WORDS):
                 continue
             if message.seq != self._last + 1 or len(self._short) > LONGEST_RUN:
                 self._run, self._short, self._looping = [], set(), False

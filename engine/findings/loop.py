@@ -11,7 +11,6 @@ from jamroom.engine.state import State
 class Loop(Detector):
     kind = "loop"
     advice = Repeats.advice
-    key_words = Pleasantries.key_words
     holds_in_a_channel = True
 
     def __init__(self, state: State) -> None:

@@ -9,9 +9,8 @@ from jamroom.engine.core.events import Message
 from jamroom.engine.findings.episodes import Episode, EpisodeDetector
 from jamroom.engine.findings.finding import Batch
 from jamroom.engine.state import State
-from jamroom.engine.text.digest import Digest
 from jamroom.engine.text.wording import excerpt, named
-from jamroom.engine.text.words import FEWEST_WORDS, alike, gist
+from jamroom.engine.text.words import FEWEST_WORDS, alike
 
 REMEMBERED = 8  # of a speaker's lines, for a repeat in the same words
 COMPARED = 3  # of those, for a repeat in other words
@@ -27,13 +26,11 @@ _APPROVAL = re.compile(r"\W*(?:looks good|lgtm|approved?|well done|correct)\b", 
 class _Memory:
     """Only new lines are remembered, so an idea that changes a little at a time soon counts as new."""
 
-    __slots__ = ("_gists", "_without_gist", "latest", "lines", "looping", "needed", "repeats", "starts")
+    __slots__ = ("gists", "latest", "looping", "needed", "repeats", "starts")
 
     def __init__(self) -> None:
-        self.lines: deque[Message] = deque(maxlen=REMEMBERED)  # the latest first
+        self.gists: deque[frozenset[str]] = deque(maxlen=REMEMBERED)  # the latest first
         self.starts: deque[Message] = deque(maxlen=REMEMBERED)  # for each, where a run of its repeats would start
-        self._gists: deque[frozenset[str]] = deque(maxlen=REMEMBERED)
-        self._without_gist = 0  # how many of the latest lines are not in `_gists` yet
         self.repeats: list[Message] = []  # in a row, after the line that the first of them repeats
         self.latest: Message | None = None
         self.needed = 0
@@ -42,22 +39,12 @@ class _Memory:
     def count_again(self) -> None:
         self.repeats, self.looping = [], False
 
-    def remember(self, message: Message, said: frozenset[str] | None) -> None:
-        self.lines.appendleft(message)
+    def remember(self, message: Message, said: frozenset[str]) -> None:
+        self.gists.appendleft(said)
         self.starts.appendleft(message)
-        if said is None:
-            self._without_gist += 1
-        else:
-            self._gists.appendleft(said)
-
-    def gists(self) -> deque[frozenset[str]]:
-        if self._without_gist:
-            self._gists.extendleft(reversed([_said(line) for line in islice(self.lines, self._without_gist)]))
-            self._without_gist = 0
-        return self._gists
 
     def earlier(self, said: frozenset[str]) -> int | None:
-        gists = self.gists()
+        gists = self.gists
         if said in gists:
             return gists.index(said)
         half = len(said) // 2
@@ -82,12 +69,10 @@ class Repeats(EpisodeDetector):
     def read(self, batch: Batch) -> None:
         memories = self._memories
         self._latest = [*self._latest[-2 * LONGEST_ROUND :], *batch.messages]
-        for message, digest in _comparable(batch):
-            is_short = digest.size < FEWEST_WORDS and message.kind == "message"
+        for message, said in _comparable(batch):
+            is_short = len(said) < FEWEST_WORDS and message.kind == "message"
             memory = memories[SHORT if is_short else message.kind][message.author]
-            is_surely_new = not is_short and memory.lines and memory.lines[-1].seq >= digest.unlike_own_since
-            said = None if is_surely_new else _said(message)
-            back = None if said is None else memory.earlier(said)
+            back = memory.earlier(said)
             previous, memory.latest = memory.latest, message
             if back is None:
                 if memory.repeats:
@@ -97,7 +82,7 @@ class Repeats(EpisodeDetector):
                 # Between new deeds, the same remark is no loop.
                 if message.kind == "tool" or is_short:
                     spoken = memories["message"][message.author]
-                    if spoken.repeats and not (is_short and any(map(_said(message).issubset, spoken.gists()))):
+                    if spoken.repeats and not (is_short and any(map(said.issubset, spoken.gists))):
                         spoken.count_again()
             elif is_short:
                 continue
@@ -109,7 +94,7 @@ class Repeats(EpisodeDetector):
             elif memory.looping:
                 self.again(message)
             else:
-                self._repeat(memory, message, back, patient=batch.in_a_channel or said != memory.gists()[back])
+                self._repeat(memory, message, back, patient=batch.in_a_channel or said != memory.gists[back])
 
     def _repeat(self, memory: _Memory, message: Message, back: int, patient: bool) -> None:
         if not memory.repeats:
@@ -141,12 +126,10 @@ class Repeats(EpisodeDetector):
         return f"{said} The turns go round: {' → '.join(episode.circle)}." if others else said
 
 
-def _comparable(batch: Batch) -> Iterable[tuple[Message, Digest]]:
-    said = [pair for pair in zip(batch.speech, batch.digests, strict=True) if pair[1].size]
-    calls = [(m, Digest()) for m in batch.tools if m.kind == "tool" and not m.failed and m.seq not in batch.copies]
-    return sorted(said + calls, key=lambda pair: pair[0].seq) if calls else said
-
-
-def _said(message: Message) -> frozenset[str]:
+def _comparable(batch: Batch) -> Iterable[tuple[Message, frozenset[str]]]:
     """A tool call stands for itself whole, since one changed argument makes it another call."""
-    return frozenset([message.text]) if message.kind == "tool" else gist(message.text)
+    said = [pair for pair in zip(batch.speech, batch.gists, strict=True) if pair[1]]
+    calls = [
+        (m, frozenset([m.text])) for m in batch.tools if m.kind == "tool" and not m.failed and m.seq not in batch.copies
+    ]
+    return sorted(said + calls, key=lambda pair: pair[0].seq) if calls else said

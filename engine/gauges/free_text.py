@@ -8,7 +8,6 @@ from typing import Self
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.gauges.relations import Relations
-from jamroom.engine.text.digest import Digest
 from jamroom.engine.text.stance import stance_of
 from jamroom.engine.text.words import COMPARED_MESSAGES, FEWEST_WORDS, alike, compared_part, gist
 
@@ -44,7 +43,7 @@ class FreeTextScorer:
     __slots__ = ("_lines", "_speakers", "_words")
 
     def __init__(self) -> None:
-        self._lines: deque[tuple[int, str, str]] = deque(maxlen=COMPARED_MESSAGES)  # number, author and text
+        self._lines: deque[tuple[str, str]] = deque(maxlen=COMPARED_MESSAGES)  # author and text
         self._words: RecentWords | None = None
         self._speakers: dict[str, tuple[str, str]] = {}  # by desk: the last to speak, and the last other before
 
@@ -54,33 +53,27 @@ class FreeTextScorer:
         twin._lines, twin._speakers = self._lines.copy(), self._speakers.copy()
         return twin
 
-    def read(self, message: Message, roster: Roster, relations: Relations, digest: Digest | None) -> None:
+    def read(self, message: Message, roster: Roster, relations: Relations) -> None:
         """A turn is novel if half of its words or more are in none of the recent messages, and a repeat if none is."""
         who, lines = message.author, self._lines
-        if digest and lines and digest.new_since == lines[0][0]:
-            size, new_words, said, self._words = digest.size, digest.new_words, digest.key_words, None
-            may_repeat = not size or digest.unlike_since > digest.new_since
-        else:
-            if self._words is None or self._words.count > WORDS_KEPT_FOR:
-                self._words = RecentWords(gist(text) for _, _, text in lines)
-            said = gist(message.text)
-            size, new_words, may_repeat = len(said), self._words.add(said), True
+        if self._words is None or self._words.count > WORDS_KEPT_FOR:
+            self._words = RecentWords(gist(text) for _, text in lines)
+        said = gist(message.text)
+        size, new_words = len(said), self._words.add(said)
         if size >= FEWEST_WORDS and who in roster.agents and not (message.tool and message.tool.failed):
             if 2 * new_words >= size:
                 relations.novel(who, "new words")
             elif not new_words:
                 relations.repeat(who)
         if message.kind == "message" and (sign := stance_of(message.text, said)):
-            self.take_side(message, sign, roster, relations, may_repeat)
+            self.take_side(message, sign, roster, relations)
         self._follow(message)
 
-    def take_side(
-        self, message: Message, sign: int, roster: Roster, relations: Relations, may_repeat: bool = True
-    ) -> None:
+    def take_side(self, message: Message, sign: int, roster: Roster, relations: Relations) -> None:
         """To agree again in the same words is to take no side."""
         who = message.author
         whom = _addressee(message, roster, sign) or self.previous_speaker(message)
-        if whom and (sign < 0 or not may_repeat or relations.objects(who, whom) or not self._repeats(message)):
+        if whom and (sign < 0 or relations.objects(who, whom) or not self._repeats(message)):
             relations.take_side(who, whom, sign)
 
     def remember(self, message: Message) -> None:
@@ -90,7 +83,7 @@ class FreeTextScorer:
 
     def _follow(self, message: Message) -> None:
         who = message.author
-        self._lines.append((message.seq, who, compared_part(message.text)))
+        self._lines.append((who, compared_part(message.text)))
         if message.kind == "message" and message.tick:  # the task is nobody's opinion
             last, _ = self._speakers.get(message.desk, NOBODY)
             if last != who:
@@ -102,7 +95,7 @@ class FreeTextScorer:
 
     def _repeats(self, message: Message) -> bool:
         who, said = message.author, gist(message.text)
-        for _, author, text in self._lines:
+        for author, text in self._lines:
             if author == who and (said == (earlier := gist(text)) or (said and alike(said, earlier))):
                 return True
         return False

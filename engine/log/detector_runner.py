@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
 
@@ -13,7 +12,6 @@ from jamroom.engine.findings.history import RepeatedHistory
 from jamroom.engine.findings.registry import DETECTORS
 from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS
 from jamroom.engine.state import State
-from jamroom.engine.text.digest import Digest
 from jamroom.engine.text.words import gist
 
 _TALK = frozenset({Message, Floor})
@@ -49,10 +47,6 @@ class DetectorRunner:
             self._made = [kind(self._state) for kind in kinds if kind.holds_in_a_channel or not self._in_a_channel]
         return self._made
 
-    @cached_property
-    def key_words(self) -> frozenset[str]:
-        return frozenset[str]().union(*(detector.key_words for detector in self._detectors))
-
     def read(self, events: Sequence[Event]) -> None:
         others = [event for event in events if type(event) not in _TALK]
         if not any(type(event) is NewChat for event in others):
@@ -73,22 +67,18 @@ class DetectorRunner:
         self._begin_chat()
 
     def _read(self, events: Sequence[Event], others: Sequence[Event]) -> None:
-        agents, trail, digested = self._state.roster.agents, self._state.trail or [], self._state.digests
+        agents, trail = self._state.roster.agents, self._state.trail or []
         messages = [event for event in events if type(event) is Message]
         speech = [message for message in messages if message.kind == "message" and message.author in agents]
         copies = {message.seq: message for message in self._history.copies(messages, agents)}
         # The fold may be far ahead of these events. The last of their ticks may have more to come.
         start, end = self._beats_read, bisect_left(trail, events[-1].tick, key=attrgetter("tick"))
-        digests = [
-            Digest() if m.text.startswith(STOCK_LINES) or m.seq in copies else digested.get(m.seq) or self._digest(m)
-            for m in speech
-        ]
+        gists = [frozenset() if m.text.startswith(STOCK_LINES) or m.seq in copies else gist(m.text) for m in speech]
         batch = Batch(
             events,
             messages,
             speech,
-            digests,
-            keyed=[at for at, digest in enumerate(digests) if digest.key_words],
+            gists,
             marked=[message for message in speech if "!" in message.text],
             tools=[message for message in messages if message.tool],
             routes=[message for message in messages if message.route],
@@ -103,10 +93,6 @@ class DetectorRunner:
             self._beats_read = 0
         for detector in self._detectors:
             detector.read(batch)
-
-    def _digest(self, message: Message) -> Digest:
-        said = gist(message.text)
-        return Digest(len(said), self.key_words & said)
 
     def _of_this_chat(self) -> list[Finding]:
         return [finding for detector in self._detectors for finding in detector.findings()]

@@ -1,8 +1,6 @@
 """Taking in a log's pages: the fold goes first, and the columns and the findings follow it."""
 
-from collections.abc import Iterable
-
-from jamroom.engine.core.events import DeskMove, Event, SpecChanged, StageOpened
+from jamroom.engine.core.events import DeskMove, SpecChanged, StageOpened
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.log.checkpoints import Checkpoints
 from jamroom.engine.log.columns import Columns
@@ -12,7 +10,6 @@ from jamroom.engine.log.incremental import IncrementalReader
 from jamroom.engine.log.pages import Pages, page_of
 
 MOST_WAITING_BEATS = 250_000  # about 100 MB, which the fold keeps until the findings have read them
-WORTH_DIGESTING = 8192  # messages; fewer would not repay the import of NumPy
 
 _NEW_ROSTER = frozenset({SpecChanged, DeskMove, StageOpened})
 
@@ -44,13 +41,6 @@ class Intake:
         """For a log that is appended to."""
         self._inspect()  # while the words of the last page are still cached
         self.checkpoints.begin_page()
-
-    def foresee(self, events: Iterable[Event]) -> None:
-        """Be told which events are to be read next. That changes no result, but a long log is read much sooner."""
-        if self._head.messages >= WORTH_DIGESTING and (inspection := self._inspect()):
-            from jamroom.engine.log.digesting import digests
-
-            self._head.digests = digests(events, inspection.key_words)
 
     def read_next_page(self) -> None:
         """For pages held elsewhere, which are read one by one instead of appended to."""

@@ -6,7 +6,7 @@ and `Projection` give the views, and `Inspection` gives the findings.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import takewhile
 from operator import attrgetter
 from typing import TYPE_CHECKING, Self
 
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from jamroom.engine.log.projection import Projection
 
 NEARBY_MESSAGES = 500
-DIGESTED_EVENTS = 2048  # at a time
 
 
 class Log:
@@ -50,11 +49,9 @@ class Log:
 
     @classmethod
     def of(cls, header: Header, events: Iterable[Event]) -> "Log":
-        log, coming = cls(header), iter(events)
-        while some := list(islice(coming, DIGESTED_EVENTS)):
-            log.intake.foresee(some)
-            for event in some:
-                log.append(event)
+        log = cls(header)
+        for event in events:
+            log.append(event)
         return log
 
     def start_over(self, header: Header) -> None:

@@ -35,7 +35,7 @@ _IN_A_QUESTION = re.compile(r"[^.!?\n]*\?")
 def stance_of(text: str, said: frozenset[str] | None = None) -> int:
     """+1, -1 or 0. A marker beats a phrase, the last of either counts, and a question or an "if" takes no side.
 
-    `said` is its gist, or a part of that with all its `KEY_WORDS`, where the caller has it already.
+    `said` is its gist, where the caller has it already.
     """
     said, text = gist(text) if said is None else said, text[:READ_CHARACTERS]
     may_vote = "!" in text or "§" in text or "+" in text or "-" in text or "−" in text

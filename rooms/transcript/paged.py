@@ -19,7 +19,6 @@ from jamroom.rooms.transcript.storage import Storage
 
 PAGE_BYTES = 32 * 1024
 CACHED_PAGES = 64
-FORESEEN_PAGES = 24  # whose words are digested together, so the survey keeps this far ahead
 COMPARED_BYTES = 256
 LONGEST_LINE = 8 * limits.MESSAGE_BYTES  # a message at the limit, with every character escaped
 
@@ -85,7 +84,7 @@ class FilePages:
         self.lines.meet(parsed)
         self._surveyed.append(end)
         self._just_surveyed[number] = parsed
-        self._just_surveyed.pop(number - FORESEEN_PAGES, None)
+        self._just_surveyed.pop(number - 2, None)
         as_estimated = [self.first_seqs.settle_next(end.seq), self.first_ticks.settle_next(end.tick)]
         if not all(as_estimated) or number in self._guessed:
             self._guessed.clear()

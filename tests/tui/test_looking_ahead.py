@@ -87,7 +87,6 @@ def test_a_recorded_agent_has_its_view_once_it_has_called():
     assert compare(Path(__file__).parent.parent / "fixtures/v2/recording.jsonl")[0]
 
 
-@pytest.mark.usefixtures("digesting_early")
 @pytest.mark.parametrize("name", ["hive-cascade", "incident", "riff-stale", "crew-phases"])
 def test_gauges_that_rest_on_the_whole_log_come_before_its_findings(tmp_path, name):
     reader = indexed(path := saved(jamroom.load(name), tmp_path / "run.jsonl"))
@@ -102,7 +101,6 @@ def test_gauges_that_rest_on_the_whole_log_come_before_its_findings(tmp_path, na
     assert log.summary == whole.log.summary
 
 
-@pytest.mark.usefixtures("digesting_early")
 def test_in_a_staged_room_the_gauges_come_before_the_findings_of_their_stage(tmp_path):
     reader = indexed(path := saved(jamroom.load("studio"), tmp_path / "run.jsonl"))
     log, whole = reader.log, SimpleNamespace(log=jamroom.open_transcript(path))

@@ -118,7 +118,7 @@ class ChatProtocol(Protocol[ChatSpec]):
             state.back(message, inquiry.latest.option)
             self.talk.remember(message)
         else:
-            self.talk.read(message, state.roster, state.relations, state.digests.get(message.seq))
+            self.talk.read(message, state.roster, state.relations)
 
     def opening(self, state: State) -> Iterable[Event]:
         return self._veiling(state, state.stage.first) or ()
