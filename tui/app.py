@@ -13,7 +13,7 @@ from textual import events
 from textual.app import SystemCommand
 from textual.screen import Screen
 
-from jamroom.tui.screens.host import Host, PlayingScreen
+from jamroom.tui.screens.base import BaseApp, PlayingScreen
 from jamroom.tui.settings import preferences
 from jamroom.tui.settings.themes import DAY, NIGHT
 from jamroom.tui.text.safe import safe
@@ -22,7 +22,7 @@ WARM_UP_SECONDS = 0.5
 SHORT_PAUSES = (2000, 10, 100)  # for the collector; a command with no screen does better with fewer, longer pauses
 
 
-class Jamroom(Host):
+class Jamroom(BaseApp):
     TITLE = "jamroom"
     CSS_PATH = ["styles/shared.tcss", "styles/room.tcss", "styles/lobby.tcss"]
 
@@ -65,7 +65,7 @@ class Jamroom(Host):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown) and isinstance(self.screen, PlayingScreen):
-            self.screen.give_way()
+            self.screen.yield_to_input()
         await super().on_event(event)
 
     def action_toggle_dark(self) -> None:

@@ -41,22 +41,22 @@ def stops(playback, what):
 @pytest.mark.parametrize("tick", [0, 12, 13, 20, 35, 45])
 def test_a_search_goes_once_round_the_log(launch, tick):
     hits = [12, 13, 33, 34, 35]
-    assert found(launch, tick, 0, sought="Refund") == sorted(hits, key=lambda hit: hit < tick)
-    assert found(launch, tick, 1, sought="Refund") == sorted(hits, key=lambda hit: hit <= tick)
-    assert found(launch, tick, -1, sought="Refund") == sorted(hits, key=lambda hit: (hit >= tick, -hit))
+    assert found(launch, tick, 0, search_text="Refund") == sorted(hits, key=lambda hit: hit < tick)
+    assert found(launch, tick, 1, search_text="Refund") == sorted(hits, key=lambda hit: hit <= tick)
+    assert found(launch, tick, -1, search_text="Refund") == sorted(hits, key=lambda hit: (hit >= tick, -hit))
 
 
 def test_a_search_keeps_to_the_view_and_the_filter(launch):
-    assert found(launch, 0, 0, sought="refund", viewers=["ada"]) == [33, 34, 35]
-    assert found(launch, 20, 0, sought="refund", viewers=["cy"]) == [33, 34, 35, 12, 13]
-    assert found(launch, 0, 0, sought="refund", only="cy") == [13, 35]
+    assert found(launch, 0, 0, search_text="refund", viewers=["ada"]) == [33, 34, 35]
+    assert found(launch, 20, 0, search_text="refund", viewers=["cy"]) == [33, 34, 35, 12, 13]
+    assert found(launch, 0, 0, search_text="refund", only="cy") == [13, 35]
 
 
 @pytest.mark.parametrize("sought", ["café", "CAFÉ", "東京", '"a/b"', "c:\\new", "<x>", ".*"])
-def test_a_search_finds_what_json_escapes(tmp_path, sought):
+def test_a_search_finds_what_json_escapes(tmp_path, search_text):
     text = lines(*talk(30), ("cy", 'Café 東京 "a/b" C:\\new <x> .*'), *talk(30))
     (tmp_path / "log.jsonl").write_text(text.replace("/", "\\/").replace("<", "\\u003c"))
-    assert found(tmp_path / "log.jsonl", 0, 0, sought=sought) == [30]
+    assert found(tmp_path / "log.jsonl", 0, 0, search_text=search_text) == [30]
 
 
 @pytest.mark.parametrize(

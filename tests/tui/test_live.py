@@ -140,7 +140,7 @@ def test_a_persons_turn_waits_for_what_is_being_typed(server):
         await user.until(lambda: playback.thinking == "cy")
         await user.press("enter")
         await user.until("cy, your turn")
-        assert user.app.screen.viewpoint.sought == "well"
+        assert user.app.screen.viewpoint.search_text == "well"
 
     watch(scene, playback)
 

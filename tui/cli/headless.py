@@ -10,11 +10,11 @@ import typer
 from jamroom.engine.core.events import Exchange
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.run.room import TICKS_PER_WRITE, Room
-from jamroom.tui.cli.signals import on_ending
+from jamroom.tui.cli.signals import on_exit_signal
 from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
 
 
-def play_out(room: Room, save: Path | None, force: bool, json: bool) -> None:
+def run_headless(room: Room, save: Path | None, force: bool, json: bool) -> None:
     if any(seat.at_keyboard for seat in room.seats.values()):
         from jamroom.tui.cli.line_seat import LineSeat
 
@@ -25,9 +25,9 @@ def play_out(room: Room, save: Path | None, force: bool, json: bool) -> None:
     try:
         with _interruptions(room) as interrupted, suppress(KeyboardInterrupt):
             if json:
-                _play_silently(room, interrupted)
+                _run_quietly(room, interrupted)
             else:
-                _play_aloud(room, interrupted)
+                _run_printing(room, interrupted)
     finally:
         room.close()
     summary = room.log.summary
@@ -53,7 +53,7 @@ def play_out(room: Room, save: Path | None, force: bool, json: bool) -> None:
         complain(f"{counted(len(failed), 'call')} failed. The last was to {failed[-1].seat}: {failed[-1].error}")
 
 
-def _play_silently(room: Room, interrupted: list[bool]) -> None:
+def _run_quietly(room: Room, interrupted: list[bool]) -> None:
     budget, batch = room.log.head.spec.policy.max_ticks, 1 if room.seats else TICKS_PER_WRITE
     with progress_bar("Running") as report:
         while room.can_go_on and not interrupted:
@@ -61,7 +61,7 @@ def _play_silently(room: Room, interrupted: list[bool]) -> None:
             report(room.tick / max(1, budget))
 
 
-def _play_aloud(room: Room, interrupted: list[bool]) -> None:
+def _run_printing(room: Room, interrupted: list[bool]) -> None:
     from jamroom.tui.reports.printing import ChatPrinter
 
     printer = ChatPrinter(room.log.head.roster, room.log.head.spec.policy.max_ticks)
@@ -75,7 +75,7 @@ def _play_aloud(room: Room, interrupted: list[bool]) -> None:
                 printer.event(event)
     except BrokenPipeError:
         if room.writer:  # nobody is reading any more, but the file should still be whole
-            _play_silently(room, interrupted)
+            _run_quietly(room, interrupted)
         raise
 
 
@@ -90,5 +90,5 @@ def _interruptions(room: Room) -> Iterator[list[bool]]:
         if room.asking:
             raise KeyboardInterrupt
 
-    with on_ending(note):
+    with on_exit_signal(note):
         yield interrupted

@@ -14,7 +14,7 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.registry import Registry
 from jamroom.rooms.io.files import cause_of
 from jamroom.rooms.io.outputs import SaveFailed
-from jamroom.tui.cli.signals import Ended, interrupt, on_ending
+from jamroom.tui.cli.signals import Signalled, interrupt, on_exit_signal
 from jamroom.tui.cli.terminal import complain
 
 COMMANDS: Registry[Callable[..., None]] = Registry(
@@ -85,7 +85,7 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
     try:
         try:
-            with warnings.catch_warnings(), on_ending(interrupt):
+            with warnings.catch_warnings(), on_exit_signal(interrupt):
                 warnings.showwarning = lambda message, *where: complain(str(message))
                 _app_for(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="jamroom")
         finally:
@@ -96,12 +96,14 @@ def main(arguments: list[str] | None = None) -> None:
     except BrokenPipeError:
         _silence_output()
     except SystemExit as exit:
-        if isinstance(ended := exit.__context__ and exit.__context__.__context__, Ended):  # Typer makes each one 130
+        if isinstance(
+            ended := exit.__context__ and exit.__context__.__context__, Signalled
+        ):  # Typer makes each one 130
             sys.exit(ended.status)
         if not isinstance(exit.__context__, BrokenPipeError):  # which Typer turns into status 1
             raise
         _silence_output()
-    except Ended as ended:
+    except Signalled as ended:
         sys.exit(ended.status)
     except OSError as error:
         complain(str(error) if isinstance(error, SaveFailed) else f"cannot go on: {cause_of(error)}.")

@@ -115,13 +115,13 @@ def run(
     from jamroom.rooms.roomfile.loader import read_room
     from jamroom.rooms.run.room import Room
     from jamroom.rooms.seats.seating import seats_for
-    from jamroom.tui.cli.headless import play_out
+    from jamroom.tui.cli.headless import run_headless
 
     options = o.room_options(seed, ticks, arm, settings, model, base_url)
     header = read_room(room).header(options)
     refuse_to_overwrite(save, force, inputs_of(room, header))
     get_consent(header.room, options, trust, header.folder)
-    play_out(Room.open(header, seats_for(header.room, header.folder)), save, force, json)
+    run_headless(Room.open(header, seats_for(header.room, header.folder)), save, force, json)
 
 
 def fork(
@@ -173,9 +173,9 @@ def fork(
 
         show_room(watched(room, path=save, force=force), None, None, allowed=allowed)
     else:
-        from jamroom.tui.cli.headless import play_out
+        from jamroom.tui.cli.headless import run_headless
 
-        play_out(room, save, force, json)
+        run_headless(room, save, force, json)
 
 
 def _refuse(given: Mapping[str, object], why: str) -> None:

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, NoReturn
 import typer
 
 from jamroom.rooms.io.shell import command_line
-from jamroom.tui.cli.hangup import hanging_up_with_the_terminal
-from jamroom.tui.cli.signals import on_ending
+from jamroom.tui.cli.signals import hangup_when_terminal_closes, on_exit_signal
 from jamroom.tui.cli.terminal import complain, invocation, need_terminal
 
 if TYPE_CHECKING:
@@ -42,10 +41,10 @@ def show_room(
 
 
 def show_runs(file: str, format: str | None) -> NoReturn:
-    from jamroom.tui.screens.room.chooser import Chooser
+    from jamroom.tui.screens.room.chooser import RunChooser
 
     need_terminal(f"report {command_line([file])}")
-    raise typer.Exit(run_app(lambda: Chooser(file, format)))
+    raise typer.Exit(run_app(lambda: RunChooser(file, format)))
 
 
 def run_app(first: "Callable[[], Screen[None]] | None" = None, allowed: Iterable[str] = ()) -> int:
@@ -61,7 +60,7 @@ def run_app(first: "Callable[[], Screen[None]] | None" = None, allowed: Iterable
         signals.append(number)
         app.leave_soon()
 
-    with on_ending(leave), hanging_up_with_the_terminal(), warnings.catch_warnings(record=True) as unseen:
+    with on_exit_signal(leave), hangup_when_terminal_closes(), warnings.catch_warnings(record=True) as unseen:
         app.run()
     for warning in dict.fromkeys(str(each.message) for each in unseen if each.category is RuntimeWarning):
         complain(warning)

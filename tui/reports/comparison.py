@@ -78,13 +78,13 @@ def _last_shared(log: Log, parted: int, width: int) -> list[Text]:
     if not (parted and (shared := log.state_at(parted - 1).messages)):
         return []
     last = log.messages[shared - 1]
-    return hanging(_label(f"tick {last.tick:,}", False), _told(last, log), width, MOST_LINES)
+    return hanging(_label(f"tick {last.tick:,}", False), _describe(last, log), width, MOST_LINES)
 
 
 def _parting(a: Log, b: Log, part: Divergence, width: int) -> Iterator[Text]:
     sides = []
     for log, own, other in ((a, part.a, part.b), (b, part.b, part.a)):
-        told = [_told(event, log, other) for event in own if event not in other]
+        told = [_describe(event, log, other) for event in own if event not in other]
         turns = [event for event in log.between(part.tick, part.tick) if type(event) is Floor]
         told += [line((f"↳ {turn.detail or turn.reason}", PRINTED.dim + ITALIC)) for turn in turns]
         silence = "nothing is said" if part.tick < log.ticks else "the transcript ends"
@@ -92,7 +92,7 @@ def _parting(a: Log, b: Log, part: Divergence, width: int) -> Iterator[Text]:
     yield from _row(f"tick {part.tick:,}", sides, width, most=2 * MOST_LINES)
 
 
-def _told(event: Event, log: Log, others: Sequence[Event] = ()) -> Text:
+def _describe(event: Event, log: Log, others: Sequence[Event] = ()) -> Text:
     """An event in words, with the stress on how it differs from its like among `others`."""
     agent = getattr(event, "agent", None)
     other = next((each for each in others if type(each) is type(event) and getattr(each, "agent", None) == agent), None)
@@ -103,7 +103,7 @@ def _told(event: Event, log: Log, others: Sequence[Event] = ()) -> Text:
     own, like = to_builtins(event), to_builtins(other) or {}
     kind = f"{agent} {own['type']}" if agent else own["type"]
     own = {key: value for key, value in own.items() if key not in ("type", "tick", "agent")}
-    details = [f"{key} {_apart(value, like.get(key))}" for key, value in own.items() if value != like.get(key)]
+    details = [f"{key} {_difference(value, like.get(key))}" for key, value in own.items() if value != like.get(key)]
     return line((event.caption() or f"{kind}: {'; '.join(details)}", PRINTED.dim))
 
 
@@ -116,7 +116,7 @@ def _said(message: Message, roster: Roster, other_text: str) -> Text:
     return line(head, body(message, roster, PRINTED, most=end)[first:], "…" if len(message.text) > end else "")
 
 
-def _apart(value: object, other: object) -> str:
+def _difference(value: object, other: object) -> str:
     if isinstance(value, dict):
         value, other = list(value.items()), list(other.items()) if isinstance(other, dict) else ()
     if not isinstance(value, tuple | list):

@@ -7,7 +7,7 @@ from rich.text import Text
 from jamroom.engine.log.log import Log
 from jamroom.tui.text.charts import bar
 from jamroom.tui.text.colours import BOLD, Colours
-from jamroom.tui.text.safe import fitted, line, squeezed
+from jamroom.tui.text.safe import fitted, line, shorten_middle
 
 MOST_SPEAKERS = 60
 BAR_WIDTH = 8
@@ -28,7 +28,7 @@ def matrix_lines(log: Log, colours: Colours, width: int) -> list[Text]:
     targets = [who for who in dict.fromkeys((*speakers, *received)) if who in fitting]
 
     def named(who: str, most: int) -> Text:
-        return line((squeezed(who, most), colours.name(who, roster)[1]))
+        return line((shorten_middle(who, most), colours.name(who, roster)[1]))
 
     def column(text: Text) -> Text:
         text = fitted(text, min(text.cell_len, cell - 1))

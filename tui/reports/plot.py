@@ -4,10 +4,10 @@ from rich.text import Text
 
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.readings import GAUGES, bands, whole_run, with_signal
+from jamroom.tui.text.charts import figure
 from jamroom.tui.text.colours import Colours
-from jamroom.tui.text.figures import figure
 from jamroom.tui.text.safe import line
-from jamroom.tui.text.strips import Track
+from jamroom.tui.text.tick_scale import TickScale
 
 LABEL_WIDTH = 12
 NOTE_WIDTH = 11
@@ -19,7 +19,7 @@ def plot_lines(log: Log, colours: Colours, width: int) -> list[Text]:
     names = [name for name in with_signal(run) if name != "cohesion"]  # which is tension upside down
     if not names or not log.ticks:
         return []
-    track = Track(log.ticks, min(width - LABEL_WIDTH - NOTE_WIDTH, MOST_CELLS_A_TICK * log.ticks + 1))
+    track = TickScale(log.ticks, min(width - LABEL_WIDTH - NOTE_WIDTH, MOST_CELLS_A_TICK * log.ticks + 1))
 
     def row(label: str, text: Text, note: str = "") -> Text:
         return line((label.ljust(LABEL_WIDTH), colours.dim), text, (note, colours.dim))

@@ -11,7 +11,7 @@ from jamroom.engine.text.wording import counted
 from jamroom.rooms.experiments.survey.runs import Run, Totals
 from jamroom.tui.text.colours import BOLD, Colours
 from jamroom.tui.text.prose import hanging
-from jamroom.tui.text.safe import fitted, line, safe_line, squeezed
+from jamroom.tui.text.safe import fitted, line, safe_line, shorten_middle
 
 FIGURES = f"  {'stop':<11} {'turns':>6} {'tokens':>9}  "
 NARROWEST_NAME, WIDEST_NAME, FOR_FINDINGS = 12, 60, 20
@@ -30,7 +30,7 @@ def run_lines(runs: Sequence[Run], colours: Colours, width: int) -> list[Text]:
         tokens = "–" if run.tokens is None else f"{run.tokens:,}"
         lines.append(
             line(
-                fitted(line(name if name.startswith("#") else squeezed(name, room)), room),
+                fitted(line(name if name.startswith("#") else shorten_middle(name, room)), room),
                 (f"  {stop:<11}", colours.stop(stop) if run.stop else colours.dim),
                 f" {run.turns:>6,} {tokens:>9}  ",
                 (f"◆ {found}", colours.warn) if found else ("none", colours.dim),

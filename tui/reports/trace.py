@@ -4,19 +4,19 @@ from rich.text import Text
 
 from jamroom.engine.log.log import Log
 from jamroom.tui.text.colours import PRINTED
-from jamroom.tui.text.lanes import Lanes
 from jamroom.tui.text.safe import line
-from jamroom.tui.text.strips import Track
+from jamroom.tui.text.tick_scale import TickScale
+from jamroom.tui.text.trace_lanes import TraceLanes
 
 NARROWEST_TRACK = 16
 MOST_CELLS_A_TICK = 3
 
 
 def trace_lines(log: Log, text: str, width: int) -> list[Text]:
-    lanes = Lanes(log, text, PRINTED)
+    lanes = TraceLanes(log, text, PRINTED)
     if not lanes.names:
         return lanes.heading()
     spare = width - lanes.name_width - max(lanes.verdict(who).cell_len for who in lanes.names) - 2
-    track = Track(log.ticks, min(max(NARROWEST_TRACK, spare), MOST_CELLS_A_TICK * log.ticks + 1))
+    track = TickScale(log.ticks, min(max(NARROWEST_TRACK, spare), MOST_CELLS_A_TICK * log.ticks + 1))
     rows = [line(lanes.name(who), lanes.drawn(who, track), "  ", lanes.verdict(who)) for who in lanes.names]
     return [*lanes.heading(), Text(), *rows, line(" " * lanes.name_width, track.axis(PRINTED)), lanes.legend()]

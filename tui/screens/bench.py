@@ -20,7 +20,7 @@ from jamroom.rooms.experiments.bench.experiment import run_plan
 from jamroom.rooms.experiments.bench.plan import plan_for
 from jamroom.rooms.experiments.bench.results import Bench
 from jamroom.tui.reports.bench import BenchReport
-from jamroom.tui.screens.host import Host
+from jamroom.tui.screens.base import BaseApp
 from jamroom.tui.screens.room.opening import play
 from jamroom.tui.session.launching import RoomRequest
 from jamroom.tui.settings.keys import binding, labels
@@ -28,8 +28,7 @@ from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.charts import bar
 from jamroom.tui.text.colours import BOLD, ITALIC
 from jamroom.tui.text.safe import line
-from jamroom.tui.widgets.choices import Choices
-from jamroom.tui.widgets.hint import hints, masthead
+from jamroom.tui.widgets.basic import ChoiceList, hints, masthead
 
 if TYPE_CHECKING:
     from textual.geometry import Size
@@ -39,7 +38,7 @@ LISTED_SEEDS = 5
 REDRAW_SECONDS = 0.1
 
 
-class Figures(Widget):
+class BenchFigures(Widget):
     bench: Bench | None = None
     doing = ""
     done = 0.0
@@ -69,7 +68,7 @@ class BenchScreen(Screen[None]):
         binding("theme", "app.toggle_dark"),
         binding("quit", "app.quit"),
     ]
-    app: Host
+    app: BaseApp
 
     def __init__(self, room: str, rooms: int | None = None) -> None:
         super().__init__()
@@ -79,8 +78,8 @@ class BenchScreen(Screen[None]):
             plan = replace(plan, seeds=plan.seeds[: max(1, PLAYED_ROOMS // played)])
         self._plan = plan
         self._runner = Runner()
-        self._figures = Figures()
-        self._wrong = Choices(classes="box")
+        self._figures = BenchFigures()
+        self._wrong = ChoiceList(classes="box")
 
     def compose(self) -> ComposeResult:
         self._wrong.border_title = "Went wrong"

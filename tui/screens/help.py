@@ -6,7 +6,7 @@ from rich.text import Text
 
 from jamroom.engine.log.readings import GAUGES
 from jamroom.tui.screens.sheet import Sheet
-from jamroom.tui.settings.keys import COMMANDS, GROUPS, Command, labels
+from jamroom.tui.settings.keys import COMMANDS, GROUPS, KeyCommand, labels
 from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, UNDERLINE, Colours
 from jamroom.tui.text.prose import hanging, wrapped
 from jamroom.tui.text.safe import fitted, line
@@ -47,7 +47,7 @@ def help_sheet(
             entries = [hanging(line(" ", fitted(label, 12)), line(about), width) for label, about in rows]
             return [Text(), line((title, BOLD)), *(text for entry in entries for text in entry)] if rows else []
 
-        def keys(commands: Iterable[Command]) -> list[tuple[Text, str]]:
+        def keys(commands: Iterable[KeyCommand]) -> list[tuple[Text, str]]:
             usable = (command for command in commands if command.id not in idle)
             return [(line(("  ".join(labels(c.id, keymap)), colours.accent + BOLD)), c.about) for c in usable]
 

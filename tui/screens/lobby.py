@@ -14,16 +14,14 @@ from textual.widgets.option_list import Option
 from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.roomfile.catalogue import listings
 from jamroom.rooms.transcript.data_folder import name_and_time, recent
-from jamroom.tui.screens.host import Host
-from jamroom.tui.screens.own import OPEN, OWN
-from jamroom.tui.screens.preview import Preview
+from jamroom.tui.screens.base import BaseApp
+from jamroom.tui.screens.preview import OPEN, START_OPTIONS, Preview
 from jamroom.tui.settings.keys import binding, labels
 from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.colours import BOLD
 from jamroom.tui.text.safe import fitted, line, safe_line
-from jamroom.tui.widgets.choices import LIST_FROM, Choices
-from jamroom.tui.widgets.hint import hints, masthead
-from jamroom.tui.widgets.prompt import Prompt
+from jamroom.tui.widgets.basic import LIST_FROM, ChoiceList, hints, masthead
+from jamroom.tui.widgets.prompt import InputLine
 
 FILE = "file:"
 NAME_WIDTH = 18
@@ -43,13 +41,13 @@ class Lobby(Screen[None]):
         binding("theme", "app.toggle_dark"),
         binding("quit", "app.quit"),
     ]
-    app: Host
+    app: BaseApp
 
     def __init__(self) -> None:
         super().__init__()
-        self._choices = Choices(classes="box")
+        self._choices = ChoiceList(classes="box")
         self._preview = Preview(classes="box")
-        self._prompt = Prompt()
+        self._prompt = InputLine()
 
     def compose(self) -> ComposeResult:
         self._choices.border_title = "Rooms"
@@ -72,7 +70,7 @@ class Lobby(Screen[None]):
         rooms = {room.name: room for room in listings()}
         groups = {
             "start here": [Option(self._entry(name, rooms.pop(name).about), name) for name in FEATURED],
-            "your own": [Option(self._entry(name, way.about), name) for name, way in OWN.items()],
+            "your own": [Option(self._entry(name, way.about), name) for name, way in START_OPTIONS.items()],
             "recent": [Option(self._entry(*name_and_time(path)), f"{FILE}{path}") for path in recent(RECENT)],
         }
         for room in rooms.values():
@@ -90,8 +88,8 @@ class Lobby(Screen[None]):
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         choice = event.option.id or ""
-        if choice in OWN:
-            self._preview.explain(OWN[choice])
+        if choice in START_OPTIONS:
+            self._preview.explain(START_OPTIONS[choice])
             return
         self._preview.preview(Path(choice.removeprefix(FILE)) if choice.startswith(FILE) else choice)
 
@@ -99,8 +97,8 @@ class Lobby(Screen[None]):
         choice = event.option.id or ""
         if choice == OPEN:
             self.action_open_file()
-        elif choice in OWN:
-            command = next(each for each in OWN[choice].lines if each.startswith("jamroom"))
+        elif choice in START_OPTIONS:
+            command = next(each for each in START_OPTIONS[choice].lines if each.startswith("jamroom"))
             self.notify(f"That starts in your shell: {command}", markup=False)
         else:
             self._open(choice.removeprefix(FILE))
@@ -128,7 +126,7 @@ class Lobby(Screen[None]):
         from jamroom.tui.screens.bench import BenchScreen
 
         option = self._choices.highlighted_option
-        if option is None or option.id is None or option.id in OWN or option.id.startswith(FILE):
+        if option is None or option.id is None or option.id in START_OPTIONS or option.id.startswith(FILE):
             self.notify("Choose a built-in room to bench. For your own, run jamroom bench FILE.")
         else:
             self.app.push_screen(BenchScreen(option.id))

@@ -1,6 +1,7 @@
 """The lobby's preview of a room or a transcript: what it is, how it opens and how it ends."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from rich.text import Text
 from textual.content import Content
@@ -11,11 +12,56 @@ from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.roomfile.loader import Options, read_room
 from jamroom.rooms.run.room import Room
-from jamroom.tui.screens.own import Way
 from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.colours import BOLD, ITALIC, Colours
 from jamroom.tui.text.prose import body, hanging, tags, wrapped
 from jamroom.tui.text.safe import fitted, line, safe_line
+
+
+class StartOption(NamedTuple):
+    about: str
+    title: str
+    lines: tuple[str, ...]  # one that starts with "jamroom" is a command
+
+
+OPEN = "open"
+START_OPTIONS = {
+    "record": StartOption(
+        "Your own program, unchanged",
+        "Record your program",
+        (
+            "Quit, and run your program under jamroom:",
+            "jamroom record --watch -- python app.py",
+            "",
+            "Each call to an OpenAI- or Anthropic-style API becomes a turn. You see what every agent was really sent, "
+            "and can hold a call, change it, or run again from any tick.",
+        ),
+    ),
+    OPEN: StartOption(
+        "A log, a trace or a room file",
+        "Open a file",
+        (
+            "Press enter and name the file, or run:",
+            "jamroom replay chat.log",
+            "",
+            "Logs and traces of AG2, AutoGen, LangGraph, CrewAI, the OpenAI Agents SDK, ADK and others open as they "
+            "are, as do plain lists of messages. Loops, echoes and missed stops are marked.",
+        ),
+    ),
+    "write": StartOption(
+        "A room of your own",
+        "Write a room",
+        (
+            "Quit, and start from a commented file:",
+            "jamroom new my.toml",
+            "jamroom watch my.toml",
+            "jamroom sweep my.toml --vary candour=0,1",
+            "",
+            "Agents can be simulated, scripted, real models, programs or you.",
+        ),
+    ),
+}
+
 
 PREVIEWED_BYTES = 1 << 20
 PREVIEWED_MESSAGES = 40
@@ -26,17 +72,17 @@ class Preview(Widget):
         super().__init__(classes=classes)
         self._log: Log | None = None
         self._whole = True
-        self._trouble = ""
+        self._error = ""
         self._kinds: list[str] = []  # of its findings
-        self._way: Way | None = None
+        self._option: StartOption | None = None
 
-    def explain(self, way: Way) -> None:
-        self._way, self.border_title, self.border_subtitle = way, way.title, ""
+    def explain(self, way: StartOption) -> None:
+        self._option, self.border_title, self.border_subtitle = way, way.title, ""
         self.refresh()
 
     def preview(self, choice: str | Path) -> None:
         """A built-in room is played to its end, which takes milliseconds."""
-        self._way, self._log, self._whole = None, None, isinstance(choice, str)
+        self._option, self._log, self._whole = None, None, isinstance(choice, str)
         try:
             if isinstance(choice, str):
                 self._log = Room.open(read_room(choice).header(Options())).run()
@@ -47,7 +93,7 @@ class Preview(Widget):
                 self._whole = choice.stat().st_size <= PREVIEWED_BYTES
                 self._log = reader.finish() if self._whole else reader.log
         except (BadInput, OSError) as error:
-            self._trouble = str(error)
+            self._error = str(error)
         self.border_title = Content(safe_line(self._log.header.room.name if self._log else ""))
         self.border_subtitle = Content(safe_line(f"jamroom watch {choice}" if isinstance(choice, str) else choice.name))
         self._kinds = []
@@ -62,13 +108,13 @@ class Preview(Widget):
 
     def render(self) -> Text:
         colours, (width, height), log = colours_of(self.app), self.size, self._log
-        if self._way:
+        if self._option:
             styled = (
-                line((each, colours.accent + BOLD if each.startswith("jamroom") else "")) for each in self._way.lines
+                line((each, colours.accent + BOLD if each.startswith("jamroom") else "")) for each in self._option.lines
             )
             return Text("\n").join(row for each in styled for row in wrapped(each, width))
         if log is None:
-            return line((self._trouble, colours.bad))
+            return line((self._error, colours.bad))
         spec, roster = log.header.room, log.head.roster
         cast = Text("  ").join(line(colours.name(agent.id, roster)) for agent in spec.agents[:40])
         stages = " ▸ ".join(f"{stage.name} ({stage.protocol})" for stage in spec.stages or ())

@@ -27,7 +27,7 @@ NARROWEST = 20
 Draw = Callable[[int], list[Text]]
 
 
-class Pages(ScrollView, can_focus=True):
+class SheetBody(ScrollView, can_focus=True):
     """Lines drawn for a width. Plain strings among them are styled only when they come on screen."""
 
     BINDINGS = [Binding("j", "scroll_down", show=False), Binding("k", "scroll_up", show=False)]
@@ -61,7 +61,7 @@ class Sheet(ModalScreen[None]):
         self._heading, self._draw, self._message = title, draw, message
 
     def compose(self) -> ComposeResult:
-        pages = Pages(self._lines)
+        pages = SheetBody(self._lines)
         pages.border_title = Content(safe_line(self._heading))
         pages.border_subtitle = "↑↓ scroll · esc closes"
         yield pages

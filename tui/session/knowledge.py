@@ -18,7 +18,7 @@ KNOWN_TICKS = 120  # folded afresh for each frame, so no further back than this
 _COMMON_KNOWLEDGE = (*ROSTER_OR_RULE_EVENTS, Stop)
 
 
-class Knowledge:
+class ViewerKnowledge:
     def __init__(self, log: Log, projection: "Projection") -> None:
         self._log, self._projection = log, projection
 

@@ -56,7 +56,7 @@ def watched(
     try:
         room.save(path or new_path(room.log.header.room), force)
     except BadInput as error:
-        playback.save_trouble = str(error)
+        playback.save_error = str(error)
     return playback
 
 

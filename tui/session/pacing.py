@@ -30,21 +30,21 @@ class Pacer:
         self._ask_human = ask_human
         self._woken = asyncio.Event()
         self._asked: Turn | None = None
-        self._giving_way_until = 0.0
+        self._yielding_until = 0.0
 
     def wake(self) -> None:
         """Take note of a change made from outside, such as a step or a new tempo."""
-        self._consult_seat()
+        self._ask_seat()
         self._woken.set()
 
-    def give_way(self) -> None:
+    def yield_to_input(self) -> None:
         """A key takes many turns of the event loop to show, and each would otherwise wait for a slice of work."""
-        self._giving_way_until = time.monotonic() + KEY_SECONDS
+        self._yielding_until = time.monotonic() + KEY_SECONDS
 
     def _gap(self) -> float:
-        return max(GAP_SECONDS, self._giving_way_until - time.monotonic())
+        return max(GAP_SECONDS, self._yielding_until - time.monotonic())
 
-    async def keep_time(self) -> None:
+    async def run_clock(self) -> None:
         playback = self.playback
         played = drawn = time.monotonic()
         shown: object = None
@@ -61,7 +61,7 @@ class Pacer:
                 due = max(1, int(min(now - played, 2 * FRAME_SECONDS) / beat)) if beat else math.inf
                 playback.play(due, SLICE_SECONDS)
                 played = max(played + due * beat, now - beat / 2) if beat else now
-                self._consult_seat()
+                self._ask_seat()
                 racing = playback.playing and playback.tick > before and now - drawn < FRAME_SECONDS
                 status = (playback.tick, playback.playing, playback.thinking)
                 if status != shown and not (racing and beat < FRAME_SECONDS):
@@ -81,7 +81,7 @@ class Pacer:
         told: set[str] = set()
         drawn = 0.0
         while reader:
-            unattended = time.monotonic() > self._giving_way_until + UNATTENDED_SECONDS and not playback.playing
+            unattended = time.monotonic() > self._yielding_until + UNATTENDED_SECONDS and not playback.playing
             keeping_up = playback.following and playback.playing and playback.at_end
             was_reading, last_tick, deadline = (
                 playback.progress,
@@ -113,7 +113,7 @@ class Pacer:
                     return
             await asyncio.sleep(self._gap() if progress else FOLLOW_SECONDS)
 
-    async def attend(self) -> None:
+    async def follow_recording(self) -> None:
         """Keep up with a program that is being recorded."""
         playback, changed = self.playback, asyncio.Event()
         if playback.recording is None:
@@ -137,7 +137,7 @@ class Pacer:
                 self._redraw()
                 drawn = time.monotonic()
 
-    def _consult_seat(self) -> None:
+    def _ask_seat(self) -> None:
         room = self.playback.room
         if room is None or room.asking is None or room.asking is self._asked:
             return
@@ -147,12 +147,12 @@ class Pacer:
             self._ask_human(turn)
             return
 
-        def hand_over(action: Callable[..., None], *arguments: object) -> None:
+        def call_on_loop(action: Callable[..., None], *arguments: object) -> None:
             with suppress(RuntimeError):  # the app has quit meanwhile
                 loop.call_soon_threadsafe(action, *arguments)
 
         def consult() -> None:
-            hand_over(self.answered, turn, seat.answer(turn, lambda text: hand_over(self._streamed, turn, text)))
+            call_on_loop(self.answered, turn, seat.answer(turn, lambda text: call_on_loop(self._streamed, turn, text)))
 
         # A daemon, so that quitting never waits for a seat that hangs.
         threading.Thread(target=consult, daemon=True).start()

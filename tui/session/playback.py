@@ -47,7 +47,7 @@ class Playback:
         self.on_break: Callable[[bool], None] = lambda hit: None  # False: the end came first
         self.progress: Progress | None = None
         self.streamed = ""
-        self.save_trouble = ""
+        self.save_error = ""
 
     @property
     def log(self) -> Log:
@@ -109,7 +109,7 @@ class Playback:
     def unsaved(self) -> str:
         """Why the transcript is not on disk, if it should be."""
         writer = self.recording.recorder.saver if self.recording else self.room.writer if self.room else None
-        return str((writer and writer.failure) or self.save_trouble)
+        return str((writer and writer.failure) or self.save_error)
 
     def close(self) -> None:
         if running := self.room or self.recording:

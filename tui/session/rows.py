@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from jamroom.engine.log.projection import Projection
 
 
-class Rows:
+class PaneRows:
     def __init__(self, log: Log, state: State, viewer: str | None, viewpoint: Viewpoint) -> None:
         self.count = min(state.messages, len(log.messages))
         self.projection: Projection | None = None
@@ -57,7 +57,7 @@ class Rows:
         return bisect_left(self.seqs, seq)
 
     @staticmethod
-    def union(views: Sequence["Rows"]) -> "Rows":
+    def union(views: Sequence["PaneRows"]) -> "PaneRows":
         """The rows that any of some views has."""
         import numpy as np
 

@@ -12,9 +12,9 @@ from jamroom.engine.log.detector_runner import can_be_withdrawn
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.readings import Reading, readings
-from jamroom.tui.session.knowledge import Knowledge
+from jamroom.tui.session.knowledge import ViewerKnowledge
 from jamroom.tui.session.playback import Playback
-from jamroom.tui.session.rows import Rows
+from jamroom.tui.session.rows import PaneRows
 from jamroom.tui.session.viewpoint import Viewpoint
 from jamroom.tui.settings.keys import labels
 from jamroom.tui.text.colours import Colours
@@ -26,7 +26,7 @@ SHARED_MESSAGES = 100
 class Scene:
     def __init__(self, playback: Playback, viewpoint: Viewpoint, colours: Colours, keymap: Mapping[str, str]) -> None:
         self._keymap = keymap
-        self._rows: dict[str | None, Rows] = {}
+        self._rows: dict[str | None, PaneRows] = {}
         self.playback = playback
         self.viewpoint = viewpoint
         self.colours = colours
@@ -51,10 +51,10 @@ class Scene:
         return self.has_view(viewer) and not (projection and projection.is_partial)
 
     @cached_property
-    def knowledge(self) -> Knowledge | None:
+    def knowledge(self) -> ViewerKnowledge | None:
         """None unless something is hidden from the current viewer."""
         projection = self.rows(self.viewpoint.viewer).projection
-        knowledge = Knowledge(self.log, projection) if projection else None
+        knowledge = ViewerKnowledge(self.log, projection) if projection else None
         return None if knowledge is None or knowledge.is_whole else knowledge
 
     def knows(self, seq: int) -> bool:
@@ -111,9 +111,9 @@ class Scene:
         """Those whose view can be taken, in the order of their number keys."""
         return self.log.participants()
 
-    def rows(self, viewer: str | None) -> Rows:
+    def rows(self, viewer: str | None) -> PaneRows:
         if viewer not in self._rows:
-            self._rows[viewer] = Rows(self.log, self.state, viewer, self.viewpoint)
+            self._rows[viewer] = PaneRows(self.log, self.state, viewer, self.viewpoint)
         return self._rows[viewer]
 
     @cached_property
@@ -143,3 +143,25 @@ def _read(log: Log, states: Iterable[Fold], known: Callable[[int], bool] | None 
     to_read, to_keep = tee(states)
     pairs = list(zip(readings(log, to_read, known), to_keep, strict=True))
     return [reading for reading, _ in pairs], pairs[-1][1]
+
+
+def unavailable_commands(scene: Scene) -> set[str]:
+    records, is_recording = scene.records, scene.playback.recording is not None
+    is_a_trace = records.requests and not scene.log.header.program  # it has no program to speak to or run again
+    applies = {
+        "answer": is_recording,
+        "output": is_recording,
+        "own_pace": records.time,
+        "next_desk": len(scene.roster.desks) > 1,
+        "say": not is_a_trace,
+        "fork": not is_a_trace,
+        "mode": any(stage.protocol == "riff" for stage in scene.state.spec.programme),
+        "restart": scene.playback.room is not None,
+        "reload": scene.playback.room is not None,
+    }
+    return {command for command, does in applies.items() if not does}
+
+
+def has_modes(scene: Scene) -> bool:
+    """Whether the stage on screen is a riff among rivals."""
+    return getattr(scene.state.playing.policy, "style", "") == "rivals"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from jamroom.engine.core.events import Message
 from jamroom.engine.log.log import Log
 from jamroom.engine.visibility.rules import why_hidden
-from jamroom.tui.session.rows import Rows
+from jamroom.tui.session.rows import PaneRows
 from jamroom.tui.session.scene import Scene
 
 
@@ -16,14 +16,14 @@ def matches(scene: Scene, step: int) -> Iterator[Message | None]:
     None comes after each page, so that the caller can break off a long search to answer keys.
     """
     log, viewpoint, viewer = scene.log, scene.viewpoint, scene.viewpoint.viewer
-    filtered = Rows(log, log.state_at(scene.playback.last_tick), None, viewpoint)
+    filtered = PaneRows(log, log.state_at(scene.playback.last_tick), None, viewpoint)
 
     def listed(message: Message) -> bool:
         if message.seq not in filtered or (viewer and why_hidden(message, viewer)):
             return False
         if message.tick <= scene.tick or not viewer:
             return not viewer or message.seq in scene.rows(viewer)
-        return message.seq in Rows(log, log.state_at(message.tick), viewer, viewpoint)
+        return message.seq in PaneRows(log, log.state_at(message.tick), viewer, viewpoint)
 
     here = scene.current or Message(scene.tick, scene.messages - 1, "", "")
     pages = range(len(log.pages.first_ticks))
@@ -33,13 +33,13 @@ def matches(scene: Scene, step: int) -> Iterator[Message | None]:
     order = -1 if step < 0 else 1
     for numbers, seqs in laps[::order]:
         for number in numbers[::order]:
-            for message in _saying(log, number, viewpoint.sought)[::order]:
+            for message in _matches_on_page(log, number, viewpoint.search_text)[::order]:
                 if message.seq in seqs:
                     yield message if listed(message) else None
             yield None
 
 
-def _saying(log: Log, page: int, text: str) -> list[Message]:
+def _matches_on_page(log: Log, page: int, text: str) -> list[Message]:
     if not log.pages.may_say(page, text):
         return []
     says = re.compile(re.escape(text), re.IGNORECASE).search

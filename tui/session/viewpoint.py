@@ -13,7 +13,7 @@ class Viewpoint:
     desk: str | None = None  # None is every desk
     only: str | None = None  # a speaker, or "@" and a target of mentions
     selected: int | None = None  # a message's number; None follows the newest
-    sought: str = ""
+    search_text: str = ""
     whole_run: bool = False
     why: bool = False
     read_up_to: dict[str, int] = field(default_factory=dict)  # by desk

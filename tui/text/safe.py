@@ -48,7 +48,7 @@ def fitted(text: Text, width: int) -> Text:
     return text
 
 
-def squeezed(words: str, width: int) -> str:
+def shorten_middle(words: str, width: int) -> str:
     """Shortened in the middle, since names and paths that start alike differ at the end."""
     words = safe_line(words)
     if cell_len(words) <= width:

@@ -32,7 +32,7 @@ class Completer(Suggester):
         return self.completed(value)
 
 
-class Prompt(Horizontal):
+class InputLine(Horizontal):
     BINDINGS = [Binding("escape", "cancel", show=False), Binding("tab", "complete", show=False)]
 
     def __init__(self) -> None:

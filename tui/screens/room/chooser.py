@@ -13,25 +13,24 @@ from jamroom.engine.text.wording import counted
 from jamroom.rooms.experiments.survey.runs import Run, Survey, survey
 from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.reports.runs import run_lines
-from jamroom.tui.screens.host import Host
+from jamroom.tui.screens.base import BaseApp
 from jamroom.tui.screens.room.screen import RoomScreen
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.settings.keys import binding, labels
 from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.colours import BOLD
-from jamroom.tui.text.safe import fitted, line, safe_line, squeezed
-from jamroom.tui.widgets.choices import LIST_FROM, Choices
-from jamroom.tui.widgets.hint import hints, masthead
+from jamroom.tui.text.safe import fitted, line, safe_line, shorten_middle
+from jamroom.tui.widgets.basic import LIST_FROM, ChoiceList, hints, masthead
 
 MOST_LISTED = 2000
 FRAME = 5  # columns that the box and its scrollbar take
 
 
-class _Left(Exception):
+class _Cancelled(Exception):
     """The reader has left the screen while the runs were being read."""
 
 
-class Chooser(Screen[None]):
+class RunChooser(Screen[None]):
     AUTO_FOCUS = "OptionList"
     HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (LIST_FROM, "-narrow")]
     BINDINGS = [
@@ -41,13 +40,17 @@ class Chooser(Screen[None]):
         binding("theme", "app.toggle_dark"),
         binding("quit", "app.quit"),
     ]
-    app: Host
+    app: BaseApp
 
     def __init__(self, name: str, format: str | None = None) -> None:
         super().__init__()
         self._file, self._format = name, format
         self._survey: Survey | None = None
-        self._heading, self._choices, self._about = Static(id="heading"), Choices(classes="box"), Static(classes="box")
+        self._heading, self._choices, self._about = (
+            Static(id="heading"),
+            ChoiceList(classes="box"),
+            Static(classes="box"),
+        )
 
     def compose(self) -> ComposeResult:
         yield Static(id="masthead")
@@ -65,18 +68,18 @@ class Chooser(Screen[None]):
     def _read(self) -> None:
         def report(done: float) -> None:
             if get_current_worker().is_cancelled:
-                raise _Left
+                raise _Cancelled
             self.app.call_from_thread(setattr, self._choices, "border_title", f"Reading {done:.0%}")
 
         try:
             self._survey = survey([self._file], self._format, 1, report)  # a process must not be forked from a screen
-        except _Left:
+        except _Cancelled:
             return
         self.app.call_from_thread(self.on_resize)
 
     def on_resize(self) -> None:
         colours, width = colours_of(self.app), max(1, self.size.width - FRAME)
-        self.query_one("#masthead", Static).update(masthead(squeezed(safe_line(self._file), width - 12), colours))
+        self.query_one("#masthead", Static).update(masthead(shorten_middle(safe_line(self._file), width - 12), colours))
         keys = {"↑↓": "choose", "enter": "replay", "esc": "come back here"}
         keys |= {labels(command, self.app.keymap)[0]: command for command in ("theme", "quit")}
         self.query_one("#keys", Static).update(hints(keys, colours))

@@ -1,4 +1,4 @@
-"""The room screen's widgets, their layout, and the state that they draw."""
+"""The room screen's widgets, their layout, and the base of the commands that act on them."""
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
@@ -7,28 +7,28 @@ from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from jamroom.engine.core.turn import Reply, Turn
-from jamroom.tui.screens.host import Host
+from jamroom.tui.screens.base import BaseApp
 from jamroom.tui.screens.room.panels.question import QuestionPanel
 from jamroom.tui.screens.room.panels.registry import PANELS
 from jamroom.tui.screens.room.widgets.about import VoicesAndAbout
 from jamroom.tui.screens.room.widgets.banner import Banner
+from jamroom.tui.screens.room.widgets.base import SceneWidget
 from jamroom.tui.screens.room.widgets.chat import ChatPane
-from jamroom.tui.screens.room.widgets.findings import Findings
-from jamroom.tui.screens.room.widgets.gauges import Gauges, GaugeStrip
-from jamroom.tui.screens.room.widgets.hints import Hints
-from jamroom.tui.screens.room.widgets.metronome import Metronome
-from jamroom.tui.screens.room.widgets.readout import Readout
-from jamroom.tui.screens.room.widgets.seats import Seats
+from jamroom.tui.screens.room.widgets.findings import FindingsPanel
+from jamroom.tui.screens.room.widgets.gauges import GaugePanel, GaugeStrip
+from jamroom.tui.screens.room.widgets.hints import KeyHints
+from jamroom.tui.screens.room.widgets.metronome import MetronomeBar
+from jamroom.tui.screens.room.widgets.seats import SeatsPanel
 from jamroom.tui.screens.room.widgets.timeline import Timeline
 from jamroom.tui.screens.room.widgets.topbar import TopBar
-from jamroom.tui.screens.room.widgets.why import Why
+from jamroom.tui.screens.room.widgets.why import WhyPanel
 from jamroom.tui.session.pacing import Pacer
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.session.viewpoint import MOST_PANES, Viewpoint
 from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.safe import safe_line
-from jamroom.tui.widgets.prompt import Prompt
+from jamroom.tui.widgets.prompt import InputLine
 
 SEATS_COLUMN_FROM = 110
 NARROWEST_PANE = 26
@@ -48,19 +48,19 @@ class Display:
         if playback.room and self.viewpoint.viewers == [None]:
             self.viewpoint.viewers = [playback.room.played_by_hand]  # so that a blind round is blind for them too
         self.pacer = Pacer(playback, self.redraw, self.ask_human)
-        self.prompt = Prompt()
+        self.prompt = InputLine()
         self.panes = ChatPane.side_by_side(MOST_PANES)
         self.scene: Scene
         self._left, self._right, self._voices_and_about = Vertical(id="left"), Vertical(id="right"), VoicesAndAbout()
         self._gauge_strip = GaugeStrip()
-        self._readouts: list[Readout] = []
+        self._widgets: list[SceneWidget] = []
         self._unsaved = ""
         self._protocols = _protocols(playback)
         playback.on_break = self._at_breakpoint
 
     @property
-    def app(self) -> Host:
-        assert isinstance(self.screen.app, Host)
+    def app(self) -> BaseApp:
+        assert isinstance(self.screen.app, BaseApp)
         return self.screen.app
 
     def compose(self) -> ComposeResult:
@@ -68,29 +68,29 @@ class Display:
         yield TopBar()
         with Horizontal(id="middle"):
             with self._left:
-                yield Seats(classes="box")
+                yield SeatsPanel(classes="box")
             with Vertical(id="centre"):
                 yield Horizontal(*self.panes, id="panes")
-                yield Why(classes="box")
+                yield WhyPanel(classes="box")
             with self._right:
-                yield Gauges(classes="box")
+                yield GaugePanel(classes="box")
                 yield from (PANELS[protocol](protocol) for protocol in self._protocols if protocol in PANELS)
                 yield QuestionPanel(classes="box")
                 yield self._voices_and_about
-                yield Findings(classes="box")
+                yield FindingsPanel(classes="box")
         yield self._gauge_strip
         yield Banner()
-        yield Metronome()
+        yield MetronomeBar()
         yield Timeline()
-        yield Hints()
+        yield KeyHints()
         yield self.prompt
 
     def start(self) -> None:
-        self._readouts = list(self.screen.query(Readout))
+        self._widgets = list(self.screen.query(SceneWidget))
         self.app.theme_changed_signal.subscribe(self.screen, lambda theme: self.redraw())
         self.redraw()
-        self.screen.run_worker(self.pacer.keep_time())
-        self.screen.run_worker(self.pacer.attend())
+        self.screen.run_worker(self.pacer.run_clock())
+        self.screen.run_worker(self.pacer.follow_recording())
         self.screen.call_after_refresh(lambda: self.screen.run_worker(self.pacer.read_on(self.warn)))
 
     def arrange(self) -> None:
@@ -111,7 +111,7 @@ class Display:
 
     def redraw(self) -> None:
         # A closing screen loses its widgets one by one, before its workers are stopped.
-        if not all(readout.is_attached for readout in self._readouts):
+        if not all(widget.is_attached for widget in self._widgets):
             return
         if _protocols(self.playback) != self._protocols:
             self.screen.post_message(ProtocolChanged())
@@ -123,8 +123,8 @@ class Display:
         self.viewpoint.read_up_to |= dict.fromkeys(shown, scene.messages)
         self.arrange()
         self._voices_and_about.arrange_for(len(scene.roster.agents))
-        for readout in self._readouts:
-            readout.show(scene)
+        for widget in self._widgets:
+            widget.show(scene)
         if self.playback.unsaved not in ("", self._unsaved):
             self._unsaved = self.playback.unsaved
             self.warn(f"Not saved: {self._unsaved} The room carries on.")
@@ -170,3 +170,19 @@ class Display:
 
 def _protocols(playback: Playback) -> list[str]:
     return list(dict.fromkeys(stage.protocol for stage in playback.log.header.room.programme))
+
+
+STILL_READING = "The file is still being read. Try again in a moment."
+
+
+class Commands:
+    """A group of commands. Each is a method, named by its id in `settings.keys`."""
+
+    def __init__(self, display: Display) -> None:
+        self.display = display
+        self.playback = display.playback
+        self.viewpoint = display.viewpoint
+
+    @property
+    def scene(self) -> Scene:
+        return self.display.scene

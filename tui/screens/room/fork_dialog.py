@@ -27,7 +27,7 @@ class ForkRequest:
     settings: list[str]
 
 
-class Words(TextArea):
+class MessageEditor(TextArea):
     """Enter is handled here and not by a priority binding, which would overtake what was typed just before it."""
 
     async def _on_key(self, event: events.Key) -> None:
@@ -63,7 +63,7 @@ class ForkDialog(ModalScreen[Fork | None]):
             yield Input(id="settings", placeholder="none; for example seed=2 window=10", compact=True)
             if self._message:
                 yield Label(Content(f"Reword what {safe_line(self._message.author)} said (ctrl+j starts a new line)"))
-                yield Words(safe(self._message.text), compact=True, highlight_cursor_line=False)
+                yield MessageEditor(safe(self._message.text), compact=True, highlight_cursor_line=False)
             yield Label(id="problem")
             yield Button("Fork and play", variant="primary", compact=True)
 

@@ -6,7 +6,7 @@ import time
 from jamroom.engine.text.markers import CITATION
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.export.wording import labels
-from jamroom.tui.screens.room.commands import Commands
+from jamroom.tui.screens.room.display import Commands
 from jamroom.tui.screens.sheet import Sheet
 from jamroom.tui.session.explain import Explanation
 from jamroom.tui.session.pacing import GAP_SECONDS, SLICE_SECONDS
@@ -78,7 +78,7 @@ class MessageCommands(Commands):
 
     def find(self) -> None:
         def find(text: str) -> None:
-            self.viewpoint.sought = text
+            self.viewpoint.search_text = text
             self._find(0)
 
         again = f"{self.scene.key('find_next')} and {self.scene.key('find_previous')}"
@@ -92,13 +92,13 @@ class MessageCommands(Commands):
 
     def _find(self, step: int) -> None:
         self.display.redraw()
-        if self.viewpoint.sought:
+        if self.viewpoint.search_text:
             self.display.screen.run_worker(self._search(step), group="find", exclusive=True)
         elif step:
             self.find()
 
     async def _search(self, step: int) -> None:
-        sought, told = self.viewpoint.sought, False
+        search_text, told = self.viewpoint.search_text, False
         began = paused = time.monotonic()
         for message in matches(self.scene, step):
             if message:
@@ -113,6 +113,6 @@ class MessageCommands(Commands):
                     self.display.tell(f"Searching… {self.scene.key('leave')} gives up.")
                 await asyncio.sleep(GAP_SECONDS)
                 paused = time.monotonic()
-                if not self.viewpoint.sought:
+                if not self.viewpoint.search_text:
                     return
-        self.display.tell(f'No message in this view says "{sought}".')
+        self.display.tell(f'No message in this view says "{search_text}".')

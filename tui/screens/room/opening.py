@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from jamroom.rooms.roomfile.catalogue import builtin_paths
-from jamroom.tui.screens.host import Host
+from jamroom.tui.screens.base import BaseApp
 from jamroom.tui.screens.room.screen import RoomScreen
 from jamroom.tui.session.launching import RoomRequest, open_room, watched
 from jamroom.tui.session.playback import Playback
 
 
-def open_named(app: Host, name: str) -> None:
+def open_named(app: BaseApp, name: str) -> None:
     """Play a built-in room or a room file, or replay anything else."""
     if name in builtin_paths() or Path(name).suffix.lower() == ".toml":
         play(app, RoomRequest.read(name))
@@ -17,19 +17,19 @@ def open_named(app: Host, name: str) -> None:
         _replay(app, name)
 
 
-def _replay(app: Host, name: str) -> None:
+def _replay(app: BaseApp, name: str) -> None:
     from jamroom.rooms.transcript.choosing import SeveralTranscripts
     from jamroom.rooms.transcript.reader import TranscriptReader
-    from jamroom.tui.screens.room.chooser import Chooser
+    from jamroom.tui.screens.room.chooser import RunChooser
 
     try:
         reader = TranscriptReader(name)
     except SeveralTranscripts:
         reader = None
-    app.push_screen(RoomScreen(Playback(reader)) if reader and not reader.has_chats_to_choose else Chooser(name))
+    app.push_screen(RoomScreen(Playback(reader)) if reader and not reader.has_chats_to_choose else RunChooser(name))
 
 
-def play(app: Host, request: RoomRequest) -> None:
+def play(app: BaseApp, request: RoomRequest) -> None:
     header = request.header()
 
     def begin() -> None:

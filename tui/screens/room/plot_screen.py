@@ -12,16 +12,15 @@ from textual_plot import HiResMode, PlotWidget
 
 from jamroom.engine.log.gauge_moves import GaugeMove, movers
 from jamroom.engine.log.readings import GAUGES, SAMPLES, Reading, bands, readings, whole_run, with_signal
-from jamroom.tui.screens.room.widgets.readout import clickable
+from jamroom.tui.screens.room.widgets.base import clickable
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.settings.keys import binding
 from jamroom.tui.settings.themes import colours_of
+from jamroom.tui.text.charts import figure
 from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE
-from jamroom.tui.text.figures import figure
 from jamroom.tui.text.safe import line
-from jamroom.tui.text.strips import Track
-from jamroom.tui.widgets.hint import hints, masthead
-from jamroom.tui.widgets.lines import Lines
+from jamroom.tui.text.tick_scale import TickScale
+from jamroom.tui.widgets.basic import DrawnLines, hints, masthead
 
 MARGIN = 17  # cells before the chart's frame, for a gauge's name and value
 NEARBY_TICKS = 300  # of a sampled run, in which the movers are looked for
@@ -58,12 +57,12 @@ class PlotScreen(Screen[None]):
         self._movers: list[GaugeMove] = []
 
     def compose(self) -> ComposeResult:
-        yield Lines(self._title, "masthead")
-        yield Lines(self._phases, "phases")
+        yield DrawnLines(self._title, "masthead")
+        yield DrawnLines(self._phases, "phases")
         yield self._chart
-        yield Lines(self._strips, "strips")
-        yield Lines(self._moved_by, "movers")
-        yield Lines(lambda width, height: [hints(KEYS, colours_of(self.app))], "keys")
+        yield DrawnLines(self._strips, "strips")
+        yield DrawnLines(self._moved_by, "movers")
+        yield DrawnLines(lambda width, height: [hints(KEYS, colours_of(self.app))], "keys")
 
     def on_mount(self) -> None:
         self._chart.margin_top, self._chart.margin_bottom, self._chart.margin_left = 0, 1, MARGIN
@@ -76,8 +75,8 @@ class PlotScreen(Screen[None]):
     def _tick(self) -> int:
         return min(self._playback.tick, self._last)
 
-    def _track(self, width: int) -> Track:
-        return Track(self._last, width - MARGIN - 2)
+    def _track(self, width: int) -> TickScale:
+        return TickScale(self._last, width - MARGIN - 2)
 
     def _update(self) -> None:
         self._nearby = self._run
@@ -89,7 +88,7 @@ class PlotScreen(Screen[None]):
         self._chart.display = fits and bool(self._gauge and self._last)
         if self._chart.display:
             self._draw_chart()
-        self.query(Lines).refresh(layout=True)
+        self.query(DrawnLines).refresh(layout=True)
 
     def _draw_chart(self) -> None:
         chart, colours, gauge = self._chart, colours_of(self.app), GAUGES[self._gauge]

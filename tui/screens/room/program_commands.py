@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.tui.screens.room.commands import STILL_READING, Commands
+from jamroom.tui.screens.room.display import STILL_READING, Commands
 from jamroom.tui.screens.sheet import Sheet
 from jamroom.tui.session.launching import watched_program
 from jamroom.tui.session.playback import Playback

@@ -14,16 +14,15 @@ from jamroom.rooms.roomfile.loader import Options
 from jamroom.rooms.roomfile.settings import parse_settings
 from jamroom.rooms.run.room import Room
 from jamroom.tui.screens.help import help_sheet
-from jamroom.tui.screens.room.commands import Commands
-from jamroom.tui.screens.room.display import Display
+from jamroom.tui.screens.room.display import Commands, Display
 from jamroom.tui.screens.room.program_commands import ProgramCommands
-from jamroom.tui.screens.room.widgets.readout import Readout
-from jamroom.tui.session.availability import has_modes, idle_commands
+from jamroom.tui.screens.room.widgets.base import SceneWidget
 from jamroom.tui.session.launching import RoomRequest, open_fork, open_room, watched
 from jamroom.tui.session.playback import Playback
+from jamroom.tui.session.scene import has_modes, unavailable_commands
 from jamroom.tui.session.viewpoint import Viewpoint
 
-NOT_THE_ORIGINALS = "Simulated stand-ins will speak for these agents. For a real model, use jamroom fork --model."
+STAND_IN_WARNING = "Simulated stand-ins will speak for these agents. For a real model, use jamroom fork --model."
 
 
 ScreenFor = Callable[[Playback, Viewpoint, RoomRequest | None], Screen[None]]
@@ -120,7 +119,7 @@ class RoomCommands(Commands):
 
         theirs = not playback.log.records.rules and not playback.log.head.spec.live_seats()
         self.display.app.push_screen(
-            ForkDialog(tick, desk, editable, planned, NOT_THE_ORIGINALS if theirs else ""), self._fork
+            ForkDialog(tick, desk, editable, planned, STAND_IN_WARNING if theirs else ""), self._fork
         )
 
     def _fork(self, fork: Fork | None) -> None:
@@ -133,9 +132,9 @@ class RoomCommands(Commands):
             )
             return open_fork(fork)
 
-        hand_over = partial(self._hand_over, begin, self.room_request, True, fork)
+        start = partial(self._start_room, begin, self.room_request, True, fork)
         try:
-            self.display.app.with_consent(fork.spec(), hand_over, fork.parent.header.folder)
+            self.display.app.with_consent(fork.spec(), start, fork.parent.header.folder)
         except BadInput as error:
             self.display.tell(str(error), "error")
 
@@ -160,10 +159,10 @@ class RoomCommands(Commands):
             self.display.tell(str(error), "error")
             return
         playing = self.playback.playing or self.scene.state.stop is not None
-        hand_over = partial(self._hand_over, lambda: open_room(header), room_request, playing)
-        self.display.app.with_consent(header.room, hand_over, header.folder)
+        start = partial(self._start_room, lambda: open_room(header), room_request, playing)
+        self.display.app.with_consent(header.room, start, header.folder)
 
-    def _hand_over(
+    def _start_room(
         self, begin: Callable[[], Room], room_request: RoomRequest | None, playing: bool, fork: Fork | None = None
     ) -> None:
         try:
@@ -184,9 +183,9 @@ class RoomCommands(Commands):
 
     def leave(self) -> None:
         viewpoint = self.viewpoint
-        narrowed = viewpoint.selected is not None or viewpoint.sought or viewpoint.only
+        narrowed = viewpoint.selected is not None or viewpoint.search_text or viewpoint.only
         if narrowed or any(pane.scrolled for pane in self.display.panes):
-            viewpoint.sought, viewpoint.only = "", None
+            viewpoint.search_text, viewpoint.only = "", None
             self.display.follow_newest()
             self.display.redraw()
         elif viewpoint.why:
@@ -197,9 +196,9 @@ class RoomCommands(Commands):
 
     def help(self) -> None:
         scene, app = self.scene, self.display.app
-        shown = (readout for readout in self.display.screen.query(Readout) if readout.wanted(scene))
-        terms = {term: meaning for readout in shown for term, meaning in readout.terms.items()}
-        app.push_screen(help_sheet(scene.colours, app.keymap, terms, idle_commands(scene)))
+        shown = (widget for widget in self.display.screen.query(SceneWidget) if widget.wanted(scene))
+        terms = {term: meaning for widget in shown for term, meaning in widget.terms.items()}
+        app.push_screen(help_sheet(scene.colours, app.keymap, terms, unavailable_commands(scene)))
 
     def theme(self) -> None:
         self.display.app.action_toggle_dark()

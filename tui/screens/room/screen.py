@@ -6,18 +6,18 @@ from functools import partial
 from textual import events
 from textual.app import ComposeResult, SystemCommand
 
-from jamroom.tui.screens.host import PlayingScreen
+from jamroom.tui.screens.base import PlayingScreen
 from jamroom.tui.screens.room.display import Display
 from jamroom.tui.screens.room.message_commands import MessageCommands
 from jamroom.tui.screens.room.program_commands import ProgramCommands
 from jamroom.tui.screens.room.room_commands import RoomCommands
 from jamroom.tui.screens.room.time_commands import TimeCommands
 from jamroom.tui.screens.room.view_commands import ViewCommands
+from jamroom.tui.screens.room.widgets.base import Clicked
 from jamroom.tui.screens.room.widgets.chat import ChatPane
-from jamroom.tui.screens.room.widgets.readout import Clicked
-from jamroom.tui.session.availability import idle_commands
 from jamroom.tui.session.launching import RoomRequest
 from jamroom.tui.session.playback import Playback
+from jamroom.tui.session.scene import unavailable_commands
 from jamroom.tui.session.viewpoint import Viewpoint
 from jamroom.tui.settings.keys import COMMANDS, GROUPS, labels, room_bindings
 
@@ -53,17 +53,17 @@ class RoomScreen(PlayingScreen):
         self.parts.arrange()
 
     def on_unmount(self) -> None:
-        self.parts.app.put_away(self.playback)
+        self.parts.app.close_playback(self.playback)
 
     def on_protocol_changed(self) -> None:
         if self.is_active:
             self.app.switch_screen(RoomScreen(self.playback))
 
-    def give_way(self) -> None:
-        self.parts.pacer.give_way()
+    def yield_to_input(self) -> None:
+        self.parts.pacer.yield_to_input()
 
     def palette(self) -> Iterable[SystemCommand]:
-        idle = idle_commands(self.parts.scene)
+        idle = unavailable_commands(self.parts.scene)
         for command in (command for command in COMMANDS.values() if command.id not in idle):
             keys = " or ".join(labels(command.id, self.parts.app.keymap))
             yield SystemCommand(command.about, f"Key: {keys}", partial(self.action_command, command.id))

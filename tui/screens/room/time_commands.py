@@ -1,7 +1,7 @@
 """The room screen's commands that move through time."""
 
 from jamroom.engine.log.detector_runner import kinds_of_finding
-from jamroom.tui.screens.room.commands import STILL_READING, Commands
+from jamroom.tui.screens.room.display import STILL_READING, Commands
 from jamroom.tui.session.breakpoint import Breakpoint
 
 

@@ -7,18 +7,17 @@ from textual.binding import Binding
 from textual.screen import Screen
 
 from jamroom.engine.text.wording import excerpt
-from jamroom.tui.screens.room.widgets.readout import around, clickable
+from jamroom.tui.screens.room.widgets.base import around, clickable
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.settings.keys import binding
 from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE
-from jamroom.tui.text.lanes import Lanes
 from jamroom.tui.text.prose import hanging, wrapped
 from jamroom.tui.text.safe import line
-from jamroom.tui.text.strips import Track
-from jamroom.tui.widgets.hint import hints, masthead
-from jamroom.tui.widgets.lines import Lines
-from jamroom.tui.widgets.prompt import Prompt
+from jamroom.tui.text.tick_scale import TickScale
+from jamroom.tui.text.trace_lanes import TraceLanes
+from jamroom.tui.widgets.basic import DrawnLines, hints, masthead
+from jamroom.tui.widgets.prompt import InputLine
 
 NARROWEST_TRACK = 24
 MOST_CELLS_A_TICK = 5
@@ -42,7 +41,7 @@ class TraceScreen(Screen[tuple[str, int] | None]):
         super().__init__()
         self._playback, self._text, self._chosen = playback, text, 0
         self._facts = [fact.id for fact in playback.log.head.spec.facts]
-        self._prompt = Prompt()
+        self._prompt = InputLine()
 
     def compose(self) -> ComposeResult:
         colours = colours_of(self.app)
@@ -51,14 +50,16 @@ class TraceScreen(Screen[tuple[str, int] | None]):
         if self._facts:
             keys["←→"] = "fact"
         keys |= {"/": "phrase", "esc": "back"}
-        yield Lines(lambda width, height: [masthead("trace: who was handed it, and who was not", colours)], "masthead")
-        yield Lines(self._draw, "lanes")
-        yield Lines(lambda width, height: [hints(keys, colours)], "keys")
+        yield DrawnLines(
+            lambda width, height: [masthead("trace: who was handed it, and who was not", colours)], "masthead"
+        )
+        yield DrawnLines(self._draw, "lanes")
+        yield DrawnLines(lambda width, height: [hints(keys, colours)], "keys")
         yield self._prompt
 
     def _follow(self, text: str) -> None:
         if text.strip('" '):
-            self._text, self._lanes = text, Lanes(self._playback.log, text, colours_of(self.app))
+            self._text, self._lanes = text, TraceLanes(self._playback.log, text, colours_of(self.app))
             lanes = self._lanes
             missing = (
                 n for n, who in enumerate(lanes.names) if who in lanes.lanes and lanes.lanes[who].seen.turns_without
@@ -76,9 +77,9 @@ class TraceScreen(Screen[tuple[str, int] | None]):
         indent = lanes.name_width + 2
         spare = width - indent - max(lanes.verdict(who).cell_len for who in lanes.names) - 2
         beside, last = spare >= NARROWEST_TRACK, self._playback.log.ticks
-        track = Track(last, min(spare if beside else width - indent, MOST_CELLS_A_TICK * last + 1))
+        track = TickScale(last, min(spare if beside else width - indent, MOST_CELLS_A_TICK * last + 1))
         foot = [line(" " * indent, track.axis(colours)), Text(), lanes.legend()]
-        airy = 2 * len(lanes.names) + len(head) + len(foot) + 4 <= height
+        spaced = 2 * len(lanes.names) + len(head) + len(foot) + 4 <= height
         rows: list[Text] = []
         focus = 0
         for number, who in enumerate(lanes.names):
@@ -88,7 +89,7 @@ class TraceScreen(Screen[tuple[str, int] | None]):
             verdict = lanes.verdict(who)
             own = [line(lane, "  ", verdict)] if beside else [lane, line(" " * indent, verdict)]
             rows += [clickable(row, "lane", number) for row in own]
-            if airy and beside and who != lanes.names[-1]:
+            if spaced and beside and who != lanes.names[-1]:
                 rows.append(Text())
         lines = [*head, *around(rows, focus, max(1, height - len(head) - len(foot)), colours.dim), *foot]
         return [*lines, Text(), *self._quoted(width, height - len(lines) - 1)]

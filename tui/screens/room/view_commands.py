@@ -5,8 +5,7 @@ from rich.text import Text
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.findings.never_shared import missed_facts
 from jamroom.tui.reports.matrix import matrix_lines
-from jamroom.tui.screens.room.commands import Commands
-from jamroom.tui.screens.room.display import NARROWEST_PANE
+from jamroom.tui.screens.room.display import NARROWEST_PANE, Commands
 from jamroom.tui.screens.room.program_commands import ProgramCommands
 from jamroom.tui.screens.sheet import Sheet
 from jamroom.tui.text.prose import wrapped
@@ -110,11 +109,11 @@ class ViewCommands(Commands):
     def trace(self) -> None:
         facts = self.scene.state.spec.facts
         if facts:  # a newcomer need not know a name to start from
-            self.follow(self._most_telling_fact())
+            self.follow(self._fact_to_trace())
         else:
             self.display.prompt.ask("trace", "a phrase, in any letter case: who was ever handed it?", self.follow)
 
-    def _most_telling_fact(self) -> str:
+    def _fact_to_trace(self) -> str:
         inquiry, facts = self.scene.log.head.inquiry, self.scene.state.spec.facts
         missed = missed_facts(inquiry)[0] if inquiry else []
         return next(iter([*missed, *(fact for fact in facts if fact.known_by), *facts])).id

@@ -8,8 +8,8 @@ from jamroom.engine.protocols.crew.member import Listening, MemberState
 from jamroom.engine.protocols.crew.protocol import CrewProtocol
 from jamroom.engine.protocols.crew.workspace import INTERNALS, File, Workspace
 from jamroom.engine.text.wording import counted
-from jamroom.tui.screens.room.panels.panel import Panel
-from jamroom.tui.screens.room.widgets.readout import around, clickable, padded
+from jamroom.tui.screens.room.panels.registry import Panel
+from jamroom.tui.screens.room.widgets.base import around, clickable, padded
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, ITALIC
 from jamroom.tui.text.safe import fitted, line, spread
@@ -30,7 +30,7 @@ class CrewPanel(Panel):
     }
 
     def titles(self, scene: Scene) -> tuple[str, str]:
-        sheet = _Sheet(scene, 0)
+        sheet = _CrewRows(scene, 0)
         if sheet.viewer:
             return f"As {scene.viewpoint.viewer} believes", f"polled at {sheet.viewer.polled_at}"
         damaged = any(file.duplicates or file.conflicts for file in sheet.workspace.files.values())
@@ -38,7 +38,7 @@ class CrewPanel(Panel):
         return "Plan and files", key
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        sheet, dim, tall = _Sheet(scene, width), scene.colours.dim, self.screen.size.height
+        sheet, dim, tall = _CrewRows(scene, width), scene.colours.dim, self.screen.size.height
         most = max(4, tall // 8)
         if tall < ROOMY_HEIGHT:
             parts = [sheet.part_in_brief(part) for part in sheet.policy.job]
@@ -52,7 +52,7 @@ class CrewPanel(Panel):
         ]
 
 
-class _Sheet:
+class _CrewRows:
     def __init__(self, scene: Scene, width: int) -> None:
         crew = scene.state.protocol
         assert isinstance(crew, CrewProtocol)

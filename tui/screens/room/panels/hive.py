@@ -4,8 +4,8 @@ from rich.text import Text
 
 from jamroom.engine.protocols.hive.protocol import HiveProtocol
 from jamroom.engine.protocols.hive.standings import Standing
-from jamroom.tui.screens.room.panels.panel import Panel
-from jamroom.tui.screens.room.widgets.readout import around, clickable, padded
+from jamroom.tui.screens.room.panels.registry import Panel
+from jamroom.tui.screens.room.widgets.base import around, clickable, padded
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, ITALIC, STRIKE
 from jamroom.tui.text.prose import hanging, wrapped

@@ -5,8 +5,8 @@ from rich.text import Text
 from jamroom.engine.protocols.jam.chord import VOTE_WORDS
 from jamroom.engine.protocols.jam.protocol import JamProtocol
 from jamroom.engine.protocols.jam.voices import Trit
-from jamroom.tui.screens.room.panels.panel import Panel
-from jamroom.tui.screens.room.widgets.readout import around, padded
+from jamroom.tui.screens.room.panels.registry import Panel
+from jamroom.tui.screens.room.widgets.base import around, padded
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, ITALIC
 from jamroom.tui.text.prose import wrapped

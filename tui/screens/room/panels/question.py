@@ -5,7 +5,7 @@ from rich.text import Text
 from jamroom.engine.core.spec import Fact
 from jamroom.engine.questions.state import QuestionState
 from jamroom.tui.screens.room.panels.registry import PANELS
-from jamroom.tui.screens.room.widgets.readout import Readout, around, clickable
+from jamroom.tui.screens.room.widgets.base import SceneWidget, around, clickable
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD
 from jamroom.tui.text.safe import line, spread
@@ -13,7 +13,7 @@ from jamroom.tui.text.safe import line, spread
 MOST_DOTS = 10
 
 
-class QuestionPanel(Readout):
+class QuestionPanel(SceneWidget):
     terms = {
         "●●●": "The agents whose last word backs an option.",
         "○ ◐ ●": "A fact that only some were told is unsaid, said where not all could read it, or said to all.",

@@ -1,7 +1,18 @@
-"""The panels, by protocol. Chat needs none."""
+"""The base of a protocol's side panel, and the panel of each protocol. Chat needs none."""
 
 from jamroom.engine.core.registry import Registry
-from jamroom.tui.screens.room.panels.panel import Panel
+from jamroom.tui.screens.room.widgets.base import SceneWidget
+from jamroom.tui.session.scene import Scene
+
+
+class Panel(SceneWidget):
+    def __init__(self, protocol: str) -> None:
+        super().__init__(classes="box")
+        self._protocol = protocol
+
+    def wanted(self, scene: Scene) -> bool:
+        return scene.settled and scene.state.playing.protocol == self._protocol
+
 
 PANELS: Registry[type[Panel]] = Registry(
     "panel",

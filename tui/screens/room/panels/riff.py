@@ -3,10 +3,9 @@
 from rich.text import Text
 
 from jamroom.engine.protocols.riff.protocol import RiffProtocol
-from jamroom.tui.screens.room.panels.panel import Panel
-from jamroom.tui.screens.room.widgets.readout import clickable, padded
-from jamroom.tui.session.availability import has_modes
-from jamroom.tui.session.scene import Scene
+from jamroom.tui.screens.room.panels.registry import Panel
+from jamroom.tui.screens.room.widgets.base import clickable, padded
+from jamroom.tui.session.scene import Scene, has_modes
 from jamroom.tui.text.charts import decimal, sparkline
 from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE
 from jamroom.tui.text.prose import hanging

@@ -8,8 +8,8 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from jamroom.engine.core.spec import PhasedPolicy, RoomSpec
-from jamroom.tui.screens.room.widgets.readout import Readout, around
-from jamroom.tui.screens.room.widgets.seats import Voices
+from jamroom.tui.screens.room.widgets.base import SceneWidget, around
+from jamroom.tui.screens.room.widgets.seats import VoicesPanel
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, Colours
 from jamroom.tui.text.prose import hanging
@@ -21,7 +21,7 @@ FOR_LIVE_SEATS = ("token_budget", "max_failures")
 FOR_A_QUESTION = ("conformity", "candour", "report_back")
 
 
-class About(Readout):
+class AboutPanel(SceneWidget):
     def titles(self, scene: Scene) -> tuple[str, str]:
         if scene.records.requests and not scene.log.header.program:
             return "This room", f"{scene.key('briefing')} shows a request"
@@ -73,8 +73,8 @@ class VoicesAndAbout(Vertical):
         self._voices = 0
 
     def compose(self) -> ComposeResult:
-        yield Voices(classes="box")
-        yield About(classes="box")
+        yield VoicesPanel(classes="box")
+        yield AboutPanel(classes="box")
 
     def arrange_for(self, voices: int) -> None:
         self._voices = voices

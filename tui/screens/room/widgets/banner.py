@@ -5,14 +5,14 @@ from pathlib import Path
 from rich.text import Text
 
 from jamroom.engine.text.wording import counted, named
-from jamroom.tui.screens.room.widgets.readout import Readout
+from jamroom.tui.screens.room.widgets.base import SceneWidget
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, REVERSE
 from jamroom.tui.text.prose import hanging
-from jamroom.tui.text.safe import line, squeezed
+from jamroom.tui.text.safe import line, shorten_middle
 
 
-class Banner(Readout):
+class Banner(SceneWidget):
     def wanted(self, scene: Scene) -> bool:
         playback = scene.playback
         if playback.is_read and scene.tick == 0 and scene.all_findings:
@@ -53,7 +53,7 @@ class Banner(Readout):
         if playback.unsaved:
             lines += hanging(line(" "), line((f"Not saved: {playback.unsaved}", colours.bad)), width - 1)
         elif playback.path and stop:
-            lines.append(line((f" Saved to {squeezed(homely(playback.path), width - 11)}", colours.dim)))
+            lines.append(line((f" Saved to {shorten_middle(short_path(playback.path), width - 11)}", colours.dim)))
         return lines
 
 
@@ -74,5 +74,5 @@ def _about_program(scene: Scene) -> tuple[str, str] | None:
     return "waiting", f"No call yet. {key('output')} shows {shown}."
 
 
-def homely(path: Path) -> str:
+def short_path(path: Path) -> str:
     return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)

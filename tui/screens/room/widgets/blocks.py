@@ -10,7 +10,7 @@ from jamroom.engine.core.events import Message, StageOpened
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.text.wording import counted
 from jamroom.tui.session.explain import short_reason
-from jamroom.tui.session.rows import Rows
+from jamroom.tui.session.rows import PaneRows
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, Colours
 from jamroom.tui.text.prose import body, hanging, hidden_line, tags, wrapped
@@ -25,10 +25,12 @@ MOST_CAPTIONS = 4
 CAPTIONED_TICKS = 64
 
 
-class Blocks:
-    def __init__(self, scene: Scene, viewer: str | None, width: int, airy: bool, shared: Rows | None = None) -> None:
+class ChatBlocks:
+    def __init__(
+        self, scene: Scene, viewer: str | None, width: int, spaced: bool, shared: PaneRows | None = None
+    ) -> None:
         """`shared` are the rows of a split, which has those that any of its views has."""
-        self.scene, self.colours, self.viewer, self.width, self.airy = scene, scene.colours, viewer, width, airy
+        self.scene, self.colours, self.viewer, self.width, self.spaced = scene, scene.colours, viewer, width, spaced
         self._own = scene.rows(viewer)
         self.rows = self._own if shared is None else shared
         self.tick_width = max(2, len(str(scene.playback.last_tick)))
@@ -60,7 +62,7 @@ class Blocks:
                 below = self._after()
             else:
                 below = self._message(message) if message.seq in self._own else self._gap(message)
-            if self.airy and row and (above or below) and not (message and self._continues(row, message)):
+            if self.spaced and row and (above or below) and not (message and self._continues(row, message)):
                 above.insert(0, Text())
             self._made[row] = above, below
         return self._made[row]
@@ -114,7 +116,9 @@ class Blocks:
         current = scene.current is not None and scene.current.seq == message.seq
         text_width = self.width - self.indent
         with_desk = scene.viewpoint.desk is None
-        lines = list(_text(message, scene.roster, colours, self.viewer, text_width, with_desk, scene.viewpoint.sought))
+        lines = list(
+            _text(message, scene.roster, colours, self.viewer, text_width, with_desk, scene.viewpoint.search_text)
+        )
         if len(lines) > FOLDED_AFTER[message.kind] or len(message.text) > SHOWN_CHARACTERS:
             size = counted(message.text.count("\n") + 1, "line") + " in all" if "\n" in message.text else "more"
             del lines[FOLDED_AFTER[message.kind] - 1 :]
@@ -126,9 +130,9 @@ class Blocks:
         for finding in scene.findings_noticed.get(message.tick, ()) if ends_its_tick and not self.viewer else ():
             text = line((finding.kind, colours.warn + BOLD), (f" {finding.detail}", colours.warn))
             lines += hanging(line(("◆ ", colours.warn)), text, text_width, 3)
-        return self._attributed(message.author, str(message.tick), lines, message.seq, current)
+        return self._with_author(message.author, str(message.tick), lines, message.seq, current)
 
-    def _attributed(self, author: str, tick: str, lines: list[Text], seq: int, current: bool) -> list[Text]:
+    def _with_author(self, author: str, tick: str, lines: list[Text], seq: int, current: bool) -> list[Text]:
         colours = self.colours
         name, style = colours.name(author, self.scene.roster)
         label = line(("you", style + REVERSE) if author == self.viewer else (name, style))
@@ -150,17 +154,17 @@ class Blocks:
             width = self.width - self.indent
             offered = " | ".join(asking.moves)
             words = line(("Your turn. ", self.colours.accent), (offered or asking.rules, self.colours.dim + ITALIC))
-            lines = hanging(Text(), words, width, 5 if self.airy else 3)
-            return self._attributed(asking.agent, str(scene.tick + 1), lines, -1, False)
+            lines = hanging(Text(), words, width, 5 if self.spaced else 3)
+            return self._with_author(asking.agent, str(scene.tick + 1), lines, -1, False)
         if not playback.playing and (held := [each for each in playback.held if self.viewer in (None, each.call.seat)]):
             lines = wrapped(line(("about to call its model…", self.colours.dim + ITALIC)), self.width - self.indent)
             return [
-                text for each in held[:MOST_HELD] for text in self._attributed(each.call.seat, "", lines, -1, False)
+                text for each in held[:MOST_HELD] for text in self._with_author(each.call.seat, "", lines, -1, False)
             ]
         if playback.thinking and playback.at_end and self.viewer in (None, playback.thinking):
             streamed = Text(safe(playback.streamed[-SHOWN_CHARACTERS:]) + "▍") if playback.streamed else None
             lines = wrapped(streamed or line(("thinking…", self.colours.dim + ITALIC)), self.width - self.indent)
-            return self._attributed(
+            return self._with_author(
                 playback.thinking, str(scene.tick + 1), lines[-FOLDED_AFTER["message"] :], -1, False
             )
         if (self.rows.narrowed and not scene.settled) or (self.viewer and not scene.has_whole_view(self.viewer)):
@@ -170,11 +174,36 @@ class Blocks:
 
 @lru_cache(maxsize=512)
 def _text(
-    message: Message, roster: Roster, colours: Colours, viewer: str | None, width: int, with_desk: bool, sought: str
+    message: Message,
+    roster: Roster,
+    colours: Colours,
+    viewer: str | None,
+    width: int,
+    with_desk: bool,
+    search_text: str,
 ) -> tuple[Text, ...]:
     text = body(message, roster, colours, viewer, SHOWN_CHARACTERS)
-    if sought:
-        text.highlight_regex(re.compile(re.escape(sought), re.IGNORECASE), colours.warn + REVERSE)
+    if search_text:
+        text.highlight_regex(re.compile(re.escape(search_text), re.IGNORECASE), colours.warn + REVERSE)
     text.rstrip()
     text = text[len(text.plain) - len(text.plain.lstrip("\n")) :] or line(("(empty)", colours.dim + ITALIC))
     return tuple(wrapped(line(tags(message, roster, colours, with_desk), text), width, FOLDED_AFTER[message.kind]))
+
+
+class AlignedBlocks:
+    """One pane's blocks, over the messages of all the panes, each as tall as the tallest beside it."""
+
+    def __init__(self, scene: Scene, pane: int, width: int, spaced: bool) -> None:
+        viewers = scene.viewpoint.viewers
+        self.rows = PaneRows.union([scene.rows(viewer) for viewer in viewers])
+        self._panes = [ChatBlocks(scene, viewer, width, spaced, self.rows) for viewer in viewers]
+        self._own = self._panes[pane]
+
+    def __len__(self) -> int:
+        return len(self._own)
+
+    def __getitem__(self, row: int) -> list[Text]:
+        above = max(len(pane.above(row)) for pane in self._panes)
+        below = max(len(pane.below(row)) for pane in self._panes)
+        own_above, own_below = self._own.above(row), self._own.below(row)
+        return [*own_above, *[Text()] * (above - len(own_above)), *own_below, *[Text()] * (below - len(own_below))]

@@ -8,19 +8,18 @@ from textual.geometry import Size
 from textual.message import Message
 
 from jamroom.engine.text.wording import counted
-from jamroom.tui.screens.room.widgets.aligned import AlignedBlocks
-from jamroom.tui.screens.room.widgets.blocks import Blocks
-from jamroom.tui.screens.room.widgets.readout import Readout, padded
+from jamroom.tui.screens.room.widgets.base import SceneWidget, padded
+from jamroom.tui.screens.room.widgets.blocks import AlignedBlocks, ChatBlocks
 from jamroom.tui.screens.room.widgets.tabs import desk_tabs
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import ITALIC
 from jamroom.tui.text.prose import hanging
 from jamroom.tui.text.safe import fitted, line
 
-AIRY_HEIGHT = 26
+SPACED_HEIGHT = 26
 WHEEL_LINES = 3
 
-Spot = tuple[int, int]  # a block, and a line within it
+Position = tuple[int, int]  # a block, and a line within it
 
 
 @dataclass
@@ -30,7 +29,7 @@ class Scroll:
     pending: int = 0  # lines to move by at the next draw
 
 
-class ChatPane(Readout):
+class ChatPane(SceneWidget):
     class Chosen(Message):
         def __init__(self, pane: int, seq: int | None, opened: bool) -> None:
             super().__init__()
@@ -96,16 +95,16 @@ class ChatPane(Readout):
             self.post_message(self.Chosen(self.number, event.style.meta.get("message"), event.chain > 1))
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        viewers, airy = scene.viewpoint.viewers, self.screen.size.height > AIRY_HEIGHT
+        viewers, spaced = scene.viewpoint.viewers, self.screen.size.height > SPACED_HEIGHT
         if self.number >= len(viewers):
             return []
         # Panes can differ by a cell, and must all wrap alike to line up.
         width = min([width, *(pane.size.width for pane in self._panes[: len(viewers)] if pane.size.width)])
         heads = [_pinned(scene, viewer, width, height) for viewer in viewers]
         pinned = padded(heads[self.number], max(map(len, heads)))
-        blocks: Blocks | AlignedBlocks = Blocks(scene, viewers[0], width - 1, airy)
+        blocks: ChatBlocks | AlignedBlocks = ChatBlocks(scene, viewers[0], width - 1, spaced)
         if len(viewers) > 1:
-            blocks = AlignedBlocks(scene, self.number, width - 1, airy)
+            blocks = AlignedBlocks(scene, self.number, width - 1, spaced)
         height -= len(pinned)
         bottom = _moved(blocks, (len(blocks), 0), -height)
         top = self._placed(scene, blocks, bottom, height)
@@ -125,7 +124,7 @@ class ChatPane(Readout):
             lines[-1] = fitted(line(" ", (notice, scene.colours.accent)), width)
         return pinned + lines
 
-    def _placed(self, scene: Scene, blocks: Blocks | AlignedBlocks, bottom: Spot, height: int) -> Spot:
+    def _placed(self, scene: Scene, blocks: ChatBlocks | AlignedBlocks, bottom: Position, height: int) -> Position:
         top = bottom
         if self._scroll.top is not None:
             row = blocks.rows.row_of(self._scroll.top[0])
@@ -140,7 +139,7 @@ class ChatPane(Readout):
         return min(top, bottom)
 
 
-def _moved(blocks: Blocks | AlignedBlocks, spot: Spot, lines: int) -> Spot:
+def _moved(blocks: ChatBlocks | AlignedBlocks, spot: Position, lines: int) -> Position:
     row, offset = spot[0], spot[1] + lines
     while offset < 0 and row > 0:
         row -= 1
@@ -154,7 +153,7 @@ def _moved(blocks: Blocks | AlignedBlocks, spot: Spot, lines: int) -> Spot:
 def _pinned(scene: Scene, viewer: str | None, width: int, height: int) -> list[Text]:
     brief = _brief(scene, viewer, width, 2 + height // 16)
     pinned = [*desk_tabs(scene, viewer, width), *brief]
-    if brief and height > AIRY_HEIGHT // 2:
+    if brief and height > SPACED_HEIGHT // 2:
         pinned.append(line(("╌" * width, scene.colours.faint)))
     return pinned[: height // 3]
 

@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from jamroom.engine.findings.suspect import Suspect
-from jamroom.tui.screens.room.widgets.readout import Readout, clickable
+from jamroom.tui.screens.room.widgets.base import SceneWidget, clickable
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD
 from jamroom.tui.text.prose import hanging
@@ -14,7 +14,7 @@ MOST_EXPLAINED = 4
 MOST_DETAIL_LINES = 3
 
 
-class Findings(Readout):
+class FindingsPanel(SceneWidget):
     def wanted(self, scene: Scene) -> bool:
         has_any = bool(scene.all_findings or _suspect(scene))
         return has_any and scene.viewpoint.viewer is None  # they are read from all of the log

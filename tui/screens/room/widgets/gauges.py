@@ -5,11 +5,10 @@ from rich.text import Text
 
 from jamroom.engine.log.readings import GAUGES, with_signal
 from jamroom.engine.state import WINDOW_BARS
-from jamroom.tui.screens.room.widgets.readout import Readout, clickable
+from jamroom.tui.screens.room.widgets.base import SceneWidget, clickable
 from jamroom.tui.session.scene import Scene
-from jamroom.tui.text.charts import bar, decimal, sparkline
+from jamroom.tui.text.charts import bar, decimal, figure, shares, sparkline
 from jamroom.tui.text.colours import BOLD, ITALIC
-from jamroom.tui.text.figures import figure, shares
 from jamroom.tui.text.safe import fitted, line
 
 LABEL_WIDTH = 11
@@ -25,7 +24,7 @@ def _names(scene: Scene, brief: bool) -> list[str]:
     return [name for name in GAUGES if name in names and not (brief and name == "cohesion")]
 
 
-class Gauges(Readout):
+class GaugePanel(SceneWidget):
     def titles(self, scene: Scene) -> tuple[str, str]:
         whole_run = scene.viewpoint.whole_run
         span = "run" if whole_run else f"{WINDOW_BARS * scene.state.playing.policy.ticks_per_turn} ticks"
@@ -54,7 +53,7 @@ class Gauges(Readout):
         ]
 
 
-class GaugeStrip(Readout):
+class GaugeStrip(SceneWidget):
     """The gauges on one line, for when the chat has taken their column."""
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:

@@ -2,17 +2,16 @@
 
 from rich.text import Text
 
-from jamroom.tui.screens.room.widgets.readout import Readout, clickable
-from jamroom.tui.session.availability import idle_commands
-from jamroom.tui.session.scene import Scene
+from jamroom.tui.screens.room.widgets.base import SceneWidget, clickable
+from jamroom.tui.session.scene import Scene, unavailable_commands
 from jamroom.tui.settings.keys import COMMANDS
 from jamroom.tui.text.safe import line
-from jamroom.tui.widgets.hint import hint
+from jamroom.tui.widgets.basic import hint
 
 
-class Hints(Readout):
+class KeyHints(SceneWidget):
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        idle = idle_commands(scene)
+        idle = unavailable_commands(scene)
         words = {command.id: command.hint for command in COMMANDS.values() if command.hint and command.id not in idle}
         if scene.playback.playing:
             words["play"] = "pause"

@@ -7,10 +7,10 @@ from rich.text import Text
 from jamroom.engine.log.readings import seconds_between
 from jamroom.engine.protocols.base import Phases
 from jamroom.engine.text.wording import excerpt
-from jamroom.tui.screens.room.widgets.readout import Readout
+from jamroom.tui.screens.room.widgets.base import SceneWidget
 from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.charts import clock, duration
 from jamroom.tui.text.colours import BOLD, REVERSE, Colours
-from jamroom.tui.text.figures import clock, duration
 from jamroom.tui.text.safe import fitted, line
 
 MOST_DRAWN_BEATS = 12
@@ -18,12 +18,14 @@ MOST_NEIGHBOURS = 20
 LONGEST_STAGE_NAME = 20
 
 
-class Metronome(Readout):
+class MetronomeBar(SceneWidget):
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         colours = scene.colours
         divider = line((" │ ", colours.faint))
         if not scene.records.rules:
-            return [fitted(line(" ", divider.join(line((part, colours.dim)) for part in _of_the_source(scene))), width)]
+            return [
+                fitted(line(" ", divider.join(line((part, colours.dim)) for part in _source_details(scene))), width)
+            ]
         if not scene.has_seats:
             return [line((" reading…", colours.dim))]
         phases = scene.state.protocol.phases(scene.state) if scene.settled else Phases()
@@ -92,7 +94,7 @@ def _budgets(scene: Scene, phases: Phases) -> list[str]:
     return budgets
 
 
-def _of_the_source(scene: Scene) -> list[str]:
+def _source_details(scene: Scene) -> list[str]:
     parts = [f"message {scene.messages:,} of {len(scene.log.messages):,}"]
     if times := scene.state.clock:
         parts += [clock(times[1]), f"{duration(seconds_between(*times))} in" if scene.settled else ""]

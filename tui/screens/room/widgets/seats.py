@@ -7,11 +7,11 @@ from rich.text import Text
 
 from jamroom.engine.core.events import GENERAL
 from jamroom.engine.state import Usage
-from jamroom.tui.screens.room.widgets.readout import Readout, around, clickable
+from jamroom.tui.screens.room.widgets.base import SceneWidget, around, clickable
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE
 from jamroom.tui.text.prose import hanging
-from jamroom.tui.text.safe import fitted, line, safe_line, spread, squeezed
+from jamroom.tui.text.safe import fitted, line, safe_line, shorten_middle, spread
 
 MOST_LISTED = 300
 DETAILS = (4, 2, 1, 0)  # lines about each seat: the first that fits
@@ -39,7 +39,7 @@ def _label(scene: Scene, who: str, number: int, width: int) -> Text:
     return line(
         (str(number) if number < 10 else " ", colours.faint),
         (mark, colours.accent + BOLD),
-        (squeezed(who, width - 2), style + REVERSE if who == scene.viewpoint.viewer else style),
+        (shorten_middle(who, width - 2), style + REVERSE if who == scene.viewpoint.viewer else style),
     )
 
 
@@ -73,7 +73,7 @@ def _cost(usage: Usage) -> str:
     return " · ".join(parts[:2])
 
 
-class Seats(Readout):
+class SeatsPanel(SceneWidget):
     def titles(self, scene: Scene) -> tuple[str, str]:
         return "Seats · % of talk", "click to view as"
 
@@ -102,7 +102,7 @@ def _seat(scene: Scene, who: str, number: int, width: int, detail: int) -> list[
     return [clickable(row, "viewer", who) for row in rows]
 
 
-class Voices(Readout):
+class VoicesPanel(SceneWidget):
     def titles(self, scene: Scene) -> tuple[str, str]:
         return "Voices", "▲ for  ▼ against"
 

@@ -4,7 +4,7 @@ from bisect import bisect_left
 
 from rich.text import Text
 
-from jamroom.tui.screens.room.widgets.readout import clickable
+from jamroom.tui.screens.room.widgets.base import clickable
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, REVERSE
 from jamroom.tui.text.safe import fitted, line

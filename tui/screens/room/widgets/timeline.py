@@ -3,21 +3,21 @@
 from rich.text import Text
 from textual import events
 
-from jamroom.tui.screens.room.widgets.readout import Clicked, Readout
+from jamroom.tui.screens.room.widgets.base import Clicked, SceneWidget
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD
 from jamroom.tui.text.safe import line
-from jamroom.tui.text.strips import Track
+from jamroom.tui.text.tick_scale import TickScale
 
 
-class Timeline(Readout):
+class Timeline(SceneWidget):
     def _track_width(self, scene: Scene, width: int) -> int:
         return max(2, width - 2 * len(f"{scene.playback.last_tick:,}") - 7)
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         colours, last, cells = scene.colours, scene.playback.last_tick, self._track_width(scene, width)
 
-        cell = Track(last, cells).cell
+        cell = TickScale(last, cells).cell
         here = cell(scene.tick)
         track = [("━", colours.accent)] * here + [("─", colours.faint)] * (cells - here)
         for stage in scene.log.head.stages[1:]:

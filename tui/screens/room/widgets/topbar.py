@@ -6,13 +6,13 @@ from rich.text import Text
 
 from jamroom.engine.text.wording import excerpt
 from jamroom.rooms.experiments.fork import has_stand_ins
-from jamroom.tui.screens.room.widgets.readout import Readout, clickable
+from jamroom.tui.screens.room.widgets.base import SceneWidget, clickable
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, REVERSE
 from jamroom.tui.text.safe import line, spread
 
 
-class TopBar(Readout):
+class TopBar(SceneWidget):
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         colours, spec, header, playback = scene.colours, scene.state.spec, scene.log.header, scene.playback
         about = [scene.state.playing.protocol, f"seed {spec.seed}"] if scene.records.rules else [scene.records.format]

@@ -2,13 +2,13 @@
 
 from rich.text import Text
 
-from jamroom.tui.screens.room.widgets.readout import Readout
+from jamroom.tui.screens.room.widgets.base import SceneWidget
 from jamroom.tui.session.explain import Explanation
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.safe import line
 
 
-class Why(Readout):
+class WhyPanel(SceneWidget):
     def wanted(self, scene: Scene) -> bool:
         return scene.viewpoint.why
 

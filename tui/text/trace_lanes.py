@@ -11,14 +11,14 @@ from jamroom.engine.log.tracer import Array, Tracer
 from jamroom.engine.text.wording import counted, excerpt
 from jamroom.tui.text.colours import BOLD, ITALIC, Colours
 from jamroom.tui.text.safe import fitted, line
-from jamroom.tui.text.strips import Track
+from jamroom.tui.text.tick_scale import TickScale
 
 MOST_LANES = 300
 LONGEST_NAME = 16
 UNRECORDED = "The source does not record who saw what, so these lanes show only who said it."
 
 
-class Lanes:
+class TraceLanes:
     def __init__(self, log: Log, text: str, colours: Colours) -> None:
         self.log, self.colours = log, colours
         self.tracing = Tracer(log, text)
@@ -65,7 +65,7 @@ class Lanes:
     def verdict(self, who: str) -> Text:
         return self._verdicts[who]
 
-    def drawn(self, who: str, track: Track) -> Text:
+    def drawn(self, who: str, track: TickScale) -> Text:
         colours = self.colours
         cells: list[tuple[str, Style]] = [("·", colours.faint)] * track.cells
         if lane := self.lanes.get(who):
@@ -88,7 +88,7 @@ class Lanes:
         missed: Array = lane.ticks[~lane.had & (lane.ticks > since)]
         return missed
 
-    def _draw_turns(self, cells: list[tuple[str, Style]], lane: Lane, track: Track) -> None:
+    def _draw_turns(self, cells: list[tuple[str, Style]], lane: Lane, track: TickScale) -> None:
         """A turn without it is drawn last, so that it shows where turns share a cell."""
         colours, places = self.colours, _cells(lane.ticks, track)
         latest = np.searchsorted(places, np.arange(track.cells), "right") - 1
@@ -124,6 +124,6 @@ class Lanes:
         return line((f"never had it: {'nobody said it' if seen.cause == NOT_SAID else seen.cause}", colours.bad))
 
 
-def _cells(ticks: object, track: Track) -> Array:
+def _cells(ticks: object, track: TickScale) -> Array:
     places: Array = np.rint(np.asarray(ticks) / max(1, track.last) * (track.cells - 1)).astype(np.intp)
     return places.clip(0, track.cells - 1)

@@ -7,15 +7,14 @@ from rich.text import Text
 
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.log.readings import GAUGES, Reading, bands
-from jamroom.tui.text.charts import sparkline
+from jamroom.tui.text.charts import shares, sparkline
 from jamroom.tui.text.colours import REVERSE, Colours
-from jamroom.tui.text.figures import shares
 from jamroom.tui.text.safe import fitted, line
 
 SHORTEST_CUT_NAME = 3  # in fewer cells, letters say more than an ellipsis
 
 
-class Track:
+class TickScale:
     """Ticks 0 to `last`, spread over so many cells."""
 
     def __init__(self, last: int, cells: int) -> None:

@@ -17,7 +17,7 @@ from jamroom.tui.text.safe import safe_line
 class PlayingScreen(Screen[None]):
     """What the app asks of the room screen, which it does not load until a room is opened."""
 
-    def give_way(self) -> None:
+    def yield_to_input(self) -> None:
         """A key or a click is on its way."""
         raise NotImplementedError
 
@@ -25,7 +25,7 @@ class PlayingScreen(Screen[None]):
         raise NotImplementedError
 
 
-class Host(App[None]):
+class BaseApp(App[None]):
     def __init__(self, allowed: Iterable[str]) -> None:
         super().__init__()
         self.keymap = remapped(preferences.keymap())
@@ -54,7 +54,7 @@ class Host(App[None]):
 
         self.push_screen(ConsentDialog(actions), answered)
 
-    def put_away(self, playback: Playback) -> None:
+    def close_playback(self, playback: Playback) -> None:
         if playback.room or playback.recording:
             playback.close()
             self.played.append(playback)

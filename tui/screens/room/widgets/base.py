@@ -35,7 +35,7 @@ def clickable(text: Text, target: str, value: str | int | None) -> Text:
     return text
 
 
-class Readout(Widget):
+class SceneWidget(Widget):
     ALLOW_SELECT = False
     terms: ClassVar[Mapping[str, str]] = {}  # what its words and marks mean, for the help
 
