@@ -1,162 +1,183 @@
-"""An experiment as a figure for a report: a curve for one key, a heat map for two, and otherwise a row for each arm."""
+"""Draws a bench as SVG: curves if it varies one key, heat maps for two, and otherwise a bar for each arm."""
 
-from collections.abc import Mapping, Sequence
-from math import isfinite, nan
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle, product
+from math import isfinite
 from pathlib import Path
+from typing import NamedTuple
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
-
-from jamroom.engine.text.wording import counted, excerpt
+from jamroom.engine.text.wording import counted
 from jamroom.rooms.experiments.bench.grid import Grid
 from jamroom.rooms.experiments.bench.measures import figure, is_percentage, title_of
 from jamroom.rooms.experiments.bench.results import ArmResult, Bench
-from jamroom.rooms.experiments.bench.totals import Interval
-from jamroom.rooms.export.drawing import BAND, CALM, DIM, HOT, MARK, svg_of
+from jamroom.rooms.export.drawing import AMBER, BLUE, GREY, INK, MARGIN, RED, Canvas, Scale, label, text_width
 from jamroom.rooms.io.outputs import replacing
 
-SERIES = (CALM, HOT, MARK, "#1a7f5a", "#7a3fb0", "#0f7f94")
-DASHES = ("--", ":", "-.")
-LONGEST_LABEL = 48
+COLOURS = (BLUE, RED, AMBER, "#1a7f5a", "#7a3fb0", "#0f7f94")
+DASHES = ("6 4", "2 3", "8 3 2 3")
+LIGHTEST, DARKEST = (238, 243, 253), (23, 58, 140)
+TOP = 76
+ROW_HEIGHT, PANEL_WIDTH, CELL_HEIGHT = 28, 340, 52
+
+Size = tuple[float, float]
+
+
+class Estimate(NamedTuple):
+    mean: float
+    low: float
+    high: float
 
 
 def write_figure(bench: Bench, grid: Grid, measure: str, path: Path, force: bool) -> None:
-    svg = svg_of(lambda: _figure(bench, grid, measure))
-    with replacing(path, force) as file:
-        file.write(svg.encode())
-
-
-def _figure(bench: Bench, grid: Grid, measure: str) -> Figure:
-    drawn = Figure(layout="constrained")
+    canvas = Canvas(
+        f"{Path(bench.room).name}: {title_of(measure)}",
+        f"{counted(bench.rooms, 'room')} each, seeds {bench.seed} to {bench.seed + bench.rooms - 1}; 95% intervals",
+    )
     if len(grid.values) == 1:
-        _curves(drawn, grid, measure)
+        size = _draw_curves(canvas, grid, measure)
     elif len(grid.values) == 2:
-        _heat_maps(drawn, grid, measure)
+        size = _draw_heat_maps(canvas, grid, measure)
     else:
-        _rows(drawn, bench, measure)
-    seeds = f"seeds {bench.seed} to {bench.seed + bench.rooms - 1}"
-    drawn.suptitle(
-        _label(f"{Path(bench.room).name}: {title_of(measure)}", 80), x=0.01, ha="left", weight="bold", size=11
-    )
-    drawn.supxlabel(
-        f"{counted(bench.rooms, 'room')} each, {seeds}; 95% intervals", x=0.01, ha="left", color=DIM, size=8
-    )
-    return drawn
+        size = _draw_bars(canvas, bench, measure)
+    with replacing(path, force) as file:
+        file.write(canvas.svg(*size).encode())
 
 
-def _label(text: str, most: int = LONGEST_LABEL) -> str:
-    return "".join(character if character.isprintable() else "\ufffd" for character in excerpt(text, most))
+def _estimate(arm: ArmResult, measure: str) -> Estimate | None:
+    mean = arm.means().get(measure)
+    return None if mean is None else Estimate(mean, *(arm.intervals.get(measure) or (mean, mean)))
 
 
-def _spread(arm: ArmResult, measure: str) -> tuple[float, Interval]:
-    mean = arm.means().get(measure, nan)
-    return mean, arm.intervals.get(measure) or (mean, mean)
+def _scale(estimates: Iterable[Estimate | None], start: float, end: float, percentage: bool = False) -> Scale:
+    """A scale that includes zero and every interval."""
+    values = [0, 100 * percentage, *(value for estimate in estimates for value in estimate or ())]
+    low, high = min(values), max(values)
+    return Scale(low, high if low < high else 1, start, end)
 
 
-def _reaches(spreads: Sequence[tuple[float, Interval]]) -> list[list[float]]:
-    return [[max(0, mean - low) for mean, (low, _) in spreads], [max(0, high - mean) for mean, (_, high) in spreads]]
+def _draw_bars(canvas: Canvas, bench: Bench, measure: str) -> Size:
+    """Each arm's own figure, and beside it the paired difference from the baseline."""
+    rows = {name: TOP + ROW_HEIGHT * (row + 0.5) for row, name in enumerate(bench.arms)}
+    own = {name: _estimate(arm, measure) for name, arm in bench.arms.items()}
+    differences = {
+        name: Estimate(each.mean, *(each.interval or (each.mean, each.mean)))
+        for name, arm in bench.arms.items()
+        if (each := arm.differences.get(measure))
+    }
+    left, bottom = MARGIN + text_width(map(label, rows)) + 10, TOP + ROW_HEIGHT * len(rows) + 4
+    x = _scale(own.values(), left, left + PANEL_WIDTH, is_percentage(measure))
+    canvas.x_axis(x, bottom, x.ticks(), label(title_of(measure)), grid_from=TOP)
+    for name, y in rows.items():
+        canvas.text(left - 10, y, label(name), "end")
+        if estimate := own[name]:
+            start, end = sorted([x(0), x(estimate.mean)])
+            colour = GREY if differences and name == bench.baseline else BLUE
+            canvas.add("rect", x=start, y=y - 9, width=end - start, height=18, rx=2, fill=colour, opacity=0.45)
+            canvas.error_bar((x(estimate.low), y), (x(estimate.high), y), INK)
+            canvas.text(max(end, x(estimate.high)) + 7, y, figure(estimate.mean, measure), font_size=11)
+    if differences:
+        x = _scale(differences.values(), x.end + 90, x.end + 90 + PANEL_WIDTH)
+        title = f"difference from {label(str(bench.baseline), 24)}, on the same rooms"
+        canvas.x_axis(x, bottom, x.ticks(), title, grid_from=TOP)
+        canvas.line([(x(0), TOP), (x(0), bottom)], GREY)
+        for name, (mean, low, high) in differences.items():
+            canvas.error_bar((x(low), rows[name]), (x(high), rows[name]), BLUE)
+            canvas.add("circle", cx=x(mean), cy=rows[name], r=3.5, fill=BLUE)
+            canvas.text(x.end + 56, rows[name], "+" * (mean > 0) + figure(mean, measure), "end", font_size=11)
+    return x.end + 76, bottom + 56
 
 
-def _rows(drawn: Figure, bench: Bench, measure: str) -> None:
-    """Each arm's own figure, and beside it the difference from the baseline, room by room."""
-    arms = bench.arms
-    compared = {name: arm.differences[measure] for name, arm in arms.items() if measure in arm.differences}
-    drawn.set_size_inches(9 if compared else 6, 1.4 + 0.3 * len(arms))
-    own, *paired = drawn.subplots(1, 2 if compared else 1, sharey=True, squeeze=False)[0]
-    spreads = [_spread(arm, measure) for arm in arms.values()]
-    colours = [DIM if name == bench.baseline and compared else CALM for name in arms]
-    means = [mean for mean, _ in spreads]
-    own.barh(range(len(arms)), means, 0.6, xerr=_reaches(spreads), color=colours, alpha=0.55, capsize=2.5)
-    for row, (mean, (_, high)) in enumerate(spreads):
-        if isfinite(mean):
-            own.annotate(figure(mean, measure), (high, row), (5, 0), textcoords="offset points", va="center", size=8)
-    own.set_yticks(range(len(arms)), map(_label, arms))
-    own.set(xlabel=_label(title_of(measure)), ylim=(len(arms) - 0.5, -0.5))
-    own.margins(x=0.15)
-    if is_percentage(measure):
-        own.set(xlim=(0, 114), xticks=range(0, 101, 25))
-    for axes in paired:
-        spreads = [(each.mean, each.interval or (each.mean, each.mean)) for each in compared.values()]
-        rows = [row for row, name in enumerate(arms) if name in compared]
-        axes.errorbar(
-            [mean for mean, _ in spreads], rows, xerr=_reaches(spreads), fmt="o", ms=4, color=CALM, capsize=2.5
-        )
-        axes.axvline(0, color=DIM, linewidth=0.8)
-        axes.set_xlabel(_label(f"difference from {bench.baseline}, on the same rooms", 70))
-        axes.tick_params(left=False)
-        axes.spines["left"].set_visible(False)
-        axes.grid(axis="y", color=BAND)
-
-
-def _curves(drawn: Figure, grid: Grid, measure: str) -> None:
-    """Points are joined only where the values are numbers, since nothing lies between two words."""
-    drawn.set_size_inches(7, 4)
-    axes, ((key, values),) = drawn.subplots(), grid.values.items()
-    numbers = _numbers(values)
+def _draw_curves(canvas: Canvas, grid: Grid, measure: str) -> Size:
+    """Points are joined only if the values are numbers, since nothing lies between two words."""
+    ((key, values),) = grid.values.items()
+    numbers = _as_numbers(values)
     places = dict(sorted(zip(values, numbers or range(len(values)), strict=True), key=lambda pair: pair[1]))
-    for index, (name, cells) in enumerate(grid.cells.items()):
-        spreads = [_spread(cells[value,], measure) for value in places]
-        aside = 0 if numbers else 0.08 * (index - (len(grid.cells) - 1) / 2)
-        axes.errorbar(
-            [place + aside for place in places.values()], [mean for mean, _ in spreads], _reaches(spreads),
-            fmt="o-" if numbers else "o", ms=4, capsize=3, color=SERIES[index % len(SERIES)], label=_label(name),
-        )  # fmt: skip
-    controls = {name: arm for name, arm in grid.controls.items() if measure in arm.intervals and measure != "turns"}
-    for index, (name, arm) in enumerate(controls.items()):
-        mean, (low, high) = _spread(arm, measure)
-        label = f"{_label(name)} ({figure(low, measure)} to {figure(high, measure)})"
-        axes.axhline(mean, color=DIM, linewidth=1, linestyle=DASHES[index % len(DASHES)], label=label)
-    if not numbers:
-        axes.set_xticks(list(places.values()), [_label(value, 24) for value in places], rotation=30 * (len(places) > 6))
-        axes.set_xlim(-0.5, len(places) - 0.5)
-    elif all(number.is_integer() for number in numbers):
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(xlabel=_label(key), ylabel=_label(title_of(measure)))
-    bottom, top = axes.get_ylim()
-    axes.set_ylim((-3, 103) if is_percentage(measure) else (min(0, bottom), top))
-    axes.grid(axis="y", color=BAND)
-    if len(grid.cells) + len(controls) > 1:
-        axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    series = {name: [_estimate(cells[value,], measure) for value in places] for name, cells in grid.cells.items()}
+    controls = {
+        name: estimate
+        for name, arm in grid.controls.items()
+        if measure != "turns" and (estimate := _estimate(arm, measure))
+    }
+    estimates = [*controls.values(), *(estimate for each in series.values() for estimate in each)]
+    y = _scale(estimates, TOP + 300, TOP + 24, is_percentage(measure))
+    left = MARGIN + text_width(y.ticks().values()) + 8
+    if numbers:
+        padding = (max(numbers) - min(numbers)) * 0.04
+        x = Scale(min(numbers) - padding, max(numbers) + padding, left, left + 520)
+        ticks = x.ticks(8, whole=all(number.is_integer() for number in numbers))
+    else:
+        ticks = {place: label(value, 24) for value, place in places.items()}
+        x = Scale(-0.5, len(values) - 0.5, left, left + max(520, len(values) * (text_width(ticks.values()) + 4)))
+    canvas.text(MARGIN, TOP + 2, label(title_of(measure)))
+    canvas.y_axis(x, y, y.ticks())
+    canvas.x_axis(x, y.start + 10, ticks, label(key))
+
+    legend: list[tuple[str, str, str]] = []
+    for (name, (mean, low, high)), dashes in zip(controls.items(), cycle(DASHES)):
+        canvas.line([(x.start, y(mean)), (x.end, y(mean))], GREY, stroke_dasharray=dashes)
+        legend.append((f"{label(name)} ({figure(low, measure)} to {figure(high, measure)})", GREY, dashes))
+    for index, (name, points) in enumerate(series.items()):
+        colour = COLOURS[index % len(COLOURS)]
+        shift = 0 if numbers else min(0.08, 0.7 / len(series)) * (index - (len(series) - 1) / 2)
+        drawn = [(x(place + shift), each) for place, each in zip(places.values(), points, strict=True) if each]
+        if numbers:
+            canvas.line([(at, y(each.mean)) for at, each in drawn], colour, stroke_width=2)
+        for at, (mean, low, high) in drawn:
+            canvas.error_bar((at, y(low)), (at, y(high)), colour)
+            canvas.add("circle", cx=at, cy=y(mean), r=4, fill=colour, stroke="white")
+        legend.insert(index, (label(name), colour, "none"))
+    if len(legend) == 1:
+        return x.end + 2 * MARGIN, y.start + 66
+    for row, (text, colour, dashes) in enumerate(legend):
+        at = y.end + 22 * row
+        canvas.line([(x.end + 20, at), (x.end + 44, at)], colour, stroke_width=2, stroke_dasharray=dashes)
+        canvas.text(x.end + 52, at, text)
+    width = x.end + 52 + text_width(text for text, _, _ in legend) + MARGIN
+    return width, max(y.start + 66, y.end + 22 * len(legend))
 
 
-def _numbers(values: Sequence[str]) -> list[float]:
+def _as_numbers(values: Sequence[str]) -> list[float]:
+    """Empty unless every value is a finite number."""
     try:
-        return [float(value) for value in values]
+        numbers = [float(value) for value in values]
     except ValueError:
         return []
+    return numbers if all(map(isfinite, numbers)) else []
 
 
-def _heat_maps(drawn: Figure, grid: Grid, measure: str) -> None:
-    """One for each arm, on one scale."""
-    rows, columns = grid.values.values()
-    drawn.set_size_inches(max(5, 2.6 + 1.15 * len(columns)), 0.7 + len(grid.cells) * (0.9 + 0.55 * len(rows)))
-    panels = drawn.subplots(len(grid.cells), squeeze=False)[:, 0]
-    scale = grid.scale(measure)
-    for axes, (name, cells) in zip(panels, grid.cells.items(), strict=True):
-        _heat_map(axes, grid, cells, measure, scale)
-        axes.set_title(_label(name) if len(panels) > 1 else "", loc="left", size=9)
-    drawn.colorbar(panels[0].collections[0], ax=list(panels), label=_label(title_of(measure))).outline.set_visible(
-        False
-    )
+def _draw_heat_maps(canvas: Canvas, grid: Grid, measure: str) -> Size:
+    """One map for each arm, all shaded on one scale. Each cell states its figure, so there is no colour key."""
+    (row_key, rows), (column_key, columns) = grid.values.items()
+    row_names, column_names = [label(row, 24) for row in rows], [label(column, 24) for column in columns]
+    left = MARGIN + text_width([label(row_key, 24), *row_names]) + 14
+    width, top = max(120, text_width(column_names) + 8), TOP
+    for name, cells in grid.cells.items():
+        if len(grid.cells) > 1:
+            canvas.text(MARGIN, top + 4, label(name), font_weight=600, font_size=14, fill=BLUE)
+            top += 18
+        canvas.text(left + width * len(columns) / 2, top + 4, label(column_key), "middle", font_weight=600)
+        canvas.text(left - 10, top + 24, label(row_key, 24), "end", font_weight=600)
+        for column, text in enumerate(column_names):
+            canvas.text(left + width * (column + 0.5), top + 24, text, "middle", fill=GREY)
+        top += 36
+        for row, text in enumerate(row_names):
+            canvas.text(left - 10, top + CELL_HEIGHT * (row + 0.5), text, "end", fill=GREY)
+        _draw_cells(canvas, grid, cells, measure, left, top, width)
+        top += CELL_HEIGHT * len(rows) + MARGIN
+    return left + width * len(columns) + MARGIN, top
 
 
-def _heat_map(
-    axes: Axes, grid: Grid, cells: Mapping[tuple[str, ...], ArmResult], measure: str, scale: Interval
-) -> None:
-    (down, rows), (across, columns) = grid.values.items()
-    spreads = [[_spread(cells[row, column], measure) for column in columns] for row in rows]
-    means = [[mean for mean, _ in row] for row in spreads]
-    axes.pcolormesh(means, cmap="Blues", vmin=scale[0], vmax=scale[1], edgecolors="white", linewidth=2)
-    for y, row in enumerate(spreads):
-        for x, (mean, (low, high)) in enumerate(row):
-            if isfinite(mean):
-                ink = "white" if mean - scale[0] > 0.55 * (scale[1] - scale[0]) else "black"
-                axes.text(x + 0.5, y + 0.4, figure(mean, measure), color=ink, ha="center", va="center", weight="bold")
-                interval = f"{figure(low, measure)} to {figure(high, measure)}"
-                axes.text(x + 0.5, y + 0.72, interval, color=ink, ha="center", va="center", size=7)
-    axes.set_xticks([x + 0.5 for x in range(len(columns))], [_label(value, 16) for value in columns])
-    axes.set_yticks([y + 0.5 for y in range(len(rows))], [_label(value, 24) for value in rows])
-    axes.set(xlabel=_label(across), ylabel=_label(down), ylim=(len(rows), 0))
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
+def _draw_cells(
+    canvas: Canvas, grid: Grid, cells: Mapping[tuple[str, ...], ArmResult], measure: str,
+    left: float, top: float, width: float,
+) -> None:  # fmt: skip
+    darkness = Scale(*grid.scale(measure), 0, 1)
+    for (row, row_value), (column, column_value) in product(*map(enumerate, grid.values.values())):
+        if estimate := _estimate(cells[row_value, column_value], measure):
+            x, y, shade = left + width * column, top + CELL_HEIGHT * row, min(1, max(0, darkness(estimate.mean)))
+            fill = "#" + "".join(f"{round(a + (b - a) * shade):02x}" for a, b in zip(LIGHTEST, DARKEST, strict=True))
+            mean, low, high = (figure(value, measure) for value in estimate)
+            ink = "white" if shade > 0.58 else INK
+            canvas.add("rect", x=x + 1, y=y + 1, width=width - 2, height=CELL_HEIGHT - 2, rx=4, fill=fill)
+            canvas.text(x + width / 2, y + 19, mean, "middle", fill=ink, font_size=14, font_weight=600)
+            canvas.text(x + width / 2, y + 37, f"{low} to {high}", "middle", fill=ink, font_size=10)

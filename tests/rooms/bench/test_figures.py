@@ -68,6 +68,16 @@ def test_a_figure_is_an_svg_whose_text_is_text(command, words, cli, tmp_path):
     assert words in text and "95% intervals" in text
 
 
+def test_a_bar_is_as_long_as_its_figure_on_the_axis(cli, tmp_path):
+    cli("bench", "hive", "--rooms", 10, "--plot", tmp_path / "figure.svg")
+    shapes = ElementTree.parse(tmp_path / "figure.svg").getroot()
+    bars = [shape for shape in shapes if shape.get("rx")]
+    hundred = next(float(shape.get("x")) for shape in shapes if shape.text == "100")
+    lengths = [100 * float(bar.get("width")) / (hundred - float(bar.get("x"))) for bar in bars]
+    arms = jamroom.bench("hive", rooms=10).arms.values()
+    assert lengths == pytest.approx([arm.means()["correct"] for arm in arms], abs=0.1)
+
+
 def test_a_figure_is_refused_before_the_run_if_it_cannot_be_written(cli, tmp_path):
     (kept := tmp_path / "kept.svg").write_text("mine")
     for path, words in ((kept, "--force"), (tmp_path / "figure.png", "end its name in .svg")):

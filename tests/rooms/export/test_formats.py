@@ -52,8 +52,8 @@ def imported(tmp_path, *said):
 @pytest.mark.parametrize("name", builtin_paths())
 def test_every_room_exports_whole_in_every_format(name, tmp_path):
     log = jamroom.load(name).run()
-    endings = [ending for ending in EXPORTERS if ending != ".svg" or "-" not in name]  # a plot takes a second
-    html, md, *_ = (exported(log, tmp_path / f"run{ending}") for ending in endings)
+
+    html, md, *_ = (exported(log, tmp_path / f"run{ending}") for ending in EXPORTERS)
     page = Page(html)
     assert all(message.text in page.text for message in log.messages) and log.summary.stop.detail in page.text
     links = [attributes["href"] for _, attributes in page.tags if attributes.get("class") == "finding"]
