@@ -62,7 +62,7 @@ class Room:
 
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write the transcript so far, and each tick from now on."""
-        self.writer, self._written = TranscriptWriter(Path(path), self.log.header, force, self.log.head.spec), 0
+        self.writer, self._written = TranscriptWriter(Path(path), self.log.header, force), 0
         self._record()
 
     def say(self, text: str, desk: str = GENERAL, to: tuple[str, ...] = (), author: str = OPERATOR) -> None:

@@ -16,7 +16,7 @@ from jamroom.engine.stages.kinds import spec_from
 from jamroom.rooms.io.escaping import escaped_json
 
 FORMAT = "jamroom"
-VERSION = 3
+VERSION = 4
 
 _BLANK_IN_WORDS = "it replied with nothing"  # all that the first release wrote of a blank reply
 ENCODER = msgspec.json.Encoder()
@@ -33,14 +33,10 @@ class _HeaderLine(msgspec.Struct, omit_defaults=True):
     program: RecordedProgram | None = None
 
 
-def encode_header(header: Header, forked_to: RoomSpec | None = None) -> bytes:
-    """It has the oldest version that holds the room, so that older releases can open whatever they would read right."""
-    version = max(
-        header.room.format_version, (forked_to or header.room).format_version, 2 if header.has_requests else 1
-    )
+def encode_header(header: Header) -> bytes:
     room = msgspec.to_builtins(header.room)
     line = _HeaderLine(
-        FORMAT, version, header.room.seed, room, header.forks, header.source, header.folder, header.program
+        FORMAT, VERSION, header.room.seed, room, header.forks, header.source, header.folder, header.program
     )
     return escaped_json(ENCODER.encode(line)) + b"\n"
 

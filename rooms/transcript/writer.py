@@ -5,7 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from jamroom.engine.core.events import Event
-from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.header import Header
 from jamroom.rooms.io.outputs import Output, SaveFailed
 from jamroom.rooms.transcript.codec import encode_events, encode_header
@@ -18,8 +17,7 @@ class TranscriptWriter:
     An old file of the same name stays until the first events are safely written.
     """
 
-    def __init__(self, path: Path, header: Header, force: bool = False, forked_to: RoomSpec | None = None) -> None:
-        self._forked_to = forked_to
+    def __init__(self, path: Path, header: Header, force: bool = False) -> None:
         self.path = path
         self.failure: SaveFailed | None = None
         self._output = Output(path, force)
@@ -29,7 +27,7 @@ class TranscriptWriter:
         self._saved_bytes = self._retry_size = 0
         self._unsaved = bytearray()
         self._has_events = False
-        self._save(encode_header(header, self._forked_to))
+        self._save(encode_header(header))
 
     def start_over(self, header: Header) -> None:
         """Raises SaveFailed if there can be no draft, and then nothing has changed."""

@@ -136,7 +136,7 @@ BAD = {
     "empty": (lambda good: b"", "empty"),
     "blank": (lambda good: b"\n \n", "empty"),
     "binary": (lambda good: b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "binary"),
-    "newer": (lambda good: good.replace(b'"version":1', b'"version":4', 1), "format version 4"),
+    "newer": (lambda good: good.replace(b'"version":4', b'"version":5', 1), "format version 5"),
     "torn-header": (lambda good: good[:200], "header"),
     "headless": (lambda good: good.partition(b"\n")[2], "header"),
     "unknown-protocol": (lambda good: good.replace(b'"chat"', b'"opera"', 1), "opera"),

@@ -28,9 +28,9 @@ def lines_of(path):
 
 
 def holds(now, saved):
-    """Later releases may add keys, and must keep every one that was saved."""
+    """Later releases may add keys, and must keep every one that was saved, apart from the version."""
     if isinstance(saved, dict):
-        return all(key in now and holds(now[key], value) for key, value in saved.items())
+        return all(key in now and holds(now[key], value) for key, value in saved.items() if key != "version")
     if isinstance(saved, list):
         return len(now) == len(saved) and all(map(holds, now, saved))
     return now == saved

@@ -1,6 +1,5 @@
 """What format version 2 stored must open whole for good. The fixtures are never made again."""
 
-import json
 from pathlib import Path
 
 import pytest
@@ -24,11 +23,3 @@ def test_a_question_and_its_facts_are_still_read():
     assert log.summary.result["decision"] == "bad deploy"
     assert [who for who, seen in jamroom.trace(log, "disk").seen.items() if seen.first] == ["sam", "priya"]
     assert jamroom.load(FOLDER / "rooms/starter.toml").run().summary.result["truth"] == "the noodle bar"
-
-
-@pytest.mark.parametrize(("room", "version"), [("launch", 1), ("incident", 2)])
-def test_a_file_gets_the_oldest_version_that_holds_it(room, version, tmp_path):
-    playing = jamroom.load(room)
-    playing.save(tmp_path / "run.jsonl")
-    playing.close()
-    assert json.loads((tmp_path / "run.jsonl").read_text("utf-8").splitlines()[0])["version"] == version

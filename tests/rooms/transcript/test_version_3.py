@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import pytest
-
 import jamroom
 from tests.rooms.transcript.test_version_1 import lines_of
 
@@ -22,17 +20,6 @@ def test_what_a_turn_rule_decided_is_read_without_the_rule():
     assert "In turn." in next(event.detail for event in log.between(2, 2) if getattr(event, "reason", "") == "rule")
 
 
-@pytest.mark.parametrize(
-    ("room", "settings", "version"),
-    [("studio", {}, 3), ("crew", {}, 1), ("crew", {"drafts": 2}, 3), ("launch", {"speaker": "blind"}, 3)],
-)
-def test_it_is_used_only_where_an_older_release_would_misread(room, settings, version, tmp_path):
-    playing = jamroom.load(room, settings=settings)
-    playing.save(tmp_path / "run.jsonl")
-    playing.close()
-    assert lines_of(tmp_path / "run.jsonl")[0]["version"] == version
-
-
-def test_a_fork_to_a_later_rule_has_the_later_version(cli, launch):
-    cli("fork", launch, "--at", 2, "--set", "speaker=blind", "--save", fork := launch.with_name("fork.jsonl"))
-    assert (lines_of(launch)[0]["version"], lines_of(fork)[0]["version"]) == (1, 3)
+def test_a_new_file_and_an_export_of_an_old_one_have_the_current_version(cli, launch):
+    cli("export", FOLDER / "rule.jsonl", "-o", again := launch.with_name("again.jsonl"))
+    assert lines_of(launch)[0]["version"] == lines_of(again)[0]["version"] == 4
