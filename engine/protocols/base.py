@@ -46,7 +46,7 @@ class Protocol(ABC, Generic[Spec]):
     spec_type: type[Spec]
     summary: ClassVar[str]
     events: ClassVar[tuple[type[Event], ...]] = ()
-    trial: ClassVar[BenchRules] = BenchRules()
+    bench_rules: ClassVar[BenchRules] = BenchRules()
     reads_words: ClassVar[bool] = False  # with no question, it has only the words to tell a stance by
     renews_stances: ClassVar[bool] = False  # with no question, none outlasts the latest ticks unless it is taken again
     waits_for_people = False

@@ -1,4 +1,1 @@
-"""How a run is summed up, and how runs are compared in a bench.
-
-It imports the shared state and findings, and no protocol.
-"""
+"""The summary of a run, and the rules by which a bench scores it. It imports no protocol."""

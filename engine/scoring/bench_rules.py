@@ -34,14 +34,14 @@ class BenchRules:
     baseline = ""  # the arm that others are compared with; by default, the first
     headlines: tuple[str, ...] = ()  # the measure to chart, if not how often a room is correct or decided
     kernel: Kernel = ""
-    reads_harmony = True  # or the findings; without either, a bench need not work them out
+    needs_gauges = True  # or the findings; without either, a bench need not work them out
     controls: tuple[str, ...] = ()  # the arms that a sweep runs too
 
     def arms(self) -> Mapping[str, Arm]:
         """Everything that `--arm` can name."""
         return {}
 
-    def lineup(self, spec: RoomSpec, arms: list[str]) -> list[str]:
+    def default_arms(self, spec: RoomSpec, arms: list[str]) -> list[str]:
         """Which arms a bench runs unless told otherwise. With none, it runs the room as it stands."""
         return arms
 
@@ -54,7 +54,7 @@ class BenchRules:
         """How often one room could ask a live seat. By default, once a tick."""
         return spec.policy.max_ticks
 
-    def beyond_kernel(self, spec: RoomSpec) -> str:
+    def kernel_obstacle(self, spec: RoomSpec) -> str:
         """Why the kernel cannot run this room, if it cannot."""
         return f"{spec.kind} rooms have no batch kernel"
 
@@ -63,7 +63,7 @@ class QuestionBenchRules(BenchRules):
     """In any protocol, a room with a question is correct if it decides on the answer."""
 
     baseline = "vote"
-    reads_harmony = False
+    needs_gauges = False
     controls = ("alone", "vote", "informed")
 
     def __init__(self, protocol: BenchRules) -> None:
@@ -78,7 +78,7 @@ class QuestionBenchRules(BenchRules):
             "informed": Arm("one member who knows every fact", formula=f"{formulas}:informed"),
         }
 
-    def lineup(self, spec: RoomSpec, arms: list[str]) -> list[str]:
+    def default_arms(self, spec: RoomSpec, arms: list[str]) -> list[str]:
         can_be_scored = spec.question and spec.question.answer and any(fact.weighs for fact in spec.facts)
         return [name for name in self.controls if name in arms] if can_be_scored else []
 
@@ -90,5 +90,5 @@ class QuestionBenchRules(BenchRules):
     def most_calls(self, spec: RoomSpec) -> int:
         return self._protocol.most_calls(spec)
 
-    def beyond_kernel(self, spec: RoomSpec) -> str:
+    def kernel_obstacle(self, spec: RoomSpec) -> str:
         return "the batch kernel cannot run a question"

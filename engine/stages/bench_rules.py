@@ -21,7 +21,7 @@ class StagedBenchRules(BenchRules):
         went_well = dict.fromkeys((stage.name for stage in self._stages), False)
         for stage in played:
             own = replace(summary, result=stage["result"], stop=Stopped(**stage["stop"]))
-            score = protocol_named(stage["protocol"]).trial.score(own)
+            score = protocol_named(stage["protocol"]).bench_rules.score(own)
             handed_on = stage is not played[-1]
             went_well[stage["name"]] = score.decided or handed_on if score.correct is None else score.correct
         ended = len(played) == len(self._stages) and summary.stop is not None and summary.stop.reason in WELL_ENDED
@@ -34,5 +34,5 @@ class StagedBenchRules(BenchRules):
             if not (own := spec.sample_of(number)).live_seats():  # such as one that the turn rule has no part in
                 continue
             capped = replace(own.policy, max_ticks=min(own.policy.max_ticks, stage.ticks or own.policy.max_ticks))
-            calls += protocol_named(stage.protocol).trial.most_calls(replace(own, policy=capped))
+            calls += protocol_named(stage.protocol).bench_rules.most_calls(replace(own, policy=capped))
         return calls

@@ -41,6 +41,6 @@ def spec_from(recorded: dict[str, Any]) -> RoomSpec:
     return spec.resolved() if spec.stages else spec
 
 
-def trial_of(kind: str, has_question: bool, stages: tuple[Stage, ...] = ()) -> BenchRules:
-    trial = StagedBenchRules(stages) if kind == STAGED else protocol_named(kind).trial
-    return QuestionBenchRules(trial) if has_question else trial
+def bench_rules_for(kind: str, has_question: bool, stages: tuple[Stage, ...] = ()) -> BenchRules:
+    rules = StagedBenchRules(stages) if kind == STAGED else protocol_named(kind).bench_rules
+    return QuestionBenchRules(rules) if has_question else rules

@@ -1,4 +1,4 @@
-"""Where two runs part: the first tick on which something else is said or done."""
+"""Find the first tick at which two runs say or do something different."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
@@ -28,7 +28,7 @@ from jamroom.engine.log.log import Log
 from jamroom.engine.protocols.chat.rule import RuleAnswer
 
 # These explain a tick or set it up. They quote settings and timings, which can differ while the talk does not.
-_EXPLAINING = (
+_NOT_COMPARED = (
     Floor,
     Exchange,
     SpecChanged,
@@ -55,9 +55,9 @@ class Divergence(Struct, frozen=True):
     b: Sequence[Event]
 
 
-def parting(a: Log, b: Log) -> Divergence | None:
+def first_difference(a: Log, b: Log) -> Divergence | None:
     """None if the two say and do the same throughout, and stop for the same reason on the same tick."""
-    if found := _first_difference(a, b, Event):
+    if found := _compare(a, b, Event):
         return found
     if a.ticks != b.ticks:
         return _at(min(a.ticks, b.ticks) + 1, a, b, Event)
@@ -65,24 +65,24 @@ def parting(a: Log, b: Log) -> Divergence | None:
     return _at(a.ticks, a, b, Event) if len(reasons) > 1 else None
 
 
-def parting_in_words(a: Log, b: Log) -> Divergence | None:
+def first_message_difference(a: Log, b: Log) -> Divergence | None:
     """A vote or a private reading can differ long before anyone says something else."""
-    return _first_difference(a, b, Message)
+    return _compare(a, b, Message)
 
 
-def _first_difference(a: Log, b: Log, kind: type[Event]) -> Divergence | None:
-    by_tick = [groupby(_deeds(log, 0, log.ticks, kind), attrgetter("tick")) for log in (a, b)]
-    for ours, theirs in zip_longest(*((list(deeds) for _, deeds in ticks) for ticks in by_tick), fillvalue=()):
-        if list(map(_substance, ours)) != list(map(_substance, theirs)):
-            return _at(min(deeds[0].tick for deeds in (ours, theirs) if deeds), a, b, kind)
+def _compare(a: Log, b: Log, kind: type[Event]) -> Divergence | None:
+    by_tick = [groupby(_actions(log, 0, log.ticks, kind), attrgetter("tick")) for log in (a, b)]
+    for ours, theirs in zip_longest(*((list(actions) for _, actions in ticks) for ticks in by_tick), fillvalue=()):
+        if list(map(_comparable, ours)) != list(map(_comparable, theirs)):
+            return _at(min(actions[0].tick for actions in (ours, theirs) if actions), a, b, kind)
     return None
 
 
-def _deeds(log: Log, first: int, last: int, kind: type[Event]) -> Iterator[Event]:
-    return (each for each in log.between(first, last) if isinstance(each, kind) and not isinstance(each, _EXPLAINING))
+def _actions(log: Log, first: int, last: int, kind: type[Event]) -> Iterator[Event]:
+    return (each for each in log.between(first, last) if isinstance(each, kind) and not isinstance(each, _NOT_COMPARED))
 
 
-def _substance(event: Event) -> object:
+def _comparable(event: Event) -> object:
     if type(event) is Message:
         return event.tick, event.author, event.text, event.desk, event.to, event.kind
     return (event.tick, event.agent) if type(event) is Passed else event
@@ -90,8 +90,8 @@ def _substance(event: Event) -> object:
 
 def _at(tick: int, a: Log, b: Log, kind: type[Event]) -> Divergence:
     def happened(log: Log) -> list[Event]:
-        deeds = list(_deeds(log, tick, tick, kind))
-        return [*deeds, log.head.stop] if log.head.stop and log.ticks <= tick else deeds
+        actions = list(_actions(log, tick, tick, kind))
+        return [*actions, log.head.stop] if log.head.stop and log.ticks <= tick else actions
 
     return Divergence(tick, happened(a), happened(b))
 
@@ -118,7 +118,7 @@ def _settings(value: object, path: str) -> Iterator[tuple[str, object]]:
         yield path.removeprefix(".policy")[1:], value
 
 
-def spelt(value: object, most: int = 40) -> str:
+def brief_value(value: object, most: int = 40) -> str:
     """A setting's value, briefly."""
     text = msgspec.json.encode(value).decode()
     return text if len(text) <= most else text[: most - 1] + "…"

@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from itertools import chain, takewhile
 from pathlib import Path
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from jamroom.engine.core import limits
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.events import GENERAL, OPERATOR, Heading, Message, SpecChanged, Stop
+from jamroom.engine.core.events import OPERATOR, Heading, Message, SpecChanged, Stop
 from jamroom.engine.core.spec import Person, RoomSpec
 from jamroom.engine.log.header import ForkOrigin
 from jamroom.engine.log.log import Log
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import well_formed
-from jamroom.rooms.experiments.diff import differing_settings, spelt, tables_of
+from jamroom.rooms.experiments.diff import brief_value, differing_settings, tables_of
+from jamroom.rooms.roomfile.change import Change
 from jamroom.rooms.roomfile.loader import Options, RoomFile
 from jamroom.rooms.run.room import Room
 from jamroom.rooms.seats.seat import Seat
@@ -24,14 +24,11 @@ EXTRA_TICKS = 20  # for a fork that would otherwise have no budget left to show 
 STAND_INS = "from here the agents are simulated stand-ins, not the originals; --model seats a real model"
 
 
-class Fork(Struct, frozen=True, kw_only=True):
+class Fork(Change, frozen=True, kw_only=True):
+    """A change to a room's log."""
+
     parent: Log
     parent_name: str = ""
-    tick: int
-    say: str | None = None
-    desk: str = GENERAL
-    edit: str | None = None  # new words for the message at `tick`
-    options: Options = Options()
 
     def spec(self) -> RoomSpec:
         """The room as it will be from the next tick."""
@@ -67,7 +64,7 @@ class Fork(Struct, frozen=True, kw_only=True):
         return after
 
     def _with_time_in_the_last_stage(self, options: Options, last_taken: int) -> Options:
-        """Its cap ends the room as the budget does. After an earlier stage's, the room goes on."""
+        """Raise the last stage's tick limit if it is used up, since that would stop the fork at once."""
         state = self.parent.state_at(self.tick)
         stage, cap = state.stage, state.spec.programme[-1].ticks
         if not (state.is_last_stage and cap and stage.first + cap <= last_taken):
@@ -77,7 +74,7 @@ class Fork(Struct, frozen=True, kw_only=True):
         )
 
     def _within_limit(self, room: RoomSpec) -> RoomSpec:
-        """Of too many speakers, those who are addressed or spoke last keep a seat. The rest stay on as people."""
+        """With too many speakers, seat those who are addressed or spoke last, and keep the rest as people."""
         if len(room.agents) <= limits.AGENTS:
             return room
         state, agents = self.parent.state_at(self.tick), {agent.id for agent in room.agents}
@@ -139,7 +136,7 @@ def has_stand_ins(log: Log) -> bool:
 
 
 def _refuse_another_protocol(room: RoomSpec, changes: Mapping[str, object]) -> None:
-    """First of all, or the keys of the old protocol would be refused in its place."""
+    """Checked first: otherwise the error would be about the old protocol's keys."""
     protocols = {"protocol": room.protocol}
     for number, stage in enumerate(room.stages or ()):
         protocols |= dict.fromkeys((f"stages.{name}.protocol" for name in (stage.name, number, "*")), stage.protocol)
@@ -152,7 +149,7 @@ def _refuse_another_protocol(room: RoomSpec, changes: Mapping[str, object]) -> N
 
 
 def _check_stages(state: State, after: RoomSpec) -> None:
-    """A fork cannot change the past, and must not seem to."""
+    """Refuse a change to a stage that has already been played."""
     before, now, tick = state.spec, state.stage.number, state.tick
     altered = [n for n, (old, new) in enumerate(zip(before.programme, after.programme, strict=True)) if old != new]
     for number in (number for number in altered if number <= now):
@@ -173,5 +170,5 @@ def _seating(spec: RoomSpec) -> object:
 
 def _change(tick: int, before: RoomSpec, after: RoomSpec) -> SpecChanged:
     same_seats = replace(before, agents=after.agents, people=after.people) if before.ids != after.ids else before
-    settings = tuple(f"{setting.key}={spelt(setting.b)}" for setting in differing_settings(same_seats, after))
+    settings = tuple(f"{setting.key}={brief_value(setting.b)}" for setting in differing_settings(same_seats, after))
     return SpecChanged(tick, settings, tables_of(after))

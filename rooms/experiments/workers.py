@@ -27,7 +27,7 @@ class WorkerLost(OSError):
 
 
 def cores() -> int:
-    """Those that this process may use. A daemon may start no process of its own."""
+    """How many cores this process may use. A daemon process cannot start workers."""
     if multiprocessing.current_process().daemon:
         return 1
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -36,25 +36,25 @@ def cores() -> int:
 def in_order(workers: Workers, work: Callable[[Chunk], T], chunks: Iterable[Chunk]) -> Generator[T, None, None]:
     """Only a few chunks wait at a time, so memory does not grow with the experiment.
 
-    Those left waiting are for the workers' owner to drop: Python 3.11's pool fails on a cancelled one if a worker dies.
+    Waiting chunks are not cancelled here, because Python 3.11's pool fails on a cancelled one if a worker dies.
     """
     executor, width = workers
     waiting: deque[Future[T]] = deque()
     try:
         for chunk in chunks:
-            with _ctrl_c_put_off():
+            with _sigint_blocked():
                 waiting.append(executor.submit(work, chunk))
             if len(waiting) > 2 * width:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
     except BrokenExecutor:
-        raise WorkerLost("a worker process died, perhaps for want of memory; try fewer --jobs") from None
+        raise WorkerLost("a worker process died, perhaps because memory ran out; try fewer --jobs") from None
 
 
 @contextmanager
-def _ctrl_c_put_off() -> Iterator[None]:
-    """A submit may start a worker, which would die noisily of a Ctrl-C that came before it had learnt to ignore it."""
+def _sigint_blocked() -> Iterator[None]:
+    """A submit may start a worker, which prints a traceback if Ctrl-C comes before it has set its handlers."""
     if os.name != "posix":
         yield
         return
@@ -91,7 +91,7 @@ class _Pool(ProcessPoolExecutor):
 def processes(count: int) -> Iterator[Workers]:
     count = min(count, MOST_ON_WINDOWS) if sys.platform == "win32" else count
     others = set(multiprocessing.active_children())
-    with _Pool(count, initializer=_follow_parent) as executor:
+    with _Pool(count, initializer=_exit_with_parent) as executor:
         try:
             yield executor, count
         except BaseException:
@@ -100,19 +100,19 @@ def processes(count: int) -> Iterator[Workers]:
             raise
 
 
-def _follow_parent() -> None:
+def _exit_with_parent() -> None:
     """Ctrl-C is the parent's to handle. If the parent is killed outright, its workers go too."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for name in ("SIGTERM", "SIGHUP"):  # a forked worker inherits the parent's handlers
         if hasattr(signal, name) and callable(signal.getsignal(getattr(signal, name))):
             signal.signal(getattr(signal, name), signal.SIG_DFL)
 
-    def leave_with_parent() -> None:
+    def watch_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
-    Thread(target=leave_with_parent, daemon=True).start()
+    Thread(target=watch_parent, daemon=True).start()
 
 
 @contextmanager

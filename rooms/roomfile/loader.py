@@ -1,4 +1,4 @@
-"""From a room's name or file, and the options given with it, to its resolved definition."""
+"""Read a room file, apply a command's options to it, and return its checked definition."""
 
 from collections.abc import Mapping
 from copy import deepcopy
@@ -17,22 +17,21 @@ from jamroom.engine.protocols.registry import PROTOCOLS
 from jamroom.engine.questions.checks import check_facts, check_options
 from jamroom.engine.stages.kinds import kind_of, spec_type_of
 from jamroom.rooms.io.files import decoded, reading
-from jamroom.rooms.roomfile.arms import arm_named
-from jamroom.rooms.roomfile.catalogue import builtin_paths
-from jamroom.rooms.roomfile.line_numbers import line_of, spelt
-from jamroom.rooms.roomfile.schema import UnknownKey, conformed, keys_of, keys_under, shape_of
+from jamroom.rooms.roomfile.catalogue import arm_named, builtin_paths
+from jamroom.rooms.roomfile.schema import UnknownKey, keys_of, keys_under, normalise, schema_of
 from jamroom.rooms.roomfile.settings import apply_setting
-from jamroom.rooms.roomfile.syntax import parse_toml
+from jamroom.rooms.roomfile.syntax import dotted_path, line_of, parse_toml
 from jamroom.rooms.roomfile.validation import check_size, validate
+from jamroom.rooms.seats.seating import files_named
 
-_MEANT = {  # what other frameworks call an agent's keys
+_KEY_HINTS = {  # what other frameworks call an agent's keys
     **dict.fromkeys(("prompt", "system", "system_message", "system_prompt", "instructions"), 'Did you mean "brief"?'),
     **dict.fromkeys(("desk", "desks"), "List the agent in the members of a [[desks]] table."),
 }
 
 
 class Options(Struct, frozen=True, kw_only=True):
-    """What a command may change in a room. `settings` beat the arm, which beats the file."""
+    """What a command may change in a room. `settings` override the arm, which overrides the file."""
 
     seed: int | None = None
     ticks: int | None = None
@@ -56,7 +55,7 @@ class Options(Struct, frozen=True, kw_only=True):
 
 
 class RoomFile(Struct, frozen=True):
-    """A room's raw tables, and what an error needs in order to point into them."""
+    """A room's parsed TOML, with its text so that errors can name a line."""
 
     label: str
     tables: dict[str, Any]
@@ -128,7 +127,7 @@ class RoomFile(Struct, frozen=True):
                 stage = self._stage_at(place) if not setting.startswith("stages") else ""
                 return f"{self.label}, with {setting}{stage and f', in the stage {stage}'}"
         line = line_of(place, self.text)
-        return f"{self.label}, line {line}, {spelt(place)}" if line else f"{self.label}, {spelt(place)}"
+        return f"{self.label}, line {line}, {dotted_path(place)}" if line else f"{self.label}, {dotted_path(place)}"
 
 
 def path_of(room: str | PathLike[str]) -> Path:
@@ -156,18 +155,18 @@ def read_room(room: str | PathLike[str]) -> RoomFile:
 
 def _checked(tables: dict[str, Any], kind: str) -> object:
     if kind != STAGED:
-        return conformed(tables | {"protocol": kind}, shape_of(kind))
-    from jamroom.rooms.roomfile.staging import staged  # it imports every protocol
+        return normalise(tables | {"protocol": kind}, schema_of(kind))
+    from jamroom.rooms.roomfile.staging import normalise_staged  # it imports every protocol
 
-    return staged(tables)
+    return normalise_staged(tables)
 
 
 def _misplaced(error: UnknownKey, protocol: str) -> BadInput | None:
     """A better message for a real key in the wrong table or the wrong kind of room."""
     table, key = error.place[0] if len(error.place) > 1 else None, error.key
-    top = keys_of(shape_of(protocol))
-    if table == "agents" and key in _MEANT:
-        return BadInput(f'unknown key "{key}". {_MEANT[key]}', error.place)
+    top = keys_of(schema_of(protocol))
+    if table == "agents" and key in _KEY_HINTS:
+        return BadInput(f'unknown key "{key}". {_KEY_HINTS[key]}', error.place)
     if key in keys_of(top["policy"]) and table != "policy":
         return BadInput(f'unknown key "{key}" here. It belongs under [policy].', error.place)
     if table == "stages" and key in keys_under(STAGED, "stages"):
@@ -194,3 +193,8 @@ def _with_model(spec: RoomSpec, options: Options) -> RoomSpec:
         for agent in spec.agents
     )
     return msgspec.structs.replace(spec, agents=agents)
+
+
+def inputs_of(room: str, *headers: Header) -> set[Path]:
+    """The files that playing a room reads. No output of the same command may replace one."""
+    return {path_of(room), *(path for header in headers for path in files_named(header.room, header.folder))}

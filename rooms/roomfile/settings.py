@@ -1,5 +1,6 @@
-"""`--set KEY=VALUE`: changes laid over a room's raw tables."""
+"""`--set KEY=VALUE`: changes to a room's parsed TOML, made before it is checked."""
 
+import json
 import re
 import tomllib
 from collections.abc import Iterable, Sequence
@@ -13,8 +14,8 @@ from jamroom.engine.core.spec import ROOM_WIDE, STAGED
 from jamroom.engine.protocols.registry import PROTOCOLS
 from jamroom.engine.stages.kinds import protocol_of
 from jamroom.engine.text.wording import well_formed
-from jamroom.rooms.roomfile.schema import keys_of, keys_under, options_of, shape_of
-from jamroom.rooms.roomfile.syntax import has_endless_key
+from jamroom.rooms.roomfile.schema import keys_of, keys_under, schema_of, union_members
+from jamroom.rooms.roomfile.syntax import has_too_deep_key
 
 _VALUE = re.compile(r"""(?:\s*"[^"]*"|\[[^\]]*\]|\{[^}]*\}|[^,])+""")
 
@@ -47,6 +48,10 @@ def literal(value: object) -> object:
     return _read(value, types.AnyType()) if isinstance(value, Typed) else value
 
 
+def as_typed(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
 def apply_setting(room: dict[str, Any], kind: str, key: str, value: object) -> list[Place]:
     """Set a policy key, a top-level key or a dotted path such as `agents.ada.brief`; return where.
 
@@ -58,7 +63,7 @@ def apply_setting(room: dict[str, Any], kind: str, key: str, value: object) -> l
     steps = key.replace("[", ".").replace("]", "").split(".")
     if len(steps) > limits.NESTING:
         raise limits.too_deep()
-    shape, policy_keys = shape_of(kind), keys_under(kind, "policy")
+    schema, policy_keys = schema_of(kind), keys_under(kind, "policy")
     if steps[0] == "stages" and len(steps) > 1 and kind != STAGED:
         raise BadInput("this room has no [[stages]]. Name the key alone.")
     if kind == STAGED:
@@ -69,11 +74,11 @@ def apply_setting(room: dict[str, Any], kind: str, key: str, value: object) -> l
         }
     if steps[0] in policy_keys:
         steps.insert(0, "policy")
-    elif steps[0] not in keys_of(shape):
-        raise unknown("setting", steps[0], [*policy_keys, *keys_of(shape)])
+    elif steps[0] not in keys_of(schema):
+        raise unknown("setting", steps[0], [*policy_keys, *keys_of(schema)])
     if steps[1:2] == ["*"] and isinstance(entries := room.get(steps[0]), list):
-        return [_set(room, shape, [steps[0], index, *steps[2:]], value) for index in range(len(entries))]
-    return [_set(room, shape, steps, value)]
+        return [_set(room, schema, [steps[0], index, *steps[2:]], value) for index in range(len(entries))]
+    return [_set(room, schema, steps, value)]
 
 
 def _stages(room: dict[str, Any]) -> list[tuple[int, dict[str, Any], str]]:
@@ -98,29 +103,31 @@ def _set_in_stages(room: dict[str, Any], steps: list[str], value: object) -> lis
     if not named and (keys[0] in ROOM_WIDE or not having):
         return []
     return [
-        ("stages", number, *_set(stage, shape_of(protocol), ["policy", *keys], value))
+        ("stages", number, *_set(stage, schema_of(protocol), ["policy", *keys], value))
         for number, stage, protocol in having or stages
     ]
 
 
-def _set(room: dict[str, Any], shape: types.Type, steps: Sequence[str | int], value: object) -> Place:
+def _set(room: dict[str, Any], schema: types.Type, steps: Sequence[str | int], value: object) -> Place:
     place: list[str | int] = []
     holder: Any = room
     for step in steps:
         if place:
             if isinstance(holder, dict) and not isinstance(holder.get(place[-1]), dict | list):
-                holder[place[-1]] = [] if isinstance(shape, types.VarTupleType) else {}
+                holder[place[-1]] = [] if isinstance(schema, types.VarTupleType) else {}
             holder = holder[place[-1]]
         if not isinstance(holder, dict | list):
             raise BadInput(f'"{place[-1]}" has no keys of its own.')
         place.append(_index_in(holder, step) if isinstance(holder, list) and isinstance(step, str) else step)
-        shape = _inside(shape, str(step))
+        schema = _inside(schema, str(step))
     if value is None and isinstance(holder, dict):
         holder.pop(place[-1], None)
     else:
         if isinstance(value, Typed) and "," in value and place[-1] != "script":  # a line of a script may hold a comma
-            shape = next((option for option in options_of(shape) if isinstance(option, types.VarTupleType)), shape)
-        holder[place[-1]] = _read(value, shape) if isinstance(value, Typed) else _plain(value)
+            schema = next(
+                (option for option in union_members(schema) if isinstance(option, types.VarTupleType)), schema
+            )
+        holder[place[-1]] = _read(value, schema) if isinstance(value, Typed) else _plain(value)
     return tuple(place)
 
 
@@ -136,8 +143,8 @@ def _index_in(items: list[Any], step: str) -> int:
     raise unknown("entry", step, ids)
 
 
-def _inside(shape: types.Type, step: str) -> types.Type:
-    for option in options_of(shape):
+def _inside(schema: types.Type, step: str) -> types.Type:
+    for option in union_members(schema):
         if isinstance(option, types.VarTupleType):
             return option.item_type
         if step in keys_of(option):
@@ -145,20 +152,20 @@ def _inside(shape: types.Type, step: str) -> types.Type:
     return types.AnyType()
 
 
-def _read(text: str, shape: types.Type) -> object:
-    if has_endless_key(text):
+def _read(text: str, schema: types.Type) -> object:
+    if has_too_deep_key(text):
         raise limits.too_deep()
     try:
         value = tomllib.loads(f"value = {text}")["value"]
     except (tomllib.TOMLDecodeError, RecursionError, ValueError):
-        if isinstance(shape, types.VarTupleType):
+        if isinstance(schema, types.VarTupleType):
             return [item.strip() for item in text.strip("[]").split(",") if item.strip()]
-        return {"true": True, "false": False}.get(text.lower(), str(text)) if not _is_text(shape) else str(text)
-    return str(text) if _is_text(shape) and not isinstance(value, str) else value
+        return {"true": True, "false": False}.get(text.lower(), str(text)) if not _is_text(schema) else str(text)
+    return str(text) if _is_text(schema) and not isinstance(value, str) else value
 
 
-def _is_text(shape: types.Type) -> bool:
-    return all(isinstance(option, types.StrType | types.NoneType) for option in options_of(shape))
+def _is_text(schema: types.Type) -> bool:
+    return all(isinstance(option, types.StrType | types.NoneType) for option in union_members(schema))
 
 
 def _plain(value: object) -> object:

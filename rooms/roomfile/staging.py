@@ -13,12 +13,12 @@ from jamroom.engine.stages.kinds import protocol_of
 from jamroom.engine.stages.spec import agent_in, agent_type, types_in
 from jamroom.engine.text.wording import in_prose
 from jamroom.engine.text.words import caseless
-from jamroom.rooms.roomfile.schema import UnknownKey, conformed, keys_of, keys_under, shape_of
+from jamroom.rooms.roomfile.schema import UnknownKey, keys_of, keys_under, normalise, schema_of
 
 Tables = dict[str, Any]
 
 
-def staged(tables: Tables) -> Tables:
+def normalise_staged(tables: Tables) -> Tables:
     """The tables, ready to convert. Each stage comes out with its protocol named and its policy in full."""
     given, agents = tables.get("policy", {}), tables["agents"]
     shared = {key: given[key] for key in given if key in Policy.__struct_fields__} if isinstance(given, dict) else given
@@ -42,7 +42,7 @@ def staged(tables: Tables) -> Tables:
 
 def _outline(tables: Tables) -> Any:
     try:
-        return conformed(tables, shape_of(STAGED))
+        return normalise(tables, schema_of(STAGED))
     except UnknownKey as error:
         key, in_a_stage = error.key, error.place[0] == "stages" and len(error.place) == 3
         if key in ROOM_WIDE and in_a_stage:
@@ -74,8 +74,8 @@ def _check_keys(table: Tables, under: str, protocols: Sequence[str], place: Plac
             raise UnknownKey(key, list(known), (*place, key))
         cause = f'"{key}" is a key of {in_prose(owners)}'
         if place[0] == "stages":
-            mend = f'Take it out, or give the stage protocol = "{owners[0]}".'
-            raise BadInput(f"{cause}, and this is a {protocols[0]} stage. {mend}", (*place, key))
+            hint = f'Take it out, or give the stage protocol = "{owners[0]}".'
+            raise BadInput(f"{cause}, and this is a {protocols[0]} stage. {hint}", (*place, key))
         raise BadInput(
             f'{cause}, which no stage plays. Take it out, or give a stage protocol = "{owners[0]}".', (*place, key)
         )
@@ -86,9 +86,9 @@ def _policy(stage: Tables, rooms: Tables, place: Place) -> Tables:
     _check_keys(own, "policy", [protocol], place)
     for key in (key for key in ROOM_WIDE if key in own):
         raise _room_wide(key, (*place, key))
-    shape = keys_of(shape_of(protocol))["policy"]
-    inherited = conformed({key: rooms[key] for key in rooms if key in keys_of(shape)}, shape, ("policy",))
-    policy = msgspec.convert(inherited | conformed(own, shape, place), types_in(protocol)["policy"])
+    schema = keys_of(schema_of(protocol))["policy"]
+    inherited = normalise({key: rooms[key] for key in rooms if key in keys_of(schema)}, schema, ("policy",))
+    policy = msgspec.convert(inherited | normalise(own, schema, place), types_in(protocol)["policy"])
     return {key: value for key, value in _plain(policy).items() if key not in ROOM_WIDE}
 
 
@@ -98,21 +98,21 @@ def _room_wide(key: str, place: Place) -> BadInput:
 
 
 def _agents(agents: Any, protocols: Sequence[str]) -> list[Tables]:
-    """Each protocol checks the keys that it knows. The one whose scripts can hold most has the last word."""
+    """Each protocol checks the keys that it knows. Scripts take the form of the protocol that allows most in them."""
     *others, last = sorted(protocols, key=lambda protocol: not issubclass(agent_type(protocol), Speaker))
     if not isinstance(agents, list) or not all(isinstance(agent, dict) for agent in agents):
-        conformed(agents, keys_of(shape_of(last))["agents"], ("agents",))  # it raises
+        normalise(agents, keys_of(schema_of(last))["agents"], ("agents",))  # it raises
     for seat, agent in enumerate(agents):
         _check_keys(agent, "agents", protocols, ("agents", seat))
     keys = keys_under(last, "agents")
-    own = conformed(
+    own = normalise(
         [{k: v for k, v in agent.items() if k in keys} for agent in agents],
-        keys_of(shape_of(last))["agents"],
+        keys_of(schema_of(last))["agents"],
         ("agents",),
     )
     for protocol in others:
         read = [agent_in(protocol, agent | checked) for agent, checked in zip(agents, own, strict=True)]
-        more = conformed(read, keys_of(shape_of(protocol))["agents"], ("agents",))
+        more = normalise(read, keys_of(schema_of(protocol))["agents"], ("agents",))
         own = [theirs | checked for theirs, checked in zip(more, own, strict=True)]
     return list(own)
 

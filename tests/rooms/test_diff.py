@@ -4,7 +4,7 @@ import pytest
 
 import jamroom
 from jamroom.engine.core.events import Stop
-from jamroom.rooms.experiments.diff import Setting, differing_settings, parting
+from jamroom.rooms.experiments.diff import Setting, differing_settings, first_difference
 from jamroom.rooms.experiments.fork import Fork
 from jamroom.rooms.roomfile.catalogue import builtin_paths
 from jamroom.rooms.roomfile.loader import Options
@@ -20,8 +20,8 @@ def chat(*script, **policy):
 def test_a_fork_parts_where_it_was_spoken_to(name):
     original = jamroom.load(name).run()
     tick = original.ticks // 2
-    assert parting(original, jamroom.load(name).run()) is None
-    assert parting(original, Fork(parent=original, tick=tick, say="Wait.").open().run()).tick == tick + 1
+    assert first_difference(original, jamroom.load(name).run()) is None
+    assert first_difference(original, Fork(parent=original, tick=tick, say="Wait.").open().run()).tick == tick + 1
 
 
 def test_a_setting_parts_two_runs_only_when_it_bites():
@@ -29,20 +29,20 @@ def test_a_setting_parts_two_runs_only_when_it_bites():
     harmless, biting = (
         Fork(parent=original, tick=1, options=Options(settings={"max_hops": hops})).open().run() for hops in (50, 2)
     )
-    assert parting(original, harmless) is None
-    assert parting(original, biting).tick == 4
+    assert first_difference(original, harmless) is None
+    assert first_difference(original, biting).tick == 4
     assert differing_settings(original.head.spec, harmless.head.spec) == [Setting("max_hops", 8, 50)]
 
 
 def test_a_run_that_ends_first_parts_on_the_next_tick():
     short, long = chat("one", "two", max_ticks=1), chat("one", "two", max_ticks=2)
-    part = parting(short, long)
+    part = first_difference(short, long)
     assert (part.tick, type(part.a[0]), part.b[0].text) == (2, Stop, "two")
-    assert parting(long, short).tick == 2
+    assert first_difference(long, short).tick == 2
 
 
 def test_the_same_words_with_another_stop_part_at_the_stop():
-    part = parting(chat("DONE", max_ticks=1), chat("DONE", stop_on=["DONE"]))
+    part = first_difference(chat("DONE", max_ticks=1), chat("DONE", stop_on=["DONE"]))
     assert (part.tick, part.a[-1].reason, part.b[-1].reason) == (1, "exhausted", "finished")
 
 

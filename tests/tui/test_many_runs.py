@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from jamroom.rooms.experiments.survey.runs import survey
+from jamroom.rooms.experiments.survey import survey
 from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.session.playback import Playback
 from tests.foreign import lines

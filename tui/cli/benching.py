@@ -41,13 +41,13 @@ class _Outputs:
     def check(self, plan: "BenchPlan") -> None:
         """Before any room is run."""
         from jamroom.rooms.io.outputs import refuse_to_overwrite
-        from jamroom.rooms.roomfile.inputs import inputs_of
+        from jamroom.rooms.roomfile.loader import inputs_of
 
         if self.plot and self.plot.suffix.lower() != ".svg":
             raise BadInput(f"--plot {self.plot}: the figure is SVG, so end its name in .svg.")
         if self.plot and self.csv and self.plot.resolve() == self.csv.resolve():
             raise BadInput(f"--csv and --plot both name {self.plot}. Give each its own file.")
-        inputs = inputs_of(plan.room, *(entrant.header for entrant in plan.entrants))
+        inputs = inputs_of(plan.room, *(variant.header for variant in plan.variants))
         for path in (self.csv, self.plot):
             refuse_to_overwrite(path, self.force, inputs)
 

@@ -20,15 +20,15 @@ def diff(
     format: o.Format = None,
 ) -> None:
     """Show where two runs part, and their summaries side by side."""
-    from jamroom.rooms.experiments.diff import differing_settings, parting, parting_in_words
+    from jamroom.rooms.experiments.diff import differing_settings, first_difference, first_message_difference
     from jamroom.tui.reports.comparison import comparison_lines
     from jamroom.tui.reports.printing import emit, width
 
     if a == b == STANDARD_INPUT:
         raise BadInput("only one of the two transcripts can come from standard input.")
     ours, theirs = read_transcript(a, format), read_transcript(b, format)
-    part = parting(ours, theirs)
-    in_words = parting_in_words(ours, theirs) if part else None
+    part = first_difference(ours, theirs)
+    in_words = first_message_difference(ours, theirs) if part else None
     # An imported room has no settings of its own, only a cast.
     have_settings = ours.records.rules and theirs.records.rules
     settings = differing_settings(ours.head.spec, theirs.head.spec) if have_settings else []

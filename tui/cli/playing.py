@@ -36,7 +36,7 @@ def watch(
 ) -> None:  # fmt: skip
     """Play a room live."""
     from jamroom.engine.core.roster import Roster
-    from jamroom.rooms.roomfile.inputs import inputs_of
+    from jamroom.rooms.roomfile.loader import inputs_of
     from jamroom.tui.session.launching import RoomRequest, open_room, watched
 
     room_request = RoomRequest.read(room, o.room_options(seed, ticks, arm, settings, model, base_url))
@@ -111,8 +111,7 @@ def run(
     model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
 ) -> None:  # fmt: skip
     """Run a room with no screen, and print the chat and a summary."""
-    from jamroom.rooms.roomfile.inputs import inputs_of
-    from jamroom.rooms.roomfile.loader import read_room
+    from jamroom.rooms.roomfile.loader import inputs_of, read_room
     from jamroom.rooms.run.room import Room
     from jamroom.rooms.seats.seating import seats_for
     from jamroom.tui.cli.headless import run_headless

@@ -12,7 +12,7 @@ from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
 
 if TYPE_CHECKING:
     from jamroom.engine.log.log import Log
-    from jamroom.rooms.experiments.survey.runs import Survey
+    from jamroom.rooms.experiments.survey import Survey
 
 ANY = "any"
 Files = Annotated[list[str], Argument(metavar="FILE...", help="Transcripts, folders or archives; - is a pipe.")]
@@ -26,7 +26,7 @@ def report(
     jobs: Jobs = None, force: o.Force = False, format: o.Format = None,
 ) -> None:  # fmt: skip
     """Print a transcript's summary and findings; of a folder, an archive or several files, a row for each run."""
-    from jamroom.rooms.experiments.survey.runs import Run, Survey
+    from jamroom.rooms.experiments.survey import Run, Survey
     from jamroom.rooms.io.files import STANDARD_INPUT
     from jamroom.rooms.io.outputs import refuse_to_overwrite
     from jamroom.rooms.transcript.containers import archive_around, holds_many
@@ -47,7 +47,7 @@ def report(
         else:
             many = Survey.of([Run.of(log, files[0], chat)] if csv or failing else [])
     if csv:
-        from jamroom.rooms.experiments.survey.table import write_runs
+        from jamroom.rooms.experiments.survey import write_runs
 
         refuse_to_overwrite(csv, force, {run.file for run in many.runs})
         write_runs(many, csv, force)
@@ -67,7 +67,7 @@ def _kinds(written: list[str]) -> set[str]:
 
 
 def _surveyed(files: list[str], format: str | None, jobs: int | None) -> "Survey":
-    from jamroom.rooms.experiments.survey.runs import survey
+    from jamroom.rooms.experiments.survey import survey
 
     with progress_bar("Reading") as progress:
         return survey(files, format, jobs, progress)

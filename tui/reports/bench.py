@@ -83,9 +83,9 @@ class BenchReport:
         if (mean := arm.means().get(measure)) is None:
             return "–", ""
         low, high = arm.intervals[measure] or (mean, mean)
-        reach = figure(max(high - mean, mean - low), measure)
+        margin = figure(max(high - mean, mean - low), measure)
         sign = "−" if high == mean else "+" if low == mean else "±"  # at 100% and at 0% it has one side
-        return figure(mean, measure), f" {sign}{reach}" if reach.strip("0.") else ""
+        return figure(mean, measure), f" {sign}{margin}" if margin.strip("0.") else ""
 
     def _chart(self) -> Iterator[Text]:
         bench, colours, measure = self.bench, self.colours, self.headline
@@ -116,10 +116,10 @@ class BenchReport:
         glyph, colour = colours.stance(1 if low > 0 else -1 if high < 0 else 0)
         signed = f"{'−' if difference.mean < 0 else '+'}{figure(abs(difference.mean), self.headline)}"
         below, above = (figure(abs(end - difference.mean), self.headline) for end in (low, high))
-        reach = f" ±{above}" if below == above else f" ({figure(low, self.headline)} to {figure(high, self.headline)})"
-        reach = reach if difference.interval else ""
+        margin = f" ±{above}" if below == above else f" ({figure(low, self.headline)} to {figure(high, self.headline)})"
+        margin = margin if difference.interval else ""
         clear = low > 0 or high < 0
-        return line((f"{glyph} {signed}", colour if clear else colours.dim), (reach, colours.dim))
+        return line((f"{glyph} {signed}", colour if clear else colours.dim), (margin, colours.dim))
 
     def _legend(self) -> Iterator[Text]:
         arms = self.bench.arms

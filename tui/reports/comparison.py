@@ -12,7 +12,7 @@ from jamroom.engine.core.roster import Roster
 from jamroom.engine.gauges.totals import FIELDS
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.experiments.diff import Divergence, Setting, spelt
+from jamroom.rooms.experiments.diff import Divergence, Setting, brief_value
 from jamroom.rooms.experiments.fork import has_stand_ins
 from jamroom.tui.reports.printing import summary_rows
 from jamroom.tui.text.colours import BOLD, ITALIC, PRINTED
@@ -43,7 +43,7 @@ def comparison_lines(
     yield line()
     yield from _row("", [line((name, PRINTED.accent + BOLD)) for name, _ in runs], width, marked=False)
     for setting in settings[:MOST_SETTINGS]:
-        sides = (line(f"{setting.key} = {spelt(value)}") for value in (setting.a, setting.b))
+        sides = (line(f"{setting.key} = {brief_value(value)}") for value in (setting.a, setting.b))
         yield from _row("setting", sides, width)
     if len(settings) > MOST_SETTINGS:
         yield line(" " * (LABEL_WIDTH + 2), (f"and {len(settings) - MOST_SETTINGS} more; see --json", PRINTED.dim))

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.experiments.survey.runs import Run, Totals
+from jamroom.rooms.experiments.survey import Run, Totals
 from jamroom.tui.text.colours import BOLD, Colours
 from jamroom.tui.text.prose import hanging
 from jamroom.tui.text.safe import fitted, line, safe_line, shorten_middle

@@ -74,7 +74,7 @@ class BenchScreen(Screen[None]):
         super().__init__()
         self._room_request = RoomRequest.read(room)
         plan = plan_for(self._room_request.file, self._room_request.options, rooms=rooms)
-        if rooms is None and (played := sum(not entrant.kernel for entrant in plan.entrants)):
+        if rooms is None and (played := sum(not variant.kernel for variant in plan.variants)):
             plan = replace(plan, seeds=plan.seeds[: max(1, PLAYED_ROOMS // played)])
         self._plan = plan
         self._runner = Runner()
@@ -98,7 +98,7 @@ class BenchScreen(Screen[None]):
 
     def _start(self) -> None:
         self._figures.bench, self._figures.done = None, 0.0
-        self._figures.doing = f"Running {counted(len(self._plan.seeds) * len(self._plan.entrants), 'room')}…"
+        self._figures.doing = f"Running {counted(len(self._plan.seeds) * len(self._plan.variants), 'room')}…"
         self._draw()
         self._run()
 
@@ -131,7 +131,7 @@ class BenchScreen(Screen[None]):
         options = []
         for index, arm in enumerate(bench.arms.values() if bench else ()):
             if arm.watch:
-                options.append(Option(line((self._plan.entrants[index].name, colours.dim + BOLD)), disabled=True))
+                options.append(Option(line((self._plan.variants[index].name, colours.dim + BOLD)), disabled=True))
                 options += [Option(line(f" seed {seed}"), f"{index} {seed}") for seed in arm.wrong_seeds[:LISTED_SEEDS]]
         chosen = self._wrong.highlighted or 1
         self._wrong.set_options(
@@ -151,5 +151,8 @@ class BenchScreen(Screen[None]):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         index, seed = map(int, (event.option.id or "").split())
-        if options := self._plan.entrants[index].options:
-            play(self.app, RoomRequest(self._room_request.source, self._room_request.file, options).with_seed(seed))
+        if change := self._plan.variants[index].change:
+            play(
+                self.app,
+                RoomRequest(self._room_request.source, self._room_request.file, change.options).with_seed(seed),
+            )

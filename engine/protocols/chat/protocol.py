@@ -36,7 +36,7 @@ class ChatProtocol(Protocol[ChatSpec]):
     spec_type = ChatSpec
     summary = "A message wakes one agent"
     events = (ladder.SelectorAnswer, rule.RuleAnswer)
-    trial = ChatBenchRules()
+    bench_rules = ChatBenchRules()
     reads_words = True
     renews_stances = True
 

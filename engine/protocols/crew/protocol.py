@@ -30,7 +30,7 @@ class CrewProtocol(Protocol[CrewSpec]):
     spec_type = CrewSpec
     summary = "Agents build together, each on a stale view"
     events = (Thinking, Listening, ToolOutcome)
-    trial = CrewBenchRules()
+    bench_rules = CrewBenchRules()
 
     def __init__(self, spec: CrewSpec) -> None:
         super().__init__(spec)

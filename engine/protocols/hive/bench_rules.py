@@ -15,7 +15,7 @@ _CONTROLS = "jamroom.engine.protocols.hive.kernel.controls"
 
 class HiveBenchRules(BenchRules):
     baseline = "vote"
-    reads_harmony = False
+    needs_gauges = False
     kernel = "jamroom.engine.protocols.hive.kernel.rooms:run"
 
     def arms(self) -> Mapping[str, Arm]:
@@ -28,7 +28,7 @@ class HiveBenchRules(BenchRules):
             "pooled": Arm("all readings summed, for free", formula=f"{_CONTROLS}:pooled"),
         }
 
-    def lineup(self, spec: RoomSpec, arms: list[str]) -> list[str]:
+    def default_arms(self, spec: RoomSpec, arms: list[str]) -> list[str]:
         assert isinstance(spec, HiveSpec)
         return arms if spec.has_truth else []
 
@@ -39,7 +39,7 @@ class HiveBenchRules(BenchRules):
         assert isinstance(spec, HiveSpec)
         return min(spec.turn_budget, spec.policy.max_ticks)
 
-    def beyond_kernel(self, spec: RoomSpec) -> str:
+    def kernel_obstacle(self, spec: RoomSpec) -> str:
         assert isinstance(spec, HiveSpec)
         policy, messages = spec.policy, spec.turn_budget + 1
         obstacles = {

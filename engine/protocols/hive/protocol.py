@@ -58,7 +58,7 @@ class HiveProtocol(Protocol[HiveSpec]):
     spec_type = HiveSpec
     summary = "Members vote with markers until a topic has a quorum"
     events = (TaskDealt, CommitPhase)
-    trial = HiveBenchRules()
+    bench_rules = HiveBenchRules()
 
     def __init__(self, spec: HiveSpec) -> None:
         super().__init__(spec)

@@ -28,7 +28,7 @@ class JamProtocol(Protocol[JamSpec]):
     spec_type = JamSpec
     summary = "Every voice votes on every tick"
     events = (Chord,)
-    trial = JamBenchRules()
+    bench_rules = JamBenchRules()
     renews_stances = True
 
     def __init__(self, spec: JamSpec) -> None:

@@ -13,7 +13,7 @@ _TYPICAL_WORTH = {"weak": 20, "ok": 50, "strong": 80}
 
 class RiffBenchRules(BenchRules):
     baseline = "committee"
-    reads_harmony = False
+    needs_gauges = False
     headlines = ("best_quality",)
 
     def arms(self) -> Mapping[str, Arm]:
@@ -23,7 +23,7 @@ class RiffBenchRules(BenchRules):
             "solo": Arm("one agent refines its own best idea", {"style": "solo"}),
         }
 
-    def lineup(self, spec: RoomSpec, arms: list[str]) -> list[str]:
+    def default_arms(self, spec: RoomSpec, arms: list[str]) -> list[str]:
         """A script plays the same lines in any style."""
         return arms if any(agent.script is None for agent in spec.agents) else []
 

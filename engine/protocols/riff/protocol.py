@@ -34,7 +34,7 @@ class RiffProtocol(Protocol[RiffSpec]):
     spec_type = RiffSpec
     summary = "Rivals try to outdo each other"
     events = (RiffGraded, RoundJudged, ModeSteered)
-    trial = RiffBenchRules()
+    bench_rules = RiffBenchRules()
 
     def __init__(self, spec: RiffSpec) -> None:
         super().__init__(spec)

@@ -1,4 +1,1 @@
-"""Experiments: many seeded rooms under several arms or settings, compared room by room.
-
-It stands on top of the host, and may import any of it.
-"""
+"""Benches and sweeps. `plan` says what to run, `chunks` runs it, and `totals` and `results` add it up."""

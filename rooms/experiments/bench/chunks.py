@@ -1,6 +1,6 @@
-"""The unit of work: every entrant on one run of seeds. It is the same in a process, a thread or a cluster."""
+"""The unit of work: every variant on one run of seeds. It is the same in a process, a thread or a cluster."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pkgutil import resolve_name
 from threading import Lock
 from time import perf_counter
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.core.events import Exchange, StopReason
 from jamroom.engine.log.header import Header
+from jamroom.engine.log.log import Log
 from jamroom.engine.scoring.bench_rules import Score
 from jamroom.engine.scoring.outcomes import Outcomes
 from jamroom.rooms.experiments.bench.plan import BenchPlan, Variant
@@ -19,6 +20,9 @@ from jamroom.rooms.seats.seat import Seat
 
 KERNEL_CELLS = 80_000  # members times rooms; about as much as stays in the processor's cache
 PLAYED_ROOMS = 60
+
+Case = int | None
+Run = Callable[[Case, int], Log]  # given a case and a seed
 
 
 class Cancelled(Exception):
@@ -61,8 +65,8 @@ class Runner:
 
 def chunks_of(plan: BenchPlan) -> Iterator[range]:
     """Their size depends on the plan alone, so sums are added in the same order however the work is spread."""
-    played = sum(not entrant.kernel for entrant in plan.entrants)
-    members = max(len(entrant.header.room.agents) for entrant in plan.entrants)
+    played = sum(not variant.kernel for variant in plan.variants)
+    members = max(len(variant.header.room.agents) for variant in plan.variants)
     size = 1 if plan.live else max(1, PLAYED_ROOMS // played) if played else KERNEL_CELLS // members
     for start in range(plan.seeds.start, plan.seeds.stop, size):
         yield range(start, min(start + size, plan.seeds.stop))
@@ -71,33 +75,43 @@ def chunks_of(plan: BenchPlan) -> Iterator[range]:
 def run_chunk(plan: BenchPlan, seeds: range, runner: Runner | None = None) -> list[VariantTotals]:
     runner = runner or Runner()
 
-    def timed(entrant: Variant) -> tuple[Outcomes, float]:
+    def timed(variant: Variant) -> tuple[Outcomes, float]:
         if runner.cancelled:
             raise Cancelled
-        run = resolve_name(entrant.kernel) if entrant.kernel else None
+        run = resolve_name(variant.kernel) if variant.kernel else None
         start = perf_counter()
-        outcomes = run(entrant.header.room, seeds) if run else _played(plan, entrant.header, seeds, runner)
+        outcomes = run(variant.header.room, seeds) if run else _played(plan, variant.header, seeds, runner)
         return outcomes, perf_counter() - start
 
-    baseline = timed(plan.entrants[plan.baseline])
-    results = (baseline if index == plan.baseline else timed(entrant) for index, entrant in enumerate(plan.entrants))
+    baseline = timed(plan.variants[plan.baseline])
+    results = (baseline if index == plan.baseline else timed(variant) for index, variant in enumerate(plan.variants))
     return [VariantTotals.of(outcomes, baseline[0], seeds, seconds) for outcomes, seconds in results]
 
 
-def _played(plan: BenchPlan, header: Header, seeds: range, runner: Runner) -> Outcomes:
-    live, trial = bool(runner.own or header.room.live_seats()), plan.trial
+def play_all(run: Run, score: Callable[[Log], Score], samples: Iterable[tuple[Case, int]]) -> Outcomes:
+    """Play and score each case and seed. `run` may open a room, fork a log, or do anything else that gives a log."""
     stops: list[StopReason] = []
     scores: list[Score] = []
-    for seed in seeds:
-        log = runner.play(replace(header, room=replace(header.room, seed=seed)), trial.reads_harmony, live).log
-        summary = log.summary
-        assert summary.stop is not None
-        stops.append(summary.stop.reason)
-        score = trial.score(summary)
-        if live:
-            failed = sum(seat.failures for seat in summary.usage.values())
-            for call in (event for event in log.events if failed and type(event) is Exchange and event.error):
-                runner.last_failure = f"{call.seat}, on seed {seed}: {call.error}"
-            score = replace(score, measures={**score.measures, "failed_calls": failed})
-        scores.append(score)
+    for case, seed in samples:
+        log = run(case, seed)
+        stops.append(log.head.stop.reason if log.head.stop else "interrupted")
+        scores.append(score(log))
     return Outcomes.of(stops, scores)
+
+
+def _played(plan: BenchPlan, header: Header, seeds: range, runner: Runner) -> Outcomes:
+    live, rules = bool(runner.own or header.room.live_seats()), plan.rules
+
+    def run(case: Case, seed: int) -> Log:
+        return runner.play(replace(header, room=replace(header.room, seed=seed)), rules.needs_gauges, live).log
+
+    def score(log: Log) -> Score:
+        scored = rules.score(log.summary)
+        if not live:
+            return scored
+        failed = [event for event in log.events if type(event) is Exchange and event.error]
+        if failed:
+            runner.last_failure = f"{failed[-1].seat}, on seed {log.head.spec.seed}: {failed[-1].error}"
+        return replace(scored, measures={**scored.measures, "failed_calls": len(failed)})
+
+    return play_all(run, score, ((None, seed) for seed in seeds))

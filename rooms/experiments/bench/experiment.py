@@ -29,7 +29,7 @@ def jobs_for(plan: BenchPlan, jobs: int | None) -> int:
 
     if jobs is not None and not 1 <= jobs <= MOST_JOBS:
         raise BadInput(f"--jobs {jobs}: give a number from 1 to {MOST_JOBS}.")
-    played = len(plan.seeds) * sum(not entrant.kernel for entrant in plan.entrants)
+    played = len(plan.seeds) * sum(not variant.kernel for variant in plan.variants)
     usual = LIVE_JOBS if plan.live else max(1, min(cores(), played // ROOMS_A_PROCESS))
     return min(len(plan.seeds), jobs or usual)
 
@@ -49,7 +49,7 @@ def run_plan(
     runner, jobs = runner or Runner(), jobs_for(plan, jobs)
     if scheduler and plan.live:
         raise BadInput("live rooms run on this machine only, where their keys and programs are. Drop --scheduler.")
-    tallies: list[VariantTotals] = []
+    totals: list[VariantTotals] = []
     with ExitStack() as stack:
         here, anywhere = partial(run_chunk, plan, runner=runner), partial(run_chunk, plan)
         if scheduler:
@@ -61,11 +61,11 @@ def run_plan(
         else:
             results = workers.in_order(stack.enter_context(workers.processes(jobs)), anywhere, chunks_of(plan))
         for chunk in stack.enter_context(closing(results)):
-            if measure is not None and not tallies:
-                measure_named(measure, dict.fromkeys(name for tally in chunk for name in tally.sums))
-            tallies = list(map(add, tallies, chunk)) if tallies else chunk
-            on_progress(tallies[0].stops.total() / len(plan.seeds))
-    return bench_of(plan, tallies)
+            if measure is not None and not totals:
+                measure_named(measure, dict.fromkeys(name for total in chunk for name in total.sums))
+            totals = list(map(add, totals, chunk)) if totals else chunk
+            on_progress(totals[0].stops.total() / len(plan.seeds))
+    return bench_of(plan, totals)
 
 
 def bench(
@@ -89,7 +89,7 @@ def bench(
     options = Options(seed=seed, ticks=ticks, settings=own.under(settings))
     arms = [arms] if isinstance(arms, str) else arms
     plan = plan_for(read_room(room), options, arms=arms, rooms=rooms, engine=engine, own_agents=bool(own))
-    for entrant in plan.entrants:
-        own.check(room, entrant.header, trust)
+    for variant in plan.variants:
+        own.check(room, variant.header, trust)
     # The caller's own functions need not be safe on several threads, so they get more than one only if asked.
     return run_plan(plan, 1 if own and jobs is None else jobs, runner=Runner(own))

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from jamroom.rooms.experiments.bench.measures import is_percentage
-from jamroom.rooms.experiments.bench.plan import BenchPlan, as_typed
+from jamroom.rooms.experiments.bench.plan import BenchPlan
 from jamroom.rooms.experiments.bench.results import ArmResult, Bench
 from jamroom.rooms.experiments.bench.totals import Interval
+from jamroom.rooms.roomfile.settings import as_typed
 
 
 class Grid(Struct, frozen=True):
@@ -26,12 +27,12 @@ class Grid(Struct, frozen=True):
 
 def grid_of(plan: BenchPlan, bench: Bench) -> Grid:
     """A bench has no keys. A key with one value is a setting, and no side of the grid."""
-    swept = [entrant for entrant in plan.entrants if entrant.point]
+    swept = [variant for variant in plan.variants if variant.point]
     keys = swept[0].point if swept else {}
-    values = {key: list(dict.fromkeys(as_typed(entrant.point[key]) for entrant in swept)) for key in keys}
+    values = {key: list(dict.fromkeys(as_typed(variant.point[key]) for variant in swept)) for key in keys}
     values = {key: listed for key, listed in values.items() if len(listed) > 1}
     cells: dict[str, dict[tuple[str, ...], ArmResult]] = {}
-    for entrant in swept:
-        point = tuple(as_typed(entrant.point[key]) for key in values)
-        cells.setdefault(entrant.arm, {})[point] = bench.arms[entrant.name]
-    return Grid(values, cells, {each.name: bench.arms[each.name] for each in plan.entrants if not each.point})
+    for variant in swept:
+        point = tuple(as_typed(variant.point[key]) for key in values)
+        cells.setdefault(variant.arm, {})[point] = bench.arms[variant.name]
+    return Grid(values, cells, {each.name: bench.arms[each.name] for each in plan.variants if not each.point})

@@ -1,10 +1,10 @@
-"""The measures of an experiment in words, and which of them to chart."""
+"""The titles of a bench's measures, and which measure to chart."""
 
 from collections.abc import Iterable, Sequence
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.stages.bench_rules import WENT_WELL
-from jamroom.engine.stages.kinds import trial_of
+from jamroom.engine.stages.kinds import bench_rules_for
 from jamroom.rooms.experiments.bench.results import ArmResult, Bench
 
 
@@ -37,18 +37,20 @@ def measures_of(bench: Bench) -> list[str]:
 
 
 def headline_of(bench: Bench, among_rooms: bool = False) -> str:
-    """The first that clearly differs, or else that differs at all. A sweep looks `among_rooms`, past its controls."""
+    """The first measure that clearly differs, or else that differs at all. `among_rooms` ignores the formulas."""
     measures = measures_of(bench)
-    favoured = [name for name in (*trial_of(bench.protocol, False).headlines, "correct", "decided") if name in measures]
+    favoured = [
+        name for name in (*bench_rules_for(bench.protocol, False).headlines, "correct", "decided") if name in measures
+    ]
     wanted = list(dict.fromkeys([*favoured, *measures]))
     if bench.arms[bench.baseline].engine == "formula":  # which takes no turns to compare with
         wanted.remove("turns")
     arms = [arm for arm in bench.arms.values() if not among_rooms or arm.engine != "formula"]
-    clear = (name for name in wanted if _lie_apart(arms, name))
+    clear = (name for name in wanted if _clearly_differ(arms, name))
     moved = (name for name in wanted if len({arm.means()[name] for arm in arms if name in arm.intervals}) > 1)
     return next(clear, None) or next(moved, wanted[0])
 
 
-def _lie_apart(arms: Sequence[ArmResult], measure: str) -> bool:
+def _clearly_differ(arms: Sequence[ArmResult], measure: str) -> bool:
     intervals = [interval for arm in arms if (interval := arm.intervals.get(measure))]
     return bool(intervals) and max(low for low, _ in intervals) > min(high for _, high in intervals)

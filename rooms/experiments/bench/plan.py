@@ -1,6 +1,5 @@
-"""What an experiment will run: its entrants, its seeds, and the engine for each."""
+"""What an experiment will run: its variants, its seeds, and the engine for each."""
 
-import json
 from collections.abc import Mapping, Sequence
 from itertools import product
 from math import prod
@@ -12,10 +11,12 @@ from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.header import Header
 from jamroom.engine.scoring.bench_rules import Arm, BenchRules, Kernel
-from jamroom.engine.stages.kinds import trial_of
+from jamroom.engine.stages.kinds import bench_rules_for
 from jamroom.rooms.io.shell import command_line
-from jamroom.rooms.roomfile.arms import arm_named, arms_of
+from jamroom.rooms.roomfile.catalogue import arm_named, arms_of
+from jamroom.rooms.roomfile.change import Change
 from jamroom.rooms.roomfile.loader import Options, RoomFile
+from jamroom.rooms.roomfile.settings import as_typed
 
 AS_WRITTEN = "room"
 ENGINES = ("batch", "tick")
@@ -34,52 +35,40 @@ class Variant(Struct, frozen=True):
     about: str
     point: Mapping[str, object]
     header: Header
-    options: Options | None  # those that open its rooms; a formula has none
+    change: Change | None  # to the room file; a formula has none
     kernel: Kernel  # without one, each room is played tick by tick
 
     @property
     def engine(self) -> str:
-        return "formula" if self.options is None else "batch" if self.kernel else "tick"
+        return "formula" if self.change is None else "batch" if self.kernel else "tick"
 
 
 class BenchPlan(Struct, frozen=True):
     room: str
-    entrants: tuple[Variant, ...]
+    variants: tuple[Variant, ...]
     baseline: int
     seeds: range
     notices: tuple[str, ...]
 
     @property
-    def trial(self) -> BenchRules:
-        return _trial(self.entrants[0].header.room)
+    def rules(self) -> BenchRules:
+        return rules_for(self.variants[0].header.room)
 
     @property
     def live(self) -> list[Variant]:
-        return _live(self.entrants)
+        return _live(self.variants)
 
     @property
     def most_calls(self) -> int:
         return len(self.seeds) * sum(
-            _trial(entrant.header.room).most_calls(entrant.header.room) for entrant in self.live
+            rules_for(variant.header.room).most_calls(variant.header.room) for variant in self.live
         )
 
-    def command(self, entrant: Variant, seed: int) -> str:
-        """The command that opens one of an entrant's rooms."""
-        options = entrant.options or Options()
-        flags = {
-            "--arm": options.arm,
-            "--ticks": options.ticks,
-            "--model": options.model,
-            "--base-url": options.base_url,
-        }
-        words = ["jamroom", "watch", f"./{self.room}" if self.room.startswith("-") else self.room]
-        words += [word for flag, value in flags.items() if value is not None for word in (flag, str(value))]
-        words += [word for key, value in options.settings.items() for word in ("--set", f"{key}={as_typed(value)}")]
-        return command_line([*words, "--seed", str(seed)])
-
-
-def as_typed(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    def command(self, variant: Variant, seed: int) -> str:
+        """The command that opens one of a variant's rooms."""
+        change = variant.change or Change()
+        flags = replace(change, options=replace(change.options, seed=seed)).flags()
+        return command_line(["jamroom", "watch", f"./{self.room}" if self.room.startswith("-") else self.room, *flags])
 
 
 def plan_for(
@@ -94,34 +83,34 @@ def plan_for(
     points = _points(grid or {})
     written = file.define(replace(options, settings={**options.settings, **points[0]})) if not arms else None
     protocol = file.kind_with(options)
-    trial = trial_of(protocol, file.has_question)
+    rules = bench_rules_for(protocol, file.has_question)
     names = list(dict.fromkeys(name.lower() for name in arms))
     if written and not grid:
-        names = trial.lineup(written, list(arms_of(protocol, file.has_question)))
+        names = rules.default_arms(written, list(arms_of(protocol, file.has_question)))
 
-    lineup = [(name, arm_named(name, protocol, file.has_question)) for name in names]
-    entrants = [_entrant(file, options, *arm, point, len(names) > 1) for point in points for arm in lineup]
-    if written and not any(entrant.options and entrant.header.room == written for entrant in entrants):
-        entrants += [_entrant(file, options, None, Arm("the room as it is written"), point, False) for point in points]
+    chosen = [(name, arm_named(name, protocol, file.has_question)) for name in names]
+    variants = [_variant(file, options, *arm, point, len(names) > 1) for point in points for arm in chosen]
+    if written and not any(variant.change and variant.header.room == written for variant in variants):
+        variants += [_variant(file, options, None, Arm("the room as it is written"), point, False) for point in points]
 
     if written and grid:
-        entrants = [*_controls(file, options, entrants), *entrants]
+        variants = [*_controls(file, options, variants), *variants]
     notices: dict[str, None] = {}
-    for index, entrant in enumerate(entrants):
-        if any(seat.human for seat in entrant.header.room.live_seats().values()):
+    for index, variant in enumerate(variants):
+        if any(seat.human for seat in variant.header.room.live_seats().values()):
             raise BadInput(f"{file.label}: a bench cannot wait for a human seat. Script it, or let it be simulated.")
-        if entrant.options and engine != "tick" and not own_agents:
-            if not (obstacle := trial.beyond_kernel(entrant.header.room)):
-                entrants[index] = replace(entrant, kernel=trial.kernel)
-            elif trial.kernel or engine:
+        if variant.change and engine != "tick" and not own_agents:
+            if not (obstacle := rules.kernel_obstacle(variant.header.room)):
+                variants[index] = replace(variant, kernel=rules.kernel)
+            elif rules.kernel or engine:
                 notices[f"{obstacle}, so the tick engine plays those rooms."] = None
 
-    pace = "live" if _live(entrants) else "batch" if all(entrant.kernel for entrant in entrants) else "tick"
-    first = entrants[0].header.room.seed
+    pace = "live" if _live(variants) else "batch" if all(variant.kernel for variant in variants) else "tick"
+    first = variants[0].header.room.seed
     seeds = range(first, first + (rooms or USUAL_ROOMS[pace]))
     if seeds[-1] > LAST_SEED:
         raise BadInput(f"the seeds would run past the largest, {LAST_SEED}. Lower --seed or --rooms.")
-    return BenchPlan(file.label, tuple(entrants), _baseline(entrants, against, trial), seeds, tuple(notices))
+    return BenchPlan(file.label, tuple(variants), _baseline(variants, against, rules), seeds, tuple(notices))
 
 
 def _points(grid: Grid) -> list[dict[str, object]]:
@@ -136,7 +125,7 @@ def _points(grid: Grid) -> list[dict[str, object]]:
     return [dict(zip(grid, values, strict=True)) for values in product(*distinct)]
 
 
-def _entrant(
+def _variant(
     file: RoomFile, options: Options, name: str | None, arm: Arm, point: Mapping[str, object], among_arms: bool
 ) -> Variant:
     label = [f"{key}={as_typed(value)}" for key, value in point.items()]
@@ -145,36 +134,36 @@ def _entrant(
     given = replace(options, settings={**options.settings, **point})
     if arm.formula:
         header = file.header(replace(given, settings={**arm.settings, **given.settings}))
-        if name not in _trial(header.room).lineup(header.room, [str(name)]):
+        if name not in rules_for(header.room).default_arms(header.room, [str(name)]):
             raise BadInput(f'the control "{name}" has nothing to work from in {file.label}.')
         return Variant(" ".join(label), str(name), arm.about, point, header, None, arm.formula)
     given = replace(given, arm=name)
-    return Variant(" ".join(label), name or AS_WRITTEN, arm.about, point, file.header(given), given, "")
+    return Variant(" ".join(label), name or AS_WRITTEN, arm.about, point, file.header(given), Change(options=given), "")
 
 
-def _trial(spec: RoomSpec) -> BenchRules:
-    return trial_of(spec.kind, spec.question is not None, spec.programme)
+def rules_for(spec: RoomSpec) -> BenchRules:
+    return bench_rules_for(spec.kind, spec.question is not None, spec.programme)
 
 
 def _controls(file: RoomFile, options: Options, rooms: Sequence[Variant]) -> list[Variant]:
     """A sweep's controls: once for all its points, unless they differ in what the controls work from."""
-    specs = [entrant.header.room for entrant in rooms]
-    trial, inputs = _trial(specs[0]), [(spec.question, spec.facts, spec.ids) for spec in specs]
-    points = [{}] if all(each == inputs[0] for each in inputs) else [entrant.point for entrant in rooms]
+    specs = [variant.header.room for variant in rooms]
+    rules, inputs = rules_for(specs[0]), [(spec.question, spec.facts, spec.ids) for spec in specs]
+    points = [{}] if all(each == inputs[0] for each in inputs) else [variant.point for variant in rooms]
     if points == [{}]:
         options = replace(options, settings={**options.settings, **rooms[0].point})
-    names = trial.lineup(specs[0], list(trial.controls))
-    return [_entrant(file, options, name, trial.arms()[name], point, True) for point in points for name in names]
+    names = rules.default_arms(specs[0], list(rules.controls))
+    return [_variant(file, options, name, rules.arms()[name], point, True) for point in points for name in names]
 
 
-def _baseline(entrants: Sequence[Variant], against: str | None, trial: BenchRules) -> int:
-    names = [entrant.name for entrant in entrants]
+def _baseline(variants: Sequence[Variant], against: str | None, rules: BenchRules) -> int:
+    names = [variant.name for variant in variants]
     if against is None:
-        return names.index(trial.baseline) if trial.baseline in names else 0
+        return names.index(rules.baseline) if rules.baseline in names else 0
     if against not in names:
         raise unknown("arm to compare against", against, names)
     return names.index(against)
 
 
-def _live(entrants: Sequence[Variant]) -> list[Variant]:
-    return [entrant for entrant in entrants if entrant.options and entrant.header.room.live_seats()]
+def _live(variants: Sequence[Variant]) -> list[Variant]:
+    return [variant for variant in variants if variant.change and variant.header.room.live_seats()]

@@ -65,50 +65,50 @@ class Sweep(Struct, frozen=True):
     notices: list[str]
 
 
-def bench_of(plan: BenchPlan, tallies: Sequence[VariantTotals]) -> Bench:
-    arms = {entrant.name: _result(plan, entrant, tally) for entrant, tally in zip(plan.entrants, tallies, strict=True)}
-    protocol, baseline = plan.entrants[0].header.room.kind, plan.entrants[plan.baseline].name
+def bench_of(plan: BenchPlan, totals: Sequence[VariantTotals]) -> Bench:
+    arms = {variant.name: _result(plan, variant, total) for variant, total in zip(plan.variants, totals, strict=True)}
+    protocol, baseline = plan.variants[0].header.room.kind, plan.variants[plan.baseline].name
     return Bench(plan.room, protocol, len(plan.seeds), plan.seeds.start, baseline, arms, list(plan.notices))
 
 
 def sweep_of(plan: BenchPlan, bench: Bench) -> Sweep:
     """The same figures, grouped by point. A control that serves every point is listed under each."""
     points = []
-    for point in {repr(entrant.point): entrant.point for entrant in plan.entrants if entrant.point}.values():
-        here = [entrant for entrant in plan.entrants if not entrant.point or repr(entrant.point) == repr(point)]
-        here.sort(key=lambda entrant: entrant.arm in plan.trial.controls)
+    for point in {repr(variant.point): variant.point for variant in plan.variants if variant.point}.values():
+        here = [variant for variant in plan.variants if not variant.point or repr(variant.point) == repr(point)]
+        here.sort(key=lambda variant: variant.arm in plan.rules.controls)
         settings = {key: literal(value) for key, value in point.items()}
-        points.append(Point(settings, {entrant.arm: bench.arms[entrant.name] for entrant in here}))
+        points.append(Point(settings, {variant.arm: bench.arms[variant.name] for variant in here}))
     return Sweep(bench.room, bench.protocol, bench.rooms, bench.seed, bench.baseline, points, bench.notices)
 
 
-def _result(plan: BenchPlan, entrant: Variant, tally: VariantTotals) -> ArmResult:
-    means = {name: round(sums.mean, DIGITS) for name, sums in tally.sums.items()}
-    watchable = entrant.options is not None and bool(tally.wrong_seeds)
+def _result(plan: BenchPlan, variant: Variant, total: VariantTotals) -> ArmResult:
+    means = {name: round(sums.mean, DIGITS) for name, sums in total.sums.items()}
+    watchable = variant.change is not None and bool(total.wrong_seeds)
     return ArmResult(
         turns=means.pop("turns"),
         decided=means.pop("decided"),
         correct=means.pop("correct", None),
-        stops=dict(tally.stops.most_common()),
-        rooms_per_s=round(len(plan.seeds) / max(tally.seconds, 1e-9), 1),
+        stops=dict(total.stops.most_common()),
+        rooms_per_s=round(len(plan.seeds) / max(total.seconds, 1e-9), 1),
         measures=means,
         intervals={
-            name: _rounded(sums.about_share() if sums.yes_or_no else sums.about_mean())
-            for name, sums in tally.sums.items()
+            name: _rounded(sums.wilson_interval() if sums.is_boolean else sums.student_interval())
+            for name, sums in total.sums.items()
         },
-        differences=_differences(tally.differences),
-        wrong=tally.wrong,
-        wrong_seeds=list(tally.wrong_seeds),
-        watch=plan.command(entrant, tally.wrong_seeds[0]) if watchable else None,
-        engine=entrant.engine,
-        about=entrant.about,
+        differences=_differences(total.differences),
+        wrong=total.wrong,
+        wrong_seeds=list(total.wrong_seeds),
+        watch=plan.command(variant, total.wrong_seeds[0]) if watchable else None,
+        engine=variant.engine,
+        about=variant.about,
     )
 
 
 def _differences(differences: Mapping[str, Sums]) -> dict[str, Difference]:
     return {
         name: Difference(
-            round(sums.mean, DIGITS), _rounded(sums.about_paired_shares() if sums.yes_or_no else sums.about_mean())
+            round(sums.mean, DIGITS), _rounded(sums.tango_interval() if sums.is_boolean else sums.student_interval())
         )
         for name, sums in differences.items()
     }

@@ -3,22 +3,22 @@
 from pathlib import Path
 
 from jamroom.engine.scoring.outcomes import STOPS
-from jamroom.rooms.experiments.bench.plan import BenchPlan, Variant, as_typed
+from jamroom.rooms.experiments.bench.plan import BenchPlan, Variant
 from jamroom.rooms.experiments.bench.results import ArmResult, Bench
 from jamroom.rooms.export.table import as_text, write_csv
-from jamroom.rooms.roomfile.settings import literal
+from jamroom.rooms.roomfile.settings import as_typed, literal
 
 
 def write_table(plan: BenchPlan, bench: Bench, path: Path, force: bool) -> None:
-    rows = [_row(entrant, bench.arms[entrant.name], bench.rooms) for entrant in plan.entrants]
+    rows = [_row(variant, bench.arms[variant.name], bench.rooms) for variant in plan.variants]
     # The baseline has no differences, so the longest row names the columns.
     columns = dict.fromkeys(column for row in sorted(rows, key=len, reverse=True) for column in row)
     write_csv(path, force, columns, rows)
 
 
-def _row(entrant: Variant, arm: ArmResult, rooms: int) -> dict[str, object]:
-    row: dict[str, object] = {key: _cell(value) for key, value in entrant.point.items()}
-    figures: dict[str, object] = {"arm": entrant.arm, "rooms": rooms}
+def _row(variant: Variant, arm: ArmResult, rooms: int) -> dict[str, object]:
+    row: dict[str, object] = {key: _cell(value) for key, value in variant.point.items()}
+    figures: dict[str, object] = {"arm": variant.arm, "rooms": rooms}
     for name, mean in arm.means().items():
         low, high = arm.intervals[name] or (None, None)
         figures |= {name: mean, f"{name}_low": low, f"{name}_high": high}

@@ -1,4 +1,4 @@
-"""Running sums for one entrant. Tallies add up, so an experiment of any size fits in the same memory."""
+"""Running sums for one variant. They can be added together, so an experiment of any size fits in the same memory."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ class Sums(Struct, frozen=True):
     count: int
     total: float
     squares: float
-    yes_or_no: bool  # of the rooms' own values, even where these are sums of differences
+    is_boolean: bool  # of the rooms' own values, even where these are sums of differences
 
     @classmethod
     def of(cls, values: NDArray[Any], less: NDArray[Any] | None = None) -> "Sums":
@@ -30,32 +30,32 @@ class Sums(Struct, frozen=True):
         return cls(len(values), float(numbers.sum()), float(np.square(numbers).sum()), values.dtype == bool)
 
     def __add__(self, other: "Sums") -> "Sums":
-        return Sums(self.count + other.count, self.total + other.total, self.squares + other.squares, self.yes_or_no)
+        return Sums(self.count + other.count, self.total + other.total, self.squares + other.squares, self.is_boolean)
 
     @property
     def scale(self) -> int:
-        return 100 if self.yes_or_no else 1
+        return 100 if self.is_boolean else 1
 
     @property
     def mean(self) -> float:
         return self.scale * self.total / self.count
 
-    def about_mean(self) -> Interval | None:
+    def student_interval(self) -> Interval | None:
         """Student's interval. One room gives none."""
         if self.count < 2:
             return None
         variance = max(0.0, self.squares - self.total**2 / self.count) / (self.count - 1)
-        reach = self.scale * _student(self.count - 1) * sqrt(variance / self.count)
-        return self.mean - reach, self.mean + reach
+        margin = self.scale * _student(self.count - 1) * sqrt(variance / self.count)
+        return self.mean - margin, self.mean + margin
 
-    def about_share(self) -> Interval:
-        """Wilson's interval, which stays honest at 0% and 100%."""
+    def wilson_interval(self) -> Interval:
+        """Wilson's interval, which still has width at 0% and 100%."""
         share, widening = self.total / self.count, Z95**2 / self.count
         centre = (share + widening / 2) / (1 + widening)
-        reach = Z95 * sqrt((share * (1 - share) + widening / 4) / self.count) / (1 + widening)
-        return 100 * min(share, max(0.0, centre - reach)), 100 * max(share, min(1.0, centre + reach))
+        margin = Z95 * sqrt((share * (1 - share) + widening / 4) / self.count) / (1 + widening)
+        return 100 * min(share, max(0.0, centre - margin)), 100 * max(share, min(1.0, centre + margin))
 
-    def about_paired_shares(self) -> Interval:
+    def tango_interval(self) -> Interval:
         """Tango's score interval for a difference of shares on the same rooms. It holds for few rooms too."""
         gained, lost, rooms = (self.squares + self.total) / 2, (self.squares - self.total) / 2, self.count
 

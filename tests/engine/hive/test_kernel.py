@@ -15,7 +15,7 @@ from jamroom.rooms.run.room import Room
 
 def assert_engines_agree(options, seeds):
     spec = read_room("hive").define(options)
-    assert HiveProtocol.trial.beyond_kernel(spec) == ""
+    assert HiveProtocol.bench_rules.kernel_obstacle(spec) == ""
     topics = (*spec.policy.topics, None)
     batch = [
         (STOPS[stop], turns, topics[chosen])

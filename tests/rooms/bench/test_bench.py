@@ -55,10 +55,10 @@ def test_differences_are_paired():
 
 
 def test_intervals_match_their_textbook_values():
-    assert Sums.of(np.arange(10) < 8).about_share() == pytest.approx((49.02, 94.33), abs=0.01)
-    assert Sums.of(np.ones(10, bool)).about_share() == pytest.approx((72.25, 100), abs=0.01)
-    assert Sums.of(np.arange(6)).about_mean() == pytest.approx((0.537, 4.463), abs=0.01)
-    assert Sums.of(np.arange(1)).about_mean() is None
+    assert Sums.of(np.arange(10) < 8).wilson_interval() == pytest.approx((49.02, 94.33), abs=0.01)
+    assert Sums.of(np.ones(10, bool)).wilson_interval() == pytest.approx((72.25, 100), abs=0.01)
+    assert Sums.of(np.arange(6)).student_interval() == pytest.approx((0.537, 4.463), abs=0.01)
+    assert Sums.of(np.arange(1)).student_interval() is None
 
 
 @pytest.mark.parametrize("room", ["launch", "jam-duo"])

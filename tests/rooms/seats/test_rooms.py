@@ -45,7 +45,7 @@ def test_no_room_makes_more_calls_than_a_bench_would_warn_of(protocol):
 
     jamroom.load(name, agents=dict.fromkeys(ids, ping_on)).run()
     spec = read_room(name).header(Options(model="any")).room
-    assert len(asked) <= protocol_named(protocol).trial.most_calls(spec) <= 3 * len(asked)
+    assert len(asked) <= protocol_named(protocol).bench_rules.most_calls(spec) <= 3 * len(asked)
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)

@@ -10,7 +10,7 @@ from textual.worker import get_current_worker
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.experiments.survey.runs import Run, Survey, survey
+from jamroom.rooms.experiments.survey import Run, Survey, survey
 from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.reports.runs import run_lines
 from jamroom.tui.screens.base import BaseApp

@@ -11,10 +11,12 @@ from msgspec import Struct
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.suspect import Suspect
+from jamroom.engine.log.detector_runner import kinds_of_finding
 from jamroom.engine.log.log import Log
 from jamroom.engine.scoring.summary import Stopped
 from jamroom.engine.text.wording import excerpt
 from jamroom.rooms.experiments.workers import cores, in_order, processes
+from jamroom.rooms.export.table import as_text, write_csv
 from jamroom.rooms.transcript.containers import Containers, TranscriptFiles
 from jamroom.rooms.transcript.reader import chats_apart
 
@@ -99,17 +101,17 @@ def survey(
         jobs = min(len(members), jobs or cores())
         size = max(1, min(CHUNK, len(members) // (4 * jobs or 1)))
         chunks = [members[at : at + size] for at in range(0, len(members), size)]
-        for done, own in enumerate(_each(partial(_read, format), chunks, jobs if _is_much(members) else 1), 1):
+        for done, own in enumerate(_map(partial(_read, format), chunks, jobs if _worth_processes(members) else 1), 1):
             found += own
             report(done / len(chunks))
     return Survey.of(found)
 
 
-def _is_much(members: list[TranscriptFiles]) -> bool:
+def _worth_processes(members: list[TranscriptFiles]) -> bool:
     return len(members) > 4 * CHUNK or sum(member.path.stat().st_size for member in members) > WORTH_A_PROCESS
 
 
-def _each(
+def _map(
     work: Callable[[list[TranscriptFiles]], list[Run | Unread | str]], chunks: list[list[TranscriptFiles]], jobs: int
 ) -> Iterator[list[Run | Unread | str]]:
     if jobs < 2:
@@ -134,3 +136,20 @@ def _read(format: str | None, members: list[TranscriptFiles]) -> list[Run | Unre
             found.append(Unread(member.name, error.cause))
         found += notices
     return found
+
+
+def write_runs(survey: Survey, path: Path, force: bool) -> None:
+    unread = ({"file": as_text(each.file), "error": as_text(each.cause)} for each in survey.unread)
+    columns: tuple[str, ...] = ("file", "chat", "title", "format", "stop", "turns", "messages", "tokens", "findings")
+    columns += (*kinds_of_finding(), "suspect", "suspect_tick", "error")
+    write_csv(path, force, columns, [*map(_row, survey.runs), *unread])
+
+
+def _row(run: Run) -> dict[str, object]:
+    kinds = [found.kind for found in run.findings]
+    suspect = {"suspect": as_text(run.suspect.who), "suspect_tick": run.suspect.tick} if run.suspect else {}
+    return {
+        "file": as_text(run.file), "chat": run.chat, "title": as_text(run.title), "format": as_text(run.format),
+        "stop": run.stop and run.stop.reason, "turns": run.turns, "messages": run.messages, "tokens": run.tokens,
+        "findings": len(kinds), **{kind: kinds.count(kind) for kind in kinds_of_finding()}, **suspect,
+    }  # fmt: skip

@@ -1,1 +1,0 @@
-"""Many runs at once: a row for each, and their totals."""
