@@ -7,6 +7,7 @@ from functools import lru_cache
 from msgspec import Struct, json
 
 from jamroom.engine.core.spec import Fact
+from jamroom.engine.questions.answers import read_answer
 from jamroom.engine.text.markers import TOPIC, markers_in
 from jamroom.engine.text.words import UNSPACED, caseless
 
@@ -14,20 +15,7 @@ READ_CHARACTERS = 20_000
 REMEMBERED_TEXTS = 4096
 BACKING_MARKERS = ("propose", "support", "commit")
 
-_DENIED_BEFORE = re.compile(
-    r"(?:\b(?:not|never|no longer|than|instead of|rule[sd]? out|ruling out|doubt|against|reject|unless|if|whether)|n't)"
-    r"\b(?: [\w']+){0,5} [\"'“‘*]*$"
-)
-_DENIED_AFTER = re.compile(
-    r"[\"'”’*]* (?:(?:is|was|are|seems|looks) (?:not|unlikely|ruled out|out|wrong|fine)\b|(?:is|was|are|does|can)n?'t)"
-)
-_ASKED = re.compile(r"[^.!?\n]{0,200}\?")
-_CLAIMED = re.compile(
-    r"(?:\b(?:is|be|back|backing|choose|pick|vote|say|think|for|with|support|recommend|prefer)|'s|:)"
-    r"(?: (?:a|an|the|probably|clearly))* [\"'“‘*]*$"
-)
 _EDGE = rf"(?-i:[^\W_{UNSPACED}])"  # folding the case of so large a class is slow to compile
-_NOT_INSIDE_A_WORD = rf"(?!.(?<={_EDGE}{{2}}))"
 
 
 class FactMatch(Struct, frozen=True):
@@ -74,38 +62,23 @@ class FactMatcher:
         self._options = options
         self._by_topic = {topic_of(option): option for option in options}
         self._signs = [(sign, fact) for fact in facts for sign in signs_of(fact)]
-        self._longest_first = sorted(options, key=len, reverse=True)  # "not guilty" before "guilty"
-        names = "|".join(f"({_spellings(option)})" for option in self._longest_first)
-        self._names = f"{_NOT_INSIDE_A_WORD}(?:{names}){_NOT_INSIDE_A_WORD}"
         self.hear = lru_cache(maxsize=REMEMBERED_TEXTS)(self._hear)
 
     def _hear(self, text: str) -> FactMatch:
-        text = text[:READ_CHARACTERS]
-        said = plain(text)
+        said = plain(text[:READ_CHARACTERS])
         facts = {fact.id: fact for sign, fact in self._signs if sign in said and holds(said, sign)}
         # An option that a fact happens to name is not the speaker's choice.
-        own_words = " ".join(text.replace("’", "'").split())
+        own_words = text.replace("’", "'")
         for fact in facts.values():
-            own_words = re.sub(re.escape(signs_of(fact)[0]), " ", own_words, flags=re.IGNORECASE)
-        return FactMatch(tuple(facts.values()), self._voted(text) or self._named(own_words))
+            own_words = re.sub(
+                r"\s+".join(map(re.escape, signs_of(fact)[0].split())), " ", own_words, flags=re.IGNORECASE
+            )
+        return FactMatch(tuple(facts.values()), self._voted(text) or read_answer(own_words, self._options) or "")
 
     def _voted(self, text: str) -> str:
         lines = (marker.line for marker in markers_in(text) if marker.name in BACKING_MARKERS and marker.line)
         topics = (caseless(found[1]) for line in lines if (found := TOPIC.search(line)))
         return next((self._by_topic[topic] for topic in topics if topic in self._by_topic), "")
-
-    def _named(self, text: str) -> str:
-        """Of the options that are named, and neither denied nor asked about: one in quotes, one that is claimed
-        ("it is…"), or else the first."""
-        ranked: list[tuple[bool, int, str]] = []
-        for found in re.finditer(self._names, text, re.IGNORECASE):
-            before, after = text[max(0, found.start() - 60) : found.start()].lower(), text[found.end() :][:210].lower()
-            if _DENIED_BEFORE.search(before) or _DENIED_AFTER.match(after) or _ASKED.match(after):
-                continue
-            in_quotes = before.endswith("“") and after.startswith("”")
-            place = found.start() if _CLAIMED.search(before) else -found.start()
-            ranked.append((in_quotes, place, self._longest_first[(found.lastindex or 1) - 1]))
-        return max(ranked)[2] if ranked else ""
 
 
 def listener_for(options: tuple[str, ...], facts: tuple[Fact, ...]) -> FactMatcher:
@@ -116,9 +89,3 @@ def listener_for(options: tuple[str, ...], facts: tuple[Fact, ...]) -> FactMatch
 @lru_cache(maxsize=4)
 def _listener(question: bytes) -> FactMatcher:
     return FactMatcher(*json.decode(question, type=tuple[tuple[str, ...], tuple[Fact, ...]]))
-
-
-def _spellings(option: str) -> str:
-    """Its words, joined by spaces or hyphens. An option of one letter keeps its case, or "a" would name it."""
-    pattern = r"[\s-]".join(map(re.escape, option.replace("’", "'").replace("-", " ").split()))
-    return f"(?-i:{pattern})" if len(option) == 1 else pattern

@@ -10,6 +10,7 @@ MOST_MARKS = 100_000  # of backticks in a stretch, and of spans in a message; be
 
 _FENCE = re.compile(r"^[ \t]*(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
 _BACKTICKS_OR_PARAGRAPH_END = re.compile(r"``*|\n[ \t\r]*\n")  # "`+" would be sought several times slower
+_REASONING = re.compile(r"<(think|thinking|thought|reasoning)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
 
 
 def fenced_blocks(text: str) -> Iterator[Span]:
@@ -70,3 +71,13 @@ def without_code(text: str) -> str:
         pieces += [text[position:start], "\0" * (end - start)]
         position = end
     return "".join(pieces) + text[position:]
+
+
+def without_reasoning(text: str) -> str:
+    """The text with a model's `<think>` blocks replaced by spaces, so that positions still hold."""
+    if "<" not in text:
+        return text
+    # Some chat templates supply the opening tag themselves, so that the reply has only the closing one.
+    start = text.find("</think>") + 1 if "<think>" not in text else 0
+    start = start and start + len("/think>")
+    return " " * start + _REASONING.sub(lambda block: " " * len(block[0]), text[start:])
