@@ -105,6 +105,7 @@ class Cue(Definition, frozen=True, kw_only=True):
 class Question(Definition, frozen=True, kw_only=True):
     options: tuple[Words, ...]
     answer: str = ""  # no agent is told
+    plurality: bool = False  # a vote goes to the option with most votes, even without a majority
 
 
 class Fact(Definition, frozen=True, kw_only=True):
@@ -171,6 +172,11 @@ class RoomSpec(Definition, frozen=True, kw_only=True):
     question: Question | None = None
     facts: tuple[Fact, ...] = ()
     stages: tuple[Stage, ...] | None = None
+    cases: str = ""  # a file of rows, each of which fills in the room's {{ columns }}
+    case: dict[str, Any] = {}  # the row that filled in this room
+    case_number: Count | None = None
+    score: str = ""  # "file.py:function", given the finished log and the case
+    score_timeout: Annotated[float, Meta(gt=0, le=86_400)] = 60.0
 
     @property
     def kind(self) -> str:

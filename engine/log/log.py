@@ -45,6 +45,7 @@ class Log:
         self._memory = MemoryPages()
         self.pages: Pages = pages or self._memory
         self.notices: list[str] = []
+        self.is_damaged = False  # lines of its file are missing or could not be read
         self.start_over(header)
 
     @classmethod

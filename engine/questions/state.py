@@ -7,13 +7,14 @@ from typing import Self
 
 from msgspec.structs import replace
 
+from jamroom.engine.core.dice import Dice
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.core.spec import Fact, Policy, RoomSpec
 from jamroom.engine.core.turn import Evidence, QuestionBrief, Turn
 from jamroom.engine.gauges.relations import Relations
 from jamroom.engine.questions.matching import FactMatch, listener_for
-from jamroom.engine.questions.weighing import held_by
+from jamroom.engine.questions.weighing import held_by, leaders
 
 
 class QuestionState:
@@ -55,8 +56,10 @@ class QuestionState:
         return {"decision": self.decision, "truth": truth, "correct": None if truth is None else self.decision == truth}
 
     def majority(self, voters: Sequence[str]) -> str | None:
-        """The option that more than half of them last named."""
+        """The option that more than half of them last named. With `plurality`, the most named, with ties by lot."""
         counts = Counter(self.named[who] for who in voters if who in self.named)
+        if counts and self.spec.question and self.spec.question.plurality:
+            return Dice(self.spec.seed).pick("tie", leaders(counts))
         return next((option for option, count in counts.items() if 2 * count > len(voters)), None)
 
     def held_by(self, who: str) -> tuple[Fact, ...]:

@@ -12,6 +12,8 @@ from jamroom.engine.scoring.summary import Summary
 # Being a name, it costs no import of NumPy until a bench runs.
 Kernel = str
 
+CONTROLS = ("alone", "vote", "informed")  # of a room with a question
+
 
 class Arm(Struct, frozen=True):
     about: str
@@ -64,7 +66,7 @@ class QuestionBenchRules(BenchRules):
 
     baseline = "vote"
     needs_gauges = False
-    controls = ("alone", "vote", "informed")
+    controls = CONTROLS
 
     def __init__(self, protocol: BenchRules) -> None:
         self._protocol = protocol
@@ -79,8 +81,13 @@ class QuestionBenchRules(BenchRules):
         }
 
     def default_arms(self, spec: RoomSpec, arms: list[str]) -> list[str]:
-        can_be_scored = spec.question and spec.question.answer and any(fact.weighs for fact in spec.facts)
-        return [name for name in self.controls if name in arms] if can_be_scored else []
+        """Simulated agents need weighted facts to go on. Without facts, `informed` would repeat `alone`."""
+        if not (spec.question and (spec.question.answer or spec.score)):
+            return []
+        if all(not agent.kinds for agent in spec.agents) and not any(fact.weighs for fact in spec.facts):
+            return []
+        repeated = () if spec.facts else ("informed",)
+        return [name for name in self.controls if name in arms and name not in repeated]
 
     def score(self, summary: Summary) -> Score:
         result = summary.result

@@ -36,6 +36,7 @@ class Run(Struct, frozen=True):
     tokens: int | None
     findings: list[Finding]
     suspect: Suspect | None
+    damaged: bool = False  # some of its lines could not be read
 
     @classmethod
     def of(cls, log: Log, file: str, chat: int | None = None, title: str = "") -> "Run":
@@ -49,7 +50,7 @@ class Run(Struct, frozen=True):
             state.turns if records.rules or records.requests else sum(m.author in state.roster.agents for m in acts),
             len(log.messages),
             sum(used.tokens_in + used.tokens_out for used in state.usage.values()) if records.tokens else None,
-            log.findings, log.suspect,
+            log.findings, log.suspect, log.is_damaged,
         )  # fmt: skip
 
 

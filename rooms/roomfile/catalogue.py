@@ -14,6 +14,7 @@ from jamroom.engine.scoring.bench_rules import Arm
 from jamroom.engine.stages.kinds import bench_rules_for, kind_of
 
 FOLDER = Path(__file__).parent.parent / "builtin"
+AS_WRITTEN = "room"  # the arm that changes nothing
 FIRST = "launch"
 STARTER = Path(__file__).parent / "starter.toml"
 
@@ -52,9 +53,11 @@ def arms_of(protocol: str, has_question: bool = False) -> Mapping[str, Arm]:
 
 
 def arm_named(name: str, protocol: str, has_question: bool = False) -> Arm:
+    if name.lower() == AS_WRITTEN:
+        return Arm("the room as it is written")
     arms = arms_of(protocol, has_question)
     if not arms:
         raise BadInput(f'unknown arm "{name}": {protocol} rooms have none. Use --set to change a setting.')
     if name.lower() not in arms:
-        raise unknown("arm", name, arms)
+        raise unknown("arm", name, [*arms, AS_WRITTEN])
     return arms[name.lower()]

@@ -15,9 +15,11 @@ from jamroom.engine.core.spec import STAGED, RoomSpec
 from jamroom.engine.log.header import Header
 from jamroom.engine.protocols.registry import PROTOCOLS
 from jamroom.engine.questions.checks import check_facts, check_options
+from jamroom.engine.scoring.bench_rules import CONTROLS
 from jamroom.engine.stages.kinds import kind_of, spec_type_of
 from jamroom.rooms.io.files import decoded, reading
 from jamroom.rooms.roomfile.catalogue import arm_named, builtin_paths
+from jamroom.rooms.roomfile.controls import control_room
 from jamroom.rooms.roomfile.schema import UnknownKey, keys_of, keys_under, normalise, schema_of
 from jamroom.rooms.roomfile.settings import apply_setting
 from jamroom.rooms.roomfile.syntax import dotted_path, line_of, parse_toml
@@ -49,7 +51,7 @@ class Options(Struct, frozen=True, kw_only=True):
         if self.arm is None:
             return {}
         arm = arm_named(self.arm, kind, has_question)
-        if arm.formula:
+        if arm.formula and not has_question:
             raise BadInput(f'the arm "{self.arm}" is only a formula, so it has no room to run. Use it in a bench.')
         return arm.settings
 
@@ -110,7 +112,8 @@ class RoomFile(Struct, frozen=True):
         spec = _with_model(spec.resolved(), options)
         validate(spec)
         check_facts(spec)  # last, since a protocol may have added seats or dropped them
-        return spec
+        control = (options.arm or "").lower()
+        return control_room(spec, control) if spec.question and control in CONTROLS else spec
 
     def _stage_at(self, place: Place) -> str:
         try:

@@ -190,6 +190,7 @@ class TranscriptReader:
 
     def _note_damage(self) -> None:
         self.log.notices = _notices(self.name, self._remarks(), self._damage)
+        self.log.is_damaged = bool(self._damage)
 
     def finish(self) -> Log:
         while self.read_on():
@@ -223,6 +224,7 @@ def chats_apart(member: TranscriptFiles, format: str | None) -> Iterator[tuple[C
     for chat, _ in found.chats:
         log = found.log(chat.number)
         log.notices = _notices(member.name, found.notices, found.damage)
+        log.is_damaged = bool(found.damage)
         yield chat if len(found.chats) > 1 else None, log
 
 

@@ -102,3 +102,10 @@ def test_a_key_goes_to_the_suspect(tmp_path):
         assert playback.tick == 2 and "assume noon" in user.told
 
     watch(scene, playback)
+
+
+@pytest.mark.parametrize("named", [["a.jsonl", "missing"], ["a.jsonl", "bad.bin"], ["cut.jsonl"], [""]])
+def test_fail_on_does_not_pass_what_it_could_not_read(cli, runs, launch, named):
+    (runs / "cut.jsonl").write_bytes(launch.read_bytes()[:-300])
+    status, _, err = cli("report", *(runs / name for name in named), "--fail-on", "echo")
+    assert status == 2 and (named[-1] or "cut.jsonl") in err.splitlines()[-1]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.engine.text.wording import named
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.reading import read_transcript
 from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from jamroom.rooms.experiments.survey import Survey
 
 ANY = "any"
+TRANSCRIPT_SUFFIXES = {".json", ".jsonl", ".ndjson", ".db", ".sqlite", ".eval", ".zip", ".gz", ".tar"}
 Files = Annotated[list[str], Argument(metavar="FILE...", help="Transcripts, folders or archives; - is a pipe.")]
 FailOn = Annotated[list[str] | None, Option(metavar="KIND", help="Exit with 1 on this finding, or `any`. May repeat.")]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write a row for each run as CSV.", readable=False)]
@@ -53,7 +55,18 @@ def report(
         write_runs(many, csv, force)
     if met := [f"{kind} in {count:,}" for kind, count in many.totals.findings.items() if kind in failing]:
         complain(f"--fail-on found {', '.join(met)} of the runs.")
+    if failing and (unchecked := _unchecked(many, files)):
+        raise BadInput(f"--fail-on could not check all of {named(unchecked)}: missing, damaged or unreadable.")
+    if met:
         raise Exit(1)
+
+
+def _unchecked(many: "Survey", files: list[str]) -> list[str]:
+    """A folder may hold other files beside its transcripts, so there only a likely transcript counts."""
+    given = set(map(Path, files))
+    unread = [Path(each.file) for each in many.unread]
+    missed = [str(path) for path in unread if path in given or TRANSCRIPT_SUFFIXES.intersection(path.suffixes)]
+    return list(dict.fromkeys([*missed, *(run.file for run in many.runs if run.damaged)]))
 
 
 def _kinds(written: list[str]) -> set[str]:

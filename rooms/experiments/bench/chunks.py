@@ -14,6 +14,7 @@ from jamroom.engine.scoring.bench_rules import Score
 from jamroom.engine.scoring.outcomes import Outcomes
 from jamroom.rooms.experiments.bench.plan import BenchPlan, Variant
 from jamroom.rooms.experiments.bench.totals import VariantTotals
+from jamroom.rooms.roomfile.controls import control_room
 from jamroom.rooms.run.room import Room
 from jamroom.rooms.seats.own import OwnFunctions
 from jamroom.rooms.seats.seat import Seat
@@ -80,7 +81,7 @@ def run_chunk(plan: BenchPlan, seeds: range, runner: Runner | None = None) -> li
             raise Cancelled
         run = resolve_name(variant.kernel) if variant.kernel else None
         start = perf_counter()
-        outcomes = run(variant.header.room, seeds) if run else _played(plan, variant.header, seeds, runner)
+        outcomes = run(variant.header.room, seeds) if run else _played(plan, variant, seeds, runner)
         return outcomes, perf_counter() - start
 
     baseline = timed(plan.variants[plan.baseline])
@@ -99,11 +100,14 @@ def play_all(run: Run, score: Callable[[Log], Score], samples: Iterable[tuple[Ca
     return Outcomes.of(stops, scores)
 
 
-def _played(plan: BenchPlan, header: Header, seeds: range, runner: Runner) -> Outcomes:
+def _played(plan: BenchPlan, variant: Variant, seeds: range, runner: Runner) -> Outcomes:
+    header = variant.header
     live, rules = bool(runner.own or header.room.live_seats()), plan.rules
 
     def run(case: Case, seed: int) -> Log:
-        return runner.play(replace(header, room=replace(header.room, seed=seed)), rules.needs_gauges, live).log
+        spec = replace(header.room, seed=seed)
+        spec = control_room(spec, variant.arm) if variant.is_control else spec
+        return runner.play(replace(header, room=spec), rules.needs_gauges, live).log
 
     def score(log: Log) -> Score:
         scored = rules.score(log.summary)

@@ -88,7 +88,14 @@ def bench(
     own = OwnFunctions(agents or {}, speaker)
     options = Options(seed=seed, ticks=ticks, settings=own.under(settings))
     arms = [arms] if isinstance(arms, str) else arms
-    plan = plan_for(read_room(room), options, arms=arms, rooms=rooms, engine=engine, own_agents=bool(own))
+    plan = plan_for(
+        read_room(room),
+        options,
+        arms=arms,
+        rooms=rooms,
+        engine=engine,
+        own=[*own.agents, *["(speaker)"] * callable(speaker)],
+    )
     for variant in plan.variants:
         own.check(room, variant.header, trust)
     # The caller's own functions need not be safe on several threads, so they get more than one only if asked.

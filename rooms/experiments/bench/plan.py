@@ -1,6 +1,6 @@
 """What an experiment will run: its variants, its seeds, and the engine for each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import product
 from math import prod
 
@@ -10,15 +10,15 @@ from msgspec.structs import replace
 from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.header import Header
-from jamroom.engine.scoring.bench_rules import Arm, BenchRules, Kernel
+from jamroom.engine.scoring.bench_rules import CONTROLS, BenchRules, Kernel
 from jamroom.engine.stages.kinds import bench_rules_for
 from jamroom.rooms.io.shell import command_line
-from jamroom.rooms.roomfile.catalogue import arm_named, arms_of
+from jamroom.rooms.roomfile.catalogue import AS_WRITTEN, arm_named, arms_of
 from jamroom.rooms.roomfile.change import Change
+from jamroom.rooms.roomfile.controls import control_room
 from jamroom.rooms.roomfile.loader import Options, RoomFile
 from jamroom.rooms.roomfile.settings import as_typed
 
-AS_WRITTEN = "room"
 ENGINES = ("batch", "tick")
 MOST_POINTS = 1000
 LAST_SEED = 2**63 - 1
@@ -34,13 +34,25 @@ class Variant(Struct, frozen=True):
     arm: str
     about: str
     point: Mapping[str, object]
-    header: Header
+    header: Header  # for a control, of the room that it is made from
     change: Change | None  # to the room file; a formula has none
     kernel: Kernel  # without one, each room is played tick by tick
 
     @property
     def engine(self) -> str:
         return "formula" if self.change is None else "batch" if self.kernel else "tick"
+
+    @property
+    def is_control(self) -> bool:
+        return self.header.room.question is not None and self.arm in CONTROLS
+
+    @property
+    def most_calls(self) -> int:
+        """In one room."""
+        spec = self.header.room
+        if self.is_control:
+            return len(spec.agents) if self.arm == "vote" else 1
+        return rules_for(spec).most_calls(spec)
 
 
 class BenchPlan(Struct, frozen=True):
@@ -60,9 +72,7 @@ class BenchPlan(Struct, frozen=True):
 
     @property
     def most_calls(self) -> int:
-        return len(self.seeds) * sum(
-            rules_for(variant.header.room).most_calls(variant.header.room) for variant in self.live
-        )
+        return len(self.seeds) * sum(variant.most_calls for variant in self.live)
 
     def command(self, variant: Variant, seed: int) -> str:
         """The command that opens one of a variant's rooms."""
@@ -73,7 +83,7 @@ class BenchPlan(Struct, frozen=True):
 
 def plan_for(
     file: RoomFile, options: Options, *, arms: Sequence[str] = (), grid: Grid | None = None,
-    rooms: int | None = None, engine: str | None = None, against: str | None = None, own_agents: bool = False,
+    rooms: int | None = None, engine: str | None = None, against: str | None = None, own: Collection[str] = (),
 ) -> BenchPlan:  # fmt: skip
     """A bench runs the protocol's arms; a sweep, which has a `grid`, runs the room itself at each point."""
     if rooms is not None and rooms < 1:
@@ -86,12 +96,11 @@ def plan_for(
     rules = bench_rules_for(protocol, file.has_question)
     names = list(dict.fromkeys(name.lower() for name in arms))
     if written and not grid:
-        names = rules.default_arms(written, list(arms_of(protocol, file.has_question)))
+        names = rules.default_arms(_with_own_seats(written, own), list(arms_of(protocol, file.has_question)))
 
-    chosen = [(name, arm_named(name, protocol, file.has_question)) for name in names]
-    variants = [_variant(file, options, *arm, point, len(names) > 1) for point in points for arm in chosen]
-    if written and not any(variant.change and variant.header.room == written for variant in variants):
-        variants += [_variant(file, options, None, Arm("the room as it is written"), point, False) for point in points]
+    variants = [_variant(file, options, name, point, len(names) > 1, own) for point in points for name in names]
+    if written and not any(each.change and not each.is_control and each.header.room == written for each in variants):
+        variants += [_variant(file, options, AS_WRITTEN, point, False, own) for point in points]
 
     if written and grid:
         variants = [*_controls(file, options, variants), *variants]
@@ -99,12 +108,16 @@ def plan_for(
     for index, variant in enumerate(variants):
         if any(seat.human for seat in variant.header.room.live_seats().values()):
             raise BadInput(f"{file.label}: a bench cannot wait for a human seat. Script it, or let it be simulated.")
-        if variant.change and engine != "tick" and not own_agents:
+        if variant.change and not variant.is_control and engine != "tick" and not own:
             if not (obstacle := rules.kernel_obstacle(variant.header.room)):
                 variants[index] = replace(variant, kernel=rules.kernel)
             elif rules.kernel or engine:
                 notices[f"{obstacle}, so the tick engine plays those rooms."] = None
 
+    if (own or _live(variants)) and (formulas := dict.fromkeys(each.arm for each in variants if not each.change)):
+        notices[f"these rows are formulas over simulated readings, and call no live seat: {', '.join(formulas)}."] = (
+            None
+        )
     pace = "live" if _live(variants) else "batch" if all(variant.kernel for variant in variants) else "tick"
     first = variants[0].header.room.seed
     seeds = range(first, first + (rooms or USUAL_ROOMS[pace]))
@@ -126,19 +139,26 @@ def _points(grid: Grid) -> list[dict[str, object]]:
 
 
 def _variant(
-    file: RoomFile, options: Options, name: str | None, arm: Arm, point: Mapping[str, object], among_arms: bool
+    file: RoomFile, options: Options, name: str, point: Mapping[str, object], among_arms: bool, own: Collection[str]
 ) -> Variant:
-    label = [f"{key}={as_typed(value)}" for key, value in point.items()]
-    if among_arms or not point:
-        label.insert(0, name or AS_WRITTEN)
-    given = replace(options, settings={**options.settings, **point})
-    if arm.formula:
-        header = file.header(replace(given, settings={**arm.settings, **given.settings}))
-        if name not in rules_for(header.room).default_arms(header.room, [str(name)]):
-            raise BadInput(f'the control "{name}" has nothing to work from in {file.label}.')
-        return Variant(" ".join(label), str(name), arm.about, point, header, None, arm.formula)
-    given = replace(given, arm=name)
-    return Variant(" ".join(label), name or AS_WRITTEN, arm.about, point, file.header(given), Change(options=given), "")
+    """A control is a formula only while its agents are simulated. Live ones must play it themselves."""
+    arm = arm_named(name, file.kind_with(options), file.has_question)
+    label = " ".join([name] * (among_arms or not point) + [f"{key}={as_typed(value)}" for key, value in point.items()])
+    given = replace(options, settings={**options.settings, **point}, arm=None if name == AS_WRITTEN else name)
+    if not arm.formula:
+        return Variant(label, name, arm.about, point, file.header(given), Change(options=given), "")
+    header = file.header(replace(given, arm=None, settings={**arm.settings, **given.settings}))
+    spec = _with_own_seats(header.room, own)
+    if name not in rules_for(spec).default_arms(spec, [name]):
+        raise BadInput(f'the control "{name}" has nothing to work from in {file.label}.')
+    if spec.question and (spec.score or any(agent.kinds for agent in spec.agents)):
+        return Variant(label, name, arm.about, point, header, Change(options=given), "")
+    return Variant(label, name, arm.about, point, header, None, arm.formula)
+
+
+def _with_own_seats(spec: RoomSpec, own: Collection[str]) -> RoomSpec:
+    """For planning, an agent that a caller's function answers for is a Python seat."""
+    return replace(spec, agents=tuple(replace(a, python="(function)") if a.id in own else a for a in spec.agents))
 
 
 def rules_for(spec: RoomSpec) -> BenchRules:
@@ -148,12 +168,17 @@ def rules_for(spec: RoomSpec) -> BenchRules:
 def _controls(file: RoomFile, options: Options, rooms: Sequence[Variant]) -> list[Variant]:
     """A sweep's controls: once for all its points, unless they differ in what the controls work from."""
     specs = [variant.header.room for variant in rooms]
-    rules, inputs = rules_for(specs[0]), [(spec.question, spec.facts, spec.ids) for spec in specs]
+    rules = rules_for(specs[0])
+    played = specs[0].score or any(agent.kinds for spec in specs for agent in spec.agents)
+    inputs = [
+        control_room(spec, "vote") if played and spec.question else (spec.question, spec.facts, spec.ids)
+        for spec in specs
+    ]
     points = [{}] if all(each == inputs[0] for each in inputs) else [variant.point for variant in rooms]
     if points == [{}]:
         options = replace(options, settings={**options.settings, **rooms[0].point})
     names = rules.default_arms(specs[0], list(rules.controls))
-    return [_variant(file, options, name, rules.arms()[name], point, True) for point in points for name in names]
+    return [_variant(file, options, name, point, True, ()) for point in points for name in names]
 
 
 def _baseline(variants: Sequence[Variant], against: str | None, rules: BenchRules) -> int:

@@ -1,0 +1,3 @@
+from tests.rooms.seats.conftest import server
+
+__all__ = ["server"]
