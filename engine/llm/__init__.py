@@ -1,4 +1,4 @@
-"""What passes between a program and its model: three APIs read as one form, and how their bodies are stored.
+"""Requests to a model and its replies, read into one form whatever the provider, and how their bodies are stored.
 
-It imports only the events and the reading of text.
+All that differs by provider is in that provider's module. To add one, subclass `Api` and list it in `request.APIS`.
 """

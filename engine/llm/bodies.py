@@ -1,4 +1,4 @@
-"""The bodies of a log's calls, put together again from their pieces."""
+"""The bodies of a log's calls, put together again from the pieces that they were saved as."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,36 +6,37 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import CallBodies
 from jamroom.engine.llm.packing import check_of, unpack
 
-KEPT_CALLS = 64
+CACHED_CALLS = 64
 
 Texts = tuple[str, str]  # a request and its response, as JSON
 
 
 class Bodies:
-    """`wires` may grow. A call is known by its place there."""
+    """A call is known by its place in `saved`, which may grow. `text_of` gives a message's text by its number."""
 
-    def __init__(self, wires: Sequence[CallBodies], text_of: Callable[[int], str]) -> None:
-        self._wires, self._text_of = wires, text_of
-        self._kept: dict[int, Texts] = {}
+    def __init__(self, saved: Sequence[CallBodies], text_of: Callable[[int], str]) -> None:
+        self._saved, self._text_of = saved, text_of
+        self._cache: dict[int, Texts] = {}
 
     def keep(self, number: int, texts: Texts) -> None:
-        self._kept[number] = texts
-        if len(self._kept) > KEPT_CALLS:
-            del self._kept[next(iter(self._kept))]
+        self._cache[number] = texts
+        if len(self._cache) > CACHED_CALLS:
+            del self._cache[next(iter(self._cache))]
 
     def of(self, number: int) -> Texts:
+        """Each call is saved against an earlier one, so this goes back to one that is cached or stands alone."""
         chain, texts = [number], ("", "")
-        while chain[-1] not in self._kept and 0 < self._wires[chain[-1]].back <= chain[-1]:
-            chain.append(chain[-1] - self._wires[chain[-1]].back)
+        while chain[-1] not in self._cache and 0 < self._saved[chain[-1]].back <= chain[-1]:
+            chain.append(chain[-1] - self._saved[chain[-1]].back)
         for link in reversed(chain):
-            texts = self._kept.get(link) or self._unpacked(self._wires[link], texts)
+            texts = self._cache.get(link) or self._unpacked(self._saved[link], texts)
             self.keep(link, texts)
         return texts
 
-    def _unpacked(self, wire: CallBodies, base: Texts) -> Texts:
+    def _unpacked(self, saved: CallBodies, base: Texts) -> Texts:
         try:
-            texts = unpack(wire.request, base[0], self._text_of), unpack(wire.response, base[1], self._text_of)
-            if check_of("".join(texts)) == wire.check:
+            texts = unpack(saved.request, base[0], self._text_of), unpack(saved.response, base[1], self._text_of)
+            if check_of("".join(texts)) == saved.check:
                 return texts
         except IndexError:
             pass

@@ -3,7 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from jamroom.engine.llm.api import END_OF_STREAM, Api, Item, ModelReply, StreamEvent, called, spoken
+from jamroom.engine.llm.api import (
+    END_OF_STREAM,
+    Api,
+    Item,
+    ModelReply,
+    StreamEvent,
+    TokenCounts,
+    call_item,
+    count_at,
+    index_of,
+    message_items,
+)
 from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of, tokens_in
 
 _SENT_WHOLE = ("role", "id", "type", "name")  # some servers repeat these in every chunk
@@ -11,7 +22,9 @@ _BY_CHOICE = ("", "stop", "tool_calls", "function_call")
 
 
 class ChatCompletionsApi(Api):
-    name, path = "chat", "/chat/completions"
+    name = "chat"
+    path = ("/chat/completions",)
+    tool_keys = ("tools", "functions")
 
     def items(self, entry: Fields) -> Iterator[Item]:
         role, name = entry.get("role"), name_of(entry.get("name"))
@@ -19,49 +32,61 @@ class ChatCompletionsApi(Api):
             id, failed = name_of(entry.get("tool_call_id")), entry.get("is_error") is True
             yield Item("result", text_of(entry.get("content")), tool=name, id=id, failed=failed)
             return
-        if thought := entry.get("reasoning_content"):
+        if thought := entry.get("reasoning_content") or entry.get("reasoning"):
             yield Item("thought", text_of(thought))
-        yield from spoken(role, entry.get("content") or entry.get("refusal"), name)
+        yield from message_items(role, entry.get("content") or entry.get("refusal"), name)
         if role == "assistant":
             calls = objects_in(entry.get("tool_calls")) or objects_in([entry.get("function_call")])
-            yield from (called(call, name) for call in calls)
+            yield from (call_item(call, name) for call in calls)
 
-    def reply(self, whole: Fields) -> ModelReply:
-        choices = objects_in(whole.get("choices"))
-        messages = (fields_of(choice.get("message")) | {"role": "assistant"} for choice in choices)
-        reasons = (name_of(choice.get("finish_reason")) for choice in choices)
+    def reply(self, response: Fields) -> ModelReply:
+        choices = objects_in(response.get("choices"))
+        first = [choice for choice in choices if not choice.get("index")] or choices[:1]
+        reasons = (name_of(choice.get("finish_reason")) for choice in first)
         return ModelReply(
-            [item for message in messages for item in self.items(message)],
-            tokens_in(whole.get("usage")),
-            next((reason for reason in reasons if reason not in _BY_CHOICE), ""),
+            self._items_of(first),
+            _usage(response.get("usage")),
+            next((reason for reason in reasons if reason.lower() not in _BY_CHOICE), ""),
+            tuple(self._items_of([choice for choice in choices if choice not in first])),
         )
+
+    def _items_of(self, choices: list[Fields]) -> list[Item]:
+        messages = (fields_of(choice.get("message")) | {"role": "assistant"} for choice in choices)
+        return [item for message in messages for item in self.items(message)]
+
+    def finishes(self, event: StreamEvent) -> bool:
+        choices = objects_in(fields_of(event).get("choices"))
+        return self.ends(event) or any(choice.get("finish_reason") or choice.get("message") for choice in choices)
 
     def ends(self, event: StreamEvent) -> bool:
         return event == END_OF_STREAM or bool(fields_of(event).get("error"))
 
     def assembled(self, events: Sequence[Fields]) -> Fields:
-        whole: Fields = {}
+        response: Fields = {}
         choices: dict[int, Fields] = {}
         for event in events:
-            whole |= {key: value for key, value in event.items() if value and key != "obfuscation"}
+            usage = fields_of(response.get("usage")) | fields_of(event.get("usage"))
+            fields = event | {"usage": usage}
+            response |= {key: value for key, value in fields.items() if value and key != "obfuscation"}
             for chunk in objects_in(event.get("choices")):
-                index = chunk.get("index") or 0
+                index = index_of(chunk.get("index"))
                 choice = choices.setdefault(index, {"index": index, "message": {"role": "assistant"}})
-                _merge(choice["message"], fields_of(chunk.get("delta")))
+                _merge(choice["message"], _delta(chunk))
                 choice["finish_reason"] = chunk.get("finish_reason") or choice.get("finish_reason")
-        return whole | {"object": "chat.completion", "choices": list(choices.values())}
+        return response | {"object": "chat.completion", "choices": list(choices.values())}
 
-    def streamed(self, whole: Fields, body: Fields) -> Iterator[StreamEvent]:
-        head = {key: value for key, value in whole.items() if key != "usage"} | {"object": "chat.completion.chunk"}
-        for index, choice in enumerate(objects_in(whole.get("choices"))):
+    def streamed(self, response: Fields, body: Fields) -> Iterator[StreamEvent]:
+        head = {key: value for key, value in response.items() if key not in ("usage", "error")}
+        head["object"] = "chat.completion.chunk"
+        for index, choice in enumerate(objects_in(response.get("choices"))):
             delta = dict(fields_of(choice.get("message")))
             if calls := objects_in(delta.get("tool_calls")):
                 delta["tool_calls"] = [call | {"index": number} for number, call in enumerate(calls)]
             yield head | {"choices": [{"index": index, "delta": delta, "finish_reason": None}]}
             yield head | {"choices": [{"index": index, "delta": {}, "finish_reason": choice.get("finish_reason")}]}
-        if whole.get("usage") and fields_of(body.get("stream_options")).get("include_usage"):
-            yield head | {"choices": [], "usage": whole["usage"]}
-        yield END_OF_STREAM
+        if response.get("usage") and fields_of(body.get("stream_options")).get("include_usage"):
+            yield head | {"choices": [], "usage": response["usage"]}
+        yield {"error": response["error"]} if response.get("error") else END_OF_STREAM
 
     def answer(self, text: str, id: str, body: Fields) -> Fields:
         return {
@@ -71,6 +96,28 @@ class ChatCompletionsApi(Api):
         }  # fmt: skip
 
 
+def text_added_by(event: StreamEvent) -> str:
+    """The words that one event of a stream adds to the reply."""
+    delta = next((_delta(c) for c in objects_in(fields_of(event).get("choices")) if not c.get("index")), {})
+    content = delta.get("content") or delta.get("refusal")
+    return content if type(content) is str else "".join(text_of(part.get("text")) for part in objects_in(content))
+
+
+def _delta(choice: Fields) -> Fields:
+    return fields_of(choice.get("delta") or choice.get("message"))
+
+
+def _usage(usage: Any) -> TokenCounts:
+    cached = count_at(usage, "prompt_tokens_details", "cached_tokens")
+    read, written = tokens_in(usage)  # other servers and traces have many names for these
+    return TokenCounts(
+        read or count_at(usage, "prompt_tokens"),
+        written or count_at(usage, "completion_tokens"),
+        count_at(usage, "prompt_cache_hit_tokens") if cached is None else cached,  # DeepSeek's name
+        reasoning=count_at(usage, "completion_tokens_details", "reasoning_tokens"),
+    )
+
+
 def _merge(into: Fields, delta: Fields) -> None:
     for key, value in delta.items():
         before = into.get(key)
@@ -78,11 +125,12 @@ def _merge(into: Fields, delta: Fields) -> None:
             for call in objects_in(value):
                 _merge(_call_continued_by(call, into.setdefault(key, [])), call)
         elif type(value) is dict:
-            _merge(into.setdefault(key, {}), value)
+            into[key] = fields_of(before)
+            _merge(into[key], value)
         elif type(value) in (str, list) and type(before) is type(value) and key not in _SENT_WHOLE:
             into[key] += value
         elif value is not None and not before:
-            into[key] = value
+            into[key] = list(value) if type(value) is list else value
 
 
 def _call_continued_by(delta: Fields, calls: list[Any]) -> Fields:

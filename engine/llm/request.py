@@ -1,17 +1,26 @@
-"""A request to a model, as it is kept."""
+"""A request to a model, as it is saved, and the APIs that it may be made to."""
 
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from jamroom.engine.llm.anthropic import AnthropicMessagesApi
 from jamroom.engine.llm.api import Api, Item
-from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of
+from jamroom.engine.llm.content import Fields, fields_of, name_of
 from jamroom.engine.llm.openai_chat import ChatCompletionsApi
 from jamroom.engine.llm.openai_responses import ResponsesApi
 
 APIS: dict[str, Api] = {api.name: api for api in (ChatCompletionsApi(), ResponsesApi(), AnthropicMessagesApi())}
+
+
+class Place(NamedTuple):
+    """Where something is in a request: `body[key]`, or `body[key][number]`."""
+
+    key: str  # "earlier" stands for `Request.earlier`, which the server held
+    number: int | None = None
 
 
 class Request(Struct, frozen=True, omit_defaults=True, dict=True):
@@ -19,23 +28,49 @@ class Request(Struct, frozen=True, omit_defaults=True, dict=True):
     body: Fields  # as it went to the model
     earlier: list[Any] = []  # the entries that the server held already, and that the body only refers to
     added: list[str] = []  # the operator's lines, which are in the body but did not come from the program
+    inherited: Fields = {}  # the system prompt and tools that the server held
+    cleared: list[tuple[str, str]] = []  # the role and id of each item that the server took out
 
     @property
     def api(self) -> Api:
         return APIS[self.kind]
 
     @cached_property
-    def items(self) -> list[Item]:
-        """All that the model was given to read, in order."""
+    def placed_items(self) -> list[tuple[Place, Item]]:
+        """All that the model was given to read, in order, with where each piece is."""
         api = self.api
-        instructions = text_of(self.body.get(api.instructions))
-        entries = objects_in([*self.earlier, *api.entries(self.body)])
-        told = [Item("system", instructions)] if instructions else []
-        return told + [item for entry in entries for item in api.items(entry)]
+        instructions = api.system_text(self.inherited | self.body)
+        found = [(Place(api.instructions), Item("system", instructions))] if instructions else []
+        found += [(at, item) for at, entry in self._entries() if type(entry) is dict for item in api.items(entry)]
+        if cleared := set(self.cleared):
+            found = [(at, item) for at, item in found if (item.role, item.id) not in cleared]
+        last = max((number for number, (_, item) in enumerate(found) if item.summary), default=0)
+        if last and not api.survives_summary([item for _, item in found[:last]]):
+            found[:last] = [(at, item) for at, item in found[:last] if item.role == "system"]
+        return found
+
+    @cached_property
+    def items(self) -> list[Item]:
+        return [item for _, item in self.placed_items]
+
+    def _entries(self) -> Iterator[tuple[Place, Any]]:
+        """An entry that only points to a stored one is replaced by it. Those are at the end of `earlier`."""
+        api, held = self.api, list(self.earlier)
+        own = list(api.entries(self.body))
+        for number in reversed(range(len(own))) if held else ():
+            if held and (id := api.referenced_id(own[number])) and name_of(fields_of(held[-1]).get("id")) == id:
+                own[number] = held.pop()
+        yield from ((Place("earlier", number), entry) for number, entry in enumerate(held))
+        yield from ((Place(api.history, number), entry) for number, entry in enumerate(own))
+
+    def as_read(self, response: Fields) -> "Request":
+        """The request without what the response says that the server took out."""
+        cleared = self.api.cleared_ids(self.body, self.items, response)
+        return replace(self, cleared=list(cleared)) if cleared and not self.cleared else self
 
     @property
     def system_prompt(self) -> str:
-        """The instructions that come before the talk. Later ones are reminders, and say nothing of who is called."""
+        """The instructions before the first message. Later ones are reminders, and say nothing of who is called."""
         opening = []
         for item in self.items:
             if item.role != "system":
@@ -45,13 +80,14 @@ class Request(Struct, frozen=True, omit_defaults=True, dict=True):
 
     @property
     def tools(self) -> dict[str, Fields]:
-        offered = objects_in(self.body.get("tools") or self.body.get("functions"))
-        return {
-            name_of(fields_of(tool.get("function") or tool).get("name") or tool.get("type")): tool for tool in offered
-        }
+        return self.api.tools(self.inherited | self.body)
+
+    @property
+    def model(self) -> str:
+        return name_of(self.body.get("model"))
 
     @property
     def settings(self) -> Fields:
         """The rest of the body."""
-        listed = self.api.history, self.api.instructions, "tools", "functions"
+        listed = self.api.history, self.api.instructions, *self.api.tool_keys
         return {key: value for key, value in self.body.items() if key not in listed}

@@ -113,7 +113,7 @@ class CallTranscriber:
 
     def end(self, call: OpenCall, outcome: CallOutcome) -> None:
         request, talk = call.request, self._talk
-        reply = request.api.reply(fields_of(outcome.response)) if 0 < outcome.status < 300 else ModelReply([], (0, 0))
+        reply = request.api.reply(fields_of(outcome.response)) if 0 < outcome.status < 300 else ModelReply([])
         said = [item for item in reply.items if item.role in ("assistant", "call")]
         choice = "" if call.turn or call.given_name else _choice(request, said)
         if call.turn is None and not choice and (said or not outcome.error):
@@ -130,7 +130,8 @@ class CallTranscriber:
         lines = [talk.say(item, turn, outcome.time) for item in said] if turn else []
         exchange = Exchange(
             self.tick, SELECTOR, "turn" if turn else "select", reply=choice, error=outcome.error, millis=outcome.millis,
-            tokens_in=reply.tokens[0], tokens_out=reply.tokens[1], wire=self._wire(call, outcome, lines),
+            tokens_in=reply.usage.input or 0, tokens_out=reply.usage.output or 0,
+            wire=self._wire(call, outcome, lines),
         )  # fmt: skip
         cut_off = f"the reply was cut off: {reply.unfinished}" if reply.unfinished else ""
         self._entries[place] = _Ended(turn, call.why, exchange, cut_off or outcome.remark)
