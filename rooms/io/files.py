@@ -1,22 +1,20 @@
 """Reading text as people really save it."""
 
+import json
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from chardetng_py import EncodingDetector  # type: ignore[import-untyped]
+
 from jamroom.engine.core.errors import BadInput
 
 STANDARD_INPUT = "-"
 
-# Offered every encoding that it knows, chardet picks rare ones for short texts. It even takes "Zoé" for Cyrillic, so
-# other scripts are offered only for a text that has what all their words have: two bytes beyond ASCII in a row.
-WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-OTHER_SCRIPTS = ("cp1251", "gb18030", "big5hkscs", "cp932", "cp949")
-# Lines and JSON strings of plain ASCII would drown a few in another script. Colour codes would pass for binary.
-_NO_EVIDENCE = re.compile(rb'(?<![^\n"])[\t\r !#-~]*+[\n"]|\x1b(?=\[)')
+# The detector gives the names that browsers use. These are Python's names for the same Windows code pages.
+_CODECS = {"Shift_JIS": "cp932", "EUC-KR": "cp949", "GBK": "gb18030", "Big5": "cp950", "windows-874": "cp874"}
 
 
 def cause_of(error: OSError) -> str:
@@ -47,26 +45,29 @@ def _similar(path: Path) -> str:
     return f' Did you mean "{path.parent / close[0]}"?' if close else ""
 
 
-def encoding_of(data: bytes) -> str | None:
-    """None for what is not text."""
-    # chardet is slow to import, so UTF-8 does not wait for it, even with a stray byte among its accents.
-    text = data.decode(errors="replace")
-    if 2 * text.count("\ufffd") <= len(data) - len(text) and "\0" not in (text.rstrip("\0") or text)[:512]:
-        return "utf-8-sig"
-    import chardet
+def encoding_of(data: bytes) -> str:
+    """`data` may be only the start of a file. A few damaged bytes do not stop it from being Unicode."""
+    unicode = json.detect_encoding(data)
+    text = data.decode(unicode, errors="replace")
+    if 2 * text.count("\ufffd") <= len(data) - len(text):
+        return unicode
+    detector = EncodingDetector()
+    detector.feed(data, last=False)
+    code_page = detector.guess(tld=None, allow_utf8=True)
+    return _CODECS.get(code_page, code_page)
 
-    offered = WESTERN + OTHER_SCRIPTS if re.search(rb"[\x80-\xff]{2}", data) else WESTERN
-    encoding = chardet.detect(_NO_EVIDENCE.sub(b"", data), include_encodings=offered)["encoding"]
-    if encoding in ("utf-16-le", "utf-16-be"):  # with no mark, it may read English backwards as Chinese
-        return "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
-    return encoding
+
+def is_binary(data: bytes) -> bool:
+    """Zero bytes at the very end do not count: a crash can leave them after a text."""
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    return "\0" in (text.rstrip("\0") or text)[:512]
 
 
 def decoded(data: bytes, name: object) -> str:
     """The text of a whole file, with plain newlines."""
-    if not (encoding := encoding_of(data)):
+    if is_binary(data[:4096]):
         raise BadInput("this is a binary file, not text.", file=name)
-    text = data.decode(encoding, errors="replace")
+    text = data.decode(encoding_of(data), errors="replace")
     if not text.strip():
         raise BadInput("the file is empty.", file=name)
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")

@@ -31,7 +31,7 @@ def parse_json(text: str | bytes) -> Any:
     try:
         return _decode_strictly(data)
     except ValueError:
-        return _well_formed(_LENIENT.decode(data.decode(encoding_of(data) or "utf-8", errors="replace")))
+        return _well_formed(_LENIENT.decode(data.decode(encoding_of(data), errors="replace")))
 
 
 def json_in(value: Any) -> Any:

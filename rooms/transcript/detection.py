@@ -14,7 +14,7 @@ from jamroom.rooms.importers.importer import HEAD_BYTES, Importer, LineReader, S
 from jamroom.rooms.importers.records import Damaged, Entry, Record
 from jamroom.rooms.importers.registry import IMPORTERS
 from jamroom.rooms.importers.transcriber import ImportedRoster
-from jamroom.rooms.io.files import encoding_of, reading
+from jamroom.rooms.io.files import is_binary, reading
 from jamroom.rooms.io.jsontext import parse_json
 from jamroom.rooms.transcript.codec import FORMAT, decode_header, is_header
 from jamroom.rooms.transcript.notebook import is_notebook, read_notebook
@@ -73,7 +73,7 @@ def detect(sample: Sample, format: str | None) -> Paged | WholeFileImport:
         if importer.is_added and (format or importer.recognises(sample)):
             return WholeFileImport(sample, importer)
     candidates = [importer for importer in candidates if not importer.is_added]
-    if not (sample.is_database or encoding_of(sample.head)) and (looks := look_alike(sample)):
+    if not sample.is_database and is_binary(sample.head) and (looks := look_alike(sample)):
         raise BadInput(f"this is a binary file, not text. {looks}")
     if is_notebook(sample):
         return read_notebook(sample, candidates)
@@ -98,7 +98,7 @@ def _is_one_document(sample: Sample) -> bool:
         return True
     with reading(sample.path) as file:
         pieces = (file.read(limits.MEGABYTE) for _ in range(LONGEST_LINE // limits.MEGABYTE))
-        return bool(encoding_of(sample.head)) and not any(b"\n" in piece for piece in pieces)
+        return not is_binary(sample.head) and not any(b"\n" in piece for piece in pieces)
 
 
 def _their_pages(sample: Sample, importer: Importer, lines: LineReader, ends: list[dict[str, Any]]) -> Paged:

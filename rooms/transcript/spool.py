@@ -16,7 +16,7 @@ from typing import BinaryIO
 
 from jamroom.engine.core import limits
 from jamroom.engine.core.errors import BadInput
-from jamroom.rooms.io.files import STANDARD_INPUT, cause_of, encoding_of, reading
+from jamroom.rooms.io.files import STANDARD_INPUT, cause_of, encoding_of, is_binary, reading
 
 CHUNK_BYTES = 1 << 20
 POLL_SECONDS = 0.1
@@ -95,7 +95,7 @@ def spool_for(file: str | PathLike[str], name: str, follow: bool) -> Spool | Non
 def _foreign_encoding(start: bytes) -> str | None:
     """None for UTF-8, and for what is not text: both are left as they are."""
     encoding = encoding_of(start)
-    return None if encoding is None or encoding.lower().startswith("utf-8") else encoding
+    return None if is_binary(start) or encoding.lower().startswith("utf-8") else encoding
 
 
 def _remove(path: Path) -> None:
