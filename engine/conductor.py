@@ -25,7 +25,19 @@ from collections.abc import Collection, Generator, Iterable
 from msgspec.structs import replace
 
 from jamroom.engine.core.dice import Dice
-from jamroom.engine.core.events import OPERATOR, CueFired, DeskMove, Event, Exchange, Floor, Message, Passed, Rest, Stop
+from jamroom.engine.core.events import (
+    OPERATOR,
+    CueFired,
+    DeskMove,
+    Event,
+    Exchange,
+    Floor,
+    Message,
+    Passed,
+    Rest,
+    Stop,
+    ToolUse,
+)
 from jamroom.engine.core.limits import SIMULATED_VIEW
 from jamroom.engine.core.spec import Cue
 from jamroom.engine.core.turn import CHOOSING, Ask, Reply, Turn
@@ -49,11 +61,11 @@ class Conductor:
         self.log = log
         self.state = log.head
         self.quiet: Ending | None = None
-        self.halted = False  # by a signal, which `play_alone` heeds between ticks
+        self.halted = False  # set by a signal; `play_alone` checks it between ticks
         self._live = live
         self._patient = patient
         self._last_tick = passage.last_tick(self.state)
-        self._rules_have_heard: dict[str, int] = {}  # how many messages each turn rule has been handed
+        self._events_sent: dict[str, int] = {}  # how many events each speaker rule has been given
         self._cues = CueSheet(self.state.spec)
         self._interjections: deque[Cue] = deque()
         self._inboxes = Inboxes(log.messages)
@@ -92,7 +104,7 @@ class Conductor:
             self.log.append(event)
 
     def interject(self, cue: Cue) -> None:
-        """Have a person's line take the next tick."""
+        """Queue a person's line for the next tick."""
         self._interjections.append(cue)
 
     def tick(self) -> Tick:
@@ -124,18 +136,18 @@ class Conductor:
         self.check_ending()
 
     def play_alone(self, ticks: int) -> None:
-        """Play up to so many ticks of a room with no live seat."""
+        """Play up to `ticks` ticks of a room with no live seat."""
         for _ in range(ticks):
             if self.halted or not self.can_go_on:
                 return
             next(self.tick(), None)
 
     def reword(self, original: Message, text: str) -> Tick:
-        """Finish a tick that was cut off just before its message, with other words. It does not stop the room."""
+        """Finish a tick that a fork cut just before its message, with the edited text. The room does not stop."""
         floor = self.state.floor
         if floor is None or floor.tick != original.tick:
             floor = Floor(original.tick, original.author, "cue", "", original.desk, original.to)
-        if steps := self._say(floor, text):
+        if steps := self._say(floor, Reply(text)):
             yield from self._run(steps, floor.tick)
         if floor.tick == self.state.stage.first:
             self._append_each(self.state.protocol.opening(self.state))
@@ -143,7 +155,7 @@ class Conductor:
     def check_ending(self) -> None:
         state = self.state
         ending = state.protocol.ending(state)
-        if self._live and (final := self._failed or self._overspent(ending if state.is_last_stage else None)):
+        if self._live and (final := self._failed or self._over_token_budget(ending if state.is_last_stage else None)):
             self.quiet = None
             self.log.append(Stop(state.tick, final.reason, final.detail))
             return
@@ -160,7 +172,7 @@ class Conductor:
             self._append_each(passage.closing(state, state.protocol, ending))
 
     def close(self) -> None:
-        """End a room that is being left."""
+        """Log a stop, if the room has none yet."""
         if self.state.stop is None:
             left = Ending("interrupted", f"It was closed by hand at tick {self.state.tick}.")
             ending = self.quiet if self.quiet and self.waiting else left
@@ -173,31 +185,31 @@ class Conductor:
         floor = Floor(tick, cue.author, "cue", detail, cue.desk, cue.to)
         self.log.append(floor)
         away = cue.author in self.state.roster.absent
-        if steps := self._say(floor, Passed(tick, cue.author, "it is not in the room") if away else cue.text or ""):
+        if steps := self._say(floor, Reply(None, excuse="it is not in the room") if away else Reply(cue.text or "")):
             yield from self._run(steps, tick)
 
-    def _say(self, floor: Floor, reply: str | Passed) -> Steps | None:
-        state = self.state
-        if isinstance(reply, Passed):
-            self.log.append(reply)
-            return state.protocol.follow_up(state, floor, None)
-        if (text := state.protocol.spoken(reply)) is not None:
-            message, call = (
-                state.roster.address(floor.tick, state.messages, floor.agent, text, floor.desk, floor.to),
-                state.last_call,
-            )
-            was_cut = call and call.cut and (call.tick, call.seat) == (floor.tick, floor.agent)
-            self.log.append(replace(message, cut=call.cut) if call and was_cut else message)
-        return state.protocol.follow_up(state, floor, reply)
+    def _say(self, floor: Floor, reply: Reply) -> Steps | None:
+        """Log a reply's tool calls and then its message or its pass. Returns the protocol's follow-up."""
+        state, tick, who = self.state, floor.tick, floor.agent
+        for tool in reply.tool_calls:  # a tool call is its caller's alone
+            message = state.roster.address(tick, state.messages, who, "", floor.desk, (who,))
+            text = f"{tool.name}({tool.arguments})"
+            self.log.append(replace(message, text=text, kind="tool", tool=ToolUse(tool.name)))
+        if reply.text is None:
+            self.log.append(Passed(tick, who, reply.excuse or "it replied with nothing", blank=not reply.excuse))
+        elif (spoken := state.protocol.spoken(reply.text)) is not None:
+            message = state.roster.address(tick, state.messages, who, spoken, floor.desk, reply.to or floor.to)
+            cut = reply.exchange and reply.exchange.cut
+            self.log.append(replace(message, cut=cut) if cut else message)
+        return state.protocol.follow_up(state, floor, reply.text)
 
-    def _answer(self, floor: Floor) -> str | Passed:
-        """The line of a simulated or a scripted agent."""
+    def _answer(self, floor: Floor) -> Reply:
+        """The reply of a simulated or a scripted agent."""
         state, who = self.state, floor.agent
         if who not in state.lines_used:
-            said = state.protocol.simulate(self._turn(floor))
-            return Passed(floor.tick, who, "nothing to add") if said is None else said
+            return Reply(state.protocol.simulate(self._turn(floor)), excuse="nothing to add")
         line = state.roster.agents[who].scripted(state.lines_used[who] - 1)
-        return Passed(floor.tick, who, "its script is spent") if line is None else str(line)
+        return Reply(None if line is None else str(line), excuse="its script is spent")
 
     def _turn(self, floor: Floor) -> Turn:
         state, who = self.state, floor.agent
@@ -222,21 +234,23 @@ class Conductor:
                 if not isinstance(step, Ask):
                     self.log.append(step)
                 elif step.seat in self._live:
-                    turn = replace(self._turn(Floor(tick, step.seat, step.purpose)), rules=step.question)
-                    if step.purpose == CHOOSING:
-                        turn = replace(turn, view=self._news_for(step.seat))
-                    reply = yield from self._ask_live(turn, step.purpose)
-                    answer = "" if isinstance(reply, Passed) else reply
+                    reply = yield from self._ask_live(self._question(step, tick), step.purpose)
+                    answer = reply.text or ""
                 step = steps.send(answer)
         except StopIteration:
             return
 
-    def _news_for(self, rule: str) -> tuple[Message, ...]:
-        """A turn rule reads everything. It is handed each message once, so that a tick's cost does not grow."""
-        heard, self._rules_have_heard[rule] = self._rules_have_heard.get(rule, 0), self.state.messages
-        return tuple(self.log.messages[heard:])
+    def _question(self, ask: Ask, tick: int) -> Turn:
+        question = ask.question if isinstance(ask.question, str) else ask.question()
+        turn = replace(self._turn(Floor(tick, ask.seat, ask.purpose)), rules=question)
+        if ask.purpose != CHOOSING:
+            return turn
+        # A rule reads everything. It is given each event once, so that a tick's cost does not grow with the log.
+        sent, self._events_sent[ask.seat] = self._events_sent.get(ask.seat, 0), self.log.appended
+        return replace(turn, new_events=tuple(self.log.take_new(sent)))
 
-    def _ask_live(self, turn: Turn, purpose: str) -> Generator[Turn, Reply, str | Passed]:
+    def _ask_live(self, turn: Turn, purpose: str) -> Generator[Turn, Reply, Reply]:
+        """Hand the turn to the host, and log the call. Blank text comes back as None, with its cause."""
         if not turn.rules:
             rules = self.state.protocol.rules(turn)
             turn = replace(turn, rules=rules.text, moves=rules.moves)
@@ -246,10 +260,8 @@ class Conductor:
             self.log.append(replace(call, tick=turn.tick, seat=turn.agent, purpose=purpose))
             self._count_failures(turn.agent, call)
         if reply.text and not reply.text.isspace():
-            return reply.text
-        if cause := (call and call.error) or reply.excuse:
-            return Passed(turn.tick, turn.agent, cause)
-        return Passed(turn.tick, turn.agent, "it replied with nothing", blank=True)
+            return reply
+        return replace(reply, text=None, excuse=(call and call.error) or reply.excuse)
 
     def _count_failures(self, seat: str, call: Exchange) -> None:
         most = self.state.spec.policy.max_failures
@@ -260,8 +272,8 @@ class Conductor:
                 stop = "" if call.error.endswith((".", "?", "!")) else "."
                 self._failed = Ending("failed", f"{rule}. Last error: {call.error}{stop}")
 
-    def _overspent(self, ending: Ending | None) -> Ending | None:
-        """A room that has come to its own end is not also out of tokens."""
+    def _over_token_budget(self, ending: Ending | None) -> Ending | None:
+        """A room that has ended by itself is not also reported as out of tokens."""
         budget = self.state.spec.policy.token_budget
         spent = sum(seat.tokens_in + seat.tokens_out for seat in self.state.usage.values())
         if 0 < budget <= spent and (ending is None or ending.quiet):

@@ -1,4 +1,4 @@
-"""Which of a room's cues comes next."""
+"""Picks the next of the lines and moves that a room file scripts."""
 
 from jamroom.engine.core.spec import Cue, RoomSpec
 from jamroom.engine.state import State
@@ -19,6 +19,6 @@ class CueSheet:
         return None
 
     def any_left(self, state: State) -> bool:
-        """Only the last stage waits for a timed cue. Otherwise its tick will come in a later one."""
+        """Whether a cue is worth waiting for. Before the last stage a timed one is not: a later stage will reach it."""
         timed = state.timed_cues_played < len(self._timed) and state.is_last_stage
         return timed or state.untimed_cues_played < len(self._untimed)

@@ -1,16 +1,18 @@
 """What an agent is handed when it has the floor. It can reach nothing else."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
+from jamroom.engine.core import prompts
 from jamroom.engine.core.dice import Dice
-from jamroom.engine.core.events import Exchange, Message
+from jamroom.engine.core.events import Event, Exchange, Message
 from jamroom.engine.core.spec import Fact
 
-CHOOSING = "speaker"  # the purpose of a call to a turn rule
+CHOOSING = "speaker"  # the purpose of a call to the user's speaker rule
 
 
 class Teammate(Struct, frozen=True):
@@ -18,18 +20,16 @@ class Teammate(Struct, frozen=True):
     name: str
     role: str
 
+    def __str__(self) -> str:
+        about = ", ".join(filter(None, [self.name if self.name != self.id else "", self.role]))
+        return f"@{self.id} ({about})" if about else f"@{self.id}"
+
 
 class QuestionBrief(Struct, frozen=True):
     """The room's question, and the facts that one agent holds, without their weights."""
 
     options: tuple[str, ...]
     facts: tuple[str, ...]
-
-    def __str__(self) -> str:
-        lines = [f"The group must choose one of: {'; '.join(self.options)}."]
-        if self.facts:
-            lines += ["What you know (the others may know different things):", *(f"- {fact}" for fact in self.facts)]
-        return "\n".join(lines)
 
 
 class Evidence(Struct, frozen=True):
@@ -58,19 +58,7 @@ class Briefing(Struct, frozen=True):
     dossier: QuestionBrief | None = None
 
     def __str__(self) -> str:
-        if not self.speaks:
-            return "You help to run a group chat, and take no part in it. Answer in exactly the form that is asked for."
-        lines = [f"You are {_introduced(self.me)} in a group chat, at the desk #{self.desk}."]
-        if self.teammates:
-            lines.append(f"Your teammates: {', '.join(map(_introduced, self.teammates))}.")
-        lines.append(f"People: {', '.join('@' + person for person in self.people)}.")
-        if self.to:
-            lines.append(f"Your reply is private to {', '.join(self.to)}.")
-        if self.also_addressed:
-            lines.append(f"Also addressed: {', '.join(self.also_addressed)}.")
-        if brief := self.brief.strip():
-            lines.append(f"Your brief, which nobody else has seen:\n{brief}")
-        return "\n".join(filter(None, [*lines, str(self.dossier or ""), str(self.notes or "")]))
+        return prompts.render(prompts.BRIEFING, **asdict(self))
 
 
 class Turn(Struct, frozen=True):
@@ -85,6 +73,7 @@ class Turn(Struct, frozen=True):
     named: Mapping[int, str] = {}  # with a question: the option that each agent's message in view backs, by number
     evidence: Evidence | None = None  # with a question, for a simulated agent only
     opened: int = 0  # the tick on which the stage's task was said
+    new_events: tuple[Event, ...] = ()  # for a speaker rule alone: all that was logged since its last call
 
     @property
     def briefing(self) -> str:
@@ -109,7 +98,7 @@ class Turn(Struct, frozen=True):
         return next(iter(waiting), None)
 
     def fresh(self, purpose: str, lines: Sequence[str]) -> str:
-        """Pick a line, passing over those already in view for as long as others remain."""
+        """Pick one of the lines, preferring those that are not already in view."""
         said = "\n".join([message.text[:1000] for message in self.view[-60:]])
         last_said = list(map(said.rfind, _longest_literals(tuple(lines))))
         oldest = min(last_said)
@@ -124,19 +113,27 @@ class Rules(Struct, frozen=True):
 
 
 class Ask(Struct, frozen=True):
-    """A question that does not take the floor. Where `seat` is not live, the answer is None."""
+    """A question for a seat that does not have the floor. If that seat is not live, the answer is None."""
 
     seat: str
     purpose: str
-    question: str
+    question: str | Callable[[], str]  # a function is called only if the seat is live
+
+
+class ToolCall(Struct, frozen=True):
+    name: str
+    arguments: str = ""  # JSON, as the model wrote it
+    id: str = ""
 
 
 class Reply(Struct, frozen=True):
-    """A live seat's answer. No text, or blank text, is a pass."""
+    """A seat's answer. Without text, it passes the turn."""
 
     text: str | None
     exchange: Exchange | None = None
-    excuse: str = ""  # why there is no text, if not simply that the reply was blank
+    excuse: str = ""  # why there is no text, unless the reply was simply blank
+    to: tuple[str, ...] = ()  # the only participants who may read it; by default, those that the floor names
+    tool_calls: tuple[ToolCall, ...] = ()
 
 
 def _is_for(message: Message, agent: str) -> bool:
@@ -145,11 +142,6 @@ def _is_for(message: Message, agent: str) -> bool:
 
 def _is_for_someone(message: Message) -> bool:
     return bool(message.mentions or message.to)
-
-
-def _introduced(who: Teammate) -> str:
-    about = ", ".join(filter(None, [who.name if who.name != who.id else "", who.role]))
-    return f"@{who.id} ({about})" if about else f"@{who.id}"
 
 
 @lru_cache(maxsize=2048)

@@ -25,7 +25,7 @@ from jamroom.engine.core.events import (
 )
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.log import Log
-from jamroom.engine.protocols.chat.rule import RuleAnswer
+from jamroom.engine.protocols.chat.conversation import RuleAnswer
 
 # These explain a tick or set it up. They quote settings and timings, which can differ while the talk does not.
 _NOT_COMPARED = (

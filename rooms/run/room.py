@@ -21,7 +21,7 @@ TICKS_PER_WRITE = 256
 
 
 class Room:
-    """A room that can go on. `step` and `run` wait for live seats; `begin` and `answer` leave that to the caller."""
+    """A room in play. `step` and `run` wait for live seats; `begin` and `answer` leave that to the caller."""
 
     def __init__(self, log: Log, seats: Mapping[str, Seat] | None = None, patient: bool = False) -> None:
         self.log = log
@@ -63,10 +63,10 @@ class Room:
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write the transcript so far, and each tick from now on."""
         self.writer, self._written = TranscriptWriter(Path(path), self.log.header, force), 0
-        self._record()
+        self._save_new_events()
 
     def say(self, text: str, desk: str = GENERAL, to: tuple[str, ...] = (), author: str = OPERATOR) -> None:
-        """Have a line take the next tick."""
+        """Say a line on the next tick."""
         roster = self.log.head.roster
         if self.stop:
             raise BadInput(
@@ -83,7 +83,7 @@ class Room:
         self._unfinished = tick or self.conductor.tick()
         self.asking = next(self._unfinished, None)
         if self.asking is None:
-            self._record()
+            self._save_new_events()
         return self.asking
 
     def answer(self, reply: Reply) -> Turn | None:
@@ -94,7 +94,7 @@ class Room:
             self.asking = self._unfinished.send(reply)
         except StopIteration:
             self.asking = None
-            self._record()
+            self._save_new_events()
         return self.asking
 
     def _play(self) -> None:
@@ -111,7 +111,7 @@ class Room:
         return self.log.take_new(seen)
 
     def run(self, ticks: int | None = None) -> Log:
-        """Play to the stop, or for so many ticks."""
+        """Play to the stop, or for `ticks` more ticks."""
         left = sys.maxsize if ticks is None else ticks
         while left > 0 and self.can_go_on:
             if self.seats:
@@ -119,17 +119,17 @@ class Room:
                 left -= 1
             else:
                 self.conductor.play_alone(min(left, TICKS_PER_WRITE))
-                self._record()
+                self._save_new_events()
                 left -= TICKS_PER_WRITE
         return self.log
 
     def close(self) -> None:
-        """Stop the room if it is still going, and let go of its seats and its file."""
+        """Stop the room if it is still going, and close its seats and its file."""
         self.asking = None
         self.conductor.close()
-        self._record()
+        self._save_new_events()
 
-    def _record(self) -> None:
+    def _save_new_events(self) -> None:
         if self.writer and (events := self.log.take_new(self._written)):
             self._written += len(events)
             self.writer.write(events)

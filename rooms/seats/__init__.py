@@ -1,1 +1,4 @@
-"""Live seats: models, programs, Python functions and people, one kind a file. Of the host, it imports `files`."""
+"""Live seats: what answers for an agent when a model, a program, a Python function or a person plays it.
+
+`seat.py` is the interface, and `seating.py` builds a room's seats and says what they need consent for.
+"""

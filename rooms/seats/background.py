@@ -35,5 +35,5 @@ class Background:
             work.cancel()
 
 
-# Apart, so that a function that blocks its loop holds up no model.
+# Two loops, so that a user's function that blocks its loop cannot delay a model.
 MODELS, FUNCTIONS = Background(), Background()

@@ -1,11 +1,14 @@
-"""A seat answered by a callable that the caller hands over, sync or async."""
+"""A seat answered by a callable that was passed to `load` or `bench`, sync or async."""
 
 import sysconfig
 import traceback
 import warnings
 from collections.abc import Awaitable, Callable
-from inspect import isawaitable
+from inspect import isawaitable, unwrap
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Exchange
@@ -16,6 +19,8 @@ from jamroom.rooms.seats.seat import Failure, OnText, Seat
 from jamroom.rooms.seats.secrets import Secrets
 
 Answerer = Callable[[Turn], str | Awaitable[str | None] | None]
+
+IN_PROCESS = "(function)"  # stands for the file of a function that was passed to `load` or `bench`
 
 _OURS = str(Path(__file__).parent)
 
@@ -43,12 +48,35 @@ class FunctionSeat(Seat):
             return Reply(None, Exchange(turn.tick, turn.agent, error=cause))
 
 
+def reference_to(function: object, key: str) -> str:
+    """The value of a policy key that stands for a function of the calling program."""
+    if not callable(function):
+        raise BadInput(f"{key} must be a function that takes the room, not {type(function).__name__}.")
+    return f"{IN_PROCESS}:{getattr(function, '__name__', type(function).__name__)}"
+
+
+def defined_at(function: Callable[..., object]) -> str:
+    code = getattr(unwrap(function), "__code__", None)
+    return f"{code.co_name} ({Path(code.co_filename).name}, line {code.co_firstlineno})" if code else "the function"
+
+
 def awaited(returned: object) -> object:
     if not isawaitable(returned):
         return returned
     from jamroom.rooms.seats.background import FUNCTIONS
 
     return FUNCTIONS.wait_for(returned)
+
+
+def plain(value: object) -> Any:
+    """A value as the lists, dictionaries and scalars that JSON holds. NumPy's numbers and arrays count as such."""
+
+    def from_numpy(other: Any) -> object:
+        if not hasattr(other, "tolist"):
+            raise Failure(f"it returned {type(other).__name__}, which cannot be saved as JSON")
+        return other.tolist()
+
+    return msgspec.json.decode(msgspec.json.encode(value, enc_hook=from_numpy))
 
 
 def line_from(function: Answerer, turn: Turn) -> str:
@@ -60,6 +88,7 @@ def line_from(function: Answerer, turn: Turn) -> str:
 
 
 def described(error: BaseException) -> str:
+    """An exception in one line, with the file and line of the user's code that raised it."""
     if isinstance(error, Failure):
         return str(error)
     # The user's own line says more than that of a library which it called.

@@ -1,4 +1,4 @@
-"""The functions that a caller of `load` or `bench` hands over, in the place of what the room would seat."""
+"""The functions that are passed to `load` or `bench`. They replace the seats that the room file names."""
 
 from collections.abc import Mapping
 
@@ -6,15 +6,15 @@ from msgspec import Struct
 
 from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.log.header import Header
-from jamroom.rooms.seats import rule
-from jamroom.rooms.seats.function import Answerer, FunctionSeat
+from jamroom.rooms.seats.function import Answerer, FunctionSeat, reference_to
+from jamroom.rooms.seats.rule import Rule, RuleRunner
 from jamroom.rooms.seats.seat import Seat
 from jamroom.rooms.seats.seating import needs_consent, seats_for
 
 
 class OwnFunctions(Struct, frozen=True):
     agents: Mapping[str, Answerer] = {}
-    speaker: rule.Rule | str | None = None  # text is a value for the policy's key
+    speaker: Rule | str | None = None  # text is a value for the policy's key
 
     def __bool__(self) -> bool:
         return bool(self.agents) or callable(self.speaker)
@@ -24,21 +24,23 @@ class OwnFunctions(Struct, frozen=True):
         if self.speaker is None:
             return dict(settings or {})
         return {
-            "speaker": self.speaker if isinstance(self.speaker, str) else rule.name_of(self.speaker),
+            "speaker": self.speaker if isinstance(self.speaker, str) else reference_to(self.speaker, "speaker"),
             **(settings or {}),
         }
 
     def _seats(self) -> dict[str, Seat]:
         seats: dict[str, Seat] = {seat: FunctionSeat(function) for seat, function in self.agents.items()}
-        return seats | {rule.name_of(self.speaker): rule.seat_for(self.speaker)} if callable(self.speaker) else seats
+        if callable(self.speaker):
+            seats[reference_to(self.speaker, "speaker")] = FunctionSeat(RuleRunner(self.speaker))
+        return seats
 
     def seats(self, header: Header) -> dict[str, Seat]:
-        """Fresh ones, for one room."""
+        """New seats for one room."""
         own = self._seats()
         return seats_for(header.room, header.folder, but=own) | own
 
     def check(self, room: object, header: Header, trust: bool) -> None:
-        """A library call cannot ask for consent."""
+        """Refuse unknown agents, and a room that needs consent without `trust`: a library call cannot ask."""
         spec = header.room
         for seat in self.agents:
             if seat not in spec.seats():

@@ -15,7 +15,7 @@ from jamroom.rooms.seats.timed import SeatCall
 
 END_OF_CALL = b"\0end of call\0"  # on standard error, from a program that answers more than one
 KEPT_BYTES = 16_384
-PATIENCE_SECONDS = 2
+WAIT_SECONDS = 2
 
 _SUPERVISED = os.name == "posix"
 
@@ -59,7 +59,7 @@ class SeatProcess:
     def printed(self) -> str:
         """The end of what it wrote to standard error, once it has ended or marked the end of a call."""
         with suppress(Empty):
-            printed, last = self._printed.get(timeout=PATIENCE_SECONDS)
+            printed, last = self._printed.get(timeout=WAIT_SECONDS)
             if last:
                 self._printed.put((printed, last))  # for any other thread that asks
             return printed.decode(errors="replace")
@@ -70,17 +70,17 @@ class SeatProcess:
         return not self._lifeline.closed and self._process.poll() is None
 
     def serve(self, call: SeatCall) -> None:
-        """Have it stopped if this call fails or is given up."""
-        call.stop_with(lambda: self._settle(call))
+        """Stop the program if this call fails or is cancelled."""
+        call.stop_with(lambda: self._stop_and_collect(call))
 
     def finish(self, call: SeatCall) -> Failure | None:
         """Wait for it to exit. Returns what went wrong, if its status says that anything did."""
         status = self._process.wait()
-        self._settle(call)
+        self._stop_and_collect(call)
         last_words = call.printed.strip().rpartition("\n")[2]
         return Failure(f"it exited with status {status}{f': {last_words}' if last_words else ''}") if status else None
 
-    def _settle(self, call: SeatCall) -> None:
+    def _stop_and_collect(self, call: SeatCall) -> None:
         self.stop()
         call.printed = self.printed()
 
@@ -90,4 +90,4 @@ class SeatProcess:
         if not _SUPERVISED and self._process.poll() is None:
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(self._process.pid)], capture_output=True)
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(PATIENCE_SECONDS)
+            self._process.wait(WAIT_SECONDS)

@@ -1,23 +1,18 @@
-"""A turn in words: the briefing, the view, and the protocol's rules for this reply.
-
-The view goes into one user message, with each speaker in the text. Servers ignore a message's `name`,
-and they differ on assistant messages that come last or twice in a row.
-"""
+"""Words a turn for a live seat, using the templates in `engine/core/prompts.py`."""
 
 from itertools import accumulate
 
 from jamroom.engine.core.events import GENERAL, Message
+from jamroom.engine.core.prompts import SYSTEM, TURN, render
 from jamroom.engine.core.turn import Turn
 
 Prompt = tuple[tuple[str, str], ...]  # (role, content)
 
 LONGEST_VIEW = 2_000_000  # characters; beyond any model's context, and it keeps a transcript's lines readable
 
-_MANNERS = "Write only your own reply. Do not put your name in front of it, and never write lines for anyone else."
-
 
 class TurnPrompts:
-    """The prompts for one turn, with more or fewer of its oldest messages."""
+    """The prompt for one turn. The oldest messages can be dropped to fit a model's context."""
 
     def __init__(self, turn: Turn) -> None:
         self._turn = turn
@@ -27,7 +22,7 @@ class TurnPrompts:
         return sum(map(len, self._lines[dropped:]))
 
     def overflow(self, characters: int) -> int:
-        """How many messages must go for the view to fit in so many characters. The newest always stays."""
+        """How many messages must go for the view to fit in `characters`. The newest always stays."""
         over = sum(total > characters for total in accumulate(map(len, reversed(self._lines))))
         return max(0, min(over, len(self._lines) - 1))
 
@@ -35,11 +30,7 @@ class TurnPrompts:
         turn, lines = self._turn, self._lines[dropped:]
         if not turn.facts.speaks:
             return ("system", turn.briefing), ("user", turn.rules)
-        heading = f"The chat so far{', without its oldest messages' if dropped else ''}:"
-        chat = "\n".join([heading, *lines]) if lines else "Nothing has been said to you yet."
-        # Without a question at the end, small models copy the chat out instead of answering it.
-        asked = f"{chat}\n\n{turn.rules}\nWhat do you, {turn.agent}, say?"
-        return ("system", f"{turn.briefing}\n{_MANNERS}"), ("user", asked)
+        return ("system", render(SYSTEM, turn=turn)), ("user", render(TURN, turn=turn, lines=lines, dropped=dropped))
 
 
 def as_text(prompt: Prompt) -> str:

@@ -8,12 +8,15 @@ import io
 import os
 import pickle
 import sys
+import threading
 from pathlib import Path
+from time import monotonic
+from typing import Any
 
 import msgspec
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.events import Message
+from jamroom.engine.core.events import Event, Exchange
 from jamroom.engine.core.spec import Live
 from jamroom.engine.core.turn import Turn
 from jamroom.rooms.seats.process import SeatProcess
@@ -21,6 +24,7 @@ from jamroom.rooms.seats.prompt import LONGEST_VIEW, TurnPrompts, as_text
 from jamroom.rooms.seats.seat import Failure
 from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.seats.timed import SeatCall, TimedSeat
+from jamroom.rooms.seats.worker import Request, Runner, agent_runner
 
 _START = "import sys; sys.path[:] = sys.argv[2:]; from jamroom.rooms.seats.worker import serve; serve(sys.argv[1])"
 
@@ -41,18 +45,30 @@ class PythonFile:
             self._replies = io.BufferedReader(self._program.output)  # type: ignore[type-var]
         return self._program
 
-    def ask(self, name: str, turn: Turn, call: SeatCall) -> str:
+    def ask(self, request: Request, call: SeatCall) -> Any:
         program, replies = self.started(), self._replies
         program.serve(call)
-        program.send(pickle.dumps((name, turn)))
+        program.send(pickle.dumps(request))
         if not (answer := replies.readline()).endswith(b"\n"):
             raise program.finish(call) or Failure("it exited without a reply")
         call.stop_with(lambda: None)  # an exception in the function is no reason to lose its globals
         call.printed = program.printed()
-        line, error = msgspec.json.decode(answer, type=tuple[str, str])
+        returned, error = msgspec.json.decode(answer, type=tuple[Any, str])
         if error:
             raise Failure(error)
-        return line
+        return returned
+
+    def call(self, function: str, arguments: tuple[object, ...], timeout: float) -> Any:
+        """Call a function outside any turn. The arguments are pickled, and the result is JSON. Raises `Failure`."""
+        call = SeatCall(monotonic() + timeout)
+        timer = threading.Timer(timeout, call.end, [f"no result within {timeout:g} s (timeout)"])
+        timer.start()
+        try:
+            return self.ask(Request(function, arguments), call)
+        except Failure as failure:
+            raise Failure(call.error or str(failure)) from None
+        finally:
+            timer.cancel()
 
     def close(self) -> None:
         if self._program:
@@ -67,7 +83,7 @@ class PythonSeat(TimedSeat):
     def fetch(self, turn: Turn, call: SeatCall) -> None:
         wording = TurnPrompts(turn)
         call.prompt = (("turn", as_text(wording.prompt(wording.overflow(LONGEST_VIEW)))),)
-        call.hear(self._file.ask(self._name, turn, call))
+        call.hear(self._file.ask(Request(self._name, (turn,), agent_runner), call))
 
     def said(self, raw: str, turn: Turn) -> str:
         return raw
@@ -78,17 +94,20 @@ class PythonSeat(TimedSeat):
 
 
 class RuleSeat(PythonSeat):
-    """A turn rule is sent each message once, and all of them again if its process has had to start afresh."""
+    """A seat that runs the room. It is sent each event once, and all of them again if its process restarts."""
 
     is_free = True
 
-    def __init__(self, live: Live, file: PythonFile, name: str, secrets: Secrets) -> None:
+    def __init__(self, live: Live, file: PythonFile, name: str, secrets: Secrets, runner: Runner) -> None:
         super().__init__(live, file, name, secrets)
-        self._messages: list[Message] = []
+        self._runner = runner
+        self._events: list[Event] = []
         self._sent_to: SeatProcess | None = None
 
     def fetch(self, turn: Turn, call: SeatCall) -> None:
-        self._messages += turn.view
+        events = [event for event in turn.new_events if type(event) is not Exchange]  # prompts are long
+        self._events += events
         if (program := self._file.started()) is not self._sent_to:
-            self._sent_to, turn = program, msgspec.structs.replace(turn, view=tuple(self._messages))
-        call.hear(self._file.ask(self._name, turn, call))
+            self._sent_to, events = program, self._events
+        turn = msgspec.structs.replace(turn, new_events=tuple(events))
+        call.hear(self._file.ask(Request(self._name, (turn,), self._runner), call))

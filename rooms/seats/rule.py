@@ -1,34 +1,31 @@
-"""What a user's rule for who speaks is handed, and what it may return."""
+"""The user's own speaker rule: what it is given, and what it may return."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from inspect import unwrap
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.engine.core.errors import unknown
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.turn import Turn
-from jamroom.engine.protocols.chat.rule import RuleAnswer
+from jamroom.engine.protocols.chat.conversation import RuleAnswer
 from jamroom.engine.text.wording import excerpt, well_formed
-from jamroom.rooms.seats.function import FunctionSeat, awaited
+from jamroom.rooms.seats.function import awaited, defined_at
 from jamroom.rooms.seats.seat import Failure
 
-HANDED_OVER = "(function)"  # stands for the file of a rule that was passed to `load` or `bench`
 LONGEST_REASON = 1000
 
 
 @dataclass(frozen=True)
 class End:
-    """Returned by a turn rule, it stops the room, or ends the stage."""
+    """A speaker rule returns this to stop the room, or to end the stage."""
 
     reason: str = ""
 
 
-class _ReadOnly(Sequence[Message]):
-    """A copy for each tick would cost more as the chat grew."""
+class ReadOnlyMessages(Sequence[Message]):
+    """A view of a growing list. Copying the list on each tick would cost more as the chat grew."""
 
     def __init__(self, messages: list[Message]) -> None:
         self._messages = messages
@@ -54,48 +51,33 @@ class RoomSoFar:
 Rule = Callable[[RoomSoFar], object]
 
 
-def room_after(heard: list[Message], turn: Turn) -> RoomSoFar:
-    """A rule's turn holds only the messages that are new to it, which this adds to `heard`."""
-    heard += turn.view
-    return RoomSoFar(turn.tick, [agent.id for agent in turn.facts.teammates], _ReadOnly(heard))
+class RuleRunner:
+    """Calls a rule with the room so far, and encodes its answer for the protocol."""
 
+    def __init__(self, rule: Rule) -> None:
+        self._rule = rule
+        self._messages: list[Message] = []
 
-def ruling(room: RoomSoFar, rule: Rule) -> str:
-    """The rule's answer, as the protocol reads it."""
-    agents, answer = list(room.agents), awaited(rule(room))
-    match answer:
-        case None:
-            ruled = RuleAnswer(room.tick)
-        case End(reason):
-            ruled = RuleAnswer(room.tick, reason=_tidy(reason), end=True)
-        case str(agent):
-            ruled = RuleAnswer(room.tick, agent)
-        case (str(agent), str(reason)):
-            ruled = RuleAnswer(room.tick, agent, _tidy(reason))
-        case _:
-            wanted = "an id, an id and a reason, None or jamroom.End(reason)"
-            raise Failure(f"{_place(rule)} returned {excerpt(repr(answer), 60)}. Return {wanted}")
-    if not (answer is None or ruled.end or ruled.agent in agents):
-        raise Failure(f"{_place(rule)} returned an {unknown('agent', well_formed(ruled.agent), agents)}")
-    return msgspec.json.encode(ruled).decode()
-
-
-def name_of(rule: Rule) -> str:
-    """The value of `speaker` that stands for a function."""
-    if not callable(rule):
-        raise BadInput(f"speaker must be a function that takes the room, not {type(rule).__name__}.")
-    return f"{HANDED_OVER}:{getattr(rule, '__name__', type(rule).__name__)}"
-
-
-def seat_for(rule: Rule) -> FunctionSeat:
-    heard: list[Message] = []
-    return FunctionSeat(lambda turn: ruling(room_after(heard, turn), rule))
+    def __call__(self, turn: Turn) -> str:
+        self._messages += [event for event in turn.new_events if type(event) is Message]
+        agents = [agent.id for agent in turn.facts.teammates]
+        answer = awaited(self._rule(RoomSoFar(turn.tick, list(agents), ReadOnlyMessages(self._messages))))
+        match answer:
+            case None:
+                ruled = RuleAnswer(turn.tick)
+            case End(reason):
+                ruled = RuleAnswer(turn.tick, reason=_tidy(reason), end=True)
+            case str(agent):
+                ruled = RuleAnswer(turn.tick, agent)
+            case (str(agent), str(reason)):
+                ruled = RuleAnswer(turn.tick, agent, _tidy(reason))
+            case _:
+                wanted = "an id, an id and a reason, None or jamroom.End(reason)"
+                raise Failure(f"{defined_at(self._rule)} returned {excerpt(repr(answer), 60)}. Return {wanted}")
+        if not (answer is None or ruled.end or ruled.agent in agents):
+            raise Failure(f"{defined_at(self._rule)} returned an {unknown('agent', well_formed(ruled.agent), agents)}")
+        return msgspec.json.encode(ruled).decode()
 
 
 def _tidy(reason: object) -> str:
     return excerpt(well_formed(str(reason)), LONGEST_REASON)
-
-
-def _place(rule: Rule) -> str:
-    code = getattr(unwrap(rule), "__code__", None)
-    return f"{code.co_name} ({Path(code.co_filename).name}, line {code.co_firstlineno})" if code else "the rule"

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
+from jamroom.engine.core.events import Exchange
 from jamroom.engine.core.turn import Reply, Turn
 
 OnText = Callable[[str], None]  # given the whole reply so far, as it streams in
@@ -14,7 +15,7 @@ class Failure(Exception):
 
 class Seat(ABC):
     at_keyboard = False  # the screen collects this seat's replies itself
-    is_free = False  # a call costs no money, so the room may be raced
+    is_free = False  # a call costs no money, so the screen may play to the end at full speed
 
     @abstractmethod
     def answer(self, turn: Turn, on_text: OnText) -> Reply:
@@ -22,3 +23,12 @@ class Seat(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Give up any answer in progress, and leave nothing running. Any thread may call it."""
+
+
+class HumanSeat(Seat):
+    """The screen sees `at_keyboard` and asks the person itself, so `answer` is reached only without one."""
+
+    at_keyboard = True
+
+    def answer(self, turn: Turn, on_text: OnText) -> Reply:
+        return Reply(None, Exchange(turn.tick, turn.agent, error="nobody is at the keyboard"))

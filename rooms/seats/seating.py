@@ -1,4 +1,4 @@
-"""From a room's definition to the seats that answer for it, and to what they would do."""
+"""Builds the live seats of a room, and lists what they would run or call so that the user can consent."""
 
 import os
 import shlex
@@ -8,8 +8,9 @@ from pathlib import Path
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.spec import Live, RoomSpec
-from jamroom.rooms.seats.rule import HANDED_OVER
-from jamroom.rooms.seats.seat import Seat
+from jamroom.rooms.seats.function import IN_PROCESS
+from jamroom.rooms.seats.rule import RuleRunner
+from jamroom.rooms.seats.seat import HumanSeat, Seat
 from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.seats.server import address_of, keys_sent, variables_sent
 
@@ -20,7 +21,6 @@ def seats_for(spec: RoomSpec, folder: str, but: Collection[str] = ()) -> dict[st
     if not wanted:
         return {}
     from jamroom.rooms.seats.command import CommandSeat
-    from jamroom.rooms.seats.human import HumanSeat
     from jamroom.rooms.seats.model import ModelSeat
     from jamroom.rooms.seats.python import PythonFile, PythonSeat, RuleSeat
 
@@ -32,9 +32,10 @@ def seats_for(spec: RoomSpec, folder: str, but: Collection[str] = ()) -> dict[st
         if live.command:
             return CommandSeat(live, folder, secrets)
         if live.python:
-            path, function = _function_of(live, folder)
-            is_a_rule = name == live.python and name not in spec.ids
-            return (RuleSeat if is_a_rule else PythonSeat)(live, files(path, folder), function, secrets)
+            path, function = locate_function(live.python, folder)
+            if name == live.python and name not in spec.ids:
+                return RuleSeat(live, files(path, folder), function, secrets, RuleRunner)
+            return PythonSeat(live, files(path, folder), function, secrets)
         return HumanSeat()
 
     return {name: seat(name, live) for name, live in wanted.items()}
@@ -50,9 +51,9 @@ def needs_consent(spec: RoomSpec, but: Collection[str] = (), folder: str = "") -
 
 
 def files_named(spec: RoomSpec, folder: str) -> list[Path]:
-    """Those that its seats may run. Any word of a command could be one."""
+    """The files that the room's seats may run. Any word of a command could name one."""
     seats = spec.live_seats().values()
-    named = [_function_of(live, folder)[0] for live in seats if live.python]
+    named = [locate_function(live.python, folder)[0] for live in seats if live.python]
     return [
         path
         for path in (*named, *(Path(folder, word) for live in seats for word in live.command))
@@ -61,9 +62,9 @@ def files_named(spec: RoomSpec, folder: str) -> list[Path]:
 
 
 def missing_files(spec: RoomSpec, folder: str) -> list[str]:
-    """And functions that their files never name. Nothing is run to find out."""
+    """Warnings for Python files and functions that do not exist. Nothing is run to find out."""
     missing: dict[str, None] = {}
-    for path, name in (_function_of(live, folder) for live in spec.live_seats().values() if live.python):
+    for path, name in (locate_function(live.python, folder) for live in spec.live_seats().values() if live.python):
         if not os.path.isfile(path):
             missing[f"There is no Python file {shown_word(str(path))}."] = None
         elif os.access(path, os.R_OK) and name.partition(".")[0].encode() not in path.read_bytes():
@@ -72,7 +73,7 @@ def missing_files(spec: RoomSpec, folder: str) -> list[str]:
 
 
 def asked_for(model: str | None, base_url: str | None) -> list[str]:
-    """What the command line itself asked for, which needs no second yes. A room's own server or key still does."""
+    """The actions that --model and --base-url already consent to. A room's own server or key is not among them."""
     if not model:
         return []
     return [_action(Live(model=model, base_url=base_url or ""), "")]
@@ -93,14 +94,15 @@ def _action(live: Live, folder: str) -> str:
     if live.command:
         return f"run {' '.join(map(shown_word, live.command))}{f' in {shown_word(folder)}' if folder else ''}"
     if live.python:
-        path, name = _function_of(live, folder)
+        path, name = locate_function(live.python, folder)
         return f"run the Python file {shown_word(str(path))} and call its {shown_word(name)}"
     return ""
 
 
-def _function_of(live: Live, folder: str) -> tuple[Path, str]:
-    file, _, name = live.python.rpartition(":")
-    if file == HANDED_OVER:
+def locate_function(reference: str, folder: str) -> tuple[Path, str]:
+    """The file and the function that "file.py:function" names."""
+    file, _, name = reference.rpartition(":")
+    if file == IN_PROCESS:
         raise BadInput(f"the turn rule {name} was a function of another program. Use --set speaker=FILE.py:{name}.")
     return Path(folder, file), name.strip()
 

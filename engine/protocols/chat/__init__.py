@@ -1,1 +1,1 @@
-"""The chat protocol: a message wakes one agent."""
+"""The chat protocol. `protocol.py` folds the events, and a turn order from `orders.py` decides who speaks next."""

@@ -5,7 +5,7 @@ import re
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.chat import phrases
-from jamroom.engine.protocols.chat.spec import BLIND
+from jamroom.engine.protocols.chat.policy import BLIND
 from jamroom.engine.text.brief import Note, NoteKind, notes_in
 from jamroom.engine.text.stance import stance_of
 from jamroom.engine.text.words import stems
@@ -18,10 +18,10 @@ _ADDRESS = re.compile(r",? ?@[\w#-]+[,:]?")
 
 
 def simulated_line(turn: Turn) -> str:
-    return _Mind(turn).line().strip()
+    return _SimulatedAgent(turn).line().strip()
 
 
-class _Mind:
+class _SimulatedAgent:
     def __init__(self, turn: Turn) -> None:
         self.turn = turn
         heard = [m for m in turn.view[-60:] if m.author != turn.agent and m.kind == "message"]
@@ -45,15 +45,15 @@ class _Mind:
             return f"{self.say('agree', phrases.AGREE)} {self.next_question(self.heard)}"
         if from_teammate and stance_of(self.heard) < 0:
             return self.meet_objection()
-        if doubt := self.best("doubt", self.heard, ON_TOPIC):
-            return self.object(doubt.text)
+        if doubt := self.best_note("doubt", self.heard, ON_TOPIC):
+            return self.raise_doubt(doubt.text)
         if from_teammate and "?" not in self.heard and self.asked_lately():
             question = self.next_question(self.heard) or self.say("close", phrases.CLOSE)
             return self.say("receive", phrases.RECEIVE) + question
-        if fact := self.best("fact", self.heard, 1):
+        if fact := self.best_note("fact", self.heard, 1):
             return self.answer(fact.text)
-        if doubt := self.best("doubt", self.heard, 0 if stems(self.heard) & INVITING_DOUBT else 1):
-            return self.object(doubt.text)
+        if doubt := self.best_note("doubt", self.heard, 0 if stems(self.heard) & INVITING_DOUBT else 1):
+            return self.raise_doubt(doubt.text)
         asked = _question_in(self.heard)
         if known := [note for note in self.notes if note.kind == "fact" and len(note.topic & stems(asked)) >= ON_TOPIC]:
             return self.say("again", phrases.AGAIN) + known[0].text
@@ -61,10 +61,10 @@ class _Mind:
             return passed_on
         if question := self.next_question(self.heard):
             return question
-        if fact := self.best("fact", self.heard, 0):
+        if fact := self.best_note("fact", self.heard, 0):
             aside = self.say("aside", phrases.ASIDE) if asked else ""
             return f"{aside}{fact.text} {self.invitation()}"
-        return self.run_dry()
+        return self.fallback()
 
     def answer(self, fact: str) -> str:
         text = self.say("answer", phrases.ANSWER) + fact if self.turn.dice.chance("preface", 0.3) else fact
@@ -76,12 +76,12 @@ class _Mind:
         return text
 
     def pass_on(self, question: str) -> str:
-        """To whoever's role fits. A question is passed on once, or it would go round the room."""
+        """Refer a question to the teammate whose role fits. Only once, or it would go round the room."""
         asked = sum(question[1:] in message.text[:2000] for message in self.turn.view[-60:])
         who = self.expert_on(question) if asked == 1 else None
-        return self.say("refer", phrases.REFER) + _put_to(who, question) if who else ""
+        return self.say("refer", phrases.REFER) + _addressed(who, question) if who else ""
 
-    def object(self, doubt: str) -> str:
+    def raise_doubt(self, doubt: str) -> str:
         who = self.speaker if self.speaker in self.team else self.expert_on(doubt) or self.speaker
         press = self.say("press", phrases.PRESS, who=who) if who else ""
         return f"{self.say('object', phrases.OBJECT)} {doubt} {press}"
@@ -91,15 +91,15 @@ class _Mind:
         return stance > 0 or (stance == 0 and self.turn.agent in self.mentioned())
 
     def meet_objection(self) -> str:
-        if fact := self.best("fact", self.heard, 1):
+        if fact := self.best_note("fact", self.heard, 1):
             check = self.say("check", phrases.CHECK, who=self.speaker)
             return f"{self.say('reassure', phrases.REASSURE)}{fact.text} {check}"
         return f"{self.say('concede', phrases.NO_ANSWER)} {self.invitation()}"
 
-    def run_dry(self) -> str:
+    def fallback(self) -> str:
         """With nothing that fits, it raises a doubt that it still holds, or says that it has nothing."""
-        if doubt := self.best("doubt", self.heard, 0):
-            return self.object(doubt.text)
+        if doubt := self.best_note("doubt", self.heard, 0):
+            return self.raise_doubt(doubt.text)
         return f"{self.say('nothing', phrases.NOTHING)} {self.invitation()}"
 
     def invitation(self) -> str:
@@ -108,14 +108,14 @@ class _Mind:
         return self.say("invite", phrases.INVITE, who=self.turn.dice.pick("whom", silent)) if silent else ""
 
     def next_question(self, about: str) -> str:
-        """One that mentions somebody waits for its subject. Any other is asked at the first chance."""
+        """A question with a mention waits until its subject comes up. Any other is asked at the first chance."""
         unaddressed = (note for note in self.unsaid if note.kind == "question" and "@" not in note.text)
-        note = self.best("question", about, ON_TOPIC) or next(unaddressed, None)
+        note = self.best_note("question", about, ON_TOPIC) or next(unaddressed, None)
         if note is None or "@" in note.text:
             return note.text if note else ""
         last_spoke = {message.author: message.seq for message in self.turn.view[-60:]}
         who = self.expert_on(note.text) or min(self.team, key=lambda who: last_spoke.get(who, -1), default=None)
-        return _put_to(who, note.text) if who else note.text
+        return _addressed(who, note.text) if who else note.text
 
     def asked_lately(self) -> bool:
         return bool(self.said) and "?" in self.said[-1] and self.turn.agent in self.mentioned()
@@ -123,7 +123,7 @@ class _Mind:
     def mentioned(self) -> list[str]:
         return self.prompt.mentions if self.prompt else []
 
-    def best(self, kind: NoteKind, about: str, least: int) -> Note | None:
+    def best_note(self, kind: NoteKind, about: str, least: int) -> Note | None:
         """The unsaid note that shares most words with `about`; a tie goes to the earlier one."""
         topic = stems(about)
         fitting = [note for note in self.unsaid if note.kind == kind and len(note.topic & topic) >= least]
@@ -139,11 +139,11 @@ class _Mind:
 
 
 def _question_in(text: str) -> str:
-    """The last one, without whom it was put to."""
+    """The last question in a text, with its @mention removed."""
     questions = _QUESTION.findall(text[-300:])
     return _ADDRESS.sub("", questions[-1]).strip() if questions else ""
 
 
-def _put_to(who: str, question: str) -> str:
+def _addressed(who: str, question: str) -> str:
     keeps_capital = question[1:2].isupper() or question.startswith(("I ", "I'"))
     return f"@{who}, {question[0] if keeps_capital else question[0].lower()}{question[1:]}"

@@ -1,7 +1,8 @@
 """What a bench needs to know of a chat room."""
 
 from jamroom.engine.core.spec import RoomSpec
-from jamroom.engine.protocols.chat.spec import BLIND, ChatSpec
+from jamroom.engine.protocols.chat.policy import BLIND
+from jamroom.engine.protocols.chat.spec import ChatSpec
 from jamroom.engine.scoring.bench_rules import BenchRules
 
 

@@ -18,10 +18,10 @@ OPEN_FLOOR = "open floor"
 
 
 class Deliberation(Struct, frozen=True):
-    """It is replaced and never changed, so checkpoints can share it."""
+    """How often each agent has spoken, and who has more to say. Immutable, so checkpoints can share it."""
 
     turns: Mapping[str, int] = {}
-    eager: Mapping[str, str] = {}  # with why; the longest waiting first
+    eager: Mapping[str, str] = {}  # who wants the floor and why, the longest waiting first
 
     def after(self, message: Message, state: State, inquiry: QuestionState) -> "Deliberation":
         who, agents = message.author, state.roster.agents
@@ -43,7 +43,7 @@ class Deliberation(Struct, frozen=True):
         return Deliberation({**self.turns, who: self.turns.get(who, 0) + 1}, eager)
 
     def open_floor(self, state: State, tick: int, last_speaker: str) -> Floor | None:
-        """It goes to whoever has spoken least, until all have spoken twice; then to whoever has waited longest."""
+        """Pick whoever has spoken least until all have spoken twice, and then whoever has waited longest."""
         active = state.roster.active
         fewest = min(self.turns.get(who, 0) for who in active)
         if fewest < TURNS_EACH:

@@ -1,11 +1,14 @@
-"""Who answers a person: the first rung that applies."""
+"""Which agent answers a person. Four rungs are tried in order, and the first that names an agent wins."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from jamroom.engine.core.events import GENERAL, Event, Floor, FloorCandidate, Message
+from jamroom.engine.core.prompts import SELECTOR, render
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.core.spec import Agent
-from jamroom.engine.protocols.chat.spec import ChatSpec
+from jamroom.engine.core.turn import Ask
+from jamroom.engine.protocols.base import Steps
 from jamroom.engine.text.words import caseless, stems
 from jamroom.engine.visibility.rules import why_hidden
 
@@ -34,12 +37,12 @@ def reply_floor(
     return Floor(tick, agent, reason, detail, message.desk, among, rungs)
 
 
-def climb(tick: int, message: Message, roster: Roster, spec: ChatSpec, pick: str | None) -> Floor | None:
+def climb(tick: int, message: Message, roster: Roster, orchestrator: str, pick: str | None) -> Floor | None:
     rungs = {
         "mention": _mention(message, roster),
         "direct": _direct(message, roster),
-        "desk": _desk(message, roster, spec, pick),
-        "orchestrator": _orchestrator(message, roster, spec),
+        "desk": _desk(message, roster, pick),
+        "orchestrator": _orchestrator(message, roster, orchestrator),
     }
     tried: list[FloorCandidate] = []
     for name, (agent, note) in rungs.items():
@@ -54,8 +57,14 @@ def candidates(message: Message, roster: Roster) -> list[str]:
     return [who for who in roster.agents_at(message.desk) if can_answer(message, roster, who)]
 
 
-def selects(message: Message, spec: ChatSpec) -> bool:
-    return any(desk.id == message.desk and desk.responder == "auto" for desk in spec.desks)
+def has_selector(message: Message, roster: Roster) -> bool:
+    return any(desk.id == message.desk and desk.responder == "auto" for desk in roster.spec.desks)
+
+
+def ask_selector(tick: int, message: Message, roster: Roster) -> Steps:
+    members = [roster.agents[who] for who in candidates(message, roster)]
+    answer = yield Ask(f"#{message.desk}", "select", partial(render, SELECTOR, message=message, members=members))
+    yield SelectorAnswer(tick, best_match(message.text, members) if answer is None else answer)
 
 
 def best_match(text: str, members: Sequence[Agent]) -> str:
@@ -76,14 +85,14 @@ def _direct(message: Message, roster: Roster) -> Rung:
     return None, "it is not private to an agent"
 
 
-def _desk(message: Message, roster: Roster, spec: ChatSpec, pick: str | None) -> Rung:
+def _desk(message: Message, roster: Roster, pick: str | None) -> Rung:
     if message.desk == GENERAL:
         return None, "it is not on a named desk"
     members = candidates(message, roster)
     if not members:
         return None, f"no agent at #{message.desk} can read it"
     lead = f"{members[0]} leads #{message.desk}, so answers when nobody is named"
-    if pick is None or not selects(message, spec):
+    if pick is None or not has_selector(message, roster):
         return members[0], lead
     for who in members:
         if _bare(pick) == _bare(who):
@@ -91,8 +100,7 @@ def _desk(message: Message, roster: Roster, spec: ChatSpec, pick: str | None) ->
     return members[0], f'{members[0]} leads #{message.desk}, and its selector\'s answer names no member: "{pick[:200]}"'
 
 
-def _orchestrator(message: Message, roster: Roster, spec: ChatSpec) -> Rung:
-    agent = spec.policy.orchestrator
+def _orchestrator(message: Message, roster: Roster, agent: str) -> Rung:
     if can_answer(message, roster, agent):
         return agent, f"{agent} is the orchestrator, who answers when nobody else is named"
     if agent in roster.away and (stand_in := next(iter(candidates(message, roster)), None)):

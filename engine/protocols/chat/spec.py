@@ -1,40 +1,17 @@
 """The keys of a chat room."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Annotated, ClassVar, Self
+from typing import ClassVar, Self
 
-from msgspec import Meta
 from msgspec.structs import replace
 
 from jamroom.engine.core.errors import BadInput, unknown
-from jamroom.engine.core.events import Count
-from jamroom.engine.core.metronome import TaskProgression
-from jamroom.engine.core.spec import Desk, Live, Person, PhasedPolicy, RoomSpec, Speaker
+from jamroom.engine.core.spec import Desk, Live, Person, RoomSpec, Speaker
+from jamroom.engine.protocols.chat.orders import TURN_ORDERS, order_of
+from jamroom.engine.protocols.chat.policy import BLIND, ChatPolicy
 from jamroom.engine.text.brief import notes_in
 from jamroom.engine.text.wording import excerpt
 from jamroom.engine.text.words import caseless, stems
-
-BLIND = "blind"
-IN_ORDER = ("round_robin", "random", "relay")
-SPEAKERS = ("ladder", *IN_ORDER, BLIND, "none")
-
-
-class ChatPolicy(PhasedPolicy, frozen=True, kw_only=True):
-    speaker: str = "ladder"  # one of SPEAKERS, or "file.py:function"
-    speaker_timeout: Annotated[float, Meta(gt=0, le=86_400)] = 60.0
-    max_hops: Count = 8
-    stop_on: tuple[str, ...] = ()
-    orchestrator: str = ""
-
-    @property
-    def rule(self) -> str:
-        """The user's own rule for who speaks. Its seat has this name too."""
-        return self.speaker if ":" in self.speaker else ""
-
-    @property
-    def has_own_phases(self) -> bool:
-        """Only then are they shown, and told to the agents."""
-        return self.phases != TaskProgression.STANDARD
 
 
 class ChatSpec(RoomSpec, frozen=True, kw_only=True):
@@ -54,21 +31,21 @@ class ChatSpec(RoomSpec, frozen=True, kw_only=True):
     @property
     def is_endless(self) -> bool:
         talks_on = any(agent.script is None or agent.repeat for agent in self.agents)
-        return self.policy.speaker in IN_ORDER and talks_on and not (self.question or self.policy.stop_on)
+        return order_of(self.policy).is_endless and talks_on and not (self.question or self.policy.stop_on)
 
     def seats(self) -> dict[str, Live | None]:
         rule = self.policy.rule
         return super().seats() | ({rule: Live(python=rule, timeout=self.policy.speaker_timeout)} if rule else {})
 
     def cautions(self) -> Iterator[str]:
-        in_order = self.policy.speaker in IN_ORDER
+        in_order = order_of(self.policy).is_endless
         if in_order and any(cue.tick is None for cue in self.cues) and any(agent.simulated for agent in self.agents):
             yield f"A cue with no tick waits for quiet, which never comes in {self.policy.speaker}. Give it a tick."
         if not self.question:
-            yield from self._foreseen_silences()
+            yield from self._unreachable_lines()
 
-    def _foreseen_silences(self) -> Iterator[str]:
-        """What the words of the room file already show will not come up."""
+    def _unreachable_lines(self) -> Iterator[str]:
+        """Warn of agents that nothing wakes, and of doubts whose subject nobody raises."""
         texts = {agent.id: "\n".join([agent.brief, *(agent.script or ())]) for agent in self.agents}
         prompts = "\n".join([self.task, *(cue.text or "" for cue in self.cues)])
         if self.policy.speaker == "ladder" and not self.live_seats() and any(a.brief for a in self.agents):
@@ -108,15 +85,15 @@ def _speaker(written: str) -> str:
         return written
     if colon or written.endswith(".py"):
         raise BadInput('name a file and a function in it, as in "rules.py:choose".', ("policy", "speaker"))
-    if (speaker := written.lower().replace("-", "_")) not in SPEAKERS:
-        raise unknown("value", written, [*SPEAKERS, "file.py:function"], ("policy", "speaker"))
+    if (speaker := written.lower().replace("-", "_")) not in TURN_ORDERS:
+        raise unknown("value", written, [*TURN_ORDERS, "file.py:function"], ("policy", "speaker"))
     return speaker
 
 
 def watched_chat(
     name: str, agents: Iterable[str], people: Iterable[str], desks: Mapping[str, Iterable[str]] | None = None
 ) -> ChatSpec:
-    """The room of a chat that someone else's rules played."""
+    """The room definition for an imported or recorded chat."""
     return ChatSpec(
         name=name,
         policy=ChatPolicy(speaker="relay", window=0, max_ticks=0),

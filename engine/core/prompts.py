@@ -1,0 +1,106 @@
+"""The wording that live seats are sent, as Jinja templates.
+
+A model gets two messages: `SYSTEM`, which holds the `BRIEFING`, and `TURN`, which holds the view and the protocol's
+rules for this reply. The whole view goes in one user message, with each speaker named in the text, because servers
+ignore a message's `name` and disagree about assistant messages that come last or twice in a row.
+
+A line that holds only a {% tag %} adds nothing to the text, and a final line break is dropped.
+"""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from jinja2 import Template
+
+# It is given the fields of a `Briefing`.
+BRIEFING = """\
+{% if not speaks %}
+You help to run a group chat, and take no part in it. Answer in exactly the form that is asked for.
+{% else %}
+You are {{ me }} in a group chat, at the desk #{{ desk }}.
+{% if teammates %}
+Your teammates: {{ teammates | join(", ") }}.
+{% endif %}
+People: @{{ people | join(", @") }}.
+{% if to %}
+Your reply is private to {{ to | join(", ") }}.
+{% endif %}
+{% if also_addressed %}
+Also addressed: {{ also_addressed | join(", ") }}.
+{% endif %}
+{% if brief | trim %}
+Your brief, which nobody else has seen:
+{{ brief | trim }}
+{% endif %}
+{% if dossier %}
+The group must choose one of: {{ dossier.options | join("; ") }}.
+{% if dossier.facts %}
+What you know (the others may know different things):
+{% for fact in dossier.facts %}
+- {{ fact }}
+{% endfor %}
+{% endif %}
+{% endif %}
+{% if notes and notes | string %}
+{{ notes }}
+{% endif %}
+{% endif %}
+"""
+
+# These two are given `turn`. TURN also has `lines`, the view as text, and `dropped`, how many did not fit.
+SYSTEM = """\
+{{ turn.briefing }}
+Write only your own reply. Do not put your name in front of it, and never write lines for anyone else.
+"""
+
+# Without a question at the end, small models copy the chat out instead of answering it.
+TURN = """\
+{% if lines %}
+The chat so far{{ ", without its oldest messages" if dropped }}:
+{{ lines | join("\\n") }}
+{% else %}
+Nothing has been said to you yet.
+{% endif %}
+
+{{ turn.rules }}
+What do you, {{ turn.agent }}, say?
+"""
+
+CHAT_RULES = """\
+{% if question %}
+In one to three sentences, name the one option that you back, and say what you know.
+{%- else %}
+Reply to the latest message in one to three sentences.
+{%- endif %}
+{% if blind %}
+ Nobody sees another's answer until all have answered.
+{% else %}
+ To hand over to a teammate, mention their @handle.
+{% endif %}
+"""
+
+SELECTOR = """\
+{{ message.author }} wrote:
+{{ message.text }}
+
+Who should answer?
+{% for member in members %}
+- {{ member.id }}: {{ member.role or "a member" }}
+{% endfor %}
+Reply with one id only.
+"""
+
+
+def render(template: str, /, **values: object) -> str:
+    """Fill in a template. The values stay text, whatever they hold."""
+    return _compiled(template).render(values).removesuffix("\n")
+
+
+@lru_cache(maxsize=64)
+def _compiled(template: str) -> "Template":
+    # Imported here, since a room with no live seat words no prompt.
+    from jinja2 import StrictUndefined
+    from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+    return ImmutableSandboxedEnvironment(trim_blocks=True, undefined=StrictUndefined).from_string(template)

@@ -1,0 +1,29 @@
+"""The `[policy]` keys of a chat room."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from jamroom.engine.core.events import Count
+from jamroom.engine.core.metronome import TaskProgression
+from jamroom.engine.core.spec import PhasedPolicy
+
+BLIND = "blind"
+
+
+class ChatPolicy(PhasedPolicy, frozen=True, kw_only=True):
+    speaker: str = "ladder"  # a name in TURN_ORDERS, or "file.py:function"
+    speaker_timeout: Annotated[float, Meta(gt=0, le=86_400)] = 60.0
+    max_hops: Count = 8
+    stop_on: tuple[str, ...] = ()
+    orchestrator: str = ""
+
+    @property
+    def rule(self) -> str:
+        """The user's function that picks each speaker, if any. It is also the name of that function's seat."""
+        return self.speaker if ":" in self.speaker else ""
+
+    @property
+    def has_own_phases(self) -> bool:
+        """Phases are shown, and told to the agents, only if the room names its own."""
+        return self.phases != TaskProgression.STANDARD
