@@ -87,8 +87,7 @@ def _lobby() -> Screen[None]:
 
 @cache
 def _warm_up() -> None:
-    """Takes pauses out of the user's way: loading the first room and the first view, and the collector's walks
-    through all that start-up made."""
+    """Import the room screen ahead of its use, and keep the garbage collector off start-up's objects."""
     import_module("jamroom.tui.screens.room.screen")
     import_module("jamroom.engine.log.projection")
     gc.freeze()

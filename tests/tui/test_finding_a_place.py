@@ -52,7 +52,7 @@ def test_a_search_keeps_to_the_view_and_the_filter(launch):
     assert found(launch, 0, 0, search_text="refund", only="cy") == [13, 35]
 
 
-@pytest.mark.parametrize("sought", ["café", "CAFÉ", "東京", '"a/b"', "c:\\new", "<x>", ".*"])
+@pytest.mark.parametrize("search_text", ["café", "CAFÉ", "東京", '"a/b"', "c:\\new", "<x>", ".*"])
 def test_a_search_finds_what_json_escapes(tmp_path, search_text):
     text = lines(*talk(30), ("cy", 'Café 東京 "a/b" C:\\new <x> .*'), *talk(30))
     (tmp_path / "log.jsonl").write_text(text.replace("/", "\\/").replace("<", "\\u003c"))

@@ -69,8 +69,9 @@ def test_a_silent_run_hears_a_signal_on_the_very_tick(cli, monkeypatch):
         return "More."
 
     monkeypatch.setattr("jamroom.engine.protocols.chat.protocol.simulated_line", speak_and_signal)
-    out = cli("run", "launch", "--set", "speaker=round_robin", "--set", "cues=[]", "--json")[1]
+    status, out, _ = cli("run", "launch", "--set", "speaker=round_robin", "--set", "cues=[]", "--json")
     assert '"ticks":5,' in out and "interrupted" in out
+    assert status == 128 + signal.SIGHUP
 
 
 def test_a_temporary_file_goes_with_a_terminated_command(tmp_path):

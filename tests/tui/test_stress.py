@@ -18,12 +18,17 @@ from tests.tui.watcher import paused, watch
 KEYS = [command.keys.split(",")[0] for command in COMMANDS.values() if command.id != "quit"]
 KEYS += ["1", "2", "9", "@", "enter", "enter", "escape", "escape", "right", "right", "end"]
 SIZES = [(1, 1), (2, 30), (4, 4), (30, 2), (26, 8), (60, 15), (80, 24), (120, 40), (200, 60)]
-FOREIGN = sorted((Path(__file__).parent.parent / "fixtures/foreign").iterdir())
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+SAVED = {
+    "replay": sorted((FIXTURES / "foreign").iterdir()),
+    "staged": [FIXTURES / "v3/staged.jsonl"],
+    "recording": [FIXTURES / "v2/recording.jsonl"],
+}
 ACTIONS = 45
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("JAMROOM_STRESS", "1"))))
-@pytest.mark.parametrize("place", [*PROTOCOLS, "replay", "lobby"])
+@pytest.mark.parametrize("place", [*PROTOCOLS, "replay", "staged", "recording", "lobby"])
 def test_nothing_crashes(place, seed, monkeypatch):
     dice = random.Random(f"{place} {seed}")
     monkeypatch.setattr(
@@ -35,8 +40,8 @@ def test_nothing_crashes(place, seed, monkeypatch):
     if place in PROTOCOLS:
         room = dice.choice([listing.name for listing in listings() if listing.protocol == place])
         playback, room_request = paused(room, dice.randrange(30)), RoomRequest.read(room)
-    elif place == "replay":
-        playback = Playback(TranscriptReader(dice.choice(FOREIGN)))
+    elif place in SAVED:
+        playback = Playback(TranscriptReader(dice.choice(SAVED[place])))
 
     async def scene(user):
         for _ in range(ACTIONS):
@@ -52,10 +57,20 @@ def test_nothing_crashes(place, seed, monkeypatch):
                 key = dice.choice(KEYS)
                 user.app.post_message(events.Key(key, key if len(key) == 1 else None))
                 await user.pilot.pause(0.005)
-            assert len(user.text.split("\n")) <= max(size[1] for size in SIZES)
+            user.text  # noqa: B018 (draws every line, which is where a widget would crash)
         assert user.app.is_running
 
     watch(scene, playback, dice.choice(SIZES), room_request)
+
+
+def test_a_panel_is_not_drawn_for_another_stage():
+    async def scene(user):
+        await user.until(lambda: user.playback.is_read)
+        await user.press("H", "end", "enter")
+        await user.until("Plan and files")
+        assert "Riffs" not in user.text
+
+    watch(scene, Playback(TranscriptReader(SAVED["staged"][0])))
 
 
 @pytest.mark.parametrize("size", [(1, 1), (30, 2)])

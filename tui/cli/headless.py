@@ -40,6 +40,8 @@ def run_headless(room: Room, save: Path | None, force: bool, json: bool) -> None
         print_summary(summary)
     if room.writer and room.writer.failure:
         raise room.writer.failure
+    if interrupted:
+        raise typer.Exit(128 + interrupted[0])
     if summary.stop and summary.stop.reason == "failed":
         complain(summary.stop.detail)
         raise typer.Exit(1)
@@ -53,7 +55,7 @@ def run_headless(room: Room, save: Path | None, force: bool, json: bool) -> None
         complain(f"{counted(len(failed), 'call')} failed. The last was to {failed[-1].seat}: {failed[-1].error}")
 
 
-def _run_quietly(room: Room, interrupted: list[bool]) -> None:
+def _run_quietly(room: Room, interrupted: list[int]) -> None:
     budget, batch = room.log.head.spec.policy.max_ticks, 1 if room.seats else TICKS_PER_WRITE
     with progress_bar("Running") as report:
         while room.can_go_on and not interrupted:
@@ -61,7 +63,7 @@ def _run_quietly(room: Room, interrupted: list[bool]) -> None:
             report(room.tick / max(1, budget))
 
 
-def _run_printing(room: Room, interrupted: list[bool]) -> None:
+def _run_printing(room: Room, interrupted: list[int]) -> None:
     from jamroom.tui.reports.printing import ChatPrinter
 
     printer = ChatPrinter(room.log.head.roster, room.log.head.spec.policy.max_ticks)
@@ -80,12 +82,12 @@ def _run_printing(room: Room, interrupted: list[bool]) -> None:
 
 
 @contextmanager
-def _interruptions(room: Room) -> Iterator[list[bool]]:
-    """Ctrl-C ends the run between ticks, so that the log stays whole. Only a wait for a seat is broken off."""
-    interrupted: list[bool] = []
+def _interruptions(room: Room) -> Iterator[list[int]]:
+    """Lists the signals received. To keep the log whole, they end a run only between ticks or in a wait for a seat."""
+    interrupted: list[int] = []
 
     def note(number: int) -> None:
-        interrupted.append(True)
+        interrupted.append(number)
         room.conductor.halted = True
         if room.asking:
             raise KeyboardInterrupt

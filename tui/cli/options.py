@@ -11,28 +11,26 @@ if TYPE_CHECKING:
 Room = Annotated[str, Argument(metavar="ROOM", help="A built-in room (see `jamroom rooms`) or a room file.")]
 File = Annotated[str, Argument(metavar="FILE", help="A transcript, ours or another framework's; - is a pipe.")]
 
-Seed = Annotated[int | None, Option(metavar="N", help="The seed.")]
-Ticks = Annotated[int | None, Option(metavar="N", help="The tick budget, counted from 0.")]
-Arm = Annotated[str | None, Option(metavar="NAME", help="A named set of settings, as a bench compares.")]
+Seed = Annotated[int | None, Option(metavar="N", help="The random seed.")]
+Ticks = Annotated[int | None, Option(metavar="N", help="Stop after this tick.")]
+Arm = Annotated[str | None, Option(metavar="NAME", help="Use one of the named sets of settings that `bench` compares.")]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="A policy key, or a path such as agents.bo.brief. May repeat."),
 ]
-Model = Annotated[str | None, Option(metavar="NAME", help="Seat this model wherever there is no script.")]
+Model = Annotated[str | None, Option(metavar="NAME", help="Use this model for every agent that has no script.")]
 BaseUrl = Annotated[str | None, Option(metavar="URL", help="The OpenAI-compatible server for --model.")]
 Trust = Annotated[bool, Option("--trust", help="Let the room run programs and call servers without asking.")]
 
 Json = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
 Save = Annotated[Path | None, Option(metavar="FILE", help="Write the transcript here.", readable=False)]
 Force = Annotated[bool, Option("--force", help="Overwrite an existing file.")]
-Format = Annotated[str | None, Option("--format", metavar="NAME", help="The format, if it is misjudged.")]
-Chat = Annotated[int | None, Option(metavar="N", min=1, help="Of a file that holds several chats, take this one.")]
+Format = Annotated[str | None, Option("--format", metavar="NAME", help="Read the file as this format.")]
+Chat = Annotated[int | None, Option(metavar="N", min=1, help="If the file holds several chats, open this one.")]
 Viewer = Annotated[str | None, Option("--as", metavar="NAME", help="Show what this participant can see.")]
 Until = Annotated[str | None, Option(metavar="WHAT", help="Pause at a speaker, a text or a kind of finding.")]
 Bpm = Annotated[float | None, Option(metavar="N", help="Ticks a minute; 0 is as fast as it goes.  [default: 45]")]
-Upstream = Annotated[
-    str | None, Option(metavar="URL", help="Where a recorded program's calls go, if not where it would send them.")
-]
+Upstream = Annotated[str | None, Option(metavar="URL", help="Send a recorded program's calls to this server instead.")]
 
 
 def room_options(

@@ -1,4 +1,4 @@
-"""The commands that read a transcript. None of them runs anything."""
+"""`show` and `trace`, which read a transcript and run nothing."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -73,7 +73,7 @@ def trace(
     format: o.Format = None,
     chat: o.Chat = None,
 ) -> None:
-    """Follow a phrase or a fact: where it was first said, and who was ever handed it."""
+    """Follow a phrase or a fact: where it was first said, and who received it."""
     from jamroom.rooms import api
     from jamroom.tui.reports.printing import emit, width
     from jamroom.tui.reports.trace import trace_lines

@@ -1,4 +1,4 @@
-"""What screens ask of the app that shows them: the keys in force, consent, and a place for finished rooms."""
+"""The base classes through which the app and its screens call each other."""
 
 from collections.abc import Callable, Iterable
 

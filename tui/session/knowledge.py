@@ -1,4 +1,4 @@
-"""The room as one participant could know it: the fold of only what has reached them."""
+"""The room as one participant could know it: the state built from only the events that reached them."""
 
 from collections.abc import Iterator
 from itertools import groupby

@@ -1,4 +1,4 @@
-"""Real time: paces a playback, reads its file on, and waits for live seats without blocking the screen."""
+"""Runs a playback in real time: keeps its tempo, reads its file, and waits for live seats, without blocking."""
 
 import asyncio
 import gc

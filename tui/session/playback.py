@@ -132,7 +132,7 @@ class Playback:
 
     @property
     def can_rush(self) -> bool:
-        """Live seats may cost money, so they are never raced."""
+        """Live seats may cost money, so they are never run at top speed."""
         return self.room is not None and self.room.can_go_on and all(seat.is_free for seat in self.room.seats.values())
 
     def rush(self, destination: float = math.inf) -> None:

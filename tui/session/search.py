@@ -11,7 +11,7 @@ from jamroom.tui.session.scene import Scene
 
 
 def matches(scene: Scene, step: int) -> Iterator[Message | None]:
-    """From the current message, on if `step` is 1, back if -1, and itself first if 0; then round from the far end.
+    """Search forward if `step` is 1, backward if -1, or from the current message itself if 0. It wraps around.
 
     None comes after each page, so that the caller can break off a long search to answer keys.
     """

@@ -45,7 +45,7 @@ class TraceLanes:
             near = None if tracing.fact else nearest(tracing.phrase, (fact.id for fact in self.log.head.spec.facts))
             lines.append(
                 line(
-                    ("No message holds it word for word.", colours.warn),
+                    ("No message contains these exact words.", colours.warn),
                     f' Did you mean the fact "{near}"?' if near else "",
                 )
             )
@@ -114,7 +114,7 @@ class TraceLanes:
             lost_at = lane.ticks[np.flatnonzero(lane.had)[-1] + 1]
             return line((f"had it at {seen.first:,}, lost it by {lost_at:,}: {seen.cause}", colours.warn))
         if self._said[who]:
-            return line((f"said it at {self._said[who][0]:,}, and was never handed it", colours.dim))
+            return line((f"said it at {self._said[who][0]:,}, and never received it", colours.dim))
         if seen.cause == NO_TURN:
             return line(("knew it, and had no turn" if seen.briefed else "had no turn", colours.dim))
         if seen.cause == SAID_LATER:

@@ -27,7 +27,7 @@ class ProgramCommands(Commands):
 
     def add_line(self) -> None:
         if recording := self._paused_program():
-            self._ask_about_held("operator to", "added to this one call; a fork's line lasts", recording.add_line)
+            self._ask_about_held("operator to", "added to this call only", recording.add_line)
 
     def _paused_program(self) -> "Recording | None":
         playback = self.playback
@@ -63,7 +63,7 @@ class ProgramCommands(Commands):
         self._sheet(title, lambda width: list(chain.from_iterable(wrapped(line(text), width) for text in lines)))
 
     def request(self) -> None:
-        """A held call's; else the viewer's latest; else that of the message in hand."""
+        """Show the request of a held call, or else the viewer's latest, or else the selected message's."""
         from jamroom.tui.reports.prompt import call_lines, request_lines
 
         scene, viewer, calls = self.scene, self.viewpoint.viewer, self.scene.log.calls
@@ -87,7 +87,7 @@ class ProgramCommands(Commands):
         self.display.app.push_screen(Sheet(title, draw))
 
     def run_again(self, show: Callable[[Playback], None]) -> None:
-        """Fork it."""
+        """Ask for a line to add, and fork the program."""
         from jamroom.rooms.recording.forking import action_of, fork_plan
         from jamroom.rooms.recording.rerun import Changes
 

@@ -41,7 +41,7 @@ class TimeCommands(Commands):
         elif (playback.following and not playback.recording) or playback.progress:
             playback.playing = True
         elif was_at_end and playback.room and playback.room.can_go_on:
-            self.display.tell(f"Live seats may cost money, so they are not raced. {self.scene.key('play')} plays on.")
+            self.display.tell(f"Live seats may cost money, so press {self.scene.key('play')} to play them.")
         self.display.moved()
 
     def faster(self) -> None:
@@ -58,7 +58,7 @@ class TimeCommands(Commands):
             self.playback.own_pace = not self.playback.own_pace
             self.display.moved()
         else:
-            self.display.tell("This log has no timestamps, so no pace of its own.")
+            self.display.tell("This log has no timestamps, so it cannot be played at its original pace.")
 
     def go_to(self) -> None:
         playback = self.playback

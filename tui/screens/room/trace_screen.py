@@ -46,12 +46,12 @@ class TraceScreen(Screen[tuple[str, int] | None]):
     def compose(self) -> ComposeResult:
         colours = colours_of(self.app)
         self._follow(self._text)
-        keys = {"↑↓": "lane", "enter": "see it their way"}
+        keys = {"↑↓": "lane", "enter": "open their view"}
         if self._facts:
             keys["←→"] = "fact"
         keys |= {"/": "phrase", "esc": "back"}
         yield DrawnLines(
-            lambda width, height: [masthead("trace: who was handed it, and who was not", colours)], "masthead"
+            lambda width, height: [masthead("trace: who received it, and who did not", colours)], "masthead"
         )
         yield DrawnLines(self._draw, "lanes")
         yield DrawnLines(lambda width, height: [hints(keys, colours)], "keys")

@@ -111,7 +111,7 @@ class ViewCommands(Commands):
         if facts:  # a newcomer need not know a name to start from
             self.follow(self._fact_to_trace())
         else:
-            self.display.prompt.ask("trace", "a phrase, in any letter case: who was ever handed it?", self.follow)
+            self.display.prompt.ask("trace", "a phrase, in any letter case: see who received it", self.follow)
 
     def _fact_to_trace(self) -> str:
         inquiry, facts = self.scene.log.head.inquiry, self.scene.state.spec.facts

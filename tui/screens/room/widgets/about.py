@@ -44,7 +44,7 @@ class AboutPanel(SceneWidget):
 
 
 def _settings(spec: RoomSpec, colours: Colours, width: int) -> Iterator[Text]:
-    """What sets this room apart comes first, and what every protocol shares comes last."""
+    """Settings that differ from the defaults come first, and those that every protocol has come last."""
     policy, defaults = spec.policy, type(spec.policy)()
     idle = (*(() if spec.live_seats() else FOR_LIVE_SEATS), *(() if spec.question else FOR_A_QUESTION))
     idle += () if getattr(policy, "rule", "") else ("speaker_timeout",)

@@ -84,7 +84,9 @@ class SceneWidget(Widget):
         if size not in self._drawn and 0 < size.height == len(wished := self._drawn.get(Size(size.width, 0), [])):
             self._drawn[size] = wished  # it was given the height that it asked for
         if size not in self._drawn:
-            self._drawn[size] = self.draw(self.scene, *size) if self.scene and size.width > 0 else []
+            # Textual may measure a widget before it hides it, when the scene is already that of another stage.
+            scene = self.scene
+            self._drawn[size] = self.draw(scene, *size) if scene and size.width > 0 and self.wanted(scene) else []
         return self._drawn[size]
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
