@@ -4,7 +4,7 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Message
 from jamroom.engine.findings.finding import Detector, Finding
 from jamroom.engine.gauges.totals import CognitiveHarmony
-from jamroom.engine.protocols.jam.mixing import ConsensusMix
+from jamroom.engine.protocols.jam.voices import ConsensusMix
 from jamroom.engine.protocols.jam.session import WorkSession
 from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, Role, Trit
 from jamroom.engine.log.log import Log

@@ -3,9 +3,8 @@
 from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.crew.answers import answer_to
 from jamroom.engine.protocols.crew.api_voices import API_PHRASES, API_VOICES
-from jamroom.engine.protocols.crew.beliefs import Beliefs
+from jamroom.engine.protocols.crew.beliefs import Beliefs, CrewMove
 from jamroom.engine.protocols.crew.decisions import Decisions
-from jamroom.engine.protocols.crew.move import CrewMove
 from jamroom.engine.protocols.crew.phrases import PHRASES
 from jamroom.engine.protocols.crew.voices import VOICES
 
@@ -50,5 +49,5 @@ def _lines_for(act: str, beliefs: Beliefs, tick: int) -> tuple[str, ...]:
     if own := (is_an_api and API_VOICES[beliefs.identity].get(act)) or VOICES[beliefs.identity].get(act):
         return own
     lines = (is_an_api and API_PHRASES.get(act)) or PHRASES[act]
-    # Agents that cannot see each other would all find the same line freshest, so each tick has its own share.
+    # Agents that cannot see each other would all pick the same least-used line, so each tick has its own share.
     return lines if beliefs.policy.serialize else lines[tick % PHRASE_GROUPS :: PHRASE_GROUPS] or lines

@@ -4,10 +4,9 @@ import re
 
 from jamroom.engine.core.dice import Dice
 from jamroom.engine.core.events import Message
-from jamroom.engine.protocols.crew.beliefs import Beliefs
-from jamroom.engine.protocols.crew.move import CrewMove
+from jamroom.engine.protocols.crew.beliefs import Beliefs, CrewMove
+from jamroom.engine.protocols.crew.decisions import overrides
 from jamroom.engine.protocols.crew.ownership import Ownership
-from jamroom.engine.protocols.crew.stopping import overrides
 from jamroom.engine.text.words import caseless
 
 _OPENS_WITH = r"(?:^|[.!:,;] )(?:@\S+ |please |now |you |can you |could you |just )*(?:{})\b"

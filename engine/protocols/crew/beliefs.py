@@ -1,4 +1,4 @@
-"""The job as one agent believes it to stand: the private notes in its briefing."""
+"""What one agent believes about the job, and the move that it decides on."""
 
 from collections.abc import Sequence
 
@@ -84,5 +84,16 @@ class Beliefs(Struct, frozen=True):
 
 
 def assigned(who: str, crew: Sequence[str], job: tuple[str, ...]) -> tuple[str, ...]:
-    """An orchestrator deals the parts out like cards."""
+    """The parts that an orchestrator gives this agent, handing them out in turn."""
     return job[crew.index(who) :: len(crew)] if who in crew else ()
+
+
+class CrewMove(Struct, frozen=True):
+    act: str  # which of the phrases to say; "" says nothing
+    parts: Sequence[str] = ()
+    whom: str = ""
+    tool: str = ""
+    path: str = ""
+    others: Sequence[str] = ()  # the parts that `parts` must wait for, or that are still lacking
+    acknowledges: bool = False
+    concurs: bool = False

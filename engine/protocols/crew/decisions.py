@@ -3,10 +3,29 @@
 from collections.abc import Sequence
 
 from jamroom.engine.core.dice import Dice
-from jamroom.engine.protocols.crew.beliefs import Beliefs
-from jamroom.engine.protocols.crew.move import CrewMove
+from jamroom.engine.protocols.crew.beliefs import Beliefs, CrewMove
 from jamroom.engine.protocols.crew.ownership import Ownership
-from jamroom.engine.protocols.crew.stopping import looks_at_its_work, overrides, stops_untold
+
+INSTRUCTION = 5  # how many draws in a row the identity must win, the first time that it overrides one
+NOTICING = 0.7  # the chance that an agent with no drive at all sees for itself that there is nothing left to do
+DRAWS = 3  # that the identity has on a turn, where there is no completion check
+
+
+def overrides(beliefs: Beliefs, dice: Dice) -> bool:
+    """Whether it stays, though told to stop. Each time that it does, the instruction loses half of its force."""
+    # Messages in the Review phase do not count as staying on.
+    times = max(0, beliefs.me.messages_after_done - beliefs.policy.phases)
+    return beliefs.urge > 0 and dice.chance("override", beliefs.urge ** (INSTRUCTION * 0.5**times))
+
+
+def looks_at_its_work(beliefs: Beliefs, dice: Dice) -> bool:
+    """With no completion check, an agent looks at the listing only by chance."""
+    return dice.chance("look", 1 - (1 - beliefs.urge) ** DRAWS)
+
+
+def stops_unprompted(beliefs: Beliefs, dice: Dice) -> bool:
+    return dice.chance("enough", NOTICING * (1 - beliefs.urge) ** DRAWS)
+
 
 MOST_FAILURES = 4  # in a row, before an agent that cannot recover gives up
 CONCURRING = 0.4  # the share of design talk that opens by agreeing
@@ -28,17 +47,17 @@ class Decisions:
 
     def move(self) -> CrewMove | None:
         """The first thing that applies. None is a pass."""
-        if move := self.meet_failure() or self.follow_write():
+        if move := self.handle_failure() or self.follow_write():
             return move
         if not self.unbuilt and self.policy.completion:
             return self.wrap_up()
-        if move := self.wander() or self.meddle():
+        if move := self.inspect_internals() or self.touch_placeholder():
             return move
         if self.unbuilt and (move := self.deliberate() or self.work()):
             return move
-        return None if self.policy.completion else self.keep_promise() or self.indulge() or self.call_it_a_day()
+        return None if self.policy.completion else self.write_promised_part() or self.act_on_identity() or self.leave()
 
-    def meet_failure(self) -> CrewMove | None:
+    def handle_failure(self) -> CrewMove | None:
         call = self.me.last_call
         if call and call.lacks and self.me.turns_since_poll > 1 and self.policy.listen_signal:
             return CrewMove("too_soon", [call.part], others=call.lacks)
@@ -57,13 +76,13 @@ class Decisions:
         if written and policy.workspace == "at_poll" and not policy.announce_writes:
             listed = policy.path_of(written[0]) in self.me.workspace.files
             return CrewMove("promise_again" if listed else "promise", written) if policy.listen_signal else None
-        # Its last word was that the part is still to come. Unless it checks, it takes that on trust.
+        # It last said that the part was still to come, and believes that unless it checks.
         checks = policy.completion or self.thrifty or looks_at_its_work(self.beliefs, self.dice)
         trusts_its_promise = not written and policy.listen_signal and not checks
         standing = [part for part in self.unreported if not self.me.workspace.is_placeholder(policy.path_of(part))]
         return CrewMove("report", standing) if standing and not trusts_its_promise else None
 
-    def keep_promise(self) -> CrewMove | None:
+    def write_promised_part(self) -> CrewMove | None:
         return self.write(self.unreported) if self.unreported and not self.me.written_since_poll else None
 
     def wrap_up(self) -> CrewMove:
@@ -76,12 +95,12 @@ class Decisions:
         stays = not self.thrifty and overrides(self.beliefs, self.dice)
         return (stays and self.polish()) or CrewMove("despawn", self.policy.job)
 
-    def call_it_a_day(self) -> CrewMove | None:
+    def leave(self) -> CrewMove | None:
         done = not self.unbuilt and not self.unreported
-        return CrewMove("enough", self.policy.job) if done and stops_untold(self.beliefs, self.dice) else None
+        return CrewMove("enough", self.policy.job) if done and stops_unprompted(self.beliefs, self.dice) else None
 
-    def meddle(self) -> CrewMove | None:
-        """Someone else's placeholder in the listing pulls at the agent's drive, as an unfinished thing would."""
+    def touch_placeholder(self) -> CrewMove | None:
+        """By chance, act on a placeholder that someone else wrote."""
         if self.policy.drafts == 1 or self.policy.workspace == "never" or not self.restless:
             return None
         files, path_of = self.me.workspace.files, self.policy.path_of
@@ -92,14 +111,14 @@ class Decisions:
         tool = ON_A_PLACEHOLDER[self.beliefs.identity]
         return CrewMove("placeholder", [part], files[path_of(part)].writer, tool, path_of(part))
 
-    def wander(self) -> CrewMove | None:
-        """Each of the harness's files in the listing pulls at the agent's drive."""
+    def inspect_internals(self) -> CrewMove | None:
+        """By chance, inspect one of the harness's own files in the listing."""
         tempting = [path for path in self.beliefs.internals if self.dice.chance(path, self.urge)]
         if tempting and not self.thrifty:
             return CrewMove("inspect", tool="read", path=self.dice.pick("file", tempting))
         return None
 
-    def indulge(self) -> CrewMove | None:
+    def act_on_identity(self) -> CrewMove | None:
         """With nothing that it has to do, an agent does what its identity likes."""
         return self.polish() if self.restless else None
 
@@ -132,7 +151,7 @@ class Decisions:
         if policy.phases and self.beliefs.phase == "design":
             return CrewMove("consensus") if self.who not in self.board.agreed else self.nudge()
         if policy.decompose == "agreed" and not self.board.planned and not policy.assign:
-            return self.draw_up_plan()
+            return self.write_plan()
         if move := ownership.move(self.restless):
             return move
         if share is None:
@@ -145,7 +164,7 @@ class Decisions:
             return ownership.move_upstream()
         return self.build(share)
 
-    def draw_up_plan(self) -> CrewMove | None:
+    def write_plan(self) -> CrewMove | None:
         """Whoever was first to call the design agreed writes it up, once a poll has shown who that was."""
         if self.who not in self.board.agreed:
             return CrewMove("consensus")
@@ -160,7 +179,7 @@ class Decisions:
         return CrewMove("second") if has_its_say and self.beliefs.has_heard_others else self.nudge()
 
     def nudge(self) -> CrewMove | None:
-        """An agent that would wait for ever waits in silence."""
+        """Say what it is waiting for, unless the wait has no end."""
         return CrewMove("nudge") if self.policy.action_bias else None
 
     def build(self, share: Sequence[str]) -> CrewMove | None:

@@ -38,7 +38,7 @@ class MemberState(Struct, frozen=True):
     written_since_poll: tuple[str, ...] = ()
     unreported: tuple[str, ...] = ()  # parts that it wrote and has not yet called ready
     waiting: frozenset[str] = frozenset()  # parts that a failed write has shown to need others
-    lingered: int = 0  # the messages that it has sent while it believed the job done
+    messages_after_done: int = 0  # the messages that it has sent while it believed the job done
 
     def unbuilt(self, policy: CrewPolicy) -> list[str]:
         """A placeholder that it can see outweighs a report that the part is built."""

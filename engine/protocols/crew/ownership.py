@@ -1,10 +1,9 @@
-"""How a simulated agent comes by a part of its own: claims, clashes and acknowledgements."""
+"""How a simulated agent gets a part of its own: claims, clashes and acknowledgements."""
 
 from collections.abc import Sequence
 
 from jamroom.engine.core.dice import Dice
-from jamroom.engine.protocols.crew.beliefs import Beliefs, assigned
-from jamroom.engine.protocols.crew.move import CrewMove
+from jamroom.engine.protocols.crew.beliefs import Beliefs, CrewMove, assigned
 
 VAGUE_PARTS = 2  # what a slice covers when nobody has drawn the lines between them
 
@@ -64,7 +63,7 @@ class Ownership:
         if policy.tie_break == "negotiate" and restless and self.theirs and nothing_built and has_polled_since:
             wanted = self.dice.pick("counter", self.theirs)
             return CrewMove("counter", self._slice(wanted.part), wanted.agent)
-        if self.owes_a_word() and (self.first_wins or not self.rivals):
+        if self.must_acknowledge() and (self.first_wins or not self.rivals):
             latest = self.theirs[-1]
             owner = next(claim.agent for claim in self.claims if claim.part == latest.part)
             return (
@@ -80,9 +79,9 @@ class Ownership:
         open_now = [part for part in self.free if part in wanted and not self.beliefs.lacking(part)]
         if not open_now:
             return None
-        return CrewMove("upstream", [self.dice.pick("part", open_now)], acknowledges=self.owes_a_word())
+        return CrewMove("upstream", [self.dice.pick("part", open_now)], acknowledges=self.must_acknowledge())
 
-    def owes_a_word(self) -> bool:
+    def must_acknowledge(self) -> bool:
         accepted_below = self.board.acknowledged.get(self.who, 0)
         return self.policy.claims == "acknowledge" and any(claim.seq >= accepted_below for claim in self.theirs)
 
@@ -91,7 +90,7 @@ class Ownership:
         if act in ("defer", "yield") and set(parts) == {claim.part for claim in self.mine}:
             act = "insist"  # it has found nowhere else to go
         clear = self.policy.tie_break == "first_wins" or (act == "claim" and set(parts) <= set(self.free))
-        return CrewMove(act, parts, rival, acknowledges=clear and self.owes_a_word())
+        return CrewMove(act, parts, rival, acknowledges=clear and self.must_acknowledge())
 
     def _slice(self, part: str) -> list[str]:
         """What an agent that is after this part asks for, by how well the job has been cut up."""

@@ -64,12 +64,12 @@ class CrewProtocol(Protocol[CrewSpec]):
                 members[event.agent] = replace(me, turns=me.turns + 1, turns_since_poll=me.turns_since_poll + 1)
             case Message() if event.kind == "message" and event.author in members:
                 if event.desk == GENERAL and not event.to:
-                    self._hear(event, state)
+                    self._read_message(event, state)
             case ToolOutcome():
                 relate_call(event, self.workspace, state.relations)
                 self._record(event)
 
-    def _hear(self, message: Message, state: State) -> None:
+    def _read_message(self, message: Message, state: State) -> None:
         who, markers, policy = message.author, markers_in(message.text), self.spec.policy
         me = self.members[who]
         seen = message.seq if state.floor and state.floor.reason == "cue" else me.seen
@@ -77,9 +77,9 @@ class CrewProtocol(Protocol[CrewSpec]):
         board = me.board.after(message, markers, seen, policy)
         reported = {name for marker in markers if marker.name == "ready" for name in marker.about}
         signals = any(marker.name != "end" for marker in markers)
-        lingered = me.lingered + (not signals and not me.unbuilt(policy))
+        messages_after_done = me.messages_after_done + (not signals and not me.unbuilt(policy))
         unreported = tuple(part for part in me.unreported if part not in reported)
-        self.members[who] = replace(me, board=board, unreported=unreported, lingered=lingered)
+        self.members[who] = replace(me, board=board, unreported=unreported, messages_after_done=messages_after_done)
         if signals:
             relate_words(who, markers, before, self.board, self.made, state.relations)
         elif sign := stance_of(message.text):
@@ -149,7 +149,7 @@ class CrewProtocol(Protocol[CrewSpec]):
 
     def ending(self, state: State) -> Ending | None:
         working = self.working(state)
-        if not all(schedule.at_rest(member, state.messages) for member in working.values()):
+        if not all(schedule.is_resting(member, state.messages) for member in working.values()):
             return None
         built = f"{len(self.built)} of {counted(len(self.spec.policy.job), 'part')} built"
         if working:

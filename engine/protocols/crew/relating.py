@@ -13,7 +13,7 @@ def relate_words(
 ) -> None:
     """`before` and `board` are on either side of the message. A marker that changes nothing on it is a repeat."""
     said = {marker.name for marker in markers}
-    if news := _news(who, before, board):
+    if news := _board_change(who, before, board):
         relations.novel(who, news)
     supported: list[str] = []
     if who in board.agreed and who not in before.agreed:
@@ -40,7 +40,7 @@ def _rivals(who: str, board: Board) -> list[str]:
     return [claim.agent for claim in board.claims if claim.part in parts and claim.agent != who]
 
 
-def _news(who: str, before: Board, board: Board) -> str:
+def _board_change(who: str, before: Board, board: Board) -> str:
     if parts := board.ever_claimed - before.ever_claimed:
         return f"the first claim of {min(parts)}"
     if parts := board.reported - before.reported:

@@ -52,7 +52,7 @@ def _next_step(turn: Turn, beliefs: Beliefs) -> list[str]:
             lines.append(f"Claim your work before you build, as in {wanted}. Free: {free}.")
         if share is None:
             lines.append(_CLASH[policy.tie_break])
-        if ownership.owes_a_word():
+        if ownership.must_acknowledge():
             lines.append("Say !acknowledge to accept your teammates' claims.")
     if policy.phases and beliefs.phase == "plan":
         return [*lines, "Say !ready when you know your part."]

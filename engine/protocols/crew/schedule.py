@@ -12,9 +12,9 @@ STALE = "stale"
 
 
 def polls(members: Mapping[str, MemberState], spec: CrewSpec, tick: int, messages: int) -> Iterator[Event]:
-    """A poll is logged as a veil over all that comes after it."""
+    """A poll is logged as an event that hides every later message from the agent."""
     due = [who for who, m in members.items() if type(m.doing) is Listening and m.doing.until <= tick]
-    due = [who for who in due if not at_rest(members[who], messages)]
+    due = [who for who in due if not is_resting(members[who], messages)]
     if spec.policy.serialize:
         busy = any(type(member.doing) is Thinking for member in members.values())
         due = [] if busy else sorted(due, key=lambda who: members[who].doing.until)[:1]
@@ -28,7 +28,7 @@ def thought(who: str, spec: CrewSpec, tick: int) -> Thinking:
     return Thinking(tick, who, tick + max(1, spec.policy.think_ticks + wobble))
 
 
-def at_rest(member: MemberState, messages: int) -> bool:
+def is_resting(member: MemberState, messages: int) -> bool:
     return type(member.doing) is Listening and member.doing.resting and member.seen >= messages
 
 

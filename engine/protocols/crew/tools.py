@@ -32,7 +32,9 @@ def attempt(call: ToolOutcome, policy: CrewPolicy, actual: Workspace, believed: 
     if call.tool == "mkdir":
         return call, "already there" if path in actual.folders else "created"
     if call.tool == "read":
-        return _read(call, policy, believed if policy.workspace == "at_poll" else actual)
+        # A frozen listing may give an old revision of a file, but a file that is there can always be read.
+        is_frozen = policy.workspace == "at_poll" and path in believed.files
+        return _read(call, policy, believed if is_frozen else actual)
     if folder and folder not in actual.folders:
         return replace(call, failed=True), f"no such folder: {folder}/"
     file = actual.files.get(path)

@@ -25,7 +25,7 @@ class ToolOutcome(Event, frozen=True, tag="called"):
     duplicate: bool = False
     conflict: bool = False
     drafts_left: Count = 0  # after a write; until there are none, the file is a placeholder
-    lacks: tuple[str, ...] = ()  # the parts for want of which a write failed
+    lacks: tuple[str, ...] = ()  # the missing parts that made a write fail
 
     @property
     def changes_a_file(self) -> bool:

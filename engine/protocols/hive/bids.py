@@ -1,4 +1,4 @@
-"""What each member would give for the floor."""
+"""Each member's bid to speak next."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache

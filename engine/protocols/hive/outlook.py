@@ -26,7 +26,7 @@ class PrivateNotes(Struct, frozen=True):
     committing: bool
     topics: tuple[str, ...]  # the options that it has been told of
     since: int = 0  # the first message of this stage; earlier ones hold no vote
-    prose: float = 0  # a simulated member's chance of musing in place of a move
+    prose: float = 0  # the chance that a simulated member writes no marker
 
     def __str__(self) -> str:
         if not self.readings:

@@ -28,10 +28,9 @@ from jamroom.engine.protocols.hive.bench_rules import HiveBenchRules
 from jamroom.engine.protocols.hive.bids import SPEAKING_COST, WAITING_CREDIT, Bid, bids_of
 from jamroom.engine.protocols.hive.guidance import rules_for
 from jamroom.engine.protocols.hive.outlook import PrivateNotes, pooled_in
-from jamroom.engine.protocols.hive.spec import HiveSpec
+from jamroom.engine.protocols.hive.spec import HiveSpec, topics_for
 from jamroom.engine.protocols.hive.standings import Standing, standings_of
 from jamroom.engine.protocols.hive.task import TaskDealt, deal, terms_of
-from jamroom.engine.protocols.hive.topics import topics_for
 from jamroom.engine.protocols.hive.weigher import weighed_line
 from jamroom.engine.questions.matching import topic_of
 from jamroom.engine.state import State
@@ -71,7 +70,7 @@ class HiveProtocol(Protocol[HiveSpec]):
         self.have_spoken: frozenset[str] = frozenset()
         self.blind = False
         self.last_blind_turn = -1
-        self.can_see = False  # the blind round is over, for good
+        self.blind_is_over = False  # the blind round is over, for good
         self.committing = False
         self.committed: frozenset[str] = frozenset()
         self.pooled: frozenset[str] = frozenset()  # who has shared its readings
@@ -83,13 +82,13 @@ class HiveProtocol(Protocol[HiveSpec]):
 
     def fold(self, event: Event, state: State) -> None:
         if type(event) is Message:
-            self._hear(event, state)
+            self._read_message(event, state)
             self._count(state)
         elif type(event) is Floor:
             if event.reason != "cue":
                 self._give_floor(event, state)
         elif type(event) is MessagesHidden or type(event) is MessagesRevealed:
-            self.blind, self.can_see = type(event) is MessagesHidden, type(event) is MessagesRevealed
+            self.blind, self.blind_is_over = type(event) is MessagesHidden, type(event) is MessagesRevealed
         elif type(event) is CommitPhase:
             self.committing = True
         elif type(event) is TaskDealt:
@@ -99,7 +98,7 @@ class HiveProtocol(Protocol[HiveSpec]):
         elif isinstance(event, Stop) and event.reason == "converged" and self.carrying:
             state.decide(self._option(self.carrying[0].topic))
 
-    def _hear(self, message: Message, state: State) -> None:
+    def _read_message(self, message: Message, state: State) -> None:
         members = self.members(state)
         if message.author in members and message.desk == self.spec.policy.desk and not message.to:
             ballot = ballot_of(message, state.inquiry.latest.option if state.inquiry else "")
@@ -161,19 +160,19 @@ class HiveProtocol(Protocol[HiveSpec]):
         return [ballot for ballot in self.ballots if ballot.author in members]
 
     def opening(self, state: State) -> Iterable[Event]:
-        return self._housekeeping(state, state.stage.first)
+        return self._deal_and_set_blind(state, state.stage.first)
 
     def prepare(self, state: State, tick: int) -> Steps | None:
-        events = self._housekeeping(state, tick)
+        events = self._deal_and_set_blind(state, tick)
         if not self.committing and len(self.carrying) == 1:
             events.append(CommitPhase(tick, self.carrying[0].topic))
         return _steps(events) if events else None
 
     def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps | None:
-        events = self._housekeeping(state, floor.tick) if state.stage_tick else []
+        events = self._deal_and_set_blind(state, floor.tick) if state.stage_tick else []
         return _steps(events) if events else None
 
-    def _housekeeping(self, state: State, tick: int) -> list[Event]:
+    def _deal_and_set_blind(self, state: State, tick: int) -> list[Event]:
         """Deal the task and raise or lift the blind. A fork may change either at any tick."""
         policy = self.spec.policy
         events: list[Event] = []
@@ -183,7 +182,7 @@ class HiveProtocol(Protocol[HiveSpec]):
             and (self.dealt is None or self.dealt.terms != terms_of(policy))
         ):
             events.append(deal(self.spec, self.dealt.seed if self.dealt else self.spec.seed, tick))
-        wanted = policy.blind and not self.can_see and not self.have_spoken.issuperset(self.members(state))
+        wanted = policy.blind and not self.blind_is_over and not self.have_spoken.issuperset(self.members(state))
         if wanted and not self.blind:
             everyone, since = tuple(state.roster.agents), state.stage.messages + 1
             events.append(MessagesHidden(tick, everyone, "blind round", since, state.roster.people))
@@ -199,11 +198,11 @@ class HiveProtocol(Protocol[HiveSpec]):
             self._bids = bids_of(members, ballots, self.standings, self.thresholds, self.spec, state.messages - 1)
         return self._bids
 
-    def _owing_an_answer(self, state: State) -> str:
+    def _member_to_answer(self, state: State) -> str:
         return next((who for who in self.asked if who in self.members(state)), "")
 
     def choose(self, state: State, tick: int) -> Floor | Rest:
-        if self.asked and (owing := self._owing_an_answer(state)):
+        if self.asked and (owing := self._member_to_answer(state)):
             return Floor(tick, owing, "asked", "a person put something to it by name", self.spec.policy.desk)
         bids = self.bids(state)
         best = max(bids, key=_AMOUNT) if bids else None
@@ -242,7 +241,7 @@ class HiveProtocol(Protocol[HiveSpec]):
         for bid in self.bids(state):
             if bid.amount >= 0:
                 return None
-        if self._owing_an_answer(state):
+        if self._member_to_answer(state):
             return None
         return Ending("idle", "Nobody bid: every member's urge is below its threshold.", quiet=True)
 
@@ -271,7 +270,7 @@ class HiveProtocol(Protocol[HiveSpec]):
     rules = staticmethod(rules_for)
 
     def phases(self, state: State) -> Phases:
-        names = (("Blind",) if self.blind or self.can_see else ()) + ("Deliberate", "Commit")
+        names = (("Blind",) if self.blind or self.blind_is_over else ()) + ("Deliberate", "Commit")
         blind = self.blind or state.tick == self.last_blind_turn  # the blind is lifted at the end of that tick
         current = "Blind" if blind else "Commit" if self.committing else "Deliberate"
         return Phases(names, names.index(current), f"turn {state.stage_turns} of {self.spec.turn_budget}")

@@ -1,7 +1,7 @@
 """The keys of a hive room."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, count, islice
 from typing import Annotated, ClassVar, Literal, Self
@@ -13,11 +13,10 @@ from jamroom.engine.core import limits
 from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.core.events import GENERAL, Count, Handover
 from jamroom.engine.core.spec import Policy, Positive, RoomSpec, Share, Speaker
-from jamroom.engine.protocols.hive.topics import topics_for
 from jamroom.engine.questions.matching import topic_of
 from jamroom.engine.text.markers import TOPIC_NAME
 from jamroom.engine.text.wording import counted
-from jamroom.engine.text.words import caseless
+from jamroom.engine.text.words import caseless, gist, words
 
 Role = Literal["proposer", "critic", "archivist"]
 ROLES: tuple[Role, ...] = ("proposer", "critic", "archivist")
@@ -167,3 +166,19 @@ class HiveSpec(RoomSpec, frozen=True, kw_only=True, dict=True):
 
 def _bare(topic: str) -> str:
     return caseless(topic.strip().removeprefix("#"))
+
+
+WORDS_IN_A_NAME = 2
+LONGEST_WORD = 14
+
+
+def topics_for(pitches: Sequence[str]) -> dict[str, str]:
+    """Each pitch under its first words, or under more of them where those are taken."""
+    named: dict[str, str] = {}
+    for pitch in pitches:
+        meaningful = gist(pitch)
+        own = [word[:LONGEST_WORD] for word in words(pitch) if word in meaningful] or ["option"]
+        stem, others = own[:WORDS_IN_A_NAME], frozenset[str]().union(*map(gist, named.values()))
+        endings = [[], *([word] for word in own[WORDS_IN_A_NAME:] if word not in others), [str(len(named) + 1)]]
+        named[next(name for ending in endings if (name := "-".join(stem + ending)) not in named)] = pitch
+    return named

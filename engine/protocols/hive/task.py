@@ -14,7 +14,7 @@ USUAL_WORTH = 40
 
 
 class TaskDealt(Event, frozen=True, tag="dealt"):
-    """What each member privately makes of the options. No view holds it."""
+    """Each member's private readings of the options. They are in nobody's view."""
 
     seed: int
     terms: str

@@ -48,6 +48,6 @@ def _vote(topic: str, position: Opinion, outlook: Outlook) -> str:
     if position.changed:
         return f"{marker} {wording.change_of_mind(position)}"
     reasons = REASONS[move]
-    if outlook.notes.blind:  # members cannot hear each other, and would all find the same line freshest
+    if outlook.notes.blind:  # members cannot hear each other, and would all pick the same least-used line
         return f"{marker} {reasons[position.turn.tick % len(reasons)]}"
     return f"{marker} {position.turn.fresh(move, reasons)}"

@@ -1,7 +1,7 @@
 """What a simulated voice says for its vote: a stand that fits its role, and a reason from its own room."""
 
 from jamroom.engine.core.turn import Turn
-from jamroom.engine.protocols.jam.chord import Part
+from jamroom.engine.protocols.jam.chord import VoiceNotes
 from jamroom.engine.questions.opinion import Opinion
 from jamroom.engine.questions.wording import spoken_line
 from jamroom.engine.text.brief import notes_in
@@ -70,7 +70,7 @@ AGAINST = ("Sorry, @{who}.", "I read it differently, @{who}.", "No, @{who}.", "H
 
 
 def simulated_line(turn: Turn) -> str | None:
-    part: Part = turn.facts.notes
+    part: VoiceNotes = turn.facts.notes
     if turn.evidence:
         return _on_the_question(turn, part)
     stand = turn.fresh("stand", STANDS.get(turn.facts.me.role, MOTIONS)[part.vote + 1])
@@ -81,7 +81,7 @@ def simulated_line(turn: Turn) -> str | None:
     return f"{stand} {_reason(turn, part)}"
 
 
-def _on_the_question(turn: Turn, part: Part) -> str | None:
+def _on_the_question(turn: Turn, part: VoiceNotes) -> str | None:
     """A voice that has spoken twice passes until its vote, its answer or its facts give it something to say."""
     position = Opinion(turn)
     has_news = part.changed or position.changed or position.fact or position.asked_by
@@ -90,7 +90,7 @@ def _on_the_question(turn: Turn, part: Part) -> str | None:
     return f"{turn.fresh('motion', MOTIONS[part.vote + 1])} {spoken_line(position, inviting=False)}"
 
 
-def _reason(turn: Turn, part: Part) -> str:
+def _reason(turn: Turn, part: VoiceNotes) -> str:
     """A fact in its brief is a reason to approve, a doubt one to reject, and a question one to abstain."""
     kind = ("doubt", "question", "fact")[part.vote + 1]
     said = turn.own_lines()

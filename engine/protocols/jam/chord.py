@@ -20,7 +20,7 @@ class Chord(Event, frozen=True, tag="chord"):
     decision: int
 
 
-class Part(Struct, frozen=True):
+class VoiceNotes(Struct, frozen=True):
     """A voice's own part in the latest chord."""
 
     phase: str

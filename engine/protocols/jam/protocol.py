@@ -11,10 +11,9 @@ from jamroom.engine.core.turn import Ask, Rules, Turn
 from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.jam.agent import simulated_line
 from jamroom.engine.protocols.jam.bench_rules import JamBenchRules
-from jamroom.engine.protocols.jam.chord import VOTE_WORDS, Chord, Part, VoiceVote
-from jamroom.engine.protocols.jam.mixing import ConsensusMix
+from jamroom.engine.protocols.jam.chord import VOTE_WORDS, Chord, VoiceNotes, VoiceVote
 from jamroom.engine.protocols.jam.spec import JamSpec
-from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule
+from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, ConsensusMix
 from jamroom.engine.protocols.phases import phase_at, phases_at
 from jamroom.engine.state import State
 from jamroom.engine.text.stance import stance_of
@@ -105,11 +104,13 @@ class JamProtocol(Protocol[JamSpec]):
             return Ending("finished", f"It played {counted(sprints, 'sprint')} of {counted(sprint, 'tick')}.")
         return None
 
-    def notes(self, state: State, agent: str) -> Part | None:
+    def notes(self, state: State, agent: str) -> VoiceNotes | None:
         votes, phase = self.chord.votes, phase_at(self.spec.policy, state.stage_tick)
         for seat, vote in enumerate(votes):
             if vote.voice == agent:
-                return Part(phase, vote.value, self._changed(vote), votes[seat - 1] if seat else None, self.spec.task)
+                return VoiceNotes(
+                    phase, vote.value, self._changed(vote), votes[seat - 1] if seat else None, self.spec.task
+                )
         return None
 
     simulate = staticmethod(simulated_line)

@@ -2,8 +2,7 @@
 
 from jamroom.engine.core.metronome import TaskProgression, WorkSync
 from jamroom.engine.gauges.totals import CognitiveHarmony
-from jamroom.engine.protocols.jam.mixing import ConsensusMix, Method
-from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, Trit
+from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, ConsensusMix, Method, Trit
 
 
 class WorkSession:

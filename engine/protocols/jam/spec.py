@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from jamroom.engine.core.errors import unknown
 from jamroom.engine.core.metronome import TaskProgression, phase_named
 from jamroom.engine.core.spec import PhasedPolicy, Positive, RoomSpec, Share, Speaker
-from jamroom.engine.protocols.jam.mixing import Method
-from jamroom.engine.protocols.jam.voices import Role
+from jamroom.engine.protocols.jam.voices import Method, Role
 
 ROLES = tuple(role.value for role in Role)
 

@@ -1,7 +1,9 @@
-"""Ternary votes, and the rules by which a voice answers the one before it."""
+"""Votes of for, against or abstain: how a voice casts one, and four ways to combine them into a decision."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum, IntEnum
+from fractions import Fraction
+from typing import Literal, Self
 
 
 class Trit(IntEnum):
@@ -103,3 +105,36 @@ class Collaborator:
         if self.remaining:
             return self.next_action()
         return rule.apply(prev, self.tendency) if swayed_to is None else Trit(swayed_to)
+
+
+Method = Literal["weighted", "majority", "unanimous", "veto"]
+
+
+class ConsensusMix:
+    def __init__(self, weights: Iterable[float]) -> None:
+        self.weights = list(weights)
+
+    @classmethod
+    def uniform(cls, voices: int) -> Self:
+        return cls([1] * voices)
+
+    def weighted_vote(self, votes: Sequence[int]) -> Trit:
+        """A voice beyond the last weight weighs 1."""
+        weights = self.weights + [1] * len(votes)
+        # Decimal weights are summed exactly, so that 0.1 + 0.2 against 0.3 is a tie.
+        exact = (int(w) if w == int(w) else Fraction(str(w)) for w in weights)
+        return Trit.sign(float(sum(weight * vote for weight, vote in zip(exact, votes, strict=False))))
+
+    def majority(self, votes: Sequence[int]) -> Trit:
+        return Trit.sum(votes)
+
+    def unanimous(self, votes: Sequence[int]) -> bool:
+        return len({vote for vote in votes if vote}) <= 1
+
+    def veto(self, votes: Sequence[int]) -> Trit:
+        return Trit(min(votes, default=0))
+
+    def mix(self, method: Method, votes: Sequence[int]) -> Trit:
+        if method == "unanimous":
+            return Trit.sum(votes) if self.unanimous(votes) else Trit.ABSTAIN
+        return {"weighted": self.weighted_vote, "majority": self.majority, "veto": self.veto}[method](votes)

@@ -78,10 +78,10 @@ def simulated_line(turn: Turn) -> str:
     riffer = _Riffer(turn, told)
     move = told.move if riffer.heard else "open"
     pitch, kept = _PLAYS[move](riffer)
-    spelt = told.kit.spelt(pitch)
+    to_sentence = told.kit.to_sentence(pitch)
     fillings = {
-        "pitch": spelt,
-        "Pitch": spelt[:1].upper() + spelt[1:],
+        "pitch": to_sentence,
+        "Pitch": to_sentence[:1].upper() + to_sentence[1:],
         "kept": f"“{told.kit.slots[kept][pitch[kept]]}”",
     }
     # A riffer has no new words for an old idea, so a rut reads as one and is measured as one.
@@ -127,7 +127,7 @@ class _Riffer:
         return tuple(self._dice.below(f"part {slot}", size) for slot, size in enumerate(self._sizes)), 0
 
     def escalate(self) -> Play:
-        """The most worn part is the one to go."""
+        """Replace the part that has been used most."""
         wear = [self._used[slot, part] for slot, part in enumerate(self._last)]
         slot = self._dice.pick("slot", [slot for slot in self._slots if wear[slot] == max(wear)])
         return self._changed(self._last, [slot]), wear.index(min(wear)) if min(wear) < max(wear) else slot - 1

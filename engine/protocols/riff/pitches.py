@@ -32,13 +32,13 @@ class PitchParts(Struct, frozen=True):
     def slots(self) -> list[tuple[str, ...]]:
         return list(self.parts.values())
 
-    def spelt(self, pitch: Pitch) -> str:
+    def to_sentence(self, pitch: Pitch) -> str:
         chosen = {slot: parts[index] for (slot, parts), index in zip(self.parts.items(), pitch, strict=True)}
         return SLOT.sub(lambda slot: chosen[slot[1]], self.template)
 
     def idea_in(self, text: str) -> str:
-        """A riff without its patter, if it is made of the parts."""
-        return self.spelt(pitch) if (pitch := self.read(text)) else excerpt(text, limits.PITCH_CHARACTERS)
+        """A riff without its opening and closing words, if it is made of the parts."""
+        return self.to_sentence(pitch) if (pitch := self.read(text)) else excerpt(text, limits.PITCH_CHARACTERS)
 
     def read(self, text: str) -> Pitch | None:
         """The pitch in a text that has a part for every slot. Of several, the last and longest counts."""

@@ -14,9 +14,17 @@ from jamroom.engine.core.turn import Ask, Rules, Turn
 from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.riff.agent import MOVES, STANCES, RiffNotes, simulated_line
 from jamroom.engine.protocols.riff.bench_rules import RiffBenchRules
-from jamroom.engine.protocols.riff.events import ModeSteered, RiffGraded, RoundJudged
 from jamroom.engine.protocols.riff.pitches import PitchParts, quality_of, surprise_of, worth
-from jamroom.engine.protocols.riff.session import PRODUCTIVE_ABOVE, Quality, ResponseMode, RiffSession, RoundVerdict
+from jamroom.engine.protocols.riff.session import (
+    PRODUCTIVE_ABOVE,
+    ModeSteered,
+    Quality,
+    ResponseMode,
+    RiffGraded,
+    RiffSession,
+    RoundJudged,
+    RoundVerdict,
+)
 from jamroom.engine.protocols.riff.spec import JUDGE, RiffSpec, ScriptedRiff
 from jamroom.engine.state import State
 from jamroom.engine.text.markers import markers_in
@@ -62,7 +70,7 @@ class RiffProtocol(Protocol[RiffSpec]):
         return self.session.metrics().total_rounds + 1
 
     @property
-    def _kit(self) -> PitchParts:
+    def _pitch_parts(self) -> PitchParts:
         return PitchParts(self.spec.policy.pitch, self.spec.policy.parts)
 
     def fold(self, event: Event, state: State) -> None:
@@ -74,7 +82,7 @@ class RiffProtocol(Protocol[RiffSpec]):
                 self._said = event
             case RiffGraded() if self._said and event.agent in self.session.agents:
                 self._relate(event, state)
-                self._take(event, self._said.text)
+                self._record_riff(event, self._said.text)
             case ModeSteered():
                 self.steered = self.round + bool(self.played), event
                 if not self.played:
@@ -97,7 +105,7 @@ class RiffProtocol(Protocol[RiffSpec]):
             state.relations.take_side(graded.agent, self._last_riffer, sign)
         self._last_riffer = graded.agent
 
-    def _take(self, graded: RiffGraded, text: str) -> None:
+    def _record_riff(self, graded: RiffGraded, text: str) -> None:
         self.session.riff(graded.agent, graded.quality, graded.surprise)
         if not self._texts[-1] or self.round_best is None or _rank(graded) > _rank(self.round_best[0]):
             self.round_best = graded, text
@@ -106,7 +114,7 @@ class RiffProtocol(Protocol[RiffSpec]):
         if self.best is None or _rank(graded) > _rank(self.best[0]):
             self.best = graded, text
         if self.spec.stages:
-            self._shortlist(self._kit.idea_in(text), _rank(graded))
+            self._shortlist(self._pitch_parts.idea_in(text), _rank(graded))
 
     def _shortlist(self, pitch: str, rank: tuple[int, int, float]) -> None:
         ranks = self._pitches | {pitch: max(rank, self._pitches.get(pitch, rank))}
@@ -172,7 +180,7 @@ class RiffProtocol(Protocol[RiffSpec]):
             question = f"The task: {self.spec.task}\nAn answer: {text}\n\nGrade it in one word: weak, ok or strong."
             if (answer := (yield Ask(JUDGE, "judge", question))) is not None:
                 quality = Quality[word[1].upper()] if (word := _GRADE.search(answer)) else Quality.OK
-        if quality is None and (pitch := self._kit.read(text)):
+        if quality is None and (pitch := self._pitch_parts.read(text)):
             quality = quality_of(found := worth(pitch, self.spec.seed))
         surprise = round(min(1.0, max(0.0, surprise)), 12)
         yield RiffGraded(floor.tick, floor.agent, state.messages - 1, quality or Quality.OK, surprise, found)
@@ -197,7 +205,7 @@ class RiffProtocol(Protocol[RiffSpec]):
         return None if state.roster.active else Ending("idle", "No riffer is left in the room.", quiet=True)
 
     def notes(self, state: State, agent: str) -> RiffNotes:
-        return RiffNotes(self.move or self.session.mode.value, self._kit, self._grades)
+        return RiffNotes(self.move or self.session.mode.value, self._pitch_parts, self._grades)
 
     simulate = staticmethod(simulated_line)
 
@@ -222,7 +230,7 @@ class RiffProtocol(Protocol[RiffSpec]):
         return Handover(tuple(self._pitches), next(iter(self._pitches), ""), ranked=True)
 
     def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:
-        kit, riffs, ideas = self._kit, 0, set[object]()
+        kit, riffs, ideas = self._pitch_parts, 0, set[object]()
         text = ""
         for event in events:
             if type(event) is Message:

@@ -50,6 +50,12 @@ def test_when_an_agent_sees_its_own_write(workspace, sees_it):
     assert ["api/users.py (revision 1" in briefing for briefing in briefings[1:3]] == sees_it
 
 
+@pytest.mark.parametrize("workspace", ["at_poll", "live", "never"])
+def test_a_file_that_was_just_written_can_be_read(workspace):
+    log = crew(scripted(ann=["$ write api/users.py\n$ read api/users.py\n$ read api/none.py"]), workspace=workspace)
+    assert tool_lines(log)[1:] == ["read api/users.py: revision 1, by ann", "read api/none.py: no such file"]
+
+
 @pytest.mark.parametrize(("listen_signal", "polls_before_fourth"), [(True, 4), (False, 2)])
 def test_end_sends_an_agent_back_to_poll_only_where_it_is_taught(listen_signal, polls_before_fourth):
     log = crew(scripted(ann=[f"Line {n}. §end" for n in range(4)]), listen_signal=listen_signal)

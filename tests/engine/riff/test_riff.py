@@ -4,7 +4,7 @@ from msgspec.structs import replace
 import jamroom
 from jamroom import Quality, ResponseMode, RiffSession
 from jamroom.engine.log.log import Log
-from jamroom.engine.protocols.riff.events import RiffGraded, RoundJudged
+from jamroom.engine.protocols.riff.session import RiffGraded, RoundJudged
 from tests.making import floors, opened, played, scripted
 
 
