@@ -8,9 +8,7 @@ from typing import Any
 
 from jamroom.engine.llm.api import (
     Api,
-    Item,
     ModelReply,
-    Role,
     StreamEvent,
     TokenCounts,
     call_item,
@@ -18,7 +16,7 @@ from jamroom.engine.llm.api import (
     index_of,
     message_items,
 )
-from jamroom.engine.llm.content import Fields, as_json, fields_of, name_of, objects_in, text_of
+from jamroom.engine.llm.content import Fields, Item, Role, as_json, fields_of, name_of, objects_in, text_of
 
 _BY_CHOICE = ("", "end_turn", "tool_use", "stop_sequence", "pause_turn", "compaction")
 _GROWING = ("text", "thinking", "signature")

@@ -6,27 +6,12 @@ comes when it is not streamed; a stream is assembled into the same shape.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
-from jamroom.engine.llm.content import Fields, ToolCall, call_of, fields_of, name_of, objects_in, text_of
-
-Role = Literal["system", "user", "assistant", "call", "result", "thought"]
+from jamroom.engine.llm.content import Fields, Item, Role, ToolCall, call_of, fields_of, name_of, objects_in, text_of
 
 END_OF_STREAM = "[DONE]"
 StreamEvent = Fields | str
-
-
-class Item(NamedTuple):
-    """One piece of a prompt or a reply. The text of a call is its arguments."""
-
-    role: Role
-    text: str
-    name: str = ""  # of its speaker, if the request gives one
-    tool: str = ""
-    id: str = ""  # joins a call to its result
-    failed: bool = False
-    lead: int = 0  # the length of its first part, if it has several
-    summary: bool = False  # the server wrote it to replace what came before
 
 
 class TokenCounts(NamedTuple):

@@ -1,15 +1,38 @@
-"""What every framework's messages hold: text in parts, tool calls, tool results and token counts."""
+"""Reads the content of a message, however a framework spells it: text, reasoning, tool calls, results and usage."""
 
 import json
 import re
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple
 
 Fields = dict[str, Any]
+Role = Literal["system", "user", "assistant", "call", "result", "thought"]
 
 CLASS = "_class"  # the key under which an object that was printed, not dumped, has the name of its class
 
-_CALL_PARTS = ("tool_use", "tool_call", "function_call")
+CALL_PARTS = frozenset({
+    "tool_use", "tool_call", "function_call", "custom_tool_call", "local_shell_call", "builtin_tool_call",
+    "server_tool_use", "mcp_tool_use", "web_search_call",
+})  # fmt: skip
+RESULT_PARTS = frozenset({
+    "tool_result", "tool_return", "tool_response", "tool_output", "tool_call_response", "function_result",
+    "function_response", "function_call_output", "custom_tool_call_output", "builtin_tool_return", "mcp_tool_result",
+    "retry_prompt",
+})  # fmt: skip
+THOUGHT_PARTS = frozenset({"thinking", "reasoning", "redacted_thinking", "text_reasoning", "reasoning_content"})
+# Gemini's and Bedrock's parts have no type: one key holds the whole part.
+_WRAPPED = {
+    "functionCall": "tool_call", "function_call": "tool_call", "toolUse": "tool_call",
+    "functionResponse": "function_response", "function_response": "function_response", "toolResult": "tool_result",
+    "inlineData": "file", "inline_data": "file", "fileData": "file", "file_data": "file",
+    "reasoningContent": "reasoning",
+}  # fmt: skip
+_ROLES: dict[str, Role] = {
+    "system": "system", "developer": "system", "system_prompt": "system", "user": "user", "human": "user",
+    "user_prompt": "user", "tool": "result", "function": "result",
+}  # fmt: skip
+_TOOL_NAME_KEYS = ("tool_name", "toolName", "function_name", "name")
+_CALL_ID_KEYS = ("call_id", "tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "id")
 _MEDIA = re.compile("image|audio|video|file|document", re.IGNORECASE)
 _MEDIA_NOTE = re.compile(r"\[[^,]{1,100}, [\d,]+ bytes]")
 _ERROR = re.compile(
@@ -25,6 +48,19 @@ _MADE = (
     "completion_tokens", "output_tokens", "completionTokens", "candidatesTokenCount", "candidates_token_count",
     "output_token_count", "output", "completion",
 )  # fmt: skip
+
+
+class Item(NamedTuple):
+    """One piece of a prompt or a reply. The text of a call is its arguments."""
+
+    role: Role
+    text: str
+    name: str = ""  # of its speaker, if the request gives one
+    tool: str = ""
+    id: str = ""  # joins a call to its result
+    failed: bool = False
+    lead: int = 0  # the length of its first part, if it has several
+    summary: bool = False  # the server wrote it to replace what came before
 
 
 class ToolCall(NamedTuple):
@@ -57,13 +93,18 @@ def objects_in(value: Any) -> list[Fields]:
     return [item for item in value if type(item) is dict] if type(value) is list else []
 
 
+def first_of(fields: Fields, *keys: str) -> Any:
+    """The first of these fields that is not null."""
+    return next((fields[key] for key in keys if fields.get(key) is not None), None)
+
+
 def text_of(content: Any) -> str:
     """Content as text, be it null, a string, a list of lines or a list of parts."""
     if type(content) is str:
         return content
     if type(content) is not list:
         return _part(content)
-    parts = [_part(part) for part in content if type(part) is not dict or part.get("type") not in _CALL_PARTS]
+    parts = [_part(part) for part in content if type(part) is not dict or _part_type(part) not in CALL_PARTS]
     return "".join(part if part.endswith("\n") else f"{part}\n" for part in parts[:-1]) + "".join(parts[-1:])
 
 
@@ -100,19 +141,80 @@ def as_json(value: Any) -> str:
 
 def call_of(call: Fields) -> ToolCall:
     function = fields_of(call.get("function")) or call
-    arguments = function.get("arguments", function.get("args", function.get("input")))
+    arguments = first_of(function, "arguments", "args", "input")
     return ToolCall(
-        name_of(call.get("call_id") or call.get("id")),
-        name_of(function.get("name") or call.get("function")),
+        name_of(first_of(call, *_CALL_ID_KEYS)),
+        name_of(first_of(function, *_TOOL_NAME_KEYS) or call.get("function")),
         arguments if type(arguments) is str else "" if arguments is None else as_json(arguments),
     )
 
 
-def calls_in(message: Fields) -> list[ToolCall]:
-    """The calls that a message makes. Some frameworks repeat them in two places, so the first place is taken."""
-    listed = objects_in(message.get("tool_calls")) or objects_in([message.get("function_call")])
-    parts = [part for part in objects_in(message.get("content")) if part.get("type") in _CALL_PARTS]
-    return [call_of(call) for call in listed or parts]
+def items_of(message: Fields) -> list[Item]:
+    """The pieces of a message. An item of the Responses API has no role, and is read as a single part."""
+    if "role" not in message and _part_type(message) in CALL_PARTS | RESULT_PARTS | THOUGHT_PARTS:
+        return list(items_in([message], "assistant"))
+    role = _ROLES.get(name_of(message.get("role") or message.get("type")).lower(), "assistant")
+    name = name_of(message.get("name"))
+    content = first_of(message, "parts", "contents", "content", "refusal")
+    items = list(items_in(content, role))
+    if role == "result" and not any(item.id for item in items):
+        failed = bool(message.get("is_error") or message.get("error")) or message.get("status") == "error"
+        text = text_of(content) or text_of(fields_of(message.get("error")).get("message"))
+        tool = name or name_of(message.get("function"))
+        return [Item("result", text, tool=tool, id=name_of(message.get("tool_call_id")), failed=failed)]
+    # Some frameworks give each call both as a part and in a list beside the content.
+    if listed := objects_in(message.get("tool_calls")) or objects_in([message.get("function_call")]):
+        items = [*(item for item in items if item.role != "call"), *map(_call_item, listed)]
+    thought = text_of(message.get("reasoning_content"))
+    return [item._replace(name=name) for item in ([Item("thought", thought)] if thought else []) + items]
+
+
+def items_in(content: Any, role: Role) -> Iterator[Item]:
+    """The pieces of a message's content. Plain text gets this role."""
+    for part in content if type(content) is list else [content]:
+        item = _part_item(part, role) if type(part) is dict else Item(role, text_of(part))
+        if item.text or item.role in ("call", "result"):
+            yield item
+
+
+def _part_type(part: Fields) -> str:
+    return name_of(part.get("type") or part.get("part_kind")).replace("-", "_")
+
+
+def _part_item(part: Fields, role: Role) -> Item:
+    if not (kind := _part_type(part)) and (key := next((key for key in _WRAPPED if part.get(key)), None)):
+        kind = _WRAPPED[key]
+        part = fields_of(part[key]) | {"type": kind}
+    if kind in CALL_PARTS:
+        return _call_item(part)
+    if kind in RESULT_PARTS:
+        return _result_item(part, kind)
+    if kind in THOUGHT_PARTS or part.get("thought") is True:
+        keys = ("thinking", "reasoning", "reasoningText", "text", "summary", "content")
+        return Item(
+            "thought", "" if part.get("redacted") else next(filter(None, map(text_of, map(part.get, keys))), "")
+        )
+    if kind in ("text", "input_text", "output_text", *_ROLES) and part.get("text") is None:
+        return Item(_ROLES.get(kind, role), text_of(part.get("content")))
+    return Item(role, text_of({key: value for key, value in part.items() if value is not None} or None))
+
+
+def _call_item(part: Fields) -> Item:
+    call = call_of({"input": part.get("action")} | part)
+    return Item("call", call.arguments, tool=call.tool or _part_type(part), id=call.id)
+
+
+def _result_item(part: Fields, kind: str) -> Item:
+    value = first_of(part, "response", "result", "output", "content", "exception")
+    failed = kind == "retry_prompt" or any(map(part.get, ("is_error", "isError", "exception")))
+    failed = failed or first_of(part, "outcome", "status") in ("failed", "error")
+    if kind.endswith("response") and fields_of(value).keys() == {"result"}:  # Gemini's wrapper for a plain value
+        value = value["result"]
+    elif fields_of(value).keys() == {"type", "value"}:  # the Vercel AI SDK's wrapper
+        failed, value = failed or name_of(value["type"]).startswith("error"), value["value"]
+    is_text = type(value) is not list or all(fields_of(each).keys() & {"type", "text"} for each in value)
+    tool, id = name_of(first_of(part, *_TOOL_NAME_KEYS)), name_of(first_of(part, *_CALL_ID_KEYS))
+    return Item("result", text_of(value) if is_text else as_json(value), tool=tool, id=id, failed=failed)
 
 
 def reads_as_error(text: str) -> bool:

@@ -6,7 +6,6 @@ from typing import Any
 from jamroom.engine.llm.api import (
     END_OF_STREAM,
     Api,
-    Item,
     ModelReply,
     StreamEvent,
     TokenCounts,
@@ -15,7 +14,7 @@ from jamroom.engine.llm.api import (
     index_of,
     message_items,
 )
-from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of, tokens_in
+from jamroom.engine.llm.content import Fields, Item, fields_of, name_of, objects_in, text_of, tokens_in
 
 _SENT_WHOLE = ("role", "id", "type", "name")  # some servers repeat these in every chunk
 _BY_CHOICE = ("", "stop", "tool_calls", "function_call")

@@ -6,7 +6,6 @@ from typing import Any
 
 from jamroom.engine.llm.api import (
     Api,
-    Item,
     ModelReply,
     StreamEvent,
     TokenCounts,
@@ -15,7 +14,7 @@ from jamroom.engine.llm.api import (
     index_of,
     message_items,
 )
-from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of
+from jamroom.engine.llm.content import Fields, Item, fields_of, name_of, objects_in, text_of
 
 ENCRYPTED_SUMMARY = "[the server's summary of the messages so far, which is encrypted]"
 

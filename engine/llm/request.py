@@ -8,8 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from jamroom.engine.llm.anthropic import AnthropicMessagesApi
-from jamroom.engine.llm.api import Api, Item
-from jamroom.engine.llm.content import Fields, fields_of, name_of
+from jamroom.engine.llm.api import Api
+from jamroom.engine.llm.content import Fields, Item, fields_of, name_of
 from jamroom.engine.llm.openai_chat import ChatCompletionsApi
 from jamroom.engine.llm.openai_responses import ResponsesApi
 

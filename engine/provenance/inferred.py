@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from jamroom.engine.core.events import Kind, ToolUse
-from jamroom.engine.llm.api import Role
+from jamroom.engine.llm.content import Role
 from jamroom.engine.provenance.names import Name
 
 USER, FRAMEWORK = "user", "framework"

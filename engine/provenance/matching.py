@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from jamroom.engine.core.events import Kind, ToolUse
-from jamroom.engine.llm.api import Item
-from jamroom.engine.llm.content import call_in_words, reads_as_error
+from jamroom.engine.llm.content import Item, call_in_words, reads_as_error
 from jamroom.engine.provenance.inferred import FRAMEWORK, USER, InferredMessage, InferredTurn, Occurrence
 from jamroom.engine.provenance.names import Name, NameConfidence, arguments_of, label_before, name_from
 from jamroom.engine.provenance.quotes import HEAD, Quote, QuoteIndex, WordRun

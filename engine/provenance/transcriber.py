@@ -22,9 +22,9 @@ from jamroom.engine.core.events import (
     StopReason,
 )
 from jamroom.engine.core.roster import Roster
-from jamroom.engine.llm.api import Item, ModelReply
+from jamroom.engine.llm.api import ModelReply
 from jamroom.engine.llm.bodies import Bodies
-from jamroom.engine.llm.content import fields_of
+from jamroom.engine.llm.content import Item, fields_of
 from jamroom.engine.llm.packing import Source, check_of, pack
 from jamroom.engine.llm.request import Request
 from jamroom.engine.protocols.chat.spec import ChatSpec, watched_chat

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from jamroom.engine.core import limits
 from jamroom.engine.core.events import Event
+from jamroom.engine.llm.content import Fields, Item
 from jamroom.engine.llm.request import Request
 from jamroom.engine.log.header import Header, Source
 from jamroom.engine.provenance.transcriber import CallOutcome, CallTranscriber, OpenCall
-from jamroom.rooms.importers.parts import in_chat_form
 from jamroom.rooms.importers.records import Aside, ChatStart, Kept, ModelCall, SourceStop
 
 _BY_CHOICE = frozenset({"stop", "tool_call", "tool_calls", "tool_use", "end_turn", "completed", "stop_sequence"})
@@ -30,9 +30,9 @@ def transcribe_calls(entries: Iterable[Kept | ModelCall], title: str, format: st
 def _transcribe(made: ModelCall, transcriber: CallTranscriber) -> None:
     for item in (*made.sent, *made.reply, *made.results):
         limits.check_message(item.text)
-    call = OpenCall(Request("chat", made.settings | {"messages": in_chat_form(made.sent)}), made.agent, made.partial)
+    call = OpenCall(Request("chat", made.settings | {"messages": _in_chat_form(made.sent)}), made.agent, made.partial)
     finish = "stop" if made.finish.lower() in _BY_CHOICE else made.finish
-    choices = [{"message": message, "finish_reason": finish} for message in in_chat_form(made.reply)]
+    choices = [{"message": message, "finish_reason": finish} for message in _in_chat_form(made.reply)]
     status = 0 if made.error and not choices else 200
     transcriber.begin(call)
     transcriber.end(
@@ -40,3 +40,24 @@ def _transcribe(made: ModelCall, transcriber: CallTranscriber) -> None:
     )
     if made.results:
         transcriber.hear_results(made.results)
+
+
+def _in_chat_form(items: Iterable[Item]) -> list[Fields]:
+    """The messages of a Chat Completions request that would hold these items."""
+    messages: list[Fields] = []
+    for item in items:
+        named = {"name": item.name} if item.name else {}
+        if item.role == "result":
+            flagged = {"is_error": True} if item.failed else {}
+            messages.append({"role": "tool", "tool_call_id": item.id, "content": item.text} | flagged)
+        elif item.role == "call":
+            call = {"id": item.id, "type": "function", "function": {"name": item.tool, "arguments": item.text}}
+            messages.append({"role": "assistant", **named, "tool_calls": [call]})
+        elif item.role == "thought":
+            messages.append({"role": "assistant", "reasoning_content": item.text})
+        elif item.lead:
+            texts = item.text[: item.lead], item.text[item.lead :].removeprefix("\n")
+            messages.append({"role": item.role, **named, "content": [{"type": "text", "text": t} for t in texts]})
+        else:
+            messages.append({"role": item.role, **named, "content": item.text})
+    return messages

@@ -1,12 +1,25 @@
 """What an importer yields. It says only what the source says; `transcriber` makes events of it."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from jamroom.engine.core.events import GENERAL, Kind, StopReason, ToolUse
-from jamroom.engine.llm.api import Item
-from jamroom.engine.llm.content import Fields
+from jamroom.engine.llm.content import (
+    Fields,
+    Item,
+    ToolCall,
+    ToolResult,
+    call_in_words,
+    reads_as_error,
+    text_of,
+    tokens_in,
+)
+from jamroom.engine.provenance.names import handed_to
 
 UNNAMED = "unknown"  # the author of a record that names none
 SYSTEM = "system"
@@ -115,3 +128,64 @@ class ModelCall(Struct, frozen=True):
 
 Kept = Record | Aside | SourceStop | ChatStart
 Entry = Kept | ModelCall | Damaged | Notice
+
+
+def with_calls(record: Record, calls: Sequence[ToolCall]) -> Record:
+    """The record with these tool calls after its text."""
+    if not calls:
+        return record
+    lines = [call_in_words(call.tool, call.arguments) for call in calls]
+    handoffs = filter(None, (handed_to(call.tool, call.arguments) for call in calls))
+    return replace(
+        record,
+        text="\n".join([record.text, *lines] if record.text else lines),
+        kind="tool",
+        tool=ToolUse(calls[0].tool),
+        calls=tuple((call.id, call.tool) for call in calls),
+        successor=next(handoffs, record.successor),
+    )
+
+
+def with_results(record: Record, results: Sequence[ToolResult]) -> Record:
+    """The record as the results of tool calls. It has failed if any of them has."""
+    if not results:
+        return record
+    failures = [result for result in results if result.failed or reads_as_error(result.text)]
+    first = (failures or results)[0]
+    texts = (record.text, *(result.text for result in results))
+    tool = ToolUse(first.tool, failed=bool(failures))
+    return replace(record, text="\n".join(filter(None, texts)), kind="tool", tool=tool, answers=first.id)
+
+
+def with_usage(record: Record, usage: Any) -> Record:
+    if type(usage) is not dict:
+        return record
+    read, written = tokens_in(usage)
+    return replace(record, tokens_in=read, tokens_out=written)
+
+
+def records_of(base: Record, items: Sequence[Item]) -> list[Record]:
+    """A message as records: one for each thought and each tool result, then one for its text and calls."""
+    blank = replace(base, text="", tokens_in=0, tokens_out=0)
+    records = []
+    for item in items:
+        if item.role in ("thought", "system"):
+            records.append(replace(blank, text=item.text, kind="note"))
+        elif item.role == "result":
+            records.append(with_results(blank, [ToolResult(item.id, item.tool, item.text, item.failed)]))
+    text = text_of([item.text for item in items if item.role in ("user", "assistant")])
+    calls = [ToolCall(item.id, item.tool, item.text) for item in items if item.role == "call"]
+    if text or calls or not records:
+        records.append(with_calls(replace(blank, text=text), calls))
+    records[-1] = replace(records[-1], tokens_in=base.tokens_in, tokens_out=base.tokens_out)
+    return records
+
+
+def unique_names(names: dict[str, str]) -> dict[str, str]:
+    """The name of each id, with "-2", "-3" and so on after a name that is already taken."""
+    used: Counter[str] = Counter()
+    distinct = {}
+    for id, name in names.items():
+        used[name] += 1
+        distinct[id] = f"{name}-{used[name]}" if name and used[name] > 1 else name
+    return distinct

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import msgspec
 from rich.text import Text
 
-from jamroom.engine.llm.api import Item
+from jamroom.engine.llm.content import Item
 from jamroom.engine.llm.request import Request
 from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.text.wording import counted, excerpt, named

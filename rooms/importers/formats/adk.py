@@ -5,14 +5,23 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.llm.content import Fields, fields_of, name_of, text_of
+from jamroom.engine.llm.content import Fields, fields_of, first_of, items_in, name_of, text_of
 from jamroom.rooms.importers.database import columns_of, has_table, rows_of
 from jamroom.rooms.importers.importer import Importer, Sample, either
-from jamroom.rooms.importers.parts import first, items_in, records_of
-from jamroom.rooms.importers.records import HUMANS, UNNAMED, Aside, ChatStart, Damaged, Entry, Record, SourceStop
+from jamroom.rooms.importers.records import (
+    HUMANS,
+    UNNAMED,
+    Aside,
+    ChatStart,
+    Damaged,
+    Entry,
+    Record,
+    SourceStop,
+    records_of,
+    with_usage,
+)
 from jamroom.rooms.importers.shapes import Shape
 from jamroom.rooms.importers.times import time_in
-from jamroom.rooms.importers.tools import costing
 from jamroom.rooms.io.jsontext import json_in
 
 
@@ -29,11 +38,11 @@ def _read_event(event: Fields) -> Sequence[Entry] | None:
     author, actions = name_of(event["author"]) or UNNAMED, fields_of(event.get("actions"))
     base = Record(author, "", person=author in HUMANS, time=time_in(event))
     items = list(items_in(fields_of(event.get("content")).get("parts"), "assistant"))
-    records = records_of(costing(base, first(event, "usageMetadata", "usage_metadata")), items) if items else []
-    target = name_of(first(actions, "transferToAgent", "transfer_to_agent"))
+    records = records_of(with_usage(base, first_of(event, "usageMetadata", "usage_metadata")), items) if items else []
+    target = name_of(first_of(actions, "transferToAgent", "transfer_to_agent"))
     if target and not any(item.tool == "transfer_to_agent" for item in items):  # a tool or a callback set it
         records.append(replace(base, text=f"Next speaker: {target}", kind="note", successor=target))
-    if error := first(event, "errorMessage", "error_message", "errorCode", "error_code"):
+    if error := first_of(event, "errorMessage", "error_message", "errorCode", "error_code"):
         return [*records, Aside(f"{author}'s call failed: {text_of(error)}"), SourceStop("failed", text_of(error))]
     return (
         [*records, SourceStop("finished", f"{author} escalated, which ends a loop.")]

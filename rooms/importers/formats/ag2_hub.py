@@ -6,9 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from jamroom.engine.llm.content import Fields, as_json, fields_of, name_of, text_of
+from jamroom.engine.llm.content import Fields, as_json, fields_of, first_of, name_of, text_of
 from jamroom.rooms.importers.importer import Sample, Transcripts, beside, document
-from jamroom.rooms.importers.parts import first
 from jamroom.rooms.importers.records import Aside, Entry, Notice, Record, SourceStop
 from jamroom.rooms.importers.times import time_in
 
@@ -38,7 +37,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
             yield Notice(NO_PASSPORTS)
         record = Record(
             name(envelope["sender_id"]),
-            text_of(first(data, "text", "body")),
+            text_of(first_of(data, "text", "body")),
             person=sender.get("kind") == "human",
             to=tuple(map(name, audience or [envelope["sender_id"]])) if type(audience) is list else (),
             time=time_in(envelope),

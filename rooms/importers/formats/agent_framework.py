@@ -4,12 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in
-from jamroom.rooms.importers.parts import first, items_of, records_of
-from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record
+from jamroom.engine.llm.content import Fields, fields_of, first_of, items_of, name_of, objects_in
+from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record, records_of, with_usage
 from jamroom.rooms.importers.shapes import Shape
 from jamroom.rooms.importers.times import time_in
-from jamroom.rooms.importers.tools import costing
 
 
 def _is_message(message: Fields) -> bool:
@@ -18,7 +16,7 @@ def _is_message(message: Fields) -> bool:
 
 def _records(message: Fields) -> list[Record]:
     role = name_of(fields_of(message["role"]).get("value") or message["role"])  # an object before 1.0
-    author = name_of(first(message, "author_name", "authorName")) or role or UNNAMED
+    author = name_of(first_of(message, "author_name", "authorName")) or role or UNNAMED
     return records_of(Record(author, "", person=role in HUMANS), items_of(message | {"role": role}))
 
 
@@ -29,7 +27,7 @@ def _read(value: Fields) -> Sequence[Entry] | None:
         return None
     records = [each for message in filter(_is_message, objects_in(value.get("messages"))) for each in _records(message)]
     return records[:-1] + [
-        costing(replace(last, time=time_in(value)), value.get("usage_details")) for last in records[-1:]
+        with_usage(replace(last, time=time_in(value)), value.get("usage_details")) for last in records[-1:]
     ]
 
 

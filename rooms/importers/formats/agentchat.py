@@ -6,10 +6,19 @@ from typing import Any
 from msgspec.structs import replace
 
 from jamroom.engine.llm.content import CLASS, Fields, ToolResult, call_of, fields_of, name_of, objects_in, text_of
-from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Entry, Record, SourceStop
+from jamroom.rooms.importers.records import (
+    HUMANS,
+    SYSTEM,
+    UNNAMED,
+    Entry,
+    Record,
+    SourceStop,
+    with_calls,
+    with_results,
+    with_usage,
+)
 from jamroom.rooms.importers.shapes import Shape
 from jamroom.rooms.importers.times import time_in
-from jamroom.rooms.importers.tools import answering, calling, costing
 
 _SOURCELESS = {"SystemMessage": SYSTEM, "FunctionExecutionResultMessage": "tool"}  # these are in a model's context
 
@@ -29,7 +38,7 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
         return ()  # the whole message follows its chunks
     author = name_of(message.get("source")) or _SOURCELESS.get(kind, UNNAMED)
     record = Record(author, "", person=author in HUMANS, time=time_in(message), key=name_of(message.get("id")))
-    record = costing(_filled(record, kind, message), message.get("models_usage"))
+    record = with_usage(_filled(record, kind, message), message.get("models_usage"))
     return (record, SourceStop.saying(record.text)) if kind == "StopMessage" else (record,)
 
 
@@ -37,13 +46,13 @@ def _filled(record: Record, kind: str, message: Fields) -> Record:
     content = message.get("content")
     parts = objects_in(content)
     if parts and all("call_id" in part for part in parts):
-        return answering(record, [_result(part) for part in parts])
+        return with_results(record, [_result(part) for part in parts])
     if parts and all("arguments" in part for part in parts):
-        return calling(replace(record, text=text_of(message.get("thought"))), [call_of(part) for part in parts])
+        return with_calls(replace(record, text=text_of(message.get("thought"))), [call_of(part) for part in parts])
     if kind == "CodeExecutionEvent":
         ran = fields_of(message.get("result"))
         result = ToolResult("", "code", text_of(ran.get("output")), bool(ran.get("exit_code")))
-        return replace(answering(record, [result]), answers=None)
+        return replace(with_results(record, [result]), answers=None)
 
     record = replace(record, text=text_of(content))
     if target := name_of(message.get("target")):

@@ -4,9 +4,17 @@ from collections.abc import Iterator
 
 from jamroom.engine.llm.content import Fields, ToolCall, ToolResult, as_json, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.importer import Sample, document
-from jamroom.rooms.importers.records import UNNAMED, Aside, ChatStart, Entry, Record, SourceStop
+from jamroom.rooms.importers.records import (
+    UNNAMED,
+    Aside,
+    ChatStart,
+    Entry,
+    Record,
+    SourceStop,
+    with_calls,
+    with_results,
+)
 from jamroom.rooms.importers.times import time_in
-from jamroom.rooms.importers.tools import answering, calling
 
 
 def _marks(log: Fields) -> bool:
@@ -33,8 +41,8 @@ def _workflow(log: Fields) -> Iterator[Entry]:
             yield Record(node, text, "message" if speaks else "note", kinds.get(node) == "human", time=time)
         elif kind == "TOOL_CALL" and details.get("stage") != "before":
             tool, blank = name_of(details.get("tool_name")), Record(node, "", time=time)
-            yield calling(blank, [ToolCall("", tool, as_json(details.get("arguments") or {}))])
-            yield answering(
+            yield with_calls(blank, [ToolCall("", tool, as_json(details.get("arguments") or {}))])
+            yield with_results(
                 blank, [ToolResult("", tool, text_of(details.get("tool_result")), details.get("success") is False)]
             )
         elif kind == "WORKFLOW_END":

@@ -7,12 +7,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from jamroom.engine.llm.api import Item
-from jamroom.engine.llm.content import Fields, fields_of, name_of, text_of, tokens_in
+from jamroom.engine.llm.content import Fields, Item, fields_of, items_of, name_of, text_of, tokens_in
 from jamroom.rooms.importers.formats import claude_inbox
 from jamroom.rooms.importers.importer import Sample, Transcripts, document, either
-from jamroom.rooms.importers.parts import items_of, records_of
-from jamroom.rooms.importers.records import SYSTEM, Aside, Entry, Record, SourceStop
+from jamroom.rooms.importers.records import SYSTEM, Aside, Entry, Record, SourceStop, records_of
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.io.jsontext import json_in
 

@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from jamroom.engine.llm.api import Item
-from jamroom.engine.llm.content import Fields, name_of, objects_in, text_of
+from jamroom.engine.llm.content import Fields, Item, items_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.console import sections
 from jamroom.rooms.importers.importer import Importer, Sample, document, either, left_out
-from jamroom.rooms.importers.parts import items_of
 from jamroom.rooms.importers.records import UNNAMED, Aside, ChatStart, Entry, ModelCall, Record, SourceStop
 from jamroom.rooms.importers.times import time_in
 

@@ -6,9 +6,18 @@ from collections.abc import Iterator
 from jamroom.engine.llm.content import ToolCall, ToolResult, as_json
 from jamroom.rooms.importers.console import before_traceback, sections, strays, trimmed
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import UNNAMED, Aside, ChatStart, Entry, Notice, Record, SourceStop
+from jamroom.rooms.importers.records import (
+    UNNAMED,
+    Aside,
+    ChatStart,
+    Entry,
+    Notice,
+    Record,
+    SourceStop,
+    with_calls,
+    with_results,
+)
 from jamroom.rooms.importers.reprs import whole_repr
-from jamroom.rooms.importers.tools import answering, calling
 
 AT_ONCE = f'its boxes do not say who used a tool, so where agents worked at once that is "{UNNAMED}".'
 _TOP = re.compile(r"^[╭┌]─++ (?P<title>[^─\n]{1,80}) ─*+[╮┐] *$|^(?=# Agent: )", re.MULTILINE)
@@ -93,9 +102,9 @@ def _tool_use(blank: Record, tool: str, fields: dict[str, str], is_a_tools: bool
         fields.get(one, fields.get(other)) for one, other in (("args", "tool input"), ("output", "tool output"))
     )
     if is_a_tools and given is not None:
-        yield calling(blank, [ToolCall("", tool, _arguments(given))])
+        yield with_calls(blank, [ToolCall("", tool, _arguments(given))])
     if is_a_tools and (returned is not None or "error" in fields):
-        yield answering(blank, [ToolResult("", tool, fields.get("error") or returned or "", "error" in fields)])
+        yield with_results(blank, [ToolResult("", tool, fields.get("error") or returned or "", "error" in fields)])
 
 
 IMPORTER = Importer("crewai-console", lambda sample: bool(_KNOWN.search(sample.opening)), _read)

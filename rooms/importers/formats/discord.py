@@ -6,8 +6,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.importer import Sample, document
-from jamroom.rooms.importers.namesakes import told_apart
-from jamroom.rooms.importers.records import SYSTEM, UNNAMED, ChatStart, Entry, Record
+from jamroom.rooms.importers.records import SYSTEM, UNNAMED, ChatStart, Entry, Record, unique_names
 from jamroom.rooms.importers.times import time_in
 
 # The kinds 1 to 18 are Discord's own notices. The exporter writes those that it has no name for as numbers.
@@ -37,7 +36,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
         users = (
             user for each in messages for user in objects_in([each.get("author"), *objects_in(each.get("mentions"))])
         )
-        names = told_apart({_id(user): _called(user) for user in users})
+        names = unique_names({_id(user): _called(user) for user in users})
         for message in messages:
             author, time = names.get(_id(fields_of(message.get("author"))), UNNAMED), time_in(message)
             cards = (

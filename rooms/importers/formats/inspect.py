@@ -7,13 +7,19 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from jamroom.engine.llm.api import Item
-from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of
+from jamroom.engine.llm.content import Fields, Item, fields_of, items_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.importer import Sample, Transcripts, document
-from jamroom.rooms.importers.parts import items_of, records_of
-from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, ChatStart, Entry, Record, SourceStop
+from jamroom.rooms.importers.records import (
+    ASSISTANT,
+    SYSTEM,
+    ChatStart,
+    Entry,
+    Record,
+    SourceStop,
+    records_of,
+    with_usage,
+)
 from jamroom.rooms.importers.times import time_in
-from jamroom.rooms.importers.tools import costing
 
 _ATTACHMENT = "attachment://"
 _INSPECTS_OWN = re.compile(r"\s*(?:The .{1,100} agent has completed its work\.|Please proceed to the next step using)")
@@ -69,7 +75,7 @@ def _chat(sample: Fields) -> Iterator[Entry]:
             base = replace(base, author=SYSTEM, kind="note")
         elif role == "user":
             base = replace(base, author="user", person=True)
-        yield from records_of(costing(base, fields_of(event.get("output")).get("usage")), items)
+        yield from records_of(with_usage(base, fields_of(event.get("output")).get("usage")), items)
     if error := fields_of(sample.get("error")):
         yield SourceStop("failed", text_of(error.get("message")))
     elif limit := fields_of(sample.get("limit")):

@@ -9,21 +9,31 @@ from msgspec.structs import replace
 from jamroom.engine.llm.content import (
     CLASS,
     Fields,
+    Item,
+    ToolCall,
     ToolResult,
     call_of,
-    calls_in,
     fields_of,
+    items_of,
     name_of,
     objects_in,
     text_of,
 )
 from jamroom.rooms.importers.formats import messages
 from jamroom.rooms.importers.importer import Importer, Sample, either
-from jamroom.rooms.importers.parts import items_in, records_of
-from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record, SourceStop
+from jamroom.rooms.importers.records import (
+    HUMANS,
+    UNNAMED,
+    Entry,
+    Record,
+    SourceStop,
+    records_of,
+    with_calls,
+    with_results,
+    with_usage,
+)
 from jamroom.rooms.importers.reprs import whole_repr
 from jamroom.rooms.importers.shapes import Shape
-from jamroom.rooms.importers.tools import answering, calling, costing
 
 NODE = "_node"  # the key under which a message is given the name of the node that made it
 NESTED = "_nested"  # and under which it is marked as one that a later state may give again, with another id
@@ -84,18 +94,22 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
         return ()  # it trims the state, and is nobody's message
     if kind in ("tool", "function"):
         result = ToolResult(name_of(fields.get("tool_call_id")), name, text, fields.get("status") == "error")
-        return (answering(Record("tool", "", key=key), [result]),)
+        return (with_results(Record("tool", "", key=key), [result]),)
     author, person = name or _nameless(kind, fields, message), name in HUMANS or (kind == "human" and not name)
-    items = list(items_in(fields.get("content"), "assistant"))
+    items = items_of(fields | {"role": "assistant"})
     thoughts = [item for item in items if item.role == "thought"]
     text = text_of([item.text for item in items if item.role == "assistant"]) if thoughts else text
     record = Record(author, text, "note" if kind == "system" else "message", person, key=key)
     record = replace(record, nested=bool(message.get(NESTED)))
-    calls = calls_in(fields) + [call_of(call) for call in objects_in(fields.get("invalid_tool_calls"))]
-    record = calling(record, calls or calls_in(fields_of(fields.get("additional_kwargs"))))
+    calls = _calls(items) + [call_of(call) for call in objects_in(fields.get("invalid_tool_calls"))]
+    record = with_calls(record, calls or _calls(items_of(fields_of(fields.get("additional_kwargs")))))
     about = fields_of(fields.get("response_metadata"))
     usage = fields.get("usage_metadata") or about.get("token_usage") or about.get("tokenUsage") or about.get("usage")
-    return (*(records_of(Record(author, "", key=key), thoughts) if thoughts else ()), costing(record, usage))
+    return (*(records_of(Record(author, "", key=key), thoughts) if thoughts else ()), with_usage(record, usage))
+
+
+def _calls(items: list[Item]) -> list[ToolCall]:
+    return [ToolCall(item.id, item.tool, item.text) for item in items if item.role == "call"]
 
 
 def _route(node: str, chosen: str) -> Sequence[Entry]:

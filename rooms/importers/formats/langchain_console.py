@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from jamroom.engine.llm.content import ToolCall, ToolResult, text_of
 from jamroom.rooms.importers.console import before_traceback, sections, strays, trimmed
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import HUMANS, Entry, Record
+from jamroom.rooms.importers.records import HUMANS, Entry, Record, with_calls, with_results
 from jamroom.rooms.importers.reprs import whole_repr
-from jamroom.rooms.importers.tools import answering, calling
 
 _TITLE = r"={10,}+ (?P<kind>[A-Za-z]++) Message ={10,}+"
 _UPDATE = r"Update from (?P<scope>node|subgraph) (?P<place>.{1,200}):"
@@ -47,14 +46,14 @@ def _record(kind: str, section: str, node: str) -> Record:
     named = _NAME.match(section)
     name, body = (named[1].strip(), section[named.end() :]) if named else ("", section)
     if kind in ("tool", "function"):
-        return answering(Record("tool", ""), [ToolResult("", name, trimmed(body))])
+        return with_results(Record("tool", ""), [ToolResult("", name, trimmed(body))])
     content, *listed = _CALLS.split(body) if kind == "ai" else [body]
     text = trimmed(content)
     if text.startswith("[{'") and type(parts := whole_repr(text)) is list:
         text = text_of(parts)
     author = name or (kind == "ai" and node) or kind
     record = Record(author, text, "note" if kind == "system" else "message", author in HUMANS)
-    return calling(record, list(_calls("".join(listed))))
+    return with_calls(record, list(_calls("".join(listed))))
 
 
 def _calls(text: str) -> Iterator[ToolCall]:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of, tokens_in
+from jamroom.engine.llm.content import Fields, fields_of, first_of, name_of, objects_in, text_of, tokens_in
 from jamroom.rooms.importers.importer import Sample, document
-from jamroom.rooms.importers.parts import first
 from jamroom.rooms.importers.records import Entry
 from jamroom.rooms.importers.times import time_of
 from jamroom.rooms.importers.traces.runs import runs_in
@@ -17,31 +16,31 @@ def _is_observation(value: Fields) -> bool:
 
 
 def _observations(value: Fields) -> list[Fields]:
-    return list(filter(_is_observation, objects_in(first(value, "observations", "data")) or [value]))
+    return list(filter(_is_observation, objects_in(first_of(value, "observations", "data")) or [value]))
 
 
 def _span(observation: Fields, trace: Fields) -> Span:
     metadata = fields_of(json_in(observation.get("metadata")))
-    read, written = tokens_in(first(observation, "usageDetails", "usage_details", "usage"))
-    start = time_of(first(observation, "startTime", "start_time")) or 0
+    read, written = tokens_in(first_of(observation, "usageDetails", "usage_details", "usage"))
+    start = time_of(first_of(observation, "startTime", "start_time")) or 0
     attributes = fields_of(json_in(metadata.get("attributes"))) | {
         "openinference.span.kind": observation["type"],
         "input.value": observation.get("input"),
         "output.value": observation.get("output"),
         "metadata": metadata,
-        "session.id": first(observation | trace, "sessionId", "session_id"),
-        "llm.model_name": first(observation, "model", "provided_model_name"),
+        "session.id": first_of(observation | trace, "sessionId", "session_id"),
+        "llm.model_name": first_of(observation, "model", "provided_model_name"),
         "llm.token_count.prompt": read,
         "llm.token_count.completion": written,
     }
-    error = text_of(first(observation, "statusMessage", "status_message")) or "it failed"
+    error = text_of(first_of(observation, "statusMessage", "status_message")) or "it failed"
     return Span(
-        name_of(first(observation, "traceId", "trace_id")),
+        name_of(first_of(observation, "traceId", "trace_id")),
         name_of(observation.get("id")),
-        name_of(first(observation, "parentObservationId", "parent_observation_id")),
+        name_of(first_of(observation, "parentObservationId", "parent_observation_id")),
         name_of(observation.get("name")),
         start,
-        time_of(first(observation, "endTime", "end_time")) or start,
+        time_of(first_of(observation, "endTime", "end_time")) or start,
         attributes,
         error if observation.get("level") == "ERROR" else "",
     )

@@ -7,12 +7,35 @@ from typing import Any
 from msgspec.structs import replace
 
 from jamroom.engine.core.events import ToolUse
-from jamroom.engine.llm.content import Fields, ToolResult, call_of, calls_in, fields_of, name_of, objects_in, text_of
-from jamroom.rooms.importers.parts import THOUGHTS, first, items_in, items_of, records_of
-from jamroom.rooms.importers.records import ASSISTANT, HUMANS, UNNAMED, Entry, Record, SourceStop
+from jamroom.engine.llm.content import (
+    CALL_PARTS,
+    RESULT_PARTS,
+    THOUGHT_PARTS,
+    Fields,
+    ToolResult,
+    call_of,
+    fields_of,
+    first_of,
+    items_in,
+    items_of,
+    name_of,
+    objects_in,
+    text_of,
+)
+from jamroom.rooms.importers.records import (
+    ASSISTANT,
+    HUMANS,
+    UNNAMED,
+    Entry,
+    Record,
+    SourceStop,
+    records_of,
+    with_calls,
+    with_results,
+    with_usage,
+)
 from jamroom.rooms.importers.shapes import LIST_KEYS, Shape
 from jamroom.rooms.importers.times import TIME_KEYS, time_in
-from jamroom.rooms.importers.tools import answering, calling, costing
 from jamroom.rooms.io.jsontext import json_in
 
 _SPEAKER_KEYS = ("speaker", "name", "sender", "author", "agent", "agent_name", "from", "source", "user", "username")
@@ -21,7 +44,8 @@ _ADDRESSEE_KEYS = ("to", "recipient", "receiver")
 _THREAD_KEYS = ("conversation_id", "chat_id", "session_id")
 GROUP_MANAGER = "chat_manager"  # it only relays, so it is nobody's addressee
 
-_ITEM_TYPES = ("function_call", "function_call_output", "reasoning")  # the Responses API gives these no role
+_STEP_KEYS = ("type", "kind", "event", "event_type")  # may say that a record is a tool call, a result or a thought
+_STEP_TYPES = CALL_PARTS | RESULT_PARTS | THOUGHT_PARTS
 _NOTE_ROLES = ("system", "developer")
 _TOOL_KEYS = ("tool_calls", "function_call", "tool_responses")
 _PLAIN_ROLES = ("assistant", "user", None)
@@ -35,7 +59,7 @@ _TELLING_KEYS = frozenset(
         *_THREAD_KEYS,
         "message",
         "usage",
-        "type",
+        *_STEP_KEYS,
         "reasoning_content",
     )
 )
@@ -43,8 +67,19 @@ _ROLE_WITH_REMARK = re.compile(r"(.+?) \((?:(?:->|→|to ) ?(.+)|(thought|termin
 _EXIT_CODE = re.compile(r"exitcode: (-?\d+) \(execution ")
 
 
+def _step_type(message: Fields) -> str:
+    if any(message.get(key) for key in _TOOL_KEYS):
+        return ""
+    types = (name_of(message[key]).lower().replace("-", "_") for key in (*_STEP_KEYS, "role") if key in message)
+    return next((each for each in types if each in _STEP_TYPES), "")
+
+
+def _speaker(message: Fields) -> str:
+    return next(filter(None, (name_of(message.get(key)) for key in _SPEAKER_KEYS)), "")
+
+
 def is_message(message: Fields) -> bool:
-    if message.get("type") in _ITEM_TYPES:
+    if _step_type(message):
         return True
     if any(objects_in(message.get(key)) for key in LIST_KEYS):
         return False
@@ -74,60 +109,52 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
 
 
 def _read_in_full(message: Fields) -> Sequence[Entry]:
-    role = name_of(message.get("role"))
-    name = next(filter(None, (name_of(message.get(key)) for key in _SPEAKER_KEYS)), "")
-    content = next((message[key] for key in TEXT_KEYS if message.get(key) is not None), message.get("refusal"))
-    if message.get("type") in _ITEM_TYPES:
-        return _item(message)
-    thoughts = [part for part in objects_in(content) if name_of(part.get("type")) in THOUGHTS]
-    content = [part for part in content or () if part not in thoughts] if thoughts else content
-    record = said(name or role or UNNAMED, text_of(content))
-    record = replace(record, time=time_in(message), raw=type(content) is not str and record.text.startswith("{"))
-    record = replace(record, thread=name_of(first(message, *_THREAD_KEYS)))
+    role, name, content = name_of(message.get("role")), _speaker(message), first_of(message, *TEXT_KEYS, "refusal")
+    base = Record(name or role or UNNAMED, "", time=time_in(message), thread=name_of(first_of(message, *_THREAD_KEYS)))
+    base = with_usage(base, message.get("usage"))
+    if step := _step_type(message):
+        return _read_step(base, message, step, content)
     if message.get("from") == "function_call":  # ShareGPT's roles for a tool
-        return (calling(Record("gpt", ""), [call_of(fields_of(json_in(content)) or {"arguments": content})]),)
+        return (with_calls(Record("gpt", ""), [call_of(fields_of(json_in(content)) or {"arguments": content})]),)
     if message.get("from") == "observation":
-        return (answering(Record("tool", ""), [ToolResult("", "", record.text)]),)
-    reasoning = [item.text for item in items_in([*thoughts, message.get("reasoning_content")], "thought")]
-    notes = [Record(record.author, text, "note", time=record.time, thread=record.thread) for text in reasoning]
-    if addressees := next((message[key] for key in _ADDRESSEE_KEYS if message.get(key)), None):
+        return (with_results(Record("tool", ""), [ToolResult("", "", text_of(content))]),)
+    if responses := objects_in(message.get("tool_responses")):  # AG2 joins these into `content` as well
+        results = [ToolResult(name_of(one.get("tool_call_id")), "", text_of(one.get("content"))) for one in responses]
+        return (with_results(replace(base, reason=f"{base.author} ran the tool"), results),)
+    if content == "None" and any(map(message.get, _TOOL_KEYS)):  # AG2 saves str(None) beside a call
+        content = None
+    is_result = role in ("tool", "function")
+    items = items_of(
+        message | {"role": role if is_result else "assistant", "parts": "" if content is None else content}
+    )
+    *earlier, record = records_of(replace(base, person=base.author in HUMANS), items)
+    if record.kind == "message":
+        plain, raw = said(record.author, record.text), type(content) is not str and record.text.startswith("{")
+        record = replace(record, kind=plain.kind, tool=plain.tool, raw=raw)
+    if addressees := next(filter(None, map(message.get, _ADDRESSEE_KEYS)), None):
         names = map(name_of, addressees if type(addressees) is list else [addressees])
         record = replace(record, addressees=tuple(name for name in names if name not in ("", "all", GROUP_MANAGER)))
-    record = costing(_with_tools(record, message, role), message.get("usage"))
     if (role or name).lower() in _NOTE_ROLES:
         return (replace(record, kind="note"),)
     if len(role) < 200 and (remarked := _ROLE_WITH_REMARK.fullmatch(role)):
         return _remarked(replace(record, author=name or remarked[1]), remarked[2], remarked[3])
-    return notes if notes and not record.text else (*notes, record)
+    return (*earlier, record)
 
 
-def _with_tools(record: Record, message: Fields, role: str) -> Record:
-    if responses := objects_in(message.get("tool_responses")):  # AG2 joins these into `content` as well
-        results = [
-            ToolResult(name_of(each.get("tool_call_id")), "", text_of(each.get("content"))) for each in responses
-        ]
-        return answering(replace(record, text="", reason=f"{record.author} ran the tool"), results)
-    if role in ("tool", "function"):
-        call, tool = name_of(message.get("tool_call_id")), name_of(message.get("name"))
-        return answering(
-            replace(record, text=""), [ToolResult(call, tool, record.text, message.get("is_error") is True)]
-        )
-    parts = objects_in(message.get("content"))
-    if results := [_result(part) for part in parts if part.get("type") == "tool_result"]:
-        rest = text_of([part for part in parts if part.get("type") != "tool_result"])
-        return answering(replace(record, text=rest), results)
-    calls = calls_in(message)
-    return calling(replace(record, text="") if calls and record.text == "None" else record, calls)  # AG2's str(None)
-
-
-def _result(part: Fields) -> ToolResult:
-    return ToolResult(name_of(part.get("tool_use_id")), "", text_of(part.get("content")), part.get("is_error") is True)
-
-
-def _item(item: Fields) -> Sequence[Entry]:
-    """Reasoning is often kept only in a sealed form, which leaves nothing to show."""
-    items = items_of(item)
-    return records_of(Record("tool" if items[0].role == "result" else ASSISTANT, ""), items) if items else ()
+def _read_step(base: Record, step: Fields, kind: str, content: Any) -> Sequence[Entry]:
+    """A call, a result or a thought that has a record to itself. Its `name` is the tool's unless another key is."""
+    tool = name_of(first_of(step, "tool", "tool_name", "toolName"))
+    is_described = kind in CALL_PARTS and content and not step.keys() & {"arguments", "args", "input", "function"}
+    named_by_tool = not (tool or is_described or kind in THOUGHT_PARTS)
+    author = _speaker(step | {"name": None} if named_by_tool else step)
+    base = replace(base, author=author or ("tool" if kind in RESULT_PARTS else ASSISTANT))
+    if is_described and not tool:
+        return (replace(base, text=text_of(content), kind="tool", calls=(("", ""),)),)
+    part = {"input": content} | step | {"type": kind, "content": content} | ({"name": tool} if tool else {})
+    if kind in RESULT_PARTS:
+        part.pop("id", None)  # it numbers the record, not the call
+    items = list(items_in(part, "assistant"))
+    return records_of(base, items) if items else ()  # reasoning is often saved encrypted, with no text
 
 
 def _remarked(record: Record, addressee: str | None, remark: str | None) -> Sequence[Entry]:

@@ -5,14 +5,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in
+from jamroom.engine.llm.content import Fields, fields_of, first_of, name_of, objects_in
 from jamroom.rooms.importers.database import has_table, rows_of
 from jamroom.rooms.importers.formats.messages import read_message
 from jamroom.rooms.importers.importer import Importer, Sample, document, either
-from jamroom.rooms.importers.parts import first
-from jamroom.rooms.importers.records import ASSISTANT, ChatStart, Damaged, Entry, Record, SourceStop
+from jamroom.rooms.importers.records import ASSISTANT, ChatStart, Damaged, Entry, Record, SourceStop, with_usage
 from jamroom.rooms.importers.times import time_of
-from jamroom.rooms.importers.tools import costing
 from jamroom.rooms.io.jsontext import json_in
 
 
@@ -30,18 +28,18 @@ def _is_state(value: Fields) -> bool:
 def _read_states(sample: Sample) -> Iterator[Entry]:
     for state in filter(_is_state, sample.objects):
         yield ChatStart()
-        given = first(state, "original_input", "originalInput")
+        given = first_of(state, "original_input", "originalInput")
         yield from (entry for item in (given if type(given) is list else [given]) for entry in _item(item))
         costs = {
             name_of(output[-1].get("id")): response.get("usage")
             for response in objects_in(state.get("model_responses"))
             if (output := objects_in(response.get("output")))
         }
-        for item in objects_in(state.get("session_items") or first(state, "generated_items", "generatedItems")):
-            raw, agent = fields_of(first(item, "raw_item", "rawItem")), name_of(item.get("agent"))
+        for item in objects_in(state.get("session_items") or first_of(state, "generated_items", "generatedItems")):
+            raw, agent = fields_of(first_of(item, "raw_item", "rawItem")), name_of(item.get("agent"))
             for record in _item(raw) if item.get("type") != "tool_approval_item" else ():
                 if type(record) is Record:
-                    record = costing(record, costs.pop(name_of(raw.get("id")), None))
+                    record = with_usage(record, costs.pop(name_of(raw.get("id")), None))
                     handed = record.successor and name_of(item.get("target_agent"))
                     yield replace(record, author=agent or record.author, successor=handed or record.successor)
         if "interruption" in name_of(fields_of(state.get("current_step")).get("type")):

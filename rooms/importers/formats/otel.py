@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of
+from jamroom.engine.llm.content import Fields, fields_of, first_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.importer import Sample, document
-from jamroom.rooms.importers.parts import first
 from jamroom.rooms.importers.records import Entry
 from jamroom.rooms.importers.times import time_of
 from jamroom.rooms.importers.traces.runs import runs_in
@@ -24,8 +23,8 @@ def _is_bare_span(value: Fields) -> bool:
 
 
 def _scopes(value: Fields) -> Iterator[Fields]:
-    for batch in objects_in(first(value, *_BATCHES)):
-        yield from objects_in(first(batch, "scopeSpans", "scope_spans", "instrumentationLibrarySpans"))
+    for batch in objects_in(first_of(value, *_BATCHES)):
+        yield from objects_in(first_of(batch, "scopeSpans", "scope_spans", "instrumentationLibrarySpans"))
 
 
 def _spans(sample: Sample) -> Iterator[Span]:
@@ -41,18 +40,18 @@ def _span(span: Fields, scope: str) -> Span:
     for event in objects_in(span.get("events")):  # content may be kept in an event, as an exception is
         attributes = _attributes(event) | attributes
     raised = ": ".join(filter(None, (name_of(attributes.get(f"exception.{key}")) for key in ("type", "message"))))
-    error = raised or text_of(first(status, "message", "description")) or name_of(attributes.get("error.type"))
+    error = raised or text_of(first_of(status, "message", "description")) or name_of(attributes.get("error.type"))
     return Span(
-        name_of(first(span, "traceId", "trace_id")),
-        name_of(first(span, "spanId", "span_id")),
-        name_of(first(span, "parentSpanId", "parent_span_id", "parent_id")),
+        name_of(first_of(span, "traceId", "trace_id")),
+        name_of(first_of(span, "spanId", "span_id")),
+        name_of(first_of(span, "parentSpanId", "parent_span_id", "parent_id")),
         name_of(span.get("name")),
-        time_of(first(span, "startTimeUnixNano", "start_time_unix_nano", "start_time")) or 0,
-        time_of(first(span, "endTimeUnixNano", "end_time_unix_nano", "end_time")) or 0,
+        time_of(first_of(span, "startTimeUnixNano", "start_time_unix_nano", "start_time")) or 0,
+        time_of(first_of(span, "endTimeUnixNano", "end_time_unix_nano", "end_time")) or 0,
         attributes,
-        (error or "it failed") if first(status, "code", "status_code") in _ERRORS else "",
+        (error or "it failed") if first_of(status, "code", "status_code") in _ERRORS else "",
         scope,
-        bool(first(span, "droppedAttributesCount", "dropped_attributes_count")),
+        bool(first_of(span, "droppedAttributesCount", "dropped_attributes_count")),
     )
 
 

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
-from jamroom.engine.llm.content import Fields, name_of, objects_in
+from jamroom.engine.llm.content import Fields, items_in, name_of, objects_in
 from jamroom.rooms.importers.importer import Sample, document
-from jamroom.rooms.importers.parts import items_in, records_of
-from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, ChatStart, Entry, Notice, Record
+from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, ChatStart, Entry, Notice, Record, records_of, with_usage
 from jamroom.rooms.importers.times import time_in
-from jamroom.rooms.importers.tools import costing
 
 NAMELESS = (
     "Pydantic AI's messages do not name their agents, and an agent that was delegated to is only a tool call. "
@@ -27,7 +25,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
             yield ChatStart(conversation := own)
         parts, time = objects_in(message["parts"]), time_in(message)
         if message.get("kind") == "response":
-            base = costing(Record(ASSISTANT, "", time=time), message.get("usage"))
+            base = with_usage(Record(ASSISTANT, "", time=time), message.get("usage"))
             yield from records_of(base, list(items_in(parts, "assistant")))
             continue
         for part in parts:

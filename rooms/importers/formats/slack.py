@@ -10,8 +10,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.importer import Sample, Transcripts, beside, document
-from jamroom.rooms.importers.namesakes import told_apart
-from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Entry, Notice, Record
+from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Entry, Notice, Record, unique_names
 from jamroom.rooms.importers.times import time_in
 
 NO_USERS = "it names some people only by id. Open it in its export's folder, where users.json has the names."
@@ -48,7 +47,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
         profile = fields_of(message.get("user_profile") or message.get("bot_profile"))
         if (name := _called(profile)) and message.get("user"):
             names.setdefault(name_of(message["user"]), name)
-    names = told_apart(names)
+    names = unique_names(names)
 
     def written(link: re.Match[str]) -> str:
         sign, target, label = link.groups()

@@ -3,9 +3,18 @@
 from itertools import groupby
 from typing import Any
 
-from jamroom.engine.llm.api import Item, Role
-from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of
-from jamroom.rooms.importers.parts import first, items_in, items_of
+from jamroom.engine.llm.content import (
+    Fields,
+    Item,
+    Role,
+    fields_of,
+    first_of,
+    items_in,
+    items_of,
+    name_of,
+    objects_in,
+    text_of,
+)
 from jamroom.rooms.importers.records import ModelCall
 from jamroom.rooms.importers.traces.spans import Span, unflattened
 from jamroom.rooms.io.jsontext import json_in
@@ -44,7 +53,7 @@ def result_in(span: Span) -> Item | None:
     """What a tool returned, if this is the span of one."""
     if span.kind not in ("tool", "execute_tool"):
         return None
-    value = first(span.attributes, "gen_ai.tool.call.result", "output.value")
+    value = first_of(span.attributes, "gen_ai.tool.call.result", "output.value")
     tool, id = span.value("gen_ai.tool.name", "tool.name") or span.name, span.value("gen_ai.tool.call.id", "tool.id")
     text = span.error or text_of(value)
     return Item("result", text, tool=name_of(tool), id=name_of(id), failed=bool(span.error)) if text else None
@@ -114,8 +123,8 @@ def _messages(value: Any, role: Role) -> list[Item]:
         return _messages(fields.get("kwargs"), role)
     if "role" in fields or ("type" in fields and not fields.keys() & {"output", "messages"}) or "call_id" in fields:
         return _items(fields)
-    told = first(fields, "system", "instructions") or fields_of(fields.get("config")).get("system_instruction")
-    inner = first(fields, "messages", "choices", "message", "contents", "content", "output", "input")
+    told = first_of(fields, "system", "instructions") or fields_of(fields.get("config")).get("system_instruction")
+    inner = first_of(fields, "messages", "choices", "message", "contents", "content", "output", "input")
     return [*items_in(told if role == "user" else None, "system"), *_messages(inner, role)]
 
 

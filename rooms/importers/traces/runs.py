@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.llm.api import Item
-from jamroom.engine.llm.content import name_of
+from jamroom.engine.llm.content import Item, name_of
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.importers.records import ChatStart, Entry, ModelCall, Notice, SourceStop
 from jamroom.rooms.importers.traces.calls import call_in, continues, is_call, is_cut, reply_id, result_in
