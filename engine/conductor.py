@@ -46,7 +46,7 @@ from jamroom.engine.log.inboxes import Inboxes
 from jamroom.engine.log.log import Log
 from jamroom.engine.protocols.base import Ending, Steps
 from jamroom.engine.stages import passage
-from jamroom.engine.text.wording import counted
+from jamroom.engine.text.wording import counted, excerpt, in_prose
 
 Tick = Generator[Turn, Reply, None]
 
@@ -80,7 +80,14 @@ class Conductor:
 
     @property
     def can_go_on(self) -> bool:
-        return self.state.stop is None and (self.quiet is None or not self.waiting)
+        if self.state.stop is not None:
+            return bool(self._interjections) and self.can_be_woken
+        return self.quiet is None or not self.waiting
+
+    @property
+    def can_be_woken(self) -> bool:
+        """The chat has only fallen quiet, so a person's line would start it again, even after its stop."""
+        return self.quiet is not None and self.state.protocol.waits_for_people and self.state.tick < self._last_tick
 
     def open(self) -> None:
         """Play tick 0."""
@@ -177,6 +184,7 @@ class Conductor:
             left = Ending("interrupted", f"It was closed by hand at tick {self.state.tick}.")
             ending = self.quiet if self.quiet and self.waiting else left
             self.log.append(Stop(self.state.tick, ending.reason, ending.detail))
+        self.quiet = None
 
     def _play_cue(self, cue: Cue, tick: int, detail: str) -> Tick:
         if cue.move:
@@ -261,6 +269,8 @@ class Conductor:
             self._count_failures(turn.agent, call)
         if reply.text and not reply.text.isspace():
             return reply
+        if tools := in_prose(list(dict.fromkeys(tool.name for tool in reply.tool_calls))):
+            return replace(reply, text=None, excuse=f"it only called {excerpt(tools)}, and this seat has no tools")
         return replace(reply, text=None, excuse=(call and call.error) or reply.excuse)
 
     def _count_failures(self, seat: str, call: Exchange) -> None:

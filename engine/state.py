@@ -167,7 +167,8 @@ class State:
         if event.tick != self.tick:
             self.close_tick()
             self.tick = event.tick
-            self.stop = None  # an imported file may hold several chats, each with its own end
+            if self.stop:  # a quiet chat was woken, or an imported file holds several chats
+                self.stop, self.stage = None, replace(self.stage, stop=None)
         if type(event) is Message:
             self.messages = event.seq + 1
             if event.tick and event.kind != "note" and event.author in self.roster.agents:

@@ -78,6 +78,9 @@ Reply to the latest message in one to three sentences.
 {% else %}
  To hand over to a teammate, mention their @handle.
 {% endif %}
+{% if question %}
+{{ answer_request }}
+{% endif %}
 """
 
 SELECTOR = """\

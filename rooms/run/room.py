@@ -1,6 +1,7 @@
 """The run loop: a conductor, the seats that answer it, and the transcript that it writes."""
 
 import sys
+import weakref
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -31,6 +32,8 @@ class Room:
         self.asking: Turn | None = None
         self._unfinished: Tick | None = None
         self._written = 0
+        # A quiet chat keeps its seats after its stop, in case it is woken. They must not outlive the room.
+        self._close_seats = weakref.finalize(self, _close_all, self.seats)
 
     @classmethod
     def open(
@@ -48,7 +51,7 @@ class Room:
 
     @property
     def stop(self) -> Stop | None:
-        return self.log.head.stop
+        return None if self.can_go_on else self.log.head.stop
 
     @property
     def can_go_on(self) -> bool:
@@ -66,9 +69,9 @@ class Room:
         self._save_new_events()
 
     def say(self, text: str, desk: str = GENERAL, to: tuple[str, ...] = (), author: str = OPERATOR) -> None:
-        """Say a line on the next tick."""
+        """Say a line on the next tick. It wakes a chat that has stopped only because nobody had more to say."""
         roster = self.log.head.roster
-        if self.stop:
+        if self.stop and not self.conductor.can_be_woken:
             raise BadInput(
                 f"the room has stopped ({self.stop.reason}). Say it before the stop, or fork the transcript."
             )
@@ -76,7 +79,10 @@ class Room:
             raise unknown("desk", desk, roster.desks)
         check_message(text)
         author, readers = roster.participant(author), tuple(map(roster.participant, to))
+        had_stopped = self.stop is not None
         self.conductor.interject(Cue(author=author, desk=desk, to=readers, text=well_formed(text)))
+        if had_stopped and self.writer:  # the stop closed the file
+            self.save(self.writer.path, force=True)
 
     def begin(self, tick: Tick | None = None) -> Turn | None:
         """Play a tick as far as its first live turn, which is returned. None means that the tick is over."""
@@ -133,8 +139,13 @@ class Room:
         if self.writer and (events := self.log.take_new(self._written)):
             self._written += len(events)
             self.writer.write(events)
-        if self.log.head.stop:
-            for seat in self.seats.values():
-                seat.close()
+        if self.stop:
+            if not self.conductor.can_be_woken:
+                self._close_seats()
             if self.writer:
                 self.writer.close()
+
+
+def _close_all(seats: Mapping[str, Seat]) -> None:
+    for seat in seats.values():
+        seat.close()

@@ -1,26 +1,31 @@
-"""Taking a model's reply into a seat's call as it arrives, streamed or not."""
+"""Reads a model's reply into a seat's call as it arrives, streamed or not, and checks it."""
 
+import re
 from collections.abc import AsyncIterator
 from math import ceil
 
 from jamroom.engine.core import limits
-from jamroom.engine.llm.api import ModelReply, StreamEvent
+from jamroom.engine.core.turn import ToolCall
+from jamroom.engine.llm.api import StreamEvent
 from jamroom.engine.llm.content import fields_of
 from jamroom.engine.llm.openai_chat import ChatCompletionsApi, text_added_by
 from jamroom.engine.llm.stream import STREAM_CUT, ReplyStream
 from jamroom.rooms.seats.refusal import Refusal, parsed
+from jamroom.rooms.seats.reply_cleaning import closing_alone, without_thoughts
 from jamroom.rooms.seats.seat import Failure
-from jamroom.rooms.seats.timed import SeatCall
+from jamroom.rooms.seats.timed import CUT_OFF, SeatCall
 
 CHARACTERS_PER_TOKEN = 4
 MOST_MEGABYTES = 64
+SPARSEST_TOKENS = 7  # characters to a token; English has about four
+SHORTEST_DOUBTED = 2000  # characters; no context is smaller
 
 _API = ChatCompletionsApi()
 _STREAM_FIELDS = (b"data:", b"error:", b":", b"event:", b"id:", b"retry:")
 
 
-async def read_completion(body: AsyncIterator[bytes], call: SeatCall) -> ModelReply:
-    """The words and counts go into `call`, even if the reply fails. What is returned also has the tool calls."""
+async def read_completion(body: AsyncIterator[bytes], call: SeatCall) -> None:
+    """The text and the token counts go into `call`, even if the reply fails."""
     stream = ReplyStream(_API, parsed)
     try:
         async for event in _events(body, stream):
@@ -38,7 +43,7 @@ async def read_completion(body: AsyncIterator[bytes], call: SeatCall) -> ModelRe
     if not stream.is_complete:
         raise Failure(STREAM_CUT)
     call.finish = reply.unfinished.lower() or "stop"
-    return reply
+    call.tool_calls = [ToolCall(each.tool, each.arguments, each.id) for each in reply.tool_calls]
 
 
 async def _events(body: AsyncIterator[bytes], stream: ReplyStream) -> AsyncIterator[StreamEvent]:
@@ -60,3 +65,33 @@ async def _events(body: AsyncIterator[bytes], stream: ReplyStream) -> AsyncItera
         raise Failure(f"the server sent something that is not a chat completion: {response or 'nothing'}")
     for event in stream.close() if is_stream else stream.feed(b"data:%s\n" % b" ".join(start.splitlines())):
         yield event
+
+
+class ReplyChecker:
+    """Finds what is wrong with a reply that the server did not report as an error."""
+
+    def __init__(self) -> None:
+        self._opens_thinking = False  # the model's template begins each reply inside a thought
+
+    def check(self, call: SeatCall) -> None:
+        """Warn if the server seems to have dropped part of the prompt. Fail if it cut the reply before any speech."""
+        sent = sum(len(re.sub(r"(\W)\1+", r"\1", content)) for _, content in call.prompt)  # a run costs few tokens
+        if sent > SHORTEST_DOUBTED and 0 < SPARSEST_TOKENS * call.tokens[0] < sent and not call.estimated:
+            call.warning = (
+                f"the server counted {call.tokens[0]:,} prompt tokens of about {sent // CHARACTERS_PER_TOKEN:,} sent, "
+                "so the model may not have seen the start of this view. "
+                "Raise its context (Ollama's num_ctx), or lower window."
+            )
+        raw = "".join(call.pieces)
+        has_closed = closing_alone(raw) is not None
+        still_thinking, self._opens_thinking = (
+            self._opens_thinking and not has_closed,
+            self._opens_thinking or has_closed,
+        )
+        if call.finish not in CUT_OFF or (without_thoughts(raw) and not still_thinking):
+            return
+        if call.finish != "length":
+            raise Failure(f"the server ended the reply before it said anything: {call.finish}")
+        if call.has_thought or raw.strip():
+            raise Failure("it spent its whole budget of tokens thinking, and said nothing. Raise its max_tokens")
+        raise Failure("it ran out of tokens before it said anything (max_tokens)")

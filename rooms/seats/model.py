@@ -9,8 +9,7 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.spec import Live
 from jamroom.engine.core.turn import Turn
 from jamroom.rooms.seats.background import MODELS
-from jamroom.rooms.seats.completion import read_completion
-from jamroom.rooms.seats.judging import ReplyJudge
+from jamroom.rooms.seats.completion import ReplyChecker, read_completion
 from jamroom.rooms.seats.prompt import LONGEST_VIEW, TurnPrompts
 from jamroom.rooms.seats.refusal import Refusal, Unreached, parsed
 from jamroom.rooms.seats.seat import Failure
@@ -35,7 +34,7 @@ class ModelSeat(TimedSeat):
         super().__init__(live.timeout, secrets)
         self._address, self._key = address_of(live), checked_key(live)
         self._client: AsyncOpenAI | None = None
-        self._judge = ReplyJudge()
+        self._checker = ReplyChecker()
         # Both of these adapt to what the server refuses, so that it need not refuse on every turn.
         self._longest_view = LONGEST_VIEW
         given = {"model": live.model, "temperature": live.temperature, "max_tokens": live.max_tokens}
@@ -43,25 +42,25 @@ class ModelSeat(TimedSeat):
         self._options |= {"stream": True, "stream_options": {"include_usage": True}}
 
     def fetch(self, turn: Turn, call: SeatCall) -> None:
-        work = MODELS.run(self._converse(TurnPrompts(turn), call))
+        work = MODELS.run(self._request_with_retries(TurnPrompts(turn), call))
         call.stop_with(work.cancel)
         work.result()
 
-    async def _converse(self, wording: TurnPrompts, call: SeatCall) -> None:
-        """It waits and asks again where that may help, and changes the request where only that can."""
+    async def _request_with_retries(self, prompts: TurnPrompts, call: SeatCall) -> None:
+        """Retry after a passing error, and change the request after an error that a change would mend."""
         waits = 0
         while True:
-            call.dropped = wording.overflow(self._longest_view)
-            call.prompt = wording.prompt(call.dropped)
+            call.dropped = prompts.overflow(self._longest_view)
+            call.prompt = prompts.prompt(call.dropped)
             try:
                 await self._request(call)
-                return self._judge.judge(call)
+                return self._checker.check(call)
             except Refusal as refusal:
                 if refusal.may_pass and waits < RETRIES:
                     await _wait(call, refusal, FIRST_WAIT * 2**waits)
                     waits += 1
                 elif refusal.context_full:
-                    self._shorten(wording, call, refusal)
+                    self._shorten(prompts, call, refusal)
                 elif not self._adapt(refusal, call):
                     raise
             call.pieces, call.characters, call.tokens, call.estimated = [], 0, (0, 0), False
@@ -75,9 +74,9 @@ class ModelSeat(TimedSeat):
                     break
             raise Refusal(response.status_code, parsed(body), response.headers)
 
-    def _shorten(self, wording: TurnPrompts, call: SeatCall, refusal: Refusal) -> None:
-        shorter = int(wording.length(call.dropped) * KEPT_WHEN_FULL)
-        if wording.overflow(shorter) == call.dropped:
+    def _shorten(self, prompts: TurnPrompts, call: SeatCall, refusal: Refusal) -> None:
+        shorter = int(prompts.length(call.dropped) * KEPT_WHEN_FULL)
+        if prompts.overflow(shorter) == call.dropped:
             self._longest_view = LONGEST_VIEW  # the view was not the trouble
             raise Failure(f"the context is full even with no older message left to drop; {refusal}")
         self._longest_view = shorter

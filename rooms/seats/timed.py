@@ -1,4 +1,4 @@
-"""The seats that answer from outside this process: each call is timed, recorded, and can be given up."""
+"""The seats that answer from outside this process: each call is timed and recorded, and can be cancelled."""
 
 import threading
 from abc import abstractmethod
@@ -8,7 +8,7 @@ from time import monotonic
 
 from jamroom.engine.core import limits
 from jamroom.engine.core.events import Exchange
-from jamroom.engine.core.turn import Reply, Turn
+from jamroom.engine.core.turn import Reply, ToolCall, Turn
 from jamroom.engine.text.wording import excerpt, well_formed
 from jamroom.rooms.seats.prompt import Prompt
 from jamroom.rooms.seats.reply_cleaning import own_words, without_thoughts
@@ -30,6 +30,7 @@ class SeatCall:
     prompt: Prompt = ()
     pieces: list[str] = field(default_factory=list)
     characters: int = 0
+    tool_calls: list[ToolCall] = field(default_factory=list)
     printed: str = ""
     tokens: tuple[int, int] = (0, 0)
     estimated: bool = False
@@ -51,14 +52,14 @@ class SeatCall:
         self.pieces.append(text)
 
     def stop_with(self, stop: Callable[[], object]) -> None:
-        """Say how to break off the work, should the call fail or be given up."""
+        """Set how to stop the work if the call fails or is cancelled."""
         with self._lock:
             self._stop = stop
             if self.error:
                 stop()
 
     def end(self, error: str = "") -> None:
-        """The first to end a call decides how it went."""
+        """Only the first call of this counts: a timeout and a late reply may race."""
         with self._lock:
             if not self.over.is_set():
                 self.error = error
@@ -134,7 +135,11 @@ class TimedSeat(Seat):
         if call.error:
             return Reply(None, exchange)
         excuse = "it wrote nothing in its own voice" if without_thoughts(raw) else ""
-        return Reply(self.said(raw, turn), exchange, excuse)
+        tools = tuple(
+            ToolCall(hidden(well_formed(each.name)), hidden(well_formed(each.arguments)), each.id)
+            for each in call.tool_calls
+        )
+        return Reply(self.said(raw, turn), exchange, excuse, tool_calls=tools)
 
     def close(self) -> None:
         self._closed = True

@@ -55,3 +55,18 @@ def test_a_cue_sets_the_mode_of_the_next_round_to_begin(tick, first):
     turns = floors(after_saying("riff", tick, "Enough of that. !pivot"))
     assert [number for number, floor in enumerate(turns[:6]) if floor.reason == "pivot"] == [first, first + 1]
     assert "operator set it by hand" in turns[first].detail
+
+
+def test_saying_something_wakes_an_idle_chat_and_its_file_goes_on(tmp_path):
+    room = jamroom.load("launch", agents={"ada": lambda turn: f"Line {turn.tick}."})
+    room.save(tmp_path / "run.jsonl")
+    log = room.run()
+    assert room.stop.reason == "idle"
+    for _ in range(2):
+        room.say("@ada one more?")
+        assert room.stop is None
+        assert room.run().messages[-1].text == f"Line {log.ticks}." and room.stop.tick == log.ticks
+    assert jamroom.open_transcript(tmp_path / "run.jsonl").events == log.events
+    room.close()
+    with pytest.raises(jamroom.BadInput, match="has stopped"):
+        room.say("Anyone?")

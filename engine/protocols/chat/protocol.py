@@ -32,6 +32,7 @@ from jamroom.engine.protocols.chat.orders import order_of
 from jamroom.engine.protocols.chat.policy import BLIND
 from jamroom.engine.protocols.chat.spec import ChatSpec
 from jamroom.engine.protocols.phases import phase_at, phases_at
+from jamroom.engine.questions.answers import ANSWER_REQUEST
 from jamroom.engine.questions.opinion import Opinion
 from jamroom.engine.questions.state import QuestionState
 from jamroom.engine.questions.wording import spoken_line
@@ -132,7 +133,8 @@ class ChatProtocol(Protocol[ChatSpec]):
 
     @staticmethod
     def rules(turn: Turn) -> Rules:
-        return Rules(prompts.render(prompts.CHAT_RULES, question=turn.facts.dossier, blind=turn.reason == BLIND))
+        values = {"question": turn.facts.dossier, "blind": turn.reason == BLIND, "answer_request": ANSWER_REQUEST}
+        return Rules(prompts.render(prompts.CHAT_RULES, **values))
 
     def phases(self, state: State) -> Phases:
         policy, status = self.spec.policy, self._order(state).status()

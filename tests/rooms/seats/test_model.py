@@ -203,3 +203,14 @@ def test_a_missing_extra_gets_one_message(server, monkeypatch):
     monkeypatch.setitem(sys.modules, "openai.resources.chat", None)
     with pytest.raises(BadInput, match="from the llm extra"):
         seated(server.seat())
+
+
+@pytest.mark.parametrize("words", [(), ("Let me look.",)])
+def test_a_tool_call_is_shown_and_is_no_blank_reply(server, words):
+    calling = {"index": 0, "id": "c1", "function": {"name": "lookup", "arguments": '{"q": "@ada"}'}}
+    log, _ = one_call(server, says(*words, {"choices": [{"delta": {"tool_calls": [calling]}}]}, finish="tool_calls"))
+    tool, *spoken = log.messages[1:]
+    assert (tool.kind, tool.text, tool.audience) == ("tool", 'lookup({"q": "@ada"})', ("bo",))
+    assert [message.text for message in spoken] == list(words)
+    excuses = [(event.detail, event.blank) for event in log.events if hasattr(event, "blank")]
+    assert excuses == ([] if words else [("it only called lookup, and this seat has no tools", False)])
