@@ -1,19 +1,17 @@
-"""The state at any tick, at the cost of one page: the fold is copied at the start of each."""
+"""The state at any tick, at the cost of folding one page: a copy of the state is kept at the start of each."""
 
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
+from jamroom.engine.core.events import Floor, Message, Stop
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.fold import Fold
-from jamroom.engine.log.pages import ROSTER_OR_RULE_EVENTS, Pages, events_from, page_of
-
-PAGES_TO_WARM_UP = 2
-MOST_RECASTING_PAGES = 32  # that a frame may read, on the way to a tick that is not folded yet
+from jamroom.engine.log.pages import Pages, events_from, page_of
+from jamroom.engine.state import State
 
 
 class Checkpoints:
-    """`head` is the fold of all that has been read so far."""
+    """`head` is the state after all that has been loaded."""
 
     def __init__(self, spec: RoomSpec, pages: Pages, measured: bool = True) -> None:
         self.head = Fold(spec, measured)
@@ -33,23 +31,20 @@ class Checkpoints:
         for event in self._pages.page(len(self) - 1):
             self.head.apply(event)
 
+    def covers(self, tick: int) -> bool:
+        return page_of(self._pages, tick) < len(self) or not self._pages.first_ticks
+
     def before(self, tick: int) -> Fold:
         """Without the gauges, which are most of the cost."""
         return next(self.states(tick - 1, tick - 1, measured=False)) if tick else self._opening()
 
     def states(self, first: int, last: int, measured: bool = True) -> Iterator[Fold]:
-        """The state after each tick from `first` to `last`. It is one object, moving on: copy it to keep it.
-
-        Beyond the folded pages it has only the latest talk, so its totals and its protocol's share are not to be shown.
-        """
+        """The state after each tick from `first` to `last`. It is one object, moving on: copy it to keep it."""
+        if not self.covers(last):
+            yield self._position(last)
+            return
         page = page_of(self._pages, first)
-        if page >= len(self):
-            lasting = self._skipping_to(page).relations.lasting
-            page = max(0, page_of(self._pages, first - 4 * lasting) - PAGES_TO_WARM_UP)
-        if page >= len(self):
-            state = self._skipping_to(page)
-        else:
-            state = saved.copy() if (saved := self._saved[page]) else self._opening()
+        state = saved.copy() if self._saved and (saved := self._saved[page]) else self._opening()
         state.measured = state.measured and measured
         for event in events_from(self._pages, page):
             if event.tick > last:
@@ -61,18 +56,16 @@ class Checkpoints:
         state.close_tick()
         yield state
 
-    def can_look_ahead(self, tick: int) -> bool:
-        """Whether its state has the right rules, seats and veils, however little has been folded."""
-        return len(self._recasting_before(page_of(self._pages, tick))) <= MOST_RECASTING_PAGES
-
-    def _recasting_before(self, page: int) -> Sequence[int]:
-        recasting = self._pages.recasting
-        return recasting[bisect_left(recasting, len(self)) : bisect_left(recasting, page)]
-
-    def _skipping_to(self, page: int) -> Fold:
-        state = self.head.afresh()
-        for number in self._recasting_before(page)[:MOST_RECASTING_PAGES]:
-            for event in self._pages.page(number):
-                if isinstance(event, ROSTER_OR_RULE_EVENTS):
-                    state.apply(event)
+    def _position(self, tick: int) -> Fold:
+        """A stand-in for a tick that is not loaded yet. Only its tick, message count, floor and stop are true."""
+        state = Fold(self.head.spec, measured=False)
+        page = page_of(self._pages, tick)
+        while page and not any(type(event) is Message and event.tick <= tick for event in self._pages.page(page)):
+            page -= 1
+        for event in events_from(self._pages, page):
+            if event.tick > tick:
+                break
+            if isinstance(event, Message | Floor | Stop):
+                State.apply(state, event)
+        state.tick = tick
         return state

@@ -30,7 +30,6 @@ class DetectorRunner:
 
     def __init__(self, state: State, in_a_channel: bool = False) -> None:
         self._state, self._in_a_channel = state, in_a_channel
-        self._beats_read = 0
         self._earlier: list[Finding] = []
         self._counts: Counter[str] = Counter()
         self._begin_chat()
@@ -71,8 +70,7 @@ class DetectorRunner:
         messages = [event for event in events if type(event) is Message]
         speech = [message for message in messages if message.kind == "message" and message.author in agents]
         copies = {message.seq: message for message in self._history.copies(messages, agents)}
-        # The fold may be far ahead of these events. The last of their ticks may have more to come.
-        start, end = self._beats_read, bisect_left(trail, events[-1].tick, key=attrgetter("tick"))
+        end = bisect_left(trail, events[-1].tick, key=attrgetter("tick"))  # the last tick may have more to come
         gists = [frozenset() if m.text.startswith(STOCK_LINES) or m.seq in copies else gist(m.text) for m in speech]
         batch = Batch(
             events,
@@ -84,13 +82,10 @@ class DetectorRunner:
             routes=[message for message in messages if message.route],
             copies=copies,
             others=others,
-            beats=trail[start:end],
+            beats=trail[:end],
             in_a_channel=self._in_a_channel,
         )
-        self._beats_read = end
-        if 2 * end > len(trail):
-            del trail[:end]
-            self._beats_read = 0
+        del trail[:end]
         for detector in self._detectors:
             detector.read(batch)
 

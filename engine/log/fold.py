@@ -35,11 +35,6 @@ class Fold(State):
         super().redefine(spec, seating)
         self.protocol.spec = self.playing
 
-    @property
-    def has_local_gauges(self) -> bool:
-        """Whether the latest gauges follow from the latest ticks alone."""
-        return self.protocol.renews_stances and not self.inquiry
-
     def afresh(self) -> "Fold":
         """The same room, stage, seats and veils, in which nothing has been said."""
         fresh = Fold(self.spec)

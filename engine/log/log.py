@@ -1,7 +1,7 @@
 """The log is the room: its events, and every question that they can answer.
 
-The work is done by its parts. `Pages` store the events, and `Intake` takes them in: `Checkpoints` fold them, `Columns`
-and `Projection` give the views, and `Inspection` gives the findings.
+`Pages` store the events, `Checkpoints` fold them into states, `Columns` and `Projection` give the views, and
+`DetectorRunner` gives the findings.
 """
 
 from collections import Counter
@@ -15,11 +15,12 @@ from jamroom.engine.core.events import OPERATOR, Event, Floor, Message
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.suspect import READ_EVENTS, Suspect, suspect_in
 from jamroom.engine.log.capabilities import SourceCapabilities
+from jamroom.engine.log.checkpoints import Checkpoints
 from jamroom.engine.log.columns import Columns
+from jamroom.engine.log.detector_runner import DetectorRunner
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.header import Header
 from jamroom.engine.log.incremental import IncrementalReader
-from jamroom.engine.log.intake import Intake
 from jamroom.engine.log.pages import MemoryPages, Pages, events_from, page_of
 from jamroom.engine.log.results import result_of
 from jamroom.engine.scoring.summary import Stopped, Summary
@@ -29,8 +30,6 @@ from jamroom.engine.text.wording import named
 if TYPE_CHECKING:
     from jamroom.engine.log.calls import RecordedCalls
     from jamroom.engine.log.projection import Projection
-
-NEARBY_MESSAGES = 500
 
 
 class Log:
@@ -58,9 +57,11 @@ class Log:
     def start_over(self, header: Header) -> None:
         """Forget the fold, so that pages held elsewhere can be folded under another header."""
         self.header = header
-        self.intake = Intake(header, self.pages, self._measured)
-        self._checkpoints = self.intake.checkpoints
+        self._checkpoints = Checkpoints(header.room, self.pages, self._measured)
         self.head = self._checkpoints.head
+        self.head.trail = []
+        self._columns: IncrementalReader[Columns] | None = None
+        self._detectors = IncrementalReader(DetectorRunner(self.head, header.is_a_channel)) if self._measured else None
         self._calls: IncrementalReader[RecordedCalls] | None = None
         self._suspected: tuple[int, Suspect | None] = 0, None  # with how many messages it was read from
 
@@ -76,8 +77,26 @@ class Log:
 
     def append(self, event: Event) -> None:
         if self._memory.append(event):
-            self.intake.begin_page()
+            self._run_detectors()  # while the words of the last page are still cached
+            self._checkpoints.begin_page()
         self.head.apply(event)
+
+    def load_next_page(self) -> None:
+        """For pages held in a file, which are loaded one by one instead of appended to."""
+        self._checkpoints.fold_next_page()
+        self._run_detectors()
+        _ = self.columns  # while the page is still decoded
+
+    @property
+    def loaded_pages(self) -> int:
+        return len(self._checkpoints)
+
+    def is_loaded(self, tick: int) -> bool:
+        """Whether the state and the views at this tick are known. Until then, only its messages can be shown."""
+        return self._checkpoints.covers(tick)
+
+    def _run_detectors(self) -> DetectorRunner | None:
+        return self._detectors.caught_up(self.pages, self.loaded_pages) if self._detectors else None
 
     @property
     def appended(self) -> int:
@@ -102,7 +121,8 @@ class Log:
 
     @property
     def columns(self) -> Columns:
-        return self.intake.columns()
+        self._columns = self._columns or IncrementalReader(Columns())
+        return self._columns.caught_up(self.pages, self.loaded_pages)
 
     @property
     def calls(self) -> "RecordedCalls":
@@ -110,11 +130,11 @@ class Log:
         from jamroom.engine.log.calls import RecordedCalls  # most logs have none
 
         self._calls = self._calls or IncrementalReader(RecordedCalls(self.messages))
-        return self._calls.caught_up(self.pages, self.intake.folded_pages)
+        return self._calls.caught_up(self.pages, self.loaded_pages)
 
     @property
     def findings(self) -> list[Finding]:
-        return self.intake.findings()
+        return detectors.findings() if (detectors := self._run_detectors()) else []
 
     @property
     def suspect(self) -> Suspect | None:
@@ -196,13 +216,6 @@ class Log:
             if event.tick >= first:
                 yield event
 
-    def is_folded(self, tick: int) -> bool:
-        return self.intake.is_folded(tick)
-
-    def can_look_ahead(self, tick: int) -> bool:
-        """Whether a view at this tick follows from the pages nearby, however little else has been folded."""
-        return self._checkpoints.can_look_ahead(tick)
-
     def states(self, first: int, last: int) -> Iterator[Fold]:
         return self._checkpoints.states(first, last)
 
@@ -221,10 +234,6 @@ class Log:
     def project(self, viewer: str, state: State) -> "Projection":
         from jamroom.engine.log.projection import Projection  # NumPy is slow to import, and most runs never need it
 
-        if state.messages > len(self.columns.author) and self.can_look_ahead(state.tick):
-            first, near = max(0, state.messages - NEARBY_MESSAGES), Columns()
-            near.read(self.messages[first : state.messages])
-            return Projection(near, viewer, state, self.records.requests, first)
         return Projection(self.columns, viewer, state, self.records.requests)
 
     def sight(self, speaker: str, tick: int) -> "Projection":

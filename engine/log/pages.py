@@ -15,13 +15,7 @@ from jamroom.engine.core.events import (
 )
 
 EVENTS_PER_PAGE = 256
-ROSTER_OR_RULE_EVENTS = (
-    DeskMove,
-    MessagesHidden,
-    MessagesRevealed,
-    SpecChanged,
-    StageOpened,
-)  # the events that change the rules, or who sits or sees where
+ROSTER_OR_RULE_EVENTS = (DeskMove, MessagesHidden, MessagesRevealed, SpecChanged, StageOpened)
 
 
 class Pages(Protocol):
@@ -34,10 +28,6 @@ class Pages(Protocol):
 
     @property
     def last_tick(self) -> int: ...
-
-    @property
-    def recasting(self) -> Sequence[int]:
-        """In order, the pages that change the roster or the rules. Those that are already folded may be left out."""
 
     def page(self, number: int) -> Sequence[Event]: ...
 
@@ -55,8 +45,6 @@ class Pages(Protocol):
 
 
 class MemoryPages:
-    recasting: Sequence[int] = ()
-
     def __init__(self) -> None:
         self.events: list[Event] = []
         self.messages: list[Message] = []

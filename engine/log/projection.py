@@ -15,7 +15,6 @@ from jamroom.engine.visibility.rules import (
     NOT_YET_HERE,
     OTHER_DESK,
     PRIVATE,
-    UNREAD,
     WINDOW,
     as_sent,
     unsent,
@@ -26,10 +25,9 @@ VISIBLE = 0
 
 
 class Projection:
-    def __init__(self, columns: Columns, viewer: str, state: State, by_request: bool = False, first: int = 0) -> None:
-        """`columns` start at message `first`. Earlier ones have not been read."""
-        count = min(state.messages, first + len(columns.envelope))
-        envelopes = np.frombuffer(columns.envelope, np.intc, count - first)
+    def __init__(self, columns: Columns, viewer: str, state: State, by_request: bool = False) -> None:
+        count = min(state.messages, len(columns.envelope))
+        envelopes = np.frombuffer(columns.envelope, np.intc, count)
         veil, desks = state.veils.get(viewer), state.roster.desks_of(viewer)
         codes = {"": VISIBLE, OTHER_DESK: 1, PRIVATE: 2, NOT_YET_HERE: 3}
 
@@ -38,10 +36,8 @@ class Projection:
 
         causes = coded(columns.causes(viewer, None, desks)).take(envelopes, mode="clip")
         if veil is not None:
-            since = max(0, veil.since - first)
+            since = veil.since
             causes[since:] = coded(columns.causes(viewer, veil, desks)).take(envelopes[since:], mode="clip")
-        if first:
-            causes = np.concatenate([np.full(first, codes.setdefault(UNREAD, len(codes)), np.int8), causes])
         self._sent = state.sent.get(viewer)
         for start, end, cause in unsent(self._sent, count) if by_request else ():
             causes[start:end] = codes.setdefault(cause, len(codes))
@@ -51,8 +47,6 @@ class Projection:
         dropped = window_start(len(readable), state.playing.policy.window)
         causes[readable[:dropped]] = codes.setdefault(WINDOW, len(codes))
         self.visible: NDArray[np.intp] = readable[dropped:]
-        # Whether messages from before `first` may be in the view too.
-        self.is_partial = bool(first and not dropped and (causes[:first] == codes[UNREAD]).any())
         self._causes = causes
         self._names = list(codes)
 

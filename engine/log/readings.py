@@ -26,7 +26,6 @@ class Gauge(Struct, frozen=True):
     meaning: str
     unit: Literal["share", "tokens", "seconds"] = "share"
     high_is_bad: bool = False
-    is_a_total: bool = False  # of the whole run so far
 
 
 GAUGES = {
@@ -37,9 +36,9 @@ GAUGES = {
     "productive": Gauge("The mean of novelty and of agreement among all pairs."),
     "repetition": Gauge("How like one of the last eight messages the newest is, by its words.", high_is_bad=True),
     "evenness": Gauge("How evenly the agents share the latest talk: 1 if equally, 0 if one has it all."),
-    "tool fails": Gauge("The share of tool calls so far that failed.", high_is_bad=True, is_a_total=True),
+    "tool fails": Gauge("The share of tool calls so far that failed.", high_is_bad=True),
     "context": Gauge("The tokens that the latest call was given.", "tokens"),
-    "tokens": Gauge("The tokens spent so far, in and out.", "tokens", is_a_total=True),
+    "tokens": Gauge("The tokens spent so far, in and out.", "tokens"),
     "wait": Gauge("How long the latest call took, or the time since the message before.", "seconds", True),
 }
 

@@ -48,7 +48,6 @@ class Protocol(ABC, Generic[Spec]):
     events: ClassVar[tuple[type[Event], ...]] = ()
     bench_rules: ClassVar[BenchRules] = BenchRules()
     reads_words: ClassVar[bool] = False  # with no question, it has only the words to tell a stance by
-    renews_stances: ClassVar[bool] = False  # with no question, none outlasts the latest ticks unless it is taken again
     waits_for_people = False
 
     def __init__(self, spec: Spec) -> None:

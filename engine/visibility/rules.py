@@ -13,7 +13,6 @@ from jamroom.engine.core.events import GENERAL, CallBodies, Message, MessagesHid
 
 OTHER_DESK, PRIVATE, NOT_YET_HERE, WINDOW = "other desk", "private", "not yet here", "window"
 NOT_SENT, CUT_SHORT, NO_CALL_YET, NO_CALL_SINCE = "not sent", "cut short", "no call yet", "no call since"
-UNREAD = "not read yet"  # by jamroom, in a long file
 NOT_RECORDED = "not recorded"  # it may have been sent, in a part of the request that is not on record
 
 

@@ -34,7 +34,7 @@ class Fork(Change, frozen=True, kw_only=True):
         """The room as it will be from the next tick."""
         if self.parent.records.requests:
             raise BadInput("a recording is forked by running its program again. Use `jamroom fork`.")
-        if not self.parent.is_folded(self.parent.checked_tick(self.tick)):
+        if not self.parent.is_loaded(self.parent.checked_tick(self.tick)):
             raise BadInput(f"the file has not been read as far as tick {self.tick:,} yet. Try again in a moment.")
         before = self.parent.state_at(self.tick).spec
         options = self.options

@@ -32,7 +32,6 @@ class FilePages:
         self.at_the_end = False  # of the file, as it was when the last page was indexed
         self.first_ticks = Numbering()
         self.first_seqs = Numbering()
-        self.recasting: list[int] = []
         self.messages = _Messages(self)
         self.decoded = lru_cache(maxsize=CACHED_PAGES)(self._decode)
         self.storage = storage
@@ -69,8 +68,6 @@ class FilePages:
             page = page[: page.rfind(b"\n") + 1]
         if not page:
             return False
-        if self.lines.may_recast(page):
-            self.recasting.append(len(self.first_ticks))
         end = self.lines.estimate(page, DecoderState(self.first_seqs.end, self.last_tick))
         self.first_seqs.add_page(end.seq)
         self.first_ticks.add_page(end.tick)

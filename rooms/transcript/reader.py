@@ -19,7 +19,6 @@ from jamroom.rooms.io.files import STANDARD_INPUT, cause_of, reading
 from jamroom.rooms.transcript.choosing import the_transcript
 from jamroom.rooms.transcript.containers import Containers, TranscriptFiles
 from jamroom.rooms.transcript.detection import Paged, detect, start_log
-from jamroom.rooms.transcript.order import ReadingOrder
 from jamroom.rooms.transcript.page_decoders import NativePageDecoder
 from jamroom.rooms.transcript.paged import FilePages
 from jamroom.rooms.transcript.spool import POLL_SECONDS, spool_for
@@ -108,10 +107,9 @@ class TranscriptReader:
                     pages.survey_next()
                 log.start_over(pages.lines.header)
                 for _ in range(pages.surveyed_pages):
-                    log.intake.read_next_page()
+                    log.load_next_page()
             self.log = log
             self._cast_grew = self._outdated = self._busy = False
-            self._order = ReadingOrder()
             self._note_damage()
 
     @contextmanager
@@ -123,14 +121,14 @@ class TranscriptReader:
         except OSError as error:
             raise BadInput(f"cannot read it: {cause_of(error)}.", file=self.name) from None
 
-    def read_on(self, place: int = 0) -> Progress | None:
-        """Do a few milliseconds of the work, and first what the tick `place` needs. None means that all is read."""
+    def read_on(self) -> Progress | None:
+        """Do a few milliseconds of the work. None means that all is read."""
         growing = self._growing
         with self._named():
             if self.follow and self._was_rewritten():
                 return self._start_again()
             pages = self.log.pages
-            progress = self._read_pages(pages, growing, place) if isinstance(pages, FilePages) else None
+            progress = self._read_pages(pages, growing) if isinstance(pages, FilePages) else None
         self._busy = progress is not None
         if progress is None and not growing:
             self.follow = False
@@ -158,19 +156,17 @@ class TranscriptReader:
             return None
         return Progress("reading", 0.0)
 
-    def _read_pages(self, pages: FilePages, growing: bool, place: int) -> Progress | None:
+    def _read_pages(self, pages: FilePages, growing: bool) -> Progress | None:
         if self._outdated:
             return None
         # Chasing a busy writer would make a page of every line, and leave no time to read any.
         if not (growing and pages.at_the_end and self._busy) and pages.index_next(growing):
             return Progress("indexing", 0.0)
-        has_folded = self._folds and not self._cast_grew and self._order.step(self.log.intake, pages, place)
-        if not (has_folded or self._survey_on(pages)):
+        if self._folds and not self._cast_grew and self.log.loaded_pages < pages.surveyed_pages:
+            self.log.load_next_page()
+        elif not self._survey_on(pages):
             return None
-        intake = self.log.intake
-        done = (intake.folded_pages + intake.read_pages) / 2
-        if self._cast_grew or not self._folds:
-            done = pages.surveyed_pages
+        done = self.log.loaded_pages if self._folds and not self._cast_grew else pages.surveyed_pages
         return Progress("finding speakers" if self._cast_grew else "reading", done / len(pages.first_ticks))
 
     def _survey_on(self, pages: FilePages) -> bool:
@@ -183,7 +179,7 @@ class TranscriptReader:
         elif self._cast_grew:
             pages.decoded.cache_clear()
             self.log.start_over(pages.lines.header)
-            self._cast_grew, self._order = False, ReadingOrder()
+            self._cast_grew = False
         else:
             return False
         return True

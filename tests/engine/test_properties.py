@@ -111,7 +111,7 @@ def test_seeking_holds_across_checkpoints():
     history = []
     while room.step():
         history.append(seen(room.log.head))
-    assert room.log.intake.folded_pages > 2
+    assert room.log.loaded_pages > 2
     assert [seen(room.log.state_at(tick + 1)) for tick in range(0, len(history), 7)] == history[::7]
 
 

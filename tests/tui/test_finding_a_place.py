@@ -95,9 +95,9 @@ def test_replay_opens_where_it_is_asked_to(opened, tmp_path):
     path.write_text(lines(*talk(500), ("Late Comer", "Hello.")))
     places = [opened(path, *options)[0] for options in ([], ["--at", 400], ["--follow"], ["--follow", "--at", 3])]
     assert [(each.tick, each.playing) for each in places] == [(0, False), (400, False), (500, True), (3, False)]
-    assert not any(each.log.is_folded(400) for each in places)
+    assert not any(each.log.is_loaded(400) for each in places)
     assert opened(path, "--as", "late comer")[1] == "Late Comer"
-    assert not opened(path, "--as", "ADA")[0].log.is_folded(400)
+    assert not opened(path, "--as", "ADA")[0].log.is_loaded(400)
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ class Explanation:
             return []
         if not scene.records.sight_at(self.tick):
             return self._row("saw", line((f"{UNRECORDED} who saw what", self.colours.dim + ITALIC)))
-        if not scene.log.is_folded(self.tick):
+        if not scene.log.is_loaded(self.tick):
             return self._row("saw", line(("still reading the file…", self.colours.dim + ITALIC)))
         sight = scene.log.sight(self.speaker, self.tick)
         hidden = sight.hidden()

@@ -5,17 +5,25 @@ from itertools import groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from jamroom.engine.core.events import Message, Rest, Stop
+from jamroom.engine.core.events import (
+    DeskMove,
+    Message,
+    MessagesHidden,
+    MessagesRevealed,
+    Rest,
+    SpecChanged,
+    StageOpened,
+    Stop,
+)
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.log import Log
-from jamroom.engine.log.pages import ROSTER_OR_RULE_EVENTS
-from jamroom.engine.visibility.rules import UNREAD, WINDOW
+from jamroom.engine.visibility.rules import WINDOW
 
 if TYPE_CHECKING:
     from jamroom.engine.log.projection import Projection
 
 KNOWN_TICKS = 120  # folded afresh for each frame, so no further back than this
-_COMMON_KNOWLEDGE = (*ROSTER_OR_RULE_EVENTS, Stop)
+_COMMON_KNOWLEDGE = (DeskMove, MessagesHidden, MessagesRevealed, SpecChanged, StageOpened, Stop)
 
 
 class ViewerKnowledge:
@@ -29,11 +37,11 @@ class ViewerKnowledge:
     @property
     def unknown(self) -> int:
         """How many messages the viewer has never had."""
-        return sum(count for cause, count in self._projection.hidden().items() if cause not in (WINDOW, UNREAD))
+        return sum(count for cause, count in self._projection.hidden().items() if cause != WINDOW)
 
     def knows(self, seq: int) -> bool:
         """A message that has left the window was read while it was there."""
-        return self._projection.cause(seq) in ("", WINDOW, UNREAD)
+        return self._projection.cause(seq) in ("", WINDOW)
 
     def states(self, first: int, last: int) -> Iterator[Fold]:
         """As `Log.states`. On a tick with a hidden message, its votes, grades and tool calls are hidden too."""

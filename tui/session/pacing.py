@@ -90,7 +90,7 @@ class Pacer:
             )
             log = playback.log
             try:
-                while (progress := reader.read_on(playback.tick)) and time.monotonic() < deadline:
+                while (progress := reader.read_on()) and time.monotonic() < deadline:
                     pass
             except BadInput as error:
                 report(str(error))

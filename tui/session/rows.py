@@ -14,12 +14,18 @@ if TYPE_CHECKING:
 
 
 class PaneRows:
-    def __init__(self, log: Log, state: State, viewer: str | None, viewpoint: Viewpoint) -> None:
+    def __init__(
+        self, log: Log, state: State, viewer: str | None, viewpoint: Viewpoint, is_loaded: bool = True
+    ) -> None:
         self.count = min(state.messages, len(log.messages))
         self.projection: Projection | None = None
         self.narrowed = viewpoint.desk is not None or viewpoint.only is not None
         self.seqs: Sequence[int] = range(self.count)
-        if viewer is not None or self.narrowed:
+        self.is_filtered = viewer is not None or self.narrowed
+        self.is_pending = self.is_filtered and not is_loaded
+        if self.is_pending:
+            self.seqs = ()
+        elif self.is_filtered:
             self.projection = log.project(viewer, state) if viewer else None
             whole_view: Any = self.projection and self.projection.visible
             self.seqs = self._masked(log, viewpoint) if self.narrowed else whole_view

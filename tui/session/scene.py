@@ -37,18 +37,8 @@ class Scene:
         self._all_history, self.state = _read(self.log, self.log.states(self._first_tick, self.tick))
         self.roster: Roster = self.state.roster
         self.messages = min(self.state.messages, len(self.log.messages))
-        self.settled = self.log.is_folded(self.tick)
-        self.has_seats = self.log.can_look_ahead(self.tick)  # and the stage and rules of this tick
-        is_local = self.state.has_local_gauges and not viewpoint.whole_run
-        self.has_gauges = self.settled or (self.has_seats and is_local)
-
-    def has_view(self, viewer: str) -> bool:
-        """Ahead of the reading, a recorded agent's view is known only if it has made a call lately."""
-        return self.settled or (self.has_seats and (viewer in self.state.sent or not self.records.requests))
-
-    def has_whole_view(self, viewer: str) -> bool:
-        projection = self.rows(viewer).projection
-        return self.has_view(viewer) and not (projection and projection.is_partial)
+        # Until a long file is loaded up to this tick, only its messages are known. The rest of `state` is a stand-in.
+        self.is_loaded = self.log.is_loaded(self.tick)
 
     @cached_property
     def knowledge(self) -> ViewerKnowledge | None:
@@ -113,7 +103,7 @@ class Scene:
 
     def rows(self, viewer: str | None) -> PaneRows:
         if viewer not in self._rows:
-            self._rows[viewer] = PaneRows(self.log, self.state, viewer, self.viewpoint)
+            self._rows[viewer] = PaneRows(self.log, self.state, viewer, self.viewpoint, self.is_loaded)
         return self._rows[viewer]
 
     @cached_property

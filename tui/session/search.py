@@ -23,7 +23,7 @@ def matches(scene: Scene, step: int) -> Iterator[Message | None]:
             return False
         if message.tick <= scene.tick or not viewer:
             return not viewer or message.seq in scene.rows(viewer)
-        return message.seq in PaneRows(log, log.state_at(message.tick), viewer, viewpoint)
+        return message.seq in PaneRows(log, log.state_at(message.tick), viewer, viewpoint, log.is_loaded(message.tick))
 
     here = scene.current or Message(scene.tick, scene.messages - 1, "", "")
     pages = range(len(log.pages.first_ticks))

@@ -40,7 +40,7 @@ def test_the_end_can_be_shown_before_the_middle_is_decoded(tmp_path, small_pages
     log = indexed(tmp_path / "long.jsonl").log
     assert (log.ticks, log.messages[-1].text, log.messages[1234].text) == (1999, "Line 1999.", "Line 1234.")
     assert log.pages.decoded.cache_info().misses < 8 < 100 < len(log.pages.first_ticks)
-    assert not log.is_folded(1999)
+    assert not log.is_loaded(1999)
 
 
 def test_a_mention_of_a_late_speaker_is_provisional_until_all_is_read(tmp_path, small_pages):

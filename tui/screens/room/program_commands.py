@@ -95,7 +95,7 @@ class ProgramCommands(Commands):
         tick = message.tick if message and self.viewpoint.selected is not None else playback.tick
         playback.pause()
         self.display.moved()
-        if not playback.log.is_folded(playback.last_tick) or playback.progress:
+        if not playback.log.is_loaded(playback.last_tick) or playback.progress:
             self.display.tell(STILL_READING)
             return
 

@@ -81,7 +81,7 @@ class ViewCommands(Commands):
             ProgramCommands(self.display).request()
         elif not scene.records.rules:
             self.display.tell("The source does not record briefings.")
-        elif not scene.settled:
+        elif not scene.is_loaded:
             self.display.tell("Still reading the file up to this tick.")
         elif who is None or who not in scene.roster.agents:
             self.display.tell(f"Only agents are briefed. Press {scene.key('next_view')} to view as one.")

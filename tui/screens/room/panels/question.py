@@ -20,7 +20,7 @@ class QuestionPanel(SceneWidget):
     }
 
     def wanted(self, scene: Scene) -> bool:
-        return scene.settled and scene.state.inquiry is not None
+        return scene.state.inquiry is not None
 
     def titles(self, scene: Scene) -> tuple[str, str]:
         viewer = scene.viewpoint.viewer

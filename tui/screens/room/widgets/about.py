@@ -38,7 +38,7 @@ class AboutPanel(SceneWidget):
             sight = "records" if scene.records.sight else "does not record"
             words.append(f"Imported from {scene.records.format}, which {sight} who saw what.")
         lines = hanging(Text(), line(" ".join(filter(None, words)) or scene.state.protocol.summary), width, height)
-        if not (scene.records.seed and scene.has_seats) or len(lines) + 2 >= height:
+        if not scene.records.seed or len(lines) + 2 >= height:
             return lines
         return around([*lines, Text(), *_settings(spec, colours, width)], 0, height, colours.dim)
 

@@ -33,7 +33,7 @@ class Banner(SceneWidget):
             word, sentence = str(stop.reason), stop.detail
             colour = colours.stop(word)
             inquiry, question = scene.state.inquiry, scene.state.spec.question
-            if inquiry and question and question.answer and scene.settled and not scene.viewpoint.viewer:
+            if inquiry and question and question.answer and not scene.viewpoint.viewer:
                 if inquiry.decision == question.answer:
                     sentence += " That is the right answer."
                 else:

@@ -38,6 +38,7 @@ def clickable(text: Text, target: str, value: str | int | None) -> Text:
 class SceneWidget(Widget):
     ALLOW_SELECT = False
     terms: ClassVar[Mapping[str, str]] = {}  # what its words and marks mean, for the help
+    needs_state: ClassVar[bool] = True  # so it only says "reading…" until a long file is loaded up to the tick
 
     def __init__(self, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
@@ -59,6 +60,9 @@ class SceneWidget(Widget):
     def wanted(self, scene: Scene) -> bool:
         return True
 
+    def _must_wait(self, scene: Scene) -> bool:
+        return self.needs_state and not scene.is_loaded
+
     def show(self, scene: Scene) -> None:
         self.scene, painted = scene, self._drawn.get(self._area)
         self._drawn.clear()
@@ -66,7 +70,7 @@ class SceneWidget(Widget):
         if wanted == self.has_class("-unwanted"):
             self.set_class(not wanted, "-unwanted")
         if wanted:
-            if (titles := self.titles(scene)) != self._titles:
+            if (titles := ("", "") if self._must_wait(scene) else self.titles(scene)) != self._titles:
                 self._titles = titles
                 self.border_title, self.border_subtitle = (Content(safe_line(title)) for title in titles)
             resized = self._measured and self._measured[1] != len(self._lines(Size(self._measured[0], 0)))
@@ -83,7 +87,9 @@ class SceneWidget(Widget):
     def _lines(self, size: Size) -> list[Text]:
         if size not in self._drawn and 0 < size.height == len(wished := self._drawn.get(Size(size.width, 0), [])):
             self._drawn[size] = wished  # it was given the height that it asked for
-        if size not in self._drawn:
+        if self.scene and self._must_wait(self.scene):
+            self._drawn[size] = [line((" reading…", self.scene.colours.dim))]
+        elif size not in self._drawn:
             # Textual may measure a widget before it hides it, when the scene is already that of another stage.
             scene = self.scene
             self._drawn[size] = self.draw(scene, *size) if scene and size.width > 0 and self.wanted(scene) else []

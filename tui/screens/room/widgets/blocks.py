@@ -167,8 +167,8 @@ class ChatBlocks:
             return self._with_author(
                 playback.thinking, str(scene.tick + 1), lines[-FOLDED_AFTER["message"] :], -1, False
             )
-        if (self.rows.narrowed and not scene.settled) or (self.viewer and not scene.has_whole_view(self.viewer)):
-            return self._rule("still reading: this view is not complete yet", self.colours.warn)
+        if self._own.is_pending:
+            return self._rule("still reading the file up to this tick", self.colours.warn)
         return [] if len(self._own) else [line((" No messages here yet.", self.colours.dim + ITALIC))]
 
 

@@ -30,6 +30,8 @@ class Scroll:
 
 
 class ChatPane(SceneWidget):
+    needs_state = False
+
     class Chosen(Message):
         def __init__(self, pane: int, seq: int | None, opened: bool) -> None:
             super().__init__()
@@ -62,8 +64,7 @@ class ChatPane(SceneWidget):
             title = f"▸ {title}"
         if only:
             title += f" · only {only}"
-        is_counted = scene.settled if scene.rows(viewer).narrowed else viewer and scene.has_whole_view(viewer)
-        if not is_counted:
+        if scene.rows(viewer).is_pending or not scene.rows(viewer).is_filtered:
             return title, ""
         return title, f"{len(scene.rows(viewer)):,} of {counted(scene.messages, 'message')}"
 
@@ -164,12 +165,11 @@ def _brief(scene: Scene, viewer: str | None, width: int, most: int) -> list[Text
     if viewer and not scene.records.sight:
         words = "The source does not record who saw what."
         return hanging(line(" "), line((words, colours.warn + ITALIC)), width, most)
-    if viewer is None or viewer not in scene.roster.agents:
+    if viewer is None or viewer not in scene.roster.agents or not scene.is_loaded:
         return []
     facts = scene.state.protocol.briefing(scene.state, viewer)
-    notes = facts.notes if scene.settled else None
     held = [fact.text for fact in scene.state.inquiry.held_by(viewer) if fact.known_by] if scene.state.inquiry else []
-    private = " ".join(f"{' '.join(held[:20])} {notes or ''} {facts.brief[:1000]}".split())
+    private = " ".join(f"{' '.join(held[:20])} {facts.notes or ''} {facts.brief[:1000]}".split())
     if not private:
         return []
     lines = hanging(line((" brief ", colours.warn)), line((private, colours.dim + ITALIC)), width - 1)

@@ -16,11 +16,7 @@ LABEL_WIDTH = 11
 
 def _names(scene: Scene, brief: bool) -> list[str]:
     """A gauge keeps its row once it has had a signal, so that the panel holds still."""
-    if not scene.has_gauges:
-        return []
     names = {*with_signal(scene.history), *with_signal([scene.now], whole=True)}
-    if not scene.settled:
-        names = {name for name in names if not GAUGES[name].is_a_total}
     return [name for name in GAUGES if name in names and not (brief and name == "cohesion")]
 
 
@@ -30,8 +26,6 @@ class GaugePanel(SceneWidget):
         span = "run" if whole_run else f"{WINDOW_BARS * scene.state.playing.policy.ticks_per_turn} ticks"
         title = f"Harmony · as {scene.viewpoint.viewer} knows" if scene.knowledge else f"Harmony · {span}"
         harmony = scene.now.harmony(whole_run)
-        if not scene.settled:
-            return title, ""
         if scene.state.stage.estimates_stances:
             read = scene.state.messages - (scene.knowledge.unknown if scene.knowledge else 0)
             return title, f"{scene.now.run.sided:,} of {read:,} took a side"
@@ -48,9 +42,7 @@ class GaugePanel(SceneWidget):
             clickable(_gauge(scene, name, [each.get(name) for each in history], name in alarms, width), "gauge", name)
             for name in _names(scene, brief=self.screen.has_class("-short"))
         ]
-        return lines or [
-            line(("nothing to measure yet" if scene.has_gauges else "reading…", scene.colours.dim + ITALIC))
-        ]
+        return lines or [line(("nothing to measure yet", scene.colours.dim + ITALIC))]
 
 
 class GaugeStrip(SceneWidget):

@@ -26,9 +26,7 @@ class MetronomeBar(SceneWidget):
             return [
                 fitted(line(" ", divider.join(line((part, colours.dim)) for part in _source_details(scene))), width)
             ]
-        if not scene.has_seats:
-            return [line((" reading…", colours.dim))]
-        phases = scene.state.protocol.phases(scene.state) if scene.settled else Phases()
+        phases = scene.state.protocol.phases(scene.state)
         head = [_beats(scene), line((phases.bar, colours.dim))]
         tail = [line((part, colours.dim)) for part in (phases.note, *_budgets(scene, phases))]
         # Phases furthest from the current one give way first, and then stages.
@@ -84,7 +82,7 @@ def _near(current: int, count: int, reach: int, drawn: Callable[[int], Text], be
 
 def _budgets(scene: Scene, phases: Phases) -> list[str]:
     policy, budgets = scene.state.spec.policy, []
-    if policy.token_budget and scene.settled:
+    if policy.token_budget:
         budgets.append(f"{scene.now.measures.get('tokens', 0):,.0f} of {policy.token_budget:,} tokens")
     if cap := scene.state.spec.programme[scene.state.stage.number].ticks:
         if not phases.names or 2 * scene.state.stage_tick > cap:
@@ -97,5 +95,5 @@ def _budgets(scene: Scene, phases: Phases) -> list[str]:
 def _source_details(scene: Scene) -> list[str]:
     parts = [f"message {scene.messages:,} of {len(scene.log.messages):,}"]
     if times := scene.state.clock:
-        parts += [clock(times[1]), f"{duration(seconds_between(*times))} in" if scene.settled else ""]
+        parts += [clock(times[1]), f"{duration(seconds_between(*times))} in"]
     return [part for part in (*parts, scene.records.origin) if part]

@@ -32,7 +32,7 @@ def _label(scene: Scene, who: str, number: int, width: int) -> Text:
         turn is not None and turn.tick == scene.tick and name == who
         for turn, name in ((floor, floor and floor.agent), (latest, latest and latest.author))
     )
-    is_away = scene.has_seats and who in scene.roster.away
+    is_away = who in scene.roster.away
     style = colours.faint + ITALIC if is_away else colours.name(who, scene.roster)[1]
     thinking = scene.playback.thinking if scene.playback.at_end else None
     mark = "…" if who == thinking else "▸" if speaking and not thinking else " "
@@ -48,7 +48,7 @@ def _about(scene: Scene, who: str) -> str:
     if who in scene.roster.away:
         gone = "retired" if who in scene.roster.retired else "not in the room"
         return gone if who in scene.roster.absent else "sits out this stage"
-    if usage and scene.settled and (cost := _cost(usage)):
+    if usage and (cost := _cost(usage)):
         return cost
     if agent is None:
         return "person" if scene.records.rules else ""
@@ -93,8 +93,6 @@ class SeatsPanel(SceneWidget):
 def _seat(scene: Scene, who: str, number: int, width: int, detail: int) -> list[Text]:
     colours, share = scene.colours, scene.shares.get(who, 0.0)
     rows = [spread(_label(scene, who, number, width - 4), line((f"{share:.0%}" if share else "", colours.dim)), width)]
-    if not scene.has_seats:
-        return [clickable(rows[0], "viewer", who)]
     if detail and (about := _about(scene, who)):
         rows += hanging(line("  "), line((about, colours.dim)), width, detail)
     if detail > 1 and (desks := _desks(scene, who)):
@@ -107,8 +105,6 @@ class VoicesPanel(SceneWidget):
         return "Voices", "▲ for  ▼ against"
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        if not scene.has_gauges:
-            return [line(("reading…", scene.colours.dim + ITALIC))]
         listed, _ = _listed(scene, list(scene.roster.agents))
         if 0 < height < len(listed):
             return _side_by_side(scene, listed, width, height)

@@ -11,6 +11,8 @@ from jamroom.tui.text.tick_scale import TickScale
 
 
 class Timeline(SceneWidget):
+    needs_state = False
+
     def _track_width(self, scene: Scene, width: int) -> int:
         return max(2, width - 2 * len(f"{scene.playback.last_tick:,}") - 7)
 

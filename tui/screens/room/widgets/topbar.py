@@ -13,9 +13,13 @@ from jamroom.tui.text.safe import line, spread
 
 
 class TopBar(SceneWidget):
+    needs_state = False
+
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         colours, spec, header, playback = scene.colours, scene.state.spec, scene.log.header, scene.playback
         about = [scene.state.playing.protocol, f"seed {spec.seed}"] if scene.records.rules else [scene.records.format]
+        if not scene.is_loaded:  # a later stage or a fork may have changed them
+            about = []
         if header.forks:
             about.append(f"fork at {header.forks[-1].tick}{', simulated' if has_stand_ins(scene.log) else ''}")
         left = line(
