@@ -8,19 +8,19 @@ from jamroom.engine.llm.content import Fields, Item
 from jamroom.engine.llm.request import Request
 from jamroom.engine.log.header import Header, Source
 from jamroom.engine.provenance.transcriber import CallOutcome, CallTranscriber, OpenCall
-from jamroom.rooms.importers.records import Aside, ChatStart, Kept, ModelCall, SourceStop
+from jamroom.rooms.importers.records import Caption, ChatEntry, ChatStart, ModelCall, SourceStop
 
-_BY_CHOICE = frozenset({"stop", "tool_call", "tool_calls", "tool_use", "end_turn", "completed", "stop_sequence"})
+_NORMAL_FINISH = frozenset({"stop", "tool_call", "tool_calls", "tool_use", "end_turn", "completed", "stop_sequence"})
 
 
-def transcribe_calls(entries: Iterable[Kept | ModelCall], title: str, format: str) -> tuple[Header, list[Event]]:
+def transcribe_calls(entries: Iterable[ChatEntry | ModelCall], title: str, format: str) -> tuple[Header, list[Event]]:
     transcriber = CallTranscriber(title)
     for entry in entries:
         if type(entry) is ModelCall:
             _transcribe(entry, transcriber)
         elif type(entry) is ChatStart:
             transcriber.new_chat(entry.number, entry.title)
-        elif type(entry) is Aside:
+        elif type(entry) is Caption:
             transcriber.remark(entry.text)
         elif type(entry) is SourceStop:
             transcriber.stop(entry.reason, entry.detail)
@@ -31,7 +31,7 @@ def _transcribe(made: ModelCall, transcriber: CallTranscriber) -> None:
     for item in (*made.sent, *made.reply, *made.results):
         limits.check_message(item.text)
     call = OpenCall(Request("chat", made.settings | {"messages": _in_chat_form(made.sent)}), made.agent, made.partial)
-    finish = "stop" if made.finish.lower() in _BY_CHOICE else made.finish
+    finish = "stop" if made.finish.lower() in _NORMAL_FINISH else made.finish
     choices = [{"message": message, "finish_reason": finish} for message in _in_chat_form(made.reply)]
     status = 0 if made.error and not choices else 200
     transcriber.begin(call)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
-from jamroom.rooms.importers.records import Aside, SourceStop
+from jamroom.rooms.importers.records import Caption, SourceStop
 
 _WORDS = re.compile(r"\w")
 TRACEBACK = "Traceback (most recent call last)"
@@ -24,9 +24,9 @@ def trimmed(text: str) -> str:
     return text[blank.end() if blank else 0 :].rstrip()
 
 
-def strays(text: str) -> Iterator[Aside | SourceStop]:
+def stray_output(text: str) -> Iterator[Caption | SourceStop]:
     """Output that belongs to no message. A traceback in it is the end of the run."""
-    yield from (Aside(line.strip()) for line in text.split("\n") if _WORDS.search(line))
+    yield from (Caption(line.strip()) for line in text.split("\n") if _WORDS.search(line))
     if TRACEBACK in text and (raised := EXCEPTION.findall(text)):
         yield SourceStop.raising(raised[-1])
 

@@ -41,7 +41,7 @@ def _rows(sample: Sample, query: str, *parameters: str) -> Iterator[tuple[Any, .
 
     path = sample.path.resolve()
     # Even a reader makes side files for a write-ahead database, unless it is told that nobody is writing.
-    at_rest = sample.head[18:20] == _WRITE_AHEAD and not Path(f"{path}-wal").exists()
+    is_idle = sample.head[18:20] == _WRITE_AHEAD and not Path(f"{path}-wal").exists()
     try:
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable={at_rest:d}", uri=True)) as database:
             database.text_factory = lambda data: data.decode(errors="replace")

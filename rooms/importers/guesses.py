@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from jamroom.rooms.importers.importer import Sample
-from jamroom.rooms.importers.records import HUMANS, NAMELESS, UNNAMED, Record
+from jamroom.rooms.importers.records import HUMANS, ROLE_NAMES, UNNAMED, Record
 
 PROBED = 2000  # records, or strings
 LONG_MESSAGE = 40  # lines
-INSTEAD = 'Save it as a list of {"name": …, "content": …}, or run the program under `jamroom record`.'
+_AS_MESSAGES = 'Save it as a list of {"name": …, "content": …}, or run the program under `jamroom record`.'
 _AS_OTLP = "Export the trace as OTLP JSON, or run the program under `jamroom record`."
 _LEVELS = frozenset({"DEBUG", "INFO", "WARN", "WARNING", "ERROR", "CRITICAL", "FATAL", "TRACE"})
 # A sign in the first bytes, what such a file is, and what to do instead.
-_LOOK_ALIKES = (
-    (rb"\A\x80[\x02-\x05]", "a Python pickle, which is never opened since that would run code", INSTEAD),
+_UNSUPPORTED = (
+    (rb"\A\x80[\x02-\x05]", "a Python pickle, which is never opened since that would run code", _AS_MESSAGES),
     (rb"\A(?:PK\x03\x04|\x1f\x8b|\x28\xb5\x2f\xfd)", "an archive", "Name the file, and do not pipe it."),
     (rb"\APAR1", "a Parquet table", "Save it as JSON Lines or CSV."),
     (rb"(?s)\A\x0a.{0,400}\x0a.(?:service\.name|telemetry\.sdk)", "a trace in OTLP's binary form", _AS_OTLP),
@@ -22,33 +22,33 @@ _LOOK_ALIKES = (
     (rb'"operationName"\s*:|"localEndpoint"\s*:', "a Jaeger or Zipkin trace", _AS_OTLP),
     (rb'"run_type"\s*:|"dotted_order"\s*:', "a LangSmith export", _AS_OTLP),
     (rb'"span_data"\s*:', "the OpenAI Agents SDK's own trace", _AS_OTLP),
-    (rb'"mapping"\s*:\s*\{\s*"[^"]+"\s*:\s*\{\s*"id"', "a ChatGPT export, which is a tree of drafts", INSTEAD),
+    (rb'"mapping"\s*:\s*\{\s*"[^"]+"\s*:\s*\{\s*"id"', "a ChatGPT export, which is a tree of drafts", _AS_MESSAGES),
     (rb'"log"\s*:\s*\{\s*"version"', "a browser's HAR file", "Run the program under `jamroom record`."),
     (rb"(?i)\A\s*<(?:!doctype html|html)", "a web page", "Open the transcript that it was made from."),
 )
 
 
-def look_alike(sample: Sample) -> str:
+def describe_unsupported(sample: Sample) -> str:
     """What the file looks like and what to do instead, or nothing."""
     found = (
-        f"It looks like {what}. {mend}" for sign, what, mend in _LOOK_ALIKES if re.search(sign, sample.head[:9999])
+        f"It looks like {what}. {mend}" for sign, what, advice in _UNSUPPORTED if re.search(sign, sample.head[:9999])
     )
     return next(found, "")
 
 
-def doubt_about(sample: Sample, records: Sequence[Record], whole: bool = True) -> str:
+def guess_warning(sample: Sample, records: Sequence[Record], whole: bool = True) -> str:
     """Why a generic reading should not be trusted, or nothing. Unless `whole`, the records are only the first."""
-    fault = _fault(records[:PROBED], whole and not sample.holds_values) or (
-        whole and sample.holds_values and _left_out(sample, records)
+    fault = _weakness(records[:PROBED], whole and not sample.holds_values) or (
+        whole and sample.holds_values and _unshown_text(sample, records)
     )
     if not fault:
         return ""
     return f"its format is not one that jamroom knows, and this reading is a guess: {fault}. " + (
-        look_alike(sample) or f"It looks like {_kind_of(sample, records)}. {INSTEAD}"
+        describe_unsupported(sample) or f"It looks like {_kind_of(sample, records)}. {INSTEAD}"
     )
 
 
-def _fault(records: Sequence[Record], is_text: bool) -> str:
+def _weakness(records: Sequence[Record], is_text: bool) -> str:
     authors = {record.author for record in records}
     if 2 * sum(record.raw for record in records) >= len(records) > 0:
         return "half or more of its messages are data that is shown as raw JSON"
@@ -59,7 +59,7 @@ def _fault(records: Sequence[Record], is_text: bool) -> str:
     # In JSON a lone speaker's name was given as a name; in text, a first line may only have had a colon.
     if (
         len(authors) == 1
-        and (is_text or authors <= NAMELESS | HUMANS)
+        and (is_text or authors <= ROLE_NAMES | HUMANS)
         and (len(records) > 3 or sum(record.text.count("\n") for record in records) > LONG_MESSAGE)
     ):
         return f'all of it is credited to one speaker, "{authors.pop()}"'
@@ -70,7 +70,7 @@ def _is_a_level(name: str) -> bool:
     return name.rpartition(" ")[2] in _LEVELS
 
 
-def _left_out(sample: Sample, records: Sequence[Record]) -> str:
+def _unshown_text(sample: Sample, records: Sequence[Record]) -> str:
     """Briefs and titles are left out of any wrapper, so it takes many sentences to count."""
     if len(records) > PROBED:
         return ""

@@ -12,7 +12,7 @@ from msgspec import Struct
 from jamroom.engine.core import limits
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.llm.content import COLOUR, Fields, objects_in
-from jamroom.rooms.importers.records import Aside, Damaged, Entry, Notice
+from jamroom.rooms.importers.records import Caption, Damaged, Entry, Notice
 from jamroom.rooms.importers.values import opens_with_values, values_in
 from jamroom.rooms.io.files import decoded, reading
 
@@ -37,10 +37,10 @@ class Sample:
         with reading(path) as file:
             self.head = file.read(HEAD_BYTES)
 
-    def holding(self, text: str) -> "Sample":
+    def with_text(self, text: str) -> "Sample":
         """A text that was found inside this file."""
         inner = Sample(self.path, self.name)
-        inner.text = _colourless(text)
+        inner.text = _without_colour(text)
         inner.opening = inner.text[:HEAD_BYTES]
         inner.head = inner.opening.encode()
         return inner
@@ -56,7 +56,7 @@ class Sample:
     @cached_property
     def opening(self) -> str:
         """The start of the text. Enough to recognise a format by, at any size of file."""
-        return "" if self.is_database else _colourless(decoded(self.head, self.name))
+        return "" if self.is_database else _without_colour(decoded(self.head, self.name))
 
     def check_size(self) -> None:
         """For a file that must be read whole."""
@@ -68,7 +68,7 @@ class Sample:
     def text(self) -> str:
         self.check_size()
         with reading(self.path) as file:
-            return _colourless(decoded(file.read(), self.name)).rstrip("\0")
+            return _without_colour(decoded(file.read(), self.name)).rstrip("\0")
 
     @cached_property
     def values(self) -> list[Any]:
@@ -90,14 +90,14 @@ class Sample:
         if not opens_with_values(self.opening):
             return False
         try:
-            asides = [len(value.text) for value in self.values if type(value) is Aside]
+            captions = [len(value.text) for value in self.values if type(value) is Caption]
         except limits.OverLimit as error:
             self.over_limit = error  # it may be a chat with a line of brackets in it
             return False
-        return 4 * sum(asides) < len(self.text)
+        return 4 * sum(captions) < len(self.text)
 
 
-def _colourless(text: str) -> str:
+def _without_colour(text: str) -> str:
     if "\x1b" in text:
         return COLOUR.sub("", text)
     return _PASTED_COLOUR.sub("", text) if "[0m (to " in text or " Message [0m=" in text else text
@@ -108,7 +108,9 @@ class LineReader(Struct, frozen=True):
 
     recognises: Callable[[list[dict[str, Any]]], bool]  # given the first records and the last
     read: Callable[[dict[str, Any]], Iterable[Entry]]  # raises ValueError for a record that is not its own
-    stand_alone: Callable[[list[dict[str, Any]]], bool]  # whether each page of such lines can be read by itself
+    pages_are_independent: Callable[
+        [list[dict[str, Any]]], bool
+    ]  # whether each page of such lines can be read by itself
 
 
 class Importer(Struct, frozen=True):
@@ -118,51 +120,51 @@ class Importer(Struct, frozen=True):
     lines: LineReader | None = None
     records_sight: bool = False  # whether the format says who could see each message
     is_a_channel: bool = False
-    marks: Callable[[Fields], bool] | None = None  # tells a line of JSON Lines that must be read whole
+    matches: Callable[[Fields], bool] | None = None  # tells a line of JSON Lines that must be read whole
     generic: bool = False  # it takes files that it was not written for, so its reading is checked
     is_added: bool = False  # by another package; it is tried before ours
     in_folder: Callable[[Path], Transcripts | None] | None = None  # None for a folder that is not of this format
 
 
-def left_out(objects: Iterable[Fields], marks: Callable[[Fields], bool]) -> list[Notice]:
-    others = sum(not marks(each) for each in objects)
+def skipped_notice(objects: Iterable[Fields], matches: Callable[[Fields], bool]) -> list[Notice]:
+    others = sum(not matches(each) for each in objects)
     return [Notice(f"{others:,} of its records could not be read as this format, and were left out.")] if others else []
 
 
-def document(
-    name: str, marks: Callable[[Fields], bool], read: Callable[[Sample], Iterable[Entry]], mixed: bool = False
+def json_importer(
+    name: str, matches: Callable[[Fields], bool], read: Callable[[Sample], Iterable[Entry]], mixed: bool = False
 ) -> Importer:
     """An importer for JSON that is known by one of its first objects. If `mixed`, others are expected among them."""
 
     def recognises(sample: Sample) -> bool:
-        return sample.holds_values and any(map(marks, islice(sample.objects, PROBED_ITEMS)))
+        return sample.holds_values and any(map(matches, islice(sample.objects, PROBED_ITEMS)))
 
     def read_all(sample: Sample) -> Iterator[Entry]:
         for part in sample.parts:
             yield from part.damage
-            yield from () if mixed else left_out(part.objects, marks)
+            yield from () if mixed else skipped_notice(part.objects, matches)
         yield from read(sample)
 
-    return Importer(name, recognises, read_all, marks=marks)
+    return Importer(name, recognises, read_all, matches=matches)
 
 
-def either(name: str, *forms: Importer) -> Importer:
+def combine_importers(name: str, *forms: Importer) -> Importer:
     """One format that is saved in several forms. The last is tried on a file that none recognises."""
 
     def read(sample: Sample) -> Iterable[Entry]:
         return next((form for form in forms if form.recognises(sample)), forms[-1]).read(sample)
 
-    marks = [form.marks for form in forms if form.marks]
+    matches = [form.matches for form in forms if form.matches]
     return Importer(
         name,
         lambda sample: any(form.recognises(sample) for form in forms),
         read,
         next((form.lines for form in forms if form.lines), None),
-        marks=lambda record: any(mark(record) for mark in marks),
+        matches=lambda record: any(mark(record) for mark in matches),
     )
 
 
-def beside(path: Path) -> list[Fields]:
+def read_side_file(path: Path) -> list[Fields]:
     """The objects in a file that goes with a transcript. There are none if it is missing or cannot be read."""
     try:
         return list(Sample(path, str(path)).objects) if path.is_file() else []

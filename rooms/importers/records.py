@@ -24,7 +24,7 @@ from jamroom.engine.provenance.names import handed_to
 UNNAMED = "unknown"  # the author of a record that names none
 SYSTEM = "system"
 ASSISTANT = "assistant"
-NAMELESS = frozenset({ASSISTANT, "ai", "AIMessage", "model"})  # roles, which stand in where an agent has no name
+ROLE_NAMES = frozenset({ASSISTANT, "ai", "AIMessage", "model"})  # roles, which stand in where an agent has no name
 HUMANS = frozenset({"user", "human", "User", "Human", "USER", "HUMAN"})
 
 _STOP_WORDS: tuple[tuple[str, StopReason], ...] = (
@@ -62,7 +62,7 @@ class Record(Struct, frozen=True, gc=False):
     raw: bool = False  # its text is data that was not understood, written as JSON
 
 
-class Aside(Struct, frozen=True):
+class Caption(Struct, frozen=True):
     """Something printed between messages that is nobody's message. It is shown as a caption."""
 
     text: str
@@ -126,8 +126,8 @@ class ModelCall(Struct, frozen=True):
     results: list[Item] = []  # of the tools in its reply, where no later call was sent them
 
 
-Kept = Record | Aside | SourceStop | ChatStart
-Entry = Kept | ModelCall | Damaged | Notice
+ChatEntry = Record | Caption | SourceStop | ChatStart
+Entry = ChatEntry | ModelCall | Damaged | Notice
 
 
 def with_calls(record: Record, calls: Sequence[ToolCall]) -> Record:

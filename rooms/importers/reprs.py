@@ -44,7 +44,7 @@ def whole_repr(text: str) -> Any:
     return None if text[end:].strip() else value
 
 
-def _past_gap(text: str, at: int) -> int:
+def _skip_space(text: str, at: int) -> int:
     gap = _GAP.match(text, at)
     return gap.end() if gap else at
 
@@ -55,7 +55,7 @@ def _value(text: str, at: int, depth: int) -> tuple[Any, int]:
         while string:  # pprint splits a long string over lines
             pieces.append(_ESCAPE.sub(_unescaped, string[1] or string[2] or ""))
             at = string.end()
-            string = _STRING.match(text, _past_gap(text, at))
+            string = _STRING.match(text, _skip_space(text, at))
         return well_formed("".join(pieces)), at
     if (opener := text[at : at + 1]) in _CLOSERS:
         items, fields, at = _inside(text, at, depth + 1)
@@ -78,7 +78,7 @@ def _inside(text: str, at: int, depth: int) -> tuple[list[Any], dict[str, Any], 
         raise limits.too_deep()
     closer = _CLOSERS[text[at]]
     items, fields = [], {}
-    at = _past_gap(text, at + 1)
+    at = _skip_space(text, at + 1)
     while not text.startswith(closer, at):
         if keyword := _KEYWORD.match(text, at):
             fields[keyword[1]], at = _value(text, keyword.end(), depth)
@@ -86,13 +86,13 @@ def _inside(text: str, at: int, depth: int) -> tuple[list[Any], dict[str, Any], 
             item, at = _value(text, at, depth)
             if text.startswith(":", at):
                 key = item if type(item) is str else as_json(item)
-                fields[key], at = _value(text, _past_gap(text, at + 1), depth)
+                fields[key], at = _value(text, _skip_space(text, at + 1), depth)
             else:
                 items.append(item)
-        at = _past_gap(text, at)
+        at = _skip_space(text, at)
         if not text.startswith((",", closer), at):
             raise JSONDecodeError("a comma is missing", text, at)
-        at = _past_gap(text, at + 1 if text[at] == "," else at)
+        at = _skip_space(text, at + 1 if text[at] == "," else at)
     return items, fields, at + 1
 
 

@@ -7,97 +7,97 @@ from msgspec import Struct
 
 from jamroom.engine.llm.content import Fields, as_json, name_of
 from jamroom.rooms.importers.importer import PROBED_ITEMS, Importer, LineReader, Sample
-from jamroom.rooms.importers.records import UNNAMED, Aside, ChatStart, Damaged, Entry, Record, SourceStop
-from jamroom.rooms.importers.snapshots import Found, once
+from jamroom.rooms.importers.records import UNNAMED, Caption, ChatStart, Damaged, Entry, Record, SourceStop
+from jamroom.rooms.importers.snapshots import MessageList, deduplicate
 
 _TITLE_KEYS = ("title", "id", "conversation_id", "session_id", "thread_id", "run_id", "task_id")
 LIST_KEYS = ("messages", "history", "chat_history", "trajectory", "conversation", "conversations")
 
 
-class Shape(Struct, frozen=True):
+class MessageFormat(Struct, frozen=True):
     """How one framework writes a message as an object."""
 
-    marks: Callable[[Fields], bool]  # whether an object is unmistakably one of its messages
+    matches: Callable[[Fields], bool]  # whether an object is unmistakably one of its messages
     read: Callable[[Fields], Sequence[Entry] | None]  # None for an object that is no message
     unwrap: Callable[[Any], Any] = lambda value: value  # of a value that is no message, the part to look in
     snapshots: bool = False  # whether a list may repeat messages that the file has already given
 
     def importer(self, name: str, records_sight: bool = False) -> Importer:
-        lines = LineReader(self._holds, self._read_line, self._stand_alone)
+        lines = LineReader(self._contains_message, self._read_line, self._pages_are_independent)
         return Importer(name, self._recognises, self._read_document, lines, records_sight)
 
-    def _holds(self, value: Any) -> bool:
+    def _contains_message(self, value: Any) -> bool:
         if type(value) is dict:
-            return self.marks(value) or ("role" not in value and any(map(self._holds, value.values())))
-        return type(value) is list and any(map(self._holds, value[:PROBED_ITEMS]))
+            return self.matches(value) or ("role" not in value and any(map(self._contains_message, value.values())))
+        return type(value) is list and any(map(self._contains_message, value[:PROBED_ITEMS]))
 
     def _recognises(self, sample: Sample) -> bool:
-        return sample.holds_values and any(map(self._holds, sample.values))
+        return sample.holds_values and any(map(self._contains_message, sample.values))
 
-    def _stand_alone(self, records: list[Fields]) -> bool:
+    def _pages_are_independent(self, records: list[Fields]) -> bool:
         """Not if lines may repeat earlier ones or belong to different chats, nor if one line is a whole document."""
-        has_lists = any(self.read(record) is None and self._holds(record) for record in records)
+        has_lists = any(self.read(record) is None and self._contains_message(record) for record in records)
         threads = {entry.thread for record in records for entry in self.read(record) or () if type(entry) is Record}
         return len(threads) < 2 and not (has_lists and (self.snapshots or len(records) == 1))
 
     def _read_line(self, record: Fields) -> Sequence[Entry]:
         entries = self.read(record)
-        if entries is None and not (entries := list(_as_chats(self._finds(record)))):
+        if entries is None and not (entries := list(_as_chats(self._search(record)))):
             raise ValueError("it holds no message")
         return entries
 
     def _read_document(self, sample: Sample) -> Iterator[Entry]:
-        finds = [found for value in sample.values for found in self._finds(value)]
-        return once(finds) if self.snapshots else _as_chats(_without_copies(finds))
+        lists = [found for value in sample.values for found in self._search(value)]
+        return deduplicate(lists) if self.snapshots else _as_chats(_without_copies(lists))
 
-    def _finds(self, value: Any, key: str = "") -> Iterator[Found]:
-        if type(value) in (Aside, Damaged, SourceStop):
-            yield Found([value])
+    def _search(self, value: Any, key: str = "") -> Iterator[MessageList]:
+        if type(value) in (Caption, Damaged, SourceStop):
+            yield MessageList([value])
         elif type(value) is dict and (entries := self.read(value)) is not None:
-            yield Found(entries)
+            yield MessageList(entries)
         elif type(inner := self.unwrap(value)) is list:
-            yield from self._finds_in_list(inner, key)
+            yield from self._search_list(inner, key)
         elif type(inner) is dict:
             title = next(filter(None, (name_of(inner.get(key)) for key in _TITLE_KEYS)), "")
             for name, item in inner.items():
-                yield from (found._replace(title=found.title or title) for found in self._finds(item, name))
-            if type(stop := inner.get("stop_reason")) is str and stop and self._holds(inner):
-                yield Found([SourceStop.saying(stop)])
+                yield from (found._replace(title=found.title or title) for found in self._search(item, name))
+            if type(stop := inner.get("stop_reason")) is str and stop and self._contains_message(inner):
+                yield MessageList([SourceStop.saying(stop)])
 
-    def _finds_in_list(self, items: list[Any], key: str) -> Iterator[Found]:
+    def _search_list(self, items: list[Any], key: str) -> Iterator[MessageList]:
         read = [self.read(item) if type(item) is dict else None for item in items]
         if all(entries is None for entries in read):
             for item in items:
-                yield from self._finds(item, key)
+                yield from self._search(item, key)
             return
         listed: list[Entry] = []
         for item, entries in zip(items, read, strict=True):
             if entries is not None:
                 listed += entries
-            elif self._holds(item):
-                listed += _entries(self._finds(item))
+            elif self._contains_message(item):
+                listed += _entries(self._search(item))
             else:
                 listed.append(Record(UNNAMED, as_json(item), "note", raw=True))
-        yield Found(listed, key)
+        yield MessageList(listed, key)
 
 
-def _entries(finds: Iterable[Found]) -> Iterator[Entry]:
-    return (entry for found in finds for entry in found.entries)
+def _entries(lists: Iterable[MessageList]) -> Iterator[Entry]:
+    return (entry for found in lists for entry in found.entries)
 
 
-def _as_chats(finds: Iterable[Found]) -> Iterator[Entry]:
-    for entries, key, title in finds:
+def _as_chats(lists: Iterable[MessageList]) -> Iterator[Entry]:
+    for entries, key, title in lists:
         if key is not None and any(type(entry) is Record for entry in entries):
             yield ChatStart(title if key in ("", *LIST_KEYS) else key)
         yield from entries
 
 
-def _without_copies(finds: list[Found]) -> list[Found]:
+def _without_copies(lists: list[MessageList]) -> list[MessageList]:
     """A chat saved as {agent: its messages} is there once for each agent. The longest stands for them all."""
-    keys = [found.key for found in finds]
+    keys = [found.key for found in lists]
     if len(keys) < 2 or not all(keys) or len(set(keys)) < len(keys):
-        return finds
-    texts = [[entry.text for entry in found.entries if type(entry) is Record] for found in finds]
+        return lists
+    texts = [[entry.text for entry in found.entries if type(entry) is Record] for found in lists]
     longest = max(texts, key=len)
     copies = all(len(own) > 2 and own == longest[: len(own)] for own in texts)
-    return [finds[texts.index(longest)]] if copies else finds
+    return [lists[texts.index(longest)]] if copies else lists

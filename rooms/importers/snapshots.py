@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from jamroom.rooms.importers.records import ChatStart, Entry, Record
 
-Mark = tuple[str, str, int]  # a message's id and text, and how many times its list has had it before
+MessageKey = tuple[str, str, int]  # a message's id and text, and how many times its list has had it before
 
 
-class Found(NamedTuple):
+class MessageList(NamedTuple):
     """The entries of a lone message, or of a list of messages."""
 
     entries: Sequence[Entry]
@@ -17,22 +17,22 @@ class Found(NamedTuple):
     title: str = ""  # what the object that holds the list calls itself
 
 
-def once(finds: Iterable[Found]) -> Iterator[Entry]:
+def deduplicate(lists: Iterable[MessageList]) -> Iterator[Entry]:
     chat = _Chat()
-    for found in finds:
+    for found in lists:
         records = [entry for entry in found.entries if type(entry) is Record]
         if found.key is not None and chat.is_over(records, found.key):
             yield from chat.entries()
             yield ChatStart(found.title)
             chat = _Chat()
-        chat.take(found, records)
+        chat.add(found, records)
     yield from chat.entries()
 
 
 class _Chat:
     def __init__(self) -> None:
         self._places: list[list[Entry]] = []
-        self._seen: dict[Mark, int] = {}  # the place of each
+        self._seen: dict[MessageKey, int] = {}  # the place of each
         self._streamed: list[Record] = []  # since the last list
         self._nested: dict[str, str] = {}  # the id of each text that may be given again under another
         self._nested_from: int | None = None  # where the messages of the subgraph that is running begin
@@ -49,7 +49,7 @@ class _Chat:
         is_whole = (self._has_states and key == "messages") or not records[-1].person
         return is_whole and not any((record.key, record.text, 0) in self._seen for record in records)
 
-    def take(self, found: Found, records: list[Record]) -> None:
+    def add(self, found: MessageList, records: list[Record]) -> None:
         self._has_states |= found.key == "messages" and len(records) > 1 and records[0] == self._opening
         self._opening = self._opening or next((record for record in records if record.person), None)
         if found.key is None:
@@ -68,13 +68,13 @@ class _Chat:
             mark = entry.key, entry.text, times[entry.key, entry.text]
             times[entry.key, entry.text] += 1
             if entry.key and mark in self._seen:
-                asked = self._put_before(self._seen[mark], asked)
+                asked = self._insert_before_subgraph(self._seen[mark], asked)
                 if not entry.nested:
                     self._nested.pop(entry.text, None)
                 continue
             self._seen[mark] = len(self._places)
-            if self._is_given_again(entry):
-                asked = self._put_before(len(self._places) - 1, asked)
+            if self._is_repeat(entry):
+                asked = self._insert_before_subgraph(len(self._places) - 1, asked)
             elif entry.person:
                 asked.append(entry)
             else:
@@ -86,14 +86,14 @@ class _Chat:
         if any(not record.nested for record in records):
             self._nested_from = None
 
-    def _put_before(self, place: int, asked: list[Entry]) -> list[Entry]:
+    def _insert_before_subgraph(self, place: int, asked: list[Entry]) -> list[Entry]:
         """Gives back what could not be placed."""
         if self._nested_from is None or place < self._nested_from:
             return asked
         self._places[self._nested_from][:0] = asked
         return []
 
-    def _is_given_again(self, record: Record) -> bool:
+    def _is_repeat(self, record: Record) -> bool:
         """By the parent graph, or with the id that it did not have at first."""
         known = self._nested.pop(record.text, None)
         is_again = known is not None and (not record.nested or bool(record.key) != bool(known))

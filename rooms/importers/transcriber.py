@@ -11,7 +11,7 @@ from jamroom.engine.log.header import Header, Source
 from jamroom.engine.protocols.chat.spec import watched_chat
 from jamroom.engine.text.mentions import Mention
 from jamroom.rooms.importers.importer import Importer
-from jamroom.rooms.importers.records import NAMELESS, Aside, ChatStart, Kept, Record, SourceStop
+from jamroom.rooms.importers.records import ROLE_NAMES, Caption, ChatEntry, ChatStart, Record, SourceStop
 
 UNNAMED_AGENTS = (
     'it does not name its agents, so "{}" may be any of them. An agent that is handed to has its name until it has '
@@ -33,12 +33,12 @@ class ImportedRoster:
 
     @property
     def notices(self) -> list[str]:
-        nameless = [who for who, acts in self._is_agent.items() if acts and who in NAMELESS]
+        nameless = [who for who, acts in self._is_agent.items() if acts and who in ROLE_NAMES]
         return [UNNAMED_AGENTS.format(nameless[0])] if nameless and self._is_a_team else []
 
-    def meet(self, record: Record) -> None:
+    def add(self, record: Record) -> None:
         limits.check_message(record.text)
-        if record.successor or (record.author in NAMELESS and _speaks_twice(self._last, record)):
+        if record.successor or (record.author in ROLE_NAMES and _is_same_speaker(self._last, record)):
             self._is_a_team = True
         self._last = record
         acts = not record.person and record.kind != "note"
@@ -66,17 +66,17 @@ class ImportedRoster:
         return Header(self.roster.spec, source=self._source)
 
 
-def _speaks_twice(last: Record | None, record: Record) -> bool:
+def _is_same_speaker(last: Record | None, record: Record) -> bool:
     return last is not None and last.author == record.author and last.kind == record.kind == "message"
 
 
-def transcribe(entries: Iterable[Kept], seq: int, roster: Roster) -> Iterator[Event]:
+def transcribe(entries: Iterable[ChatEntry], seq: int, roster: Roster) -> Iterator[Event]:
     """The events of entries whose first record is message number `seq`."""
     begun = 0  # the first tick of this chat
     for entry in entries:
         if type(entry) is SourceStop:
             yield Stop(max(begun, seq - 1), entry.reason, entry.detail)
-        elif type(entry) is Aside:
+        elif type(entry) is Caption:
             yield Heading(max(begun, seq - 1), entry.text)
         elif type(entry) is ChatStart:
             begun = seq

@@ -6,11 +6,11 @@ from json import JSONDecodeError
 from typing import Any
 
 from jamroom.rooms.importers.console import EXCEPTION, TRACEBACK
-from jamroom.rooms.importers.records import Aside, Damaged, SourceStop
+from jamroom.rooms.importers.records import Caption, Damaged, SourceStop
 from jamroom.rooms.importers.reprs import decode_repr
 from jamroom.rooms.io.jsontext import decode_json
 
-MOST_FAULTS = 200  # finding the line of each takes a pass over the text
+MAX_ERRORS = 200  # finding the line of each takes a pass over the text
 PREAMBLE_LINES = 12
 
 _JSON = re.compile(r'[\[\s]*+(?:\{\s*+(?:["}]|\Z)|["\]]|null|\Z)')
@@ -29,7 +29,7 @@ def opens_with_values(opening: str) -> bool:
 
 
 def values_in(text: str) -> Iterator[Any]:
-    """Each value, with `Damaged` where one breaks off, `SourceStop` for a traceback and `Aside` for other lines."""
+    """Each value, with `Damaged` where one breaks off, `SourceStop` for a traceback and `Caption` for other lines."""
     text = text.rstrip()
     at = faults = reported = 0
     salvaging = False
@@ -40,9 +40,9 @@ def values_in(text: str) -> Iterator[Any]:
                 yield value
             except JSONDecodeError as error:
                 faults += 1
-                line = _line_at_fault(text, at, error)
-                if faults > MOST_FAULTS:
-                    yield Aside(f"too many faults: the file was not read beyond line {line}")
+                line = _error_line(text, at, error)
+                if faults > MAX_ERRORS:
+                    yield Caption(f"too many faults: the file was not read beyond line {line}")
                     return
                 if line > reported:
                     expected = "valid JSON" if _JSON.match(text, at) else "a Python value"
@@ -59,11 +59,11 @@ def values_in(text: str) -> Iterator[Any]:
             newline = text.find("\n", at)
             end = newline if newline >= 0 else len(text)
             if _WORDS.search(text, at, end):
-                yield Aside(text[at:end])
+                yield Caption(text[at:end])
             at = end
 
 
-def _line_at_fault(text: str, start: int, error: JSONDecodeError) -> int:
+def _error_line(text: str, start: int, error: JSONDecodeError) -> int:
     """A line that was cut short only shows as a fault where the next one opens."""
     line_start = error.pos - error.colno + 1
     opening = _LINE_OPENING.match(text, line_start)

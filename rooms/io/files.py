@@ -35,7 +35,7 @@ def reading(path: Path) -> Iterator[BinaryIO]:
         raise BadInput(f"cannot read it: {cause_of(error)}.", file=path) from None
 
 
-def _similar(path: Path) -> str:
+def _did_you_mean(path: Path) -> str:
     from difflib import get_close_matches
 
     try:

@@ -31,7 +31,7 @@ def parse_json(text: str | bytes) -> Any:
     try:
         return _decode_strictly(data)
     except ValueError:
-        return _well_formed(_LENIENT.decode(data.decode(encoding_of(data), errors="replace")))
+        return _without_lone_surrogates(_LENIENT.decode(data.decode(encoding_of(data), errors="replace")))
 
 
 def json_in(value: Any) -> Any:
@@ -54,16 +54,16 @@ def decode_json(text: str, at: int) -> tuple[Any, int]:
         _check_depth(text[at : error.pos].encode())
         raise
     _check_depth(text[at:end].encode())
-    return _well_formed(value) if _ESCAPED_SURROGATE.search(text, at, end) else value, end
+    return _without_lone_surrogates(value) if _ESCAPED_SURROGATE.search(text, at, end) else value, end
 
 
-def _well_formed(value: Any) -> Any:
+def _without_lone_surrogates(value: Any) -> Any:
     text, lone = _LONE_SURROGATE.subn("\ufffd", json.dumps(value, ensure_ascii=False))
     return _LENIENT.decode(text) if lone else value
 
 
 def _check_depth(data: bytes) -> None:
-    marks = data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_A_BRACKET)
-    steps = (_STEP[bracket] for bracket in _STRING.sub(b"", marks))
+    matches = data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_A_BRACKET)
+    steps = (_STEP[bracket] for bracket in _STRING.sub(b"", matches))
     if max(accumulate(steps), default=0) > limits.NESTING:
         raise limits.too_deep()

@@ -23,13 +23,13 @@ def refuse_to_overwrite(path: Path | None, force: bool, inputs: Iterable[str | P
     """For a check before long work. Not even `force` replaces one of the command's `inputs`."""
     if path is None or not os.path.isfile(path):
         return
-    if any(_is_read_with(source, path) for source in inputs):
+    if any(_is_input(source, path) for source in inputs):
         raise BadInput("this command reads that file, so it will not write over it. Choose another name.", file=path)
     if not force:
         raise _already_exists(path)
 
 
-def _is_read_with(source: str | PathLike[str], path: Path) -> bool:
+def _is_input(source: str | PathLike[str], path: Path) -> bool:
     with suppress(OSError, ValueError):  # such as a word of a command, which is no file
         if source == STANDARD_INPUT:
             return os.path.samestat(os.fstat(0), path.stat())
@@ -59,12 +59,12 @@ class Output:
         self.is_stream = not (self.is_new or os.path.isfile(path))  # such as /dev/stdout
         refuse_to_overwrite(path, force)
         try:
-            self.file = self._claimed()
+            self.file = self._open_locked()
         except OSError as error:
             self._locks.close()
             raise self._refusal(error) from None
 
-    def _claimed(self) -> BinaryIO:
+    def _open_locked(self) -> BinaryIO:
         if self.is_stream:
             return self.path.open("wb", buffering=0)
         file = self._target.open("xb" if self.is_new else "ab", buffering=0)

@@ -18,7 +18,7 @@ from jamroom.rooms.io.escaping import escaped_json
 FORMAT = "jamroom"
 VERSION = 4
 
-_BLANK_IN_WORDS = "it replied with nothing"  # all that the first release wrote of a blank reply
+_BLANK_DETAIL = "it replied with nothing"  # all that the first release wrote of a blank reply
 ENCODER = msgspec.json.Encoder()
 
 
@@ -83,15 +83,15 @@ class EventDecoder:
             if found.type in self._tags:
                 raise
             return Unknown(tick if found.tick is None else found.tick, line.decode())
-        return _with_its_blank(event) if type(event) is Passed else event
+        return _mark_blank(event) if type(event) is Passed else event
 
     def decode_all(self, lines: Iterable[bytes]) -> list[Event] | None:
         """None unless every line is an event of this release."""
         try:
-            return [_with_its_blank(e) if type(e) is Passed else e for e in map(self._decoder.decode, lines)]
+            return [_mark_blank(e) if type(e) is Passed else e for e in map(self._decoder.decode, lines)]
         except (ValueError, RecursionError):
             return None
 
 
-def _with_its_blank(event: Passed) -> Passed:
-    return msgspec.structs.replace(event, blank=True) if event.detail == _BLANK_IN_WORDS else event
+def _mark_blank(event: Passed) -> Passed:
+    return msgspec.structs.replace(event, blank=True) if event.detail == _BLANK_DETAIL else event

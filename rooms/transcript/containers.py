@@ -14,8 +14,8 @@ from jamroom.rooms.importers.registry import IMPORTERS
 from jamroom.rooms.io.files import cause_of, reading
 from jamroom.rooms.transcript.archives import HEAD_BYTES, Unpacker, holds_files, is_packed
 
-DEEPEST = 4  # archives within archives
-_NOT_THE_USERS = ("__MACOSX", "__pycache__", "node_modules", "Thumbs.db")
+MAX_DEPTH = 4  # archives within archives
+_JUNK = ("__MACOSX", "__pycache__", "node_modules", "Thumbs.db")
 _SIDE_FILES = ("-wal", "-shm", "-journal")  # of an SQLite database
 
 
@@ -91,7 +91,7 @@ class Containers:
     def _in_archive(
         self, path: Path, head: bytes, name: str, unpacker: Unpacker, depth: int
     ) -> list[TranscriptFiles | BadInput]:
-        if depth > DEEPEST:
+        if depth > MAX_DEPTH:
             raise limits.OverLimit(f"it has archives within archives, beyond the limit of {DEEPEST} levels.")
         into = Path(self._folder.name, str(next(self._numbers)))
         faults = [BadInput(each.cause, file=f"{name}/{each.file}") for each in unpacker.unpack(path, head, into)]
@@ -108,7 +108,7 @@ class Containers:
                     )
                 return
         for path in sorted(folder.iterdir()):
-            is_junk = path.name.startswith(".") or path.name in _NOT_THE_USERS or path.name.endswith(_SIDE_FILES)
+            is_junk = path.name.startswith(".") or path.name in _JUNK or path.name.endswith(_SIDE_FILES)
             # A link to a folder may lead round in a circle, and a pipe may never end.
             if not is_junk and (path.is_file() or (path.is_dir() and not path.is_symlink())):
                 yield from self._within(path, str(Path(name, path.name)), unpacker, depth)

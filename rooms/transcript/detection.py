@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from jamroom.engine.core import limits
 from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.log.log import Log
-from jamroom.rooms.importers.guesses import doubt_about, look_alike
+from jamroom.rooms.importers.guesses import describe_unsupported, guess_warning
 from jamroom.rooms.importers.importer import HEAD_BYTES, Importer, LineReader, Sample
 from jamroom.rooms.importers.records import Damaged, Entry, Record
 from jamroom.rooms.importers.registry import IMPORTERS
@@ -65,27 +65,27 @@ def detect(sample: Sample, format: str | None) -> Paged | WholeFileImport:
         record, offset, line = probed[0]
         return Paged(FilePages(Storage(sample.path), NativePageDecoder(decode_header(record)), offset, line))
     records = [record for record, _, _ in probed]
-    if format == FORMAT or (format is None and _was_ours(sample, records)):
-        mend = " To read only its messages, give --format messages." if records else ""
+    if format == FORMAT or (format is None and _is_headerless_transcript(sample, records)):
+        advice = " To read only its messages, give --format messages." if records else ""
         raise BadInput(f"it has no whole jamroom header on its first line, so its room is unknown.{mend}")
     candidates = list(IMPORTERS.values()) if format is None else [IMPORTERS[format]]
     for importer in candidates:
         if importer.is_added and (format or importer.recognises(sample)):
             return WholeFileImport(sample, importer)
     candidates = [importer for importer in candidates if not importer.is_added]
-    if not sample.is_database and is_binary(sample.head) and (looks := look_alike(sample)):
+    if not sample.is_database and is_binary(sample.head) and (description := describe_unsupported(sample)):
         raise BadInput(f"this is a binary file, not text. {looks}")
     if is_notebook(sample):
         return read_notebook(sample, candidates)
     ends = records + _last_record(sample, probed[-1][1]) if probed else []
     for importer in candidates if probed else ():
-        if importer.marks and any(map(importer.marks, ends)):
+        if importer.matches and any(map(importer.matches, ends)):
             return WholeFileImport(sample, importer)
         if (lines := importer.lines) and lines.recognises(ends):
             # JSON Lines has no size limit, even if that means showing a message that it repeats.
-            if not lines.stand_alone(ends) and sample.path.stat().st_size <= limits.DOCUMENT_BYTES:
+            if not lines.pages_are_independent(ends) and sample.path.stat().st_size <= limits.DOCUMENT_BYTES:
                 return WholeFileImport(sample, importer)
-            return _their_pages(sample, importer, lines, ends)
+            return _foreign_pages(sample, importer, lines, ends)
     for importer in candidates:
         if format or importer.recognises(sample):
             return WholeFileImport(sample, importer)
@@ -101,21 +101,23 @@ def _is_one_document(sample: Sample) -> bool:
         return not is_binary(sample.head) and not any(b"\n" in piece for piece in pieces)
 
 
-def _their_pages(sample: Sample, importer: Importer, lines: LineReader, ends: list[dict[str, Any]]) -> Paged:
-    cast = ImportedRoster(Path(sample.name).stem, importer)
+def _foreign_pages(sample: Sample, importer: Importer, lines: LineReader, ends: list[dict[str, Any]]) -> Paged:
+    roster = ImportedRoster(Path(sample.name).stem, importer)
     entries: list[Entry] = []
     for record in ends:
         with suppress(ValueError):  # a line that holds no message is named when its page is read
             entries += lines.read(record)
     # Whoever speaks first may well be alone for the few lines that are looked at here.
     unread = [entry for entry in entries if type(entry) is Record] if importer.generic else []
-    doubts = [doubt] if any(record.raw for record in unread) and (doubt := doubt_about(sample, unread, False)) else []
+    warnings = (
+        [warning] if any(record.raw for record in unread) and (warning := guess_warning(sample, unread, False)) else []
+    )
     return Paged(
-        FilePages(Storage(sample.path), ForeignPageDecoder(lines, cast)), lambda: doubts + cast.notices, importer
+        FilePages(Storage(sample.path), ForeignPageDecoder(lines, roster)), lambda: warnings + roster.notices, importer
     )
 
 
-def _was_ours(sample: Sample, records: list[dict[str, Any]]) -> bool:
+def _is_headerless_transcript(sample: Sample, records: list[dict[str, Any]]) -> bool:
     events = (record for record in records if "tick" in record and record.get("type") in ("message", "floor"))
     return sample.head.startswith(b'{"format":"jamroom"') or any("seq" in each or "agent" in each for each in events)
 
@@ -167,7 +169,7 @@ def _refusal(sample: Sample) -> BadInput:
         return sample.over_limit
     if "[[agents]]" in sample.opening:
         return BadInput("this is a room file, not a transcript. Play it with jamroom watch or jamroom run.")
-    if looks := look_alike(sample):
+    if description := describe_unsupported(sample):
         return BadInput(f"its format is not one that jamroom knows. {looks}")
     known = f"The known formats are: {', '.join((FORMAT, *IMPORTERS))}."
     if sample.holds_values and (faults := sample.damage):

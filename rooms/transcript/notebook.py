@@ -7,7 +7,7 @@ from typing import Any
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Aside, ChatStart, Entry, Record, SourceStop
+from jamroom.rooms.importers.records import Caption, ChatStart, Entry, Record, SourceStop
 from jamroom.rooms.transcript.whole import WholeFileImport
 
 _CELLS = re.compile(rb'"cells"\s*:\s*\[\s*[{\]]')
@@ -34,17 +34,17 @@ def _chat(sample: Sample, outputs: list[Fields], tried: list[Importer]) -> tuple
     """A cell's value often repeats what it printed, so the first of the two that is a transcript is taken."""
     shown = [_joined(fields_of(output.get("data")).get("text/plain")) for output in outputs]
     for text in (_stream(outputs, "stdout"), "\n".join(shown), _stream(outputs, "stderr")):
-        printed = sample.holding(text)
+        printed = sample.with_text(text)
         for importer in tried if text.strip() else ():
             entries = list(importer.read(printed)) if importer.recognises(printed) else []
             if any(type(entry) is Record for entry in entries):
-                return printed, importer, [*entries, *_troubles(sample, outputs, text)]
+                return printed, importer, [*entries, *_errors(sample, outputs, text)]
     return None
 
 
-def _troubles(sample: Sample, outputs: list[Fields], taken: str) -> Iterator[Entry]:
+def _errors(sample: Sample, outputs: list[Fields], taken: str) -> Iterator[Entry]:
     if (warned := _stream(outputs, "stderr")) != taken:
-        yield from (Aside(line) for line in sample.holding(warned).text.split("\n") if line.strip())
+        yield from (Caption(line) for line in sample.with_text(warned).text.split("\n") if line.strip())
     for output in outputs:
         if output.get("output_type") == "error":
             yield SourceStop.raising(f"{name_of(output.get('ename'))}: {name_of(output.get('evalue'))}".rstrip(": "))

@@ -14,20 +14,20 @@ from jamroom.engine.core.events import Event, Message, MessagesHidden, SpecChang
 from jamroom.engine.log.header import Header
 from jamroom.engine.log.pages import ROSTER_OR_RULE_EVENTS
 from jamroom.engine.stages.kinds import spec_from
-from jamroom.rooms.importers.attribution import AwaitedRecords, credited
+from jamroom.rooms.importers.attribution import AttributionState, attribute
 from jamroom.rooms.importers.importer import LineReader
-from jamroom.rooms.importers.records import UNNAMED, Aside, ChatStart, Damaged, Kept, Record, SourceStop
+from jamroom.rooms.importers.records import UNNAMED, Caption, ChatEntry, ChatStart, Damaged, Record, SourceStop
 from jamroom.rooms.importers.transcriber import ImportedRoster, transcribe
 from jamroom.rooms.io.jsontext import parse_json
 from jamroom.rooms.transcript.codec import EventDecoder
 
-LONGEST_LEAP = 1_000_000  # ticks between neighbouring events; more can only be damage
-MOST_STAND_INS, LOST = 10_000, "(a lost message)"
+MAX_TICK_JUMP = 1_000_000  # ticks between neighbouring events; more can only be damage
+MAX_PLACEHOLDERS, LOST = 10_000, "(a lost message)"
 
 _LAST_TICK = re.compile(rb'"tick": ?(\d{1,15})')
 _MESSAGE = re.compile(rb'"type": ?"message"')
 _TAGS = "|".join(str(event.__struct_config__.tag) for event in ROSTER_OR_RULE_EVENTS)
-_RECASTING = re.compile(rb'"type": ?"(?:%b)"' % _TAGS.encode())
+_ROSTER_EVENT = re.compile(rb'"type": ?"(?:%b)"' % _TAGS.encode())
 
 Parsed = TypeVar("Parsed")
 
@@ -42,7 +42,7 @@ class DecoderState(Struct, frozen=True):
     tick: int = 0
     line: int = 0
     lost: int = 0  # messages of ours that damage has taken
-    pending: AwaitedRecords = AwaitedRecords()
+    pending: AttributionState = AttributionState()
     chats: int = 0
 
 
@@ -102,7 +102,7 @@ class NativePageDecoder(PageDecoder[list[Event]]):
         return DecoderState(start.seq + len(_MESSAGE.findall(page)), last_tick)
 
     def may_recast(self, page: bytes) -> bool:
-        return bool(_RECASTING.search(page))
+        return bool(_ROSTER_EVENT.search(page))
 
     def meet(self, parsed: list[Event]) -> None:
         """Our header names everyone."""
@@ -126,7 +126,7 @@ class NativePageDecoder(PageDecoder[list[Event]]):
         for number, line in enumerate(whole, start.line + 1) if whole else _numbered(page, start):
             try:
                 event = self._decoder.decode(line, tick) if isinstance(line, bytes) else line
-                if not 0 <= event.tick - tick <= LONGEST_LEAP:
+                if not 0 <= event.tick - tick <= MAX_TICK_JUMP:
                     raise ValueError(f"tick {event.tick} cannot follow tick {tick}")
                 if type(event) is not Message:
                     self._check(event)
@@ -137,7 +137,7 @@ class NativePageDecoder(PageDecoder[list[Event]]):
             # Messages are numbered without gaps, so after a lost one the numbers and the veils move up.
             if type(event) is Message:
                 limits.check_message(event.text)
-                if seq < event.seq <= seq + MOST_STAND_INS and self._header.has_requests:
+                if seq < event.seq <= seq + MAX_PLACEHOLDERS and self._header.has_requests:
                     # A recorded call lists its messages by number, so the numbers must not move.
                     events += [Message(tick, each, UNNAMED, LOST, kind="note") for each in range(seq, event.seq)]
                     missing = "a message is" if event.seq == seq + 1 else f"{event.seq - seq:,} messages are"
@@ -158,26 +158,26 @@ class NativePageDecoder(PageDecoder[list[Event]]):
             raise ValueError(f"the room has no stage {event.number + 1} to open")
 
 
-class ForeignPageDecoder(PageDecoder[list[Kept]]):
-    def __init__(self, reader: LineReader, cast: ImportedRoster) -> None:
+class ForeignPageDecoder(PageDecoder[list[ChatEntry]]):
+    def __init__(self, reader: LineReader, roster: ImportedRoster) -> None:
         self._reader = reader
-        self._cast = cast
+        self._roster = roster
 
     @property
     def header(self) -> Header:
-        return self._cast.header
+        return self._roster.header
 
     def estimate(self, page: bytes, start: DecoderState) -> DecoderState:
         seq = start.seq + (b"\n" + page).count(b"\n{")
         return DecoderState(seq, max(0, seq - 1))
 
-    def meet(self, parsed: list[Kept]) -> None:
+    def meet(self, parsed: list[ChatEntry]) -> None:
         for entry in parsed:
             if type(entry) is Record:
-                self._cast.meet(entry)
+                self._roster.add(entry)
 
-    def events(self, parsed: list[Kept], start: DecoderState) -> list[Event]:
-        return list(transcribe(parsed, start.seq, self._cast.roster))
+    def events(self, parsed: list[ChatEntry], start: DecoderState) -> list[Event]:
+        return list(transcribe(parsed, start.seq, self._roster.roster))
 
     def texts(
         self, page: bytes, spans: list[Span], start: DecoderState, end: DecoderState
@@ -191,8 +191,8 @@ class ForeignPageDecoder(PageDecoder[list[Kept]]):
             texts += [(seq, entry.text) for entry in entries if type(entry) is Record]
         return texts if len(texts) == len(spans) else None
 
-    def parse(self, page: bytes, start: DecoderState, damage: list[Damaged]) -> tuple[list[Kept], DecoderState]:
-        entries: list[Kept] = []
+    def parse(self, page: bytes, start: DecoderState, damage: list[Damaged]) -> tuple[list[ChatEntry], DecoderState]:
+        entries: list[ChatEntry] = []
         seq, pending, chats = start.seq, start.pending, start.chats
         for number, line in _numbered(page, start):
             try:
@@ -207,15 +207,15 @@ class ForeignPageDecoder(PageDecoder[list[Kept]]):
                 continue
             for entry in found:
                 if isinstance(entry, Record):
-                    entry, pending = credited(entry, pending)
+                    entry, pending = attribute(entry, pending)
                     entries.append(entry)
                     seq += 1
                 elif isinstance(entry, Damaged):
                     damage.append(replace(entry, line=number))
                 elif isinstance(entry, ChatStart):
-                    pending, chats = AwaitedRecords(), chats + 1
+                    pending, chats = AttributionState(), chats + 1
                     entries.append(replace(entry, number=chats))
-                elif isinstance(entry, Aside | SourceStop):
+                elif isinstance(entry, Caption | SourceStop):
                     entries.append(entry)
         return entries, DecoderState(seq, max(0, seq - 1), start.line + page.count(b"\n"), pending=pending, chats=chats)
 

@@ -38,14 +38,14 @@ class Storage:
 
     def read(self, start: int, size: int) -> bytes:
         if self._file is not None:
-            return _from(self._file, start).read(size)
+            return _seek(self._file, start).read(size)
         with self._open() as file:
-            return _from(file, start).read(size)
+            return _seek(file, start).read(size)
 
     def read_line(self, start: int, most: int) -> bytes:
         """Only for a file that is held."""
         assert self._file is not None
-        return _from(self._file, start).readline(most)
+        return _seek(self._file, start).readline(most)
 
     def _open(self) -> BinaryIO:
         assert self._path is not None
@@ -55,7 +55,7 @@ class Storage:
             return open(os.dup(file.fileno()), "rb")
 
 
-def _from(file: BinaryIO, start: int) -> BinaryIO:
+def _seek(file: BinaryIO, start: int) -> BinaryIO:
     file.seek(0, os.SEEK_END)  # drops the buffer, which would hide a change to the file
     file.seek(start)
     return file
@@ -63,4 +63,4 @@ def _from(file: BinaryIO, start: int) -> BinaryIO:
 
 def _identity(file: BinaryIO) -> tuple[int, bytes]:
     """What stays the same when a file only grows: its place on the disk, and its start."""
-    return os.fstat(file.fileno()).st_ino, _from(file, 0).read(4096)
+    return os.fstat(file.fileno()).st_ino, _seek(file, 0).read(4096)

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.importers.attribution import AwaitedRecords, credited
-from jamroom.rooms.importers.guesses import doubt_about
+from jamroom.rooms.importers.attribution import AttributionState, attribute
+from jamroom.rooms.importers.guesses import guess_warning
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import ChatStart, Damaged, Entry, Kept, ModelCall, Notice, Record, SourceStop
+from jamroom.rooms.importers.records import ChatEntry, ChatStart, Damaged, Entry, ModelCall, Notice, Record, SourceStop
 from jamroom.rooms.importers.transcriber import ImportedRoster, transcribe
 
-Entries = list[Kept | ModelCall]
+Entries = list[ChatEntry | ModelCall]
 
 
 class WholeFileImport:
@@ -23,18 +23,20 @@ class WholeFileImport:
         self.damage: list[Damaged] = []
         self.notices: list[str] = []
         self.chats: list[tuple[ChatStart, Entries]] = []
-        self._divide(_restarts(_by_thread(list(importer.read(sample) if entries is None else entries))))
+        self._split_into_chats(
+            _split_at_restarts(_split_by_thread(list(importer.read(sample) if entries is None else entries)))
+        )
         if not self.chats:
             fault = [f"Line {each.line} is damaged: {each.cause}." for each in self.damage[:1]]
             why = [text[:1].upper() + text[1:] for text in self.notices[:1]]
             raise BadInput(" ".join([f"read as {importer.name}, it holds no messages.", *why, *fault]))
         records = [entry for _, entries in self.chats for entry in entries if type(entry) is Record]
-        if importer.generic and (doubt := doubt_about(sample, records)):
-            self._notice(doubt)
+        if importer.generic and (warning := guess_warning(sample, records)):
+            self._notice(warning)
 
-    def _divide(self, entries: Iterable[Entry]) -> None:
+    def _split_into_chats(self, entries: Iterable[Entry]) -> None:
         """What comes before a chat's first message belongs to it, so a chat with no messages is none."""
-        chat, pending = ChatStart(), AwaitedRecords()
+        chat, pending = ChatStart(), AttributionState()
         kept: Entries = []
         begun = False
         for entry in entries:
@@ -43,10 +45,10 @@ class WholeFileImport:
             elif isinstance(entry, Notice):
                 self._notice(entry.text)
             elif isinstance(entry, ChatStart):
-                chat, pending, kept, begun = entry, AwaitedRecords(), [] if begun else kept, False
+                chat, pending, kept, begun = entry, AttributionState(), [] if begun else kept, False
             else:
                 if isinstance(entry, Record):
-                    entry, pending = credited(entry, pending)
+                    entry, pending = attribute(entry, pending)
                 if not begun and isinstance(entry, Record | ModelCall):
                     self.chats.append((replace(chat, number=len(self.chats) + 1), kept))
                     begun = True
@@ -72,16 +74,16 @@ class WholeFileImport:
             from jamroom.rooms.importers.calls import transcribe_calls  # few formats need it
 
             return Log.of(*transcribe_calls(entries, title, name))
-        cast = ImportedRoster(title, self._importer)
+        roster = ImportedRoster(title, self._importer)
         for entry in kept:
             if type(entry) is Record:
-                cast.meet(entry)
-        for notice in cast.notices:
+                roster.add(entry)
+        for notice in roster.notices:
             self._notice(notice)
-        return Log.of(cast.header, transcribe(kept, 0, cast.roster))
+        return Log.of(roster.header, transcribe(kept, 0, roster.roster))
 
 
-def _by_thread(entries: list[Entry]) -> list[Entry]:
+def _split_by_thread(entries: list[Entry]) -> list[Entry]:
     """An id that only one speaker's messages have is that speaker's own, and no chat's."""
     threads: dict[str, list[Entry]] = {}
     thread = next((entry.thread for entry in entries if type(entry) is Record and entry.thread), "")
@@ -94,7 +96,7 @@ def _by_thread(entries: list[Entry]) -> list[Entry]:
     return [entry for id, own in threads.items() for entry in (ChatStart(id), *own)]
 
 
-def _restarts(entries: list[Entry]) -> Iterator[Entry]:
+def _split_at_restarts(entries: list[Entry]) -> Iterator[Entry]:
     """A stop, and then the first message again, is the program being run again."""
     opening, stopped = None, False
     for entry in entries:

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.llm.content import Fields, fields_of, first_of, items_in, name_of, text_of
 from jamroom.rooms.importers.database import columns_of, has_table, rows_of
-from jamroom.rooms.importers.importer import Importer, Sample, either
+from jamroom.rooms.importers.importer import Importer, Sample, combine_importers
 from jamroom.rooms.importers.records import (
     HUMANS,
     UNNAMED,
-    Aside,
+    Caption,
     ChatStart,
     Damaged,
     Entry,
@@ -20,7 +20,7 @@ from jamroom.rooms.importers.records import (
     records_of,
     with_usage,
 )
-from jamroom.rooms.importers.shapes import Shape
+from jamroom.rooms.importers.shapes import MessageFormat
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.io.jsontext import json_in
 
@@ -43,7 +43,7 @@ def _read_event(event: Fields) -> Sequence[Entry] | None:
     if target and not any(item.tool == "transfer_to_agent" for item in items):  # a tool or a callback set it
         records.append(replace(base, text=f"Next speaker: {target}", kind="note", successor=target))
     if error := first_of(event, "errorMessage", "error_message", "errorCode", "error_code"):
-        return [*records, Aside(f"{author}'s call failed: {text_of(error)}"), SourceStop("failed", text_of(error))]
+        return [*records, Caption(f"{author}'s call failed: {text_of(error)}"), SourceStop("failed", text_of(error))]
     return (
         [*records, SourceStop("finished", f"{author} escalated, which ends a loop.")]
         if actions.get("escalate")
@@ -68,8 +68,8 @@ def _read_database(sample: Sample) -> Iterator[Entry]:
         yield from [Damaged(number, "its row holds no event")] if entries is None else entries
 
 
-IMPORTER = either(
+IMPORTER = combine_importers(
     "adk",
     Importer("", lambda sample: has_table(sample, "events", "app_name", "session_id", "invocation_id"), _read_database),
-    Shape(_is_event, _read_event).importer(""),
+    MessageFormat(_is_event, _read_event).importer(""),
 )

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from jamroom.engine.llm.content import ToolCall, ToolResult
-from jamroom.rooms.importers.console import sections, strays, trimmed
-from jamroom.rooms.importers.formats.messages import GROUP_MANAGER, said
+from jamroom.rooms.importers.console import sections, stray_output, trimmed
+from jamroom.rooms.importers.formats.messages import GROUP_MANAGER, plain_record
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Aside, Entry, Record, SourceStop, with_calls, with_results
+from jamroom.rooms.importers.records import Caption, Entry, Record, SourceStop, with_calls, with_results
 
 _HEADER = re.compile(r"^(?P<sender>[^\s:(][^\n:(]{0,99}) \(to (?P<recipient>[^\n:()]{1,100})\): *$", re.MULTILINE)
 _RULE = re.compile(r"^-{80} *$", re.MULTILINE)
@@ -72,7 +72,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
             yield replace(record, addressees=(header["recipient"],)) if aimed and record.kind == "message" else record
         reasons = []
         yield from _between(section, reasons)
-    yield from map(Aside, reasons)
+    yield from map(Caption, reasons)
 
 
 def _split(section: str) -> tuple[str, str]:
@@ -88,7 +88,7 @@ def _split(section: str) -> tuple[str, str]:
 
 def _record(sender: str, body: str, reasons: list[str]) -> Record:
     blocks = list(_TOOL_BLOCK.finditer(body))
-    record = said(sender, trimmed(_TOOL_BLOCK.sub("", body)) if blocks else body)
+    record = plain_record(sender, trimmed(_TOOL_BLOCK.sub("", body)) if blocks else body)
     if results := [_result(block) for block in blocks if block["answered"]]:
         return replace(with_results(record, results), reason=f"{sender} ran the tool")
     calls = [ToolCall(block["call"] or "", block["tool"], block["content"].strip()) for block in blocks]
@@ -115,12 +115,12 @@ def _between(text: str, reasons: list[str]) -> Iterator[Entry]:
         elif remark["stop"]:
             yield SourceStop.saying(remark["stop"].strip())
         elif remark["new_chat"]:
-            yield Aside("a new chat starts")
+            yield Caption("a new chat starts")
         elif remark["typed"].strip() == "exit":
             yield SourceStop("interrupted", "A person typed exit.")
         elif remark["typed"].strip():
             reasons.append("a person typed it")
-        yield from strays(rest)
+        yield from stray_output(rest)
 
 
 IMPORTER = Importer("ag2-console", _recognises, _read)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from jamroom.engine.llm.content import Fields, fields_of, name_of, text_of
 from jamroom.rooms.importers.formats.messages import read_message
-from jamroom.rooms.importers.records import SYSTEM, Aside, Entry, Record, SourceStop
-from jamroom.rooms.importers.shapes import Shape
+from jamroom.rooms.importers.records import SYSTEM, Caption, Entry, Record, SourceStop
+from jamroom.rooms.importers.shapes import MessageFormat
 
 _SPOKEN = ("text", "tool_call", "tool_response", "function_call", "function_response")
-_SAID_AGAIN = ("execute_function", "executed_function", "stream", "run_completion")  # in other events
+_REPEATED = ("execute_function", "executed_function", "stream", "run_completion")  # in other events
 
 
 def _is_event(event: Fields) -> bool:
@@ -28,7 +28,7 @@ def _read_event(event: Fields) -> Sequence[Entry] | None:
         return (SourceStop.saying(text_of(content.get("termination_reason"))),)
     if kind == "error":
         return (SourceStop("failed", text_of(content.get("error"))),)
-    return () if kind in _SAID_AGAIN else (Aside(kind.replace("_", " ")),)
+    return () if kind in _REPEATED else (Caption(kind.replace("_", " ")),)
 
 
-IMPORTER = Shape(_is_event, _read_event).importer("ag2-events")
+IMPORTER = MessageFormat(_is_event, _read_event).importer("ag2-events")

@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from jamroom.engine.llm.content import Fields, as_json, fields_of, first_of, name_of, text_of
-from jamroom.rooms.importers.importer import Sample, Transcripts, beside, document
-from jamroom.rooms.importers.records import Aside, Entry, Notice, Record, SourceStop
+from jamroom.rooms.importers.importer import Sample, Transcripts, json_importer, read_side_file
+from jamroom.rooms.importers.records import Caption, Entry, Notice, Record, SourceStop
 from jamroom.rooms.importers.times import time_in
 
 NO_PASSPORTS = (
@@ -16,7 +16,7 @@ NO_PASSPORTS = (
 )
 
 
-def _marks(envelope: Fields) -> bool:
+def _matches(envelope: Fields) -> bool:
     return envelope.keys() >= {"envelope_id", "sender_id", "event_type"}
 
 
@@ -25,12 +25,12 @@ def _read(sample: Sample) -> Iterator[Entry]:
 
     @cache
     def passport(id: str) -> Fields:
-        return next(iter(beside(agents / id / "passport.json")), {}) if id.isalnum() else {}
+        return next(iter(read_side_file(agents / id / "passport.json")), {}) if id.isalnum() else {}
 
     def name(id: object) -> str:
         return name_of(passport(name_of(id)).get("name") or id)
 
-    for envelope in filter(_marks, sample.objects):
+    for envelope in filter(_matches, sample.objects):
         kind, data = name_of(envelope["event_type"]), fields_of(envelope.get("event_data"))
         sender, audience = passport(name_of(envelope["sender_id"])), envelope.get("audience")
         if not sender:
@@ -54,13 +54,13 @@ def _read(sample: Sample) -> Iterator[Entry]:
         elif not kind.startswith("ag2."):
             yield replace(record, text=f"{kind}: {as_json(data)}", kind="note")
         elif not kind.startswith("ag2.channel."):
-            yield Aside(f"{kind.removeprefix('ag2.').replace('.', ' ')}: {as_json(data)}")
+            yield Caption(f"{kind.removeprefix('ag2.').replace('.', ' ')}: {as_json(data)}")
 
 
 def _in_folder(folder: Path) -> Transcripts | None:
     logs = [*folder.glob("channels/*/wal.jsonl")] or [*folder.glob("wal.jsonl")]
-    is_a_hubs = (folder / "agents").is_dir() or folder.resolve().parent.name == "channels"
-    return {log: [log] for log in sorted(logs)} if logs and is_a_hubs else None
+    is_hub = (folder / "agents").is_dir() or folder.resolve().parent.name == "channels"
+    return {log: [log] for log in sorted(logs)} if logs and is_hub else None
 
 
-IMPORTER = replace(document("ag2-hub", _marks, _read), records_sight=True, in_folder=_in_folder)
+IMPORTER = replace(json_importer("ag2-hub", _matches, _read), records_sight=True, in_folder=_in_folder)

@@ -9,7 +9,7 @@ from jamroom.engine.llm.content import Fields, fields_of, name_of
 from jamroom.rooms.importers.database import columns_of, rows_of
 from jamroom.rooms.importers.formats.messages import read_message
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Aside, ChatStart, Damaged, Entry
+from jamroom.rooms.importers.records import Caption, ChatStart, Damaged, Entry
 from jamroom.rooms.io.jsontext import parse_json
 
 _NEW_SESSION = "Started new session with Session ID"
@@ -21,11 +21,11 @@ def _recognises(sample: Sample) -> bool:
     if sample.is_database:
         return columns_of(sample, "events") >= set(_COLUMNS)
     return sample.opening.lstrip().startswith(_NEW_SESSION) or (
-        sample.holds_values and any(map(_marks, sample.objects))
+        sample.holds_values and any(map(_matches, sample.objects))
     )
 
 
-def _marks(event: Fields) -> bool:
+def _matches(event: Fields) -> bool:
     return event.keys() >= {"source_name", "event_name", "json_state"} or event.keys() >= {"wrapper_id", "session_id"}
 
 
@@ -50,7 +50,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
     for event in _events(sample):
         if type(event) is Damaged:
             yield event
-        elif type(event) is Aside and event.text.startswith(_NEW_SESSION):
+        elif type(event) is Caption and event.text.startswith(_NEW_SESSION):
             yield ChatStart(event.text.rpartition(" ")[2])
         elif "invocation_id" in fields_of(event) and (used := _USAGE.search(str(event.get("response")))):
             read, written = spent.get(caller := name_of(event.get("source_name")), (0, 0))
@@ -70,4 +70,4 @@ def _read(sample: Sample) -> Iterator[Entry]:
                 yield from read_message(envelope | (fields_of(message) or {"content": message})) or ()
 
 
-IMPORTER = Importer("ag2-runtime", _recognises, _read, marks=_marks)
+IMPORTER = Importer("ag2-runtime", _recognises, _read, matches=_matches)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.llm.content import Fields, fields_of, first_of, items_of, name_of, objects_in
 from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record, records_of, with_usage
-from jamroom.rooms.importers.shapes import Shape
+from jamroom.rooms.importers.shapes import MessageFormat
 from jamroom.rooms.importers.times import time_in
 
 
@@ -31,4 +31,4 @@ def _read(value: Fields) -> Sequence[Entry] | None:
     ]
 
 
-IMPORTER = Shape(_is_message, _read).importer("agent-framework")
+IMPORTER = MessageFormat(_is_message, _read).importer("agent-framework")

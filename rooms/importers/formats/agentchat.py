@@ -17,7 +17,7 @@ from jamroom.rooms.importers.records import (
     with_results,
     with_usage,
 )
-from jamroom.rooms.importers.shapes import Shape
+from jamroom.rooms.importers.shapes import MessageFormat
 from jamroom.rooms.importers.times import time_in
 
 _SOURCELESS = {"SystemMessage": SYSTEM, "FunctionExecutionResultMessage": "tool"}  # these are in a model's context
@@ -38,11 +38,11 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
         return ()  # the whole message follows its chunks
     author = name_of(message.get("source")) or _SOURCELESS.get(kind, UNNAMED)
     record = Record(author, "", person=author in HUMANS, time=time_in(message), key=name_of(message.get("id")))
-    record = with_usage(_filled(record, kind, message), message.get("models_usage"))
+    record = with_usage(_with_content(record, kind, message), message.get("models_usage"))
     return (record, SourceStop.saying(record.text)) if kind == "StopMessage" else (record,)
 
 
-def _filled(record: Record, kind: str, message: Fields) -> Record:
+def _with_content(record: Record, kind: str, message: Fields) -> Record:
     content = message.get("content")
     parts = objects_in(content)
     if parts and all("call_id" in part for part in parts):
@@ -80,4 +80,4 @@ def _unwrap(value: Any) -> Any:
     return next(filter(None, (fields_of(state).get("message_thread") for state in states)), value)
 
 
-IMPORTER = Shape(_is_message, read_message, _unwrap, snapshots=True).importer("agentchat")
+IMPORTER = MessageFormat(_is_message, read_message, _unwrap, snapshots=True).importer("agentchat")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from jamroom.engine.llm.content import fields_of
-from jamroom.rooms.importers.console import before_traceback, sections, strays, trimmed
+from jamroom.rooms.importers.console import before_traceback, sections, stray_output, trimmed
 from jamroom.rooms.importers.formats.agentchat import read_message
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import Entry, SourceStop
@@ -39,15 +39,15 @@ def _read(sample: Sample) -> Iterator[Entry]:
         results = _RESULT.findall(section)
         section = _RESULT.sub("", section) if results else section
         if header is None:
-            yield from strays(section)
+            yield from stray_output(section)
         elif header["name"] == "Summary" and (summary := _SUMMARY.match(section)):
             yield from _stop(summary["stop"])
-            yield from strays(section[summary.end() :])
+            yield from stray_output(section[summary.end() :])
         else:
             yield from _message(header["source"] or header["name"], header["kind"] or "", section)
         for result in results:
             yield from _stop(fields_of(whole_repr(result)).get("stop_reason"))
-    yield from strays(crash)
+    yield from stray_output(crash)
 
 
 def _stop(words: Any) -> Iterator[SourceStop]:
@@ -72,7 +72,7 @@ def _message(source: str, kind: str, section: str) -> Iterator[Entry]:
         )
         or ()
     )
-    yield from strays(section[usage.end() :] if usage else "")
+    yield from stray_output(section[usage.end() :] if usage else "")
 
 
 IMPORTER = Importer("agentchat-console", _recognises, _read)

@@ -10,7 +10,7 @@ from jamroom.rooms.importers.formats.table import Table
 from jamroom.rooms.importers.importer import Sample
 from jamroom.rooms.importers.records import UNNAMED, Entry, Record
 from jamroom.rooms.importers.reprs import whole_repr
-from jamroom.rooms.importers.shapes import Shape
+from jamroom.rooms.importers.shapes import MessageFormat
 from jamroom.rooms.importers.times import time_in
 
 MODERATOR = "Moderator"  # ChatArena shows it every message
@@ -43,11 +43,11 @@ def _read_message(message: Fields) -> Sequence[Entry] | None:
     return (record if readers is None else replace(record, to=tuple(readers or [author]), witnesses=(MODERATOR,)),)
 
 
-_AS_JSON = Shape(_is_message, _read_message).importer("chatarena", records_sight=True)
+_AS_JSON = MessageFormat(_is_message, _read_message).importer("chatarena", records_sight=True)
 
 
 def _table(sample: Sample) -> Table | None:
-    table = Table.heading(sample.opening)
+    table = Table.find_header(sample.opening)
     return table if table and set(table.columns) >= _COLUMNS else None
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from jamroom.rooms.importers.console import sections, strays, trimmed
+from jamroom.rooms.importers.console import sections, stray_output, trimmed
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Aside, Entry, Record, SourceStop
+from jamroom.rooms.importers.records import Caption, Entry, Record, SourceStop
 from jamroom.rooms.importers.times import time_of_day
 
 _STAMP = re.compile(r"^\[\d{4}-\d\d-\d\d \d\d:\d\d:\d\d [A-Z]++\] ?", re.MULTILINE)
@@ -33,7 +33,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
     ended = False
     for stamp, entry in sections(sample.text, _STAMP.finditer(sample.text)):
         if stamp is None:
-            yield from strays(entry)
+            yield from stray_output(entry)
         elif turn := _TURN.match(entry):
             author, text = turn[1].strip(), trimmed(entry[turn.end() :])
             # The speaker's role prompt is logged before each of its messages, and would drown them.
@@ -41,7 +41,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
                 text = trimmed(text[prompt.end() :])
                 if prompt[1] not in prompts:
                     prompts.add(prompt[1])
-                    yield Aside(f"{author} is told: {prompt[1]}")
+                    yield Caption(f"{author} is told: {prompt[1]}")
             others = tuple(name.strip() for name in turn.group(2, 3) if name.strip() != author)
             record = Record(
                 author, text, addressees=others, reason=turn[4], time=time_of_day(stamp[0])

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from jamroom.engine.llm.content import Fields, ToolCall, ToolResult, as_json, fields_of, name_of, objects_in, text_of
-from jamroom.rooms.importers.importer import Sample, document
+from jamroom.rooms.importers.importer import Sample, json_importer
 from jamroom.rooms.importers.records import (
     UNNAMED,
-    Aside,
+    Caption,
     ChatStart,
     Entry,
     Record,
@@ -17,7 +17,7 @@ from jamroom.rooms.importers.records import (
 from jamroom.rooms.importers.times import time_in
 
 
-def _marks(log: Fields) -> bool:
+def _matches(log: Fields) -> bool:
     return "workflow_id" in log and any("event_type" in event for event in objects_in(log.get("logs"))[:5])
 
 
@@ -48,11 +48,11 @@ def _workflow(log: Fields) -> Iterator[Entry]:
         elif kind == "WORKFLOW_END":
             yield SourceStop("failed" if details.get("success") is False else "finished", text_of(event.get("message")))
         elif event.get("level") in ("ERROR", "CRITICAL"):
-            yield Aside(text_of(event.get("message")))
+            yield Caption(text_of(event.get("message")))
 
 
 def _read(sample: Sample) -> Iterator[Entry]:
-    return (entry for log in filter(_marks, sample.objects) for entry in _workflow(log))
+    return (entry for log in filter(_matches, sample.objects) for entry in _workflow(log))
 
 
-IMPORTER = document("chatdev2", _marks, _read)
+IMPORTER = json_importer("chatdev2", _matches, _read)

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from jamroom.engine.llm.content import Fields, Item, fields_of, items_of, name_of, text_of, tokens_in
 from jamroom.rooms.importers.formats import claude_inbox
-from jamroom.rooms.importers.importer import Sample, Transcripts, document, either
-from jamroom.rooms.importers.records import SYSTEM, Aside, Entry, Record, SourceStop, records_of
+from jamroom.rooms.importers.importer import Sample, Transcripts, combine_importers, json_importer
+from jamroom.rooms.importers.records import SYSTEM, Caption, Entry, Record, SourceStop, records_of
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.io.jsontext import json_in
 
@@ -18,10 +18,10 @@ MAIN, LEAD = "claude", "team-lead"
 _SPAWNING = ("Task", "Agent")
 _TEAMMATE = re.compile(r'<teammate-message teammate_id="([^"]++)"[^>]*+>(.*?)(?:</teammate-message>|\Z)', re.DOTALL)
 _NEVER_RAN = re.compile(r"Sibling tool call errored|Cancelled: parallel|doesn't want to proceed|Request interrupted")
-_HARNESS = re.compile(r"\s*<(?:command-|local-command-|system-reminder|task-notification|bash-)")
+_INJECTED = re.compile(r"\s*<(?:command-|local-command-|system-reminder|task-notification|bash-)")
 
 
-def _marks(line: Fields) -> bool:
+def _matches(line: Fields) -> bool:
     return "sessionId" in line and "uuid" in line and "role" in fields_of(line.get("message"))
 
 
@@ -37,8 +37,8 @@ class _Session:
         self._names = Counter({self._main: 1})
         self._by_chain: dict[str, str] = {}  # by an agent's id, or by the id of any of its lines
         self._by_call: dict[str, str] = {}
-        self._last_words: dict[str, str] = {}
-        self._costed: set[str] = set()
+        self._last_reply: dict[str, str] = {}
+        self._counted: set[str] = set()
 
     def read(self, line: Fields) -> Iterator[Entry]:
         message = line["message"]
@@ -46,11 +46,11 @@ class _Session:
         agent, opens = self._agent(line, items)
         base = Record(agent, "", time=time_in(line))
         if message["role"] == "assistant":
-            yield from self._said(self._with_cost(base, message), items)
+            yield from self._assistant_records(self._with_cost(base, message), items)
             if line.get("isApiErrorMessage"):
                 yield SourceStop("failed", text_of(message.get("content")))
         elif not opens:
-            yield from (entry for item in items for entry in self._heard(base, item, line))
+            yield from (entry for item in items for entry in self._user_entries(base, item, line))
 
     def _agent(self, line: Fields, items: list[Item]) -> tuple[str, bool]:
         """With whether this line only repeats the prompt that it was spawned with."""
@@ -71,22 +71,22 @@ class _Session:
     def _with_cost(self, base: Record, message: Fields) -> Record:
         """A reply has a line for each of its parts, and each repeats its usage."""
         id, usage = name_of(message.get("id")), fields_of(message.get("usage"))
-        if id in self._costed:
+        if id in self._counted:
             return base
-        self._costed.add(id)
+        self._counted.add(id)
         cached = (tokens_in({"input": usage.get(f"cache_{how}_input_tokens")})[0] for how in ("read", "creation"))
         read, written = tokens_in(usage)
         return replace(base, tokens_in=read + sum(cached), tokens_out=written)
 
-    def _said(self, base: Record, items: list[Item]) -> Iterator[Record]:
+    def _assistant_records(self, base: Record, items: list[Item]) -> Iterator[Record]:
         for record in records_of(base, items) if items else ():
             for item in items if record.calls else ():
-                record = self._routed(record, item, fields_of(json_in(item.text)))
+                record = self._with_successor(record, item, fields_of(json_in(item.text)))
             if record.kind == "message":
-                self._last_words[base.author] = record.text
+                self._last_reply[base.author] = record.text
             yield record
 
-    def _routed(self, record: Record, call: Item, given: Fields) -> Record:
+    def _with_successor(self, record: Record, call: Item, given: Fields) -> Record:
         if call.tool in _SPAWNING:
             name = self._new_name(name_of(given.get("name") or given.get("subagent_type")) or "sub-agent")
             self._spawned.setdefault(text_of(given.get("prompt")).strip(), []).append(name)
@@ -98,10 +98,10 @@ class _Session:
             return replace(record, successor=to, misrouted=True)
         return record
 
-    def _heard(self, base: Record, item: Item, line: Fields) -> Iterator[Entry]:
+    def _user_entries(self, base: Record, item: Item, line: Fields) -> Iterator[Entry]:
         if item.role == "result":
             helper = self._by_call.get(item.id, "")
-            answer = self._last_words.get(helper)
+            answer = self._last_reply.get(helper)
             if answer and item.text.startswith(answer):
                 item = item._replace(text=f"({helper}'s answer){item.text[len(answer) :]}")
             yield from records_of(
@@ -110,10 +110,10 @@ class _Session:
         elif item.text.lstrip().startswith("<teammate-message"):
             for sender, text in _TEAMMATE.findall(item.text):
                 self._names[sender] |= 1
-                yield claude_inbox.sent(replace(base, author=sender, text=text.strip()), base.author)
+                yield claude_inbox.inbox_record(replace(base, author=sender, text=text.strip()), base.author)
         elif item.text.startswith("[Request interrupted by user"):
-            yield from (Aside(item.text), SourceStop("interrupted", "The user interrupted it."))
-        elif line.get("isMeta") or line.get("isCompactSummary") or _HARNESS.match(item.text):
+            yield from (Caption(item.text), SourceStop("interrupted", "The user interrupted it."))
+        elif line.get("isMeta") or line.get("isCompactSummary") or _INJECTED.match(item.text):
             yield replace(base, author=SYSTEM, text=item.text, kind="note")
         else:
             yield replace(base, author="user", text=item.text, person=True)
@@ -126,14 +126,16 @@ def _subagents(session: Path) -> list[Path]:
 def _read(sample: Sample) -> Iterator[Entry]:
     """Newer versions keep each sub-agent in a file of its own, in a folder named for the session."""
     helpers = [Sample(path, str(path)) for path in _subagents(sample.path) if path.stat().st_size]
-    lines = _each_once(line for part in (sample, *helpers) for line in map(_as_typed, part.objects) if _marks(line))
+    lines = _each_once(
+        line for part in (sample, *helpers) for line in map(_with_queued_prompt, part.objects) if _matches(line)
+    )
     if helpers:
         lines.sort(key=lambda line: time_in(line) or 0)
     session = _Session(lines)
     return (entry for line in lines for entry in session.read(line))
 
 
-def _as_typed(line: Fields) -> Fields:
+def _with_queued_prompt(line: Fields) -> Fields:
     """What the user types while Claude is working is saved as an attachment."""
     queued = fields_of(line.get("attachment"))
     is_typed = queued.get("type") == "queued_command"
@@ -153,5 +155,6 @@ def _in_folder(folder: Path) -> Transcripts | None:
 
 
 IMPORTER = replace(
-    either("claude-code", claude_inbox.INBOXES, document("", _marks, _read, mixed=True)), in_folder=_in_folder
+    combine_importers("claude-code", claude_inbox.INBOXES, json_importer("", _matches, _read, mixed=True)),
+    in_folder=_in_folder,
 )

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from jamroom.engine.llm.content import Fields, Item, fields_of, items_of, name_of, text_of, tokens_in
-from jamroom.rooms.importers.importer import Sample, document
-from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Aside, Entry, Record, SourceStop, records_of
+from jamroom.rooms.importers.importer import Sample, json_importer
+from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Caption, Entry, Record, SourceStop, records_of
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.io.jsontext import json_in
 
-_HARNESS = re.compile(r"\s*(?:<[a-z]+[_ ][a-z_ ]+>|# AGENTS\.md instructions)")
+_INJECTED = re.compile(r"\s*(?:<[a-z]+[_ ][a-z_ ]+>|# AGENTS\.md instructions)")
 _EXIT_CODE = re.compile(r"^(?:Exit code: |Process exited with code )(-?\d+)$", re.MULTILINE)
 
 
-def _marks(line: Fields) -> bool:
+def _matches(line: Fields) -> bool:
     return line.get("type") in ("session_meta", "response_item") and type(line.get("payload")) is dict
 
 
@@ -40,7 +40,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
             text = text_of(payload.get("content")) or "(encrypted)"
             entries.append(Record(sender or UNNAMED, text, addressees=(agent,), time=time_in(line)))
         elif kind == "compacted":
-            entries.append(Aside("its context was compacted"))
+            entries.append(Caption("its context was compacted"))
         elif kind in ("task_complete", "turn_complete"):
             entries.append(SourceStop("finished", "Codex completed its turn."))
         elif kind in ("turn_aborted", "error"):
@@ -55,7 +55,7 @@ def _records(base: Record, payload: Fields) -> list[Record]:
         return records_of(base, items) if items else []
     return [
         replace(base, author=SYSTEM, text=item.text, kind="note")
-        if item.role == "system" or _HARNESS.match(item.text)
+        if item.role == "system" or _INJECTED.match(item.text)
         else replace(base, author="user", text=item.text, person=True)
         for item in items
     ]
@@ -69,4 +69,4 @@ def _with_exit_code(result: Item) -> Item:
     return result._replace(failed=bool(code and code[1] != "0"))
 
 
-IMPORTER = document("codex", _marks, _read, mixed=True)
+IMPORTER = json_importer("codex", _matches, _read, mixed=True)

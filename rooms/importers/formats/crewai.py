@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from jamroom.engine.llm.content import Fields, Item, items_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.console import sections
-from jamroom.rooms.importers.importer import Importer, Sample, document, either, left_out
-from jamroom.rooms.importers.records import UNNAMED, Aside, ChatStart, Entry, ModelCall, Record, SourceStop
+from jamroom.rooms.importers.importer import Importer, Sample, combine_importers, json_importer, skipped_notice
+from jamroom.rooms.importers.records import UNNAMED, Caption, ChatStart, Entry, ModelCall, Record, SourceStop
 from jamroom.rooms.importers.times import time_in
 
 _LINE = re.compile(r'^(?P<timestamp>\d{4}-\d\d-\d\d \d\d:\d\d:\d\d): (?=task(?:_name)?=")', re.MULTILINE)
@@ -22,14 +22,14 @@ def _read_outputs(sample: Sample) -> Iterator[Entry]:
     """Older versions keep no messages, and then only each task's answer is known."""
     has_requests = all(objects_in(task.get("messages")) for value in sample.objects for task in _tasks(value))
     for output in sample.objects:
-        is_a_crews = "tasks_output" in output
-        if is_a_crews:
+        is_crew_output = "tasks_output" in output
+        if is_crew_output:
             yield ChatStart()
         for task in _tasks(output):
             agent = name_of(task["agent"]) or UNNAMED
-            answer = Record(agent, text_of(task["raw"]), reason=_its_task(task.get("description")))
+            answer = Record(agent, text_of(task["raw"]), reason=_task_reason(task.get("description")))
             yield from _calls(task, agent) if has_requests else [answer]
-        if is_a_crews:
+        if is_crew_output:
             yield FINISHED
 
 
@@ -46,7 +46,7 @@ def _calls(task: Fields, agent: str) -> Iterator[ModelCall]:
         sent = sent + items
 
 
-def _its_task(task: object) -> str:
+def _task_reason(task: object) -> str:
     return f"its task: {text_of(task)}" if task else ""
 
 
@@ -60,14 +60,14 @@ def _logged(entries: Iterable[Fields]) -> Iterator[Entry]:
     for entry in filter(_is_log_entry, entries):
         agent, task = name_of(entry["agent"]) or UNNAMED, text_of(entry["task"])
         if entry["status"] == "completed":
-            yield Record(agent, text_of(entry.get("output")), reason=_its_task(task), time=time_in(entry))
+            yield Record(agent, text_of(entry.get("output")), reason=_task_reason(task), time=time_in(entry))
             unfinished = None
             continue
         if opening == (agent, task):
             yield from filter(None, (unfinished, ChatStart()))
         opening, unfinished = (
             opening or (agent, task),
-            Aside(f"{agent} started a task that it did not complete: {task}"),
+            Caption(f"{agent} started a task that it did not complete: {task}"),
         )
     if unfinished:
         yield unfinished
@@ -88,13 +88,13 @@ def _lines(text: str) -> Iterator[Fields]:
 
 def _read_text(sample: Sample) -> Iterator[Entry]:
     entries = list(filter(None, _lines(sample.text)))
-    yield from left_out(entries, _is_log_entry)
+    yield from skipped_notice(entries, _is_log_entry)
     yield from _logged(entries)
 
 
-IMPORTER = either(
+IMPORTER = combine_importers(
     "crewai",
     Importer("", lambda sample: bool(_LINE.match(sample.opening.lstrip())), _read_text),
-    document("", _is_log_entry, lambda sample: _logged(sample.objects)),
-    document("", lambda value: bool(_tasks(value)), _read_outputs),
+    json_importer("", _is_log_entry, lambda sample: _logged(sample.objects)),
+    json_importer("", lambda value: bool(_tasks(value)), _read_outputs),
 )

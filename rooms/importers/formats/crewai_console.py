@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from jamroom.engine.llm.content import ToolCall, ToolResult, as_json
-from jamroom.rooms.importers.console import before_traceback, sections, strays, trimmed
+from jamroom.rooms.importers.console import before_traceback, sections, stray_output, trimmed
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import (
     UNNAMED,
-    Aside,
+    Caption,
     ChatStart,
     Entry,
     Notice,
@@ -19,7 +19,7 @@ from jamroom.rooms.importers.records import (
 )
 from jamroom.rooms.importers.reprs import whole_repr
 
-AT_ONCE = f'its boxes do not say who used a tool, so where agents worked at once that is "{UNNAMED}".'
+UNKNOWN_TOOL_USER = f'its boxes do not say who used a tool, so where agents worked at once that is "{UNNAMED}".'
 _TOP = re.compile(r"^[╭┌]─++ (?P<title>[^─\n]{1,80}) ─*+[╮┐] *$|^(?=# Agent: )", re.MULTILINE)
 _KNOWN = re.compile(
     r"^[╭┌]─++ \S* ?(?:Crew Execution Started|Agent Started|Agent Final Answer) ─"
@@ -77,7 +77,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
             yield SourceStop("finished", "The crew completed its tasks.")
         elif title.endswith(("Crew Failure", "Task Failure", "LLM Error")):
             cause = fields.get("error") or title.lstrip("📋❌ ")
-            yield SourceStop("failed", cause) if "Crew" in title else Aside(f"{agent}: {cause}")
+            yield SourceStop("failed", cause) if "Crew" in title else Caption(f"{agent}: {cause}")
         elif "task" in fields and "agent" in fields:
             working[agent], tasks[agent] = False, fields["task"]
         elif "final answer" in fields:
@@ -92,18 +92,18 @@ def _read(sample: Sample) -> Iterator[Entry]:
                 if agent in working:
                     working[agent] = bool(record.successor)
                 elif agent == UNNAMED:
-                    yield Notice(AT_ONCE)
+                    yield Notice(UNKNOWN_TOOL_USER)
                 yield record
-    yield from strays(crash)
+    yield from stray_output(crash)
 
 
-def _tool_use(blank: Record, tool: str, fields: dict[str, str], is_a_tools: bool) -> Iterator[Record]:
+def _tool_use(blank: Record, tool: str, fields: dict[str, str], is_tool_box: bool) -> Iterator[Record]:
     given, returned = (
         fields.get(one, fields.get(other)) for one, other in (("args", "tool input"), ("output", "tool output"))
     )
-    if is_a_tools and given is not None:
+    if is_tool_box and given is not None:
         yield with_calls(blank, [ToolCall("", tool, _arguments(given))])
-    if is_a_tools and (returned is not None or "error" in fields):
+    if is_tool_box and (returned is not None or "error" in fields):
         yield with_results(blank, [ToolResult("", tool, fields.get("error") or returned or "", "error" in fields)])
 
 

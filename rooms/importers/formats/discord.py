@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of
-from jamroom.rooms.importers.importer import Sample, document
+from jamroom.rooms.importers.importer import Sample, json_importer
 from jamroom.rooms.importers.records import SYSTEM, UNNAMED, ChatStart, Entry, Record, unique_names
 from jamroom.rooms.importers.times import time_in
 
@@ -16,11 +16,11 @@ _NOTICES = frozenset({
 })  # fmt: skip
 
 
-def _marks(export: Fields) -> bool:
+def _matches(export: Fields) -> bool:
     return export.keys() >= {"guild", "channel", "messages"}
 
 
-def _called(user: object) -> str:
+def _display_name(user: object) -> str:
     """By the nickname, which is how the export writes a mention."""
     return name_of(fields_of(user).get("nickname") or user) or UNNAMED
 
@@ -30,13 +30,13 @@ def _id(user: Fields) -> str:
 
 
 def _read(sample: Sample) -> Iterator[Entry]:
-    for export in filter(_marks, sample.objects):
+    for export in filter(_matches, sample.objects):
         yield ChatStart(name_of(export["channel"]))
         messages = objects_in(export["messages"])
         users = (
             user for each in messages for user in objects_in([each.get("author"), *objects_in(each.get("mentions"))])
         )
-        names = unique_names({_id(user): _called(user) for user in users})
+        names = unique_names({_id(user): _display_name(user) for user in users})
         for message in messages:
             author, time = names.get(_id(fields_of(message.get("author"))), UNNAMED), time_in(message)
             cards = (
@@ -55,4 +55,4 @@ def _read(sample: Sample) -> Iterator[Entry]:
                 yield Record(SYSTEM, f"{author}: {text}", "note", time=time)
 
 
-IMPORTER = replace(document("discord", _marks, _read), is_a_channel=True)
+IMPORTER = replace(json_importer("discord", _matches, _read), is_a_channel=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from jamroom.engine.llm.content import Fields, Item, fields_of, items_of, name_of, objects_in, text_of
-from jamroom.rooms.importers.importer import Sample, Transcripts, document
+from jamroom.rooms.importers.importer import Sample, Transcripts, json_importer
 from jamroom.rooms.importers.records import (
     ASSISTANT,
     SYSTEM,
@@ -68,7 +68,7 @@ def _chat(sample: Fields) -> Iterator[Entry]:
     replies, attachments = _Replies(sample), fields_of(sample.get("attachments"))
     for message in objects_in(sample["messages"]):
         agent, event = replies.of(message) if message.get("role") == "assistant" else ("", {})
-        items = [_as_said(item, agent, attachments) for item in items_of(message)]
+        items = [_with_full_text(item, agent, attachments) for item in items_of(message)]
         role = name_of(message.get("role")).lower()
         base = Record(agent or ASSISTANT, "", time=time_in(event))
         if role == "system" or (role == "user" and _INSPECTS_OWN.match(text_of(message.get("content")))):
@@ -84,7 +84,7 @@ def _chat(sample: Fields) -> Iterator[Entry]:
         yield SourceStop("finished", "The sample completed.")
 
 
-def _as_said(item: Item, agent: str, attachments: Fields) -> Item:
+def _with_full_text(item: Item, agent: str, attachments: Fields) -> Item:
     """Long texts are kept apart, and a handoff puts the agent's name before its words."""
     text = attachments.get(item.text.removeprefix(_ATTACHMENT)) if item.text.startswith(_ATTACHMENT) else item.text
     return item._replace(text=text_of(text or item.text).removeprefix(f"[{agent}] "))
@@ -101,4 +101,4 @@ def _in_folder(folder: Path) -> Transcripts | None:
     return {folder: samples} if is_a_log and samples else None
 
 
-IMPORTER = replace(document("inspect", lambda value: bool(_samples(value)), _read), in_folder=_in_folder)
+IMPORTER = replace(json_importer("inspect", lambda value: bool(_samples(value)), _read), in_folder=_in_folder)

@@ -20,7 +20,7 @@ from jamroom.engine.llm.content import (
     text_of,
 )
 from jamroom.rooms.importers.formats import messages
-from jamroom.rooms.importers.importer import Importer, Sample, either
+from jamroom.rooms.importers.importer import Importer, Sample, combine_importers
 from jamroom.rooms.importers.records import (
     HUMANS,
     UNNAMED,
@@ -33,7 +33,7 @@ from jamroom.rooms.importers.records import (
     with_usage,
 )
 from jamroom.rooms.importers.reprs import whole_repr
-from jamroom.rooms.importers.shapes import Shape
+from jamroom.rooms.importers.shapes import MessageFormat
 
 NODE = "_node"  # the key under which a message is given the name of the node that made it
 NESTED = "_nested"  # and under which it is marked as one that a later state may give again, with another id
@@ -55,7 +55,7 @@ def _kind(name: Any) -> str:
     return kind if kind in _KINDS else ""
 
 
-def _opened(message: Fields) -> tuple[str, Fields] | None:
+def _kind_and_fields(message: Fields) -> tuple[str, Fields] | None:
     """The kind and the fields of a message in any of its forms."""
     path, data = message.get("id"), fields_of(message.get("data"))
     if "lc" in message and type(path) is list and path and (kind := _kind(path[-1])):
@@ -75,15 +75,17 @@ def _stringified(state: Any) -> list[str]:
     return listed if printed and listed else []
 
 
-def _marks(value: Fields) -> bool:
+def _matches(value: Fields) -> bool:
     # A plain message with a role may happen to have a `type` as well.
-    return ("role" not in value or "response_metadata" in value) and bool(_opened(value) or _stringified(value))
+    return ("role" not in value or "response_metadata" in value) and bool(
+        _kind_and_fields(value) or _stringified(value)
+    )
 
 
 def read_message(message: Fields) -> Sequence[Entry] | None:
     if ROUTE in message:
         return _route(name_of(message.get(NODE)) or UNNAMED, name_of(message[ROUTE]))
-    if not (opened := _opened(message)):
+    if not (opened := _kind_and_fields(message)):
         named = {"name": message.get(NODE)} if message.get("role") in ("assistant", "ai") else {}
         entries = messages.read_message(named | message) if "role" in message else None
         return entries and [replace(each, nested=NODE in message) if type(each) is Record else each for each in entries]
@@ -95,7 +97,7 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
     if kind in ("tool", "function"):
         result = ToolResult(name_of(fields.get("tool_call_id")), name, text, fields.get("status") == "error")
         return (with_results(Record("tool", "", key=key), [result]),)
-    author, person = name or _nameless(kind, fields, message), name in HUMANS or (kind == "human" and not name)
+    author, person = name or _default_author(kind, fields, message), name in HUMANS or (kind == "human" and not name)
     items = items_of(fields | {"role": "assistant"})
     thoughts = [item for item in items if item.role == "thought"]
     text = text_of([item.text for item in items if item.role == "assistant"]) if thoughts else text
@@ -118,7 +120,7 @@ def _route(node: str, chosen: str) -> Sequence[Entry]:
     return (Record(node, f"Next speaker: {chosen}", "note", successor=chosen),)
 
 
-def _nameless(kind: str, fields: Fields, message: Fields) -> str:
+def _default_author(kind: str, fields: Fields, message: Fields) -> str:
     """What the source calls the author of a message that has no name."""
     if kind == "chat":
         return name_of(fields.get("role")) or UNNAMED
@@ -133,7 +135,7 @@ def _unwrap(value: Any) -> Any:
         case [dict() as message, {"langgraph_node": node}]:
             return [message | {NODE: node}]
         case {"type": "task_result", "payload": {"name": str() as node, "result": dict() as state}}:
-            return {node: _from(node, state)}
+            return {node: _node_messages(node, state)}
         case {"type": str() as mode, "ns": list() as path, "data": chunk} | [list() as path, str() as mode, chunk]:
             return _unwrap([path, chunk] if mode in ("updates", "values") else chunk)
         case [str() as mode, chunk] if mode in _MODES:
@@ -142,23 +144,25 @@ def _unwrap(value: Any) -> Any:
             return _unwrap(chunk)
         case [[*_, str() as subgraph], dict() as update]:
             states = {"": update} if "messages" in update else update
-            return {node: _from(subgraph.partition(":")[0], state, nested=True) for node, state in states.items()}
+            return {
+                node: _node_messages(subgraph.partition(":")[0], state, nested=True) for node, state in states.items()
+            }
         case dict() if len(value) == 1 and next(iter(value)) not in (*_NOT_NODES, "messages"):
-            return {node: _from(node, state) for node, state in value.items()}
+            return {node: _node_messages(node, state) for node, state in value.items()}
     return [whole_repr(each) or each for each in _stringified(value)] or value
 
 
-def _from(node: str, state: Any, nested: bool = False) -> Any:
+def _node_messages(node: str, state: Any, nested: bool = False) -> Any:
     """A node's update as a list of its messages, and then its choice of the next node."""
     made = fields_of(state).get("messages") or []
-    listed = [spelt_out(message) for message in (made if type(made) is list else [made])]
+    listed = [as_message_dict(message) for message in (made if type(made) is list else [made])]
     tagged = [{NODE: node, NESTED: nested} | message for message in objects_in(listed)]
     chosen = next((state[key] for key in _ROUTE_KEYS if type(fields_of(state).get(key)) is str), "")
     routes = [{NODE: node, ROUTE: chosen}] if chosen and chosen != node else []
     return tagged + routes if (tagged or routes) and len(tagged) == len(listed) else state
 
 
-def spelt_out(message: Any) -> Any:
+def as_message_dict(message: Any) -> Any:
     """A message may be given as a role and a text."""
     match message:
         case [str() as role, str() as content]:
@@ -168,13 +172,13 @@ def spelt_out(message: Any) -> Any:
 
 def _as_chunks(sample: Sample) -> Sample:
     """What `print_mode` prints, as `stream` would have yielded it."""
-    return sample.holding(
+    return sample.with_text(
         _PRINTED.sub(lambda at: f"({at['graph'] or '()'}, '{at['mode']}', {at['chunk']})", sample.text)
     )
 
 
-_VALUES = Shape(_marks, read_message, _unwrap, snapshots=True).importer("")
-IMPORTER = either(
+_VALUES = MessageFormat(_matches, read_message, _unwrap, snapshots=True).importer("")
+IMPORTER = combine_importers(
     "langchain",
     Importer("", lambda sample: bool(_PRINTED.search(sample.opening)), lambda sample: _VALUES.read(_as_chunks(sample))),
     _VALUES,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from jamroom.engine.llm.content import ToolCall, ToolResult, text_of
-from jamroom.rooms.importers.console import before_traceback, sections, strays, trimmed
+from jamroom.rooms.importers.console import before_traceback, sections, stray_output, trimmed
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import HUMANS, Entry, Record, with_calls, with_results
 from jamroom.rooms.importers.reprs import whole_repr
@@ -29,7 +29,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
                 subgraph = header["place"]
             elif header:
                 node, subgraph, repeated = subgraph or header["place"], "", 0
-            yield from strays(section)
+            yield from stray_output(section)
             continue
         record = _record(header["kind"].lower(), section.replace(f"\n{header['indent']}", "\n"), node)
         # An update that starts from the human's first message is the whole state over again.
@@ -39,7 +39,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
             history.append(record.text)
             repeated = len(history)
             yield record
-    yield from strays(crash)
+    yield from stray_output(crash)
 
 
 def _record(kind: str, section: str, node: str) -> Record:

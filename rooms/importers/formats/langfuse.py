@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from jamroom.engine.llm.content import Fields, fields_of, first_of, name_of, objects_in, text_of, tokens_in
-from jamroom.rooms.importers.importer import Sample, document
+from jamroom.rooms.importers.importer import Sample, json_importer
 from jamroom.rooms.importers.records import Entry
 from jamroom.rooms.importers.times import time_of
 from jamroom.rooms.importers.traces.runs import runs_in
@@ -51,4 +51,4 @@ def _read(sample: Sample) -> Iterator[Entry]:
     return runs_in(_span(observation, trace) for trace, observations in traces for observation in observations)
 
 
-IMPORTER = document("langfuse", lambda value: bool(_observations(value)), _read)
+IMPORTER = json_importer("langfuse", lambda value: bool(_observations(value)), _read)

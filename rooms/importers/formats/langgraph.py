@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from jamroom.engine.core import limits
 from jamroom.engine.llm.content import CLASS, Fields, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.database import columns_of, has_table, rows_of
-from jamroom.rooms.importers.formats.langchain import NESTED, NODE, read_message, spelt_out
+from jamroom.rooms.importers.formats.langchain import NESTED, NODE, as_message_dict, read_message
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import ChatStart, Damaged, Entry, Notice, Record, SourceStop
-from jamroom.rooms.importers.snapshots import Found, once
+from jamroom.rooms.importers.snapshots import MessageList, deduplicate
 from jamroom.rooms.importers.times import time_of
 from jamroom.rooms.importers.traces.spans import node_in
 from jamroom.rooms.io.jsontext import parse_json
@@ -39,32 +39,32 @@ def _decoded(kind: str, data: bytes, depth: int = 0) -> Any:
     return msgspec.msgpack.decode(data, ext_hook=unpacked)
 
 
-def _messages(value: Any, about: Fields, time: float | None) -> Found:
+def _messages(value: Any, about: Fields, time: float | None) -> MessageList:
     unnumbered = {NESTED: True}  # a later checkpoint gives such a message again, with an id
-    listed = objects_in([spelt_out(each) for each in (value if type(value) is list else [value])])
+    listed = objects_in([as_message_dict(each) for each in (value if type(value) is list else [value])])
     entries = (
         entry for each in listed for entry in read_message(about | each | ({} if each.get("id") else unnumbered)) or ()
     )
-    return Found([replace(entry, time=time) for entry in entries if type(entry) is Record])
+    return MessageList([replace(entry, time=time) for entry in entries if type(entry) is Record])
 
 
-def _thread(rows: Iterator[tuple[int, tuple[Any, ...]]], writes: dict[str, list[Any]]) -> Iterator[Found]:
+def _thread(rows: Iterator[tuple[int, tuple[Any, ...]]], writes: dict[str, list[Any]]) -> Iterator[MessageList]:
     """Each checkpoint holds all the messages so far; what its nodes then wrote is in `writes`."""
     parents: set[tuple[str, str]] = set()
     given: dict[str, int] = {}  # in each namespace, the messages that have been read
-    unwritten: dict[str, Iterator[Found]] = {}  # a node writes once its own subgraph has run
+    unwritten: dict[str, Iterator[MessageList]] = {}  # a node writes once its own subgraph has run
     for number, (_, space, id, parent, kind, data) in rows:
         for inner in [each for each in reversed(unwritten) if (each or "").startswith(space or "")]:
             yield from unwritten.pop(inner)
         if (space, parent) in parents and parent:
-            yield Found([Notice(BRANCHED)])
+            yield MessageList([Notice(BRANCHED)])
         parents.add((space, parent))
         try:
             checkpoint = fields_of(_decoded(kind, data or b""))
         except (ValueError, RecursionError, TypeError):
             checkpoint = {}
         if not checkpoint:
-            yield Found([Damaged(number, f"its checkpoint is saved as {kind}, and cannot be read as plain data")])
+            yield MessageList([Damaged(number, f"its checkpoint is saved as {kind}, and cannot be read as plain data")])
         about, time = {NODE: node_in(space or ""), NESTED: bool(space)}, time_of(checkpoint.get("ts"))
         state = fields_of(checkpoint.get("channel_values")).get("messages")
         if type(state) is list:
@@ -72,18 +72,18 @@ def _thread(rows: Iterator[tuple[int, tuple[Any, ...]]], writes: dict[str, list[
             yield _messages(state if have_ids else state[given.get(space, 0) :], about, time)
             given[space] = len(state)
         unwritten[space] = _written(writes.get(id, []), space or "", time)
-    for finds in reversed(unwritten.values()):
-        yield from finds
+    for lists in reversed(unwritten.values()):
+        yield from lists
 
 
-def _written(writes: list[Any], space: str, time: float | None) -> Iterator[Found]:
+def _written(writes: list[Any], space: str, time: float | None) -> Iterator[MessageList]:
     for channel, node, value in writes:
         if channel == "messages":
             yield _messages(value, {NODE: node_in(f"{space}|{node}:") or node, NESTED: bool(space)}, time)
         elif channel == "__error__" and "ParentCommand" not in (error := text_of(value)):
-            yield Found([SourceStop.raising(error)])
+            yield MessageList([SourceStop.raising(error)])
         elif channel == "__interrupt__":
-            yield Found([SourceStop("idle", "The graph is interrupted, and waits for a person.")])
+            yield MessageList([SourceStop("idle", "The graph is interrupted, and waits for a person.")])
 
 
 def _writes(sample: Sample) -> dict[str, list[Any]]:
@@ -104,7 +104,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
     rows = rows_of(sample, "checkpoints", (*_KEYS, "parent_checkpoint_id", "type", "checkpoint"), _ORDER, "checkpoint")
     for thread, own in groupby(enumerate(rows, 1), key=lambda row: row[1][0]):
         yield ChatStart(name_of(thread))
-        yield from once(_thread(own, writes))
+        yield from deduplicate(_thread(own, writes))
 
 
 IMPORTER = Importer("langgraph", lambda sample: has_table(sample, "checkpoints", *_KEYS), _read)

@@ -34,7 +34,7 @@ from jamroom.rooms.importers.records import (
     with_results,
     with_usage,
 )
-from jamroom.rooms.importers.shapes import LIST_KEYS, Shape
+from jamroom.rooms.importers.shapes import LIST_KEYS, MessageFormat
 from jamroom.rooms.importers.times import TIME_KEYS, time_in
 from jamroom.rooms.io.jsontext import json_in
 
@@ -49,7 +49,7 @@ _STEP_TYPES = CALL_PARTS | RESULT_PARTS | THOUGHT_PARTS
 _NOTE_ROLES = ("system", "developer")
 _TOOL_KEYS = ("tool_calls", "function_call", "tool_responses")
 _PLAIN_ROLES = ("assistant", "user", None)
-_TELLING_KEYS = frozenset(
+_SPECIAL_KEYS = frozenset(
     (
         *_SPEAKER_KEYS[2:],
         *_ADDRESSEE_KEYS,
@@ -91,7 +91,7 @@ def is_message(message: Fields) -> bool:
     return named and has_text and type(message.get("message")) is not dict
 
 
-def said(author: str, text: str) -> Record:
+def plain_record(author: str, text: str) -> Record:
     """A plain message. AG2's code executors report in one, so its exit code is read from it."""
     if text.startswith("exitcode") and (ran := _EXIT_CODE.match(text)):
         return Record(author, text, "tool", tool=ToolUse("code", failed=ran[1] != "0", result=True))
@@ -102,9 +102,9 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
     role = message.get("role")
     name, text = message.get("speaker") or message.get("name") or role, message.get("content", message.get("text"))
     # Nearly every line of a long log is only a name and a text, and this reads it in a tenth of the time.
-    plain = role in _PLAIN_ROLES and _TELLING_KEYS.isdisjoint(message)
+    plain = role in _PLAIN_ROLES and _SPECIAL_KEYS.isdisjoint(message)
     if plain and type(text) is str and type(name) is str and name.strip() and name.lower() not in _NOTE_ROLES:
-        return (said(name_of(name), text),)
+        return (plain_record(name_of(name), text),)
     return _read_in_full(message) if is_message(message) else None
 
 
@@ -129,7 +129,7 @@ def _read_in_full(message: Fields) -> Sequence[Entry]:
     )
     *earlier, record = records_of(replace(base, person=base.author in HUMANS), items)
     if record.kind == "message":
-        plain, raw = said(record.author, record.text), type(content) is not str and record.text.startswith("{")
+        plain, raw = plain_record(record.author, record.text), type(content) is not str and record.text.startswith("{")
         record = replace(record, kind=plain.kind, tool=plain.tool, raw=raw)
     if addressees := next(filter(None, map(message.get, _ADDRESSEE_KEYS)), None):
         names = map(name_of, addressees if type(addressees) is list else [addressees])
@@ -137,7 +137,7 @@ def _read_in_full(message: Fields) -> Sequence[Entry]:
     if (role or name).lower() in _NOTE_ROLES:
         return (replace(record, kind="note"),)
     if len(role) < 200 and (remarked := _ROLE_WITH_REMARK.fullmatch(role)):
-        return _remarked(replace(record, author=name or remarked[1]), remarked[2], remarked[3])
+        return _with_role_remark(replace(record, author=name or remarked[1]), remarked[2], remarked[3])
     return (*earlier, record)
 
 
@@ -157,7 +157,7 @@ def _read_step(base: Record, step: Fields, kind: str, content: Any) -> Sequence[
     return records_of(base, items) if items else ()  # reasoning is often saved encrypted, with no text
 
 
-def _remarked(record: Record, addressee: str | None, remark: str | None) -> Sequence[Entry]:
+def _with_role_remark(record: Record, addressee: str | None, remark: str | None) -> Sequence[Entry]:
     """Magentic-One writes `Orchestrator (thought)` and `Orchestrator (-> WebSurfer)` for a role."""
     if addressee:
         return (replace(record, addressees=(addressee,), successor=addressee),)
@@ -175,4 +175,4 @@ def _unwrap(value: Any) -> Any:
     return {key: item for key, item in fields.items() if not is_message(fields_of(item))}
 
 
-IMPORTER = replace(Shape(is_message, read_message, _unwrap).importer("messages"), generic=True)
+IMPORTER = replace(MessageFormat(is_message, read_message, _unwrap).importer("messages"), generic=True)

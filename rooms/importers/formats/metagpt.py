@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from jamroom.rooms.importers.console import before_traceback, sections, strays, trimmed
+from jamroom.rooms.importers.console import before_traceback, sections, stray_output, trimmed
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Aside, Entry, Record
+from jamroom.rooms.importers.records import Caption, Entry, Record
 from jamroom.rooms.importers.times import time_of
 
 # What a model streams has no newline at its end, so a log line may start in the middle of a line.
@@ -35,14 +35,14 @@ def _read(sample: Sample) -> Iterator[Entry]:
         if line and (acts := _ACTS.match(line["text"])):
             actor = Record(acts["name"].strip(), "", reason=f"its action is {acts['action']}")
         elif line and not used:
-            yield Aside(line["text"])
+            yield Caption(line["text"])
         if line and actor and printed.strip() and line["level"] == "INFO":
             said = replace(actor, text=trimmed(printed), time=time_of(line["time"]))
         else:
-            yield from strays(printed)
+            yield from stray_output(printed)
     if said:
         yield said
-    yield from strays(crash)
+    yield from stray_output(crash)
 
 
 IMPORTER = Importer("metagpt", _recognises, _read)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from jamroom.engine.llm.content import Fields, fields_of, first_of, name_of, objects_in
 from jamroom.rooms.importers.database import has_table, rows_of
 from jamroom.rooms.importers.formats.messages import read_message
-from jamroom.rooms.importers.importer import Importer, Sample, document, either
+from jamroom.rooms.importers.importer import Importer, Sample, combine_importers, json_importer
 from jamroom.rooms.importers.records import ASSISTANT, ChatStart, Damaged, Entry, Record, SourceStop, with_usage
 from jamroom.rooms.importers.times import time_of
 from jamroom.rooms.io.jsontext import json_in
@@ -58,8 +58,8 @@ def _read_sessions(sample: Sample) -> Iterator[Entry]:
         yield from (replace(each, time=time_of(stamp)) if type(each) is Record else each for each in _item(item))
 
 
-IMPORTER = either(
+IMPORTER = combine_importers(
     "openai-agents",
     Importer("", lambda sample: has_table(sample, "agent_messages", "session_id", "message_data"), _read_sessions),
-    document("", _is_state, _read_states),
+    json_importer("", _is_state, _read_states),
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from jamroom.engine.llm.content import Fields, fields_of, first_of, name_of, objects_in, text_of
-from jamroom.rooms.importers.importer import Sample, document
+from jamroom.rooms.importers.importer import Sample, json_importer
 from jamroom.rooms.importers.records import Entry
 from jamroom.rooms.importers.times import time_of
 from jamroom.rooms.importers.traces.runs import runs_in
@@ -14,7 +14,7 @@ _BATCHES = ("resourceSpans", "resource_spans", "batches")
 _ERRORS = (2, "STATUS_CODE_ERROR", "ERROR")
 
 
-def _marks(value: Fields) -> bool:
+def _matches(value: Fields) -> bool:
     return any(_scopes(value)) or _is_bare_span(value)
 
 
@@ -82,4 +82,4 @@ def _read(sample: Sample) -> Iterator[Entry]:
     return runs_in(_spans(sample))
 
 
-IMPORTER = document("otel", _marks, _read)
+IMPORTER = json_importer("otel", _matches, _read)

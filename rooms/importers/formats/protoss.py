@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jamroom.engine.core.events import GENERAL
 from jamroom.rooms.importers.database import has_table, rows_of
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Aside, Entry, Record, SourceStop
+from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Caption, Entry, Record, SourceStop
 from jamroom.rooms.importers.times import time_of
 
 _COLUMNS = ("channel", "parent", "sender", "content", "timestamp")
@@ -16,7 +16,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
     for channel, parent, sender, content, stamp in rows_of(sample, "ledger", _COLUMNS, "ledger.timestamp, rowid"):
         desk, author = (channel or "").lstrip("#") or GENERAL, sender or UNNAMED
         if parent and desk not in desks:
-            yield Aside(f"#{desk} branches from {parent}")
+            yield Caption(f"#{desk} branches from {parent}")
         desks.add(desk)
         yield Record(
             author,

@@ -3,24 +3,24 @@
 from collections.abc import Iterator
 
 from jamroom.engine.llm.content import Fields, items_in, name_of, objects_in
-from jamroom.rooms.importers.importer import Sample, document
+from jamroom.rooms.importers.importer import Sample, json_importer
 from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, ChatStart, Entry, Notice, Record, records_of, with_usage
 from jamroom.rooms.importers.times import time_in
 
-NAMELESS = (
+NO_NAMES = (
     "Pydantic AI's messages do not name their agents, and an agent that was delegated to is only a tool call. "
     "A trace from Agent.instrument_all() has them all."
 )
 
 
-def _marks(message: Fields) -> bool:
+def _matches(message: Fields) -> bool:
     return any("part_kind" in part for part in objects_in(message.get("parts")))
 
 
 def _read(sample: Sample) -> Iterator[Entry]:
-    yield Notice(NAMELESS)
+    yield Notice(NO_NAMES)
     conversation = ""
-    for message in filter(_marks, sample.objects):
+    for message in filter(_matches, sample.objects):
         if (own := name_of(message.get("conversation_id"))) and own != conversation:
             yield ChatStart(conversation := own)
         parts, time = objects_in(message["parts"]), time_in(message)
@@ -34,4 +34,4 @@ def _read(sample: Sample) -> Iterator[Entry]:
             yield from records_of(base, list(items_in(part, "user")))
 
 
-IMPORTER = document("pydantic-ai", _marks, _read)
+IMPORTER = json_importer("pydantic-ai", _matches, _read)

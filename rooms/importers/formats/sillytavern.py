@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from jamroom.engine.llm.content import Fields, fields_of, name_of, text_of
-from jamroom.rooms.importers.importer import Sample, document
+from jamroom.rooms.importers.importer import Sample, json_importer
 from jamroom.rooms.importers.records import UNNAMED, Entry, Record
 from jamroom.rooms.importers.times import time_of
 
 
-def _marks(line: Fields) -> bool:
+def _matches(line: Fields) -> bool:
     return line.keys() >= {"name", "mes"}
 
 
 def _read(sample: Sample) -> Iterator[Entry]:
-    for line in filter(_marks, sample.objects):
+    for line in filter(_matches, sample.objects):
         author, time = name_of(line["name"]) or UNNAMED, time_of(line.get("send_date"))
         if thought := text_of(fields_of(line.get("extra")).get("reasoning")):
             yield Record(author, thought, "note", time=time)
@@ -23,4 +23,4 @@ def _read(sample: Sample) -> Iterator[Entry]:
         )
 
 
-IMPORTER = document("sillytavern", _marks, _read, mixed=True)
+IMPORTER = json_importer("sillytavern", _matches, _read, mixed=True)

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in, text_of
-from jamroom.rooms.importers.importer import Sample, Transcripts, beside, document
+from jamroom.rooms.importers.importer import Sample, Transcripts, json_importer, read_side_file
 from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Entry, Notice, Record, unique_names
 from jamroom.rooms.importers.times import time_in
 
@@ -20,15 +20,15 @@ _DAYS = "[12]???-??-??.json"
 
 
 def _is_message(message: Fields) -> bool:
-    is_slacks = message.get("type") == "message" and type(message.get("ts")) is str
-    return is_slacks and bool(message.keys() & {"user", "bot_id", "subtype"})
+    is_slack = message.get("type") == "message" and type(message.get("ts")) is str
+    return is_slack and bool(message.keys() & {"user", "bot_id", "subtype"})
 
 
 def _messages(value: Fields) -> list[Fields]:
     return list(filter(_is_message, objects_in(value.get("messages")) or [value]))
 
 
-def _called(profile: Fields) -> str:
+def _display_name(profile: Fields) -> str:
     return next(filter(None, (name_of(profile.get(key)) for key in ("display_name", "name", "real_name"))), "")
 
 
@@ -41,11 +41,11 @@ def _in_blocks(blocks: Any) -> list[str]:
 
 def _read(sample: Sample) -> Iterator[Entry]:
     messages = [each for part in sample.parts for value in part.objects for each in _messages(value)]
-    users = beside(sample.path.resolve().parent.parent / "users.json")
-    names = {name_of(user.get("id")): _called(user | fields_of(user.get("profile"))) for user in users}
+    users = read_side_file(sample.path.resolve().parent.parent / "users.json")
+    names = {name_of(user.get("id")): _display_name(user | fields_of(user.get("profile"))) for user in users}
     for message in messages:
         profile = fields_of(message.get("user_profile") or message.get("bot_profile"))
-        if (name := _called(profile)) and message.get("user"):
+        if (name := _display_name(profile)) and message.get("user"):
             names.setdefault(name_of(message["user"]), name)
     names = unique_names(names)
 
@@ -57,7 +57,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
 
     for message in sorted(messages, key=lambda message: time_in(message) or 0):
         id = name_of(message.get("user") or message.get("bot_id"))
-        name = name_of(message.get("username")) or names.get(id) or _called(fields_of(message.get("bot_profile")))
+        name = name_of(message.get("username")) or names.get(id) or _display_name(fields_of(message.get("bot_profile")))
         extras = [f"[{name_of(file) or 'file'}]" for file in objects_in(message.get("files"))]
         cards = [text_of(card.get("text") or card.get("fallback")) for card in objects_in(message.get("attachments"))]
         cards += _in_blocks(message.get("blocks"))
@@ -72,7 +72,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
 
 def _days(channel: Path) -> list[Path]:
     days = sorted(channel.glob(_DAYS))
-    return days if days and any(map(_is_message, beside(days[0]))) else []
+    return days if days and any(map(_is_message, read_side_file(days[0]))) else []
 
 
 def _in_folder(folder: Path) -> Transcripts | None:
@@ -81,5 +81,5 @@ def _in_folder(folder: Path) -> Transcripts | None:
 
 
 IMPORTER = replace(
-    document("slack", lambda value: bool(_messages(value)), _read), is_a_channel=True, in_folder=_in_folder
+    json_importer("slack", lambda value: bool(_messages(value)), _read), is_a_channel=True, in_folder=_in_folder
 )

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from jamroom.engine.core import limits
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.llm.content import Fields
-from jamroom.rooms.importers.console import strays
+from jamroom.rooms.importers.console import stray_output
 from jamroom.rooms.importers.formats.messages import TEXT_KEYS, is_message, read_message
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import Damaged, Entry, Record
@@ -29,7 +29,7 @@ class Table(Struct, frozen=True):
     header_line: int  # counted from 0
 
     @classmethod
-    def heading(cls, opening: str) -> Self | None:
+    def find_header(cls, opening: str) -> Self | None:
         """The table whose header is among the first lines."""
         for number, line in enumerate(re.split("[\r\n]", opening, maxsplit=TITLE_LINES)[:TITLE_LINES]):
             for delimiter in DELIMITERS if len(line) < LONGEST_HEADER else ():
@@ -40,7 +40,7 @@ class Table(Struct, frozen=True):
 
     def entries(self, text: str, read: Callable[[Fields], Sequence[Entry] | None]) -> Iterator[Entry]:
         lines = [f"{line}\n" for line in text.replace("\r", "\n").split("\n")]
-        yield from strays("".join(line for line in lines[: self.header_line] if not line.startswith("sep=")))
+        yield from stray_output("".join(line for line in lines[: self.header_line] if not line.startswith("sep=")))
         last = len(self.columns) - 1
         for number, cells in self._rows(lines):
             if cells is None:
@@ -80,13 +80,13 @@ def _read_row(row: Fields) -> Sequence[Entry] | None:
 
 
 def _read(sample: Sample) -> Iterator[Entry]:
-    if not (table := Table.heading(sample.opening)):
+    if not (table := Table.find_header(sample.opening)):
         raise BadInput("it has no header row that names a speaker column and a text column, such as speaker,text.")
     return table.entries(sample.text, _read_row)
 
 
 def _recognises(sample: Sample) -> bool:
-    return not sample.opening.lstrip().startswith(("{", "[")) and bool(Table.heading(sample.opening))
+    return not sample.opening.lstrip().startswith(("{", "[")) and bool(Table.find_header(sample.opening))
 
 
 IMPORTER = Importer("csv", _recognises, _read)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from jamroom.engine.core.events import Kind
 from jamroom.engine.text.code import fenced_blocks
-from jamroom.rooms.importers.console import sections, strays, trimmed
+from jamroom.rooms.importers.console import sections, stray_output, trimmed
 from jamroom.rooms.importers.formats.irc import TIME
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import HUMANS, SYSTEM, Entry, Record
@@ -72,7 +72,7 @@ def _count_lines(text: str) -> int:
 def _read(sample: Sample) -> Iterator[Entry]:
     for header, text in sections(sample.text, _headers(sample.text)):
         if header is None:
-            yield from strays(text)
+            yield from stray_output(text)
         else:
             name = header["name"]
             kind: Kind = "note" if name.lower() == SYSTEM else "message"

@@ -27,12 +27,14 @@ _FLAT_INPUT, _FLAT_OUTPUT = ("llm.input_messages", "gen_ai.prompt"), ("llm.outpu
 
 
 def is_call(span: Span) -> bool:
-    return span.kind in _KINDS or (not span.kind and type(span.value(*_INPUT)) in (list, dict) and bool(_sent(span)[0]))
+    return span.kind in _KINDS or (
+        not span.kind and type(span.value(*_INPUT)) in (list, dict) and bool(_request_items(span)[0])
+    )
 
 
 def call_in(span: Span, agent: str) -> ModelCall:
-    sent, partial = _sent(span)
-    reply = _side(span, _OUTPUT, _FLAT_OUTPUT, "output.value", "assistant")
+    sent, partial = _request_items(span)
+    reply = _read_messages(span, _OUTPUT, _FLAT_OUTPUT, "output.value", "assistant")
     finish = span.value("gen_ai.response.finish_reasons", "llm.finish_reason")
     settings = {"model": span.value("gen_ai.request.model", "llm.model_name"), "tools": _tools(span)}
     usage = {
@@ -73,27 +75,27 @@ def reply_id(span: Span) -> str:
     return name_of(span.value("gen_ai.response.id") or fields_of(span.value("output.value")).get("id"))
 
 
-def continues(span: Span) -> str:
+def previous_id(span: Span) -> str:
     """The id of the response that the server was to put before this call's input."""
     settings = fields_of(span.value("llm.invocation_parameters"))
     held = name_of(span.value("gen_ai.conversation.id"))
     return name_of(settings.get("previous_response_id")) or (held if held.startswith("resp_") else "")
 
 
-def _sent(span: Span) -> tuple[list[Item], bool]:
+def _request_items(span: Span) -> tuple[list[Item], bool]:
     """With whether some of it is missing. A limit on attributes drops the first; one on length breaks the JSON."""
-    told = list(items_in(span.value("gen_ai.system_instructions"), "system"))
+    system = list(items_in(span.value("gen_ai.system_instructions"), "system"))
     whole = span.value(*_INPUT, "input.value")
     broken = _is_broken(whole)
     if span.dropped and not broken and (items := _messages(whole, "user")):
-        return told + items, False
-    items = _side(span, _INPUT, _FLAT_INPUT, "input.value", "user")
+        return system + items, False
+    items = _read_messages(span, _INPUT, _FLAT_INPUT, "input.value", "user")
     is_hidden = any(item.text == HIDDEN for item in items)
-    told = [] if items and items[0].role == "system" else told
-    return [item for item in told + items if item.text != HIDDEN], broken or is_hidden or span.dropped or not items
+    system = [] if items and items[0].role == "system" else system
+    return [item for item in system + items if item.text != HIDDEN], broken or is_hidden or span.dropped or not items
 
 
-def _side(span: Span, keys: tuple[str, ...], prefixes: tuple[str, ...], body: str, role: Role) -> list[Item]:
+def _read_messages(span: Span, keys: tuple[str, ...], prefixes: tuple[str, ...], body: str, role: Role) -> list[Item]:
     flat = next(filter(None, map(span.listed, prefixes)), [])
     listed = [item for message in flat for item in _items({"role": role} | _message(message))]
     return _messages(span.value(*keys), role) or listed or _messages(span.value(body), role)
@@ -123,9 +125,9 @@ def _messages(value: Any, role: Role) -> list[Item]:
         return _messages(fields.get("kwargs"), role)
     if "role" in fields or ("type" in fields and not fields.keys() & {"output", "messages"}) or "call_id" in fields:
         return _items(fields)
-    told = first_of(fields, "system", "instructions") or fields_of(fields.get("config")).get("system_instruction")
+    system = first_of(fields, "system", "instructions") or fields_of(fields.get("config")).get("system_instruction")
     inner = first_of(fields, "messages", "choices", "message", "contents", "content", "output", "input")
-    return [*items_in(told if role == "user" else None, "system"), *_messages(inner, role)]
+    return [*items_in(system if role == "user" else None, "system"), *_messages(inner, role)]
 
 
 def _items(message: Fields) -> list[Item]:

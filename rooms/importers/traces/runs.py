@@ -10,8 +10,8 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.llm.content import Item, name_of
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.importers.records import ChatStart, Entry, ModelCall, Notice, SourceStop
-from jamroom.rooms.importers.traces.calls import call_in, continues, is_call, is_cut, reply_id, result_in
-from jamroom.rooms.importers.traces.spans import Span, Spans, agent_of, lineage
+from jamroom.rooms.importers.traces.calls import call_in, is_call, is_cut, previous_id, reply_id, result_in
+from jamroom.rooms.importers.traces.spans import Span, Spans, agent_of, ancestors
 
 OPEN_RUNS, LAST_REPLIES = 16, 8  # in which a trace's quotes are looked for
 SHORTEST_QUOTE, QUOTED = 12, 80  # characters
@@ -21,14 +21,14 @@ CAPTURE = (
 )
 LIMITS = "Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT and OTEL_SPAN_ATTRIBUTE_VALUE_LENGTH_LIMIT."
 
-Made = tuple[Span, ModelCall]
+TracedCall = tuple[Span, ModelCall]
 
 
 @dataclass(eq=False)
 class _Run:
     title: str
     traces: list[str] = field(default_factory=list)
-    calls: list[Made] = field(default_factory=list)
+    calls: list[TracedCall] = field(default_factory=list)
     agents: set[str] = field(default_factory=set)
     replies: deque[str] = field(default_factory=lambda: deque(maxlen=LAST_REPLIES))
 
@@ -40,7 +40,7 @@ def runs_in(found: Iterable[Span]) -> Iterator[Entry]:
         raise BadInput(
             f"none of its {counted(len(spans), 'span')} is a call of a model. Instrument the model's client too."
         )
-    calls = [(span, call) for span, call in made if call.reply or call.error or any(map(_is_talk, call.sent))]
+    calls = [(span, call) for span, call in made if call.reply or call.error or any(map(_is_conversation, call.sent))]
     if not any(call.sent or call.reply for _, call in calls):
         raise BadInput(f"its {counted(len(made), 'call')} hold no text, since content capture was off. {CAPTURE}")
     yield from _notices(made)
@@ -54,22 +54,22 @@ def runs_in(found: Iterable[Span]) -> Iterator[Entry]:
         yield from _stop(own)
 
 
-def _is_talk(item: Item) -> bool:
+def _is_conversation(item: Item) -> bool:
     return item.role != "system"
 
 
-def _calls(spans: Spans) -> list[Made]:
+def _calls(spans: Spans) -> list[TracedCall]:
     """In the order in which they began, each once, with all that the server held for it."""
     calls = [(span, call_in(span, agent_of(span, spans))) for span in spans.values() if is_call(span)]
-    made: list[Made] = []
+    made: list[TracedCall] = []
     held: dict[str, ModelCall] = {}
     for span, call in sorted(calls, key=lambda pair: pair[0].start):
-        if earlier := held.get(continues(span)):
-            told = [item for item in call.sent if not _is_talk(item)]
-            talk = filter(_is_talk, [*earlier.sent, *earlier.reply, *call.sent])
+        if earlier := held.get(previous_id(span)):
+            system = [item for item in call.sent if not _is_conversation(item)]
+            talk = filter(_is_conversation, [*earlier.sent, *earlier.reply, *call.sent])
             repeats = earlier.reply and earlier.reply[-1] in call.sent
-            call = call if repeats else replace(call, sent=[*told, *talk], partial=call.partial or earlier.partial)
-        elif continues(span):
+            call = call if repeats else replace(call, sent=[*system, *talk], partial=call.partial or earlier.partial)
+        elif previous_id(span):
             call = replace(call, partial=True)
         if id := reply_id(span):
             held[id] = call
@@ -83,24 +83,24 @@ def _calls(spans: Spans) -> list[Made]:
     return made
 
 
-def _same_call(outer: Made, inner: Made, spans: Spans) -> bool:
+def _same_call(outer: TracedCall, inner: TracedCall, spans: Spans) -> bool:
     """A framework and the model's client may each make a span of one call."""
     (one, first), (other, second) = outer, inner
     if other.start > one.end:
         return False
-    if one.trace == other.trace and any(above is one for above in lineage(other, spans)):
-        return not (first.reply and second.reply) or _words(first)[-1] == _words(second)[-1]
-    return one.scope != other.scope and bool(first.reply) and _words(first) == _words(second)
+    if one.trace == other.trace and any(above is one for above in ancestors(other, spans)):
+        return not (first.reply and second.reply) or _fingerprint(first)[-1] == _fingerprint(second)[-1]
+    return one.scope != other.scope and bool(first.reply) and _fingerprint(first) == _fingerprint(second)
 
 
-def _words(call: ModelCall) -> list[str]:
+def _fingerprint(call: ModelCall) -> list[str]:
     return [item.id or item.text for item in (*call.sent, *call.reply)]
 
 
-def _notices(made: list[Made]) -> Iterator[Notice]:
+def _notices(made: list[TracedCall]) -> Iterator[Notice]:
     partial = [(span, call) for span, call in made if call.partial]
     cut = sum(span.dropped or is_cut(span, "input") for span, _ in partial)
-    held = sum(bool(continues(span)) and not span.dropped for span, _ in partial)
+    held = sum(bool(previous_id(span)) and not span.dropped for span, _ in partial)
     for count, cause in (
         (cut, f"an attribute limit cut it. {LIMITS}"),
         (held, "it goes on from a response that is not in this file."),
@@ -114,15 +114,15 @@ def _notices(made: list[Made]) -> Iterator[Notice]:
         yield Notice("its spans do not name the agents, so they are told apart by their system prompts.")
 
 
-def _runs(calls: list[Made], spans: Spans) -> list[_Run]:
+def _runs(calls: list[TracedCall], spans: Spans) -> list[_Run]:
     """A trace joins its session's run, or one whose reply it quotes, or the last one if its one agent is new to it."""
-    by_trace: dict[str, list[Made]] = defaultdict(list)
+    by_trace: dict[str, list[TracedCall]] = defaultdict(list)
     for span, call in calls:
         by_trace[span.trace].append((span, call))
     runs: list[_Run] = []
     sessions: dict[str, _Run] = {}
     for trace, made in by_trace.items():
-        above = list(lineage(made[0][0], spans))
+        above = list(ancestors(made[0][0], spans))
         session = next(filter(None, (name_of(s.value("session.id", "gen_ai.conversation.id")) for s in above)), "")
         agents = {call.agent or (call.sent[0].text if call.sent else "") for _, call in made}
         sent = "\n".join(item.text for item in made[0][1].sent)
@@ -142,7 +142,7 @@ def _runs(calls: list[Made], spans: Spans) -> list[_Run]:
     return runs
 
 
-def _with_last_results(calls: list[Made], spans: list[Span]) -> Iterator[ModelCall]:
+def _with_last_results(calls: list[TracedCall], spans: list[Span]) -> Iterator[ModelCall]:
     """A tool that ran after the last call is in no request, and is often why the run ended."""
     yield from (call for _, call in calls[:-1])
     last, call = calls[-1]

@@ -9,7 +9,7 @@ from msgspec import Struct
 from jamroom.engine.llm.content import Fields, fields_of, name_of
 from jamroom.rooms.io.jsontext import json_in
 
-DEEPEST = 200  # parents; more can only be a circle
+MAX_DEPTH = 200  # parents; more can only be a circle
 _NAME_KEYS = ("gen_ai.agent.name", "agent.name", "graph.node.id", "agent_name")
 # What frameworks and their guides call the steps inside any agent.
 _STEPS = frozenset({"agent", "call_agent", "model", "call_model", "llm", "tools", "LangGraph", "model_request"})
@@ -52,9 +52,9 @@ def unflattened(fields: Fields, prefix: str) -> list[Fields]:
     return [items[number] for number in sorted(items)]
 
 
-def lineage(span: Span, spans: Spans) -> Iterator[Span]:
+def ancestors(span: Span, spans: Spans) -> Iterator[Span]:
     """The span, its parent, and so on up."""
-    for _ in range(DEEPEST):
+    for _ in range(MAX_DEPTH):
         yield span
         if (parent := spans.get((span.trace, span.parent))) is None:
             return
@@ -62,7 +62,7 @@ def lineage(span: Span, spans: Spans) -> Iterator[Span]:
 
 
 def agent_of(span: Span, spans: Spans) -> str:
-    return next(filter(None, map(_agent_named_by, lineage(span, spans))), "")
+    return next(filter(None, map(_agent_named_by, ancestors(span, spans))), "")
 
 
 def _agent_named_by(span: Span) -> str:
@@ -71,9 +71,9 @@ def _agent_named_by(span: Span) -> str:
     graph = fields_of(span.value("metadata"))
     if node := name_of(graph.get("lc_agent_name")) or node_in(name_of(graph.get("langgraph_checkpoint_ns"))):
         return node
-    is_an_agents = span.kind in ("agent", "invoke_agent") and not span.name.lower().endswith("workflow")
+    is_agent_span = span.kind in ("agent", "invoke_agent") and not span.name.lower().endswith("workflow")
     name = re.sub(r"^invoke_agent ?|\.(?:_execute_core|run|agent)$", "", span.name)
-    return name if is_an_agents and name not in _STEPS else ""
+    return name if is_agent_span and name not in _STEPS else ""
 
 
 def node_in(namespace: str) -> str:
