@@ -1,4 +1,4 @@
-"""Transcripts of other frameworks. `formats/` has one file for each, built on the pieces here.
+"""Transcripts of other frameworks. `formats/` has one file for each, built on the helpers here.
 
-An importer yields records, and `transcriber` makes events of them. Of the host, it imports only the reading of text.
+An importer yields the entries in `records.py`, and `transcriber.py` turns those into events.
 """

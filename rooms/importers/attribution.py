@@ -1,4 +1,4 @@
-"""Whose a record is, where that follows from the records before it."""
+"""Works out a record's author from earlier records: who called this tool, or who was handed the turn."""
 
 from typing import NamedTuple
 
@@ -22,12 +22,12 @@ class Pending(NamedTuple):
 class AttributionState(NamedTuple):
     calls: tuple[Pending, ...] = ()  # the oldest first
     named: Pending | None = None
-    current_agent: str = ""  # who has the floor, in a file that names an agent only when it is handed to
-    answered: bool = False  # after that, a filter may have removed a handoff to someone else
+    current_agent: str = ""  # for files that name an agent only in the handoff to it
+    answered: bool = False  # once it has, the next speaker is unknown: a filter may have removed a handoff
 
 
 def attribute(record: Record, pending: AttributionState) -> tuple[Record, AttributionState]:
-    """Give a tool's result to the agent that called it, and a turn to whoever handed it over."""
+    """Credits a tool result to its caller, and an unnamed reply to the agent that was handed the turn."""
     if record.answers is not None:
         record = _credit_result(record, pending.calls)
         if pending.named and record.tool and record.tool.failed and record.author == pending.named.by:
@@ -62,7 +62,7 @@ def _is_handoff(pending: AttributionState) -> bool:
 
 def _credit_result(record: Record, pending_calls: tuple[Pending, ...]) -> Record:
     tool, calls = record.tool or ToolUse(""), pending_calls[::-1]
-    # Where either side has no id, the tool's name and then the latest call must do.
+    # Where either side has no id, take the latest call of that tool, or else the latest call.
     matches = [call for call in calls if call.id == record.answers != ""] or sorted(
         (call for call in calls if not (call.id and record.answers)), key=lambda call: call.name != tool.name
     )

@@ -1,4 +1,4 @@
-"""From the calls that a file keeps to our events, through the code that transcribes a recording."""
+"""Turns the model calls in a file into events, with the same code that transcribes a recording."""
 
 from collections.abc import Iterable
 

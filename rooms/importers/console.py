@@ -28,7 +28,7 @@ def stray_output(text: str) -> Iterator[Caption | SourceStop]:
     """Output that belongs to no message. A traceback in it is the end of the run."""
     yield from (Caption(line.strip()) for line in text.split("\n") if _WORDS.search(line))
     if TRACEBACK in text and (raised := EXCEPTION.findall(text)):
-        yield SourceStop.raising(raised[-1])
+        yield SourceStop.from_exception(raised[-1])
 
 
 def before_traceback(text: str, header: re.Pattern[str]) -> tuple[str, str]:

@@ -12,7 +12,7 @@ _WRITE_AHEAD = b"\2\2"  # the format versions, at byte 18 of the file
 
 
 def columns_of(sample: Sample, table: str) -> set[str]:
-    """Empty if there is no such table. A view does not count, since reading one runs a stranger's query."""
+    """Empty if there is no such table. A view does not count, since reading one runs an untrusted query."""
     query = (
         "SELECT c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c WHERE t.type = 'table' AND t.name = ?"
     )
@@ -43,7 +43,7 @@ def _rows(sample: Sample, query: str, *parameters: str) -> Iterator[tuple[Any, .
     # Even a reader makes side files for a write-ahead database, unless it is told that nobody is writing.
     is_idle = sample.head[18:20] == _WRITE_AHEAD and not Path(f"{path}-wal").exists()
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable={at_rest:d}", uri=True)) as database:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable={is_idle:d}", uri=True)) as database:
             database.text_factory = lambda data: data.decode(errors="replace")
             yield from database.execute(query, parameters)
     except (sqlite3.Error, UnicodeDecodeError) as error:

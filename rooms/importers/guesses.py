@@ -1,4 +1,4 @@
-"""Saying so when a generic reader has made little of a file, and what a file that is not read looks like."""
+"""Names formats that we do not read, and warns when a generic importer has probably misread a file."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -31,7 +31,7 @@ _UNSUPPORTED = (
 def describe_unsupported(sample: Sample) -> str:
     """What the file looks like and what to do instead, or nothing."""
     found = (
-        f"It looks like {what}. {mend}" for sign, what, advice in _UNSUPPORTED if re.search(sign, sample.head[:9999])
+        f"It looks like {what}. {advice}" for sign, what, advice in _UNSUPPORTED if re.search(sign, sample.head[:9999])
     )
     return next(found, "")
 
@@ -44,7 +44,7 @@ def guess_warning(sample: Sample, records: Sequence[Record], whole: bool = True)
     if not fault:
         return ""
     return f"its format is not one that jamroom knows, and this reading is a guess: {fault}. " + (
-        describe_unsupported(sample) or f"It looks like {_kind_of(sample, records)}. {INSTEAD}"
+        describe_unsupported(sample) or f"It looks like {_kind_of(sample, records)}. {_AS_MESSAGES}"
     )
 
 
@@ -71,7 +71,7 @@ def _is_a_level(name: str) -> bool:
 
 
 def _unshown_text(sample: Sample, records: Sequence[Record]) -> str:
-    """Briefs and titles are left out of any wrapper, so it takes many sentences to count."""
+    """Any wrapper holds a few prompts and titles that are not shown, so only a large loss counts."""
     if len(records) > PROBED:
         return ""
     shown = "\n".join(record.text for record in records)

@@ -1,4 +1,4 @@
-"""What an importer is, and the file that it is shown."""
+"""`Importer`, the `Sample` that it reads, and helpers that build importers for JSON."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,14 +19,14 @@ from jamroom.rooms.io.files import decoded, reading
 HEAD_BYTES = 256 * 1024
 PROBED_ITEMS = 50
 
-Transcripts = dict[Path, list[Path]]  # the files of each, by the file or folder that it is known as
+Transcripts = dict[Path, list[Path]]  # each transcript's files, by the path that names it
 
 # Copied out of a notebook or a web page, a colour code loses its escape character.
 _PASTED_COLOUR = re.compile(r"(?:[\u241b\ufffd]|\\u001b)?\[\d\d?(?:;\d++)*+m")
 
 
 class Sample:
-    """A file of unknown format. Each way of reading it is worked out on first use."""
+    """A file of unknown format. Each form of its content is computed on first use."""
 
     def __init__(self, path: Path, name: str, more: Sequence[Path] = ()) -> None:
         """`more` are the other files of a transcript that is kept in several."""
@@ -38,7 +38,7 @@ class Sample:
             self.head = file.read(HEAD_BYTES)
 
     def with_text(self, text: str) -> "Sample":
-        """A text that was found inside this file."""
+        """A sample of text that is embedded in this file, such as a notebook cell's output."""
         inner = Sample(self.path, self.name)
         inner.text = _without_colour(text)
         inner.opening = inner.text[:HEAD_BYTES]
@@ -77,7 +77,7 @@ class Sample:
 
     @property
     def objects(self) -> Iterator[Fields]:
-        """Those that the file lists, in an array or one after another."""
+        """The top-level objects, whether in an array or one after another."""
         return (each for value in self.values for each in objects_in(value if type(value) is list else [value]))
 
     @property
@@ -120,8 +120,8 @@ class Importer(Struct, frozen=True):
     lines: LineReader | None = None
     records_sight: bool = False  # whether the format says who could see each message
     is_a_channel: bool = False
-    matches: Callable[[Fields], bool] | None = None  # tells a line of JSON Lines that must be read whole
-    generic: bool = False  # it takes files that it was not written for, so its reading is checked
+    matches: Callable[[Fields], bool] | None = None  # recognises one line of a JSON Lines file that is read whole
+    generic: bool = False  # it accepts files of unknown origin, so its result is checked
     is_added: bool = False  # by another package; it is tried before ours
     in_folder: Callable[[Path], Transcripts | None] | None = None  # None for a folder that is not of this format
 
@@ -134,7 +134,7 @@ def skipped_notice(objects: Iterable[Fields], matches: Callable[[Fields], bool])
 def json_importer(
     name: str, matches: Callable[[Fields], bool], read: Callable[[Sample], Iterable[Entry]], mixed: bool = False
 ) -> Importer:
-    """An importer for JSON that is known by one of its first objects. If `mixed`, others are expected among them."""
+    """An importer for JSON in which an early object `matches`. Unless `mixed`, other objects get a notice."""
 
     def recognises(sample: Sample) -> bool:
         return sample.holds_values and any(map(matches, islice(sample.objects, PROBED_ITEMS)))

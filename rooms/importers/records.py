@@ -1,4 +1,4 @@
-"""What an importer yields. It says only what the source says; `transcriber` makes events of it."""
+"""The entries that an importer yields, and helpers that build them. They hold only what the source file says."""
 
 import re
 from collections import Counter
@@ -24,7 +24,7 @@ from jamroom.engine.provenance.names import handed_to
 UNNAMED = "unknown"  # the author of a record that names none
 SYSTEM = "system"
 ASSISTANT = "assistant"
-ROLE_NAMES = frozenset({ASSISTANT, "ai", "AIMessage", "model"})  # roles, which stand in where an agent has no name
+ROLE_NAMES = frozenset({ASSISTANT, "ai", "AIMessage", "model"})  # used where an agent has no name
 HUMANS = frozenset({"user", "human", "User", "Human", "USER", "HUMAN"})
 
 _STOP_WORDS: tuple[tuple[str, StopReason], ...] = (
@@ -44,46 +44,46 @@ class Record(Struct, frozen=True, gc=False):
     kind: Kind = "message"
     person: bool = False  # its author is a human or the system, not an agent
     desk: str = GENERAL
-    to: tuple[str, ...] = ()  # only these, the witnesses and the author could read it
+    to: tuple[str, ...] = ()  # if set, only these, the witnesses and the author could read it
     witnesses: tuple[str, ...] = ()
     addressees: tuple[str, ...] = ()  # whom it is aimed at; these count as mentions
-    successor: str = ""  # whom it names to speak next; a mention, if there is such a speaker
-    misrouted: bool = False  # the source shows that there is nobody of its successor's name
+    successor: str = ""  # whom it names as the next speaker
+    misrouted: bool = False  # the source shows that the successor does not exist
     reason: str = ""  # what the source says about why this author spoke
     tool: ToolUse | None = None
     calls: tuple[tuple[str, str], ...] = ()  # the (id, tool) of each call that it makes; an id may be ""
-    answers: str | None = None  # the id of the call that it is the result of; it is credited to the caller
+    answers: str | None = None  # for a tool result, the id of its call
     tokens_in: int = 0
     tokens_out: int = 0
     time: float | None = None
-    key: str = ""  # the source's own unique id, by which a second copy of it is known
-    nested: bool = False  # said inside a subgraph, whose parent may give it again under another id
+    key: str = ""  # the source's id for it, used to drop copies
+    nested: bool = False  # it is from a subgraph, whose parent may repeat it under another id
     thread: str = ""  # the id of its chat, in a flat list that holds several
     raw: bool = False  # its text is data that was not understood, written as JSON
 
 
 class Caption(Struct, frozen=True):
-    """Something printed between messages that is nobody's message. It is shown as a caption."""
+    """Text that was printed between messages and has no author."""
 
     text: str
 
 
 class SourceStop(Struct, frozen=True):
-    """What the source says about the stop. Only one that no message follows is the stop of the whole."""
+    """Why the source says that it stopped. It is ignored if another message follows."""
 
     reason: StopReason
     detail: str
 
     @classmethod
-    def saying(cls, words: str) -> "SourceStop":
-        """The stop that a framework describes in these words."""
+    def from_text(cls, words: str) -> "SourceStop":
+        """Classifies a framework's own description of why it stopped."""
         unquoted = re.sub(r"'[^']*'", "", words[:500]).lower()  # a quoted name or stop word may be anything
         reasons = (reason for pattern, reason in _STOP_WORDS if re.search(pattern, unquoted))
         return cls(next(reasons, "finished"), words)
 
     @classmethod
-    def raising(cls, error: str) -> "SourceStop":
-        """The stop of a run that an exception ended. Frameworks raise one at their limit of turns."""
+    def from_exception(cls, error: str) -> "SourceStop":
+        """Some exceptions are not failures: frameworks raise one when they reach their limit of turns."""
         if _AT_A_LIMIT.search(error, 0, 300):
             return cls("exhausted", error)
         return cls("interrupted" if error.startswith("KeyboardInterrupt") else "failed", error)
@@ -94,7 +94,7 @@ class Damaged(Struct, frozen=True):
 
     line: int
     cause: str
-    is_gap: bool = False  # the line itself is whole, and what should come before it is not there
+    is_gap: bool = False  # the line is fine, but something before it is missing
 
 
 class ChatStart(Struct, frozen=True):
@@ -105,7 +105,7 @@ class ChatStart(Struct, frozen=True):
 
 
 class Notice(Struct, frozen=True):
-    """What the reader must know of the whole file, so as not to be misled by it."""
+    """A warning to the user about the whole file."""
 
     text: str
 
@@ -123,7 +123,7 @@ class ModelCall(Struct, frozen=True):
     millis: int = 0
     time: float | None = None  # when it ended
     partial: bool = False  # some of what it was sent is missing
-    results: list[Item] = []  # of the tools in its reply, where no later call was sent them
+    results: list[Item] = []  # tool results that no later request contains
 
 
 ChatEntry = Record | Caption | SourceStop | ChatStart

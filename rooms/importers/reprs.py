@@ -24,7 +24,7 @@ _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 
 
 def decode_repr(text: str, at: int) -> tuple[Any, int]:
-    """The value that starts at `at`, and where it ends. Raises JSONDecodeError, as its JSON twin does."""
+    """The value that starts at `at`, and where it ends. Raises JSONDecodeError, as `decode_json` does."""
     if not _KEYWORD.match(text, at):
         return _value(text, at, 0)
     fields = {}  # print(model) gives `a=1 b=2`
@@ -73,7 +73,7 @@ def _value(text: str, at: int, depth: int) -> tuple[Any, int]:
 
 
 def _inside(text: str, at: int, depth: int) -> tuple[list[Any], dict[str, Any], int]:
-    """The plain items and the named ones between the bracket at `at` and its mate."""
+    """The plain items and the named ones between the bracket at `at` and its closing bracket."""
     if depth > limits.NESTING:
         raise limits.too_deep()
     closer = _CLOSERS[text[at]]

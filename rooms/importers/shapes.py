@@ -1,4 +1,4 @@
-"""Finding a framework's messages wherever they lie in a value: bare, listed, or under wrapper keys."""
+"""Finds a framework's messages anywhere in a JSON value: alone, in lists, or under wrapper keys."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
@@ -19,7 +19,7 @@ class MessageFormat(Struct, frozen=True):
 
     matches: Callable[[Fields], bool]  # whether an object is unmistakably one of its messages
     read: Callable[[Fields], Sequence[Entry] | None]  # None for an object that is no message
-    unwrap: Callable[[Any], Any] = lambda value: value  # of a value that is no message, the part to look in
+    unwrap: Callable[[Any], Any] = lambda value: value  # the part of a wrapper to search
     snapshots: bool = False  # whether a list may repeat messages that the file has already given
 
     def importer(self, name: str, records_sight: bool = False) -> Importer:
@@ -62,7 +62,7 @@ class MessageFormat(Struct, frozen=True):
             for name, item in inner.items():
                 yield from (found._replace(title=found.title or title) for found in self._search(item, name))
             if type(stop := inner.get("stop_reason")) is str and stop and self._contains_message(inner):
-                yield MessageList([SourceStop.saying(stop)])
+                yield MessageList([SourceStop.from_text(stop)])
 
     def _search_list(self, items: list[Any], key: str) -> Iterator[MessageList]:
         read = [self.read(item) if type(item) is dict else None for item in items]
@@ -93,7 +93,7 @@ def _as_chats(lists: Iterable[MessageList]) -> Iterator[Entry]:
 
 
 def _without_copies(lists: list[MessageList]) -> list[MessageList]:
-    """A chat saved as {agent: its messages} is there once for each agent. The longest stands for them all."""
+    """A chat saved as {agent: its messages} has a copy for each agent. Keep the longest."""
     keys = [found.key for found in lists]
     if len(keys) < 2 or not all(keys) or len(set(keys)) < len(keys):
         return lists

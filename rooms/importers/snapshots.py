@@ -1,4 +1,4 @@
-"""Each message once and in its place, from a stream whose states and results list messages again."""
+"""Drops repeated messages from a stream in which states and results list earlier messages again."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,8 +13,8 @@ class MessageList(NamedTuple):
     """The entries of a lone message, or of a list of messages."""
 
     entries: Sequence[Entry]
-    key: str | None = None  # what the list lies under; None for a lone message
-    title: str = ""  # what the object that holds the list calls itself
+    key: str | None = None  # the key that holds the list; None for a lone message
+    title: str = ""  # the title or id of the object that holds the list
 
 
 def deduplicate(lists: Iterable[MessageList]) -> Iterator[Entry]:
@@ -34,16 +34,16 @@ class _Chat:
         self._places: list[list[Entry]] = []
         self._seen: dict[MessageKey, int] = {}  # the place of each
         self._streamed: list[Record] = []  # since the last list
-        self._nested: dict[str, str] = {}  # the id of each text that may be given again under another
+        self._nested: dict[str, str] = {}  # text to id, for messages that may come again with another id
         self._nested_from: int | None = None  # where the messages of the subgraph that is running begin
         self._opening: Record | None = None
-        self._has_states = False  # lists that hold all the talk so far
+        self._has_states = False  # some lists hold the whole chat so far
 
     def entries(self) -> Iterator[Entry]:
         return (entry for place in self._places for entry in place)
 
     def is_over(self, records: list[Record], key: str) -> bool:
-        """A list that starts with a task of its own, and is answered or is a whole state, belongs to another chat."""
+        """Whether this list starts another chat: it opens with a new task and repeats no earlier message."""
         if not (self._opening and records and records[0].person) or records[0] == self._opening:
             return False
         is_whole = (self._has_states and key == "messages") or not records[-1].person
@@ -87,14 +87,14 @@ class _Chat:
             self._nested_from = None
 
     def _insert_before_subgraph(self, place: int, asked: list[Entry]) -> list[Entry]:
-        """Gives back what could not be placed."""
+        """Returns the entries that could not be inserted."""
         if self._nested_from is None or place < self._nested_from:
             return asked
         self._places[self._nested_from][:0] = asked
         return []
 
     def _is_repeat(self, record: Record) -> bool:
-        """By the parent graph, or with the id that it did not have at first."""
+        """A parent graph repeats its subgraph's messages, and a later state repeats a message with a new id."""
         known = self._nested.pop(record.text, None)
         is_again = known is not None and (not record.nested or bool(record.key) != bool(known))
         if record.nested and not (is_again and record.key):

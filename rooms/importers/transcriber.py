@@ -1,4 +1,4 @@
-"""From an importer's records to our events: one record, one tick."""
+"""Turns an importer's entries into events. Each record takes one tick."""
 
 from collections.abc import Iterable, Iterator
 
@@ -14,13 +14,13 @@ from jamroom.rooms.importers.importer import Importer
 from jamroom.rooms.importers.records import ROLE_NAMES, Caption, ChatEntry, ChatStart, Record, SourceStop
 
 UNNAMED_AGENTS = (
-    'it does not name its agents, so "{}" may be any of them. An agent that is handed to has its name until it has '
-    "answered. A trace or a recording names them all."
+    'it does not name its agents, so "{}" may be any of them. After a handoff, only the first reply is credited to the '
+    "agent that received it. A trace or a recording names them all."
 )
 
 
 class ImportedRoster:
-    """The speakers and desks met so far, and the room that they make."""
+    """The speakers and desks found so far, and the room that they make."""
 
     def __init__(self, name: str, importer: Importer) -> None:
         self._name = name

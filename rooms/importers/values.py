@@ -1,4 +1,4 @@
-"""The values in a file of JSON or of printed Python: one or several, with what can be saved from a damaged one."""
+"""Parses a file of JSON or printed Python into its values, and recovers what it can after damage."""
 
 import re
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ def values_in(text: str) -> Iterator[Any]:
                 faults += 1
                 line = _error_line(text, at, error)
                 if faults > MAX_ERRORS:
-                    yield Caption(f"too many faults: the file was not read beyond line {line}")
+                    yield Caption(f"too many errors: the file was not read beyond line {line}")
                     return
                 if line > reported:
                     expected = "valid JSON" if _JSON.match(text, at) else "a Python value"
@@ -53,7 +53,7 @@ def values_in(text: str) -> Iterator[Any]:
                 at = following.start() if following else len(text)
         elif text.startswith(TRACEBACK, at):
             raised = EXCEPTION.search(text, at)
-            yield SourceStop.raising(raised[0] if raised else TRACEBACK)
+            yield SourceStop.from_exception(raised[0] if raised else TRACEBACK)
             at = raised.end() if raised else len(text)
         else:
             newline = text.find("\n", at)

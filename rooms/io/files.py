@@ -28,7 +28,7 @@ def reading(path: Path) -> Iterator[BinaryIO]:
         with path.open("rb") as file:
             yield file
     except FileNotFoundError:
-        raise BadInput(f"there is no such file.{_similar(path)}", file=path) from None
+        raise BadInput(f"there is no such file.{_did_you_mean(path)}", file=path) from None
     except IsADirectoryError:
         raise BadInput("this is a folder. Name a file in it.", file=path) from None
     except OSError as error:

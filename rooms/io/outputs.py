@@ -1,4 +1,4 @@
-"""Making files without losing any: not an input, not an old file, and not one that another run is writing."""
+"""Writes files safely: never over an input, a file that another run is writing, or an old file without --force."""
 
 import os
 import shutil

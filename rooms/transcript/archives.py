@@ -1,4 +1,4 @@
-"""Unpacking a stranger's archive into a folder of ours. Only plain files come out, and only so many bytes."""
+"""Unpacks an untrusted archive into a temporary folder: regular files only, up to the size limits."""
 
 import sys
 from collections.abc import Iterator

@@ -48,7 +48,7 @@ def _head(path: Path) -> bytes:
 
 
 class Containers:
-    """What is unpacked lasts as long as this does."""
+    """Lists folders and archives. Unpacked files are deleted when it is closed."""
 
     def __init__(self) -> None:
         self._numbers = count()
@@ -62,7 +62,7 @@ class Containers:
             self._folder.cleanup()
 
     def members(self, path: Path) -> list[TranscriptFiles | BadInput]:
-        """In the order of their names, with an error for each that cannot be had."""
+        """In the order of their names, with an error for each that cannot be read."""
         archive = archive_around(path)
         found = list(dict.fromkeys(self._within(archive or path, str(archive or path), None, 0)))
         if archive:
@@ -92,7 +92,7 @@ class Containers:
         self, path: Path, head: bytes, name: str, unpacker: Unpacker, depth: int
     ) -> list[TranscriptFiles | BadInput]:
         if depth > MAX_DEPTH:
-            raise limits.OverLimit(f"it has archives within archives, beyond the limit of {DEEPEST} levels.")
+            raise limits.OverLimit(f"it has archives within archives, beyond the limit of {MAX_DEPTH} levels.")
         into = Path(self._folder.name, str(next(self._numbers)))
         faults = [BadInput(each.cause, file=f"{name}/{each.file}") for each in unpacker.unpack(path, head, into)]
         return [*self._within(into, name, unpacker, depth), *faults]

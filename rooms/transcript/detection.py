@@ -1,4 +1,4 @@
-"""Telling a file's format from its content, and starting a log on it."""
+"""Detects a file's format from its content, and starts a log for it."""
 
 import re
 from collections.abc import Callable
@@ -16,15 +16,16 @@ from jamroom.rooms.importers.registry import IMPORTERS
 from jamroom.rooms.importers.transcriber import ImportedRoster
 from jamroom.rooms.io.files import is_binary, reading
 from jamroom.rooms.io.jsontext import parse_json
-from jamroom.rooms.transcript.codec import FORMAT, decode_header, is_header
+from jamroom.rooms.transcript.codec import ENCODER, FORMAT, decode_header, is_header
 from jamroom.rooms.transcript.notebook import is_notebook, read_notebook
 from jamroom.rooms.transcript.page_decoders import ForeignPageDecoder, NativePageDecoder
 from jamroom.rooms.transcript.paged import LONGEST_LINE, FilePages
-from jamroom.rooms.transcript.reformatted import reformatted_pages
 from jamroom.rooms.transcript.storage import Storage
 from jamroom.rooms.transcript.whole import WholeFileImport
 
 PROBED_LINES = 20
+_NOT_LINES = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:\[|\{[ \t\r]*+\n|\{[^\r\n]*+\r++[^\n])")
+_OURS = re.compile(rb'"format"\s*:\s*"jamroom"')
 
 
 class OpenedFile(NamedTuple):
@@ -58,7 +59,7 @@ def detect(sample: Sample, format: str | None) -> Paged | WholeFileImport:
         raise unknown("format", format, (FORMAT, *IMPORTERS))
     if sample.path.stat().st_size > limits.DOCUMENT_BYTES and _is_one_document(sample):
         sample.check_size()
-    if format in (None, FORMAT) and (pages := reformatted_pages(sample)):
+    if format in (None, FORMAT) and (pages := _reformatted_pages(sample)):
         return Paged(pages)
     probed = _first_records(sample)
     if probed and is_header(probed[0][0]) and format in (None, FORMAT):
@@ -67,14 +68,14 @@ def detect(sample: Sample, format: str | None) -> Paged | WholeFileImport:
     records = [record for record, _, _ in probed]
     if format == FORMAT or (format is None and _is_headerless_transcript(sample, records)):
         advice = " To read only its messages, give --format messages." if records else ""
-        raise BadInput(f"it has no whole jamroom header on its first line, so its room is unknown.{mend}")
+        raise BadInput(f"it has no whole jamroom header on its first line, so its room is unknown.{advice}")
     candidates = list(IMPORTERS.values()) if format is None else [IMPORTERS[format]]
     for importer in candidates:
         if importer.is_added and (format or importer.recognises(sample)):
             return WholeFileImport(sample, importer)
     candidates = [importer for importer in candidates if not importer.is_added]
     if not sample.is_database and is_binary(sample.head) and (description := describe_unsupported(sample)):
-        raise BadInput(f"this is a binary file, not text. {looks}")
+        raise BadInput(f"this is a binary file, not text. {description}")
     if is_notebook(sample):
         return read_notebook(sample, candidates)
     ends = records + _last_record(sample, probed[-1][1]) if probed else []
@@ -93,7 +94,7 @@ def detect(sample: Sample, format: str | None) -> Paged | WholeFileImport:
 
 
 def _is_one_document(sample: Sample) -> bool:
-    """Told without holding any of it in memory."""
+    """Decided without loading the file."""
     if re.match(rb"(?:\xef\xbb\xbf)?\s*(?:\[\s*[\[{]|\{[ \t\r]*\n)", sample.head):
         return True
     with reading(sample.path) as file:
@@ -107,7 +108,7 @@ def _foreign_pages(sample: Sample, importer: Importer, lines: LineReader, ends: 
     for record in ends:
         with suppress(ValueError):  # a line that holds no message is named when its page is read
             entries += lines.read(record)
-    # Whoever speaks first may well be alone for the few lines that are looked at here.
+    # Only a few lines are checked, so a lone speaker is no reason to warn.
     unread = [entry for entry in entries if type(entry) is Record] if importer.generic else []
     warnings = (
         [warning] if any(record.raw for record in unread) and (warning := guess_warning(sample, unread, False)) else []
@@ -170,10 +171,23 @@ def _refusal(sample: Sample) -> BadInput:
     if "[[agents]]" in sample.opening:
         return BadInput("this is a room file, not a transcript. Play it with jamroom watch or jamroom run.")
     if description := describe_unsupported(sample):
-        return BadInput(f"its format is not one that jamroom knows. {looks}")
+        return BadInput(f"its format is not one that jamroom knows. {description}")
     known = f"The known formats are: {', '.join((FORMAT, *IMPORTERS))}."
     if sample.holds_values and (faults := sample.damage):
         return BadInput(f"line {faults[0].line} is damaged: {faults[0].cause}. {known}")
     if sample.name.lower().endswith((".csv", ".tsv")):
         return BadInput(f"no header row names a speaker column and a text column, such as speaker,text. {known}")
     return BadInput(f"its format is not one that jamroom knows. {known}")
+
+
+def _reformatted_pages(sample: Sample) -> FilePages | None:
+    """Our own transcript after a tool such as jq made it an array or indented it. None for any other file."""
+    if not (_NOT_LINES.match(sample.head) and _OURS.search(sample.head, 0, 4096)):
+        return None
+    values = [each for value in sample.values for each in (value if type(value) is list else [value])]
+    if not (values and is_header(values[0])):
+        return None
+    lines = ENCODER.encode_lines([value for value in values[1:] if type(value) is not Damaged])
+    pages = FilePages(Storage(lines), NativePageDecoder(decode_header(values[0])), line=1)
+    pages.damage += sample.damage
+    return pages

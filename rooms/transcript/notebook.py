@@ -47,7 +47,9 @@ def _errors(sample: Sample, outputs: list[Fields], taken: str) -> Iterator[Entry
         yield from (Caption(line) for line in sample.with_text(warned).text.split("\n") if line.strip())
     for output in outputs:
         if output.get("output_type") == "error":
-            yield SourceStop.raising(f"{name_of(output.get('ename'))}: {name_of(output.get('evalue'))}".rstrip(": "))
+            yield SourceStop.from_exception(
+                f"{name_of(output.get('ename'))}: {name_of(output.get('evalue'))}".rstrip(": ")
+            )
 
 
 def _stream(outputs: list[Fields], name: str) -> str:

@@ -41,7 +41,7 @@ class DecoderState(Struct, frozen=True):
     seq: int = 0
     tick: int = 0
     line: int = 0
-    lost: int = 0  # messages of ours that damage has taken
+    lost: int = 0  # messages lost to damage so far
     pending: AttributionState = AttributionState()
     chats: int = 0
 
@@ -65,7 +65,7 @@ class PageDecoder(ABC, Generic[Parsed]):
 
     @abstractmethod
     def meet(self, parsed: Parsed) -> None:
-        """Take the page's speakers into the header. Pages are met once each, in order."""
+        """Adds the page's speakers to the header. Called once for each page, in order."""
 
     @abstractmethod
     def events(self, parsed: Parsed, start: DecoderState) -> list[Event]: ...
@@ -121,7 +121,7 @@ class NativePageDecoder(PageDecoder[list[Event]]):
     def parse(self, page: bytes, start: DecoderState, damage: list[Damaged]) -> tuple[list[Event], DecoderState]:
         events: list[Event] = []
         seq, tick, lost = start.seq, start.tick, start.lost
-        # Where the page is sound, its lines come decoded already.
+        # An undamaged page is decoded in one fast pass.
         whole = self._decoder.decode_all(page.removesuffix(b"\n").split(b"\n"))
         for number, line in enumerate(whole, start.line + 1) if whole else _numbered(page, start):
             try:
@@ -134,7 +134,7 @@ class NativePageDecoder(PageDecoder[list[Event]]):
                 damage.append(Damaged(number, _cause(error)))
                 continue
             tick = event.tick
-            # Messages are numbered without gaps, so after a lost one the numbers and the veils move up.
+            # Messages are numbered without gaps, so after a lost one the later numbers move up.
             if type(event) is Message:
                 limits.check_message(event.text)
                 if seq < event.seq <= seq + MAX_PLACEHOLDERS and self._header.has_requests:

@@ -1,4 +1,4 @@
-"""The bytes of a transcript, read by offset. The file is open only while it is held."""
+"""The bytes of a transcript, read by offset. The file stays open only between `hold` and `release`."""
 
 import os
 import weakref
@@ -9,7 +9,7 @@ from typing import BinaryIO
 from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.io.files import reading
 
-KEPT_BYTES = 1 << 20  # a file no larger is kept in memory once it is let go
+KEPT_BYTES = 1 << 20  # a file no larger is kept in memory after `release`
 
 
 class Storage:

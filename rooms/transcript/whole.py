@@ -35,7 +35,7 @@ class WholeFileImport:
             self._notice(warning)
 
     def _split_into_chats(self, entries: Iterable[Entry]) -> None:
-        """What comes before a chat's first message belongs to it, so a chat with no messages is none."""
+        """Entries before a chat's first message belong to that chat. A chat with no messages is dropped."""
         chat, pending = ChatStart(), AttributionState()
         kept: Entries = []
         begun = False
@@ -84,7 +84,7 @@ class WholeFileImport:
 
 
 def _split_by_thread(entries: list[Entry]) -> list[Entry]:
-    """An id that only one speaker's messages have is that speaker's own, and no chat's."""
+    """Ids that mostly have one speaker each identify speakers, not chats, and are ignored."""
     threads: dict[str, list[Entry]] = {}
     thread = next((entry.thread for entry in entries if type(entry) is Record and entry.thread), "")
     for entry in entries if thread else ():

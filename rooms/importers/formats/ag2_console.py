@@ -113,7 +113,7 @@ def _between(text: str, reasons: list[str]) -> Iterator[Entry]:
         elif remark["doing"]:
             reasons.append(re.sub(r"^[A-Z ]+\b", lambda words: words[0].lower(), remark["doing"]).rstrip(". "))
         elif remark["stop"]:
-            yield SourceStop.saying(remark["stop"].strip())
+            yield SourceStop.from_text(remark["stop"].strip())
         elif remark["new_chat"]:
             yield Caption("a new chat starts")
         elif remark["typed"].strip() == "exit":

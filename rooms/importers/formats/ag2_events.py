@@ -25,7 +25,7 @@ def _read_event(event: Fields) -> Sequence[Entry] | None:
         speaker = name_of(content.get("speaker"))
         return (Record(SYSTEM, f"Next speaker: {speaker}", "note", successor=speaker),)
     if kind == "termination":
-        return (SourceStop.saying(text_of(content.get("termination_reason"))),)
+        return (SourceStop.from_text(text_of(content.get("termination_reason"))),)
     if kind == "error":
         return (SourceStop("failed", text_of(content.get("error"))),)
     return () if kind in _REPEATED else (Caption(kind.replace("_", " ")),)

@@ -50,7 +50,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
             yield replace(record, text=handoff, kind="tool") if is_silent else record
         elif kind in ("ag2.channel.closed", "ag2.channel.expired"):
             reason = name_of(data.get("reason")).replace("_", " ") or "closed"
-            yield SourceStop("exhausted", "The channel expired.") if "expired" in kind else SourceStop.saying(reason)
+            yield SourceStop("exhausted", "The channel expired.") if "expired" in kind else SourceStop.from_text(reason)
         elif not kind.startswith("ag2."):
             yield replace(record, text=f"{kind}: {as_json(data)}", kind="note")
         elif not kind.startswith("ag2.channel."):

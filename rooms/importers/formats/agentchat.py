@@ -39,7 +39,7 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
     author = name_of(message.get("source")) or _SOURCELESS.get(kind, UNNAMED)
     record = Record(author, "", person=author in HUMANS, time=time_in(message), key=name_of(message.get("id")))
     record = with_usage(_with_content(record, kind, message), message.get("models_usage"))
-    return (record, SourceStop.saying(record.text)) if kind == "StopMessage" else (record,)
+    return (record, SourceStop.from_text(record.text)) if kind == "StopMessage" else (record,)
 
 
 def _with_content(record: Record, kind: str, message: Fields) -> Record:

@@ -52,7 +52,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
 
 def _stop(words: Any) -> Iterator[SourceStop]:
     if type(words) is str and words.strip() not in ("", "None"):
-        yield SourceStop.saying(words.strip())
+        yield SourceStop.from_text(words.strip())
 
 
 def _message(source: str, kind: str, section: str) -> Iterator[Entry]:

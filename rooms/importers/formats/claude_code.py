@@ -26,7 +26,7 @@ def _matches(line: Fields) -> bool:
 
 
 class _Session:
-    """A sub-agent's lines do not name it. It is the one that was spawned with the prompt that they open with."""
+    """A sub-agent's lines do not name it, so its first prompt is matched with the call that spawned it."""
 
     def __init__(self, lines: list[Fields]) -> None:
         lead = LEAD if any(line.get("teamName") for line in lines) else MAIN
@@ -53,7 +53,7 @@ class _Session:
             yield from (entry for item in items for entry in self._user_entries(base, item, line))
 
     def _agent(self, line: Fields, items: list[Item]) -> tuple[str, bool]:
-        """With whether this line only repeats the prompt that it was spawned with."""
+        """The line's agent, and whether the line only repeats the prompt that spawned it."""
         if not line.get("isSidechain"):
             return self._main, False
         id, uuid = name_of(line.get("agentId")), name_of(line["uuid"])

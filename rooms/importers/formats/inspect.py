@@ -52,7 +52,7 @@ class _Replies:
                     rewritten.append(event)
 
     def of(self, message: Fields) -> tuple[str, Fields]:
-        """A handoff puts an agent's name before its words. What has none is the first agent's."""
+        """A handoff puts an agent's name before its words. A message without one is from the first agent."""
         if known := self._by_id.get(name_of(message.get("id"))):
             return known
         text = text_of(message.get("content"))

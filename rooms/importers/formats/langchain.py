@@ -35,9 +35,9 @@ from jamroom.rooms.importers.records import (
 from jamroom.rooms.importers.reprs import whole_repr
 from jamroom.rooms.importers.shapes import MessageFormat
 
-NODE = "_node"  # the key under which a message is given the name of the node that made it
-NESTED = "_nested"  # and under which it is marked as one that a later state may give again, with another id
-ROUTE = "_route"  # and under which a node's choice of the next node stands in for a message
+NODE = "_node"  # keys that we add to a message: the node that made it
+NESTED = "_nested"  # a later state may repeat it with another id
+ROUTE = "_route"  # it is not a message, but a node's choice of the next node
 _ROUTE_KEYS = ("next", "next_agent", "next_speaker", "next_node", "goto")
 _ENDS = ("FINISH", "__end__", "END", "finish", "end")
 _MODES = ("values", "updates", "messages", "debug", "tasks", "checkpoints", "custom")

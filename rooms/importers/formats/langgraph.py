@@ -81,7 +81,7 @@ def _written(writes: list[Any], space: str, time: float | None) -> Iterator[Mess
         if channel == "messages":
             yield _messages(value, {NODE: node_in(f"{space}|{node}:") or node, NESTED: bool(space)}, time)
         elif channel == "__error__" and "ParentCommand" not in (error := text_of(value)):
-            yield MessageList([SourceStop.raising(error)])
+            yield MessageList([SourceStop.from_exception(error)])
         elif channel == "__interrupt__":
             yield MessageList([SourceStop("idle", "The graph is interrupted, and waits for a person.")])
 

@@ -163,7 +163,9 @@ def _with_role_remark(record: Record, addressee: str | None, remark: str | None)
         return (replace(record, addressees=(addressee,), successor=addressee),)
     note = replace(record, kind="note")
     return (
-        (note,) if remark == "thought" else (note, SourceStop.saying(record.text.strip().partition("\n")[0] or "ended"))
+        (note,)
+        if remark == "thought"
+        else (note, SourceStop.from_text(record.text.strip().partition("\n")[0] or "ended"))
     )
 
 

@@ -28,7 +28,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
         )
     if has_table(sample, "runs", "outcome"):
         for (outcome,) in list(rows_of(sample, "runs", ("outcome",), "rowid"))[-1:]:
-            yield from [SourceStop.saying(outcome)] if outcome else []
+            yield from [SourceStop.from_text(outcome)] if outcome else []
 
 
 # It takes any database that no other importer has, so that the refusal names the table that is missing.

@@ -1,4 +1,4 @@
-"""A SillyTavern chat. `mes` is the swipe that was kept; the others were never part of the talk."""
+"""A SillyTavern chat. `mes` is the swipe that was kept; the others were never part of the chat."""
 
 from collections.abc import Iterator
 

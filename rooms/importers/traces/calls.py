@@ -83,7 +83,7 @@ def previous_id(span: Span) -> str:
 
 
 def _request_items(span: Span) -> tuple[list[Item], bool]:
-    """With whether some of it is missing. A limit on attributes drops the first; one on length breaks the JSON."""
+    """The request, and whether part of it is missing. Limits drop the first attributes or cut their JSON short."""
     system = list(items_in(span.value("gen_ai.system_instructions"), "system"))
     whole = span.value(*_INPUT, "input.value")
     broken = _is_broken(whole)
@@ -131,7 +131,7 @@ def _messages(value: Any, role: Role) -> list[Item]:
 
 
 def _items(message: Fields) -> list[Item]:
-    """The texts of one message stay together, since the first may be a framework's foreword to another's words."""
+    """The texts of one message stay together, since the first may be a prefix that a framework put before a quote."""
     items: list[Item] = []
     for role, group in groupby(items_of(message), key=lambda item: item.role):
         own = list(group)

@@ -1,4 +1,4 @@
-"""From spans to runs. One run may be many traces, and one file may hold many runs."""
+"""Groups spans into runs. One run may be many traces, and one file may hold many runs."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
@@ -59,7 +59,7 @@ def _is_conversation(item: Item) -> bool:
 
 
 def _calls(spans: Spans) -> list[TracedCall]:
-    """In the order in which they began, each once, with all that the server held for it."""
+    """The model calls in order of their start, without duplicates, and with server-side history filled in."""
     calls = [(span, call_in(span, agent_of(span, spans))) for span in spans.values() if is_call(span)]
     made: list[TracedCall] = []
     held: dict[str, ModelCall] = {}
@@ -115,7 +115,7 @@ def _notices(made: list[TracedCall]) -> Iterator[Notice]:
 
 
 def _runs(calls: list[TracedCall], spans: Spans) -> list[_Run]:
-    """A trace joins its session's run, or one whose reply it quotes, or the last one if its one agent is new to it."""
+    """A trace joins the run with its session id, or a run that it quotes, or the last run if it adds one agent."""
     by_trace: dict[str, list[TracedCall]] = defaultdict(list)
     for span, call in calls:
         by_trace[span.trace].append((span, call))
@@ -155,4 +155,8 @@ def _stop(spans: list[Span]) -> Iterator[SourceStop]:
     """A root span is written last, so a trace that was cut off has none and does not say why it stopped."""
     last = max(spans, key=lambda span: (span.end, not span.parent))
     if not last.parent:
-        yield SourceStop.raising(last.error) if last.error else SourceStop("finished", "The trace ends with no error.")
+        yield (
+            SourceStop.from_exception(last.error)
+            if last.error
+            else SourceStop("finished", "The trace ends with no error.")
+        )

@@ -212,7 +212,7 @@ def test_json_lines_and_a_list_of_the_same_records_give_the_same_events():
     ],
 )
 def test_a_frameworks_words_for_its_stop(words, reason):
-    assert SourceStop.saying(words) == SourceStop(reason, words)
+    assert SourceStop.from_text(words) == SourceStop(reason, words)
 
 
 def test_each_agents_copy_of_one_chat_is_read_once_and_other_chats_are_all_kept():
