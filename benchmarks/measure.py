@@ -12,7 +12,6 @@ import sys
 import termios
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,17 +43,6 @@ def cost_of(command: Command, expected_status: int = 0) -> Cost:
     return Cost(
         usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output
     )
-
-
-def cpu_side_by_side(*commands: Command) -> list[float]:
-    """They share one core, so that a busy spell on the machine slows all alike. It needs Linux."""
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {max(cores)})
-    try:
-        with ThreadPoolExecutor(len(commands)) as threads:
-            return [cost.cpu for cost in threads.map(cost_of, commands)]
-    finally:
-        os.sched_setaffinity(0, cores)
 
 
 @contextmanager

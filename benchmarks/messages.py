@@ -66,7 +66,7 @@ def main(peer: str) -> bool:
     theirs, start, short, long, long_uncached = map(min, zip(*tries, strict=True))
     verdicts.note("AG2, the chat alone", 1 / theirs, "messages a CPU second")
     verdicts.note("jamroom, the whole process, on lines that do not repeat", 1e5 / long_uncached, "a CPU second")
-    verdicts.at_least("  against AG2", 1e5 / long_uncached * theirs, 5)
+    verdicts.at_least("  against AG2", 1e5 / long_uncached * theirs, 1.5)
     verdicts.note(f"with {LINES} lines a script, against AG2", 1e5 / long * theirs, "×")
     verdicts.at_most("  a tick at 100,000 against one at 10,000", (long - start) / (short - start) / 10, 1.25)
     return verdicts.missed

@@ -26,7 +26,7 @@ PATIENCE_SECONDS = 900
 
 
 @dataclass(frozen=True)
-class Sitting:
+class ReplayCosts:
     reading_seconds: float
     megabytes: float
     seeks: list[float]
@@ -62,7 +62,7 @@ def anonymous_megabytes(pid: int) -> Iterator[list[float]]:
         sampler.join()
 
 
-def answer(terminal: Terminal, typed: str, key: str, shown: str) -> float:
+def key_delay(terminal: Terminal, typed: str, key: str, shown: str) -> float:
     """From the last key until the screen shows its result."""
     terminal.press(typed[:1])
     terminal.idle(SETTLE_SECONDS)
@@ -72,41 +72,38 @@ def answer(terminal: Terminal, typed: str, key: str, shown: str) -> float:
     return terminal.seconds_until(shown)
 
 
-def sit_through(jamroom: Command, path: Path, messages: int) -> Sitting:
+def replay_costs(path: Path, messages: int) -> ReplayCosts:
     dice = random.Random(1)
-    with Terminal((*jamroom, "replay", path)) as terminal, anonymous_megabytes(terminal.process.pid) as memory:
+    with Terminal((*JAMROOM, "replay", path)) as terminal, anonymous_megabytes(terminal.process.pid) as memory:
         reading = terminal.seconds_until("paused", PATIENCE_SECONDS)
 
         def seek() -> float:
             tick = dice.randrange(messages) // 2 * 2 + 1  # an odd tick is at #general, so every view has it
-            return answer(terminal, f"g{tick}", "\r", f"{MARK} {tick}:")
+            return key_delay(terminal, f"g{tick}", "\r", f"{MARK} {tick}:")
 
         seeks = [seek() for _ in range(SEEKS)]
-        seeks += [answer(terminal, "", "\x1b[H", f"{MARK} 0:"), answer(terminal, "", "\x1b[F", f"{messages - 1}:")]
-        views = [answer(terminal, "", seat, "sees it") for seat in "12345"]
-        views += [answer(terminal, "oada", "\r", "only ada"), answer(terminal, "o@bo", "\r", "only @bo")]
-        views += [answer(terminal, "o", "\r", A_MESSAGE), answer(terminal, "", "w", "pinged")]
-        views += [answer(terminal, "", "s", "▸ Everything")]
+        seeks += [
+            key_delay(terminal, "", "\x1b[H", f"{MARK} 0:"),
+            key_delay(terminal, "", "\x1b[F", f"{messages - 1}:"),
+        ]
+        views = [key_delay(terminal, "", seat, "sees it") for seat in "12345"]
+        views += [key_delay(terminal, "oada", "\r", "only ada"), key_delay(terminal, "o@bo", "\r", "only @bo")]
+        views += [key_delay(terminal, "o", "\r", A_MESSAGE), key_delay(terminal, "", "w", "pinged")]
+        views += [key_delay(terminal, "", "s", "▸ Everything")]
         seeks += [seek() for _ in range(SEEKS)]  # now with two views and the why to work out
-    return Sitting(reading, max(memory), seeks, views)
-
-
-def far_end(path: Path, messages: int) -> float:
-    with Terminal((*JAMROOM, "replay", path, "--at", str(messages - 1), "--as", "cy")) as terminal:
-        return terminal.seconds_until(r"novelty +[━╌]+ +[.\d]")
+    return ReplayCosts(reading, max(memory), seeks, views)
 
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--toolong", type=Path, help="Toolong's tl command; without it nothing is compared")
-    parser.add_argument("--first", type=Path, help="the jamroom command of the first release, to compare with")
+    parser.add_argument("--first-screen", action="store_true", help="measure only the wait for the first screen")
     parser.add_argument("--messages", type=int, default=1_000_000)
     arguments = parser.parse_args()
     verdicts, many = Verdicts(), arguments.messages
     with scratch() as folder:
         for name, write in (("our format", write_ours), ("an OpenAI-style list", write_theirs)):
             short, long = folder / "short.jsonl", folder / "long.jsonl"
-            write(short, many // 10)
             write(long, many)
             print(f"{name}: {many:,} messages, {long.stat().st_size / 1e6:,.0f} MB")
 
@@ -116,14 +113,12 @@ def main() -> bool:
             for wait in theirs:
                 verdicts.note("  and Toolong's in", wait * 1000, "ms")
                 verdicts.at_most("  ours against Toolong's", ours / wait, 1)
+            if arguments.first_screen:
+                continue
 
-            tenth, whole = sit_through(JAMROOM, short, many // 10), sit_through(JAMROOM, long, many)
+            write(short, many // 10)
+            tenth, whole = replay_costs(short, many // 10), replay_costs(long, many)
             verdicts.note("  gauges, views and findings are complete in", whole.reading_seconds, "s")
-            if arguments.first:
-                before = sit_through([arguments.first], long, many)
-                verdicts.at_least("  as fast as the first release", before.reading_seconds / whole.reading_seconds, 3)
-                verdicts.at_most("  the median seek against its", median(whole.seeks) / median(before.seeks), 1)
-            verdicts.note("  the gauges and a view at the far end come in", far_end(long, many), "s")
             verdicts.at_most("  anonymous memory at its peak", whole.megabytes, 400, "MB")
             for what, waits in (("seek", whole.seeks), ("change of view", whole.views)):
                 verdicts.note(f"  the median {what}", median(waits) * 1000, "ms")

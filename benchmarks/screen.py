@@ -1,7 +1,4 @@
-"""First paint against an empty Textual app, and how soon a key is answered at top tempo.
-
-Name the `jamroom` of the first release to compare with it: python -m benchmarks.screen [FIRST]
-"""
+"""First paint against an empty Textual app, and how soon a key is answered at top tempo."""
 
 import sys
 from collections.abc import Sequence
@@ -41,11 +38,11 @@ def key_delays(command: Command) -> list[float]:
         for press in range(PRESSES):
             terminal.idle(0.3)
             terminal.press("h")
-            delays.append(terminal.seconds_until(r"y · \d+ ticks|2 bars" if press % 2 else "· run"))
+            delays.append(terminal.seconds_until(r"y · \d+ ticks" if press % 2 else "· run"))
     return delays
 
 
-def main(first: list[str]) -> bool:
+def main() -> bool:
     verdicts = Verdicts()
     with scratch() as folder:
         ours: dict[str, tuple[Command, str]] = {"the lobby": (JAMROOM, "jamroom watch ")}
@@ -59,11 +56,9 @@ def main(first: list[str]) -> bool:
         resting, racing = key_delays((*JAMROOM, *endless, "--paused")), key_delays((*JAMROOM, *endless))
         verdicts.note("a key is answered, when paused, in", median(resting) * 1000, "ms")
         verdicts.note("and at top tempo in", median(racing) * 1000, "ms")
-        if first:
-            verdicts.at_most("  against the first release", median(racing) / median(key_delays((*first, *endless))), 1)
         verdicts.at_most("the slowest key at top tempo", max(racing) * 1000, 300, "ms")
     return verdicts.missed
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())
