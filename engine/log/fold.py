@@ -1,4 +1,4 @@
-"""The whole fold: the shared state, with the protocol's share of it."""
+"""A room's full state: what all protocols share, together with the current protocol's own."""
 
 from typing import Any, Self
 

@@ -6,7 +6,7 @@ from jamroom.engine.core.spec import RoomSpec
 
 
 class ForkOrigin(Struct, frozen=True):
-    """Where a fork parted from its parent."""
+    """The transcript that a fork came from, and the tick at which it branched off."""
 
     parent: str
     tick: int

@@ -41,7 +41,7 @@ class Pages(Protocol):
         """Keep the file open, if there is one."""
 
     def release(self) -> None:
-        """Let go of the file. The pages can still be read."""
+        """Close the file. The pages can still be read."""
 
 
 class MemoryPages:

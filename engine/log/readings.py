@@ -44,6 +44,8 @@ GAUGES = {
 
 
 class Reading(Struct, frozen=True):
+    """Every gauge at one tick."""
+
     tick: int
     messages: Sequence[Message]  # those of this tick
     run: Harmony  # from the start to this tick
@@ -58,7 +60,7 @@ class Reading(Struct, frozen=True):
         return self.run if whole_run else self.recent
 
     def values(self, whole_run: bool = False) -> dict[str, float]:
-        """The gauges that have a signal."""
+        """The gauges that have a value."""
         return self.harmony(whole_run).with_signal() | self.measures
 
     def alarms(self, whole_run: bool = False) -> set[str]:
@@ -66,8 +68,8 @@ class Reading(Struct, frozen=True):
         return self.harmony(whole_run).alarms() | repeating
 
 
-class _Meter:
-    """What is read from the latest messages themselves."""
+class _MessageGauges:
+    """The gauges that come from the latest messages alone: repetition, evenness and wait."""
 
     def __init__(self) -> None:
         self.measures: dict[str, float] = {}
@@ -75,7 +77,7 @@ class _Meter:
         self._authors: deque[str] = deque(maxlen=EVEN_OVER_MESSAGES)
         self._time: float | None = None
 
-    def take(self, messages: Sequence[Message], state: Fold) -> None:
+    def add(self, messages: Sequence[Message], state: Fold) -> None:
         for message in messages:
             if message.kind == "message":
                 self._texts.append(message.text)
@@ -111,22 +113,22 @@ def _from_calls(state: Fold) -> dict[str, float]:
 
 
 def readings(log: Log, states: Iterable[Fold], known: Callable[[int], bool] | None = None) -> Iterator[Reading]:
-    """One for each state. With `known`, only the messages whose numbers it accepts are read."""
-    meter, seen = _Meter(), None
+    """A reading for each state. With `known`, only the messages whose numbers it accepts are read."""
+    meter, seen = _MessageGauges(), None
     for state in states:
         count = min(state.messages, len(log.messages))
         new = log.messages[max(0, count - WARM_UP_MESSAGES) if seen is None else seen : count]
         new, seen = [message for message in new if known is None or known(message.seq)], count
-        meter.take(new, state)
-        beat = state.recent[-1] if state.recent else None
+        meter.add(new, state)
+        update = state.recent[-1] if state.recent else None
         phases = state.protocol.phases(state)
         yield Reading(
             state.tick,
             [message for message in new if message.tick == state.tick],
             state.harmony.reading(),
             GaugeTotals(state.recent).reading(),
-            beat.stances if beat else {},
-            beat.shifts if beat and beat.tick == state.tick else (),
+            update.stances if update else {},
+            update.shifts if update and update.tick == state.tick else (),
             meter.measures | _from_calls(state),
             phases.names[phases.current] if phases.names else "",
             state.stage.name if state.spec.stages else "",

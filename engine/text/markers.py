@@ -8,8 +8,8 @@ import re
 
 from msgspec import Struct
 
+from jamroom.engine.text.cache import cache_short_texts
 from jamroom.engine.text.code import without_code
-from jamroom.engine.text.memory import remembered
 from jamroom.engine.text.words import caseless
 
 _NAME = r"[\w-]{1,80}(?:[./][\w-]{1,80}){0,8}"
@@ -38,7 +38,7 @@ def markers_in(text: str) -> tuple[Marker, ...]:
     return _markers_in(text) if "!" in text or "§" in text else ()
 
 
-@remembered
+@cache_short_texts
 def _markers_in(text: str) -> tuple[Marker, ...]:
     prose, markers, read_to = f"\n{without_code(text)}", [], 0
     for found in _MARKER.finditer(prose):

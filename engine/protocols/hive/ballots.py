@@ -4,8 +4,8 @@ from msgspec import Struct
 
 from jamroom.engine.core.events import Message
 from jamroom.engine.questions.matching import BACKING_MARKERS, topic_of
+from jamroom.engine.text.cache import cache_short_texts
 from jamroom.engine.text.markers import CITATION, TOPIC, markers_in
-from jamroom.engine.text.memory import remembered
 from jamroom.engine.text.words import caseless
 
 VERBS = ("propose", "support", "object", "evidence", "question", "commit")
@@ -36,7 +36,7 @@ def ballot_of(message: Message, option: str = "") -> Ballot:
     return Ballot(message.seq, message.author, votes)
 
 
-@remembered
+@cache_short_texts
 def votes_in(text: str, seq: int) -> tuple[Vote, ...]:
     """The votes of message `seq`. Only an earlier message can be cited or targeted."""
     votes = []

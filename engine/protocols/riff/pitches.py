@@ -10,7 +10,7 @@ from jamroom.engine.core import limits
 from jamroom.engine.core.dice import Dice
 from jamroom.engine.protocols.riff.session import Quality
 from jamroom.engine.protocols.riff.spec import SLOT
-from jamroom.engine.text.memory import remembered
+from jamroom.engine.text.cache import cache_short_texts
 from jamroom.engine.text.wording import excerpt
 from jamroom.engine.text.words import words
 
@@ -45,7 +45,7 @@ class PitchParts(Struct, frozen=True):
         return _pitch_in(text[:COMPARED_CHARACTERS], tuple(self.parts.values()))
 
 
-@remembered
+@cache_short_texts
 def _pitch_in(text: str, slots: tuple[tuple[str, ...], ...]) -> Pitch | None:
     text, pitch = text.lower(), []
     for parts in slots:
