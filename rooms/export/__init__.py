@@ -1,1 +1,1 @@
-"""A log in other forms, one format a file. Of the host, it imports `files` and the transcript codec."""
+"""Writes a log as a web page, Markdown, CSV, an SVG plot or a transcript."""

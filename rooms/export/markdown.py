@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from jamroom.engine.core.events import Message
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.code import fenced_blocks
-from jamroom.rooms.export.outcome import outcome_of
-from jamroom.rooms.export.wording import NO_STOP, facts, labels, ticks_of
+from jamroom.rooms.export.wording import NO_STOP, facts, labels, outcome_of, ticks_of
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=:]|(?<=\d)[.)](?= |$)")
 _LINE_END = re.compile(r"\r\n?|\n")

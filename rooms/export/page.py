@@ -12,15 +12,13 @@ from jamroom.engine.core.events import WELL_ENDED
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.readings import GAUGES, readings
 from jamroom.engine.scoring.summary import Summary
-from jamroom.rooms.export.bubbles import ChatRows, colour
-from jamroom.rooms.export.outcome import outcome_of
-from jamroom.rooms.export.prompts import prompts_of
-from jamroom.rooms.export.views import views_of
-from jamroom.rooms.export.wording import NO_STOP, facts, ticks_of
+from jamroom.rooms.export.page_chat import ChatRows, colour
+from jamroom.rooms.export.page_prompts import prompts_of
+from jamroom.rooms.export.page_views import views_of
+from jamroom.rooms.export.wording import NO_STOP, facts, outcome_of, ticks_of
 
 PIECES_PER_WRITE = 500
-MOST_FACTS = 100
-SCRIPTS = ("common.js", "sight.js", "chat.js", "gauges.js", "trace.js", "prompt.js", "page.js")
+SCRIPTS = ("common.js", "views.js", "folding.js", "chat.js", "gauges.js", "trace.js", "page.js")
 PARTS = Path(__file__).parent / "parts"
 
 
@@ -48,7 +46,7 @@ def export(log: Log) -> Iterator[tuple[int, str]]:
         chat=rows,
         outcome=outcome_of(summary),
         stages=log.head.stages if log.head.spec.stages else (),
-        data=_data(log),
+        data=_gauges(log) | _authors(log) | views_of(log) | prompts_of(log),
         style=_part("page.css"),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
@@ -77,7 +75,7 @@ def _seats(log: Log, summary: Summary) -> Iterator[SeatRow]:
         yield SeatRow(who, colour(who, roster), agent.role if agent else "", count, round(100 * count / most))
 
 
-def _data(log: Log) -> dict[str, object]:
+def _gauges(log: Log) -> dict[str, object]:
     """Each moment is a tick, then the recent and the whole run's gauges in percent, each with the score last."""
     shares = {name: gauge for name, gauge in GAUGES.items() if gauge.unit == "share"}
     moments = []
@@ -92,22 +90,8 @@ def _data(log: Log) -> dict[str, object]:
             spans.append([*percents, harmony.score if harmony.signal else None])
         moments.append((reading.tick, *spans))
     gauges = [(name, gauge.meaning, gauge.high_is_bad) for name, gauge in shares.items()]
-    authors = {
-        "viewers": log.participants(),
-        "authors": list(log.columns.authors),
-        "author": log.columns.author.tolist(),
-    }
-    return (
-        {"gauges": gauges, "moments": moments, "bands": bands, "facts": _facts(log)}
-        | authors
-        | views_of(log)
-        | prompts_of(log)
-    )
+    return {"gauges": gauges, "moments": moments, "bands": bands}
 
 
-def _facts(log: Log) -> list[dict[str, object]]:
-    """Those that only some were told, each with the messages that hold it."""
-    from jamroom.engine.log.tracer import Tracer
-
-    private = [fact for fact in log.head.spec.facts if fact.known_by is not None][:MOST_FACTS]
-    return [{"id": fact.id, "text": fact.text, "hits": Tracer(log, fact.id).hits.tolist()} for fact in private]
+def _authors(log: Log) -> dict[str, object]:
+    return {"viewers": log.participants(), "authors": list(log.columns.authors), "author": log.columns.author.tolist()}

@@ -1,4 +1,4 @@
-"""The export formats, one line each, by the ending of the file's name."""
+"""Writes a log in the format that the ending of the file's name asks for."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -8,6 +8,7 @@ from jamroom.engine.core.registry import Registry
 from jamroom.engine.log.log import Log
 from jamroom.rooms.io.escaping import escaped
 from jamroom.rooms.io.outputs import replacing
+from jamroom.rooms.transcript.codec import encode_events, encode_header
 
 # Yields the text in pieces, each with the tick that it has reached.
 Exporter = Callable[[Log], Iterator[tuple[int, str]]]
@@ -20,17 +21,23 @@ EXPORTERS: Registry[Exporter] = Registry(
         ".md": "markdown:export",
         ".csv": "table:export",
         ".svg": "plot:export",
-        ".jsonl": "transcript:export",
+        ".jsonl": "registry:export_transcript",
     },
 )
 _OTHER_SPELLINGS = {".htm": ".html", ".markdown": ".md", ".ndjson": ".jsonl"}
+
+
+def export_transcript(log: Log) -> Iterator[tuple[int, str]]:
+    yield 0, encode_header(log.header).decode()
+    for number, tick in enumerate(log.pages.first_ticks):
+        yield tick, encode_events(log.pages.page(number)).decode()
 
 
 def exporter_for(path: Path) -> Exporter:
     ending = path.suffix.lower()
     ending = _OTHER_SPELLINGS.get(ending, ending)
     if ending not in EXPORTERS:
-        raise BadInput(f"its ending chooses the format, and must be one of {', '.join(EXPORTERS)}.", file=path)
+        raise BadInput(f"the ending of the name chooses the format, so it must be one of {', '.join(EXPORTERS)}.", file=path)
     return EXPORTERS[ending]
 
 

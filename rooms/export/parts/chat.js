@@ -14,8 +14,8 @@ function gap(seqs, hiddenBy) {
   const each = [...counts].map(([cause, count]) => (counts.size > 1 ? `${number(count)} ${cause}` : cause));
   const why = [...counts.keys()].map((cause) => WHY_HIDDEN[cause] ?? cause).join("; ");
   const isOpen = opened.has(seqs[0]);
-  const button = made("button", "gap", "", made("span", "", `${number(seqs.length)} hidden: ${each.join(", ")}`, made("small", "", why)));
-  button.append(made("u", "", isOpen ? "Hide" : "Show"));
+  const button = element("button", "gap", "", element("span", "", `${number(seqs.length)} hidden: ${each.join(", ")}`, element("small", "", why)));
+  button.append(element("u", "", isOpen ? "Hide" : "Show"));
   button.setAttribute("aria-expanded", isOpen);
   button.dataset.first = seqs[0];
   button.onclick = () => {
@@ -33,8 +33,9 @@ function showChat() {
   const { tick, as: viewer, to } = place;
   const viewing = viewer !== undefined;
   const count = messages.findLastIndex((message) => tickOf(message) <= tick) + 1;
-  const hiddenBy = viewing ? causes(viewer, tick, count) : [];
-  const cut = latestRequest(viewer, tick)?.cut ?? {};
+  const view = View.afterTick(viewer, tick);
+  const hiddenBy = viewing ? view.causes(count) : [];
+  const { cut } = view.period;
   let stretch = [];
   all(".gap, .kept").forEach((line) => line.remove());
   const lastInFull = Math.max(tick, to ?? 0, place.m in messages ? tickOf(messages[place.m]) : 0);
@@ -42,7 +43,7 @@ function showChat() {
   messages.forEach((message, seq) => {
     const cause = hiddenBy[seq];
     message.hidden = viewing && (cause !== "" || seq in cut) && !(cause && opened.has(seq));
-    if (seq in cut) message.after(made("p", "kept", `${authorOf(seq)}: ${cut[seq]}`));
+    if (seq in cut) message.after(element("p", "kept", `${authorOf(seq)}: ${run.strings[cut[seq]]}`));
     message.classList.toggle("unseen", Boolean(cause));
     message.classList.toggle("now", place.m === undefined ? tickOf(message) === tick : seq === place.m);
     message.classList.toggle("about", tick <= tickOf(message) && tickOf(message) <= to);
@@ -58,9 +59,9 @@ function showChat() {
   seats.forEach((seat, index) => seat.setAttribute("aria-pressed", viewers[index] === viewer));
   one("#stop").hidden = viewing && tick < lastTick;
   one("#view").hidden = !viewing;
-  one("#view b").textContent = shown(`As ${viewer} sees it after tick ${number(tick)}`);
+  one("#view b").textContent = escaped(`As ${viewer} sees it after tick ${number(tick)}`);
   one("#view span").textContent = `${number(hiddenBy.filter((cause) => !cause).length)} of ${number(count)} messages`;
-  one("#brief").textContent = shown(briefOf(viewer, tick));
+  one("#brief").textContent = escaped(briefOf(viewer, tick).filter(Boolean).join("\n"));
 }
 
 /** The first message in sight, and how far down the window it is. */
@@ -70,8 +71,8 @@ function readingPlace() {
   return seq < 0 || !scrollY ? null : { seq, top: messages[seq].getBoundingClientRect().top };
 }
 
-/** On a long page, heights are guesses until the messages around a place have been drawn. */
-function settling(move) {
+/** On a long page, heights are estimates until the nearby messages are drawn, so the scroll is repeated. */
+function scrollTwice(move) {
   move();
   if (messages.length > MOST_LAID_OUT) setTimeout(move, 50);
 }
@@ -81,7 +82,7 @@ function returnTo(reading) {
   const inSight = (message) => !message.hidden;
   const nearest = messages.slice(reading.seq).find(inSight) ?? messages.findLast(inSight);
   const top = nearest === messages[reading.seq] ? reading.top : Math.max(reading.top, topEdge() + 80);
-  if (nearest) settling(() => scrollBy(0, nearest.getBoundingClientRect().top - top));
+  if (nearest) scrollTwice(() => scrollBy(0, nearest.getBoundingClientRect().top - top));
 }
 
 function reveal() {
@@ -89,30 +90,19 @@ function reveal() {
   const message = messages[place.m] ?? first ?? messages.findLast((each) => !each.hidden && tickOf(each) <= place.tick);
   if (!message) return;
   const isTall = first || message.offsetHeight > innerHeight / 2;
-  settling(() => scrollBy(0, message.getBoundingClientRect().top - (isTall ? topEdge() + 40 : (innerHeight - message.offsetHeight) / 2)));
+  scrollTwice(() => scrollBy(0, message.getBoundingClientRect().top - (isTall ? topEdge() + 40 : (innerHeight - message.offsetHeight) / 2)));
 }
 
-function fold(message, open) {
-  const before = message.getBoundingClientRect().top;
-  message.classList.toggle("open", open);
-  message.querySelector(".unfold").textContent = open ? "Fold" : "Show all";
-  scrollBy(0, message.getBoundingClientRect().top - (open ? before : Math.max(before, topEdge())));
+/** A link that is copied or opened in a new tab must keep the view too. */
+function linkToView(viewer) {
+  for (const link of all(".tick")) link.href = addressOf({ tick: tickOf(link.parentNode), as: viewer });
+  for (const link of all(".cited")) link.href = addressOf({ as: viewer, m: link.dataset.seq });
+  for (const button of all(".aside .asked")) button.parentNode.classList.toggle("mine", run.calls[button.dataset.call].seat === viewer);
 }
 
 function prepareChat() {
   document.body.classList.toggle("many", messages.length > MOST_LAID_OUT);
-  for (const message of all(".long")) {
-    message.appendChild(made("button", "unfold", "Show all")).onclick = () => fold(message, !message.classList.contains("open"));
-    // The browser's find scrolls a folded text to its match.
-    for (const text of message.querySelectorAll(".text")) {
-      text.onscroll = () => {
-        const depth = text.scrollTop;
-        if (!depth) return;
-        fold(message, true);
-        scrollBy(0, depth);
-      };
-    }
-  }
+  messages.forEach(prepareFolding);
   for (const button of all("button.raw")) {
     button.onclick = () => button.setAttribute("aria-pressed", button.closest("article").classList.toggle("written"));
   }

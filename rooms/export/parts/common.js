@@ -10,18 +10,18 @@ const messages = all("#chat > article");
 /** What the address holds. `to` ends the stretch that a finding is about, and `m` is a cited message. */
 let place = { tick: lastTick };
 
-const tickOf = (element) => Number(element.dataset.tick);
+const tickOf = (node) => Number(node.dataset.tick);
 const number = (value) => value.toLocaleString("en");
 const authorOf = (seq) => run.authors[run.author[seq]];
 const percent = (tick) => `${(100 * tick) / (lastTick || 1)}%`;
 const CONTROL = /[\0-\x08\v\f\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
 
-/** As the rest of the page writes a character that could reorder a line. */
-const shown = (text) => text.replace(CONTROL, (raw) => `\\u${raw.charCodeAt(0).toString(16).padStart(4, "0")}`);
+/** Writes out control characters and bidi overrides, as the exporter does in the HTML. */
+const escaped = (text) => text.replace(CONTROL, (raw) => `\\u${raw.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
-function made(tag, className, text = "", ...children) {
-  const element = Object.assign(document.createElement(tag), { className, textContent: shown(text) });
-  element.append(...children);
-  return element;
+function element(tag, className, text = "", ...children) {
+  const node = Object.assign(document.createElement(tag), { className, textContent: escaped(text) });
+  node.append(...children);
+  return node;
 }
 

@@ -7,17 +7,20 @@ function addressOf(asked) {
   return `#${new URLSearchParams(Object.entries(asked).filter(([, value]) => value !== undefined))}`;
 }
 
+const messageIn = (hash) => (/^#m\d+$/.test(hash) ? Number(hash.slice(2)) : undefined); // the anchor that works with no script
+
 function placeIn(hash) {
-  const cited = /^#m(\d+)$/.exec(hash);
-  if (cited) return { tick: place.tick, as: place.as, m: Number(cited[1]) };
   const address = new URLSearchParams(hash.slice(1));
   const whole = (key) => (/^\d+$/.test(address.get(key)) ? Number(address.get(key)) : undefined);
   const as = viewers.find((who) => who === address.get("as"));
-  return { tick: Math.min(whole("tick") ?? lastTick, lastTick), as, to: whole("to"), m: whole("m") };
+  return { tick: Math.min(whole("tick") ?? lastTick, lastTick), as, to: whole("to"), m: whole("m") ?? messageIn(hash) };
 }
 
 function show(next) {
-  if (next.as !== place.as) opened.clear();
+  if (next.as !== place.as) {
+    opened.clear();
+    linkToView(next.as);
+  }
   place = next;
   if (place.m !== undefined) opened.add(place.m);
   showChat();
@@ -26,14 +29,14 @@ function show(next) {
   one("output").textContent = `${number(place.tick).padStart(number(lastTick).length)} / ${number(lastTick)}`;
 }
 
-/** A step along the timeline, which Back passes over. */
+/** Moves along the timeline without adding to the browser's history. */
 function go({ tick }) {
   show({ tick: Math.max(0, Math.min(tick, lastTick)), as: place.as });
   reveal();
   remember();
 }
 
-/** A jump, from which Back returns. */
+/** Jumps to a place, so that the Back button returns. */
 function visit(next, move) {
   remember();
   if (addressOf(next) !== addressOf(place)) history.pushState(null, "", addressOf(next));
@@ -44,7 +47,7 @@ function visit(next, move) {
 function remember() {
   try {
     history.replaceState({ reading: readingPlace() }, "", addressOf(place));
-  } catch {} // browsers ration these while a slider is dragged
+  } catch {} // browsers limit these calls while a slider is dragged
 }
 
 function viewAs(index) {
@@ -56,19 +59,19 @@ function setTheme(theme) {
   try {
     if (theme) localStorage.setItem("jamroom-theme", theme);
     else theme = localStorage.getItem("jamroom-theme");
-  } catch {} // storage may be barred, and then the choice lasts as long as the page
+  } catch {} // storage may be blocked, and then the choice lasts as long as the page
   if (theme === "light" || theme === "dark") document.documentElement.style.colorScheme = theme;
 }
 
 document.onclick = (click) => {
   const link = click.target.closest('a[href^="#"]');
   if (click.target.matches("dialog, .close")) click.target.closest("dialog").close();
-  if (click.target.matches(".asked")) showPrompt(tickOf(click.target.closest("article")), click.target.parentElement.firstChild.textContent);
+  if (click.target.matches(".asked")) showPrompt(Number(click.target.dataset.call));
   if (!link || click.ctrlKey || click.metaKey) return;
   click.preventDefault();
   link.closest("dialog")?.close();
   document.body.classList.remove("panels");
-  visit(link.matches(".tick") ? { ...placeIn(link.hash), as: place.as } : placeIn(link.hash), reveal);
+  visit(link.matches(".cited") ? { tick: place.tick, as: place.as, m: Number(link.dataset.seq) } : placeIn(link.hash), reveal);
 };
 onkeydown = (key) => {
   if (key.altKey || key.metaKey || key.ctrlKey || key.shiftKey || key.target.matches("select, [type=search]")) return;
@@ -87,7 +90,7 @@ onpopstate = ({ state }) => {
 };
 seats.forEach((seat, index) => {
   seat.onclick = () => viewAs(index);
-  one("#viewer").append(made("option", "", seat.querySelector("b").textContent));
+  one("#viewer").append(element("option", "", seat.querySelector("b").textContent));
 });
 one("#viewer").onchange = ({ target }) => viewAs(target.selectedIndex);
 one("#back").onclick = () => go({ tick: place.tick - 1 });

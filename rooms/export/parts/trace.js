@@ -1,93 +1,116 @@
-// Following a phrase or a fact: who said it, and who was handed it on each of their turns.
+// Tracing a fact or a phrase. The engine has traced every fact already. A phrase is traced here, as Tracer does it.
 
-const MOST_LANES = 64;
+const MOST_LANES = 300;
 const MOST_TURNS_DRAWN = 400;
+const HIDDEN_MARKUP = new RegExp(run.markup.hidden, "g");
+const SPACING_MARKUP = new RegExp(run.markup.spacing, "gm");
+const turnsOf = new Map(run.turns);
 
-const plain = (text) => shown(text).toLowerCase().replaceAll("’", "'").replace(/(?<=[\p{L}\p{N}])[-_](?=[\p{L}\p{N}])/gu, " ").replace(/\s+/g, " ").trim();
+const caseless = (text) => text.normalize("NFKC").toLowerCase().toUpperCase().toLowerCase().replaceAll("ς", "σ").normalize("NFKC");
+const plain = (text) => caseless(text).replaceAll("’", "'").replace(/(?<=[\p{L}\p{N}])[-_](?=[\p{L}\p{N}])/gu, " ").replace(/\s+/g, " ").trim();
+const unescaped = (text) => text.replace(/\\u([0-9a-f]{4})/gi, (_, code) => String.fromCharCode(parseInt(code, 16)));
+const asDisplayed = (text) => unescaped(text.replace(HIDDEN_MARKUP, "").replace(SPACING_MARKUP, " "));
 
-function viewHolds(turn, hits, isHit) {
-  const [tick, count, ...view] = turn;
-  const { window } = latest(run.sights, tick - 1);
-  if (!window) return hits.some((seq) => seq < count && !causeIn(view, seq));
-  for (let seq = count - 1, seen = 0; seq >= hits[0] && seen < window; seq--) {
-    if (causeIn(view, seq)) continue;
-    if (isHit.has(seq)) return true;
-    seen++;
-  }
-  return false;
+/** The hits, and for each agent whether each turn had it and the `seen` that `jamroom trace --json` prints. */
+function trace(asked) {
+  const fact = run.facts.find((each) => each.id === asked);
+  if (fact) return fact;
+  const phrase = plain(asked.replace(/^"(.+)"$/s, "$1"));
+  if (!phrase) return null;
+  const says = (text) => text.toLowerCase().includes(phrase) || plain(text).includes(phrase) || plain(asDisplayed(text)).includes(phrase);
+  const hits = messages.flatMap((message, seq) => (says(sourceOf(message).textContent) ? [seq] : []));
+  const lines = run.recorded ? run.lines.flatMap(([, text], line) => (says(text) ? [line] : [])) : [];
+  return { hits, lanes: run.turns.map(([who]) => phraseLane(who, says, hits, lines)) };
 }
 
-/** Why the last turn lacked it, as far as the messages before that turn show. */
-function lacked(who, tick, hits) {
+function phraseLane(who, says, hits, lines) {
+  const turns = turnsOf.get(who);
+  const view = new View(who);
+  const calls = new Map(run.calls.filter((call) => call.seat === who).map((call) => [call.tick, call]));
+  const briefs = run.briefs.map(([tick]) => [tick, briefOf(who, tick).some(says)]);
+  const had = turns.map(([tick, period, count]) => {
+    const start = view.moveTo(period).windowStart(count);
+    const inView = hits.some((seq) => start <= seq && seq < count && !view.codes[seq] && !(seq in view.period.cut));
+    if (!run.recorded) return inView || latest(briefs, tick - 1)[1];
+    return inView || (calls.get(tick)?.runs ?? []).some(([first, end]) => lines.some((line) => first <= line && line < end));
+  });
+  const seen = {
+    first: turns[had.indexOf(true)]?.[0] ?? null,
+    at_last_turn: had.at(-1) ?? false,
+    cause: had.at(-1) ? null : turns.length ? whyLacked(view, turns.at(-1), hits) : whyLackedWithNoTurn(who, hits),
+    briefed: run.recorded ? lines.includes(calls.get(turns[0]?.[0])?.system) : briefs.some(([, yes]) => yes),
+  };
+  return { who, had, seen };
+}
+
+function whyLacked(view, [tick, , count], hits) {
   const before = hits.filter((seq) => tickOf(messages[seq]) < tick);
   if (!before.length) return hits.length ? "said later" : "not said";
-  const request = latestRequest(who, tick);
-  if (request) return before.some((seq) => seq in request.cut) ? "cut short" : causes(who, tick, before.at(-1) + 1).at(-1) || "not sent";
-  const [, , ...view] = new Map(run.turns).get(who).at(-1);
-  const each = before.map((seq) => causeIn(view, seq) || "window");
-  return each.includes("window") ? "window" : each.at(-1);
+  if (before.some((seq) => seq in view.period.cut)) return "cut short";
+  const causes = view.causes(count);
+  return before.some((seq) => causes[seq] === "window") ? "window" : causes[before.at(-1)] || "not sent";
 }
 
-function trace(asked) {
-  const fact = run.facts.find((each) => each.id === asked.trim());
-  const phrase = plain(fact?.text ?? asked);
-  const says = (text) => plain(text).includes(phrase);
-  const hits = fact?.hits ?? messages.flatMap((message, seq) => (says(sourceOf(message).textContent) ? [seq] : []));
-  const isHit = new Set(hits);
-  const linesHolding = run.requests ? run.lines.flatMap(([, text], at) => (says(text) ? [at] : [])) : [];
-  const wasSent = ({ runs }) => runs.some(([first, end]) => linesHolding.some((at) => first <= at && at < end));
-  const lanes = run.turns.map(([who, turns]) => {
-    const had = run.requests
-      ? run.calls.filter((call) => call.seat === who && call.answered && call.runs).map((call) => [call.tick, wasSent(call)])
-      : turns.map((turn) => [turn[0], says(briefOf(who, turn[0] - 1)) || viewHolds(turn, hits, isHit)]);
-    const [lastTurn, hasIt] = had.at(-1) ?? [];
-    return { who, had, first: had.find(([, yes]) => yes)?.[0], cause: hasIt ? null : had.length ? lacked(who, lastTurn, hits) : "no turn" };
-  });
-  return { hits, lanes };
+function whyLackedWithNoTurn(who, hits) {
+  const causes = View.afterTick(who, lastTick).causes(messages.length);
+  return hits.length && hits.every((seq) => causes[seq] && causes[seq] !== "window") ? causes[hits.at(-1)] : "no turn";
 }
 
-function verdict({ first, cause }) {
-  if (!cause) return made("small", "good", `had it from tick ${number(first)}`);
-  if (first !== undefined) return made("small", "warn", `had it at tick ${number(first)}, and lost it: ${cause}`);
-  if (cause === "no turn" || cause === "said later") return made("small", "dim", `had no turn${cause === "no turn" ? "" : " after it was said"}`);
-  return made("small", "bad", `never had it: ${cause}`);
+/** The colour and the words, as the terminal has them. */
+function verdict({ who, had, seen }, said, isFact) {
+  if (!seen) return ["dim", `said it ${number(said.length)} ${said.length === 1 ? "time" : "times"}`];
+  if (seen.at_last_turn && seen.briefed) return ["good", "knew it from the start"];
+  if (seen.at_last_turn) return ["good", `${said[0] < seen.first ? `said it at ${number(said[0])}, ` : ""}had it from ${number(seen.first)}`];
+  if (seen.first !== null) {
+    const [lostAt] = turnsOf.get(who)[had.findLastIndex(Boolean) + 1];
+    return ["warn", `had it at ${number(seen.first)}, lost it by ${number(lostAt)}: ${seen.cause}`];
+  }
+  if (said.length) return ["dim", `said it at ${number(said[0])}, and was never handed it`];
+  if (seen.cause === "no turn") return ["dim", seen.briefed ? "knew it, and had no turn" : "had no turn"];
+  if (seen.cause === "said later") return ["dim", "had no turn after it was said"];
+  if (seen.cause === "not said") return isFact ? ["bad", "never had it: nobody said it"] : ["dim", "never had these exact words"];
+  return ["bad", `never had it: ${seen.cause}`];
 }
 
-function lane(own, hits) {
+function drawLane(lane, hits, isFact) {
   const since = hits.length ? tickOf(messages[hits[0]]) : lastTick;
-  const stride = Math.ceil((own.had?.length ?? 0) / MOST_TURNS_DRAWN);
-  const turns = (own.had ?? []).filter((_, at) => at % stride === 0);
-  const marks = turns.map(([tick, had]) => [tick, ...(had ? ["●", "good"] : tick > since ? ["✕", "bad"] : ["○", "dim"])]);
-  marks.push(...hits.filter((seq) => authorOf(seq) === own.who).slice(0, MOST_TURNS_DRAWN).map((seq) => [tickOf(messages[seq]), "◆", "warn"]));
-  const links = [...new Map(marks.map((mark) => [mark[0], mark])).values()].map(([tick, sign, mood]) => {
-    const link = Object.assign(made("a", `mark ${mood}`, sign), { href: addressOf({ tick, as: own.had && own.who }), title: `tick ${tick}` });
+  const said = hits.filter((seq) => authorOf(seq) === lane.who).map((seq) => tickOf(messages[seq]));
+  const turns = turnsOf.get(lane.who) ?? [];
+  const stride = Math.ceil(turns.length / MOST_TURNS_DRAWN);
+  const marks = new Map();
+  turns.forEach(([tick], at) => {
+    const had = lane.had[at];
+    if (at % stride === 0 || had !== lane.had[at - 1]) marks.set(tick, had ? ["●", "good"] : tick > since ? ["✕", "bad"] : ["○", "dim"]);
+  });
+  for (const tick of said.slice(0, MOST_TURNS_DRAWN)) marks.set(tick, ["◆", "warn"]);
+  const links = [...marks].map(([tick, [sign, colour]]) => {
+    const link = Object.assign(element("a", `mark ${colour}`, sign), { href: addressOf({ tick, as: lane.seen && lane.who }), title: `tick ${tick}` });
     link.style.left = percent(tick);
     return link;
   });
-  return made("div", "lane", "", made("b", "", own.who), own.had ? verdict(own) : made("small", "dim", "said it"), made("div", "marks", "", ...links));
+  return element("div", "lane", "", element("b", "", lane.who), element("small", ...verdict(lane, said, isFact)), element("div", "marks", "", ...links));
 }
 
 function showTrace() {
-  const asked = one("#trace input").value;
-  if (!plain(asked)) return one("#lanes").replaceChildren();
-  const { hits, lanes } = trace(asked);
-  const others = [...new Set(hits.map(authorOf))].filter((who) => !lanes.some((own) => own.who === who));
+  const result = trace(one("#trace input").value.trim());
+  if (!result) return one("#lanes").replaceChildren();
+  const { hits, lanes, text } = result;
+  const others = [...new Set(hits.map(authorOf))].filter((who) => !turnsOf.has(who)).map((who) => ({ who }));
   const origin = hits.length
-    ? `First said by ${authorOf(hits[0])} at tick ${number(tickOf(messages[hits[0]]))}. It is in ${number(hits.length)} of the messages.`
+    ? `First said by ${authorOf(hits[0])} on tick ${number(tickOf(messages[hits[0]]))}. It is in ${number(hits.length)} of the messages.`
     : "No message holds it word for word.";
   const legend = lanes.length ? "◆ said it  ● a turn with it  ✕ a turn without  ○ before it was said" : "The source does not record who saw what.";
-  const drawn = [...lanes, ...others.map((who) => ({ who }))].slice(0, MOST_LANES).map((own) => lane(own, hits));
-  one("#lanes").replaceChildren(made("p", "", origin), ...drawn, made("p", "dim legend", legend));
+  const drawn = [...lanes, ...others].slice(0, MOST_LANES).map((lane) => drawLane(lane, hits, text !== undefined));
+  one("#lanes").replaceChildren(element("p", "fact", text), element("p", "", origin), ...drawn, element("p", "dim legend", legend));
 }
 
 function prepareTrace() {
   one("#trace input").oninput = showTrace;
   for (const fact of run.facts) {
-    const button = one("#facts").appendChild(Object.assign(made("button", "", fact.id), { title: shown(fact.text) }));
+    const button = one("#facts").appendChild(Object.assign(element("button", "", fact.id), { title: escaped(fact.text) }));
     button.onclick = () => {
       one("#trace input").value = fact.id;
       showTrace();
     };
   }
 }
-

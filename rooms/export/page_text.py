@@ -1,4 +1,4 @@
-"""A message's text as HTML. Markdown is laid out, a tool's arguments are spelt out, and all of it is escaped."""
+"""A message's text as HTML. Markdown is laid out, a tool's JSON is indented, and all of it is escaped."""
 
 import json
 import re
@@ -10,6 +10,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from jamroom.engine.core.events import Message
+from jamroom.engine.text.code import without_code
 from jamroom.engine.text.markers import STYLED
 from jamroom.engine.text.wording import well_formed
 
@@ -17,26 +18,46 @@ LONGEST_LAID_OUT = 100_000  # characters; a longer message is shown as it was wr
 DEEPEST = 6
 
 _MARKDOWN = MarkdownIt("zero").enable(
-    ["backticks", "blockquote", "emphasis", "fence", "heading", "hr", "link", "list", "newline", "table"]
-)
+    ["backticks", "blockquote", "code", "emphasis", "fence", "heading", "hr", "link", "list", "table"]
+)  # not "newline", which strips indentation
 _HAS_MARKDOWN = re.compile(r"`|\*\*|~~~|\]\(|^ {0,3}(?:#{1,6} |[-*+] |\d{1,3}[.)] |> |\|)", re.MULTILINE)
 _WORD = re.compile(r"[^\W_]+")
-_AIMS_AT_A_MESSAGE = re.compile(r"^>\d", re.MULTILINE)
-_OPENS_DATA = re.compile(r"^(?:([\w.:-]{1,100})\()?(?=[\[{])", re.MULTILINE)
+_DIFF_OR_CITATION = re.compile(r"^(?:\+|@@ |--- \S|-(?:\t| {4})|>\d)", re.MULTILINE)
+_JSON_START = re.compile(r"^(?:([\w.:-]{1,100})\()?(?=[\[{])", re.MULTILINE)
 
 
 def laid_out(message: Message, mentions: Mapping[str, str]) -> Markup | None:
-    """None if it reads best as it was written. `mentions` has the classes of each, by its text."""
+    """None if the message should be shown as written. `mentions` maps the text of each to its CSS classes."""
     text = message.text
     if len(text) > LONGEST_LAID_OUT:
         return None
     if message.kind == "tool":
-        return escape(spelt) if "\\n" in text and (spelt := "".join(_with_data_spelt_out(text))) != text else None
-    if message.kind != "message" or not _HAS_MARKDOWN.search(text) or _AIMS_AT_A_MESSAGE.search(text):
+        return escape(spread) if "\\n" in text and (spread := "".join(_with_json_indented(text))) != text else None
+    if message.kind != "message" or not _HAS_MARKDOWN.search(text):
         return None
-    html = Markup("").join(_html(_MARKDOWN.parse(text), mentions))
+    tokens = _MARKDOWN.parse(text)
+    if _DIFF_OR_CITATION.search(without_code(text)) or _has_unfenced_code(text, tokens):
+        return None
+    html = Markup("").join(_html(tokens, mentions))
     # Markdown drops some things, such as a table's extra cells, and the page must not.
     return None if Counter(_WORD.findall(text)) - Counter(_WORD.findall(html)) else html
+
+
+def _has_unfenced_code(text: str, tokens: Sequence[Token]) -> bool:
+    """Whether a line is indented for some other reason than being in a list."""
+    lines = re.split(r"\r\n?|\n", text)
+    return any(
+        token.type == "code_block"
+        or (token.type == "inline" and re.search(r"\n(?: {2}|\t)", token.content))
+        or (token.type in ("paragraph_open", "heading_open") and not token.level and _is_indented(lines, token))
+        for token in tokens
+    )
+
+
+def _is_indented(lines: list[str], block: Token) -> bool:
+    """A message's first line is passed over, since many models begin with a space."""
+    first, end = block.map or (0, 0)
+    return any(line.startswith((" ", "\t")) for line in lines[max(1, first) : end])
 
 
 def as_written(message: Message, mentions: Mapping[str, str]) -> Markup:
@@ -49,7 +70,7 @@ def _marked(text: str, mentions: Mapping[str, str]) -> Markup:
     pieces, position = [], 0
     for sign in re.finditer(rf"(?<![A-Za-z0-9])(?P<mention>{names})(?![A-Za-z0-9])|{STYLED}", text):
         if sign["cited"]:
-            element = Markup('<a class="cited" href="#m{}">{}</a>').format(int(sign["cited"]), sign[0])
+            element = Markup('<a class="cited" href="#m{0}" data-seq="{0}">{1}</a>').format(int(sign["cited"]), sign[0])
         else:
             element = Markup('<span class="{}">{}</span>').format(mentions.get(sign[0], sign.lastgroup), sign[0])
         pieces += [text[position : sign.start()], element]
@@ -66,8 +87,6 @@ def _html(tokens: Sequence[Token], mentions: Mapping[str, str]) -> Iterator[str]
                 yield from _html(token.children or (), mentions)
             case "text":
                 yield _marked(token.content, mentions)
-            case "softbreak" | "hardbreak":
-                yield "\n"
             case "code_inline":
                 yield Markup("<code>{}</code>").format(token.content)
             case "fence":
@@ -95,9 +114,9 @@ def _is_part_of_a_word(tokens: Sequence[Token], at: int) -> bool:
     return token.markup.startswith("_") or (before.isascii() and before.isalnum())
 
 
-def _with_data_spelt_out(text: str) -> Iterator[str]:
+def _with_json_indented(text: str) -> Iterator[str]:
     position = 0
-    for opening in _OPENS_DATA.finditer(text):
+    for opening in _JSON_START.finditer(text):
         if opening.start() < position:
             continue
         try:
