@@ -16,10 +16,17 @@ from jamroom.engine.log.log import Log
 from jamroom.engine.log.trace_result import NO_TURN, NOT_SAID, SAID_LATER, Exposure, FirstMention, Lane, Trace
 from jamroom.engine.questions.matching import holds, plain, signs_of
 from jamroom.engine.questions.weighing import held_by
+from jamroom.engine.text.wording import well_formed
 from jamroom.engine.visibility.rules import CUT_SHORT, NOT_SENT, WINDOW
 
 Array = NDArray[Any]
 _JOINER = re.compile(r"(?<=[^\W_])[-_](?=[^\W_])")
+# Markdown and JSON escapes that a reader is not shown, or is shown as space. The exported page runs these patterns too.
+HIDDEN_MARKUP = re.compile(
+    r'(?<![A-Za-z0-9])[*`]{1,4}(?=\S)|(?<=\S)[*`]{1,4}(?![A-Za-z0-9])|\\(?=")|\[(?=[^\]\[]*\]\()'
+)
+SPACING_MARKUP = re.compile(r"\\[nt]|^ *(?:[-*>]|#{1,6}|[0-9]{1,3}\.) |\||\](?=\()", re.MULTILINE)
+_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 MOST_CAUSES_READ = 1000  # of the latest tellings before a turn
 
 
@@ -124,10 +131,22 @@ def _unjoined(text: str) -> str:
     return _JOINER.sub(" ", plain(text))
 
 
+def _as_displayed(text: str) -> str:
+    """So that a phrase copied from a laid-out message is found."""
+    shown = SPACING_MARKUP.sub(" ", HIDDEN_MARKUP.sub("", text))
+    return well_formed(_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), shown))
+
+
 def _matcher(signs: list[str], whole_words: bool) -> Callable[[str], bool]:
+    longest_word = max(re.findall(r"[a-z0-9]+", signs[0]), key=len, default="")
+
     def says(text: str) -> bool:
         if not whole_words:
-            return signs[0] in text.lower() or signs[0] in _unjoined(text)  # the first is quicker, and mostly enough
+            if signs[0] in (lowered := text.lower()):  # quick, and mostly enough
+                return True
+            if lowered.isascii() and "\\u" not in lowered and longest_word not in lowered:
+                return False
+            return signs[0] in _unjoined(text) or signs[0] in _unjoined(_as_displayed(text))
         said = plain(text)
         return any(holds(said, sign) for sign in signs)
 

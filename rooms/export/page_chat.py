@@ -49,7 +49,8 @@ class ChatRows:
             self._findings[finding.ticks[0]].append(finding)
 
     def __iter__(self) -> Iterator[MessageRow | CaptionRow]:
-        for self.tick, events in groupby(self._log.between(0, self._log.ticks), lambda event: event.tick):
+        for tick, events in groupby(self._log.between(0, self._log.ticks), lambda event: event.tick):
+            self.tick = tick
             yield from self._rows_of_tick(list(events))
 
     def _rows_of_tick(self, events: list[Event]) -> Iterator[MessageRow | CaptionRow]:

@@ -43,13 +43,13 @@ class ViewHistory:
         if tick == self._since and not has_a_turn:
             return  # nothing in the page could show it
         view = self._log.project(self._who, state)
-        numbers = np.array([self._number("" if name == WINDOW else name) for name in view.cause_names], np.intc)
-        causes = numbers[view.cause_codes]
+        numbers = np.array([self._number("" if name == WINDOW else name) for name in view._names], np.intc)
+        causes = numbers[view._causes]
         changed = causes.copy()
         changed[: len(self._causes)][causes[: len(self._causes)] == self._causes] = -1
         edges = np.flatnonzero(np.diff(changed, prepend=-1, append=-1)).tolist()
         changes = [(first, end, int(changed[first])) for first, end in pairwise(edges) if changed[first] >= 0]
-        cut = {seq: self._number(view.as_read(self._log.messages[seq]).text) for seq in view.cut}
+        cut = {seq: self._number(view.as_read(self._log.messages[seq]).text) for seq in view._cut}
         self.periods.append(Period(self._since, changes, len(view.visible) if WINDOW in view.hidden() else 0, cut))
         self._causes, self._since = causes, tick
 

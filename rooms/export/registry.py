@@ -37,7 +37,7 @@ def exporter_for(path: Path) -> Exporter:
     ending = path.suffix.lower()
     ending = _OTHER_SPELLINGS.get(ending, ending)
     if ending not in EXPORTERS:
-        raise BadInput(f"the ending of the name chooses the format, so it must be one of {', '.join(EXPORTERS)}.", file=path)
+        raise BadInput(f"the format is chosen by the ending, so use one of {', '.join(EXPORTERS)}.", file=path)
     return EXPORTERS[ending]
 
 

@@ -8,11 +8,18 @@ from playwright.sync_api import sync_playwright
 
 from jamroom.rooms.export.registry import export
 
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+
 
 @pytest.fixture(scope="session")
-def browser():
+def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium") or shutil.which("chromium-browser"))
+        yield playwright.chromium
+
+
+@pytest.fixture(scope="session")
+def browser(chromium):
+    return chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture

@@ -6,6 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 import jamroom
+from jamroom.engine.core.events import Exchange, Floor, Message, Passed
+from jamroom.engine.log.header import Header
+from jamroom.engine.log.log import Log
 from tests.making import played, scripted
 from tests.recording.test_saved import RECORDING
 
@@ -25,10 +28,15 @@ def with_a_long_message():
     return played(task="Go.", agents=scripted(ada=script), policy={"speaker": "round_robin"})
 
 
-def test_a_match_in_a_folded_message_unfolds_it(opened):
-    page = opened(with_a_long_message(), "#:~:text=the%20needle")  # the browser's own search, by address
-    expect(page.locator("#m31 .unfold")).to_have_text("Fold")
-    assert page.evaluate("find('the needle') && getSelection().getRangeAt(0).getBoundingClientRect().top < innerHeight")
+@pytest.mark.parametrize(
+    "text", [LONG, "one sentence, " * 300, f"**Log**\n```\n{LONG}\n```\nEnd.", "- a\n  - b\n" * 30]
+)
+def test_a_long_message_is_folded_and_unfolds_whole(opened, text):
+    page = opened(played(task=text, agents=scripted(ada=[])))
+    assert 100 < page.locator("#m0").bounding_box()["height"] < 400
+    page.click("#m0 .unfold")
+    assert page.locator("#m0").bounding_box()["height"] > 600
+    assert page.locator("#m0 .text").last.text_content() == text
 
 
 def test_unfolding_and_folding_keep_the_message_in_sight(opened):
@@ -68,7 +76,7 @@ def test_a_citation_keeps_the_tick_and_the_view_and_back_returns(opened):
     page = opened(log, f"#tick={log.ticks}&as={viewer}", size=(1280, 360))
     citation = page.locator(".cited").last
     citation.scroll_into_view_if_needed()
-    before, cited = page.evaluate("scrollY"), citation.get_attribute("href")
+    before, cited = page.evaluate("scrollY"), "#m" + citation.get_attribute("data-seq")
     citation.click()
     expect(page.locator(cited)).to_be_in_viewport()
     assert page.url.endswith(f"#tick={log.ticks}&as={viewer}&m={cited[2:]}") and page.evaluate("scrollY") != before
@@ -119,6 +127,53 @@ def test_a_recorded_calls_prompt_opens(opened):
     request = log.calls.request(len(log.calls.exchanges) - 1)
     assert page.locator("#prompt .sent").count() == len(request.items)
     expect(page.locator("#prompt")).to_contain_text(request.system_prompt)
+
+
+def test_failed_empty_and_selector_calls_have_a_prompt_button(opened):
+    def call(tick, seat, **fields):
+        return Exchange(tick, seat, prompt=(("user", f"asked on {tick}"),), **fields)
+
+    events = [
+        Message(0, 0, "operator", "Go."),
+        *(Floor(1, "ada", "turn"), call(1, "ada", error="timed out"), Passed(1, "ada", "timed out")),
+        call(2, "ada"),
+        call(3, "ada", error="status 500"),
+        *(call(4, "selector", purpose="speaker", reply="ada"), Floor(4, "ada", "selector")),
+        *(call(4, "ada", reply="Hi."), Message(4, 1, "ada", "Hi.")),
+    ]
+    page = opened(Log.of(Header(played(agents=scripted(ada=[])).header.room), events))
+    captions = ["ada passed: timed out", "ada replied with nothing", "ada's call failed: status 500"]
+    expect(page.locator(".aside span")).to_have_text([*captions, "selector answered: ada"])
+    calls = [event for event in events if type(event) is Exchange]
+    for button, each in zip(page.locator(".asked").all(), calls, strict=True):
+        button.click()
+        expect(page.locator("#prompt h2")).to_contain_text(f"What {each.seat} was sent at tick {each.tick}")
+        expect(page.locator("#prompt .sent p")).to_have_text(f"asked on {each.tick}")
+        page.click("#prompt .close")
+
+
+def test_a_ticks_link_keeps_the_view_when_it_is_copied(opened):
+    page = opened(room("launch"))
+    page.click('.seat[data-who="dee"]')
+    assert page.get_attribute("#m0 .tick", "href") == "#tick=0&as=dee"
+    page.click(".seat >> nth=0")
+    assert page.get_attribute("#m0 .tick", "href") == "#tick=0"
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_a_wide_table_scrolls_to_its_last_column(opened, width):
+    table = "\n".join("|".join(["", *[cell] * 30, ""]) for cell in ("heading", "-", *["figure"] * 20))
+    page = opened(played(task=table, agents=scripted(ada=[])), size=(width, 700))
+    page.hover("#m0 th >> nth=0")
+    page.mouse.wheel(9000, 0)
+    expect(page.locator("#m0 th").last).to_be_in_viewport(ratio=0.9)
+    assert page.evaluate("[scrollX, document.documentElement.scrollWidth]") == [0, width]
+
+
+def test_on_a_phone_nothing_covers_the_findings(opened):
+    page = opened(room("crew-anarchy"), size=(360, 700), is_mobile=True, has_touch=True)
+    page.tap("#panels")
+    assert page.evaluate("[20, 60, 100].every((y) => document.elementFromPoint(100, y).closest('aside'))")
 
 
 @pytest.mark.parametrize("focused", ["body", "#timeline input", ".seat >> nth=0"])

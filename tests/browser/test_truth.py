@@ -1,6 +1,8 @@
-"""The page's script restates who sees what, so it is held to the engine's answers."""
+"""The page's views and traces must agree with the engine's."""
 
 import pytest
+from msgspec import to_builtins
+from playwright.sync_api import expect
 
 import jamroom
 from jamroom.rooms.roomfile.catalogue import listings
@@ -20,7 +22,7 @@ def log_of(name):
     return played(task="go", agents=scripted(ada=["c"], bo=["d", "e"], cy=[]), desks=desks, cues=cues)
 
 
-@pytest.mark.parametrize("name", [*ROOMS.values(), "incident", "moves", "recording"])
+@pytest.mark.parametrize("name", [*ROOMS.values(), "incident", "studio", "moves", "recording"])
 def test_views_and_traces_are_the_engines(opened, name):
     log = log_of(name)
     page, asked, expected = opened(log), [], []
@@ -29,11 +31,45 @@ def test_views_and_traces_are_the_engines(opened, name):
             seen = log.project(who, state)
             asked.append([who, state.tick, state.messages])
             expected.append(["".join(seen.hidden(seq, seq + 1)) for seq in range(state.messages)])
-    assert page.evaluate("asked => asked.map((each) => causes(...each))", asked) == expected
+    script = "asked => asked.map(([who, tick, count]) => View.afterTick(who, tick).causes(count))"
+    assert page.evaluate(script, asked) == expected
 
     phrases = [" ".join(message.text.split()[-4:]) for message in log.messages[:30]]
-    for phrase in [*phrases, *(fact.id for fact in log.head.spec.facts if fact.known_by), "never said"]:
-        ours, theirs = jamroom.trace(log, phrase), page.evaluate("phrase => trace(phrase)", phrase)
-        lanes = {lane["who"]: (lane.get("first"), lane["cause"]) for lane in theirs["lanes"] if lane["had"]}
-        assert len(theirs["hits"]) == ours.messages, phrase
-        assert lanes == {who: (ours.seen[who].first, ours.seen[who].cause) for who in lanes}, phrase
+    briefs = [agent.brief[-25:] for agent in log.head.spec.agents]
+    facts = [text for fact in log.head.spec.facts for text in (fact.id, f'"{fact.id}"', fact.text)]
+    for phrase in filter(str.strip, [*phrases, *briefs, *facts, "never said", "you are"]):
+        assert_traces_agree(page, log, phrase.strip())
+
+
+def assert_traces_agree(page, log, phrase):
+    ours, theirs = jamroom.trace(log, phrase), page.evaluate("phrase => trace(phrase)", phrase)
+    keys = ("first", "at_last_turn", "cause", "briefed")
+    seen = {lane["who"]: [lane["seen"][key] for key in keys] for lane in theirs["lanes"]}
+    assert seen == {who: [to_builtins(each)[key] for key in keys] for who, each in ours.seen.items()}, phrase
+    assert len(theirs["hits"]) == ours.messages, phrase
+    return ours
+
+
+def test_a_phrase_is_found_as_it_is_written_quoted_or_displayed(opened):
+    said = [
+        "# Plan\nThe **deadline** is `Friday`, see [the sheet](https://example.com).\n- pack\n- *ship*",
+        "| town | cost |\n|-|-|\n| Große Straße | 2*3 |",
+        '{"note": "caf\\u00e9 \\"Rex\\"\\ncloses"}',
+    ]
+    log = played(task="Go.", agents=scripted(ada=said), policy={"speaker": "round_robin"})
+    page = opened(log)
+    found = ["the **deadline** is", '"the deadline"', "GROSSE STRASSE 2*3", 'café "Rex" closes']
+    for phrase in [*found, page.inner_text("#m1 .laid")]:
+        assert assert_traces_agree(page, log, phrase).messages == 1, phrase
+    assert assert_traces_agree(page, log, "23").messages == 0
+
+
+def test_a_fact_that_everyone_knows_and_a_brief_are_known_from_the_start(opened):
+    agents = [{"id": "ada", "script": ["Hm."], "brief": "The code is 7."}, *scripted(bo=["Well."])]
+    question = {"facts": [{"id": "sky", "text": "The sky is grey."}]}
+    page = opened(played(task="Go.", agents=agents, **question, policy={"speaker": "round_robin"}))
+    page.click("#tools >> text=Trace")
+    page.click("#facts >> text=sky")
+    expect(page.locator(".lane small")).to_have_text(["knew it from the start"] * 2)
+    page.fill("#trace input", "code is 7")
+    expect(page.locator(".lane small")).to_have_text(["knew it from the start", "never had these exact words"])

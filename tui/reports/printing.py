@@ -14,7 +14,7 @@ from jamroom.engine.log.log import Log
 from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.scoring.summary import Summary
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.export.outcome import outcome_of
+from jamroom.rooms.export.wording import outcome_of
 from jamroom.tui.text.colours import BOLD, ITALIC, PRINTED
 from jamroom.tui.text.prose import body, hanging, hidden_line, tags
 from jamroom.tui.text.safe import fitted, line, safe

@@ -12,6 +12,7 @@ from jamroom.engine.core.events import Message
 from jamroom.engine.log.header import Header
 from jamroom.engine.log.log import Log
 from jamroom.rooms.export import markdown
+from jamroom.rooms.export.page_text import laid_out
 from jamroom.rooms.export.registry import EXPORTERS, export
 from jamroom.rooms.roomfile.catalogue import builtin_paths
 from tests.foreign import lines, talk
@@ -175,3 +176,24 @@ def test_no_file_holds_a_raw_control_or_bidi_override_and_json_keeps_the_text(cl
 )
 def test_the_page_lays_markdown_out_and_loses_no_mark_of_a_word(tmp_path, text, html):
     assert html in exported(imported(tmp_path, ("ada", text)), tmp_path / "out.html")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Use `f`:\ndef f(*args):\n    return 1",
+        "# set up\nfor x in y:\n\n    go(x)",
+        "Try `this`:\n\n  a: 1\n  b: 2",
+        "1. Run\n   if x:\n       y()",
+        "The patch:\n- old = 1\n+ new = 2",
+        "@@ -1,2 +1 @@\n- gone\n- too",
+        "In `a.py`:\n keep\n- gone\n keep",
+    ],
+)
+def test_unfenced_code_and_diffs_are_shown_as_written(text):
+    assert laid_out(Message(0, 0, "ada", text), {}) is None
+
+
+def test_nested_lists_and_fenced_diffs_are_still_laid_out():
+    html = laid_out(Message(0, 0, "ada", " Plan:\n1. one\n   more\n    - two\n\n```\n+ new\n    x\n```"), {})
+    assert "<ul><li>two</li></ul>" in html and "<code>+ new\n    x</code>" in html
