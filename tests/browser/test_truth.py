@@ -66,7 +66,7 @@ def test_a_phrase_is_found_as_it_is_written_quoted_or_displayed(opened):
 
 def test_a_fact_that_everyone_knows_and_a_brief_are_known_from_the_start(opened):
     agents = [{"id": "ada", "script": ["Hm."], "brief": "The code is 7."}, *scripted(bo=["Well."])]
-    question = {"facts": [{"id": "sky", "text": "The sky is grey."}]}
+    question = {"question": {"options": ["yes", "no"]}, "facts": [{"id": "sky", "text": "The sky is grey."}]}
     page = opened(played(task="Go.", agents=agents, **question, policy={"speaker": "round_robin"}))
     page.click("#tools >> text=Trace")
     page.click("#facts >> text=sky")

@@ -7,6 +7,8 @@ const WHY_HIDDEN = {
   window: "older than the latest messages that their view holds",
   "blind round": "withheld until everyone has answered",
   stale: "said since they last polled the room",
+  withheld: "held back from them by the room",
+  "not linked": "said by someone whom they do not hear",
   "not sent": "left out of their latest request by the program",
   "cut short": "sent to them only in part",
   "no call yet": "said before their model was first called",
