@@ -157,7 +157,6 @@ class RoomSpec(Definition, frozen=True, kw_only=True):
 
     reads_briefs: ClassVar[bool] = False  # whether the protocol's simulated agents do
     takes_a_question: ClassVar[bool] = False
-    keys_of_version_3: ClassVar[tuple[str, ...]] = ()  # of the policy
 
     name: str = ""
     about: str = ""
@@ -186,15 +185,6 @@ class RoomSpec(Definition, frozen=True, kw_only=True):
     @property
     def programme(self) -> tuple[Stage, ...]:
         return self.stages or _only_stage(self.protocol)
-
-    @property
-    def format_version(self) -> int:
-        """The oldest version of a transcript that no release would misread this room in."""
-        usual, phases = type(self.policy)(), getattr(self.policy, "phases", None)
-        if self.stages or any(getattr(self.policy, key) != getattr(usual, key) for key in self.keys_of_version_3):
-            return 3
-        has_own_phases = isinstance(phases, tuple) and not set(phases) <= set(TaskProgression.STANDARD)
-        return 2 if self.question or has_own_phases else 1
 
     @property
     def outline(self) -> list[tuple[str, str]]:

@@ -3,16 +3,19 @@
 import os
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from jamroom.engine.core import limits
 from jamroom.engine.core.errors import BadInput
+from jamroom.rooms.importers.importer import Sample
 from jamroom.rooms.importers.registry import IMPORTERS
-from jamroom.rooms.io.files import cause_of, reading
+from jamroom.rooms.io.files import STANDARD_INPUT, cause_of, reading
 from jamroom.rooms.transcript.archives import HEAD_BYTES, Unpacker, holds_files, is_packed
+from jamroom.rooms.transcript.detection import detect
 
 MAX_DEPTH = 4  # archives within archives
 _JUNK = ("__MACOSX", "__pycache__", "node_modules", "Thumbs.db")
@@ -116,3 +119,38 @@ class Containers:
 
 def _name_of(found: TranscriptFiles | BadInput) -> str:
     return found.name if isinstance(found, TranscriptFiles) else str(found.file)
+
+
+class SeveralTranscripts(BadInput):
+    """A folder or an archive was named where one transcript is needed."""
+
+
+def single_transcript(file: str | PathLike[str], containers: Containers, format: str | None) -> TranscriptFiles:
+    """The one transcript that a name on the command line stands for."""
+    path = Path(file)
+    if file == STANDARD_INPUT:
+        return TranscriptFiles("standard input", path)
+    if not (is_container(path) or archive_around(path)):
+        return TranscriptFiles(str(file), path)
+    found = containers.members(path)
+    members = [each for each in found if isinstance(each, TranscriptFiles)]
+    if faults := [] if members else [each for each in found if isinstance(each, BadInput)]:
+        raise faults[0]
+    if len(members) > 1:
+        members = list(islice((member for member in members if _is_transcript(member, format)), 2))
+    if len(members) > 1:
+        raise SeveralTranscripts(
+            f"it holds several transcripts. Name one, such as {members[0].name}. `jamroom report` lists them all.",
+            file=path,
+        )
+    if not members:
+        raise BadInput("none of its files is a transcript. `jamroom report` says why of each.", file=path)
+    return members[0]
+
+
+def _is_transcript(member: TranscriptFiles, format: str | None) -> bool:
+    try:
+        detect(Sample(member.path, member.name, member.more), format)
+    except BadInput:
+        return False
+    return True

@@ -34,7 +34,7 @@ class OpenedFile(NamedTuple):
     notices: Callable[[], list[str]]  # they may grow as pages are read
 
 
-class Paged(NamedTuple):
+class PagedFile(NamedTuple):
     """JSON Lines, with its pages still to be read."""
 
     pages: FilePages
@@ -44,7 +44,7 @@ class Paged(NamedTuple):
 
 def start_log(sample: Sample, format: str | None, chat: int | None = None) -> OpenedFile:
     found = detect(sample, format)
-    if isinstance(found, Paged):
+    if isinstance(found, PagedFile):
         if chat is None:
             return OpenedFile(Log(found.pages.lines.header, found.pages), found.pages.damage, found.notices)
         if found.importer is None:
@@ -54,17 +54,17 @@ def start_log(sample: Sample, format: str | None, chat: int | None = None) -> Op
     return OpenedFile(found.log(chat), found.damage, lambda: notices)
 
 
-def detect(sample: Sample, format: str | None) -> Paged | WholeFileImport:
+def detect(sample: Sample, format: str | None) -> PagedFile | WholeFileImport:
     if format is not None and format not in (FORMAT, *IMPORTERS):
         raise unknown("format", format, (FORMAT, *IMPORTERS))
     if sample.path.stat().st_size > limits.DOCUMENT_BYTES and _is_one_document(sample):
         sample.check_size()
     if format in (None, FORMAT) and (pages := _reformatted_pages(sample)):
-        return Paged(pages)
+        return PagedFile(pages)
     probed = _first_records(sample)
     if probed and is_header(probed[0][0]) and format in (None, FORMAT):
         record, offset, line = probed[0]
-        return Paged(FilePages(Storage(sample.path), NativePageDecoder(decode_header(record)), offset, line))
+        return PagedFile(FilePages(Storage(sample.path), NativePageDecoder(decode_header(record)), offset, line))
     records = [record for record, _, _ in probed]
     if format == FORMAT or (format is None and _is_headerless_transcript(sample, records)):
         advice = " To read only its messages, give --format messages." if records else ""
@@ -102,7 +102,7 @@ def _is_one_document(sample: Sample) -> bool:
         return not is_binary(sample.head) and not any(b"\n" in piece for piece in pieces)
 
 
-def _foreign_pages(sample: Sample, importer: Importer, lines: LineReader, ends: list[dict[str, Any]]) -> Paged:
+def _foreign_pages(sample: Sample, importer: Importer, lines: LineReader, ends: list[dict[str, Any]]) -> PagedFile:
     roster = ImportedRoster(Path(sample.name).stem, importer)
     entries: list[Entry] = []
     for record in ends:
@@ -113,7 +113,7 @@ def _foreign_pages(sample: Sample, importer: Importer, lines: LineReader, ends: 
     warnings = (
         [warning] if any(record.raw for record in unread) and (warning := guess_warning(sample, unread, False)) else []
     )
-    return Paged(
+    return PagedFile(
         FilePages(Storage(sample.path), ForeignPageDecoder(lines, roster)), lambda: warnings + roster.notices, importer
     )
 

@@ -64,7 +64,7 @@ class PageDecoder(ABC, Generic[Parsed]):
         """What the page holds, and where it really ends. Notes its damage."""
 
     @abstractmethod
-    def meet(self, parsed: Parsed) -> None:
+    def add_speakers(self, parsed: Parsed) -> None:
         """Adds the page's speakers to the header. Called once for each page, in order."""
 
     @abstractmethod
@@ -104,7 +104,7 @@ class NativePageDecoder(PageDecoder[list[Event]]):
     def may_recast(self, page: bytes) -> bool:
         return bool(_ROSTER_EVENT.search(page))
 
-    def meet(self, parsed: list[Event]) -> None:
+    def add_speakers(self, parsed: list[Event]) -> None:
         """Our header names everyone."""
 
     def events(self, parsed: list[Event], start: DecoderState) -> list[Event]:
@@ -171,7 +171,7 @@ class ForeignPageDecoder(PageDecoder[list[ChatEntry]]):
         seq = start.seq + (b"\n" + page).count(b"\n{")
         return DecoderState(seq, max(0, seq - 1))
 
-    def meet(self, parsed: list[ChatEntry]) -> None:
+    def add_speakers(self, parsed: list[ChatEntry]) -> None:
         for entry in parsed:
             if type(entry) is Record:
                 self._roster.add(entry)

@@ -1,6 +1,6 @@
 """A JSON Lines file as pages, decoded only when they are read.
 
-A page is first *indexed* (its offset is known, its numbering estimated) and later *surveyed*
+A page is first *indexed* (its offset is known, its numbering estimated) and later *parsed*
 (its numbering is exact), so that the end of a huge file can be shown long before it is all read.
 """
 
@@ -13,7 +13,6 @@ from typing import Any
 from jamroom.engine.core import limits
 from jamroom.engine.core.events import Event, Message
 from jamroom.rooms.importers.records import Damaged
-from jamroom.rooms.transcript.numbering import Numbering
 from jamroom.rooms.transcript.page_decoders import DecoderState, PageDecoder
 from jamroom.rooms.transcript.storage import Storage
 
@@ -38,21 +37,21 @@ class FilePages:
         self.hold, self.release = storage.hold, storage.release
         self._offsets = [offset]  # each page's start, then the end of the last
         self._ending = self._last_bytes()
-        self._surveyed = [DecoderState(line=line)]
-        self._just_surveyed: dict[int, object] = {}  # so that the fold need not parse them again
-        self._guessed: set[int] = set()  # pages decoded before what they follow on from was known
+        self._page_starts = [DecoderState(line=line)]
+        self._just_parsed: dict[int, object] = {}  # so that the fold need not parse them again
+        self._decoded_early: set[int] = set()  # pages decoded before the pages ahead of them were parsed
 
     @property
     def last_tick(self) -> int:
         return self.first_ticks.end
 
     @property
-    def surveyed_pages(self) -> int:
-        return len(self._surveyed) - 1
+    def parsed_pages(self) -> int:
+        return len(self._page_starts) - 1
 
     @property
     def intact(self) -> bool:
-        """False once the file no longer ends, where it was last indexed, as it did then."""
+        """False if the last bytes that were indexed have changed since."""
         return self._last_bytes() == self._ending
 
     def index_next(self, growing: bool) -> bool:
@@ -75,16 +74,16 @@ class FilePages:
         self._ending = (self._ending + page[-COMPARED_BYTES:])[-COMPARED_BYTES:]
         return True
 
-    def survey_next(self) -> None:
-        number = self.surveyed_pages
-        parsed, end = self.lines.parse(self._bytes(number), self._surveyed[-1], self.damage)
-        self.lines.meet(parsed)
-        self._surveyed.append(end)
-        self._just_surveyed[number] = parsed
-        self._just_surveyed.pop(number - 2, None)
+    def parse_next(self) -> None:
+        number = self.parsed_pages
+        parsed, end = self.lines.parse(self._bytes(number), self._page_starts[-1], self.damage)
+        self.lines.add_speakers(parsed)
+        self._page_starts.append(end)
+        self._just_parsed[number] = parsed
+        self._just_parsed.pop(number - 2, None)
         as_estimated = [self.first_seqs.settle_next(end.seq), self.first_ticks.settle_next(end.tick)]
-        if not all(as_estimated) or number in self._guessed:
-            self._guessed.clear()
+        if not all(as_estimated) or number in self._decoded_early:
+            self._decoded_early.clear()
             self.decoded.cache_clear()
 
     def page(self, number: int) -> Sequence[Event]:
@@ -98,13 +97,13 @@ class FilePages:
     def texts_that_may_say(self, phrases: Sequence[str]) -> Iterator[tuple[int, str]]:
         """Only the lines that hold the longest word of a phrase are decoded, wherever their numbers can be told."""
         words = (_ASCII_WORD.findall(phrase.encode(errors="replace").lower()) for phrase in phrases)
-        clues = {max(each, key=len, default=b"") for each in words}
-        for number in range(self.surveyed_pages):
+        keywords = {max(each, key=len, default=b"") for each in words}
+        for number in range(self.parsed_pages):
             page = self._bytes(number)
             lowered = page.lower()
-            if not (spans := sorted({span for clue in clues for span in _lines_holding(clue, lowered)})):
+            if not (spans := sorted({span for keyword in keywords for span in _lines_holding(keyword, lowered)})):
                 continue
-            texts = None if self.damage else self.lines.texts(page, spans, *self._surveyed[number : number + 2])
+            texts = None if self.damage else self.lines.texts(page, spans, *self._page_starts[number : number + 2])
             yield from ((each.seq, each.text) for each in self.decoded(number)[1]) if texts is None else texts
 
     def _bytes(self, number: int) -> bytes:
@@ -117,21 +116,21 @@ class FilePages:
         return self.storage.read(start, end - start)
 
     def _decode(self, number: int) -> tuple[list[Event], list[Message]]:
-        if number < len(self._surveyed):
-            start = self._surveyed[number]
+        if number < len(self._page_starts):
+            start = self._page_starts[number]
         else:
             start = DecoderState(self.first_seqs[number], self.first_ticks[number])
-            self._guessed.add(number)
-        if (parsed := self._just_surveyed.pop(number, None)) is None:
+            self._decoded_early.add(number)
+        if (parsed := self._just_parsed.pop(number, None)) is None:
             parsed, _ = self.lines.parse(self._bytes(number), start, [])
         events = self.lines.events(parsed, start)
         return events, [event for event in events if type(event) is Message]
 
 
-def _lines_holding(clue: bytes, page: bytes) -> Iterator[tuple[int, int]]:
+def _lines_holding(keyword: bytes, page: bytes) -> Iterator[tuple[int, int]]:
     """Where each such line starts and ends."""
     end = 0
-    while end < len(page) and (found := page.find(clue, end)) >= 0:
+    while end < len(page) and (found := page.find(keyword, end)) >= 0:
         end = page.find(b"\n", found) + 1 or len(page)
         yield page.rfind(b"\n", 0, found) + 1, end
 
@@ -163,3 +162,35 @@ class _Messages(Sequence[Message]):
             return messages[seq - messages[0].seq]
         # The estimate counted a line that turns out to be damaged, or the file was cut short since.
         return Message(self._pages.first_ticks[self._latest], seq, "", "(unreadable)", kind="note")
+
+
+class Numbering(Sequence[int]):
+    """The number at which each page starts: exact up to some page, and estimated beyond it."""
+
+    def __init__(self) -> None:
+        self._bounds = [0]  # each page's start, then the end of the last
+        self._settled = 0
+        self._drift = 0
+
+    def __len__(self) -> int:
+        return len(self._bounds) - 1
+
+    def __getitem__(self, page: Any) -> Any:
+        return self._bound(range(len(self))[page])
+
+    @property
+    def end(self) -> int:
+        return self._bound(len(self))
+
+    def _bound(self, place: int) -> int:
+        return self._bounds[place] + (self._drift if place > self._settled else 0)
+
+    def add_page(self, estimated_end: int) -> None:
+        self._bounds.append(estimated_end - self._drift)
+
+    def settle_next(self, end: int) -> bool:
+        """Give the first unsettled page its real end. False if the estimate was wrong."""
+        self._settled += 1
+        before, self._drift = self._drift, end - self._bounds[self._settled]
+        self._bounds[self._settled] = end
+        return before == self._drift

@@ -16,16 +16,15 @@ from jamroom.engine.log.log import Log
 from jamroom.rooms.importers.importer import Sample
 from jamroom.rooms.importers.records import ChatStart, Damaged
 from jamroom.rooms.io.files import STANDARD_INPUT, cause_of, reading
-from jamroom.rooms.transcript.choosing import the_transcript
-from jamroom.rooms.transcript.containers import Containers, TranscriptFiles
-from jamroom.rooms.transcript.detection import Paged, detect, start_log
+from jamroom.rooms.transcript.containers import Containers, TranscriptFiles, single_transcript
+from jamroom.rooms.transcript.detection import PagedFile, detect, start_log
 from jamroom.rooms.transcript.page_decoders import NativePageDecoder
 from jamroom.rooms.transcript.paged import FilePages
 from jamroom.rooms.transcript.spool import POLL_SECONDS, spool_for
 from jamroom.rooms.transcript.whole import WholeFileImport
 
 LISTED_DAMAGE = 5
-OPENING_PAGES = 2  # read before anything is shown; most casts are complete by then
+OPENING_PAGES = 2  # read before anything is shown; most speakers have appeared by then
 PIPE_PATIENCE_SECONDS = 1.0
 
 
@@ -48,7 +47,7 @@ class TranscriptReader:
     ) -> None:  # fmt: skip
         self._format, self._chat = format and format.lower(), chat
         self._containers = Containers()
-        member = file if isinstance(file, TranscriptFiles) else the_transcript(file, self._containers, self._format)
+        member = file if isinstance(file, TranscriptFiles) else single_transcript(file, self._containers, self._format)
         self.name, self._more = member.name, member.more
         file = STANDARD_INPUT if file == STANDARD_INPUT else member.path
         self._folds = folding
@@ -58,7 +57,7 @@ class TranscriptReader:
         if self._spool:
             self._spool.wait(PIPE_PATIENCE_SECONDS if self._piped and (follow or waiting) else None)
         self.follow = self._spool.running if self._spool else follow
-        while not self._started():
+        while not self._try_start():
             if waiting:
                 waiting(self.name)
                 waiting = None
@@ -80,10 +79,10 @@ class TranscriptReader:
         status = self._path.stat()
         return status.st_ino, status.st_size, status.st_mtime_ns
 
-    def _started(self) -> bool:
-        """False if the file makes no sense yet, but what is still to be written could mend that."""
+    def _try_start(self) -> bool:
+        """False if the file cannot be read yet, but is still being written."""
         growing = self._growing
-        with self._named():
+        with self._errors_with_name():
             self._stamp = self._stamp_now()
         try:
             self._start()
@@ -98,22 +97,22 @@ class TranscriptReader:
         return True
 
     def _start(self) -> None:
-        with self._named():
+        with self._errors_with_name():
             sample = Sample(self._path, self.name, self._more)
-            log, self._damage, self._remarks = start_log(sample, self._format, self._chat)
+            log, self._damage, self._file_notices = start_log(sample, self._format, self._chat)
             if isinstance(pages := log.pages, FilePages):
                 pages.storage.owner = self._spool, self._containers
-                while pages.surveyed_pages < OPENING_PAGES and pages.index_next(self._growing):
-                    pages.survey_next()
+                while pages.parsed_pages < OPENING_PAGES and pages.index_next(self._growing):
+                    pages.parse_next()
                 log.start_over(pages.lines.header)
-                for _ in range(pages.surveyed_pages):
+                for _ in range(pages.parsed_pages):
                     log.load_next_page()
             self.log = log
-            self._cast_grew = self._outdated = self._busy = False
+            self._roster_grew = self._outdated = self._busy = False
             self._note_damage()
 
     @contextmanager
-    def _named(self) -> Iterator[None]:
+    def _errors_with_name(self) -> Iterator[None]:
         try:
             yield
         except BadInput as error:
@@ -124,7 +123,7 @@ class TranscriptReader:
     def read_on(self) -> Progress | None:
         """Do a few milliseconds of the work. None means that all is read."""
         growing = self._growing
-        with self._named():
+        with self._errors_with_name():
             if self.follow and self._was_rewritten():
                 return self._start_again()
             pages = self.log.pages
@@ -162,30 +161,30 @@ class TranscriptReader:
         # Chasing a busy writer would make a page of every line, and leave no time to read any.
         if not (growing and pages.at_the_end and self._busy) and pages.index_next(growing):
             return Progress("indexing", 0.0)
-        if self._folds and not self._cast_grew and self.log.loaded_pages < pages.surveyed_pages:
+        if self._folds and not self._roster_grew and self.log.loaded_pages < pages.parsed_pages:
             self.log.load_next_page()
-        elif not self._survey_on(pages):
+        elif not self._parse_more(pages):
             return None
-        done = self.log.loaded_pages if self._folds and not self._cast_grew else pages.surveyed_pages
-        return Progress("finding speakers" if self._cast_grew else "reading", done / len(pages.first_ticks))
+        done = self.log.loaded_pages if self._folds and not self._roster_grew else pages.parsed_pages
+        return Progress("finding speakers" if self._roster_grew else "reading", done / len(pages.first_ticks))
 
-    def _survey_on(self, pages: FilePages) -> bool:
-        """A new speaker changes what earlier mentions mean, so after one the rest is only surveyed, and then the fold
+    def _parse_more(self, pages: FilePages) -> bool:
+        """A new speaker changes what earlier mentions mean, so after one the rest is only parsed, and then the fold
         starts over. False if nothing is left to do."""
-        if pages.surveyed_pages < len(pages.first_ticks):
-            pages.survey_next()
+        if pages.parsed_pages < len(pages.first_ticks):
+            pages.parse_next()
             self._note_damage()
-            self._cast_grew = self._cast_grew or pages.lines.header.room is not self.log.header.room
-        elif self._cast_grew:
+            self._roster_grew = self._roster_grew or pages.lines.header.room is not self.log.header.room
+        elif self._roster_grew:
             pages.decoded.cache_clear()
             self.log.start_over(pages.lines.header)
-            self._cast_grew = False
+            self._roster_grew = False
         else:
             return False
         return True
 
     def _note_damage(self) -> None:
-        self.log.notices = _notices(self.name, self._remarks(), self._damage)
+        self.log.notices = _notices(self.name, self._file_notices(), self._damage)
         self.log.is_damaged = bool(self._damage)
 
     def finish(self) -> Log:
@@ -195,7 +194,7 @@ class TranscriptReader:
 
 
 def open_transcript(path: str | PathLike[str], format: str | None = None, chat: int | None = None) -> Log:
-    """Read a transcript, ours or another framework's. Damaged lines and doubts are listed in its `notices`.
+    """Read a transcript, ours or another framework's. Damaged lines and warnings are listed in its `notices`.
 
     Of a file that holds several chats, `chat` takes one, counted from 1.
     """
@@ -206,12 +205,12 @@ def open_transcript(path: str | PathLike[str], format: str | None = None, chat: 
 def chats_apart(member: TranscriptFiles, format: str | None) -> Iterator[tuple[ChatStart | None, Log]]:
     """A log for each chat of a file, with None in place of the chat if there is only one."""
     format = format and format.lower()
-    spool = spool_for(member.path, member.name, follow=False)  # which mends its encoding
+    spool = spool_for(member.path, member.name, follow=False)  # converts it to UTF-8
     if spool:
         spool.wait(None)
     sample = Sample(spool.path if spool else member.path, member.name, member.more)
     found = detect(sample, format)
-    if isinstance(found, Paged):
+    if isinstance(found, PagedFile):
         log = TranscriptReader(member, format).finish()
         if found.importer is None or log.head.chats == 1:
             yield None, log

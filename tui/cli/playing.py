@@ -57,7 +57,7 @@ def replay(
     until: o.Until = None, bpm: o.Bpm = None, format: o.Format = None, chat: o.Chat = None,
 ) -> None:  # fmt: skip
     """Open a transcript, ours or another framework's. Of several runs, choose one."""
-    from jamroom.rooms.transcript.choosing import SeveralTranscripts
+    from jamroom.rooms.transcript.containers import SeveralTranscripts
     from jamroom.rooms.transcript.reader import TranscriptReader
     from jamroom.tui.session.playback import Playback
 

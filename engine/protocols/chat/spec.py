@@ -21,10 +21,6 @@ class ChatSpec(RoomSpec, frozen=True, kw_only=True):
     agents: tuple[Speaker, ...]
 
     @property
-    def format_version(self) -> int:
-        return 3 if self.policy.rule or self.policy.speaker == BLIND else super().format_version
-
-    @property
     def gives(self) -> tuple[str, ...]:
         return ("pitches",) if self.policy.speaker == BLIND and not self.question else super().gives
 

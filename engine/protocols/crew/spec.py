@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import Annotated, ClassVar, Literal, Self, get_args
+from typing import Annotated, Literal, Self, get_args
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -97,8 +97,6 @@ class CrewPolicy(Policy, frozen=True, kw_only=True):
 
 
 class CrewSpec(RoomSpec, frozen=True, kw_only=True):
-    keys_of_version_3: ClassVar[tuple[str, ...]] = ("suffix", "needs", "drafts")
-
     policy: CrewPolicy = CrewPolicy()
     agents: tuple[CrewAgent, ...]
 

@@ -58,7 +58,6 @@ class HivePolicy(Policy, frozen=True, kw_only=True):
 
 class HiveSpec(RoomSpec, frozen=True, kw_only=True, dict=True):
     takes_a_question: ClassVar[bool] = True
-    keys_of_version_3: ClassVar[tuple[str, ...]] = ("best", "prose")
 
     policy: HivePolicy = HivePolicy()
     agents: tuple[HiveAgent, ...]

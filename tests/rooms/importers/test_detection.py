@@ -123,7 +123,7 @@ def test_a_document_with_nothing_to_save_is_refused_by_line():
 def test_a_document_of_endless_faults_is_given_up_with_a_notice():
     log = opened(f"[{message()},\n" + '{"a": oops},\n' * 5000)
     assert len(log.messages) == 1
-    assert captions(log) == ["too many faults: the file was not read beyond line 201"]
+    assert captions(log) == ["too many errors: the file was not read beyond line 201"]
 
 
 FORMS = {

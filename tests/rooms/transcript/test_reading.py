@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import jamroom
 from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.roomfile.catalogue import listings
-from jamroom.rooms.transcript.numbering import Numbering
+from jamroom.rooms.transcript.paged import Numbering
 from jamroom.rooms.transcript.reader import TranscriptReader
 from tests.foreign import lines, talk
 from tests.making import authors

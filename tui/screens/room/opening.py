@@ -18,7 +18,7 @@ def open_named(app: BaseApp, name: str) -> None:
 
 
 def _replay(app: BaseApp, name: str) -> None:
-    from jamroom.rooms.transcript.choosing import SeveralTranscripts
+    from jamroom.rooms.transcript.containers import SeveralTranscripts
     from jamroom.rooms.transcript.reader import TranscriptReader
     from jamroom.tui.screens.room.chooser import RunChooser
 
