@@ -121,11 +121,11 @@ class State:
         "sent",
         "spec",
         "stage",
+        "stance_changes",
         "stop",
         "tick",
         "timed_cues_played",
         "tools",
-        "trail",
         "turns",
         "untimed_cues_played",
         "usage",
@@ -159,7 +159,7 @@ class State:
         self.harmony = GaugeTotals()
         self.recent: deque[GaugeUpdate] = deque(maxlen=self.relations.lasting)
         # The beats on which a stance or a pair changed, for a reader that follows them. Copies do not keep it.
-        self.trail: list[GaugeUpdate] | None = None
+        self.stance_changes: list[GaugeUpdate] | None = None
         self.counts_tick = True  # a protocol may leave the open tick out of the gauges
         self._closed = 0
 
@@ -213,6 +213,8 @@ class State:
             self.redefine(msgspec.convert(event.room, type(self.spec)), self.roster)
         elif type(event) is NewChat:
             self.chats, self.stop = event.number, None
+            for who in self.roster.names:
+                self.relations.withdraw(who)
         elif type(event) is StageOpened:
             self.open_stage(StagePlayed(event.name, event.number, event.tick, self.messages, self.turns, event.handed))
         elif type(event) is Stop or type(event) is StageStop:
@@ -265,6 +267,12 @@ class State:
     def stage_turns(self) -> int:
         return self.turns - self.stage.turns
 
+    def is_simulated(self, message: Message) -> bool:
+        """Whether jamroom wrote it, and not a script, a model, a person or another program."""
+        floor, agent = self.floor, self.roster.agents.get(message.author)
+        is_a_turn = floor is not None and floor.tick == message.tick and floor.reason not in ("cue", "source")
+        return is_a_turn and agent is not None and agent.simulated and agent.id not in self.usage
+
     def back(self, message: Message, option: str) -> None:
         """Its author backs an option, in the sight of those who can read it."""
         if not self.measured:
@@ -290,8 +298,8 @@ class State:
         if not (self.counts_tick and self.measured):
             return
         beat = self.relations.close(self.tick, len(self.roster.active))
-        if self.trail is not None and beat.changed:
-            self.trail.append(beat)
+        if self.stance_changes is not None and beat.changed:
+            self.stance_changes.append(beat)
         self.harmony.add(beat)
         self.recent.append(beat)
 
@@ -303,7 +311,7 @@ class State:
         twin.usage = self.usage.copy()
         twin.relations = self.relations.copy()
         twin.inquiry = self.inquiry and self.inquiry.copy()
-        twin.trail = None
+        twin.stance_changes = None
         return twin
 
     @property

@@ -1,4 +1,4 @@
-"""What went wrong in a room, read from its log alone. One detector a file.
+"""Detectors, which find what went wrong in a room from its log alone.
 
-These work in any protocol, and import none. A detector that reads a protocol's markers lives in that protocol's folder.
+These work in any protocol and import none. A detector that reads a protocol's markers is in that protocol's folder.
 """

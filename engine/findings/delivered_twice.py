@@ -1,13 +1,48 @@
 """The history, or a tool's result, enters the chat a second time."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from jamroom.engine.core.events import Message
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import excerpt
 
+REMEMBERED = 2000  # of the first messages
+
 FEWEST_COPIED = 3  # different messages; a person may well ask twice and get the same answer
+
+
+class RepeatedHistory:
+    """Finds the messages that repeat the start of the chat word for word, beginning with a person's task.
+
+    Only the first such copy counts: a task that keeps coming back is a loop.
+    """
+
+    def __init__(self) -> None:
+        self._opening: list[int] = []
+        self._copied = 0
+        self._done = False
+
+    def copies(self, messages: Sequence[Message], agents: Collection[str]) -> list[Message]:
+        if self._done:
+            return []
+        copies = []
+        for message in messages:
+            if message.kind == "note":
+                continue
+            fingerprint, opening = hash((message.author, message.text)), self._opening
+            if not opening and (message.author in agents or not message.text.strip()):
+                self._done = True
+            elif len(opening) > max(1, self._copied) and fingerprint == opening[self._copied]:
+                copies.append(message)
+                self._copied += 1
+            elif self._copied or len(opening) == REMEMBERED:
+                self._done = True
+            else:
+                opening.append(fingerprint)
+            if self._done:
+                break
+        return copies
 
 
 class DeliveredTwice(Detector):

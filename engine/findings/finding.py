@@ -1,18 +1,23 @@
-"""A finding, and what a detector must offer."""
+"""A finding, and the base classes of the detectors that raise them."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 from msgspec import Struct
 
-from jamroom.engine.core.events import Event, Message
+from jamroom.engine.core.events import Event, Message, Passed
 from jamroom.engine.gauges.update import GaugeUpdate
 from jamroom.engine.state import State
 
 HANDOFF = "Transferred to "
 STOCK_LINES = (HANDOFF, "There is no code from the last ")  # a framework's own words, which are no repeat of an agent's
-MOST_OF_A_KIND = 50  # later ones are not kept, so that asking costs the same however long the log
+MOST_OF_A_KIND = 50  # later findings are dropped, so that listing them takes the same time in any log
+ORCHESTRATOR = re.compile(
+    r"orchestrat|supervis|moderat|co-?ordinat|facilitat|dispatch|router|chair|chat_?manager", re.I
+)
 
 
 class Finding(Struct, frozen=True):
@@ -34,10 +39,11 @@ class Batch(Struct, frozen=True):
     marked: Sequence[Message]  # those of them that may hold a marker
     tools: Sequence[Message]  # the messages that record a use of a tool
     routes: Sequence[Message]  # those that name who is to act next
-    copies: Mapping[int, Message]  # by number, those that are the history coming again; their gists are empty
+    copies: Mapping[int, Message]  # by number, those that repeat the start of the chat; their gists are empty
     others: Sequence[Event]  # all but messages and floors
-    beats: Sequence[GaugeUpdate]  # those on which a stance or a pair changed
+    gauge_updates: Sequence[GaugeUpdate]  # the ticks on which a stance or a pair changed
     in_a_channel: bool = False  # such as IRC's, where anyone comes and goes, and there is no task or end
+    from_outside: bool = False  # an imported log or a recorded program
 
     def saying(self, key_words: frozenset[str]) -> list[int]:
         """The places in `speech` of the messages that hold one of these words."""
@@ -45,7 +51,7 @@ class Batch(Struct, frozen=True):
 
 
 class Detector(ABC):
-    """Reads each batch once, with bounded work for each event. `state` is the head of the fold.
+    """Reads each batch once, with bounded work for each event. `state` is the room after all events so far.
 
     What it finds must not depend on where the log was cut into batches.
     """
@@ -53,6 +59,7 @@ class Detector(ABC):
     kind: ClassVar[str]
     advice: ClassVar[str]
     holds_in_a_channel: ClassVar[bool] = False
+    holds_outside: ClassVar[bool] = True  # False if it is too often wrong on imported logs and recordings
     can_be_withdrawn: ClassVar[bool] = False  # by a later message, such as a late answer
 
     def __init__(self, state: State) -> None:
@@ -63,7 +70,67 @@ class Detector(ABC):
 
     @abstractmethod
     def findings(self) -> Iterable[Finding]:
-        """What the log shows so far. Asking changes nothing."""
+        """The findings so far. This must not change the detector."""
 
     def found(self, first: int, last: int, who: Iterable[str], detail: str, noticed: int) -> Finding:
         return Finding(self.kind, (first, last), tuple(who), detail, self.advice, noticed)
+
+
+@dataclass(slots=True)
+class Episode:
+    first: int
+    last: int
+    noticed: int
+    sample: str
+    count: int = 0
+    turn_order: tuple[str, ...] = ()  # of a loop, the speakers who take turns in it
+    who: dict[str, None] = field(default_factory=dict)
+
+
+class EpisodeDetector(Detector):
+    """For a fault that comes in bursts: occurrences close together make one finding."""
+
+    quiet_ticks = 20  # a longer gap begins a new episode
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._closed: list[Finding] = []
+        self._open: Episode | None = None
+
+    @abstractmethod
+    def describe(self, episode: Episode) -> str: ...
+
+    def add_messages(self, *messages: Message) -> None:
+        """Add messages, oldest first, to the evidence. The last is the one that made it enough."""
+        self.add_ticks(messages[0].tick, messages[-1].tick, [m.author for m in messages], messages[0].text)
+
+    def add_repeat(self, message: Message) -> None:
+        """Add a message to the open episode, however long after the last one it comes."""
+        if episode := self._open:
+            episode.last = message.tick
+            episode.count += 1
+            episode.who[message.author] = None
+
+    def add_ticks(self, first: int, last: int, who: list[str], sample: str = "") -> None:
+        episode = self._open
+        if episode is None or first - episode.last > self.quiet_ticks:
+            if episode and len(self._closed) < MOST_OF_A_KIND - 1:
+                self._closed.append(self._finding(episode))
+            episode = self._open = Episode(first, last, last, sample)
+        episode.first, episode.last = min(episode.first, first), last
+        episode.count += len(who)
+        for author in who:
+            episode.who[author] = None
+
+    def _finding(self, episode: Episode) -> Finding:
+        return self.found(episode.first, episode.last, episode.who, self.describe(episode), episode.noticed)
+
+    def findings(self) -> Iterable[Finding]:
+        return [*self._closed, self._finding(self._open)] if self._open else []
+
+
+def blank_replier(event: Event) -> str:
+    """The author of a blank reply, or "" for any other event."""
+    if type(event) is Message:
+        return event.author if event.kind == "message" and not (event.text.strip() or event.route) else ""
+    return event.agent if type(event) is Passed and event.blank else ""

@@ -9,16 +9,16 @@ from jamroom.engine.questions.weighing import favours, leaders, totals
 from jamroom.engine.text.wording import excerpt, named
 
 
-def missed_facts(inquiry: QuestionState) -> tuple[list[Fact], str]:
+def missed_facts(question: QuestionState) -> tuple[list[Fact], str]:
     """The fewest facts, unknown to most, that would have put a better option ahead; and that option."""
-    decision, facts, agents = inquiry.decision, inquiry.spec.facts, len(inquiry.spec.agents)
-    informed = leaders(totals(facts, inquiry.options))
+    decision, facts, agents = question.decision, question.spec.facts, len(question.spec.agents)
+    informed = leaders(totals(facts, question.options))
     if decision is None or decision in informed:
         return [], ""
     better, lead, missed = informed[0], 0.0, []
     for fact in facts:
-        reached = inquiry.readers.get(fact.id, frozenset()).union(fact.known_by or ())
-        if fact.known_by is None or (fact.id in inquiry.said and 2 * len(reached) > agents):
+        reached = question.readers.get(fact.id, frozenset()).union(fact.known_by or ())
+        if fact.known_by is None or (fact.id in question.said and 2 * len(reached) > agents):
             lead += favours(fact, better, decision)
         elif favours(fact, better, decision) > 0:
             missed.append(fact)
@@ -37,20 +37,20 @@ class NeverShared(Detector):
     advice = "Ask each member for what only it knows before anyone takes a side, or raise candour."
 
     def read(self, batch: Batch) -> None:
-        """The fold has kept all that this needs."""
+        """The room's state has all that this needs."""
 
     def findings(self) -> Iterable[Finding]:
-        if (inquiry := self.state.inquiry) is None:
+        if (question := self.state.inquiry) is None:
             return
-        facts, better = missed_facts(inquiry)
+        facts, better = missed_facts(question)
         for fact in facts[:MOST_OF_A_KIND]:
             others = [f'the fact "{other.id}"' for other in facts if other is not fact]
             with_it = f"With it and {named(others)}" if others else "With it"
-            effect = f'{with_it}, the facts favour "{better}" over "{inquiry.decision}".'
-            yield from self.about(fact, inquiry, effect)
+            effect = f'{with_it}, the facts favour "{better}" over "{question.decision}".'
+            yield from self._describe(fact, question, effect)
 
-    def about(self, fact: Fact, inquiry: QuestionState, effect: str) -> Iterable[Finding]:
-        if fact.id not in inquiry.said:
+    def _describe(self, fact: Fact, question: QuestionState, effect: str) -> Iterable[Finding]:
+        if fact.id not in question.said:
             holders, end = fact.known_by or (), self.state.tick
             detail = f'{named(holders)} never said the fact "{fact.id}": "{excerpt(fact.text, 100)}" {effect}'
             yield self.found(end, end, holders, detail, end)
@@ -60,10 +60,10 @@ class NeverRelayed(NeverShared):
     kind = "never_relayed"
     advice = "Have each desk report what it found to the whole room: report_back = true."
 
-    def about(self, fact: Fact, inquiry: QuestionState, effect: str) -> Iterable[Finding]:
-        if telling := inquiry.said.get(fact.id):
-            where = "in private" if telling.to else f"at #{telling.desk}"
+    def _describe(self, fact: Fact, question: QuestionState, effect: str) -> Iterable[Finding]:
+        if first_said := question.said.get(fact.id):
+            where = "in private" if first_said.to else f"at #{first_said.desk}"
             detail = (
-                f'{telling.author} said the fact "{fact.id}" {where}, and most of the room never heard it. {effect}'
+                f'{first_said.author} said the fact "{fact.id}" {where}, and most of the room never heard it. {effect}'
             )
-            yield self.found(telling.tick, self.state.tick, [telling.author], detail, self.state.tick)
+            yield self.found(first_said.tick, self.state.tick, [first_said.author], detail, self.state.tick)

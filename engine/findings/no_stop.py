@@ -8,7 +8,7 @@ from operator import attrgetter
 from jamroom.engine.core.events import Event, Message, Stop
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.state import State
-from jamroom.engine.text.code import without_code
+from jamroom.engine.text.code import own_prose
 from jamroom.engine.text.signals import is_spoken_of
 from jamroom.engine.text.wording import excerpt
 
@@ -39,17 +39,17 @@ _DONE = re.compile(
 
 
 @dataclass(slots=True)
-class _Overrun:
+class _Ending:
     end: Message
     cause: str
-    patience: int
+    allowed: int
     count: int = 0
     last: int = 0
     noticed: int = 0
     who: dict[str, None] = field(default_factory=dict)
 
 
-def _is_another_vote(message: Message, run: _Overrun) -> bool:
+def _is_another_vote(message: Message, run: _Ending) -> bool:
     return not run.count and message.author != run.end.author and "APPROVE" in run.cause and "APPROVE" in message.text
 
 
@@ -60,8 +60,8 @@ class NoStop(Detector):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._over: list[Finding] = []
-        self._run: _Overrun | None = None
+        self._closed: list[Finding] = []
+        self._run: _Ending | None = None
 
     def read(self, batch: Batch) -> None:
         agents = self.state.roster.agents
@@ -74,7 +74,7 @@ class NoStop(Detector):
             if type(event) is not Message:
                 self._stop_at(event)
             elif event.author in agents:
-                self._hear(event, event.seq in hints)
+                self._read_message(event, event.seq in hints)
             elif event.kind == "message" and event.text.strip():
                 self._close()  # a person has asked for more
 
@@ -82,43 +82,43 @@ class NoStop(Detector):
         if type(event) is Stop:
             self._close()
 
-    def _hear(self, message: Message, hints: bool) -> None:
+    def _read_message(self, message: Message, hints: bool) -> None:
         run = self._run
         if run and message.kind == "message" and message.desk == run.end.desk and not _is_another_vote(message, run):
             run.count += 1
             run.last = message.tick
             run.who[message.author] = None
-            if run.count == run.patience:
+            if run.count == run.allowed:
                 run.noticed = message.tick
         # Of two signs of the end, the one that will be overrun sooner is kept.
-        new = self._ending(message) if hints and not (run and run.count >= run.patience) else None
-        if new and (run is None or new.patience < run.patience - run.count):
+        new = self._ending(message) if hints and not (run and run.count >= run.allowed) else None
+        if new and (run is None or new.allowed < run.allowed - run.count):
             self._run = new
 
-    def _ending(self, message: Message) -> _Overrun | None:
+    def _ending(self, message: Message) -> _Ending | None:
         agents, who, text = len(self.state.roster.agents), message.author, message.text
         if message.tool and message.tool.completes:
-            return _Overrun(message, f"{who} built the last part", AFTER_THE_WORK * agents)
-        prose = without_code(text)
+            return _Ending(message, f"{who} built the last part", AFTER_THE_WORK * agents)
+        prose = own_prose(text)
         ends = prose if len(prose) <= 2 * ENDS else f"{prose[:ENDS]}\0{prose[-ENDS:]}"
         if (said := _STOP_WORD.search(ends)) and not is_spoken_of(ends, *said.span(1 if said[1] else 2)):
-            return _Overrun(message, f'{who} said "{said[1] or said[2]}"', AFTER_A_STOP_WORD)
+            return _Ending(message, f'{who} said "{said[1] or said[2]}"', AFTER_A_STOP_WORD)
         if said := _DONE.search(ends):
             words = excerpt(said[0].strip(".!?,; \r"))
-            return _Overrun(message, f'{who} said "{words}"', max(AFTER_SAYING_DONE, 2 * agents))
+            return _Ending(message, f'{who} said "{words}"', max(AFTER_SAYING_DONE, 2 * agents))
         return None
 
     def _close(self) -> None:
-        if len(self._over) < MOST_OF_A_KIND - 1:
-            self._over += self._open()
+        if len(self._closed) < MOST_OF_A_KIND - 1:
+            self._closed += self._open()
         self._run = None
 
     def _open(self) -> list[Finding]:
         run = self._run
-        if run is None or run.count < run.patience:
+        if run is None or run.count < run.allowed:
             return []
         detail = f"{run.cause} at tick {run.end.tick:,}, and {run.count:,} more messages followed."
         return [self.found(run.end.tick, run.last, run.who, detail, run.noticed)]
 
     def findings(self) -> Iterable[Finding]:
-        return self._over + self._open()
+        return self._closed + self._open()

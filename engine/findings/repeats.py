@@ -1,16 +1,14 @@
-"""A speaker, or a cycle of speakers, keeps saying nearly the same thing, or making the same tool calls."""
+"""Repeated messages: a speaker who repeats its own, and speakers who echo each other's."""
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterable
 from itertools import islice
 
 from jamroom.engine.core.events import Message
-from jamroom.engine.findings.episodes import Episode, EpisodeDetector
-from jamroom.engine.findings.finding import Batch
+from jamroom.engine.findings.finding import ORCHESTRATOR, Batch, Episode, EpisodeDetector
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import excerpt, named
-from jamroom.engine.text.words import FEWEST_WORDS, alike
+from jamroom.engine.text.words import COMPARED_CHARACTERS, FEWEST_WORDS, FILLER, alike, gist, words
 
 REMEMBERED = 8  # of a speaker's lines, for a repeat in the same words
 COMPARED = 3  # of those, for a repeat in other words
@@ -19,96 +17,124 @@ REWORDED_REPEATS = 3
 LONGEST_ROUND = 12  # messages
 CHANNEL_ROUND = 3  # the same; in a busy channel people ask again, and a bot gives many of them the same answer
 SHORT = "short"  # lines that are only remembered, so as to know a new one
-# An approval that follows something new is of that, and so no repeat.
+LONGEST_ITEM = 600  # characters; a longer text with one new value in it is still a repeat
+
+_VALUE = re.compile(r"(?<=[\w,] )[A-Z]\w*|\b\w*\d\w*|\b\w+(?:[_./]\w+)+|(?<=['\"`])\w[^'\"`\n]{0,40}(?=['\"`])")
+_ATTEMPT = re.compile(r"\b(?:attempt|try|retry|take)\W{0,2}\d+|\d\d:\d\d:\d\d|\d+ \w+ ago", re.IGNORECASE)
+_CHECKLIST = re.compile(r"\b(?:remaining|(?:still|left) to (?:do|go)|to-?do)\b|\[[ x]\]", re.IGNORECASE)
+_PERSON = re.compile(r"\A(?:user|human|customer|client|caller)(?:_?proxy(?:_?agent)?)?\Z", re.IGNORECASE)
 _APPROVAL = re.compile(r"\W*(?:looks good|lgtm|approved?|well done|correct)\b", re.IGNORECASE)
 
+IN_A_ROW = 3
 
-class _Memory:
-    """Only new lines are remembered, so an idea that changes a little at a time soon counts as new."""
 
-    __slots__ = ("gists", "latest", "looping", "needed", "repeats", "starts")
+class _Speaker:
+    """One speaker's lines of one kind. Only new lines are kept, so a text that drifts soon counts as new."""
+
+    __slots__ = ("gists", "latest", "lines", "looping", "needed", "repeats")
 
     def __init__(self) -> None:
-        self.gists: deque[frozenset[str]] = deque(maxlen=REMEMBERED)  # the latest first
-        self.starts: deque[Message] = deque(maxlen=REMEMBERED)  # for each, where a run of its repeats would start
+        self.lines: deque[Message] = deque(maxlen=REMEMBERED)  # the latest first
+        self.gists: deque[frozenset[str]] = deque(maxlen=REMEMBERED)
         self.repeats: list[Message] = []  # in a row, after the line that the first of them repeats
         self.latest: Message | None = None
         self.needed = 0
         self.looping = False
 
-    def count_again(self) -> None:
+    def reset(self) -> None:
         self.repeats, self.looping = [], False
 
     def remember(self, message: Message, said: frozenset[str]) -> None:
         self.gists.appendleft(said)
-        self.starts.appendleft(message)
+        self.lines.appendleft(message)
 
-    def earlier(self, said: frozenset[str]) -> int | None:
-        gists = self.gists
-        if said in gists:
-            return gists.index(said)
+    def repeated(self, message: Message, said: frozenset[str]) -> int | None:
+        """The index of the kept line that this message repeats."""
+        if said in self.gists:
+            index = self.gists.index(said)
+            return None if _differs_in_the_middle(message.text, self.lines[index].text) else index
         half = len(said) // 2
-        for other in islice(gists, COMPARED):
+        for index, other in enumerate(islice(self.gists, COMPARED)):
             if len(said & other) > half and alike(said, other):  # the first test spares most calls
-                return gists.index(other)
+                text, earlier = message.text, self.lines[index].text
+                if not (is_next_item(text, earlier) or _differs_in_the_middle(text, earlier)):
+                    return index
         return None
 
 
 class Repeats(EpisodeDetector):
+    """A speaker keeps saying nearly the same thing, or keeps making the same tool calls."""
+
     kind = "loop"
     advice = "Give the speaker something new to act on, show it its own last line, or stop the room on a repeat."
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._memories: dict[str, defaultdict[str, _Memory]] = {
-            kind: defaultdict(_Memory) for kind in (*REPEATS, SHORT)
-        }
-        self._last_new = -2  # the number of the latest message that repeated nothing
+        self._speakers: defaultdict[tuple[str, str], _Speaker] = defaultdict(_Speaker)  # by kind and author
+        self._last_new: Message | None = None  # the latest message by an agent that repeated nothing
+        self._asked_again = False  # a person's latest message repeats their request
         self._latest: list[Message] = []
 
     def read(self, batch: Batch) -> None:
-        memories = self._memories
         self._latest = [*self._latest[-2 * LONGEST_ROUND :], *batch.messages]
-        for message, said in _comparable(batch):
-            is_short = len(said) < FEWEST_WORDS and message.kind == "message"
-            memory = memories[SHORT if is_short else message.kind][message.author]
-            back = memory.earlier(said)
-            previous, memory.latest = memory.latest, message
-            if back is None:
-                if memory.repeats:
-                    memory.count_again()
-                self._last_new = message.seq
-                memory.remember(message, said)
-                # Between new deeds, the same remark is no loop.
-                if message.kind == "tool" or is_short:
-                    spoken = memories["message"][message.author]
-                    if spoken.repeats and not (is_short and any(map(said.issubset, spoken.gists))):
-                        spoken.count_again()
-            elif is_short:
-                continue
-            elif message.seq == self._last_new + 1 and _APPROVAL.match(message.text):
-                memory.count_again()
-            elif batch.in_a_channel and previous and message.seq - previous.seq > CHANNEL_ROUND:
-                memory.count_again()
-                memory.starts[back] = message
-            elif memory.looping:
-                self.again(message)
-            else:
-                self._repeat(memory, message, back, patient=batch.in_a_channel or said != memory.gists[back])
+        gists = {message.seq: said for message, said in zip(batch.speech, batch.gists, strict=True)}
+        for message in batch.messages:
+            if said := gists.get(message.seq):
+                self._compare(message, said, batch.in_a_channel)
+            elif message.kind == "tool" and not message.failed and message.seq not in batch.copies:
+                self._compare(message, frozenset([message.text]), batch.in_a_channel)  # any change is another call
+            elif message.kind == "message" and said is None and not batch.in_a_channel:
+                person, said = self._speakers["message", message.author], gist(message.text)
+                self._asked_again = len(said) >= FEWEST_WORDS and person.repeated(message, said) is not None
+                person.remember(message, said)
 
-    def _repeat(self, memory: _Memory, message: Message, back: int, patient: bool) -> None:
-        if not memory.repeats:
-            memory.repeats, memory.needed = [memory.starts[back]], REPEATS[message.kind]
-        if patient:
-            memory.needed = REWORDED_REPEATS
-        memory.repeats.append(message)
-        if len(memory.repeats) > memory.needed:
-            memory.looping = True
-            self.sighted(*memory.repeats)
+    def _compare(self, message: Message, said: frozenset[str], in_a_channel: bool) -> None:
+        is_short = len(said) < FEWEST_WORDS and message.kind == "message"
+        speaker = self._speakers[SHORT if is_short else message.kind, message.author]
+        index = speaker.repeated(message, said)
+        previous, speaker.latest = speaker.latest, message
+        if index is None:
+            self._last_new = message
+            speaker.reset()
+            speaker.remember(message, said)
+            if message.kind == "tool" or is_short:  # the same remark between new actions is no loop
+                remarks = self._speakers["message", message.author]
+                if not (is_short and any(map(said.issubset, remarks.gists))):
+                    remarks.reset()
+        elif is_short or previous is None:
+            return
+        elif self._has_a_reason(message, previous) or (in_a_channel and message.seq - previous.seq > CHANNEL_ROUND):
+            speaker.reset()
+            speaker.lines[index] = message
+        elif speaker.looping:
+            self.add_repeat(message)
+        else:
+            self._count(speaker, message, index, is_exact=not in_a_channel and said == speaker.gists[index])
+
+    def _has_a_reason(self, repeat: Message, previous: Message) -> bool:
+        """Whether it answers a repeated request, or directs or approves work that is moving on."""
+        if self._asked_again:
+            return True
+        new = self._last_new
+        if new is None or new.seq < previous.seq or new.author == repeat.author or repeat.kind == "tool":
+            return False
+        directs = repeat.route or ORCHESTRATOR.search(repeat.author) or _PERSON.search(repeat.author)
+        is_a_checklist = repeat.text != previous.text and _CHECKLIST.search(repeat.text)
+        return bool(directs or is_a_checklist or (new.seq == repeat.seq - 1 and _APPROVAL.match(repeat.text)))
+
+    def _count(self, speaker: _Speaker, message: Message, index: int, is_exact: bool) -> None:
+        if not speaker.repeats:
+            speaker.repeats, speaker.needed = [speaker.lines[index]], REPEATS[message.kind]
+        if not is_exact:
+            speaker.needed = max(speaker.needed, REWORDED_REPEATS)
+        speaker.repeats.append(message)
+        if len(speaker.repeats) > speaker.needed:
+            speaker.looping = True
+            self.add_messages(*speaker.repeats)
             if self._open and self._open.noticed == message.tick:
-                self._open.circle = self._circle(*memory.repeats[-3:])
+                self._open.turn_order = self._turn_order(*speaker.repeats[-3:])
 
-    def _circle(self, first: Message, second: Message, third: Message) -> tuple[str, ...]:
+    def _turn_order(self, first: Message, second: Message, third: Message) -> tuple[str, ...]:
         """The speakers who come round between a speaker's repeats, if they are the same both times."""
         if third.seq - first.seq > 2 * LONGEST_ROUND or not self._latest:
             return ()
@@ -121,15 +147,61 @@ class Repeats(EpisodeDetector):
 
     def describe(self, episode: Episode) -> str:
         verb = "repeats itself" if len(episode.who) == 1 else "repeat themselves"
-        said = f'{named(episode.who)} {verb} over {episode.count:,} messages, from "{excerpt(episode.sample)}"'
-        others = set(episode.circle) - set(episode.who)
-        return f"{said} The turns go round: {' → '.join(episode.circle)}." if others else said
+        said = f'{named(episode.who)} {verb} over {episode.count:,} messages, starting with "{excerpt(episode.sample)}"'
+        others = set(episode.turn_order) - set(episode.who)
+        return f"{said} The turns go round: {' → '.join(episode.turn_order)}." if others else said
 
 
-def _comparable(batch: Batch) -> Iterable[tuple[Message, frozenset[str]]]:
-    """A tool call stands for itself whole, since one changed argument makes it another call."""
-    said = [pair for pair in zip(batch.speech, batch.gists, strict=True) if pair[1]]
-    calls = [
-        (m, frozenset([m.text])) for m in batch.tools if m.kind == "tool" and not m.failed and m.seq not in batch.copies
-    ]
-    return sorted(said + calls, key=lambda pair: pair[0].seq) if calls else said
+class Echo(EpisodeDetector):
+    """Different speakers say nearly the same thing in a row."""
+
+    kind = "echo"
+    advice = "Give each agent its own role or part, and let it read the others before it speaks."
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._chain: list[Message] = []  # of a long one, only the first and the end
+
+    def read(self, batch: Batch) -> None:
+        chain = self._chain
+        for message, said in zip(batch.speech, batch.gists, strict=True):
+            if len(said) < FEWEST_WORDS:
+                continue
+            may_echo = chain and chain[-1].author != message.author
+            # Each is compared with the first, so that drift is no echo.
+            if not (may_echo and alike(said, gist(chain[0].text))):
+                chain = [message]
+            elif len(chain) == IN_A_ROW:
+                self.add_repeat(message)
+                chain[-1] = message
+            else:
+                chain.append(message)
+                if len(chain) == IN_A_ROW:
+                    self.add_messages(*chain)
+        self._chain = chain
+
+    def describe(self, episode: Episode) -> str:
+        return f'{named(episode.who)} say much the same in {episode.count:,} messages: "{excerpt(episode.sample)}"'
+
+
+def is_next_item(text: str, earlier: str) -> bool:
+    """Whether a line is like an earlier one only as the items of a list are.
+
+    It then has a new name, number or path, or is the same sentence with one word replaced.
+    """
+    if len(text) > LONGEST_ITEM:
+        return False
+    text, earlier = _ATTEMPT.sub("", text), _ATTEMPT.sub("", earlier)
+    now, before = words(text), words(earlier)
+    if len(now) == len(before):
+        swapped = [pair for pair in zip(now, before, strict=True) if pair[0] != pair[1]]
+        if len(swapped) == 1 and FILLER.isdisjoint(swapped[0]):
+            return True
+    return not gist(" ".join(_VALUE.findall(text))).issubset(before)
+
+
+def _differs_in_the_middle(text: str, earlier: str) -> bool:
+    """A long text's gist has only its ends, which two pages of one site, or two versions of one file, may share."""
+    if len(text) <= COMPARED_CHARACTERS or text == earlier:
+        return False
+    return not alike(*(frozenset(words(each[: 10 * COMPARED_CHARACTERS])) for each in (text, earlier)))

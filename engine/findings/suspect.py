@@ -1,4 +1,4 @@
-"""Where to look first if a run's outcome was wrong: the earliest turn that put something unfounded into it."""
+"""The suspect: the earliest turn that brought something unfounded into a run. It is a hint, and not a finding."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -7,7 +7,7 @@ from itertools import islice
 from msgspec import Struct
 
 from jamroom.engine.core.events import Event, Message, NewChat
-from jamroom.engine.text.code import without_code
+from jamroom.engine.text.code import fenced_blocks, own_prose, without_reasoning
 from jamroom.engine.text.signals import is_pasted
 from jamroom.engine.text.wording import excerpt
 
@@ -17,20 +17,39 @@ MOST_CLAIMS = 200
 SHORT_RESULT = 400  # characters; a longer one has something in it, whatever words it uses
 _MADE_UP = re.compile(
     r"\b(?:simulat(?:e|ing) (?:the |a |this )?(?:\w+ )?(?:data|results?|process|output|response|search)|simulated"
-    r"|hypothetical(?:ly)?|placeholder|made[- ]up|made (?:it|them|this|that|these) up|fabricated"
+    r"|hypothetical(?:ly)?|placeholder (?:data\w*|values?)|made[- ]up|made (?:it|them|this|that|these) up|fabricated"
     r"|(?:mock|dummy|fake|synthetic|sample|example) (?:data|values?|results?|output|dataset|list)"
-    r"|for (?:the sake of|demonstration|illustrat\w+)"
-    r"|(?:let['’]s|let us|I(?:['’]ll| will)?|we(?:['’]ll| will| can)?) (?:just |now )?(?:assume|guess)|assuming)\b",
+    r"|for (?:the sake of|demonstration|illustration|illustrative)"
+    r"|(?:let['’]s|let us|I(?:['’]ll| will)?|we(?:['’]ll| will| can)?) (?:just |now )?assume"
+    r"|(?:let me|I will|I['’]ll) guess|assuming)\b",
     re.IGNORECASE,
 )
 _DENIED = re.compile(r"(?:\bno|\bnot|n['’]t|\bnever|\bwithout|\bavoid|instead of)(?: \w+){0,2} \Z", re.IGNORECASE)
-_NUMBER = re.compile(r"(?<![\w.#^>-])\d[\d,]*(?:\.\d+)?(?!\w)")
+_NUMBER = re.compile(r"(?<![\w.:#^>-])\d[\d,]*(?:\.\d+)?(?!\w|:\d)")
 _TERM = re.compile(r'\*\*([^*\n:]{2,60})\*\*(?![:\n])|["“]([^"”\n]{3,60})["”]')
 _NOTHING = re.compile(
-    r"\A\W*(?:None|null)?\W*\Z|\bno (?:results?|data|matches|records)|not found|no \w+ found"
+    r"\A\s*\[\s*\]\Z|\bno (?:results?|data|matches|records)|not found|no \w+ found"
     r"|unable to|could not|failed to",
     re.IGNORECASE,
 )
+_BLANK = re.compile(r"\W*(?:None|null)?\W*")
+_LOOKS_UP = re.compile(r"search|find|get|list|query|look_?up|read|fetch|retriev|^code$", re.IGNORECASE)
+_THINKS = re.compile(r"think|thought|reflect|scratch", re.IGNORECASE)  # such a tool returns nothing, or its input
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//) .*")
+# Lines that claim nothing: unfenced code, and numbered headings.
+_CODE_LINE = re.compile(
+    r"^(?: {4}|\t)(?![ \t]*(?:[-*]|\d+\.) ).*|^[ \t]*(?:[\w.\[\]]+ ?[-+]?= ?\S|[\w.]+\(|(?:def|return|assert) ).*"
+    r"|^[ \t#*]*\d+(?:\.\d+)*[.)]?(?= )",
+    re.MULTILINE,
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_PROPOSAL = re.compile(
+    r"\?|\b(?:how about|what about|propos\w+|suggest|let['’]s|I(?:['’]d| can| could| would))\b", re.I
+)
+_BARGAINING = re.compile(
+    r"\b(?:(?:counter-?)?offer(?:ing)?|a deal|negotiat\w+|haggl\w+|bid|asking price|sell|buy)\b", re.I
+)
+_PRICE = re.compile(r"[$€£¥] ?\d[\d,.]*|\b\d[\d,.]* ?(?:[$€£¥]|dollars|euros|pounds|USD|EUR|coins|gold)")
 _CODE_OUTPUT = re.compile(r"\Aexitcode: .*\s*Code output:")
 _RUNNABLE = re.compile(r"```(?:py|sh|bash)")
 _STALLED = re.compile(r'"is_progress_being_made": \{[^}]*"answer": false')  # in Magentic-One's ledger
@@ -40,6 +59,11 @@ class Suspect(Struct, frozen=True):
     who: str
     tick: int
     why: str
+
+
+def went_wrong(stop_reason: str | None, correct: object = None) -> bool:
+    """Whether a run is known to have gone wrong. Running out of turns is how many good runs end."""
+    return correct is False or (not correct and stop_reason in ("failed", "deadlocked"))
 
 
 def suspect_in(events: Iterable[Event], agents: Collection[str], briefs: str) -> Suspect | None:
@@ -57,25 +81,29 @@ def _suspect(messages: list[Message], agents: Collection[str], briefs: str) -> S
     # Whoever speaks first sets the task, and an instruction to another claims nothing.
     own = [m for m in messages[1:] if m.kind == "message" and m.author in agents and not (m.route or is_pasted(m.text))]
     unfounded = _unfounded(messages, {m.seq for m in own}, briefs) if own else ()
-    signs = (_admissions(own), unfounded, _fruitless_calls(messages))
+    signs = (_admissions(own), unfounded, _failed_calls(messages))
     first = min((suspect for sign in signs for suspect in sign), key=lambda suspect: suspect.tick, default=None)
     return first or next(_stalls(messages, agents), None)
 
 
 def _admissions(own: list[Message]) -> Iterator[Suspect]:
     for message in own:
-        text = message.text[:READ_CHARACTERS]
+        said = without_reasoning(message.text[:READ_CHARACTERS])
+        comments = (comment for start, end in fenced_blocks(said) for comment in _COMMENT.findall(said, start, end))
+        text = "\n".join([_prose(said), *comments])
         for found in _MADE_UP.finditer(text):
             if not _DENIED.search(text[max(0, found.start() - 40) : found.start()]):
                 words = excerpt(text[found.start() :].partition("\n")[0])
-                yield Suspect(message.author, message.tick, f'it goes on from something made up or assumed: "{words}"')
+                yield Suspect(message.author, message.tick, f'it relies on something made up or assumed: "{words}"')
                 return
 
 
 def _unfounded(messages: list[Message], own: set[int], briefs: str) -> Iterator[Suspect]:
     """A figure or a name that nothing before it gives, and that another agent then uses."""
-    known, heard = _numbers(briefs), [briefs.lower()]
+    known, earlier_texts = _numbers(briefs), [briefs.lower()]
+    names = {message.author.lower() for message in messages}
     claims: dict[str, Message] = {}
+    bargaining = any(_BARGAINING.search(message.text, 0, READ_CHARACTERS) for message in messages if not message.tool)
     for message in (message for message in messages if message.kind != "note"):
         text = message.text[:READ_CHARACTERS]
         numbers, lowered = _numbers(text), text.lower()
@@ -88,11 +116,25 @@ def _unfounded(messages: list[Message], own: set[int], briefs: str) -> Iterator[
                     yield Suspect(source.author, source.tick, why)
                     del claims[claim]
         if message.seq in own and len(claims) < MOST_CLAIMS and not _RUNNABLE.search(text):
-            prose = without_code(text)
-            new = (term for term in _terms(prose) if not any(term in earlier for earlier in heard[-MOST_CLAIMS:]))
-            claims = dict.fromkeys([*sorted(_numbers(prose) - known), *new], message) | claims
+            statements = (each for each in _SENTENCE_END.split(_prose(text)) if not _PROPOSAL.search(each))
+            prose = "\n".join(each for each in statements if not (bargaining and _is_a_bid(each)))
+            new = (
+                term for term in _terms(prose) if not any(term in earlier for earlier in earlier_texts[-MOST_CLAIMS:])
+            )
+            claims = (
+                dict.fromkeys([*sorted(_numbers(prose) - known), *(term for term in new if term not in names)], message)
+                | claims
+            )
         known |= numbers
-        heard.append(lowered)
+        earlier_texts.append(lowered)
+
+
+def _prose(text: str) -> str:
+    return _CODE_LINE.sub("", own_prose(text)).replace("\0", "")
+
+
+def _is_a_bid(sentence: str) -> bool:
+    return bool(_PRICE.search(sentence) or _BARGAINING.search(sentence) or re.search(r"\b(?:I|[Mm]y|you)\b", sentence))
 
 
 def _numbers(text: str) -> set[str]:
@@ -105,7 +147,7 @@ def _terms(text: str) -> list[str]:
     return [term for term in marked if term and term != "terminate"]
 
 
-def _fruitless_calls(messages: list[Message]) -> Iterator[Suspect]:
+def _failed_calls(messages: list[Message]) -> Iterator[Suspect]:
     call: Message | None = None
     for message in messages:
         tool = message.tool
@@ -114,8 +156,10 @@ def _fruitless_calls(messages: list[Message]) -> Iterator[Suspect]:
         if not (tool and call):
             continue
         output = _CODE_OUTPUT.sub("", message.text[: SHORT_RESULT + 60]).strip()
-        is_empty = tool.result and not call.route and len(output) < SHORT_RESULT and _NOTHING.search(output)
-        if tool.failed or is_empty:
+        # A tool that only acts, such as one that saves a file, rightly returns nothing.
+        found_nothing = _NOTHING.search(output) or (_BLANK.fullmatch(output) and _LOOKS_UP.search(tool.name))
+        should_answer = tool.result and not (call.route or _THINKS.search(tool.name))
+        if tool.failed or (should_answer and found_nothing and len(output) < SHORT_RESULT):
             how = "failed" if tool.failed else "came back with nothing"
             last_line = excerpt(_CODE_OUTPUT.sub("", message.text).strip().rpartition("\n")[2])
             what = "its code" if tool.name == "code" else f"its call of {tool.name or 'a tool'}"

@@ -30,7 +30,7 @@ class _Error:
 
 class ToolErrors(Detector):
     kind = "tool_errors"
-    advice = "Tell agents to read an error and mend its cause before they retry, or mend it for them."
+    advice = "Tell agents to read an error and fix its cause before they retry, or fix it for them."
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -86,5 +86,5 @@ def _count(error: _Error, tick: int, reported: list[_Error]) -> None:
 
 
 def _last_line(message: Message) -> str:
-    """That of a traceback is the error; what leads up to it is much the same for all of them."""
+    """The last line of a traceback is the error. The lines before it are much the same in all of them."""
     return message.text[-2000:].strip().rpartition("\n")[2]

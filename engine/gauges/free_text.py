@@ -8,16 +8,17 @@ from typing import Self
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.gauges.relations import Relations
-from jamroom.engine.text.stance import stance_of
+from jamroom.engine.text.stance import keyword_stance, stated_stance
 from jamroom.engine.text.words import COMPARED_MESSAGES, FEWEST_WORDS, alike, compared_part, gist
 
 NOBODY = "", ""
-WORDS_KEPT_FOR = 200  # messages; then those that are no longer recent are let go
+WORDS_KEPT_FOR = 200  # messages; then the index of words is rebuilt, to bound its size
+_WITH_WHOM = re.compile(r"\bI (?:\w+ ){0,2}(?:dis)?agree with @?([\w-]+)")
 _IN_A_QUESTION = re.compile(r"[^.!?\n]{0,300}\?")
 
 
 class RecentWords:
-    """For each word, the number of the latest gist that had it. One pass then stands for comparing with them all."""
+    """For each word, the number of the latest gist that had it. That spares comparing a gist with each recent one."""
 
     __slots__ = ("_latest", "count")
 
@@ -53,7 +54,7 @@ class FreeTextScorer:
         twin._lines, twin._speakers = self._lines.copy(), self._speakers.copy()
         return twin
 
-    def read(self, message: Message, roster: Roster, relations: Relations) -> None:
+    def read(self, message: Message, roster: Roster, relations: Relations, simulated: bool) -> None:
         """A turn is novel if half of its words or more are in none of the recent messages, and a repeat if none is."""
         who, lines = message.author, self._lines
         if self._words is None or self._words.count > WORDS_KEPT_FOR:
@@ -65,19 +66,22 @@ class FreeTextScorer:
                 relations.novel(who, "new words")
             elif not new_words:
                 relations.repeat(who)
-        if message.kind == "message" and (sign := stance_of(message.text, said)):
-            self.take_side(message, sign, roster, relations)
+        if message.kind == "message":
+            self.read_stance(message, roster, relations, simulated)
         self._follow(message)
 
-    def take_side(self, message: Message, sign: int, roster: Roster, relations: Relations) -> None:
-        """To agree again in the same words is to take no side."""
+    def read_stance(self, message: Message, roster: Roster, relations: Relations, simulated: bool) -> None:
+        """A simulated agent that agrees again in the same words takes no side."""
         who = message.author
-        whom = _addressee(message, roster, sign) or self.previous_speaker(message)
-        if whom and (sign < 0 or relations.objects(who, whom) or not self._repeats(message)):
+        sign = keyword_stance(message.text) if simulated else stated_stance(message.text)
+        if not simulated and message.tick and who in roster.agents:
+            relations.free_text = True
+        whom = sign and (_addressee(message, roster, sign) or self.previous_speaker(message))
+        if whom and (sign < 0 or not simulated or relations.objects(who, whom) or not self._repeats(message)):
             relations.take_side(who, whom, sign)
 
     def remember(self, message: Message) -> None:
-        """Take in a message that is not `read`."""
+        """Keep a message for comparison, without scoring it."""
         self._words = None
         self._follow(message)
 
@@ -103,6 +107,9 @@ class FreeTextScorer:
 
 def _addressee(message: Message, roster: Roster, sign: int) -> str:
     """In "Agreed. @bo, what next?" the agreement is not with bo, who is only being handed the floor."""
+    for name in _WITH_WHOM.findall(message.text, 0, 2000):
+        if (target := roster.aliases.target(name)) in roster.names:
+            return target
     for span in message.spans:
         hands_over = sign > 0 and span.start > 0 and _IN_A_QUESTION.match(message.text, span.end)
         if span.target in roster.names and not hands_over:

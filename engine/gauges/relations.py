@@ -20,12 +20,12 @@ from jamroom.engine.core.events import Message
 from jamroom.engine.gauges.update import GaugeCause, GaugeUpdate, Stances
 
 Pair = tuple[str, str]
-AGREED = -1  # in place of the beat on which a conflict began
+AGREED = -1  # in place of the tick on which a conflict began
 
 
 class Side(Struct, frozen=True, gc=False):
     sign: int
-    fades_at: int  # a beat
+    fades_at: int  # a tick
 
 
 class Backing(Struct, frozen=True, gc=False):
@@ -36,28 +36,43 @@ class Backing(Struct, frozen=True, gc=False):
 
 class Relations:
     __slots__ = (
-        "_conflicting", "_could_conflict", "_decided", "_moved", "_novel", "_pairs", "_resolves", "_shifts", "_sided",
-        "_sides", "_stances", "_unsettled", "backing", "beats", "lasting", "turn_taken",
+        "_conflicting",
+        "_could_conflict",
+        "_decided",
+        "_moved",
+        "_novel",
+        "_pairs",
+        "_resolves",
+        "_shifts",
+        "_sided",
+        "_sides",
+        "_stale_pairs",
+        "_stances",
+        "backing",
+        "free_text",
+        "lasting",
+        "ticks",
+        "turn_taken",
     )  # fmt: skip
 
     def __init__(self, lasting: int = 0) -> None:
-        self.lasting = lasting  # beats for which a stance towards a participant holds
-        self.beats = 0
+        self.lasting = lasting  # ticks for which a stance towards a participant holds
+        self.ticks = 0
         self.backing: dict[str, Backing] = {}
         self._sides: dict[Pair, Side] = {}  # by (who, whom), the first to fade first
-        self._pairs: dict[Pair, int] = {}  # in sorted order: AGREED, or the beat on which their conflict began
+        self._pairs: dict[Pair, int] = {}  # in sorted order: AGREED, or the tick on which their conflict began
         self._conflicting = self._could_conflict = 0
         self._stances: Stances = {}
         # What has happened on the open tick.
-        self._unsettled: dict[Pair, Pair] = {}  # each with whoever moved first
+        self._stale_pairs: dict[Pair, Pair] = {}  # pairs to work out again, each with whoever moved first
         self._shifts: list[GaugeCause] = []
-        self._moved = self.turn_taken = self._novel = self._sided = self._decided = False
+        self._moved = self.turn_taken = self._novel = self._sided = self._decided = self.free_text = False
         self._resolves: bool | None = None
 
     def copy(self) -> Self:
         twin = copy(self)
         twin.backing, twin._sides, twin._pairs = self.backing.copy(), self._sides.copy(), self._pairs.copy()
-        twin._unsettled, twin._shifts = self._unsettled.copy(), self._shifts.copy()
+        twin._stale_pairs, twin._shifts = self._stale_pairs.copy(), self._shifts.copy()
         return twin
 
     def objects(self, who: str, whom: str) -> bool:
@@ -75,9 +90,9 @@ class Relations:
         """Be for (+1) or against (-1) a participant."""
         if who != whom:
             self._sides.pop((who, whom), None)
-            self._sides[who, whom] = Side(sign, self.beats + self.lasting)
+            self._sides[who, whom] = Side(sign, self.ticks + self.lasting)
             self._sided = True
-            self._unsettle(who, [whom])
+            self._mark_stale(who, [whom])
 
     def back(self, who: str, option: str, message: Message | None = None, unseen_by: Iterable[str] = ()) -> None:
         before, unseen = self.backing.get(who), frozenset(unseen_by)
@@ -87,23 +102,23 @@ class Relations:
             if unseen == before.unseen_by:
                 return
         self.backing[who] = Backing(option, message, unseen)
-        self._unsettle(who, self.backing)
+        self._mark_stale(who, self.backing)
         # To back what someone backs is to come round to them.
         for pair in [pair for pair, side in self._sides.items() if side.sign < 0 and who in pair]:
             if all(each in self.backing and self.backing[each].option == option for each in pair):
                 del self._sides[pair]
 
     def reveal(self, can_see: Callable[[Message, str], bool]) -> None:
-        """Ask again who has seen each backing, now that a veil is lifted."""
+        """Ask again who has seen each backing, now that hidden messages are shown."""
         for who, backing in self.backing.items():
             if backing.message and (seers := [v for v in sorted(backing.unseen_by) if can_see(backing.message, v)]):
                 self.backing[who] = replace(backing, unseen_by=backing.unseen_by.difference(seers))
-                self._unsettle(who, seers)
+                self._mark_stale(who, seers)
 
     def withdraw(self, who: str, only_support: bool = False) -> None:
         """Drop someone's backing and their stances towards others."""
         if self.backing.pop(who, None):
-            self._unsettle(who, self.backing)
+            self._mark_stale(who, self.backing)
         for pair, side in list(self._sides.items()):
             if pair[0] == who and (side.sign > 0 or not only_support):
                 self._drop(pair)
@@ -133,36 +148,36 @@ class Relations:
 
     def close(self, tick: int, seats: int) -> GaugeUpdate:
         """End the tick."""
-        while self._sides and self._sides[oldest := next(iter(self._sides))].fades_at <= self.beats:
+        while self._sides and self._sides[oldest := next(iter(self._sides))].fades_at <= self.ticks:
             self._drop(oldest)
         changed = self._moved or self._resolves is not None
         if changed:
-            for pair, (who, whom) in self._unsettled.items():
-                self._settle(pair, who, whom)
-            self._unsettled = {}
+            for pair, (who, whom) in self._stale_pairs.items():
+                self._update_pair(pair, who, whom)
+            self._stale_pairs = {}
             if self._moved:
                 self._recount()
         related, pairs = len(self._pairs), seats * (seats - 1) // 2
-        beat = GaugeUpdate(
+        update = GaugeUpdate(
             tick, related - self._conflicting, self._conflicting, self._could_conflict,
             pairs if pairs > related else related, self._stances,
-            self.turn_taken, self._novel, self._sided, self._decided, changed, tuple(self._shifts),
+            self.turn_taken, self._novel, self._sided, self._decided, changed, tuple(self._shifts), self.free_text,
         )  # fmt: skip
-        self.beats += 1
+        self.ticks += 1
         self._shifts.clear()
-        self._moved = self.turn_taken = self._novel = self._sided = self._decided = False
+        self._moved = self.turn_taken = self._novel = self._sided = self._decided = self.free_text = False
         self._resolves = None
-        return beat
+        return update
 
     def _drop(self, pair: Pair) -> None:
         del self._sides[pair]
-        self._unsettle(pair[0], [pair[1]])
+        self._mark_stale(pair[0], [pair[1]])
 
-    def _unsettle(self, who: str, others: Iterable[str]) -> None:
+    def _mark_stale(self, who: str, others: Iterable[str]) -> None:
         self._moved = True
         for other in others:
             if other != who:
-                self._unsettled.setdefault((who, other) if who < other else (other, who), (who, other))
+                self._stale_pairs.setdefault((who, other) if who < other else (other, who), (who, other))
 
     def _relation(self, one: str, other: str) -> int:
         """+1 for agreement, -1 for conflict, 0 for neither."""
@@ -177,7 +192,7 @@ class Relations:
                 return -1
         return 1 if there or back else 0
 
-    def _settle(self, pair: Pair, who: str, whom: str) -> None:
+    def _update_pair(self, pair: Pair, who: str, whom: str) -> None:
         before, now = self._pairs.get(pair), self._relation(who, whom)
         about = self.backing[who].option if who in self.backing and whom in self.backing else ""
         if before is not None and before != AGREED:
@@ -185,11 +200,11 @@ class Relations:
                 return
             resolved = now > 0 if self._resolves is None else self._resolves
             self._shifts.append(
-                GaugeCause("resolved" if resolved else "dissipated", who, whom, age=self.beats - before)
+                GaugeCause("resolved" if resolved else "dissipated", who, whom, age=self.ticks - before)
             )
             self._conflicting -= 1
         if now < 0:
-            self._pairs[pair] = self.beats
+            self._pairs[pair] = self.ticks
             self._conflicting += 1
             self._shifts.append(GaugeCause("conflict", who, whom, about))
         elif now == 0:

@@ -1,4 +1,4 @@
-"""The gauges, as sums over beats."""
+"""The gauges, as sums over ticks."""
 
 from collections.abc import Iterable
 from copy import copy
@@ -11,6 +11,8 @@ from jamroom.engine.gauges.update import GaugeUpdate, Stances
 
 HIGH_STRAIN = 0.7
 LOW_RESOLUTION = 0.5
+# Tension is shown for free text only if this many turns, and this share of them, state a stance.
+FEWEST_STATED, STATED_SHARE = 2, 1 / 3
 FIELDS = {  # what each gauge is called, and its field
     "tension": "tension",
     "cohesion": "cohesion",
@@ -32,58 +34,61 @@ class Harmony(Struct, frozen=True):
     resolved: int
     dissipated: int
     open: int
-    signal: bool  # whether anyone took a stance at all
+    signal: bool  # whether enough stances were taken to measure tension
     agreement: int
     turns: int
     sided: int  # the turns that took a side
 
     def with_signal(self) -> dict[str, float]:
         """The gauges that have anything to measure, by name."""
-        paired, turns = self.agreement + self.conflict > 0, self.turns > 0
-        has = {"tension": paired, "cohesion": paired, "novelty": turns, "resolved": self.conflict > 0}
+        paired, turns = self.signal and self.agreement + self.conflict > 0, self.turns > 0
+        has = {"tension": paired, "cohesion": paired, "novelty": turns, "resolved": paired and self.conflict > 0}
         has["productive"] = self.signal and turns
         return {name: getattr(self, field) for name, field in FIELDS.items() if has[name]}
 
     def alarms(self) -> set[str]:
         """The gauges that show trouble. Only a conflict that is still open is trouble."""
         troubles = {"tension": self.strain > HIGH_STRAIN, "resolved": self.resolution_rate < LOW_RESOLUTION}
-        return {name for name, troubled in troubles.items() if troubled and self.open}
+        return {name for name, troubled in troubles.items() if troubled and self.open and self.signal}
 
 
 class GaugeTotals:
     """Conflict is counted in pairs for each tick, and conserved: it is always resolved + dissipated + still open."""
 
     __slots__ = (
-        "_could_strain", "_novel", "_pairs", "_sided", "_signal", "_straining", "_turns", "agreement_count",
-        "conflict_count", "dissipated", "resolved", "ticks",
+        "_could_strain", "_free_text", "_novel", "_pairs", "_sided", "_signal", "_straining", "_turns",
+        "agreement_count", "conflict_count", "dissipated", "resolved", "ticks",
     )  # fmt: skip
 
-    def __init__(self, beats: Iterable[GaugeUpdate] = ()) -> None:
+    def __init__(self, updates: Iterable[GaugeUpdate] = ()) -> None:
         self.ticks = self.agreement_count = self.conflict_count = self.resolved = self.dissipated = 0
-        self._pairs = self._straining = self._could_strain = self._turns = self._novel = self._sided = 0
+        self._pairs = self._straining = self._could_strain = self._turns = self._novel = self._sided = (
+            self._free_text
+        ) = 0
         self._signal = False
-        for beat in beats:
-            self.add(beat)
+        for update in updates:
+            self.add(update)
 
-    def add(self, beat: GaugeUpdate) -> None:
-        for shift in beat.shifts:
-            # Of a conflict that began before the first beat, only the part since then has been counted.
+    def add(self, update: GaugeUpdate) -> None:
+        for shift in update.shifts:
+            # Of a conflict that began before the first update, only the part since then has been counted.
             if shift.kind == "resolved":
                 self.resolved += min(shift.age, self.ticks)
             elif shift.kind == "dissipated":
                 self.dissipated += min(shift.age, self.ticks)
         self.ticks += 1
-        self._pairs += beat.pairs
-        self._turns += beat.turn
-        self._novel += beat.novel
-        if beat.stances or beat.sided:
+        self._pairs += update.pairs
+        self._turns += update.turn
+        self._novel += update.novel
+        self._free_text += update.free_text
+        if update.stances or update.sided:
             self._signal = True
-            self._sided += beat.sided
-            self.agreement_count += beat.agreeing
-            self.conflict_count += beat.conflicting
-            self._straining += beat.conflicting
-            self._could_strain += beat.could_conflict
-        if beat.decided:
+            self._sided += update.sided
+            self.agreement_count += update.agreeing
+            self.conflict_count += update.conflicting
+            self._straining += update.conflicting
+            self._could_strain += update.could_conflict
+        if update.decided:
             self._straining = self._could_strain = 0
 
     def copy(self) -> Self:
@@ -123,10 +128,13 @@ class GaugeTotals:
         return _ratio(self._straining, self._could_strain, 0.0)
 
     def reading(self) -> Harmony:
+        """With too few stances, the gauges that rest on them read as they do with none."""
+        enough = not self._free_text or self._sided >= max(FEWEST_STATED, STATED_SHARE * self._free_text)
+        shown = self if enough else GaugeTotals()
         return Harmony(
-            self.tension, self.cohesion, self.novelty, self.resolution_rate, self.productivity,
-            self.harmony_score, self.strain, self.conflict_count, self.resolved, self.dissipated,
-            self.open, self._signal, self.agreement_count, self._turns, self._sided,
+            shown.tension, shown.cohesion, self.novelty, shown.resolution_rate, self.productivity,
+            shown.harmony_score, shown.strain, self.conflict_count, self.resolved, self.dissipated,
+            self.open, shown._signal, self.agreement_count, self._turns, self._sided,
         )  # fmt: skip
 
 

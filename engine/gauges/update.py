@@ -16,7 +16,7 @@ class GaugeCause(Struct, frozen=True, gc=False):
     who: str
     whom: str = ""  # the other of a pair
     about: str = ""  # the option at stake, or what was new
-    age: int = 0  # of a conflict that has ended, in beats
+    age: int = 0  # of a conflict that has ended, in ticks
 
 
 class GaugeUpdate(Struct, frozen=True, gc=False):
@@ -30,5 +30,6 @@ class GaugeUpdate(Struct, frozen=True, gc=False):
     novel: bool = False
     sided: bool = False  # this tick's speaker took a side
     decided: bool = False
-    changed: bool = False  # a stance or a pair may differ from the beat before
+    changed: bool = False  # a stance or a pair may differ from the tick before
     shifts: tuple[GaugeCause, ...] = ()
+    free_text: bool = False  # only the words of this turn could tell its stance

@@ -7,9 +7,10 @@ from itertools import pairwise
 from operator import attrgetter
 
 from jamroom.engine.core.events import Event, Floor, Message, NewChat
+from jamroom.engine.findings.delivered_twice import RepeatedHistory
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, STOCK_LINES, Batch, Detector, Finding
-from jamroom.engine.findings.history import RepeatedHistory
 from jamroom.engine.findings.registry import DETECTORS
+from jamroom.engine.log.header import Header
 from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS
 from jamroom.engine.state import State
 from jamroom.engine.text.words import gist
@@ -28,8 +29,9 @@ def can_be_withdrawn(finding: Finding) -> bool:
 class DetectorRunner:
     """Each chat of a file has detectors of its own, so that no finding reaches from one into the next."""
 
-    def __init__(self, state: State, in_a_channel: bool = False) -> None:
-        self._state, self._in_a_channel = state, in_a_channel
+    def __init__(self, state: State, header: Header) -> None:
+        self._state, self._in_a_channel = state, header.is_a_channel
+        self._from_outside = header.source is not None or header.program is not None
         self._earlier: list[Finding] = []
         self._counts: Counter[str] = Counter()
         self._begin_chat()
@@ -43,8 +45,11 @@ class DetectorRunner:
         """Made on first use, since loading them is a tenth of the wait for the first screen."""
         if self._made is None:
             kinds = (*DETECTORS.values(), *PROTOCOL_DETECTORS.values())
-            self._made = [kind(self._state) for kind in kinds if kind.holds_in_a_channel or not self._in_a_channel]
+            self._made = [kind(self._state) for kind in kinds if self._applies(kind)]
         return self._made
+
+    def _applies(self, kind: type[Detector]) -> bool:
+        return kind.holds_in_a_channel if self._in_a_channel else kind.holds_outside or not self._from_outside
 
     def read(self, events: Sequence[Event]) -> None:
         others = [event for event in events if type(event) not in _TALK]
@@ -66,11 +71,11 @@ class DetectorRunner:
         self._begin_chat()
 
     def _read(self, events: Sequence[Event], others: Sequence[Event]) -> None:
-        agents, trail = self._state.roster.agents, self._state.trail or []
+        agents, changes = self._state.roster.agents, self._state.stance_changes or []
         messages = [event for event in events if type(event) is Message]
         speech = [message for message in messages if message.kind == "message" and message.author in agents]
         copies = {message.seq: message for message in self._history.copies(messages, agents)}
-        end = bisect_left(trail, events[-1].tick, key=attrgetter("tick"))  # the last tick may have more to come
+        end = bisect_left(changes, events[-1].tick, key=attrgetter("tick"))  # the last tick may have more to come
         gists = [frozenset() if m.text.startswith(STOCK_LINES) or m.seq in copies else gist(m.text) for m in speech]
         batch = Batch(
             events,
@@ -82,10 +87,11 @@ class DetectorRunner:
             routes=[message for message in messages if message.route],
             copies=copies,
             others=others,
-            beats=trail[:end],
+            gauge_updates=changes[:end],
             in_a_channel=self._in_a_channel,
+            from_outside=self._from_outside,
         )
-        del trail[:end]
+        del changes[:end]
         for detector in self._detectors:
             detector.read(batch)
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Self
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import OPERATOR, Event, Floor, Message
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.findings.suspect import READ_EVENTS, Suspect, suspect_in
+from jamroom.engine.findings.suspect import READ_EVENTS, Suspect, suspect_in, went_wrong
 from jamroom.engine.log.capabilities import SourceCapabilities
 from jamroom.engine.log.checkpoints import Checkpoints
 from jamroom.engine.log.columns import Columns
@@ -59,9 +59,9 @@ class Log:
         self.header = header
         self._checkpoints = Checkpoints(header.room, self.pages, self._measured)
         self.head = self._checkpoints.head
-        self.head.trail = []
+        self.head.stance_changes = []
         self._columns: IncrementalReader[Columns] | None = None
-        self._detectors = IncrementalReader(DetectorRunner(self.head, header.is_a_channel)) if self._measured else None
+        self._detectors = IncrementalReader(DetectorRunner(self.head, header)) if self._measured else None
         self._calls: IncrementalReader[RecordedCalls] | None = None
         self._suspected: tuple[int, Suspect | None] = 0, None  # with how many messages it was read from
 
@@ -135,6 +135,12 @@ class Log:
     @property
     def findings(self) -> list[Finding]:
         return detectors.findings() if (detectors := self._run_detectors()) else []
+
+    @property
+    def went_wrong(self) -> bool:
+        """Whether the run is known to have gone wrong. Only then is its suspect shown without being asked for."""
+        stop, question = self.head.stop, self.head.inquiry
+        return stop is not None and went_wrong(stop.reason, question and question.judged()["correct"])
 
     @property
     def suspect(self) -> Suspect | None:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from jamroom.engine.core.events import StopReason
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.findings.suspect import Suspect
+from jamroom.engine.findings.suspect import Suspect, went_wrong
 from jamroom.engine.gauges.totals import Harmony
 from jamroom.engine.state import Usage
 
@@ -34,3 +34,7 @@ class Summary(Struct, frozen=True):
     unsaid: dict[str, list[str]]  # by simulated agent, the lines of its brief that never came up
     chats: int = 1  # the separate runs in its file
     suspect: Suspect | None = None
+
+    @property
+    def went_wrong(self) -> bool:
+        return self.stop is not None and went_wrong(self.stop.reason, self.result.get("correct"))

@@ -1,4 +1,4 @@
-"""Where the code is in a text. Mentions, markers and stop words do not count there."""
+"""Finding the code and a model's reasoning in a text. Mentions, markers and stop words do not count there."""
 
 import re
 from collections.abc import Iterator
@@ -81,3 +81,8 @@ def without_reasoning(text: str) -> str:
     start = text.find("</think>") + 1 if "<think>" not in text else 0
     start = start and start + len("/think>")
     return " " * start + _REASONING.sub(lambda block: " " * len(block[0]), text[start:])
+
+
+def own_prose(text: str) -> str:
+    """What a message says to its readers: neither code nor reasoning. Positions still hold."""
+    return without_reasoning(without_code(text))

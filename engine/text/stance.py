@@ -1,75 +1,103 @@
-"""An estimate of whether a plain message agrees or objects."""
+"""Whether a message agrees (+1), dissents (-1) or takes no side (0)."""
 
 import re
-from functools import cache, lru_cache
 
-from jamroom.engine.text.code import without_code
+from jamroom.engine.text.cache import cache_short_texts
+from jamroom.engine.text.code import own_prose
 from jamroom.engine.text.markers import markers_in
-from jamroom.engine.text.words import gist
 
-READ_CHARACTERS = 1000
+READ_CHARACTERS = 2000
 
 _VERDICTS = {"approve": 1, "reject": -1}
-_VOTE = re.compile(r"(?<![^\s(*\"，。、！：（])([-+−])1(?![\w%]|[.,:/-]\d)")
+# A vote stands apart, unlike the sign in "returns -1" or "+1 555 0100".
+_VOTE = re.compile(
+    r"(?:^|[.!] |[，。！]|\b(?:but|so|vote) |@[\w-]+ )[*(]*([-+−])1(?=[*).!]*$|[,.!] | (?:from me|to|for|on)\b)", re.M
+)
+
+_OPENING = r"(?:^|[.!?;:,—] ?|\b(?:but|so|and|then) )[ *]*(?:@[\w-]+ )*"
+_CLOSING = r"(?= ?(?:[.!,;:—*]|- |$))"
+_ADVERBS = r"(?: (?:must|have to|still|also|do|really|strongly|fully|completely|totally|respectfully|absolutely))*"
+_THAT = r"(?:that|this)(?:'s| is)"
+_DISSENT = re.compile(
+    rf"\bi{_ADVERBS} (?:disagree|object|oppose|reject|veto"
+    r"|(?:do not|don't|cannot|can't|won't) (?:agree|approve|accept))\b"
+    rf"|\bi(?:'m| am){_ADVERBS} (?:not convinced|unconvinced|against|opposed)\b|\bi(?:'d| have to| must) push back\b"
+    rf"|{_OPENING}(?:disagreed?|rejected|changes requested|(?:you're|you are) (?:wrong|mistaken)|this needs changes"
+    rf"|{_THAT} (?:wrong|incorrect|unacceptable|not (?:right|correct|acceptable|what i asked for))){_CLOSING}",
+    re.MULTILINE,
+)
+_AGREEMENT = re.compile(
+    rf"\bi{_ADVERBS} (?:agree|approve|concur)(?:{_CLOSING}| with (?!(?:some|part|much|most)\b)| (?:completely|fully)\b)"
+    rf"|\bi(?:'m| am) (?:convinced|on board){_CLOSING}|\bi withdraw my objection\b"
+    rf"|{_OPENING}(?:agreed|approved|lgtm|no objections?|(?:(?:that|this|it) )?(?:(?:sounds|looks) good|works for me)"
+    rf"(?: to me)?|(?:you're|you are)(?: absolutely)? right){_CLOSING}",
+    re.MULTILINE,
+)
+_HINTS = (  # most messages have none of these, and looking for them is many times quicker than the patterns
+    "agree", "object", "oppose", "reject", "veto", "approve", "accept", "convinced", "against", "push back", "changes",
+    "wrong", "mistaken", "correct", "right", "i asked", "concur", "on board", "lgtm", "s good", "works for",
+)  # fmt: skip
+_RESERVATION = re.compile(r"\b(?:but|however|although|though|yet|that said|nevertheless|nonetheless|still|instead)\b")
+_QUOTATION = re.compile(r'^[ \t]*>.*|"[^"\n]*"|“[^”\n]*”', re.MULTILINE)
+_CONDITION = re.compile(r"\b(?:if|when|once|until|unless|whether|while|not that|say|reply)\b[^.,;:!?\n]*$")
+_QUESTION = re.compile(r"[^.!?\n]*\?")
+
+# Simulated agents signal a stance by these words, which in anyone else's text are often no stance at all.
 _FOR = (
     "agree|agreed|approve|approved|lgtm|convinced|ship it|go ahead|sounds good|looks good|good idea|"
     "good with|happy with|fine by me|works for me|makes sense|make sense|on board|comfortable|well done|"
-    "good point|great job|great work|you are right|you're right|that is right|that's right|is correct|are correct|"
-    "looks correct|tests pass|tests passed|tests now pass|exactly what"
+    "good point|great job|great work|you are right|you're right|that is right|that's right|tests pass"
 )
 _AGAINST = (
     "disagree|i object|objection|objections|reject|rejected|oppose|worried|worries me|concerned|concerns|"
-    "too risky|bad idea|push back|hold on|blocker|blockers|incorrect|that's wrong|is wrong|are wrong|veto|"
-    "you're wrong|mistaken|needs changes|needs work|needs more work|changes requested|request changes|"
-    "tests fail|tests failed|test fails|test failed|tests are failing|tests still fail|not what i asked|"
-    "not what we asked|not what i wanted|does not work|doesn't work|won't work|will not work|is broken|unacceptable"
+    "too risky|bad idea|push back|hold on|blocker|blockers|incorrect|that's wrong|is wrong|needs changes|tests fail"
 )
-_CUES = dict.fromkeys(_FOR.split("|"), 1) | dict.fromkeys(_AGAINST.split("|"), -1)
-_KEY_WORD_OF = {cue: max(sorted(gist(cue)), key=len) for cue in _CUES}
-KEY_WORDS = frozenset(_KEY_WORD_OF.values())
-_NEGATED = re.compile(r"(?:\b(?:not|no|never|cannot|without|withdraw)|n't)(?: +[\w']+){0,3} +$")
-_SUPPOSED = re.compile(r"\b(?:if|when|once|until|unless|whether)\b[^.,;:!?\n]*$")
-_IN_A_QUESTION = re.compile(r"[^.!?\n]*\?")
+_KEYWORD = re.compile(rf"\b(?:({_FOR})|{_AGAINST})\b")
+_NEGATION = re.compile(r"(?:\b(?:not|no|never|cannot|without|withdraw)|n't)(?: +[\w']+){0,3} +$")
 
 
-def stance_of(text: str, said: frozenset[str] | None = None) -> int:
-    """+1, -1 or 0. A marker beats a phrase, the last of either counts, and a question or an "if" takes no side.
-
-    `said` is its gist, where the caller has it already.
-    """
-    said, text = gist(text) if said is None else said, text[:READ_CHARACTERS]
-    may_vote = "!" in text or "§" in text or "+" in text or "-" in text or "−" in text
-    if may_vote and (vote := _vote_in(text)):
+@cache_short_texts
+def stated_stance(text: str) -> int:
+    """From a vote, or a plain statement of agreement or dissent. "I agree, but…" takes no side."""
+    prose = _QUOTATION.sub("", _lowered(text))
+    if vote := _vote_in(text, prose):
         return vote
-    # Most messages hold no cue, and their words say so many times faster than the patterns.
-    return 0 if said.isdisjoint(KEY_WORDS) else _phrase_in(text, said)
+    if not any(word in prose for word in _HINTS):
+        return 0
+    dissent, agreement = (
+        [found for found in pattern.finditer(prose) if _is_stated(prose, found)] for pattern in (_DISSENT, _AGREEMENT)
+    )
+    if dissent:
+        return 0 if agreement and agreement[-1].start() > dissent[-1].start() else -1
+    return 1 if agreement and not _RESERVATION.search(prose, agreement[0].end()) else 0
 
 
-def _vote_in(text: str) -> int:
-    if verdicts := [marker.name for marker in markers_in(text) if marker.name in _VERDICTS]:
+@cache_short_texts
+def keyword_stance(text: str) -> int:
+    """How simulated agents read each other: the last keyword counts, and a negation reverses it."""
+    prose = _lowered(text)
+    if vote := _vote_in(text, prose):
+        return vote
+    for found in reversed(list(_KEYWORD.finditer(prose))):
+        if _is_stated(prose, found):
+            sign = 1 if found[1] else -1
+            return -sign if _NEGATION.search(prose, max(0, found.start() - 40), found.start()) else sign
+    return 0
+
+
+def _lowered(text: str) -> str:
+    return own_prose(text)[:READ_CHARACTERS].lower().replace("’", "'")
+
+
+def _vote_in(text: str, prose: str) -> int:
+    if verdicts := [marker.name for marker in markers_in(text[:READ_CHARACTERS]) if marker.name in _VERDICTS]:
         return _VERDICTS[verdicts[-1]]
-    if ("+1" in text or "-1" in text or "−1" in text) and (signs := _VOTE.findall(without_code(text))):
+    if ("+1" in prose or "-1" in prose or "−1" in prose) and (signs := _VOTE.findall(prose)):
         return 1 if signs[-1] == "+" else -1
     return 0
 
 
-@lru_cache(maxsize=1024)
-def _phrase_in(text: str, said: frozenset[str]) -> int:
-    prose = without_code(text).lower().replace("’", "'")
-    cues: list[re.Match[str]] = []
-    for word in KEY_WORDS & said:
-        cues += _cues_with(word).finditer(prose)
-    if len(cues) > 1:
-        cues.sort(key=lambda cue: (-cue.end(), cue.start()))
-    for cue in cues:
-        start, end = cue.span()
-        before = max(start - 40, prose.rfind(".", 0, start) + 1)
-        if not (_IN_A_QUESTION.match(prose, end) or _SUPPOSED.search(prose, before, start)):
-            return -_CUES[cue[0]] if _NEGATED.search(prose, before, start) else _CUES[cue[0]]
-    return 0
-
-
-@cache
-def _cues_with(key_word: str) -> re.Pattern[str]:
-    """A pattern of a few cues is many times quicker than one of them all, if it opens with their letters."""
-    return re.compile("|".join(rf"{cue}\b(?<!\w{cue})" for cue, word in _KEY_WORD_OF.items() if word == key_word))
+def _is_stated(prose: str, found: re.Match[str]) -> bool:
+    """Whether the phrase is outside a question and a condition."""
+    before = prose[max(0, found.start() - 40) : found.start()]
+    return not (_QUESTION.match(prose, found.end()) or (found[0][0].isalpha() and _CONDITION.search(before)))

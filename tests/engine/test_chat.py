@@ -3,7 +3,6 @@ from itertools import pairwise
 import pytest
 
 import jamroom
-from jamroom.engine.text.stance import stance_of
 from tests.making import authors, floors, opened, played, scripted
 
 TEAM = scripted(ada=["A."], bo=["B."], cy=["C."])
@@ -121,16 +120,6 @@ def test_a_retired_agent_keeps_its_name_and_is_never_woken():
     log = played(task="@bo", agents=TEAM, cues=[{"retire": "bo"}, {"text": "@bo again?"}])
     assert authors(log) == ["operator", "bo", "operator", "ada"]
     assert [span.pings for span in log.messages[2].spans] == [False]
-
-
-@pytest.mark.parametrize(
-    ("text", "stance"),
-    [("+1", 1), ("!reject this", -1), ("I agree.", 1), ("I don't agree.", -1), ("No objections.", 1),
-     ("Do you agree?", 0), ("`-1`", 0), ("From 3 to -1.5", 0), ("Looks good, but -1", -1), ("好的，+1", 1),
-     ("Stop when it is approved.", 0), ("If you like, go ahead.", 1)],
-)  # fmt: skip
-def test_a_stance_is_estimated_from_the_words(text, stance):
-    assert stance_of(text) == stance
 
 
 @pytest.mark.parametrize("seed", range(12))

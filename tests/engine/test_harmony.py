@@ -1,3 +1,4 @@
+import json
 from functools import cache
 from statistics import mean
 
@@ -6,9 +7,10 @@ import pytest
 import jamroom
 from jamroom.engine.log.gauge_moves import movers
 from jamroom.engine.log.readings import readings
-from jamroom.engine.text.stance import stance_of
+from jamroom.engine.text.stance import stated_stance
 from jamroom.rooms.roomfile.catalogue import builtin_paths
-from tests.making import played, scripted
+from tests.making import opened, played, scripted
+from tests.rooms.importers.opening import opened as imported
 
 SEEDS = range(1, 21)
 FAILING_CREWS = [name for name in builtin_paths() if name.startswith("crew-") and name != "crew-recovery"]
@@ -102,6 +104,38 @@ def test_a_repeat_is_not_novel():
     assert log.summary.harmony.novelty == 0.5
 
 
-@pytest.mark.parametrize("verdict", ["This needs changes.", "The tests fail.", "That is not what I asked for."])
-def test_a_review_verdict_takes_a_side(verdict):
-    assert stance_of(verdict) == -1
+@pytest.mark.parametrize(
+    ("text", "stance"),
+    [
+        ("+1", 1), ("好的，+1", 1), ("!reject this", -1), ("Looks good, but -1", -1), ("I agree.", 1),
+        ("No objections.", 1), ("Not now. Agreed.", 1), ("I don't agree.", -1), ("I must respectfully disagree.", -1),
+        ("This needs changes.", -1), ("That is not what I asked for.", -1),
+        ("Do you agree?", 0), ("`-1`", 0), ("It returns -1.", 0), ("Call +1 555 0100.", 0), ("Answer: -1", 0),
+        ("Stop when it is approved.", 0), ("Thanks for raising those concerns.", 0), ("The tests failed.", 0),
+        ("The claim was rejected.", 0), ("Hold on, let me check.", 0), ("Critics disagree.", 0),
+        ('She wrote "I disagree."', 0), ("<think>I disagree.</think>Next.", 0), ("Tell me if I disagree.", 0),
+        ("I agree that cost matters.", 0), ("I agree with you on cost. However, my price stands.", 0),
+    ],
+)  # fmt: skip
+def test_only_a_vote_or_a_plain_statement_is_a_stance(text, stance):
+    assert stated_stance(text) == stance
+
+
+FRIENDLY = ["Thanks for sharing your concerns.", "Happy to go over any concerns.", "Your concerns help us."]
+POLITE = ["You make a good point, but my price stands.", "I agree. Still, I cannot pay more.", "That makes sense."]
+
+
+@pytest.mark.parametrize("lines", [FRIENDLY, POLITE, ["I disagree.", *FRIENDLY * 2], ["Agreed.", *POLITE]])
+def test_tension_is_not_shown_where_few_turns_state_a_stance(lines):
+    saved = [{"name": who, "role": "assistant", "content": text} for text in lines for who in ("ada", "bo")]
+    seats = dict.fromkeys(("ada", "bo"), lambda turn: lines[(turn.tick - 1) // 2])
+    policy = {"speaker": "round_robin", "max_ticks": len(saved)}
+    live = opened(seats, task="Go.", agents=[{"id": who} for who in seats], policy=policy).run()
+    for log in (talk(ada=lines, bo=lines), imported(json.dumps(saved)), live):
+        harmony = log.summary.harmony
+        assert (harmony.signal, harmony.tension, list(harmony.with_signal())) == (False, 0, ["novelty"])
+
+
+def test_a_stance_is_towards_whoever_it_names():
+    log = talk(ada=["Paint it red."], bo=["Paint it blue."], cy=["I disagree with Ada."])
+    assert moved("tension", log) == ["cy against ada at 3, still open"]

@@ -3,7 +3,6 @@ import random
 import pytest
 
 from jamroom.engine.gauges.free_text import WORDS_KEPT_FOR
-from jamroom.engine.text.stance import stance_of
 from jamroom.engine.text.words import COMPARED_MESSAGES, gist, words
 from tests.making import played, scripted
 
@@ -17,13 +16,6 @@ def test_words_in_other_scripts():
     assert words("Straße, CAFÉ; 東京へ x1") == ["strasse", "café", "東", "京", "へ", "x1"]
 
 
-@pytest.mark.parametrize(
-    ("text", "sign"), [("I disagree, though some agree_d", -1), ("Not now. Agreed.", 1), ("If v1.2 ships. Agreed.", 1)]
-)
-def test_a_cue_is_a_whole_word_and_is_governed_only_by_its_own_sentence(text, sign):
-    assert stance_of(text) == sign
-
-
 def test_novelty_looks_back_exactly_eight_messages_however_long_the_talk():
     dice, vocabulary = random.Random(1), [f"word{number}" for number in range(45)]
     lines = [" ".join(dice.sample(vocabulary, 4)) for _ in range(3 * WORDS_KEPT_FOR)]
@@ -34,7 +26,3 @@ def test_novelty_looks_back_exactly_eight_messages_however_long_the_talk():
     expected = [len(each) >= 2 for each in new]
     assert [state.recent[-1].novel for state in log.states(1, log.ticks)] == expected
     assert log.summary.harmony.novelty == sum(expected) / len(lines)
-
-
-def test_a_word_that_is_cut_where_the_reading_ends_is_no_cue():
-    assert stance_of("x " * 496 + "disagreement remains. No blockers here.") == 0

@@ -81,6 +81,9 @@ def test_neither_a_suspect_nor_the_lack_of_findings_is_told_before_the_file_is_r
         assert "still being read" in user.told
         assert "No findings" not in user.text and "suspect" not in user.text
         del playback.reader.read_on
-        await user.until("suspect 1 bo")
+        await user.until("does not record why it stopped")
+        assert "suspect 1 bo" not in user.text  # nothing says that this run went wrong
+        await user.press("!")
+        assert "Suspect: bo" in user.told
 
     watch(scene, playback, size=(120, 60))

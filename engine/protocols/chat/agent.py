@@ -7,7 +7,7 @@ from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.chat import phrases
 from jamroom.engine.protocols.chat.policy import BLIND
 from jamroom.engine.text.brief import Note, NoteKind, notes_in
-from jamroom.engine.text.stance import stance_of
+from jamroom.engine.text.stance import keyword_stance
 from jamroom.engine.text.words import stems
 
 ON_TOPIC = 2  # words shared with the conversation before a doubt or a question is raised
@@ -41,9 +41,9 @@ class _SimulatedAgent:
 
     def line(self) -> str:
         from_teammate = self.speaker in self.team
-        if from_teammate and self.said and stance_of(self.said[-1]) < 0 and self.was_answered():
+        if from_teammate and self.said and keyword_stance(self.said[-1]) < 0 and self.was_answered():
             return f"{self.say('agree', phrases.AGREE)} {self.next_question(self.heard)}"
-        if from_teammate and stance_of(self.heard) < 0:
+        if from_teammate and keyword_stance(self.heard) < 0:
             return self.meet_objection()
         if doubt := self.best_note("doubt", self.heard, ON_TOPIC):
             return self.raise_doubt(doubt.text)
@@ -87,7 +87,7 @@ class _SimulatedAgent:
         return f"{self.say('object', phrases.OBJECT)} {doubt} {press}"
 
     def was_answered(self) -> bool:
-        stance = stance_of(self.heard)
+        stance = keyword_stance(self.heard)
         return stance > 0 or (stance == 0 and self.turn.agent in self.mentioned())
 
     def meet_objection(self) -> str:

@@ -96,7 +96,7 @@ class ChatProtocol(Protocol[ChatSpec]):
             state.back(message, inquiry.latest.option)
             self.talk.remember(message)
         else:
-            self.talk.read(message, state.roster, state.relations)
+            self.talk.read(message, state.roster, state.relations, state.is_simulated(message))
 
     def opening(self, state: State) -> Iterable[Event]:
         return _update_blind(self._order(state), state.stage.first)

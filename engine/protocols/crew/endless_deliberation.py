@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from jamroom.engine.findings.finding import Batch, Detector, Finding
 from jamroom.engine.state import State
 from jamroom.engine.text.markers import markers_in
+from jamroom.engine.text.words import gist
 
 FEWEST_MESSAGES = 16
 SHARE = 0.6
@@ -14,16 +15,19 @@ _DESIGN_WORDS = frozenset(
     requirement requirements rethink revise revisit schema spec specification specify specs tradeoff tradeoffs
     """.split()  # noqa: SIM905
 )
+_DESIGN_TASK = _DESIGN_WORDS | {"brainstorm", "debate", "discuss", "plan", "review"}
 
 
 class EndlessDeliberation(Detector):
     kind = "endless_deliberation"
     advice = "Limit the design talk to a few messages, and then have someone build a first version."
+    holds_outside = False  # nothing there says that the job was to build, and not to design or to discuss
     key_words = _DESIGN_WORDS
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._built = False
+        self._asked_to_design = state.spec.protocol != "crew" and not _DESIGN_TASK.isdisjoint(gist(state.spec.task))
         self._messages = self._design = 0
         self._first = self._last = 0
         self._noticed: int | None = None
@@ -47,7 +51,9 @@ class EndlessDeliberation(Detector):
 
     def findings(self) -> Iterable[Finding]:
         stop = self.state.stop
-        concluded = self._built or (stop is not None and stop.reason in ("converged", "finished"))
+        concluded = (
+            self._built or self._asked_to_design or (stop is not None and stop.reason in ("converged", "finished"))
+        )
         if self._noticed is not None and not concluded and self._design > SHARE * self._messages:
             detail = f"{self._design:,} of {self._messages:,} messages are design talk, and nothing is built."
             yield self.found(self._first, self._last, self._who, detail, self._noticed)

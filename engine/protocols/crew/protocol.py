@@ -20,7 +20,6 @@ from jamroom.engine.protocols.crew.spec import CrewAgent, CrewSpec
 from jamroom.engine.protocols.crew.workspace import ToolOutcome, Workspace
 from jamroom.engine.state import State
 from jamroom.engine.text.markers import Marker, markers_in
-from jamroom.engine.text.stance import stance_of
 from jamroom.engine.text.wording import counted
 
 PHASES = ("design", "plan", "build", "review")
@@ -82,8 +81,8 @@ class CrewProtocol(Protocol[CrewSpec]):
         self.members[who] = replace(me, board=board, unreported=unreported, messages_after_done=messages_after_done)
         if signals:
             relate_words(who, markers, before, self.board, self.made, state.relations)
-        elif sign := stance_of(message.text):
-            self._talk.take_side(message, sign, state.roster, state.relations)
+        else:
+            self._talk.read_stance(message, state.roster, state.relations, state.is_simulated(message))
         self._talk.remember(message)
 
     def _record(self, call: ToolOutcome) -> None:

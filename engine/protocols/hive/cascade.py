@@ -33,9 +33,9 @@ class Cascade(Detector):
             if type(event) is MessagesHidden or type(event) is MessagesRevealed:
                 self._veils = veils_after(self._veils, event)
             elif type(event) is Message and event.seq in marked and event.author not in self._followers:
-                self._hear(event)
+                self._count_vote(event)
 
-    def _hear(self, message: Message) -> None:
+    def _count_vote(self, message: Message) -> None:
         vote = next((vote for vote in ballot_of(message).votes if vote.verb in BACKING_MARKERS and vote.topic), None)
         proposal, who = self._proposal, message.author
         if vote is None or (proposal and who == proposal.author):

@@ -15,8 +15,9 @@ from jamroom.engine.protocols.jam.chord import VOTE_WORDS, Chord, VoiceNotes, Vo
 from jamroom.engine.protocols.jam.spec import JamSpec
 from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, ConsensusMix
 from jamroom.engine.protocols.phases import phase_at, phases_at
+from jamroom.engine.questions.answers import ANSWER_REQUEST
 from jamroom.engine.state import State
-from jamroom.engine.text.stance import stance_of
+from jamroom.engine.text.stance import stated_stance
 from jamroom.engine.text.wording import counted
 
 _VOTE_WORD = re.compile(r"\W*(approve|abstain|reject)", re.IGNORECASE)
@@ -118,7 +119,7 @@ class JamProtocol(Protocol[JamSpec]):
     @staticmethod
     def rules(turn: Turn) -> Rules:
         if turn.facts.dossier:
-            return Rules("In one or two sentences, name the one option that you back, and say what you know.")
+            return Rules(f"In one or two sentences, say which option you back and what you know. {ANSWER_REQUEST}")
         return Rules("In one or two sentences, give the reason for your last vote.")
 
     def phases(self, state: State) -> Phases:
@@ -132,4 +133,4 @@ class JamProtocol(Protocol[JamSpec]):
 
 def _vote_in(answer: str) -> int:
     word = _VOTE_WORD.match(answer)
-    return _VOTE_VALUES[word[1].lower()] if word else stance_of(answer)
+    return _VOTE_VALUES[word[1].lower()] if word else stated_stance(answer)

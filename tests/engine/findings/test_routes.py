@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.engine.findings.scenes import TALK
 from tests.rooms.importers.opening import opened
 
 
@@ -31,6 +32,8 @@ TIDES = calls("ada", "tides", "Noon.")
 PAGE = "Here is a screenshot of the harbour's page. " + "Boats come and go. " * 12
 THANKS = ["Thanks!", "You're welcome!", "Thank you so much, have a wonderful day!", "My pleasure!", "👍", "Anytime!"]
 EXECUTOR = 'There is no code. To end the chat, reply to me only with "TERMINATE"'
+PROMISE = "Let me transfer you to our loans agent."
+PORTS, STORES = ["Oban", "Port Ellen", "Mallaig", "Fort William", "Uig"], ["ropes", "flares", "oars", "lamps", "flags"]
 CASES = {
     "a transfer to nobody": (
         ["unknown_recipient"],
@@ -74,6 +77,72 @@ CASES = {
         says("bo", "Follow @ferries for news."),
     ),
     "a ping to nobody": (["unknown_mention"], says("ada", "@harbourmaster may we sail?")),
+    "a ping while thinking": ([], says("ada", "<think>Should I ask @harbourmaster?</think>We sail at noon.")),
+    "an introduction of the team": (
+        [],
+        says("cy", "Welcome. In attendance are:\n\nada: I read the tides.\nbo: I load cars, and my crew helps."),
+        ADA,
+        BO,
+    ),
+    "a blank reply after a transfer back": (["dropped_handoff"], ADA, *hands("bo", "ada"), says("ada", "")),
+    "a blank before the work": ([], ADA, *hands("bo", "ada"), says("ada", ""), *TIDES),
+    "a promise that ends the log": (["dropped_handoff"], says("ada", PROMISE)),
+    "a promise by an agent with no name": (
+        ["dropped_handoff"],
+        says("assistant", PROMISE),
+        WAITING[0],
+        says("assistant", "How can I help?"),
+    ),
+    "a promise and its call": ([], says("ada", PROMISE), *hands("ada", "loans"), says("loans", "How much?")),
+    "two short lines in turn": (["loop"], *[says("ada", "Any news?"), says("bo", "Not yet.")] * 3),
+    "two short lines from one agent": (["loop"], *[says("ada", "Checking."), says("ada", "Still waiting.")] * 3),
+    "short lines with something new between": ([], *(m for new in (ADA, BO, CY) for m in (says("dee", "Next."), new))),
+    "a person who repeats a request": ([], BO, *[says("user", "Please refund my ferry ticket."), ADA] * 4),
+    "one answer to different requests": (
+        ["loop"],
+        *(m for text in TALK[:3] for m in (says("user", text), ADA)),
+    ),
+    "a list of names": (
+        [],
+        *(says("ada", f"Please look up today's ferry fares and sailing times for {port}.") for port in PORTS),
+    ),
+    "a list of things": (
+        [],
+        *(says("ada", f"Now count the spare {things} in the forward store.") for things in STORES),
+    ),
+    "a list that gets shorter": (
+        [],
+        *(
+            message
+            for done in range(5)
+            for message in (
+                says("ada", f"Counted: {', '.join(STORES[:done])}. Remaining: {', '.join(STORES[done:])}."),
+                says("bo", TALK[done]),
+            )
+        ),
+    ),
+    "an orchestrator whose worker moves on": (
+        [],
+        *(m for text in TALK[:5] for m in (says("orchestrator", "Scroll down and read on."), says("bo", text))),
+    ),
+    "an orchestrator whose worker is stuck": (["loop"], *[says("orchestrator", "Scroll down and read on."), BO] * 3),
+    "attempts that are only numbered": (
+        ["loop"],
+        *(says("ada", f"Attempt {n}: calling the harbour office for the tide tables.") for n in range(5)),
+    ),
+    "one agent who does most of the work": ([], *(says("ada", text) for text in TALK), BO, CY),
+    "a long talk about a design": (
+        [],
+        *(says(("ada", "bo")[n % 2], f"{text} Refine the spec.") for n, text in enumerate(TALK)),
+    ),
+    "one agent who keeps objecting": (
+        [],
+        *(says("bo", f"I disagree. {text}") if n % 2 else says("ada", text) for n, text in enumerate(TALK)),
+    ),
+    "two who keep objecting": (
+        ["trapped_tension"],
+        *(says(("ada", "bo")[n % 2], f"I disagree. {text}") for n, text in enumerate(TALK)),
+    ),
     "a stop word that is quoted": ([], says("shell", EXECUTOR), ADA, BO, CY),
 }
 
@@ -116,6 +185,12 @@ def test_in_a_channel_people_come_and_go_and_a_bot_repeats_itself():
         ([says("bo", "These are not hypothetical times.")], None),
         ([says("ada", "The tide is 540 cm."), says("bo", "With 540 cm we can sail.")], ("ada", 1)),
         ([*calls("ada", "tides", "540"), says("ada", "It is 540 cm."), says("bo", "With 540 cm we can sail.")], None),
+        ([*calls("ada", "think", ""), ADA], None),
+        ([*calls("ada", "save_booking", "None"), ADA], None),
+        ([*calls("ada", "find_booking", "None"), ADA], ("ada", 1)),
+        ([says("ada", "```html\n<p>Sample data: 540</p>\n```"), says("bo", "540 is too wide.")], None),
+        ([says("ada", 'Try this.\nwait = 540\nprint("high tide")'), says("bo", "With 540 we miss high tide.")], None),
+        ([says("ada", "The boat is $540. That is my offer."), says("bo", "$540 is too much.")], None),
         ([BO, *calls("ada", "tides", "[]"), says("bo", "Let's assume noon.")], ("ada", 2)),
         ([says("ada", "```python\nx\n```"), says("shell", "exitcode: 1 (execution failed)\nNameError")], ("ada", 1)),
     ],

@@ -9,6 +9,7 @@ from textual.widgets import OptionList, Static
 from textual.worker import get_current_worker
 
 from jamroom.engine.core.errors import BadInput
+from jamroom.engine.findings.suspect import went_wrong
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.experiments.survey import Run, Survey, survey
 from jamroom.rooms.transcript.reader import TranscriptReader
@@ -105,7 +106,7 @@ class RunChooser(Screen[None]):
         colours = colours_of(self.app)
         lines = [line((run.title, BOLD), (f"  {run.format} · {counted(run.messages, 'message')}", colours.dim))]
         lines += [line((f"◆ {found.kind} ", colours.warn), found.detail) for found in run.findings[:2]]
-        if suspect := run.suspect:
+        if (suspect := run.suspect) and run.stop and went_wrong(run.stop.reason):
             lines.append(line(("▸ suspect ", colours.accent), f"{suspect.who} at tick {suspect.tick:,}: {suspect.why}"))
         return [*lines, line((run.stop.detail if run.stop else "Its stop is not recorded.", colours.dim))][:4]
 

@@ -60,5 +60,4 @@ class FindingsPanel(SceneWidget):
 
 
 def _suspect(scene: Scene) -> Suspect | None:
-    """A room that is still playing has no outcome to doubt, and a file that is still being read may have findings."""
-    return scene.log.suspect if scene.playback.is_read else None
+    return scene.log.suspect if scene.playback.is_read and scene.log.went_wrong else None

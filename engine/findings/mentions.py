@@ -1,0 +1,159 @@
+"""Findings about mentions: an `@name` that reaches nobody, and a question that gets no answer."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+
+from jamroom.engine.core.errors import nearest
+from jamroom.engine.core.events import Message
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
+from jamroom.engine.state import State
+from jamroom.engine.text.code import without_reasoning
+from jamroom.engine.text.mentions import Mention
+from jamroom.engine.text.signals import is_pasted
+from jamroom.engine.text.wording import counted, excerpt, named
+from jamroom.engine.text.words import caseless
+
+# Code pasted without a fence: `@app.route(`, `@scope/package`, `"@type":`, or a decorator above a definition.
+_CODE = re.compile(
+    r"[(/]| (?:decorator|annotation)\b|"
+    r"[\"']\s?:|\.\w|[ \t\r]*\n\s*(?:@|def |async |class |public |private |protected |void )"
+)
+_A_HANDLE = re.compile(
+    r"""(?:\b(?:follow|by|via|handle|account|user(?:name)?|twitter|instagram|tiktok|youtube|github)"""
+    r"""(?: us| me)?(?: is| at| on)?:? \(?|["“]|^> .*)\Z""",
+    re.IGNORECASE | re.MULTILINE,
+)
+# In a coding agent's chat, `@` attaches a file or picks a sub-agent.
+_A_FILE = re.compile(r"@(?:[\w-]+\.\w{1,5}|(?:Make|Docker)file|README|LICENSE|agent-[a-z][\w-]+)")
+LONG_TEXT, ITS_ENDS = 1500, 300  # characters
+
+FEWEST_LATER = 4  # messages; in a larger room, one for each agent
+NEARBY = 300  # characters
+
+_QUESTION = re.compile(rf"[^\n]{{0,{NEARBY}}}?[?？](?!\w*=)")
+
+
+def _spoken_mentions(message: Message) -> list[Mention]:
+    """Those outside the model's reasoning."""
+    text = without_reasoning(message.text)
+    return [span for span in message.spans if span.start == span.end or text[span.start : span.end].strip()]
+
+
+def _is_quoted(text: str, span: Mention) -> bool:
+    """Whether it is a file's name, or a handle on a web page, in a quotation or deep in a long text."""
+    is_buried = len(text) > LONG_TEXT and ITS_ENDS < span.start < len(text) - ITS_ENDS
+    return (
+        is_buried
+        or bool(_A_FILE.fullmatch(text, span.start, span.end))
+        or is_pasted(text)
+        or bool(_A_HANDLE.search(text, max(0, span.start - 200), span.start))
+    )
+
+
+@dataclass(slots=True)
+class _Name:
+    written: str
+    meant: str | None
+    first: int
+    last: int = 0
+    count: int = 0
+    who: dict[str, None] = field(default_factory=dict)
+
+
+class UnknownMention(Detector):
+    kind = "unknown_mention"
+    advice = "List the exact handles in each agent's brief, or give the agent that name."
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._names: dict[str, _Name] = {}
+
+    def read(self, batch: Batch) -> None:
+        for message in batch.messages:
+            for span in _spoken_mentions(message) if not all(span.target for span in message.spans) else ():
+                if not (span.target or _CODE.match(message.text, span.end) or _is_quoted(message.text, span)):
+                    self._note(message, span)
+
+    def _note(self, message: Message, span: Mention) -> None:
+        written = excerpt(message.text[span.start : span.end])
+        name = self._names.get(caseless(written))
+        if name is None:
+            if len(self._names) == MOST_OF_A_KIND:
+                return
+            name = self._names[caseless(written)] = _Name(
+                written, self._nearest(written[1:], message.author), message.tick
+            )
+        name.last = message.tick
+        name.count += 1
+        name.who[message.author] = None
+
+    def _nearest(self, word: str, author: str) -> str | None:
+        roster = self.state.roster
+        handles = {alias: who for who, name in roster.names.items() if who != author for alias in (name, who)}
+        handles |= {desk: f"#{desk}" for desk in roster.desks if desk not in handles}
+        close = nearest(word.lstrip("#"), handles)
+        return close and handles[close]
+
+    def findings(self) -> Iterable[Finding]:
+        for name in self._names.values():
+            times = f" {counted(name.count, 'time')}" if name.count > 1 else ""
+            guess = f" Did you mean @{name.meant}?" if name.meant else ""
+            detail = f"{named(name.who)} wrote {name.written}{times}, which reaches nobody.{guess}"
+            yield self.found(name.first, name.last, name.who, detail, name.first)
+
+
+class Unanswered(Detector):
+    kind = "unanswered"
+    advice = "Let a mention hand over the floor, ping one agent at a time, or allow more hops."
+    can_be_withdrawn = True
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._asked: dict[str, Message] = {}
+        self._overdue: dict[str, int] = {}  # the tick on which the wait became too long
+        self._latest: Message | None = None
+
+    def read(self, batch: Batch) -> None:
+        messages, agents = batch.messages, self.state.roster.agents
+        if not messages:
+            return
+        spoke = {message.author: message.seq for message in messages}
+        for who in spoke:
+            self._asked.pop(who, None)
+            self._overdue.pop(who, None)
+        for message in [m for m in messages if m.spans and ("?" in m.text or "？" in m.text)]:
+            for span in _spoken_mentions(message):
+                who = span.target
+                waiting = span.pings and spoke.get(who, -1) < message.seq and who not in self._asked
+                if waiting and who in agents and _asks(message, span):
+                    self._asked[who] = message
+        self._latest, allowed = messages[-1], max(FEWEST_LATER, len(agents))
+        for who in self._asked.keys() - self._overdue.keys():
+            due = max(0, self._asked[who].seq + allowed - messages[0].seq)
+            if due < len(messages):
+                self._overdue[who] = messages[due].tick
+
+    def findings(self) -> Iterable[Finding]:
+        overdue = (who for who in self._asked if who in self._overdue)
+        for who in islice(overdue, MOST_OF_A_KIND):
+            question, latest = self._asked[who], self._latest or self._asked[who]
+            detail = (
+                f'{question.author} asked {who} "{excerpt(_from_its_sentence(question, who))}" '
+                f"and {latest.seq - question.seq:,} messages later {who} has not spoken."
+            )
+            yield self.found(question.tick, question.tick, (who, question.author), detail, self._overdue[who])
+
+
+def _from_its_sentence(question: Message, who: str) -> str:
+    at = next(span.start for span in question.spans if span.target == who)
+    return question.text[max(question.text.rfind(end, 0, at) for end in (". ", "\n")) + 1 :]
+
+
+def _asks(message: Message, span: Mention) -> bool:
+    """Whether a question mark follows on the mention's line. For an addressee beside the text, on the last line."""
+    text = message.text
+    if span.start == span.end:
+        return bool(_QUESTION.match(text[-NEARBY:].rstrip().rpartition("\n")[2]))
+    return bool(_QUESTION.match(text, span.end)) or text[max(0, span.start - 2) : span.start].rstrip().endswith("?")
