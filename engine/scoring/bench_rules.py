@@ -1,8 +1,10 @@
 """How a protocol's rooms are compared in a bench: its arms, its controls and what counts as success."""
 
 from collections.abc import Mapping
+from math import isfinite
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from jamroom.engine.core.events import WELL_ENDED
 from jamroom.engine.core.spec import RoomSpec
@@ -26,6 +28,15 @@ class Score(Struct, frozen=True):
     decided: bool
     correct: bool | None = None
     measures: Mapping[str, float] = {}
+    tokens: int | None = None  # of live seats
+    call_error: str = ""  # the last failed call
+    scorer_error: str = ""
+
+    def with_values(self, values: Mapping[str, object]) -> "Score":
+        """Add the numbers and booleans that a user's function returned. One named `correct` decides that."""
+        numbers = {name: value for name, value in values.items() if isinstance(value, int | float) and isfinite(value)}
+        correct = bool(numbers.pop("correct")) if "correct" in numbers else self.correct
+        return replace(self, correct=correct, measures={**self.measures, **numbers})
 
 
 class BenchRules:

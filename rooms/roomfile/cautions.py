@@ -1,5 +1,6 @@
 """Things in a valid room that its author probably did not mean."""
 
+import re
 from collections.abc import Iterator
 
 from jamroom.engine.core.errors import nearest
@@ -33,6 +34,8 @@ def _warnings(spec: RoomSpec, roster: Roster) -> Iterator[str]:
     texts += [(f"{a.id}'s script", a.id, str(line)) for a in spec.agents for line in a.script or ()]
     texts += [(f"{agent.id}'s brief", agent.id, agent.brief) for agent in spec.agents]
     for place, author, text in texts:
+        if spec.case_number is None and (found := re.search(r"\{\{ \w+ \}\}", text)):
+            yield f'In {place}, {found[0]} is not filled in, since the room has no cases. Add cases = "FILE".'
         for span in roster.mentions(text, author):
             if not span.target:
                 name = text[span.start : span.end]

@@ -22,6 +22,6 @@ class Change(Struct, frozen=True, kw_only=True):
             ("--say", self.say), ("--to", self.to), ("--desk", desk), ("--edit", self.edit), ("--arm", options.arm),
             ("--ticks", options.ticks), ("--model", options.model), ("--base-url", options.base_url),
             *(("--set", f"{key}={as_typed(value)}") for key, value in options.settings.items()),
-            ("--seed", options.seed),
+            ("--cases", options.cases), ("--case", options.case), ("--seed", options.seed),
         ]  # fmt: skip
         return [word for flag, value in flags if value is not None for word in (flag, str(value))]

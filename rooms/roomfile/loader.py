@@ -18,11 +18,13 @@ from jamroom.engine.questions.checks import check_facts, check_options
 from jamroom.engine.scoring.bench_rules import CONTROLS
 from jamroom.engine.stages.kinds import kind_of, spec_type_of
 from jamroom.rooms.io.files import decoded, reading
+from jamroom.rooms.roomfile.cases import Case, read_cases
 from jamroom.rooms.roomfile.catalogue import arm_named, builtin_paths
 from jamroom.rooms.roomfile.controls import control_room
 from jamroom.rooms.roomfile.schema import UnknownKey, keys_of, keys_under, normalise, schema_of
 from jamroom.rooms.roomfile.settings import apply_setting
 from jamroom.rooms.roomfile.syntax import dotted_path, line_of, parse_toml
+from jamroom.rooms.roomfile.templates import FILLED_TABLES, columns_used, fill, gives_options
 from jamroom.rooms.roomfile.validation import check_size, validate
 from jamroom.rooms.seats.seating import files_named
 
@@ -41,9 +43,11 @@ class Options(Struct, frozen=True, kw_only=True):
     settings: Mapping[str, object] = {}
     model: str | None = None
     base_url: str | None = None
+    cases: str | None = None  # a file, relative to the current folder
+    case: int | None = None
 
     def changes(self, kind: str, has_question: bool) -> dict[str, object]:
-        flags = {"seed": self.seed, "max_ticks": self.ticks}
+        flags = {"seed": self.seed, "max_ticks": self.ticks, "cases": self.cases}
         given = {key: value for key, value in flags.items() if value is not None}
         return {**self._arm_settings(kind, has_question), **self.settings, **given}
 
@@ -65,39 +69,82 @@ class RoomFile(Struct, frozen=True):
     path: Path | None = None
     imported: bool = False  # its names come from another framework, and need not be ones that we allow
 
+    def has_question(self, options: Options, case: Case | None = None) -> bool:
+        if self.tables.get("question") is not None:
+            return True
+        case = case or self._chosen_case(options)
+        return bool(case and gives_options(case) and spec_type_of(self.kind_with(options)).takes_a_question)
+
+    def cases(self, options: Options) -> tuple[Case, ...]:
+        """There are none for a room that a case has already filled in, such as a fork's."""
+        named = options.settings.get("cases", self.tables.get("cases"))
+        if self.tables.get("case_number") is not None or not (options.cases or (named and isinstance(named, str))):
+            return ()
+        path = Path(options.cases) if options.cases else self._folder / str(named)
+        return read_cases(path, columns_used(self.tables, options.settings.values()))
+
+    def _chosen_case(self, options: Options) -> Case | None:
+        cases, number = self.cases(options), options.case
+        if number is not None and not cases:
+            raise BadInput(f'--case {number}: {self.label} has no cases. Give --cases FILE, or add cases = "FILE".')
+        if number is not None and not 0 <= number < len(cases):
+            raise BadInput(f"--case {number}: the cases are numbered from 0 to {len(cases) - 1}.")
+        return cases[number or 0] if cases else None
+
+    def check_cases(self, options: Options) -> int:
+        """Fill in the room from every case, and return how many there are."""
+        cases, without_answer = self.cases(options), []
+        for case in cases:
+            spec = self.define(options, case)
+            if not (spec.score or (spec.question and spec.question.answer)):
+                without_answer.append(case)
+        if 0 < len(without_answer) < len(cases):
+            raise BadInput("this case has no answer, and others do. Give it one.", file=without_answer[0].source)
+        return len(cases)
+
     @property
-    def has_question(self) -> bool:
-        return bool(self.tables.get("question"))
+    def _folder(self) -> Path:
+        return self.path.parent if self.path else Path()
 
     def kind_with(self, options: Options) -> str:
         return kind_of({**self.tables, **options.settings})
 
     def header(self, options: Options) -> Header:
         spec = self.define(options)
-        runs_programs = any(seat.command or seat.python for seat in spec.live_seats().values())
-        folder = self.path.parent if self.path else Path()
-        return Header(spec, folder=str(folder.resolve()) if runs_programs else "")
+        runs_programs = spec.score or any(seat.command or seat.python for seat in spec.live_seats().values())
+        return Header(spec, folder=str(self._folder.resolve()) if runs_programs else "")
 
-    def define(self, options: Options) -> RoomSpec:
+    def define(self, options: Options, case: Case | None = None) -> RoomSpec:
+        """A room that has cases is filled in from `case`, or else from the one that the options choose."""
         changed: dict[Place, str] = {}
+        case = case or self._chosen_case(options)
         try:
-            return self._define(options, changed)
+            return self._define(options, case, changed)
         except BadInput as error:
-            raise BadInput(error.cause, file=self._located(error.place, changed)) from None
+            where = self._located(error.place, changed)
+            if case and (not error.place or error.place[0] in FILLED_TABLES):
+                where += f", in case {case.number} ({case.source})"
+            raise BadInput(error.cause, file=where) from None
 
-    def _define(self, options: Options, changed: dict[Place, str]) -> RoomSpec:
+    def _define(self, options: Options, case: Case | None, changed: dict[Place, str]) -> RoomSpec:
         kind = self.kind_with(options)
         spec_type = spec_type_of(kind)
         tables = deepcopy(self.tables)
         if "phases" in tables and isinstance(tables.setdefault("policy", {}), dict):
             tables["policy"].setdefault("phases", tables.pop("phases"))
-        for key, value in options.changes(kind, self.has_question).items():
+        for key, value in options.changes(kind, self.has_question(options, case)).items():
             # These two may hold a key by mistake, so they are never echoed.
             setting = key if key.endswith(("base_url", "api_key_env")) else f"{key}={value}"
             try:
                 changed |= dict.fromkeys(apply_setting(tables, kind, key, value), setting)
             except BadInput as error:
                 raise BadInput(f"{setting}: {error}") from None
+        if case:
+            fill(tables, case, spec_type.takes_a_question, changed)
+            tables |= {"case": case.row, "case_number": case.number}
+            # As in a bench, each case has a seed of its own. Otherwise all would share their random draws.
+            if options.seed is None and type(seed := tables.get("seed", 1)) is int:
+                tables["seed"] = seed + case.number
         tables.setdefault("agents", [])
         if isinstance(tables["agents"], list):
             check_size(len(tables["agents"]))
@@ -200,4 +247,10 @@ def _with_model(spec: RoomSpec, options: Options) -> RoomSpec:
 
 def inputs_of(room: str, *headers: Header) -> set[Path]:
     """The files that playing a room reads. No output of the same command may replace one."""
-    return {path_of(room), *(path for header in headers for path in files_named(header.room, header.folder))}
+    paths = {path_of(room)}
+    for header in headers:
+        spec = header.room
+        paths.update(files_named(spec, header.folder))
+        paths.update([Path(spec.cases), path_of(room).parent / spec.cases] if spec.cases else [])
+        paths.update([Path(header.folder, spec.score.rpartition(":")[0])] if spec.score else [])
+    return paths

@@ -1,6 +1,8 @@
 """The commands for writing rooms."""
 
+import re
 from itertools import groupby
+from json import dumps
 from pathlib import Path
 from typing import Annotated
 
@@ -44,10 +46,22 @@ def new(
     from jamroom.tui.text.safe import line
 
     original = read_room(source or STARTER)
-    original.define(Options())
+    spec, text = original.define(Options()), original.text
     refuse_to_overwrite(file, force, [original.path] if original.path else [])
+    if spec.cases and original.path:  # the copy gets cases of its own to edit, under its own name
+        source_cases, own_cases = original.path.parent / spec.cases, file.with_suffix(Path(spec.cases).suffix)
+        if own_cases.resolve() != source_cases.resolve():
+            refuse_to_overwrite(own_cases, force, [file])
+            with replacing(own_cases, force) as target:
+                target.write(source_cases.read_bytes())
+        text = re.sub(
+            r"""(?m)^cases *= *("[^"]*"|'[^']*')""",
+            lambda _: f"cases = {dumps(own_cases.name, ensure_ascii=False)}",
+            text,
+            count=1,
+        )
     with replacing(file, force) as target:
-        target.write(original.text.encode())
+        target.write(text.encode())
     if json:
         emit_json({"file": str(file), "from": source})
     else:
@@ -57,9 +71,11 @@ def new(
 def check(
     room: o.Room, json: o.Json = False,
     seed: o.Seed = None, ticks: o.Ticks = None, arm: o.Arm = None, settings: o.Settings = None,
+    cases: o.Cases = None, case: o.Case = None,
 ) -> None:  # fmt: skip
     """Validate a room file without running it."""
     from jamroom.engine.text.wording import counted
+    from jamroom.rooms.experiments.scorer import scorer_actions
     from jamroom.rooms.roomfile.cautions import warnings_for
     from jamroom.rooms.roomfile.loader import read_room
     from jamroom.rooms.seats.seating import missing_files, needs_consent
@@ -67,15 +83,16 @@ def check(
     from jamroom.tui.text.colours import PRINTED
     from jamroom.tui.text.safe import line
 
-    header = read_room(room).header(o.room_options(seed, ticks, arm, settings))
+    file, options = read_room(room), o.room_options(seed, ticks, arm, settings, cases=cases, case=case)
+    header, rows = file.header(options), file.check_cases(options)
     spec = header.room
     warnings = warnings_for(spec) + missing_files(spec, header.folder)
-    actions = needs_consent(spec, folder=header.folder)
+    actions = needs_consent(spec, folder=header.folder) + scorer_actions(header)
     if json:
         emit_json({"ok": True, "room": spec.name, "protocol": spec.kind, "warnings": warnings,
-                   "would": actions, "definition": spec})  # fmt: skip
+                   "would": actions, "cases": rows, "definition": spec})  # fmt: skip
         return
-    sizes = {"agent": len(spec.agents), "desk": len(spec.desks), "cue": len(spec.cues)}
+    sizes = {"agent": len(spec.agents), "desk": len(spec.desks), "cue": len(spec.cues), "case": rows}
     counts = ", ".join(counted(number, noun) for noun, number in sizes.items() if number)
     emit([line(("ok", PRINTED.good), f"  {room} is a {spec.kind} room with {counts}.")])
     emit(line(("note", PRINTED.warn), f"  {warning}") for warning in warnings)

@@ -4,20 +4,29 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.tui.cli import options as o
-from jamroom.tui.cli.terminal import complain, emit_json, get_consent, progress_bar
+from jamroom.tui.cli.terminal import ask_to_allow, complain, emit_json, progress_bar
 
 if TYPE_CHECKING:
     from jamroom.rooms.experiments.bench.plan import BenchPlan
     from jamroom.rooms.experiments.bench.results import Bench
-    from jamroom.rooms.roomfile.loader import Options
 
 WIDEST_PIPED = 120
 
-Rooms = Annotated[int | None, Option(metavar="N", help="Rooms for each arm.  [default: 20000 batch, 200 tick, 5 live]")]
+RoomFiles = Annotated[
+    list[str], Argument(metavar="ROOM...", help="A built-in room or a room file; several are compared.")
+]
+Rooms = Annotated[
+    int | None,
+    Option(metavar="N", help="Rooms for each arm, or the first N cases.  [default: 20000 batch, 200 tick, 5 live]"),
+]
+Repeats = Annotated[int, Option(metavar="N", help="How often to play each case.")]
+SaveRuns = Annotated[
+    Path | None, Option(metavar="FOLDER", help="Keep every transcript here, and reuse those that are there.")
+]
 Arms = Annotated[list[str] | None, Option("--arm", metavar="NAME", help="Run only this arm. May repeat.")]
 Engine = Annotated[str | None, Option(metavar="batch|tick", help="By default, batch wherever it can run.")]
 Jobs = Annotated[
@@ -47,32 +56,36 @@ class _Outputs:
             raise BadInput(f"--plot {self.plot}: the figure is SVG, so end its name in .svg.")
         if self.plot and self.csv and self.plot.resolve() == self.csv.resolve():
             raise BadInput(f"--csv and --plot both name {self.plot}. Give each its own file.")
-        inputs = inputs_of(plan.room, *(variant.header for variant in plan.variants))
+        inputs = {path for variant in plan.variants for path in inputs_of(variant.file.label, variant.header)}
         for path in (self.csv, self.plot):
             refuse_to_overwrite(path, self.force, inputs)
 
 
 def bench(
-    room: o.Room, rooms: Rooms = None, arm: Arms = None, engine: Engine = None, against: Against = None,
-    jobs: Jobs = None, scheduler: Scheduler = None, json: o.Json = False, csv: Csv = None, force: o.Force = False,
+    room: RoomFiles, rooms: Rooms = None, arm: Arms = None, cases: o.Cases = None, repeats: Repeats = 1,
+    engine: Engine = None, against: Against = None, jobs: Jobs = None, scheduler: Scheduler = None,
+    json: o.Json = False, csv: Csv = None, save_runs: SaveRuns = None, force: o.Force = False,
     plot: Plot = None, measure: Measure = None, seed: o.Seed = None, ticks: o.Ticks = None, settings: o.Settings = None,
     model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
 ) -> None:  # fmt: skip
-    """Run many seeded rooms against their controls."""
+    """Run many seeded rooms against their controls, or compare several room files."""
     from jamroom.rooms.experiments.bench.plan import plan_for
     from jamroom.rooms.roomfile.loader import read_room
 
+    options = o.room_options(seed, ticks, None, settings, model, base_url, cases)
+    plan = plan_for(
+        [read_room(each) for each in room], options, arms=arm or (), rooms=rooms, repeats=repeats, engine=engine,
+        against=against, save_runs=save_runs,
+    )  # fmt: skip
     outputs = _Outputs(csv, plot, measure, force)
-    options = o.room_options(seed, ticks, None, settings, model, base_url)
-    plan = plan_for(read_room(room), options, arms=arm or (), rooms=rooms, engine=engine, against=against)
-    outputs.check(plan)
-    result = _run(plan, options, jobs, scheduler, trust, measure)
+    result = _run(plan, outputs, jobs, scheduler, trust)
     _report(plan, result, result if json else None, outputs)
 
 
 def sweep(
-    room: o.Room, vary: Vary, rooms: Rooms = None, arm: Arms = None, engine: Engine = None, against: Against = None,
-    jobs: Jobs = None, scheduler: Scheduler = None, json: o.Json = False, csv: Csv = None, force: o.Force = False,
+    room: o.Room, vary: Vary, rooms: Rooms = None, arm: Arms = None, cases: o.Cases = None, repeats: Repeats = 1,
+    engine: Engine = None, against: Against = None, jobs: Jobs = None, scheduler: Scheduler = None,
+    json: o.Json = False, csv: Csv = None, save_runs: SaveRuns = None, force: o.Force = False,
     plot: Plot = None, measure: Measure = None, seed: o.Seed = None, ticks: o.Ticks = None, settings: o.Settings = None,
     model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
 ) -> None:  # fmt: skip
@@ -82,49 +95,79 @@ def sweep(
     from jamroom.rooms.roomfile.loader import read_room
     from jamroom.rooms.roomfile.settings import parse_grid
 
+    options = o.room_options(seed, ticks, None, settings, model, base_url, cases)
+    plan = plan_for(
+        read_room(room), options, arms=arm or (), grid=parse_grid(vary), rooms=rooms, repeats=repeats, engine=engine,
+        against=against, save_runs=save_runs,
+    )  # fmt: skip
     outputs = _Outputs(csv, plot, measure, force)
-    options, grid = o.room_options(seed, ticks, None, settings, model, base_url), parse_grid(vary)
-    plan = plan_for(read_room(room), options, arms=arm or (), grid=grid, rooms=rooms, engine=engine, against=against)
-    outputs.check(plan)
-    result = _run(plan, options, jobs, scheduler, trust, measure)
+    result = _run(plan, outputs, jobs, scheduler, trust)
     _report(plan, result, sweep_of(plan, result) if json else None, outputs)
 
 
-def _run(
-    plan: "BenchPlan", options: "Options", jobs: int | None, scheduler: str | None, trust: bool, measure: str | None
-) -> "Bench":
-    from jamroom.engine.text.wording import counted
-    from jamroom.rooms.experiments.bench.chunks import Runner
-    from jamroom.rooms.experiments.bench.experiment import jobs_for, run_plan
-    from jamroom.rooms.seats.seating import needs_consent
+def _run(plan: "BenchPlan", outputs: _Outputs, jobs: int | None, scheduler: str | None, trust: bool) -> "Bench":
+    from msgspec.structs import replace
 
+    from jamroom.engine.text.wording import counted
+    from jamroom.rooms.experiments.bench.experiment import jobs_for, run_plan
+    from jamroom.rooms.experiments.bench.saved_runs import default_folder, make_folder
+
+    outputs.check(plan)
     at_once = jobs_for(plan, jobs)
     for notice in plan.notices:
         complain(notice)
     if plan.live:
-        calls, rooms = counted(plan.most_calls, "call"), counted(len(plan.seeds) * len(plan.live), "live room")
+        calls, rooms = counted(plan.most_calls, "call"), counted(plan.rooms * len(plan.live), "live room")
         complain(f"this may take up to {calls}, retries aside: {rooms}, {at_once} at a time.")
-    by_actions = {tuple(needs_consent(e.header.room, folder=e.header.folder)): e.header for e in plan.live}
-    for header in by_actions.values():
-        get_consent(header.room, options, trust, header.folder)
-    runner = Runner()
+    _get_consent(plan, trust)
+    if plan.save_runs is None and any(variant.has_live_agents for variant in plan.live):
+        plan = replace(plan, save_runs=default_folder(plan.variants[0].file.label))
+        complain(f"the runs are kept in {plan.save_runs}. If this stops early, the same command goes on from there.")
+    if plan.save_runs:
+        make_folder(plan.save_runs)
     with progress_bar("Running") as report:
-        result = run_plan(plan, jobs, scheduler, report, runner, measure)
-    if runner.last_failure:
-        complain(f"some calls failed. The last was to {runner.last_failure}")
+        result = run_plan(plan, jobs, scheduler, report, measure=outputs.measure)
+    for notice in result.notices[len(plan.notices) :]:
+        complain(notice)
     return result
 
 
+def _get_consent(plan: "BenchPlan", trust: bool) -> None:
+    """Ask once, for all that any variant would run or call."""
+    from jamroom.rooms.experiments.scorer import scorer_actions
+    from jamroom.rooms.seats.seating import asked_for, needs_consent
+
+    options = plan.variants[0].change.options
+    headers = [variant.header for variant in plan.variants if not variant.is_formula]
+    actions = [a for each in headers for a in (*needs_consent(each.room, folder=each.folder), *scorer_actions(each))]
+    unasked = [each for each in dict.fromkeys(actions) if each not in asked_for(options.model, options.base_url)]
+    if unasked and not trust:
+        ask_to_allow(unasked)
+
+
 def _report(plan: "BenchPlan", result: "Bench", as_json: object, outputs: _Outputs) -> None:
-    """The figures are printed first, so that a file that cannot be written does not lose them."""
     from jamroom.rooms.experiments.bench.grid import grid_of
     from jamroom.rooms.experiments.bench.measures import headline_of, measure_named, measures_of
+
+    asked, measure = outputs.measure, headline_of(result, bool(grid_of(plan, result).values))
+    try:
+        measure = measure if asked is None else measure_named(asked, measures_of(result))
+    finally:  # a wrong name is no reason to lose the figures
+        _write(plan, result, as_json, outputs, measure)
+    if failed := sum(arm.stops.get("failed", 0) for arm in result.arms.values()):
+        complain(f"{failed:,} of the rooms stopped as failed. Watch one to see why.")
+    if failed or any(arm.unscored for arm in result.arms.values()):
+        raise Exit(1)
+
+
+def _write(plan: "BenchPlan", result: "Bench", as_json: object, outputs: _Outputs, measure: str) -> None:
+    """The figures are printed first, so that a file that cannot be written does not lose them."""
+    from jamroom.rooms.experiments.bench.grid import grid_of
     from jamroom.tui.reports.bench import BenchReport
     from jamroom.tui.reports.printing import emit, width
     from jamroom.tui.text.colours import PRINTED
 
-    grid, asked = grid_of(plan, result), outputs.measure
-    measure = headline_of(result, bool(grid.values)) if asked is None else measure_named(asked, measures_of(result))
+    grid = grid_of(plan, result)
     try:
         if as_json:
             emit_json(as_json)
@@ -140,6 +183,3 @@ def _report(plan: "BenchPlan", result: "Bench", as_json: object, outputs: _Outpu
             from jamroom.rooms.experiments.bench.figure import write_figure
 
             write_figure(result, grid, measure, outputs.plot, outputs.force)
-    if failed := sum(arm.stops.get("failed", 0) for arm in result.arms.values()):
-        complain(f"{failed:,} of the rooms stopped as failed. Watch one to see why.")
-        raise Exit(1)

@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from json import dumps
 from pathlib import Path
 
 import typer
@@ -10,11 +11,12 @@ import typer
 from jamroom.engine.core.events import Exchange
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.run.room import TICKS_PER_WRITE, Room
+from jamroom.rooms.seats.seat import Failure
 from jamroom.tui.cli.signals import on_exit_signal
 from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
 
 
-def run_headless(room: Room, save: Path | None, force: bool, json: bool) -> None:
+def run_headless(room: Room, save: Path | None, force: bool, json: bool, scored: bool = False) -> None:
     if any(seat.at_keyboard for seat in room.seats.values()):
         from jamroom.tui.cli.line_seat import LineSeat
 
@@ -30,18 +32,31 @@ def run_headless(room: Room, save: Path | None, force: bool, json: bool) -> None
                 _run_printing(room, interrupted)
     finally:
         room.close()
-    summary = room.log.summary
+    summary, scorer_error = room.log.summary, ""
+    scores: dict[str, bool | float] = {}
+    if scored and not interrupted:
+        scores, scorer_error = _scores(room)
+        summary.result.update(scores)
     if json:
         emit_json(summary)
     else:
-        from jamroom.tui.reports.printing import print_summary
+        from jamroom.tui.reports.printing import emit, print_summary
+        from jamroom.tui.text.colours import PRINTED
+        from jamroom.tui.text.safe import line
 
         print()
         print_summary(summary)
+        if scores:
+            emit(
+                [line(("score    ", PRINTED.dim), " · ".join(f"{name} {dumps(each)}" for name, each in scores.items()))]
+            )
     if room.writer and room.writer.failure:
         raise room.writer.failure
     if interrupted:
         raise typer.Exit(128 + interrupted[0])
+    if scorer_error:
+        complain(f"the scorer failed: {scorer_error}")
+        raise typer.Exit(1)
     if summary.stop and summary.stop.reason == "failed":
         complain(summary.stop.detail)
         raise typer.Exit(1)
@@ -53,6 +68,17 @@ def run_headless(room: Room, save: Path | None, force: bool, json: bool) -> None
         complain(f"{replies} cut off. The last was {cut[-1].seat}'s, at tick {cut[-1].tick}: {cut[-1].cut}.")
     if failed := [call for call in calls if call.error]:
         complain(f"{counted(len(failed), 'call')} failed. The last was to {failed[-1].seat}: {failed[-1].error}")
+
+
+def _scores(room: Room) -> tuple[dict[str, bool | float], str]:
+    """What the room's scorer returns, or why it failed."""
+    from jamroom.rooms.experiments.scorer import Scorer
+
+    with closing(Scorer()) as scorer:
+        try:
+            return scorer.values(room.log), ""
+        except Failure as failure:
+            return {}, str(failure)
 
 
 def _run_quietly(room: Room, interrupted: list[int]) -> None:

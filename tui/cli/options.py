@@ -18,6 +18,8 @@ Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="A policy key, or a path such as agents.bo.brief. May repeat."),
 ]
+Cases = Annotated[str | None, Option(metavar="FILE", help="Rows of JSON Lines or CSV that fill in the room.")]
+Case = Annotated[int | None, Option(metavar="N", help="Which of the room's cases to play, counted from 0.")]
 Model = Annotated[str | None, Option(metavar="NAME", help="Use this model for every agent that has no script.")]
 BaseUrl = Annotated[str | None, Option(metavar="URL", help="The OpenAI-compatible server for --model.")]
 Trust = Annotated[bool, Option("--trust", help="Let the room run programs and call servers without asking.")]
@@ -35,10 +37,12 @@ Upstream = Annotated[str | None, Option(metavar="URL", help="Send a recorded pro
 
 def room_options(
     seed: int | None, ticks: int | None, arm: str | None, settings: list[str] | None,
-    model: str | None = None, base_url: str | None = None,
+    model: str | None = None, base_url: str | None = None, cases: str | None = None, case: int | None = None,
 ) -> "Options":  # fmt: skip
     from jamroom.rooms.roomfile.loader import Options
     from jamroom.rooms.roomfile.settings import parse_settings
 
     changes = parse_settings(settings or [])
-    return Options(seed=seed, ticks=ticks, arm=arm, settings=changes, model=model, base_url=base_url)
+    return Options(
+        seed=seed, ticks=ticks, arm=arm, settings=changes, model=model, base_url=base_url, cases=cases, case=case
+    )

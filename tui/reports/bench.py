@@ -30,14 +30,19 @@ class BenchReport:
         """Everything but the rooms that went wrong."""
         bench, colours = self.bench, self.colours
         seeds = f"seeds {bench.seed} to {bench.seed + bench.rooms - 1}" if bench.rooms > 1 else f"seed {bench.seed}"
-        title = line((bench.room, BOLD), f" · {counted(bench.rooms, 'room')} each")
-        small_print = line((f"{seeds} · ± is a 95% interval", colours.dim))
+        size, interval = f"{counted(bench.rooms, 'room')} each", "± is a 95% interval"
+        if bench.cases:
+            size = counted(bench.cases, "case") + (f" × {bench.repeats} repeats" if bench.repeats > 1 else "")
+            seeds, interval = f"seeds from {bench.seed}", f"{interval} over cases"
+        title = line((bench.room, BOLD), f" · {size}")
+        small_print = line((f"{seeds} · {interval}", colours.dim))
         whole = line(title, (" · ", colours.dim), small_print)
         return [
             *([whole] if whole.cell_len <= self.width else [title, small_print]),
             *self._tables(),
             *self._chart(),
             *self._stops(),
+            *self._tokens(),
             *self._legend(),
         ]
 
@@ -46,13 +51,11 @@ class BenchReport:
         lines = []
         for name, arm in self.bench.arms.items():
             if arm.watch:
-                seeds = ", ".join(map(str, arm.wrong_seeds[:SHOWN_SEEDS])) + (", …" if arm.wrong > SHOWN_SEEDS else "")
-                lines.append(
-                    line(
-                        self._name(name),
-                        f"{GAP}{counted(arm.wrong, 'room')}: seed{'s' if arm.wrong > 1 else ''} {seeds}",
-                    )
-                )
+                noun, numbers = ("case", arm.wrong_cases) if arm.wrong_cases else ("seed", arm.wrong_seeds)
+                shown = list(dict.fromkeys(numbers[:SHOWN_SEEDS]))
+                listed = ", ".join(map(str, shown)) + (", …" if arm.wrong > SHOWN_SEEDS else "")
+                plural = "s" if len(shown) > 1 else ""
+                lines.append(line(self._name(name), f"{GAP}{counted(arm.wrong, 'room')}: {noun}{plural} {listed}"))
                 lines.append(line("  ", (arm.watch, self.colours.accent)))
         return [Text(), line(("went wrong", self.colours.dim)), *lines] if lines else []
 
@@ -95,17 +98,23 @@ class BenchReport:
             yield from heat_maps(self.grid, measure, colours, self.width)
             return
         means = {name: arm.means()[measure] for name, arm in bench.arms.items() if measure in arm.intervals}
-        top = 100 if is_percentage(measure) else max(means.values()) or 1
+        top = 100 if is_percentage(measure) else max(0, *means.values()) or 1
         figures = {name: figure(mean, measure) for name, mean in means.items()}
         verdicts = {name: self._verdict(name, arm.differences.get(measure)) for name, arm in bench.arms.items()}
         figure_width = max(map(len, figures.values()))
         taken = self.name_width + figure_width + max(text.cell_len for text in verdicts.values()) + 2 * len(GAP) + 1
         bar_width = max(0, min(WIDEST_BAR, self.width - taken))
         yield Text()
-        against = f", against {bench.baseline} on the same rooms" if bench.baseline in means else ""
+        against = (
+            f", against {bench.baseline} on the same {'cases' if bench.cases else 'rooms'}"
+            if bench.baseline in means
+            else ""
+        )
         yield from wrapped(line((title_of(measure) + against, colours.dim)), self.width)
         for name, mean in means.items():
-            drawn = bar(mean / top, bar_width, colours.dim if name == bench.baseline else colours.accent, colours)
+            drawn = bar(
+                max(0, mean) / top, bar_width, colours.dim if name == bench.baseline else colours.accent, colours
+            )
             yield line(self._name(name), GAP, drawn, " ", figures[name].rjust(figure_width), GAP, verdicts[name])
 
     def _verdict(self, name: str, difference: Difference | None) -> Text:
@@ -131,6 +140,15 @@ class BenchReport:
             sweep = command_line(["jamroom", "sweep", self.bench.room])
             advice = f"Nothing to compare it with. For that: {sweep} --vary KEY=A,B"
             yield from (Text(), *wrapped(line((advice, self.colours.dim)), self.width))
+
+    def _tokens(self) -> Iterator[Text]:
+        used = {name: arm.tokens for name, arm in self.bench.arms.items() if arm.tokens}
+        if used:
+            yield from (Text(), line(("tokens", self.colours.dim)))
+        for name, tokens in used.items():
+            yield line(
+                self._name(name), GAP, f"{tokens:,}", (f" · {tokens / self.bench.rooms:,.0f} a room", self.colours.dim)
+            )
 
     def _stops(self) -> Iterator[Text]:
         played = {name: arm for name, arm in self.bench.arms.items() if arm.engine != "formula"}

@@ -3,7 +3,6 @@
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
 from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
@@ -75,7 +74,7 @@ class BenchScreen(Screen[None]):
         self._room_request = RoomRequest.read(room)
         plan = plan_for(self._room_request.file, self._room_request.options, rooms=rooms)
         if rooms is None and (played := sum(not variant.kernel for variant in plan.variants)):
-            plan = replace(plan, seeds=plan.seeds[: max(1, PLAYED_ROOMS // played)])
+            plan = plan.with_rooms(min(len(plan.seeds), max(1, PLAYED_ROOMS // played)))
         self._plan = plan
         self._runner = Runner()
         self._figures = BenchFigures()
@@ -132,7 +131,9 @@ class BenchScreen(Screen[None]):
         for index, arm in enumerate(bench.arms.values() if bench else ()):
             if arm.watch:
                 options.append(Option(line((self._plan.variants[index].name, colours.dim + BOLD)), disabled=True))
-                options += [Option(line(f" seed {seed}"), f"{index} {seed}") for seed in arm.wrong_seeds[:LISTED_SEEDS]]
+                for seed in arm.wrong_seeds[:LISTED_SEEDS]:
+                    case = self._plan.case_for(seed)
+                    options.append(Option(line(f" case {case.number}" if case else f" seed {seed}"), f"{index} {seed}"))
         chosen = self._wrong.highlighted or 1
         self._wrong.set_options(
             options or [Option(line(("none" if bench else "", colours.dim + ITALIC)), disabled=True)]
@@ -141,8 +142,7 @@ class BenchScreen(Screen[None]):
 
     def action_more(self) -> None:
         if self._figures.bench:
-            seeds = self._plan.seeds
-            self._plan = replace(self._plan, seeds=range(seeds.start, seeds.start + 5 * len(seeds)))
+            self._plan = self._plan.with_rooms(5 * len(self._plan.seeds))
             self._start()
 
     def action_page(self, direction: int) -> None:
@@ -151,8 +151,5 @@ class BenchScreen(Screen[None]):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         index, seed = map(int, (event.option.id or "").split())
-        if change := self._plan.variants[index].change:
-            play(
-                self.app,
-                RoomRequest(self._room_request.source, self._room_request.file, change.options).with_seed(seed),
-            )
+        options = self._plan.variants[index].options_for(self._plan.case_for(seed), seed)
+        play(self.app, RoomRequest(self._room_request.source, self._room_request.file, options))

@@ -1,10 +1,13 @@
-"""The unit of work: every variant on one run of seeds. It is the same in a process, a thread or a cluster."""
+"""The unit of work: every variant on a few seeds or cases. It is the same in a process, a thread or a cluster."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache, partial
+from pathlib import Path
 from pkgutil import resolve_name
 from threading import Lock
 from time import perf_counter
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from jamroom.engine.core.events import Exchange, StopReason
@@ -12,84 +15,51 @@ from jamroom.engine.log.header import Header
 from jamroom.engine.log.log import Log
 from jamroom.engine.scoring.bench_rules import Score
 from jamroom.engine.scoring.outcomes import Outcomes
-from jamroom.rooms.experiments.bench.plan import BenchPlan, Variant
+from jamroom.rooms.experiments.bench.plan import BenchPlan
+from jamroom.rooms.experiments.bench.saved_runs import finished_run, make_folder, path_of_run
 from jamroom.rooms.experiments.bench.totals import VariantTotals
-from jamroom.rooms.roomfile.controls import control_room
+from jamroom.rooms.experiments.bench.variants import Variant
+from jamroom.rooms.experiments.scorer import ScoreFunction, Scorer
+from jamroom.rooms.roomfile.cases import Case
 from jamroom.rooms.run.room import Room
 from jamroom.rooms.seats.own import OwnFunctions
-from jamroom.rooms.seats.seat import Seat
+from jamroom.rooms.seats.seat import Failure, Seat
 
 KERNEL_CELLS = 80_000  # members times rooms; about as much as stays in the processor's cache
 PLAYED_ROOMS = 60
 
-Case = int | None
-Run = Callable[[Case, int], Log]  # given a case and a seed
+Run = Callable[[Case | None, int], Log]  # given a case and a seed
+Samples = Iterable[tuple[Case | None, int]]
 
 
 class Cancelled(Exception):
     pass
 
 
-class Runner:
-    """Opens each room's seats, and can end every room in play from another thread."""
+class Chunk(Struct, frozen=True):
+    """It carries its own cases, so a worker needs neither the file nor the other rows."""
 
-    def __init__(self, own: OwnFunctions | None = None) -> None:
-        self.own = own or OwnFunctions()
-        self.cancelled = False
-        self.last_failure = ""  # of a live seat
-        self._in_play: set[Seat] = set()
-        self._lock = Lock()
+    seeds: range
+    cases: tuple[Case, ...] = ()
+    repeats: tuple[int, ...] = (0,)  # what each repeat adds to a case's seed
 
-    def play(self, header: Header, measured: bool = True, live: bool = True) -> Room:
-        seats = self.own.seats(header) if live else {}
-        with self._lock:
-            self._in_play.update(seats.values())
-        room = Room.open(header, seats, measured=measured)
-        try:
-            while room.can_go_on:
-                if self.cancelled:
-                    raise Cancelled
-                room.run(ticks=1 if seats else 100)
-        finally:
-            room.close()
-            with self._lock:
-                self._in_play.difference_update(seats.values())
-        return room
-
-    def cancel(self) -> None:
-        self.cancelled = True
-        with self._lock:
-            seats = list(self._in_play)
-        for seat in seats:
-            seat.close()
+    def samples(self) -> Samples:
+        for index, seed in enumerate(self.seeds):
+            yield from ((self.cases[index] if self.cases else None, seed + step) for step in self.repeats)
 
 
-def chunks_of(plan: BenchPlan) -> Iterator[range]:
+def chunks_of(plan: BenchPlan) -> Iterator[Chunk]:
     """Their size depends on the plan alone, so sums are added in the same order however the work is spread."""
-    played = sum(not variant.kernel for variant in plan.variants)
+    played = plan.repeats * sum(bool(plan.cases) or not variant.kernel for variant in plan.variants)
     members = max(len(variant.header.room.agents) for variant in plan.variants)
     size = 1 if plan.live else max(1, PLAYED_ROOMS // played) if played else KERNEL_CELLS // members
-    for start in range(plan.seeds.start, plan.seeds.stop, size):
-        yield range(start, min(start + size, plan.seeds.stop))
+    repeats = tuple(repeat * len(plan.cases) for repeat in range(plan.repeats))
+    for start in range(0, len(plan.seeds), size):
+        seeds = plan.seeds[start : start + size]
+        yield Chunk(seeds, plan.cases[start : start + len(seeds)], repeats)
 
 
-def run_chunk(plan: BenchPlan, seeds: range, runner: Runner | None = None) -> list[VariantTotals]:
-    runner = runner or Runner()
-
-    def timed(variant: Variant) -> tuple[Outcomes, float]:
-        if runner.cancelled:
-            raise Cancelled
-        run = resolve_name(variant.kernel) if variant.kernel else None
-        start = perf_counter()
-        outcomes = run(variant.header.room, seeds) if run else _played(plan, variant, seeds, runner)
-        return outcomes, perf_counter() - start
-
-    baseline = timed(plan.variants[plan.baseline])
-    results = (baseline if index == plan.baseline else timed(variant) for index, variant in enumerate(plan.variants))
-    return [VariantTotals.of(outcomes, baseline[0], seeds, seconds) for outcomes, seconds in results]
-
-
-def play_all(run: Run, score: Callable[[Log], Score], samples: Iterable[tuple[Case, int]]) -> Outcomes:
+def play_all(run: Run, score: Callable[[Log], Score], samples: Samples) -> Outcomes:
     """Play and score each case and seed. `run` may open a room, fork a log, or do anything else that gives a log."""
     stops: list[StopReason] = []
     scores: list[Score] = []
@@ -100,22 +70,99 @@ def play_all(run: Run, score: Callable[[Log], Score], samples: Iterable[tuple[Ca
     return Outcomes.of(stops, scores)
 
 
-def _played(plan: BenchPlan, variant: Variant, seeds: range, runner: Runner) -> Outcomes:
-    header = variant.header
-    live, rules = bool(runner.own or header.room.live_seats()), plan.rules
+class Runner:
+    """Plays and scores rooms. It can end every room in play from another thread."""
 
-    def run(case: Case, seed: int) -> Log:
-        spec = replace(header.room, seed=seed)
-        spec = control_room(spec, variant.arm) if variant.is_control else spec
-        return runner.play(replace(header, room=spec), rules.needs_gauges, live).log
+    def __init__(self, own: OwnFunctions | None = None, score: ScoreFunction | None = None) -> None:
+        self.own = own or OwnFunctions()
+        self.scorer = Scorer(score)
+        self.cancelled = False
+        self._in_play: set[Seat] = set()
+        self._lock = Lock()
 
-    def score(log: Log) -> Score:
-        scored = rules.score(log.summary)
-        if not live:
-            return scored
-        failed = [event for event in log.events if type(event) is Exchange and event.error]
-        if failed:
-            runner.last_failure = f"{failed[-1].seat}, on seed {log.head.spec.seed}: {failed[-1].error}"
-        return replace(scored, measures={**scored.measures, "failed_calls": len(failed)})
+    def run_chunk(self, plan: BenchPlan, chunk: Chunk) -> list[VariantTotals]:
+        def timed(variant: Variant) -> tuple[Outcomes, float, int]:
+            if self.cancelled:
+                raise Cancelled
+            kernel, start = resolve_name(variant.kernel) if variant.kernel else None, perf_counter()
+            reused: list[Path] = []
+            if kernel is None:
+                run = partial(self._run, variant, plan.save_runs, reused)
+                outcomes = play_all(run, partial(self._score, variant), chunk.samples())
+            elif chunk.cases:
+                rooms = (variant.header_for(case, seed).room for case, seed in chunk.samples())
+                outcomes = Outcomes.joined([kernel(room, range(room.seed, room.seed + 1)) for room in rooms])
+            else:
+                outcomes = kernel(variant.header.room, chunk.seeds)
+            return outcomes, perf_counter() - start, len(reused)
 
-    return play_all(run, score, ((None, seed) for seed in seeds))
+        baseline = timed(plan.variants[plan.baseline])
+        results = (baseline if index == plan.baseline else timed(each) for index, each in enumerate(plan.variants))
+        seeds = [seed for _, seed in chunk.samples()] if chunk.cases else chunk.seeds
+        return [
+            VariantTotals.of(own, baseline[0], seeds, len(chunk.repeats), seconds, reused)
+            for own, seconds, reused in results
+        ]
+
+    def _run(self, variant: Variant, folder: Path | None, reused: list[Path], case: Case | None, seed: int) -> Log:
+        header = variant.header_for(case, seed)
+        path = folder and path_of_run(folder, variant.name, header)
+        # Nothing says whether the caller's own functions are those that played a saved run.
+        if path and not self.own and (log := finished_run(path)):
+            reused.append(path)
+            return log
+        return self.play(header, variant.rules.needs_gauges or bool(self.scorer.function), path).log
+
+    def play(self, header: Header, measured: bool = True, path: Path | None = None) -> Room:
+        seats = self.own.seats(header)
+        with self._lock:
+            self._in_play.update(seats.values())
+        room = Room.open(header, seats, measured=measured)
+        try:
+            if path:
+                make_folder(path.parent)
+                room.save(path, force=True)
+            while room.can_go_on:
+                if self.cancelled:
+                    raise Cancelled
+                room.run(ticks=1 if seats else 100)
+        finally:
+            room.close()
+            with self._lock:
+                self._in_play.difference_update(seats.values())
+        if room.writer and room.writer.failure:
+            raise room.writer.failure
+        return room
+
+    def _score(self, variant: Variant, log: Log) -> Score:
+        spec, score = log.head.spec, variant.rules.score(log.summary)
+        run = f"seed {spec.seed}" if spec.case_number is None else f"case {spec.case_number}, seed {spec.seed}"
+        if variant.is_live or self.own:
+            failed = [event for event in log.events if type(event) is Exchange and event.error]
+            score = replace(
+                score.with_values({"failed_calls": len(failed)}),
+                tokens=sum(used.tokens_in + used.tokens_out for used in log.head.usage.values()),
+                call_error=f"{failed[-1].seat}, on {run}: {failed[-1].error}" if failed else "",
+            )
+        try:
+            return score.with_values(self.scorer.values(log))
+        except Failure as failure:
+            return replace(score, correct=None, scorer_error=f"{run}: {failure}")
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        with self._lock:
+            seats = list(self._in_play)
+        for seat in seats:
+            seat.close()
+        self.scorer.close()
+
+
+def run_in_worker(bench_id: str, plan: BenchPlan, chunk: Chunk) -> list[VariantTotals]:
+    return _worker_runner(bench_id).run_chunk(plan, chunk)
+
+
+@lru_cache(maxsize=1)
+def _worker_runner(bench_id: str) -> Runner:
+    """A worker keeps its scorer's process for all the chunks of one bench. It ends when it is dropped."""
+    return Runner()

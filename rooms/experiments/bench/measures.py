@@ -3,13 +3,16 @@
 from collections.abc import Iterable, Sequence
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.stages.bench_rules import WENT_WELL
 from jamroom.engine.stages.kinds import bench_rules_for
 from jamroom.rooms.experiments.bench.results import ArmResult, Bench
 
 
+class Percentage(str):
+    """The name of a measure that is true or false in each room, and so is shown in percent."""
+
+
 def is_percentage(measure: str) -> bool:
-    return measure in ("decided", "correct") or measure.endswith(WENT_WELL)
+    return isinstance(measure, Percentage)
 
 
 def title_of(measure: str) -> str:
@@ -33,16 +36,17 @@ def measure_named(typed: str, known: Iterable[str]) -> str:
 
 
 def measures_of(bench: Bench) -> list[str]:
-    return list(dict.fromkeys(name for arm in bench.arms.values() for name in arm.means()))
+    names = dict.fromkeys(name for arm in bench.arms.values() for name in arm.means())
+    return [Percentage(name) if name in bench.percentages else name for name in names]
 
 
 def headline_of(bench: Bench, among_rooms: bool = False) -> str:
     """The first measure that clearly differs, or else that differs at all. `among_rooms` ignores the formulas."""
     measures = measures_of(bench)
-    favoured = [
-        name for name in (*bench_rules_for(bench.protocol, False).headlines, "correct", "decided") if name in measures
-    ]
-    wanted = list(dict.fromkeys([*favoured, *measures]))
+    favoured = (*bench_rules_for(bench.protocol, False).headlines, "correct", "score", "decided")
+    wanted = sorted(measures, key=lambda name: favoured.index(name) if name in favoured else len(favoured))
+    if wanted[0] in ("correct", "score") and (bench.cases or bench.saved_in):  # what the user set out to measure
+        return wanted[0]
     if bench.arms[bench.baseline].engine == "formula":  # which takes no turns to compare with
         wanted.remove("turns")
     arms = [arm for arm in bench.arms.values() if not among_rooms or arm.engine != "formula"]

@@ -1,11 +1,16 @@
 """What an experiment found: the object that `--json` prints."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
-from jamroom.rooms.experiments.bench.plan import BenchPlan, Variant
+from jamroom.engine.text.wording import counted
+from jamroom.rooms.experiments.bench.plan import BenchPlan
+from jamroom.rooms.experiments.bench.saved_runs import path_of_run
 from jamroom.rooms.experiments.bench.totals import Interval, Sums, VariantTotals
+from jamroom.rooms.experiments.bench.variants import Variant
+from jamroom.rooms.io.shell import command_line
 from jamroom.rooms.roomfile.settings import literal
 
 DIGITS = 4
@@ -34,6 +39,9 @@ class ArmResult(Struct, frozen=True):
     watch: str | None
     engine: str
     about: str
+    wrong_cases: list[int] = []  # the case of each of those seeds
+    tokens: int | None = None  # of all its rooms, with live seats
+    unscored: int = 0  # rooms in which the scorer failed
 
     def means(self) -> dict[str, float]:
         judged = {} if self.correct is None else {"correct": self.correct}
@@ -48,6 +56,10 @@ class Bench(Struct, frozen=True):
     baseline: str
     arms: dict[str, ArmResult]
     notices: list[str]
+    cases: int | None = None
+    repeats: int = 1
+    saved_in: str | None = None
+    percentages: list[str] = []  # the measures that are shares of rooms
 
 
 class Point(Struct, frozen=True):
@@ -63,12 +75,34 @@ class Sweep(Struct, frozen=True):
     baseline: str
     points: list[Point]
     notices: list[str]
+    cases: int | None
+    repeats: int
+    saved_in: str | None
+    percentages: list[str]
 
 
 def bench_of(plan: BenchPlan, totals: Sequence[VariantTotals]) -> Bench:
     arms = {variant.name: _result(plan, variant, total) for variant, total in zip(plan.variants, totals, strict=True)}
     protocol, baseline = plan.variants[0].header.room.kind, plan.variants[plan.baseline].name
-    return Bench(plan.room, protocol, len(plan.seeds), plan.seeds.start, baseline, arms, list(plan.notices))
+    is_boolean = [(name, sums.is_boolean) for total in totals for name, sums in total.sums.items()]
+    return Bench(
+        plan.room, protocol, plan.rooms, plan.seeds.start, baseline, arms, [*plan.notices, *_notices(plan, totals)],
+        cases=len(plan.seeds) if plan.cases else None,
+        repeats=plan.repeats,
+        saved_in=str(plan.save_runs) if plan.save_runs else None,
+        percentages=[name for name in dict(is_boolean) if (name, False) not in is_boolean],
+    )  # fmt: skip
+
+
+def _notices(plan: BenchPlan, totals: Sequence[VariantTotals]) -> Iterator[str]:
+    if reused := sum(total.reused for total in totals):
+        runs = counted(reused, "run was", "runs were")
+        yield f"{runs} read from {plan.save_runs}, and not played again. For fresh runs, give --save-runs a new folder."
+    if error := next((total.call_error for total in reversed(totals) if total.call_error), ""):
+        yield f"some calls failed. The last was to {error}"
+    if error := next((total.scorer_error for total in totals if total.scorer_error), ""):
+        runs = counted(sum(total.unscored for total in totals), "run")
+        yield f"the scorer failed on {runs}, which the scores leave out. The first was {error}"
 
 
 def sweep_of(plan: BenchPlan, bench: Bench) -> Sweep:
@@ -76,21 +110,21 @@ def sweep_of(plan: BenchPlan, bench: Bench) -> Sweep:
     points = []
     for point in {repr(variant.point): variant.point for variant in plan.variants if variant.point}.values():
         here = [variant for variant in plan.variants if not variant.point or repr(variant.point) == repr(point)]
-        here.sort(key=lambda variant: variant.arm in plan.rules.controls)
+        here.sort(key=lambda variant: variant.arm in variant.rules.controls)
         settings = {key: literal(value) for key, value in point.items()}
         points.append(Point(settings, {variant.arm: bench.arms[variant.name] for variant in here}))
-    return Sweep(bench.room, bench.protocol, bench.rooms, bench.seed, bench.baseline, points, bench.notices)
+    return Sweep(points=points, **{key: value for key, value in asdict(bench).items() if key != "arms"})
 
 
 def _result(plan: BenchPlan, variant: Variant, total: VariantTotals) -> ArmResult:
     means = {name: round(sums.mean, DIGITS) for name, sums in total.sums.items()}
-    watchable = variant.change is not None and bool(total.wrong_seeds)
+    watchable = not variant.is_formula and bool(total.wrong_seeds)
     return ArmResult(
         turns=means.pop("turns"),
         decided=means.pop("decided"),
         correct=means.pop("correct", None),
         stops=dict(total.stops.most_common()),
-        rooms_per_s=round(len(plan.seeds) / max(total.seconds, 1e-9), 1),
+        rooms_per_s=round(plan.rooms / max(total.seconds, 1e-9), 1),
         measures=means,
         intervals={
             name: _rounded(sums.wilson_interval() if sums.is_boolean else sums.student_interval())
@@ -99,9 +133,22 @@ def _result(plan: BenchPlan, variant: Variant, total: VariantTotals) -> ArmResul
         differences=_differences(total.differences),
         wrong=total.wrong,
         wrong_seeds=list(total.wrong_seeds),
-        watch=plan.command(variant, total.wrong_seeds[0]) if watchable else None,
+        watch=_command(plan, variant, total.wrong_seeds[0]) if watchable else None,
         engine=variant.engine,
         about=variant.about,
+        wrong_cases=[case.number for case in map(plan.case_for, total.wrong_seeds) if case],
+        tokens=total.tokens,
+        unscored=total.unscored,
+    )
+
+
+def _command(plan: BenchPlan, variant: Variant, seed: int) -> str:
+    """A saved run is replayed, since a live one would not come out the same twice."""
+    case = plan.case_for(seed)
+    if plan.save_runs is None:
+        return variant.command(case, seed)
+    return command_line(
+        ["jamroom", "replay", path_of_run(plan.save_runs, variant.name, variant.header_for(case, seed))]
     )
 
 

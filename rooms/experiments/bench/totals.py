@@ -1,7 +1,7 @@
 """Running sums for one variant. They can be added together, so an experiment of any size fits in the same memory."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import sqrt
 from typing import Any
 
@@ -19,18 +19,27 @@ Interval = tuple[float, float]
 
 
 class Sums(Struct, frozen=True):
+    """Of one value for each case, which is the mean of its repeats. Without cases, each room is a case."""
+
     count: int
     total: float
     squares: float
     is_boolean: bool  # of the rooms' own values, even where these are sums of differences
+    absolute: float = 0.0  # the sum of the values without their signs
 
     @classmethod
-    def of(cls, values: NDArray[Any], less: NDArray[Any] | None = None) -> "Sums":
+    def of(cls, values: NDArray[Any], less: NDArray[Any] | None = None, repeats: int = 1) -> "Sums":
         numbers = values.astype(float) if less is None else values.astype(float) - less
-        return cls(len(values), float(numbers.sum()), float(np.square(numbers).sum()), values.dtype == bool)
+        numbers = np.ma.compressed(numbers.reshape(-1, repeats).mean(axis=1) if repeats > 1 else numbers)
+        is_boolean = values.dtype == bool and (less is None or less.dtype == bool)
+        total, squares, absolute = (float(each.sum()) for each in (numbers, np.square(numbers), np.abs(numbers)))
+        return cls(len(numbers), total, squares, is_boolean, absolute)
 
     def __add__(self, other: "Sums") -> "Sums":
-        return Sums(self.count + other.count, self.total + other.total, self.squares + other.squares, self.is_boolean)
+        return Sums(
+            self.count + other.count, self.total + other.total, self.squares + other.squares,
+            self.is_boolean and other.is_boolean, self.absolute + other.absolute,
+        )  # fmt: skip
 
     @property
     def scale(self) -> int:
@@ -57,7 +66,7 @@ class Sums(Struct, frozen=True):
 
     def tango_interval(self) -> Interval:
         """Tango's score interval for a difference of shares on the same rooms. It holds for few rooms too."""
-        gained, lost, rooms = (self.squares + self.total) / 2, (self.squares - self.total) / 2, self.count
+        gained, lost, rooms = (self.absolute + self.total) / 2, (self.absolute - self.total) / 2, self.count
 
         def is_rejected(difference: float) -> bool:
             linear = (2 * rooms - gained + lost) * difference - gained - lost
@@ -83,19 +92,35 @@ class VariantTotals(Struct, frozen=True):
     wrong: int
     wrong_seeds: tuple[int, ...]
     seconds: float
+    reused: int  # runs that were read from their saved transcripts
+    tokens: int | None
+    unscored: int
+    call_error: str  # the last
+    scorer_error: str  # the first
 
     @classmethod
-    def of(cls, outcomes: Outcomes, baseline: Outcomes, seeds: range, seconds: float) -> "VariantTotals":
+    def of(
+        cls, outcomes: Outcomes, baseline: Outcomes, seeds: Sequence[int], repeats: int = 1,
+        seconds: float = 0, reused: int = 0,
+    ) -> "VariantTotals":  # fmt: skip
         own, theirs = outcomes.columns(), baseline.columns() if baseline is not outcomes else {}
+        differences = {name: Sums.of(values, theirs[name], repeats) for name, values in own.items() if name in theirs}
         counts = np.bincount(outcomes.stops, minlength=len(STOPS)).tolist()
-        wrong = np.flatnonzero(outcomes.went_wrong)
+        wrong, scores = np.flatnonzero(outcomes.went_wrong), outcomes.scores
+        tokens = [score.tokens for score in scores if score.tokens is not None]
+        scorer_errors = [score.scorer_error for score in scores if score.scorer_error]
         return cls(
-            {name: Sums.of(values) for name, values in own.items()},
-            {name: Sums.of(values, theirs[name]) for name, values in own.items() if name in theirs},
-            Counter({stop: count for stop, count in zip(STOPS, counts, strict=True) if count}),
-            len(wrong),
-            tuple(seeds[index] for index in wrong[:KEPT_SEEDS].tolist()),
-            seconds,
+            sums={name: Sums.of(values, repeats=repeats) for name, values in own.items()},
+            differences={name: sums for name, sums in differences.items() if sums.count},
+            stops=Counter({stop: count for stop, count in zip(STOPS, counts, strict=True) if count}),
+            wrong=len(wrong),
+            wrong_seeds=tuple(seeds[index] for index in wrong[:KEPT_SEEDS].tolist()),
+            seconds=seconds,
+            reused=reused,
+            tokens=sum(tokens) if tokens else None,
+            unscored=len(scorer_errors),
+            call_error=next((score.call_error for score in reversed(scores) if score.call_error), ""),
+            scorer_error=next(iter(scorer_errors), ""),
         )
 
     def __add__(self, later: "VariantTotals") -> "VariantTotals":
@@ -106,11 +131,16 @@ class VariantTotals(Struct, frozen=True):
             self.wrong + later.wrong,
             (self.wrong_seeds + later.wrong_seeds)[:KEPT_SEEDS],
             self.seconds + later.seconds,
+            self.reused + later.reused,
+            None if self.tokens is None else self.tokens + (later.tokens or 0),
+            self.unscored + later.unscored,
+            later.call_error or self.call_error,
+            self.scorer_error or later.scorer_error,
         )
 
 
 def _added(one: Mapping[str, Sums], other: Mapping[str, Sums]) -> dict[str, Sums]:
-    return {name: sums + other[name] for name, sums in one.items() if name in other}
+    return {**one, **other} | {name: sums + other[name] for name, sums in one.items() if name in other}
 
 
 def _student(freedom: int) -> float:

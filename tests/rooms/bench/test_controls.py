@@ -16,7 +16,7 @@ def test_a_model_plays_the_controls_too(cli, server):
     assert {name: arm["correct"] for name, arm in arms.items()} == {"alone": 0, "vote": 0, "informed": 100}
     assert (status, len(server.calls)) == (0, 16) and "up to 16 calls" in err
     assert not any("I back" in call.text for call in server.calls)
-    reopened = json.loads(cli("run", *shlex.split(arms["vote"]["watch"])[2:], "--json")[1])
+    reopened = json.loads(cli("report", *shlex.split(arms["vote"]["watch"])[2:], "--json")[1])
     assert (reopened["result"]["decision"], reopened["turns"]) == ("dns", 6)
 
 

@@ -14,7 +14,7 @@ from jamroom.rooms.experiments.bench.totals import Sums
 
 @cache
 def paired(gained, lost, rooms):
-    return Sums(rooms, gained - lost, gained + lost, True).tango_interval()
+    return Sums(rooms, gained - lost, gained + lost, True, gained + lost).tango_interval()
 
 
 @pytest.mark.parametrize("rooms", [5, 20, 200])

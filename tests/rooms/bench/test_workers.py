@@ -33,7 +33,9 @@ def test_a_dask_cluster_gives_the_same_result():
     ) as cluster:
         spread = figures("hive", "--rooms", "40000", "--scheduler", cluster.scheduler_address)
         assert cluster.scheduler.n_tasks >= 3
+        cases = figures("debate", "--repeats", "2", "--scheduler", cluster.scheduler_address)
     assert spread == figures("hive", "--rooms", "40000")
+    assert cases == figures("debate", "--repeats", "2")
 
 
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
