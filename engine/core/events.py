@@ -168,6 +168,14 @@ class NewChat(Event, frozen=True, tag="newchat"):
 Piece = str | Count | Annotated[tuple[Count, ...], Meta(min_length=2, max_length=3)]
 
 
+class Omitted(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a placeholder in a recorded reply stands for, so that a replay can put it back."""
+
+    text: str = ""  # such as an image's data
+    hash: str = ""  # of a secret, after its salt
+    variable: str = ""  # the environment variable that held the secret
+
+
 class CallBodies(Struct, frozen=True, omit_defaults=True, gc=False):
     """A recorded call: which messages it was sent, and its two bodies in pieces."""
 
@@ -180,6 +188,7 @@ class CallBodies(Struct, frozen=True, omit_defaults=True, gc=False):
     cut: tuple[tuple[Count, Count, Count], ...] = ()  # (message, start, end) for each stretch sent without the rest
     status: Count = 200  # 0 if there was no answer
     partial: bool = False  # some of what the model read is not on record: the server held it, or a trace lost it
+    omitted: tuple[Omitted, ...] = ()  # for each placeholder in the response, in order
 
 
 class Exchange(Event, frozen=True, tag="exchange"):

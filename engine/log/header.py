@@ -1,5 +1,7 @@
 """What a log says about itself before its first event."""
 
+from datetime import datetime
+
 from msgspec import Struct
 
 from jamroom.engine.core.spec import RoomSpec
@@ -16,6 +18,7 @@ class RecordedProgram(Struct, frozen=True):
     """What was recorded. Where its calls went is left out: a transcript must not be able to redirect a key."""
 
     command: tuple[str, ...]  # empty if it was started by hand
+    started: datetime | None = None  # in its machine's time zone; a replay tells the clock's values by it
 
 
 class Source(Struct, frozen=True):

@@ -16,6 +16,7 @@ from jamroom.engine.core.events import (
     Heading,
     Message,
     NewChat,
+    Omitted,
     Passed,
     Route,
     Stop,
@@ -74,6 +75,7 @@ class CallOutcome(NamedTuple):
     millis: int = 0
     time: float | None = None
     remark: str = ""  # on where the answer came from, if not from the model
+    omitted: tuple[Omitted, ...] = ()  # what was masked in the response
 
 
 class _Ended(NamedTuple):
@@ -219,6 +221,7 @@ class CallTranscriber:
             cut=tuple(sorted({(e.line.seq, *e.kept) for e in call.sightings if e.kept and e.line.seq not in whole})),
             status=outcome.status,
             partial=call.partial,
+            omitted=outcome.omitted,
         )
         self._wires.append(wire)
         self._bodies.keep(number, texts)

@@ -1,13 +1,12 @@
 """Writes files safely: never over an input, a file that another run is writing, or an old file without --force."""
 
 import os
-import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.io.files import STANDARD_INPUT, cause_of
@@ -48,10 +47,12 @@ class Output:
     """A file that this process alone may write, until it is closed.
 
     What replaces an old file goes to a draft beside it, and takes its place only at `publish`.
+    A `private` file can be read by its owner alone.
     """
 
-    def __init__(self, path: Path, force: bool = False) -> None:
+    def __init__(self, path: Path, force: bool = False, private: bool = False) -> None:
         self.path = path
+        self._mode = 0o600 if private else 0o666
         self._target = Path(os.path.realpath(path))
         self._draft: Path | None = None
         self._locks = ExitStack()
@@ -67,7 +68,7 @@ class Output:
     def _open_locked(self) -> BinaryIO:
         if self.is_stream:
             return self.path.open("wb", buffering=0)
-        file = self._target.open("xb" if self.is_new else "ab", buffering=0)
+        file = self._create(self._target, "xb" if self.is_new else "ab")
         with ExitStack() as unless_kept:
             unless_kept.enter_context(file)
             self._lock(file)
@@ -77,6 +78,9 @@ class Output:
                 return self._new_draft()
             unless_kept.pop_all()
         return file
+
+    def _create(self, path: Path, mode: Literal["xb", "ab"]) -> BinaryIO:
+        return open(path, mode, buffering=0, opener=lambda name, flags: os.open(name, flags, self._mode))
 
     def _refusal(self, error: OSError) -> BadInput:
         if isinstance(error, FileExistsError):
@@ -102,9 +106,9 @@ class Output:
 
     def _new_draft(self) -> BinaryIO:
         draft = self._target.with_name(f".jamroom-{os.urandom(4).hex()}.part")
-        file = draft.open("xb", buffering=0)
+        file = self._create(draft, "xb")
         with suppress(OSError):
-            shutil.copymode(self._target, draft)
+            draft.chmod(self._target.stat().st_mode & self._mode)
         self._drop_draft()
         self._draft = draft
         return file
@@ -159,9 +163,9 @@ class Output:
 
 
 @contextmanager
-def replacing(path: Path, force: bool = False) -> Iterator[Output]:
+def replacing(path: Path, force: bool = False, private: bool = False) -> Iterator[Output]:
     """A file that appears whole or not at all."""
-    with closing(Output(path, force)) as output:
+    with closing(Output(path, force, private)) as output:
         if output.is_new:
             try:
                 output.start_over()
