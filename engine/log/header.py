@@ -1,7 +1,5 @@
 """What a log says about itself before its first event."""
 
-from datetime import datetime
-
 from msgspec import Struct
 
 from jamroom.engine.core.spec import RoomSpec
@@ -18,7 +16,7 @@ class RecordedProgram(Struct, frozen=True):
     """What was recorded. Where its calls went is left out: a transcript must not be able to redirect a key."""
 
     command: tuple[str, ...]  # empty if it was started by hand
-    started: datetime | None = None  # in its machine's time zone; a replay tells the clock's values by it
+    started: str = ""  # in ISO 8601, with its machine's time zone; a replay tells the clock's values by it
 
 
 class Source(Struct, frozen=True):
@@ -40,6 +38,11 @@ class Header(Struct, frozen=True):
     @property
     def has_requests(self) -> bool:
         return self.program is not None or (self.source is not None and self.source.records_requests)
+
+    @property
+    def has_prompts(self) -> bool:
+        """Whether the log may hold what a model or a program was sent, which is nobody else's to read."""
+        return self.has_requests or bool(self.room.live_seats())
 
     @property
     def is_a_channel(self) -> bool:

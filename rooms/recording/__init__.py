@@ -1,1 +1,1 @@
-"""Recording a real program: a proxy between it and its models, and running it again from the record."""
+"""Recording a real program through a proxy, and running it again from the recording. Start with `flow.py`."""

@@ -1,31 +1,67 @@
-"""What a fork of a recording runs, and what the user is asked to allow."""
+"""A fork of a recording: what it runs, and the hook that changes its later calls."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
 
 from jamroom.engine.core.errors import BadInput
+from jamroom.engine.log.header import ForkOrigin
 from jamroom.engine.log.log import Log
-from jamroom.rooms.recording.recording import RecordingPlan
-from jamroom.rooms.recording.rerun import Changes, Rerun
-from jamroom.rooms.seats.seating import shown_word
+from jamroom.engine.provenance.comparing import OPERATOR_PREFIX
+from jamroom.engine.provenance.transcriber import SELECTOR, looks_of
+from jamroom.rooms.recording.flow import Flow, Hook
+from jamroom.rooms.roomfile.change import Change
 from jamroom.rooms.seats.secrets import MASK
 
 
-def fork_plan(parent: Log, name: str, changes: Changes, command: Sequence[str] = ()) -> RecordingPlan:
-    """A `command` is run here. Without one, the recorded command is run where it was."""
-    if parent.header.program is None:
-        raise BadInput("a trace holds no program to run again. To fork yours, first run it under `jamroom record`.")
-    rerun = Rerun(parent, name, changes)
-    if command:
-        return RecordingPlan(command=command, rerun=rerun)
-    recorded = parent.header.program.command
-    how = f"Give it after --, as in `jamroom fork FILE --at {changes.tick} -- python app.py`."
-    if not recorded:
-        raise BadInput(f"the program was started by hand, so its command is not recorded. {how}")
-    if any(MASK in word for word in recorded):
-        raise BadInput(f"the command held a key, which is not recorded. {how}")
-    return RecordingPlan(command=recorded, folder=parent.header.folder or os.getcwd(), rerun=rerun)
+class ProgramFork:
+    """A change to a recording, checked against it."""
+
+    def __init__(self, parent: Log, name: str, change: Change) -> None:
+        if parent.header.program is None:
+            raise BadInput("a trace holds no program to run again. To fork yours, first run it under `jamroom record`.")
+        self.parent, self.change, self._command = parent, change, parent.header.program.command
+        self.origins = (*parent.header.forks, ForkOrigin(name, parent.checked_tick(change.tick)))
+        self.to = change.to and parent.viewer(change.to)
+        if change.to and change.say is None:
+            raise BadInput("--to needs --say: it names who is told.")
+        if any(text is not None and not text.strip() for text in (change.say, change.edit)):
+            raise BadInput("--say and --edit need some words.")
+        if change.edit is not None and not change.tick:
+            raise BadInput("--edit replaces the reply at a tick, and tick 0 has none.")
+
+    def command_and_folder(self, given: Sequence[str]) -> tuple[Sequence[str], str]:
+        """A command that is given runs here. Otherwise the recorded one runs where it did."""
+        if given:
+            return given, os.getcwd()
+        how = f"Give it after --, as in `jamroom fork FILE --at {self.change.tick} -- python app.py`."
+        if not self._command:
+            raise BadInput(f"the program was started by hand, so its command is not recorded. {how}")
+        if any(MASK in word for word in self._command):
+            raise BadInput(f"the command held a key, which is not recorded. {how}")
+        return self._command, self.parent.header.folder or os.getcwd()
 
 
-def action_of(plan: RecordingPlan) -> str:
-    return f"run {' '.join(map(shown_word, plan.command))} in {shown_word(plan.folder)}, with its tools"
+class Editing(Hook):
+    """Makes a fork's change in each call that is not replayed. `agents` has their names by their prompts."""
+
+    def __init__(self, fork: ProgramFork, agents: Mapping[str, str]) -> None:
+        self.told = 0  # how many calls held the operator's line
+        self._change, self._to, self._agents = fork.change, fork.to, agents
+
+    async def request(self, flow: Flow) -> None:
+        if flow.outcome is not None:
+            return
+        if model := self._change.options.model:
+            flow.edit(replace(flow.request, body=flow.request.body | {"model": model}))
+        if self._change.say and self._to in (None, self._agent_of(flow)):
+            self.told += 1
+            line = OPERATOR_PREFIX + self._change.say
+            if not any(item.text == line for item in flow.request.items):  # the server's history may have it already
+                flow.add_line(line)
+
+    def _agent_of(self, flow: Flow) -> str:
+        """A call that reads like a selector's is not given to an agent until it ends, so go by its prompt."""
+        seat = flow.call.seat
+        return self._agents.get(looks_of(flow.call.request).prompt, seat) if seat == SELECTOR else seat

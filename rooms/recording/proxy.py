@@ -1,42 +1,40 @@
-"""The server that a recorded program takes for its model's."""
+"""The server that a recorded program takes for its model's. It makes a flow of each call, and passes on the rest."""
 
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Sequence
 from secrets import compare_digest, token_hex
+from typing import Any
 
-import msgspec
-from aiohttp import ClientSession, ClientTimeout, DummyCookieJar, TCPConnector, web
+from aiohttp import web
 
 from jamroom.engine.llm.api import Api
+from jamroom.engine.llm.content import fields_of, name_of
 from jamroom.engine.llm.request import APIS
-from jamroom.rooms.recording.bodies import MOST_BYTES, Body
-from jamroom.rooms.recording.recorder import Recorder
-from jamroom.rooms.recording.relay import AGENT_HEADER, Relay, answer_with
-from jamroom.rooms.recording.rerun import ReplayDiverged
-from jamroom.rooms.recording.upstream import LOOPBACK, Upstream
+from jamroom.engine.provenance.transcriber import CallOutcome
+from jamroom.rooms.recording.bodies import MOST_BYTES, BodyReader
+from jamroom.rooms.recording.flow import CallRefused, Flow, Pipeline
+from jamroom.rooms.recording.masking import Masking
+from jamroom.rooms.recording.relay import Relay, answer_with
+from jamroom.rooms.recording.upstream import LONGEST_HEADER, LOOPBACK, Upstream
 
-LONGEST_HEADER = 64 * 1024
-IDLE_SECONDS = 4  # less than servers keep a connection open, so that none is used just as it closes
+AGENT_HEADER = "X-Jamroom-Agent"
 
 
 class Proxy:
-    def __init__(self, recorder: Recorder, upstreams: dict[str, Upstream]) -> None:
-        self._recorder, self._upstreams = recorder, upstreams
+    def __init__(self, pipeline: Pipeline, masking: Masking, upstreams: Sequence[Upstream]) -> None:
+        self.other_request = ""  # the latest that was not a call to a model
+        self._pipeline, self._masking = pipeline, masking
+        self._upstreams = {each.variable.lower(): each for each in upstreams}
         self._secret = token_hex(16)
+        self._queued: dict[str, tuple[Flow, float]] = {}  # calls whose reply is fetched later, and when each began
+        self._answered: dict[str, CallOutcome] = {}  # replies that the server never gave, and so cannot be fetched
 
     async def start(self) -> str:
-        """Gives the URL under which each family of API has its path."""
-        self._session = ClientSession(
-            connector=TCPConnector(limit=0, keepalive_timeout=IDLE_SECONDS), timeout=ClientTimeout(),
-            cookie_jar=DummyCookieJar(), auto_decompress=False, max_field_size=LONGEST_HEADER,
-            skip_auto_headers=("Accept", "Accept-Encoding", "User-Agent", "Content-Type"),
-        )  # fmt: skip
+        """Returns the URL under which each upstream has its path."""
         server = web.Server(
-            self._serve,
-            handler_cancellation=True,
-            auto_decompress=False,
-            access_log=None,
+            self._serve, handler_cancellation=True, auto_decompress=False, access_log=None,
             max_field_size=LONGEST_HEADER,
-        )
+        )  # fmt: skip
         self._runner = web.ServerRunner(server, shutdown_timeout=0.05)
         await self._runner.setup()
         await web.TCPSite(self._runner, LOOPBACK, 0, backlog=1024).start()
@@ -44,63 +42,108 @@ class Proxy:
 
     async def close(self) -> None:
         await self._runner.cleanup()
-        await self._session.close()
+        for upstream in self._upstreams.values():
+            await upstream.close()
 
     async def _serve(self, request: web.BaseRequest) -> web.StreamResponse:
         is_local = request.host.rpartition(":")[0] in (LOOPBACK, "localhost")
         if "Origin" in request.headers or "Sec-Fetch-Site" in request.headers or not is_local:
             return _refusal(403, "jamroom takes no requests from web pages.")
-        secret, family, *rest = [*request.rel_url.raw_path.split("/")[1:], "", ""]
-        if not compare_digest(secret.encode(errors="replace"), self._secret.encode()) or family not in self._upstreams:
+        secret, name, *rest = [*request.rel_url.raw_path.split("/")[1:], "", ""]
+        if not compare_digest(secret.encode(errors="replace"), self._secret.encode()) or name not in self._upstreams:
             return _refusal(404, "this is not the URL that jamroom gave out.")
-        upstream, tail = self._upstreams[family], "".join(f"/{part}" for part in rest[:-2])
-        self._recorder.scrubber.learn(request.headers, request.query)
-        if (api := _api_at(request.method, tail)) is None:
-            self._recorder.other_path = self._recorder.scrubber.text(f"{request.method} {tail}")
-            return await self._pass_unread(request, upstream, tail, b"")
+        upstream = self._upstreams[name]
+        path = "".join(f"/{part}" for part in rest[:-2]).removeprefix(upstream.provider.base_path)
+        self._masking.learn_from(request.headers, request.query)
         try:
-            return await self._record(request, api, upstream, tail)
-        except ReplayDiverged as parted:
-            return _refusal(400, f"jamroom: {parted}")
+            return await self._route(Relay(request, upstream, path))
+        except CallRefused as refused:
+            return _refusal(400, f"jamroom: {refused}")
 
-    async def _record(self, request: web.BaseRequest, api: Api, upstream: Upstream, tail: str) -> web.StreamResponse:
-        recorder, raw, copy = self._recorder, bytearray(), Body(request.headers.get("Content-Encoding", ""))
-        while not copy.unread and len(raw) <= MOST_BYTES and (chunk := await request.content.readany()):
-            raw += chunk
-            copy.feed(chunk)
-        body = None if copy.unread else copy.value()
-        if type(body) is not dict:
-            recorder.pass_unread(copy.unread or "it is not a JSON object")
-        elif admitted := await recorder.admit(api.name, body, request.headers.get(AGENT_HEADER, "")):
-            pending, outcome = admitted
-            if outcome:
-                recorder.end(pending, outcome, is_ours=True)
-                return await answer_with(outcome, pending.call.request, request)
-            relay = Relay(request, api, lambda outcome: recorder.end(pending, outcome))
-            sent = recorder.for_server(pending)
-            if sent is pending.asked:
-                return await relay.run(self._session, upstream, tail, bytes(raw))
-            for name in ("Content-Length", "Content-Encoding"):
-                relay.headers.popall(name, None)
-            return await relay.run(self._session, upstream, tail, msgspec.json.encode(sent))
-        return await self._pass_unread(request, upstream, tail, bytes(raw))
+    async def _route(self, relay: Relay) -> web.StreamResponse:
+        request, path = relay.request, relay.path
+        if request.method == "POST" and (api := next((each for each in APIS.values() if each.serves(path)), None)):
+            return await self._call(relay, api)
+        self.other_request = self._masking.text(f"{request.method} {path}")
+        if request.headers.get("Upgrade", "").lower() == "websocket":
+            self._pipeline.on_unread(f"it is a WebSocket, at {path}")
+            return await relay.join_websockets()
+        for api in APIS.values():
+            if request.method == "POST" and api.stores_entries(path):
+                return await self._store(relay, api)
+            if (id := api.fetched_id(path)) in self._answered:
+                return await answer_with(
+                    self._answered[id], api, {"stream": request.query.get("stream") == "true"}, request
+                )
+            if id in self._queued:
+                return await self._fetch(relay, api, id)
+        return await _pass_unread(relay, b"")
 
-    async def _pass_unread(
-        self, request: web.BaseRequest, upstream: Upstream, tail: str, start: bytes
-    ) -> web.StreamResponse:
-        async def body() -> AsyncIterator[bytes]:
-            yield start
-            async for chunk in request.content.iter_any():
-                yield chunk
+    async def _call(self, relay: Relay, api: Api) -> web.StreamResponse:
+        request, pipeline = relay.request, self._pipeline
+        raw, body, unread = await _read(request)
+        if unread:
+            pipeline.on_unread(unread)
+        flow = None if unread else await pipeline.begin(api.name, body, request.headers.get(AGENT_HEADER, ""))
+        if flow is None:
+            return await _pass_unread(relay, raw)
+        if outcome := flow.outcome:
+            pipeline.end(flow, outcome)
+            if id := name_of(fields_of(outcome.response).get("id")):
+                self._answered[id] = outcome
+            return await answer_with(outcome, api, body, request)
+        relay.read_answer(api, lambda outcome: self._end_or_queue(flow, outcome))
+        sent = pipeline.history.for_server(api.name, flow.request.body)
+        return await (relay.send(raw) if sent is flow.original else relay.send_instead(sent))
 
-        relay = Relay(request, None, lambda outcome: None)
-        return await relay.run(self._session, upstream, tail, body() if request.body_exists else None)
+    def _end_or_queue(self, flow: Flow, outcome: CallOutcome) -> None:
+        response = fields_of(outcome.response)
+        if not outcome.error and flow.request.api.is_queued(response) and (id := name_of(response.get("id"))):
+            self._queued[id] = flow, time.monotonic() - outcome.millis / 1000
+        else:
+            self._pipeline.end(flow, outcome)
+
+    async def _fetch(self, relay: Relay, api: Api, id: str) -> web.StreamResponse:
+        """A queued call ends when the program fetches its finished reply."""
+
+        def fetched(outcome: CallOutcome) -> None:
+            response = fields_of(outcome.response)
+            if id in self._queued and name_of(response.get("id")) == id and not api.is_queued(response):
+                flow, began = self._queued.pop(id)
+                self._pipeline.end(flow, outcome._replace(millis=round((time.monotonic() - began) * 1000)))
+
+        relay.read_answer(api, fetched)
+        return await _pass_unread(relay, b"")
+
+    async def _store(self, relay: Relay, api: Api) -> web.StreamResponse:
+        """Messages that the program puts in a conversation on the server are part of its later calls."""
+        raw, body, _ = await _read(relay.request)
+
+        def stored(outcome: CallOutcome) -> None:
+            if not outcome.error:
+                self._pipeline.history.store(api, relay.path, fields_of(body), fields_of(outcome.response))
+
+        relay.read_answer(api, stored)
+        return await _pass_unread(relay, raw)
 
 
-def _api_at(method: str, path: str) -> Api | None:
-    if method != "POST" or "/threads/" in path:  # a thread's messages are stored, not answered
-        return None
-    return next((api for api in APIS.values() if path.rstrip("/").endswith(api.path)), None)
+async def _read(request: web.BaseRequest) -> tuple[bytes, Any, str]:
+    """The bytes that were read, their JSON object, and the reason if there is none."""
+    raw, reader = bytearray(), BodyReader(request.headers.get("Content-Encoding", ""))
+    while not reader.unread and len(raw) <= MOST_BYTES and (chunk := await request.content.readany()):
+        raw += chunk
+        reader.feed(chunk)
+    body = reader.value()
+    return bytes(raw), body, "" if type(body) is dict else reader.unread or "it is not a JSON object"
+
+
+async def _pass_unread(relay: Relay, already_read: bytes) -> web.StreamResponse:
+    async def body() -> AsyncIterator[bytes]:
+        yield already_read
+        async for chunk in relay.request.content.iter_any():
+            yield chunk
+
+    return await relay.send(body() if relay.request.body_exists else None)
 
 
 def _refusal(status: int, message: str) -> web.Response:

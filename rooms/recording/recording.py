@@ -5,26 +5,32 @@ import os
 import shlex
 import signal
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from jamroom.engine.core.events import StopReason
 from jamroom.engine.log.capabilities import RECORDING
 from jamroom.engine.log.header import Header, RecordedProgram, Source
 from jamroom.engine.log.log import Log
+from jamroom.engine.provenance.comparing import OPERATOR_PREFIX
 from jamroom.engine.provenance.transcriber import CallTranscriber
 from jamroom.engine.text.wording import excerpt, well_formed
 from jamroom.rooms.recording.child import Child, Output, check_runnable
-from jamroom.rooms.recording.gate import Gate, PendingCall
+from jamroom.rooms.recording.flow import Flow, Pipeline
+from jamroom.rooms.recording.forking import Editing, ProgramFork
+from jamroom.rooms.recording.holding import Holding
+from jamroom.rooms.recording.masking import Masking
 from jamroom.rooms.recording.proxy import Proxy
-from jamroom.rooms.recording.recorder import Recorder
-from jamroom.rooms.recording.rerun import Rerun
-from jamroom.rooms.recording.saving import Saver
-from jamroom.rooms.recording.scrubbing import Scrubber
-from jamroom.rooms.recording.upstream import VARIABLES, Upstream, variables_for
+from jamroom.rooms.recording.recorder import Recorder, Saver
+from jamroom.rooms.recording.replay import Replay
+from jamroom.rooms.recording.upstream import find_upstreams, variables_for
+from jamroom.rooms.roomfile.change import Change
+from jamroom.rooms.seats.seating import shown_word
 from jamroom.rooms.transcript.data_folder import new_path
+from jamroom.rooms.transcript.tolerances import RANDOM_ID, strict_tolerances
 
 _ASKED_TO_END = {128 + number for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
 
@@ -35,40 +41,76 @@ class RecordingPlan:
     folder: str = field(default_factory=os.getcwd)
     upstream: str | None = None
     names: Sequence[tuple[str, str]] = ()  # an agent's name, and a text in its system prompt
-    rerun: Rerun | None = None
+    fork: ProgramFork | None = None
     save: Path | None = None
     force: bool = False
     output: Output = "own"
     holding: bool = False  # every call waits until it is released
 
+    @property
+    def action(self) -> str:
+        """What the user is asked to allow."""
+        return f"run {' '.join(map(shown_word, self.command))} in {shown_word(self.folder)}, with its tools"
+
+
+def fork_plan(parent: Log, name: str, change: Change, command: Sequence[str] = ()) -> RecordingPlan:
+    fork = ProgramFork(parent, name, change)
+    command, folder = fork.command_and_folder(command)
+    return RecordingPlan(command=command, folder=folder, fork=fork)
+
 
 class Recording:
-    """It starts as it is made. Its methods are for the thread that made it; the proxy has one of its own."""
+    """It starts as it is made. Its methods are for the thread that made it; the proxy has a thread of its own."""
 
     def __init__(self, plan: RecordingPlan) -> None:
         self.plan = plan
         self.status: int | None = None  # the program's, once it has ended
         self.interrupted = False
-        upstreams = {family: Upstream(family, plan.upstream) for family in VARIABLES}
+        upstreams = find_upstreams(plan.upstream)
         if plan.command:
             check_runnable(plan.command, plan.folder)
-        self.recorder = _recorder_for(plan, [key for upstream in upstreams.values() for key in upstream.keys])
-        self._seen = self.recorder.written
+        self._masking = Masking([key for upstream in upstreams for key in upstream.keys])
+        self.pipeline = self._build_pipeline()
+        self._seen = self.recorder.snapshot
         self.log = Log.of(self._seen.header, ())
         self._ended = threading.Event()
         self._loop = asyncio.new_event_loop()
-        self._proxy = Proxy(self.recorder, upstreams)
+        self.proxy = Proxy(self.pipeline, self._masking, upstreams)
         with ThreadPoolExecutor(1) as other_thread:  # the screen's loop may be running on this one
-            address = other_thread.submit(self._loop.run_until_complete, self._proxy.start()).result()
-        self.variables = variables_for(address)
+            address = other_thread.submit(self._loop.run_until_complete, self.proxy.start()).result()
+        self.variables = variables_for(address, upstreams)
         self.child = Child(plan.command, plan.folder, self.variables, plan.output) if plan.command else None
         self._thread = threading.Thread(target=self._loop.run_until_complete, args=[self._serve()], daemon=True)
         self._thread.start()
 
+    def _build_pipeline(self) -> Pipeline:
+        plan, masking = self.plan, self._masking
+        self.replay: Replay | None = None
+        self.editing: Editing | None = None
+        if fork := plan.fork:
+            tolerances = [*strict_tolerances(fork.parent), RANDOM_ID]
+            self.replay = Replay(fork.parent, fork.change.tick, tolerances, masking, fork.change.edit)
+            self.editing = Editing(fork, self.replay.agents)
+        program = RecordedProgram(masking.command(plan.command), datetime.now().astimezone().isoformat())
+        transcriber = CallTranscriber(_title(program.command), plan.names, self.replay.agents if self.replay else {})
+        source, origins = Source(RECORDING, records_sight=True), fork.origins if fork else ()
+        header = Header(transcriber.room, origins, source, well_formed(plan.folder), program)
+        self.recorder = Recorder(header, transcriber, Saver(plan.save or new_path(header.room), header, plan.force))
+        self._holding = Holding(self._changed)
+        hooks = masking, self.replay, self.recorder, self.editing, self._holding if plan.holding else None
+        return Pipeline(
+            [hook for hook in hooks if hook], self._changed, lambda why: self.recorder.note_unread(masking.text(why))
+        )
+
+    def _changed(self) -> None:
+        self.recorder.on_change()
+
     async def _serve(self) -> None:
         status = await asyncio.to_thread(self.child.wait if self.child else self._wait_to_be_ended)
-        await self._proxy.close()
-        self.recorder.stop(*self._ending(status))
+        await self.proxy.close()
+        await self.pipeline.close()
+        reason, detail = self._ending(status)
+        self.recorder.stop(reason, self._masking.text(detail))
         self.status = status
 
     def _wait_to_be_ended(self) -> int:
@@ -82,15 +124,15 @@ class Recording:
             return "finished", f"The recording was ended.{last}"
         if self.interrupted or status in _ASKED_TO_END:
             return "interrupted", "The program was interrupted."
-        if self.parting:
-            return "failed", self.parting
+        if self.replay_failure:
+            return "failed", self.replay_failure
         if status - 128 in signal.valid_signals():
             return "failed", f"The program was ended by signal {status - 128} ({signal.strsignal(status - 128)}).{last}"
         return "failed" if status else "finished", f"The program exited with status {status}.{last}"
 
     def catch_up(self) -> bool:
-        """Bring `log` up to date. True if it changed; it may then be another `Log`."""
-        seen, now = self._seen, self.recorder.written
+        """Bring `log` up to date. Returns whether it changed; it may then be another `Log`."""
+        seen, now = self._seen, self.recorder.snapshot
         self._seen = now
         if now.events is not seen.events:
             self.log = Log.of(now.header, now.events[: now.length])
@@ -101,23 +143,18 @@ class Recording:
 
     @property
     def exports(self) -> list[str]:
-        """The shell lines that send the calls of a program started by hand here."""
+        """The shell lines that point a program started by hand at the proxy."""
         return [f"export {name}={shlex.quote(url)}" for name, url in self.variables.items()]
 
     @property
-    def held(self) -> list[PendingCall]:
-        return [pending for pending in self.recorder.gate.held if not pending.let_go]
+    def held(self) -> list[Flow]:
+        return list(self._holding.held)
 
-    def release(self, pending: PendingCall, answer: str | None = None) -> None:
-        """Send a held call on, or with `answer` answer it in the model's place."""
-        pending.answer, pending.let_go = answer, True
-        self._soon(lambda: self.recorder.gate.release(pending))
+    def release(self, flow: Flow, answer: str | None = None) -> None:
+        self._holding.release(flow, answer, self._loop)
 
-    def add_line(self, pending: PendingCall, text: str) -> None:
-        self._soon(lambda: self.recorder.add_line(pending, text))
-
-    def _soon(self, action: Callable[[], None]) -> None:
-        self._loop.call_soon_threadsafe(action)
+    def add_line(self, flow: Flow, text: str) -> None:
+        self._loop.call_soon_threadsafe(flow.add_line, OPERATOR_PREFIX + text)
 
     def send(self, number: signal.Signals) -> None:
         if self.child:
@@ -125,21 +162,20 @@ class Recording:
         self._ended.set()
 
     def wait(self) -> int:
-        """Until the program has ended and the transcript is closed."""
+        """Wait until the program has ended and the file is closed. Returns the exit status."""
         self._thread.join()
         self.catch_up()
         return self.exit_status
 
     @property
-    def parting(self) -> str:
-        """Where the program of a fork, now ended, left its record."""
-        return self.plan.rerun.unfinished() if self.plan.rerun and not self.interrupted else ""
+    def replay_failure(self) -> str:
+        """Why a fork, now ended, could not follow its recording."""
+        return self.replay.failure if self.replay and not self.interrupted else ""
 
     @property
     def exit_status(self) -> int:
-        if self.status is None or (self.status == 0 and self.parting):
-            return 1
-        return self.status
+        """The program's, or 1 if the program succeeded and jamroom did not."""
+        return self.status or int(self.status is None or bool(self.replay_failure or self.recorder.saver.failure))
 
     def close(self) -> None:
         """End the program, if it still runs."""
@@ -149,16 +185,6 @@ class Recording:
             self._thread.join(1)
             self.send(signal.SIGKILL)
         self.wait()
-
-
-def _recorder_for(plan: RecordingPlan, keys: list[str]) -> Recorder:
-    scrubber, rerun = Scrubber(keys, plan.command), plan.rerun
-    command = tuple(map(scrubber.text, plan.command))
-    transcriber = CallTranscriber(_title(command), plan.names, rerun.seats if rerun else {})
-    source, forks = Source(RECORDING, records_sight=True), rerun.forks if rerun else ()
-    header = Header(transcriber.room, forks, source, well_formed(plan.folder), RecordedProgram(command))
-    saver = Saver(plan.save or new_path(header.room), header, plan.force)
-    return Recorder(header, transcriber, scrubber, saver, Gate(plan.holding), rerun)
 
 
 def _title(command: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-"""One request on its way upstream, and its answer on the way back."""
+"""Passing a request to the server and its answer back, or answering in the server's place."""
 
 import asyncio
 import os
@@ -6,79 +6,89 @@ import time
 from collections.abc import AsyncIterator, Callable, Mapping
 
 import msgspec
-from aiohttp import ClientError, ClientResponse, ClientSession, web
+from aiohttp import ClientResponse, ClientWebSocketResponse, WSMsgType, WSServerHandshakeError, web
 from multidict import CIMultiDict
 
-from jamroom.engine.llm.api import Api, error_in
-from jamroom.engine.llm.content import fields_of
-from jamroom.engine.llm.request import Request
+from jamroom.engine.llm.api import Api, StreamEvent, error_in
+from jamroom.engine.llm.content import Fields, fields_of
+from jamroom.engine.llm.stream import STREAM_CUT
 from jamroom.engine.provenance.transcriber import CallOutcome
 from jamroom.engine.text.wording import excerpt
-from jamroom.rooms.recording.bodies import ENCODINGS, EVENT_STREAM, Body, Stream, event_bytes
+from jamroom.rooms.recording.bodies import ENCODINGS, BodyReader
 from jamroom.rooms.recording.upstream import Upstream
 
-AGENT_HEADER = "X-Jamroom-Agent"
+EVENT_STREAM = "text/event-stream"
 _HUNG_UP = "the program hung up before the answer was whole"
-_FOR_ONE_HOP = {
+_NOT_PASSED_ON = (
     "connection", "keep-alive", "proxy-authorization", "proxy-connection", "te", "trailer", "transfer-encoding",
-    "upgrade", "host", "expect", AGENT_HEADER.lower(),
-}  # fmt: skip
+    "upgrade", "host", "expect",
+)  # fmt: skip
+
+Socket = web.WebSocketResponse | ClientWebSocketResponse
 
 
-def passed_on(headers: Mapping[str, str]) -> CIMultiDict[str]:
-    return CIMultiDict((name, value) for name, value in headers.items() if name.lower() not in _FOR_ONE_HOP)
+def _passed_on(headers: Mapping[str, str]) -> CIMultiDict[str]:
+    return CIMultiDict(
+        (name, value)
+        for name, value in headers.items()
+        if name.lower() not in _NOT_PASSED_ON and not name.lower().startswith(("x-jamroom-", "sec-websocket-"))
+    )
 
 
 class Relay:
-    """`done` is called once, before the client can know that the answer is whole."""
+    """One request's trip to the server. `path` is what follows the base URL."""
 
-    def __init__(self, request: web.BaseRequest, api: Api | None, done: Callable[[CallOutcome], None]) -> None:
-        self._request, self._api = request, api
-        self._done: Callable[[CallOutcome], None] | None = done
-        self._started = time.monotonic()
-        self._status = 0
-        self._copy: Body | None = None
-        self.headers = passed_on(request.headers)
-        if api and (accepted := self.headers.get("Accept-Encoding")):
+    def __init__(self, request: web.BaseRequest, upstream: Upstream, path: str) -> None:
+        self.request, self.path, self._upstream = request, path, upstream
+        self._headers = _passed_on(request.headers)
+        self._url = upstream.url(path, request.rel_url.raw_query_string, "Authorization" in self._headers)
+        self._api: Api | None = None
+        self._done: Callable[[CallOutcome], None] | None = None
+        self._reader: BodyReader | None = None
+        self._status, self._started = 0, 0.0
+
+    def read_answer(self, api: Api, done: Callable[[CallOutcome], None]) -> None:
+        """Have `done` called once with the outcome, before the client can know that the answer is whole."""
+        self._api, self._done = api, done
+        if accepted := self._headers.get("Accept-Encoding"):
             readable = [each for each in accepted.split(",") if each.partition(";")[0].strip() in ENCODINGS]
-            self.headers["Accept-Encoding"] = ",".join(readable).strip() or "identity"
+            self._headers["Accept-Encoding"] = ",".join(readable).strip() or "identity"
 
-    async def run(
-        self, session: ClientSession, upstream: Upstream, tail: str, body: bytes | AsyncIterator[bytes] | None
-    ) -> web.StreamResponse:
-        request, base = self._request, upstream.base
-        url = upstream.url(tail, request.rel_url.raw_query_string)
-        if base.user and "Authorization" not in self.headers:
-            url = url.with_user(base.user).with_password(base.password)
+    async def send_instead(self, body: Fields) -> web.StreamResponse:
+        for name in ("Content-Length", "Content-Encoding"):
+            self._headers.popall(name, None)
+        return await self.send(msgspec.json.encode(body))
+
+    async def send(self, body: bytes | AsyncIterator[bytes] | None) -> web.StreamResponse:
+        request, self._started = self.request, time.monotonic()
         try:
-            async with session.request(
-                request.method, url, headers=self.headers, data=body, allow_redirects=False, proxy=upstream.proxy
+            async with self._upstream.session.request(
+                request.method, self._url, headers=self._headers, data=body, allow_redirects=False
             ) as answer:
                 return await self._pass_back(answer)
         except asyncio.CancelledError:
             self._finish(_HUNG_UP)
             raise
-        except (ClientError, OSError) as error:
+        except Exception as error:  # a SOCKS proxy's errors have no base class in common with aiohttp's
             if request.transport is None or request.transport.is_closing():
                 self._finish(_HUNG_UP)
             elif self._status:
                 self._finish("the server broke off its answer")
             else:
-                self._finish(f"no answer from {base.origin()}: {_cause(error)}")
-            return hang_up(request)
+                self._finish(f"no answer from {self._upstream.base.origin()}: {_cause(error)}")
+            return _hang_up(request)
 
     async def _pass_back(self, answer: ClientResponse) -> web.StreamResponse:
-        self._status, encoding = answer.status, answer.headers.get("Content-Encoding", "")
-        if self._api:
-            self._copy = Stream(encoding, self._api) if answer.content_type == EVENT_STREAM else Body(encoding)
-        response = web.StreamResponse(status=answer.status, reason=answer.reason, headers=passed_on(answer.headers))
+        self._status, is_stream = answer.status, answer.content_type == EVENT_STREAM
+        reader = self._reader = BodyReader(answer.headers.get("Content-Encoding", ""), self._api if is_stream else None)
+        response = web.StreamResponse(status=answer.status, reason=answer.reason, headers=_passed_on(answer.headers))
         if answer.content.at_eof():
             self._finish()
-        await response.prepare(self._request)
+        await response.prepare(self.request)
         async for chunk in answer.content.iter_any():
-            if self._copy and self._done:
-                self._copy.feed(chunk)
-                if self._copy.has_ended or answer.content.at_eof():
+            if self._done:
+                reader.feed(chunk)
+                if (reader.stream and reader.stream.has_ended) or answer.content.at_eof():
                     self._finish()
             await response.write(chunk)
         self._finish()
@@ -86,49 +96,82 @@ class Relay:
         return response
 
     def _finish(self, error: str = "") -> None:
-        done, self._done, copy = self._done, None, self._copy
+        done, self._done, reader = self._done, None, self._reader
         if done is None:
             return
-        whole = copy.value() if copy and not copy.unread else None
-        said = excerpt(error_in(whole), 300) if whole else ""
+        response = reader.value() if reader else None
+        reported = excerpt(error_in(response), 300) if response else ""
         if self._status >= 300:
-            error = f"HTTP {self._status}{': ' if said else ''}{said}"
-        elif copy and (copy.unread or type(whole) is not dict):
-            error = error or f"the answer passed unread: {copy.unread or 'it is not a JSON object'}"
-        millis = round((time.monotonic() - self._started) * 1000)
-        done(CallOutcome(whole, self._status, error or said, millis))
+            error = f"HTTP {self._status}{': ' if reported else ''}{reported}"
+        elif reader and type(response) is not dict:
+            error = error or f"the answer passed unread: {reader.unread or 'it is not a JSON object'}"
+        elif reader and reader.stream and not reader.stream.is_complete:
+            error = error or reported or STREAM_CUT
+        done(CallOutcome(response, self._status, error or reported, round((time.monotonic() - self._started) * 1000)))
+
+    async def join_websockets(self) -> web.StreamResponse:
+        """Pass messages both ways, unread, until either side closes."""
+        offered = [each.strip() for each in self.request.headers.get("Sec-WebSocket-Protocol", "").split(",") if each]
+        try:
+            server = await self._upstream.session.ws_connect(
+                self._url, headers=self._headers, protocols=offered, max_msg_size=0
+            )
+        except WSServerHandshakeError as refusal:  # a client may then fall back to HTTP
+            return web.Response(status=refusal.status if refusal.status >= 300 else 502)
+        except Exception:
+            return _hang_up(self.request)
+        client = web.WebSocketResponse(protocols=[server.protocol] if server.protocol else [], max_msg_size=0)
+        async with server:
+            await client.prepare(self.request)
+            await asyncio.gather(_forward(client, server), _forward(server, client), return_exceptions=True)
+        return client
 
 
-async def answer_with(outcome: CallOutcome, asked: Request, request: web.BaseRequest) -> web.StreamResponse:
-    """Answer in the server's place, as it would have. A recorded failure fails again."""
-    status, whole = outcome.status, outcome.response
-    broken = status < 300 and bool(outcome.error) and not (type(whole) is dict and error_in(whole))
-    if status and status < 300 and asked.body.get("stream"):
+async def _forward(source: Socket, target: Socket) -> None:
+    while (message := await source.receive()).type in (WSMsgType.TEXT, WSMsgType.BINARY):
+        await (target.send_str if message.type is WSMsgType.TEXT else target.send_bytes)(message.data)
+    if message.type is WSMsgType.CLOSE:
+        await target.close(code=message.data or 1000, message=(message.extra or "").encode())
+    else:
+        await target.close(code=1011)
+
+
+async def answer_with(outcome: CallOutcome, api: Api, body: Fields, request: web.BaseRequest) -> web.StreamResponse:
+    """Answer as the server would have. A recorded failure fails again."""
+    status, saved = outcome.status, outcome.response
+    broken = status < 300 and bool(outcome.error) and not (type(saved) is dict and error_in(saved))
+    if 0 < status < 300 and body.get("stream"):
         response = web.StreamResponse(status=status, headers={"Content-Type": EVENT_STREAM})
         await response.prepare(request)
-        for event in asked.api.streamed(fields_of(whole), asked.body):
-            if not (broken and asked.api.ends(event)):
-                await response.write(event_bytes(event))
-        return hang_up(request) if broken else response
+        for event in api.streamed(fields_of(saved), body):
+            if not (broken and api.finishes(event)):
+                await response.write(_event_bytes(event))
+        return _hang_up(request) if broken and outcome.error != STREAM_CUT else response
     if broken:
-        return hang_up(request)
+        return _hang_up(request)
     headers = {"Retry-After-Ms": "1"} if status >= 400 else {}
-    if type(whole) is str:
-        return web.Response(status=status, text=whole, headers=headers)
-    return web.Response(
-        status=status, body=msgspec.json.encode(whole), content_type="application/json", headers=headers
-    )
+    if type(saved) is str:
+        return web.Response(status=status, text=saved, headers=headers)
+    data = msgspec.json.encode(saved)
+    return web.Response(status=status, body=data, content_type="application/json", headers=headers)
 
 
-def hang_up(request: web.BaseRequest) -> web.StreamResponse:
-    """So that the program meets the failure that it would have met without the proxy."""
+def _event_bytes(event: StreamEvent) -> bytes:
+    if isinstance(event, str):
+        return f"data: {event}\n\n".encode()
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return b"%sdata: %s\n\n" % (name.encode(), msgspec.json.encode(event))
+
+
+def _hang_up(request: web.BaseRequest) -> web.StreamResponse:
+    """The program then meets the failure that it would have met without the proxy."""
     if request.transport:
         request.transport.close()
     return web.Response()
 
 
 def _cause(error: Exception) -> str:
-    """Without the URL that some of these errors quote, which may hold a key."""
+    """It leaves out the URL that some of these errors quote, which may hold a key."""
     if isinstance(error, OSError) and error.errno and error.errno > 1:
         return os.strerror(error.errno).lower()
     return getattr(error, "strerror", None) or getattr(error, "message", None) or type(error).__name__

@@ -1,40 +1,149 @@
-"""Keeping keys out of everything that is recorded or shown."""
+"""Finding keys and passwords in text, so that they stay out of everything that is saved."""
 
+import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
 MASK = "[key hidden]"
 SHORTEST = 4
-SHORTEST_SURE = 12  # anything shorter that is all letters is a placeholder, such as EMPTY or ollama
+SHORTEST_SURE = 12  # anything shorter that is all letters is a dummy key, such as EMPTY or ollama
+MOST_LEARNED = 500  # the latest are kept; some programs sign each call afresh
 
-_SECRET_NAME = re.compile(r"(?:API_?KEY|ACCESS_KEY|ADMIN_KEY|TOKEN|SECRET|SECRET_KEY|PASSWORD)$", re.IGNORECASE)
+Span = tuple[int, int]
+
+# In a tool call's arguments the text is JSON, so a line break may be spelt \n, and a quote \".
+_SHAPED = re.compile(
+    r"""(?=[sprgxhnAeS-])(?:
+      (?:(?<![A-Za-z0-9_-])|(?<=\\[nt]))(?:
+          (?:sk-|xai-|pplx-|pypi-|glpat-|xox[a-z]-|xapp-|gsk_|hf_|r8_|npm_|gh[pousr]_|github_pat_|[sr]k_live_|[sr]k_test_)
+          (?=[\w-]{0,40}[A-Z\d])[A-Za-z0-9_-]{20,}
+        | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[A-Za-z0-9_-]{35} | SG\.[\w-]{22}\.[\w-]{43}
+        | eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,}+
+      )
+    | -----BEGIN[A-Z\ ]{0,20}\ PRIVATE\ KEY[A-Z\ ]{0,6}-----
+      (?:(?:[^-]|-(?!----)){0,20000}+-----END[A-Z\ ]{0,40}-----|(?:[\s\\rn]{1,4}[A-Za-z0-9+/=]{16,})++)
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+_IN_URL = re.compile(r"""://[^\s:/@"']{0,100}:([^\s/"'\\]{1,200})@""")
+_AFTER_SCHEME = re.compile(r"(?:Bearer|bearer|Basic)\ ([\w.~+/=-]{8,})", re.ASCII)
+_ASSIGNED = re.compile(
+    r"""(?=[kKtTsSpP])(?i:key|token|secret|passw(?:or)?d|pass|pwd)
+        (?P<close>\\?["']|)(?P<sign>[ \t]{0,9}[:=][ \t]{0,9}|[ \0])
+        (?:\\?(?P<quote>["'])(?P<quoted>[^\s"'\\\0]{4,2000})\\?(?P=quote)
+        | (?P<bare>[^\s"'`\\\0&,;()\[\]{}<>]{4,2000}+)(?![(\[]))""",
+    re.VERBOSE,
+)
+_NAME_BEFORE = re.compile(r"[\w-]*$", re.ASCII)
+_PASSWORD_NAME = re.compile(r"(?i:passw(?:or)?d)$|_(?:PASS|PWD)$")
+_KEY_NAME = re.compile(
+    r"(?i:(?:api|access|admin|secret|private|account|master)[_-]?key|secret|authorization"
+    r"|(?:access|auth|authorization|refresh|session|api|bot)[_-]?token)$|(?<![A-Z])(?:KEY|TOKEN|PAT)$|^--(?:key|token)$"
+)
+_ALWAYS_SECRET = re.compile(r"(?i)(?:API_?KEY|ACCESS_KEY|ADMIN_KEY|TOKEN|SECRET|SECRET_KEY|PASSWORD)$")  # of variables
+_PUBLIC_NAME = re.compile(r"(?i)(?:public|publishable|primary|foreign|cache|sort|partition|page|idempotency)_")
+_STAND_IN = re.compile(
+    r"(?i)[$<{%\[*=/~]|\.\.|your|my[_-]?(?:pass|secret)|xxx|(?:change_?me|pass(?:word)?|secret|example|postgres|string"
+    r"|required|optional|hidden|none|null|true|false|[a-z_]\w*(?:\.[a-z_]+)+)$"
+)
+
+
+def is_secret(name: str, value: str, is_literal: bool = True) -> bool:
+    """Whether this value of a variable, field or flag is a secret. One that is not literal may be code or prose."""
+    if _STAND_IN.match(value) or _PUBLIC_NAME.search(name):
+        return False
+    if _PASSWORD_NAME.search(name):
+        return len(value) >= 6 if is_literal else _looks_random(value)
+    return bool(_KEY_NAME.search(name)) and (_looks_random(value) or (is_literal and len(value) >= 20))
+
+
+def _looks_random(value: str) -> bool:
+    return len(value) >= 8 and any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+
+
+def _recognised(text: str) -> Iterator[Span]:
+    """Secrets that are known by their shape, or by the name that they are given."""
+    yield from (found.span() for found in _SHAPED.finditer(text))
+    yield from (found.span(1) for found in _IN_URL.finditer(text) if not _STAND_IN.match(found[1]))
+    if "earer " in text or "Basic " in text:
+        for found in _AFTER_SCHEME.finditer(text):
+            in_header = "authorization" in text[max(0, found.start() - 20) : found.start()].lower()
+            if not _STAND_IN.match(found[1]) and (in_header or _looks_random(found[1])):
+                yield found.span(1)
+    for found in _ASSIGNED.finditer(text):
+        end, group = found.start("close"), "quoted" if found["quote"] else "bare"
+        before = _NAME_BEFORE.search(text, max(0, end - 40), end)
+        name = before[0] if before else ""
+        is_flag = name.startswith("--")
+        if found["sign"] in (" ", "\0") and not is_flag:
+            continue
+        is_literal = (
+            group == "quoted" or found["sign"] == "\0" or (found["sign"] == "=" and (is_flag or name.isupper()))
+        )
+        if is_secret(name, found[group], is_literal):
+            yield found.span(group)
+
+
+def spellings(value: str) -> set[str]:
+    """A value as it is, in a URL, and inside JSON."""
+    return {value, quote(value, safe="", errors="replace"), value.replace("/", r"\/"), json.dumps(value)[1:-1]}
 
 
 class Secrets:
-    """The given keys, and the value of each environment variable that is named like a secret.
+    """Masks the given keys, the secrets in the environment, and whatever else is recognisable as one.
 
     Programs inherit the environment, and may print any of it as they fail.
     """
 
     def __init__(self, keys: Iterable[str] = ()) -> None:
-        found = {key for key in keys if len(key) >= (SHORTEST_SURE if key.isalpha() else SHORTEST)}
-        named = (value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name))
-        found |= {value for value in named if len(value) >= SHORTEST_SURE}
-        spellings = {spelt for key in found for spelt in (key, quote(key, safe="", errors="replace"))}
-        self._keys = sorted(spellings | {key.replace("/", r"\/") for key in found}, key=len, reverse=True)
+        found = [key for key in keys if _is_distinctive(key)]
+        for name, value in os.environ.items():
+            value = value.strip()
+            named = is_secret(name.upper(), value) or (len(value) >= SHORTEST_SURE and _ALWAYS_SECRET.search(name))
+            inside = [value] if named else [value[start:end] for start, end in _recognised(value)]
+            found += [each for each in inside if len(each) >= 8 and _is_distinctive(each)]
+        self._lasting = [spelt for key in found for spelt in spellings(key)]
+        self._learned: list[str] = []
+        self.known = self._lasting
+
+    def learn(self, keys: Iterable[str]) -> list[str]:
+        """Mask these from now on, wherever they appear. Returns the spellings that are new."""
+        new = {spelt for key in keys if key not in self.known and _is_distinctive(key) for spelt in spellings(key)}
+        if new:
+            self._learned = [*self._learned, *new][-MOST_LEARNED:]
+            self.known = self._lasting + self._learned
+        return list(new)
+
+    def spans(self, text: str) -> list[Span]:
+        """Where the secrets are, in order. Those that overlap are joined."""
+        found = list(_recognised(text))
+        for key in self.known:
+            if key in text:
+                found += (each.span() for each in re.finditer(re.escape(key), text))
+        joined: list[Span] = []
+        for start, end in sorted(found):
+            if joined and start < joined[-1][1]:
+                joined[-1] = joined[-1][0], max(end, joined[-1][1])
+            else:
+                joined.append((start, end))
+        return joined
 
     def found_in(self, text: str) -> bool:
-        return any(key in text for key in self._keys if len(key) >= SHORTEST_SURE)
+        return any(end - start >= SHORTEST_SURE for start, end in self.spans(text))
 
     def hidden(self, text: str) -> str:
-        for key in self._keys:
-            text = text.replace(key, MASK)
-        return text
+        edges = [0, *(edge for span in self.spans(text) for edge in span), len(text)]
+        return MASK.join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
     def hidden_so_far(self, text: str) -> str:
-        """For a text that is not whole, and so may end half way through a key."""
+        """For a text that is still arriving, and so may end half way through a key."""
         text = self.hidden(text)
-        begun = (size for key in self._keys for size in range(SHORTEST, len(key)) if text.endswith(key[:size]))
+        begun = (size for key in self.known for size in range(SHORTEST, len(key)) if text.endswith(key[:size]))
         return text[: len(text) - max(begun, default=0)]
+
+
+def _is_distinctive(key: str) -> bool:
+    """Whether it can be masked wherever it appears, without hiding ordinary words and numbers."""
+    return len(key) >= (SHORTEST_SURE if key.isalpha() else 8 if key.isdigit() else SHORTEST)

@@ -20,7 +20,7 @@ class TranscriptWriter:
     def __init__(self, path: Path, header: Header, force: bool = False) -> None:
         self.path = path
         self.failure: SaveFailed | None = None
-        self._output = Output(path, force)
+        self._output = Output(path, force, private=header.has_prompts)
         self._begin(header)
 
     def _begin(self, header: Header) -> None:

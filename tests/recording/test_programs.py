@@ -48,7 +48,11 @@ def test_a_fork_at_the_end_needs_no_model_and_tells_where_a_changed_program_part
     assert (again.returncode, json.loads(again.stdout)["messages"]) == (0, 4)
     assert "We fell in the river." in again.stderr and "nobody was told" in again.stderr
     changed = command("fork", "run.jsonl", "--at", 3, "--trust", env=os.environ | {"TASK": "Get the wool to town."})
-    assert changed.returncode == 1 and "parted from the record at tick 1" in changed.stderr and "wool" in changed.stderr
+    assert (
+        changed.returncode == 1
+        and "differs from the recording at tick 1" in changed.stderr
+        and "wool" in changed.stderr
+    )
     assert len(model.bodies) == 3
 
 
@@ -132,5 +136,5 @@ def test_a_full_disk_costs_the_record_and_not_the_call(model):
     run = subprocess.run(
         [*limited, "record", "--save", "run.jsonl", sys.executable, "-c", script], capture_output=True, text=True
     )
-    assert (run.returncode, run.stdout, len(model.bodies)) == (0, "done\n", 2)
+    assert (run.returncode, run.stdout, len(model.bodies)) == (1, "done\n", 2)
     assert "jamroom: not saved" in run.stderr

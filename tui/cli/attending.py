@@ -1,4 +1,4 @@
-"""A recording with no screen. The terminal is the program's, so jamroom speaks on standard error."""
+"""Recording with no screen. Standard output is the program's, so jamroom writes to standard error."""
 
 import os
 import re
@@ -10,12 +10,15 @@ from types import FrameType
 
 import typer
 
+from jamroom.engine.llm.providers import PROVIDERS
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.recording.recording import Recording, RecordingPlan
+from jamroom.rooms.transcript.tolerances import RANDOM_ID
 from jamroom.tui.cli.terminal import complain, emit_json, invocation
 from jamroom.tui.text.safe import safe
 
 TWICE_SECONDS = 2.0  # a second Ctrl-C within this kills the program
+MOST_IDS_SHOWN = 5
 PASSED_ON = signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2
 FROM_THE_KEYBOARD = signal.SIGINT, signal.SIGQUIT
 
@@ -31,7 +34,7 @@ def attend(plan: RecordingPlan, json: bool = False) -> None:
     if json:
         emit_json(recording.log.summary)
     with suppress(OSError):  # the terminal may be gone, and the status still matters
-        _sum_up(recording, json)
+        _print_outcome(recording, json)
     raise typer.Exit(status)
 
 
@@ -46,7 +49,7 @@ def _pass_signals_to(recording: Recording) -> None:
                 recording.interrupted = True
                 recording.send(signal.SIGKILL)
                 return
-        if not (recording.child and number in FROM_THE_KEYBOARD and _has_the_keyboard()):
+        if not (recording.child and number in FROM_THE_KEYBOARD and _is_in_foreground()):
             recording.send(signal.Signals(number))
 
     for number in PASSED_ON:
@@ -54,22 +57,22 @@ def _pass_signals_to(recording: Recording) -> None:
             signal.signal(number, pass_on)
 
 
-def _has_the_keyboard() -> bool:
+def _is_in_foreground() -> bool:
     """The terminal then signals the program itself, which must not be signalled twice."""
     with suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:
         return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
     return False
 
 
-def _sum_up(recording: Recording, json: bool) -> None:
+def _print_outcome(recording: Recording, json: bool) -> None:
     from jamroom.tui.reports.printing import print_summary
 
     if recording.log.ticks and not json:
         with redirect_stdout(sys.stderr):
             print()
             print_summary(recording.log.summary)
-    elif recording.parting:
-        complain(recording.parting)
+    elif recording.replay_failure:
+        complain(recording.replay_failure)
     say_what_is_missing(recording)
     saver = recording.recorder.saver
     if saver.failure:
@@ -85,26 +88,31 @@ def print_output(recording: Recording) -> None:
 
 
 def say_what_is_missing(recording: Recording) -> None:
-    recorder, rerun = recording.recorder, recording.plan.rerun
+    recorder, fork, editing = recording.recorder, recording.plan.fork, recording.editing
     if recorder.unread:
         complain(f"{counted(len(recorder.unread), 'call')} passed unread: {recorder.unread[-1]}.")
-    elif not recording.log.ticks and not recording.interrupted and not recording.parting:
+    elif not recording.log.ticks and not recording.interrupted and not recording.replay_failure:
         complain(f"no model call was recorded. {_why_no_call(recording)}")
     if unnamed := [who for who in recording.log.head.roster.agents if re.fullmatch(r"agent-\d+", who)]:
         complain(f'to name {unnamed[0]}, record with --name "NAME=some words of its system prompt".')
     for name, text in recording.plan.names:
         if recording.log.ticks and name not in recording.log.head.roster.names:
             complain(f'--name {name} named nobody: no system prompt held "{text}".')
-    if rerun and rerun.changes.say and not recorder.told and not recording.parting:
-        complain(f"nobody was told: {rerun.to or 'the program'} made no call after tick {rerun.changes.tick:,}.")
+    if fork and editing and fork.change.say and not editing.told and not recording.replay_failure:
+        complain(f"nobody was told: {fork.to or 'the program'} made no call after tick {fork.change.tick:,}.")
+    allowed = recording.replay.allowed if recording.replay else ()
+    if ids := [f"{each.old} is now {each.new}" for each in allowed if each.tolerance == RANDOM_ID.name]:
+        more = f", and {len(ids) - MOST_IDS_SHOWN:,} more" if len(ids) > MOST_IDS_SHOWN else ""
+        complain(f"these were taken for random ids, and allowed to differ: {', '.join(ids[:MOST_IDS_SHOWN])}{more}.")
 
 
 def _why_no_call(recording: Recording) -> str:
-    if path := recording.recorder.other_path:
+    if path := recording.proxy.other_request:
         return f"The program asked for {path}, and jamroom reads Chat Completions, Responses and Anthropic Messages."
     if recording.status:
         return f"The program ended first, with status {recording.status}."
+    variables = " or ".join(each.variables[0] for each in PROVIDERS)
     return (
         "A base URL that is set in code, or by a .env file that overrides the environment, goes past jamroom: "
-        f"have the client read {' or '.join(recording.variables)}, and give its address as --upstream."
+        f"have the client read {variables}, and give its address as --upstream."
     )

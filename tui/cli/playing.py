@@ -145,13 +145,14 @@ def fork(
 
     log = read_transcript(file, format, chat=chat)
     if log.records.requests:
-        from jamroom.rooms.recording.rerun import Changes
+        from jamroom.rooms.roomfile.change import Change
+        from jamroom.rooms.roomfile.loader import Options
         from jamroom.tui.cli.recording import fork_recording
 
         of_rules = {"--seed": seed, "--ticks": ticks, "--arm": arm, "--set": settings or None}
         _refuse(of_rules | {"--desk": None if desk == "general" else desk}, "a recorded program has rules of its own")
-        changes = Changes(tick=at, say=say, to=to, edit=edit, model=model)
-        fork_recording(log, file, changes, command or [], upstream or base_url, save, force, trust, watch, json)
+        change = Change(tick=at, say=say, to=to, edit=edit, options=Options(model=model))
+        fork_recording(log, file, change, command or [], upstream or base_url, save, force, trust, watch, json)
         return
     of_programs = {"--to": to, "--upstream": upstream, f"`{command_line(command or [])}`": command or None}
     _refuse(of_programs, f"{file} is not a recording of a program")

@@ -18,7 +18,7 @@ from jamroom.tui.cli.terminal import ask_to_allow, need_terminal, take_keys_from
 if TYPE_CHECKING:
     from jamroom.engine.log.log import Log
     from jamroom.rooms.recording.recording import RecordingPlan
-    from jamroom.rooms.recording.rerun import Changes
+    from jamroom.rooms.roomfile.change import Change
 
 
 def record(
@@ -60,22 +60,22 @@ def _name_and_text(given: str) -> tuple[str, str]:
 
 
 def fork_recording(
-    log: "Log", file: str, changes: "Changes", command: list[str], upstream: str | None,
+    log: "Log", file: str, change: "Change", command: list[str], upstream: str | None,
     save: Path | None, force: bool, trust: bool, watch: bool, json: bool,
 ) -> None:  # fmt: skip
-    from jamroom.rooms.recording.forking import action_of, fork_plan
+    from jamroom.rooms.recording.recording import fork_plan
     from jamroom.tui.cli.attending import attend
 
-    plan = replace(fork_plan(log, file, changes, command), upstream=upstream, save=save, force=force)
+    plan = replace(fork_plan(log, file, change, command), upstream=upstream, save=save, force=force)
     refuse_to_overwrite(
         save, force, [file, *filter(os.path.isfile, (Path(plan.folder, word) for word in plan.command))]
     )
     if watch:
-        need_terminal(f"fork {command_line([file])} --at {changes.tick} --save NEW", file == STANDARD_INPUT)
+        need_terminal(f"fork {command_line([file])} --at {change.tick} --save NEW", file == STANDARD_INPUT)
         if file == STANDARD_INPUT:
             take_keys_from_terminal()
     if not (command or trust):
-        ask_to_allow([action_of(plan)], "fork")
+        ask_to_allow([plan.action], "fork")
     if watch:
         _watch(plan, paused=False, until=None)
     else:
@@ -83,10 +83,9 @@ def fork_recording(
 
 
 def _watch(plan: "RecordingPlan", paused: bool, until: str | None) -> None:
-    from jamroom.rooms.recording.forking import action_of
     from jamroom.tui.session.breakpoint import Breakpoint
     from jamroom.tui.session.launching import watched_program
 
     if until:
         Breakpoint(until)  # a bad one is refused before the program starts
-    show_room(watched_program(plan, playing=not paused), None, until, allowed=[action_of(plan)])
+    show_room(watched_program(plan, playing=not paused), None, until, allowed=[plan.action])

@@ -14,7 +14,7 @@ from jamroom.rooms.run.room import Room
 from jamroom.tui.session.breakpoint import Breakpoint
 
 if TYPE_CHECKING:  # a watched room does not wait for the readers to load
-    from jamroom.rooms.recording.gate import PendingCall
+    from jamroom.rooms.recording.flow import Flow
     from jamroom.rooms.recording.recording import Recording
     from jamroom.rooms.transcript.reader import Progress, TranscriptReader
 
@@ -36,7 +36,7 @@ class Playback:
         played = source or recording
         assert played
         self._source = played
-        self._held: list[PendingCall] = []
+        self._held: list[Flow] = []
         self.tick = self.room.tick if self.room else 0
         self.playing = playing
         self.bpm = bpm
@@ -69,13 +69,13 @@ class Playback:
     @property
     def thinking(self) -> str | None:
         if self.recording:
-            return next((pending.call.seat for pending in self.recording.recorder.in_flight), None)
+            return next((pending.call.seat for pending in self.recording.pipeline.in_flight), None)
         return self.room.asking.agent if self.room and self.room.asking else None
 
     @property
-    def held(self) -> "list[PendingCall]":
+    def held(self) -> "list[Flow]":
         """The program's calls that wait to be let through, if this is its latest tick."""
-        return [pending for pending in self._held if not pending.let_go] if self.at_end else []
+        return [flow for flow in self._held if flow in self.recording.held] if self.recording and self.at_end else []
 
     @property
     def your_turn(self) -> Turn | None:

@@ -16,7 +16,7 @@ from jamroom.tui.text.prose import wrapped
 from jamroom.tui.text.safe import line
 
 if TYPE_CHECKING:
-    from jamroom.rooms.recording.gate import PendingCall
+    from jamroom.rooms.recording.flow import Flow
     from jamroom.rooms.recording.recording import Recording
 
 
@@ -38,7 +38,7 @@ class ProgramCommands(Commands):
         self.display.moved()
         return playback.recording
 
-    def _ask_about_held(self, label: str, hint: str, act: Callable[["PendingCall", str], None]) -> None:
+    def _ask_about_held(self, label: str, hint: str, act: Callable[["Flow", str], None]) -> None:
         if not self.playback.held:
             self.display.tell("No call is held yet. The next one will be.")
             return
@@ -88,8 +88,8 @@ class ProgramCommands(Commands):
 
     def run_again(self, show: Callable[[Playback], None]) -> None:
         """Ask for a line to add, and fork the program."""
-        from jamroom.rooms.recording.forking import action_of, fork_plan
-        from jamroom.rooms.recording.rerun import Changes
+        from jamroom.rooms.recording.recording import fork_plan
+        from jamroom.rooms.roomfile.change import Change
 
         playback, message = self.playback, self.scene.explained
         tick = message.tick if message and self.viewpoint.selected is not None else playback.tick
@@ -101,13 +101,13 @@ class ProgramCommands(Commands):
 
         def fork(text: str) -> None:
             to, _, say = text[1:].partition(" ") if text.startswith("@") else ("", "", text)
-            changes = Changes(tick=tick, say=say if text else None, to=to.rstrip(",:") or None)
+            change = Change(tick=tick, say=say if text else None, to=to.rstrip(",:") or None)
             running = playback.recording.plan if playback.recording else None
             try:
-                plan = fork_plan(playback.log, playback.name, changes, running.command if running else ())
+                plan = fork_plan(playback.log, playback.name, change, running.command if running else ())
                 if running:
                     plan = replace(plan, upstream=running.upstream, folder=running.folder)
-                self.display.app.if_allowed([action_of(plan)], lambda: show(watched_program(plan)))
+                self.display.app.if_allowed([plan.action], lambda: show(watched_program(plan)))
             except BadInput as error:
                 self.display.tell(str(error), "error")
 
