@@ -7,7 +7,7 @@ from itertools import count, groupby
 from markupsafe import Markup
 from msgspec import Struct
 
-from jamroom.engine.core.events import Event, Exchange, Floor, Message, Passed, StageOpened
+from jamroom.engine.core.events import Event, Exchange, Floor, Heading, Message, Passed, StageOpened
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.log.log import Log
@@ -54,7 +54,7 @@ class ChatRows:
             yield from self._rows_of_tick(list(events))
 
     def _rows_of_tick(self, events: list[Event]) -> Iterator[MessageRow | CaptionRow]:
-        """A call's prompt button goes on the message or pass that it led to, or else on a row of its own."""
+        """A call's prompt button goes on the row that tells how it went, or else on a row of its own."""
         reasons: dict[str, str] = {}
         calls: dict[int, int] = {}  # by the index of the event that shows the button
         for index, event in enumerate(events):
@@ -87,12 +87,14 @@ def colour(who: str, roster: Roster) -> str:
 
 
 def _outcome_of(call: Exchange, events: list[Event], index: int) -> int | None:
-    """The index of the message or the pass that a turn's call led to."""
-    for later in range(index + 1, len(events)) if call.purpose == "turn" else ():
+    """The index of the message, the pass or the recorder's caption that tells how a call went."""
+    for later in range(index + 1, len(events)):
         match events[later]:
             case Exchange():
                 break
-            case Message(author=who) | Passed(agent=who) if who == call.seat:
+            case Message(author=who) | Passed(agent=who) if who == call.seat and call.purpose == "turn":
+                return later
+            case Heading() if call.wire and not call.wire.said:
                 return later
     return None
 

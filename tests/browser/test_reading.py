@@ -123,6 +123,8 @@ def test_a_trace_leads_to_the_turn_that_lacked_the_fact(opened):
 def test_a_recorded_calls_prompt_opens(opened):
     log = jamroom.open_transcript(RECORDING)
     page = opened(log)
+    assert page.locator(".asked").count() == len(log.calls.exchanges)
+    assert page.locator(".aside").count() == sum(bool(event.caption()) for event in log.events)
     page.locator(".asked").last.click()
     request = log.calls.request(len(log.calls.exchanges) - 1)
     assert page.locator("#prompt .sent").count() == len(request.items)
