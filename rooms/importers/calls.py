@@ -10,7 +10,9 @@ from jamroom.engine.log.header import Header, Source
 from jamroom.engine.provenance.transcriber import CallOutcome, CallTranscriber, OpenCall
 from jamroom.rooms.importers.records import Caption, ChatEntry, ChatStart, ModelCall, SourceStop
 
-_NORMAL_FINISH = frozenset({"stop", "tool_call", "tool_calls", "tool_use", "end_turn", "completed", "stop_sequence"})
+_NORMAL_FINISH = frozenset(
+    {"stop", "tool_call", "tool_calls", "tool-calls", "tool_use", "end_turn", "completed", "stop_sequence"}
+)
 
 
 def transcribe_calls(entries: Iterable[ChatEntry | ModelCall], title: str, format: str) -> tuple[Header, list[Event]]:

@@ -20,6 +20,7 @@ from jamroom.engine.llm.content import (
     tokens_in,
 )
 from jamroom.engine.provenance.names import handed_to
+from jamroom.engine.text.wording import counted
 
 UNNAMED = "unknown"  # the author of a record that names none
 SYSTEM = "system"
@@ -97,6 +98,14 @@ class Damaged(Struct, frozen=True):
     is_gap: bool = False  # the line is fine, but something before it is missing
 
 
+class TokenUse(Struct, frozen=True):
+    """Tokens that the source counts apart from any one message."""
+
+    author: str
+    tokens_in: int
+    tokens_out: int
+
+
 class ChatStart(Struct, frozen=True):
     """A separate run begins."""
 
@@ -126,7 +135,7 @@ class ModelCall(Struct, frozen=True):
     results: list[Item] = []  # tool results that no later request contains
 
 
-ChatEntry = Record | Caption | SourceStop | ChatStart
+ChatEntry = Record | Caption | SourceStop | TokenUse | ChatStart
 Entry = ChatEntry | ModelCall | Damaged | Notice
 
 
@@ -179,6 +188,13 @@ def records_of(base: Record, items: Sequence[Item]) -> list[Record]:
         records.append(with_calls(replace(blank, text=text), calls))
     records[-1] = replace(records[-1], tokens_in=base.tokens_in, tokens_out=base.tokens_out)
     return records
+
+
+def rewound(entries: Sequence[Entry]) -> list[Entry]:
+    """What is left of turns that the user took back: a caption, and the tokens that they cost."""
+    costs = [TokenUse(e.author, e.tokens_in, e.tokens_out) for e in entries if isinstance(e, Record | TokenUse)]
+    count = sum(type(entry) is Record for entry in entries)
+    return [Caption(f"the user rewound the chat; {counted(count, 'message')} left out"), *costs]
 
 
 def unique_names(names: dict[str, str]) -> dict[str, str]:

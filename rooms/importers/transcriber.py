@@ -11,7 +11,7 @@ from jamroom.engine.log.header import Header, Source
 from jamroom.engine.protocols.chat.spec import watched_chat
 from jamroom.engine.text.mentions import Mention
 from jamroom.rooms.importers.importer import Importer
-from jamroom.rooms.importers.records import ROLE_NAMES, Caption, ChatEntry, ChatStart, Record, SourceStop
+from jamroom.rooms.importers.records import ROLE_NAMES, Caption, ChatEntry, ChatStart, Record, SourceStop, TokenUse
 
 UNNAMED_AGENTS = (
     'it does not name its agents, so "{}" may be any of them. After a handoff, only the first reply is credited to the '
@@ -78,6 +78,8 @@ def transcribe(entries: Iterable[ChatEntry], seq: int, roster: Roster) -> Iterat
             yield Stop(max(begun, seq - 1), entry.reason, entry.detail)
         elif type(entry) is Caption:
             yield Heading(max(begun, seq - 1), entry.text)
+        elif type(entry) is TokenUse and (entry.tokens_in or entry.tokens_out):
+            yield Exchange(max(begun, seq - 1), entry.author, tokens_in=entry.tokens_in, tokens_out=entry.tokens_out)
         elif type(entry) is ChatStart:
             begun = seq
             yield NewChat(seq, entry.number, entry.title)

@@ -78,6 +78,8 @@ def detect(sample: Sample, format: str | None) -> PagedFile | WholeFileImport:
         raise BadInput(f"this is a binary file, not text. {description}")
     if is_notebook(sample):
         return read_notebook(sample, candidates)
+    if format is None and not sample.is_database and describe_unsupported(sample):
+        candidates = [importer for importer in candidates if not importer.generic]  # they would misread it
     ends = records + _last_record(sample, probed[-1][1]) if probed else []
     for importer in candidates if probed else ():
         if importer.matches and any(map(importer.matches, ends)):

@@ -6,6 +6,7 @@ from typing import Any
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in
+from jamroom.rooms.importers.guesses import guess_warning
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import Caption, ChatStart, Entry, Record, SourceStop
 from jamroom.rooms.transcript.whole import WholeFileImport
@@ -37,9 +38,19 @@ def _chat(sample: Sample, outputs: list[Fields], tried: list[Importer]) -> tuple
         printed = sample.with_text(text)
         for importer in tried if text.strip() else ():
             entries = list(importer.read(printed)) if importer.recognises(printed) else []
-            if any(type(entry) is Record for entry in entries):
+            records = [entry for entry in entries if type(entry) is Record]
+            if records and not (importer.name == "text" and _are_labelled_values(printed, records)):
                 return printed, importer, [*entries, *_errors(sample, outputs, text)]
     return None
+
+
+def _are_labelled_values(printed: Sample, records: list[Record]) -> bool:
+    """Cells often print lines such as `Model: small` and `Loss: 0.3`, which are no chat."""
+    each_once = len({record.author for record in records}) == len(records)
+    sentences = sum(
+        record.text.count(" ") > 2 or record.text.endswith((".", "?", "!", "。", "？")) for record in records
+    )
+    return bool(guess_warning(printed, records)) or (each_once and 2 * sentences < len(records))
 
 
 def _errors(sample: Sample, outputs: list[Fields], taken: str) -> Iterator[Entry]:

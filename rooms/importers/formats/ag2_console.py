@@ -22,7 +22,8 @@ _BETWEEN = re.compile(
 _REMARK = re.compile(
     r"""^(?:
         Next\ speaker:\ (?P<next>.+)
-      | .{0,200}?select_speaker\ failed\ to\ resolve.*+\s*+(?P<unknown>.*+)
+      | .{0,200}?select_speaker\ failed\ to\ resolve.*+
+        (?P<unknown> (?:\s*+(?!Next\ speaker:|>{8}|.{0,200}?select_speaker\ failed).++)? )
       | >{8}\ TERMINATING\ RUN\ \(.*?\):\ (?P<stop>.+)
       | >{8}\ (?P<doing>.+) (?:\nCall\ ID:.*\nInput\ arguments:.* (?:\nOutput:(?:\n(?!>{8}\ ).*+)*+)? )?
       | \*{80}\s++(?P<new_chat>Start(?:ing)?\ a\ new\ chat).*+ (?:\n(?!\*{80}).*+)*+ (?:\n\*{80})?
@@ -107,9 +108,10 @@ def _between(text: str, reasons: list[str]) -> Iterator[Entry]:
             pass
         elif remark["next"]:
             reasons.append(f"the group chat chose {remark['next'].strip()} as the next speaker")
-        elif remark["unknown"]:
+        elif remark["unknown"] is not None:
             answer = remark["unknown"].strip()
-            yield Record(GROUP_MANAGER, f"The selector answered: {answer}", "note", successor=answer, misrouted=True)
+            note = f"The selector answered: {answer}" if answer else "The selector's answer was empty."
+            yield Record(GROUP_MANAGER, note, "note", successor=answer, misrouted=True)
         elif remark["doing"]:
             reasons.append(re.sub(r"^[A-Z ]+\b", lambda words: words[0].lower(), remark["doing"]).rstrip(". "))
         elif remark["stop"]:

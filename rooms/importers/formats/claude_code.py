@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from jamroom.engine.llm.content import Fields, Item, fields_of, items_of, name_of, text_of, tokens_in
 from jamroom.rooms.importers.formats import claude_inbox
 from jamroom.rooms.importers.importer import Sample, Transcripts, combine_importers, json_importer
-from jamroom.rooms.importers.records import SYSTEM, Caption, Entry, Record, SourceStop, records_of
+from jamroom.rooms.importers.records import SYSTEM, Caption, Entry, Record, SourceStop, TokenUse, records_of, rewound
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.io.jsontext import json_in
 
@@ -23,6 +24,16 @@ _INJECTED = re.compile(r"\s*<(?:command-|local-command-|system-reminder|task-not
 
 def _matches(line: Fields) -> bool:
     return "sessionId" in line and "uuid" in line and "role" in fields_of(line.get("message"))
+
+
+def _reply_id(line: Fields) -> str:
+    return name_of(line["message"].get("id") or line["uuid"])
+
+
+def _tokens(usage: Fields) -> tuple[int, int]:
+    cached = (tokens_in({"input": usage.get(f"cache_{how}_input_tokens")})[0] for how in ("read", "creation"))
+    read, written = tokens_in(usage)
+    return read + sum(cached), written
 
 
 class _Session:
@@ -38,7 +49,11 @@ class _Session:
         self._by_chain: dict[str, str] = {}  # by an agent's id, or by the id of any of its lines
         self._by_call: dict[str, str] = {}
         self._last_reply: dict[str, str] = {}
-        self._counted: set[str] = set()
+        # A reply has a line for each of its parts. Each has a usage, and only the last has the final output count.
+        self._usage: dict[str, tuple[int, int]] = {}
+        for line in lines:
+            id = _reply_id(line)
+            self._usage[id] = max(self._usage.get(id, (0, 0)), _tokens(fields_of(line["message"].get("usage"))))
 
     def read(self, line: Fields) -> Iterator[Entry]:
         message = line["message"]
@@ -46,7 +61,11 @@ class _Session:
         agent, opens = self._agent(line, items)
         base = Record(agent, "", time=time_in(line))
         if message["role"] == "assistant":
-            yield from self._assistant_records(self._with_cost(base, message), items)
+            read, written = self._usage.pop(_reply_id(line), (0, 0))
+            if items:
+                yield from self._assistant_records(replace(base, tokens_in=read, tokens_out=written), items)
+            else:
+                yield TokenUse(agent, read, written)
             if line.get("isApiErrorMessage"):
                 yield SourceStop("failed", text_of(message.get("content")))
         elif not opens:
@@ -58,6 +77,7 @@ class _Session:
             return self._main, False
         id, uuid = name_of(line.get("agentId")), name_of(line["uuid"])
         known = self._by_chain.get(id or name_of(line.get("parentUuid")))
+        known = known or self._by_call.get(name_of(line.get("parentToolUseID")))
         prompt = _TEAMMATE.sub(r"\2", items[0].text).strip() if items else ""
         waiting = [] if known else self._spawned.get(prompt, [])
         opens = bool(waiting)
@@ -68,18 +88,8 @@ class _Session:
         self._names[kind] += 1
         return kind if self._names[kind] == 1 else f"{kind}-{self._names[kind]}"
 
-    def _with_cost(self, base: Record, message: Fields) -> Record:
-        """A reply has a line for each of its parts, and each repeats its usage."""
-        id, usage = name_of(message.get("id")), fields_of(message.get("usage"))
-        if id in self._counted:
-            return base
-        self._counted.add(id)
-        cached = (tokens_in({"input": usage.get(f"cache_{how}_input_tokens")})[0] for how in ("read", "creation"))
-        read, written = tokens_in(usage)
-        return replace(base, tokens_in=read + sum(cached), tokens_out=written)
-
     def _assistant_records(self, base: Record, items: list[Item]) -> Iterator[Record]:
-        for record in records_of(base, items) if items else ():
+        for record in records_of(base, items):
             for item in items if record.calls else ():
                 record = self._with_successor(record, item, fields_of(json_in(item.text)))
             if record.kind == "message":
@@ -126,13 +136,54 @@ def _subagents(session: Path) -> list[Path]:
 def _read(sample: Sample) -> Iterator[Entry]:
     """Newer versions keep each sub-agent in a file of its own, in a folder named for the session."""
     helpers = [Sample(path, str(path)) for path in _subagents(sample.path) if path.stat().st_size]
-    lines = _each_once(
-        line for part in (sample, *helpers) for line in map(_with_queued_prompt, part.objects) if _matches(line)
-    )
+    lines = [_with_queued_prompt(line) for part in (sample, *helpers) for line in part.objects if "uuid" in line]
+    lines = _each_once(_with_progress_unwrapped(lines))
     if helpers:
         lines.sort(key=lambda line: time_in(line) or 0)
+    abandoned = _abandoned(lines)
+    lines = list(filter(_matches, lines))
     session = _Session(lines)
-    return (entry for line in lines for entry in session.read(line))
+    for is_abandoned, run in groupby(lines, lambda line: name_of(line["uuid"]) in abandoned):
+        entries = [entry for line in run for entry in session.read(line)]
+        yield from rewound(entries) if is_abandoned else entries
+
+
+def _with_progress_unwrapped(lines: list[Fields]) -> Iterator[Fields]:
+    """Version 2.1 copies a sub-agent's steps into progress lines. They are read if its own lines are not there."""
+    saved = {name_of(line.get("agentId")) for line in lines if line.get("isSidechain")}
+    for line in lines:
+        data = fields_of(line.get("data"))
+        step = fields_of(fields_of(data.get("message")).get("message"))
+        is_prompt = step.get("role") == "user" and text_of(step.get("content")) == data.get("prompt")
+        if data.get("type") == "agent_progress" and name_of(data.get("agentId")) not in saved and not is_prompt:
+            line = line | {"message": step, "isSidechain": True, "agentId": data.get("agentId")}
+        yield line
+
+
+def _abandoned(lines: list[Fields]) -> set[str]:
+    """The ids of the lines that a rewind left behind. Nothing marks them, but the next prompt's parent is earlier.
+
+    Parallel tool calls branch too, so only whole turns are compared. A turn is a prompt and all that descends from it.
+    """
+    turn_of: dict[str, str] = {}
+    previous: dict[str, str] = {}  # of each turn
+    latest = ""
+    for line in lines:
+        id, parent = name_of(line["uuid"]), name_of(line.get("parentUuid") or line.get("logicalParentUuid"))
+        turn_of[id] = turn_of.get(parent, latest)
+        if _is_prompt(line) and id not in previous:
+            previous[id], turn_of[id], latest = turn_of[id], id, id
+    kept = {""}
+    while latest not in kept:
+        kept.add(latest)
+        latest = previous[latest]
+    return {id for id, turn in turn_of.items() if turn not in kept}
+
+
+def _is_prompt(line: Fields) -> bool:
+    if line.get("type") != "user" or line.get("isSidechain") or line.get("isMeta") or not _matches(line):
+        return False
+    return all(item.role == "user" for item in items_of(line["message"]))
 
 
 def _with_queued_prompt(line: Fields) -> Fields:

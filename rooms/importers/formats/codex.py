@@ -5,12 +5,25 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from jamroom.engine.llm.content import Fields, Item, fields_of, items_of, name_of, text_of, tokens_in
+from jamroom.engine.llm.content import Fields, Item, fields_of, items_of, name_of, objects_in, text_of, tokens_in
+from jamroom.engine.text.wording import counted
 from jamroom.rooms.importers.importer import Sample, json_importer
-from jamroom.rooms.importers.records import SYSTEM, UNNAMED, Caption, Entry, Record, SourceStop, records_of
+from jamroom.rooms.importers.records import (
+    SYSTEM,
+    UNNAMED,
+    Caption,
+    Entry,
+    Notice,
+    Record,
+    SourceStop,
+    TokenUse,
+    records_of,
+    rewound,
+)
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.io.jsontext import json_in
 
+UNMARKED_COPY = "it opens with a copy of its parent's messages and tokens, and does not say where the copy ends."
 _INJECTED = re.compile(r"\s*(?:<[a-z]+[_ ][a-z_ ]+>|# AGENTS\.md instructions)")
 _EXIT_CODE = re.compile(r"^(?:Exit code: |Process exited with code )(-?\d+)$", re.MULTILINE)
 
@@ -20,38 +33,65 @@ def _matches(line: Fields) -> bool:
 
 
 def _read(sample: Sample) -> Iterator[Entry]:
+    """A sub-agent's rollout starts with a copy of its parent's lines, which are left out."""
+    lines = list(sample.objects)
+    own, *others = [fields_of(line.get("payload")) for line in lines if line.get("type") == "session_meta"] or [{}]
+    if type(start := own.get("subagent_history_start_ordinal")) is int:
+        ordinals = (line["ordinal"] if type(line.get("ordinal")) is int else at for at, line in enumerate(lines))
+        kept = [line for line, ordinal in zip(lines, ordinals, strict=True) if ordinal >= start]
+        yield Caption(f"it inherited its parent's history; {counted(len(lines) - len(kept), 'line')} left out")
+        lines = kept
+    elif own.get("forked_from_id") and any(other.get("id") == own["forked_from_id"] for other in others):
+        yield Notice(UNMARKED_COPY)
+    yield from _entries(lines, name_of(own.get("agent_nickname")) or "codex")
+
+
+def _entries(lines: list[Fields], agent: str) -> list[Entry]:
     entries: list[Entry] = []
-    agent, spent, last = "codex", None, -1
-    for line in sample.objects:
-        payload = fields_of(line.get("payload"))
+    prompts: list[int] = []  # where each of the user's turns starts
+    total = None
+    for line in lines:
+        payload, base = fields_of(line.get("payload")), Record(agent, "", time=time_in(line))
         kind = name_of(payload.get("type")) if line.get("type") == "event_msg" else line.get("type")
-        if kind == "session_meta":
-            agent = name_of(payload.get("agent_nickname")) or agent
-        elif kind == "response_item":
-            for record in _records(Record(agent, "", time=time_in(line)), payload):
-                last = len(entries) if record.author == agent and record.answers is None else last
-                entries.append(record)
-        elif kind == "token_count" and (info := fields_of(payload.get("info"))).get("total_token_usage") != spent:
-            spent, (read, written) = info.get("total_token_usage"), tokens_in(info.get("last_token_usage"))
-            if last >= 0 and type(said := entries[last]) is Record:
-                entries[last] = replace(said, tokens_in=said.tokens_in + read, tokens_out=said.tokens_out + written)
-        elif kind == "inter_agent_communication":  # agents are known by paths, such as /root/researcher
-            sender = name_of(payload.get("author")).rpartition("/")[2]
-            text = text_of(payload.get("content")) or "(encrypted)"
-            entries.append(Record(sender or UNNAMED, text, addressees=(agent,), time=time_in(line)))
+        if kind == "response_item":
+            records = _records(base, payload)
+            if any(record.person for record in records):
+                prompts.append(len(entries))
+            entries += records
+        elif kind == "token_count" and (info := fields_of(payload.get("info"))).get("total_token_usage") not in (
+            total,
+            None,
+        ):
+            total = info["total_token_usage"]
+            entries.append(TokenUse(agent, *tokens_in(info.get("last_token_usage"))))
+        elif kind == "inter_agent_communication":
+            entries.append(_from_agent(base, payload))
         elif kind == "compacted":
             entries.append(Caption("its context was compacted"))
+        elif kind == "thread_rolled_back" and type(turns := payload.get("num_turns")) is int and turns > 0 and prompts:
+            start = prompts[-turns:][0]
+            entries[start:] = rewound(entries[start:])
+            del prompts[-turns:]
         elif kind in ("task_complete", "turn_complete"):
-            entries.append(SourceStop("finished", "Codex completed its turn."))
+            error = text_of(fields_of(payload.get("error")).get("message") or payload.get("error"))
+            entries.append(
+                SourceStop("failed", error) if error else SourceStop("finished", "Codex completed its turn.")
+            )
         elif kind in ("turn_aborted", "error"):
             cause = text_of(payload.get("reason") or payload.get("message"))
             entries.append(SourceStop("failed" if kind == "error" else "interrupted", cause))
-    return iter(entries)
+    return entries
 
 
 def _records(base: Record, payload: Fields) -> list[Record]:
+    if payload.get("type") == "agent_message":
+        return [_from_agent(base, payload)]
     items = [_with_exit_code(item) if item.role == "result" else item for item in items_of(payload)]
     if payload.get("role") in (None, "assistant"):
+        # Older versions save another agent's message as an assistant message that holds its JSON.
+        envelope = fields_of(json_in(items[0].text)) if items and items[0].role == "assistant" else {}
+        if envelope.keys() >= {"author", "recipient", "trigger_turn"}:
+            return [_from_agent(base, envelope)]
         return records_of(base, items) if items else []
     return [
         replace(base, author=SYSTEM, text=item.text, kind="note")
@@ -59,6 +99,14 @@ def _records(base: Record, payload: Fields) -> list[Record]:
         else replace(base, author="user", text=item.text, person=True)
         for item in items
     ]
+
+
+def _from_agent(base: Record, message: Fields) -> Record:
+    """Agents are known by paths, such as /root/researcher."""
+    sender, content = name_of(message.get("author")).rpartition("/")[2], message.get("content")
+    if type(content) is list:
+        content = [part for part in objects_in(content) if "encrypted_content" not in part]
+    return Record(sender or UNNAMED, text_of(content) or "(encrypted)", addressees=(base.author,), time=base.time)
 
 
 def _with_exit_code(result: Item) -> Item:

@@ -29,6 +29,21 @@ def _id(user: Fields) -> str:
     return f"{name_of(user.get('id'))} {name_of(user)}"
 
 
+def _text(message: Fields) -> str:
+    lines = [content := text_of(message.get("content"))]
+    for embed in objects_in(message.get("embeds")):
+        if embed.get("url") and name_of(embed["url"]) in content:
+            continue  # Discord's own preview of a link
+        lines += [text_of(embed.get("title")), text_of(embed.get("description"))]
+        lines += [
+            f"{text_of(each.get('name'))}: {text_of(each.get('value'))}" for each in objects_in(embed.get("fields"))
+        ]
+        lines.append(text_of(fields_of(embed.get("footer")).get("text")))
+    lines += [f"[{name_of(file.get('fileName')) or 'file'}]" for file in objects_in(message.get("attachments"))]
+    lines += [f"[{name_of(sticker) or 'sticker'}]" for sticker in objects_in(message.get("stickers"))]
+    return "\n".join(filter(None, lines))
+
+
 def _read(sample: Sample) -> Iterator[Entry]:
     for export in filter(_matches, sample.objects):
         yield ChatStart(name_of(export["channel"]))
@@ -39,11 +54,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
         names = unique_names({_id(user): _display_name(user) for user in users})
         for message in messages:
             author, time = names.get(_id(fields_of(message.get("author"))), UNNAMED), time_in(message)
-            cards = (
-                text_of(card.get(key)) for card in objects_in(message.get("embeds")) for key in ("title", "description")
-            )
-            files = (f"[{name_of(file.get('fileName')) or 'file'}]" for file in objects_in(message.get("attachments")))
-            text = "\n".join(filter(None, [text_of(message.get("content")) or "\n".join(filter(None, cards)), *files]))
+            text = _text(message)
             if name_of(message.get("type")) not in _NOTICES:
                 yield Record(
                     author,

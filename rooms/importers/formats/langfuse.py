@@ -19,9 +19,19 @@ def _observations(value: Fields) -> list[Fields]:
     return list(filter(_is_observation, objects_in(first_of(value, "observations", "data")) or [value]))
 
 
+def _tokens(observation: Fields) -> tuple[int, int]:
+    """The details do not overlap: cached and reasoning tokens are taken out of `input` and `output`."""
+    details = fields_of(json_in(first_of(observation, "usageDetails", "usage_details")))
+    read, written = (
+        sum(count for key, count in details.items() if side in key and type(count) is int and count > 0)
+        for side in ("input", "output")
+    )
+    return (read, written) if read or written else tokens_in(details or observation.get("usage"))
+
+
 def _span(observation: Fields, trace: Fields) -> Span:
     metadata = fields_of(json_in(observation.get("metadata")))
-    read, written = tokens_in(first_of(observation, "usageDetails", "usage_details", "usage"))
+    read, written = _tokens(observation)
     start = time_of(first_of(observation, "startTime", "start_time")) or 0
     attributes = fields_of(json_in(metadata.get("attributes"))) | {
         "openinference.span.kind": observation["type"],

@@ -16,6 +16,13 @@ from jamroom.rooms.importers.times import time_in
 NO_USERS = "it names some people only by id. Open it in its export's folder, where users.json has the names."
 _LINK = re.compile(r"<([@#!]?)([^<>|\s]++)(?:\|([^<>]*+))?>")
 _SPOKEN = ("", "bot_message", "me_message", "thread_broadcast", "file_share", "assistant_app_thread")
+_TEXT_KEYS = ("pretext", "title", "text", "value", "alt_text", "fields", "elements", "blocks", "rows")
+_INLINE = {
+    "user": ("user_id", "<@{}>"),
+    "channel": ("channel_id", "<#{}>"),
+    "broadcast": ("range", "<!{}>"),
+    "emoji": ("name", ":{}:"),
+}
 _DAYS = "[12]???-??-??.json"
 
 
@@ -32,11 +39,33 @@ def _display_name(profile: Fields) -> str:
     return next(filter(None, (name_of(profile.get(key)) for key in ("display_name", "name", "real_name"))), "")
 
 
-def _in_blocks(blocks: Any) -> list[str]:
-    if type(blocks) is dict:
-        text = blocks.get("text")
-        return [text] if type(text) is str else _in_blocks(list(blocks.values()))
-    return [text for block in blocks for text in _in_blocks(block)] if type(blocks) is list else []
+def _block_text(block: Any) -> str:
+    """A block as the markup that a message's `text` would have."""
+    if type(block) is list:
+        return "\n".join(filter(None, map(_block_text, block)))
+    fields = fields_of(block)
+    kind = name_of(fields.get("type"))
+    if kind in ("rich_text_section", "rich_text_quote", "rich_text_preformatted"):
+        return "".join(map(_block_text, objects_in(fields.get("elements"))))
+    if kind in _INLINE:
+        key, form = _INLINE[kind]
+        return form.format(name_of(fields.get(key)))
+    if kind == "link":
+        return " ".join(filter(None, (text_of(fields.get("text")), name_of(fields.get("url")))))
+    texts = (fields[key] for key in _TEXT_KEYS if fields.get(key) and (key != "value" or not kind))  # not a button's id
+    return "\n".join(filter(None, (text if type(text) is str else _block_text(text) for text in texts)))
+
+
+def _text(message: Fields) -> str:
+    """Blocks are the body, and `text` only a fallback. But for what a person typed, `text` is complete and exact."""
+    text, blocks = text_of(message.get("text")), objects_in(message.get("blocks"))
+    is_typed = text and "bot_id" not in message and all(block.get("type") == "rich_text" for block in blocks)
+    body = text if is_typed else _block_text(blocks) or text
+    cards = (card for card in objects_in(message.get("attachments")) if not (body and "from_url" in card))  # previews
+    files = (f"[{name_of(file) or 'file'}]" for file in objects_in(message.get("files")))
+    return "\n".join(
+        filter(None, [body, *(_block_text(card) or text_of(card.get("fallback")) for card in cards), *files])
+    )
 
 
 def _read(sample: Sample) -> Iterator[Entry]:
@@ -58,11 +87,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
     for message in sorted(messages, key=lambda message: time_in(message) or 0):
         id = name_of(message.get("user") or message.get("bot_id"))
         name = name_of(message.get("username")) or names.get(id) or _display_name(fields_of(message.get("bot_profile")))
-        extras = [f"[{name_of(file) or 'file'}]" for file in objects_in(message.get("files"))]
-        cards = [text_of(card.get("text") or card.get("fallback")) for card in objects_in(message.get("attachments"))]
-        cards += _in_blocks(message.get("blocks"))
-        text = "\n".join(filter(None, [text_of(message.get("text")) or "\n".join(cards), *extras]))
-        record = Record(name or id or UNNAMED, html.unescape(_LINK.sub(written, text)), time=time_in(message))
+        record = Record(name or id or UNNAMED, html.unescape(_LINK.sub(written, _text(message))), time=time_in(message))
         if name_of(message.get("subtype")) not in _SPOKEN:
             record = replace(record, author=SYSTEM, kind="note")
         elif not name:

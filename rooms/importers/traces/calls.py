@@ -1,5 +1,6 @@
-"""The call of a model that a span holds, in the attributes of `gen_ai`, OpenInference or OpenLLMetry."""
+"""The call of a model that a span holds, in the conventions of `gen_ai`, OpenInference, OpenLLMetry or Vercel."""
 
+import re
 from itertools import groupby
 from typing import Any
 
@@ -24,25 +25,28 @@ _KINDS = frozenset({"llm", "chat", "generate_content", "text_completion", "compl
 _INPUT = ("gen_ai.input.messages", "gcp.vertex.agent.llm_request", "ai.prompt.messages", "gen_ai.prompt")
 _OUTPUT = ("gen_ai.output.messages", "gcp.vertex.agent.llm_response", "gen_ai.completion")
 _FLAT_INPUT, _FLAT_OUTPUT = ("llm.input_messages", "gen_ai.prompt"), ("llm.output_messages", "gen_ai.completion")
+_TOKENS_IN = ("gen_ai.usage.input_tokens", "llm.token_count.prompt", "gen_ai.usage.prompt_tokens")
+_TOKENS_OUT = ("gen_ai.usage.output_tokens", "llm.token_count.completion", "gen_ai.usage.completion_tokens")
+_MESSAGE_EVENT, _CHOICE_EVENT = re.compile(r"gen_ai\.(\w+)\.message"), re.compile(r"gen_ai\.()choice")
 
 
 def is_call(span: Span) -> bool:
-    return span.kind in _KINDS or (
-        not span.kind and type(span.value(*_INPUT)) in (list, dict) and bool(_request_items(span)[0])
-    )
+    if span.kind:
+        return span.kind in _KINDS
+    has_input = type(span.value(*_INPUT)) in (list, dict) or bool(span.events and span.value("gen_ai.request.model"))
+    return has_input and bool(_request_items(span)[0])
 
 
 def call_in(span: Span, agent: str) -> ModelCall:
     sent, partial = _request_items(span)
     reply = _read_messages(span, _OUTPUT, _FLAT_OUTPUT, "output.value", "assistant")
-    finish = span.value("gen_ai.response.finish_reasons", "llm.finish_reason")
+    reply = reply or _event_items(span, _CHOICE_EVENT) or _vercel_reply(span)
+    finish = span.value(
+        "gen_ai.response.finish_reasons", "llm.finish_reason", "ai.response.finishReason", "finish_reason"
+    )
     settings = {"model": span.value("gen_ai.request.model", "llm.model_name"), "tools": _tools(span)}
-    usage = {
-        "input": span.value("gen_ai.usage.input_tokens", "llm.token_count.prompt", "gen_ai.usage.prompt_tokens"),
-        "output": span.value(
-            "gen_ai.usage.output_tokens", "llm.token_count.completion", "gen_ai.usage.completion_tokens"
-        ),
-    }
+    usage = {"input": span.value(*_TOKENS_IN), "output": span.value(*_TOKENS_OUT)}
+    usage = {key: int(count) if type(count) is float and count.is_integer() else count for key, count in usage.items()}
     return ModelCall(
         sent, [item for item in reply if item.role in ("assistant", "call")], agent,
         {key: value for key, value in settings.items() if value}, usage,
@@ -55,9 +59,10 @@ def result_in(span: Span) -> Item | None:
     """What a tool returned, if this is the span of one."""
     if span.kind not in ("tool", "execute_tool"):
         return None
-    value = first_of(span.attributes, "gen_ai.tool.call.result", "output.value")
-    tool, id = span.value("gen_ai.tool.name", "tool.name") or span.name, span.value("gen_ai.tool.call.id", "tool.id")
-    text = span.error or text_of(value)
+    value = first_of(span.attributes, "gen_ai.tool.call.result", "output.value", "ai.toolCall.result")
+    tool = span.value("gen_ai.tool.name", "tool.name", "ai.toolCall.name") or span.name
+    id = span.value("gen_ai.tool.call.id", "tool.id", "ai.toolCall.id")
+    text = span.error or text_of(value) or text_of([item.text for item in _event_items(span, _CHOICE_EVENT)])
     return Item("result", text, tool=name_of(tool), id=name_of(id), failed=bool(span.error)) if text else None
 
 
@@ -89,7 +94,7 @@ def _request_items(span: Span) -> tuple[list[Item], bool]:
     broken = _is_broken(whole)
     if span.dropped and not broken and (items := _messages(whole, "user")):
         return system + items, False
-    items = _read_messages(span, _INPUT, _FLAT_INPUT, "input.value", "user")
+    items = _read_messages(span, _INPUT, _FLAT_INPUT, "input.value", "user") or _event_items(span, _MESSAGE_EVENT)
     is_hidden = any(item.text == HIDDEN for item in items)
     system = [] if items and items[0].role == "system" else system
     return [item for item in system + items if item.text != HIDDEN], broken or is_hidden or span.dropped or not items
@@ -99,6 +104,40 @@ def _read_messages(span: Span, keys: tuple[str, ...], prefixes: tuple[str, ...],
     flat = next(filter(None, map(span.listed, prefixes)), [])
     listed = [item for message in flat for item in _items({"role": role} | _message(message))]
     return _messages(span.value(*keys), role) or listed or _messages(span.value(body), role)
+
+
+def _event_items(span: Span, name: re.Pattern[str]) -> list[Item]:
+    """Up to version 1.36 of the conventions, each message is an event of the span, and so is the reply."""
+    items = []
+    for found, event in ((name.fullmatch(own), event) for own, event in span.events):
+        fields = event | fields_of(json_in(event.get("gen_ai.event.content")))
+        if not found or fields.get("index"):
+            continue
+        content = first_of(fields, "content", "message")
+        parsed = json_in(content)  # a reply that is merely written as JSON stays as text
+        if fields_of(parsed).keys() & {"role", "tool_calls"} or (type(content) is dict and "content" in content):
+            fields, content = fields | parsed, parsed.get("content")
+        elif objects_in(parsed) and objects_in(parsed)[0].keys() & {
+            "text",
+            "type",
+            "toolUse",
+            "toolResult",
+            "reasoningContent",
+        }:
+            content = parsed
+        message = {
+            "content": content,
+            "tool_calls": json_in(fields.get("tool_calls")),
+            "tool_call_id": fields.get("id"),
+        }
+        items += _items(message | {"role": found[1] or "assistant"})
+    return items
+
+
+def _vercel_reply(span: Span) -> list[Item]:
+    text = first_of(span.attributes, "ai.response.text", "ai.response.object", "ai.result.text")
+    calls = span.value("ai.response.toolCalls", "ai.result.toolCalls")
+    return items_of({"role": "assistant", "content": text, "tool_calls": calls})
 
 
 def _message(flat: Fields) -> Fields:
@@ -143,4 +182,5 @@ def _items(message: Fields) -> list[Item]:
 
 def _tools(span: Span) -> list[Fields]:
     flat = [json_in(tool.get("tool.json_schema")) for tool in span.listed("llm.tools")]
-    return objects_in(span.value("gen_ai.tool.definitions") or flat)
+    listed = span.value("gen_ai.tool.definitions", "ai.prompt.tools") or flat
+    return objects_in(list(map(json_in, listed))) if type(listed) is list else []

@@ -90,7 +90,13 @@ def _same_call(outer: TracedCall, inner: TracedCall, spans: Spans) -> bool:
         return False
     if one.trace == other.trace and any(above is one for above in ancestors(other, spans)):
         return not (first.reply and second.reply) or _fingerprint(first)[-1] == _fingerprint(second)[-1]
-    return one.scope != other.scope and bool(first.reply) and _fingerprint(first) == _fingerprint(second)
+    # The console exporter prints no scope. There the client's span has another name, and ends within the framework's.
+    is_inside = not one.scope and one.name != other.name and other.end <= one.end
+    return (
+        (one.scope != other.scope or (is_inside and second.agent in ("", first.agent)))
+        and bool(first.reply)
+        and _fingerprint(first) == _fingerprint(second)
+    )
 
 
 def _fingerprint(call: ModelCall) -> list[str]:

@@ -10,9 +10,10 @@ from jamroom.engine.llm.content import Fields, fields_of, name_of
 from jamroom.rooms.io.jsontext import json_in
 
 MAX_DEPTH = 200  # parents; more can only be a circle
-_NAME_KEYS = ("gen_ai.agent.name", "agent.name", "graph.node.id", "agent_name")
+_NAME_KEYS = ("gen_ai.agent.name", "agent.name", "graph.node.id", "agent_name", "ai.telemetry.functionId")
 # What frameworks and their guides call the steps inside any agent.
 _STEPS = frozenset({"agent", "call_agent", "model", "call_model", "llm", "tools", "LangGraph", "model_request"})
+_VERCEL_KINDS = {"doGenerate": "chat", "doStream": "chat", "toolCall": "tool"}
 
 
 class Span(Struct, frozen=True):
@@ -26,11 +27,13 @@ class Span(Struct, frozen=True):
     error: str = ""
     scope: str = ""  # the instrumentation that made it
     dropped: bool = False  # it had more attributes than were kept
+    events: list[tuple[str, Fields]] = []  # the name and attributes of each
 
     @property
     def kind(self) -> str:
         keys = ("openinference.span.kind", "gen_ai.operation.name", "llm.request.type", "traceloop.span.kind")
-        return next(filter(None, (name_of(self.attributes.get(key)).lower() for key in keys)), "")
+        kind = next(filter(None, (name_of(self.attributes.get(key)).lower() for key in keys)), "")
+        return kind or _VERCEL_KINDS.get(name_of(self.attributes.get("ai.operationId")).rpartition(".")[2], "")
 
     def listed(self, prefix: str) -> list[Fields]:
         """The list that was flattened into attributes such as `prefix.0.role`."""

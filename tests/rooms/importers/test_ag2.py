@@ -2,6 +2,8 @@ import json
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from jamroom.rooms.transcript.reader import open_transcript
 from tests.rooms.importers.opening import captions, failures, fixture, mentions, opened, reasons, said, source, stop
 
@@ -87,3 +89,11 @@ def test_runtime_logging_without_the_managers_relays(tmp_path):
         database.execute("CREATE TABLE events(event_name, source_name, agent_class_name, json_state)")
         database.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", rows)
     assert open_transcript(tmp_path / "logs.db").events == log.events
+
+
+@pytest.mark.parametrize("after", ["", "\n\nNext speaker: bo\n"])
+def test_a_selector_whose_answer_is_empty(after):
+    warning = "GroupChat select_speaker failed to resolve the next speaker's name. The call returned:"
+    log = opened(f"ada (to chat_manager):\n\nHi.\n\n{'-' * 80}\n{warning}\n{after}\nbo (to chat_manager):\n\nHello.\n")
+    assert [text for _, _, text in said(log)] == ["Hi.", "The selector's answer was empty.", "Hello."]
+    assert bool(reasons(log)) == bool(after)

@@ -308,7 +308,7 @@ def test_a_generic_reading_that_makes_little_of_a_file_says_so(content, fault):
 
 @pytest.mark.parametrize(
     ("content", "looks"),
-    [(pickle.dumps([0] * 9), "pickle"), ('{"data": [{"spans": [{"operationName": "chat"}]}]}', "Jaeger")],
+    [(pickle.dumps([0] * 9), "pickle"), ('[{"localEndpoint": {"serviceName": "a"}}]', "Zipkin")],
 )
 def test_a_refusal_says_what_the_file_looks_like(content, looks):
     with pytest.raises(BadInput, match=f"It looks like .*{looks}"):
@@ -403,3 +403,51 @@ def test_codex_keeps_what_another_agent_sent_it():
 @pytest.mark.parametrize(("type", "kind"), [("8", "note"), ("20", "message"), ("21", "message")])
 def test_only_discords_own_notices_are_notes(type, kind):
     assert said(opened(source("discord.json").replace('"Reply"', f'"{type}"')))[-1][1] == kind
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ("interactions:\n- request:\n    body: hi\nversion: 1\n", "VCR cassette"),
+        ('{"interactions": [{"request": {"body": {"role": "user", "content": "hi"}}}]}', "VCR cassette"),
+        ("name: kiln\nsteps:\n  - run: fire\n    hours: 9\n  - run: cool\n", "YAML"),
+        ('[{"run_type": "llm", "inputs": {"messages": [{"role": "user", "content": "hi"}]}}]', "LangSmith"),
+    ],
+)
+def test_a_format_that_a_generic_reader_would_misread_is_refused_by_name(content, name):
+    with pytest.raises(BadInput, match=f"It looks like .*{name}"):
+        opened(content)
+
+
+def test_a_chat_that_quotes_such_a_format_still_opens():
+    assert len(opened('ada: Try this.\n  a: 1\n  b: 2\n  c: {"run_type": "llm"}\nbo: Thanks.\n').messages) == 2
+
+
+@pytest.mark.parametrize("printed", ["Pots: 12\nLids: 9\nPots: 3\n", "Model: small\nStatus: ok\n"])
+def test_a_notebook_that_prints_labelled_values_holds_no_chat(printed):
+    cell = {"outputs": [{"output_type": "stream", "name": "stdout", "text": printed}]}
+    with pytest.raises(BadInput, match="no cell's output is a transcript"):
+        opened(json.dumps({"cells": [cell], "nbformat": 4}))
+
+
+def test_a_text_of_figures_is_called_a_guess():
+    assert "only figures" in opened("Pots: 12\nLids: 9.5 kg\n").notices[0]
+
+
+def test_slack_blocks_are_the_body_and_text_is_only_a_fallback():
+    section = {"type": "section", "text": {"text": "Fired."}, "fields": [{"text": "9 hours"}]}
+    inline = [{"type": "user", "user_id": "U1"}, {"type": "text", "text": " see "}, {"type": "link", "url": "http://k"}]
+    rich = {"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": inline}]}
+    message = {"type": "message", "ts": "1790000000.0", "bot_id": "B", "text": "News", "blocks": [section, rich]}
+    log = opened(json.dumps([message | {"attachments": [{"title": "Log", "fallback": "x"}]}]))
+    assert log.messages[0].text == "Fired.\n9 hours\n@U1 see http://k\nLog"
+
+
+def test_discord_embeds_are_kept_beside_content_but_link_previews_are_not():
+    embeds = [{"title": "Kiln", "fields": [{"name": "Heat", "value": "900"}]}, {"title": "Ad", "url": "http://k"}]
+    export = {
+        "guild": {},
+        "channel": {},
+        "messages": [{"author": {"name": "a"}, "content": "http://k", "embeds": embeds}],
+    }
+    assert opened(json.dumps(export)).messages[0].text == "http://k\nKiln\nHeat: 900"

@@ -226,3 +226,14 @@ def test_a_result_is_told_from_its_call():
     call = ADA | {"content": None, "tool_calls": [{"id": "1", "function": {"name": "add", "arguments": "{}"}}]}
     log = opened(json.dumps([call, {"role": "tool", "tool_call_id": "1", "content": "2"}]))
     assert [message.kind_in_words for message in log.messages] == ["tool", "tool result"]
+
+
+@pytest.mark.parametrize("key", ["kind", "type", "event", "role"])
+def test_a_home_made_log_may_mark_calls_and_results(key):
+    lines = [
+        {key: "tool_call", "agent": "ada", "tool": "gauge", "args": {"of": "kiln"}},
+        {"name": "bo", "content": "Well?"},
+        {key: "tool_result", "name": "gauge", "content": "20 C"},
+    ]
+    log = opened("\n".join(map(json.dumps, lines)))
+    assert said(log)[::2] == [("ada", "tool", 'gauge({"of": "kiln"})'), ("ada", "tool", "20 C")] and not log.notices

@@ -7,7 +7,7 @@ import pytest
 import jamroom
 from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.export.registry import export
-from tests.rooms.importers.opening import failures, fixture, opened, said, stop
+from tests.rooms.importers.opening import failures, fixture, opened, said, stop, tokens
 from tests.rooms.importers.tracing import gen_ai, open_inference, otlp, span, text, turn
 
 TASK, FIRST, SECOND = "When can the ferry sail?", "The tide serves at noon.", "Then we sail at noon."
@@ -163,3 +163,64 @@ def test_a_frameworks_foreword_to_a_quote_is_not_the_users():
     }
     log = opened(otlp(*run(bo=gen_ai([ASKED, quoting], text("assistant", SECOND)))))
     assert said(log) == [*TALK[:2], ("framework", "note", "For context:"), TALK[2]]
+
+
+@pytest.mark.parametrize(("name", "reason"), [("phoenix.jsonl", "finished"), ("jaeger.json", "failed")])
+def test_a_trace_viewers_own_export(name, reason):
+    log = fixture(name)
+    assert said(log) == [("user", "message", "Is the kiln hot?"), ("potter", "message", "Not yet.")]
+    assert (tokens(log), stop(log)[0]) == ({"potter": (70, 8)}, reason)
+
+
+@pytest.mark.parametrize(("inner_name", "calls"), [("ChatCompletion", 1), ("ChatOpenAI", 2)])
+def test_with_no_scope_a_call_is_doubled_only_by_a_span_of_another_name(inner_name, calls):
+    attributes = gen_ai([text("user", "Is the kiln hot?")], text("assistant", "Not yet."))
+    spans = span("ChatOpenAI", 0, attributes, lasts=3), span(inner_name, 1, attributes, trace="t2")
+    assert sum(read for read, _ in tokens(opened(otlp(*spans, scope=""))).values()) == 10 * calls
+
+
+def test_the_vercel_ai_sdk_with_a_tool():
+    call = {"toolCallId": "c1", "toolName": "gauge"}
+    sent = [{"role": "user", "content": "Is the kiln hot?"}]
+    later = [
+        {"role": "assistant", "content": [call | {"type": "tool-call", "input": {}}]},
+        {"role": "tool", "content": [call | {"type": "tool-result", "output": {"type": "text", "value": "20 C"}}]},
+    ]
+    about = {"ai.operationId": "ai.streamText.doStream", "ai.telemetry.functionId": "potter"}
+    first = {"ai.prompt.messages": json.dumps(sent), "ai.response.toolCalls": json.dumps([call | {"input": "{}"}])}
+    second = {"ai.prompt.messages": json.dumps(sent + later), "ai.response.text": "Not yet."}
+    log = opened(otlp(span("a", 0, about | first), span("b", 2, about | second)))
+    assert said(log)[1:] == [
+        ("potter", "tool", "gauge()"),
+        ("potter", "tool", "20 C"),
+        ("potter", "message", "Not yet."),
+    ]
+
+
+def test_messages_as_span_events_with_bedrocks_parts():
+    def event(name, key, content):
+        return {"name": f"gen_ai.{name}", "attributes": {key: json.dumps(content)}}
+
+    asked, use = (
+        event("user.message", "content", [{"text": "Hot?"}]),
+        [{"toolUse": {"toolUseId": "c", "name": "gauge"}}],
+    )
+    answer = event("tool.message", "content", [{"toolResult": {"toolUseId": "c", "content": [{"text": "20 C"}]}}])
+    about = {"gen_ai.operation.name": "chat", "gen_ai.agent.name": "potter"}
+    first = span("chat", 0, about, events=[asked, event("choice", "message", use)])
+    history = [asked, event("assistant.message", "content", use), answer]
+    second = span("chat", 2, about, events=[*history, event("choice", "message", {"hot": False})])
+    assert [text for _, _, text in said(opened(otlp(first, second)))] == ["Hot?", "gauge()", "20 C", '{"hot": false}']
+
+
+def test_langfuse_counts_cached_and_reasoning_tokens():
+    details = {"input": 1, "input_cache_read": 20, "output": 3, "output_reasoning": 40, "total": 64}
+    call = {
+        "type": "GENERATION",
+        "traceId": "t",
+        "startTime": "",
+        "input": "Hot?",
+        "output": "No.",
+        "usageDetails": details,
+    }
+    assert list(tokens(opened(json.dumps([call]))).values()) == [(21, 43)]

@@ -1,0 +1,59 @@
+"""Harbor's Agent Trajectory Interchange Format. A step holds a message, its tool calls and their results."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from jamroom.engine.llm.content import Fields, ToolResult, fields_of, items_of, name_of, objects_in, text_of, tokens_in
+from jamroom.rooms.importers.importer import Sample, json_importer
+from jamroom.rooms.importers.records import (
+    SYSTEM,
+    Caption,
+    ChatStart,
+    Entry,
+    Record,
+    TokenUse,
+    records_of,
+    with_results,
+    with_usage,
+)
+from jamroom.rooms.importers.times import time_in
+
+
+def _matches(value: Fields) -> bool:
+    return name_of(value.get("schema_version")).startswith("ATIF") and "steps" in value
+
+
+def _read_trajectory(trajectory: Fields) -> Iterator[Entry]:
+    agent, steps = name_of(trajectory.get("agent")) or "agent", objects_in(trajectory.get("steps"))
+    yield ChatStart(name_of(trajectory.get("trajectory_id") or trajectory.get("session_id")))
+    for step in steps:
+        base = Record(agent, "", time=time_in(step))
+        if step.get("source") == "agent":
+            items = items_of(step | {"role": "assistant", "content": step.get("message")})
+            yield from records_of(
+                with_usage(base, None if step.get("is_copied_context") else step.get("metrics")), items
+            )
+        elif step.get("source") == "user":
+            yield replace(base, author="user", text=text_of(step.get("message")), person=True)
+        else:
+            yield replace(base, author=SYSTEM, text=text_of(step.get("message")), kind="note")
+        for result in objects_in(fields_of(step.get("observation")).get("results")):
+            if result.get("subagent_trajectory_ref"):
+                yield Caption("a sub-agent ran here; its steps are a separate trajectory")
+            if result.get("content") is not None:
+                yield with_results(
+                    base, [ToolResult(name_of(result.get("source_call_id")), "", text_of(result["content"]))]
+                )
+    if not any(any(tokens_in(step.get("metrics"))) for step in steps):
+        totals = fields_of(trajectory.get("final_metrics"))
+        yield TokenUse(agent, *tokens_in({key.removeprefix("total_"): count for key, count in totals.items()}))
+    for inner in objects_in(trajectory.get("subagent_trajectories")):
+        yield from _read_trajectory(inner)
+
+
+def _read(sample: Sample) -> Iterator[Entry]:
+    return (entry for trajectory in filter(_matches, sample.objects) for entry in _read_trajectory(trajectory))
+
+
+IMPORTER = json_importer("atif", _matches, _read)
