@@ -39,8 +39,10 @@ from jamroom.engine.core.events import (
     ToolUse,
 )
 from jamroom.engine.core.limits import SIMULATED_VIEW
+from jamroom.engine.core.prompts import WHISPERS
 from jamroom.engine.core.spec import Cue
-from jamroom.engine.core.turn import CHOOSING, Ask, Reply, Turn
+from jamroom.engine.core.turn import CHOOSING, DIRECTING, Ask, Reply, Turn
+from jamroom.engine.core.whispers import as_whisper
 from jamroom.engine.cues import CueSheet
 from jamroom.engine.log.inboxes import Inboxes
 from jamroom.engine.log.log import Log
@@ -65,7 +67,7 @@ class Conductor:
         self._live = live
         self._patient = patient
         self._last_tick = passage.last_tick(self.state)
-        self._events_sent: dict[str, int] = {}  # how many events each speaker rule has been given
+        self._events_sent: dict[str, int] = {}  # how many events each speaker rule or master has been given
         self._cues = CueSheet(self.state.spec)
         self._interjections: deque[Cue] = deque()
         self._inboxes = Inboxes(log.messages)
@@ -203,6 +205,8 @@ class Conductor:
             message = state.roster.address(tick, state.messages, who, "", floor.desk, (who,))
             text = f"{tool.name}({tool.arguments})"
             self.log.append(replace(message, text=text, kind="tool", tool=ToolUse(tool.name)))
+        if state.playing.policy.whispers:
+            reply = as_whisper(reply, who, state.roster)
         if reply.text is None:
             self.log.append(Passed(tick, who, reply.excuse or "it replied with nothing", blank=not reply.excuse))
         elif (spoken := state.protocol.spoken(reply.text)) is not None:
@@ -229,10 +233,10 @@ class Conductor:
                 window = SIMULATED_VIEW
             view = self._inboxes.view(who, state.veils.get(who), window)
         dice = Dice(state.spec.seed, who, floor.tick)
-        turn = Turn(who, floor.tick, floor.reason, facts, view, dice, opened=state.stage.first)
+        turn = Turn(who, floor.tick, floor.reason, facts, view, dice, opened=state.stage.first, case=state.spec.case)
         if state.inquiry and who in state.roster.agents:
-            return state.inquiry.informed(turn, state.roster, simulated=who not in self._live)
-        return turn
+            turn = state.inquiry.informed(turn, state.roster, simulated=who not in self._live)
+        return state.protocol.adapt_turn(state, turn, who in self._live)
 
     def _run(self, steps: Steps, tick: int) -> Tick:
         try:
@@ -251,9 +255,9 @@ class Conductor:
     def _question(self, ask: Ask, tick: int) -> Turn:
         question = ask.question if isinstance(ask.question, str) else ask.question()
         turn = replace(self._turn(Floor(tick, ask.seat, ask.purpose)), rules=question)
-        if ask.purpose != CHOOSING:
+        if ask.purpose not in (CHOOSING, DIRECTING):
             return turn
-        # A rule reads everything. It is given each event once, so that a tick's cost does not grow with the log.
+        # A rule or a master reads everything. It gets each event once, so a tick's cost does not grow with the log.
         sent, self._events_sent[ask.seat] = self._events_sent.get(ask.seat, 0), self.log.appended
         return replace(turn, new_events=tuple(self.log.take_new(sent)))
 
@@ -262,11 +266,16 @@ class Conductor:
         if not turn.rules:
             rules = self.state.protocol.rules(turn)
             turn = replace(turn, rules=rules.text, moves=rules.moves)
+        if purpose == "turn" and self.state.playing.policy.whispers:
+            turn = replace(turn, rules=f"{turn.rules}\n{WHISPERS}")
         reply = yield turn
         call = reply.exchange
-        if call is not None:
+        if call and (purpose != DIRECTING or call.error or call.printed):  # a master's instruction is its own record
             self.log.append(replace(call, tick=turn.tick, seat=turn.agent, purpose=purpose))
-            self._count_failures(turn.agent, call)
+            if purpose != DIRECTING:
+                self._count_failures(turn.agent, call)
+            elif call.error:  # the function has ended, so there is nothing to ask again
+                self._failed = Ending("failed", f"The game master failed: {call.error.rstrip('.')}.")
         if reply.text and not reply.text.isspace():
             return reply
         if tools := in_prose(list(dict.fromkeys(tool.name for tool in reply.tool_calls))):

@@ -8,6 +8,7 @@ from jamroom.engine.log.trace_result import Trace
 from jamroom.rooms.roomfile.loader import Options, read_room
 from jamroom.rooms.run.room import Room
 from jamroom.rooms.seats.function import Answerer
+from jamroom.rooms.seats.master import Master
 from jamroom.rooms.seats.own import OwnFunctions
 from jamroom.rooms.seats.rule import Rule
 
@@ -21,15 +22,17 @@ def load(
     settings: Mapping[str, object] | None = None,
     agents: Mapping[str, Answerer] | None = None,
     speaker: Rule | str | None = None,
+    master: Master | str | None = None,
     trust: bool = False,
 ) -> Room:
     """Open a built-in room or a room file, with its task said at tick 0.
 
     `agents` seats functions, by id: each is given the turn and returns its line, or None to pass.
     `speaker` is a rule for who speaks in a chat: it is given the room so far.
+    `master` is a game master, which runs the whole chat.
     A room that would run a program or call a server is refused unless `trust` is true.
     """
-    own = OwnFunctions(agents or {}, speaker)
+    own = OwnFunctions(agents or {}, speaker, master)
     header = read_room(room).header(Options(seed=seed, ticks=ticks, arm=arm, settings=own.under(settings)))
     own.check(room, header, trust)
     return Room.open(header, own.seats(header))

@@ -7,6 +7,7 @@ take plain integers or NumPy `uint64` arrays alike, so a batch draws the same nu
 from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
+from random import Random
 from typing import Any, TypeVar
 
 MASK = (1 << 64) - 1
@@ -45,10 +46,18 @@ def chance(key: Any, purpose: str, probability: float) -> Any:
 class Dice:
     """One participant's draws on one tick. It does not keep the seed."""
 
-    __slots__ = ("_key",)
+    __slots__ = ("_generator", "_key")
 
     def __init__(self, seed: int, participant: str = "", tick: int = 0) -> None:
         self._key: int = key(seed, word(participant), tick)
+        self._generator: Random | None = None
+
+    @property
+    def generator(self) -> Random:
+        """For the user's code. It is seeded by this participant and tick alone."""
+        if self._generator is None:
+            self._generator = Random(self._key)
+        return self._generator
 
     def below(self, purpose: str, sides: int) -> int:
         return int(draw(self._key, purpose, sides))

@@ -83,6 +83,19 @@ Reply to the latest message in one to three sentences.
 {% endif %}
 """
 
+GAME_RULES = """\
+{% if instruction.action == "talk" %}
+It is your turn to talk. Say one to three sentences.
+{% else %}
+The master asks you: {{ instruction.text }}
+{% endif %}
+{% if instruction.choices %}
+The choices are: {{ instruction.choices | join("; ") }}. {{ answer_request }}
+{% endif %}
+"""
+
+WHISPERS = "To be read only by some teammates, start your reply with !whisper and their @handles."
+
 SELECTOR = """\
 {{ message.author }} wrote:
 {{ message.text }}

@@ -6,7 +6,7 @@ from typing import Self
 
 from jamroom.engine.core.errors import unknown
 from jamroom.engine.core.events import GENERAL, OPERATOR, DeskMove, Message
-from jamroom.engine.core.spec import Agent, RoomSpec
+from jamroom.engine.core.spec import MASTER, Agent, RoomSpec
 from jamroom.engine.text.mentions import Aliases, Mention
 from jamroom.engine.text.words import caseless, name_key
 
@@ -35,7 +35,7 @@ class Roster:
         # Every participant's id, agents first, with its name or else the id again.
         self.names = {who.id: who.name or who.id for who in spec.agents}
         self.names |= {who.id: who.name or who.id for who in spec.people}
-        self.names.setdefault(OPERATOR, OPERATOR)
+        self.names |= {who: who for who in self.people if who not in self.names}
         self.absent = frozenset(self.agents.keys() - set(desks[GENERAL]))
         # Those who sit out a stage read along, and have no turn.
         self.away = self.absent | (self.agents.keys() - self.member_ids)
@@ -133,7 +133,7 @@ class Roster:
 
 
 def _people(spec: RoomSpec) -> tuple[str, ...]:
-    people = dict.fromkeys([*[person.id for person in spec.people], OPERATOR])
+    people = dict.fromkeys([*[person.id for person in spec.people], OPERATOR, *[MASTER] * spec.has_master])
     if OPERATOR in [agent.id for agent in spec.agents]:  # as only an imported transcript can have
         del people[OPERATOR]
     return tuple(people)

@@ -12,6 +12,7 @@ from jamroom.engine.core.events import GENERAL, OPERATOR, Count, Handover
 from jamroom.engine.core.metronome import TaskProgression, phase_named
 
 STAGED = "staged"
+MASTER = "master"  # the author of a game master's lines
 ROOM_WIDE = ("max_ticks", "token_budget", "max_failures")  # the policy keys that no stage has for itself
 
 Positive = Annotated[int, Meta(ge=1)]
@@ -41,6 +42,10 @@ class Live(Definition, frozen=True, kw_only=True):
     @property
     def kinds(self) -> list[str]:
         return [kind for kind in ("model", "command", "python", "human") if getattr(self, kind)]
+
+
+class MasterSeat(Live, frozen=True, kw_only=True):
+    """The seat of a game master. It is a rule of the room, and not a player whose calls take time or money."""
 
 
 class Agent(Live, frozen=True, kw_only=True):
@@ -126,6 +131,7 @@ class Policy(Definition, frozen=True, kw_only=True):
     conformity: Weight = 0.5
     candour: Share = 0.5
     report_back: bool = False
+    whispers: bool = False
 
 
 class PhasedPolicy(Policy, frozen=True, kw_only=True):
@@ -217,6 +223,10 @@ class RoomSpec(Definition, frozen=True, kw_only=True):
         return self
 
     @property
+    def has_master(self) -> bool:
+        return any(stage.policy.get("master") for stage in self.stages or ())
+
+    @property
     def is_endless(self) -> bool:
         """Whether only a budget is likely to stop it."""
         return False
@@ -258,3 +268,7 @@ class RoomSpec(Definition, frozen=True, kw_only=True):
 
     def live_seats(self) -> dict[str, Live]:
         return {name: seat for name, seat in self.seats().items() if seat and seat.kinds}
+
+    @property
+    def has_live_players(self) -> bool:
+        return any(type(seat) is not MasterSeat for seat in self.live_seats().values())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from random import Random
 from typing import Any
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from jamroom.engine.core.events import Event, Exchange, Message
 from jamroom.engine.core.spec import Fact
 
 CHOOSING = "speaker"  # the purpose of a call to the user's speaker rule
+DIRECTING = "master"  # and of one to a game master
 
 
 class Teammate(Struct, frozen=True):
@@ -73,7 +75,14 @@ class Turn(Struct, frozen=True):
     named: Mapping[int, str] = {}  # with a question: the option that each agent's message in view backs, by number
     evidence: Evidence | None = None  # with a question, for a simulated agent only
     opened: int = 0  # the tick on which the stage's task was said
-    new_events: tuple[Event, ...] = ()  # for a speaker rule alone: all that was logged since its last call
+    new_events: tuple[Event, ...] = ()  # for a speaker rule or a master: all that was logged since its last call
+    case: Mapping[str, Any] = {}  # the row of the cases file that the room is playing
+    choices: tuple[str, ...] = ()  # if a game master asks for one of them
+    line: str | None = None  # what a simulated speaker must say, if the protocol decides that
+
+    @property
+    def random(self) -> Random:
+        return self.dice.generator
 
     @property
     def briefing(self) -> str:

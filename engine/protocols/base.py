@@ -76,6 +76,10 @@ class Protocol(ABC, Generic[Spec]):
     def choose(self, state: State, tick: int) -> Floor | Rest:
         """Name the one speaker, or nobody."""
 
+    def adapt_turn(self, state: State, turn: Turn, is_live: bool) -> Turn:
+        """Add to what a speaker is given."""
+        return turn
+
     def spoken(self, reply: str) -> str | None:
         """The part of a reply that is said aloud."""
         return reply

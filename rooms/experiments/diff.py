@@ -26,6 +26,7 @@ from jamroom.engine.core.events import (
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.log import Log
 from jamroom.engine.protocols.chat.conversation import RuleAnswer
+from jamroom.engine.protocols.chat.game import MasterResumed
 
 # These explain a tick or set it up. They quote settings and timings, which can differ while the talk does not.
 _NOT_COMPARED = (
@@ -40,6 +41,7 @@ _NOT_COMPARED = (
     Stop,
     Unknown,
     RuleAnswer,
+    MasterResumed,
 )
 
 

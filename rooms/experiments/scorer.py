@@ -11,7 +11,7 @@ from jamroom.engine.text.wording import excerpt
 from jamroom.rooms.seats.function import awaited, described, plain
 from jamroom.rooms.seats.python import PythonFile
 from jamroom.rooms.seats.seat import Failure
-from jamroom.rooms.seats.seating import locate_function, shown_word
+from jamroom.rooms.seats.seating import BUILTIN, locate_function, shown_word
 from jamroom.rooms.seats.secrets import Secrets
 
 Values = dict[str, bool | float]
@@ -34,6 +34,8 @@ def scorer_actions(header: Header) -> list[str]:
         raise BadInput(f"not valid Python: {error.msg}.", file=f"{path}, line {error.lineno}") from None
     if name.partition(".")[0].encode() not in source:
         raise BadInput(f"score: {path} has no function {shown_word(name)}.")
+    if header.room.score.startswith(BUILTIN):
+        return []
     return [f"run the Python file {shown_word(str(path))} and call its {shown_word(name)}"]
 
 

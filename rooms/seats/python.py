@@ -9,6 +9,7 @@ import os
 import pickle
 import sys
 import threading
+from collections import deque
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -19,6 +20,7 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Event, Exchange
 from jamroom.engine.core.spec import Live
 from jamroom.engine.core.turn import Turn
+from jamroom.rooms.seats.master import MasterRunner
 from jamroom.rooms.seats.process import SeatProcess
 from jamroom.rooms.seats.prompt import LONGEST_VIEW, TurnPrompts, as_text
 from jamroom.rooms.seats.seat import Failure
@@ -27,6 +29,10 @@ from jamroom.rooms.seats.timed import SeatCall, TimedSeat
 from jamroom.rooms.seats.worker import Request, Runner, agent_runner
 
 _START = "import sys; sys.path[:] = sys.argv[2:]; from jamroom.rooms.seats.worker import serve; serve(sys.argv[1])"
+
+MOST_IDLE = 4
+_IDLE: deque[tuple[object, "PythonFile"]] = deque()  # the processes of masters whose rooms have closed
+_IDLE_LOCK = threading.RLock()
 
 
 class PythonFile:
@@ -97,6 +103,7 @@ class RuleSeat(PythonSeat):
     """A seat that runs the room. It is sent each event once, and all of them again if its process restarts."""
 
     is_free = True
+    reloads = False  # whether its first call runs the file afresh
 
     def __init__(self, live: Live, file: PythonFile, name: str, secrets: Secrets, runner: Runner) -> None:
         super().__init__(live, file, name, secrets)
@@ -107,7 +114,30 @@ class RuleSeat(PythonSeat):
     def fetch(self, turn: Turn, call: SeatCall) -> None:
         events = [event for event in turn.new_events if type(event) is not Exchange]  # prompts are long
         self._events += events
-        if (program := self._file.started()) is not self._sent_to:
+        program = self._file.started()
+        if is_first := program is not self._sent_to:
             self._sent_to, events = program, self._events
         turn = msgspec.structs.replace(turn, new_events=tuple(events))
-        call.hear(self._file.ask(Request(self._name, (turn,), self._runner), call))
+        call.hear(self._file.ask(Request(self._name, (turn,), self._runner, is_first and self.reloads), call))
+
+
+class PythonMaster(RuleSeat):
+    """Its process is its own, and is kept for the next room: starting one takes longer than many whole games."""
+
+    reloads = True
+
+    def __init__(self, live: Live, path: Path, folder: str, name: str, secrets: Secrets) -> None:
+        self._key = os.getpid(), path.absolute(), folder, dict(os.environ)
+        with _IDLE_LOCK:
+            if idle := next((each for each in list(_IDLE) if each[0] == self._key and path.is_file()), None):
+                _IDLE.remove(idle)
+        super().__init__(live, idle[1] if idle else PythonFile(path, folder), name, secrets, MasterRunner)
+
+    def close(self) -> None:
+        with _IDLE_LOCK:
+            if self._closed:
+                return
+            TimedSeat.close(self)  # which stops the process if it is still working
+            _IDLE.append((self._key, self._file))
+            if len(_IDLE) > MOST_IDLE:
+                _IDLE.popleft()[1].close()

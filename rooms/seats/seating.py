@@ -1,28 +1,36 @@
 """Builds the live seats of a room, and lists what they would run or call so that the user can consent."""
 
 import os
+import re
 import shlex
 from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.spec import Live, RoomSpec
+from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.engine.core.spec import Live, MasterSeat, RoomSpec
 from jamroom.rooms.seats.function import IN_PROCESS
+from jamroom.rooms.seats.master import InProcessMaster
 from jamroom.rooms.seats.rule import RuleRunner
 from jamroom.rooms.seats.seat import HumanSeat, Seat
 from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.seats.server import address_of, keys_sent, variables_sent
 
+BUILTIN = "builtin:"  # before the name of a rules file that comes with jamroom, which needs no consent
+BUILTIN_FOLDER = Path(__file__).parent.parent / "builtin"
+
 
 def seats_for(spec: RoomSpec, folder: str, but: Collection[str] = ()) -> dict[str, Seat]:
     """Seats for one room. Nothing runs or connects until a seat is asked; what could never work is refused now."""
     wanted = {name: live for name, live in spec.live_seats().items() if name not in but}
-    if not wanted:
-        return {}
+    built_in = [name for name, live in wanted.items() if type(live) is MasterSeat and name.startswith(BUILTIN)]
+    seats: dict[str, Seat] = {name: InProcessMaster(builtin_function(name)) for name in built_in}
+    if len(seats) == len(wanted):
+        return seats
     from jamroom.rooms.seats.command import CommandSeat
     from jamroom.rooms.seats.model import ModelSeat
-    from jamroom.rooms.seats.python import PythonFile, PythonSeat, RuleSeat
+    from jamroom.rooms.seats.python import PythonFile, PythonMaster, PythonSeat, RuleSeat
 
     secrets, files = _secrets(spec), cache(PythonFile)
 
@@ -33,12 +41,14 @@ def seats_for(spec: RoomSpec, folder: str, but: Collection[str] = ()) -> dict[st
             return CommandSeat(live, folder, secrets)
         if live.python:
             path, function = locate_function(live.python, folder)
+            if type(live) is MasterSeat:
+                return PythonMaster(live, path, folder, function, secrets)
             if name == live.python and name not in spec.ids:
                 return RuleSeat(live, files(path, folder), function, secrets, RuleRunner)
             return PythonSeat(live, files(path, folder), function, secrets)
         return HumanSeat()
 
-    return {name: seat(name, live) for name, live in wanted.items()}
+    return seats | {name: seat(name, live) for name, live in wanted.items() if name not in seats}
 
 
 def needs_consent(spec: RoomSpec, but: Collection[str] = (), folder: str = "") -> list[str]:
@@ -95,6 +105,8 @@ def _action(live: Live, folder: str) -> str:
         return f"run {' '.join(map(shown_word, live.command))}{f' in {shown_word(folder)}' if folder else ''}"
     if live.python:
         path, name = locate_function(live.python, folder)
+        if live.python.startswith(BUILTIN):
+            return ""
         return f"run the Python file {shown_word(str(path))} and call its {shown_word(name)}"
     return ""
 
@@ -103,8 +115,31 @@ def locate_function(reference: str, folder: str) -> tuple[Path, str]:
     """The file and the function that "file.py:function" names."""
     file, _, name = reference.rpartition(":")
     if file == IN_PROCESS:
-        raise BadInput(f"the turn rule {name} was a function of another program. Use --set speaker=FILE.py:{name}.")
-    return Path(folder, file), name.strip()
+        mend = f"Use --set speaker=FILE.py:{name} for a speaker rule, or --set master=FILE.py:{name}."
+        raise BadInput(f"{name} was a function of another program. {mend}")
+    if not reference.startswith(BUILTIN):
+        return Path(folder, file), name.strip()
+    if reference not in _builtin_references():
+        raise unknown("built-in function", reference, _builtin_references())
+    return BUILTIN_FOLDER / file.removeprefix(BUILTIN), name
+
+
+@cache
+def _builtin_references() -> list[str]:
+    """Only a function that a built-in file defines runs without consent, and not one that it imports."""
+    return [
+        f"{BUILTIN}{path.name}:{name}"
+        for path in sorted(BUILTIN_FOLDER.glob("*.py"))
+        for name in re.findall(r"^def (\w+)", path.read_text(encoding="utf-8"), re.MULTILINE)
+    ]
+
+
+@cache
+def builtin_function(reference: str) -> Any:
+    path, name = locate_function(reference, "")
+    namespace: dict[str, Any] = {}
+    exec(compile(path.read_bytes(), path, "exec"), namespace)
+    return namespace[name]
 
 
 def shown_word(word: str) -> str:

@@ -29,6 +29,7 @@ class Request(NamedTuple):
     function: str
     arguments: tuple[object, ...]
     runner: Runner | None = None
+    reload: bool = False  # forget the last room first
 
 
 def agent_runner(function: Answerer) -> Callable[[Turn], str]:
@@ -42,8 +43,11 @@ def serve(path: str) -> None:
         os.dup2(2, 1)
         sys.stdout, sys.argv = sys.stderr, [path]
         sys.path.insert(0, os.path.dirname(path))
+        own_modules = set(sys.modules)
         while requests.peek(1):
-            name, arguments, runner = pickle.load(requests)
+            name, arguments, runner, reload = pickle.load(requests)
+            if reload:
+                _forget(path, own_modules)
             try:
                 answer = msgspec.json.encode([plain(awaited(_callable(path, name, runner)(*arguments))), ""])
             except Exception as error:
@@ -54,6 +58,17 @@ def serve(path: str) -> None:
             os.write(2, END_OF_CALL)
             replies.write(answer + b"\n")
             replies.flush()
+
+
+def _forget(path: str, own_modules: set[str]) -> None:
+    """Drop the file and the user's modules beside it, so that none of their globals reach the next room."""
+    _callable.cache_clear()
+    _module.cache_clear()
+    folder = os.path.join(os.path.dirname(path), "")
+    for name in sys.modules.keys() - own_modules:
+        file = getattr(sys.modules[name], "__file__", None) or ""
+        if file.startswith(folder) and "site-packages" not in file and not name.startswith("jamroom"):
+            del sys.modules[name]
 
 
 @cache
@@ -74,6 +89,7 @@ def _module(path: str) -> ModuleType:
     spec = spec_from_loader(loader.name, loader)
     assert spec is not None
     module = sys.modules[loader.name] = module_from_spec(spec)
+    module.__file__ = path
     # Compiled afresh, since cached bytecode is not what the user agreed to run, and would litter their folder.
     exec(compile(Path(path).read_bytes(), path, "exec"), vars(module))
     return module

@@ -33,7 +33,7 @@ def rooms(json: o.Json = False) -> None:
 
 def new(
     file: Annotated[Path, Argument(metavar="FILE", help="The room file to write.", readable=False)],
-    source: Annotated[str | None, Option("--from", metavar="ROOM", help="Copy this room.")] = None,
+    source: Annotated[str | None, Option("--from", metavar="ROOM", help="Copy this room, with its rules.")] = None,
     force: o.Force = False,
     json: o.Json = False,
 ) -> None:
@@ -42,30 +42,38 @@ def new(
     from jamroom.rooms.io.shell import command_line
     from jamroom.rooms.roomfile.catalogue import STARTER
     from jamroom.rooms.roomfile.loader import Options, read_room
+    from jamroom.rooms.seats.seating import BUILTIN, locate_function
     from jamroom.tui.reports.printing import emit
     from jamroom.tui.text.safe import line
 
     original = read_room(source or STARTER)
     spec, text = original.define(Options()), original.text
     refuse_to_overwrite(file, force, [original.path] if original.path else [])
-    if spec.cases and original.path:  # the copy gets cases of its own to edit, under its own name
-        source_cases, own_cases = original.path.parent / spec.cases, file.with_suffix(Path(spec.cases).suffix)
-        if own_cases.resolve() != source_cases.resolve():
-            refuse_to_overwrite(own_cases, force, [file])
-            with replacing(own_cases, force) as target:
-                target.write(source_cases.read_bytes())
-        text = re.sub(
-            r"""(?m)^cases *= *("[^"]*"|'[^']*')""",
-            lambda _: f"cases = {dumps(own_cases.name, ensure_ascii=False)}",
-            text,
-            count=1,
-        )
-    with replacing(file, force) as target:
-        target.write(text.encode())
+    copies: dict[Path, Path] = {}  # each file that the copy needs beside it, with its source
+    folder = original.path.parent if original.path else Path()
+    if spec.cases:  # the copy gets cases of its own to edit, under its own name
+        own_cases = file.with_suffix(Path(spec.cases).suffix)
+        copies[own_cases] = folder / spec.cases
+        setting = f"cases = {dumps(own_cases.name, ensure_ascii=False)}"
+        text = re.sub(r"""(?m)^cases *= *("[^"]*"|'[^']*')""", lambda _: setting, text, count=1)
+    for reference in filter(None, [spec.score, *(seat.python for seat in spec.live_seats().values())]):
+        name, rules = reference.rpartition(":")[0], locate_function(reference, str(folder))[0]
+        if name.startswith(BUILTIN):
+            own_name = re.sub(r"[^\w.-]", "_", file.stem) + ".py"
+            copies[file.with_name(own_name)], text = rules, text.replace(name, own_name)
+        elif Path(name).name == name and rules.is_file():
+            copies[file.with_name(name)] = rules
+    copies = {copy: first for copy, first in copies.items() if copy.resolve() != first.resolve()}
+    for copy in copies:
+        refuse_to_overwrite(copy, force, [file])
+    for path, data in [*((copy, first.read_bytes()) for copy, first in copies.items()), (file, text.encode())]:
+        with replacing(path, force) as target:
+            target.write(data)
     if json:
         emit_json({"file": str(file), "from": source})
     else:
-        emit([line(f"Wrote {file}. Edit it, then play it: {command_line(['jamroom', 'watch', file])}")])
+        beside = f", with {' and '.join(copy.name for copy in copies)} beside it" if copies else ""
+        emit([line(f"Wrote {file}{beside}. Edit it, then play it: {command_line(['jamroom', 'watch', file])}")])
 
 
 def check(

@@ -9,6 +9,8 @@ from jamroom.engine.scoring.bench_rules import BenchRules
 class ChatBenchRules(BenchRules):
     def most_calls(self, spec: RoomSpec) -> int:
         assert isinstance(spec, ChatSpec)
+        if spec.policy.master:
+            return super().most_calls(spec)
         if spec.policy.speaker == BLIND:
             return min(spec.policy.max_ticks, len(spec.agents))
         if spec.policy.rule:  # the rule is asked on each tick, and then perhaps an agent

@@ -10,6 +10,7 @@ from msgspec import Struct
 from jamroom.engine.core import limits
 from jamroom.engine.core.events import Event, Floor, Message, Passed, Rest
 from jamroom.engine.protocols.chat.deliberation import OPEN_FLOOR, Deliberation
+from jamroom.engine.protocols.chat.game import Answer, Game, Instruction
 from jamroom.engine.protocols.chat.ladder import SelectorAnswer
 from jamroom.engine.protocols.chat.policy import BLIND
 from jamroom.engine.state import State
@@ -39,6 +40,7 @@ class Conversation(Struct):
     blind_answers: Mapping[str, str] = {}  # a pass is an empty answer
     rule_answer: RuleAnswer | None = None
     last_rest: int = -1
+    game: Game = Game()
 
     def fold(self, event: Event, state: State) -> None:
         if type(event) is Floor:
@@ -50,6 +52,8 @@ class Conversation(Struct):
                 self.hops = 0
             elif event.reason == BLIND:
                 self.blind_answers = {**self.blind_answers, event.agent: ""}
+            elif self.game.queue:
+                self.game = self.game.after_floor(event)
         elif type(event) is Message:
             if event.kind == "message":
                 self._fold_speech(event, state)
@@ -66,6 +70,10 @@ class Conversation(Struct):
             self.rule_answer = event
         elif type(event) is Rest:
             self.last_rest = event.tick
+        elif type(event) is Instruction:
+            self.game = self.game.after_instruction(event)
+        elif type(event) is Answer:
+            self.game = self.game.after_answer(event)
 
     def _fold_speech(self, message: Message, state: State) -> None:
         self.unanswered, self.selector_pick = message, None

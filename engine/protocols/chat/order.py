@@ -4,9 +4,11 @@ from abc import ABC, abstractmethod
 from typing import ClassVar
 
 from jamroom.engine.core.events import Floor, Rest
-from jamroom.engine.protocols.base import Ending, Steps
+from jamroom.engine.core.turn import Turn
+from jamroom.engine.protocols.base import Ending, Phases, Steps
 from jamroom.engine.protocols.chat.conversation import Conversation
 from jamroom.engine.protocols.chat.policy import ChatPolicy
+from jamroom.engine.protocols.phases import phase_at, phases_at
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import counted
 
@@ -33,6 +35,14 @@ class TurnOrder(ABC):
     def choose(self, tick: int) -> Floor | Rest:
         """Name the speaker of this tick, or nobody."""
 
+    def adapt_turn(self, turn: Turn, is_live: bool) -> Turn:
+        """Add to what the speaker is given."""
+        return turn
+
+    def follow_up(self, floor: Floor, reply: str | None) -> Steps | None:
+        """Log what comes of the speaker's reply."""
+        return None
+
     def ending(self) -> Ending | None:
         """Why the chat should stop after the latest tick, if it should."""
         return self.question_ending(someone_is_due=False) or self.idle_ending()
@@ -48,6 +58,18 @@ class TurnOrder(ABC):
     def status(self) -> str:
         """The note beside the metronome."""
         return counted(self.state.stage_turns, "turn")
+
+    def phases(self) -> Phases:
+        policy, status = self.policy, self.status()
+        return phases_at(policy, self.state, status) if policy.has_own_phases else Phases(note=status)
+
+    def notes(self) -> str | None:
+        """A line for every agent's briefing."""
+        return f"The phase is {phase_at(self.policy, self.state.stage_tick)}." if self.policy.has_own_phases else None
+
+    def result(self) -> dict[str, object]:
+        """Figures to add to the room's result."""
+        return {}
 
     def question_ending(self, someone_is_due: bool) -> Ending | None:
         state = self.state

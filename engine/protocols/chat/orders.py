@@ -9,6 +9,7 @@ from jamroom.engine.core.turn import CHOOSING, Ask
 from jamroom.engine.protocols.base import Ending, Steps
 from jamroom.engine.protocols.chat import ladder
 from jamroom.engine.protocols.chat.conversation import BY_RULE, RuleAnswer
+from jamroom.engine.protocols.chat.master import GameMaster
 from jamroom.engine.protocols.chat.order import TurnOrder
 from jamroom.engine.protocols.chat.policy import BLIND, ChatPolicy
 from jamroom.engine.text.wording import counted
@@ -200,4 +201,4 @@ TURN_ORDERS: dict[str, type[TurnOrder]] = {
 
 
 def order_of(policy: ChatPolicy) -> type[TurnOrder]:
-    return TURN_ORDERS.get(policy.speaker, UserRule)
+    return GameMaster if policy.master else TURN_ORDERS.get(policy.speaker, UserRule)

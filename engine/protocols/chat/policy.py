@@ -14,6 +14,8 @@ BLIND = "blind"
 class ChatPolicy(PhasedPolicy, frozen=True, kw_only=True):
     speaker: str = "ladder"  # a name in TURN_ORDERS, or "file.py:function"
     speaker_timeout: Annotated[float, Meta(gt=0, le=86_400)] = 60.0
+    master: str = ""  # "file.py:function", which runs the whole room in place of `speaker`
+    master_timeout: Annotated[float, Meta(gt=0, le=86_400)] = 60.0
     max_hops: Count = 8
     stop_on: tuple[str, ...] = ()
     orchestrator: str = ""
@@ -21,7 +23,7 @@ class ChatPolicy(PhasedPolicy, frozen=True, kw_only=True):
     @property
     def rule(self) -> str:
         """The user's function that picks each speaker, if any. It is also the name of that function's seat."""
-        return self.speaker if ":" in self.speaker else ""
+        return self.speaker if ":" in self.speaker and not self.master else ""
 
     @property
     def has_own_phases(self) -> bool:

@@ -26,12 +26,12 @@ from jamroom.engine.protocols.chat.agent import simulated_line
 from jamroom.engine.protocols.chat.bench_rules import ChatBenchRules
 from jamroom.engine.protocols.chat.conversation import Conversation, RuleAnswer
 from jamroom.engine.protocols.chat.deliberation import backers_of
+from jamroom.engine.protocols.chat.game import Answer, Instruction, MasterResumed
 from jamroom.engine.protocols.chat.ladder import SelectorAnswer
 from jamroom.engine.protocols.chat.order import TurnOrder
 from jamroom.engine.protocols.chat.orders import order_of
 from jamroom.engine.protocols.chat.policy import BLIND
 from jamroom.engine.protocols.chat.spec import ChatSpec
-from jamroom.engine.protocols.phases import phase_at, phases_at
 from jamroom.engine.questions.answers import ANSWER_REQUEST
 from jamroom.engine.questions.opinion import Opinion
 from jamroom.engine.questions.state import QuestionState
@@ -49,7 +49,7 @@ _IN_A_WORD = rf"[^\W{UNSPACED}]"
 class ChatProtocol(Protocol[ChatSpec]):
     spec_type = ChatSpec
     summary = "A message wakes one agent"
-    events = (SelectorAnswer, RuleAnswer)
+    events = (SelectorAnswer, RuleAnswer, MasterResumed, Instruction, Answer)
     bench_rules = ChatBenchRules()
     reads_words = True
     renews_stances = True
@@ -104,13 +104,21 @@ class ChatProtocol(Protocol[ChatSpec]):
     def prepare(self, state: State, tick: int) -> Steps:
         order = self._order(state)
         yield from _update_blind(order, tick)  # a fork may begin or end a blind round at any tick
-        yield from order.prepare(tick) or ()
+        if steps := order.prepare(tick):
+            yield from steps
+            yield from _update_blind(order, tick)
 
     def choose(self, state: State, tick: int) -> Floor | Rest:
         return self._order(state).choose(tick)
 
-    def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps | None:
-        return _update_blind(self._order(state), floor.tick) if state.veils else None
+    def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps:
+        order = self._order(state)
+        yield from order.follow_up(floor, reply) or ()
+        if state.veils:
+            yield from _update_blind(order, floor.tick)
+
+    def adapt_turn(self, state: State, turn: Turn, is_live: bool) -> Turn:
+        return self._order(state).adapt_turn(turn, is_live)
 
     def ending(self, state: State) -> Ending | None:
         if self.stop_word:
@@ -124,11 +132,12 @@ class ChatProtocol(Protocol[ChatSpec]):
         return tuple(target for target in message.mentions if target != agent)
 
     def notes(self, state: State, agent: str) -> str | None:
-        policy = self.spec.policy
-        return f"The phase is {phase_at(policy, state.stage_tick)}." if policy.has_own_phases else None
+        return self._order(state).notes()
 
     @staticmethod
     def simulate(turn: Turn) -> str:
+        if turn.line is not None:
+            return turn.line
         return spoken_line(Opinion(turn), turn.reason != BLIND) if turn.evidence else simulated_line(turn)
 
     @staticmethod
@@ -137,11 +146,10 @@ class ChatProtocol(Protocol[ChatSpec]):
         return Rules(prompts.render(prompts.CHAT_RULES, **values))
 
     def phases(self, state: State) -> Phases:
-        policy, status = self.spec.policy, self._order(state).status()
-        return phases_at(policy, state, status) if policy.has_own_phases else Phases(note=status)
+        return self._order(state).phases()
 
     def result(self, state: State, events: Iterable[Event]) -> dict[str, Any]:
-        return {"turns": state.stage_turns}
+        return {"turns": state.stage_turns, **self._order(state).result()}
 
     def handover(self, state: State) -> Handover:
         if "pitches" in self.spec.gives:

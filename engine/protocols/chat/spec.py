@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 from msgspec.structs import replace
 
 from jamroom.engine.core.errors import BadInput, unknown
-from jamroom.engine.core.spec import Desk, Live, Person, RoomSpec, Speaker
+from jamroom.engine.core.spec import MASTER, Desk, Live, MasterSeat, Person, RoomSpec, Speaker
 from jamroom.engine.protocols.chat.orders import TURN_ORDERS, order_of
 from jamroom.engine.protocols.chat.policy import BLIND, ChatPolicy
 from jamroom.engine.text.brief import notes_in
@@ -30,14 +30,24 @@ class ChatSpec(RoomSpec, frozen=True, kw_only=True):
         return order_of(self.policy).is_endless and talks_on and not (self.question or self.policy.stop_on)
 
     def seats(self) -> dict[str, Live | None]:
-        rule = self.policy.rule
-        return super().seats() | ({rule: Live(python=rule, timeout=self.policy.speaker_timeout)} if rule else {})
+        policy, seats = self.policy, super().seats()
+        if policy.rule:
+            seats[policy.rule] = Live(python=policy.rule, timeout=policy.speaker_timeout)
+        if policy.master:
+            seats[policy.master] = MasterSeat(python=policy.master, timeout=policy.master_timeout)
+        return seats
+
+    @property
+    def has_master(self) -> bool:
+        return bool(self.policy.master)
 
     def cautions(self) -> Iterator[str]:
         in_order = order_of(self.policy).is_endless
         if in_order and any(cue.tick is None for cue in self.cues) and any(agent.simulated for agent in self.agents):
             yield f"A cue with no tick waits for quiet, which never comes in {self.policy.speaker}. Give it a tick."
-        if not self.question:
+        if self.policy.master and self.policy.speaker != "ladder":
+            yield "The master decides who speaks, so speaker has no effect."
+        if not self.question and not self.policy.master:
             yield from self._unreachable_lines()
 
     def _unreachable_lines(self) -> Iterator[str]:
@@ -67,6 +77,11 @@ class ChatSpec(RoomSpec, frozen=True, kw_only=True):
             raise unknown("agent", self.policy.orchestrator, ids, ("policy", "orchestrator"))
         if not all(word.strip() for word in self.policy.stop_on):
             raise BadInput("a stop word is blank. Remove it.", ("policy", "stop_on"))
+        if master := self.policy.master:
+            if not all(master.rpartition(":")):
+                raise BadInput('name a file and a function in it, as in "rules.py:play".', ("policy", "master"))
+            if taken := [who for who in ids if caseless(who) == MASTER or who == master]:
+                raise BadInput(f'the id "{taken[0]}" belongs to the game master. Rename it.', ("policy", "master"))
         speaker, orchestrator = _speaker(self.policy.speaker.strip()), self.policy.orchestrator or ids[0]
         if speaker in self.ids and self.policy.rule:
             raise BadInput(f'"{speaker}" is the id of a participant too. Rename one.', ("policy", "speaker"))

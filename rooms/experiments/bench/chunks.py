@@ -135,9 +135,14 @@ class Runner:
         return room
 
     def _score(self, variant: Variant, log: Log) -> Score:
-        spec, score = log.head.spec, variant.rules.score(log.summary)
+        spec, summary = log.head.spec, log.summary
+        score = variant.rules.score(summary)
+        if spec.has_master:  # what it returned is in its stage's result, beside the chat's own figures
+            ours = ("turns", "correct") if spec.question else ("turns",)
+            for result in (stage["result"] for stage in summary.result["stages"] if stage["protocol"] == "chat"):
+                score = score.with_values({name: value for name, value in result.items() if name not in ours})
         run = f"seed {spec.seed}" if spec.case_number is None else f"case {spec.case_number}, seed {spec.seed}"
-        if variant.is_live or self.own:
+        if spec.live_seats() or self.own:
             failed = [event for event in log.events if type(event) is Exchange and event.error]
             score = replace(
                 score.with_values({"failed_calls": len(failed)}),

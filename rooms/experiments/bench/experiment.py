@@ -16,6 +16,7 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.experiments.bench.plan import BenchPlan, plan_for
 from jamroom.rooms.roomfile.loader import Options, read_room
 from jamroom.rooms.seats.function import Answerer, reference_to
+from jamroom.rooms.seats.master import Master
 from jamroom.rooms.seats.own import OwnFunctions
 from jamroom.rooms.seats.rule import Rule
 
@@ -89,6 +90,7 @@ def bench(
     settings: Mapping[str, object] | None = None,
     agents: Mapping[str, Answerer] | None = None,
     speaker: Rule | str | None = None,
+    master: Master | str | None = None,
     cases: str | PathLike[str] | None = None,
     repeats: int = 1,
     score: "ScoreFunction | None" = None,
@@ -101,7 +103,7 @@ def bench(
     from jamroom.rooms.experiments.bench.chunks import Runner
     from jamroom.rooms.experiments.scorer import scorer_actions
 
-    own = OwnFunctions(agents or {}, speaker)
+    own = OwnFunctions(agents or {}, speaker, master)
     settings = {**(settings or {}), "score": reference_to(score, "score")} if score else settings
     options = Options(seed=seed, ticks=ticks, settings=own.under(settings), cases=str(cases) if cases else None)
     plan = plan_for(

@@ -49,7 +49,7 @@ class Variant(Struct, frozen=True):
 
     @property
     def is_live(self) -> bool:
-        return not self.is_formula and bool(self.header.room.live_seats())
+        return not self.is_formula and self.header.room.has_live_players
 
     @property
     def has_live_agents(self) -> bool:
