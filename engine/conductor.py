@@ -44,11 +44,11 @@ from jamroom.engine.core.spec import Cue
 from jamroom.engine.core.turn import CHOOSING, DIRECTING, Ask, Reply, Turn
 from jamroom.engine.core.whispers import as_whisper
 from jamroom.engine.cues import CueSheet
-from jamroom.engine.log.inboxes import Inboxes
 from jamroom.engine.log.log import Log
 from jamroom.engine.protocols.base import Ending, Steps
 from jamroom.engine.stages import passage
 from jamroom.engine.text.wording import counted, excerpt, in_prose
+from jamroom.engine.visibility.rules import Inboxes
 
 Tick = Generator[Turn, Reply, None]
 
@@ -228,10 +228,10 @@ class Conductor:
         facts = state.protocol.briefing(state, who, floor.desk, floor.to)
         view: tuple[Message, ...] = ()
         if who in state.roster.agents:
-            window = state.playing.policy.window
+            window = state.window_of(who)
             if not 0 < window < SIMULATED_VIEW and who not in self._live:
                 window = SIMULATED_VIEW
-            view = self._inboxes.view(who, state.veils.get(who), window)
+            view = self._inboxes.view(state.visibility.rules_for(who, window))
         dice = Dice(state.spec.seed, who, floor.tick)
         turn = Turn(who, floor.tick, floor.reason, facts, view, dice, opened=state.stage.first, case=state.spec.case)
         if state.inquiry and who in state.roster.agents:

@@ -17,6 +17,7 @@ the two.
 """
 
 from collections import deque
+from collections.abc import Mapping
 from copy import copy
 from typing import Self
 
@@ -33,7 +34,6 @@ from jamroom.engine.core.events import (
     Handover,
     Message,
     MessagesHidden,
-    MessagesRevealed,
     NewChat,
     SpecChanged,
     StageOpened,
@@ -48,7 +48,7 @@ from jamroom.engine.gauges.relations import Relations
 from jamroom.engine.gauges.totals import GaugeTotals
 from jamroom.engine.gauges.update import GaugeUpdate
 from jamroom.engine.questions.state import QuestionState
-from jamroom.engine.visibility.rules import Sent, can_see, veils_after
+from jamroom.engine.visibility.rules import Sent, ViewRules, Visibility, VisibilityEvent
 
 WINDOW_BARS = 2
 
@@ -129,7 +129,7 @@ class State:
         "turns",
         "untimed_cues_played",
         "usage",
-        "veils",
+        "visibility",
     )  # fmt: skip
 
     def __init__(self, spec: RoomSpec, measured: bool = True) -> None:
@@ -145,7 +145,7 @@ class State:
         self.floor: Floor | None = None
         self.stop: Stop | None = None
         self.chats = 1  # the separate runs so far
-        self.veils: dict[str, MessagesHidden] = {}
+        self.visibility = Visibility()
         self.lines_used = {agent.id: 0 for agent in spec.agents if agent.script is not None}
         self.timed_cues_played = 0
         self.untimed_cues_played = 0
@@ -158,7 +158,7 @@ class State:
         self.relations = Relations(WINDOW_BARS * self.playing.policy.ticks_per_turn)
         self.harmony = GaugeTotals()
         self.recent: deque[GaugeUpdate] = deque(maxlen=self.relations.lasting)
-        # The beats on which a stance or a pair changed, for a reader that follows them. Copies do not keep it.
+        # The ticks on which a stance or a pair changed, until the detectors have read them. Copies do not keep it.
         self.stance_changes: list[GaugeUpdate] | None = None
         self.counts_tick = True  # a protocol may leave the open tick out of the gauges
         self._closed = 0
@@ -197,10 +197,10 @@ class State:
             self.roster = self.roster.after(event)
             if event.agent in self.roster.away:
                 self.relations.withdraw(event.agent)
-        elif type(event) is MessagesHidden or type(event) is MessagesRevealed:
-            self.veils = veils_after(self.veils, event)
-            if type(event) is MessagesRevealed:
-                self.relations.reveal(lambda message, viewer: can_see(message, viewer, self.veils))
+        elif isinstance(event, VisibilityEvent):
+            self.visibility = self.visibility.after(event)
+            if type(event) is not MessagesHidden:
+                self.relations.reveal(self.visibility.can_see)
         elif type(event) is Exchange:
             self.usage[event.seat] = self.usage.get(event.seat, Usage()).after(event)
             self.last_call = event
@@ -246,6 +246,17 @@ class State:
         self.recent = deque(self.recent, maxlen=self.relations.lasting)
         self.inquiry = QuestionState(spec, self.playing.policy, self.inquiry) if spec.question else None
 
+    def view_rules(self, viewer: str) -> ViewRules:
+        """What decides a participant's view now."""
+        return self.visibility.rules_for(viewer, self.window_of(viewer))
+
+    def window_of(self, viewer: str) -> int:
+        return self.playing.policy.window
+
+    @property
+    def veils(self) -> Mapping[str, MessagesHidden]:
+        return self.visibility.veils
+
     @property
     def stages(self) -> tuple[StagePlayed, ...]:
         """Those that have opened."""
@@ -282,7 +293,7 @@ class State:
             self.relations.novel(who, "a changed vote")
         elif all(other.option != option for other in backing.values()):
             self.relations.novel(who, f"the option {option}")
-        unseen_by = [viewer for viewer in self.roster.agents if not can_see(message, viewer, self.veils)]
+        unseen_by = [viewer for viewer in self.roster.agents if not self.visibility.can_see(message, viewer)]
         self.relations.back(who, option, message, unseen_by)
 
     def decide(self, option: str) -> None:

@@ -89,7 +89,7 @@ def _lobby() -> Screen[None]:
 def _warm_up() -> None:
     """Import the room screen ahead of its use, and keep the garbage collector off start-up's objects."""
     import_module("jamroom.tui.screens.room.screen")
-    import_module("jamroom.engine.log.projection")
+    import_module("jamroom.engine.visibility.projection")
     gc.freeze()
     gc.set_threshold(*SHORT_PAUSES)
     gc.enable()

@@ -145,6 +145,30 @@ class MessagesRevealed(Event, frozen=True, tag="unveiled"):
     viewers: tuple[str, ...]
 
 
+class MessagesDelivered(Event, frozen=True, tag="delivered"):
+    """From now on `viewers` see the messages numbered `seqs`, whatever their audience, a veil or the window says."""
+
+    seqs: tuple[Count, ...]
+    viewers: tuple[str, ...]
+
+    def caption(self) -> str:
+        return f"{_numbered(self.seqs)} delivered to {', '.join(self.viewers)}"
+
+
+class MessagesWithheld(Event, frozen=True, tag="withheld"):
+    """From now on `viewers` do not see the messages numbered `seqs`."""
+
+    seqs: tuple[Count, ...]
+    viewers: tuple[str, ...]
+
+    def caption(self) -> str:
+        return f"{_numbered(self.seqs)} withheld from {', '.join(self.viewers)}"
+
+
+def _numbered(seqs: tuple[int, ...]) -> str:
+    return f"message{'s' * (len(seqs) != 1)} {', '.join(map(str, seqs))}"
+
+
 class Heading(Event, frozen=True, tag="heading"):
     """A protocol's announcement for whoever is watching. No agent reads it."""
 
@@ -266,5 +290,5 @@ class Unknown(Event, frozen=True, tag="unknown"):
 
 CORE_EVENTS: tuple[type[Event], ...] = (
     Message, Floor, Rest, Passed, CueFired, DeskMove, MessagesHidden, MessagesRevealed, Heading, NewChat,
-    Exchange, SpecChanged, Stop, StageStop, StageOpened,
+    Exchange, SpecChanged, Stop, StageStop, StageOpened, MessagesDelivered, MessagesWithheld,
 )  # fmt: skip

@@ -40,7 +40,7 @@ class Fold(State):
         fresh = Fold(self.spec)
         fresh.open_stage(self.stage)
         fresh.earlier_stages, fresh.turns = self.earlier_stages, self.stage.turns
-        fresh.roster, fresh.veils = self.roster, self.veils
+        fresh.roster, fresh.visibility = self.roster, self.visibility
         return fresh
 
     def copy(self) -> Self:

@@ -16,20 +16,20 @@ from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.suspect import READ_EVENTS, Suspect, suspect_in, went_wrong
 from jamroom.engine.log.capabilities import SourceCapabilities
 from jamroom.engine.log.checkpoints import Checkpoints
-from jamroom.engine.log.columns import Columns
 from jamroom.engine.log.detector_runner import DetectorRunner
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.header import Header
-from jamroom.engine.log.incremental import IncrementalReader
-from jamroom.engine.log.pages import MemoryPages, Pages, events_from, page_of
+from jamroom.engine.log.pages import IncrementalReader, MemoryPages, Pages, events_from, page_of
 from jamroom.engine.log.results import result_of
 from jamroom.engine.scoring.summary import Stopped, Summary
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import named
+from jamroom.engine.visibility.columns import Columns
+from jamroom.engine.visibility.rules import LazyView
 
 if TYPE_CHECKING:
     from jamroom.engine.log.calls import RecordedCalls
-    from jamroom.engine.log.projection import Projection
+    from jamroom.engine.visibility.projection import Projection
 
 
 class Log:
@@ -238,9 +238,18 @@ class Log:
         return self.ticks if tick is None else tick
 
     def project(self, viewer: str, state: State) -> "Projection":
-        from jamroom.engine.log.projection import Projection  # NumPy is slow to import, and most runs never need it
+        """A participant's view in a state of this log, with the cause of each hidden message."""
+        from jamroom.engine.visibility.projection import (
+            Projection,  # NumPy is slow to import, and most runs never need it
+        )
 
-        return Projection(self.columns, viewer, state, self.records.requests)
+        rules, desks = state.view_rules(viewer), state.roster.desks_of(viewer)
+        return Projection(self.columns, state.messages, rules, desks, self.records.requests, state.sent.get(viewer))
+
+    def lazy_view(self, viewer: str, state: State) -> LazyView:
+        """The same answers as `project`, one message at a time, at a cost that does not grow with the log."""
+        rules, desks = state.view_rules(viewer), state.roster.desks_of(viewer)
+        return LazyView(self.messages, state.messages, rules, desks, self.records.requests, state.sent.get(viewer))
 
     def sight(self, speaker: str, tick: int) -> "Projection":
         """What a speaker could read as it was given the floor on a tick."""

@@ -2,20 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
+from typing import Generic, Protocol, TypeVar, get_args
 
-from jamroom.engine.core.events import (
-    DeskMove,
-    Event,
-    Message,
-    MessagesHidden,
-    MessagesRevealed,
-    SpecChanged,
-    StageOpened,
-)
+from jamroom.engine.core.events import DeskMove, Event, Message, SpecChanged, StageOpened
+from jamroom.engine.visibility.rules import VisibilityEvent
 
 EVENTS_PER_PAGE = 256
-ROSTER_OR_RULE_EVENTS = (DeskMove, MessagesHidden, MessagesRevealed, SpecChanged, StageOpened)
+ROSTER_OR_RULE_EVENTS = (DeskMove, SpecChanged, StageOpened, *get_args(VisibilityEvent))
 
 
 class Pages(Protocol):
@@ -77,6 +70,29 @@ class MemoryPages:
         if type(event) is Message:
             self.messages.append(event)
         return begins
+
+
+class EventConsumer(Protocol):
+    def read(self, events: Sequence[Event]) -> None: ...
+
+
+Consumer = TypeVar("Consumer", bound=EventConsumer)
+
+
+class IncrementalReader(Generic[Consumer]):
+    """Feeds a consumer each event once, and only when its results are wanted."""
+
+    def __init__(self, consumer: Consumer) -> None:
+        self._consumer = consumer
+        self._page = self._offset = 0
+
+    def caught_up(self, pages: Pages, loaded_pages: int) -> Consumer:
+        for number in range(self._page, loaded_pages):
+            events = pages.page(number)
+            if unread := events[self._offset if number == self._page else 0 :]:
+                self._consumer.read(unread)
+            self._page, self._offset = number, len(events)
+        return self._consumer
 
 
 def page_of(pages: Pages, tick: int) -> int:

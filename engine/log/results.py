@@ -1,17 +1,18 @@
 """A run's result: each stage's own figures, and what a question adds."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from jamroom.engine.core.events import Event
+from jamroom.engine.core.events import Event, Floor, Message, SpecChanged, StageOpened
 from jamroom.engine.log.fold import Fold
-from jamroom.engine.log.question_result import verdict
+from jamroom.engine.questions.state import QuestionState
+from jamroom.engine.visibility.rules import Inboxes, Visibility, VisibilityEvent
 
 
 def result_of(
     end: Fold, state_at: Callable[[int], Fold], between: Callable[[int, int], Iterator[Event]]
 ) -> dict[str, Any]:
-    """Where two stages have a figure of one name, the later one's stands at the top."""
+    """Where two stages have a figure of the same name, the top level holds the later one."""
     result: dict[str, Any] = {}
     stages = []
     for state in (*(state_at(later.first - 1) for later in end.stages[1:]), end):
@@ -27,5 +28,40 @@ def result_of(
     if "turns" in result:
         result["turns"] = end.turns
     if end.inquiry:
-        result |= verdict(end.inquiry, between(0, end.tick), lambda tick: state_at(tick).playing.policy.window)
+        result |= end.inquiry.judged() | {"facts": _facts(end.inquiry, between(0, end.tick), state_at)}
     return result | {"stages": stages}
+
+
+def _facts(question: QuestionState, events: Iterable[Event], state_at: Callable[[int], Fold]) -> list[dict[str, Any]]:
+    """When each fact was first said, and who had it: in a briefing, or in a view on some turn or at the end."""
+    seen = {agent.id: {fact.id for fact in question.held_by(agent.id)} for agent in question.spec.agents}
+    messages: list[Message] = []
+    facts_in: dict[int, list[str]] = {}
+    inboxes, visibility, window_of = Inboxes(messages), Visibility(), state_at(0).window_of
+
+    def look(who: str) -> None:
+        for message in inboxes.view(visibility.rules_for(who, window_of(who))):
+            if message.seq in facts_in:
+                seen[who].update(facts_in[message.seq])
+
+    for event in events:
+        if isinstance(event, Message):
+            messages.append(event)
+            if facts := question.listener.hear(event.text).facts:
+                facts_in[event.seq] = [fact.id for fact in facts]
+        elif isinstance(event, Floor) and event.agent in seen and event.reason != "cue":
+            look(event.agent)
+        elif isinstance(event, VisibilityEvent):
+            visibility = visibility.after(event)
+        elif isinstance(event, SpecChanged | StageOpened):
+            window_of = state_at(event.tick).window_of
+    for who in seen:
+        look(who)
+    return [
+        {
+            "id": fact.id,
+            "said": question.said[fact.id].tick if fact.id in question.said else None,
+            "seen_by": [who for who in seen if fact.id in seen[who]],
+        }
+        for fact in question.spec.facts
+    ]

@@ -1,4 +1,4 @@
-"""What a trace finds: the object that `jamroom trace --json` prints. `tracing` works it out, and needs NumPy."""
+"""What a trace finds: the object that `jamroom trace --json` prints. `tracer.py` works it out, and needs NumPy."""
 
 from typing import Any
 

@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.events import MessagesHidden
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.llm.content import call_in_words
-from jamroom.engine.log.columns import Columns, Turns
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.trace_result import NO_TURN, NOT_SAID, SAID_LATER, Exposure, FirstMention, Lane, Trace
 from jamroom.engine.questions.matching import holds, plain, signs_of
 from jamroom.engine.questions.weighing import held_by
 from jamroom.engine.text.wording import well_formed
+from jamroom.engine.visibility.columns import Turns
+from jamroom.engine.visibility.projection import turns_that_saw
 from jamroom.engine.visibility.rules import CUT_SHORT, NOT_SENT, WINDOW
 
 Array = NDArray[Any]
@@ -45,8 +45,7 @@ class Tracer:
         hits = np.array([seq for seq, said in log.pages.texts_that_may_say(signs) if self._says(said)], np.intp)
         self.hits: Array = hits[hits < len(self._columns.tick)]
         self.said_at: Array = np.array(self._columns.tick)[self.hits]
-        changes = self._columns.changes
-        self._specs = [log.header.room.sample_of(0), *(log.state_at(tick).playing for tick in changes)]
+        self._states = [log.afresh_at(0), *map(log.state_at, self._columns.changes)]  # one for each definition
 
     def trace(self) -> Trace:
         first = self._log.messages[int(self.hits[0])] if len(self.hits) else None
@@ -67,12 +66,12 @@ class Tracer:
         turns = self._columns.turns.get(who) or Turns()
         ticks = np.array(turns.ticks)
         era = np.searchsorted(self._columns.changes, ticks)  # which definition of the room held on each turn
-        briefed = np.array([self._is_briefed(who, spec) for spec in self._specs])
-        windows = np.array([spec.policy.window for spec in self._specs])[era]
+        briefed = np.array([self._is_briefed(who, state.playing) for state in self._states])
+        windows = np.array([state.window_of(who) for state in self._states])[era]
         if self._log.records.requests:
             ticks, had, briefed = self._requests_of(who)
         else:
-            had = briefed[era] | _in_view(self._columns, who, turns, windows, self.hits)
+            had = briefed[era] | turns_that_saw(self._columns, who, windows, self.hits)
         at_last_turn = bool(len(had) and had[-1])
         seen = Exposure(
             first=int(ticks[had][0]) if had.any() else None,
@@ -151,43 +150,3 @@ def _matcher(signs: list[str], whole_words: bool) -> Callable[[str], bool]:
         return any(holds(said, sign) for sign in signs)
 
     return says
-
-
-def _in_view(columns: Columns, who: str, turns: Turns, windows: Array, hits: Array) -> Array:
-    """For each turn, whether its view held one of the messages `hits`.
-
-    The latest that the viewer could read is the one to test: it is in view if the window reaches back that far.
-    """
-    counts, envelopes = np.array(turns.counts, np.intp), np.array(columns.envelope)
-    had = np.zeros(len(counts), bool)
-
-    def readable(veil: MessagesHidden | None) -> Array:
-        mask: Array = np.array([not cause for cause in columns.causes(who, veil, ())], bool)[envelopes]
-        return mask
-
-    if not len(hits) or not len(counts) or not (unveiled := readable(None))[hits].any():
-        return had
-    since = counts.copy()
-    groups: dict[tuple[str, ...], tuple[MessagesHidden | None, Any]] = {}
-    for number, veil in turns.veils.items():
-        since[number] = min(veil.since, counts[number])
-        groups.setdefault(veil.spare, (veil, []))[1].append(number)
-    under_no_veil = np.setdiff1d(np.arange(len(counts)), list(turns.veils), assume_unique=True)
-    for kind, numbers in [(None, under_no_veil), *groups.values()]:
-        spared = readable(kind)
-        end, cut = counts[numbers], since[numbers]
-        total, total_spared = (np.concatenate([[0], np.cumsum(mask)]) for mask in (unveiled, spared))
-        early, late = _latest(hits[unveiled[hits]], cut), _latest(hits[spared[hits]], end)
-        depth = np.where(
-            late >= cut,
-            total_spared[end] - total_spared[late],
-            total_spared[end] - total_spared[cut] + total[cut] - total[early],
-        )
-        had[numbers] = ((late >= cut) | (early >= 0)) & ((windows[numbers] == 0) | (depth <= windows[numbers]))
-    return had
-
-
-def _latest(seqs: Array, ends: Array) -> Array:
-    """For each end, the last of `seqs` below it, or -1."""
-    latest: Array = np.concatenate([[-1], seqs])[np.searchsorted(seqs, ends)]
-    return latest

@@ -1,23 +1,44 @@
-"""Who sees what. Turns, views, the exported page and findings all ask here.
+"""Who can see which message. Turns, views, traces, exports and findings all ask here.
 
-A message passes three tests on its way into a view: its audience, settled when it was sent; a veil, which a protocol
-raises and lifts; and the window, which keeps only the latest of those that are left.
+Four things decide whether a message is in a view, in this order:
+
+    audience    who could read it when it was sent: desks, private lines and links. The message itself records this.
+    veil        a protocol may hide all later messages for a while, as in a blind round.
+    window      of the messages that are left, only the latest are kept.
+    overrides   an event may deliver or withhold one message. That changes no other message's place in the window.
 
 A recorded program follows no rule of ours. There a view is whatever its agent's latest request held.
 """
 
-from collections.abc import Container, Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Container, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
-from jamroom.engine.core.events import GENERAL, CallBodies, Message, MessagesHidden, MessagesRevealed
+from msgspec import Struct
 
-OTHER_DESK, PRIVATE, NOT_YET_HERE, WINDOW = "other desk", "private", "not yet here", "window"
+from jamroom.engine.core.events import (
+    GENERAL,
+    CallBodies,
+    Message,
+    MessagesDelivered,
+    MessagesHidden,
+    MessagesRevealed,
+    MessagesWithheld,
+)
+
+OTHER_DESK, PRIVATE, NOT_YET_HERE, WINDOW, WITHHELD = "other desk", "private", "not yet here", "window", "withheld"
 NOT_SENT, CUT_SHORT, NO_CALL_YET, NO_CALL_SINCE = "not sent", "cut short", "no call yet", "no call since"
 NOT_RECORDED = "not recorded"  # it may have been sent, in a part of the request that is not on record
 
+VisibilityEvent = MessagesHidden | MessagesRevealed | MessagesDelivered | MessagesWithheld
+Overrides = Mapping[int, bool]  # by message number: True if it was delivered, False if it was withheld
+
+_SEQ = attrgetter("seq")
+
 
 class Envelope(NamedTuple):
-    """All that decides who may read a message. A long log has many messages and few envelopes."""
+    """The fields of a message that decide who may read it. A long log has many messages and few envelopes."""
 
     author: str
     desk: str
@@ -28,7 +49,7 @@ class Envelope(NamedTuple):
 def why_hidden(
     message: Message | Envelope, viewer: str, veil: MessagesHidden | None = None, desks: Container[str] = ()
 ) -> str:
-    """The cause that keeps a message from a viewer, or "" if there is none.
+    """Why its audience or a veil keeps a message from a viewer, or "" if neither does.
 
     `veil` is the viewer's, if it covers this message. `desks`, where the viewer sits, only choose the cause.
     """
@@ -41,30 +62,76 @@ def why_hidden(
     return ""
 
 
-def can_see(message: Message, viewer: str, veils: Mapping[str, MessagesHidden]) -> bool:
-    """Whether a message that is still inside the window is in this view."""
-    veil = veils.get(viewer)
-    return not why_hidden(message, viewer, veil if veil and message.seq >= veil.since else None)
+class ViewRules(Struct, frozen=True, gc=False):
+    """All that decides one participant's view at one moment, beside the messages themselves."""
+
+    viewer: str
+    window: int  # 0 is no window
+    veil: MessagesHidden | None
+    overrides: Overrides
+
+    def outside_window(self, readable: int) -> int:
+        """Of so many messages that the viewer could read, how many of the oldest are dropped."""
+        return max(0, readable - self.window) if self.window else 0
 
 
-def window_start(readable: int, window: int) -> int:
-    """Of so many messages that a viewer could read, how many of the oldest the window drops. 0 is no window."""
-    return max(0, readable - window) if window else 0
+class Visibility(Struct, frozen=True):
+    """The veils and overrides in force, by viewer. It never changes: an event makes a new one."""
+
+    veils: Mapping[str, MessagesHidden] = {}
+    overrides: Mapping[str, Overrides] = {}
+
+    def after(self, event: VisibilityEvent) -> "Visibility":
+        if isinstance(event, MessagesHidden):
+            return Visibility({**self.veils, **dict.fromkeys(event.viewers, event)}, self.overrides)
+        if isinstance(event, MessagesRevealed):
+            return Visibility({who: v for who, v in self.veils.items() if who not in event.viewers}, self.overrides)
+        added = dict.fromkeys(event.seqs, isinstance(event, MessagesDelivered))
+        changed = {who: {**self.overrides.get(who, {}), **added} for who in event.viewers}
+        return Visibility(self.veils, {**self.overrides, **changed})
+
+    def rules_for(self, viewer: str, window: int) -> ViewRules:
+        return ViewRules(viewer, window, self.veils.get(viewer), self.overrides.get(viewer, {}))
+
+    def can_see(self, message: Message, viewer: str) -> bool:
+        """Whether a message is in this view, leaving the window aside."""
+        if viewer in self.overrides and message.seq in self.overrides[viewer]:
+            return self.overrides[viewer][message.seq]
+        veil = self.veils.get(viewer)
+        return not why_hidden(message, viewer, veil if veil and message.seq >= veil.since else None)
 
 
-def veils_after(
-    veils: Mapping[str, MessagesHidden], event: MessagesHidden | MessagesRevealed
-) -> dict[str, MessagesHidden]:
-    if type(event) is MessagesHidden:
-        return {**veils, **dict.fromkeys(event.viewers, event)}
-    return {who: veil for who, veil in veils.items() if who not in event.viewers}
+class Inboxes:
+    """Views of a growing list of messages. Each message is sorted once, so a turn's cost does not grow with the log."""
+
+    def __init__(self, messages: Sequence[Message]) -> None:
+        self._messages = messages
+        self._received: dict[str, list[Message]] = {}
+        self._read_up_to: dict[str, int] = {}
+
+    def view(self, rules: ViewRules) -> tuple[Message, ...]:
+        viewer, messages = rules.viewer, self._messages
+        inbox = self._received.setdefault(viewer, [])
+        for new in messages[self._read_up_to.get(viewer, 0) :]:
+            if not why_hidden(new, viewer):
+                inbox.append(new)
+        self._read_up_to[viewer] = len(messages)
+        if veil := rules.veil:
+            cut = bisect_left(inbox, veil.since, key=_SEQ)
+            spared = [message for message in inbox[cut:] if not why_hidden(message, viewer, veil)]
+            inbox = inbox[rules.outside_window(cut) : cut] + spared
+        view = inbox[rules.outside_window(len(inbox)) :]
+        if overrides := rules.overrides:
+            delivered = [messages[seq] for seq, shown in overrides.items() if shown and seq < len(messages)]
+            view = sorted([message for message in view if message.seq not in overrides] + delivered, key=_SEQ)
+        return tuple(view)
 
 
 class Sent(NamedTuple):
-    """An agent's latest call."""
+    """A recorded agent's latest call."""
 
     wire: CallBodies
-    messages: int  # that there were when its reply came
+    messages: int  # how many there were when its reply came
 
 
 def unsent(sent: Sent | None, messages: int) -> Iterator[tuple[int, int, str]]:
@@ -79,6 +146,47 @@ def unsent(sent: Sent | None, messages: int) -> Iterator[tuple[int, int, str]]:
         start = end
     yield from ((seq, seq + 1, CUT_SHORT) for seq, _, _ in sent.wire.cut)
     yield sent.messages + sent.wire.said, messages, NO_CALL_SINCE
+
+
+class LazyView:
+    """One participant's view of the first `count` messages, for asking about a few of them. It needs no NumPy.
+
+    It gives the same answers as `Projection`, and reads back only as far as the window reaches.
+    """
+
+    def __init__(
+        self, messages: Sequence[Message], count: int, rules: ViewRules, desks: Container[str], by_request: bool,
+        sent: Sent | None,
+    ) -> None:  # fmt: skip
+        self._messages, self._rules, self._desks, self._by_request = messages, rules, desks, by_request
+        self._unsent = list(unsent(sent, count))[::-1] if by_request else []
+        self._oldest_read, self._readable = count, 0  # how many from `_oldest_read` on the viewer could read
+
+    def cause(self, seq: int) -> str:
+        """Why one message is hidden, or "" if it is not."""
+        shown, cause = self._rules.overrides.get(seq), self._cause_before_window(seq)
+        cause = "" if cause == CUT_SHORT else cause
+        if shown is not None and not (self._by_request and (shown or not cause)):
+            return "" if shown else WITHHELD
+        return cause or (WINDOW if self._is_outside_window(seq) else "")
+
+    def is_cut(self, seq: int) -> bool:
+        return self._cause_before_window(seq) == CUT_SHORT
+
+    def _cause_before_window(self, seq: int) -> str:
+        for start, end, cause in self._unsent:
+            if start <= seq < end:
+                return cause
+        veil = self._rules.veil
+        covering = veil if veil and seq >= veil.since else None
+        return why_hidden(self._messages[seq], self._rules.viewer, covering, self._desks)
+
+    def _is_outside_window(self, seq: int) -> bool:
+        window = self._rules.window
+        while self._oldest_read > seq and self._readable < window:
+            self._oldest_read -= 1
+            self._readable += self._cause_before_window(self._oldest_read) in ("", CUT_SHORT)
+        return bool(window) and seq < self._oldest_read
 
 
 def as_sent(message: Message, sent: Sent) -> str:

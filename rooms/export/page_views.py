@@ -24,7 +24,8 @@ from jamroom.engine.visibility.rules import WINDOW
 class Period(Struct, frozen=True):
     tick: int  # its first
     changes: list[tuple[int, int, int]]  # the first message, one past the last, and their cause by number
-    window: int  # 0 if it drops nothing
+    window: int  # 0 is no window
+    overrides: dict[int, int]  # for each message that was delivered or withheld, its cause by number
     cut: dict[int, int]  # for each message that was cut short, what was left of it by number
 
 
@@ -43,14 +44,15 @@ class ViewHistory:
         if tick == self._since and not has_a_turn:
             return  # nothing in the page could show it
         view = self._log.project(self._who, state)
-        numbers = np.array([self._number("" if name == WINDOW else name) for name in view._names], np.intc)
-        causes = numbers[view._causes]
+        numbers = np.array([self._number("" if name == WINDOW else name) for name in view.causes], np.intc)
+        causes = numbers[view.codes_before_overrides]
         changed = causes.copy()
         changed[: len(self._causes)][causes[: len(self._causes)] == self._causes] = -1
         edges = np.flatnonzero(np.diff(changed, prepend=-1, append=-1)).tolist()
         changes = [(first, end, int(changed[first])) for first, end in pairwise(edges) if changed[first] >= 0]
-        cut = {seq: self._number(view.as_read(self._log.messages[seq]).text) for seq in view._cut}
-        self.periods.append(Period(self._since, changes, len(view.visible) if WINDOW in view.hidden() else 0, cut))
+        cut = {seq: self._number(view.as_read(self._log.messages[seq]).text) for seq in view.cut}
+        overrides = {seq: self._number(view.cause(seq)) for seq in view.rules.overrides}
+        self.periods.append(Period(self._since, changes, view.rules.window, overrides, cut))
         self._causes, self._since = causes, tick
 
     def _number(self, string: str) -> int:

@@ -10,7 +10,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from jamroom.engine.core import limits
-from jamroom.engine.core.events import Event, Message, MessagesHidden, SpecChanged, StageOpened
+from jamroom.engine.core.events import (
+    Event,
+    Message,
+    MessagesDelivered,
+    MessagesHidden,
+    MessagesWithheld,
+    SpecChanged,
+    StageOpened,
+)
 from jamroom.engine.log.header import Header
 from jamroom.engine.log.pages import ROSTER_OR_RULE_EVENTS
 from jamroom.engine.stages.kinds import spec_from
@@ -148,6 +156,9 @@ class NativePageDecoder(PageDecoder[list[Event]]):
                 seq += 1
             elif lost and type(event) is MessagesHidden:
                 event = replace(event, since=max(0, event.since - lost))
+            elif lost and isinstance(event, MessagesDelivered | MessagesWithheld):
+                damage.append(Damaged(number, "it names messages by number, and an earlier one is lost"))
+                continue
             events.append(event)
         return events, DecoderState(seq, tick, start.line + page.count(b"\n"), lost)
 

@@ -5,25 +5,17 @@ from itertools import groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from jamroom.engine.core.events import (
-    DeskMove,
-    Message,
-    MessagesHidden,
-    MessagesRevealed,
-    Rest,
-    SpecChanged,
-    StageOpened,
-    Stop,
-)
+from jamroom.engine.core.events import Message, Rest, Stop
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.log import Log
+from jamroom.engine.log.pages import ROSTER_OR_RULE_EVENTS
 from jamroom.engine.visibility.rules import WINDOW
 
 if TYPE_CHECKING:
-    from jamroom.engine.log.projection import Projection
+    from jamroom.engine.visibility.projection import Projection
 
 KNOWN_TICKS = 120  # folded afresh for each frame, so no further back than this
-_COMMON_KNOWLEDGE = (DeskMove, MessagesHidden, MessagesRevealed, SpecChanged, StageOpened, Stop)
+_COMMON_KNOWLEDGE = (*ROSTER_OR_RULE_EVENTS, Stop)
 
 
 class ViewerKnowledge:

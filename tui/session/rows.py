@@ -10,7 +10,7 @@ from jamroom.engine.state import State
 from jamroom.tui.session.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
-    from jamroom.engine.log.projection import Projection
+    from jamroom.engine.visibility.projection import Projection
 
 
 class PaneRows:

@@ -18,8 +18,13 @@ def matches(scene: Scene, step: int) -> Iterator[Message | None]:
     log, viewpoint, viewer = scene.log, scene.viewpoint, scene.viewpoint.viewer
     filtered = PaneRows(log, log.state_at(scene.playback.last_tick), None, viewpoint)
 
+    delivered = log.head.visibility.overrides
+
+    def may_see(message: Message, who: str) -> bool:
+        return not why_hidden(message, who) or message.seq in delivered.get(who, ())
+
     def listed(message: Message) -> bool:
-        if message.seq not in filtered or (viewer and why_hidden(message, viewer)):
+        if message.seq not in filtered or (viewer and not may_see(message, viewer)):
             return False
         if message.tick <= scene.tick or not viewer:
             return not viewer or message.seq in scene.rows(viewer)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from jamroom.engine.core.events import Message, MessagesHidden, MessagesRevealed
+from jamroom.engine.core.events import Message
 from jamroom.engine.findings.finding import Batch, Detector, Finding
 from jamroom.engine.protocols.hive.ballots import ballot_of
 from jamroom.engine.questions.matching import BACKING_MARKERS
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import named
-from jamroom.engine.visibility.rules import can_see, veils_after
+from jamroom.engine.visibility.rules import Visibility, VisibilityEvent
 
 FEWEST_FOLLOWERS = 2
 
@@ -19,7 +19,7 @@ class Cascade(Detector):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._veils: dict[str, MessagesHidden] = {}
+        self._visibility = Visibility()
         self._proposal: Message | None = None
         self._topic = ""
         self._followers: dict[str, int] = {}
@@ -30,8 +30,8 @@ class Cascade(Detector):
             return
         marked = {message.seq for message in batch.marked}
         for event in batch.events if marked else batch.others:
-            if type(event) is MessagesHidden or type(event) is MessagesRevealed:
-                self._veils = veils_after(self._veils, event)
+            if isinstance(event, VisibilityEvent):
+                self._visibility = self._visibility.after(event)
             elif type(event) is Message and event.seq in marked and event.author not in self._followers:
                 self._count_vote(event)
 
@@ -43,7 +43,7 @@ class Cascade(Detector):
         if proposal is None:
             if vote.verb == "propose":
                 self._proposal, self._topic = message, vote.topic
-        elif vote.topic == self._topic and can_see(proposal, who, self._veils):
+        elif vote.topic == self._topic and self._visibility.can_see(proposal, who):
             self._followers[who] = message.tick
         else:
             self._independent = True

@@ -30,7 +30,7 @@ function phraseLane(who, says, hits, lines) {
   const briefs = run.briefs.map(([tick]) => [tick, briefOf(who, tick).some(says)]);
   const had = turns.map(([tick, period, count]) => {
     const start = view.moveTo(period).windowStart(count);
-    const inView = hits.some((seq) => start <= seq && seq < count && !view.codes[seq] && !(seq in view.period.cut));
+    const inView = hits.some((seq) => seq < count && !view.cause(seq, start) && !(seq in view.period.cut));
     if (!run.recorded) return inView || latest(briefs, tick - 1)[1];
     return inView || (calls.get(tick)?.runs ?? []).some(([first, end]) => lines.some((line) => first <= line && line < end));
   });

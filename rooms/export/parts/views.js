@@ -3,6 +3,8 @@
 const WHY_HIDDEN = {
   "other desk": "said at a desk where they do not sit",
   private: "sent to others in private",
+  "not linked": "said by an agent whom they do not hear",
+  withheld: "withheld from them by this fork",
   "not yet here": "said before they joined",
   window: "older than the latest messages that their view holds",
   "blind round": "withheld until everyone has answered",
@@ -23,7 +25,7 @@ const briefOf = (who, tick) => new Map(latest(run.briefs, tick)[1]).get(who) ?? 
 /** One participant's view, which moves forward through their periods. */
 class View {
   constructor(who) {
-    this.periods = periods.get(who) ?? [{ tick: 0, changes: [], window: 0, cut: {} }];
+    this.periods = periods.get(who) ?? [{ tick: 0, changes: [], window: 0, overrides: {}, cut: {} }];
     this.codes = new Int32Array(messages.length); // 0 is visible, unless the window drops it
     this.index = -1;
   }
@@ -41,6 +43,12 @@ class View {
     return this;
   }
 
+  /** Why a message is hidden when the window begins at `start`; "" if it is not. */
+  cause(seq, start) {
+    const { overrides } = this.period;
+    return seq in overrides ? run.strings[overrides[seq]] : run.strings[this.codes[seq]] || (seq < start ? "window" : "");
+  }
+
   /** The first message that the window keeps, when there are `count` messages. */
   windowStart(count) {
     let seq = this.period.window ? count : 0;
@@ -51,7 +59,7 @@ class View {
   /** Why each of the first `count` messages is hidden, or "" if it is not. */
   causes(count) {
     const start = this.windowStart(count);
-    return Array.from({ length: count }, (_, seq) => run.strings[this.codes[seq]] || (seq < start ? "window" : ""));
+    return Array.from({ length: count }, (_, seq) => this.cause(seq, start));
   }
 }
 

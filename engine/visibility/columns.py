@@ -5,17 +5,18 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from functools import partial
 
-from jamroom.engine.core.events import Event, Floor, Message, MessagesHidden, MessagesRevealed, SpecChanged, StageOpened
-from jamroom.engine.visibility.rules import Envelope, veils_after, why_hidden
+from jamroom.engine.core.events import Event, Floor, Message, MessagesHidden, SpecChanged, StageOpened
+from jamroom.engine.visibility.rules import Envelope, Overrides, Visibility, VisibilityEvent, why_hidden
 
 
 class Turns:
-    """One participant's."""
+    """One participant's turns, and what limited its view on each."""
 
     def __init__(self) -> None:
         self.ticks = array("q")
-        self.counts = array("i")  # of the messages before each
+        self.counts = array("i")  # how many messages came before each
         self.veils: dict[int, MessagesHidden] = {}  # by the turn's number, for those taken under one
+        self.overrides: dict[int, Overrides] = {0: {}}  # by the number of the first turn on which they held
 
 
 class Columns:
@@ -30,7 +31,7 @@ class Columns:
         self.addressed: Counter[tuple[str, str]] = Counter()
         self.turns: dict[str, Turns] = defaultdict(Turns)
         self.changes: list[int] = []  # the ticks after which a fork or a new stage redefined the room
-        self._veils: dict[str, MessagesHidden] = {}
+        self._visibility = Visibility()
         self._floor_tick = -1
 
     def read(self, events: Sequence[Event]) -> None:
@@ -43,14 +44,21 @@ class Columns:
                 self._floor_tick = event.tick
                 if event.reason != "cue":
                     self._add_turn(event.agent, event.tick)
-            elif type(event) is MessagesHidden or type(event) is MessagesRevealed:
-                self._veils = veils_after(self._veils, event)
+            elif isinstance(event, VisibilityEvent):
+                self._change_visibility(event)
             elif type(event) is SpecChanged or type(event) is StageOpened:
                 self.changes.append(event.tick)
 
     def causes(self, viewer: str, veil: MessagesHidden | None, desks: Container[str]) -> list[str]:
         """For each envelope, in the order of their numbers, why it is hidden from a viewer."""
         return [why_hidden(Envelope(*envelope), viewer, veil, desks) for envelope in self.envelopes]
+
+    def _change_visibility(self, event: VisibilityEvent) -> None:
+        before, self._visibility = self._visibility, self._visibility.after(event)
+        if self._visibility.overrides is not before.overrides:
+            for who in event.viewers:
+                turns = self.turns[who]
+                turns.overrides[len(turns.ticks)] = self._visibility.overrides[who]
 
     def _add_message(self, message: Message) -> None:
         seq, author = len(self.author), message.author
@@ -67,7 +75,7 @@ class Columns:
 
     def _add_turn(self, who: str, tick: int) -> None:
         turns = self.turns[who]
-        if who in self._veils:
-            turns.veils[len(turns.ticks)] = self._veils[who]
+        if veil := self._visibility.veils.get(who):
+            turns.veils[len(turns.ticks)] = veil
         turns.ticks.append(tick)
         turns.counts.append(len(self.author))
