@@ -83,7 +83,7 @@ def _json(text: str, path: Path, line: int) -> Any:
 
 def _csv_rows(text: str, path: Path, expected: frozenset[str]) -> Iterator[tuple[str, Row]]:
     csv.field_size_limit(limits.DOCUMENT_BYTES)
-    lines = StringIO(text, newline="\n").readlines()
+    lines = StringIO(text, newline="").readlines()
     start, delimiter, columns = _header(lines, expected)
     names = [column_key(name) for name in columns if name]
     if len(set(names)) < len(names):
@@ -114,7 +114,7 @@ def _header(lines: list[str], expected: frozenset[str]) -> tuple[int, str, list[
         return found, not found and filled > 1, filled > 0, -number, filled
 
     def cells_of(line: str, delimiter: str) -> list[str]:
-        line = "" if line.startswith("sep=") else line[:LONGEST_HEADER].replace("\r", " ")
+        line = "" if line.startswith("sep=") else line[:LONGEST_HEADER]
         return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
 
     opening = enumerate(lines[:TITLE_LINES])

@@ -32,8 +32,11 @@ def fill(tables: Tables, case: Case, takes_a_question: bool, overridden: Collect
     row = {column_key(name): value for name, value in case.row.items()}
     written = question if isinstance(question := tables.get("question"), dict) else {}
     fixed = {key for key in written if "{{" in str(written[key]) or ("question", key) in overridden}
-    for key in tables.keys() & {"task", "question", "facts"}:
+    has_task = bool(str(tables.get("task", "")).strip())
+    for key in (key for key in ("task", "question", "facts") if key in tables):
         tables[key] = _filled(tables[key], row, (key,))
+    if has_task and not str(tables["task"]).strip():
+        raise BadInput("the task comes out blank. Fill in the row, or take it out.", ("task",))
     for table, keys in _FILLED_KEYS.items():
         for index, entry in enumerate(tables[table] if isinstance(tables.get(table), list) else ()):
             for key in (key for key in keys if isinstance(entry, dict) and key in entry):
@@ -109,7 +112,9 @@ def _fill_question(question: Tables, given: Tables) -> None:
     # A spreadsheet changes true to TRUE.
     options, answer = question.get("options"), question.get("answer")
     if isinstance(options, list) and isinstance(answer, str):
-        question["answer"] = next((each for each in options if str(each).casefold() == answer.casefold()), answer)
+        question["answer"] = next(
+            (each for each in options if str(each).casefold() == answer.strip().casefold()), answer
+        )
 
 
 def _facts(cell: object) -> list[object]:

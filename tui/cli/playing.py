@@ -32,14 +32,14 @@ def watch(
     bpm: o.Bpm = None, viewer: o.Viewer = None, until: o.Until = None,
     seed: o.Seed = None, ticks: o.Ticks = None, arm: o.Arm = None, settings: o.Settings = None,
     model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
-    save: o.Save = None, force: o.Force = False,
+    save: o.Save = None, force: o.Force = False, cases: o.Cases = None, case: o.Case = None,
 ) -> None:  # fmt: skip
     """Play a room live."""
     from jamroom.engine.core.roster import Roster
     from jamroom.rooms.roomfile.loader import inputs_of
     from jamroom.tui.session.launching import RoomRequest, open_room, watched
 
-    room_request = RoomRequest.read(room, o.room_options(seed, ticks, arm, settings, model, base_url))
+    room_request = RoomRequest.read(room, o.room_options(seed, ticks, arm, settings, model, base_url, cases, case))
     header, tempo = room_request.header(), _tempo(bpm)
     viewer = viewer and Roster.opening(header.room).participant(viewer)
     need_terminal(f"run {command_line([room])}")
@@ -109,6 +109,7 @@ def run(
     room: o.Room, save: o.Save = None, json: o.Json = False, force: o.Force = False,
     seed: o.Seed = None, ticks: o.Ticks = None, arm: o.Arm = None, settings: o.Settings = None,
     model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
+    cases: o.Cases = None, case: o.Case = None,
 ) -> None:  # fmt: skip
     """Run a room with no screen, and print the chat and a summary."""
     from jamroom.rooms.roomfile.loader import inputs_of, read_room
@@ -116,11 +117,16 @@ def run(
     from jamroom.rooms.seats.seating import seats_for
     from jamroom.tui.cli.headless import run_headless
 
-    options = o.room_options(seed, ticks, arm, settings, model, base_url)
+    options = o.room_options(seed, ticks, arm, settings, model, base_url, cases, case)
     header = read_room(room).header(options)
     refuse_to_overwrite(save, force, inputs_of(room, header))
-    get_consent(header.room, options, trust, header.folder)
-    run_headless(Room.open(header, seats_for(header.room, header.folder)), save, force, json)
+    scoring = []
+    if header.room.score:
+        from jamroom.rooms.experiments.scorer import scorer_actions  # it is slow to import
+
+        scoring = scorer_actions(header)
+    get_consent(header.room, options, trust, header.folder, scoring)
+    run_headless(Room.open(header, seats_for(header.room, header.folder)), save, force, json, bool(scoring))
 
 
 def fork(

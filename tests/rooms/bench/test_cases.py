@@ -1,4 +1,5 @@
 import json
+import shlex
 from pathlib import Path
 
 import pytest
@@ -51,6 +52,9 @@ def test_each_case_is_played_once_and_a_wrong_one_opens(cli):
     result = bench(cli, "a.toml")
     arm = result["arms"]["room"]
     assert (result["cases"], arm["correct"], arm["wrong_cases"]) == (3, 66.6667, [1])
+    for words in (shlex.split(arm["watch"])[2:], ["a.toml", "--case", 1]):
+        summary = json.loads(cli("run", *words, "--json")[1])
+        assert (summary["seed"], summary["result"]["decision"], summary["result"]["truth"]) == (2, "red", "green")
 
 
 def test_intervals_count_cases_and_not_repeats():
@@ -77,6 +81,7 @@ def test_a_rows_text_stays_text_in_stages_and_forks():
     "saved",
     [
         ROWS.replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig"),
+        ROWS.replace("\n", "\r").replace("Sky?", '"The\nsky?"').encode(),
         ROWS.replace(",", "\t").encode("utf-16"),
         f"My quiz,,,\n,,,\n{ROWS},,,\n".encode(),
         f"sep=,\n{ROWS}".replace("question,options", "Question, OPTIONS ").replace(",blue,", ",BLUE,").encode(),
@@ -98,6 +103,7 @@ def test_a_spreadsheets_file_reads_like_a_clean_one(saved):
         ("rows.csv", "white,white", "white", 'case 2 (rows.csv, line 4): unknown column "guess"'),
         ("rows.csv", "red,white,", "red,black,", 'case 2 (rows.csv, line 4): unknown option "black"'),
         ("rows.csv", "red,white,", "red,,", "line 4: this case has no answer"),
+        ("rows.csv", "Snow?", "", "line 4): the task comes out blank"),
         ("rows.csv", "Snow?", "Snow, or ice?", "line 4: it has 5 cells"),
         ("rows.csv", "Grass?", '"Grass?', "line 3: a quote is not closed"),
     ],
@@ -111,11 +117,12 @@ def test_a_fault_in_any_case_is_named_before_anything_runs(cli, file, old, new, 
 
 def test_a_scorer_needs_consent_and_its_exception_costs_only_that_score(cli):
     scored = ("a.toml", "--arm", "room", "--set", "score=rules.py:score")
-    assert "rules.py" in cli("bench", *scored)[2] and cli("bench", *scored)[0] == 2
+    assert "rules.py" in cli("bench", *scored)[2] and cli("bench", *scored)[0] == cli("run", *scored)[0] == 2
     result = bench(cli, *scored, "--trust", status=1)
     arm = result["arms"]["room"]
     assert (arm["correct"], arm["measures"]["letters"], arm["measures"]["red"], arm["unscored"]) == (50, 3.5, 50, 1)
     assert "case 2, seed 3: ZeroDivisionError: division by zero (rules.py, line 4)" in result["notices"][0]
+    assert json.loads(cli("run", *scored, "--trust", "--json")[1])["result"]["letters"] == 4
 
 
 def test_a_scorer_that_hangs_is_ended(cli):
