@@ -33,7 +33,7 @@ def fill(tables: Tables, case: Case, takes_a_question: bool, overridden: Collect
     written = question if isinstance(question := tables.get("question"), dict) else {}
     fixed = {key for key in written if "{{" in str(written[key]) or ("question", key) in overridden}
     has_task = bool(str(tables.get("task", "")).strip())
-    for key in (key for key in ("task", "question", "facts") if key in tables):
+    for key in [key for key in tables if key in ("task", "question", "facts")]:
         tables[key] = _filled(tables[key], row, (key,))
     if has_task and not str(tables["task"]).strip():
         raise BadInput("the task comes out blank. Fill in the row, or take it out.", ("task",))
