@@ -27,7 +27,10 @@ from jamroom.rooms.transcript.codec import EventDecoder, decode_header, encode_e
 # A value may follow an escape such as \n, since a tool's arguments are JSON inside a string.
 _START = r"(?:(?<=\\[nrt])|(?<![A-Za-z0-9_.+\\-]))"
 _EMAIL = re.compile(r"(?:(?<=\\[nrt])|(?<![\w.+%\\-]))\w[\w.+%'-]{0,63}(?:@|%40)(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}")
-_CARD = re.compile(_START + r"[2-6]\d{3}(?:[ -]?\d{4}[ -]?\d{4}[ -]?\d{4}(?:\d{3})?|[ -]?\d{6}[ -]?\d{4,5})(?!\d|-\w)")
+_NOT_YEARS = r"(?!20\d\d[ -]20\d\d)"
+_CARD = re.compile(
+    _START + _NOT_YEARS + r"[2-6]\d{3}(?:[ -]?\d{4}[ -]?\d{4}[ -]?\d{4}(?:\d{3})?|[ -]?\d{6}[ -]?\d{4,5})(?!\d|-\w)"
+)
 _PHONE = re.compile(
     _START
     + r"""(?: \+[1-9](?:[ .()-]{0,2}\d){7,14}                            # international
@@ -112,7 +115,8 @@ def redacted(log: Log, patterns: Sequence[re.Pattern[str]] = ()) -> tuple[Log, d
             case Unknown():
                 return replace(event, line=_in_json(event.line, redactor.text))
             case Exchange(wire=CallBodies() as wire):
-                return replace(_mapped(replace(event, wire=None), redactor.text), wire=calls.redact(wire))
+                call: Exchange = _mapped(replace(event, wire=None), redactor.text)
+                return replace(call, wire=calls.redact(wire))
             case Message(text=text):
                 spans = [
                     replace(span, start=redactor.offset(text, span.start), end=redactor.offset(text, span.end))
