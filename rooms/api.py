@@ -23,6 +23,8 @@ def load(
     agents: Mapping[str, Answerer] | None = None,
     speaker: Rule | str | None = None,
     master: Master | str | None = None,
+    cases: str | PathLike[str] | None = None,
+    case: int | None = None,
     trust: bool = False,
 ) -> Room:
     """Open a built-in room or a room file, with its task said at tick 0.
@@ -30,10 +32,13 @@ def load(
     `agents` seats functions, by id: each is given the turn and returns its line, or None to pass.
     `speaker` is a rule for who speaks in a chat: it is given the room so far.
     `master` is a game master, which runs the whole chat.
+    `case` is the row to play, counted from 0, of `cases` or of the cases file that the room names.
     A room that would run a program or call a server is refused unless `trust` is true.
     """
     own = OwnFunctions(agents or {}, speaker, master)
-    header = read_room(room).header(Options(seed=seed, ticks=ticks, arm=arm, settings=own.under(settings)))
+    file = None if cases is None else str(cases)
+    options = Options(seed=seed, ticks=ticks, arm=arm, settings=own.under(settings), cases=file, case=case)
+    header = read_room(room).header(options)
     own.check(room, header, trust)
     return Room.open(header, own.seats(header))
 

@@ -145,6 +145,7 @@ class RoomFile(Struct, frozen=True):
             # As in a bench, each case has a seed of its own. Otherwise all would share their random draws.
             if options.seed is None and type(seed := tables.get("seed", 1)) is int:
                 tables["seed"] = seed + case.number
+        _keep_games_in_view(tables)
         tables.setdefault("agents", [])
         if isinstance(tables["agents"], list):
             check_size(len(tables["agents"]))
@@ -201,6 +202,14 @@ def read_room(room: str | PathLike[str]) -> RoomFile:
         raise BadInput(f"{room}: a room file is over the limit of {limits.ROOM_FILE_BYTES // limits.MEGABYTE} MB.")
     text = decoded(data, room)
     return RoomFile(str(room), {"name": path.stem} | parse_toml(text, str(room)), text, path)
+
+
+def _keep_games_in_view(tables: dict[str, Any]) -> None:
+    """Under a game master there is no window unless the file sets one, or players would forget their roles."""
+    stages = tables["stages"] if isinstance(tables.get("stages"), list) else []
+    for table in (tables, *stages):
+        if isinstance(table, dict) and isinstance(policy := table.get("policy"), dict) and policy.get("master"):
+            policy.setdefault("window", 0)
 
 
 def _checked(tables: dict[str, Any], kind: str) -> object:

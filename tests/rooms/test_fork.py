@@ -8,6 +8,7 @@ from jamroom.engine.core.events import Message, SpecChanged
 from jamroom.rooms.experiments.fork import Fork
 from jamroom.rooms.roomfile.catalogue import builtin_paths
 from jamroom.rooms.roomfile.loader import Options
+from jamroom.rooms.seats.seating import seats_for
 from jamroom.rooms.transcript.reader import TranscriptReader
 from tests.making import authors, played, scripted
 from tests.rooms.importers.opening import FIXTURES
@@ -26,8 +27,12 @@ SCRIPTED = {
 }
 
 
+def opened(fork):
+    return fork.open(seats_for(fork.spec(), ""))
+
+
 def forked(parent, tick, **changes):
-    return Fork(parent=parent, tick=tick, **changes).open().run()
+    return opened(Fork(parent=parent, tick=tick, **changes)).run()
 
 
 def saved(room, path):
@@ -68,7 +73,7 @@ def test_every_room_takes_a_line_an_edit_and_a_seed_and_reopens(name, tmp_path):
     said = [message for message in original.messages if message.kind == "message"]
     for number, message in enumerate({said[0], said[len(said) // 2], said[-1]}):
         plan = Fork(parent=original, tick=message.tick, edit="Reworded.", say="Said.", options=Options(seed=5))
-        room = plan.open()
+        room = opened(plan)
         reopened = saved(room, tmp_path / f"{number}.jsonl")
         assert reopened.messages[: message.seq] == original.messages[: message.seq]
         assert (reopened.messages[message.seq].author, texts(reopened)[message.seq]) == (message.author, "Reworded.")

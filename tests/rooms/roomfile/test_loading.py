@@ -79,8 +79,8 @@ def test_settings_reach_any_key_and_choices_ignore_case():
 def test_every_built_in_is_clean_and_its_copy_plays_alike(room, cli, tmp_path):
     assert cli("new", tmp_path / "copy.toml", "--from", room)[0] == 0
     status, out, _ = cli("check", tmp_path / "copy.toml")
-    assert (status, out.count("\n")) == (0, 1), out
-    assert jamroom.load(tmp_path / "copy.toml").run().events == jamroom.load(room).run().events
+    assert (status, out.count("\n") - out.count("It would run")) == (0, 1), out
+    assert jamroom.load(tmp_path / "copy.toml", trust=True).run().events == jamroom.load(room).run().events
 
 
 def test_check_points_out_what_was_probably_not_meant(cli, tmp_path):

@@ -9,6 +9,7 @@ import jamroom
 from jamroom.engine.core.events import Stop
 from tests.making import played, scripted
 from tests.rooms.seats.making import eventually
+from tests.rooms.seats.server import says
 
 ROOM = 'task = "Play."\nagents = [{ id = "ada" }, { id = "bo" }, { id = "cy" }]\n[policy]\nmaster = "rules.py:play"\n'
 
@@ -173,3 +174,12 @@ def test_a_whisper_goes_to_those_named_alone(line, text, readers):
     message = played(task="Go.", agents=agents, policy={"whispers": True}).messages[1]
     assert (message.text, message.audience) == (text, readers)
     assert played(task="Go.", agents=agents).messages[1].audience is None
+
+
+def test_a_model_is_told_the_choices_and_the_case_reaches_the_master(room, server, tmp_path):
+    (tmp_path / "rows.csv").write_text("fruit\npear\nplum\n")
+    server.will(says("Not the fig.\nAnswer: plum"))
+    file = room("return {'ate': room.ask('ada', 'Which?', ['fig', room.case['fruit']])}")
+    seat = {"agents.ada.model": "tiny", "agents.ada.base_url": server.url}
+    log = jamroom.load(file, cases="rows.csv", case=1, settings=seat, trust=True).run()
+    assert log.summary.result["ate"] == "plum" and "The choices are: fig; plum." in server.calls[0].text
