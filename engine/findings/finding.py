@@ -27,6 +27,7 @@ class Finding(Struct, frozen=True):
     detail: str
     advice: str
     noticed: int  # the first tick at which the evidence was enough
+    chat: int = 1  # in a file of several chats, the one that it is in
 
 
 class Batch(Struct, frozen=True):

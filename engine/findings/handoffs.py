@@ -34,6 +34,7 @@ _PROMISE = re.compile(
     re.IGNORECASE,
 )
 _CONDITION = re.compile(r"\b(?:if|unless|otherwise|in case|once|should|before|after|then|when|first)\b", re.IGNORECASE)
+_AFTERWARDS = re.compile(r"\b(?:who|so that|and they)\b.*")  # what the receiver will do is no condition
 _PERSON = re.compile(r"user|human|customer$|live$|operator$|real$")
 _AT_A_HANDOFF = re.compile(r"mentioned|[Hh]andoff")  # a stop that the program asked for, whoever was next
 _UNNAMED = re.compile(r"assistant|ai|aimessage|model|unknown|agent(?:_\d+)?")
@@ -103,6 +104,7 @@ class DroppedHandoff(Detector):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._waiting: dict[str, _Waiting] = {}  # by the key of the receiver's name
+        self._last_handoff: Message | None = None
 
     def read(self, batch: Batch) -> None:
         promising = {batch.speech[at].seq for at in batch.saying(_VERBS)}
@@ -114,7 +116,10 @@ class DroppedHandoff(Detector):
 
     def _hand_over(self, message: Message, from_outside: bool) -> None:
         if route := message.route:
+            self._last_handoff = message
             waiting = _Waiting(message, "" if route.unknown else route.to, FEWEST_LATER)
+        elif (last := self._last_handoff) and last.author == message.author and message.seq - last.seq <= 2:
+            return  # it speaks of the handoff that it has just made
         else:
             allowed = max(AFTER_A_PROMISE, 2 * len(self.state.roster.agents))
             # A framework hands over in the turn that promises it. In our rooms the receiver waits for the floor.
@@ -129,7 +134,7 @@ class DroppedHandoff(Detector):
         """The agent to whom the message promises, without a condition, to hand over."""
         ending = own_prose(message.text)[-1000:]
         for sentence in re.split(r"(?<=[.!?\n])\s", ending) if _PROMISE.search(ending) else ():
-            if (promise := _PROMISE.search(sentence)) and not _CONDITION.search(sentence):
+            if (promise := _PROMISE.search(sentence)) and not _CONDITION.search(_AFTERWARDS.sub("", sentence)):
                 return promise["name"] if promise["title"] or self._is_an_agent(name_key(promise["name"])) else ""
         return ""
 

@@ -71,7 +71,8 @@ class EmptyExchange(EpisodeDetector):
             self.add_repeat(message)
             return
         lines = [each for each, _ in reversed(idle)]
-        by_author, by_text = Counter(each.author for each in lines), Counter(each.text for each in lines)
+        by_author = Counter(each.author for each in lines)
+        by_text = Counter((each.author, each.text) for each in lines)
         if any(sum(count >= EMPTY_TURNS for count in counts.values()) >= 2 for counts in (by_author, by_text)):
             self._looping = True
             self.add_messages(*lines)

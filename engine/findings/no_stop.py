@@ -36,6 +36,7 @@ _DONE = re.compile(
     r"(?: (?:now|all|fully|successfully))* (?:done|completed?|finished)(?: here| now| successfully)?(?:[.!,]|\r?$)",
     re.MULTILINE | re.IGNORECASE,
 )
+_NOT_DONE = re.compile(r"(?:\bnot|n['’]t)(?: yet| quite)? (?:complete|done|finished)\b", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -84,6 +85,8 @@ class NoStop(Detector):
 
     def _read_message(self, message: Message, hints: bool) -> None:
         run = self._run
+        if run and not run.count and _NOT_DONE.search(message.text, 0, 2 * ENDS):
+            run = self._run = None  # the end was called too early, and the room is right to go on
         if run and message.kind == "message" and message.desk == run.end.desk and not _is_another_vote(message, run):
             run.count += 1
             run.last = message.tick

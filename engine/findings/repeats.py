@@ -165,7 +165,7 @@ class Echo(EpisodeDetector):
     def read(self, batch: Batch) -> None:
         chain = self._chain
         for message, said in zip(batch.speech, batch.gists, strict=True):
-            if len(said) < FEWEST_WORDS:
+            if len(said) < FEWEST_WORDS or message.route:  # a receiver often restates its instruction
                 continue
             may_echo = chain and chain[-1].author != message.author
             # Each is compared with the first, so that drift is no echo.

@@ -35,31 +35,11 @@ class Backing(Struct, frozen=True, gc=False):
 
 
 class Relations:
-    __slots__ = (
-        "_conflicting",
-        "_could_conflict",
-        "_decided",
-        "_moved",
-        "_novel",
-        "_pairs",
-        "_resolves",
-        "_shifts",
-        "_sided",
-        "_sides",
-        "_stale_pairs",
-        "_stances",
-        "backing",
-        "free_text",
-        "lasting",
-        "ticks",
-        "turn_taken",
-    )  # fmt: skip
-
     def __init__(self, lasting: int = 0) -> None:
         self.lasting = lasting  # ticks for which a stance towards a participant holds
         self.ticks = 0
         self.backing: dict[str, Backing] = {}
-        self._sides: dict[Pair, Side] = {}  # by (who, whom), the first to fade first
+        self.sides: dict[Pair, Side] = {}  # by (who, whom), the first to fade first
         self._pairs: dict[Pair, int] = {}  # in sorted order: AGREED, or the tick on which their conflict began
         self._conflicting = self._could_conflict = 0
         self._stances: Stances = {}
@@ -71,12 +51,12 @@ class Relations:
 
     def copy(self) -> Self:
         twin = copy(self)
-        twin.backing, twin._sides, twin._pairs = self.backing.copy(), self._sides.copy(), self._pairs.copy()
+        twin.backing, twin.sides, twin._pairs = self.backing.copy(), self.sides.copy(), self._pairs.copy()
         twin._stale_pairs, twin._shifts = self._stale_pairs.copy(), self._shifts.copy()
         return twin
 
     def objects(self, who: str, whom: str) -> bool:
-        side = self._sides.get((who, whom))
+        side = self.sides.get((who, whom))
         return side is not None and side.sign < 0
 
     def novel(self, who: str, what: str) -> None:
@@ -89,8 +69,8 @@ class Relations:
     def take_side(self, who: str, whom: str, sign: int) -> None:
         """Be for (+1) or against (-1) a participant."""
         if who != whom:
-            self._sides.pop((who, whom), None)
-            self._sides[who, whom] = Side(sign, self.ticks + self.lasting)
+            self.sides.pop((who, whom), None)
+            self.sides[who, whom] = Side(sign, self.ticks + self.lasting)
             self._sided = True
             self._mark_stale(who, [whom])
 
@@ -104,9 +84,9 @@ class Relations:
         self.backing[who] = Backing(option, message, unseen)
         self._mark_stale(who, self.backing)
         # To back what someone backs is to come round to them.
-        for pair in [pair for pair, side in self._sides.items() if side.sign < 0 and who in pair]:
+        for pair in [pair for pair, side in self.sides.items() if side.sign < 0 and who in pair]:
             if all(each in self.backing and self.backing[each].option == option for each in pair):
-                del self._sides[pair]
+                del self.sides[pair]
 
     def reveal(self, can_see: Callable[[Message, str], bool]) -> None:
         """Ask again who has seen each backing, now that hidden messages are shown."""
@@ -119,7 +99,7 @@ class Relations:
         """Drop someone's backing and their stances towards others."""
         if self.backing.pop(who, None):
             self._mark_stale(who, self.backing)
-        for pair, side in list(self._sides.items()):
+        for pair, side in list(self.sides.items()):
             if pair[0] == who and (side.sign > 0 or not only_support):
                 self._drop(pair)
 
@@ -128,7 +108,7 @@ class Relations:
         self._decided = self._resolves = True
         for who in [who for who, backing in self.backing.items() if backing.option != option]:
             self.withdraw(who)
-        for pair in [pair for pair, side in self._sides.items() if side.sign < 0]:
+        for pair in [pair for pair, side in self.sides.items() if side.sign < 0]:
             self._drop(pair)
 
     def chord(self, votes: Mapping[str, int]) -> None:
@@ -148,7 +128,7 @@ class Relations:
 
     def close(self, tick: int, seats: int) -> GaugeUpdate:
         """End the tick."""
-        while self._sides and self._sides[oldest := next(iter(self._sides))].fades_at <= self.ticks:
+        while self.sides and self.sides[oldest := next(iter(self.sides))].fades_at <= self.ticks:
             self._drop(oldest)
         changed = self._moved or self._resolves is not None
         if changed:
@@ -170,7 +150,7 @@ class Relations:
         return update
 
     def _drop(self, pair: Pair) -> None:
-        del self._sides[pair]
+        del self.sides[pair]
         self._mark_stale(pair[0], [pair[1]])
 
     def _mark_stale(self, who: str, others: Iterable[str]) -> None:
@@ -181,7 +161,7 @@ class Relations:
 
     def _relation(self, one: str, other: str) -> int:
         """+1 for agreement, -1 for conflict, 0 for neither."""
-        there, back = self._sides.get((one, other)), self._sides.get((other, one))
+        there, back = self.sides.get((one, other)), self.sides.get((other, one))
         if (there and there.sign < 0) or (back and back.sign < 0):
             return -1
         ours, theirs = self.backing.get(one), self.backing.get(other)
@@ -215,12 +195,12 @@ class Relations:
 
     def _recount(self) -> None:
         """A backer of the leading option shows as for, and of another as against."""
-        stances = {who: side.sign for (who, _), side in self._sides.items()}
+        stances = {who: side.sign for (who, _), side in self.sides.items()}
         if self.backing:
             options = [backing.option for backing in self.backing.values()]
             leader = max(dict.fromkeys(options), key=options.count)
             stances |= {who: 1 if backing.option == leader else -1 for who, backing in self.backing.items()}
         if stances != self._stances:
             self._stances = stances
-        involved = len({*stances, *[whom for _, whom in self._sides]})
+        involved = len({*stances, *[whom for _, whom in self.sides]})
         self._could_conflict = max(self._conflicting, involved * involved // 4)

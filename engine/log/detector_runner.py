@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from operator import attrgetter
 
+from msgspec.structs import replace
+
 from jamroom.engine.core.events import Event, Floor, Message, NewChat
 from jamroom.engine.findings.delivered_twice import RepeatedHistory
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, STOCK_LINES, Batch, Detector, Finding
@@ -34,9 +36,10 @@ class DetectorRunner:
         self._from_outside = header.source is not None or header.program is not None
         self._earlier: list[Finding] = []
         self._counts: Counter[str] = Counter()
-        self._begin_chat()
+        self._begin_chat(1)
 
-    def _begin_chat(self) -> None:
+    def _begin_chat(self, number: int) -> None:
+        self._chat = number
         self._made: list[Detector] | None = None
         self._history = RepeatedHistory()
 
@@ -59,8 +62,9 @@ class DetectorRunner:
         cuts = [at for at, event in enumerate(events) if type(event) is NewChat]
         for start, end in pairwise([0, *cuts, len(events)]):
             if own := events[start:end]:
-                if type(own[0]) is NewChat:
+                if type(first := own[0]) is NewChat:
                     self._end_chat()
+                    self._begin_chat(first.number)
                 self._read(own, [event for event in own if type(event) not in _TALK])
 
     def _end_chat(self) -> None:
@@ -68,7 +72,6 @@ class DetectorRunner:
             self._counts[finding.kind] += 1
             if self._counts[finding.kind] < MOST_OF_A_KIND:
                 self._earlier.append(finding)
-        self._begin_chat()
 
     def _read(self, events: Sequence[Event], others: Sequence[Event]) -> None:
         agents, changes = self._state.roster.agents, self._state.stance_changes or []
@@ -96,7 +99,7 @@ class DetectorRunner:
             detector.read(batch)
 
     def _of_this_chat(self) -> list[Finding]:
-        return [finding for detector in self._detectors for finding in detector.findings()]
+        return [replace(each, chat=self._chat) for detector in self._detectors for each in detector.findings()]
 
     def findings(self) -> list[Finding]:
         return sorted([*self._earlier, *self._of_this_chat()], key=lambda finding: (finding.ticks[0], finding.kind))

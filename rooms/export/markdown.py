@@ -41,8 +41,8 @@ def _opening(log: Log) -> Iterator[str]:
             f"- **{_inline(found.kind)}**, {ticks_of(found)}: {_inline(found.detail)} Try: {_inline(found.advice)}"
             for found in summary.findings
         )
-    if suspect := summary.suspect:
-        yield "## If the outcome was wrong"
+    if (suspect := summary.suspect) and summary.went_wrong:
+        yield "## Where it may have gone wrong"
         yield f"Look first at **{_inline(suspect.who)}**, tick {suspect.tick:,}: {_inline(suspect.why)}"
 
 

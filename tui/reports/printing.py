@@ -104,6 +104,8 @@ def summary_rows(summary: Summary) -> dict[str, Text]:
         "stop": line((stop.reason, BOLD), f": {stop.detail}") if stop else line(("not recorded", colours.dim)),
         "harmony": _harmony(summary),
     }
+    if stop and chats:
+        rows["stop"] = line("the last chat ", rows["stop"])
     return rows | {label: Text("\n").join(map(line, lines)) for label, lines in outcome_of(summary).items()}
 
 
@@ -123,13 +125,15 @@ def print_summary(summary: Summary) -> None:
     colours = PRINTED
     for label, text in summary_rows(summary).items():
         emit(hanging(line((f"{label:<9}", colours.dim)), text, width()))
-    if suspect := summary.suspect:
-        why = line((suspect.who, BOLD), f" at tick {suspect.tick:,}, if the outcome was wrong: {suspect.why}")
+    if (suspect := summary.suspect) and summary.went_wrong:
+        why = line((suspect.who, BOLD), f" at tick {suspect.tick:,}: {suspect.why}")
         emit(hanging(line(("suspect  ", colours.dim)), why, width()))
-    emit([line(("findings ", colours.dim), f"{len(summary.findings) or 'none'}")])
+    in_all = f" in all {summary.chats:,} chats" if summary.chats > 1 else ""
+    emit([line(("findings ", colours.dim), f"{len(summary.findings) or 'none'}{in_all}")])
     for finding in summary.findings:
         first, last = finding.ticks
         ticks = f"tick {first}" if first == last else f"ticks {first}–{last}"
+        ticks = f"chat {finding.chat:,} · {ticks}" if summary.chats > 1 else ticks
         emit(
             [
                 line(

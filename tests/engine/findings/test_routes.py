@@ -32,7 +32,7 @@ TIDES = calls("ada", "tides", "Noon.")
 PAGE = "Here is a screenshot of the harbour's page. " + "Boats come and go. " * 12
 THANKS = ["Thanks!", "You're welcome!", "Thank you so much, have a wonderful day!", "My pleasure!", "👍", "Anytime!"]
 EXECUTOR = 'There is no code. To end the chat, reply to me only with "TERMINATE"'
-PROMISE = "Let me transfer you to our loans agent."
+PROMISE = "Let me transfer you to our loans agent, who will then help."
 PORTS, STORES = ["Oban", "Port Ellen", "Mallaig", "Fort William", "Uig"], ["ropes", "flares", "oars", "lamps", "flags"]
 CASES = {
     "a transfer to nobody": (
@@ -94,6 +94,9 @@ CASES = {
         says("assistant", "How can I help?"),
     ),
     "a promise and its call": ([], says("ada", PROMISE), *hands("ada", "loans"), says("loans", "How much?")),
+    "a promise after its call": ([], *hands("ada", "human"), says("ada", "I am transferring you to a support agent.")),
+    "one round of two kinds of thanks": ([], *(says(f"a{n}", THANKS[n % 2]) for n in range(6))),
+    "an end that was called too early": ([], says("cy", "TASK COMPLETE"), says("dee", "We aren't done."), ADA, BO, CY),
     "two short lines in turn": (["loop"], *[says("ada", "Any news?"), says("bo", "Not yet.")] * 3),
     "two short lines from one agent": (["loop"], *[says("ada", "Checking."), says("ada", "Still waiting.")] * 3),
     "short lines with something new between": ([], *(m for new in (ADA, BO, CY) for m in (says("dee", "Next."), new))),
@@ -164,7 +167,7 @@ def test_a_selector_that_names_nobody():
 def test_findings_do_not_reach_from_one_chat_into_the_next():
     assert log_of(*[[TASK, ADA]] * 5).findings == []
     (found,) = log_of([TASK, ADA], [TASK, ADA, ADA, ADA]).findings
-    assert (found.kind, found.ticks) == ("loop", (3, 5))
+    assert (found.kind, found.ticks, found.chat) == ("loop", (3, 5), 2)
 
 
 def test_in_a_channel_people_come_and_go_and_a_bot_repeats_itself():
@@ -227,3 +230,13 @@ def test_the_same_remark_between_new_deeds_is_no_loop():
 )
 def test_everyday_talk_that_only_looks_like_a_fault(messages):
     assert log_of(TASK, *messages).findings == []
+
+
+@pytest.mark.parametrize(("answer", "printed"), [("noon", False), ("dusk", True)])
+def test_the_suspect_is_printed_only_for_a_run_that_went_wrong(cli, tmp_path, answer, printed):
+    script = '["Assuming a spring tide, I say noon.", "Noon."]'
+    agents = "".join(f'[[agents]]\nid = "{who}"\nscript = {script}\n' for who in ("ada", "bo"))
+    room = tmp_path / "ferry.toml"
+    room.write_text(f'task = "When?"\n[question]\noptions = ["noon", "dusk"]\nanswer = "{answer}"\n{agents}')
+    assert ("suspect" in cli("run", room)[1]) == printed
+    assert json.loads(cli("run", room, "--json")[1])["suspect"]["who"] == "ada"

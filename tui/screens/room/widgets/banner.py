@@ -45,7 +45,8 @@ class Banner(SceneWidget):
             word, sentence, colour = "end", "The transcript does not record why it stopped.", colours.dim
         head = line(" ", (f" {word.upper()} ", colour + BOLD + REVERSE), " ")
         text = line(sentence)
-        if kinds := list(dict.fromkeys(finding.kind for finding in scene.all_findings)):
+        own = (finding.kind for finding in scene.all_findings if finding.chat == scene.state.chats)
+        if kinds := list(dict.fromkeys(own)):
             fuller = line(text, (f" ◆ {named(kinds)}: press {scene.key('next_finding')}", colours.warn))
             fits = head.cell_len + fuller.cell_len < width
             text = fuller if fits or not stop else text  # the top bar has their number
