@@ -8,21 +8,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from jamroom.engine.core.events import (
-    CueFired,
-    Event,
-    Exchange,
-    Floor,
-    Heading,
-    Message,
-    MessagesHidden,
-    MessagesRevealed,
-    Passed,
-    Rest,
-    SpecChanged,
-    Stop,
-    Unknown,
-)
+from jamroom.engine.core import events
+from jamroom.engine.core.events import Event, Message, Passed
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.log import Log
 from jamroom.engine.protocols.chat.conversation import RuleAnswer
@@ -30,19 +17,9 @@ from jamroom.engine.protocols.chat.game import MasterResumed
 
 # These explain a tick or set it up. They quote settings and timings, which can differ while the talk does not.
 _NOT_COMPARED = (
-    Floor,
-    Exchange,
-    SpecChanged,
-    CueFired,
-    Heading,
-    Rest,
-    MessagesHidden,
-    MessagesRevealed,
-    Stop,
-    Unknown,
-    RuleAnswer,
-    MasterResumed,
-)
+    events.Floor, events.Exchange, events.SpecChanged, events.CueFired, events.Heading, events.Rest,
+    events.MessagesHidden, events.MessagesRevealed, events.Stop, events.Unknown, RuleAnswer, MasterResumed,
+)  # fmt: skip
 
 
 class Setting(Struct, frozen=True):

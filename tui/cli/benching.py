@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -67,19 +67,22 @@ def bench(
     json: o.Json = False, csv: Csv = None, save_runs: SaveRuns = None, force: o.Force = False,
     plot: Plot = None, measure: Measure = None, seed: o.Seed = None, ticks: o.Ticks = None, settings: o.Settings = None,
     model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
+    vary: Annotated[list[str] | None, Option(hidden=True)] = None,
 ) -> None:  # fmt: skip
     """Run many seeded rooms against their controls, or compare several room files."""
     from jamroom.rooms.experiments.bench.plan import plan_for
+    from jamroom.rooms.experiments.bench.results import sweep_of
     from jamroom.rooms.roomfile.loader import read_room
+    from jamroom.rooms.roomfile.settings import parse_grid
 
     options = o.room_options(seed, ticks, None, settings, model, base_url, cases)
     plan = plan_for(
         [read_room(each) for each in room], options, arms=arm or (), rooms=rooms, repeats=repeats, engine=engine,
-        against=against, save_runs=save_runs,
+        grid=parse_grid(vary or []), against=against, save_runs=save_runs,
     )  # fmt: skip
     outputs = _Outputs(csv, plot, measure, force)
     result = _run(plan, outputs, jobs, scheduler, trust)
-    _report(plan, result, result if json else None, outputs)
+    _report(plan, result, json and (sweep_of(plan, result) if vary else result), outputs)
 
 
 def sweep(
@@ -90,19 +93,8 @@ def sweep(
     model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
 ) -> None:  # fmt: skip
     """Run the same seeded rooms over a grid of settings."""
-    from jamroom.rooms.experiments.bench.plan import plan_for
-    from jamroom.rooms.experiments.bench.results import sweep_of
-    from jamroom.rooms.roomfile.loader import read_room
-    from jamroom.rooms.roomfile.settings import parse_grid
-
-    options = o.room_options(seed, ticks, None, settings, model, base_url, cases)
-    plan = plan_for(
-        read_room(room), options, arms=arm or (), grid=parse_grid(vary), rooms=rooms, repeats=repeats, engine=engine,
-        against=against, save_runs=save_runs,
-    )  # fmt: skip
-    outputs = _Outputs(csv, plot, measure, force)
-    result = _run(plan, outputs, jobs, scheduler, trust)
-    _report(plan, result, sweep_of(plan, result) if json else None, outputs)
+    arguments: dict[str, Any] = {**locals(), "room": [room]}
+    bench(**arguments)
 
 
 def _run(plan: "BenchPlan", outputs: _Outputs, jobs: int | None, scheduler: str | None, trust: bool) -> "Bench":
@@ -146,28 +138,20 @@ def _get_consent(plan: "BenchPlan", trust: bool) -> None:
 
 
 def _report(plan: "BenchPlan", result: "Bench", as_json: object, outputs: _Outputs) -> None:
-    from jamroom.rooms.experiments.bench.grid import grid_of
-    from jamroom.rooms.experiments.bench.measures import headline_of, measure_named, measures_of
-
-    asked, measure = outputs.measure, headline_of(result, bool(grid_of(plan, result).values))
-    try:
-        measure = measure if asked is None else measure_named(asked, measures_of(result))
-    finally:  # a wrong name is no reason to lose the figures
-        _write(plan, result, as_json, outputs, measure)
-    if failed := sum(arm.stops.get("failed", 0) for arm in result.arms.values()):
-        complain(f"{failed:,} of the rooms stopped as failed. Watch one to see why.")
-    if failed or any(arm.unscored for arm in result.arms.values()):
-        raise Exit(1)
-
-
-def _write(plan: "BenchPlan", result: "Bench", as_json: object, outputs: _Outputs, measure: str) -> None:
     """The figures are printed first, so that a file that cannot be written does not lose them."""
-    from jamroom.rooms.experiments.bench.grid import grid_of
+    from jamroom.rooms.experiments.bench.figure import write_figure
+    from jamroom.rooms.experiments.bench.measures import grid_of, headline_of, measure_named, measures_of
+    from jamroom.rooms.experiments.bench.table import write_table
     from jamroom.tui.reports.bench import BenchReport
     from jamroom.tui.reports.printing import emit, width
     from jamroom.tui.text.colours import PRINTED
 
     grid = grid_of(plan, result)
+    measure = headline_of(result, bool(grid.values))
+    try:
+        measure = measure_named(outputs.measure, measures_of(result)) if outputs.measure else measure
+    except BadInput as error:  # a scorer's measures are known only now, and a wrong name must not lose them
+        complain(str(error))
     try:
         if as_json:
             emit_json(as_json)
@@ -176,10 +160,10 @@ def _write(plan: "BenchPlan", result: "Bench", as_json: object, outputs: _Output
             emit([*report.figures(), *report.wrong_rooms()])
     finally:  # nor does a pipe that closes early lose the files
         if outputs.csv:
-            from jamroom.rooms.experiments.bench.table import write_table
-
             write_table(plan, result, outputs.csv, outputs.force)
         if outputs.plot:
-            from jamroom.rooms.experiments.bench.figure import write_figure
-
             write_figure(result, grid, measure, outputs.plot, outputs.force)
+    if failed := sum(arm.stops.get("failed", 0) for arm in result.arms.values()):
+        complain(f"{failed:,} of the rooms stopped as failed. Watch one to see why.")
+    if failed or any(arm.unscored for arm in result.arms.values()):
+        raise Exit(1)

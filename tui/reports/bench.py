@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.experiments.bench.grid import Grid
-from jamroom.rooms.experiments.bench.measures import figure, headline_of, is_percentage, measures_of, title_of
+from jamroom.rooms.experiments.bench.measures import Grid, figure, headline_of, is_percentage, measures_of, title_of
 from jamroom.rooms.experiments.bench.results import ArmResult, Bench, Difference
 from jamroom.rooms.io.shell import command_line
 from jamroom.tui.reports.heat_map import heat_maps

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from jamroom.rooms.experiments.bench.grid import Grid
-from jamroom.rooms.experiments.bench.measures import figure, title_of
+from jamroom.rooms.experiments.bench.measures import Grid, figure, title_of
 from jamroom.tui.text.colours import BOLD, Colours
 from jamroom.tui.text.prose import wrapped
 from jamroom.tui.text.safe import fitted, line

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.experiments.bench.grid import Grid
-from jamroom.rooms.experiments.bench.measures import figure, is_percentage, title_of
+from jamroom.rooms.experiments.bench.measures import Grid, figure, is_percentage, title_of
 from jamroom.rooms.experiments.bench.results import ArmResult, Bench
 from jamroom.rooms.export.drawing import AMBER, BLUE, GREY, INK, MARGIN, RED, Canvas, Scale, label, text_width
 from jamroom.rooms.io.outputs import replacing

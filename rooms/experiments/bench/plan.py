@@ -75,6 +75,8 @@ def plan_for(
     if engine is not None and (engine := engine.lower()) not in ENGINES:
         raise unknown("engine", engine, ENGINES)
     names = list(dict.fromkeys(name.lower() for name in arms))
+    if grid and len(files) > 1:
+        raise BadInput("--vary goes with one room only.")
     if len(files) == 1:
         variants = variants_of(files[0], options, names, _points(grid or {}), own)
     else:

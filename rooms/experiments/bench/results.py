@@ -62,25 +62,6 @@ class Bench(Struct, frozen=True):
     percentages: list[str] = []  # the measures that are shares of rooms
 
 
-class Point(Struct, frozen=True):
-    settings: dict[str, object]
-    arms: dict[str, ArmResult]
-
-
-class Sweep(Struct, frozen=True):
-    room: str
-    protocol: str
-    rooms: int
-    seed: int
-    baseline: str
-    points: list[Point]
-    notices: list[str]
-    cases: int | None
-    repeats: int
-    saved_in: str | None
-    percentages: list[str]
-
-
 def bench_of(plan: BenchPlan, totals: Sequence[VariantTotals]) -> Bench:
     arms = {variant.name: _result(plan, variant, total) for variant, total in zip(plan.variants, totals, strict=True)}
     protocol, baseline = plan.variants[0].header.room.kind, plan.variants[plan.baseline].name
@@ -105,15 +86,15 @@ def _notices(plan: BenchPlan, totals: Sequence[VariantTotals]) -> Iterator[str]:
         yield f"the scorer failed on {runs}, which the scores leave out. The first was {error}"
 
 
-def sweep_of(plan: BenchPlan, bench: Bench) -> Sweep:
+def sweep_of(plan: BenchPlan, bench: Bench) -> dict[str, object]:
     """The same figures, grouped by point. A control that serves every point is listed under each."""
     points = []
     for point in {repr(variant.point): variant.point for variant in plan.variants if variant.point}.values():
         here = [variant for variant in plan.variants if not variant.point or repr(variant.point) == repr(point)]
         here.sort(key=lambda variant: variant.arm in variant.rules.controls)
         settings = {key: literal(value) for key, value in point.items()}
-        points.append(Point(settings, {variant.arm: bench.arms[variant.name] for variant in here}))
-    return Sweep(points=points, **{key: value for key, value in asdict(bench).items() if key != "arms"})
+        points.append({"settings": settings, "arms": {variant.arm: bench.arms[variant.name] for variant in here}})
+    return {key: value for key, value in asdict(bench).items() if key != "arms"} | {"points": points}
 
 
 def _result(plan: BenchPlan, variant: Variant, total: VariantTotals) -> ArmResult:
