@@ -138,7 +138,7 @@ class State:
         self.stage = StagePlayed(spec.programme[0].name)
         self.earlier_stages: tuple[StagePlayed, ...] = ()
         self.playing = spec.at_stage(0, self.stage.handed)  # the definition that holds in this stage
-        self.roster = Roster.opening(spec, self.playing.agents)
+        self.roster = Roster.opening(spec, self.playing)
         self.tick = 0
         self.messages = 0
         self.turns = 0
@@ -241,7 +241,7 @@ class State:
         }
         self.spec = spec
         self.playing = spec.at_stage(self.stage.number, self.stage.handed)
-        self.roster = seating.recast(spec, self.playing.agents)
+        self.roster = seating.recast(spec, self.playing)
         self.relations.lasting = WINDOW_BARS * self.playing.policy.ticks_per_turn
         self.recent = deque(self.recent, maxlen=self.relations.lasting)
         self.inquiry = QuestionState(spec, self.playing.policy, self.inquiry) if spec.question else None
@@ -251,7 +251,8 @@ class State:
         return self.visibility.rules_for(viewer, self.window_of(viewer))
 
     def window_of(self, viewer: str) -> int:
-        return self.playing.policy.window
+        agent = self.roster.agents.get(viewer)
+        return self.playing.policy.window if agent is None or agent.window is None else agent.window
 
     @property
     def veils(self) -> Mapping[str, MessagesHidden]:

@@ -54,6 +54,7 @@ class Message(Event, frozen=True, tag="message"):
     time: float | None = None  # seconds since 1970, or since midnight, where a source recorded it
     route: Route | None = None
     cut: str = ""  # the server's reason, if the model did not end it by choice
+    unlinked: tuple[str, ...] = ()  # agents left out of the audience only because they do not hear its author
 
     @property
     def mentions(self) -> list[str]:

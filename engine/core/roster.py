@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Self
 
+from msgspec.structs import replace
+
 from jamroom.engine.core.errors import unknown
 from jamroom.engine.core.events import GENERAL, OPERATOR, DeskMove, Message
-from jamroom.engine.core.spec import MASTER, Agent, RoomSpec
+from jamroom.engine.core.spec import MASTER, Agent, RoomSpec, Topology
 from jamroom.engine.text.mentions import Aliases, Mention
 from jamroom.engine.text.words import caseless, name_key
 
@@ -17,12 +19,12 @@ class Roster:
     # What every tick reads is in slots, which are quicker. The dictionary holds the cached properties.
     __slots__ = (
         "__dict__", "_agents_at", "absent", "active", "agents", "away", "desks", "member_ids", "members", "names",
-        "people", "retired", "spec",
+        "people", "retired", "spec", "topology", "unlinked",
     )  # fmt: skip
 
     def __init__(
         self, spec: RoomSpec, desks: Mapping[str, tuple[str, ...]], retired: frozenset[str] = frozenset(),
-        members: Sequence[Agent] = (),
+        members: Sequence[Agent] = (), topology: Topology = "mesh",
     ) -> None:  # fmt: skip
         """`members` are those of the stage, as its protocol defines them; by default, every agent."""
         self.spec = spec
@@ -39,12 +41,15 @@ class Roster:
         self.absent = frozenset(self.agents.keys() - set(desks[GENERAL]))
         # Those who sit out a stage read along, and have no turn.
         self.away = self.absent | (self.agents.keys() - self.member_ids)
+        self.topology = topology
+        self.unlinked = _unlinked(self.agents, self.members, topology)
         self._agents_at: dict[str, tuple[str, ...]] = {}
         self.active = self.agents_at(GENERAL)
 
     @classmethod
-    def opening(cls, spec: RoomSpec, members: Sequence[Agent] = ()) -> Self:
+    def opening(cls, spec: RoomSpec, playing: RoomSpec | None = None) -> Self:
         """The roster at tick 0. An agent whose first move is to join the room starts outside it."""
+        playing = playing or spec
         first_moves: dict[str, str] = {}
         for cue in sorted(spec.cues, key=lambda cue: (cue.tick is None, cue.tick)):
             if cue.move and cue.desk == GENERAL:
@@ -55,7 +60,7 @@ class Roster:
             desk: tuple([who for who in dict.fromkeys(listed) if first_moves.get(who) != "join"])
             for desk, listed in desks.items()
         }
-        return cls(spec, seated, members=members)
+        return cls(spec, seated, members=playing.agents, topology=playing.policy.topology)
 
     def after(self, moved: DeskMove) -> "Roster":
         who = moved.agent
@@ -72,11 +77,12 @@ class Roster:
             for desk in desks:
                 if moved.move == "retire" or moved.desk in (GENERAL, desk):
                     desks[desk] = tuple(member for member in desks[desk] if member != who)
-        return Roster(self.spec, desks, self.retired | {who} if moved.move == "retire" else self.retired, self.members)
+        retired = self.retired | {who} if moved.move == "retire" else self.retired
+        return Roster(self.spec, desks, retired, self.members, self.topology)
 
-    def recast(self, spec: RoomSpec, members: Sequence[Agent]) -> "Roster":
+    def recast(self, spec: RoomSpec, playing: RoomSpec) -> "Roster":
         """Everyone stays where they sit."""
-        return Roster(spec, self.desks, self.retired, members)
+        return Roster(spec, self.desks, self.retired, playing.agents, playing.policy.topology)
 
     @cached_property
     def seats(self) -> dict[str, int]:
@@ -114,6 +120,17 @@ class Roster:
     def desks_of(self, who: str) -> frozenset[str]:
         return frozenset(desk for desk, members in self.desks.items() if who in members)
 
+    def hears(self, listener: str, author: str) -> bool:
+        return listener not in self.unlinked.get(author, ())
+
+    def along_links(self, message: Message) -> Message:
+        """The message, without the readers who do not hear its author."""
+        if not (deaf := self.unlinked.get(message.author)):
+            return message
+        readers = sorted(self.names) if message.audience is None else message.audience
+        audience = tuple(who for who in readers if who not in deaf)
+        return replace(message, audience=audience, unlinked=tuple(who for who in readers if who in deaf))
+
     def mentions(self, text: str, author: str) -> tuple[Mention, ...]:
         return self.aliases.find(text, author, self.away) if "@" in text else ()
 
@@ -123,13 +140,35 @@ class Roster:
         """A message with its mentions and audience settled for good."""
         spans = self.mentions(text, author)
         if desk == GENERAL and not to and not self.absent:
-            return Message(tick, seq, author, text, desk, to, spans)
+            return self.along_links(Message(tick, seq, author, text, desk, to, spans))
         pinged = [span.target for span in spans if span.pings and span.target in self.names]
         for span in spans:
             if span.pings and span.target.startswith("#"):
                 pinged += self.desks.get(span.target[1:], ())
         readers = [who for who in (*self.desks.get(desk, ()), *pinged) if not to or who in to]
-        return Message(tick, seq, author, text, desk, to, spans, tuple(sorted({author, *readers})))
+        return self.along_links(Message(tick, seq, author, text, desk, to, spans, tuple(sorted({author, *readers}))))
+
+
+def _unlinked(agents: Mapping[str, Agent], members: Sequence[Agent], topology: Topology) -> dict[str, frozenset[str]]:
+    """For each author, the agents who do not hear it. The topology links a stage's members, in their order."""
+    if topology == "mesh" and all(agent.hears is None for agent in agents.values()):
+        return {}
+    places = {member.id: place for place, member in enumerate(members)}
+
+    def hears(listener: Agent, author: str) -> bool:
+        if listener.hears is not None:
+            return author in listener.hears
+        if listener.id not in places or author not in places:
+            return True
+        one, other = places[listener.id], places[author]
+        apart = abs(one - other)
+        linked = {"mesh": True, "star": 0 in (one, other), "chain": apart == 1, "ring": apart in (1, len(places) - 1)}
+        return linked[topology]
+
+    return {
+        author: frozenset(who for who, agent in agents.items() if who != author and not hears(agent, author))
+        for author in agents
+    }
 
 
 def _people(spec: RoomSpec) -> tuple[str, ...]:

@@ -20,6 +20,7 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Weight = Annotated[float, Meta(ge=-1e9, le=1e9)]
 Words = Annotated[str, Meta(min_length=1)]
 Seed = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
+Topology = Literal["mesh", "star", "ring", "chain"]
 
 
 class Definition(Struct, frozen=True, kw_only=True):
@@ -55,7 +56,9 @@ class Agent(Live, frozen=True, kw_only=True):
     brief: str = ""
     script: tuple[object, ...] | None = None
     repeat: bool = False
-    conformity: Weight | None = None  # these two override the policy's
+    hears: tuple[str, ...] | None = None  # the only agents whose messages it reads; None follows the topology
+    window: Count | None = None  # these three override the policy's
+    conformity: Weight | None = None
     candour: Share | None = None
 
     @property
@@ -124,6 +127,7 @@ class Fact(Definition, frozen=True, kw_only=True):
 class Policy(Definition, frozen=True, kw_only=True):
     max_ticks: Count = 500
     window: Count = 30
+    topology: Topology = "mesh"
     ticks_per_turn: Annotated[int, Meta(ge=1, le=64)] = 4
     turns_per_sprint: Positive = 4
     token_budget: Count = 0

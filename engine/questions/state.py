@@ -83,7 +83,9 @@ class QuestionState:
             own=self.held_by(turn.agent),
             heard=tuple((fact, message) for message, heard in read for fact in heard.facts),
             readers=tuple(
-                who for who in roster.agents_at(turn.facts.desk) if who != agent.id and (who in to or not to)
+                who
+                for who in roster.agents_at(turn.facts.desk)
+                if who != agent.id and (who in to or not to) and roster.hears(who, agent.id)
             ),
             conformity=policy.conformity if agent.conformity is None else agent.conformity,
             candour=policy.candour if agent.candour is None else agent.candour,

@@ -4,6 +4,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from functools import partial
+from typing import Any
 
 from jamroom.engine.core.events import Event, Floor, Message, MessagesHidden, SpecChanged, StageOpened
 from jamroom.engine.visibility.rules import Envelope, Overrides, Visibility, VisibilityEvent, why_hidden
@@ -25,7 +26,7 @@ class Columns:
         self.envelope = array("i")
         self.tick = array("q")
         self.authors: dict[str, int] = {}
-        self.envelopes: dict[tuple[str, str, tuple[str, ...], tuple[str, ...] | None], int] = {}
+        self.envelopes: dict[tuple[Any, ...], int] = {}  # the fields of an `Envelope`; plain tuples are quicker
         self.at_desk: dict[str, array[int]] = defaultdict(partial(array, "i"))
         self.pinging: dict[str, array[int]] = defaultdict(partial(array, "i"))
         self.addressed: Counter[tuple[str, str]] = Counter()
@@ -62,7 +63,7 @@ class Columns:
 
     def _add_message(self, message: Message) -> None:
         seq, author = len(self.author), message.author
-        envelope = author, message.desk, message.to, message.audience
+        envelope = author, message.desk, message.to, message.audience, message.unlinked
         self.author.append(self.authors.setdefault(author, len(self.authors)))
         self.envelope.append(self.envelopes.setdefault(envelope, len(self.envelopes)))
         self.tick.append(message.tick)

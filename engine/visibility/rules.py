@@ -28,6 +28,7 @@ from jamroom.engine.core.events import (
 )
 
 OTHER_DESK, PRIVATE, NOT_YET_HERE, WINDOW, WITHHELD = "other desk", "private", "not yet here", "window", "withheld"
+NOT_LINKED = "not linked"
 NOT_SENT, CUT_SHORT, NO_CALL_YET, NO_CALL_SINCE = "not sent", "cut short", "no call yet", "no call since"
 NOT_RECORDED = "not recorded"  # it may have been sent, in a part of the request that is not on record
 
@@ -44,6 +45,7 @@ class Envelope(NamedTuple):
     desk: str
     to: tuple[str, ...]
     audience: tuple[str, ...] | None
+    unlinked: tuple[str, ...]
 
 
 def why_hidden(
@@ -54,6 +56,8 @@ def why_hidden(
     `veil` is the viewer's, if it covers this message. `desks`, where the viewer sits, only choose the cause.
     """
     if message.audience is not None and viewer not in message.audience:
+        if viewer in message.unlinked:
+            return NOT_LINKED
         if message.desk != GENERAL and message.desk not in desks:
             return OTHER_DESK
         return PRIVATE if message.to and viewer not in message.to else NOT_YET_HERE

@@ -49,7 +49,9 @@ def _warnings(spec: RoomSpec, roster: Roster) -> Iterator[str]:
         if not moves and cue.author not in (OPERATOR, *roster.desks[cue.desk]):
             yield f"cues[{index}] is from {cue.author}, who is not at #{cue.desk} and so may not see the answer."
         for reader in cue.to:
-            if not moves and why_hidden(message, reader):
+            if reader in message.unlinked and not spec.stages:
+                yield f"cues[{index}] is to {reader}, who does not hear {cue.author} and so cannot read it."
+            elif not moves and why_hidden(message, reader) and reader not in message.unlinked:
                 yield f"cues[{index}] is to {reader}, who is not at #{cue.desk} and so cannot read it."
     for desk in spec.desks:
         if not moves and not roster.agents_at(desk.id):

@@ -35,6 +35,7 @@ def validate(spec: RoomSpec) -> None:
     everyone = Roster.opening(spec).names
     for index, agent in enumerate(spec.agents):
         _check_seat(agent, ("agents", index), scripted=agent.script is not None)
+        _check_known(agent.hears or (), everyone, ("agents", index, "hears"))
     for index, desk in enumerate(spec.desks):
         _check_known(desk.members, everyone, ("desks", index, "members"))
         if desk.selector:

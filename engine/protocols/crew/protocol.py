@@ -34,6 +34,7 @@ class CrewProtocol(Protocol[CrewSpec]):
     def __init__(self, spec: CrewSpec) -> None:
         super().__init__(spec)
         self.board = Board()
+        self.heard: dict[str, Board] = {}  # for each member who has missed a message, the board without those
         self.made = Workspace()
         self.members = {agent.id: MemberState(Listening(0, agent.id, 0)) for agent in spec.agents}
         self._talk = FreeTextScorer()
@@ -58,7 +59,8 @@ class CrewProtocol(Protocol[CrewSpec]):
                 members[event.agent] = replace(members[event.agent], doing=event)
             case MessagesHidden():
                 for who in members.keys() & event.viewers:
-                    members[who] = members[who].polling(event.tick, event.since, self.board, self.workspace, policy)
+                    board, files = self.heard.get(who, self.board), self._known_files(who, state)
+                    members[who] = members[who].polling(event.tick, event.since, board, files, policy)
             case Floor() if event.reason != "cue" and (me := members.get(event.agent)):
                 members[event.agent] = replace(me, turns=me.turns + 1, turns_since_poll=me.turns_since_poll + 1)
             case Message() if event.kind == "message" and event.author in members:
@@ -68,10 +70,20 @@ class CrewProtocol(Protocol[CrewSpec]):
                 relate_call(event, self.workspace, state.relations)
                 self._record(event)
 
+    def _known_files(self, who: str, state: State) -> Workspace:
+        """What a poll can tell a member. One who never lists the files learns of writes only from those it hears."""
+        if self.spec.policy.workspace != "never" or not state.roster.unlinked:
+            return self.workspace
+        announced = {path: file for path, file in self.made.files.items() if state.roster.hears(who, file.writer)}
+        return replace(self.workspace, files={**self.members[who].workspace.files, **announced})
+
     def _read_message(self, message: Message, state: State) -> None:
         who, markers, policy = message.author, markers_in(message.text), self.spec.policy
         me = self.members[who]
         seen = message.seq if state.floor and state.floor.reason == "cue" else me.seen
+        for reader in self.members.keys() & {*self.heard, *message.unlinked}:
+            heard = self.heard.get(reader, self.board)
+            self.heard[reader] = heard if reader in message.unlinked else heard.after(message, markers, seen, policy)
         before, self.board = self.board, self.board.after(message, markers, seen, policy)
         board = me.board.after(message, markers, seen, policy)
         reported = {name for marker in markers if marker.name == "ready" for name in marker.about}
@@ -144,7 +156,8 @@ class CrewProtocol(Protocol[CrewSpec]):
         to = () if policy.announce_writes and call.changes_a_file else (who,)
         text, use = f"{call.tool} {call.path}: {printed}", tools.use_of(call, policy, actual)
         yield call
-        yield Message(call.tick, state.messages, who, text, GENERAL, to, (), to or None, "tool", use)
+        message = Message(call.tick, state.messages, who, text, GENERAL, to, (), to or None, "tool", use)
+        yield state.roster.along_links(message)
 
     def ending(self, state: State) -> Ending | None:
         working = self.working(state)

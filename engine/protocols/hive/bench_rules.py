@@ -47,6 +47,8 @@ class HiveBenchRules(BenchRules):
             "cues": bool(spec.cues),
             "a vote at a desk": any(desk.id == policy.desk for desk in spec.desks),
             "affinities": any(agent.affinity for agent in spec.agents),
+            "a topology or hears": policy.topology != "mesh" or any(agent.hears is not None for agent in spec.agents),
+            "a window for one member": any(agent.window is not None for agent in spec.agents),
             "a set best": bool(policy.best),
             "an open question": not policy.topics,
             "fewer than 3 members or more than 64": not 3 <= len(spec.agents) <= 64,

@@ -109,9 +109,8 @@ class JamProtocol(Protocol[JamSpec]):
         votes, phase = self.chord.votes, phase_at(self.spec.policy, state.stage_tick)
         for seat, vote in enumerate(votes):
             if vote.voice == agent:
-                return VoiceNotes(
-                    phase, vote.value, self._changed(vote), votes[seat - 1] if seat else None, self.spec.task
-                )
+                before = votes[seat - 1] if seat and state.roster.hears(agent, votes[seat - 1].voice) else None
+                return VoiceNotes(phase, vote.value, self._changed(vote), before, self.spec.task)
         return None
 
     simulate = staticmethod(simulated_line)
