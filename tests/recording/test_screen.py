@@ -102,15 +102,6 @@ def test_a_client_that_gives_up_on_a_held_call_and_retries_makes_one_turn(start,
     assert session.end().ticks == len(model.bodies) == 1
 
 
-def test_the_gauges_of_a_view_count_only_the_messages_that_it_holds():
-    async def scene(watcher):
-        assert "0 of 6 took a side" in watcher.text
-        await watcher.press("3")
-        assert "0 of 3 took a side" in watcher.text
-
-    watch(scene, at_its_end())
-
-
 @pytest.mark.parametrize(("keys", "whole_copies"), [("3", 0), ("s 3", 1), ("3 up up enter", 0)])
 def test_a_view_shows_only_the_part_that_was_sent(keys, whole_copies):
     async def scene(watcher):

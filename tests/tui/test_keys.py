@@ -12,7 +12,8 @@ from tests.tui.watcher import paused, watch
 def test_from_the_lobby_to_a_room_and_back_to_its_replay():
     async def scene(user):
         await user.until("jamroom watch incident")
-        await user.press("down")
+        choices = user.app.screen.query_one("ChoiceList")
+        choices.highlighted = choices.get_option_index("launch")
         await user.press("enter", "space", "right", "right")
         path, tick = user.playback.path, user.playback.tick
         await user.press("escape")
@@ -57,13 +58,13 @@ def test_the_tempo_goes_up_to_the_top_and_the_keys_still_answer(tmp_path):
 
 def test_a_view_hides_what_its_participant_cannot_read():
     async def scene(user):
-        assert "Best on balance" in user.text
+        assert "!propose #sqlite" in user.text
         await user.press("1")
-        assert "3 hidden: blind round" in user.text and "you" in user.text and "Best on balance" not in user.text
+        assert "3 hidden: blind round" in user.text and "you" in user.text and "!propose #sqlite" not in user.text
         await user.press("p")
         assert "Your rough scores" in user.text
         await user.press("escape", "0", "s")
-        assert "Best on balance" in user.text and "hidden: blind round" in user.text
+        assert "!propose #sqlite" in user.text and "hidden: blind round" in user.text
 
     watch(scene, paused("hive", 4))
 
@@ -105,9 +106,9 @@ def test_the_operator_speaks_with_completion_and_in_the_past_that_forks():
 def test_the_mouse_picks_a_seat_a_desk_and_a_tick():
     async def scene(user):
         viewpoint = user.app.screen.viewpoint
-        await user.click("release lead")
+        await user.click("1 ada")
         await user.click("#backend")
-        await user.pilot.click("Timeline", offset=(1, 0))
+        await user.click("op    ada")
         assert (viewpoint.viewer, viewpoint.desk, user.playback.tick) == ("ada", "backend", 0)
 
     watch(scene, paused("launch", 20), size=(160, 40))
@@ -140,7 +141,9 @@ def test_restart_takes_the_next_seed_and_reload_reads_the_file_again(tmp_path):
 
 def test_the_lobby_runs_a_bench_and_opens_a_room_that_went_wrong():
     async def scene(user):
-        await user.press(*["down"] * 10, "b")
+        choices = user.app.screen.query_one("ChoiceList")
+        choices.highlighted = choices.get_option_index("hive")
+        await user.press("b")
         await user.until("hive+pool")
         await user.press("enter", "end", "end")
         await user.until("missed")
@@ -151,8 +154,8 @@ def test_the_lobby_runs_a_bench_and_opens_a_room_that_went_wrong():
 
 def test_the_lobby_shows_how_to_record_and_open_ones_own():
     async def scene(user):
-        assert "YOUR OWN" in user.text and "A room of your own" in user.text
-        await user.press(*["down"] * 4)
+        assert "Watch a room" in user.text and "Design a room" in user.text
+        await user.press("down")
         assert "jamroom record --watch -- python app.py" in user.text
         await user.press("down", "enter")
         assert "tab completes" in user.text
@@ -175,14 +178,14 @@ def test_a_key_sets_a_riffs_next_mode():
     async def scene(user):
         await user.answer("M", "piv")
         await user.press("right", "w")
-        assert "in pivot: operator" in user.text and "[Pivot]" in user.text
+        assert "in pivot: operator" in user.text and "Pivot" in user.text.splitlines()[-3]
 
     watch(scene, paused("riff"))
 
 
 def test_the_panel_and_the_metronome_follow_the_stage():
     async def scene(user):
-        assert "Standings" in user.text and "Decide  ( [Blind]" in user.text
+        assert "Standings" in user.text and "Decide › Blind" in user.text
         await user.press(*["left"] * 3)
         assert "Riffs" in user.text and "Standings" not in user.text
 
@@ -248,27 +251,21 @@ def test_going_to_a_later_tick_plays_up_to_it():
     watch(scene, playback)
 
 
-def test_the_side_boxes_say_what_fits():
-    async def tall(user):
-        await user.until("This room")
-        assert "max_hops" in user.text and "#backend #outreach" in user.text and "23%" in user.text
-
-    async def short(user):
-        await user.until("FINISHED")
-        await user.until(lambda: "Voices" not in user.text and "This room" not in user.text)
-
-    watch(tall, paused("launch", 21))
-    watch(short, paused("riff", 99), size=(80, 24))
-
-
-@pytest.mark.parametrize(("room", "tick"), [("jam", 8), ("hive", 6), ("riff", 6), ("crew-anarchy", 30)])
-def test_the_boxes_hold_still_once_each_gauge_has_had_a_signal(room, tick):
+def test_details_open_on_demand():
     async def scene(user):
-        rows = set()
-        for _ in range(4):
-            await user.until("Voices")
-            rows.add(next(y for y, row in enumerate(user.text.splitlines()) if "Voices" in row))
-            await user.press("right")
-        assert len(rows) == 1
+        assert "max_hops" not in user.text
+        await user.press("D")
+        assert "max_hops" in user.text and "#backend #outreach · 14% of the latest talk" in user.text
 
-    watch(scene, paused(room, tick))
+    watch(scene, paused("launch", 21))
+
+
+def test_the_lobby_folds_the_crews_into_one_entry():
+    async def scene(user):
+        choices = user.app.screen.query_one("ChoiceList")
+        folded = choices.option_count
+        choices.highlighted = choices.get_option_index("family:crew")
+        await user.press("enter")
+        assert choices.option_count == folded + 12
+
+    watch(scene)

@@ -40,7 +40,9 @@ def test_a_reply_streams_in_while_the_keys_answer_and_why_shows_the_call(server)
         await user.until("Tests [/] pass.")
         await user.press("w")
         await user.until("11 tokens in, 7 out")
-        assert "18 tok" in user.text
+        await user.press("D")
+        assert "18 tokens" in user.text
+        await user.press("escape")
         await user.press("enter")
         await user.until("reply   bo: Tests [/] pass.")
         for message in server.calls[0].body["messages"]:

@@ -27,7 +27,7 @@ def test_go_to_find_and_copy(replay):
         await user.answer("slash", "PARTIAL REFUND")
         await user.until(lambda: replay.tick == 33)
         await user.press("N")
-        await user.until("one cent short")
+        await user.until(lambda: user.app.screen.viewpoint.selected == 13)
         await user.press("y")
         assert user.app.clipboard == replay.log.messages[13].text
         await user.press("up", "y")

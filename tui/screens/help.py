@@ -18,14 +18,14 @@ INTRODUCTION = (
 FIRST_KEYS = ("play", "step", "back", "why", "next_view", "trace", "next_finding", "say", "fork", "leave")
 WORDS = {
     "tick": "One step of a room. The tempo, in bpm, is ticks a minute.",
-    "bar": "Four ticks, drawn as ● ◉ ○ ○. In a jam, each bar is the next phase.",
+    "bar": "Four ticks, between two lines of the metronome. In a jam, each bar is the next phase.",
     "floor": "The right to speak on a tick.",
     "desk": "A channel that only its members read. Its first agent leads it.",
     "ping": "A mention, such as @bo, that reaches the one it names.",
     "hop": "One agent passes the turn to another by mentioning it. The number of hops in a row is limited.",
     "ladder": "The rule for who answers a person: the agent mentioned or written to, or else the desk's first agent.",
     "cue": "A message that is written in the room file and sent at a set time.",
-    "stage": "A part of a run that has its own protocol. ▸ marks each on the timeline.",
+    "stage": "A part of a run that has its own protocol.",
     "finding": "A problem that jamroom found in the run, such as a loop.",
     "fork": "A copy of the run up to a tick, which continues with a change that you make.",
 }
@@ -33,9 +33,8 @@ MEASURES = {
     **{name: gauge.meaning for name, gauge in GAUGES.items()},
     "strain": "How close the room has come to splitting into two equal camps, since its last decision.",
     "score": "The number of pairs that agree, minus the number that conflict.",
-    "!": "Trouble: open conflict with strain above .70 or under half of it resolved; or repetition above .70.",
+    "!": "An alarm: a finding concerns this gauge, or the room is deadlocked.",
     "took a side": 'In plain chat, stances are estimated from "+1", "I disagree", "needs changes" and the like.',
-    "% of talk": "Each seat's share of the last 100 messages.",
 }
 
 
@@ -57,7 +56,7 @@ def help_sheet(
         lines = wrapped(line(INTRODUCTION), width) + section("To begin with", [
             *keys(COMMANDS[id] for id in FIRST_KEYS),
             (line(("ctrl+p", colours.accent + BOLD)), "The palette: every command by name, and more themes"),
-            (line(("mouse", colours.accent + BOLD)), "Click a seat, desk, message or citation; drag the timeline"),
+            (line(("mouse", colours.accent + BOLD)), "Click a name, desk, lane, message or beat"),
         ])  # fmt: skip
         lines += words("In this room", terms or {})
         for title, commands in GROUPS.items():
@@ -69,7 +68,8 @@ def help_sheet(
             (line(("@bo", colours.accent + BOLD + REVERSE)), "A mention of the one whose view this is"),
             (line(("@bo", colours.accent + ITALIC)), "A quiet mention: a repeat, or of someone who has left"),
             (line(("@bob", colours.bad + ITALIC + UNDERLINE)), "A mention that reaches nobody"),
-            (line(("◆ ", colours.warn), ("■", colours.dim)), "On the timeline: where a finding begins, and the stop"),
+            (line("◆ ● ◐ ○ ·"), "In an agent's lane: wrote it, has it, has part or a summary, had it, lacks it"),
+            (line(("◆ ", colours.warn), ("■", colours.dim)), "On the metronome: where a finding begins, and the stop"),
         ])  # fmt: skip
 
     return Sheet("Help", draw)

@@ -1,6 +1,7 @@
-"""The lobby: the built-in rooms and recent transcripts, each with a preview."""
+"""The lobby: what to do, recent transcripts and the built-in rooms, each with a preview."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from rich.text import Text
@@ -12,10 +13,10 @@ from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.rooms.roomfile.catalogue import listings
+from jamroom.rooms.roomfile.catalogue import Listing, listings
 from jamroom.rooms.transcript.data_folder import name_and_time, recent
 from jamroom.tui.screens.base import BaseApp
-from jamroom.tui.screens.preview import OPEN, START_OPTIONS, Preview
+from jamroom.tui.screens.preview import OPEN, START_OPTIONS, WATCH, Preview
 from jamroom.tui.settings.keys import binding, labels
 from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.colours import BOLD
@@ -23,9 +24,10 @@ from jamroom.tui.text.safe import fitted, line, safe_line
 from jamroom.tui.widgets.basic import LIST_FROM, ChoiceList, hints, masthead
 from jamroom.tui.widgets.prompt import InputLine
 
-FILE = "file:"
-NAME_WIDTH = 18
-FEATURED = ("incident", "launch", "studio", "crew-anarchy")
+FILE, FAMILY = "file:", "family:"
+MOST_UNFOLDED = 5
+NAME_WIDTH = 21
+FEATURED = ("incident", "werewolf", "launch", "studio")
 RECENT = 5
 
 
@@ -48,9 +50,9 @@ class Lobby(Screen[None]):
         self._choices = ChoiceList(classes="box")
         self._preview = Preview(classes="box")
         self._prompt = InputLine()
+        self._opened: set[str] = set()
 
     def compose(self) -> ComposeResult:
-        self._choices.border_title = "Rooms"
         yield Static(id="masthead")
         yield Horizontal(self._choices, self._preview)
         yield Static(id="keys")
@@ -67,14 +69,11 @@ class Lobby(Screen[None]):
         keys |= {labels(command, keymap)[0]: command for command in ("theme", "help", "quit")}
         self.query_one("#keys", Static).update(hints(keys, colours))
 
-        rooms = {room.name: room for room in listings()}
         groups = {
-            "start here": [Option(self._entry(name, rooms.pop(name).about), name) for name in FEATURED],
-            "your own": [Option(self._entry(name, way.about), name) for name, way in START_OPTIONS.items()],
+            "what to do": [Option(self._entry(each.name, each.about), name) for name, each in START_OPTIONS.items()],
             "recent": [Option(self._entry(*name_and_time(path)), f"{FILE}{path}") for path in recent(RECENT)],
+            "rooms": list(self._rooms()),
         }
-        for room in rooms.values():
-            groups.setdefault(room.protocol, []).append(Option(self._entry(room.name, room.about), room.name))
         options = []
         for title, own in groups.items():
             options += [Option(line((title.upper(), colours.dim + BOLD)), disabled=True), *own] if own else []
@@ -82,20 +81,39 @@ class Lobby(Screen[None]):
         self._choices.set_options(options)
         self._choices.highlighted = next((at for at, each in enumerate(options) if chosen and each.id == chosen.id), 1)
 
+    def _rooms(self) -> Iterator[Option]:
+        """A room with many variants, such as crew-anarchy and its kin, is one entry that opens."""
+        families: dict[str, list[Listing]] = {}
+        for room in sorted(
+            listings(), key=lambda room: FEATURED.index(room.name) if room.name in FEATURED else len(FEATURED)
+        ):
+            families.setdefault(room.name.partition("-")[0], []).append(room)
+        for family, rooms in families.items():
+            if len(rooms) > MOST_UNFOLDED:
+                is_open = family in self._opened
+                about = f"{len(rooms)} rooms, each with other rules"
+                yield Option(self._entry(f"{family} {'▾' if is_open else '▸'}", about), f"{FAMILY}{family}")
+                yield from (Option(self._entry(f"  {room.name}", room.about), room.name) for room in rooms if is_open)
+            else:
+                yield from (Option(self._entry(room.name, room.about), room.name) for room in rooms)
+
     def _entry(self, name: str, about: str) -> Text:
         """The first sentence says what a room teaches. The preview has the rest."""
         return line(fitted(line(" ", name), NAME_WIDTH), " ", (about.partition(". ")[0], colours_of(self.app).dim))
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        choice = event.option.id or ""
+        choice = _room_for(event.option)
         if choice in START_OPTIONS:
             self._preview.explain(START_OPTIONS[choice])
             return
         self._preview.preview(Path(choice.removeprefix(FILE)) if choice.startswith(FILE) else choice)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        choice = event.option.id or ""
-        if choice == OPEN:
+        choice = _room_for(event.option)
+        if (event.option.id or "").startswith(FAMILY):
+            self._opened ^= {choice}
+            self.on_screen_resume()
+        elif choice == OPEN:
             self.action_open_file()
         elif choice in START_OPTIONS:
             command = next(each for each in START_OPTIONS[choice].lines if each.startswith("jamroom"))
@@ -126,12 +144,18 @@ class Lobby(Screen[None]):
         from jamroom.tui.screens.bench import BenchScreen
 
         option = self._choices.highlighted_option
-        if option is None or option.id is None or option.id in START_OPTIONS or option.id.startswith(FILE):
+        room = _room_for(option) if option else OPEN
+        if room in START_OPTIONS or room.startswith(FILE):
             self.notify("Choose a built-in room to bench. For your own, run jamroom bench FILE.")
         else:
-            self.app.push_screen(BenchScreen(option.id))
+            self.app.push_screen(BenchScreen(room))
 
     def action_help(self) -> None:
         from jamroom.tui.screens.help import help_sheet
 
         self.app.push_screen(help_sheet(colours_of(self.app), self.app.keymap))
+
+
+def _room_for(option: Option) -> str:
+    """The option's id, or the room that it stands for."""
+    return FEATURED[0] if option.id == WATCH else (option.id or "").removeprefix(FAMILY)

@@ -19,16 +19,17 @@ from jamroom.tui.text.safe import fitted, line, safe_line
 
 
 class StartOption(NamedTuple):
+    name: str
     about: str
-    title: str
-    lines: tuple[str, ...]  # one that starts with "jamroom" is a command
+    lines: tuple[str, ...] = ()  # one that starts with "jamroom" is a command
 
 
-OPEN = "open"
+WATCH, OPEN = "watch", "open"
 START_OPTIONS = {
+    WATCH: StartOption("Watch a room", "See it through each agent's eyes"),
     "record": StartOption(
-        "Your own program, unchanged",
         "Record your program",
+        "Be told what is wrong with it",
         (
             "Quit, and run your program under jamroom:",
             "jamroom record --watch -- python app.py",
@@ -38,8 +39,8 @@ START_OPTIONS = {
         ),
     ),
     OPEN: StartOption(
-        "A log, a trace or a room file",
-        "Open a file",
+        "Open a log",
+        "Ours, or another framework's",
         (
             "Press enter and name the file, or run:",
             "jamroom replay chat.log",
@@ -49,8 +50,8 @@ START_OPTIONS = {
         ),
     ),
     "write": StartOption(
-        "A room of your own",
-        "Write a room",
+        "Design a room",
+        "Your own study, in one file",
         (
             "Quit, and start from a commented file:",
             "jamroom new my.toml",
@@ -76,8 +77,8 @@ class Preview(Widget):
         self._kinds: list[str] = []  # of its findings
         self._option: StartOption | None = None
 
-    def explain(self, way: StartOption) -> None:
-        self._option, self.border_title, self.border_subtitle = way, way.title, ""
+    def explain(self, option: StartOption) -> None:
+        self._option, self.border_title, self.border_subtitle = option, option.name, ""
         self.refresh()
 
     def preview(self, choice: str | Path) -> None:

@@ -12,6 +12,8 @@ from jamroom.engine.log.detector_runner import can_be_withdrawn
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.readings import Reading, readings
+from jamroom.engine.visibility.rules import CUT_SHORT, LazyView
+from jamroom.tui.session.beats import Beat, Beats
 from jamroom.tui.session.knowledge import ViewerKnowledge
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.session.rows import PaneRows
@@ -24,9 +26,17 @@ SHARED_MESSAGES = 100
 
 
 class Scene:
-    def __init__(self, playback: Playback, viewpoint: Viewpoint, colours: Colours, keymap: Mapping[str, str]) -> None:
-        self._keymap = keymap
+    def __init__(
+        self,
+        playback: Playback,
+        viewpoint: Viewpoint,
+        colours: Colours,
+        keymap: Mapping[str, str],
+        beats: Beats | None = None,
+    ) -> None:
+        self._keymap, self._beats = keymap, beats or Beats()
         self._rows: dict[str | None, PaneRows] = {}
+        self._views: dict[str, LazyView] = {}
         self.playback = playback
         self.viewpoint = viewpoint
         self.colours = colours
@@ -121,6 +131,15 @@ class Scene:
         silent = self.viewpoint.selected is None and (latest is None or latest.tick < self.tick)
         return None if silent else self.current
 
+    def beat(self, tick: int) -> Beat:
+        return self._beats.at(self.log, tick) if tick <= self.playback.last_tick else Beat()
+
+    def cause(self, viewer: str, seq: int) -> str:
+        """Why a participant does not have the whole of a message at this tick, or "" if they do."""
+        if viewer not in self._views:
+            self._views[viewer] = self.log.lazy_view(viewer, self.state)
+        return CUT_SHORT if self._views[viewer].is_cut(seq) else self._views[viewer].cause(seq)
+
     def key(self, command: str) -> str:
         return labels(command, self._keymap)[0]
 
@@ -142,6 +161,12 @@ def unavailable_commands(scene: Scene) -> set[str]:
         "answer": is_recording,
         "output": is_recording,
         "own_pace": records.time,
+        "next_view": records.sight,
+        "everyone": records.sight,
+        "split": records.sight,
+        "next_pane": records.sight,
+        "briefing": records.rules or records.requests,
+        "cited": any(stage.protocol == "hive" for stage in scene.state.spec.programme),
         "next_desk": len(scene.roster.desks) > 1,
         "say": not is_a_trace,
         "fork": not is_a_trace,

@@ -42,8 +42,9 @@ GROUPS = {
         KeyCommand("briefing", "p", "Read this agent's private briefing, or the request that it sent"),
         KeyCommand("next_desk", "d", "Go to the next desk", "desk", 11),
         KeyCommand("only", "o", "Show only one speaker, or mentions of one"),
+        KeyCommand("details", "D", "Show details of the seats, and the room's settings", "details", 10),
         KeyCommand("matrix", "m", "See who addresses whom"),
-        KeyCommand("gauge_span", "h", "Switch the gauges between the latest ticks and the whole run"),
+        KeyCommand("gauge_span", "h", "Show every gauge over the whole run, or three over the latest ticks"),
         KeyCommand("plot", "H", "Plot the gauges, and see which messages moved them", "plot", 6),
     ),
     "Messages": (

@@ -10,18 +10,17 @@ from jamroom.engine.core.turn import Reply, Turn
 from jamroom.tui.screens.base import BaseApp
 from jamroom.tui.screens.room.panels.question import QuestionPanel
 from jamroom.tui.screens.room.panels.registry import PANELS
-from jamroom.tui.screens.room.widgets.about import VoicesAndAbout
 from jamroom.tui.screens.room.widgets.banner import Banner
 from jamroom.tui.screens.room.widgets.base import SceneWidget
+from jamroom.tui.screens.room.widgets.cast import CastStrip
 from jamroom.tui.screens.room.widgets.chat import ChatPane
 from jamroom.tui.screens.room.widgets.findings import FindingsPanel
-from jamroom.tui.screens.room.widgets.gauges import GaugePanel, GaugeStrip
+from jamroom.tui.screens.room.widgets.harmony import HarmonyPanel, HarmonyStrip
 from jamroom.tui.screens.room.widgets.hints import KeyHints
 from jamroom.tui.screens.room.widgets.metronome import MetronomeBar
-from jamroom.tui.screens.room.widgets.seats import SeatsPanel
-from jamroom.tui.screens.room.widgets.timeline import Timeline
 from jamroom.tui.screens.room.widgets.topbar import TopBar
 from jamroom.tui.screens.room.widgets.why import WhyPanel
+from jamroom.tui.session.beats import Beats
 from jamroom.tui.session.pacing import Pacer
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.session.scene import Scene
@@ -30,10 +29,9 @@ from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.safe import safe_line
 from jamroom.tui.widgets.prompt import InputLine
 
-SEATS_COLUMN_FROM = 110
 NARROWEST_PANE = 26
 COMFORTABLE_PANE = 40
-SIDE_WIDTHS = {"-slim": 28, "-medium": 32, "-wide": 44}
+SIDE_WIDTHS = {"-slim": 28, "-medium": 36, "-wide": 44}
 
 
 class ProtocolChanged(Message):
@@ -51,8 +49,8 @@ class Display:
         self.prompt = InputLine()
         self.panes = ChatPane.side_by_side(MOST_PANES)
         self.scene: Scene
-        self._left, self._right, self._voices_and_about = Vertical(id="left"), Vertical(id="right"), VoicesAndAbout()
-        self._gauge_strip = GaugeStrip()
+        self._right, self._beats = Vertical(id="right"), Beats()
+        self._harmony_strip = HarmonyStrip()
         self._widgets: list[SceneWidget] = []
         self._unsaved = ""
         self._protocols = _protocols(playback)
@@ -66,22 +64,19 @@ class Display:
     def compose(self) -> ComposeResult:
         self.arrange()  # now, or each widget would be styled twice
         yield TopBar()
+        yield CastStrip()
         with Horizontal(id="middle"):
-            with self._left:
-                yield SeatsPanel(classes="box")
             with Vertical(id="centre"):
                 yield Horizontal(*self.panes, id="panes")
                 yield WhyPanel(classes="box")
             with self._right:
-                yield GaugePanel(classes="box")
+                yield HarmonyPanel(classes="box")
                 yield from (PANELS[protocol](protocol) for protocol in self._protocols if protocol in PANELS)
                 yield QuestionPanel(classes="box")
-                yield self._voices_and_about
                 yield FindingsPanel(classes="box")
-        yield self._gauge_strip
+        yield self._harmony_strip
         yield Banner()
         yield MetronomeBar()
-        yield Timeline()
         yield KeyHints()
         yield self.prompt
 
@@ -94,15 +89,14 @@ class Display:
         self.screen.call_after_refresh(lambda: self.screen.run_worker(self.pacer.read_on(self.warn)))
 
     def arrange(self) -> None:
-        """The side columns give way, the left one first, until the chat panes are wide enough."""
+        """The side column is hidden if the chat panes would be too narrow beside it."""
         width, panes = self.app.size.width, len(self.viewpoint.viewers)
         size = "-slim" if width < 100 else "-medium" if width < 160 else "-wide"
         beside_right = width - SIDE_WIDTHS[size]
         classes = {name: name == size for name in SIDE_WIDTHS}
         # Not by a class on the screen, which would restyle every widget at each split.
-        self._left.display = width >= SEATS_COLUMN_FROM and beside_right - 24 >= panes * COMFORTABLE_PANE
         self._right.display = beside_right >= panes * (NARROWEST_PANE if panes == 1 else COMFORTABLE_PANE)
-        self._gauge_strip.display = not self._right.display
+        self._harmony_strip.display = not self._right.display
         classes["-short"] = self.app.size.height < 30
         classes["-tall"] = self.app.size.height >= 50
         for name, wanted in classes.items():
@@ -118,11 +112,10 @@ class Display:
             return
         if self.playback.recording:  # an agent is renamed when its name comes to light
             self.viewpoint.viewers = self.viewpoint.viewers_among(self.playback.log.head.roster.names)
-        self.scene = scene = Scene(self.playback, self.viewpoint, colours_of(self.app), self.app.keymap)
+        self.scene = scene = Scene(self.playback, self.viewpoint, colours_of(self.app), self.app.keymap, self._beats)
         shown = scene.roster.desks if self.viewpoint.desk is None else [self.viewpoint.desk]
         self.viewpoint.read_up_to |= dict.fromkeys(shown, scene.messages)
         self.arrange()
-        self._voices_and_about.arrange_for(len(scene.roster.agents))
         for widget in self._widgets:
             widget.show(scene)
         if self.playback.unsaved not in ("", self._unsaved):

@@ -15,6 +15,7 @@ from jamroom.tui.screens.room.time_commands import TimeCommands
 from jamroom.tui.screens.room.view_commands import ViewCommands
 from jamroom.tui.screens.room.widgets.base import Clicked
 from jamroom.tui.screens.room.widgets.chat import ChatPane
+from jamroom.tui.screens.room.widgets.lanes import explain_lane
 from jamroom.tui.session.launching import RoomRequest
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.session.scene import unavailable_commands
@@ -84,6 +85,8 @@ class RoomScreen(PlayingScreen):
                 self._time.seek(tick)
             case "cited", int(seq):
                 self._messages.go_to_cited(seq)
+            case "lane", str(lane):
+                self.parts.tell(explain_lane(self.parts.scene, lane))
             case "gauge", str(name):
                 self._views.plot(name)
             case "fact", str(fact):

@@ -5,7 +5,8 @@ from rich.text import Text
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.findings.never_shared import missed_facts
 from jamroom.tui.reports.matrix import matrix_lines
-from jamroom.tui.screens.room.display import NARROWEST_PANE, Commands
+from jamroom.tui.screens.room.details import detail_lines
+from jamroom.tui.screens.room.display import NARROWEST_PANE, STILL_READING, Commands
 from jamroom.tui.screens.room.program_commands import ProgramCommands
 from jamroom.tui.screens.sheet import Sheet
 from jamroom.tui.text.prose import wrapped
@@ -90,6 +91,13 @@ class ViewCommands(Commands):
             rules = f"\n\n{turn.rules}" if turn and turn.agent == who else ""
             text = Text(safe(f"{scene.state.protocol.briefing(scene.state, who)}{rules}"))
             self.display.app.push_screen(Sheet(f"What {who} alone is told", lambda width: wrapped(text, width)))
+
+    def details(self) -> None:
+        scene = self.scene
+        if scene.is_loaded:
+            self.display.app.push_screen(Sheet(scene.state.spec.name, lambda width: detail_lines(scene, width)))
+        else:
+            self.display.tell(STILL_READING)
 
     def matrix(self) -> None:
         scene = self.scene

@@ -61,7 +61,11 @@ def _fact(scene: Scene, inquiry: QuestionState, fact: Fact, width: int) -> Text:
     elif inquiry.readers.get(fact.id, frozenset()).issuperset(scene.roster.active):
         mark, where = ("●", colours.good), "said to all"
     else:
-        mark, where = ("◐", colours.warn), "in private" if telling.to else f"#{telling.desk} only"
+        having = {*inquiry.readers.get(fact.id, ()), *(fact.known_by or ())}
+        names = [who for who in scene.roster.active if who in having]
+        mark, where = ("◐", colours.warn), f"{', '.join(names)} only"
+        if line(f"◐ {fact.id} {where}").cell_len > width:
+            where = f"{len(names)} of {len(scene.roster.active)} have it"
     row = line(mark, f" {fact.id}")
     if row.cell_len + line(where).cell_len < width:
         row = spread(row, line((where, colours.dim)), width)

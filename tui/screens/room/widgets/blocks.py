@@ -6,22 +6,26 @@ from functools import lru_cache
 from rich.style import Style
 from rich.text import Text
 
-from jamroom.engine.core.events import Message, StageOpened
+from jamroom.engine.core.events import Event, Message, StageOpened
 from jamroom.engine.core.roster import Roster
+from jamroom.engine.protocols.jam.chord import Chord
+from jamroom.engine.protocols.riff.session import RoundJudged
 from jamroom.engine.text.wording import counted
+from jamroom.tui.screens.room.widgets.lanes import Lanes
 from jamroom.tui.session.explain import short_reason
 from jamroom.tui.session.rows import PaneRows
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, Colours
 from jamroom.tui.text.prose import body, hanging, hidden_line, tags, wrapped
-from jamroom.tui.text.safe import fitted, line, safe
+from jamroom.tui.text.safe import fitted, line, safe, spread
 
 FOLDED_AFTER = {"message": 10, "tool": 3, "note": 3}
 MOST_HELD = 8
 SHOWN_CHARACTERS = 3000
 LONGEST_NAME_BESIDE = 12
-NARROWEST_TEXT_BESIDE = 32
+NARROWEST_TEXT_BESIDE = 40
 MOST_CAPTIONS = 4
+MOST_VOTES, MOST_STANCES = 12, 3
 CAPTIONED_TICKS = 64
 
 
@@ -35,9 +39,11 @@ class ChatBlocks:
         self.rows = self._own if shared is None else shared
         self.tick_width = max(2, len(str(scene.playback.last_tick)))
         longest = max((line(who).cell_len for who in scene.participants[:100]), default=0)
-        beside = longest <= LONGEST_NAME_BESIDE and width - longest - self.tick_width - 4 >= NARROWEST_TEXT_BESIDE
-        self.name_width = max(3, longest) if beside else 0  # 0 puts the name on a line of its own
-        self.indent = 1 + self.tick_width + 1 + (self.name_width + 1 if beside else 0)
+        self.lanes = Lanes(scene, width)
+        before_name = 1 + self.lanes.width + self.tick_width + 1
+        beside = longest <= LONGEST_NAME_BESIDE and width - before_name - longest - 2 >= NARROWEST_TEXT_BESIDE
+        self.name_width = max(3, longest) if beside else 0  # with 0, the text runs on from the name
+        self.indent = before_name + (self.name_width + 1 if beside else 0)
         self._made: dict[int, tuple[list[Text], list[Text]]] = {}
 
     def __len__(self) -> int:
@@ -100,14 +106,35 @@ class ChatBlocks:
         for event in self.scene.log.between(first, last):
             if type(event) is not Message:
                 if caption := event.caption():
-                    captions.append(
-                        (caption, self.colours.accent + BOLD if type(event) is StageOpened else self.colours.dim)
-                    )
+                    captions.append((caption, self._caption_style(event)))
             elif message and event.seq == message.seq:
                 break
             else:
                 captions.clear()
+        if message and self.scene.is_loaded and self.scene.records.rules and not captions:
+            phase = self.scene.beat(message.tick).phase
+            if phase and (previous is None or phase != self.scene.beat(previous.tick).phase):
+                captions.append((phase, self.colours.accent))
         return captions
+
+    def _caption_style(self, event: Event) -> Style:
+        if type(event) is RoundJudged and event.landed:
+            return self.colours.warn + BOLD
+        return self.colours.accent + BOLD if type(event) is StageOpened else self.colours.dim
+
+    def _stances(self, message: Message) -> Text:
+        """The votes of this tick in a jam, and otherwise whom the message is for or against."""
+        scene, colours = self.scene, self.colours
+        if not scene.is_loaded or message.kind != "message":
+            return Text()
+        events = scene.log.between(message.tick, message.tick)
+        if chord := next((event for event in events if type(event) is Chord), None):
+            return line(*(colours.stance(vote.value) for vote in chord.votes[:MOST_VOTES]))
+        beat = scene.beat(message.tick)
+        stances = beat.stances[:MOST_STANCES] if beat.speaker == message.author else ()
+        return Text(" ").join(
+            line(colours.stance(sign), (whom, colours.voice(whom, scene.roster))) for whom, sign in stances
+        )
 
     def _message(self, message: Message) -> list[Text]:
         scene, colours = self.scene, self.colours
@@ -116,13 +143,16 @@ class ChatBlocks:
         current = scene.current is not None and scene.current.seq == message.seq
         text_width = self.width - self.indent
         with_desk = scene.viewpoint.desk is None
-        lines = list(
-            _text(message, scene.roster, colours, self.viewer, text_width, with_desk, scene.viewpoint.search_text)
-        )
+        search_text, with_name = scene.viewpoint.search_text, not self.name_width
+        lines = list(_text(message, scene.roster, colours, self.viewer, text_width, with_desk, with_name, search_text))
         if len(lines) > FOLDED_AFTER[message.kind] or len(message.text) > SHOWN_CHARACTERS:
             size = counted(message.text.count("\n") + 1, "line") + " in all" if "\n" in message.text else "more"
             del lines[FOLDED_AFTER[message.kind] - 1 :]
             lines.append(fitted(line((f"… {size}: {scene.key('open')} opens it", colours.dim + ITALIC)), text_width))
+        if stances := self._stances(message):
+            last = lines.pop()
+            fits = last.cell_len + stances.cell_len < text_width
+            lines += [spread(last, stances, text_width)] if fits else [last, spread(Text(), stances, text_width)]
         if current and not self.viewer and not scene.viewpoint.why and (reason := short_reason(scene, message)):
             lines += hanging(line(("↳ ", colours.dim)), line((reason, colours.dim + ITALIC)), text_width, 2)
         following = scene.message(message.seq + 1)
@@ -134,14 +164,19 @@ class ChatBlocks:
 
     def _with_author(self, author: str, tick: str, lines: list[Text], seq: int, current: bool) -> list[Text]:
         colours = self.colours
-        name, style = colours.name(author, self.scene.roster)
-        label = line(("you", style + REVERSE) if author == self.viewer else (name, style))
-        head = line((tick.rjust(self.tick_width), colours.dim if current else colours.faint), " ")
+        label = _name(author, self.scene.roster, colours, self.viewer)
+        head = line(
+            self.lanes.beside(self.scene.message(seq)),
+            (tick.rjust(self.tick_width), colours.dim if current else colours.faint),
+            " ",
+        )
         margin = " " * (self.indent - 1)
         if self.name_width:
             first, rest = line(head, fitted(label, self.name_width), " ", lines[0]), lines[1:]
-        else:
+        elif seq < 0:  # a turn that is still to come
             first, rest = line(head, label), lines
+        else:
+            first, rest = line(head, lines[0]), lines[1:]
         edge = line(("▌", colours.accent) if current else " ")
         block = [line(edge, first), *(line(edge, margin, text) for text in rest)]
         for text in block:
@@ -174,20 +209,23 @@ class ChatBlocks:
 
 @lru_cache(maxsize=512)
 def _text(
-    message: Message,
-    roster: Roster,
-    colours: Colours,
-    viewer: str | None,
-    width: int,
-    with_desk: bool,
-    search_text: str,
-) -> tuple[Text, ...]:
+    message: Message, roster: Roster, colours: Colours, viewer: str | None, width: int,
+    with_desk: bool, with_name: bool, search_text: str,
+) -> tuple[Text, ...]:  # fmt: skip
     text = body(message, roster, colours, viewer, SHOWN_CHARACTERS)
     if search_text:
         text.highlight_regex(re.compile(re.escape(search_text), re.IGNORECASE), colours.warn + REVERSE)
     text.rstrip()
     text = text[len(text.plain) - len(text.plain.lstrip("\n")) :] or line(("(empty)", colours.dim + ITALIC))
-    return tuple(wrapped(line(tags(message, roster, colours, with_desk), text), width, FOLDED_AFTER[message.kind]))
+    name = line(_name(message.author, roster, colours, viewer), (": ", colours.dim)) if with_name else Text()
+    return tuple(
+        wrapped(line(name, tags(message, roster, colours, with_desk), text), width, FOLDED_AFTER[message.kind])
+    )
+
+
+def _name(author: str, roster: Roster, colours: Colours, viewer: str | None) -> Text:
+    name, style = colours.name(author, roster)
+    return line(("you", style + REVERSE) if author == viewer else (name, style))
 
 
 class AlignedBlocks:

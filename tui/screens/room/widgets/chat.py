@@ -10,6 +10,7 @@ from textual.message import Message
 from jamroom.engine.text.wording import counted
 from jamroom.tui.screens.room.widgets.base import SceneWidget, padded
 from jamroom.tui.screens.room.widgets.blocks import AlignedBlocks, ChatBlocks
+from jamroom.tui.screens.room.widgets.lanes import Lanes
 from jamroom.tui.screens.room.widgets.tabs import desk_tabs
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import ITALIC
@@ -65,7 +66,7 @@ class ChatPane(SceneWidget):
         if only:
             title += f" · only {only}"
         if scene.rows(viewer).is_pending or not scene.rows(viewer).is_filtered:
-            return title, ""
+            return title, Lanes(scene, self.screen.size.width if not self.size.width else self.size.width - 1).legend()
         return title, f"{len(scene.rows(viewer)):,} of {counted(scene.messages, 'message')}"
 
     def rows_to_paint(self, painted: list[Text], size: Size) -> range:
@@ -92,7 +93,7 @@ class ChatPane(SceneWidget):
         self.scroll_lines(WHEEL_LINES)
 
     def on_click(self, event: events.Click) -> None:
-        if not {"cited", "desk", "command"} & event.style.meta.keys():
+        if not {"lane", "cited", "desk", "command"} & event.style.meta.keys():
             self.post_message(self.Chosen(self.number, event.style.meta.get("message"), event.chain > 1))
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
@@ -153,7 +154,11 @@ def _moved(blocks: ChatBlocks | AlignedBlocks, spot: Position, lines: int) -> Po
 
 def _pinned(scene: Scene, viewer: str | None, width: int, height: int) -> list[Text]:
     brief = _brief(scene, viewer, width, 2 + height // 16)
-    pinned = [*desk_tabs(scene, viewer, width), *brief]
+    lanes = Lanes(scene, width - 1)
+    pinned = desk_tabs(scene, viewer, width - lanes.width)
+    if lanes.width:
+        pinned = [line(" ", lanes.heading(), *(tabs[1:] for tabs in pinned))]
+    pinned += brief
     if brief and height > SPACED_HEIGHT // 2:
         pinned.append(line(("╌" * width, scene.colours.faint)))
     return pinned[: height // 3]

@@ -17,8 +17,6 @@ class KeyHints(SceneWidget):
             words["play"] = "pause"
         if not scene.all_findings:
             del words["next_finding"]
-        if not scene.records.sight:
-            del words["next_view"]
         hints = {id: clickable(hint(scene.key(id), word, scene.colours), "command", id) for id, word in words.items()}
         while len(hints) > 1 and sum(text.cell_len for text in hints.values()) > width:
             del hints[max(hints, key=lambda id: COMMANDS[id].rank)]

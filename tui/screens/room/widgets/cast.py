@@ -1,0 +1,66 @@
+"""The cast strip: everyone in the room on one line, with who has the floor and where each stands."""
+
+from rich.text import Text
+
+from jamroom.tui.screens.room.widgets.base import SceneWidget, clickable
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, STRIKE, UNDERLINE
+from jamroom.tui.text.safe import fitted, line, shorten_middle
+
+MOST_LISTED = 300
+NAME_WIDTHS = (24, 14, 9)  # the first that lets everyone fit
+
+
+class CastStrip(SceneWidget):
+    terms = {
+        "cast": "The line of names at the top. A number is the key for that view, and a click does the same.",
+        "▲ ▼ …": "For, against, thinking. A lit name has the floor; a dim one lacks the selected message.",
+    }
+
+    def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
+        listed = scene.participants[:MOST_LISTED]
+        for longest in NAME_WIDTHS:
+            labels = [_label(scene, who, number, longest) for number, who in enumerate(listed, 1)]
+            if sum(label.cell_len for label in labels) <= width:
+                return [line(*labels)]
+        focus = scene.viewpoint.viewer or _speaker(scene)
+        more = clickable(line((f" +{len(scene.participants):,} ", scene.colours.dim)), "command", "details")
+        room, first = width - more.cell_len, 0
+        place = listed.index(focus) if focus in listed else 0
+        while first < place and sum(label.cell_len for label in labels[first : place + 1]) > room:
+            first += 1
+        shown: list[Text] = []
+        for label in labels[first:]:
+            if (room := room - label.cell_len) < 0:
+                break
+            shown.append(label)
+        more = clickable(line((f" +{len(scene.participants) - len(shown):,}", scene.colours.dim)), "command", "details")
+        return [fitted(line(*shown, more), width)]
+
+
+def _speaker(scene: Scene) -> str:
+    thinking = scene.playback.thinking if scene.playback.at_end else None
+    return thinking or scene.beat(scene.tick).speaker
+
+
+def _label(scene: Scene, who: str, number: int, longest: int) -> Text:
+    colours, viewer, message = scene.colours, scene.viewpoint.viewer, scene.current
+    style = colours.name(who, scene.roster)[1]
+    if who in scene.roster.away:
+        style = colours.faint + (STRIKE if who in scene.roster.absent else ITALIC)
+    elif who == _speaker(scene) and (not viewer or scene.knows(scene.messages - 1)):
+        style += REVERSE
+    elif message and not viewer and scene.records.sight and who != message.author and scene.cause(who, message.seq):
+        style = colours.faint
+    mark = line(" ")
+    if scene.playback.at_end and who == scene.playback.thinking:
+        mark = line(("…", colours.accent + BOLD))
+    elif stance := scene.now.stances.get(who):
+        mark = line(colours.stance(stance))
+    key = (f" {number}" if number < 10 else "", style if style.reverse else colours.dim)
+    name = (shorten_middle(who, longest), style + UNDERLINE if who == viewer else style)
+    return clickable(
+        line(key, (" ", style if style.reverse else ""), name, (" ", style if style.reverse else ""), mark, " "),
+        "viewer",
+        who,
+    )

@@ -1,0 +1,158 @@
+"""How the room stands, as a sentence, three gauges and any alarm. All of it is read from the log."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from jamroom.engine.findings.finding import Finding
+from jamroom.engine.log.fold import Fold
+from jamroom.engine.log.readings import GAUGES, with_signal
+from jamroom.engine.text.wording import counted, excerpt, named
+from jamroom.tui.session.scene import Scene
+
+SHOWN_GAUGES = 3
+FOR_CALLS = ("context", "repetition", "tool fails", "tokens", "wait")
+FOR_STANCES = ("tension", "cohesion", "novelty")
+FOR_WORK = ("tension", "repetition", "tool fails", "novelty")
+FOR_TALK = ("tension", "novelty", "repetition", "evenness")
+ALARMED_BY = {"trapped_tension": "tension", "loop": "repetition", "echo": "repetition", "tool_errors": "tool fails"}
+MOST_NAMED = 2
+LONGEST_OPTION = 40
+NUMBERS = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten")
+
+
+def gauges_to_show(scene: Scene) -> list[str]:
+    """The three that say most about this kind of run, or all that have a value."""
+    measured = {*with_signal(scene.history), *with_signal([scene.now], whole=True)}
+    if scene.viewpoint.whole_run:
+        return [name for name in GAUGES if name in measured]
+    if scene.records.requests:
+        order: tuple[str, ...] = FOR_CALLS
+    elif scene.known.tools.calls:
+        order = FOR_WORK
+    else:
+        order = FOR_STANCES if scene.known.relations.backing and "tension" in measured else FOR_TALK
+    chosen = sorted(
+        (name for name in dict.fromkeys((*order, *ALARMED_BY.values())) if name in measured),
+        key=lambda name: name not in alarms(scene),
+    )
+    return sorted(chosen[:SHOWN_GAUGES], key=(*order, *GAUGES).index)
+
+
+def current_findings(scene: Scene) -> list[Finding]:
+    """Those that are going on at this tick, or all of them once the run is over. The latest is first."""
+    if scene.viewpoint.viewer:  # findings are read from all of the log
+        return []
+    is_over = scene.state.stop is not None or (scene.playback.is_read and scene.playback.at_end)
+    going_on = [finding for finding in scene.findings if is_over or finding.ticks[1] >= scene.tick - 1]
+    return sorted(going_on, key=lambda finding: -finding.ticks[1])
+
+
+def alarms(scene: Scene) -> set[str]:
+    """A gauge is alarmed only by something that went wrong. A high value alone is not that."""
+    alarmed = {ALARMED_BY[finding.kind] for finding in current_findings(scene) if finding.kind in ALARMED_BY}
+    stop = scene.state.stage.stop
+    return alarmed | ({"tension"} if stop and stop.reason == "deadlocked" else set())
+
+
+def trouble(scene: Scene) -> str:
+    """What is wrong, if anything is."""
+    if findings := current_findings(scene):
+        return findings[0].detail
+    stop = scene.state.stop
+    if stop is None or scene.viewpoint.viewer or not scene.records.rules:
+        return ""
+    if stop.reason in ("deadlocked", "stale", "failed"):
+        return stop.detail
+    result = scene.log.summary.result
+    if result.get("correct") is False and result.get("decision") and result.get("truth"):
+        return f"They chose {_quoted(result['decision'])}, but {_quoted(result['truth'])} was right."
+    return ""
+
+
+def sentence(scene: Scene) -> str:
+    state = scene.known
+    if scene.records.requests:
+        said = [*_calls(state), *_tools(state)]
+    else:
+        said = [*(list(_options(state)) or _stances(state)), *_facts(scene), *_tools(state)]
+    return " ".join(said or _talk(scene))
+
+
+def _options(state: Fold) -> Iterator[str]:
+    backing = {who: each.option for who, each in state.relations.backing.items()}
+    if state.inquiry and state.playing.takes_a_question and state.inquiry.named:
+        backing = state.inquiry.named
+    camps = Counter(backing.values()).most_common()
+    if not camps:
+        return
+    (leader, most), everyone = camps[0], len(state.roster.active)
+    others = [who for who, option in backing.items() if option != leader]
+    if state.stage.stop and state.stage.stop.reason == "converged":
+        yield f"They settled on {_quoted(leader)}, with {most} of {everyone} behind it."
+    elif not others:
+        who = (
+            next(iter(backing)) if most == 1 else f"All {_number(most).lower()}" if most == everyone else _number(most)
+        )
+        yield f"{who} {'backs' if most == 1 else 'back'} {_quoted(leader)}."
+    elif camps[1][1] == most or len(others) > MOST_NAMED:
+        shown = [f"{_number(count).lower()} for {_quoted(option)}" for option, count in camps[:3]]
+        yield f"They are split: {', '.join(shown)}{', and more' if len(camps) > 3 else ''}."
+    else:
+        verb = "differs" if len(others) == 1 else "differ"
+        yield f"{_number(most)} lean to {_quoted(leader)}; {named(others)} {verb}."
+
+
+def _stances(state: Fold) -> Iterator[str]:
+    sides = state.relations.sides
+    against = [pair for pair, side in sides.items() if side.sign < 0]
+    if len(against) > MOST_NAMED:
+        yield f"{named(list(dict.fromkeys(who for who, _ in against)))} are at odds with others."
+    elif against:
+        yield ", and ".join(f"{who} is against {whom}" for who, whom in against) + "."
+    elif len(sides) > MOST_NAMED:
+        yield "All who have taken a side agree."
+    elif sides:
+        yield ", and ".join(dict.fromkeys(f"{min(pair)} and {max(pair)} agree" for pair in sides)) + "."
+
+
+def _facts(scene: Scene) -> Iterator[str]:
+    inquiry = scene.state.inquiry
+    if inquiry is None or scene.viewpoint.viewer:  # an agent cannot know what it has not been told
+        return
+    private = [fact.id for fact in inquiry.spec.facts if fact.known_by is not None]
+    unsaid = sum(fact not in inquiry.said for fact in private)
+    local = sum(fact in inquiry.said and not inquiry.readers[fact].issuperset(scene.roster.active) for fact in private)
+    if local:
+        yield f"{_number(local)} {'fact has' if local == 1 else 'facts have'} not reached everyone."
+    elif unsaid:
+        yield f"{_number(unsaid)} {'fact is' if unsaid == 1 else 'facts are'} still unsaid."
+
+
+def _calls(state: Fold) -> Iterator[str]:
+    if calls := sum(usage.calls for usage in state.usage.values()):
+        failed = sum(usage.failures for usage in state.usage.values())
+        made = f"{counted(calls, 'call')} by {counted(len(state.usage), 'agent')}"
+        yield f"{made}; {failed:,} failed." if failed else f"{made}."
+
+
+def _tools(state: Fold) -> Iterator[str]:
+    if failures := state.tools.failures:
+        yield f"{failures:,} of {counted(max(state.tools.calls, state.tools.results, failures), 'tool call')} failed."
+
+
+def _talk(scene: Scene) -> Iterator[str]:
+    shares = {who: share for who, share in scene.shares.items() if who in scene.roster.agents}
+    if not shares:
+        yield "No agent has spoken yet."
+    elif len(shares) == 1:
+        yield f"Only {next(iter(shares))} has spoken lately."
+    else:
+        yield f"{_number(len(shares))} agents have spoken lately, and none is taking a side."
+
+
+def _number(count: int) -> str:
+    return NUMBERS[count] if count < len(NUMBERS) else f"{count:,}"
+
+
+def _quoted(option: object) -> str:
+    return f'"{excerpt(str(option), LONGEST_OPTION)}"'
