@@ -9,9 +9,8 @@ from jamroom.engine.core.errors import nearest
 from jamroom.engine.core.events import Message
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.state import State
-from jamroom.engine.text.code import without_reasoning
+from jamroom.engine.text.code import is_pasted, without_reasoning
 from jamroom.engine.text.mentions import Mention
-from jamroom.engine.text.signals import is_pasted
 from jamroom.engine.text.wording import counted, excerpt, named
 from jamroom.engine.text.words import caseless
 

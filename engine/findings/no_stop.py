@@ -8,8 +8,7 @@ from operator import attrgetter
 from jamroom.engine.core.events import Event, Message, Stop
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.state import State
-from jamroom.engine.text.code import own_prose
-from jamroom.engine.text.signals import is_spoken_of
+from jamroom.engine.text.code import is_spoken_of, own_prose
 from jamroom.engine.text.wording import excerpt
 
 AFTER_A_STOP_WORD = 3  # messages

@@ -1,7 +1,7 @@
 """Findings about who speaks: one agent too much, blank replies, and turns written in others' names."""
 
 import re
-from collections import defaultdict, deque
+from collections import Counter, deque
 from collections.abc import Iterable
 
 from jamroom.engine.core.events import Floor, Message
@@ -52,7 +52,7 @@ class Dominance(Detector):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._counts: defaultdict[str, int] = defaultdict(int)
+        self._counts: Counter[str] = Counter()
         self._total = 0
         self._ticks = (0, 0)
         self._leader = ""
@@ -65,19 +65,13 @@ class Dominance(Detector):
         if not batch.speech:
             return
         self._ticks = self._ticks[0] if self._total else batch.speech[0].tick, batch.speech[-1].tick
-        counts, total, leader = self._counts, self._total, self._leader
         for message in batch.speech:
-            author = message.author
-            total += 1
-            count = counts[author] = counts[author] + 1
-            if count > SHARE * total and author != leader and total >= FEWEST_MESSAGES:
-                leader, self._since = author, message.tick
-            elif total == FEWEST_MESSAGES:
-                leader = next((who for who in counts if counts[who] > SHARE * total), "")
-                self._since = message.tick
-            elif leader and counts[leader] <= SHARE * total:
-                leader = ""
-        self._total, self._leader = total, leader
+            self._counts[message.author] += 1
+            self._total += 1
+            candidates = self._counts if self._total == FEWEST_MESSAGES else (message.author, self._leader)
+            leader = next((who for who in candidates if self._counts[who] > SHARE * self._total), "")
+            if leader != self._leader and self._total >= FEWEST_MESSAGES:
+                self._leader, self._since = leader, message.tick
 
     def findings(self) -> Iterable[Finding]:
         who, agents = self._leader, self.state.roster.agents

@@ -7,8 +7,7 @@ from itertools import islice
 from msgspec import Struct
 
 from jamroom.engine.core.events import Event, Message, NewChat
-from jamroom.engine.text.code import fenced_blocks, own_prose, without_reasoning
-from jamroom.engine.text.signals import is_pasted
+from jamroom.engine.text.code import fenced_blocks, is_pasted, own_prose, without_reasoning
 from jamroom.engine.text.wording import excerpt
 
 READ_EVENTS, READ_CHARACTERS = 2000, 20_000  # the first, of a log and of a message

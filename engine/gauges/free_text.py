@@ -2,7 +2,6 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable
 from typing import Self
 
 from jamroom.engine.core.events import Message
@@ -12,63 +11,33 @@ from jamroom.engine.text.stance import keyword_stance, stated_stance
 from jamroom.engine.text.words import COMPARED_MESSAGES, FEWEST_WORDS, alike, compared_part, gist
 
 NOBODY = "", ""
-WORDS_KEPT_FOR = 200  # messages; then the index of words is rebuilt, to bound its size
 _WITH_WHOM = re.compile(r"\bI (?:\w+ ){0,2}(?:dis)?agree with @?([\w-]+)")
 _IN_A_QUESTION = re.compile(r"[^.!?\n]{0,300}\?")
 
 
-class RecentWords:
-    """For each word, the number of the latest gist that had it. That spares comparing a gist with each recent one."""
-
-    __slots__ = ("_latest", "count")
-
-    def __init__(self, gists: Iterable[frozenset[str]]) -> None:
-        self._latest: dict[str, int] = {}
-        self.count = 0
-        for said in gists:
-            self.add(said)
-
-    def add(self, said: frozenset[str]) -> int:
-        """How many of its words are in none of the recent gists."""
-        latest, new_words = self._latest, 0
-        number = self.count = self.count + 1
-        oldest = number - COMPARED_MESSAGES
-        for word in said:
-            if word not in latest or latest[word] < oldest:
-                new_words += 1
-            latest[word] = number
-        return new_words
-
-
 class FreeTextScorer:
-    __slots__ = ("_lines", "_speakers", "_words")
-
     def __init__(self) -> None:
-        self._lines: deque[tuple[str, str]] = deque(maxlen=COMPARED_MESSAGES)  # author and text
-        self._words: RecentWords | None = None
+        # Author and text. Gists are many times larger, and a long log keeps thousands of copies of this.
+        self._lines: deque[tuple[str, str]] = deque(maxlen=COMPARED_MESSAGES)
         self._speakers: dict[str, tuple[str, str]] = {}  # by desk: the last to speak, and the last other before
 
     def copy(self) -> Self:
-        """Without the words, which are many times the size of their lines: a long log keeps thousands of copies."""
         twin = type(self)()
         twin._lines, twin._speakers = self._lines.copy(), self._speakers.copy()
         return twin
 
     def read(self, message: Message, roster: Roster, relations: Relations, simulated: bool) -> None:
         """A turn is novel if half of its words or more are in none of the recent messages, and a repeat if none is."""
-        who, lines = message.author, self._lines
-        if self._words is None or self._words.count > WORDS_KEPT_FOR:
-            self._words = RecentWords(gist(text) for _, text in lines)
-        said = gist(message.text)
-        size, new_words = len(said), self._words.add(said)
-        if size >= FEWEST_WORDS and who in roster.agents and not (message.tool and message.tool.failed):
-            if 2 * new_words >= size:
+        who, said = message.author, gist(message.text)
+        if len(said) >= FEWEST_WORDS and who in roster.agents and not message.failed:
+            new_words = said.difference(*[gist(text) for _, text in self._lines])
+            if 2 * len(new_words) >= len(said):
                 relations.novel(who, "new words")
             elif not new_words:
                 relations.repeat(who)
         if message.kind == "message":
             self.read_stance(message, roster, relations, simulated)
-        self._follow(message)
+        self.remember(message)
 
     def read_stance(self, message: Message, roster: Roster, relations: Relations, simulated: bool) -> None:
         """A simulated agent that agrees again in the same words takes no side."""
@@ -81,11 +50,7 @@ class FreeTextScorer:
             relations.take_side(who, whom, sign)
 
     def remember(self, message: Message) -> None:
-        """Keep a message for comparison, without scoring it."""
-        self._words = None
-        self._follow(message)
-
-    def _follow(self, message: Message) -> None:
+        """Keep a message to compare later ones with."""
         who = message.author
         self._lines.append((who, compared_part(message.text)))
         if message.kind == "message" and message.tick:  # the task is nobody's opinion

@@ -1,4 +1,1 @@
-"""A room with a question and facts: reading them in the talk, and what a simulated agent makes of them.
-
-Any protocol may use it. It imports the spec, the roster, the turn, `harmony` and `text`.
-"""
+"""A room with a question and facts: recognising them in messages, and how a simulated agent weighs them."""

@@ -22,10 +22,11 @@ _WORD_EDGE = rf"(?!.(?<={_LETTER}{{2}}))"
 _EVERYDAY_WORDS = frozenset(["yes", "no", "true", "false", "right", "wrong", "maybe", "none", "both", "neither"])
 
 _FORMATTING = re.compile(r"""[*_`"‘«»$()\[\]{}]|(?<!\w)'|'(?!\w)|^[ \t]*(?:#+|[-•]) """, re.MULTILINE)
+_IGNORED = re.compile(rf"^[ \t]*> .*|\(‘.{{0,200}}?’\)|{_CHOICE}|</answer>|\r", re.MULTILINE)  # quotations, above all
 _ANSWER_TAG = re.compile(r"<answer>\s*|\\boxed\{(?:\\text\{)?", re.IGNORECASE)
 _MARK = re.compile(
     r"(?:^|[.!?,;] )[ \t]*(?:(?:so|my|our|the) )*(?P<final>final )?(?:answer|verdict|vote|choice|decision)"
-    r" ?[:：=]\s*(?=(?P<rest>.{0,300}))",
+    r" ?(?:[:：=]|[-–—] )\s*(?=(?P<rest>.{0,300}))",
     re.MULTILINE,
 )
 _SENTENCE = re.compile(r"[^.!?;\n。！？]+[.!?;。！？]*")
@@ -33,33 +34,43 @@ _ADVERB = (
     r"(?:probably|clearly|definitely|certainly|obviously|surely|absolutely|most likely|likely|still|also|now|really"
     r"|actually|indeed|therefore|so|then|ok|okay|well|overall|personally|strongly|a|an|the|option|choice)"
 )
+# What may stand before and after a choice in its sentence: "I vote for X", "the cause is X", "X is best".
 _ASSERTED_BEFORE = re.compile(
     r"(?:\b(?:i|we|let's)(?:'d|'ll|'m|'re)?(?: (?:would|will|should|must|am|are|have to|going to|do|" + _ADVERB + "))* "
     r"(?:(?:vot(?:e|ing)|go(?:ing)?|lean(?:ing)?|stay|stick|switch(?:ing)?|settle|opt)(?: (?:for|with|to|towards?|on))?"
-    r"(?: (?:eliminate|out))?|back(?:ing)?|choose|pick|select|say|think|believe|support|recommend|prefer|favou?r|take"
+    r"(?: (?:eliminate|out))?|back(?:ing)?|choose|pick|select|support|recommend|prefer|favou?r|take"
     r"|accuse|suspect|nominate|eliminate|for|find \w+(?: \w+)?)"
     r"|(?:\bit|\bthat|\bthis|\bhe|\bshe|\b(?:the|my|our)(?: \w+){1,3})(?:'s| is| was| must be| has to be| remains)"
-    r"(?: for)?|\bpoints? to|^\W*(?:still|go with|vote(?: for)?)|\bagreed?[:,])"
+    r"(?: for)?|\bpoints? to|\bmy vote goes to|^\W*(?:still|go with|vote(?: for)?)|\bagreed?[:,])"
     rf"(?: {_ADVERB})* [@#“]?$"
 )
 _ASSERTED_AFTER = re.compile(
-    rf"”? (?:it is\b|gets my vote|(?:is|seems|must be)(?: {_ADVERB})* "
+    rf"”? (?:it is\b|gets my vote|(?:\w+ )?fits best|(?:is|seems|must be)(?: {_ADVERB})* "
     r"(?:best|better|right|correct|answer|(?:root )?cause|culprit|way to go|my (?:answer|vote|choice|pick))\b)"
 )
-_IDENTIFIED = re.compile(r"\bi (?:think|believe|say|suspect)(?: that)? @?\0 is the \w+\W*$")
+# "I think X." and "I think X is the wolf." assert X, but "I think X saw it" does not.
+_OPINION = re.compile(
+    rf"\bi(?:'d| would| do| {_ADVERB})* (?:think|believe|say|suspect)(?: that)?(?: {_ADVERB})* [@“]?$"
+)
+_IS_THE_ONE = re.compile(r" is the \w+\W*$")
+# "No it is not" begins with an answer, where "No one knows" does not.
+_NEW_CLAUSE = re.compile(r"”?(?: ?[,:，]| (?:it|i|we|there|that|this|they|he|she|the|@[\w-]+)\b)")
 _OPENS_SENTENCE = re.compile(rf"\W*(?:@[\w-]+[,:]? )*(?:{_ADVERB},? )*[@#“]?")
 _ENDS_CLAUSE = re.compile(r"”?(?:\s*(?:$|[.,;:!。，！—–]|- )| (?:because|since|as|too|for me|and|but|here|now)\b)")
 _ENDS_SENTENCE = re.compile(
-    r"”?(?:\W*$|,? (?:because|since|for me|of course|obviously|i think(?=\W*$))\b| ?[—–] ?| - )"
+    r"”?(?:\W*$|,? (?:because|since|as|for me|of course|obviously|i think(?=\W*$))\b| ?[—–] ?| - )"
 )
+# A choice that is denied, supposed, compared with another or credited to someone else.
 _DOUBT_BEFORE = re.compile(
-    r"(?:\b(?:not|never|cannot|no longer|doubt|unless|if|whether|maybe|perhaps|might|could|either|unsure|suppose"
+    rf"(?:\b(?:not|never|cannot|no longer|(?<!no )(?<!{_CHOICE} )doubt|weakest|worst|least|wrong|other"
+    r"|alternative|saying|unless|if|whether|maybe|perhaps|might|could|either|unsure|suppose"
     r"|assuming|thought|said|says|thinks|believes|claims|argues?|(?:you|some|they|others) (?:say|think)"
     r"|than|instead of|against|reject|rule[sd]? out)|n't)\b(?:(?!\b(?:but|so)\b)[^,:—])*$|^\W*(?:if|unless|suppose)\b"
 )
 _DOUBT_AFTER = re.compile(
-    rf"”?(?:,? ?(?:or|and|/) ?(?:\w+ )?[@“]?{_CHOICE}|,? (?:only|if|unless|or)\b|'s\b"
-    r"| (?:\w+ )?(?:is|was|are|seems|looks|does|can|would)(?:n?'t| not| unlikely| ruled out| out| wrong| innocent)\b)"
+    rf"”?(?:,? ?(?:or|and|/) ?(?:\w+ )?[@“]?{_CHOICE}|,? (?:(?:but )?only|if|unless|or)\b|'s\b"
+    r"| (?!(?:it|that|this|there|s?he|they) )(?:\w+ )?(?:is|was|are|seems|looks|does|can|would)"
+    r"(?:n?'t| not| unlikely| ruled out| out| wrong| innocent)\b)"
 )
 _RETRACTION = re.compile(r"\b(?:(?:don't|do not|can't|cannot) (?:know|tell|say|decide)|not sure|undecided|abstain)\b")
 _SPEAKS_OF_IT = re.compile(r"”?(?: (?:who|that) |,? you\b| (?:is|was|has|had|did|does|would|will|can|should)\b)")
@@ -88,15 +99,18 @@ class _Reader:
         text = without_reasoning(reply)
         if len(text) > 2 * READ_CHARACTERS:
             text = f"{text[:READ_CHARACTERS]}\n{text[-READ_CHARACTERS:]}"
-        text = re.sub(rf"(?m)^[ \t]*> .*|{_CHOICE}|</answer>|\r", "", text.replace("’", "'"))
+        text = _IGNORED.sub("", text).replace("’", "'")
         text = _ANSWER_TAG.sub("\nFinal answer: ", text)
         text = self._names.sub(lambda found: chr(_FIRST_TOKEN + (found.lastindex or 1) - 1), text)
+        text = re.sub(rf" \((?!{_CHOICE}\))", ", ", text)  # "no (I think)"
+        text = re.sub(rf"(?<={_CHOICE})\)", ".", text)  # "B) Paris"
         return re.sub(r"[^\S\n]+", " ", _FORMATTING.sub("", text)).lower().strip()
 
     def _marked(self, rest: str) -> str:
         """The token of the choice that follows a mark, or "" if that is not exactly one choice."""
         opening = re.match(rf"(?:{_ADVERB} )*[@#“]?({_CHOICE})(?!\?|, {_CHOICE})", rest)
-        if opening and _ENDS_CLAUSE.match(rest, opening.end()) and not _DOUBT_AFTER.match(rest, opening.end()):
+        after = rest[opening.end() :] if opening else ""
+        if opening and (_ENDS_CLAUSE.match(after) or _NEW_CLAUSE.match(after)) and not _DOUBT_AFTER.match(after):
             return opening[1]
         tokens = self._unmarked(rest)
         return tokens.pop() if len(tokens) == 1 else ""
@@ -105,19 +119,19 @@ class _Reader:
         mentions = list(_mentions(text))
         asserted = {token for token, before, after in mentions if self._is_asserted(token, before, after)}
         # Simulated agents write their answer in curly quotes, in any sentence.
-        quoted = [(token, before) for token, before, after in mentions if before[-1:] + after[:1] == "“”"]
+        quoted = [
+            (token, before) for token, before, after in mentions if before.endswith("“") and _ENDS_CLAUSE.match(after)
+        ]
         if introduced := {token for token, before in quoted if before.endswith(": “")}:
             return introduced
-        if self._opens_with_yes_or_no(text):
-            asserted.add(text[0])
+        # "Yes, it is" gives an answer, where "Ada, it is" only addresses her.
+        for token, before, after in mentions[:1]:
+            leads = text.startswith(before + token) and _OPENS_SENTENCE.fullmatch(before)
+            if leads and self._is_everyday_word(token) and _NEW_CLAUSE.match(after):
+                asserted.add(token)
         if _RETRACTION.search(text, max(text.rfind(token) for token in self._choices) + 1):
             return set()
         return asserted or {token for token, _ in quoted}
-
-    def _opens_with_yes_or_no(self, text: str) -> bool:
-        """ "Yes, it is" gives an answer, where "Ada, it is" only addresses her."""
-        opens = self._is_everyday_word(text[:1]) and text[1:2] in (",", ":", "，")
-        return opens and not re.match(rf", (?:and |or )?{_CHOICE}\W|[^.!\n]*\?", text[1:])
 
     def _is_everyday_word(self, token: str) -> bool:
         return caseless(self._choices.get(token, "")) in _EVERYDAY_WORDS
@@ -126,12 +140,13 @@ class _Reader:
         opens = _OPENS_SENTENCE.fullmatch(before)
         if opens and _ENDS_SENTENCE.match(after):
             return True
-        if self._is_everyday_word(token) or len(self._choices[token]) == 1:  # "there is no doubt", "A storm is due"
-            ends = _ENDS_CLAUSE.match(after)
-            return bool((ends and _ASSERTED_BEFORE.search(before)) or (opens and _ASSERTED_AFTER.match(after)))
-        if _ASSERTED_AFTER.match(after) or _IDENTIFIED.search(f"{before}\0{after}"):
+        ends = _ENDS_CLAUSE.match(after)
+        if _ASSERTED_AFTER.match(after) or (_OPINION.search(before) and (ends or _IS_THE_ONE.match(after))):
             return True
-        return bool(_ASSERTED_BEFORE.search(before)) and not _SPEAKS_OF_IT.match(after)
+        is_ambiguous = (
+            self._is_everyday_word(token) or len(self._choices[token]) == 1
+        )  # "it is no use", "I pick A team"
+        return bool(_ASSERTED_BEFORE.search(before) and (ends if is_ambiguous else not _SPEAKS_OF_IT.match(after)))
 
 
 def _mentions(text: str) -> Iterator[tuple[str, str, str]]:

@@ -1,4 +1,4 @@
-"""What is wrong with a room's question and facts, and what is allowed but probably not meant."""
+"""Errors and warnings about a room's question and facts."""
 
 from collections.abc import Iterator
 
@@ -36,8 +36,8 @@ def check_facts(spec: RoomSpec) -> None:
             if option not in spec.question.options:
                 raise unknown("option", option, spec.question.options, ("facts", index, "weighs"))
         if fact.known_by == ():
-            mend = "Name who does, or take known_by out to mean everyone."
-            raise BadInput(f"nobody knows this fact. {mend}", ("facts", index, "known_by"))
+            fix = "Name who does, or take known_by out to mean everyone."
+            raise BadInput(f"nobody knows this fact. {fix}", ("facts", index, "known_by"))
         for who in fact.known_by or ():
             if who not in everyone:
                 raise unknown("participant", who, everyone, ("facts", index, "known_by"))

@@ -1,4 +1,4 @@
-"""Recognising facts, and the option that a speaker backs, in anyone's words."""
+"""Recognising facts, and the option that a speaker backs, in any message."""
 
 import re
 from collections.abc import Sequence
@@ -44,7 +44,7 @@ def signs_of(fact: Fact) -> list[str]:
 
 
 def holds(text: str, sign: str) -> bool:
-    """Whether a plain text has the sign, and not as part of a longer word."""
+    """Whether a normalised text contains the phrase, and not only inside a longer word."""
     start = text.find(sign)
     while start >= 0:
         if not _inside_a_word(text, start) and not _inside_a_word(text, start + len(sign)):

@@ -1,4 +1,4 @@
-"""Where a simulated agent stands, and which fact it brings. It has its turn, and nothing else."""
+"""Which option a simulated agent backs and which fact it shares, worked out from its turn alone."""
 
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.spec import Fact
@@ -14,7 +14,7 @@ class Opinion:
         self.turn, self.evidence, self.options = turn, turn.evidence, turn.facts.dossier.options
         self.known = {fact.id: fact for fact in (*self.evidence.own, *(fact for fact, _ in self.evidence.heard))}
         self.last_spoke = max((message.seq for message in turn.view if message.author == turn.agent), default=-1)
-        self.peers: dict[str, str] = {}  # each one's last visible word, the latest last
+        self.peers: dict[str, str] = {}  # the option that each last backed in view, the latest last
         for message in turn.view:
             if message.seq in turn.named:
                 self.peers.pop(message.author, None)
@@ -22,8 +22,8 @@ class Opinion:
         self.before = self.peers.pop(turn.agent, "")
         self.option = self._choice()
         self.asked_by = self._person_asking()
-        self.on_the_point = self._fact_asked_for()
-        self.fact = self.on_the_point or self._fact_to_bring()
+        self.requested_fact = self._fact_asked_for()
+        self.fact = self.requested_fact or self._fact_to_bring()
 
     @property
     def changed(self) -> bool:
@@ -42,7 +42,7 @@ class Opinion:
     def persuader(self) -> tuple[Fact, Message] | None:
         """The fact, new to this agent since it last spoke, that did most to change its mind."""
         by_facts = totals(self.known.values(), self.options)
-        if by_facts[self.option] < by_facts[self.before]:  # its peers did that
+        if by_facts[self.option] < by_facts[self.before]:  # it was its peers that changed its mind
             return None
         old = {fact.id for fact in self.evidence.own}
         old |= {fact.id for fact, message in self.evidence.heard if message.seq <= self.last_spoke}

@@ -1,4 +1,4 @@
-"""A position in words. No line here has a subject of its own, so that all of them suit any room."""
+"""A simulated agent's opinion in words. The phrases name no subject, so that they suit any room."""
 
 from jamroom.engine.questions.matching import holds, plain, quoted, signs_of
 from jamroom.engine.questions.opinion import Opinion
@@ -43,71 +43,71 @@ INVITING = (
 )  # fmt: skip
 
 
-def stand(position: Opinion, pinging: bool = False) -> str:
+def stand(opinion: Opinion, pinging: bool = False) -> str:
     """Where it stands, and why if that has changed. With `pinging`, an opponent is named with an @."""
-    turn, option = position.turn, quoted(position.option)
-    if position.changed:
-        return change_of_mind(position)
-    if position.opponents:
-        who = f"@{position.opponents[-1]}" if pinging else position.opponents[-1]
-        return turn.fresh("stand", HOLDING_OUT if position.before else DIFFERING).format(who=who, option=option)
-    if position.before:
+    turn, option = opinion.turn, quoted(opinion.option)
+    if opinion.changed:
+        return change_of_mind(opinion)
+    if opinion.opponents:
+        who = f"@{opinion.opponents[-1]}" if pinging else opinion.opponents[-1]
+        return turn.fresh("stand", HOLDING_OUT if opinion.before else DIFFERING).format(who=who, option=option)
+    if opinion.before:
         return turn.fresh("stand", HOLDING).format(option=option)
-    if position.allies:
-        return turn.fresh("stand", AGREEING).format(who=position.allies[-1], option=option)
+    if opinion.allies:
+        return turn.fresh("stand", AGREEING).format(who=opinion.allies[-1], option=option)
     return turn.fresh("stand", OPENING).format(option=option)
 
 
-def change_of_mind(position: Opinion) -> str:
-    turn, option = position.turn, quoted(position.option)
-    if persuader := position.persuader:
+def change_of_mind(opinion: Opinion) -> str:
+    turn, option = opinion.turn, quoted(opinion.option)
+    if persuader := opinion.persuader:
         fact, message = persuader
         start = excerpt(fact.text, QUOTED_CHARACTERS)
         tells_it_again = any(holds(plain(start), sign) for sign in signs_of(fact))
         just_quoted = any(f"‘{start}’" in earlier.text for earlier in turn.view)
         point = f"What {message.author} said" + ("" if tells_it_again or just_quoted else f" (‘{start}’)")
         return turn.fresh("stand", PERSUADED).format(point=point, option=option)
-    if position.allies:
-        return turn.fresh("stand", FOLLOWING).format(who=named(position.allies), option=option)
+    if opinion.allies:
+        return turn.fresh("stand", FOLLOWING).format(who=named(opinion.allies), option=option)
     return turn.fresh("stand", RETHINKING).format(option=option)
 
 
-def told(position: Opinion, plainly: bool = False) -> str:
+def told(opinion: Opinion, plainly: bool = False) -> str:
     """The fact that it brings, introduced by how that bears on its option; `plainly`, only if it is against it."""
-    fact, option = position.fact, position.option
+    fact, option = opinion.fact, opinion.option
     if fact is None:
         return ""
-    if helps(fact, option, position.options):
+    if helps(fact, option, opinion.options):
         openers: tuple[str, ...] = ("",) if plainly else SUPPORTING
-    elif any(favours(fact, rival, option) > 0 for rival in position.options):
+    elif any(favours(fact, rival, option) > 0 for rival in opinion.options):
         openers = CONCEDING
     else:
         openers = ("",) if plainly else ADDING
-    return position.turn.dice.pick("opener", openers) + sentence(fact.text)
+    return opinion.turn.dice.pick("opener", openers) + sentence(fact.text)
 
 
-def answer(position: Opinion) -> str:
+def answer(opinion: Opinion) -> str:
     """What comes first in a reply to a person, if one is waiting."""
-    if position.asked_by is None:
+    if opinion.asked_by is None:
         return ""
-    if position.on_the_point:
-        return f"@{position.asked_by.author} {sentence(position.on_the_point.text)}"
-    return f"@{position.asked_by.author}" if position.fact else f"@{position.asked_by.author} I have nothing new."
+    if opinion.requested_fact:
+        return f"@{opinion.asked_by.author} {sentence(opinion.requested_fact.text)}"
+    return f"@{opinion.asked_by.author}" if opinion.fact else f"@{opinion.asked_by.author} I have nothing new."
 
 
-def invitation(position: Opinion) -> str:
+def invitation(opinion: Opinion) -> str:
     """A question to someone who has not spoken in its view."""
-    turn = position.turn
+    turn = opinion.turn
     spoken = {message.author for message in turn.view if message.desk == turn.facts.desk}
-    silent = [who for who in position.evidence.readers if who not in spoken]
+    silent = [who for who in opinion.evidence.readers if who not in spoken]
     return turn.fresh("invite", INVITING).format(who=turn.dice.pick("whom", silent)) if silent else ""
 
 
-def spoken_line(position: Opinion, inviting: bool = True) -> str:
+def spoken_line(opinion: Opinion, inviting: bool = True) -> str:
     """The whole turn. An opponent is handed the floor only with a new fact to answer."""
-    invited = invitation(position) if inviting else ""
-    fact = "" if position.on_the_point else told(position)
-    parts = [answer(position), stand(position, pinging=inviting and bool(fact) and not invited), fact, invited]
+    invited = invitation(opinion) if inviting else ""
+    fact = "" if opinion.requested_fact else told(opinion)
+    parts = [answer(opinion), stand(opinion, pinging=inviting and bool(fact) and not invited), fact, invited]
     return " ".join(part for part in parts if part)
 
 

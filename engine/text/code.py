@@ -1,4 +1,4 @@
-"""Finding the code and a model's reasoning in a text. Mentions, markers and stop words do not count there."""
+"""Telling what a message says from the code, reasoning and quoted text in it."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,14 @@ MOST_MARKS = 100_000  # of backticks in a stretch, and of spans in a message; be
 _FENCE = re.compile(r"^[ \t]*(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
 _BACKTICKS_OR_PARAGRAPH_END = re.compile(r"``*|\n[ \t\r]*\n")  # "`+" would be sought several times slower
 _REASONING = re.compile(r"<(think|thinking|thought|reasoning)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_LEADS_TO_IT = re.compile(
+    r"(?:\b(?:say|says|saying|said|reply|replies|respond|answer|write|writes|type|send|output|print|use|using|with|word"
+    r"|keyword|not|never|cannot|can['’]t|won['’]t|don['’]t|until|before|should (?:I|we)|shall (?:I|we))"
+    r"(?: only| just)?:? )[*_`\"'“‘]*\Z",
+    re.IGNORECASE,
+)
+_GOES_ON = re.compile(r"[*_`\"'”’]*(?:\?| (?:when|once|if|after|only|yet|is|means|unless|until)\b)")
+_PAGE = re.compile(r"\bscreenshot of\b|\bviewport\b|\AAddress: |<html|<!doctype|^(?:URL|Source|Title): ", re.I | re.M)
 
 
 def fenced_blocks(text: str) -> Iterator[Span]:
@@ -86,3 +94,13 @@ def without_reasoning(text: str) -> str:
 def own_prose(text: str) -> str:
     """What a message says to its readers: neither code nor reasoning. Positions still hold."""
     return without_reasoning(without_code(text))
+
+
+def is_spoken_of(text: str, start: int, end: int) -> bool:
+    """Whether a word is only talked about, as in "Reply TERMINATE when you are done"."""
+    return bool(_LEADS_TO_IT.search(text[max(0, start - 30) : start]) or _GOES_ON.match(text, end))
+
+
+def is_pasted(text: str) -> bool:
+    """Whether it is a page or a file that a browsing agent has put into the chat."""
+    return len(text) > 200 and bool(_PAGE.search(text, 0, 1000))

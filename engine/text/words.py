@@ -1,4 +1,4 @@
-"""What a text says, reduced to words that can be compared."""
+"""Comparing texts by their words. A text's *gist* is the set of its words, without filler."""
 
 import re
 import unicodedata
@@ -35,17 +35,12 @@ def caseless(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The words in order, without markers, mentions and citations."""
-    return spaced(text).decode().split()
-
-
-def spaced(text: str) -> bytes:
-    """Those words in UTF-8, with nothing but spaces between them."""
     if "@" in text or "!" in text or "^" in text or ">" in text or "§" in text:  # far quicker than the pattern
         text = _NOT_WORDS.sub(" ", text)
     if text.isascii():
-        return text.encode().translate(_SIGNS_TO_SPACES)
+        return text.encode().translate(_SIGNS_TO_SPACES).decode().split()
     runs = caseless(text).encode(errors="replace").translate(_SIGNS_TO_SPACES).decode().split()
-    return " ".join([run if run.isascii() else " ".join(re.findall(_WORD, run)) for run in runs]).encode()
+    return [word for run in runs for word in ([run] if run.isascii() else re.findall(_WORD, run))]
 
 
 def gist(text: str) -> frozenset[str]:
@@ -65,7 +60,7 @@ def _gist(text: str) -> frozenset[str]:
 
 
 def stems(text: str) -> frozenset[str]:
-    """A looser gist, in which "migrate" meets "migration"."""
+    """A looser gist, in which "migrate" matches "migration"."""
     return _stems(gist(text))
 
 

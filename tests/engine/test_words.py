@@ -2,7 +2,6 @@ import random
 
 import pytest
 
-from jamroom.engine.gauges.free_text import WORDS_KEPT_FOR
 from jamroom.engine.text.words import COMPARED_MESSAGES, gist, words
 from tests.making import played, scripted
 
@@ -16,9 +15,9 @@ def test_words_in_other_scripts():
     assert words("Straße, CAFÉ; 東京へ x1") == ["strasse", "café", "東", "京", "へ", "x1"]
 
 
-def test_novelty_looks_back_exactly_eight_messages_however_long_the_talk():
+def test_novelty_looks_back_exactly_eight_messages():
     dice, vocabulary = random.Random(1), [f"word{number}" for number in range(45)]
-    lines = [" ".join(dice.sample(vocabulary, 4)) for _ in range(3 * WORDS_KEPT_FOR)]
+    lines = [" ".join(dice.sample(vocabulary, 4)) for _ in range(60)]
     policy = {"speaker": "round_robin", "max_ticks": len(lines)}
     log = played(task="Begin.", agents=scripted(ada=lines[::2], bo=lines[1::2]), policy=policy)
     gists = [gist(line) for line in lines]

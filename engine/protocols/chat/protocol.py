@@ -38,8 +38,7 @@ from jamroom.engine.questions.state import QuestionState
 from jamroom.engine.questions.wording import spoken_line
 from jamroom.engine.state import State
 from jamroom.engine.text.brief import notes_in
-from jamroom.engine.text.code import without_code
-from jamroom.engine.text.signals import is_spoken_of
+from jamroom.engine.text.code import is_spoken_of, without_code
 from jamroom.engine.text.words import UNSPACED
 from jamroom.engine.visibility.rules import why_hidden
 
