@@ -47,7 +47,7 @@ def _facts(question: QuestionState, events: Iterable[Event], state_at: Callable[
     for event in events:
         if isinstance(event, Message):
             messages.append(event)
-            if facts := question.listener.hear(event.text).facts:
+            if facts := question.matcher.match(event.text).facts:
                 facts_in[event.seq] = [fact.id for fact in facts]
         elif isinstance(event, Floor) and event.agent in seen and event.reason != "cue":
             look(event.agent)

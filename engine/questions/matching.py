@@ -62,9 +62,9 @@ class FactMatcher:
         self._options = options
         self._by_topic = {topic_of(option): option for option in options}
         self._signs = [(sign, fact) for fact in facts for sign in signs_of(fact)]
-        self.hear = lru_cache(maxsize=REMEMBERED_TEXTS)(self._hear)
+        self.match = lru_cache(maxsize=REMEMBERED_TEXTS)(self._match)
 
-    def _hear(self, text: str) -> FactMatch:
+    def _match(self, text: str) -> FactMatch:
         said = plain(text[:READ_CHARACTERS])
         facts = {fact.id: fact for sign, fact in self._signs if sign in said and holds(said, sign)}
         # An option that a fact happens to name is not the speaker's choice.
@@ -81,11 +81,11 @@ class FactMatcher:
         return next((self._by_topic[topic] for topic in topics if topic in self._by_topic), "")
 
 
-def listener_for(options: tuple[str, ...], facts: tuple[Fact, ...]) -> FactMatcher:
+def matcher_for(options: tuple[str, ...], facts: tuple[Fact, ...]) -> FactMatcher:
     """The rooms of a bench share one, since they say many of the same lines."""
-    return _listener(json.encode((options, facts)))
+    return _matcher(json.encode((options, facts)))
 
 
 @lru_cache(maxsize=4)
-def _listener(question: bytes) -> FactMatcher:
+def _matcher(question: bytes) -> FactMatcher:
     return FactMatcher(*json.decode(question, type=tuple[tuple[str, ...], tuple[Fact, ...]]))

@@ -13,7 +13,7 @@ from jamroom.engine.core.roster import Roster
 from jamroom.engine.core.spec import Fact, Policy, RoomSpec
 from jamroom.engine.core.turn import Evidence, QuestionBrief, Turn
 from jamroom.engine.gauges.relations import Relations
-from jamroom.engine.questions.matching import FactMatch, listener_for
+from jamroom.engine.questions.matching import FactMatch, matcher_for
 from jamroom.engine.questions.weighing import held_by, leaders
 
 
@@ -23,7 +23,7 @@ class QuestionState:
         assert spec.question is not None
         self.spec, self._policy = spec, policy
         self.options = spec.question.options
-        self.listener = listener_for(self.options, spec.facts)
+        self.matcher = matcher_for(self.options, spec.facts)
         self.said: dict[str, Message] = before.said.copy() if before else {}  # the first telling, by fact
         self.readers: dict[str, frozenset[str]] = before.readers.copy() if before else {}  # of any telling
         self.named: dict[str, str] = before.named.copy() if before else {}  # each agent's last word
@@ -39,7 +39,7 @@ class QuestionState:
         return twin
 
     def hear(self, message: Message, roster: Roster, relations: Relations) -> None:
-        who, self.latest, self.news = message.author, self.listener.hear(message.text), False
+        who, self.latest, self.news = message.author, self.matcher.match(message.text), False
         readers = self._agents if message.audience is None else self._agents.intersection(message.audience)
         for fact in self.latest.facts:
             before = self.readers.get(fact.id, frozenset())
@@ -72,7 +72,7 @@ class QuestionState:
 
     def informed(self, turn: Turn, roster: Roster, simulated: bool) -> Turn:
         """The turn with what its view says of the question. Only a simulated agent is given the weights."""
-        read = [(message, self.listener.hear(message.text)) for message in turn.view]
+        read = [(message, self.matcher.match(message.text)) for message in turn.view]
         named = {
             message.seq: heard.option for message, heard in read if heard.option and message.author in roster.agents
         }

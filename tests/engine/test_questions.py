@@ -104,8 +104,8 @@ def test_a_fact_that_the_operator_says_is_heard():
     ],
 )
 def test_the_option_that_a_line_backs(text, option):
-    listener = FactMatcher(["guilty", "not guilty"], [Fact(id="past", text="He pleaded guilty once before.")])
-    assert listener.hear(text).option == option
+    matcher = FactMatcher(["guilty", "not guilty"], [Fact(id="past", text="He pleaded guilty once before.")])
+    assert matcher.match(text).option == option
 
 
 @pytest.mark.parametrize(
