@@ -139,7 +139,7 @@ def test_a_villager_reads_nothing_of_the_night(seed):
     log = jamroom.load("werewolf", seed=seed).run()
     assert [event.reason for event in log.events if type(event) is Stop] == ["finished"]
     villagers = [message.to[0] for message in log.messages if message.text == "You are a villager."]
-    assert len(villagers) == 4
+    assert len(villagers) == 5
     for who in villagers:
         assert texts(message for message in log.view(who) if message.to) == ["You are a villager."]
 
