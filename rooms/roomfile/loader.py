@@ -26,7 +26,7 @@ from jamroom.rooms.roomfile.settings import apply_setting
 from jamroom.rooms.roomfile.syntax import dotted_path, line_of, parse_toml
 from jamroom.rooms.roomfile.templates import FILLED_TABLES, columns_used, fill, gives_options
 from jamroom.rooms.roomfile.validation import check_size, validate
-from jamroom.rooms.seats.seating import files_named
+from jamroom.rooms.seats.seating import BUILTIN, files_named
 
 _KEY_HINTS = {  # what other frameworks call an agent's keys
     **dict.fromkeys(("prompt", "system", "system_message", "system_prompt", "instructions"), 'Did you mean "brief"?'),
@@ -111,7 +111,9 @@ class RoomFile(Struct, frozen=True):
 
     def header(self, options: Options) -> Header:
         spec = self.define(options)
-        runs_programs = spec.score or any(seat.command or seat.python for seat in spec.live_seats().values())
+        seats = spec.live_seats().values()
+        own_files = [name for name in (spec.score, *(seat.python for seat in seats)) if not name.startswith(BUILTIN)]
+        runs_programs = any(own_files) or any(seat.command for seat in seats)
         return Header(spec, folder=str(self._folder.resolve()) if runs_programs else "")
 
     def define(self, options: Options, case: Case | None = None) -> RoomSpec:

@@ -33,7 +33,7 @@ class ChatSpec(RoomSpec, frozen=True, kw_only=True):
         policy, seats = self.policy, super().seats()
         if policy.rule:
             seats[policy.rule] = Live(python=policy.rule, timeout=policy.speaker_timeout)
-        if policy.master:
+        if ":" in policy.master:  # `resolved` refuses any other
             seats[policy.master] = MasterSeat(python=policy.master, timeout=policy.master_timeout)
         return seats
 
