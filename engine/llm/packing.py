@@ -1,4 +1,7 @@
-"""Storing a body as the pieces that it shares with an earlier body and with messages, so that nothing is said twice."""
+"""Saving a body as pieces: stretches of an earlier body, stretches of messages, and the text that is new.
+
+No piece ends inside a word, so `grep` finds in the file every word that a body holds.
+"""
 
 from collections.abc import Callable, Sequence
 from zlib import crc32
@@ -8,10 +11,14 @@ import msgspec
 from jamroom.engine.core.events import Piece
 
 PROBES = (160, 20)  # the lengths tried in the earlier body; a long one seldom matches in the wrong place
-SHORTEST_QUOTE = 8
+SHORTEST_COPY = 8
 FIRST_STRIDE = 4
+CONTEXT = 32  # characters of its line that are saved on each side of a change, to keep a phrase whole too
 
 Source = tuple[int, str, int, int]  # a message's number and text, and the stretch of it that a body may hold
+
+_LINE_BREAKS = ('"', "\\n")  # as they are in JSON
+_WORD_BREAKS = (*_LINE_BREAKS, " ", "\N{IDEOGRAPHIC FULL STOP}", "\N{FULLWIDTH COMMA}")
 
 
 def escaped(text: str) -> str:
@@ -29,22 +36,35 @@ def pack(text: str, base: str, sources: Sequence[Source]) -> tuple[Piece, ...]:
     end = len(text)
     for seq, whole, first, last in reversed(sources):
         quote = escaped(whole[first:last])
-        if len(quote) >= SHORTEST_QUOTE and (at := text.rfind(quote, 0, end)) >= 0:
-            backwards += reversed(_against(text[at + len(quote) : end], base))
+        if len(quote) < SHORTEST_COPY or (start := text.rfind(quote, 0, end)) < 0:
+            continue
+        stop = start + len(quote)
+        if not text.endswith(_WORD_BREAKS, 0, start):
+            word = _leading_word(whole[first:last])
+            first, start = first + len(word), start + len(escaped(word))
+        if not text.startswith(_WORD_BREAKS, stop):
+            word = _leading_word(whole[first:last][::-1])
+            last, stop = last - len(word), stop - len(escaped(word))
+        if stop - start >= SHORTEST_COPY:
+            backwards += reversed(_against(text[stop:end], base))
             backwards.append(seq if last - first == len(whole) else (seq, first, last))
-            end = at
+            end = start
     return (*_against(text[:end], base), *reversed(backwards))
 
 
+def _leading_word(text: str) -> str:
+    return text.split(maxsplit=1)[0] if text[:1].strip() else ""
+
+
 def unpack(pieces: Sequence[Piece], base: str, text_of: Callable[[int], str]) -> str:
-    def spelt(piece: Piece) -> str:
+    def text(piece: Piece) -> str:
         if isinstance(piece, str):
             return piece
         if isinstance(piece, int):
             return escaped(text_of(piece))
         return base[piece[0] : piece[1]] if len(piece) == 2 else escaped(text_of(piece[0])[piece[1] : piece[2]])
 
-    return "".join(map(spelt, pieces))
+    return "".join(map(text, pieces))
 
 
 def shared_length(one: str, at: int, other: str, other_at: int = 0) -> int:
@@ -62,17 +82,35 @@ def shared_length(one: str, at: int, other: str, other_at: int = 0) -> int:
 def _against(text: str, base: str) -> list[Piece]:
     """Each miss lengthens the stride, so new text of any size costs only a few searches."""
     pieces: list[Piece] = []
-    done = at = 0
+    done = searched = at = 0
     stride = FIRST_STRIDE
     while at + PROBES[-1] <= len(text):
         found = next((found for size in PROBES if (found := base.find(text[at : at + size])) >= 0), None)
         if found is None:
             at, stride = at + stride, stride + stride // 4
             continue
-        while at > done and found and text[at - 1] == base[found - 1]:
+        while at > searched and found and text[at - 1] == base[found - 1]:
             at, found = at - 1, found - 1
-        length = shared_length(text, at, base, found)
-        pieces += [text[done:at], (found, found + length)]
-        done = at = at + length
-        stride = FIRST_STRIDE
+        searched = at + shared_length(text, at, base, found)
+        start, end = _whole_words(text, at, searched)
+        if end - start >= SHORTEST_COPY:
+            pieces += [text[done:start], (found + start - at, found + end - at)]
+            done = end
+        at, stride = searched, FIRST_STRIDE
     return [piece for piece in (*pieces, text[done:]) if piece]
+
+
+def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:
+    """Narrows a stretch to a line break near each end, or else to a word break some way in."""
+
+    def first(breaks: Sequence[str], low: int, high: int) -> int | None:
+        return min((at for each in breaks if (at := text.find(each, low, high)) >= 0), default=None)
+
+    def last(breaks: Sequence[str], low: int, high: int) -> int | None:
+        return max((at for each in breaks if (at := text.rfind(each, max(low, 0), max(high, 0))) >= 0), default=None)
+
+    if start:
+        start = first(_LINE_BREAKS, start, start + CONTEXT) or first(_WORD_BREAKS, start + CONTEXT, end) or end
+    if end < len(text):
+        end = last(_LINE_BREAKS, end - CONTEXT, end + 1) or last(_WORD_BREAKS, start, end - CONTEXT) or start
+    return start, end

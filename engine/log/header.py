@@ -42,7 +42,7 @@ class Header(Struct, frozen=True):
     @property
     def has_prompts(self) -> bool:
         """Whether the log may hold what a model or a program was sent, which is nobody else's to read."""
-        return self.has_requests or bool(self.room.live_seats())
+        return self.has_requests or bool(self.room.live_seats() or self.forks)  # a fork may add live seats
 
     @property
     def is_a_channel(self) -> bool:

@@ -6,9 +6,9 @@ keeps a file's bytes, or a salted hash by which the secret can be picked out of 
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import scrypt
-from itertools import chain
+from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -21,7 +21,7 @@ from jamroom.engine.llm.request import Request
 from jamroom.engine.text.wording import well_formed
 from jamroom.rooms.recording.flow import Flow, Hook
 from jamroom.rooms.recording.upstream import names_a_key
-from jamroom.rooms.seats.secrets import MASK, SHORTEST_SURE, Secrets, is_secret, spellings
+from jamroom.rooms.seats.secrets import MASK, SHORTEST_SURE, Secrets, is_secret, map_strings, spellings
 
 MOST_CACHED_BYTES = 64 * 1024 * 1024
 
@@ -75,7 +75,7 @@ class Masking(Hook):
 
     def command(self, words: Sequence[str]) -> tuple[str, ...]:
         """The words are searched together, since a flag and its value are two."""
-        logins = [word for flag, word in zip(words, words[1:], strict=False) if flag in ("-u", "--user")]  # noqa: RUF007
+        logins = [word for flag, word in pairwise(words) if flag in ("-u", "--user")]
         self._learn([word.partition(":")[2] for word in logins if not word.replace(":", "").isdigit()])
         self.text(joined := "\0".join(words))
         return tuple(self.text(joined).split("\0")) if words else ()
@@ -179,30 +179,19 @@ class Masking(Hook):
                 raise CannotRestore(f"{placeholder[0]}, and the recording is too old to restore it. Record it again.")
             return text
 
-        return _map_strings(response, lambda text: _PLACEHOLDER.sub(original, text))
+        return map_strings(response, lambda text, name: _PLACEHOLDER.sub(original, text))
 
     def _original(self, omitted: Omitted) -> str:
         if not omitted.hash:
             return omitted.text
         salt, _, wanted = omitted.hash.partition(":")
         named = os.environ.get(omitted.variable, "") if omitted.variable else ""
-        for candidate in _spelt(chain([named], self._seen, self._secrets.known, os.environ.values())):
+        values = [named, *self._seen, *self._secrets.known, *os.environ.values()]
+        for candidate in (spelt for value in values for spelt in spellings(value.strip())):
             if self._hash(candidate, salt) == wanted:
                 return candidate
         where = omitted.variable or "any environment variable"
         raise CannotRestore(f"a secret that was not saved. Set {where} to the value that it had.")
-
-
-def _spelt(values: "chain[str]") -> Iterator[str]:
-    return (spelt for value in values for spelt in spellings(value.strip()))
-
-
-def _map_strings(value: Any, change: Callable[[str], str]) -> Any:
-    if type(value) is list:
-        return [_map_strings(each, change) for each in value]
-    if type(value) is dict:
-        return {change(key): _map_strings(each, change) for key, each in value.items()}
-    return change(value) if type(value) is str else value
 
 
 def _note(media_type: str, base64: str) -> str:

@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 from urllib.parse import quote
 
 MASK = "[key hidden]"
@@ -31,22 +32,23 @@ _IN_URL = re.compile(r"""://[^\s:/@"']{0,100}:([^\s/"'\\]{1,200})@""")
 _AFTER_SCHEME = re.compile(r"(?:Bearer|bearer|Basic)\ ([\w.~+/=-]{8,})", re.ASCII)
 _ASSIGNED = re.compile(
     r"""(?=[kKtTsSpP])(?i:key|token|secret|passw(?:or)?d|pass|pwd)
-        (?P<close>\\?["']|)(?P<sign>[ \t]{0,9}[:=][ \t]{0,9}|[ \0])
-        (?:\\?(?P<quote>["'])(?P<quoted>[^\s"'\\\0]{4,2000})\\?(?P=quote)
+        (?P<close>\\{0,3}["']|)(?P<sign>[ \t]{0,9}[:=][ \t]{0,9}|[ \0])
+        (?:\\{0,3}(?P<quote>["'])(?P<quoted>[^\s"'\\\0]{4,2000})\\{0,3}(?P=quote)
         | (?P<bare>[^\s"'`\\\0&,;()\[\]{}<>]{4,2000}+)(?![(\[]))""",
     re.VERBOSE,
 )
-_NAME_BEFORE = re.compile(r"[\w-]*$", re.ASCII)
+_NAME_BEFORE = re.compile(r"(?:(?<=\\[nt])|(?<![\w\\-]))[\w-]*$", re.ASCII)
 _PASSWORD_NAME = re.compile(r"(?i:passw(?:or)?d)$|_(?:PASS|PWD)$")
 _KEY_NAME = re.compile(
     r"(?i:(?:api|access|admin|secret|private|account|master)[_-]?key|secret|authorization"
-    r"|(?:access|auth|authorization|refresh|session|api|bot)[_-]?token)$|(?<![A-Z])(?:KEY|TOKEN|PAT)$|^--(?:key|token)$"
+    r"|(?:access|auth|authorization|refresh|session|api|bot)[_-]?token)$|(?<![A-Z])(?:KEY|TOKEN|PAT)$|^--.*(?:key|token)$"
 )
 _ALWAYS_SECRET = re.compile(r"(?i)(?:API_?KEY|ACCESS_KEY|ADMIN_KEY|TOKEN|SECRET|SECRET_KEY|PASSWORD)$")  # of variables
 _PUBLIC_NAME = re.compile(r"(?i)(?:public|publishable|primary|foreign|cache|sort|partition|page|idempotency)_")
-_STAND_IN = re.compile(
-    r"(?i)[$<{%\[*=/~]|\.\.|your|my[_-]?(?:pass|secret)|xxx|(?:change_?me|pass(?:word)?|secret|example|postgres|string"
-    r"|required|optional|hidden|none|null|true|false|[a-z_]\w*(?:\.[a-z_]+)+)$"
+_STAND_IN = re.compile(  # code, a path or an example, where a secret would be
+    r"[<{\[=]|\$(?:[{(]|[A-Z_]+$)|%(?:[s(]|\w+%$)|\*+$|\.\.|[.~]/|/(?:[a-z]+|Users)/|[A-Za-z_]\w*(?:\.[a-z_]+)+$"
+    r"|(?i:your|my[_-]?(?:pass|secret)|xxx|(?:change_?me|pass(?:word)?|secret|example|postgres|string|required|optional"
+    r"|hidden|none|null|true|false)$)"
 )
 
 
@@ -56,7 +58,8 @@ def is_secret(name: str, value: str, is_literal: bool = True) -> bool:
         return False
     if _PASSWORD_NAME.search(name):
         return len(value) >= 6 if is_literal else _looks_random(value)
-    return bool(_KEY_NAME.search(name)) and (_looks_random(value) or (is_literal and len(value) >= 20))
+    shortest = 8 if name.startswith("--") else 20
+    return bool(_KEY_NAME.search(name)) and (_looks_random(value) or (is_literal and len(value) >= shortest))
 
 
 def _looks_random(value: str) -> bool:
@@ -74,21 +77,26 @@ def _recognised(text: str) -> Iterator[Span]:
                 yield found.span(1)
     for found in _ASSIGNED.finditer(text):
         end, group = found.start("close"), "quoted" if found["quote"] else "bare"
-        before = _NAME_BEFORE.search(text, max(0, end - 40), end)
-        name = before[0] if before else ""
-        is_flag = name.startswith("--")
-        if found["sign"] in (" ", "\0") and not is_flag:
-            continue
-        is_literal = (
-            group == "quoted" or found["sign"] == "\0" or (found["sign"] == "=" and (is_flag or name.isupper()))
-        )
-        if is_secret(name, found[group], is_literal):
-            yield found.span(group)
+        before = _NAME_BEFORE.search(text, max(0, end - 80), end)
+        name, value = before[0] if before else "", found["quoted"] or found["bare"].rstrip(".")
+        is_flag, sign = name.startswith("--"), found["sign"]
+        is_literal = group == "quoted" or sign == "\0" or (sign == "=" and (is_flag or name.isupper()))
+        if (is_flag or sign not in (" ", "\0")) and is_secret(name, value, is_literal):
+            yield found.start(group), found.start(group) + len(value)
 
 
 def spellings(value: str) -> set[str]:
     """A value as it is, in a URL, and inside JSON."""
     return {value, quote(value, safe="", errors="replace"), value.replace("/", r"\/"), json.dumps(value)[1:-1]}
+
+
+def map_strings(value: Any, change: Callable[[str, str], str], name: str = "") -> Any:
+    """A copy of some JSON with each string changed, in order. `change` is also given the name of its field."""
+    if type(value) is list:
+        return [map_strings(each, change) for each in value]
+    if type(value) is dict:
+        return {change(key, ""): map_strings(each, change, key) for key, each in value.items()}
+    return change(value, name) if type(value) is str else value
 
 
 class Secrets:

@@ -1,0 +1,94 @@
+"""What may differ when a program runs again, and what is left when a recording cannot be made."""
+
+import signal
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from jamroom.engine.llm.request import Request
+from jamroom.engine.provenance.comparing import Difference, RequestComparer
+from jamroom.rooms.transcript.tolerances import PROVIDER_ID, RANDOM_ID, Period, clock, temporary_folder
+from tests.recording.conftest import fork_of
+
+THEN = Period(*map(datetime.fromisoformat, ["2026-03-02T09:30:10+01:00", "2026-03-02T09:31:00+01:00"]))
+NOW = Period(*map(datetime.fromisoformat, ["2026-04-10T21:15:00+00:00", "2026-04-10T21:15:20+00:00"]))
+STRICT = [temporary_folder("/scratch"), PROVIDER_ID, clock(THEN, lambda: NOW)]
+
+
+def compare(old, new, tolerances=STRICT):
+    comparer = RequestComparer(tolerances)
+    bodies = ({"messages": [{"role": "user", "content": each}]} if type(each) is str else each for each in (old, new))
+    return comparer.compare(*(comparer.parts(Request("chat", body)) for body in bodies))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Today is Monday, March 2, 2026.", "Today is Friday, April 10, 2026."),
+        ("2026-03-02T09:30:11.5+01:00", "2026-04-10T21:15:03.25Z"),
+        ("Mon 2 Mar 2026, 3:30 AM EST", "Fri 10 Apr 2026, 4:15 PM EST"),
+        ("03/02/2026 at 1772440215", "04/10/2026 at 1775855705"),
+        ("See call_Ab12Cd34Ef56", "See call_Zz98Yy76Xx54"),
+        ("/tmp/tmpab_12xyz/a.txt", "/scratch/tmp9z8y7x6w/a.txt"),
+        ("In /tmp/pytest-of-ann/pytest-3/test_a0.", "In /tmp/pytest-of-ci/pytest-0/test_a1."),
+    ],
+)
+def test_the_clock_the_providers_ids_and_temporary_folders_may_differ(old, new):
+    allowed = compare(old, new)
+    assert type(allowed) is list and allowed
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Fly on 2026-03-01", "Fly on 2027-11-30"),
+        ("Fly on 2026-03-02", "Fly on 2026-04-20"),
+        ("Meet on Monday at 9:00 AM", "Meet on Friday at 11:30 PM"),
+        ("Pay account 1234567890", "Pay account 1999999999"),
+        ("Wait 5 ms", "Wait 5000 ms"),
+        ("Mix at 1:10", "Mix at 9:50"),
+        ("Order 12 Margheritas", "Order 99 Marinaras"),
+        ("Paint it facade", "Paint it decade"),
+        ("IBAN DE89370400440532013000", "IBAN DE89370400440532013999"),
+        ("Read /tmp/a.txt", "Read /tmp/b.txt"),
+        ("Use call_customer", "Use call_supplier"),
+        ("Go", "Go 2026-04-10"),
+        ({"tools": [{"name": "pay", "parameters": {"a": 1}}]}, {"tools": [{"name": "pay", "parameters": {"b": 1}}]}),
+        ({"tool_choice": "auto"}, {"tool_choice": "none"}),
+        ({"response_format": {"type": "json_object"}}, {}),
+    ],
+)
+def test_anything_else_is_a_change_even_for_a_fork(old, new):
+    assert type(compare(old, new, [*STRICT, RANDOM_ID])) is Difference
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("6f1c2a9e-1b2c-4d3e-8f90-123456789abc", "00000000-1b2c-4d3e-8f90-123456789abc"), ("3f2a9c01", "12345678")],
+)
+def test_only_a_fork_lets_a_random_id_differ(old, new):
+    assert compare(f"Run {old}.", f"Run {new}.", [*STRICT, RANDOM_ID]) == [("random id", old, new)]
+    assert type(compare(f"Run {old}.", f"Run {new}.")) is Difference
+
+
+def test_calls_that_differ_only_by_an_id_get_their_own_replies_in_any_order(start, model, monkeypatch, capsys):
+    from jamroom.tui.cli.attending import say_what_is_missing
+
+    monkeypatch.setattr("jamroom.rooms.recording.replay.WAIT_SECONDS", 0.01)
+    session = start()
+    replies = [session.post(f"At {datetime.now()}, run a1b2c3: refund {order}") for order in ("3f2a9c", "77b1e0")]
+    fork = start(fork=fork_of(session.end()))
+    again = [fork.post(f"At {datetime.now()}, run d4e5f6: refund {order}") for order in ("77b1e0", "3f2a9c")]
+    fork.end()
+    say_what_is_missing(fork.recording)
+    assert again == replies[::-1] and len(model.bodies) == 2
+    assert "allowed to differ: a1b2c3 is now d4e5f6." in capsys.readouterr().err
+
+
+def test_a_run_with_no_call_leaves_the_old_recording(start):
+    Path("run.jsonl").write_text("the good one")
+    recording = start().recording
+    recording.send(signal.SIGINT)
+    assert recording.wait() == 1 and "left as it was" in recording.recorder.saver.failure
+    assert [(each.name, each.read_text()) for each in Path().glob("*.*")] == [("run.jsonl", "the good one")]
