@@ -26,7 +26,8 @@ from jamroom.rooms.seats.secrets import MASK, SHORTEST_SURE, Secrets, is_secret,
 MOST_CACHED_BYTES = 64 * 1024 * 1024
 
 _DATA_URL = r"data:([\w.+/-]{1,100})(?:;[\w=-]+)*;base64,([\w+/=-]+)"
-_PLACEHOLDER = re.compile(rf"{re.escape(MASK)}|\[[\w.+/-]{{1,100}}, [\d,]+ bytes]")
+_REDACTED = r"\[(?:key|email|phone|card|redacted) \d+]"  # in an exported copy
+_PLACEHOLDER = re.compile(rf"{re.escape(MASK)}|{_REDACTED}|\[[\w.+/-]{{1,100}}, [\d,]+ bytes]")
 _MEDIA_OR_PLACEHOLDER = re.compile(f"({_DATA_URL}|{_PLACEHOLDER.pattern})")
 
 
@@ -176,7 +177,7 @@ class Masking(Hook):
 
         def original(placeholder: re.Match[str]) -> str:
             if (text := next(originals, None)) is None:
-                raise CannotRestore(f"{placeholder[0]}, and the recording is too old to restore it. Record it again.")
+                raise CannotRestore(f"{placeholder[0]}, and this file cannot restore it. Record it again.")
             return text
 
         return map_strings(response, lambda text, name: _PLACEHOLDER.sub(original, text))
@@ -185,8 +186,8 @@ class Masking(Hook):
         if not omitted.hash:
             return omitted.text
         salt, _, wanted = omitted.hash.partition(":")
-        named = os.environ.get(omitted.variable, "") if omitted.variable else ""
-        values = [named, *self._seen, *self._secrets.known, *os.environ.values()]
+        named = [os.environ.get(omitted.variable, "")] if omitted.variable else os.environ.values()
+        values = [*self._seen, *named, *self._secrets.known]
         for candidate in (spelt for value in values for spelt in spellings(value.strip())):
             if self._hash(candidate, salt) == wanted:
                 return candidate

@@ -1,6 +1,7 @@
 """Where a program's calls would have gone and by what route, and the variables that send them to the proxy instead."""
 
 import os
+import re
 import ssl
 from collections.abc import Sequence
 from functools import cached_property
@@ -73,7 +74,7 @@ def variables_for(address: str, upstreams: Sequence[Upstream]) -> dict[str, str]
 
 def names_a_key(name: str) -> bool:
     """Whether a header or a query parameter of this name may hold a key."""
-    return any(word in name.lower() for word in ("key", "token", "secret", "auth", "sig", "code", "password"))
+    return bool(re.search("(?i)(?<!idempotency-)(?<!websocket-)key|token|secret|auth|sig|password|^code$", name))
 
 
 def _proxy_for(url: URL) -> str:
