@@ -101,39 +101,8 @@ class StagePlayed(Struct, frozen=True):
 
 
 class State:
-    __slots__ = (
-        "_closed",
-        "chats",
-        "clock",
-        "counts_tick",
-        "earlier_stages",
-        "floor",
-        "harmony",
-        "inquiry",
-        "last_call",
-        "lines_used",
-        "measured",
-        "messages",
-        "playing",
-        "recent",
-        "relations",
-        "roster",
-        "sent",
-        "spec",
-        "stage",
-        "stance_changes",
-        "stop",
-        "tick",
-        "timed_cues_played",
-        "tools",
-        "turns",
-        "untimed_cues_played",
-        "usage",
-        "visibility",
-    )  # fmt: skip
-
     def __init__(self, spec: RoomSpec, measured: bool = True) -> None:
-        self.measured = measured  # whether the gauges, and the reasons behind a turn, are wanted
+        self.measured = measured  # False skips the gauges and the reasons for each turn, for speed
         self.spec = spec
         self.stage = StagePlayed(spec.programme[0].name)
         self.earlier_stages: tuple[StagePlayed, ...] = ()
@@ -187,9 +156,9 @@ class State:
                 if event.agent in self.lines_used:
                     self.lines_used[event.agent] += 1
         else:
-            self._apply_rarer(event)
+            self._apply_other(event)
 
-    def _apply_rarer(self, event: Event) -> None:
+    def _apply_other(self, event: Event) -> None:
         if type(event) is CueFired:
             self.timed_cues_played += event.timed
             self.untimed_cues_played += not event.timed
@@ -210,7 +179,7 @@ class State:
                 self.relations.withdraw(event.seat, only_support=True)
         elif type(event) is SpecChanged:
             self.close_tick()
-            self.redefine(msgspec.convert(event.room, type(self.spec)), self.roster)
+            self.redefine(msgspec.convert(event.room, type(self.spec)))
         elif type(event) is NewChat:
             self.chats, self.stop = event.number, None
             for who in self.roster.names:
@@ -224,15 +193,16 @@ class State:
                 self.stage = replace(self.stage, stop=event)
 
     def open_stage(self, stage: StagePlayed) -> None:
-        """Nobody's stance carries over, since what it was about is over."""
+        """Stances are cleared, because the new stage is about something else."""
         self.earlier_stages, self.stage, self.counts_tick = self.stages, stage, True
         for who in self.roster.agents:
             self.relations.withdraw(who)
-        self.redefine(self.spec, self.roster)
+        self.redefine(self.spec)
         if self.inquiry and self.playing.takes_a_question:
             self.inquiry.decision = None
 
-    def redefine(self, spec: RoomSpec, seating: Roster) -> None:
+    def redefine(self, spec: RoomSpec) -> None:
+        """Take up a fork's new definition of the room, or the definition of a stage that has just opened."""
         scripts = {agent.id: agent.script for agent in self.spec.agents}
         self.lines_used = {
             agent.id: self.lines_used.get(agent.id, 0) if agent.script == scripts.get(agent.id) else 0
@@ -241,7 +211,7 @@ class State:
         }
         self.spec = spec
         self.playing = spec.at_stage(self.stage.number, self.stage.handed)
-        self.roster = seating.recast(spec, self.playing)
+        self.roster = self.roster.recast(spec, self.playing)
         self.relations.lasting = WINDOW_BARS * self.playing.policy.ticks_per_turn
         self.recent = deque(self.recent, maxlen=self.relations.lasting)
         self.inquiry = QuestionState(spec, self.playing.policy, self.inquiry) if spec.question else None
@@ -260,7 +230,7 @@ class State:
 
     @property
     def stages(self) -> tuple[StagePlayed, ...]:
-        """Those that have opened."""
+        """The stages that have opened so far."""
         return (*self.earlier_stages, self.stage)
 
     @property
@@ -286,7 +256,7 @@ class State:
         return is_a_turn and agent is not None and agent.simulated and agent.id not in self.usage
 
     def back(self, message: Message, option: str) -> None:
-        """Its author backs an option, in the sight of those who can read it."""
+        """Record that its author backs an option. Only those who can see the message know that."""
         if not self.measured:
             return
         who, backing = message.author, self.relations.backing
@@ -309,22 +279,22 @@ class State:
         self._closed = self.tick
         if not (self.counts_tick and self.measured):
             return
-        beat = self.relations.close(self.tick, len(self.roster.active))
-        if self.stance_changes is not None and beat.changed:
-            self.stance_changes.append(beat)
-        self.harmony.add(beat)
-        self.recent.append(beat)
+        update = self.relations.close(self.tick, len(self.roster.active))
+        if self.stance_changes is not None and update.changed:
+            self.stance_changes.append(update)
+        self.harmony.add(update)
+        self.recent.append(update)
 
     def copy(self) -> Self:
-        twin = copy(self)
-        twin.harmony = self.harmony.copy()
-        twin.recent = self.recent.copy()
-        twin.lines_used = self.lines_used.copy()
-        twin.usage = self.usage.copy()
-        twin.relations = self.relations.copy()
-        twin.inquiry = self.inquiry and self.inquiry.copy()
-        twin.stance_changes = None
-        return twin
+        other = copy(self)
+        other.harmony = self.harmony.copy()
+        other.recent = self.recent.copy()
+        other.lines_used = self.lines_used.copy()
+        other.usage = self.usage.copy()
+        other.relations = self.relations.copy()
+        other.inquiry = self.inquiry and self.inquiry.copy()
+        other.stance_changes = None
+        return other
 
     @property
     def metronome(self) -> WorkSync:

@@ -17,8 +17,6 @@ from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS
 from jamroom.engine.state import State
 from jamroom.engine.text.words import gist
 
-_TALK = frozenset({Message, Floor})
-
 
 def kinds_of_finding() -> tuple[str, ...]:
     return (*DETECTORS, *PROTOCOL_DETECTORS)
@@ -55,17 +53,13 @@ class DetectorRunner:
         return kind.holds_in_a_channel if self._in_a_channel else kind.holds_outside or not self._from_outside
 
     def read(self, events: Sequence[Event]) -> None:
-        others = [event for event in events if type(event) not in _TALK]
-        if not any(type(event) is NewChat for event in others):
-            self._read(events, others)
-            return
         cuts = [at for at, event in enumerate(events) if type(event) is NewChat]
         for start, end in pairwise([0, *cuts, len(events)]):
             if own := events[start:end]:
                 if type(first := own[0]) is NewChat:
                     self._end_chat()
                     self._begin_chat(first.number)
-                self._read(own, [event for event in own if type(event) not in _TALK])
+                self._read(own)
 
     def _end_chat(self) -> None:
         for finding in self._of_this_chat():
@@ -73,7 +67,7 @@ class DetectorRunner:
             if self._counts[finding.kind] < MOST_OF_A_KIND:
                 self._earlier.append(finding)
 
-    def _read(self, events: Sequence[Event], others: Sequence[Event]) -> None:
+    def _read(self, events: Sequence[Event]) -> None:
         agents, changes = self._state.roster.agents, self._state.stance_changes or []
         messages = [event for event in events if type(event) is Message]
         speech = [message for message in messages if message.kind == "message" and message.author in agents]
@@ -89,7 +83,7 @@ class DetectorRunner:
             tools=[message for message in messages if message.tool],
             routes=[message for message in messages if message.route],
             copies=copies,
-            others=others,
+            others=[event for event in events if type(event) not in (Message, Floor)],
             gauge_updates=changes[:end],
             in_a_channel=self._in_a_channel,
             from_outside=self._from_outside,

@@ -5,7 +5,6 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from jamroom.engine.core.events import Event
-from jamroom.engine.core.roster import Roster
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.protocols.base import Protocol
 from jamroom.engine.protocols.registry import protocol_named
@@ -13,8 +12,6 @@ from jamroom.engine.state import StagePlayed, State
 
 
 class Fold(State):
-    __slots__ = ("protocol",)
-
     def __init__(self, spec: RoomSpec, measured: bool = True) -> None:
         super().__init__(spec, measured)
         self._begin_protocol()
@@ -24,15 +21,15 @@ class Fold(State):
         self.stage = replace(self.stage, estimates_stances=self.protocol.reads_words and self.spec.question is None)
 
     def apply(self, event: Event) -> None:
-        State.apply(self, event)  # quicker than super(), and this runs for every event
+        super().apply(event)
         self.protocol.fold(event, self)
 
     def open_stage(self, stage: StagePlayed) -> None:
         super().open_stage(stage)
         self._begin_protocol()
 
-    def redefine(self, spec: RoomSpec, seating: Roster) -> None:
-        super().redefine(spec, seating)
+    def redefine(self, spec: RoomSpec) -> None:
+        super().redefine(spec)
         self.protocol.spec = self.playing
 
     def afresh(self) -> "Fold":
@@ -44,6 +41,6 @@ class Fold(State):
         return fresh
 
     def copy(self) -> Self:
-        twin = super().copy()
-        twin.protocol = self.protocol.copy()
-        return twin
+        other = super().copy()
+        other.protocol = self.protocol.copy()
+        return other

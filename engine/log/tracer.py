@@ -1,4 +1,4 @@
-"""Following a phrase or a fact through a log: who was handed it, when, and why not."""
+"""Following a phrase or a fact through a log: who was given it, when, and why others were not."""
 
 import re
 from collections.abc import Callable
@@ -27,7 +27,7 @@ HIDDEN_MARKUP = re.compile(
 )
 SPACING_MARKUP = re.compile(r"\\[nt]|^ *(?:[-*>]|#{1,6}|[0-9]{1,3}\.) |\||\](?=\()", re.MULTILINE)
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
-MOST_CAUSES_READ = 1000  # of the latest tellings before a turn
+MOST_CAUSES_READ = 1000  # of the latest messages that hold it before a turn
 
 
 class Tracer:
@@ -83,7 +83,7 @@ class Tracer:
         return Lane(ticks, had, seen)
 
     def cause(self, who: str, tick: int) -> str:
-        """Why someone was not handed it on the turn at this tick."""
+        """Why someone's view lacked it on the turn at this tick."""
         if not len(self.hits):
             return NOT_SAID
         if not len(before := self.hits[self.said_at < tick]):
@@ -104,7 +104,7 @@ class Tracer:
         return ticks, np.array(list(map(self._was_sent, numbers)), bool), np.array(briefed, bool)
 
     def _was_sent(self, number: int) -> bool:
-        """The request has the last word, since it holds more than the room's messages. The rest only saves time."""
+        """The request decides, since it holds more than the room's messages. The first two tests only save time."""
         calls = self._log.calls
         runs = np.searchsorted(self.hits, calls.wires[number].given)
         if len(runs) and (runs[:, 0] < runs[:, 1]).any():

@@ -20,7 +20,6 @@ from jamroom.engine.core.events import (
     StageOpened,
 )
 from jamroom.engine.log.header import Header
-from jamroom.engine.log.pages import ROSTER_OR_RULE_EVENTS
 from jamroom.engine.stages.kinds import spec_from
 from jamroom.rooms.importers.attribution import AttributionState, attribute
 from jamroom.rooms.importers.importer import LineReader
@@ -34,8 +33,6 @@ MAX_PLACEHOLDERS, LOST = 10_000, "(a lost message)"
 
 _LAST_TICK = re.compile(rb'"tick": ?(\d{1,15})')
 _MESSAGE = re.compile(rb'"type": ?"message"')
-_TAGS = "|".join(str(event.__struct_config__.tag) for event in ROSTER_OR_RULE_EVENTS)
-_ROSTER_EVENT = re.compile(rb'"type": ?"(?:%b)"' % _TAGS.encode())
 
 Parsed = TypeVar("Parsed")
 
@@ -62,10 +59,6 @@ class PageDecoder(ABC, Generic[Parsed]):
     @abstractmethod
     def estimate(self, page: bytes, start: DecoderState) -> DecoderState:
         """Where the page ends if nothing in it is damaged, found without decoding it."""
-
-    def may_recast(self, page: bytes) -> bool:
-        """Whether the page may hold a `ROSTER_OR_RULE_EVENTS` event, found without decoding it."""
-        return False
 
     @abstractmethod
     def parse(self, page: bytes, start: DecoderState, damage: list[Damaged]) -> tuple[Parsed, DecoderState]:
@@ -108,9 +101,6 @@ class NativePageDecoder(PageDecoder[list[Event]]):
         tick = _LAST_TICK.match(page, max(0, page.rfind(b'"tick":')))
         last_tick = max(start.tick, int(tick[1])) if tick else start.tick
         return DecoderState(start.seq + len(_MESSAGE.findall(page)), last_tick)
-
-    def may_recast(self, page: bytes) -> bool:
-        return bool(_ROSTER_EVENT.search(page))
 
     def add_speakers(self, parsed: list[Event]) -> None:
         """Our header names everyone."""

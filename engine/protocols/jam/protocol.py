@@ -29,7 +29,6 @@ class JamProtocol(Protocol[JamSpec]):
     summary = "Every voice votes on every tick"
     events = (Chord,)
     bench_rules = JamBenchRules()
-    renews_stances = True
 
     def __init__(self, spec: JamSpec) -> None:
         super().__init__(spec)
