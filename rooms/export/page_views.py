@@ -94,8 +94,8 @@ def _play(log: Log, histories: dict[str, ViewHistory], agents: list[str]) -> Non
             elif type(event) is Exchange and event.wire and event.seat in histories:
                 histories[event.seat].end_period(state, tick)
             elif isinstance(event, (*ROSTER_OR_RULE_EVENTS, NewChat)):
-                for history in histories.values():
-                    history.end_period(state, tick)
+                for who in histories.keys() & getattr(event, "viewers", histories):
+                    histories[who].end_period(state, tick)
             state.apply(event)
         take_turns(tick)
     for history in histories.values():

@@ -9,6 +9,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -49,9 +50,9 @@ Found = tuple[int, int, str, str]  # start, end, kind, and the value in the form
 
 
 class Redactor:
-    def __init__(self, texts: Sequence[str], patterns: Sequence[re.Pattern[str]]) -> None:
+    def __init__(self, texts: Sequence[str], patterns: Sequence[re.Pattern[str]], keys_only: bool = False) -> None:
         """A number that any of `texts` calls a phone number is replaced everywhere, however it is written."""
-        self._patterns, self._secrets = patterns, Secrets()
+        self._patterns, self._keys_only, self._secrets = patterns, keys_only, Secrets()
         self._phones = {_digits(found[1]) for text in texts for found in _LABELLED_PHONE.finditer(text)}
         self._secrets.learn({text[start:end] for text in texts for start, end in self._secrets.spans(text)})
         self.numbers: dict[str, dict[str, int]] = defaultdict(dict)
@@ -83,6 +84,8 @@ class Redactor:
 
     def _find(self, text: str) -> Iterator[Found]:
         yield from ((start, end, "key", text[start:end]) for start, end in self._secrets.spans(text))
+        if self._keys_only:
+            return
         for found in _EMAIL.finditer(text) if "@" in text or "%40" in text else ():
             yield *found.span(), "email", found[0].lower().replace("%40", "@")
         for found in _CARD.finditer(text):
@@ -103,10 +106,18 @@ def compiled(patterns: Sequence[str]) -> list[re.Pattern[str]]:
         raise BadInput(f"--redact-also {error.pattern!s}: this is not a regular expression: {error}.") from None
 
 
-def redacted(log: Log, patterns: Sequence[re.Pattern[str]] = ()) -> tuple[Log, dict[str, int]]:
+def without_keys(log: Log) -> Log:
+    """Imported logs and old recordings may hold keys. A log that holds none is returned as it is."""
+    secrets = Secrets()
+    saved = chain([log.header], log.between(0, log.ticks))
+    has_keys = any(secrets.spans(text) for each in saved for text in _strings(msgspec.to_builtins(each)))
+    return redacted(log, keys_only=True)[0] if has_keys else log
+
+
+def redacted(log: Log, patterns: Sequence[re.Pattern[str]] = (), keys_only: bool = False) -> tuple[Log, dict[str, int]]:
     """The copy, and how many different values of each kind were replaced."""
     texts = [message.text for message in log.messages]
-    redactor = Redactor(texts, patterns)
+    redactor = Redactor(texts, patterns, keys_only)
     new_texts = list(map(redactor.text, texts))  # first, so that the numbers follow the chat
     calls = _CallRedactor(log, redactor, texts, new_texts)
 
@@ -184,6 +195,14 @@ class _CallRedactor:
         ranges = [(piece, 0, len(self._texts[piece])) if isinstance(piece, int) else piece for piece in old_pieces]
         quoted = [self._moved(*each) for each in ranges if isinstance(each, tuple) and len(each) == 3]
         return pack(body, base, [(seq, self._new_texts[seq], first, last) for seq, first, last in quoted])
+
+
+def _strings(data: object) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict | list | tuple):
+        for item in data.values() if isinstance(data, dict) else data:
+            yield from _strings(item)
 
 
 def _mapped(value: Any, change: Callable[[str], str]) -> Any:

@@ -6,6 +6,7 @@ from pathlib import Path
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.registry import Registry
 from jamroom.engine.log.log import Log
+from jamroom.rooms.export.redaction import without_keys
 from jamroom.rooms.io.escaping import escaped
 from jamroom.rooms.io.outputs import replacing
 from jamroom.rooms.transcript.codec import encode_events, encode_header
@@ -43,7 +44,7 @@ def exporter_for(path: Path) -> Exporter:
 
 def export(log: Log, path: Path, force: bool = False, report: Callable[[float], None] = lambda done: None) -> None:
     exporter = exporter_for(path)
-    with replacing(path, force) as file:
-        for tick, piece in exporter(log):
+    with replacing(path, force, private=log.header.has_prompts) as file:
+        for tick, piece in exporter(without_keys(log)):
             file.write(escaped(piece.encode()))
             report(tick / max(1, log.ticks))

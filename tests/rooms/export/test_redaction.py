@@ -7,6 +7,7 @@ import jamroom
 from jamroom.engine.core.events import Message
 from jamroom.rooms.export.redaction import Redactor, redacted
 from jamroom.rooms.export.registry import EXPORTERS
+from tests.foreign import lines
 from tests.making import played, scripted
 from tests.recording.test_saved import RECORDING
 
@@ -90,3 +91,15 @@ def test_a_cut_through_a_value_leaves_none_of_it():
 def test_a_bad_pattern_is_refused_and_nothing_is_written(cli, launch, pattern, words):
     status, _, error = cli("export", launch, "-o", launch.with_suffix(".md"), "--redact-also", pattern)
     assert status == 2 and words in " ".join(error.split()) and not launch.with_suffix(".md").exists()
+
+
+@pytest.mark.parametrize("ending", [".html", ".md", ".csv", ".jsonl"])
+def test_a_key_is_masked_even_without_the_flag(cli, tmp_path, ending):
+    (theirs := tmp_path / "theirs.jsonl").write_text(lines(("ada", f"Use {KEY}"), ("bo", "Ask kim@example.com")))
+    assert cli("export", theirs, "-o", out := tmp_path / f"out{ending}")[0] == 0
+    assert KEY not in (written := out.read_text("utf-8")) and "key 1" in written and "kim@example.com" in written
+
+
+def test_the_export_of_a_recording_is_its_owners_alone(cli, tmp_path):
+    cli("export", RECORDING, "-o", out := tmp_path / "out.html")
+    assert out.stat().st_mode & 0o077 == 0
