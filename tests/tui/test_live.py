@@ -170,3 +170,18 @@ def test_consent_is_for_one_folder_and_a_long_list_is_seen_first(tmp_path):
 
     watch(scene, size=(80, 24))
     assert not (tmp_path / "theirs/ran").exists()
+
+
+def test_a_player_is_not_shown_who_is_thinking_in_private(server):
+    finish = threading.Event()
+    server.will(says(finish, "Psst."))
+    cues = [{"tick": 1, "text": "A secret.", "to": ["bo"]}]
+    playback = playing({"id": "ada"}, server.seat(), task="", cues=cues)
+
+    async def scene(user):
+        await user.until("bo …")
+        await user.press("1")
+        assert "As ada sees it" in user.text and "bo …" not in user.text
+        finish.set()
+
+    watch(scene, playback)

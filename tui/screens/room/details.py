@@ -6,7 +6,7 @@ import msgspec
 from rich.text import Text
 
 from jamroom.engine.core.events import GENERAL
-from jamroom.engine.core.spec import PhasedPolicy, RoomSpec
+from jamroom.engine.core.spec import MASTER, PhasedPolicy, RoomSpec
 from jamroom.engine.text.wording import counted
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, Colours
@@ -17,6 +17,8 @@ MOST_LISTED = 300
 LABEL_WIDTH = 18
 FOR_LIVE_SEATS = ("token_budget", "max_failures")
 FOR_A_QUESTION = ("conformity", "candour", "report_back")
+FOR_A_MASTER = ("master", "master_timeout")
+DECIDED_BY_A_MASTER = ("speaker", "max_hops", "orchestrator", "phases")
 
 
 def detail_lines(scene: Scene, width: int) -> list[Text]:
@@ -54,7 +56,7 @@ def _seat(scene: Scene, who: str) -> Iterator[str]:
         yield agent.role if agent.role != who else ""
         yield agent.model or next(iter(agent.kinds), "") or ("scripted" if agent.script else "")
     elif scene.records.rules:
-        yield "person"
+        yield "game master" if who == MASTER and scene.state.spec.has_master else "person"
     if who in roster.away:
         yield (
             "retired" if who in roster.retired else "not in the room" if who in roster.absent else "sits out this stage"
@@ -73,6 +75,7 @@ def _settings(spec: RoomSpec, colours: Colours, width: int) -> Iterator[Text]:
     unused = (*(() if spec.live_seats() else FOR_LIVE_SEATS), *(() if spec.question else FOR_A_QUESTION))
     unused += () if getattr(policy, "rule", "") else ("speaker_timeout",)
     unused += () if getattr(policy, "best", "") and not spec.stages else ("best",)  # no spoiler for a staged room
+    unused += DECIDED_BY_A_MASTER if getattr(policy, "master", "") else FOR_A_MASTER
     keys = (key for key in policy.__struct_fields__ if key not in unused)
     usual = {key: getattr(policy, key) == getattr(defaults, key) for key in keys}
     for key in sorted(

@@ -38,9 +38,18 @@ class CastStrip(SceneWidget):
         return [fitted(line(*shown, more), width)]
 
 
+def _thinking(scene: Scene) -> str | None:
+    """Who is working on a reply, unless that reply is private from the viewer."""
+    playback = scene.playback
+    turn = playback.room and playback.room.asking
+    is_private = turn and turn.facts.to and scene.viewpoint.viewer not in (None, turn.agent, *turn.facts.to)
+    return playback.thinking if playback.at_end and not is_private else None
+
+
 def _speaker(scene: Scene) -> str:
-    thinking = scene.playback.thinking if scene.playback.at_end else None
-    return thinking or scene.beat(scene.tick).speaker
+    floor = scene.state.floor
+    is_private = floor and floor.to and scene.viewpoint.viewer not in (None, floor.agent, *floor.to)
+    return _thinking(scene) or ("" if is_private else scene.beat(scene.tick).speaker)
 
 
 def _label(scene: Scene, who: str, number: int, longest: int) -> Text:
@@ -53,7 +62,7 @@ def _label(scene: Scene, who: str, number: int, longest: int) -> Text:
     elif message and not viewer and scene.records.sight and who != message.author and scene.cause(who, message.seq):
         style = colours.faint
     mark = line(" ")
-    if scene.playback.at_end and who == scene.playback.thinking:
+    if who == _thinking(scene):
         mark = line(("…", colours.accent + BOLD))
     elif stance := scene.now.stances.get(who):
         mark = line(colours.stance(stance))
