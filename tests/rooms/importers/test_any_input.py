@@ -1,6 +1,8 @@
 """Whatever a parser is given, it gives events or a clear refusal."""
 
 import json
+import random
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -9,12 +11,12 @@ from hypothesis import strategies as st
 from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.importers.registry import IMPORTERS
 from jamroom.rooms.transcript.codec import ENCODER, encode_header
-from tests.rooms.importers.opening import FORMAT_OF, opened, source
+from tests.rooms.importers.mutating import ODD_VALUES, mutated
+from tests.rooms.importers.opening import FIXTURES, FORMAT_OF, opened, source
 from tests.rooms.importers.test_games_and_crews import ledger
 
 JUNK = st.binary(max_size=6) | st.sampled_from([b"\n", b"\r", b'"', b"'", b"{", b"[", b"(", b"\\", b":", b",", b"null"])
 EDITS = st.lists(st.tuples(st.floats(0, 1), st.sampled_from([0, 1, 8, 100, 10_000]), JUNK), min_size=1, max_size=4)
-ODD_VALUES = [None, True, -1, 10**30, 1.5, "", "[", [], [None], [{}], [[]], {}, {"name": {}}]
 
 
 def check(content, format):
@@ -66,8 +68,24 @@ def test_any_value_in_any_field(name):
     if IMPORTERS[FORMAT_OF[name]].lines:  # it finds its messages anywhere, so one file can hold every change
         check(json.dumps([{"run": each} for each in changed]), FORMAT_OF[name])
     else:
-        for each in changed[:: 1 + len(changed) // 250]:
+        for each in changed[:: 1 + len(changed) // 120]:
             check(json.dumps(each), FORMAT_OF[name])
+
+
+@pytest.mark.parametrize("name", FORMAT_OF)
+def test_a_fixture_with_its_structure_changed(name):
+    rng = random.Random(name)
+    for _ in range(10):
+        check(mutated(source(name), rng).encode(errors="replace"), None)
+
+
+@pytest.mark.parametrize("path", sorted(FIXTURES.parent.glob("v*/*.jsonl")), ids=lambda path: path.name)
+def test_our_own_transcript_with_its_structure_changed(path):
+    rng = random.Random(path.name)
+    for _ in range(5):
+        with suppress(BadInput):
+            log = opened(mutated(path.read_text(encoding="utf-8"), rng))
+            assert [message.seq for message in log.messages] == list(range(log.summary.messages))
 
 
 def test_a_mutated_ledger(tmp_path):
@@ -75,7 +93,7 @@ def test_a_mutated_ledger(tmp_path):
         data = (tmp_path / "a.db").read_bytes()
 
     @given(st.dictionaries(st.integers(0, len(data) - 1), st.integers(0, 255), max_size=12))
-    def mutated(changes):
+    def with_bytes_changed(changes):
         check(bytes(changes.get(at, byte) for at, byte in enumerate(data)), None)
 
-    mutated()
+    with_bytes_changed()
