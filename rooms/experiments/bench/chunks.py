@@ -18,7 +18,7 @@ from jamroom.engine.scoring.outcomes import Outcomes
 from jamroom.rooms.experiments.bench.plan import BenchPlan
 from jamroom.rooms.experiments.bench.saved_runs import finished_run, make_folder, path_of_run
 from jamroom.rooms.experiments.bench.totals import VariantTotals
-from jamroom.rooms.experiments.bench.variants import Variant
+from jamroom.rooms.experiments.bench.variants import FilledRooms, Variant
 from jamroom.rooms.experiments.scorer import ScoreFunction, Scorer
 from jamroom.rooms.roomfile.cases import Case
 from jamroom.rooms.run.room import Room
@@ -81,16 +81,18 @@ class Runner:
         self._lock = Lock()
 
     def run_chunk(self, plan: BenchPlan, chunk: Chunk) -> list[VariantTotals]:
+        filled: FilledRooms = {}
+
         def timed(variant: Variant) -> tuple[Outcomes, float, int]:
             if self.cancelled:
                 raise Cancelled
             kernel, start = resolve_name(variant.kernel) if variant.kernel else None, perf_counter()
             reused: list[Path] = []
             if kernel is None:
-                run = partial(self._run, variant, plan.save_runs, reused)
+                run = partial(self._run, variant, plan.save_runs, filled, reused)
                 outcomes = play_all(run, partial(self._score, variant), chunk.samples())
             elif chunk.cases:
-                rooms = (variant.header_for(case, seed).room for case, seed in chunk.samples())
+                rooms = (variant.header_for(case, seed, filled).room for case, seed in chunk.samples())
                 outcomes = Outcomes.joined([kernel(room, range(room.seed, room.seed + 1)) for room in rooms])
             else:
                 outcomes = kernel(variant.header.room, chunk.seeds)
@@ -104,8 +106,16 @@ class Runner:
             for own, seconds, reused in results
         ]
 
-    def _run(self, variant: Variant, folder: Path | None, reused: list[Path], case: Case | None, seed: int) -> Log:
-        header = variant.header_for(case, seed)
+    def _run(
+        self,
+        variant: Variant,
+        folder: Path | None,
+        filled: FilledRooms,
+        reused: list[Path],
+        case: Case | None,
+        seed: int,
+    ) -> Log:
+        header = variant.header_for(case, seed, filled)
         path = folder and path_of_run(folder, variant.name, header)
         # Nothing says whether the caller's own functions are those that played a saved run.
         if path and not self.own and (log := finished_run(path)):

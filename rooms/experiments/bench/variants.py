@@ -20,6 +20,7 @@ from jamroom.rooms.roomfile.settings import as_typed
 from jamroom.rooms.seats.own import OwnFunctions
 
 Point = Mapping[str, object]
+FilledRooms = dict[tuple[str, str, int], RoomSpec]
 
 
 class Variant(Struct, frozen=True):
@@ -63,10 +64,17 @@ class Variant(Struct, frozen=True):
             return len(self.header.room.agents) if self.arm == "vote" else 1
         return self.rules.most_calls(self.header.room)
 
-    def header_for(self, case: Case | None, seed: int) -> Header:
-        if case is None and not self.is_control:
-            return replace(self.header, room=replace(self.header.room, seed=seed))
-        return replace(self.header, room=self.file.define(replace(self.change.options, seed=seed), case))
+    def header_for(self, case: Case | None, seed: int, filled: FilledRooms | None = None) -> Header:
+        """`filled` lets repeats and controls share the work of filling in a case."""
+        spec, filled = self.header.room, {} if filled is None else filled
+        if case:
+            options = replace(self.change.options, seed=0, arm=None if self.is_control else self.change.options.arm)
+            if (key := (self.file.label, repr(options), case.number)) not in filled:
+                filled[key] = self.file.define(options, case)
+            spec = filled[key]
+        spec = replace(spec, seed=seed)
+        played_control = self.is_control and not self.is_formula
+        return replace(self.header, room=control_room(spec, self.arm) if played_control else spec)
 
     def options_for(self, case: Case | None, seed: int) -> Options:
         return replace(self.change.options, seed=seed, case=case.number if case else None)
