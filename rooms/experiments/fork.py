@@ -113,7 +113,7 @@ class Fork(Change, frozen=True, kw_only=True):
             log.append(Heading(self.tick, left_out))
         room = Room(log, seats, patient)
         if self.say is not None:
-            room.say(self.say, self.desk)
+            room.say(self.say, self.desk, (self.to,) if self.to else ())
         room.conductor.check_ending()
         return room
 

@@ -170,3 +170,8 @@ def test_of_too_many_speakers_those_who_matter_are_seated(cli, tmp_path):
     assert status == 0 and "256 of the 400 speakers are seated" in out
     assert log.messages[392].author == "p3" and {"p390", "p136"} < log.head.roster.agents.keys()
     assert log.state_at(200).roster.agents.keys() == {record["name"] for record in records}
+
+
+def test_a_line_for_one_agent_is_private():
+    log = Fork(parent=jamroom.load("launch").run(), tick=2, say="Between us.", to="bo").open().run(1)
+    assert [any(m.text == "Between us." for m in log.view(who, 3)) for who in ("bo", "dee")] == [True, False]
