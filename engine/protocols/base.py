@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.core.events import GENERAL, Event, Floor, Handover, Rest, StopReason
 from jamroom.engine.core.roster import Roster
-from jamroom.engine.core.spec import RoomSpec
+from jamroom.engine.core.spec import PhasedPolicy, RoomSpec
 from jamroom.engine.core.turn import Ask, Briefing, Rules, Teammate, Turn
 from jamroom.engine.gauges.free_text import FreeTextScorer
 from jamroom.engine.scoring.bench_rules import BenchRules
@@ -152,3 +152,14 @@ def _team(roster: Roster) -> tuple[tuple[Teammate, ...], dict[str, int]]:
     """The active agents, and each one's place among them."""
     team = tuple([Teammate(who, roster.names[who], roster.agents[who].role) for who in roster.active])
     return team, {who: place for place, who in enumerate(roster.active)}
+
+
+def phase_at(policy: PhasedPolicy, tick: int) -> str:
+    """Phases follow the metronome, one a bar. `tick` is counted from the opening of the stage."""
+    return policy.phases[tick // policy.ticks_per_turn % len(policy.phases)]
+
+
+def phases_at(policy: PhasedPolicy, state: State, note: str = "") -> Phases:
+    names = tuple(name[0].upper() + name[1:] for name in policy.phases)
+    sync = state.metronome
+    return Phases(names, sync.bars % len(names), note, f"bar {sync.turn + 1}/{sync.turns_per_sprint}")

@@ -15,8 +15,8 @@ from jamroom import (
     WorkSession,
     WorkSync,
 )
+from jamroom.engine.protocols.base import phase_at
 from jamroom.engine.protocols.jam.chord import Chord
-from jamroom.engine.protocols.phases import phase_at
 from tests.making import played
 
 

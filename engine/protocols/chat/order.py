@@ -5,10 +5,9 @@ from typing import ClassVar
 
 from jamroom.engine.core.events import Floor, Rest
 from jamroom.engine.core.turn import Turn
-from jamroom.engine.protocols.base import Ending, Phases, Steps
+from jamroom.engine.protocols.base import Ending, Phases, Steps, phase_at, phases_at
 from jamroom.engine.protocols.chat.conversation import Conversation
 from jamroom.engine.protocols.chat.policy import ChatPolicy
-from jamroom.engine.protocols.phases import phase_at, phases_at
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import counted
 

@@ -8,13 +8,12 @@ from jamroom.engine.core.dice import Dice
 from jamroom.engine.core.events import Event, Floor, FloorCandidate, Heading, Rest, Stop
 from jamroom.engine.core.metronome import is_tense
 from jamroom.engine.core.turn import Ask, Rules, Turn
-from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
+from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps, phase_at, phases_at
 from jamroom.engine.protocols.jam.agent import simulated_line
 from jamroom.engine.protocols.jam.bench_rules import JamBenchRules
 from jamroom.engine.protocols.jam.chord import VOTE_WORDS, Chord, VoiceNotes, VoiceVote
 from jamroom.engine.protocols.jam.spec import JamSpec
 from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, ConsensusMix
-from jamroom.engine.protocols.phases import phase_at, phases_at
 from jamroom.engine.questions.answers import ANSWER_REQUEST
 from jamroom.engine.state import State
 from jamroom.engine.text.stance import stated_stance
