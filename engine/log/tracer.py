@@ -12,7 +12,7 @@ from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.llm.content import call_in_words
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.trace_result import NO_TURN, NOT_SAID, SAID_LATER, Exposure, FirstMention, Lane, Trace
-from jamroom.engine.questions.matching import holds, plain, signs_of
+from jamroom.engine.questions.matching import contains_phrase, normalised, phrases_of
 from jamroom.engine.questions.weighing import held_by
 from jamroom.engine.text.wording import well_formed
 from jamroom.engine.visibility.columns import Turns
@@ -37,12 +37,12 @@ class Tracer:
         self._log, self._columns = log, log.columns
         self.fact = next((fact for fact in log.head.spec.facts if fact.id == text), None)
         self.phrase = text[1:-1] if len(text) > 2 and text[0] == text[-1] == '"' else text
-        if not plain(self.phrase):
+        if not normalised(self.phrase):
             raise BadInput("there is nothing to trace. Give a phrase, or the id of a fact.")
-        signs = signs_of(self.fact) if self.fact else [_unjoined(self.phrase)]
-        self._says = _matcher(signs, whole_words=self.fact is not None)
-        self._plainest_word: str = max(re.findall(r"\b[a-z0-9]+\b", signs[0]), key=len, default="")
-        hits = np.array([seq for seq, said in log.pages.texts_that_may_say(signs) if self._says(said)], np.intp)
+        phrases = phrases_of(self.fact) if self.fact else [_unjoined(self.phrase)]
+        self._says = _matcher(phrases, whole_words=self.fact is not None)
+        self._plainest_word: str = max(re.findall(r"\b[a-z0-9]+\b", phrases[0]), key=len, default="")
+        hits = np.array([seq for seq, said in log.pages.texts_that_may_say(phrases) if self._says(said)], np.intp)
         self.hits: Array = hits[hits < len(self._columns.tick)]
         self.said_at: Array = np.array(self._columns.tick)[self.hits]
         self._states = [log.afresh_at(0), *map(log.state_at, self._columns.changes)]  # one for each definition
@@ -127,7 +127,7 @@ class Tracer:
 
 def _unjoined(text: str) -> str:
     """So that a phrase is found in a `#topic` or a name made of its words."""
-    return _JOINER.sub(" ", plain(text))
+    return _JOINER.sub(" ", normalised(text))
 
 
 def _as_displayed(text: str) -> str:
@@ -136,17 +136,17 @@ def _as_displayed(text: str) -> str:
     return well_formed(_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), shown))
 
 
-def _matcher(signs: list[str], whole_words: bool) -> Callable[[str], bool]:
-    longest_word = max(re.findall(r"[a-z0-9]+", signs[0]), key=len, default="")
+def _matcher(phrases: list[str], whole_words: bool) -> Callable[[str], bool]:
+    longest_word = max(re.findall(r"[a-z0-9]+", phrases[0]), key=len, default="")
 
     def says(text: str) -> bool:
         if not whole_words:
-            if signs[0] in (lowered := text.lower()):  # quick, and mostly enough
+            if phrases[0] in (lowered := text.lower()):  # quick, and mostly enough
                 return True
             if lowered.isascii() and "\\u" not in lowered and longest_word not in lowered:
                 return False
-            return signs[0] in _unjoined(text) or signs[0] in _unjoined(_as_displayed(text))
-        said = plain(text)
-        return any(holds(said, sign) for sign in signs)
+            return phrases[0] in _unjoined(text) or phrases[0] in _unjoined(_as_displayed(text))
+        said = normalised(text)
+        return any(contains_phrase(said, phrase) for phrase in phrases)
 
     return says

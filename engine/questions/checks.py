@@ -6,7 +6,7 @@ from jamroom.engine.core import limits
 from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.core.events import OPERATOR
 from jamroom.engine.core.spec import Question, RoomSpec
-from jamroom.engine.questions.matching import holds, plain, signs_of, topic_of
+from jamroom.engine.questions.matching import contains_phrase, normalised, phrases_of, topic_of
 from jamroom.engine.questions.weighing import leaders, totals
 
 OPTIONS = ("question", "options")
@@ -71,13 +71,15 @@ def question_cautions(spec: RoomSpec) -> Iterator[str]:
         yield f'All the facts together favour {favoured}, so nobody can be sure of the answer, "{question.answer}".'
     if briefed := [agent.id for agent in simulated if agent.brief]:
         yield f"With a question, simulated agents talk from [[facts]] and not from a brief ({briefed[0]} has one)."
-    texts = {fact.id: plain(fact.text) for fact in spec.facts}
-    everything = "\n".join([plain(spec.task), *texts.values()])
+    texts = {fact.id: normalised(fact.text) for fact in spec.facts}
+    everything = "\n".join([normalised(spec.task), *texts.values()])
     for fact in spec.facts:
-        for mark in signs_of(fact)[1:]:
+        for mark in phrases_of(fact)[1:]:
             if everything.count(mark) == texts[fact.id].count(mark):
                 continue
-            if holds(plain(spec.task), mark):
+            if contains_phrase(normalised(spec.task), mark):
                 yield f'The task holds "{mark}", a mark of the fact "{fact.id}", so it counts as said at tick 0.'
-            elif other := next((id for id, text in texts.items() if id != fact.id and holds(text, mark)), None):
+            elif other := next(
+                (id for id, text in texts.items() if id != fact.id and contains_phrase(text, mark)), None
+            ):
                 yield f'The fact {other} holds "{mark}", a mark of {fact.id}, so telling one counts as telling both.'

@@ -33,23 +33,23 @@ def topic_of(option: str) -> str:
     return "-".join(re.findall(r"\w+", caseless(option)))
 
 
-def plain(text: str) -> str:
+def normalised(text: str) -> str:
     """The form in which texts are compared: no case, single spaces and straight apostrophes."""
     return " ".join(caseless(text).replace("’", "'").split())
 
 
-def signs_of(fact: Fact) -> list[str]:
+def phrases_of(fact: Fact) -> list[str]:
     """The texts by which a fact is recognised, its own first."""
-    return [plain(fact.text).rstrip(".!。") or plain(fact.text), *map(plain, fact.marks)]
+    return [normalised(fact.text).rstrip(".!。") or normalised(fact.text), *map(normalised, fact.marks)]
 
 
-def holds(text: str, sign: str) -> bool:
+def contains_phrase(text: str, phrase: str) -> bool:
     """Whether a normalised text contains the phrase, and not only inside a longer word."""
-    start = text.find(sign)
+    start = text.find(phrase)
     while start >= 0:
-        if not _inside_a_word(text, start) and not _inside_a_word(text, start + len(sign)):
+        if not _inside_a_word(text, start) and not _inside_a_word(text, start + len(phrase)):
             return True
-        start = text.find(sign, start + 1)
+        start = text.find(phrase, start + 1)
     return False
 
 
@@ -61,17 +61,17 @@ class FactMatcher:
     def __init__(self, options: Sequence[str], facts: Sequence[Fact]) -> None:
         self._options = options
         self._by_topic = {topic_of(option): option for option in options}
-        self._signs = [(sign, fact) for fact in facts for sign in signs_of(fact)]
+        self._phrases = [(phrase, fact) for fact in facts for phrase in phrases_of(fact)]
         self.match = lru_cache(maxsize=REMEMBERED_TEXTS)(self._match)
 
     def _match(self, text: str) -> FactMatch:
-        said = plain(text[:READ_CHARACTERS])
-        facts = {fact.id: fact for sign, fact in self._signs if sign in said and holds(said, sign)}
+        said = normalised(text[:READ_CHARACTERS])
+        facts = {fact.id: fact for phrase, fact in self._phrases if phrase in said and contains_phrase(said, phrase)}
         # An option that a fact happens to name is not the speaker's choice.
         own_words = text.replace("’", "'")
         for fact in facts.values():
             own_words = re.sub(
-                r"\s+".join(map(re.escape, signs_of(fact)[0].split())), " ", own_words, flags=re.IGNORECASE
+                r"\s+".join(map(re.escape, phrases_of(fact)[0].split())), " ", own_words, flags=re.IGNORECASE
             )
         return FactMatch(tuple(facts.values()), self._voted(text) or read_answer(own_words, self._options) or "")
 

@@ -1,6 +1,6 @@
 """A simulated agent's opinion in words. The phrases name no subject, so that they suit any room."""
 
-from jamroom.engine.questions.matching import holds, plain, quoted, signs_of
+from jamroom.engine.questions.matching import contains_phrase, normalised, phrases_of, quoted
 from jamroom.engine.questions.opinion import Opinion
 from jamroom.engine.questions.weighing import favours, helps
 from jamroom.engine.text.wording import excerpt, named
@@ -63,7 +63,7 @@ def change_of_mind(opinion: Opinion) -> str:
     if persuader := opinion.persuader:
         fact, message = persuader
         start = excerpt(fact.text, QUOTED_CHARACTERS)
-        tells_it_again = any(holds(plain(start), sign) for sign in signs_of(fact))
+        tells_it_again = any(contains_phrase(normalised(start), phrase) for phrase in phrases_of(fact))
         just_quoted = any(f"‘{start}’" in earlier.text for earlier in turn.view)
         point = f"What {message.author} said" + ("" if tells_it_again or just_quoted else f" (‘{start}’)")
         return turn.fresh("stand", PERSUADED).format(point=point, option=option)
