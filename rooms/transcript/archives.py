@@ -1,7 +1,6 @@
 """Unpacks an untrusted archive into a temporary folder: regular files only, up to the size limits."""
 
 import sys
-from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -83,7 +82,7 @@ class Unpacker:
         self._files += 1
         to.parent.mkdir(parents=True, exist_ok=True)
         with to.open("wb") as file:
-            for chunk in _chunks(packed):
+            while chunk := packed.read(CHUNK_BYTES):
                 self._check(len(chunk), 0)
                 self._bytes += len(chunk)
                 file.write(chunk)
@@ -94,10 +93,6 @@ class Unpacker:
             raise limits.OverLimit(f"it unpacks to more than the limit of {most:,} MB. Unpack it yourself first.")
         if self._files + more_files > limits.ARCHIVED_FILES:
             raise limits.OverLimit(f"it holds more than the limit of {limits.ARCHIVED_FILES:,} files.")
-
-
-def _chunks(packed: IO[bytes]) -> Iterator[bytes]:
-    return iter(lambda: packed.read(CHUNK_BYTES), b"")
 
 
 def _place(folder: Path, name: str) -> Path:

@@ -53,10 +53,9 @@ def decode_header(record: dict[str, Any]) -> Header:
         )
     try:
         line = msgspec.convert(record, _HeaderLine)
-        header = Header(spec_from(line.room), line.forks, line.source, line.folder, line.program)
+        return Header(spec_from(line.room), line.forks, line.source, line.folder, line.program)
     except msgspec.ValidationError as error:
         raise BadInput(f"its header, on the first line, is damaged: {error}.") from None
-    return header
 
 
 def encode_events(events: Sequence[Event]) -> bytes:

@@ -37,9 +37,6 @@ _MESSAGE = re.compile(rb'"type": ?"message"')
 Parsed = TypeVar("Parsed")
 
 
-Span = tuple[int, int]  # of a line, in its page
-
-
 class DecoderState(Struct, frozen=True):
     """All that decoding a page needs to know of the pages before it."""
 
@@ -71,12 +68,6 @@ class PageDecoder(ABC, Generic[Parsed]):
     @abstractmethod
     def events(self, parsed: Parsed, start: DecoderState) -> list[Event]: ...
 
-    @abstractmethod
-    def texts(
-        self, page: bytes, spans: list[Span], start: DecoderState, end: DecoderState
-    ) -> list[tuple[int, str]] | None:
-        """The number and text of the messages on some lines of an undamaged page. None if that takes the whole page."""
-
 
 def _numbered(page: bytes, start: DecoderState) -> Iterator[tuple[int, bytes]]:
     for number, line in enumerate(page.split(b"\n"), start.line + 1):
@@ -107,14 +98,6 @@ class NativePageDecoder(PageDecoder[list[Event]]):
 
     def events(self, parsed: list[Event], start: DecoderState) -> list[Event]:
         return parsed
-
-    def texts(
-        self, page: bytes, spans: list[Span], start: DecoderState, end: DecoderState
-    ) -> list[tuple[int, str]] | None:
-        if start.lost or end.lost:
-            return None
-        events = (self._decoder.decode(line, 0) for first, last in spans if (line := _trimmed(page[first:last])))
-        return [(event.seq, event.text) for event in events if type(event) is Message]
 
     def parse(self, page: bytes, start: DecoderState, damage: list[Damaged]) -> tuple[list[Event], DecoderState]:
         events: list[Event] = []
@@ -179,18 +162,6 @@ class ForeignPageDecoder(PageDecoder[list[ChatEntry]]):
 
     def events(self, parsed: list[ChatEntry], start: DecoderState) -> list[Event]:
         return list(transcribe(parsed, start.seq, self._roster.roster))
-
-    def texts(
-        self, page: bytes, spans: list[Span], start: DecoderState, end: DecoderState
-    ) -> list[tuple[int, str]] | None:
-        if end.line - start.line != end.seq - start.seq:  # or a line's place would not give its number
-            return None
-        texts, seq, counted_to = [], start.seq, 0
-        for first, last in spans:
-            seq, counted_to = seq + page.count(b"\n", counted_to, first), first
-            entries = self._reader.read(parse_json(line)) if (line := _trimmed(page[first:last])) else ()
-            texts += [(seq, entry.text) for entry in entries if type(entry) is Record]
-        return texts if len(texts) == len(spans) else None
 
     def parse(self, page: bytes, start: DecoderState, damage: list[Damaged]) -> tuple[list[ChatEntry], DecoderState]:
         entries: list[ChatEntry] = []

@@ -95,16 +95,9 @@ class FilePages:
         return all(word in page for word in _ASCII_WORD.findall(text.encode(errors="replace").lower()))
 
     def texts_that_may_say(self, phrases: Sequence[str]) -> Iterator[tuple[int, str]]:
-        """Only the lines that hold the longest word of a phrase are decoded, wherever their numbers can be told."""
-        words = (_ASCII_WORD.findall(phrase.encode(errors="replace").lower()) for phrase in phrases)
-        keywords = {max(each, key=len, default=b"") for each in words}
         for number in range(self.parsed_pages):
-            page = self._bytes(number)
-            lowered = page.lower()
-            if not (spans := sorted({span for keyword in keywords for span in _lines_holding(keyword, lowered)})):
-                continue
-            texts = None if self.damage else self.lines.texts(page, spans, *self._page_starts[number : number + 2])
-            yield from ((each.seq, each.text) for each in self.decoded(number)[1]) if texts is None else texts
+            if any(self.may_say(number, phrase) for phrase in phrases):
+                yield from ((message.seq, message.text) for message in self.decoded(number)[1])
 
     def _bytes(self, number: int) -> bytes:
         return self._read(self._offsets[number], self._offsets[number + 1])
@@ -125,14 +118,6 @@ class FilePages:
             parsed, _ = self.lines.parse(self._bytes(number), start, [])
         events = self.lines.events(parsed, start)
         return events, [event for event in events if type(event) is Message]
-
-
-def _lines_holding(keyword: bytes, page: bytes) -> Iterator[tuple[int, int]]:
-    """Where each such line starts and ends."""
-    end = 0
-    while end < len(page) and (found := page.find(keyword, end)) >= 0:
-        end = page.find(b"\n", found) + 1 or len(page)
-        yield page.rfind(b"\n", 0, found) + 1, end
 
 
 class _Messages(Sequence[Message]):
