@@ -7,9 +7,9 @@ request bodies point into messages by offset, so the offsets are moved and the b
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
-from itertools import chain
 from typing import Any
 
 import msgspec
@@ -20,6 +20,7 @@ from jamroom.engine.core.events import CallBodies, Event, Exchange, Message, Pie
 from jamroom.engine.llm.bodies import Bodies
 from jamroom.engine.llm.packing import check_of, pack
 from jamroom.engine.llm.request import Request
+from jamroom.engine.log.header import Header
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted, in_prose
 from jamroom.rooms.seats.secrets import Secrets
@@ -50,11 +51,20 @@ Found = tuple[int, int, str, str]  # start, end, kind, and the value in the form
 
 
 class Redactor:
-    def __init__(self, texts: Sequence[str], patterns: Sequence[re.Pattern[str]], keys_only: bool = False) -> None:
+    def __init__(
+        self,
+        texts: Sequence[str],
+        patterns: Sequence[re.Pattern[str]],
+        keys_only: bool = False,
+        keys: Iterable[str] = (),
+    ) -> None:
         """A number that any of `texts` calls a phone number is replaced everywhere, however it is written."""
-        self._patterns, self._keys_only, self._secrets = patterns, keys_only, Secrets()
+        self._patterns, self._keys_only, self._secrets = (
+            patterns,
+            keys_only,
+            Secrets(key for key in keys if len(key) >= 8),
+        )
         self._phones = {_digits(found[1]) for text in texts for found in _LABELLED_PHONE.finditer(text)}
-        self._secrets.learn({text[start:end] for text in texts for start, end in self._secrets.spans(text)})
         self.numbers: dict[str, dict[str, int]] = defaultdict(dict)
         self._edits = cache(self._edits_of)  # each request repeats the history
 
@@ -108,16 +118,36 @@ def compiled(patterns: Sequence[str]) -> list[re.Pattern[str]]:
 
 def without_keys(log: Log) -> Log:
     """Imported logs and old recordings may hold keys. A log that holds none is returned as it is."""
+    return redacted(log, keys_only=True)[0] if _keys_in(log) else log
+
+
+def _keys_in(log: Log) -> set[str]:
     secrets = Secrets()
-    saved = chain([log.header], log.between(0, log.ticks))
-    has_keys = any(secrets.spans(text) for each in saved for text in _strings(msgspec.to_builtins(each)))
-    return redacted(log, keys_only=True)[0] if has_keys else log
+    return {text[start:end] for text in _all_text(log) for start, end in secrets.spans(text)}
+
+
+def _all_text(log: Log) -> Iterator[str]:
+    """Mostly as JSON, since the name of a field or a flag may be what shows that its value is a key."""
+    yield encode_header(log.header).decode()
+    yield _command_of(log.header)
+    for page in range(len(log.pages.first_ticks)):
+        yield encode_events(log.pages.page(page)).decode()
+    seen: set[str] = set()
+    for number in range(len(log.calls.wires) if log.header.has_requests else 0):
+        with suppress(BadInput):  # a damaged call
+            entries = set(log.calls.request_text(number).split("},{"))  # an older file's pieces may split a key
+            yield from entries - seen
+            seen |= entries
+
+
+def _command_of(header: Header) -> str:
+    return "\0".join(header.program.command if header.program else ())
 
 
 def redacted(log: Log, patterns: Sequence[re.Pattern[str]] = (), keys_only: bool = False) -> tuple[Log, dict[str, int]]:
     """The copy, and how many different values of each kind were replaced."""
     texts = [message.text for message in log.messages]
-    redactor = Redactor(texts, patterns, keys_only)
+    redactor = Redactor(texts, patterns, keys_only, _keys_in(log))
     new_texts = list(map(redactor.text, texts))  # first, so that the numbers follow the chat
     calls = _CallRedactor(log, redactor, texts, new_texts)
 
@@ -127,7 +157,7 @@ def redacted(log: Log, patterns: Sequence[re.Pattern[str]] = (), keys_only: bool
                 return replace(event, line=_in_json(event.line, redactor.text))
             case Exchange(wire=CallBodies() as wire):
                 call: Exchange = _mapped(replace(event, wire=None), redactor.text)
-                return replace(call, wire=calls.redact(wire))
+                return replace(call, wire=calls.redact(wire if keys_only else replace(wire, omitted=())))
             case Message(text=text):
                 spans = [
                     replace(span, start=redactor.offset(text, span.start), end=redactor.offset(text, span.end))
@@ -140,6 +170,9 @@ def redacted(log: Log, patterns: Sequence[re.Pattern[str]] = (), keys_only: bool
     # Going through the saved form proves that the result opens.
     try:
         header = decode_header(_mapped(msgspec.json.decode(encode_header(log.header)), redactor.text))
+        if header.program and header.program.command:
+            command = tuple(redactor.text(_command_of(log.header)).split("\0"))
+            header = replace(header, program=replace(header.program, command=command))
         decoder, events = EventDecoder(header.room), map(redact, log.between(0, log.ticks))
         copy = Log.of(header, (decoder.decode(encode_events([event]), event.tick) for event in events))
     except (BadInput, ValueError) as error:
@@ -195,14 +228,6 @@ class _CallRedactor:
         ranges = [(piece, 0, len(self._texts[piece])) if isinstance(piece, int) else piece for piece in old_pieces]
         quoted = [self._moved(*each) for each in ranges if isinstance(each, tuple) and len(each) == 3]
         return pack(body, base, [(seq, self._new_texts[seq], first, last) for seq, first, last in quoted])
-
-
-def _strings(data: object) -> Iterator[str]:
-    if isinstance(data, str):
-        yield data
-    elif isinstance(data, dict | list | tuple):
-        for item in data.values() if isinstance(data, dict) else data:
-            yield from _strings(item)
 
 
 def _mapped(value: Any, change: Callable[[str], str]) -> Any:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+import jamroom
 from jamroom.engine.core.events import Exchange
 from jamroom.engine.llm.packing import escaped, pack, unpack
 from jamroom.engine.log.log import Log
@@ -74,6 +75,29 @@ def test_a_secret_is_masked_wherever_it_is_repeated_and_the_file_is_private(star
     session.end()
     assert "MADEUP" not in session.path.read_text() and TOKEN in str(model.bodies)
     assert stat.S_IMODE(session.path.stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize("ending", ["jsonl", "html", "md"])
+def test_an_export_masks_what_an_older_recording_kept(start, model, cli, monkeypatch, ending):
+    with monkeypatch.context() as unmasked:
+        unmasked.setattr(Secrets, "spans", lambda self, text: [])
+        session, model.reply = start(), lambda body: "Found it."
+        talk = [{"role": "system", "content": "You are coder. DB_PASSWORD=MADEUPword"}, f"{TOKEN} is yours, @coder."]
+        session.post(*talk, api_key="MADEUP-field-1")
+        session.post(*talk, {"role": "assistant", "content": "Found it."}, PEM)
+        session.end()
+    header, rest = session.path.read_text().split("\n", 1)
+    program = {"program": {"command": ["app", "--key", "MADEUPflag"]}}
+    session.path.write_text(f"{json.dumps(json.loads(header) | program)}\n{rest}")
+    assert "MADEUP" in session.path.read_text()
+    out = Path(f"out.{ending}")
+    assert cli("export", "run.jsonl", "-o", out)[0] == 0
+    assert "MADEUP" not in out.read_text() and stat.S_IMODE(out.stat().st_mode) == 0o600
+    if ending == "jsonl":
+        log = jamroom.open_transcript(out)
+        texts = ["You are coder. DB_PASSWORD=[key]", "[key] is yours, @coder.", "Found it.", "[key]"]
+        assert [re.sub(r" \d]", "]", item.text) for item in log.calls.request(1).items] == texts
+        assert [log.messages[0].text[each.start : each.end] for each in log.messages[0].spans] == ["@coder"]
 
 
 @pytest.fixture
