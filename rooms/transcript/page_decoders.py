@@ -76,7 +76,9 @@ def _numbered(page: bytes, start: DecoderState) -> Iterator[tuple[int, bytes]]:
 
 
 def _trimmed(line: bytes) -> bytes:
-    return line.strip(b" \t\r\n\0").removeprefix(b"\xef\xbb\xbf")
+    """A Markdown fence is left by copying from a web page, and counts as a blank line."""
+    line = line.strip(b" \t\r\n\0").removeprefix(b"\xef\xbb\xbf")
+    return b"" if line.startswith(b"```") else line
 
 
 class NativePageDecoder(PageDecoder[list[Event]]):

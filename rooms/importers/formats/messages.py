@@ -55,7 +55,6 @@ _SPECIAL_KEYS = frozenset(
         *_ADDRESSEE_KEYS,
         *LIST_KEYS,
         *_TOOL_KEYS,
-        *TIME_KEYS,
         *_THREAD_KEYS,
         "message",
         "usage",
@@ -104,7 +103,8 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
     # Nearly every line of a long log is only a name and a text, and this reads it in a tenth of the time.
     plain = role in _PLAIN_ROLES and _SPECIAL_KEYS.isdisjoint(message)
     if plain and type(text) is str and type(name) is str and name.strip() and name.lower() not in _NOTE_ROLES:
-        return (plain_record(name_of(name), text),)
+        record = plain_record(name_of(name), text)
+        return (record if message.keys().isdisjoint(TIME_KEYS) else replace(record, time=time_in(message)),)
     return _read_in_full(message) if is_message(message) else None
 
 

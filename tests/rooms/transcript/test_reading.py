@@ -79,6 +79,7 @@ def reformatted(text, **layout):
 SAVED = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "fenced": lambda text: f"```jsonl\n{text}```\n".encode(),
     "utf-16-bare": lambda text: text.encode("utf-16-be"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
