@@ -131,14 +131,16 @@ def test_a_formula_in_a_table_stays_text(tmp_path, formula):
     assert (row["speaker"], row["text"]) == ("'=HYPERLINK(1)", f"'{formula}")
 
 
-def test_the_table_holds_the_gauges_of_each_tick(tmp_path):
-    script = scripted(ada=['I agree, "all"\nof it.'], bo=["I object: cheap paint peels."], cy=["Fine."] * 12)
-    log = played(task="go", agents=script, policy={"speaker": "round_robin", "max_ticks": 14})
+def test_the_table_holds_the_gauges_of_each_tick(tmp_path, tmp_path_factory):
+    script = scripted(ada=['Paint "all"\nof it.'], bo=["I disagree."], cy=["@ada I disagree."] * 12)
+    log = played(task="go", agents=script, policy={"speaker": "round_robin", "max_ticks": 4})
     rows = rows_of(log, tmp_path)
-    assert [row["tension"] for row in rows[:3]] == ["", "", "1.0"]
-    assert (rows[1]["speaker"], rows[1]["text"], rows[2]["score"]) == ("ada", 'I agree, "all"\nof it.', "-1")
+    assert [row["tension"] for row in rows[:4]] == ["", "", "", "1.0"]
+    assert (rows[1]["speaker"], rows[1]["text"]) == ("ada", 'Paint "all"\nof it.')
+    assert int(rows[-1]["score"]) == log.summary.harmony.score
     assert float(rows[-1]["productivity"]) == round(log.summary.harmony.productivity, 4)
-    assert rows[-1]["recent_novelty"] != rows[-1]["novelty"]
+    longer = rows_of(jamroom.load("launch").run(), tmp_path_factory.mktemp("longer"))
+    assert longer[-1]["recent_novelty"] != longer[-1]["novelty"]
 
 
 @pytest.mark.parametrize(
