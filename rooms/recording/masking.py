@@ -6,7 +6,7 @@ keeps a file's bytes, or a salted hash by which the secret can be picked out of 
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from hashlib import scrypt
 from itertools import pairwise
 from typing import Any
@@ -21,7 +21,7 @@ from jamroom.engine.llm.request import Request
 from jamroom.engine.text.wording import well_formed
 from jamroom.rooms.recording.flow import Flow, Hook
 from jamroom.rooms.recording.upstream import names_a_key
-from jamroom.rooms.seats.secrets import MASK, SHORTEST_SURE, Secrets, is_secret, map_strings, spellings
+from jamroom.rooms.seats.secrets import MASK, SHORTEST_SURE, Secrets, is_secret, spellings
 
 MOST_CACHED_BYTES = 64 * 1024 * 1024
 
@@ -42,7 +42,7 @@ class Masking(Hook):
         self._secrets = Secrets(keys)
         self._masked: dict[bytes, Any] = {}  # by the JSON of the entry
         self._cached_bytes = 0
-        self._lessons = 0  # how often a new secret was learned
+        self._version = 0  # goes up with each new secret, which makes earlier results stale
         self._seen: set[str] = set()
         self._salt = os.urandom(8).hex()
         self._hashes: dict[tuple[str, str], str] = {}
@@ -68,7 +68,7 @@ class Masking(Hook):
 
     def _learn(self, keys: Sequence[str]) -> None:
         if new := [msgspec.json.encode(well_formed(key))[1:-1] for key in self._secrets.learn(keys)]:
-            self._lessons += 1
+            self._version += 1
             self._masked = {entry: masked for entry, masked in self._masked.items() if not any(k in entry for k in new)}
 
     def text(self, text: str) -> str:
@@ -83,18 +83,18 @@ class Masking(Hook):
 
     def masked_request(self, request: Request) -> Request:
         while True:  # a secret may be recognised only after an earlier mention of it
-            lessons = self._lessons
+            version = self._version
             body, inherited = self._by_entry(request.body), self._by_entry(request.inherited)
             earlier, added = list(map(self._entry, request.earlier)), list(map(self.text, request.added))
-            if lessons == self._lessons:
+            if version == self._version:
                 return replace(request, body=body, inherited=inherited, earlier=earlier, added=added)
 
     def masked_response(self, response: Any) -> tuple[Any, tuple[Omitted, ...]]:
         """Also returns what each placeholder in it stands for."""
         while True:
-            lessons, taken = self._lessons, list[tuple[bool, str]]()
+            version, taken = self._version, list[tuple[bool, str]]()
             masked = self._value(response, taken)
-            if lessons == self._lessons:
+            if version == self._version:
                 return masked, tuple(self._omitted(text) if secret else Omitted(text) for secret, text in taken)
 
     def _by_entry(self, body: Fields) -> Fields:
@@ -109,8 +109,8 @@ class Masking(Hook):
             return self._masked[key]
         if self._cached_bytes > MOST_CACHED_BYTES:
             self._masked, self._cached_bytes = {}, 0
-        lessons, masked = self._lessons, self._value(entry, [])
-        if lessons == self._lessons:
+        version, masked = self._version, self._value(entry, [])
+        if version == self._version:
             self._masked[key] = masked
             self._cached_bytes += len(key)
         return masked
@@ -180,7 +180,7 @@ class Masking(Hook):
                 raise CannotRestore(f"{placeholder[0]}, and this file cannot restore it. Record it again.")
             return text
 
-        return map_strings(response, lambda text, name: _PLACEHOLDER.sub(original, text))
+        return _map_strings(response, lambda text: _PLACEHOLDER.sub(original, text))
 
     def _original(self, omitted: Omitted) -> str:
         if not omitted.hash:
@@ -193,6 +193,14 @@ class Masking(Hook):
                 return candidate
         where = omitted.variable or "any environment variable"
         raise CannotRestore(f"a secret that was not saved. Set {where} to the value that it had.")
+
+
+def _map_strings(value: Any, change: Callable[[str], str]) -> Any:
+    if type(value) is list:
+        return [_map_strings(each, change) for each in value]
+    if type(value) is dict:
+        return {change(key): _map_strings(each, change) for key, each in value.items()}
+    return change(value) if type(value) is str else value
 
 
 def _note(media_type: str, base64: str) -> str:

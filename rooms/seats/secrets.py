@@ -3,8 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
 MASK = "[key hidden]"
@@ -88,15 +87,6 @@ def _recognised(text: str) -> Iterator[Span]:
 def spellings(value: str) -> set[str]:
     """A value as it is, in a URL, and inside JSON."""
     return {value, quote(value, safe="", errors="replace"), value.replace("/", r"\/"), json.dumps(value)[1:-1]}
-
-
-def map_strings(value: Any, change: Callable[[str, str], str], name: str = "") -> Any:
-    """A copy of some JSON with each string changed, in order. `change` is also given the name of its field."""
-    if type(value) is list:
-        return [map_strings(each, change) for each in value]
-    if type(value) is dict:
-        return {change(key, ""): map_strings(each, change, key) for key, each in value.items()}
-    return change(value, name) if type(value) is str else value
 
 
 class Secrets:

@@ -16,6 +16,7 @@ from jamroom.engine.log.log import Log
 from jamroom.rooms.recording.masking import Masking
 from jamroom.rooms.seats.secrets import MASK, Secrets
 from tests.recording.conftest import fork_of
+from tests.rooms.seats.making import seated
 
 # They are joined here so that scanners do not take this file for a leak.
 TOKEN = "ghp" + "_MADEUP0123456789abcdefghijklmnopqrst"
@@ -98,6 +99,15 @@ def test_an_export_masks_what_an_older_recording_kept(start, model, cli, monkeyp
         texts = ["You are coder. DB_PASSWORD=[key]", "[key] is yours, @coder.", "Found it.", "[key]"]
         assert [re.sub(r" \d]", "]", item.text) for item in log.calls.request(1).items] == texts
         assert [log.messages[0].text[each.start : each.end] for each in log.messages[0].spans] == ["@coder"]
+
+
+def test_a_live_seats_transcript_is_masked_and_private(tmp_path):
+    (tmp_path / "printed").write_text("\n".join(PRINTED))
+    room = seated({"id": "bo", "command": ["cat", str(tmp_path / "printed")]})
+    room.save(path := tmp_path / "run.jsonl")
+    room.run()
+    assert MASK in path.read_text() and "MADEUP" not in path.read_text()
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
 
 
 @pytest.fixture
