@@ -4,12 +4,13 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from jamroom.engine.core.lineage import Count as Count
+from jamroom.engine.core.lineage import Lineage
 from jamroom.engine.text.mentions import Mention
 
 GENERAL = "general"
 OPERATOR = "operator"
 
-Count = Annotated[int, Meta(ge=0)]
 Kind = Literal["message", "tool", "note"]
 StopReason = Literal["converged", "deadlocked", "exhausted", "idle", "stale", "finished", "interrupted", "failed"]
 WELL_ENDED = ("converged", "finished", "idle")
@@ -214,6 +215,7 @@ class CallBodies(Struct, frozen=True, omit_defaults=True, gc=False):
     status: Count = 200  # 0 if there was no answer
     partial: bool = False  # some of what the model read is not on record: the server held it, or a trace lost it
     omitted: tuple[Omitted, ...] = ()  # for each placeholder in the response, in order
+    lineage: Lineage | None = None  # None before version 4, and then it is worked out on opening
 
 
 class Exchange(Event, frozen=True, tag="exchange"):

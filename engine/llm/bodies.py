@@ -1,12 +1,14 @@
-"""The bodies of a log's calls, put together again from the pieces that they were saved as."""
+"""The bodies and the spans of a log's calls, put together again from the pieces that they were saved as."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import CallBodies
+from jamroom.engine.core.lineage import SavedSpan
 from jamroom.engine.llm.packing import check_of, unpack
 
 CACHED_CALLS = 64
+MOST_SPANS = 2_000_000
 
 Texts = tuple[str, str]  # a request and its response, as JSON
 
@@ -17,6 +19,7 @@ class Bodies:
     def __init__(self, saved: Sequence[CallBodies], text_of: Callable[[int], str]) -> None:
         self._saved, self._text_of = saved, text_of
         self._cache: dict[int, Texts] = {}
+        self._spans: dict[int, list[SavedSpan]] = {}
 
     def keep(self, number: int, texts: Texts) -> None:
         self._cache[number] = texts
@@ -24,14 +27,33 @@ class Bodies:
             del self._cache[next(iter(self._cache))]
 
     def of(self, number: int) -> Texts:
-        """Each call is saved against an earlier one, so this goes back to one that is cached or stands alone."""
-        chain, texts = [number], ("", "")
-        while chain[-1] not in self._cache and 0 < self._saved[chain[-1]].back <= chain[-1]:
-            chain.append(chain[-1] - self._saved[chain[-1]].back)
-        for link in reversed(chain):
+        texts = "", ""
+        for link in self._chain(number, self._cache):
             texts = self._cache.get(link) or self._unpacked(self._saved[link], texts)
             self.keep(link, texts)
         return texts
+
+    def spans(self, number: int) -> list[SavedSpan]:
+        spans: list[SavedSpan] = []
+        for link in self._chain(number, self._spans):
+            if link not in self._spans:
+                base, built = spans, self._spans.setdefault(link, [])
+                for piece in lineage.spans if (lineage := self._saved[link].lineage) else ():
+                    built += [piece] if isinstance(piece, SavedSpan) else base[piece[0] : piece[1]]
+                    if len(built) > MOST_SPANS:
+                        del self._spans[link]
+                        raise BadInput(f"a call's request has over {MOST_SPANS:,} parts, so it cannot be read.")
+            spans = self._spans[link]
+            if len(self._spans) > CACHED_CALLS:
+                del self._spans[next(iter(self._spans))]
+        return spans
+
+    def _chain(self, number: int, cached: Container[int]) -> list[int]:
+        """Each call is saved against an earlier one. These lead to it from one that is cached or stands alone."""
+        chain = [number]
+        while chain[-1] not in cached and 0 < self._saved[chain[-1]].back <= chain[-1]:
+            chain.append(chain[-1] - self._saved[chain[-1]].back)
+        return chain[::-1]
 
     def _unpacked(self, saved: CallBodies, base: Texts) -> Texts:
         try:

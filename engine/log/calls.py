@@ -1,38 +1,83 @@
-"""The calls of a recorded program: each one's exact request and response, and what each agent was given."""
+"""The calls of a recorded program or a trace, as a tree: threads, their parents, and the chats that they serve."""
 
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import msgspec
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.events import CallBodies, Event, Exchange, Message
+from jamroom.engine.core.events import CallBodies, Event, Exchange, Message, NewChat
+from jamroom.engine.core.runs import numbers_in, runs_of, union, without
 from jamroom.engine.llm.bodies import Bodies
 from jamroom.engine.llm.request import APIS, Request
+from jamroom.engine.log.call import Call
+from jamroom.engine.log.sessions import CallTies, sessions_of
+
+SHORTEST_TIE = 40  # characters of a message that a request must hold, if not all of it, to be tied to its session
+
+
+class _Said(NamedTuple):
+    author: str
+    text: int  # its hash
+    is_a_persons: bool
+
+
+class _Chats(NamedTuple):
+    of_calls: list[int | None]
+    of_messages: list[int | None]
 
 
 class RecordedCalls:
-    """A call is known by its number, from 0. No tick has two."""
+    """A sequence of `Call`s, numbered from 0. No tick has two."""
 
     def __init__(self, messages: Sequence[Message]) -> None:
         self.exchanges: list[Exchange] = []
         self.wires: list[CallBodies] = []
         self.by_seat: dict[str, list[int]] = defaultdict(list)
-        self._messages_before: list[int] = []
-        self._authors: list[str] = []
-        self._bodies = Bodies(self.wires, lambda seq: messages[seq].text)
+        self.threads: dict[int, list[Call]] = defaultdict(list)
+        self.bodies = Bodies(self.wires, lambda seq: messages[seq].text)
+        self.request: Callable[[int], Request] = lru_cache(maxsize=4)(self._request)
+        self._calls: list[Call] = []
+        self._said: list[_Said] = []
+        self._marked_chats: list[int] = []  # for each call, in a file that says where its chats begin
+        self._chat_now = 0
+        self._found_chats: _Chats | None = None
 
     def read(self, events: Sequence[Event]) -> None:
+        self._found_chats = None
         for event in events:
             if type(event) is Message:
-                self._authors.append(event.author)
+                is_a_persons = event.kind == "message" and not self.that_said(len(self._said))
+                self._said.append(_Said(event.author, hash(event.text), is_a_persons))
+            elif type(event) is NewChat:
+                self._chat_now = event.number
             elif type(event) is Exchange and event.wire:
-                self.by_seat[event.seat].append(len(self.wires))
+                replies = range(len(self._said), len(self._said) + event.wire.said)
+                call = Call(self, len(self._calls), event, event.wire, replies)
+                self._calls.append(call)
                 self.exchanges.append(event)
                 self.wires.append(event.wire)
-                self._messages_before.append(len(self._authors))
+                self.by_seat[event.seat].append(call.number)
+                self._marked_chats.append(self._chat_now)
+                if call.thread:
+                    self.threads[call.thread].append(call)
+
+    def __len__(self) -> int:
+        return len(self._calls)
+
+    def __getitem__(self, number: int) -> Call:
+        return self._calls[number]
+
+    def __iter__(self) -> Iterator[Call]:
+        return iter(self._calls)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether it was saved before threads and spans were."""
+        return any(wire.lineage is None for wire in self.wires)
 
     def at(self, tick: int) -> int | None:
         number = bisect_left(self.exchanges, tick, key=lambda exchange: exchange.tick)
@@ -42,10 +87,15 @@ class RecordedCalls:
         """That seat's last call up to a tick."""
         return next((n for n in reversed(self.by_seat.get(seat, ())) if self.exchanges[n].tick <= tick), None)
 
-    def request_text(self, number: int) -> str:
-        return self._bodies.of(number)[0]
+    def that_said(self, seq: int) -> Call | None:
+        """The call whose reply made this message."""
+        number = bisect_right(self._calls, seq, key=lambda call: call.replies.start) - 1
+        return self._calls[number] if number >= 0 and seq in self._calls[number].replies else None
 
-    def request(self, number: int) -> Request:
+    def request_text(self, number: int) -> str:
+        return self.bodies.of(number)[0]
+
+    def _request(self, number: int) -> Request:
         request = _decoded(self.request_text(number), Request)
         if request.kind not in APIS:
             raise BadInput(f'a call is to the API "{request.kind}", which this jamroom cannot read. Upgrade jamroom.')
@@ -53,27 +103,84 @@ class RecordedCalls:
         return request
 
     def response(self, number: int) -> Any:
-        return _decoded(self._bodies.of(number)[1], Any)
+        return _decoded(self.bodies.of(number)[1], Any)
+
+    @property
+    def chats(self) -> int:
+        return max(filter(None, self._chats.of_calls), default=1)
+
+    def chat_of_call(self, number: int) -> int | None:
+        return self._chats.of_calls[number]
+
+    @property
+    def chats_of_messages(self) -> list[int | None]:
+        """For each message, the chat of the call that said it, or else of the first call that was sent it."""
+        return self._chats.of_messages
+
+    @property
+    def _chats(self) -> _Chats:
+        if self._found_chats is None:
+            sources = [self._new_sources(call) for call in self._calls]
+            if self._chat_now > 1:
+                of_calls: list[int | None] = [number or 1 for number in self._marked_chats]
+            else:
+                texts = Counter(said.text for said in self._said)
+                of_calls = sessions_of([self._ties(call, sources[call.number], texts) for call in self._calls])
+            chat_of = {seq: of_calls[call.number] for call in self._calls for seq in call.replies}
+            for chat, own in zip(of_calls, sources, strict=True):
+                chat_of |= {seq: chat for seq in own if chat and seq not in chat_of}
+            self._found_chats = _Chats(of_calls, [chat_of.get(seq) for seq in range(len(self._said))])
+        return self._found_chats
+
+    def _new_sources(self, call: Call) -> list[int]:
+        """A system prompt does not count: what it quotes is a memory, which may be another chat's."""
+        spans = (each.saved for each in call.new_spans if each.role != "system")
+        seqs = (span.seq for span in spans if not span.part or span.size >= SHORTEST_TIE)
+        return [seq for seq in seqs if seq is not None and seq < len(self._said)]
+
+    def _ties(self, call: Call, sources: list[int], texts: Counter[int]) -> CallTies:
+        unique = [seq for seq in sources if texts[self._said[seq].text] == 1]
+        tied = (call.previous, call.parent, *map(self.that_said, unique))
+        words = [seq for seq in unique if self._said[seq].is_a_persons]
+        is_bare = call.previous is None and len(sources) == 1
+        return CallTies(call.agent, call.lineage.session, [each.number for each in tied if each], words, is_bare)
+
+    def never_sent(self) -> set[int]:
+        """The messages that no call said or was sent."""
+        known = union(*(call.held for call in self), *(((c.replies.start, c.replies.stop),) for c in self))
+        return set(numbers_in(without(((0, len(self._said)),), known)))
 
     def given_to(self, agent: str) -> dict[str, object]:
-        """Of the others' messages from before its last call, which any of its requests held."""
+        """Of the others' messages from before its last answered call in each chat, which any such call held."""
         numbers = self.by_seat.get(agent, [])
-        count = self._messages_before[numbers[-1]] if numbers else 0
-        whole, cut = bytearray(count), set()
-        for number in numbers:
-            for first, end in self.wires[number].given:
-                whole[first : min(end, count)] = b"\1" * (min(end, count) - first)
-            cut |= {seq for seq, _, _ in self.wires[number].cut}
-        others = [seq for seq in range(count) if self._authors[seq] != agent]
-        absent = [seq for seq in others if not whole[seq] and seq not in cut]
-        is_partial = any(self.wires[number].partial for number in numbers)
+        calls = [call for number in numbers if (call := self._calls[number]).was_answered]
+        ends = {call.chat: call.replies.start for call in calls}
+        tasks = runs_of(call.lineage.task for call in calls if call.lineage.task is not None)
+        held = union(*(call.held for call in calls))
+        # An agent that was given its task whole did not lack the rest of the tool call that carried it.
+        whole = set(numbers_in(union(*(call.saved.given for call in calls), without(tasks, without(tasks, held)))))
+        cut = set(numbers_in(held)) - whole
+        last, chats = max(ends.values(), default=0), self.chats_of_messages
+        others = [
+            seq
+            for seq, said in enumerate(self._said[:last])
+            if said.author != agent and (self.chats == 1 or seq in whole or seq < ends.get(chats[seq] or 0, 0))
+        ]
+        absent = [seq for seq in others if seq not in whole and seq not in cut]
+        is_partial = any(call.saved.partial for call in calls)
+        heads = {call.thread: call.lineage for call in calls}.values()
+        lost = {
+            "not_recorded": absent if is_partial else [],
+            "dropped": list(numbers_in(union(*(head.dropped for head in heads)))),
+            "summarised": list(numbers_in(union(*(head.summarised for head in heads)))),
+        }
         return {
             "agent": agent,
             "calls": len(numbers),
-            "given": sum(whole[seq] for seq in others),
-            "cut_short": [seq for seq in others if not whole[seq] and seq in cut],
+            "given": sum(seq in whole for seq in others),
+            "cut_short": [seq for seq in others if seq in cut],
             "not_sent": [] if is_partial else absent,
-        } | ({"not_recorded": absent} if is_partial else {})
+        } | {key: seqs for key, seqs in lost.items() if seqs or (key == "not_recorded" and is_partial)}
 
 
 def _decoded(text: str, kind: Any) -> Any:

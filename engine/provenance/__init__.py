@@ -1,4 +1,6 @@
-"""From a program's model calls to a room: who is speaking, which line is whose, and what each was given.
+"""Working out a room from a program's model calls: who called, which history each call carries on, and where each
+stretch of a request came from.
 
-`transcriber` is the way in. It imports the engine and the parsing of JSON, and touches no file or socket.
+`transcriber` is the entry point. For each call it asks `threads` for the call that this one follows, `matching` for
+the messages in its request and `agents` for who made it. It saves the answers in events, which `log.calls` reads.
 """

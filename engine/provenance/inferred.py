@@ -1,29 +1,45 @@
-"""The room while it is being worked out. Names can still change, so lines point at agents and hold no name."""
+"""The room while it is being worked out. Names can still change, so messages point at agents and hold no name."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from jamroom.engine.core.events import Kind, ToolUse
+from jamroom.engine.core.lineage import SavedSpan
+from jamroom.engine.core.runs import Runs
 from jamroom.engine.llm.content import Role
 from jamroom.engine.provenance.names import Name
+from jamroom.engine.provenance.prompts import PromptSignature
 
 USER, FRAMEWORK = "user", "framework"
 
 
 @dataclass(eq=False)
 class InferredAgent:
-    prompt: str  # the steady part of its system prompt
-    outline: str = ""
-    name: Name = Name()  # noqa: RUF009 (it is immutable)
+    signature: PromptSignature
+    name: Name
     id: str = ""  # its name in the room, which is unique
 
 
 @dataclass(eq=False)
 class InferredTurn:
-    """A later request may show that another agent took it."""
+    """One call by an agent. A later request may show that another agent made it."""
 
     agent: InferredAgent
+    signature: PromptSignature
+    session: str  # the program's own id for it, if it gave one
+    items: "list[MatchedItem]"  # of its request; emptied once its thread has moved on, to save memory
+    thread: int = 0
+    previous: "InferredTurn | None" = None  # the call whose history it carries on
+    next: "InferredTurn | None" = None
+    parent: "InferredMessage | None" = None  # the tool call that began its thread
     number: int = -1  # of its call, once that has ended
+    replies: "list[InferredMessage]" = field(default_factory=list)
+    asks_for_summary: bool = False
+    summary: "InferredMessage | None" = None  # that stands for the messages `summarised`
+    held: Runs = ()  # the messages that its request held, whole or in part
+    dropped: Runs = ()
+    summarised: Runs = ()
 
 
 @dataclass(eq=False)
@@ -35,7 +51,12 @@ class InferredMessage:
     kind: Kind = "message"
     tool: ToolUse | None = None
     arguments: str = ""
+    call_id: str = ""
     time: float | None = None
+    has_parts: bool = False  # a part of it may be passed on alone: an argument, or a final answer
+    is_a_parent: bool = False
+    session: str = ""  # of a person's message, as the program gave it
+    readers: frozenset[str] = frozenset()  # of a person's message, the prompts that it was sent under
 
     @property
     def author(self) -> str:
@@ -48,10 +69,23 @@ class InferredMessage:
 
 
 class Occurrence(NamedTuple):
-    """A line as one request holds it."""
+    """A message as one request holds it."""
 
-    line: InferredMessage
+    message: InferredMessage
     role: Role
-    label: Name  # the name that the request puts on it
-    alone: bool  # it is a message of its own there, and not pasted into one
-    kept: tuple[int, int] | None  # the stretch of its text, if it was cut short
+    label: Name = Name()  # the name that the request puts on it
+    alone: bool = True  # it is an item of its own there, and not pasted into one
+    kept: tuple[int, int] | None = None  # the stretch of its text, if the rest is missing
+    at: tuple[int, int] | None = None  # the stretch of the item that it fills; None is all that no other fills
+
+
+class MatchedItem(NamedTuple):
+    """An item of a request without its text, which would fill memory in a long run."""
+
+    key: int  # the item's hash
+    occurrences: tuple[Occurrence, ...]
+    spans: tuple[SavedSpan, ...]
+
+
+def occurrences_in(items: Iterable[MatchedItem]) -> list[Occurrence]:
+    return [occurrence for item in items for occurrence in item.occurrences]

@@ -1,4 +1,4 @@
-"""What the wire says about who is called: in a system prompt, a handoff, a label or a selector's answer."""
+"""Finding an agent's name: in a system prompt, a handoff, a label or a selector's answer."""
 
 import json
 import re
@@ -14,13 +14,13 @@ READ_CHARACTERS = 20_000
 
 
 class NameConfidence(IntEnum):
-    """How well a name is founded. A better one replaces a worse."""
+    """How sure a name is. A better one replaces a worse."""
 
     NONE = 0
     DESCRIBED = 1  # "You are a poet."
     HEADED = 2  # "ada: " before its words, which may be only a heading
     LABELLED = 3  # "[ada]", "ada said" or a `name` field on its words
-    SUMMONED = 4  # by a handoff, a tool call or a selector
+    CALLED = 4  # by a handoff, a tool call or a selector
     STATED = 5  # "You are Ada."
     REMEMBERED = 6  # from the run that this one is a fork of
     GIVEN = 7  # by the user
@@ -28,37 +28,40 @@ class NameConfidence(IntEnum):
 
 class Name(NamedTuple):
     text: str = ""
-    proof: NameConfidence = NameConfidence.NONE
+    confidence: NameConfidence = NameConfidence.NONE
 
     @property
     def key(self) -> str:
         return name_key(self.text)
 
 
-_NOBODY = frozenset(
+_GENERIC = frozenset(
     """a ai agent all an assistant bot chatbot chatgpt claude done expert finish gemini gpt here human in llama llm
     model none not now on qwen ready right smollm system terminate the tool user""".split()  # noqa: SIM905
 )
 _HEADINGS = frozenset(
-    """answer article code content context data document draft example feedback findings history info input message
-    note notes observation output plan previous prompt query question reply report request research response result
-    results review story summary task text thought topic transcript""".split()  # noqa: SIM905
+    """answer article code content context data document draft example feedback findings history info input facts known
+    memory message note notes observation output plan previous prompt query question reply report request research
+    response result results review story summary task text thought topic transcript""".split()  # noqa: SIM905
 )
-_QUALITY = re.compile(
-    r"\w+(?:ful|ive|ous|ly|ing|ed|able|ible|ic|ical|ent|ient|ish|less)|best|blunt|brief|calm|careful|concise|curt|direct"
+_ADJECTIVE = re.compile(
+    r"\w+(?:ful|ive|ous|ly|ing|ed|able|ible|ic|ical|(?<!m)ent|ient|ish|less)|best|blunt|brief|calm|careful|concise|curt|direct"
     r"|fair|good|great|honest|kind|nice|polite|precise|rude|smart|strict|terse|thorough|witty"
 )
-_NOT_QUALITIES = frozenset(
+_NOT_ADJECTIVES = frozenset(
     {"billing", "booking", "critic", "marketing", "shipping", "planning", "executive", "skeptic"}
 )
 _QUOTE = r"""["'`*“”]*"""
-_ONE = r"[^\W\d][\w-]*(?:\.\w+)*(?: #?\d+)?"
-_CALLED = re.compile(rf"(?i:\byour (?:internal )?name is|(?:agent|assistant),? (?:named|called)) {_QUOTE}({_ONE})")
+_WORD = r"[^\W\d][\w-]*(?:\.\w+)*(?: #?\d+)?"
+_CALLED = re.compile(rf"(?i:\byour (?:internal )?name is|(?:agent|assistant),? (?:named|called)) {_QUOTE}({_WORD})")
 _YOU_ARE = re.compile(
-    rf"(?:^|[.!:>] ?)\s*You(?: are|['’]re) (an? |the )?{_QUOTE}((?:Dr\. |Mr?s?\. )?{_ONE}(?: {_ONE}){{0,4}}?){_QUOTE}"
+    rf"(?:^|[.!:>] ?)\s*You(?: are|['’]re) (an? |the )?"
+    rf"{_QUOTE}((?:Dr\. |Mr?s?\. )?{_WORD}(?: {_WORD}){{0,4}}?){_QUOTE}"
     r"(?=[.,;:!(\n]| [-–—(]| (?:and|at|for|from|in|of|on|that|who|with)\b|$)",
     re.MULTILINE,
 )
+_NAMED_IN_TASK = re.compile(rf"You(?: are|['’]re) [\w ]{{0,40}}(?:named|called) {_QUOTE}({_WORD})")
+_DELEGATOR = re.compile(r"\b(?:by|from) your (manager|supervisor|lead|orchestrator|coordinator)\b")
 _A_KIND_OF_AGENT = re.compile(r" (?:agent|assistant|bot)$")
 _LABEL_WORD = r"[^\W\d][\w.-]{0,40}"
 _LABEL = re.compile(
@@ -79,9 +82,9 @@ _SELECTING = re.compile(
 _CHOICE_KEYS = ("next", "next_speaker", "next_agent", "speaker", "agent", "name")
 
 
-def name_from(text: object, proof: NameConfidence) -> Name:
+def name_from(text: object, confidence: NameConfidence) -> Name:
     name = " ".join(text.split()) if isinstance(text, str) else ""
-    return Name(name, proof) if 0 < len(name) <= LONGEST_NAME and name_key(name) not in {"", *_NOBODY} else Name()
+    return Name(name, confidence) if 0 < len(name) <= LONGEST_NAME and name_key(name) not in {"", *_GENERIC} else Name()
 
 
 def stated_name(prompt: str) -> Name:
@@ -90,16 +93,28 @@ def stated_name(prompt: str) -> Name:
     for found in _YOU_ARE.finditer(prompt):
         article, words = found[1], found[2]
         bare = _A_KIND_OF_AGENT.sub("", words)
-        if article is None and (words[0].isupper() or not (re.search(r" \D", bare) or _is_a_quality(bare))):
+        if article is None and (words[0].isupper() or not (re.search(r" \D", bare) or _is_an_adjective(bare))):
             names.append(name_from(words, NameConfidence.STATED))
-        elif article and not any(word in _NOBODY or _is_a_quality(word) for word in bare.lower().split()):
+        elif article and not any(word in _GENERIC or _is_an_adjective(word) for word in bare.lower().split()):
             titled = article == "the " and (bare != words or words[0].isupper())
             names.append(name_from(bare, NameConfidence.STATED if titled else NameConfidence.DESCRIBED))
-    return max(names, key=lambda name: name.proof, default=Name())
+    return max(names, key=lambda name: name.confidence, default=Name())
 
 
-def _is_a_quality(word: str) -> bool:
-    return word not in _NOT_QUALITIES and bool(_QUALITY.fullmatch(word))
+def name_in_task(task: str) -> Name:
+    """The name that an agent's first message calls it by."""
+    found = _NAMED_IN_TASK.search(task, 0, 400)
+    return name_from(found and found[1], NameConfidence.STATED)
+
+
+def delegator_in_task(task: str) -> Name:
+    """What an agent's first message calls the agent that sent it."""
+    found = _DELEGATOR.search(task, 0, 400)
+    return name_from(found and found[1], NameConfidence.DESCRIBED)
+
+
+def _is_an_adjective(word: str) -> bool:
+    return word not in _NOT_ADJECTIVES and bool(_ADJECTIVE.fullmatch(word))
 
 
 def label_before(text: str, at: int) -> tuple[Name, int]:
@@ -123,7 +138,7 @@ def arguments_of(text: str) -> Fields:
 
 def target_of(tool: str, arguments: str) -> Name:
     """Whom a tool call hands the floor to, if anyone."""
-    return name_from(handed_to(tool, arguments), NameConfidence.SUMMONED)
+    return name_from(handed_to(tool, arguments), NameConfidence.CALLED)
 
 
 def handed_to(tool: str, arguments: str) -> str:
@@ -136,12 +151,12 @@ def handed_to(tool: str, arguments: str) -> str:
     return next(filter(None, names), handoff[1] if handoff and handoff[1] != "agent" and not moves_a_sum else "")
 
 
-def asked_by(tool: str, arguments: str) -> Name:
-    """The agent behind a tool. A tool that is named for what it does is a poor name, but better than a number."""
+def agent_behind(tool: str, arguments: str) -> Name:
+    """The agent that a tool calls, if the call says so. A tool that is named for what it does names nobody."""
     if (target := target_of(tool, arguments)).text:
         return target
     bare = _ASKING.sub("", tool)
-    return name_from(bare, NameConfidence.SUMMONED if bare != tool or tool.endswith("agent") else NameConfidence.HEADED)
+    return name_from(bare, NameConfidence.CALLED) if bare != tool or tool.lower().endswith("agent") else Name()
 
 
 def asks_who_is_next(instructions: str) -> bool:

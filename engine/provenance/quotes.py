@@ -7,7 +7,7 @@ import json
 import re
 from bisect import bisect_right, insort
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 from typing import NamedTuple
 
@@ -21,9 +21,9 @@ _WORD = re.compile(r"\w+|[-+=<%?!]")
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\[nrt]")
 _OPENS = re.compile(r"""(?:^|[\n:>"'“(\[{])[ \t*_]*\Z""")
 _CLOSES = re.compile(r"""[.*_ \t]*(?:$|[\n<"'”)\]}])""")
-_OMISSION = r"(?:\.\.\.|…|[\[(<][^\n\])>]{0,40}(?i:truncat|omitted|cut|more|snip)[^\n\])>]{0,40}[\])>])"
-_BREAKS_OFF = re.compile(rf"""[\s.,;:"'}}\])]*?(?:{_OMISSION}|\Z|(\n))""")
-_TAKES_UP = re.compile(rf"""(?:{_OMISSION}|\A|: )[\s.,;:"'\])]*\w*\W?\Z""")
+_OMISSION = r"(?:\.\.\.|…|[\[(<][^\n\])>]{0,40}(?i:truncat|omitted|cut|more|snip|trimmed)[^\n\])>]{0,40}[\])>])"
+_CUT_AFTER = re.compile(rf"""[\s.,;:"'}}\])]*?(?:{_OMISSION}|\Z|(\n))""")
+_CUT_BEFORE = re.compile(rf"""(?:{_OMISSION}|\A|: )[\s.,;:"'\])]*\w*\W?\Z""")
 
 
 def unescaped(text: str) -> str:
@@ -34,7 +34,7 @@ def _run_of_line(line: str) -> str:
     return "".join(f"{word} " for word in _WORD.findall(line.replace("None", "null").lower()))
 
 
-_remembered_run = lru_cache(maxsize=8192)(_run_of_line)
+_cached_run = lru_cache(maxsize=8192)(_run_of_line)
 
 
 class WordRun:
@@ -43,7 +43,7 @@ class WordRun:
     def __init__(self, text: str) -> None:
         self._written, self.text = text, unescaped(text)
         self._lines = self.text.splitlines(keepends=True)
-        self.line_runs = [(_remembered_run if len(line) < 4000 else _run_of_line)(line) for line in self._lines]
+        self.line_runs = [(_cached_run if len(line) < 4000 else _run_of_line)(line) for line in self._lines]
         self.run = "".join(self.line_runs)
         self._run_starts = [0, *accumulate(map(len, self.line_runs))]
         self._line_starts = [0, *accumulate(map(len, self._lines))]
@@ -54,11 +54,22 @@ class WordRun:
 
     def span_as_written(self, first: int, end: int) -> tuple[int, int]:
         """The same in the text that was given, with its escapes."""
-        start, stop = self.span(first, end)
-        for found in _ESCAPE.finditer(self._written):
-            longer_by = len(found[0]) - len(unescaped(found[0]))
-            start, stop = start + longer_by * (found.start() < start), stop + longer_by * (found.start() < stop)
+        start, stop = self.as_written(*self.span(first, end))
         return (start if first else 0), (stop if end < len(self.run) else len(self._written))
+
+    def as_written(self, start: int, stop: int) -> tuple[int, int]:
+        """Where a stretch of `text` lies in the text that was given."""
+        ends, extra = self._escapes
+        return start + extra[bisect_right(ends, start)], stop + extra[bisect_right(ends, stop)]
+
+    @cached_property
+    def _escapes(self) -> tuple[list[int], list[int]]:
+        """Where each escape ends in `text`, and how much longer the given text is by then."""
+        ends, extra = [], [0]
+        for found in _ESCAPE.finditer(self._written):
+            extra.append(extra[-1] + len(found[0]) - len(unescaped(found[0])))
+            ends.append(found.end() - extra[-1])
+        return ends, extra
 
     def _place(self, at: int) -> int:
         number = bisect_right(self._run_starts, at) - 1
@@ -110,7 +121,7 @@ class QuoteIndex:
         whole, nearest, shared = _best(self._by_head.get(run[at : at + HEAD], []), run, at)
         if shared > max(len(whole), HEAD) + 4:
             start, end = words.span(at, at + shared)
-            if ending := _BREAKS_OFF.match(text, end, end + 200):
+            if ending := _CUT_AFTER.match(text, end, end + 200):
                 return Quote(start, end, nearest, (0, shared), not ending[1])
         if whole:
             return Quote(*words.span(at, at + len(whole)), whole)
@@ -128,7 +139,7 @@ class QuoteIndex:
             shared -= backwards[shared - 1] == " "
             if SHORTEST_TAIL <= shared < len(nearest):
                 start, stop = words.span(end - shared, end)
-                if _TAKES_UP.search(words.text, max(0, start - 100), start):
+                if _CUT_BEFORE.search(words.text, max(0, start - 100), start):
                     yield Quote(start, stop, nearest[::-1], (len(nearest) - shared, len(nearest)))
 
 

@@ -1,15 +1,12 @@
-"""From calls to events. A call takes a tick as it ends; what it brings that is new is said before that tick."""
+"""From calls to events. A call takes a tick as it ends, and what is new in its request is said before that tick."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import Any, NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from jamroom.engine.core.events import (
-    CallBodies,
     Event,
     Exchange,
     Floor,
@@ -23,45 +20,41 @@ from jamroom.engine.core.events import (
     StopReason,
 )
 from jamroom.engine.core.roster import Roster
+from jamroom.engine.core.runs import runs_of
 from jamroom.engine.llm.api import ModelReply
-from jamroom.engine.llm.bodies import Bodies
-from jamroom.engine.llm.content import Item, fields_of
-from jamroom.engine.llm.packing import Source, check_of, pack
+from jamroom.engine.llm.content import Item, fields_of, name_of
 from jamroom.engine.llm.request import Request
 from jamroom.engine.protocols.chat.spec import ChatSpec, watched_chat
-from jamroom.engine.provenance.agents import AgentIdentifier, PromptSignature
-from jamroom.engine.provenance.inferred import InferredMessage, InferredTurn, Occurrence
+from jamroom.engine.provenance.agents import AgentIdentifier
+from jamroom.engine.provenance.inferred import InferredMessage, InferredTurn, MatchedItem, occurrences_in
 from jamroom.engine.provenance.matching import MessageMatcher
+from jamroom.engine.provenance.messages import MessageIndex
 from jamroom.engine.provenance.names import (
     Name,
     NameConfidence,
-    asked_by,
     asks_who_is_next,
     choice_in,
+    delegator_in_task,
     handed_to,
-    name_from,
-    target_of,
 )
+from jamroom.engine.provenance.prompts import PromptSignature
+from jamroom.engine.provenance.reasons import CallReason, ReasonFinder
+from jamroom.engine.provenance.saving import CallSaver
+from jamroom.engine.provenance.threads import Link, ThreadFinder, asks_for_summary, note_losses
 
 SELECTOR = "#selector"
-
-
-class CallReason(NamedTuple):
-    """Why an agent was called. `line` is the tool call that led there."""
-
-    reason: str = "called"
-    name: Name = Name()
-    line: InferredMessage | None = None
+SUMMARISER = Name("summariser", NameConfidence.CALLED)
 
 
 @dataclass(eq=False)
 class OpenCall:
     request: Request
     given_name: str = ""
-    partial: bool = False
+    partial: bool = False  # some of what the model read is not on record
+    session: str = ""  # from a header; without one, the request's own id for its user is taken
     turn: InferredTurn | None = None  # None while it may prove to be a selector's
-    sightings: list[Occurrence] = field(default_factory=list)
-    why: CallReason = CallReason()  # noqa: RUF009 (it is immutable)
+    why: CallReason = field(default_factory=CallReason)
+    summary: InferredMessage | None = None
 
     @property
     def seat(self) -> str:
@@ -78,7 +71,7 @@ class CallOutcome(NamedTuple):
     omitted: tuple[Omitted, ...] = ()  # what was masked in the response
 
 
-class _Ended(NamedTuple):
+class _EndedCall(NamedTuple):
     turn: InferredTurn | None
     why: CallReason
     exchange: Exchange
@@ -86,57 +79,69 @@ class _Ended(NamedTuple):
 
 
 class CallTranscriber:
-    """`events` only grows, until a name changes: then it is another list, of another `room`."""
+    """`events` only grows, until a name changes: then it is another list, of another `room`.
+
+    Each of `names` is an agent's name, and a text that the first request of its threads holds.
+    """
 
     def __init__(self, title: str, names: Sequence[tuple[str, str]] = (), remembered: Mapping[str, str] = {}) -> None:
         self.room: ChatSpec = watched_chat(title, (), ())
         self.events: list[Event] = []
         self.last_trouble = ""  # with the latest call
         self._names = names
-        self._entries: list[InferredMessage | _Ended | Event] = []
-        self._talk, self._cast = MessageMatcher(self._note), AgentIdentifier(remembered)
+        self._entries: list[InferredMessage | _EndedCall | Event] = []  # what the events are written from
+        self._messages, self._agents = MessageIndex(self._note_message), AgentIdentifier(remembered)
+        self._saver = CallSaver(lambda seq: self._messages.all[seq].text)
         self._people: dict[str, None] = {}
         self._roster = Roster.opening(self.room)
         self._written, self._written_as = 0, (0, 0)
-        self._wires: list[CallBodies] = []
-        self._latest: dict[object, int] = {}  # each agent's last call
-        self._bodies = Bodies(self._wires, lambda seq: self._talk.lines[seq].text)
-        self._summons: list[CallReason] = []
+        self._thread_count = 0
+        self._start_chat()
+
+    def _start_chat(self) -> None:
+        self._messages.forget()
+        self._matcher = MessageMatcher(self._messages)
+        self._threads, self._reasons = ThreadFinder(self._messages), ReasonFinder(self._messages)
 
     @property
     def tick(self) -> int:
-        return self._talk.tick
+        return self._messages.tick
 
     def begin(self, call: OpenCall) -> None:
         """Take in a request. Call it again if the request is changed before it is sent."""
+        call.session = call.session or call.request.api.user_id(call.request.body)
         if call.turn or not _may_select(call.request):
-            self._hear(call)
+            self._read_request(call)
         self._write()
 
     def end(self, call: OpenCall, outcome: CallOutcome) -> None:
-        request, talk = call.request, self._talk
-        reply = request.api.reply(fields_of(outcome.response)) if 0 < outcome.status < 300 else ModelReply([])
-        said = [item for item in reply.items if item.role in ("assistant", "call")]
-        choice = "" if call.turn or call.given_name else _choice(request, said)
-        if call.turn is None and not choice and (said or not outcome.error):
-            self._hear(call)
+        response = fields_of(outcome.response)
+        reply = call.request.api.reply(response) if 0 < outcome.status < 300 else ModelReply([])
+        said = [item for item in reply.items if item.role in ("assistant", "call", "result")]
+        sent, call.request = call.request, call.request.as_read(response)
+        choice = "" if call.turn or call.given_name else _choice(call.request, said)
+        if call.request is not sent if call.turn else not choice and (said or not outcome.error):
+            self._read_request(call)
         if choice:
-            call.sightings = talk.pasted_in(request.items)
-            self._summons = [CallReason("selector", name_from(choice, NameConfidence.SUMMONED))]
+            self._reasons.note_choice(choice)
         elif said:
-            self._summons = [why for why in self._summons if why is not call.why and why.reason != "selector"][-8:]
+            self._reasons.note_answered(call.why)
+        turn = call.turn
+        matched = turn.items if turn else self._matcher.quoted_in(call.request.items)
 
-        talk.tick += 1
-        place, turn = len(self._entries), call.turn
-        self._entries.append(Heading(self.tick, ""))  # its place is kept, since its wire refers to the lines it says
-        lines = [talk.say(item, turn, outcome.time) for item in said] if turn else []
+        self._messages.tick += 1
+        place = len(self._entries)
+        self._entries.append(Heading(self.tick, ""))  # its place is kept, since its bodies refer to what it says
+        if turn:
+            self._read_reply(call, turn, said, reply.alternatives, outcome)
+        bodies = self._saver.save(call.request, outcome.response, matched, turn, reply.usage, call.given_name)
         exchange = Exchange(
             self.tick, SELECTOR, "turn" if turn else "select", reply=choice, error=outcome.error, millis=outcome.millis,
             tokens_in=reply.usage.input or 0, tokens_out=reply.usage.output or 0,
-            wire=self._wire(call, outcome, lines),
+            wire=replace(bodies, status=outcome.status, partial=call.partial, omitted=outcome.omitted),
         )  # fmt: skip
         cut_off = f"the reply was cut off: {reply.unfinished}" if reply.unfinished else ""
-        self._entries[place] = _Ended(turn, call.why, exchange, cut_off or outcome.remark)
+        self._entries[place] = _EndedCall(turn, call.why, exchange, cut_off or outcome.remark)
         self.last_trouble = outcome.error or cut_off
         self._write()
 
@@ -144,103 +149,96 @@ class CallTranscriber:
         self._entries.append(Heading(self.tick, text))
         self._write()
 
-    def hear_results(self, results: Sequence[Item]) -> None:
+    def add_results(self, results: Sequence[Item]) -> None:
         """Take in what tools returned that no model was sent."""
-        self._talk.hear(results, lambda line: False)
+        self._matcher.match_request(results, PromptSignature.of("", ""))
         self._write()
 
     def new_chat(self, number: int, title: str) -> None:
         """What is said from now on is no quote of what came before, however alike."""
-        self._talk.tick += number > 1
-        self._talk.forget()
-        self._summons = []
+        self._messages.tick += number > 1
+        self._start_chat()
         self._entries.append(NewChat(self.tick, number, title))
 
     def stop(self, reason: StopReason, detail: str) -> None:
         self._entries.append(Stop(self.tick, reason, detail))
         self._write()
 
-    def _note(self, line: InferredMessage) -> None:
-        self._entries.append(line)
-        if isinstance(line.by, str):
-            self._people[line.by] = None
+    def _note_message(self, message: InferredMessage) -> None:
+        self._entries.append(message)
+        if isinstance(message.by, str):
+            self._people[message.by] = None
 
-    def _hear(self, call: OpenCall) -> None:
-        request, first_new = call.request, len(self._talk.lines)
-        looks = looks_of(request)
+    def _read_request(self, call: OpenCall) -> None:
+        request, known = call.request, len(self._messages.all)
+        items, signature = request.items, signature_of(request)
+        if call.turn:  # the request was changed
+            call.turn.items = self._matcher.match_request(items, signature, call.session, Link(call.turn, len(items)))
+            return
+        continued = request.api.previous_id(request.body) or request.api.conversation_id(request.body)
+        link = self._threads.link(items, signature, call.session, continued)
+        matched = self._matcher.match_request(items, signature, call.session, link)
+        self._reasons.note_handoffs(self._messages.all[known:])
+        call.turn = self._identify(call, signature, matched, link)
+        self._join_thread(call, call.turn, link)
 
-        def is_callers(line: InferredMessage) -> bool:
-            return isinstance(line.by, InferredTurn) and line.by.agent.prompt == looks.prompt
+    def _identify(
+        self, call: OpenCall, signature: PromptSignature, matched: list[MatchedItem], link: Link | None
+    ) -> InferredTurn:
+        request, occurrences = call.request, occurrences_in(matched)
+        of_thread = link.previous.agent if link and link.same_agent else None
+        self._agents.note_tools(list(request.tools))
+        why = self._reasons.reason(occurrences, request.tools, signature, bool(link and not link.handed_over))
+        if why.cause and not why.is_quoted and self._agents.is_named_otherwise(signature, why.name):
+            why = CallReason()
+        given = call.given_name or self._name_given_to(request.items if of_thread is None else request.items[:1])
+        agent = self._agents.identify(signature, given, Name() if of_thread else why.name, occurrences, of_thread)
+        is_meant = why.reason != "handoff" or agent.name.key in why.name.key or why.name.key in agent.name.key
+        call.why = why if is_meant or why.is_quoted else CallReason()
+        return InferredTurn(agent, signature, call.session, matched, asks_for_summary=asks_for_summary(request.items))
 
-        call.sightings = self._talk.hear(request.items, is_callers)
-        self._note_handoffs(self._talk.lines[first_new:])
-        if call.turn is None:
-            prompt = request.system_prompt or _opening(request)
-            given = call.given_name or next((name for name, text in self._names if text in prompt), "")
-            why = self._why(call)
-            call.turn = InferredTurn(self._cast.identify(looks, given, why.name, call.sightings))
-            name = call.turn.agent.name
-            meant = why.reason != "handoff" or name.key in why.name.key or why.name.key in name.key
-            call.why = why if meant else CallReason()
+    def _name_given_to(self, items: Sequence[Item]) -> str:
+        """A match in the system prompt wins, since a message may quote another agent's."""
+        return next((name for item in items for name, text in self._names if text in item.text), "")
 
-    def _note_handoffs(self, lines: Sequence[InferredMessage]) -> None:
-        for line in lines:
-            if line.tool and not line.tool.result and (name := target_of(line.tool.name, line.arguments)).text:
-                self._summons.append(CallReason("handoff", name, line))
+    def _join_thread(self, call: OpenCall, turn: InferredTurn, link: Link | None) -> None:
+        if link and (link.previous.agent is turn.agent or link.handed_over):
+            previous = turn.previous = link.previous
+            turn.parent, turn.session, call.summary = previous.parent, turn.session or previous.session, link.summary
+            if previous.next is None:  # otherwise the history branches here
+                previous.next, turn.thread = turn, previous.thread
+            if link.summary and (writer := link.summary.reply_of) and writer.agent is not turn.agent:
+                self._agents.rename(writer.agent, SUMMARISER)
+        elif (cause := call.why.cause) and cause.reply_of:
+            turn.parent, cause.is_a_parent = cause, True
+            self._agents.rename(cause.reply_of.agent, delegator_in_task(_first_message(call.request)))
+        if not turn.thread:
+            turn.thread = self._thread_count = self._thread_count + 1
 
-    def _why(self, call: OpenCall) -> CallReason:
-        offered = call.request.tools
-        last = call.sightings[-1] if call.sightings else None
-        for sighting in reversed(call.sightings):
-            line = sighting.line
-            is_pending = sighting.role == "user" and line.reply_of and line in self._talk.awaited
-            if is_pending and line.tool and line.tool.name not in offered and not target_of(line.tool.name, "").text:
-                return CallReason("tool call", asked_by(line.tool.name, line.arguments), line)
-        for why in reversed(self._summons):
-            tool = why.line.tool.name if why.line and why.line.tool else ""
-            if tool not in offered or why.name.key not in tool.lower():  # nobody is offered a handoff to itself
-                return why
-        return CallReason("tool result" if last and last.role == "result" else "called")
-
-    def _wire(self, call: OpenCall, outcome: CallOutcome, said: Sequence[InferredMessage]) -> CallBodies:
-        """Its bodies are stored against those of the call that it goes on from."""
-        number, agent = len(self._wires), call.turn and call.turn.agent
-        own = (turn.number for each in reversed(call.sightings) if (turn := each.line.reply_of) and turn.agent is agent)
-        base = next(own, self._latest.get(agent, number - 1))
-        before = self._bodies.of(base) if base >= 0 else ("", "")
-        had = {seq for run in self._wires[base].given for seq in range(*run)} if agent in self._latest else set()
-        whole = {each.line.seq for each in call.sightings if not each.kept}
-        texts = msgspec.json.encode(call.request).decode(), msgspec.json.encode(outcome.response).decode()
-        wire = CallBodies(
-            given=_runs(sorted(whole)),
-            request=pack(texts[0], before[0], [_source(e.line) for e in call.sightings if e.line.seq not in had]),
-            response=pack(texts[1], before[1], list(map(_source, said))),
-            check=check_of("".join(texts)),
-            back=number - base if base >= 0 else 0,
-            said=len(said),
-            cut=tuple(sorted({(e.line.seq, *e.kept) for e in call.sightings if e.kept and e.line.seq not in whole})),
-            status=outcome.status,
-            partial=call.partial,
-            omitted=outcome.omitted,
-        )
-        self._wires.append(wire)
-        self._bodies.keep(number, texts)
-        self._latest[agent] = number
-        if call.turn:
-            call.turn.number = number
-        self._note_handoffs(said)
-        return wire
+    def _read_reply(
+        self, call: OpenCall, turn: InferredTurn, said: list[Item], alternatives: Sequence[Item], outcome: CallOutcome
+    ) -> None:
+        for item in said:
+            self._messages.add_reply(item, turn).time = outcome.time
+        for item in alternatives:
+            self._messages.add_alternative(item, turn)
+        turn.held = runs_of(each.message.seq for each in occurrences_in(turn.items))
+        note_losses(turn, call.summary)
+        self._reasons.note_handoffs(turn.replies)
+        request = call.request
+        ids = name_of(fields_of(outcome.response).get("id")), request.api.conversation_id(request.body)
+        self._threads.add(turn, request.items, ids if said else ())
 
     def _write(self) -> None:
         events = self.events
-        if self._written_as != (cast := (self._cast.changes, len(self._people))):
-            agents = self._cast.ids
+        if self._written_as != (names := (self._agents.changes, len(self._people))):
+            agents = self._agents.ids
             self.room = watched_chat(self.room.name, agents, (who for who in self._people if who not in agents))
-            self._roster, self._written_as, self._written, events = Roster.opening(self.room), cast, 0, []
+            self._roster, self._written_as, self._written, events = Roster.opening(self.room), names, 0, []
         events += [event for entry in self._entries[self._written :] for event in self._events_of(entry)]
         self.events, self._written = events, len(self._entries)
 
-    def _events_of(self, entry: InferredMessage | _Ended | Event) -> Iterator[Event]:
+    def _events_of(self, entry: InferredMessage | _EndedCall | Event) -> Iterator[Event]:
         if isinstance(entry, InferredMessage):
             author, text = entry.author, entry.text
             spans = self._roster.mentions(text, author) if entry.kind == "message" else ()
@@ -249,18 +247,18 @@ class CallTranscriber:
                 entry.tick, entry.seq, author, text, spans=spans, kind=entry.kind, tool=entry.tool, time=entry.time,
                 route=Route(to) if to else None,
             )  # fmt: skip
-        elif isinstance(entry, _Ended):
+        elif isinstance(entry, _EndedCall):
             yield from _events_of_call(entry)
         else:
             yield entry
 
 
-def looks_of(request: Request) -> PromptSignature:
-    return PromptSignature.of(request.system_prompt, _opening(request))
+def signature_of(request: Request) -> PromptSignature:
+    return PromptSignature.of(request.system_prompt, _first_message(request))
 
 
-def _opening(request: Request) -> str:
-    return request.items[0].text if request.items else ""
+def _first_message(request: Request) -> str:
+    return next((item.text for item in request.items if item.role != "system"), "")
 
 
 def _may_select(request: Request) -> bool:
@@ -274,23 +272,13 @@ def _choice(request: Request, said: Sequence[Item]) -> str:
     return choice_in(said[0].text, offers) if len(said) == 1 else ""
 
 
-def _source(line: InferredMessage) -> Source:
-    first = line.text.index("(") + 1 if line.arguments else 0
-    return line.seq, line.text, first, len(line.text) - bool(line.arguments)
-
-
-def _runs(numbers: Sequence[int]) -> tuple[tuple[int, int], ...]:
-    runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
-    return tuple((run[0], run[-1] + 1) for run in runs)
-
-
-def _events_of_call(ended: _Ended) -> Iterator[Event]:
+def _events_of_call(ended: _EndedCall) -> Iterator[Event]:
     """A call that failed before it said anything is no turn, so that a retry does not make two."""
     exchange, tick = ended.exchange, ended.exchange.tick
     who, spoke = ended.turn.agent.id if ended.turn else SELECTOR, bool(exchange.wire and exchange.wire.said)
     yield replace(exchange, seat=who)
     if ended.turn and (spoke or not exchange.error):
-        yield Floor(tick, who, ended.why.reason, _in_words(ended.why, who))
+        yield Floor(tick, who, ended.why.reason, ended.why.in_words(who))
     if exchange.error:
         yield Heading(tick, f"{who.removeprefix('#')}'s call failed: {exchange.error}")
     elif ended.turn is None:
@@ -299,10 +287,3 @@ def _events_of_call(ended: _Ended) -> Iterator[Event]:
         yield Passed(tick, who, "it replied with nothing", blank=True)
     if ended.remark:
         yield Heading(tick, ended.remark)
-
-
-def _in_words(why: CallReason, who: str) -> str:
-    if why.line and why.line.tool:
-        verb = "handed over to" if why.reason == "handoff" else "asked"
-        return f"{why.line.author} {verb} {who} with {why.line.tool.name} at tick {why.line.tick:,}"
-    return f"the selector chose {why.name.text or who}" if why.reason == "selector" else ""

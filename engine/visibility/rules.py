@@ -30,6 +30,8 @@ from jamroom.engine.core.events import (
 OTHER_DESK, PRIVATE, NOT_YET_HERE, WINDOW, WITHHELD = "other desk", "private", "not yet here", "window", "withheld"
 NOT_LINKED = "not linked"
 NOT_SENT, CUT_SHORT, NO_CALL_YET, NO_CALL_SINCE = "not sent", "cut short", "no call yet", "no call since"
+DROPPED, SUMMARISED = "dropped", "summarised"  # unlike one that is not sent, the agent's thread had it
+OTHER_CHAT = "other chat"
 NOT_RECORDED = "not recorded"  # it may have been sent, in a part of the request that is not on record
 
 VisibilityEvent = MessagesHidden | MessagesRevealed | MessagesDelivered | MessagesWithheld
@@ -148,6 +150,9 @@ def unsent(sent: Sent | None, messages: int) -> Iterator[tuple[int, int, str]]:
         if start < first:
             yield start, first, NOT_RECORDED if sent.wire.partial else NOT_SENT
         start = end
+    if lineage := sent.wire.lineage:
+        yield from ((first, end, DROPPED) for first, end in lineage.dropped)
+        yield from ((first, end, SUMMARISED) for first, end in lineage.summarised)
     yield from ((seq, seq + 1, CUT_SHORT) for seq, _, _ in sent.wire.cut)
     yield sent.messages + sent.wire.said, messages, NO_CALL_SINCE
 
@@ -196,5 +201,7 @@ class LazyView:
 def as_sent(message: Message, sent: Sent) -> str:
     """What was left of a message that was cut short."""
     kept = [(start, end) for seq, start, end in sent.wire.cut if seq == message.seq]
+    if sent.wire.lineage and sent.wire.lineage.task == message.seq:  # the rest is how it was sent, not the task
+        return " … ".join(message.text[start:end] for start, end in kept)
     ends = "… " if kept[0][0] else "", " …" if kept[-1][1] < len(message.text) else ""
     return f"[{CUT_SHORT}] {ends[0]}{' … '.join(message.text[start:end] for start, end in kept)}{ends[1]}"

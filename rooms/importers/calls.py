@@ -41,7 +41,7 @@ def _transcribe(made: ModelCall, transcriber: CallTranscriber) -> None:
         call, CallOutcome({"choices": choices, "usage": made.usage}, status, made.error, made.millis, made.time)
     )
     if made.results:
-        transcriber.hear_results(made.results)
+        transcriber.add_results(made.results)
 
 
 def _in_chat_form(items: Iterable[Item]) -> list[Fields]:

@@ -62,7 +62,7 @@ class Pipeline:
         self._hooks, self._on_change, self.on_unread = hooks, on_change, on_unread
         self._abandoned: list[tuple[Fields, asyncio.Task[Flow | None]]] = []
 
-    async def begin(self, kind: str, body: Fields, agent: str) -> Flow | None:
+    async def begin(self, kind: str, body: Fields, agent: str, session: str) -> Flow | None:
         """Wait until the hooks let a call through. Returns None if it cannot be read.
 
         A client that gives up waiting and sends the call again gets the same flow, so that it makes one turn.
@@ -70,7 +70,7 @@ class Pipeline:
         waiting = next((each for each in self._abandoned if each[0] == body), None)
         if waiting:
             self._abandoned.remove(waiting)
-        task = waiting[1] if waiting else asyncio.create_task(self._run_hooks(kind, body, agent))
+        task = waiting[1] if waiting else asyncio.create_task(self._run_hooks(kind, body, agent, session))
         try:
             flow = await asyncio.shield(task)
         except asyncio.CancelledError:
@@ -81,12 +81,12 @@ class Pipeline:
             self._on_change()
         return flow
 
-    async def _run_hooks(self, kind: str, body: Fields, agent: str) -> Flow | None:
+    async def _run_hooks(self, kind: str, body: Fields, agent: str, session: str) -> Flow | None:
         try:
             request, partial = self.history.request(kind, body)
             if not request.api.entries(body) and not request.items and not partial:
                 raise ValueError("it has no messages")
-            flow = Flow(body, request, OpenCall(request, agent, partial), self._edited)
+            flow = Flow(body, request, OpenCall(request, agent, partial, session), self._edited)
             for hook in self._hooks:
                 await hook.request(flow)
         except CallRefused:

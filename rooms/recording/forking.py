@@ -9,7 +9,7 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.log.header import ForkOrigin
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.comparing import OPERATOR_PREFIX
-from jamroom.engine.provenance.transcriber import SELECTOR, looks_of
+from jamroom.engine.provenance.transcriber import SELECTOR, signature_of
 from jamroom.rooms.recording.flow import Flow, Hook
 from jamroom.rooms.roomfile.change import Change
 from jamroom.rooms.seats.secrets import MASK
@@ -64,4 +64,4 @@ class Editing(Hook):
     def _agent_of(self, flow: Flow) -> str:
         """A call that reads like a selector's is not given to an agent until it ends, so go by its prompt."""
         seat = flow.call.seat
-        return self._agents.get(looks_of(flow.call.request).prompt, seat) if seat == SELECTOR else seat
+        return self._agents.get(signature_of(flow.call.request).prompt, seat) if seat == SELECTOR else seat

@@ -17,7 +17,7 @@ from jamroom.rooms.recording.masking import Masking
 from jamroom.rooms.recording.relay import Relay, answer_with
 from jamroom.rooms.recording.upstream import LONGEST_HEADER, LOOPBACK, Upstream
 
-AGENT_HEADER = "X-Jamroom-Agent"
+AGENT_HEADER, SESSION_HEADER = "X-Jamroom-Agent", "X-Jamroom-Session"
 
 
 class Proxy:
@@ -84,7 +84,8 @@ class Proxy:
         raw, body, unread = await _read(request)
         if unread:
             pipeline.on_unread(unread)
-        flow = None if unread else await pipeline.begin(api.name, body, request.headers.get(AGENT_HEADER, ""))
+        agent, session = (request.headers.get(name, "") for name in (AGENT_HEADER, SESSION_HEADER))
+        flow = None if unread else await pipeline.begin(api.name, body, agent, session)
         if flow is None:
             return await _pass_unread(relay, raw)
         if outcome := flow.outcome:

@@ -8,7 +8,7 @@ from itertools import islice
 
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.comparing import Allowed, Difference, Part, RequestComparer, Tolerance
-from jamroom.engine.provenance.transcriber import SELECTOR, CallOutcome, looks_of
+from jamroom.engine.provenance.transcriber import SELECTOR, CallOutcome, signature_of
 from jamroom.engine.text.wording import counted, excerpt
 from jamroom.rooms.recording.flow import CallRefused, Flow, Hook
 from jamroom.rooms.recording.masking import CannotRestore, Masking
@@ -37,7 +37,7 @@ class Replay(Hook):
             self._added.append(request.added)
             self._unmatched[len(self._parts[-1])].append(number)
             if exchange.seat != SELECTOR:
-                self.agents.setdefault(looks_of(request).prompt, exchange.seat)
+                self.agents.setdefault(signature_of(request).prompt, exchange.seat)
         self._not_made, self._not_answered = set(range(self._count)), set(range(self._count))
         self._answering: dict[Flow, int] = {}
         self._progress = asyncio.Event()

@@ -45,10 +45,10 @@ class PagedFile(NamedTuple):
 def start_log(sample: Sample, format: str | None, chat: int | None = None) -> OpenedFile:
     found = detect(sample, format)
     if isinstance(found, PagedFile):
-        if chat is None:
+        if chat is None or (found.importer is None and found.pages.lines.header.has_requests):
             return OpenedFile(Log(found.pages.lines.header, found.pages), found.pages.damage, found.notices)
         if found.importer is None:
-            raise BadInput("a chat can be chosen only in another framework's file, and this is jamroom's own.")
+            raise BadInput("a chat can be chosen only in a recording or in another framework's file.")
         found = WholeFileImport(sample, found.importer)
     notices = found.notices
     return OpenedFile(found.log(chat), found.damage, lambda: notices)

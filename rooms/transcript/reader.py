@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -44,8 +44,9 @@ class TranscriptReader:
     def __init__(
         self, file: str | PathLike[str] | TranscriptFiles, format: str | None = None, follow: bool = False,
         waiting: Callable[[str], None] | None = None, folding: bool = True, chat: int | None = None,
+        names: Sequence[tuple[str, str]] = (),
     ) -> None:  # fmt: skip
-        self._format, self._chat = format and format.lower(), chat
+        self._format, self._chat, self._names = format and format.lower(), chat, names
         self._containers = Containers()
         member = file if isinstance(file, TranscriptFiles) else single_transcript(file, self._containers, self._format)
         self.name, self._more = member.name, member.more
@@ -107,6 +108,10 @@ class TranscriptReader:
                 log.start_over(pages.lines.header)
                 for _ in range(pages.parsed_pages):
                     log.load_next_page()
+            if log.header.has_requests and not (self._growing and self._chat is None):
+                from jamroom.rooms.transcript.recordings import as_requested  # slow to import, and most files have none
+
+                log = as_requested(log, self._chat if isinstance(pages, FilePages) else None, self._names)
             self.log = log
             self._roster_grew = self._outdated = self._busy = False
             self._note_damage()

@@ -1,0 +1,188 @@
+"""Finding the call whose history a request carries on, and what that history has lost."""
+
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from jamroom.engine.core.runs import runs_of, union, without
+from jamroom.engine.llm.content import HANDOFF_TOOL, Item
+from jamroom.engine.provenance.inferred import InferredMessage, InferredTurn, occurrences_in
+from jamroom.engine.provenance.messages import RECENT, MessageIndex
+from jamroom.engine.provenance.prompts import PromptSignature
+
+OWN_VOICE = ("assistant", "call")
+SUMMARY_WORDS = re.compile(r"summar[iy]|condens|compact|compress|checkpoint|\brecap", re.IGNORECASE)
+INSTRUCTION_REACH = 2000  # characters from each end of a text, where its instructions would be
+
+
+class Link(NamedTuple):
+    """How a request follows an earlier call."""
+
+    previous: InferredTurn
+    new_from: int  # the request's items from this place on came after that call
+    same_agent: bool = True  # False if that is in doubt, or the history was handed to another
+    handed_over: bool = False
+    summary: InferredMessage | None = None  # new in this request
+    grown_from: int = 0  # the length that the item at `new_from` had, if the rest was appended to it
+
+
+class ThreadFinder:
+    def __init__(self, messages: MessageIndex) -> None:
+        self._messages = messages
+        self._by_id: dict[str, InferredTurn] = {}  # of a response or a conversation
+        self._by_request: dict[int, list[InferredTurn]] = {}  # by the hash of its messages
+        self._last_items: deque[tuple[InferredTurn, int, int, int]] = deque(maxlen=RECENT)  # place, length, hash
+
+    def add(self, turn: InferredTurn, items: Sequence[Item], ids: Sequence[str]) -> None:
+        """Note a call that has ended."""
+        self._by_id |= dict.fromkeys(filter(None, ids), turn)
+        self._by_request.setdefault(_prefix_hashes(items)[-1], []).append(turn)
+        if items and items[-1].role == "user":
+            self._last_items.append((turn, len(items) - 1, len(items[-1].text), hash(items[-1].text)))
+        if turn.replies and turn.previous and (older := turn.previous.previous) and not older.asks_for_summary:
+            older.items = []
+
+    def link(self, items: Sequence[Item], signature: PromptSignature, session: str, id: str) -> Link | None:
+        """`id` names the response or the conversation that the request says it continues."""
+        if not id and (grown := self._by_growth(items, signature, session)):
+            return grown
+        link = self._by_prefix(items, signature, session)
+        link = self._by_reply(items, signature, session, link.new_from if link else -1) or link
+        if (named := self._by_id.get(id)) and not (link and link.previous is named):
+            same_agent = named.signature.may_become(signature) or signature.is_empty
+            replied = max((place for place, item in enumerate(items) if item.role in OWN_VOICE), default=0)
+            link = Link(named, replied, same_agent, handed_over=not same_agent)
+        return self._by_summary(items, signature, session, link) or link
+
+    def _by_prefix(self, items: Sequence[Item], signature: PromptSignature, session: str) -> Link | None:
+        """The request is an earlier one again after a failure, or an earlier one and then its reply."""
+        hashes = _prefix_hashes(items)
+        for place in range(len(items), 0, -1):
+            following = items[place] if place < len(items) else None
+            if following and following.role in ("system", "thought"):
+                continue
+            turns = [turn for turn in self._by_request.get(hashes[place], [])[-RECENT:] if _may_share(turn, session)]
+            for turn in sorted(turns, key=lambda turn: (turn.next is not None, -turn.number)):
+                same_agent = turn.signature.may_become(signature)
+                if following is None:
+                    if same_agent and not turn.replies and not turn.next:
+                        return Link(turn, place)
+                elif self._answers(turn, following, same_agent):
+                    if same_agent:
+                        return Link(turn, place)
+                    if any(each.tool and HANDOFF_TOOL.fullmatch(each.tool.name) for each in turn.replies):
+                        return Link(turn, place, same_agent=False, handed_over=True)
+        return None
+
+    def _by_growth(self, items: Sequence[Item], signature: PromptSignature, session: str) -> Link | None:
+        """The request is an earlier one with a tool's outcome appended to its last message."""
+        for turn, place, length, digest in reversed(self._last_items):
+            if turn.next or place >= len(items) or len(text := items[place].text) <= length:
+                continue
+            is_waiting = any(each in self._messages.awaited for each in turn.replies)
+            is_alike = turn.signature == signature and _may_share(turn, session) and len(turn.items) == place + 1
+            before = zip(items[1:place], turn.items[1:], strict=False)
+            if is_waiting and is_alike and hash(text[:length]) == digest and all(hash(a) == b.key for a, b in before):
+                return Link(turn, place, grown_from=length)
+        return None
+
+    def _answers(self, turn: InferredTurn, following: Item, same_agent: bool) -> bool:
+        """Some frameworks retell a tool call in their own words, or leave it out and give only its outcome."""
+        if following.role not in OWN_VOICE:
+            return same_agent and any(each in self._messages.awaited for each in turn.replies)
+        if any(each.call_id and each.call_id in following.text for each in turn.replies):
+            return True
+        return any(each.reply_of is turn for each in self._messages.replies_in(following))
+
+    def _by_reply(self, items: Sequence[Item], signature: PromptSignature, session: str, after: int) -> Link | None:
+        """The request has lost or changed its start, but holds this agent's reply: in its own voice, or pasted."""
+        has_own_voice = any(item.role in OWN_VOICE for item in items)
+        if not has_own_voice and signature.is_empty:
+            return None
+        has_others = False
+        for place in range(len(items) - 1, after, -1):
+            if (item := items[place]).role not in (OWN_VOICE if has_own_voice else ("user",)):
+                continue
+            replies = self._messages.replies_in(item)
+            own = [each for each in replies if _is_callers(each, signature, session)]
+            has_others = has_others or len(own) < len(replies)
+            if not has_own_voice:  # a bare reply may be that of a second agent with the same prompt
+                own = [each for each in own if not each.tool and (has_others or each.text != item.text)]
+            if turns := {each.reply_of for each in own if each.reply_of}:
+                keys = set(map(hash, items)) if len(turns) > 1 and has_own_voice else set()
+                best = max(turns, key=lambda t: (sum(each.key in keys for each in t.items), not t.next, t.number))
+                return Link(best, place, same_agent=has_own_voice)
+        return None
+
+    def _by_summary(
+        self, items: Sequence[Item], signature: PromptSignature, session: str, link: Link | None
+    ) -> Link | None:
+        """The request holds the reply of a call that was shown this agent's history, and is called a summary."""
+        had = {each.key for each in link.previous.items} if link else set()
+        for place, item in enumerate(items):
+            if item.role not in ("system", "user", "assistant") or hash(item) in had:
+                continue
+            for reply in reversed(self._messages.replies_in(item)):
+                writer = reply.reply_of
+                if writer is None or reply.tool:
+                    continue
+                is_called_one = writer.asks_for_summary or SUMMARY_WORDS.search(item.text.replace(reply.text, "")[:400])
+                shown = next(_own_turns_shown_to(writer, signature, session), None) if is_called_one else None
+                if item.summary and link:
+                    return link._replace(summary=reply)
+                if shown and link:
+                    return link._replace(summary=reply, same_agent=True)
+                if shown:
+                    while shown.next:
+                        shown = shown.next
+                    return Link(shown, place, summary=reply)
+        return None
+
+
+def asks_for_summary(items: Sequence[Item]) -> bool:
+    """Whether a request that ends on a user's message has such words in its instructions."""
+    if not items or items[-1].role != "user":
+        return False
+    texts = items[0].text[:INSTRUCTION_REACH], items[-1].text[:INSTRUCTION_REACH], items[-1].text[-INSTRUCTION_REACH:]
+    return any(map(SUMMARY_WORDS.search, texts))
+
+
+def note_losses(turn: InferredTurn, summary: InferredMessage | None) -> None:
+    """Work out which messages the thread had and this call lacks, and whether a summary stands for them."""
+    before = turn.previous
+    if before is None or before.agent is not turn.agent:
+        return
+    lost = without(union(before.held, runs_of(each.seq for each in before.replies)), turn.held)
+    if summary and lost:
+        turn.summary, summarised, dropped = summary, union(before.summarised, lost), before.dropped
+    elif before.summary and not without(runs_of([before.summary.seq]), turn.held):
+        turn.summary, summarised, dropped = before.summary, before.summarised, union(before.dropped, lost)
+    else:
+        summarised, dropped = (), union(before.dropped, before.summarised, lost)
+    turn.summarised, turn.dropped = without(summarised, turn.held), without(dropped, turn.held)
+
+
+def _own_turns_shown_to(writer: InferredTurn, signature: PromptSignature, session: str) -> Iterator[InferredTurn]:
+    for each in reversed(occurrences_in(writer.items)):
+        if (turn := each.message.reply_of) and _is_callers(each.message, signature, session):
+            yield turn
+
+
+def _is_callers(reply: InferredMessage, signature: PromptSignature, session: str) -> bool:
+    turn = reply.reply_of
+    return turn is not None and _may_share(turn, session) and turn.signature.may_become(signature)
+
+
+def _may_share(turn: InferredTurn, session: str) -> bool:
+    return not (turn.session and session) or turn.session == session
+
+
+def _prefix_hashes(items: Sequence[Item]) -> list[int]:
+    """For each length, a hash of that many items. The system prompt and reasoning do not count."""
+
+    def extended(before: int, item: Item) -> int:
+        return before if item.role in ("system", "thought") else hash((before, item))
+
+    return list(accumulate(items, extended, initial=0))
