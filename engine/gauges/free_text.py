@@ -19,6 +19,7 @@ class FreeTextScorer:
     def __init__(self) -> None:
         # Author and text. Gists are many times larger, and a long log keeps thousands of copies of this.
         self._lines: deque[tuple[str, str]] = deque(maxlen=COMPARED_MESSAGES)
+        self._gists: deque[frozenset[str]] = deque(maxlen=COMPARED_MESSAGES)  # of those lines; not copied
         self._speakers: dict[str, tuple[str, str]] = {}  # by desk: the last to speak, and the last other before
 
     def copy(self) -> Self:
@@ -30,7 +31,7 @@ class FreeTextScorer:
         """A turn is novel if half of its words or more are in none of the recent messages, and a repeat if none is."""
         who, said = message.author, gist(message.text)
         if len(said) >= FEWEST_WORDS and who in roster.agents and not message.failed:
-            new_words = said.difference(*[gist(text) for _, text in self._lines])
+            new_words = said.difference(*self._recent_gists())
             if 2 * len(new_words) >= len(said):
                 relations.novel(who, "new words")
             elif not new_words:
@@ -52,11 +53,17 @@ class FreeTextScorer:
     def remember(self, message: Message) -> None:
         """Keep a message to compare later ones with."""
         who = message.author
+        self._recent_gists().append(gist(message.text))
         self._lines.append((who, compared_part(message.text)))
         if message.kind == "message" and message.tick:  # the task is nobody's opinion
             last, _ = self._speakers.get(message.desk, NOBODY)
             if last != who:
                 self._speakers[message.desk] = who, last
+
+    def _recent_gists(self) -> deque[frozenset[str]]:
+        if not self._gists:
+            self._gists.extend(gist(text) for _, text in self._lines)
+        return self._gists
 
     def previous_speaker(self, message: Message) -> str:
         last, before = self._speakers.get(message.desk, NOBODY)

@@ -62,7 +62,7 @@ def stated_stance(text: str) -> int:
     prose = _QUOTATION.sub("", _lowered(text))
     if vote := _vote_in(text, prose):
         return vote
-    if not any(word in prose for word in _HINTS):
+    if not any(map(prose.__contains__, _HINTS)):
         return 0
     dissent, agreement = (
         [found for found in pattern.finditer(prose) if _is_stated(prose, found)] for pattern in (_DISSENT, _AGREEMENT)
