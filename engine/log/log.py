@@ -14,11 +14,10 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import OPERATOR, Event, Floor, Message
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.suspect import READ_EVENTS, Suspect, suspect_in, went_wrong
-from jamroom.engine.log.capabilities import SourceCapabilities
 from jamroom.engine.log.checkpoints import Checkpoints
 from jamroom.engine.log.detector_runner import DetectorRunner
 from jamroom.engine.log.fold import Fold
-from jamroom.engine.log.header import Header
+from jamroom.engine.log.header import Header, SourceCapabilities
 from jamroom.engine.log.pages import IncrementalReader, MemoryPages, Pages, events_from, page_of
 from jamroom.engine.log.results import result_of
 from jamroom.engine.scoring.summary import Stopped, Summary
@@ -33,13 +32,13 @@ if TYPE_CHECKING:
 
 
 class Log:
-    """A transcript, growing or finished. `head` is the fold of all that has been read so far.
+    """A transcript, growing or finished. `head` is the state after all that has been loaded.
 
     A log that was read from a file holds that file open only inside a `with`.
     """
 
     def __init__(self, header: Header, pages: Pages | None = None, measured: bool = True) -> None:
-        """One that is not `measured` has no gauges and no findings, for a bench that scores only the outcome."""
+        """A log that is not `measured` has no gauges and no findings, for a bench that scores only the outcome."""
         self._measured = measured
         self._memory = MemoryPages()
         self.pages: Pages = pages or self._memory
@@ -55,7 +54,7 @@ class Log:
         return log
 
     def start_over(self, header: Header) -> None:
-        """Forget the fold, so that pages held elsewhere can be folded under another header."""
+        """Forget all that was loaded, so that a file's pages can be loaded again under another header."""
         self.header = header
         self._checkpoints = Checkpoints(header.room, self.pages, self._measured)
         self.head = self._checkpoints.head
@@ -126,7 +125,7 @@ class Log:
 
     @property
     def calls(self) -> "RecordedCalls":
-        """Of a recorded program."""
+        """The model calls of a recorded program."""
         from jamroom.engine.log.calls import RecordedCalls  # most logs have none
 
         self._calls = self._calls or IncrementalReader(RecordedCalls(self.messages))
@@ -189,7 +188,7 @@ class Log:
         )
 
     def participants(self) -> list[str]:
-        """Those whose view can be taken. Our own rooms always have an operator; other sources may not."""
+        """The ids of all who have a view. Our own rooms always have an operator; other sources may not."""
         if self.records.requests:
             return list(self.head.roster.agents)
         has_operator = self.records.rules or OPERATOR in self.head.spec.ids or self.header.forks
@@ -252,7 +251,7 @@ class Log:
         return LazyView(self.messages, state.messages, rules, desks, self.records.requests, state.sent.get(viewer))
 
     def sight(self, speaker: str, tick: int) -> "Projection":
-        """What a speaker could read as it was given the floor on a tick."""
+        """A speaker's view at the moment when it was given the floor on a tick."""
         state = self._checkpoints.before(tick)
         for event in takewhile(lambda event: type(event) is not Message, self.between(tick, tick)):
             state.apply(event)

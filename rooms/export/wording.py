@@ -6,7 +6,7 @@ from typing import Any
 from jamroom.engine.core.events import GENERAL, Message
 from jamroom.engine.core.spec import STAGED
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.log.capabilities import OUR_FORMAT
+from jamroom.engine.log.header import OUR_FORMAT
 from jamroom.engine.log.log import Log
 from jamroom.engine.scoring.summary import Summary
 from jamroom.engine.state import Usage

@@ -12,8 +12,7 @@ from datetime import datetime
 from pathlib import Path
 
 from jamroom.engine.core.events import StopReason
-from jamroom.engine.log.capabilities import RECORDING
-from jamroom.engine.log.header import Header, RecordedProgram, Source
+from jamroom.engine.log.header import RECORDING, Header, RecordedProgram, Source
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.comparing import OPERATOR_PREFIX
 from jamroom.engine.provenance.transcriber import CallTranscriber

@@ -5,6 +5,7 @@ from msgspec import to_builtins
 from playwright.sync_api import expect
 
 import jamroom
+from jamroom.engine.core.events import MessagesDelivered, MessagesWithheld
 from jamroom.rooms.roomfile.catalogue import listings
 from tests.making import played, scripted
 from tests.recording.test_saved import RECORDING
@@ -15,6 +16,13 @@ ROOMS = {listing.protocol: listing.name for listing in reversed(listings())}
 def log_of(name):
     if name == "recording":
         return jamroom.open_transcript(RECORDING)
+    if name == "links and overrides":
+        room = jamroom.load("incident", settings={"window": 3, "topology": "ring", "agents.sam.window": 5})
+        for _ in range(10):
+            room.step()
+        room.log.append(MessagesDelivered(10, (2, 4), ("ada", "lee")))
+        room.log.append(MessagesWithheld(10, (9, 10), ("ada", "mia")))
+        return room.run()
     if name != "moves":
         return jamroom.load(name, settings={"window": 6}).run()
     cues = [{"desk": "back", "text": "a"}, {"join": "cy"}, {"to": ["bo"], "text": "b"}, {"join": "cy", "desk": "back"}]
@@ -22,7 +30,7 @@ def log_of(name):
     return played(task="go", agents=scripted(ada=["c"], bo=["d", "e"], cy=[]), desks=desks, cues=cues)
 
 
-@pytest.mark.parametrize("name", [*ROOMS.values(), "incident", "studio", "moves", "recording"])
+@pytest.mark.parametrize("name", [*ROOMS.values(), "incident", "studio", "moves", "links and overrides", "recording"])
 def test_views_and_traces_are_the_engines(opened, name):
     log = log_of(name)
     page, asked, expected = opened(log), [], []

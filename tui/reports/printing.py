@@ -9,7 +9,7 @@ from rich.text import Text
 
 from jamroom.engine.core.events import Event, Message
 from jamroom.engine.core.roster import Roster
-from jamroom.engine.log.capabilities import OUR_FORMAT, origin_of
+from jamroom.engine.log.header import OUR_FORMAT, origin_of
 from jamroom.engine.log.log import Log
 from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.scoring.summary import Summary
