@@ -48,7 +48,7 @@ class Masking(Hook):
         self._hashes: dict[tuple[str, str], str] = {}
 
     async def request(self, flow: Flow) -> None:
-        flow.call.given_name = self.text(flow.call.given_name)
+        flow.call.given_name, flow.call.session = self.text(flow.call.given_name), self.text(flow.call.session)
         self.edited(flow)
 
     def edited(self, flow: Flow) -> None:
