@@ -60,7 +60,9 @@ def encoding_of(data: bytes) -> str:
 def is_binary(data: bytes) -> bool:
     """Zero bytes at the very end do not count: a crash can leave them after a text."""
     text = data.decode(json.detect_encoding(data), errors="replace")
-    return "\0" in (text.rstrip("\0") or text)[:512]
+    start = (text.rstrip("\0") or text)[:512]
+    is_wide = b"\0" in data[:4]  # which is UTF-16 or UTF-32 only if it decodes as text
+    return "\0" in start or (is_wide and 4 * sum(char < "\t" or char == "\ufffd" for char in start) > len(start))
 
 
 def decoded(data: bytes, name: object) -> str:

@@ -30,12 +30,10 @@ class SmallDisk(io.FileIO):
 
 @pytest.fixture
 def small_disk(monkeypatch):
-    opener = Path.open
+    def on_the_small_disk(path, mode, **keys):
+        return SmallDisk(path, mode) if mode == "xb" else open(path, mode, **keys)
 
-    def on_the_small_disk(path, mode="r", *more, **keys):
-        return SmallDisk(path, mode) if mode == "xb" else opener(path, mode, *more, **keys)
-
-    monkeypatch.setattr(Path, "open", on_the_small_disk)
+    monkeypatch.setattr("jamroom.rooms.io.outputs.open", on_the_small_disk, raising=False)
     return SmallDisk
 
 
