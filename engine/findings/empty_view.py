@@ -46,7 +46,8 @@ class EmptyView(Detector):
         informative, last = self._informative, len(self._informative) - 1
         runs = ([min(max(0, seq - self._first), last) for seq in run] for run in wire.given)
         had = any(informative[end] > informative[first] for first, end in runs)
-        return informative[-1] > 0 and not (had or wire.cut or wire.partial)
+        has_a_brief = wire.lineage is not None and (wire.lineage.task is not None or wire.lineage.summary is not None)
+        return informative[-1] > 0 and not (had or has_a_brief or wire.cut or wire.partial)
 
     def findings(self) -> Iterable[Finding]:
         for who, (first, last, calls, missed) in list(self._empty_calls.items())[:MOST_OF_A_KIND]:

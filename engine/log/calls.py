@@ -10,7 +10,7 @@ import msgspec
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import CallBodies, Event, Exchange, Message, NewChat
-from jamroom.engine.core.runs import numbers_in, runs_of, union, without
+from jamroom.engine.core.runs import Runs, numbers_in, runs_of, union, without
 from jamroom.engine.llm.bodies import Bodies
 from jamroom.engine.llm.request import APIS, Request
 from jamroom.engine.log.call import Call
@@ -28,6 +28,7 @@ class _Said(NamedTuple):
 class _Chats(NamedTuple):
     of_calls: list[int | None]
     of_messages: list[int | None]
+    outside: dict[int, Runs]  # the messages of all other chats, for each one that was asked about
 
 
 class RecordedCalls:
@@ -117,6 +118,16 @@ class RecordedCalls:
         """For each message, the chat of the call that said it, or else of the first call that was sent it."""
         return self._chats.of_messages
 
+    def outside_chat_of(self, seat: str, tick: int) -> Runs:
+        """The messages that belong to other chats than the one which that seat's last call up to a tick serves."""
+        number = self.latest(seat, tick)
+        if number is None or self.chats == 1 or (own := self.chat_of_call(number)) is None:
+            return ()
+        outside = self._chats.outside
+        if own not in outside:
+            outside[own] = runs_of(seq for seq, chat in enumerate(self.chats_of_messages) if chat not in (own, None))
+        return outside[own]
+
     @property
     def _chats(self) -> _Chats:
         if self._found_chats is None:
@@ -129,7 +140,7 @@ class RecordedCalls:
             chat_of = {seq: of_calls[call.number] for call in self._calls for seq in call.replies}
             for chat, own in zip(of_calls, sources, strict=True):
                 chat_of |= {seq: chat for seq in own if chat and seq not in chat_of}
-            self._found_chats = _Chats(of_calls, [chat_of.get(seq) for seq in range(len(self._said))])
+            self._found_chats = _Chats(of_calls, [chat_of.get(seq) for seq in range(len(self._said))], {})
         return self._found_chats
 
     def _new_sources(self, call: Call) -> list[int]:

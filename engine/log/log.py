@@ -24,7 +24,7 @@ from jamroom.engine.scoring.summary import Stopped, Summary
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import named
 from jamroom.engine.visibility.columns import Columns
-from jamroom.engine.visibility.rules import LazyView
+from jamroom.engine.visibility.rules import LazyView, Sent
 
 if TYPE_CHECKING:
     from jamroom.engine.log.calls import RecordedCalls
@@ -243,12 +243,16 @@ class Log:
         )
 
         rules, desks = state.view_rules(viewer), state.roster.desks_of(viewer)
-        return Projection(self.columns, state.messages, rules, desks, self.records.requests, state.sent.get(viewer))
+        return Projection(self.columns, state.messages, rules, desks, self.records.requests, self._sent(viewer, state))
 
     def lazy_view(self, viewer: str, state: State) -> LazyView:
         """The same answers as `project`, one message at a time, at a cost that does not grow with the log."""
         rules, desks = state.view_rules(viewer), state.roster.desks_of(viewer)
-        return LazyView(self.messages, state.messages, rules, desks, self.records.requests, state.sent.get(viewer))
+        return LazyView(self.messages, state.messages, rules, desks, self.records.requests, self._sent(viewer, state))
+
+    def _sent(self, viewer: str, state: State) -> Sent | None:
+        sent = state.sent.get(viewer)
+        return sent and sent._replace(other_chats=self.calls.outside_chat_of(viewer, state.tick))
 
     def sight(self, speaker: str, tick: int) -> "Projection":
         """A speaker's view at the moment when it was given the floor on a tick."""

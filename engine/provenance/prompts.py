@@ -21,7 +21,9 @@ _REMEMBERED = re.compile(
     r"(?:\n[ \t]*[-*•][^\n]*)*",
     re.IGNORECASE | re.MULTILINE,
 )
-_NUMBERED = re.compile(r"\b([^\W\d]{3,}) #?(\d\d?)(?=[.,;:!)](?!\d)|$| (?:and|in|on|for|only|with)\b)", re.MULTILINE)
+_NUMBERED = re.compile(
+    r"\b([^\W\d]{3,}) #?(\d\d?)(?=[.,;:!)](?!\d)|$| (?!of \d|out of|more|\w+[^s]s\b)[a-z])", re.MULTILINE
+)
 _COUNTS = re.compile(
     r"(?i)turn|round|step|attempt|iteration|try|retry|day|week|cycle|tick|request|call|message|ticket|order|case|run"
     r"|session|user|customer|score|aged?|are|was|have|has|left|remaining|now|than|most|least|and|version|page|number"

@@ -61,9 +61,12 @@ class ReasonFinder:
     def _task_in(self, occurrences: Sequence[Occurrence], offered: Collection[str]) -> CallReason | None:
         """A tool call that has no result yet, or code that is running, whose argument is this agent's task."""
         replies = [each for each in occurrences if each.message.reply_of]
+        # A request that has the caller's own results pasted in is about its history, as a summariser's is.
+        results = (each.message.by for each in occurrences if each.role == "user" and _is_a_result(each))
+        shown = {turn.thread for turn in results if not isinstance(turn, str)}
         for each in reversed(replies):
             call, caller = each.message, each.message.reply_of
-            if each.role not in ("user", "system"):
+            if each.role not in ("user", "system") or (caller and caller.thread in shown and not each.kept):
                 continue
             if call.tool and call in self._messages.awaited and (call.tool.name not in offered or len(replies) == 1):
                 reason = "handoff" if target_of(call.tool.name, call.arguments).text else "tool call"

@@ -13,7 +13,7 @@ from jamroom.engine.provenance.messages import RECENT, MessageIndex
 from jamroom.engine.provenance.prompts import PromptSignature
 
 OWN_VOICE = ("assistant", "call")
-SUMMARY_WORDS = re.compile(r"summar[iy]|condens|compact|compress|checkpoint|\brecap", re.IGNORECASE)
+SUMMARY_WORDS = re.compile(r"(?<!not a )summar[iy]|condens|compact|compress|checkpoint|\brecap", re.IGNORECASE)
 INSTRUCTION_REACH = 2000  # characters from each end of a text, where its instructions would be
 
 

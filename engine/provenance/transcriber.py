@@ -120,7 +120,8 @@ class CallTranscriber:
         said = [item for item in reply.items if item.role in ("assistant", "call", "result")]
         sent, call.request = call.request, call.request.as_read(response)
         choice = "" if call.turn or call.given_name else _choice(call.request, said)
-        if call.request is not sent if call.turn else not choice and (said or not outcome.error):
+        was_no_selector = call.turn is None and not choice and (said or not outcome.error)
+        if was_no_selector or (call.turn and call.request is not sent):
             self._read_request(call)
         if choice:
             self._reasons.note_choice(choice)
@@ -207,8 +208,6 @@ class CallTranscriber:
             turn.parent, turn.session, call.summary = previous.parent, turn.session or previous.session, link.summary
             if previous.next is None:  # otherwise the history branches here
                 previous.next, turn.thread = turn, previous.thread
-            if link.summary and (writer := link.summary.reply_of) and writer.agent is not turn.agent:
-                self._agents.rename(writer.agent, SUMMARISER)
         elif (cause := call.why.cause) and cause.reply_of:
             turn.parent, cause.is_a_parent = cause, True
             self._agents.rename(cause.reply_of.agent, delegator_in_task(_first_message(call.request)))
@@ -224,6 +223,8 @@ class CallTranscriber:
             self._messages.add_alternative(item, turn)
         turn.held = runs_of(each.message.seq for each in occurrences_in(turn.items))
         note_losses(turn, call.summary)
+        if turn.summary and (writer := turn.summary.reply_of) and writer.agent is not turn.agent:
+            self._agents.rename(writer.agent, SUMMARISER)
         self._reasons.note_handoffs(turn.replies)
         request = call.request
         ids = name_of(fields_of(outcome.response).get("id")), request.api.conversation_id(request.body)

@@ -26,6 +26,7 @@ from jamroom.engine.core.events import (
     MessagesRevealed,
     MessagesWithheld,
 )
+from jamroom.engine.core.runs import Runs, without
 
 OTHER_DESK, PRIVATE, NOT_YET_HERE, WINDOW, WITHHELD = "other desk", "private", "not yet here", "window", "withheld"
 NOT_LINKED = "not linked"
@@ -138,6 +139,7 @@ class Sent(NamedTuple):
 
     wire: CallBodies
     messages: int  # how many there were when its reply came
+    other_chats: Runs = ()  # the messages of chats that this call does not serve
 
 
 def unsent(sent: Sent | None, messages: int) -> Iterator[tuple[int, int, str]]:
@@ -150,6 +152,7 @@ def unsent(sent: Sent | None, messages: int) -> Iterator[tuple[int, int, str]]:
         if start < first:
             yield start, first, NOT_RECORDED if sent.wire.partial else NOT_SENT
         start = end
+    yield from ((first, end, OTHER_CHAT) for first, end in without(sent.other_chats, sent.wire.given))
     if lineage := sent.wire.lineage:
         yield from ((first, end, DROPPED) for first, end in lineage.dropped)
         yield from ((first, end, SUMMARISED) for first, end in lineage.summarised)

@@ -90,6 +90,7 @@ def _given_lines(given: Any) -> Iterator[str]:
         lacked = {"cut short": len(row["cut_short"]), "not sent": len(row["not_sent"])}
         lacked["not recorded"] = len(row.get("not_recorded", ()))
         total = row["given"] + sum(lacked.values())
+        lacked |= {f"since {how}": len(row.get(how, ())) for how in ("dropped", "summarised")}
         missing = "".join(f" · {count:,} {how}" for how, count in lacked.items() if count)
         yield f"{row['agent']:<{names}}  {row['given']:,} of {counted(total, 'message')} from others{missing}"
     lacks = {row["agent"]: len(row["not_sent"]) + len(row["cut_short"]) for row in given or ()}

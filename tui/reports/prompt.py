@@ -1,4 +1,4 @@
-"""A recorded request, line by line, with what changed since the same agent's last."""
+"""A recorded request, line by line, with what changed since the last call of its thread."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from rich.text import Text
 
 from jamroom.engine.llm.content import Item
 from jamroom.engine.llm.request import Request
+from jamroom.engine.log.call import Call
 from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.text.wording import counted, excerpt, named
 from jamroom.tui.text.colours import BOLD, Colours
@@ -20,8 +21,16 @@ LABEL_WIDTH = 12
 def call_lines(calls: RecordedCalls, number: int, width: int, colours: Colours) -> Iterator[Text]:
     exchange = calls.exchanges[number]
     yield line((exchange.seat, BOLD), f" · tick {exchange.tick:,}")
-    yield from request_lines(
-        calls.request(number), calls, calls.latest(exchange.seat, exchange.tick - 1), width, colours
+    yield from request_lines(calls.request(number), calls, _compared_with(calls[number]), width, colours)
+
+
+def _compared_with(call: Call) -> int | None:
+    """A call that begins a thread is compared with its agent's last in the same chat."""
+    if call.previous:
+        return call.previous.number
+    earlier = (call.calls[number] for number in reversed(range(call.number)))
+    return next(
+        (each.number for each in earlier if each.agent == call.agent and each.chat == call.chat and each.chat), None
     )
 
 

@@ -15,7 +15,10 @@ FOLDER = Path(__file__).parents[2] / "fixtures" / "v2"
 def test_a_transcript_of_this_version_or_a_later_opens_whole(path, tmp_path):
     log = jamroom.open_transcript(path)
     export(log, tmp_path / "again.jsonl")
-    assert log.notices == [] and holds(lines_of(tmp_path / "again.jsonl"), lines_of(path))
+    saved = lines_of(path)
+    for wire in (line["wire"] for line in saved if "wire" in line):
+        del wire["request"], wire["response"]  # they may be cut into other pieces; `check` shows that they are the same
+    assert log.notices == [] and holds(lines_of(tmp_path / "again.jsonl"), saved)
 
 
 def test_a_question_and_its_facts_are_still_read():
