@@ -6,9 +6,10 @@ import os
 import sys
 import warnings
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.registry import Registry
@@ -17,27 +18,44 @@ from jamroom.rooms.io.outputs import SaveFailed
 from jamroom.tui.cli.signals import Signalled, interrupt, on_exit_signal
 from jamroom.tui.cli.terminal import complain
 
-COMMANDS: Registry[Callable[..., None]] = Registry(
-    "command",
-    "jamroom.tui.cli",
-    {
-        "record": "recording:record",
+JOBS = {  # the headings of --help, each with its commands and where they are defined
+    "Watch agents": {
         "watch": "playing:watch",
-        "replay": "playing:replay",
         "run": "playing:run",
-        "show": "reading:show",
+        "rooms": "authoring:rooms",
+    },
+    "Record and test your own program": {
+        "record": "recording:record",
+    },
+    "Read a recording, a transcript or another framework's log": {
         "report": "reporting:report",
+        "replay": "playing:replay",
+        "show": "reading:show",
+        "export": "comparing:export",
+    },
+    "Find a cause": {
         "trace": "reading:trace",
         "fork": "playing:fork",
         "diff": "comparing:diff",
-        "export": "comparing:export",
-        "bench": "benching:bench",
-        "sweep": "benching:sweep",
-        "rooms": "authoring:rooms",
+    },
+    "Run a study": {
         "new": "authoring:new",
         "check": "authoring:check",
+        "bench": "benching:bench",
+        "sweep": "benching:sweep",
     },
+}
+COMMANDS: Registry[Callable[..., None]] = Registry(
+    "command", "jamroom.tui.cli", {name: place for commands in JOBS.values() for name, place in commands.items()}
 )
+
+
+class _GroupedByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, COMMANDS))
+        for job, names in JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(width), self.commands[name].get_short_help_str(200)) for name in names])
 
 
 def jamroom(
@@ -67,6 +85,7 @@ def _commands_for(arguments: list[str]) -> list[str]:
 
 def _app_for(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
+        cls=_GroupedByJob,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -73,7 +73,7 @@ def trace(
     format: o.Format = None,
     chat: o.Chat = None,
 ) -> None:
-    """Follow a phrase or a fact: where it was first said, and who received it."""
+    """Show where a phrase was first said, and who received it."""
     from jamroom.rooms import api
     from jamroom.tui.reports.printing import emit, width
     from jamroom.tui.reports.trace import trace_lines

@@ -27,7 +27,7 @@ def report(
     files: Files, json: o.Json = False, csv: Csv = None, fail_on: FailOn = None, chat: o.Chat = None,
     jobs: Jobs = None, force: o.Force = False, format: o.Format = None,
 ) -> None:  # fmt: skip
-    """Print a transcript's summary and findings; of a folder, an archive or several files, a row for each run."""
+    """Say what is wrong with a run. For several files, a folder or an archive, print a row for each run."""
     from jamroom.rooms.experiments.survey import Run, Survey
     from jamroom.rooms.io.files import STANDARD_INPUT
     from jamroom.rooms.io.outputs import refuse_to_overwrite
