@@ -26,7 +26,7 @@ _BLOCK_KINDS = ("thinking", "tool_use", "tool_result", "compaction")  # how a bl
 
 class AnthropicMessagesApi(Api):
     name = "messages"
-    path = ("/messages",)
+    paths = ("/messages",)
     instructions = "system"
     inherited_keys = ("system", "tools")
 

@@ -41,7 +41,7 @@ class ModelReply(NamedTuple):
 
 class Api(ABC):
     name: ClassVar[str]  # saved in recordings, so it never changes
-    path: ClassVar[tuple[str, ...]]  # how the URL of a call ends
+    paths: ClassVar[tuple[str, ...]]  # how the URL of a call ends
     history: ClassVar[str] = "messages"  # the key of the entries
     instructions: ClassVar[str] = ""  # the key of the system prompt, if it is kept apart
     tool_keys: ClassVar[tuple[str, ...]] = ("tools",)
@@ -50,7 +50,7 @@ class Api(ABC):
 
     def serves(self, path: str) -> bool:
         """Whether a POST to this path is a call to a model."""
-        return path.rstrip("/").endswith(self.path)
+        return path.rstrip("/").endswith(self.paths)
 
     def entries(self, body: Fields) -> list[Any]:
         entries = body.get(self.history) or []

@@ -22,7 +22,7 @@ _BY_CHOICE = ("", "stop", "tool_calls", "function_call")
 
 class ChatCompletionsApi(Api):
     name = "chat"
-    path = ("/chat/completions",)
+    paths = ("/chat/completions",)
     tool_keys = ("tools", "functions")
 
     def items(self, entry: Fields) -> Iterator[Item]:

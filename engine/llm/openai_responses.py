@@ -26,7 +26,7 @@ _FETCH = re.compile(r"/responses/([^/]+)(?:/cancel)?/?$")
 
 class ResponsesApi(Api):
     name = "responses"
-    path = ("/responses", "/responses/compact")
+    paths = ("/responses", "/responses/compact")
     history = "input"
     instructions = "instructions"
 

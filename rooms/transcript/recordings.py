@@ -51,6 +51,8 @@ def _transcribed_again(
     messages = [event for event in events if type(event) is Message]
     calls = RecordedCalls(messages)
     calls.read(events)
+    if chat is not None and calls.is_outdated:  # its chats are not known yet
+        return _transcribed_again(title, _transcribed_again(title, events, names).events, names, chat)
     if chat is not None and not 1 <= chat <= calls.chats:
         raise BadInput(f"it has no chat {chat:,}. It holds {counted(calls.chats, 'chat')}.")
     transcriber, given = CallTranscriber(title, names), _names_from_user(calls, messages)

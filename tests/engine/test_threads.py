@@ -11,6 +11,7 @@ from jamroom.engine.log.header import Header, RecordedProgram, Source
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.transcriber import CallOutcome, CallTranscriber, OpenCall
 from jamroom.rooms.export.registry import export
+from jamroom.rooms.transcript.reader import TranscriptReader
 
 TASK = "Find a hall for the harvest supper. It must have a ramp."
 
@@ -105,6 +106,20 @@ def test_customers_who_say_the_same_words_have_a_chat_each(program, tmp_path):
     export(log, tmp_path / "desk.jsonl")
     second = jamroom.open_transcript(tmp_path / "desk.jsonl", chat=2)
     assert len(second.calls) == 2 and "order 72" in second.messages[0].text
+
+
+def test_an_old_recording_gets_its_tree_on_opening_and_keeps_the_users_names(program, tmp_path):
+    for order in (71, 72):
+        program.ask("Be helpful.", user(f"My lamp from order {order} flickers."), f"Noted {order}.", given_name="ann")
+    export(program.log, path := tmp_path / "old.jsonl")
+    lines = [json.loads(line) for line in path.read_text().splitlines()]
+    for line in lines:
+        line.get("wire", {}).pop("lineage", None)
+    path.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    assert [(call.agent, call.chat) for call in jamroom.open_transcript(path).calls] == [("ann", 1), ("ann", 2)]
+    assert "order 72" in jamroom.open_transcript(path, chat=2).messages[0].text
+    renamed = TranscriptReader(path, names=[("bo", "order 72")]).finish()
+    assert [call.agent for call in renamed.calls] == ["ann", "bo"]
 
 
 def test_named_sessions_stay_apart_even_if_one_is_sent_the_others_history(program):
