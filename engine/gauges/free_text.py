@@ -38,7 +38,7 @@ class FreeTextScorer:
                 relations.repeat(who)
         if message.kind == "message":
             self.read_stance(message, roster, relations, simulated)
-        self.remember(message)
+        self.remember(message, said)
 
     def read_stance(self, message: Message, roster: Roster, relations: Relations, simulated: bool) -> None:
         """A simulated agent that agrees again in the same words takes no side."""
@@ -50,10 +50,10 @@ class FreeTextScorer:
         if whom and (sign < 0 or not simulated or relations.objects(who, whom) or not self._repeats(message)):
             relations.take_side(who, whom, sign)
 
-    def remember(self, message: Message) -> None:
-        """Keep a message to compare later ones with."""
+    def remember(self, message: Message, said: frozenset[str] | None = None) -> None:
+        """Keep a message, whose gist is `said`, to compare later ones with."""
         who = message.author
-        self._recent_gists().append(gist(message.text))
+        self._recent_gists().append(gist(message.text) if said is None else said)
         self._lines.append((who, compared_part(message.text)))
         if message.kind == "message" and message.tick:  # the task is nobody's opinion
             last, _ = self._speakers.get(message.desk, NOBODY)

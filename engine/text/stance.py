@@ -5,6 +5,7 @@ import re
 from jamroom.engine.text.cache import cache_short_texts
 from jamroom.engine.text.code import own_prose
 from jamroom.engine.text.markers import markers_in
+from jamroom.engine.text.words import gist
 
 READ_CHARACTERS = 2000
 
@@ -33,10 +34,11 @@ _AGREEMENT = re.compile(
     rf"(?: to me)?|(?:you're|you are)(?: absolutely)? right){_CLOSING}",
     re.MULTILINE,
 )
-_HINTS = (  # most messages have none of these, and looking for them is many times quicker than the patterns
-    "agree", "object", "oppose", "reject", "veto", "approve", "accept", "convinced", "against", "push back", "changes",
-    "wrong", "mistaken", "correct", "right", "i asked", "concur", "on board", "lgtm", "s good", "works for",
-)  # fmt: skip
+_STANCE_WORDS = frozenset(  # every vote and statement above has one of these, and most messages have none
+    """1 accept acceptable against agree agreed approve approved asked board changes concur convinced correct disagree
+    disagreed good incorrect lgtm mistaken object objection objections oppose opposed push reject rejected right
+    unacceptable unconvinced veto works wrong""".split()  # noqa: SIM905
+)
 _RESERVATION = re.compile(r"\b(?:but|however|although|though|yet|that said|nevertheless|nonetheless|still|instead)\b")
 _QUOTATION = re.compile(r'^[ \t]*>.*|"[^"\n]*"|“[^”\n]*”', re.MULTILINE)
 _CONDITION = re.compile(r"\b(?:if|when|once|until|unless|whether|while|not that|say|reply)\b[^.,;:!?\n]*$")
@@ -56,14 +58,13 @@ _KEYWORD = re.compile(rf"\b(?:({_FOR})|{_AGAINST})\b")
 _NEGATION = re.compile(r"(?:\b(?:not|no|never|cannot|without|withdraw)|n't)(?: +[\w']+){0,3} +$")
 
 
-@cache_short_texts
 def stated_stance(text: str) -> int:
     """From a vote, or a plain statement of agreement or dissent. "I agree, but…" takes no side."""
+    if "!" not in text and _STANCE_WORDS.isdisjoint(gist(text[:READ_CHARACTERS])):
+        return 0
     prose = _QUOTATION.sub("", _lowered(text))
     if vote := _vote_in(text, prose):
         return vote
-    if not any(map(prose.__contains__, _HINTS)):
-        return 0
     dissent, agreement = (
         [found for found in pattern.finditer(prose) if _is_stated(prose, found)] for pattern in (_DISSENT, _AGREEMENT)
     )
