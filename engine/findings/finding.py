@@ -28,6 +28,8 @@ class Finding(Struct, frozen=True):
     advice: str
     noticed: int  # the first tick at which the evidence was enough
     chat: int = 1  # in a file of several chats, the one that it is in
+    call: int | None = None  # the tick of the recorded call whose request shows it
+    span: int | None = None  # the place in that request, as an index into the call's spans
 
 
 class Batch(Struct, frozen=True):
