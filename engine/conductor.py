@@ -9,7 +9,8 @@ tick exactly one of these happens, and the first that applies wins:
     the room is quiet        -> a rest, while a later cue is awaited
     otherwise                -> protocol.prepare     votes, polls, a selector's pick
                                 protocol.choose      one Floor with its reason, or a Rest
-                                the agent answers    given its briefing and its view, and nothing else
+                                the agent remembers  a summary of what has left its window, if it keeps one
+                                the agent answers    given its briefing and its view, and after any calls of its tools
                                 protocol.follow_up   grades, tool calls, the lifting of a blind
 
 Then `protocol.ending` and the budgets say whether the stage ends. Each event is folded as it is appended, so every
@@ -33,21 +34,24 @@ from jamroom.engine.core.events import (
     Exchange,
     Floor,
     Message,
+    MessagesSummarised,
     Passed,
     Rest,
     Stop,
     ToolUse,
 )
 from jamroom.engine.core.limits import SIMULATED_VIEW
-from jamroom.engine.core.prompts import WHISPERS
+from jamroom.engine.core.prompts import SUMMARY_RULES, WHISPERS, render
 from jamroom.engine.core.spec import Cue
-from jamroom.engine.core.turn import CHOOSING, DIRECTING, Ask, Reply, Turn
+from jamroom.engine.core.turn import CALLING, CHOOSING, CONSULTED, DIRECTING, SUMMARISING, Ask, Reply, Turn
 from jamroom.engine.core.whispers import as_whisper
 from jamroom.engine.cues import CueSheet
 from jamroom.engine.log.log import Log
 from jamroom.engine.protocols.base import Ending, Steps
 from jamroom.engine.stages import passage
+from jamroom.engine.text.extract import extract
 from jamroom.engine.text.wording import counted, excerpt, in_prose
+from jamroom.engine.tool_rounds import Answering, ToolRounds
 from jamroom.engine.visibility.rules import Inboxes
 
 Tick = Generator[Turn, Reply, None]
@@ -134,12 +138,18 @@ class Conductor:
             if steps := protocol.prepare(state, tick):
                 yield from self._run(steps, tick)
             floor = protocol.choose(state, tick)
+            agent = state.roster.agents.get(floor.agent) if type(floor) is Floor else None
+            if agent and agent.memory == "summary":
+                yield from self._summarise(agent.id, tick, agent.id in self._live and not agent.human)
             append(floor)
             if type(floor) is Floor:
-                if floor.agent in self._live:
+                if agent and (agent.tools or agent.asks):
+                    rounds = ToolRounds(self.log, self._live, self._turn, self._ask)
+                    reply = yield from rounds.reply(floor, self._turn(floor))
+                elif floor.agent in self._live:
                     reply = yield from self._ask_live(self._turn(floor), "turn")
                 else:
-                    reply = self._answer(floor)
+                    reply = self._scripted(floor.agent) or self._simulated(self._turn(floor))
                 if steps := self._say(floor, reply):
                     yield from self._run(steps, tick)
         self.check_ending()
@@ -203,8 +213,7 @@ class Conductor:
         state, tick, who = self.state, floor.tick, floor.agent
         for tool in reply.tool_calls:  # a tool call is its caller's alone
             message = state.roster.address(tick, state.messages, who, "", floor.desk, (who,))
-            text = f"{tool.name}({tool.arguments})"
-            self.log.append(replace(message, text=text, kind="tool", tool=ToolUse(tool.name)))
+            self.log.append(replace(message, text=str(tool), kind="tool", tool=ToolUse(tool.name)))
         if state.playing.policy.whispers:
             reply = as_whisper(reply, who, state.roster)
         if reply.text is None:
@@ -215,25 +224,51 @@ class Conductor:
             self.log.append(replace(message, cut=cut) if cut else message)
         return state.protocol.follow_up(state, floor, reply.text)
 
-    def _answer(self, floor: Floor) -> Reply:
-        """The reply of a simulated or a scripted agent."""
-        state, who = self.state, floor.agent
-        if who not in state.lines_used:
-            return Reply(state.protocol.simulate(self._turn(floor)), excuse="nothing to add")
-        line = state.roster.agents[who].scripted(state.lines_used[who] - 1)
+    def _scripted(self, who: str) -> Reply | None:
+        if who not in self.state.lines_used:
+            return None
+        line = self.state.roster.agents[who].scripted(self.state.lines_used[who] - 1)
         return Reply(None if line is None else str(line), excuse="its script is spent")
+
+    def _simulated(self, turn: Turn) -> Reply:
+        return Reply(self.state.protocol.simulate(turn), excuse="nothing to add")
+
+    def _ask(self, turn: Turn, purpose: str) -> Answering:
+        if turn.agent in self._live:
+            return (yield from self._ask_live(turn, purpose))
+        return self._scripted(turn.agent) or self._simulated(turn)
+
+    def _summarise(self, who: str, tick: int, by_its_seat: bool) -> Tick:
+        """If its seat gives no summary, the same messages are offered again on its next turn."""
+        rules = self.state.view_rules(who)
+        if not (leaving := self._inboxes.to_summarise(rules)):
+            return
+        if by_its_seat:
+            turn = self._turn(Floor(tick, who, SUMMARISING, to=(who,)))
+            turn = replace(turn, view=leaving, rules=render(SUMMARY_RULES, agent=who))
+            text = (yield from self._ask_live(turn, SUMMARISING)).text
+        else:
+            text = extract(rules.summary.text if rules.summary else "", [(m.author, m.text) for m in leaving])
+        if text:
+            self.log.append(MessagesSummarised(tick, (who,), leaving[-1].seq + 1, text))
 
     def _turn(self, floor: Floor) -> Turn:
         state, who = self.state, floor.agent
         facts = state.protocol.briefing(state, who, floor.desk, floor.to)
         view: tuple[Message, ...] = ()
-        if who in state.roster.agents:
+        if who in state.roster.agents and floor.reason != CONSULTED:
             window = state.window_of(who)
             if not 0 < window < SIMULATED_VIEW and who not in self._live:
                 window = SIMULATED_VIEW
             view = self._inboxes.view(state.visibility.rules_for(who, window))
         dice = Dice(state.spec.seed, who, floor.tick)
         turn = Turn(who, floor.tick, floor.reason, facts, view, dice, opened=state.stage.first, case=state.spec.case)
+        if who in state.visibility.summaries and floor.reason != CONSULTED:
+            turn = replace(turn, summary=state.visibility.summaries[who].text)
+        if who in self._live and who in state.roster.agents:
+            turn = replace(
+                turn, task=state.spec.task, prompts=state.roster.agents[who].prompts.over(state.spec.prompts)
+            )
         if state.inquiry and who in state.roster.agents:
             turn = state.inquiry.informed(turn, state.roster, simulated=who not in self._live)
         return state.protocol.adapt_turn(state, turn, who in self._live)
@@ -263,13 +298,16 @@ class Conductor:
 
     def _ask_live(self, turn: Turn, purpose: str) -> Generator[Turn, Reply, Reply]:
         """Hand the turn to the host, and log the call. Blank text comes back as None, with its cause."""
-        if not turn.rules:
+        if not turn.rules and purpose != CALLING:
             rules = self.state.protocol.rules(turn)
             turn = replace(turn, rules=rules.text, moves=rules.moves)
         if purpose == "turn" and self.state.playing.policy.whispers:
             turn = replace(turn, rules=f"{turn.rules}\n{WHISPERS}")
         reply = yield turn
         call = reply.exchange
+        if call and purpose == CALLING:  # a tool's error is a result for its caller, and no failure of a seat
+            self.log.append(replace(call, purpose=purpose, error="", reply=""))
+            return replace(reply, excuse=call.error)
         if call and (purpose != DIRECTING or call.error or call.printed):  # a master's instruction is its own record
             self.log.append(replace(call, tick=turn.tick, seat=turn.agent, purpose=purpose))
             if purpose != DIRECTING:

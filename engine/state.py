@@ -35,10 +35,12 @@ from jamroom.engine.core.events import (
     Message,
     MessagesHidden,
     NewChat,
+    Scored,
     SpecChanged,
     StageOpened,
     StageStop,
     Stop,
+    TeammateAsked,
     ToolUse,
 )
 from jamroom.engine.core.metronome import WorkSync
@@ -113,6 +115,7 @@ class State:
         self.turns = 0
         self.floor: Floor | None = None
         self.stop: Stop | None = None
+        self.score: Scored | None = None
         self.chats = 1  # the separate runs so far
         self.visibility = Visibility()
         self.lines_used = {agent.id: 0 for agent in spec.agents if agent.script is not None}
@@ -137,7 +140,7 @@ class State:
             self.close_tick()
             self.tick = event.tick
             if self.stop:  # a quiet chat was woken, or an imported file holds several chats
-                self.stop, self.stage = None, replace(self.stage, stop=None)
+                self.stop, self.score, self.stage = None, None, replace(self.stage, stop=None)
         if type(event) is Message:
             self.messages = event.seq + 1
             if event.tick and event.kind != "note" and event.author in self.roster.agents:
@@ -180,6 +183,11 @@ class State:
         elif type(event) is SpecChanged:
             self.close_tick()
             self.redefine(msgspec.convert(event.room, type(self.spec)))
+        elif type(event) is TeammateAsked:
+            if event.agent in self.lines_used:
+                self.lines_used[event.agent] += 1
+        elif type(event) is Scored:
+            self.score = event
         elif type(event) is NewChat:
             self.chats, self.stop = event.number, None
             for who in self.roster.names:

@@ -167,6 +167,24 @@ class MessagesWithheld(Event, frozen=True, tag="withheld"):
         return f"{_numbered(self.seqs)} withheld from {', '.join(self.viewers)}"
 
 
+class MessagesSummarised(Event, frozen=True, tag="summarised"):
+    """From now on `viewers` read `text` in place of the messages before number `before` that have left their window."""
+
+    viewers: tuple[str, ...]
+    before: Count
+    text: str
+
+    def caption(self) -> str:
+        return f"{', '.join(self.viewers)} summarised what left its window"
+
+
+class TeammateAsked(Event, frozen=True, tag="consulted"):
+    """`agent` answers a question within the turn of another, which has called it as a tool."""
+
+    agent: str
+    by: str
+
+
 def _numbered(seqs: tuple[int, ...]) -> str:
     return f"message{'s' * (len(seqs) != 1)} {', '.join(map(str, seqs))}"
 
@@ -265,6 +283,21 @@ class StageStop(Stop, frozen=True, tag="stagestop"):
         return f"{self.name} ends, {self.reason}: {self.detail}"
 
 
+class Scored(Event, frozen=True, tag="scored"):
+    """What the room's scorer returned, or why it failed. It follows the stop."""
+
+    values: dict[str, bool | int | float] = {}
+    error: str = ""
+
+    @property
+    def in_words(self) -> str:
+        figures = (
+            f"{name} {str(round(each, 4) if type(each) is float else each).lower()}"
+            for name, each in self.values.items()
+        )
+        return f"the scorer failed: {self.error}" if self.error else " · ".join(figures) or "none"
+
+
 class Handover(Struct, frozen=True, omit_defaults=True):
     """What the stages so far have produced."""
 
@@ -293,5 +326,6 @@ class Unknown(Event, frozen=True, tag="unknown"):
 
 CORE_EVENTS: tuple[type[Event], ...] = (
     Message, Floor, Rest, Passed, CueFired, DeskMove, MessagesHidden, MessagesRevealed, Heading, NewChat,
-    Exchange, SpecChanged, Stop, StageStop, StageOpened, MessagesDelivered, MessagesWithheld,
+    Exchange, SpecChanged, Stop, StageStop, StageOpened, MessagesDelivered, MessagesWithheld, MessagesSummarised,
+    TeammateAsked, Scored,
 )  # fmt: skip

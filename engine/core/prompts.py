@@ -7,12 +7,6 @@ ignore a message's `name` and disagree about assistant messages that come last o
 A line that holds only a {% tag %} adds nothing to the text, and a final line break is dropped.
 """
 
-from functools import lru_cache
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from jinja2 import Template
-
 # It is given the fields of a `Briefing`.
 BRIEFING = """\
 {% if not speaks %}
@@ -21,6 +15,9 @@ You help to run a group chat, and take no part in it. Answer in exactly the form
 You are {{ me }} in a group chat, at the desk #{{ desk }}.
 {% if teammates %}
 Your teammates: {{ teammates | join(", ") }}.
+{% endif %}
+{% if unheard_by %}
+These teammates cannot read what you say: @{{ unheard_by | join(", @") }}.
 {% endif %}
 People: @{{ people | join(", @") }}.
 {% if to %}
@@ -48,7 +45,7 @@ What you know (the others may know different things):
 {% endif %}
 """
 
-# These two are given `turn`. TURN also has `lines`, the view as text, and `dropped`, how many did not fit.
+# A room may replace these two. `rooms/seats/prompt.py` lists what they are given.
 SYSTEM = """\
 {{ turn.briefing }}
 Write only your own reply. Do not put your name in front of it, and never write lines for anyone else.
@@ -56,6 +53,11 @@ Write only your own reply. Do not put your name in front of it, and never write 
 
 # Without a question at the end, small models copy the chat out instead of answering it.
 TURN = """\
+{% if turn.summary %}
+Your summary of the earlier chat:
+{{ turn.summary }}
+
+{% endif %}
 {% if lines %}
 The chat so far{{ ", without its oldest messages" if dropped }}:
 {{ lines | join("\\n") }}
@@ -65,6 +67,40 @@ Nothing has been said to you yet.
 
 {{ turn.rules }}
 What do you, {{ turn.agent }}, say?
+"""
+
+SUMMARY = """\
+{% if turn.summary %}
+The summary so far:
+{{ turn.summary }}
+
+{% endif %}
+These messages are about to be forgotten:
+{{ lines | join("\\n") }}
+
+{{ turn.rules }}
+"""
+
+SUMMARY_RULES = (
+    "Write one summary of all of the above, in at most 150 words, for {{ agent }} to read in its place. "
+    "Keep names, numbers, decisions and who said what. Write only the summary."
+)
+
+TEAMMATE_RULES = "A teammate asks you this in private. Answer it in one to three sentences."
+
+# For a seat with no function calling. It is added to the turn's prompt.
+WRITTEN_TOOLS = """\
+{% for result in turn.results %}
+You called {{ result.call }}, and got: {{ result }}
+{% endfor %}
+{% if turn.may_call %}
+To use a tool first, write a line such as: !call NAME {"argument": "value"}
+{% for tool in tools %}
+- {{ tool }}
+{% endfor %}
+{% else %}
+You can call no more tools on this turn.
+{% endif %}
 """
 
 CHAT_RULES = """\
@@ -110,13 +146,6 @@ Reply with one id only.
 
 def render(template: str, /, **values: object) -> str:
     """Fill in a template. The values stay text, whatever they hold."""
-    return _compiled(template).render(values).removesuffix("\n")
+    from jamroom.engine.core import templates  # here, since a room with no live seat words no prompt
 
-
-@lru_cache(maxsize=64)
-def _compiled(template: str) -> "Template":
-    # Imported here, since a room with no live seat words no prompt.
-    from jinja2 import StrictUndefined
-    from jinja2.sandbox import ImmutableSandboxedEnvironment
-
-    return ImmutableSandboxedEnvironment(trim_blocks=True, undefined=StrictUndefined).from_string(template)
+    return templates.render(template, values)

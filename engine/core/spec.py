@@ -1,5 +1,6 @@
 """The definition of a room: what a room file says. Protocols extend these types with their own keys."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -13,7 +14,8 @@ from jamroom.engine.core.metronome import TaskProgression, phase_named
 
 STAGED = "staged"
 MASTER = "master"  # the author of a game master's lines
-ROOM_WIDE = ("max_ticks", "token_budget", "max_failures")  # the policy keys that no stage has for itself
+# The policy keys that no stage has for itself.
+ROOM_WIDE = ("max_ticks", "token_budget", "max_failures", "max_tool_rounds", "tool_timeout")
 
 Positive = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -35,6 +37,7 @@ class Live(Definition, frozen=True, kw_only=True):
     api_key_env: str = ""
     temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
     max_tokens: Positive | None = None
+    request: dict[str, Any] = {}  # further fields for a model's request
     command: tuple[str, ...] = ()
     python: str = ""
     human: bool = False
@@ -49,6 +52,21 @@ class MasterSeat(Live, frozen=True, kw_only=True):
     """The seat of a game master. It is a rule of the room, and not a player whose calls take time or money."""
 
 
+class ToolSeat(Live, frozen=True, kw_only=True):
+    """The seat of a function that agents may call."""
+
+
+class Prompts(Definition, frozen=True, kw_only=True):
+    """Templates that replace those in `prompts.py`."""
+
+    system: str | None = None
+    turn: str | None = None
+
+    def over(self, other: "Prompts") -> "Prompts":
+        system = other.system if self.system is None else self.system
+        return Prompts(system=system, turn=other.turn if self.turn is None else self.turn)
+
+
 class Agent(Live, frozen=True, kw_only=True):
     id: str
     name: str = ""
@@ -60,6 +78,21 @@ class Agent(Live, frozen=True, kw_only=True):
     window: Count | None = None  # these three override the policy's
     conformity: Weight | None = None
     candour: Share | None = None
+    memory: Literal["window", "summary"] = "window"  # whether what leaves its window is lost or summarised
+    prompts: Prompts = Prompts()
+    tools: tuple[str, ...] = ()  # each is "file.py:function"
+    asks: tuple[str, ...] = ()  # the teammates that it may call as tools
+
+    @property
+    def function_tools(self) -> dict[str, str]:
+        """Each of `tools`, by the name that the agent calls it by."""
+        return {re.split("[:.]", reference)[-1].strip(): reference for reference in self.tools}
+
+    @property
+    def teammate_tools(self) -> dict[str, str]:
+        """The same for `asks`. Servers allow few characters in a tool's name."""
+        plain = re.compile(r"[A-Za-z0-9_-]{1,60}").fullmatch
+        return {f"ask_{who if plain(who) else f'teammate_{n}'}": who for n, who in enumerate(self.asks, 1)}
 
     @property
     def simulated(self) -> bool:
@@ -132,6 +165,8 @@ class Policy(Definition, frozen=True, kw_only=True):
     turns_per_sprint: Positive = 4
     token_budget: Count = 0
     max_failures: Positive = 3
+    max_tool_rounds: Annotated[int, Meta(ge=1, le=1000)] = 8
+    tool_timeout: Annotated[float, Meta(gt=0, le=86_400)] = 60.0
     conformity: Weight = 0.5
     candour: Share = 0.5
     report_back: bool = False
@@ -175,6 +210,7 @@ class RoomSpec(Definition, frozen=True, kw_only=True):
     seed: Seed = 1
     policy: Policy = Policy()
     agents: tuple[Agent, ...]
+    prompts: Prompts = Prompts()
     people: tuple[Person, ...] = ()
     desks: tuple[Desk, ...] = ()
     cues: tuple[Cue, ...] = ()
@@ -266,9 +302,11 @@ class RoomSpec(Definition, frozen=True, kw_only=True):
         return [agent.id for agent in self.agents] + [person.id for person in self.people]
 
     def seats(self) -> dict[str, Live | None]:
-        """Everything that could be live, by seat: an agent's id, or `#desk` for a selector."""
+        """Everything that could be live, by seat: an agent's id, `#desk` for a selector, or a tool's function."""
         selectors = {f"#{desk.id}": desk.selector for desk in self.desks if desk.responder == "auto"}
-        return {**{agent.id: agent for agent in self.agents}, **selectors}
+        timeout = self.policy.tool_timeout
+        tools = {tool: ToolSeat(python=tool, timeout=timeout) for agent in self.agents for tool in agent.tools}
+        return {**tools, **{agent.id: agent for agent in self.agents}, **selectors}
 
     def live_seats(self) -> dict[str, Live]:
         return {name: seat for name, seat in self.seats().items() if seat and seat.kinds}

@@ -11,10 +11,14 @@ from msgspec.structs import asdict
 from jamroom.engine.core import prompts
 from jamroom.engine.core.dice import Dice
 from jamroom.engine.core.events import Event, Exchange, Message
-from jamroom.engine.core.spec import Fact
+from jamroom.engine.core.spec import Fact, Prompts
 
 CHOOSING = "speaker"  # the purpose of a call to the user's speaker rule
 DIRECTING = "master"  # and of one to a game master
+CALLING = "tool"  # to a function that an agent calls
+CONSULTED = "teammate"  # to an agent that another calls as a tool
+SUMMARISING = "summary"  # to an agent, for a summary of what has left its window
+SCORING = "score"  # to the room's scorer
 
 
 class Teammate(Struct, frozen=True):
@@ -58,9 +62,35 @@ class Briefing(Struct, frozen=True):
     notes: Any = None  # the protocol's private facts; `str` puts them in words
     speaks: bool = True  # a selector or a judge only answers questions
     dossier: QuestionBrief | None = None
+    unheard_by: tuple[str, ...] = ()  # the teammates who are not linked to it
 
     def __str__(self) -> str:
         return prompts.render(prompts.BRIEFING, **asdict(self))
+
+
+class ToolCall(Struct, frozen=True):
+    name: str
+    arguments: str = ""  # JSON, as the model wrote it
+    id: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name}({self.arguments})"
+
+
+class ToolResult(Struct, frozen=True):
+    call: ToolCall
+    text: str
+    failed: bool = False
+
+    def __str__(self) -> str:
+        return f"Error: {self.text}" if self.failed else self.text
+
+
+class ToolRound(Struct, frozen=True):
+    """A reply that called tools, and what they returned."""
+
+    text: str
+    results: tuple[ToolResult, ...]
 
 
 class Turn(Struct, frozen=True):
@@ -79,6 +109,17 @@ class Turn(Struct, frozen=True):
     case: Mapping[str, Any] = {}  # the row of the cases file that the room is playing
     choices: tuple[str, ...] = ()  # if a game master asks for one of them
     line: str | None = None  # what a simulated speaker must say, if the protocol decides that
+    summary: str = ""  # of the messages that have left its window
+    task: str = ""
+    prompts: Prompts = Prompts()
+    tools: tuple[str, ...] = ()  # the names that it can call
+    may_call: bool = False  # it has rounds of calls left on this tick
+    rounds: tuple[ToolRound, ...] = ()  # of this turn so far
+    call: ToolCall | None = None  # for a tool's own seat
+
+    @property
+    def results(self) -> list[ToolResult]:
+        return [result for each in self.rounds for result in each.results]
 
     @property
     def random(self) -> Random:
@@ -127,12 +168,6 @@ class Ask(Struct, frozen=True):
     seat: str
     purpose: str
     question: str | Callable[[], str]  # a function is called only if the seat is live
-
-
-class ToolCall(Struct, frozen=True):
-    name: str
-    arguments: str = ""  # JSON, as the model wrote it
-    id: str = ""
 
 
 class Reply(Struct, frozen=True):

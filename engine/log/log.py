@@ -139,7 +139,9 @@ class Log:
     def went_wrong(self) -> bool:
         """Whether the run is known to have gone wrong. Only then is its suspect shown without being asked for."""
         stop, question = self.head.stop, self.head.inquiry
-        return stop is not None and went_wrong(stop.reason, question and question.judged()["correct"])
+        scores = self.head.score.values if self.head.score else {}
+        correct = scores.get("correct", question and question.judged()["correct"])
+        return stop is not None and went_wrong(stop.reason, correct)
 
     @property
     def suspect(self) -> Suspect | None:
@@ -185,6 +187,7 @@ class Log:
             unsaid=state.protocol.unsaid(self.between(0, state.tick)),
             chats=state.chats,
             suspect=self.suspect,
+            score=state.score,
         )
 
     def participants(self) -> list[str]:

@@ -8,6 +8,8 @@ from jamroom.engine.log.fold import Fold
 from jamroom.engine.questions.state import QuestionState
 from jamroom.engine.visibility.rules import Inboxes, Visibility, VisibilityEvent
 
+_OWN_KEYS = ("turns", "facts", "given")  # a scorer's values of these names are in the summary's `score` alone
+
 
 def result_of(
     end: Fold, state_at: Callable[[int], Fold], between: Callable[[int, int], Iterator[Event]]
@@ -29,6 +31,8 @@ def result_of(
         result["turns"] = end.turns
     if end.inquiry:
         result |= end.inquiry.judged() | {"facts": _facts(end.inquiry, between(0, end.tick), state_at)}
+    if end.score:
+        result |= {name: value for name, value in end.score.values.items() if name not in _OWN_KEYS}
     return result | {"stages": stages}
 
 
@@ -40,6 +44,8 @@ def _facts(question: QuestionState, events: Iterable[Event], state_at: Callable[
     inboxes, visibility, window_of = Inboxes(messages), Visibility(), state_at(0).window_of
 
     def look(who: str) -> None:
+        if summary := visibility.summaries.get(who):
+            seen[who].update(fact.id for fact in question.matcher.match(summary.text).facts)
         for message in inboxes.view(visibility.rules_for(who, window_of(who))):
             if message.seq in facts_in:
                 seen[who].update(facts_in[message.seq])

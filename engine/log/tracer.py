@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from jamroom.engine.questions.weighing import held_by
 from jamroom.engine.text.wording import well_formed
 from jamroom.engine.visibility.columns import Turns
 from jamroom.engine.visibility.projection import turns_that_saw
-from jamroom.engine.visibility.rules import CUT_SHORT, NOT_SENT, WINDOW
+from jamroom.engine.visibility.rules import CUT_SHORT, NOT_SENT, SUMMARISED, WINDOW
 
 Array = NDArray[Any]
 _JOINER = re.compile(r"(?<=[^\W_])[-_](?=[^\W_])")
@@ -72,6 +73,8 @@ class Tracer:
             ticks, had, briefed = self._requests_of(who)
         else:
             had = briefed[era] | turns_that_saw(self._columns, who, windows, self.hits)
+            for first, end in pairwise([*turns.summaries, len(ticks)]):
+                had[first:end] |= self._says(turns.summaries[first])
         at_last_turn = bool(len(had) and had[-1])
         seen = Exposure(
             first=int(ticks[had][0]) if had.any() else None,
@@ -93,7 +96,7 @@ class Tracer:
         if any(map(sight.is_cut, latest)):
             return CUT_SHORT
         causes = [sight.cause(seq) for seq in latest]
-        return WINDOW if WINDOW in causes else causes[-1] or NOT_SENT
+        return next((cause for cause in (WINDOW, SUMMARISED) if cause in causes), causes[-1] or NOT_SENT)
 
     def _requests_of(self, who: str) -> tuple[Array, Array, Array]:
         """The ticks of an agent's answered calls, whether each request held it, and whether its first prompt did."""
@@ -118,7 +121,7 @@ class Tracer:
     def _no_turn(self, who: str) -> str:
         sight = self._log.project(who, self._log.head)
         causes = [sight.cause(seq) for seq in self.hits[-MOST_CAUSES_READ:].tolist()]
-        return causes[-1] if causes and all(causes) and WINDOW not in causes else NO_TURN
+        return causes[-1] if causes and all(causes) and {WINDOW, SUMMARISED}.isdisjoint(causes) else NO_TURN
 
     def _is_briefed(self, who: str, spec: RoomSpec) -> bool:
         told = [agent.brief for agent in spec.agents if agent.id == who]

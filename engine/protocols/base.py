@@ -108,6 +108,7 @@ class Protocol(ABC, Generic[Spec]):
             notes=self.notes(state, who) if who in roster.member_ids else None,
             speaks=who in roster.names,
             dossier=state.inquiry.dossier(who) if state.inquiry and agent else None,
+            unheard_by=tuple(each for each in roster.active if not roster.hears(each, who)) if roster.unlinked else (),
         )
 
     def notes(self, state: State, agent: str) -> object:

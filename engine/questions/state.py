@@ -8,7 +8,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from jamroom.engine.core.dice import Dice
-from jamroom.engine.core.events import Message
+from jamroom.engine.core.events import OPERATOR, Message
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.core.spec import Fact, Policy, RoomSpec
 from jamroom.engine.core.turn import Evidence, QuestionBrief, Turn
@@ -48,7 +48,12 @@ class QuestionState:
                 if who in roster.agents:
                     relations.novel(who, f'the fact "{fact.id}"')
             self.said.setdefault(fact.id, message)
-        if self.latest.option and who in roster.agents and self.named.get(who) != self.latest.option:
+        if (
+            self.latest.option
+            and who in roster.agents
+            and not message.tool
+            and self.named.get(who) != self.latest.option
+        ):
             self.named[who], self.news = self.latest.option, True
 
     def judged(self) -> dict[str, object]:
@@ -74,10 +79,14 @@ class QuestionState:
         """The turn with what its view says of the question. Only a simulated agent is given the weights."""
         read = [(message, self.matcher.match(message.text)) for message in turn.view]
         named = {
-            message.seq: heard.option for message, heard in read if heard.option and message.author in roster.agents
+            message.seq: heard.option
+            for message, heard in read
+            if heard.option and message.author in roster.agents and not message.tool
         }
         if not simulated:
             return replace(turn, named=named)
+        if turn.summary:  # it gives back the facts that it holds, and nobody's vote
+            read.insert(0, (Message(0, 0, OPERATOR, turn.summary), self.matcher.match(turn.summary)))
         agent, policy, to = roster.agents[turn.agent], self._policy, turn.facts.to
         evidence = Evidence(
             own=self.held_by(turn.agent),

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from jamroom.engine.core.events import StopReason
+from jamroom.engine.core.events import Scored, StopReason
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.suspect import Suspect, went_wrong
 from jamroom.engine.gauges.totals import Harmony
@@ -34,6 +34,7 @@ class Summary(Struct, frozen=True):
     unsaid: dict[str, list[str]]  # by simulated agent, the lines of its brief that never came up
     chats: int = 1  # the separate runs in its file
     suspect: Suspect | None = None
+    score: Scored | None = None
 
     @property
     def went_wrong(self) -> bool:

@@ -96,3 +96,8 @@ def repetition(texts: Sequence[str]) -> float:
 def name_key(name: str) -> str:
     """The form in which "Policy Agent" is `policy_agent`."""
     return _BETWEEN_WORDS.sub("_", name.casefold()).strip("_")
+
+
+def column_key(name: str) -> str:
+    """Columns are matched without regard to letter case, spaces or hyphens."""
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())

@@ -6,7 +6,15 @@ from collections.abc import Container, Sequence
 from functools import partial
 from typing import Any
 
-from jamroom.engine.core.events import Event, Floor, Message, MessagesHidden, SpecChanged, StageOpened
+from jamroom.engine.core.events import (
+    Event,
+    Floor,
+    Message,
+    MessagesHidden,
+    MessagesSummarised,
+    SpecChanged,
+    StageOpened,
+)
 from jamroom.engine.visibility.rules import Envelope, Overrides, Visibility, VisibilityEvent, why_hidden
 
 
@@ -18,6 +26,7 @@ class Turns:
         self.counts = array("i")  # how many messages came before each
         self.veils: dict[int, MessagesHidden] = {}  # by the turn's number, for those taken under one
         self.overrides: dict[int, Overrides] = {0: {}}  # by the number of the first turn on which they held
+        self.summaries: dict[int, str] = {}  # likewise
 
 
 class Columns:
@@ -56,7 +65,10 @@ class Columns:
 
     def _change_visibility(self, event: VisibilityEvent) -> None:
         before, self._visibility = self._visibility, self._visibility.after(event)
-        if self._visibility.overrides is not before.overrides:
+        if type(event) is MessagesSummarised:
+            for turns in (self.turns[who] for who in event.viewers):
+                turns.summaries[len(turns.ticks)] = event.text
+        elif self._visibility.overrides is not before.overrides:
             for who in event.viewers:
                 turns = self.turns[who]
                 turns.overrides[len(turns.ticks)] = self._visibility.overrides[who]

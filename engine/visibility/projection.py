@@ -15,6 +15,7 @@ from jamroom.engine.visibility.rules import (
     NOT_YET_HERE,
     OTHER_DESK,
     PRIVATE,
+    SUMMARISED,
     WINDOW,
     WITHHELD,
     Sent,
@@ -56,6 +57,9 @@ class Projection:
         readable = np.flatnonzero(codes == VISIBLE)
         dropped = rules.outside_window(len(readable))
         codes[readable[:dropped]] = self._code(WINDOW)
+        if rules.summary:
+            left = readable[:dropped]
+            codes[left[left < rules.summary.before]] = self._code(SUMMARISED)
         self.codes_before_overrides = codes.copy() if rules.overrides else codes
         for seq, shown in rules.overrides.items():
             # A request is the truth of what was sent, so there an override only names the cause.
@@ -77,6 +81,11 @@ class Projection:
     def cause(self, seq: int) -> str:
         """Why one message is hidden, or "" if it is not."""
         return self.causes[self.codes[seq]] if seq < len(self.codes) else ""
+
+    def summary_for(self, first: int, end: int) -> str:
+        """The viewer's summary, if the last of the messages that it stands for is among `first` up to `end`."""
+        summary = self.rules.summary
+        return summary.text if summary and first < summary.before <= end else ""
 
     def is_cut(self, seq: int) -> bool:
         return seq in self.cut

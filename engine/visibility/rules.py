@@ -4,7 +4,7 @@ Four things decide whether a message is in a view, in this order:
 
     audience    who could read it when it was sent: desks, private lines and links. The message itself records this.
     veil        a protocol may hide all later messages for a while, as in a blind round.
-    window      of the messages that are left, only the latest are kept.
+    window      of the messages that are left, only the latest are kept. A summary may stand for the older ones.
     overrides   an event may deliver or withhold one message. That changes no other message's place in the window.
 
 A recorded program follows no rule of ours. There a view is whatever its agent's latest request held.
@@ -16,6 +16,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from jamroom.engine.core.events import (
     GENERAL,
@@ -24,6 +25,7 @@ from jamroom.engine.core.events import (
     MessagesDelivered,
     MessagesHidden,
     MessagesRevealed,
+    MessagesSummarised,
     MessagesWithheld,
 )
 from jamroom.engine.core.runs import Runs, without
@@ -35,7 +37,7 @@ DROPPED, SUMMARISED = "dropped", "summarised"  # unlike one that is not sent, th
 OTHER_CHAT = "other chat"
 NOT_RECORDED = "not recorded"  # it may have been sent, in a part of the request that is not on record
 
-VisibilityEvent = MessagesHidden | MessagesRevealed | MessagesDelivered | MessagesWithheld
+VisibilityEvent = MessagesHidden | MessagesRevealed | MessagesDelivered | MessagesWithheld | MessagesSummarised
 Overrides = Mapping[int, bool]  # by message number: True if it was delivered, False if it was withheld
 
 _SEQ = attrgetter("seq")
@@ -76,6 +78,7 @@ class ViewRules(Struct, frozen=True, gc=False):
     window: int  # 0 is no window
     veil: MessagesHidden | None
     overrides: Overrides
+    summary: MessagesSummarised | None = None
 
     def outside_window(self, readable: int) -> int:
         """Of so many messages that the viewer could read, how many of the oldest are dropped."""
@@ -83,22 +86,26 @@ class ViewRules(Struct, frozen=True, gc=False):
 
 
 class Visibility(Struct, frozen=True):
-    """The veils and overrides in force, by viewer. It never changes: an event makes a new one."""
+    """The veils, overrides and summaries in force, by viewer. It never changes: an event makes a new one."""
 
     veils: Mapping[str, MessagesHidden] = {}
     overrides: Mapping[str, Overrides] = {}
+    summaries: Mapping[str, MessagesSummarised] = {}
 
     def after(self, event: VisibilityEvent) -> "Visibility":
         if isinstance(event, MessagesHidden):
-            return Visibility({**self.veils, **dict.fromkeys(event.viewers, event)}, self.overrides)
+            return replace(self, veils={**self.veils, **dict.fromkeys(event.viewers, event)})
         if isinstance(event, MessagesRevealed):
-            return Visibility({who: v for who, v in self.veils.items() if who not in event.viewers}, self.overrides)
+            return replace(self, veils={who: v for who, v in self.veils.items() if who not in event.viewers})
+        if isinstance(event, MessagesSummarised):
+            return replace(self, summaries={**self.summaries, **dict.fromkeys(event.viewers, event)})
         added = dict.fromkeys(event.seqs, isinstance(event, MessagesDelivered))
         changed = {who: {**self.overrides.get(who, {}), **added} for who in event.viewers}
-        return Visibility(self.veils, {**self.overrides, **changed})
+        return replace(self, overrides={**self.overrides, **changed})
 
     def rules_for(self, viewer: str, window: int) -> ViewRules:
-        return ViewRules(viewer, window, self.veils.get(viewer), self.overrides.get(viewer, {}))
+        veil, overrides = self.veils.get(viewer), self.overrides.get(viewer, {})
+        return ViewRules(viewer, window, veil, overrides, self.summaries.get(viewer))
 
     def can_see(self, message: Message, viewer: str) -> bool:
         """Whether a message is in this view, leaving the window aside."""
@@ -132,6 +139,15 @@ class Inboxes:
             delivered = [messages[seq] for seq, shown in overrides.items() if shown and seq < len(messages)]
             view = sorted([message for message in view if message.seq not in overrides] + delivered, key=_SEQ)
         return tuple(view)
+
+    def to_summarise(self, rules: ViewRules) -> tuple[Message, ...]:
+        """What has left the window since the last summary. What a veil covers waits until the veil is lifted."""
+        if not (view := self.view(replace(rules, overrides={}))):
+            return ()
+        inbox = self._received[rules.viewer]
+        start = bisect_left(inbox, rules.summary.before if rules.summary else 0, key=_SEQ)
+        end = bisect_left(inbox, min(view[0].seq, rules.veil.since) if rules.veil else view[0].seq, key=_SEQ)
+        return tuple(message for message in inbox[start:end] if rules.overrides.get(message.seq, True))
 
 
 class Sent(NamedTuple):
@@ -180,7 +196,9 @@ class LazyView:
         cause = "" if cause == CUT_SHORT else cause
         if shown is not None and not (self._by_request and (shown or not cause)):
             return "" if shown else WITHHELD
-        return cause or (WINDOW if self._is_outside_window(seq) else "")
+        if cause or not self._is_outside_window(seq):
+            return cause
+        return SUMMARISED if self._rules.summary and seq < self._rules.summary.before else WINDOW
 
     def is_cut(self, seq: int) -> bool:
         return self._cause_before_window(seq) == CUT_SHORT

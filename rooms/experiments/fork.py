@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.core import limits
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.events import OPERATOR, Heading, Message, SpecChanged, Stop
+from jamroom.engine.core.events import OPERATOR, Heading, Message, Scored, SpecChanged, Stop
 from jamroom.engine.core.spec import Person, RoomSpec
 from jamroom.engine.log.header import ForkOrigin
 from jamroom.engine.log.log import Log
@@ -99,7 +99,7 @@ class Fork(Change, frozen=True, kw_only=True):
         origin = ForkOrigin(Path(self.parent_name).name, self.tick)
         header = replace(self.parent.header, forks=(*self.parent.header.forks, origin))
         edited = self._edited()
-        kept = (e for e in self.parent.between(0, self.tick) if not isinstance(e, Stop) or e.tick < self.tick)
+        kept = (e for e in self.parent.between(0, self.tick) if not isinstance(e, Stop | Scored) or e.tick < self.tick)
         log = Log.of(header, takewhile(lambda event: event != edited, kept))
         if edited is not None:
             # Finished under the old rules, since a change holds from the next tick.

@@ -18,7 +18,7 @@ from jamroom.engine.log.log import Log
 from jamroom.engine.log.pages import ROSTER_OR_RULE_EVENTS
 from jamroom.engine.log.tracer import HIDDEN_MARKUP, SPACING_MARKUP, Tracer
 from jamroom.engine.questions.weighing import held_by
-from jamroom.engine.visibility.rules import WINDOW
+from jamroom.engine.visibility.rules import SUMMARISED, WINDOW
 
 
 class Period(Struct, frozen=True):
@@ -27,6 +27,7 @@ class Period(Struct, frozen=True):
     window: int  # 0 is no window
     overrides: dict[int, int]  # for each message that was delivered or withheld, its cause by number
     cut: dict[int, int]  # for each message that was cut short, what was left of it by number
+    summary: tuple[int, str] | None  # of the messages before this number that the window drops
 
 
 class ViewHistory:
@@ -44,7 +45,9 @@ class ViewHistory:
         if tick == self._since and not has_a_turn:
             return  # nothing in the page could show it
         view = self._log.project(self._who, state)
-        numbers = np.array([self._number("" if name == WINDOW else name) for name in view.causes], np.intc)
+        summary = view.rules.summary
+        by_window = (WINDOW, SUMMARISED) if summary else (WINDOW,)
+        numbers = np.array([self._number("" if name in by_window else name) for name in view.causes], np.intc)
         causes = numbers[view.codes_before_overrides]
         changed = causes.copy()
         changed[: len(self._causes)][causes[: len(self._causes)] == self._causes] = -1
@@ -52,7 +55,16 @@ class ViewHistory:
         changes = [(first, end, int(changed[first])) for first, end in pairwise(edges) if changed[first] >= 0]
         cut = {seq: self._number(view.as_read(self._log.messages[seq]).text) for seq in view.cut}
         overrides = {seq: self._number(view.cause(seq)) for seq in view.rules.overrides}
-        self.periods.append(Period(self._since, changes, view.rules.window, overrides, cut))
+        self.periods.append(
+            Period(
+                self._since,
+                changes,
+                view.rules.window,
+                overrides,
+                cut,
+                (summary.before, summary.text) if summary else None,
+            )
+        )
         self._causes, self._since = causes, tick
 
     def _number(self, string: str) -> int:

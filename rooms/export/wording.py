@@ -48,10 +48,14 @@ def outcome_of(summary: Summary) -> dict[str, list[str]]:
     """Lines by label. A label with none is left out."""
     result = dict(summary.result) if summary.format == OUR_FORMAT else {}
     facts, stages = result.pop("facts", None), result.pop("stages", [])
+    score = summary.score
+    for name in score.values.keys() - {"turns"} if score else ():
+        result.pop(name, None)
     staged = summary.protocol == STAGED
     listed = {
         "stages": _stage_lines(stages) if staged else (),
         "result": _result_lines(result) if result and not staged else (),
+        "score": [score.in_words] if score else (),
         "facts": _fact_lines(facts or []),
         "given": _given_lines(summary.result.get("given")),
         "silent": [f"{named(summary.silent)} never spoke"] if summary.silent else (),

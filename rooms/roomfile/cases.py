@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from io import StringIO
@@ -14,6 +13,7 @@ from msgspec import Struct
 from jamroom.engine.core import limits
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.text.wording import counted
+from jamroom.engine.text.words import column_key
 from jamroom.rooms.io.files import decoded, reading
 
 MOST_BYTES = 64 * limits.MEGABYTE
@@ -28,11 +28,6 @@ class Case(Struct, frozen=True):
     number: int  # counted from 0
     row: Row
     source: str  # the file and the line, for errors
-
-
-def column_key(name: str) -> str:
-    """Columns are matched without regard to letter case, spaces or hyphens."""
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
 
 def read_cases(path: Path, expected: frozenset[str]) -> tuple[Case, ...]:

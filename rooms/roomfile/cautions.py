@@ -41,6 +41,12 @@ def _warnings(spec: RoomSpec, roster: Roster) -> Iterator[str]:
                 name = text[span.start : span.end]
                 close = nearest(name[1:], roster.names)
                 yield f"In {place}, {name} reaches nobody.{f' Did you mean @{close}?' if close else ''}"
+    for agent in spec.agents:
+        windows = (spec.sample_of(number).policy.window for number in range(len(spec.programme)))
+        if agent.memory == "summary" and not (any(windows) if agent.window is None else agent.window):
+            yield f"{agent.id} has no window, so nothing will be summarised. Give it one, as in window = 6."
+        if agent.simulated and agent.tools:
+            yield f"{agent.id} is simulated, so it will call none of its tools. Give it a script, or use --model."
     moves = any(cue.move for cue in spec.cues)
     for index, cue in enumerate(spec.cues):
         if cue.tick is not None and cue.tick > spec.policy.max_ticks:

@@ -9,7 +9,7 @@ from jamroom.engine.core.events import OPERATOR
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.stages.kinds import spec_from
 
-_KEPT_POLICY = ("window", "token_budget", "max_failures", "conformity", "candour")
+_KEPT_POLICY = ("window", "token_budget", "max_failures", "max_tool_rounds", "tool_timeout", "conformity", "candour")
 _LINKS_TO_OTHERS = ("hears", "asks")
 
 

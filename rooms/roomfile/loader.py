@@ -19,17 +19,18 @@ from jamroom.engine.scoring.bench_rules import CONTROLS
 from jamroom.engine.stages.kinds import kind_of, spec_type_of
 from jamroom.rooms.io.files import decoded, reading
 from jamroom.rooms.roomfile.cases import Case, read_cases
-from jamroom.rooms.roomfile.catalogue import arm_named, builtin_paths
+from jamroom.rooms.roomfile.catalogue import FOLDER, arm_named, builtin_paths
 from jamroom.rooms.roomfile.controls import control_room
 from jamroom.rooms.roomfile.schema import UnknownKey, keys_of, keys_under, normalise, schema_of
 from jamroom.rooms.roomfile.settings import apply_setting
 from jamroom.rooms.roomfile.syntax import dotted_path, line_of, parse_toml
 from jamroom.rooms.roomfile.templates import FILLED_TABLES, columns_used, fill, gives_options
 from jamroom.rooms.roomfile.validation import check_size, validate
-from jamroom.rooms.seats.seating import BUILTIN, files_named
+from jamroom.rooms.seats.references import BUILTIN
+from jamroom.rooms.seats.seating import files_named
 
 _KEY_HINTS = {  # what other frameworks call an agent's keys
-    **dict.fromkeys(("prompt", "system", "system_message", "system_prompt", "instructions"), 'Did you mean "brief"?'),
+    **dict.fromkeys(("prompt", "system_message", "system_prompt", "instructions"), 'Did you mean "brief"?'),
     **dict.fromkeys(("desk", "desks"), "List the agent in the members of a [[desks]] table."),
 }
 
@@ -80,7 +81,8 @@ class RoomFile(Struct, frozen=True):
         named = options.settings.get("cases", self.tables.get("cases"))
         if self.tables.get("case_number") is not None or not (options.cases or (named and isinstance(named, str))):
             return ()
-        path = Path(options.cases) if options.cases else self._folder / str(named)
+        folder = self._users_folder if "cases" in options.settings else self._folder
+        path = Path(options.cases) if options.cases else folder / str(named)
         return read_cases(path, columns_used(self.tables, options.settings.values()))
 
     def _chosen_case(self, options: Options) -> Case | None:
@@ -106,6 +108,11 @@ class RoomFile(Struct, frozen=True):
     def _folder(self) -> Path:
         return self.path.parent if self.path else Path()
 
+    @property
+    def _users_folder(self) -> Path:
+        """A built-in room names none of the user's files, so one that is set on it is in the current folder."""
+        return Path() if self._folder == FOLDER else self._folder
+
     def kind_with(self, options: Options) -> str:
         return kind_of({**self.tables, **options.settings})
 
@@ -114,7 +121,7 @@ class RoomFile(Struct, frozen=True):
         seats = spec.live_seats().values()
         own_files = [name for name in (spec.score, *(seat.python for seat in seats)) if not name.startswith(BUILTIN)]
         runs_programs = any(own_files) or any(seat.command for seat in seats)
-        return Header(spec, folder=str(self._folder.resolve()) if runs_programs else "")
+        return Header(spec, folder=str(self._users_folder.resolve()) if runs_programs else "")
 
     def define(self, options: Options, case: Case | None = None) -> RoomSpec:
         """A room that has cases is filled in from `case`, or else from the one that the options choose."""
@@ -149,6 +156,7 @@ class RoomFile(Struct, frozen=True):
                 tables["seed"] = seed + case.number
         _keep_games_in_view(tables)
         tables.setdefault("agents", [])
+        _gather_prompts(tables["agents"])
         if isinstance(tables["agents"], list):
             check_size(len(tables["agents"]))
         try:
@@ -212,6 +220,14 @@ def _keep_games_in_view(tables: dict[str, Any]) -> None:
     for table in (tables, *stages):
         if isinstance(table, dict) and isinstance(policy := table.get("policy"), dict) and policy.get("master"):
             policy.setdefault("window", 0)
+
+
+def _gather_prompts(agents: object) -> None:
+    """An agent may give `system` and `turn` directly, as well as under its `prompts`."""
+    for agent in agents if isinstance(agents, list) else ():
+        for key in ("system", "turn"):
+            if isinstance(agent, dict) and key in agent and isinstance(agent.setdefault("prompts", {}), dict):
+                agent["prompts"][key] = agent.pop(key)
 
 
 def _checked(tables: dict[str, Any], kind: str) -> object:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from jamroom.engine.core.errors import BadInput, Place, unknown
-from jamroom.rooms.roomfile.cases import Case, column_key
+from jamroom.engine.text.words import column_key
+from jamroom.rooms.roomfile.cases import Case
 
 Tables = dict[str, Any]
 

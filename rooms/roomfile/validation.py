@@ -1,19 +1,28 @@
 """Check that a room's names are distinct, and that each refers to something."""
 
+import json
 from collections.abc import Iterable, Mapping
 
 from jamroom.engine.core import limits
 from jamroom.engine.core.errors import BadInput, Place, unknown
 from jamroom.engine.core.events import GENERAL, OPERATOR
 from jamroom.engine.core.roster import Roster
-from jamroom.engine.core.spec import Cue, Live, RoomSpec
+from jamroom.engine.core.spec import Agent, Cue, Live, Prompts, RoomSpec
 from jamroom.engine.text.words import caseless
+from jamroom.rooms.seats.prompt import check_template
 from jamroom.rooms.seats.server import check_server
 
 _RESERVED = {
     "everyone": "@everyone addresses the whole room",
     "here": "@here addresses the whole room",
     "channel": "@channel addresses the whole room",
+}
+_OWN_FIELDS = {  # of a model's request
+    "model": "Use the key model",
+    "messages": "Use [prompts]",
+    "tools": "Use the keys tools and asks",
+    "stream": "Take it out",
+    "n": "Take it out",
 }
 
 
@@ -36,6 +45,9 @@ def validate(spec: RoomSpec) -> None:
     for index, agent in enumerate(spec.agents):
         _check_seat(agent, ("agents", index), scripted=agent.script is not None)
         _check_known(agent.hears or (), everyone, ("agents", index, "hears"))
+        _check_tools(agent, agents, ("agents", index))
+        _check_prompts(agent.prompts, spec, ("agents", index, "prompts"))
+    _check_prompts(spec.prompts, spec, ("prompts",))
     for index, desk in enumerate(spec.desks):
         _check_known(desk.members, everyone, ("desks", index, "members"))
         if desk.selector:
@@ -82,6 +94,30 @@ def _check_seat(seat: Live, place: Place, scripted: bool = False) -> None:
     if seat.python and ":" not in seat.python:
         raise BadInput('name a file and a function in it, as in "agents.py:reply".', (*place, "python"))
     check_server(seat, place)
+    for field in seat.request.keys() & _OWN_FIELDS.keys():
+        raise BadInput(f'jamroom decides "{field}" itself. {_OWN_FIELDS[field]}.', (*place, "request"))
+    try:
+        json.dumps(seat.request, allow_nan=False)
+    except (TypeError, ValueError):
+        raise BadInput("JSON cannot hold a date, inf or nan. Put it in quotes.", (*place, "request")) from None
+
+
+def _check_tools(agent: Agent, agents: list[str], place: Place) -> None:
+    for name in agent.asks:
+        if name not in agents:
+            raise unknown("agent", name, agents, (*place, "asks"))
+        if name == agent.id:
+            raise BadInput(f"{name} cannot ask itself.", (*place, "asks"))
+    if not all(all(tool.rpartition(":")) for tool in agent.tools):
+        raise BadInput('name a file and a function in it, as in "tools.py:lookup".', (*place, "tools"))
+    if len({*agent.function_tools, *agent.teammate_tools}) < len({*agent.tools}) + len({*agent.asks}):
+        raise BadInput("two of its tools have the same name. Rename one of the functions.", (*place, "tools"))
+
+
+def _check_prompts(prompts: Prompts, spec: RoomSpec, place: Place) -> None:
+    for key, template in (("system", prompts.system), ("turn", prompts.turn)):
+        if template:
+            check_template(template, spec.case, (*place, key))
 
 
 def _check_cue(cue: Cue, agents: list[str], everyone: Mapping[str, str], place: Place) -> None:

@@ -5,12 +5,15 @@ import weakref
 from collections.abc import Mapping
 from pathlib import Path
 
+import msgspec
+
 from jamroom.engine.conductor import Conductor, Tick
+from jamroom.engine.core.dice import Dice
 from jamroom.engine.core.errors import BadInput, unknown
-from jamroom.engine.core.events import GENERAL, OPERATOR, Event, Stop
+from jamroom.engine.core.events import GENERAL, OPERATOR, Event, Scored, Stop
 from jamroom.engine.core.limits import check_message
 from jamroom.engine.core.spec import Cue
-from jamroom.engine.core.turn import Reply, Turn
+from jamroom.engine.core.turn import SCORING, Reply, Turn
 from jamroom.engine.log.header import Header
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import well_formed
@@ -27,7 +30,11 @@ class Room:
     def __init__(self, log: Log, seats: Mapping[str, Seat] | None = None, patient: bool = False) -> None:
         self.log = log
         self.seats = seats or {}
-        self.conductor = Conductor(log, self.seats, patient)
+        for seat in self.seats.values():
+            seat.attach(log)
+        # A room that waited for a person would never stop, and so never be scored.
+        self.conductor = Conductor(log, self.seats, patient and log.head.spec.score not in self.seats)
+        self._closed = False
         self.writer: TranscriptWriter | None = None
         self.asking: Turn | None = None
         self._unfinished: Tick | None = None
@@ -55,7 +62,19 @@ class Room:
 
     @property
     def can_go_on(self) -> bool:
-        return self.conductor.can_go_on
+        return self.conductor.can_go_on or self._awaits_score
+
+    @property
+    def _awaits_score(self) -> bool:
+        state = self.log.head
+        is_over = state.stop is not None and not self.conductor.can_go_on
+        return is_over and state.spec.score in self.seats and state.score is None and not self._closed
+
+    def _scoring(self) -> Tick:
+        """The score belongs to the last tick, and follows its stop."""
+        state, seat = self.log.head, self.log.head.spec.score
+        reply = yield Turn(seat, state.tick + 1, SCORING, state.protocol.briefing(state, seat), (), Dice(0))
+        self.log.append(msgspec.json.decode(reply.text or "", type=Scored))
 
     @property
     def played_by_hand(self) -> str | None:
@@ -86,7 +105,7 @@ class Room:
 
     def begin(self, tick: Tick | None = None) -> Turn | None:
         """Play a tick as far as its first live turn, which is returned. None means that the tick is over."""
-        self._unfinished = tick or self.conductor.tick()
+        self._unfinished = tick or (self._scoring() if self._awaits_score else self.conductor.tick())
         self.asking = next(self._unfinished, None)
         if self.asking is None:
             self._save_new_events()
@@ -114,6 +133,8 @@ class Room:
             return []
         seen = self.log.appended
         self._play()
+        if self._awaits_score:
+            self._play()
         return self.log.take_new(seen)
 
     def run(self, ticks: int | None = None) -> Log:
@@ -121,7 +142,7 @@ class Room:
         left = sys.maxsize if ticks is None else ticks
         while left > 0 and self.can_go_on:
             if self.seats:
-                self._play()
+                self.step()
                 left -= 1
             else:
                 self.conductor.play_alone(min(left, TICKS_PER_WRITE))
@@ -131,7 +152,7 @@ class Room:
 
     def close(self) -> None:
         """Stop the room if it is still going, and close its seats and its file."""
-        self.asking = None
+        self.asking, self._closed = None, True
         self.conductor.close()
         self._save_new_events()
 

@@ -10,7 +10,8 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.spec import Live
 from jamroom.engine.core.turn import Turn
 from jamroom.rooms.seats.process import SeatProcess
-from jamroom.rooms.seats.prompt import LONGEST_VIEW, TurnPrompts, as_text
+from jamroom.rooms.seats.prompt import LONGEST_VIEW, TurnPrompts, as_text, written_tools
+from jamroom.rooms.seats.python import Toolbox
 from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.seats.timed import SeatCall, TimedSeat
 
@@ -18,9 +19,9 @@ READ_BYTES = 65_536
 
 
 class CommandSeat(TimedSeat):
-    def __init__(self, live: Live, folder: str, secrets: Secrets) -> None:
+    def __init__(self, live: Live, folder: str, secrets: Secrets, toolbox: Toolbox) -> None:
         super().__init__(live.timeout, secrets)
-        self._command, self._folder = live.command, folder
+        self._command, self._folder, self._toolbox = live.command, folder, toolbox
         name = live.command[0]
         if any("\0" in word for word in live.command):
             raise BadInput("a command cannot hold a NUL character.")
@@ -32,7 +33,7 @@ class CommandSeat(TimedSeat):
     def fetch(self, turn: Turn, call: SeatCall) -> None:
         wording = TurnPrompts(turn)
         call.dropped = wording.overflow(LONGEST_VIEW)
-        text = as_text(wording.prompt(call.dropped))
+        text = as_text((*wording.prompt(call.dropped), *written_tools(turn, self._toolbox.schemas(turn, call))))
         call.prompt = (("stdin", text),)
         program = SeatProcess(self._command, self._folder)
         program.serve(call)

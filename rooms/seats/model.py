@@ -1,16 +1,18 @@
 """A seat answered by a language model on any OpenAI-compatible server."""
 
 import asyncio
+import json
 import threading
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.spec import Live
-from jamroom.engine.core.turn import Turn
+from jamroom.engine.core.turn import ToolCall, Turn
 from jamroom.rooms.seats.background import MODELS
 from jamroom.rooms.seats.completion import ReplyChecker, read_completion
 from jamroom.rooms.seats.prompt import LONGEST_VIEW, TurnPrompts
+from jamroom.rooms.seats.python import Toolbox
 from jamroom.rooms.seats.refusal import Refusal, Unreached, parsed
 from jamroom.rooms.seats.seat import Failure
 from jamroom.rooms.seats.secrets import Secrets
@@ -25,16 +27,18 @@ FIRST_WAIT = 0.5  # seconds; it doubles
 KEPT_WHEN_FULL = 0.7
 ERROR_BYTES = 64 * 1024
 
+_ABOUT_TOOLS = ("tool_choice", "parallel_tool_calls")
 _IMPORTING = threading.Lock()  # a bench opens rooms on several threads
 
 
 class ModelSeat(TimedSeat):
-    def __init__(self, live: Live, secrets: Secrets) -> None:
+    def __init__(self, live: Live, secrets: Secrets, toolbox: Toolbox) -> None:
         _import_client()
         super().__init__(live.timeout, secrets)
         self._address, self._key = address_of(live), checked_key(live)
         self._client: AsyncOpenAI | None = None
         self._checker = ReplyChecker()
+        self._toolbox, self._further = toolbox, live.request
         # Both of these adapt to what the server refuses, so that it need not refuse on every turn.
         self._longest_view = LONGEST_VIEW
         given = {"model": live.model, "temperature": live.temperature, "max_tokens": live.max_tokens}
@@ -42,18 +46,24 @@ class ModelSeat(TimedSeat):
         self._options |= {"stream": True, "stream_options": {"include_usage": True}}
 
     def fetch(self, turn: Turn, call: SeatCall) -> None:
-        work = MODELS.run(self._request_with_retries(TurnPrompts(turn), call))
+        tools = [{"type": "function", "function": schema} for schema in self._toolbox.schemas(turn, call)]
+        # Servers refuse a field about tools in a request that offers none, such as one for a summary.
+        further = {key: value for key, value in self._further.items() if tools or key not in _ABOUT_TOOLS}
+        if tools:
+            further |= {"tools": tools} | ({} if turn.may_call else {"tool_choice": "none"})
+        work = MODELS.run(self._request_with_retries(turn, further, call))
         call.stop_with(work.cancel)
         work.result()
 
-    async def _request_with_retries(self, prompts: TurnPrompts, call: SeatCall) -> None:
+    async def _request_with_retries(self, turn: Turn, further: dict[str, Any], call: SeatCall) -> None:
         """Retry after a passing error, and change the request after an error that a change would mend."""
-        waits = 0
+        waits, prompts, rounds = 0, TurnPrompts(turn), _messages_of_rounds(turn)
         while True:
             call.dropped = prompts.overflow(self._longest_view)
-            call.prompt = prompts.prompt(call.dropped)
+            messages = [*({"role": role, "content": text} for role, text in prompts.prompt(call.dropped)), *rounds]
+            call.prompt = tuple((message["role"], _in_words(message)) for message in messages)
             try:
-                await self._request(call)
+                await self._request(messages, further, call)
                 return self._checker.check(call)
             except Refusal as refusal:
                 if refusal.may_pass and waits < RETRIES:
@@ -92,7 +102,7 @@ class ModelSeat(TimedSeat):
             return True
         return False
 
-    async def _request(self, call: SeatCall) -> None:
+    async def _request(self, messages: Any, further: dict[str, Any], call: SeatCall) -> None:
         import openai
 
         if self._client is None:
@@ -104,8 +114,8 @@ class ModelSeat(TimedSeat):
                 base_url=self._address, api_key=self._key or "none", timeout=None, max_retries=0, http_client=http
             )
         call.requests += 1
-        messages: Any = [{"role": role, "content": content} for role, content in call.prompt]
-        request = self._client.chat.completions.with_streaming_response.create(messages=messages, **self._options)
+        completions = self._client.chat.completions.with_streaming_response
+        request = completions.create(messages=messages, extra_body=further, **self._options)
         try:
             async with request as response:
                 try:
@@ -124,6 +134,31 @@ class ModelSeat(TimedSeat):
         client, self._client = self._client, None
         if client:
             MODELS.run(client.close())
+
+
+def _messages_of_rounds(turn: Turn) -> list[dict[str, Any]]:
+    """The calls that the model has made on this turn, each followed by its result."""
+    messages: list[dict[str, Any]] = []
+    for each in turn.rounds:
+        calls = [_as_sent(result.call) for result in each.results]
+        messages.append({"role": "assistant", "content": each.text, "tool_calls": calls})
+        messages += [{"role": "tool", "tool_call_id": r.call.id, "content": str(r)} for r in each.results]
+    return messages
+
+
+def _as_sent(call: ToolCall) -> dict[str, Any]:
+    """Some servers refuse an earlier call whose arguments are not a JSON object, though their own model wrote it."""
+    try:
+        is_object = isinstance(json.loads(call.arguments), dict)
+    except (ValueError, RecursionError):
+        is_object = False
+    arguments = call.arguments if is_object else json.dumps({"text": call.arguments} if call.arguments else {})
+    return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments}}
+
+
+def _in_words(message: dict[str, Any]) -> str:
+    calls = [str(ToolCall(**each["function"])) for each in message.get("tool_calls", ())]
+    return "\n".join(filter(None, [message["content"], *calls]))
 
 
 async def _wait(call: SeatCall, refusal: Refusal, usual: float) -> None:

@@ -1,6 +1,7 @@
 """The functions that are passed to `load` or `bench`. They replace the seats that the room file names."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -11,6 +12,9 @@ from jamroom.rooms.seats.master import InProcessMaster, Master
 from jamroom.rooms.seats.rule import Rule, RuleRunner
 from jamroom.rooms.seats.seat import Seat
 from jamroom.rooms.seats.seating import needs_consent, seats_for
+
+if TYPE_CHECKING:
+    from jamroom.rooms.seats.scorer import Scorer
 
 
 class OwnFunctions(Struct, frozen=True):
@@ -35,10 +39,10 @@ class OwnFunctions(Struct, frozen=True):
             seats[reference_to(self.master, "master")] = InProcessMaster(self.master)
         return seats
 
-    def seats(self, header: Header) -> dict[str, Seat]:
+    def seats(self, header: Header, scorer: "Scorer | None" = None) -> dict[str, Seat]:
         """New seats for one room."""
         own = self._seats()
-        return seats_for(header.room, header.folder, but=own) | own
+        return seats_for(header.room, header.folder, own, scorer) | own
 
     def check(self, room: object, header: Header, trust: bool) -> None:
         """Refuse unknown agents, and a room that needs consent without `trust`: a library call cannot ask."""

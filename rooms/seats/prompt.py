@@ -1,14 +1,50 @@
 """Words a turn for a live seat, using the templates in `engine/core/prompts.py`."""
 
+import json
+from collections.abc import Collection, Mapping
 from itertools import accumulate
+from typing import Any
 
+from msgspec import Struct
+
+from jamroom.engine.core.errors import BadInput, Place
 from jamroom.engine.core.events import GENERAL, Message
-from jamroom.engine.core.prompts import SYSTEM, TURN, render
-from jamroom.engine.core.turn import Turn
+from jamroom.engine.core.prompts import SUMMARY, SYSTEM, TURN, WRITTEN_TOOLS, render
+from jamroom.engine.core.turn import SUMMARISING, Turn
+from jamroom.engine.text.words import column_key
+from jamroom.rooms.seats.seat import Failure
 
 Prompt = tuple[tuple[str, str], ...]  # (role, content)
 
 LONGEST_VIEW = 2_000_000  # characters; beyond any model's context, and it keeps a transcript's lines readable
+
+
+class PromptAgent(Struct, frozen=True):
+    """What `agent` is in a template."""
+
+    id: str
+    name: str
+    role: str
+    brief: str
+
+    def __str__(self) -> str:
+        return self.id
+
+
+def check_template(template: str, case: Mapping[str, object], place: Place) -> None:
+    from jamroom.engine.core import templates  # Jinja is slow to import
+
+    def known(used: Collection[str]) -> dict[str, Collection[str] | None]:
+        own = {"agent": PromptAgent.__struct_fields__, "turn": [name for name in dir(Turn) if name[0] != "_"]}
+        return dict.fromkeys([*map(column_key, case), *_columns(used, case), "task", "lines", "dropped", "case"]) | own
+
+    templates.check(template, known, place)
+
+
+def _columns(names: Collection[str], case: Mapping[str, object]) -> dict[str, object]:
+    """Those of a template's variables that name a column."""
+    row = {column_key(name): value for name, value in case.items()}
+    return {name: row[column_key(name)] for name in names if column_key(name) in row}
 
 
 class TurnPrompts:
@@ -30,7 +66,31 @@ class TurnPrompts:
         turn, lines = self._turn, self._lines[dropped:]
         if not turn.facts.speaks:
             return ("system", turn.briefing), ("user", turn.rules)
-        return ("system", render(SYSTEM, turn=turn)), ("user", render(TURN, turn=turn, lines=lines, dropped=dropped))
+        if turn.reason == SUMMARISING:
+            return ("system", turn.briefing), ("user", render(SUMMARY, turn=turn, lines=lines))
+        own = turn.prompts
+        system = self._rendered("system", SYSTEM if own.system is None else own.system, dropped)
+        user = self._rendered("turn", TURN if own.turn is None else own.turn, dropped)
+        return (("system", system), ("user", user)) if system.strip() else (("user", user),)
+
+    def _rendered(self, key: str, template: str, dropped: int) -> str:
+        """A case's text is passed as a value, and so is never read as a template."""
+        from jamroom.engine.core import templates
+
+        turn, me = self._turn, self._turn.facts.me
+        agent = PromptAgent(me.id, me.name, me.role, turn.facts.brief)
+        own = {"turn": turn, "agent": agent, "lines": self._lines[dropped:], "dropped": dropped, "case": turn.case}
+        columns = _columns(templates.variables_in(template), turn.case)
+        try:
+            return templates.render(template, {"task": turn.task, **columns, **own})
+        except BadInput as error:
+            raise Failure(f"prompts.{key}, {error}") from None
+
+
+def written_tools(turn: Turn, schemas: list[dict[str, Any]]) -> Prompt:
+    """How to call tools, and what they have returned, for a seat that reads and writes only text."""
+    tools = [json.dumps(schema, ensure_ascii=False) for schema in schemas]
+    return (("user", render(WRITTEN_TOOLS, turn=turn, tools=tools)),) if tools else ()
 
 
 def as_text(prompt: Prompt) -> str:

@@ -10,6 +10,7 @@ import pickle
 import sys
 import threading
 from collections import deque
+from collections.abc import Callable
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -18,14 +19,16 @@ import msgspec
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Event, Exchange
-from jamroom.engine.core.spec import Live
-from jamroom.engine.core.turn import Turn
+from jamroom.engine.core.spec import Agent, Live
+from jamroom.engine.core.turn import Teammate, Turn
 from jamroom.rooms.seats.master import MasterRunner
 from jamroom.rooms.seats.process import SeatProcess
 from jamroom.rooms.seats.prompt import LONGEST_VIEW, TurnPrompts, as_text
+from jamroom.rooms.seats.references import locate_function
 from jamroom.rooms.seats.seat import Failure
 from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.seats.timed import SeatCall, TimedSeat
+from jamroom.rooms.seats.tools import Schema, teammate_schema, tool_describer, tool_runner
 from jamroom.rooms.seats.worker import Request, Runner, agent_runner
 
 _START = "import sys; sys.path[:] = sys.argv[2:]; from jamroom.rooms.seats.worker import serve; serve(sys.argv[1])"
@@ -97,6 +100,36 @@ class PythonSeat(TimedSeat):
     def close(self) -> None:
         super().close()
         self._file.close()
+
+
+class PythonTool(PythonSeat):
+    def fetch(self, turn: Turn, call: SeatCall) -> None:
+        call.hear(self._file.ask(Request(self._name, (turn.call,), tool_runner), call))
+
+
+class Toolbox:
+    """Describes an agent's tools. A function's file is run for that, so it waits for the first turn that needs it."""
+
+    def __init__(self, live: Live, folder: str, files: Callable[[Path, str], PythonFile]) -> None:
+        self._agent = live if isinstance(live, Agent) else Agent(id="")
+        self._folder, self._files = folder, files
+        self._described: dict[str, Schema] = {}
+
+    def schemas(self, turn: Turn, call: SeatCall) -> list[Schema]:
+        if not turn.tools:
+            return []
+        for name, reference in self._agent.function_tools.items():
+            if name not in self._described:
+                path, function = locate_function(reference, self._folder)
+                try:
+                    schema = self._files(path, self._folder).ask(Request(function, (), tool_describer), call)
+                except Failure as failure:
+                    raise Failure(f"its tool {name} cannot be loaded: {failure}") from None
+                self._described[name] = {"name": name} | schema
+        team = {mate.id: mate for mate in turn.facts.teammates}
+        asks = self._agent.teammate_tools.items()
+        teammates = [teammate_schema(name, team.get(who) or Teammate(who, who, "")) for name, who in asks]
+        return [*self._described.values(), *teammates]
 
 
 class RuleSeat(PythonSeat):

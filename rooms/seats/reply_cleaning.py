@@ -2,7 +2,7 @@
 
 import re
 
-from jamroom.engine.core.turn import Turn
+from jamroom.engine.core.turn import SUMMARISING, Turn
 from jamroom.engine.text.code import without_code
 from jamroom.engine.text.words import caseless
 
@@ -31,7 +31,7 @@ def closing_alone(text: str) -> re.Match[str] | None:
 
 def own_words(text: str, turn: Turn) -> str:
     """The first stretch of a reply that is in the seat's own voice."""
-    if not turn.facts.speaks:
+    if not turn.facts.speaks or turn.reason == SUMMARISING:
         return text
     facts = turn.facts
     own = {caseless(facts.me.id), caseless(facts.me.name), "you"}

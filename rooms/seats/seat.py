@@ -2,9 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from jamroom.engine.core.events import Exchange
 from jamroom.engine.core.turn import Reply, Turn
+
+if TYPE_CHECKING:
+    from jamroom.engine.log.log import Log
 
 OnText = Callable[[str], None]  # given the whole reply so far, as it streams in
 
@@ -20,6 +24,9 @@ class Seat(ABC):
     @abstractmethod
     def answer(self, turn: Turn, on_text: OnText) -> Reply:
         """Blocks until the reply is whole. A failure is a reply that records it, never an exception."""
+
+    def attach(self, log: "Log") -> None:  # noqa: B027
+        """Called as its room opens. Only a scorer keeps the log."""
 
     def close(self) -> None:  # noqa: B027
         """Give up any answer in progress, and leave nothing running. Any thread may call it."""

@@ -1,48 +1,55 @@
 """Builds the live seats of a room, and lists what they would run or call so that the user can consent."""
 
 import os
-import re
-import shlex
 from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from jamroom.engine.core.errors import BadInput, unknown
-from jamroom.engine.core.spec import Live, MasterSeat, RoomSpec
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.spec import Live, MasterSeat, RoomSpec, ToolSeat
 from jamroom.rooms.seats.function import IN_PROCESS
 from jamroom.rooms.seats.master import InProcessMaster
+from jamroom.rooms.seats.references import BUILTIN, builtin_function, check_function, locate_function, shown_word
 from jamroom.rooms.seats.rule import RuleRunner
 from jamroom.rooms.seats.seat import HumanSeat, Seat
 from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.seats.server import address_of, keys_sent, variables_sent
 
-BUILTIN = "builtin:"  # before the name of a rules file that comes with jamroom, which needs no consent
-BUILTIN_FOLDER = Path(__file__).parent.parent / "builtin"
+if TYPE_CHECKING:
+    from jamroom.rooms.seats.scorer import Scorer
 
 
-def seats_for(spec: RoomSpec, folder: str, but: Collection[str] = ()) -> dict[str, Seat]:
+def seats_for(
+    spec: RoomSpec, folder: str, but: Collection[str] = (), scorer: "Scorer | None" = None
+) -> dict[str, Seat]:
     """Seats for one room. Nothing runs or connects until a seat is asked; what could never work is refused now."""
     wanted = {name: live for name, live in spec.live_seats().items() if name not in but}
     built_in = [name for name, live in wanted.items() if type(live) is MasterSeat and name.startswith(BUILTIN)]
     seats: dict[str, Seat] = {name: InProcessMaster(builtin_function(name)) for name in built_in}
-    if len(seats) == len(wanted):
+    if spec.score and (scorer or not spec.score.startswith(IN_PROCESS)):
+        from jamroom.rooms.seats.scorer import ScorerSeat
+
+        seats[spec.score] = ScorerSeat(scorer)
+    if wanted.keys() <= seats.keys():
         return seats
     from jamroom.rooms.seats.command import CommandSeat
     from jamroom.rooms.seats.model import ModelSeat
-    from jamroom.rooms.seats.python import PythonFile, PythonMaster, PythonSeat, RuleSeat
+    from jamroom.rooms.seats.python import PythonFile, PythonMaster, PythonSeat, PythonTool, RuleSeat, Toolbox
 
     secrets, files = _secrets(spec), cache(PythonFile)
 
     def seat(name: str, live: Live) -> Seat:
         if live.model:
-            return ModelSeat(live, secrets)
+            return ModelSeat(live, secrets, Toolbox(live, folder, files))
         if live.command:
-            return CommandSeat(live, folder, secrets)
+            return CommandSeat(live, folder, secrets, Toolbox(live, folder, files))
         if live.python:
             path, function = locate_function(live.python, folder)
             if type(live) is MasterSeat:
                 return PythonMaster(live, path, folder, function, secrets)
+            if type(live) is ToolSeat:
+                return PythonTool(live, files(path, folder), function, secrets)
             if name == live.python and name not in spec.ids:
                 return RuleSeat(live, files(path, folder), function, secrets, RuleRunner)
             return PythonSeat(live, files(path, folder), function, secrets)
@@ -56,7 +63,12 @@ def needs_consent(spec: RoomSpec, but: Collection[str] = (), folder: str = "") -
     seats = spec.live_seats()
     if seats:
         _refuse_written_keys(seats, _secrets(spec))
-    actions = (_action(live, folder) for name, live in seats.items() if name not in but)
+    for tool in (name for name, live in seats.items() if type(live) is ToolSeat):
+        check_function(tool, folder, "tools")
+    actions = [_action(live, folder) for name, live in seats.items() if name not in but]
+    if spec.score and not spec.score.startswith(IN_PROCESS):
+        check_function(spec.score, folder, "score")
+        actions.append(_action(Live(python=spec.score), folder))
     return [action for action in dict.fromkeys(actions) if action]
 
 
@@ -91,7 +103,7 @@ def asked_for(model: str | None, base_url: str | None) -> list[str]:
 
 def _refuse_written_keys(seats: Mapping[str, Live], secrets: Secrets) -> None:
     for name, live in seats.items():
-        if secrets.found_in(" ".join([live.model, live.base_url, live.api_key_env, *live.command])):
+        if secrets.found_in(" ".join([live.model, live.base_url, live.api_key_env, str(live.request), *live.command])):
             mend = "Leave it in the environment, which programs inherit and api_key_env names."
             raise BadInput(f"the settings of {name} hold a key, and a transcript would record it. {mend}")
 
@@ -109,42 +121,6 @@ def _action(live: Live, folder: str) -> str:
             return ""
         return f"run the Python file {shown_word(str(path))} and call its {shown_word(name)}"
     return ""
-
-
-def locate_function(reference: str, folder: str) -> tuple[Path, str]:
-    """The file and the function that "file.py:function" names."""
-    file, _, name = reference.rpartition(":")
-    if file == IN_PROCESS:
-        mend = f"Use --set speaker=FILE.py:{name} for a speaker rule, or --set master=FILE.py:{name}."
-        raise BadInput(f"{name} was a function of another program. {mend}")
-    if not reference.startswith(BUILTIN):
-        return Path(folder, file), name.strip()
-    if reference not in _builtin_references():
-        raise unknown("built-in function", reference, _builtin_references())
-    return BUILTIN_FOLDER / file.removeprefix(BUILTIN), name
-
-
-@cache
-def _builtin_references() -> list[str]:
-    """Only a function that a built-in file defines runs without consent, and not one that it imports."""
-    return [
-        f"{BUILTIN}{path.name}:{name}"
-        for path in sorted(BUILTIN_FOLDER.glob("*.py"))
-        for name in re.findall(r"^def (\w+)", path.read_text(encoding="utf-8"), re.MULTILINE)
-    ]
-
-
-@cache
-def builtin_function(reference: str) -> Any:
-    path, name = locate_function(reference, "")
-    namespace: dict[str, Any] = {}
-    exec(compile(path.read_bytes(), path, "exec"), namespace)
-    return namespace[name]
-
-
-def shown_word(word: str) -> str:
-    """Line breaks and invisible characters are spelt out, so that no word can pass for another line."""
-    return word if shlex.quote(word) == word else repr(word)
 
 
 def _secrets(spec: RoomSpec) -> Secrets:

@@ -21,8 +21,8 @@ from jamroom.rooms.seats.function import Answerer, awaited, described, line_from
 from jamroom.rooms.seats.process import END_OF_CALL
 from jamroom.rooms.seats.seat import Failure
 
-# Wraps the user's function in one that takes a turn. The wrapper is kept between calls, so it may hold state.
-Runner = Callable[[Any], Callable[[Turn], str]]
+# Wraps the user's function in one that takes a request's arguments. It is kept between calls, so it may hold state.
+Runner = Callable[[Any], Callable[..., object]]
 
 
 class Request(NamedTuple):

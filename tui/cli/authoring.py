@@ -34,6 +34,7 @@ def rooms(json: o.Json = False) -> None:
 def new(
     file: Annotated[Path, Argument(metavar="FILE", help="The room file to write.", readable=False)],
     source: Annotated[str | None, Option("--from", metavar="ROOM", help="Copy this room, with its rules.")] = None,
+    prompts: Annotated[bool, Option("--prompts", help="Write out the prompts too, for you to reword.")] = False,
     force: o.Force = False,
     json: o.Json = False,
 ) -> None:
@@ -42,13 +43,15 @@ def new(
     from jamroom.rooms.io.shell import command_line
     from jamroom.rooms.roomfile.catalogue import STARTER
     from jamroom.rooms.roomfile.loader import Options, read_room
-    from jamroom.rooms.seats.seating import BUILTIN, locate_function
+    from jamroom.rooms.seats.references import BUILTIN, locate_function
     from jamroom.tui.reports.printing import emit
     from jamroom.tui.text.safe import line
 
     original = read_room(source or STARTER)
     spec, text = original.define(Options()), original.text
     refuse_to_overwrite(file, force, [original.path] if original.path else [])
+    if prompts and "prompts" not in original.tables:
+        text += _default_prompts()
     copies: dict[Path, Path] = {}  # each file that the copy needs beside it, with its source
     folder = original.path.parent if original.path else Path()
     if spec.cases:  # the copy gets cases of its own to edit, under its own name
@@ -76,6 +79,24 @@ def new(
         emit([line(f"Wrote {file}{beside}. Edit it, then play it: {command_line(['jamroom', 'watch', file])}")])
 
 
+def _default_prompts() -> str:
+    from jamroom.engine.core.prompts import SYSTEM, TURN
+
+    return f"""
+# What a model or a command is sent, as Jinja templates. An agent can have its own, under [agents.prompts].
+#   agent.id, agent.name, agent.role, agent.brief    the agent, as this file describes it
+#   turn.briefing    jamroom's own wording of who the agent is, whom it is with and what it alone knows
+#   turn.rules       what the room asks of this reply
+#   lines            the agent's view, one line of text for each message; turn.view has the messages themselves
+#   task             the room's task; each column of a case is a variable too
+[prompts]
+system = '''
+{SYSTEM}'''
+turn = '''
+{TURN}'''
+"""
+
+
 def check(
     room: o.Room, json: o.Json = False,
     seed: o.Seed = None, ticks: o.Ticks = None, arm: o.Arm = None, settings: o.Settings = None,
@@ -83,7 +104,6 @@ def check(
 ) -> None:  # fmt: skip
     """Validate a room file without running it."""
     from jamroom.engine.text.wording import counted
-    from jamroom.rooms.experiments.scorer import scorer_actions
     from jamroom.rooms.roomfile.cautions import warnings_for
     from jamroom.rooms.roomfile.loader import read_room
     from jamroom.rooms.seats.seating import missing_files, needs_consent
@@ -95,7 +115,7 @@ def check(
     header, rows = file.header(options), file.check_cases(options)
     spec = header.room
     warnings = warnings_for(spec) + missing_files(spec, header.folder)
-    actions = needs_consent(spec, folder=header.folder) + scorer_actions(header)
+    actions = needs_consent(spec, folder=header.folder)
     if json:
         emit_json({"ok": True, "room": spec.name, "protocol": spec.kind, "warnings": warnings,
                    "would": actions, "cases": rows, "definition": spec})  # fmt: skip

@@ -126,12 +126,11 @@ def _run(plan: "BenchPlan", outputs: _Outputs, jobs: int | None, scheduler: str 
 
 def _get_consent(plan: "BenchPlan", trust: bool) -> None:
     """Ask once, for all that any variant would run or call."""
-    from jamroom.rooms.experiments.scorer import scorer_actions
     from jamroom.rooms.seats.seating import asked_for, needs_consent
 
     options = plan.variants[0].change.options
     headers = [variant.header for variant in plan.variants if not variant.is_formula]
-    actions = [a for each in headers for a in (*needs_consent(each.room, folder=each.folder), *scorer_actions(each))]
+    actions = [a for each in headers for a in needs_consent(each.room, folder=each.folder)]
     unasked = [each for each in dict.fromkeys(actions) if each not in asked_for(options.model, options.base_url)]
     if unasked and not trust:
         ask_to_allow(unasked)

@@ -2,8 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from json import dumps
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import typer
@@ -11,12 +10,11 @@ import typer
 from jamroom.engine.core.events import Exchange
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.run.room import TICKS_PER_WRITE, Room
-from jamroom.rooms.seats.seat import Failure
 from jamroom.tui.cli.signals import on_exit_signal
 from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
 
 
-def run_headless(room: Room, save: Path | None, force: bool, json: bool, scored: bool = False) -> None:
+def run_headless(room: Room, save: Path | None, force: bool, json: bool) -> None:
     if any(seat.at_keyboard for seat in room.seats.values()):
         from jamroom.tui.cli.line_seat import LineSeat
 
@@ -32,30 +30,20 @@ def run_headless(room: Room, save: Path | None, force: bool, json: bool, scored:
                 _run_printing(room, interrupted)
     finally:
         room.close()
-    summary, scorer_error = room.log.summary, ""
-    scores: dict[str, bool | float] = {}
-    if scored and not interrupted:
-        scores, scorer_error = _scores(room)
-        summary.result.update(scores)
+    summary = room.log.summary
     if json:
         emit_json(summary)
     else:
-        from jamroom.tui.reports.printing import emit, print_summary
-        from jamroom.tui.text.colours import PRINTED
-        from jamroom.tui.text.safe import line
+        from jamroom.tui.reports.printing import print_summary
 
         print()
         print_summary(summary)
-        if scores:
-            emit(
-                [line(("score    ", PRINTED.dim), " · ".join(f"{name} {dumps(each)}" for name, each in scores.items()))]
-            )
     if room.writer and room.writer.failure:
         raise room.writer.failure
     if interrupted:
         raise typer.Exit(128 + interrupted[0])
-    if scorer_error:
-        complain(f"the scorer failed: {scorer_error}")
+    if summary.score and summary.score.error:
+        complain(f"the scorer failed: {summary.score.error}")
         raise typer.Exit(1)
     if summary.stop and summary.stop.reason == "failed":
         complain(summary.stop.detail)
@@ -68,17 +56,6 @@ def run_headless(room: Room, save: Path | None, force: bool, json: bool, scored:
         complain(f"{replies} cut off. The last was {cut[-1].seat}'s, at tick {cut[-1].tick}: {cut[-1].cut}.")
     if failed := [call for call in calls if call.error]:
         complain(f"{counted(len(failed), 'call')} failed. The last was to {failed[-1].seat}: {failed[-1].error}")
-
-
-def _scores(room: Room) -> tuple[dict[str, bool | float], str]:
-    """What the room's scorer returns, or why it failed."""
-    from jamroom.rooms.experiments.scorer import Scorer
-
-    with closing(Scorer()) as scorer:
-        try:
-            return scorer.values(room.log), ""
-        except Failure as failure:
-            return {}, str(failure)
 
 
 def _run_quietly(room: Room, interrupted: list[int]) -> None:

@@ -120,13 +120,8 @@ def run(
     options = o.room_options(seed, ticks, arm, settings, model, base_url, cases, case)
     header = read_room(room).header(options)
     refuse_to_overwrite(save, force, inputs_of(room, header))
-    scoring = []
-    if header.room.score:
-        from jamroom.rooms.experiments.scorer import scorer_actions  # it is slow to import
-
-        scoring = scorer_actions(header)
-    get_consent(header.room, options, trust, header.folder, scoring)
-    run_headless(Room.open(header, seats_for(header.room, header.folder)), save, force, json, bool(scoring))
+    get_consent(header.room, options, trust, header.folder)
+    run_headless(Room.open(header, seats_for(header.room, header.folder)), save, force, json)
 
 
 def fork(

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
@@ -47,11 +47,11 @@ def take_keys_from_terminal() -> None:
     os.close(keyboard)
 
 
-def get_consent(spec: "RoomSpec", options: "Options", trust: bool, folder: str, more: Sequence[str] = ()) -> list[str]:
+def get_consent(spec: "RoomSpec", options: "Options", trust: bool, folder: str) -> list[str]:
     """Show what the room would run or call, and ask. Returns what is now allowed."""
     from jamroom.rooms.seats.seating import asked_for, needs_consent
 
-    actions = [*needs_consent(spec, folder=folder), *more]
+    actions = needs_consent(spec, folder=folder)
     unasked = [action for action in actions if action not in asked_for(options.model, options.base_url)]
     if unasked and not trust:
         ask_to_allow(unasked)

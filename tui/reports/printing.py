@@ -88,6 +88,9 @@ def print_view(log: Log, viewer: str, tick: int) -> None:
     for seq in (*projection.visible.tolist(), state.messages):
         if start < seq and (hidden := projection.hidden(start, seq)):
             printer.aside(hidden_line(hidden))
+            emit(
+                line(("   ┆ ", PRINTED.dim), (each, ITALIC)) for each in projection.summary_for(start, seq).splitlines()
+            )
         if seq < state.messages:
             printer.message(projection.as_read(log.messages[seq]))
         start = seq + 1

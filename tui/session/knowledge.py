@@ -9,7 +9,7 @@ from jamroom.engine.core.events import Message, Rest, Stop
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.pages import ROSTER_OR_RULE_EVENTS
-from jamroom.engine.visibility.rules import WINDOW
+from jamroom.engine.visibility.rules import SUMMARISED, WINDOW
 
 if TYPE_CHECKING:
     from jamroom.engine.visibility.projection import Projection
@@ -29,11 +29,11 @@ class ViewerKnowledge:
     @property
     def unknown(self) -> int:
         """How many messages the viewer has never had."""
-        return sum(count for cause, count in self._projection.hidden().items() if cause != WINDOW)
+        return sum(count for cause, count in self._projection.hidden().items() if cause not in (WINDOW, SUMMARISED))
 
     def knows(self, seq: int) -> bool:
         """A message that has left the window was read while it was there."""
-        return self._projection.cause(seq) in ("", WINDOW)
+        return self._projection.cause(seq) in ("", WINDOW, SUMMARISED)
 
     def states(self, first: int, last: int) -> Iterator[Fold]:
         """As `Log.states`. On a tick with a hidden message, its votes, grades and tool calls are hidden too."""

@@ -3,7 +3,7 @@
 import re
 
 from jamroom.engine.core.events import Message
-from jamroom.engine.core.turn import Turn
+from jamroom.engine.core.turn import CONSULTED, Turn
 from jamroom.engine.protocols.chat import phrases
 from jamroom.engine.protocols.chat.policy import BLIND
 from jamroom.engine.text.brief import Note, NoteKind, notes_in
@@ -18,7 +18,14 @@ _ADDRESS = re.compile(r",? ?@[\w#-]+[,:]?")
 
 
 def simulated_line(turn: Turn) -> str:
+    if turn.view and turn.view[-1].tick == turn.tick and (answers := _teammates_answers(turn)):
+        return " ".join(f"{message.author} tells me: {message.text}" for message in answers)
     return _SimulatedAgent(turn).line().strip()
+
+
+def _teammates_answers(turn: Turn) -> list[Message]:
+    results = (message for message in turn.view[-60:] if message.tool and message.tool.result)
+    return [message for message in results if message.tick == turn.tick and message.author != turn.agent]
 
 
 class _SimulatedAgent:
@@ -36,7 +43,7 @@ class _SimulatedAgent:
             told = [stems(message.text) for message in heard if "?" not in message.text]
             self.unsaid = [n for n in self.unsaid if n.kind != "question" or not any(map(n.topic.issubset, told))]
         to = turn.facts.to
-        within_reach = () if turn.reason == BLIND else turn.facts.teammates
+        within_reach = () if turn.reason in (BLIND, CONSULTED) else turn.facts.teammates
         self.team = {mate.id: mate for mate in within_reach if not to or mate.id in to}
 
     def line(self) -> str:

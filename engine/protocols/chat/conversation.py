@@ -57,7 +57,7 @@ class Conversation(Struct):
         elif type(event) is Message:
             if event.kind == "message":
                 self._fold_speech(event, state)
-            if state.inquiry and event.kind != "note":
+            if state.inquiry and event.kind == "message":
                 self.deliberation = self.deliberation.after(event, state, state.inquiry)
         elif type(event) is Passed:
             self.unanswered = None

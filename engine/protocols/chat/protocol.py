@@ -51,7 +51,6 @@ class ChatProtocol(Protocol[ChatSpec]):
     events = (SelectorAnswer, RuleAnswer, MasterResumed, Instruction, Answer)
     bench_rules = ChatBenchRules()
     reads_words = True
-    renews_stances = True
 
     def __init__(self, spec: ChatSpec) -> None:
         super().__init__(spec)
@@ -91,7 +90,7 @@ class ChatProtocol(Protocol[ChatSpec]):
 
     def _update_gauges(self, message: Message, state: State) -> None:
         inquiry = state.inquiry
-        if inquiry and inquiry.latest.option and not self.chat.from_person:
+        if inquiry and inquiry.latest.option and not (self.chat.from_person or message.tool):
             state.back(message, inquiry.latest.option)
             self.talk.remember(message)
         else:

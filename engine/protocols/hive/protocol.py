@@ -81,7 +81,7 @@ class HiveProtocol(Protocol[HiveSpec]):
         return state.roster.agents_at(self.spec.policy.desk)
 
     def fold(self, event: Event, state: State) -> None:
-        if type(event) is Message:
+        if type(event) is Message and not event.tool:
             self._read_message(event, state)
             self._count(state)
         elif type(event) is Floor:

@@ -78,7 +78,7 @@ class RiffProtocol(Protocol[RiffSpec]):
             case Floor() if event.reason != "cue":
                 self.played += (event.agent,)
                 self.move = event.reason
-            case Message():
+            case Message(tool=None):
                 self._said = event
             case RiffGraded() if self._said and event.agent in self.session.agents:
                 self._relate(event, state)
@@ -233,7 +233,7 @@ class RiffProtocol(Protocol[RiffSpec]):
         kit, riffs, ideas = self._pitch_parts, 0, set[object]()
         text = ""
         for event in events:
-            if type(event) is Message:
+            if type(event) is Message and not event.tool:
                 text = event.text
             elif type(event) is RiffGraded:
                 riffs += 1

@@ -10,7 +10,7 @@ from time import perf_counter
 from msgspec import Struct
 from msgspec.structs import replace
 
-from jamroom.engine.core.events import Exchange, StopReason
+from jamroom.engine.core.events import Exchange, Scored, StopReason
 from jamroom.engine.log.header import Header
 from jamroom.engine.log.log import Log
 from jamroom.engine.scoring.bench_rules import Score
@@ -19,11 +19,11 @@ from jamroom.rooms.experiments.bench.plan import BenchPlan
 from jamroom.rooms.experiments.bench.saved_runs import finished_run, make_folder, path_of_run
 from jamroom.rooms.experiments.bench.totals import VariantTotals
 from jamroom.rooms.experiments.bench.variants import FilledRooms, Variant
-from jamroom.rooms.experiments.scorer import ScoreFunction, Scorer
 from jamroom.rooms.roomfile.cases import Case
 from jamroom.rooms.run.room import Room
 from jamroom.rooms.seats.own import OwnFunctions
-from jamroom.rooms.seats.seat import Failure, Seat
+from jamroom.rooms.seats.scorer import ScoreFunction, Scorer
+from jamroom.rooms.seats.seat import Seat
 
 KERNEL_CELLS = 80_000  # members times rooms; about as much as stays in the processor's cache
 PLAYED_ROOMS = 60
@@ -120,11 +120,15 @@ class Runner:
         # Nothing says whether the caller's own functions are those that played a saved run.
         if path and not self.own and (log := finished_run(path)):
             reused.append(path)
+            # It is scored afresh, since the scorer may have been mended.
+            log = Log.of(replace(log.header, room=header.room), (e for e in log.events if type(e) is not Scored))
+            if header.room.score:
+                log.append(self.scorer.score(log))
             return log
         return self.play(header, variant.rules.needs_gauges or bool(self.scorer.function), path).log
 
     def play(self, header: Header, measured: bool = True, path: Path | None = None) -> Room:
-        seats = self.own.seats(header)
+        seats = self.own.seats(header, self.scorer)
         with self._lock:
             self._in_play.update(seats.values())
         room = Room.open(header, seats, measured=measured)
@@ -159,10 +163,9 @@ class Runner:
                 tokens=sum(used.tokens_in + used.tokens_out for used in log.head.usage.values()),
                 call_error=f"{failed[-1].seat}, on {run}: {failed[-1].error}" if failed else "",
             )
-        try:
-            return score.with_values(self.scorer.values(log))
-        except Failure as failure:
-            return replace(score, correct=None, scorer_error=f"{run}: {failure}")
+        if summary.score and summary.score.error:
+            return replace(score, correct=None, scorer_error=f"{run}: {summary.score.error}")
+        return score.with_values(summary.score.values) if summary.score else score
 
     def cancel(self) -> None:
         self.cancelled = True

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from jamroom.rooms.experiments.bench.chunks import Runner
     from jamroom.rooms.experiments.bench.results import Bench
     from jamroom.rooms.experiments.bench.totals import VariantTotals
-    from jamroom.rooms.experiments.scorer import ScoreFunction
+    from jamroom.rooms.seats.scorer import ScoreFunction
 
 LIVE_JOBS = 4
 MOST_JOBS = 256
@@ -101,7 +101,6 @@ def bench(
 ) -> "Bench":
     """Run many seeded rooms under each arm, as `jamroom bench` does. The other arguments are as for `load`."""
     from jamroom.rooms.experiments.bench.chunks import Runner
-    from jamroom.rooms.experiments.scorer import scorer_actions
 
     own = OwnFunctions(agents or {}, speaker, master)
     settings = {**(settings or {}), "score": reference_to(score, "score")} if score else settings
@@ -112,8 +111,6 @@ def bench(
     )  # fmt: skip
     for variant in plan.variants:
         own.check(variant.file.label, variant.header, trust)
-        if not score and (actions := scorer_actions(variant.header)) and not trust:
-            raise BadInput(f"{variant.file.label} would {actions[0]}. Pass trust=True to allow that.")
     # The caller's own functions need not be safe on several threads, so they get more than one only if asked.
     result = run_plan(plan, 1 if (own or score) and jobs is None else jobs, runner=Runner(own, score))
     if any(arm.unscored for arm in result.arms.values()):

@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.stages.kinds import bench_rules_for
+from jamroom.engine.text.words import column_key
 from jamroom.rooms.experiments.bench.plan import BenchPlan
 from jamroom.rooms.experiments.bench.results import ArmResult, Bench
 from jamroom.rooms.experiments.bench.totals import Interval
-from jamroom.rooms.roomfile.cases import column_key
 from jamroom.rooms.roomfile.settings import as_typed
 
 

@@ -35,7 +35,7 @@ function showChat() {
   const count = messages.findLastIndex((message) => tickOf(message) <= tick) + 1;
   const view = View.afterTick(viewer, tick);
   const hiddenBy = viewing ? view.causes(count) : [];
-  const { cut } = view.period;
+  const { cut, summary } = view.period;
   let stretch = [];
   all(".gap, .kept").forEach((line) => line.remove());
   const lastInFull = Math.max(tick, to ?? 0, place.m in messages ? tickOf(messages[place.m]) : 0);
@@ -51,6 +51,7 @@ function showChat() {
     if (cause) stretch.push(seq);
     if (stretch.length && !hiddenBy[seq + 1]) {
       messages[stretch[0]].before(gap(stretch, hiddenBy));
+      if (summary && stretch.includes(summary[0] - 1)) messages[stretch[0]].before(element("p", "kept", escaped(`Their summary:\n${summary[1]}`)));
       stretch = [];
     }
   });

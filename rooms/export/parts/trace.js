@@ -4,6 +4,7 @@ const MOST_LANES = 300;
 const MOST_TURNS_DRAWN = 400;
 const HIDDEN_MARKUP = new RegExp(run.markup.hidden, "g");
 const SPACING_MARKUP = new RegExp(run.markup.spacing, "gm");
+const ONCE_HAD = ["window", "summarised"];
 const turnsOf = new Map(run.turns);
 
 const caseless = (text) => text.normalize("NFKC").toLowerCase().toUpperCase().toLowerCase().replaceAll("ς", "σ").normalize("NFKC");
@@ -31,7 +32,7 @@ function phraseLane(who, says, hits, lines) {
   const had = turns.map(([tick, period, count]) => {
     const start = view.moveTo(period).windowStart(count);
     const inView = hits.some((seq) => seq < count && !view.cause(seq, start) && !(seq in view.period.cut));
-    if (!run.recorded) return inView || latest(briefs, tick - 1)[1];
+    if (!run.recorded) return inView || says(view.period.summary?.[1] ?? "") || latest(briefs, tick - 1)[1];
     return inView || (calls.get(tick)?.runs ?? []).some(([first, end]) => lines.some((line) => first <= line && line < end));
   });
   const seen = {
@@ -48,12 +49,12 @@ function whyLacked(view, [tick, , count], hits) {
   if (!before.length) return hits.length ? "said later" : "not said";
   if (before.some((seq) => seq in view.period.cut)) return "cut short";
   const causes = view.causes(count);
-  return before.some((seq) => causes[seq] === "window") ? "window" : causes[before.at(-1)] || "not sent";
+  return ONCE_HAD.find((cause) => before.some((seq) => causes[seq] === cause)) ?? (causes[before.at(-1)] || "not sent");
 }
 
 function whyLackedWithNoTurn(who, hits) {
   const causes = View.afterTick(who, lastTick).causes(messages.length);
-  return hits.length && hits.every((seq) => causes[seq] && causes[seq] !== "window") ? causes[hits.at(-1)] : "no turn";
+  return hits.length && hits.every((seq) => causes[seq] && !ONCE_HAD.includes(causes[seq])) ? causes[hits.at(-1)] : "no turn";
 }
 
 /** The colour and the words, as the terminal has them. */

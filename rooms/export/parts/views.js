@@ -48,8 +48,9 @@ class View {
 
   /** Why a message is hidden when the window begins at `start`; "" if it is not. */
   cause(seq, start) {
-    const { overrides } = this.period;
-    return seq in overrides ? run.strings[overrides[seq]] : run.strings[this.codes[seq]] || (seq < start ? "window" : "");
+    const { overrides, summary } = this.period;
+    const dropped = seq < summary?.[0] ? "summarised" : "window";
+    return seq in overrides ? run.strings[overrides[seq]] : run.strings[this.codes[seq]] || (seq < start ? dropped : "");
   }
 
   /** The first message that the window keeps, when there are `count` messages. */

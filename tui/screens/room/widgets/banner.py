@@ -39,6 +39,9 @@ class Banner(SceneWidget):
                 else:
                     sentence += f' The answer was "{question.answer}". Press {scene.key("trace")} to see who knew what.'
                     colour = colours.bad
+            if score := scene.state.score:
+                sentence += f" Score: {score.in_words.rstrip('.')}."
+                colour = colours.bad if score.error or not score.values.get("correct", True) else colour
         elif playback.room and (quiet := playback.room.conductor.quiet):
             word, sentence, colour = "quiet", f"{quiet.detail} {say}", colours.warn
         else:

@@ -77,7 +77,8 @@ class ChatBlocks:
         colours, projection = self.colours, self._own.projection
         cause = (f" hidden: {projection.cause(message.seq) if projection else ''} ", colours.dim + ITALIC)
         tick = (f" {message.tick:{self.tick_width}} ┄┄", colours.faint)
-        return [line(tick, cause, ("┄" * self.width, colours.faint))[: self.width]]
+        summary = projection.summary_for(message.seq, message.seq + 1) if projection else ""
+        return [line(tick, cause, ("┄" * self.width, colours.faint))[: self.width], *self._summary(summary)]
 
     def _continues(self, row: int, message: Message) -> bool:
         """Whether it belongs to the same turn as the row above, as a tool call does."""
@@ -91,13 +92,21 @@ class ChatBlocks:
     def _before(self, row: int, message: Message | None) -> list[Text]:
         first = self.rows.seq(row - 1) + 1 if row else 0
         if self._own.projection and (hidden := self._own.projection.hidden(first, self.rows.seq(row))):
-            return self._rule(hidden_line(hidden), self.colours.dim + ITALIC, "┄")
+            summary = self._own.projection.summary_for(first, self.rows.seq(row))
+            return self._rule(hidden_line(hidden), self.colours.dim + ITALIC, "┄") + self._summary(summary)
         if self.viewer or self.rows.narrowed:
             return []
         captions = self._captions(self.scene.message(self.rows.seq(row) - 1), message)
         if len(captions) > MOST_CAPTIONS:
             captions[: 1 - MOST_CAPTIONS] = [(f"{len(captions) - MOST_CAPTIONS + 1} earlier events", self.colours.dim)]
         return [text for caption, style in captions for text in self._rule(caption, style)]
+
+    def _summary(self, text: str) -> list[Text]:
+        edge, style = line((" ┆ ", self.colours.accent)), ITALIC
+        lines = [
+            row for each in text[:SHOWN_CHARACTERS].splitlines() for row in wrapped(line((each, style)), self.width - 4)
+        ]
+        return [line(edge, row) for row in lines]
 
     def _captions(self, previous: Message | None, message: Message | None) -> list[tuple[str, Style]]:
         last = message.tick if message else self.scene.tick

@@ -4,39 +4,20 @@ from collections.abc import Callable
 from threading import Lock
 from typing import Any
 
-from jamroom.engine.core.errors import BadInput
-from jamroom.engine.log.header import Header
+import msgspec
+
+from jamroom.engine.core.events import Scored
+from jamroom.engine.core.turn import Reply, Turn
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import excerpt
 from jamroom.rooms.seats.function import awaited, described, plain
 from jamroom.rooms.seats.python import PythonFile
-from jamroom.rooms.seats.seat import Failure
-from jamroom.rooms.seats.seating import BUILTIN, locate_function, shown_word
+from jamroom.rooms.seats.references import locate_function
+from jamroom.rooms.seats.seat import Failure, OnText, Seat
 from jamroom.rooms.seats.secrets import Secrets
 
 Values = dict[str, bool | float]
 ScoreFunction = Callable[[Log, dict[str, Any]], object]
-
-
-def scorer_actions(header: Header) -> list[str]:
-    """What needs consent, worded to follow "It would". A scorer that could never run is refused here."""
-    if not header.room.score:
-        return []
-    if ":" not in header.room.score:
-        raise BadInput('score: name a file and a function in it, as in "rules.py:score".')
-    path, name = locate_function(header.room.score, header.folder)
-    try:
-        source = path.read_bytes()
-        compile(source, path, "exec")
-    except OSError:
-        raise BadInput(f"score: cannot read {path}. Its path is relative to the room file.") from None
-    except SyntaxError as error:
-        raise BadInput(f"not valid Python: {error.msg}.", file=f"{path}, line {error.lineno}") from None
-    if name.partition(".")[0].encode() not in source:
-        raise BadInput(f"score: {path} has no function {shown_word(name)}.")
-    if header.room.score.startswith(BUILTIN):
-        return []
-    return [f"run the Python file {shown_word(str(path))} and call its {shown_word(name)}"]
 
 
 class Scorer:
@@ -47,14 +28,12 @@ class Scorer:
         self._files: dict[object, PythonFile] = {}
         self._lock = Lock()  # a process answers one call at a time
 
-    def values(self, log: Log) -> Values:
-        """Raises Failure, which names the file and line if the scorer raised."""
-        if not log.head.spec.score:
-            return {}
+    def score(self, log: Log) -> Scored:
+        """If the scorer raises, the error names its file and line."""
         try:
-            return _checked(self._call(log))
+            return Scored(log.head.tick, _checked(self._call(log)))
         except Exception as error:
-            raise Failure(Secrets().hidden(described(error))) from None
+            return Scored(log.head.tick, error=Secrets().hidden(described(error)))
 
     def _call(self, log: Log) -> object:
         spec, folder = log.head.spec, log.header.folder
@@ -68,6 +47,25 @@ class Scorer:
     def close(self) -> None:
         for file in list(self._files.values()):
             file.close()
+
+
+class ScorerSeat(Seat):
+    """It is asked once the room has stopped, and answers with a `Scored` in JSON. A bench's rooms share a scorer."""
+
+    is_free = True
+
+    def __init__(self, shared: Scorer | None = None) -> None:
+        self._scorer, self._is_shared = shared or Scorer(), shared is not None
+
+    def attach(self, log: Log) -> None:
+        self._log = log
+
+    def answer(self, turn: Turn, on_text: OnText) -> Reply:
+        return Reply(msgspec.json.encode(self._scorer.score(self._log)).decode())
+
+    def close(self) -> None:
+        if not self._is_shared:
+            self._scorer.close()
 
 
 class _PickledLog:
