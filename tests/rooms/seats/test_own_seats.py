@@ -47,7 +47,8 @@ def calling(*wanted):
 
 def test_templates_replace_the_wording_and_a_row_stays_text(server, cli):
     Path("rows.jsonl").write_text(json.dumps({"Secret word": "{{ 7 * 7 }} {% if"}))
-    top = 'task = "Go."\ncases = "rows.jsonl"\npolicy.speaker = "blind"\nprompts.system = "{{ agent }}: {{ secret_word }}"'
+    top = 'task = "Go."\ncases = "rows.jsonl"\npolicy.speaker = "blind"\n'
+    top += 'prompts.system = "{{ agent }}: {{ secret_word }}"'
     own = server.seat("cy", system="", turn="{{ task }} {{ lines | last }}", **{"request.top_p": 0.9})
     assert cli("run", room_file(Path(), server.seat(), own, top=top), "--trust")[0] == 0
     bo, cy = (call.body for call in server.calls)
