@@ -57,17 +57,22 @@ WINDOW_BARS = 2
 
 class Usage(Struct, frozen=True):
     calls: int = 0
-    tokens_in: int = 0
-    tokens_out: int = 0
+    tokens_in: int | None = None  # None until a call reports a count
+    tokens_out: int | None = None
     millis: int = 0
     failures: int = 0
     failures_in_a_row: int = 0
 
+    @property
+    def tokens(self) -> int:
+        return (self.tokens_in or 0) + (self.tokens_out or 0)
+
     def after(self, call: Exchange) -> "Usage":
+        is_counted = self.tokens or call.tokens_in or call.tokens_out
         return Usage(
             self.calls + 1,
-            self.tokens_in + call.tokens_in,
-            self.tokens_out + call.tokens_out,
+            (self.tokens_in or 0) + call.tokens_in if is_counted else None,
+            (self.tokens_out or 0) + call.tokens_out if is_counted else None,
             self.millis + call.millis,
             self.failures + 1 if call.error else self.failures,
             self.failures_in_a_row + 1 if call.error else 0,

@@ -77,7 +77,7 @@ class SourceCapabilities(Struct, frozen=True):
             reasons=state.floor is not None,
             stop=state.stop is not None,
             time=state.clock is not None,
-            tokens=any(seat.tokens_in or seat.tokens_out for seat in state.usage.values()),
+            tokens=any(seat.tokens for seat in state.usage.values()),
             requests=header.has_requests,
             forked_at=min((fork.tick for fork in header.forks), default=None),
         )

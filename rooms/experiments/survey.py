@@ -49,7 +49,7 @@ class Run(Struct, frozen=True):
             Stopped(state.stop.reason, state.stop.detail) if state.stop else None,
             state.turns if records.rules or records.requests else sum(m.author in state.roster.agents for m in acts),
             len(log.messages),
-            sum(used.tokens_in + used.tokens_out for used in state.usage.values()) if records.tokens else None,
+            sum(used.tokens for used in state.usage.values()) if records.tokens else None,
             log.findings, log.suspect, log.is_damaged,
         )  # fmt: skip
 

@@ -104,7 +104,7 @@ def _given_lines(given: Any) -> Iterator[str]:
 
 def _cost(used: Usage) -> str:
     parts = [counted(used.calls, "call")]
-    if used.tokens_in or used.tokens_out:
+    if used.tokens:
         parts.append(f"{used.tokens_in:,} tokens in, {used.tokens_out:,} out")
     if used.millis >= 50:
         parts.append(f"{used.millis / 1000:.1f} s")

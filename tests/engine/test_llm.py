@@ -115,6 +115,7 @@ def test_another_choice_is_a_message_only_once_the_program_uses_it():
     program = Program()
     program.send("chat", {"messages": [{"role": "system", "content": "You are Clerk."}, *user("Where?")]}, CHOICES)
     assert texts(program.log.messages) == ["Where?", "Hire the school hall."]
+    assert program.log.summary.usage["Clerk"].tokens_in is None
     program.ask("You are Driver.", user("Put up a tent on the green."), "I will fetch it.")
     assert program.log.messages[2].author == "Clerk"
 

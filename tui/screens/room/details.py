@@ -65,7 +65,7 @@ def _seat(scene: Scene, who: str) -> Iterator[str]:
     yield f"{scene.shares.get(who, 0):.0%} of the latest talk"
     if usage := scene.known.usage.get(who):
         yield counted(usage.calls, "call") + (f", {usage.failures:,} failed" if usage.failures else "")
-        yield counted(usage.tokens_in + usage.tokens_out, "token") if usage.tokens_in + usage.tokens_out else ""
+        yield counted(usage.tokens, "token") if usage.tokens else ""
         yield f"{usage.millis / usage.calls / 1000:.1f} s a call" if usage.millis else ""
 
 
