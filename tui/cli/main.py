@@ -29,6 +29,7 @@ JOBS = {  # the headings of --help, each with its commands and where they are de
     },
     "Read a recording, a transcript or another framework's log": {
         "report": "reporting:report",
+        "calls": "calls:calls",
         "replay": "playing:replay",
         "show": "reading:show",
         "export": "comparing:export",

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from jamroom.engine.core.errors import BadInput
+
 if TYPE_CHECKING:
     from jamroom.rooms.roomfile.loader import Options
 
@@ -29,10 +31,25 @@ Save = Annotated[Path | None, Option(metavar="FILE", help="Write the transcript 
 Force = Annotated[bool, Option("--force", help="Overwrite an existing file.")]
 Format = Annotated[str | None, Option("--format", metavar="NAME", help="Read the file as this format.")]
 Chat = Annotated[int | None, Option(metavar="N", min=1, help="If the file holds several chats, open this one.")]
+Names = Annotated[
+    list[str] | None,
+    Option("--name", metavar="AGENT=TEXT", help="Name the agent whose first request holds TEXT. May repeat."),
+]
 Viewer = Annotated[str | None, Option("--as", metavar="NAME", help="Show what this participant can see.")]
 Until = Annotated[str | None, Option(metavar="WHAT", help="Pause at a speaker, a text or a kind of finding.")]
 Bpm = Annotated[float | None, Option(metavar="N", help="Ticks a minute; 0 is as fast as it goes.  [default: 45]")]
 Upstream = Annotated[str | None, Option(metavar="URL", help="Send a recorded program's calls to this server instead.")]
+
+
+def parse_names(names: list[str] | None) -> list[tuple[str, str]]:
+    """Each --name as an agent's name and the text to know it by."""
+    pairs = [(name.strip(), text) for name, _, text in (given.partition("=") for given in names or ())]
+    for given, (name, text) in zip(names or (), pairs, strict=True):
+        if not (name and text.strip()):
+            raise BadInput(
+                f'--name {given}: give a name and some words of its system prompt, as in "intake=Find the order".'
+            )
+    return pairs
 
 
 def room_options(

@@ -1,5 +1,8 @@
 """`show` and `trace`, which read a transcript and run nothing."""
 
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -20,6 +23,7 @@ def show(
     json: o.Json = False,
     format: o.Format = None,
     chat: o.Chat = None,
+    names: o.Names = None,
 ) -> None:
     """Print a transcript, or one participant's view of it."""
     from jamroom.engine.core.events import Message, Stop
@@ -28,9 +32,9 @@ def show(
     if prompt is not None:
         if viewer or at is not None:
             raise BadInput("--prompt prints one request, so it takes neither --as nor --at.")
-        _show_prompt(read_transcript(file, format, chat=chat), prompt, json)
+        _show_prompt(read_transcript(file, format, chat=chat, names=names), prompt, json)
         return
-    log = read_transcript(file, format, folding=bool(viewer), chat=chat)
+    log = read_transcript(file, format, folding=bool(viewer), chat=chat, names=names)
     tick = log.checked_tick(at if at is None else min(at, log.ticks))
     viewer = viewer and log.viewer(viewer)
     if viewer and not log.records.sight:
@@ -67,33 +71,90 @@ def _show_prompt(log: "Log", tick: int, json: bool) -> None:
 
 
 def trace(
-    file: o.File,
+    file: Annotated[str, Argument(metavar="FILE", help="A transcript, or a folder or an archive of them.")],
     text: Annotated[str, Argument(metavar="TEXT", help="A phrase, in any letter case, or the id of a fact.")],
     json: o.Json = False,
     format: o.Format = None,
     chat: o.Chat = None,
+    names: o.Names = None,
 ) -> None:
     """Show where a phrase was first said, and who received it."""
     from jamroom.rooms import api
+    from jamroom.rooms.transcript.containers import SeveralTranscripts
     from jamroom.tui.reports.printing import emit, width
     from jamroom.tui.reports.trace import trace_lines
 
-    log = read_transcript(file, format, chat=chat)
+    try:
+        log = read_transcript(file, format, chat=chat, names=names)
+    except SeveralTranscripts:
+        if chat or names:
+            raise BadInput(f"{'--chat' if chat else '--name'} goes with one file only.") from None
+        _trace_each(file, text, format, json)
+        return
     if json:
         emit_json(api.trace(log, text))
     else:
         emit(trace_lines(log, text, min(width(), 120)))
 
 
+def _trace_each(folder: str, text: str, format: str | None, json: bool) -> None:
+    from msgspec.structs import asdict
+
+    from jamroom.rooms import api
+    from jamroom.tui.reports.printing import emit, width
+    from jamroom.tui.reports.trace import run_trace_lines, trace_totals
+
+    traces = []
+    for name, chat, log in _runs_in(folder, format):
+        traces.append(found := api.trace(log, text))
+        if json:
+            emit_json({"file": name, "chat": chat} | asdict(found))
+        else:
+            emit(run_trace_lines(f"{name} · chat {chat:,}" if chat else name, found, width()))
+    if not traces:
+        raise BadInput("none of its files could be read.", file=folder)
+    if not json:
+        emit(trace_totals(traces, width()))
+
+
+def _runs_in(folder: str, format: str | None) -> "Iterator[tuple[str, int | None, Log]]":
+    """A file that cannot be read is named, and does not stop the rest."""
+    from jamroom.rooms.transcript.containers import Containers
+    from jamroom.rooms.transcript.reader import chats_apart
+
+    with closing(Containers()) as containers:
+        for member in containers.members(Path(folder)):
+            if isinstance(member, BadInput):
+                complain(str(member))
+                continue
+            notices: dict[str, None] = {}
+            try:
+                for chat, log in chats_apart(member, format):
+                    notices |= dict.fromkeys(log.notices)
+                    with log:
+                        yield member.name, chat.number if chat else None, log
+            except BadInput as error:
+                notices[f"{member.name}: {error.cause}"] = None
+            for notice in notices:
+                complain(notice)
+
+
 def read_transcript(
-    file: str, format: str | None, folding: bool = True, chat: int | None = None, quiet: bool = False
-) -> "Log":
+    file: str, format: str | None, folding: bool = True, chat: int | None = None, quiet: bool = False,
+    names: list[str] | None = None,
+) -> "Log":  # fmt: skip
     from jamroom.rooms.transcript.reader import TranscriptReader
 
-    reader = TranscriptReader(file, format, folding=folding, chat=chat)
+    named = o.parse_names(names)
+    reader = TranscriptReader(file, format, folding=folding, chat=chat, names=named)
     with progress_bar("Reading") as report:
         while progress := reader.read_on():
             report(progress.done)
     for notice in () if quiet else reader.log.notices:
         complain(notice)
+    if named and not reader.log.records.requests:
+        raise BadInput("--name needs a recording or a trace, which holds each request.", file=reader.name)
+    for name, text in named:
+        if name not in reader.log.head.roster.names:
+            complain(f'--name {name} named nobody: no thread\'s first request held "{text}".')
     return reader.log

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.io.files import STANDARD_INPUT
 from jamroom.rooms.io.outputs import refuse_to_overwrite
 from jamroom.rooms.io.shell import command_line
@@ -30,15 +29,13 @@ def record(
     watch: Annotated[bool, Option("--watch", help="Show the room on the screen as it happens.")] = False,
     paused: Annotated[bool, Option("--paused", help="Watch, and hold each call until you step.")] = False,
     until: o.Until = None,
-    names: Annotated[
-        list[str] | None, Option("--name", metavar="AGENT=TEXT", help="Name the agent whose system prompt holds TEXT.")
-    ] = None,
+    names: o.Names = None,
     force: o.Force = False,
 ) -> None:  # fmt: skip
     """Run your own program, and record its model calls as a room."""
     from jamroom.rooms.recording.recording import RecordingPlan
 
-    named = [_name_and_text(name) for name in names or ()]
+    named = o.parse_names(names)
     plan = RecordingPlan(command=command or [], upstream=upstream, names=named, save=save, force=force)
     refuse_to_overwrite(save, force, filter(os.path.isfile, plan.command))
     if watch or paused or until:
@@ -48,15 +45,6 @@ def record(
         from jamroom.tui.cli.attending import attend
 
         attend(plan)
-
-
-def _name_and_text(given: str) -> tuple[str, str]:
-    name, _, text = given.partition("=")
-    if not (name.strip() and text.strip()):
-        raise BadInput(
-            f'--name {given}: give a name and some words of its system prompt, as in "intake=Find the order".'
-        )
-    return name.strip(), text
 
 
 def fork_recording(

@@ -25,7 +25,7 @@ Jobs = Annotated[int | None, Option(metavar="N", min=1, help="Processes.  [defau
 
 def report(
     files: Files, json: o.Json = False, csv: Csv = None, fail_on: FailOn = None, chat: o.Chat = None,
-    jobs: Jobs = None, force: o.Force = False, format: o.Format = None,
+    jobs: Jobs = None, force: o.Force = False, format: o.Format = None, names: o.Names = None,
 ) -> None:  # fmt: skip
     """Say what is wrong with a run. For several files, a folder or an archive, print a row for each run."""
     from jamroom.rooms.experiments.survey import Run, Survey
@@ -37,10 +37,12 @@ def report(
     refuse_to_overwrite(csv, force, [file for file in files if not Path(file).is_dir()])
     if len(files) > 1 and (chat or STANDARD_INPUT in files):
         raise BadInput(f"{'--chat' if chat else 'a pipe'} goes with one file only.")
-    if len(files) > 1 or (holds_many(path) and not chat):
+    if len(files) > 1 and names:
+        raise BadInput("--name goes with one file only.")
+    if len(files) > 1 or (holds_many(path) and not (chat or names)):
         many = _report_many(files, format, jobs, json)
     else:
-        log = read_transcript(files[0], format, chat=chat)
+        log = read_transcript(files[0], format, chat=chat, names=names)
         _print_one(log, json)
         if log.head.chats > 1 and (path.is_file() or archive_around(path)) and (csv or not json):
             many = _surveyed(files, format, jobs)

@@ -1,0 +1,116 @@
+"""`jamroom calls`, prices, and `trace` over a folder."""
+
+import csv
+import json
+
+import pytest
+
+from jamroom.engine.core.events import Exchange
+from jamroom.engine.core.spec import Agent, RoomSpec
+from jamroom.engine.log.header import Header
+from jamroom.engine.log.log import Log
+from jamroom.rooms.experiments.costs import call_rows, price
+from jamroom.rooms.export.registry import export
+from tests.engine.test_threads import Program, result, user
+
+USAGE = {"prompt_tokens": 1000, "completion_tokens": 100, "prompt_tokens_details": {"cached_tokens": 400}}
+LEAD, SCOUT = "You are lead. Delegate, then decide.", "Search well. Never book anything yourself."
+
+
+class BilledProgram(Program):
+    """Its lead uses a model that has a price, and its scouts use one that has none."""
+
+    def send(self, kind, body, response, **known):
+        model = "home-made" if body["messages"][0]["content"] == SCOUT else "gpt-4o-2024-08-06"
+        super().send(kind, body | {"model": model}, response | {"usage": USAGE}, **known)
+
+
+def two_chats():
+    """In each, the lead asks (ticks 1, 5), a scout makes two calls, and the lead decides (ticks 4, 8)."""
+    program = BilledProgram()
+    for village, wish in (("Aston", "It must have a ramp."), ("Birley", "We want a stage.")):
+        lead, task = user(f"Find a hall in {village} for our supper. {wish}"), f"List the halls for hire in {village}."
+        program.ask(LEAD, lead, ("task", {"description": task, "subagent_type": "scout"}), session=village)
+        scout = program.ask(SCOUT, user(task), ("search", {"q": f"{village} halls"}), session=village)
+        report = f"{village} has one hall, behind the church."
+        program.ask(SCOUT, result(scout, f"Directory page about {village}."), report, session=village)
+        program.ask(LEAD, result(lead, report), f"Take the one in {village}.", session=village)
+    return program.log
+
+
+@pytest.fixture
+def saved(tmp_path):
+    export(two_chats(), tmp_path / "run.jsonl")
+    return tmp_path / "run.jsonl"
+
+
+def rows_of(cli, *arguments):
+    status, out, _ = cli("calls", *arguments, "--json")
+    assert not status
+    return [json.loads(row) for row in out.splitlines()]
+
+
+def test_each_call_has_its_place_tokens_and_cost(cli, saved):
+    lead, scout, *_ = rows = rows_of(cli, saved)
+    assert sum(lead.pop("parts").values()) == pytest.approx(1, abs=0.001)
+    assert lead == {
+        "tick": 1, "agent": "lead", "chat": 1, "thread": 1, "parent": None, "model": "gpt-4o-2024-08-06",
+        "tokens_in": 1000, "tokens_cached": 400, "tokens_out": 100, "millis": None,
+        "cost": pytest.approx((600 * 2.5 + 400 * 1.25 + 100 * 10) / 1e6),
+    }  # fmt: skip
+    assert (scout["parent"], scout["cost"], list(scout["parts"])) == (
+        1,
+        None,
+        ["system", "tools", "messages", "results"],
+    )
+    assert rows_of(cli, saved, "--chat", 2) == rows[4:]
+    assert [row["tick"] for row in rows_of(cli, saved, "--sort", "cost")] == [1, 4, 5, 8, 2, 3, 6, 7]
+    assert rows_of(cli, saved, "--name", "finder=Search well")[1]["agent"] == "finder"
+
+
+def test_the_tree_says_what_its_total_leaves_out(cli, saved):
+    out = cli("calls", saved)[1]
+    assert "2  ├ scout" in out and "3  │ scout" in out and "chat 2  Find a hall in Birley" in out
+    assert "$0.0120 at list prices, for 4 of the calls: no price is known for home-made" in out
+
+
+def test_a_csv_keeps_names_as_text_and_unknowns_empty(cli, saved, tmp_path):
+    cli("calls", saved, "--csv", tmp_path / "calls.csv", "--name", "=1+1=Search")
+    assert not (tmp_path / "calls.csv").exists()
+    cli("calls", saved, "--csv", tmp_path / "calls.csv", "--name", "-1+1=Search")
+    scout = list(csv.DictReader((tmp_path / "calls.csv").read_text().splitlines()))[1]
+    assert (scout["agent"], scout["cost"], scout["tools"]) == ("'-1+1", "", "0.0")
+    assert cli("calls", saved, "--csv", saved, "--force")[0] == 2
+
+
+@pytest.mark.parametrize(("flags", "said"), [("--sort size", "key to sort by"), ("--chat 3", "It holds 2 chats")])
+def test_a_wrong_flag_is_named(cli, saved, flags, said):
+    status, _, error = cli("calls", saved, *flags.split())
+    assert status == 2 and said in error
+
+
+@pytest.mark.parametrize(
+    "call", [("", 9, 9), ("home-made", 9, 9), ("deepseek-r1:7b", 9, 9), ("gpt-4o", None, 9), ("gpt-4o", 9, 9, 50)]
+)
+def test_what_cannot_be_priced_is_unknown(call):
+    assert price(*call) is None
+
+
+def test_a_live_seat_is_priced_only_by_counts_that_its_server_gave(cli, launch):
+    room = RoomSpec(name="live", agents=(Agent(id="ada", model="openai/gpt-4o-2024-08-06"),))
+    prompt = (("system", "abc"), ("user", "d"))
+    calls = [Exchange(t, "ada", prompt=prompt, tokens_in=1000, tokens_out=100, estimated=t == 2) for t in (1, 2)]
+    counted, guessed = call_rows(Log.of(Header(room), calls))
+    assert (counted.cost, counted.parts["system"]) == (pytest.approx(0.0035), 0.75)
+    assert (guessed.tokens_in, guessed.cost) == (None, None)
+    assert "no calls of a model" in cli("calls", launch)[2]
+
+
+def test_a_folder_is_traced_run_by_run(cli, saved, launch, tmp_path):
+    (tmp_path / "broken.json").write_text("{")
+    status, out, error = cli("trace", tmp_path, "have a ramp", "--json")
+    assert not status and "broken.json" in error
+    assert [(run["file"], run["messages"]) for run in map(json.loads, out.splitlines())] == [
+        (str(launch), 0), (str(saved), 1),
+    ]  # fmt: skip
+    assert "It is in 1 of 2 runs" in cli("trace", tmp_path, "have a ramp")[1]

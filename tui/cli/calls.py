@@ -1,0 +1,102 @@
+"""`calls`: a row for each call of a model, with its tokens and cost."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.engine.text.wording import counted
+from jamroom.tui.cli import options as o
+from jamroom.tui.cli.reading import read_transcript
+from jamroom.tui.cli.terminal import emit_json
+
+if TYPE_CHECKING:
+    from jamroom.engine.log.log import Log
+    from jamroom.rooms.experiments.costs import CallRow
+
+LARGEST_FIRST = ("cost", "tokens_in", "tokens_cached", "tokens_out", "millis")
+SORT_KEYS = (*LARGEST_FIRST, "tick", "agent", "chat", "thread", "parent", "model")
+SHORT_KEYS = {
+    "tokens": "tokens_in",
+    "in": "tokens_in",
+    "cached": "tokens_cached",
+    "out": "tokens_out",
+    "time": "millis",
+}
+
+Sort = Annotated[
+    str | None,
+    Option(metavar="KEY", help="List them by cost, tokens, time or a key of --json, in place of the tree."),
+]
+Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write a row for each call as CSV.", readable=False)]
+OneChat = Annotated[int | None, Option(metavar="N", min=1, help="List only the calls of this chat.")]
+
+
+def calls(
+    file: o.File, sort: Sort = None, json: o.Json = False, csv: Csv = None, chat: OneChat = None,
+    names: o.Names = None, force: o.Force = False, format: o.Format = None,
+) -> None:  # fmt: skip
+    """List each call of a model, with its tokens and cost, under the call that asked for it."""
+    from jamroom.rooms.experiments.costs import call_rows
+    from jamroom.rooms.io.outputs import refuse_to_overwrite
+
+    key = sort and SHORT_KEYS.get(sort.lower(), sort.lower())
+    if key is not None and key not in SORT_KEYS:
+        raise unknown("key to sort by", key, (*SORT_KEYS, *SHORT_KEYS))
+    refuse_to_overwrite(csv, force, [file])
+    log = read_transcript(file, format, names=names)
+    rows = call_rows(log)
+    if not rows:
+        raise BadInput("it has no calls of a model. A recording, a trace or a room with live seats has.", file=file)
+    if chat:
+        chats = max(log.head.chats, *(row.chat or 1 for row in rows))
+        if chat > chats:
+            raise BadInput(f"it has no chat {chat:,}. It holds {counted(chats, 'chat')}.", file=file)
+        rows = [row for row in rows if row.chat == chat]
+    if key:
+        known = sorted(
+            (row for row in rows if getattr(row, key) is not None),
+            key=lambda row: getattr(row, key),
+            reverse=key in LARGEST_FIRST,
+        )
+        rows = known + [row for row in rows if getattr(row, key) is None]
+    if csv:
+        _write_csv(rows, csv, force)
+    if json:
+        for row in rows:
+            emit_json(row)
+    else:
+        _print(log, rows, as_tree=not key)
+
+
+def _write_csv(rows: "list[CallRow]", path: Path, force: bool) -> None:
+    from msgspec.structs import asdict
+
+    from jamroom.engine.log.call import PARTS
+    from jamroom.rooms.experiments.costs import CallRow
+    from jamroom.rooms.export.table import as_text, write_csv
+
+    keys = [key for key in CallRow.__struct_fields__ if key != "parts"]
+    records = (
+        {key: as_text(value) if type(value) is str else value for key, value in asdict(row).items() if key in keys}
+        | (row.parts or {})
+        for row in rows
+    )
+    write_csv(path, force, [*keys, *PARTS], records)
+
+
+def _print(log: "Log", rows: "list[CallRow]", as_tree: bool) -> None:
+    from jamroom.tui.reports.calls import call_table, chat_titles, overview, totals_table
+    from jamroom.tui.reports.printing import emit, width
+    from jamroom.tui.text.colours import PRINTED
+    from jamroom.tui.text.prose import hanging
+    from jamroom.tui.text.safe import line
+
+    emit(call_table(log, rows, width(), as_tree))
+    emit([line(), *totals_table(rows, "agent", width(), {})])
+    if len({row.chat for row in rows}) > 1:
+        emit([line(), *totals_table(rows, "chat", width(), chat_titles(log))])
+    emit([line()])
+    for label, words in overview(log, rows).items():
+        emit(hanging(line((f"{label:<9}", PRINTED.dim)), line(words), width()))
