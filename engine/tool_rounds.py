@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Generator
 from msgspec.structs import replace
 
 from jamroom.engine.core.dice import Dice
-from jamroom.engine.core.events import Floor, Message, TeammateAsked, ToolUse
+from jamroom.engine.core.events import Floor, Message, MessagesDelivered, TeammateAsked, ToolUse
 from jamroom.engine.core.prompts import TEAMMATE_RULES
 from jamroom.engine.core.turn import CALLING, CONSULTED, Reply, ToolCall, ToolResult, ToolRound, Turn
 from jamroom.engine.log.log import Log
@@ -46,7 +46,8 @@ class ToolRounds:
         who, agent = turn.agent, self._state.roster.agents[turn.agent]
         purpose = CONSULTED if turn.reason == CONSULTED else "turn"
         if agent.simulated and who not in self._live:
-            if (calls := _simulated_calls(turn, agent.teammate_tools)) and self._may_call(who):
+            within_reach = [name for name, mate in agent.teammate_tools.items() if not self._why_not_asked(mate)]
+            if (calls := _simulated_calls(turn, within_reach)) and self._may_call(who):
                 yield from self._run(floor, who, calls)
                 turn = self._turn_for(floor)
             if purpose == CONSULTED:
@@ -95,7 +96,8 @@ class ToolRounds:
 
     def _ask(self, floor: Floor, who: str, call: ToolCall, teammate: str) -> Generator[Turn, Reply, ToolResult]:
         question = _question_in(call.arguments)
-        if obstacle := self._why_not_asked(teammate, question):
+        blank = "" if question.strip() else 'there is no question. Give it as {"question": "..."}'
+        if obstacle := self._why_not_asked(teammate) or blank:
             self._add(floor, who, who, str(call), ToolUse(call.name))
             return self._returned(floor, who, who, ToolResult(call, obstacle, True))
         asked = self._add(floor, who, teammate, question, ToolUse(call.name))
@@ -108,12 +110,14 @@ class ToolRounds:
             return self._returned(floor, who, who, ToolResult(call, failure, True))
         return self._returned(floor, teammate, who, ToolResult(call, reply.text))
 
-    def _why_not_asked(self, teammate: str, question: str) -> str:
+    def _why_not_asked(self, teammate: str) -> str:
         if teammate in self._state.roster.away:
             return f"{teammate} is not in the room"
+        if (veil := self._state.veils.get(teammate)) and veil.cause == "blind round":
+            return "nobody can be asked in a blind round"
         if teammate in self._waiting:
             return f"{teammate} is waiting for your answer, so cannot be asked"
-        return "" if question.strip() else 'there is no question. Give it as {"question": "..."}'
+        return ""
 
     def _returned(self, floor: Floor, author: str, reader: str, result: ToolResult) -> ToolResult:
         self._add(floor, author, reader, result.text, ToolUse(result.call.name, failed=result.failed, result=True))
@@ -124,6 +128,8 @@ class ToolRounds:
         audience, seq = tuple(sorted({author, reader})), self._state.messages
         message = Message(floor.tick, seq, author, text, floor.desk, (reader,), (), audience, "tool", tool)
         self._log.append(message)
+        if not self._state.visibility.can_see(message, reader):  # a crew's member reads others only when it polls
+            self._log.append(MessagesDelivered(floor.tick, (seq,), (reader,)))
         return message
 
 
@@ -146,7 +152,7 @@ def _question_in(arguments: str) -> str:
     return question.encode(errors="replace").decode() if isinstance(question, str) else ""
 
 
-def _simulated_calls(turn: Turn, teammate_tools: dict[str, str]) -> tuple[ToolCall, ...]:
+def _simulated_calls(turn: Turn, teammate_tools: list[str]) -> tuple[ToolCall, ...]:
     """It puts what a person has just said to each teammate. It could not think up a function's arguments."""
     latest = next((each for each in reversed(turn.view) if each.author in (turn.agent, *turn.facts.people)), None)
     if latest is None or latest.author == turn.agent:

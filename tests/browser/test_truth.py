@@ -23,6 +23,9 @@ def log_of(name):
         room.log.append(MessagesDelivered(10, (2, 4), ("ada", "lee")))
         room.log.append(MessagesWithheld(10, (9, 10), ("ada", "mia")))
         return room.run()
+    if name == "summaries and teammates":
+        settings = {"window": 3, "topology": "star", "agents.*.memory": "summary", "agents.ada.asks": ["cy"]}
+        return jamroom.load("launch", settings=settings, ticks=30).run()
     if name != "moves":
         return jamroom.load(name, settings={"window": 6}).run()
     cues = [{"desk": "back", "text": "a"}, {"join": "cy"}, {"to": ["bo"], "text": "b"}, {"join": "cy", "desk": "back"}]
@@ -30,7 +33,19 @@ def log_of(name):
     return played(task="go", agents=scripted(ada=["c"], bo=["d", "e"], cy=[]), desks=desks, cues=cues)
 
 
-@pytest.mark.parametrize("name", [*ROOMS.values(), "incident", "studio", "moves", "links and overrides", "recording"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *ROOMS.values(),
+        "incident",
+        "studio",
+        "moves",
+        "links and overrides",
+        "summaries and teammates",
+        "telephone",
+        "recording",
+    ],
+)
 def test_views_and_traces_are_the_engines(opened, name):
     log = log_of(name)
     page, asked, expected = opened(log), [], []
@@ -81,3 +96,10 @@ def test_a_fact_that_everyone_knows_and_a_brief_are_known_from_the_start(opened)
     expect(page.locator(".lane small")).to_have_text(["knew it from the start"] * 2)
     page.fill("#trace input", "code is 7")
     expect(page.locator(".lane small")).to_have_text(["knew it from the start", "never had these exact words"])
+
+
+def test_a_view_shows_the_summary_in_place_of_its_messages(opened):
+    log = log_of("summaries and teammates")
+    page = opened(log)
+    page.select_option("#viewer", index=log.participants().index("ada"))
+    expect(page.locator(".gap + .kept")).to_contain_text(log.head.visibility.summaries["ada"].text)

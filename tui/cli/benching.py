@@ -110,7 +110,10 @@ def _run(plan: "BenchPlan", outputs: _Outputs, jobs: int | None, scheduler: str 
         complain(notice)
     if plan.live:
         calls, rooms = counted(plan.most_calls, "call"), counted(plan.rooms * len(plan.live), "live room")
-        complain(f"this may take up to {calls}, retries aside: {rooms}, {at_once} at a time.")
+        agents = [agent for variant in plan.live for agent in variant.header.room.agents]
+        has_more = any(agent.tools or agent.asks or agent.memory == "summary" for agent in agents)
+        aside = "retries, tools and summaries" if has_more else "retries"
+        complain(f"this may take up to {calls}, {aside} aside: {rooms}, {at_once} at a time.")
     _get_consent(plan, trust)
     if plan.save_runs is None and any(variant.has_live_agents for variant in plan.live):
         plan = replace(plan, save_runs=default_folder(plan.variants[0].file.label))

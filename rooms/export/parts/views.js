@@ -13,7 +13,7 @@ const WHY_HIDDEN = {
   "not linked": "said by someone whom they do not hear",
   "not sent": "left out of their latest request by the program",
   dropped: "sent to them earlier, and left out since",
-  summarised: "sent to them earlier, and since replaced by a summary",
+  summarised: "read by them earlier, and since replaced by a summary",
   "other chat": "said in another of the program's chats",
   "cut short": "sent to them only in part",
   "no call yet": "said before their model was first called",

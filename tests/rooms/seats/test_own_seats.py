@@ -136,6 +136,12 @@ def test_a_teammate_gets_only_the_question(server):
     assert [m.text for m in log.view("di")] == ["@bo well?", "Where?", "Oslo.", "Noted.", "Tuesday.", "Second."]
 
 
+def test_asking_cannot_get_round_a_blind_round():
+    agents = {"id": "bo", "asks": ["cy"], "script": ["!call ask_cy Yours?\nRed."]}, {"id": "cy", "script": ["Blue."]}
+    log = seated(*agents, policy={"speaker": "blind"}).run()
+    assert said(log)[1:] == ["nobody can be asked in a blind round", "Red.", "Blue."]
+
+
 def test_a_function_calls_a_simulated_teammate():
     room = room_file(Path(), {"id": "bo", "asks": ["cy"]}, {"id": "cy", "brief": "The shop opens at nine."})
 
