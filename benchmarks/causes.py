@@ -1,4 +1,4 @@
-"""How often `jamroom why` names exactly the planted cause, and in how many calls, beside changing one message at a time.
+"""How often `jamroom why` names exactly the planted cause, and in how many calls, beside leave-one-out.
 
 python benchmarks/causes.py [SEARCHES]
 
@@ -77,7 +77,8 @@ def main(searches: int) -> None:
                 exact = sum(found == cause for found, cause in named) / searches
                 false = sum(bool(found) and found != cause for found, cause in named) / searches
                 calls = median(mock.calls for mock in mocks)
-                print(f"| {rates[0]:.0%}, {rates[1]:.0%} | {plant} | {name} | {exact:.1%} | {false:.1%} | {calls:.0f} |")
+                case = f"{rates[0]:.0%}, {rates[1]:.0%} | {plant} | {name}"
+                print(f"| {case} | {exact:.1%} | {false:.1%} | {calls:.0f} |")
 
 
 if __name__ == "__main__":

@@ -2,18 +2,17 @@
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Message
+from jamroom.engine.core.metronome import Phase, TaskProgression, WorkSync
+from jamroom.engine.core.turn import Turn
 from jamroom.engine.findings.finding import Detector, Finding
 from jamroom.engine.gauges.totals import CognitiveHarmony
-from jamroom.engine.protocols.jam.voices import ConsensusMix
-from jamroom.engine.protocols.jam.session import WorkSession
-from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, Role, Trit
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.trace_result import Trace
-from jamroom.engine.core.metronome import Phase, TaskProgression, WorkSync
+from jamroom.engine.protocols.jam.session import WorkSession
+from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, ConsensusMix, Role, Trit
 from jamroom.engine.protocols.riff.session import Quality, ResponseMode, RiffSession
 from jamroom.engine.scoring.summary import Summary
-from jamroom.engine.core.turn import Turn
-from jamroom.rooms.api import load, trace
+from jamroom.rooms.api import load, trace, why
 from jamroom.rooms.experiments.bench.experiment import bench
 from jamroom.rooms.importers.importer import Importer
 from jamroom.rooms.importers.records import Record
@@ -28,14 +27,14 @@ __all__ = [
     "Collaborator",
     "ConsensusMix",
     "Detector",
-    "Importer",
-    "Record",
     "End",
     "Finding",
+    "Importer",
     "Log",
     "Message",
     "Phase",
     "Quality",
+    "Record",
     "ResponseMode",
     "RiffSession",
     "Role",
@@ -51,4 +50,5 @@ __all__ = [
     "load",
     "open_transcript",
     "trace",
+    "why",
 ]

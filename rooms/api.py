@@ -1,8 +1,10 @@
 """The entry points of `import jamroom`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from os import PathLike
 
+from jamroom.engine.causes.answer import Answer
+from jamroom.engine.core.errors import BadInput
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.trace_result import Trace
 from jamroom.rooms.roomfile.loader import Options, read_room
@@ -48,3 +50,30 @@ def trace(log: Log, text: str) -> Trace:
     from jamroom.engine.log.tracer import Tracer  # NumPy is slow to import
 
     return Tracer(log, text).trace()
+
+
+def why(
+    log: Log,
+    *,
+    at: int | None = None,
+    want: str | None = None,
+    avoid: str | None = None,
+    check: Callable[[Log], object] | None = None,
+    rerun: bool = False,
+    max_calls: int = 200,
+    jobs: int | None = None,
+    upstream: str | None = None,
+    trust: bool = False,
+) -> Answer:
+    """Find the smallest set of messages that, delivered or withheld, turns a bad outcome good.
+
+    The arguments are the flags of `jamroom why`. `check` is given each trial's log, and returns true for a good one.
+    A search that would run a program, or a room's live seats, is refused unless `trust` is true.
+    """
+    from jamroom.rooms.why.experiment import Goal
+    from jamroom.rooms.why.investigation import Investigation, experiment_for
+
+    experiment = experiment_for(log, "", Goal(want, avoid, check), at, rerun, upstream)
+    if experiment.actions and not trust:
+        raise BadInput(f"this search would {'; '.join(experiment.actions)}. Pass trust=True to allow that.")
+    return Investigation(experiment, max_calls, jobs).run()

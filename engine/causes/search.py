@@ -7,7 +7,7 @@
     confirm   Try what is left on fresh trials, against the control.
 
 `group` and `narrow` keep the odds of each answer, and spend the next trial where it tells most. So a misleading trial
-costs a few more, and no probe is repeated for its own sake. They only propose. Nothing is named unless `confirm` passes.
+costs a few more, and no probe is repeated for its own sake. They only propose: `confirm` must pass.
 """
 
 from bisect import bisect_left

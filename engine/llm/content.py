@@ -34,7 +34,7 @@ _ROLES: dict[str, Role] = {
 _TOOL_NAME_KEYS = ("tool_name", "toolName", "function_name", "name")
 _CALL_ID_KEYS = ("call_id", "tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "id")
 _MEDIA = re.compile("image|audio|video|file|document", re.IGNORECASE)
-_MEDIA_NOTE = re.compile(r"\[[^,]{1,100}, [\d,]+ bytes]")
+MEDIA_NOTE = re.compile(r"\[[^,]{1,100}, [\d,]+ bytes]")
 _ERROR = re.compile(
     r"""\s*(\w*(Error|ERROR|Exception)(:|$| \w+ing\b|\()|error:|Traceback \(|\{\s*["']error["']:\s*["'{][^"'}])"""
 )
@@ -127,7 +127,7 @@ def _media_in_words(part: Fields, kind: str) -> str:
     if source.get("type") == "text":  # a document that is given as its text
         return text_of(source.get("data"))
     values = [*part.values(), *(inner for value in part.values() for inner in fields_of(value).values())]
-    return next((value for value in values if type(value) is str and _MEDIA_NOTE.fullmatch(value)), f"[{kind}]")
+    return next((value for value in values if type(value) is str and MEDIA_NOTE.fullmatch(value)), f"[{kind}]")
 
 
 def media_note(media_type: str, size: int) -> str:

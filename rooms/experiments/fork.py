@@ -1,6 +1,6 @@
 """Forking: copy a log up to a tick, change something, and go on."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import chain, takewhile
 from pathlib import Path
 
@@ -8,7 +8,17 @@ from msgspec.structs import replace
 
 from jamroom.engine.core import limits
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.events import OPERATOR, Heading, Message, Scored, SpecChanged, Stop
+from jamroom.engine.core.events import (
+    OPERATOR,
+    Event,
+    Heading,
+    Message,
+    MessagesDelivered,
+    MessagesWithheld,
+    Scored,
+    SpecChanged,
+    Stop,
+)
 from jamroom.engine.core.spec import Person, RoomSpec
 from jamroom.engine.log.header import ForkOrigin
 from jamroom.engine.log.log import Log
@@ -36,12 +46,16 @@ class Fork(Change, frozen=True, kw_only=True):
             raise BadInput("a recording is forked by running its program again. Use `jamroom fork`.")
         if not self.parent.is_loaded(self.parent.checked_tick(self.tick)):
             raise BadInput(f"the file has not been read as far as tick {self.tick:,} yet. Try again in a moment.")
+        self.check_messages(self.parent, self.tick)
+        if self.to:
+            self.parent.viewer(self.to)
         before = self.parent.state_at(self.tick).spec
         options = self.options
         changes = options.changes(before.kind, before.question is not None)
         _refuse_another_protocol(before, changes)
         imported = not self.parent.records.rules
-        changed = self.say is not None or self.edit is not None or changes or options.model
+        overrides = self.deliver or self.withhold
+        changed = self.say is not None or self.edit is not None or overrides or changes or options.model
         last_taken = self.tick if self.say is None else self.tick + 1
         spent = before.policy.max_ticks <= last_taken
         if spent and (changed or imported) and not {"max_ticks", "policy.max_ticks"} & changes.keys():
@@ -111,11 +125,20 @@ class Fork(Change, frozen=True, kw_only=True):
             log.append(Heading(self.tick, STAND_INS))
         if left_out := self.left_out():
             log.append(Heading(self.tick, left_out))
+        for event in self._overrides(log):
+            log.append(event)
         room = Room(log, seats, patient)
         if self.say is not None:
             room.say(self.say, self.desk, (self.to,) if self.to else ())
         room.conductor.check_ending()
         return room
+
+    def _overrides(self, log: Log) -> Iterator[Event]:
+        """Without `to`, each is for every agent but the message's author."""
+        for kind, seqs in ((MessagesDelivered, self.deliver), (MessagesWithheld, self.withhold)):
+            for seq in seqs:
+                others = (who for who in log.head.roster.agents if who != self.parent.messages[seq].author)
+                yield kind(self.tick, (seq,), (log.viewer(self.to),) if self.to else tuple(others))
 
     def _edited(self) -> Message | None:
         if self.edit is None:

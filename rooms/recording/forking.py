@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from jamroom.engine.causes.changes import MessageChange, texts_sent
 from jamroom.engine.core.errors import BadInput
+from jamroom.engine.llm.editing import edited, places_of
 from jamroom.engine.log.header import ForkOrigin
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.comparing import OPERATOR_PREFIX
@@ -16,16 +18,18 @@ from jamroom.rooms.seats.secrets import MASK
 
 
 class ProgramFork:
-    """A change to a recording, checked against it."""
+    """A change to a recording, checked against it.
 
-    def __init__(self, parent: Log, name: str, change: Change) -> None:
+    With `ahead` it may deliver or withhold a message from after its tick, once the new run has come as far.
+    """
+
+    def __init__(self, parent: Log, name: str, change: Change, ahead: bool = False) -> None:
         if parent.header.program is None:
             raise BadInput("a trace holds no program to run again. To fork yours, first run it under `jamroom record`.")
         self.parent, self.change, self._command = parent, change, parent.header.program.command
         self.origins = (*parent.header.forks, ForkOrigin(name, parent.checked_tick(change.tick)))
         self.to = change.to and parent.viewer(change.to)
-        if change.to and change.say is None:
-            raise BadInput("--to needs --say: it names who is told.")
+        change.check_messages(parent, parent.ticks if ahead else change.tick)
         if any(text is not None and not text.strip() for text in (change.say, change.edit)):
             raise BadInput("--say and --edit need some words.")
         if change.edit is not None and not change.tick:
@@ -49,17 +53,41 @@ class Editing(Hook):
     def __init__(self, fork: ProgramFork, agents: Mapping[str, str]) -> None:
         self.told = 0  # how many calls held the operator's line
         self._change, self._to, self._agents = fork.change, fork.to, agents
+        self._ticks = 0  # that have passed, which is one for each call
+        log = fork.parent
+        self._delivered = [MessageChange.of("deliver", log.messages[seq], []) for seq in fork.change.deliver]
+        self._withheld = [(log.messages[seq].tick, texts_sent(log, seq)) for seq in fork.change.withhold]
 
     async def request(self, flow: Flow) -> None:
         if flow.outcome is not None:
             return
         if model := self._change.options.model:
             flow.edit(replace(flow.request, body=flow.request.body | {"model": model}))
-        if self._change.say and self._to in (None, self._agent_of(flow)):
+        if self._to not in (None, self._agent_of(flow)):
+            return
+        self._change_messages(flow)
+        if self._change.say:
             self.told += 1
             line = OPERATOR_PREFIX + self._change.say
             if not any(item.text == line for item in flow.request.items):  # the server's history may have it already
                 flow.add_line(line)
+
+    def response(self, flow: Flow) -> None:
+        self._ticks += 1
+
+    def _change_messages(self, flow: Flow) -> None:
+        """A message is found by its text, since the program builds each request anew."""
+        items, now = flow.request.items, max(self._ticks, self._change.tick)
+        due = (each for each in self._delivered if each.tick <= now)
+        lines = [
+            each.quoted
+            for each in due
+            if not any(places_of(each.text, items)) and not any(places_of(each.quoted, items))
+        ]
+        texts = (text for tick, own in self._withheld if tick <= now for text in own)
+        cuts = [cut for text in texts for cut in places_of(text, items)]
+        if lines or cuts:
+            flow.edit(edited(flow.request, cuts, lines))
 
     def _agent_of(self, flow: Flow) -> str:
         """A call that reads like a selector's is not given to an agent until it ends, so go by its prompt."""

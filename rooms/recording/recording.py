@@ -18,7 +18,7 @@ from jamroom.engine.provenance.comparing import OPERATOR_PREFIX
 from jamroom.engine.provenance.transcriber import CallTranscriber
 from jamroom.engine.text.wording import excerpt, well_formed
 from jamroom.rooms.recording.child import Child, Output, check_runnable
-from jamroom.rooms.recording.flow import Flow, Pipeline
+from jamroom.rooms.recording.flow import Flow, Hook, Pipeline
 from jamroom.rooms.recording.forking import Editing, ProgramFork
 from jamroom.rooms.recording.holding import Holding
 from jamroom.rooms.recording.masking import Masking
@@ -45,6 +45,7 @@ class RecordingPlan:
     force: bool = False
     output: Output = "own"
     holding: bool = False  # every call waits until it is released
+    hooks: Sequence[Hook] = ()  # the caller's own, which come last
 
     @property
     def action(self) -> str:
@@ -52,8 +53,10 @@ class RecordingPlan:
         return f"run {' '.join(map(shown_word, self.command))} in {shown_word(self.folder)}, with its tools"
 
 
-def fork_plan(parent: Log, name: str, change: Change, command: Sequence[str] = ()) -> RecordingPlan:
-    fork = ProgramFork(parent, name, change)
+def fork_plan(
+    parent: Log, name: str, change: Change, command: Sequence[str] = (), ahead: bool = False
+) -> RecordingPlan:
+    fork = ProgramFork(parent, name, change, ahead)
     command, folder = fork.command_and_folder(command)
     return RecordingPlan(command=command, folder=folder, fork=fork)
 
@@ -96,7 +99,7 @@ class Recording:
         header = Header(transcriber.room, origins, source, well_formed(plan.folder), program)
         self.recorder = Recorder(header, transcriber, Saver(plan.save or new_path(header.room), header, plan.force))
         self._holding = Holding(self._changed)
-        hooks = masking, self.replay, self.recorder, self.editing, self._holding if plan.holding else None
+        hooks = masking, self.replay, self.recorder, self.editing, self._holding if plan.holding else None, *plan.hooks
         return Pipeline(
             [hook for hook in hooks if hook], self._changed, lambda why: self.recorder.note_unread(masking.text(why))
         )

@@ -73,6 +73,8 @@ class ModelSeat(TimedSeat):
                     self._shorten(prompts, call, refusal)
                 elif not self._adapt(refusal, call):
                     raise
+                if self.may_retry and not self.may_retry():
+                    raise
             call.pieces, call.characters, call.tokens, call.estimated = [], 0, (0, 0), False
 
     async def _refuse_on_error(self, response: Any) -> None:

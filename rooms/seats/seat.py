@@ -20,6 +20,7 @@ class Failure(Exception):
 class Seat(ABC):
     at_keyboard = False  # the screen collects this seat's replies itself
     is_free = False  # a call costs no money, so the screen may play to the end at full speed
+    may_retry: Callable[[], bool] | None = None  # asked before each further request in a turn, where calls are limited
 
     @abstractmethod
     def answer(self, turn: Turn, on_text: OnText) -> Reply:

@@ -35,6 +35,7 @@ JOBS = {  # the headings of --help, each with its commands and where they are de
         "export": "comparing:export",
     },
     "Find a cause": {
+        "why": "why:why",
         "trace": "reading:trace",
         "fork": "playing:fork",
         "diff": "comparing:diff",

@@ -131,7 +131,11 @@ def fork(
         list[str] | None, Argument(metavar="[-- COMMAND...]", help="For a recording: run this in place of its command.")
     ] = None,
     say: Annotated[str | None, Option(metavar="TEXT", help="What the operator says next.")] = None,
-    to: Annotated[str | None, Option(metavar="AGENT", help="For a recording: --say it to this agent alone.")] = None,
+    to: Annotated[str | None, Option(metavar="AGENT", help="--say, --deliver or --withhold for it alone.")] = None,
+    deliver: Annotated[
+        list[int] | None, Option(metavar="SEQ", help="Show this message to agents who lack it. May repeat.")
+    ] = None,
+    withhold: Annotated[list[int] | None, Option(metavar="SEQ", help="Hide this message. May repeat.")] = None,
     desk: Annotated[str, Option(metavar="NAME", help="The desk at which to --say it.")] = "general",
     edit: Annotated[str | None, Option(metavar="TEXT", help="New words for the message at TICK.")] = None,
     save: o.Save = None,
@@ -144,7 +148,7 @@ def fork(
     from jamroom.rooms.experiments.fork import Fork
     from jamroom.rooms.seats.seating import files_named, seats_for
 
-    log = read_transcript(file, format, chat=chat)
+    log, shown, hidden = read_transcript(file, format, chat=chat), tuple(deliver or ()), tuple(withhold or ())
     if log.records.requests:
         from jamroom.rooms.roomfile.change import Change
         from jamroom.rooms.roomfile.loader import Options
@@ -152,13 +156,18 @@ def fork(
 
         of_rules = {"--seed": seed, "--ticks": ticks, "--arm": arm, "--set": settings or None}
         _refuse(of_rules | {"--desk": None if desk == "general" else desk}, "a recorded program has rules of its own")
-        change = Change(tick=at, say=say, to=to, edit=edit, options=Options(model=model))
+        change = Change(
+            tick=at, say=say, to=to, edit=edit, deliver=shown, withhold=hidden, options=Options(model=model)
+        )
         fork_recording(log, file, change, command or [], upstream or base_url, save, force, trust, watch, json)
         return
-    of_programs = {"--to": to, "--upstream": upstream, f"`{command_line(command or [])}`": command or None}
+    of_programs = {"--upstream": upstream, f"`{command_line(command or [])}`": command or None}
     _refuse(of_programs, f"{file} is not a recording of a program")
     options = o.room_options(seed, ticks, arm, settings, model, base_url)
-    plan = Fork(parent=log, parent_name=file, tick=at, say=say, desk=desk.removeprefix("#"), edit=edit, options=options)
+    plan = Fork(
+        parent=log, parent_name=file, tick=at, say=say, to=to, desk=desk.removeprefix("#"), edit=edit,
+        deliver=shown, withhold=hidden, options=options,
+    )  # fmt: skip
     spec = plan.spec()
     refuse_to_overwrite(save, force, [file, *files_named(spec, log.header.folder)])
     if watch:

@@ -1,0 +1,173 @@
+"""Changing what a request says while keeping it valid for its API, and making it safe to send again.
+
+No API's layout is known here. To find where an item's text is kept, each string of its entry is marked in turn and the
+entry is read again.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from jamroom.engine.llm.api import Api
+from jamroom.engine.llm.content import MEDIA_NOTE, Fields, Item, as_json, fields_of, name_of, objects_in
+from jamroom.engine.llm.request import Place, Request
+
+WITHHELD = "[withheld]"  # stands for a text that its API does not let go missing, such as a tool's result
+SHORTEST_QUOTE = 16
+_INPUT_MEDIA = ("input_image", "input_file")  # the parts beside which a text is "input_text"
+_MARK = "\ue000"
+_SPEECH = ("system", "user", "assistant")
+# A fixed seed would make every trial the same trial, and the others ask for something other than one whole reply.
+_NOT_RESENT = ("stream", "stream_options", "background", "seed", "n")
+_PROGRAM_TOOLS = ("function", "custom", "bash", "text_editor", "computer", "memory", "local_shell", "apply_patch")
+
+
+class Cut(NamedTuple):
+    """A stretch of the text of one of `Request.items`."""
+
+    item: int
+    start: int
+    end: int
+
+
+def places_of(text: str, items: Sequence[Item]) -> Iterator[Cut]:
+    """Where a request holds a message. A short one, such as "OK", counts only as a whole item."""
+    for number, item in enumerate(items):
+        if item.text.strip() == text.strip():
+            yield Cut(number, 0, len(item.text))
+        elif len(text) >= SHORTEST_QUOTE:
+            yield from (Cut(number, *found.span()) for found in re.finditer(re.escape(text), item.text))
+
+
+def edited(request: Request, cuts: Iterable[Cut] = (), lines: Sequence[str] = ()) -> Request:
+    """The request without these stretches, and with these lines from the user. It needs no history on the server."""
+    api, body = request.api, request.inherited | request.body
+    by_place: dict[Place, list[Cut]] = defaultdict(list)
+    for cut in cuts:
+        by_place[request.placed_items[cut.item][0]].append(cut)
+    entries = dict(request._entries())
+    for place, own in by_place.items():
+        numbers = [number for number, (at, _) in enumerate(request.placed_items) if at == place]
+        stretches = [
+            (request.items[number], [(cut.start, cut.end) for cut in own if cut.item == number]) for number in numbers
+        ]
+        is_gone = all(item.role in _SPEECH and not _without(item.text, 0, gaps).strip() for item, gaps in stretches)
+        holder: dict[Any, Any] = body if place.number is None else entries
+        key = place.key if place.number is None else place
+        if is_gone:
+            del holder[key]
+        else:
+            holder[key] = _cut_out(api, holder[key], place.number is None, stretches)
+    kept = list(entries.values())
+    at = _place_for_lines(api, kept)
+    kept[at:at] = [entry for line in lines for entry in api.entries(api.with_line({}, line))]
+    is_linked = request.earlier or api.previous_id(body) or api.conversation_id(body)
+    body = api.self_contained(body, kept, True) if is_linked else body | {api.history: kept}
+    return replace(request, body=body, earlier=[], inherited={})
+
+
+def _place_for_lines(api: Api, entries: list[Any]) -> int:
+    """Before the user's last message: that is still the one answered, and no call is parted from its result."""
+    for number in reversed(range(len(entries))):
+        if {item.role for item in api.items(fields_of(entries[number]))} == {"user"}:
+            return number
+    return len(entries)
+
+
+def _without(text: str, offset: int, gaps: Sequence[tuple[int, int]]) -> str:
+    """`text` is at `offset` in the text that the gaps are counted in."""
+    pieces, done = [], 0
+    for start, end in sorted(gaps):
+        pieces.append(text[done : max(done, start - offset)])
+        done = max(done, end - offset)
+    return "".join(pieces) + text[done:]
+
+
+def _cut_out(api: Api, entry: Any, is_prompt: bool, stretches: list[tuple[Item, list[tuple[int, int]]]]) -> Any:
+    root = [deepcopy(entry)]
+
+    def read() -> list[Item]:
+        if is_prompt:
+            return [Item("system", api.system_text({api.instructions: root[0]}))]
+        return list(api.items(root[0]))
+
+    before, changes = read(), []
+    gaps_of = {before.index(item): gaps for item, gaps in stretches if gaps}
+    for holder, key in list(_strings(root)):
+        text = holder[key]
+        holder[key] = _MARK + text
+        marked = read()
+        holder[key] = text
+        for number, gaps in gaps_of.items():
+            item = before[number]
+            offset = marked[number].text.find(_MARK) if len(marked) == len(before) else -1
+            if offset < 0 or marked[number].text.replace(_MARK, "", 1) != item.text:
+                continue
+            written = text if item.text.startswith(text, offset) else as_json(text)[1:-1]  # it is inside JSON
+            if (left := _without(written, offset, gaps)) != written:
+                is_arguments = item.role == "call" and text == item.text
+                left = left if written == text and left.strip() else WITHHELD
+                changes.append((holder, key, "{}" if is_arguments else left))
+    for holder, key, text in changes:
+        holder[key] = text
+    return root[0]
+
+
+def _strings(holder: Any) -> Iterator[tuple[Any, Any]]:
+    """Each string below this list or object, as its container and its key there."""
+    for key, value in holder.items() if type(holder) is dict else enumerate(holder):
+        if type(value) is str:
+            yield holder, key
+        elif type(value) in (dict, list):
+            yield from _strings(value)
+
+
+class Resendable(NamedTuple):
+    body: Fields
+    media: int  # how many files it lacks, since the recording did not keep them
+    server_tools: list[str]  # those taken out, since the server would have run them
+
+
+def resendable(request: Request) -> Resendable:
+    """The body of an `edited` request, as it is sent with no program behind it."""
+    api, notes = request.api, list[str]()
+    body = {key: value for key, value in request.body.items() if key not in _NOT_RESENT}
+    body[api.history] = _media_in_words(api.entries(body), notes)
+    servers = [name_of(server) for server in objects_in(body.pop("mcp_servers", None))]
+    if body.pop("web_search_options", None) is not None:
+        servers.append("web_search")
+    if removed := [tool for tool in objects_in(body.get("tools")) if not _is_the_programs(tool)]:
+        servers += [name_of(tool.get("type")) or next(iter(tool), "") for tool in removed]
+        body["tools"] = [tool for tool in body["tools"] if tool not in removed]
+        body = {key: value for key, value in body.items() if body["tools"] or key not in ("tools", "tool_choice")}
+    return Resendable(body, len(notes), servers)
+
+
+def _is_the_programs(tool: Fields) -> bool:
+    """Whether the model can only ask for this tool, and leaves running it to the program."""
+    if kind := name_of(tool.get("type")):
+        return kind.startswith(_PROGRAM_TOOLS)
+    return "name" in tool or all(key.lower().startswith("function") for key in tool)
+
+
+def _media_in_words(value: Any, notes: list[str]) -> Any:
+    """A part whose file was not kept would be refused, so it becomes a text that says what was there."""
+    if type(value) is dict:
+        return {key: _media_in_words(inner, notes) for key, inner in value.items()}
+    if type(value) is not list:
+        return value
+    parts = []
+    for part in value:
+        fields = {key: each for key, each in fields_of(part).items() if key not in ("text", "content", "output")}
+        inside = [*fields.values(), *(inner for each in fields.values() for inner in fields_of(each).values())]
+        note = next((each for each in inside if type(each) is str and MEDIA_NOTE.fullmatch(each)), None)
+        if note and "role" not in part:
+            notes.append(note)
+            kind = name_of(part.get("type"))
+            part = {"text": note} | ({"type": "input_text" if kind in _INPUT_MEDIA else "text"} if kind else {})
+        parts.append(_media_in_words(part, notes))
+    return parts

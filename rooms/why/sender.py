@@ -1,0 +1,114 @@
+"""Sending a request to its model's server. The address and the key never come from a transcript."""
+
+import asyncio
+import os
+import threading
+from concurrent.futures import CancelledError
+
+import msgspec
+
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.llm.api import error_in
+from jamroom.engine.llm.content import Fields
+from jamroom.engine.llm.endpoints import ENDPOINTS
+from jamroom.engine.llm.request import Request
+from jamroom.engine.log.log import Log
+from jamroom.engine.text.wording import excerpt, named
+from jamroom.rooms.recording.bodies import BodyReader
+from jamroom.rooms.recording.relay import _cause as cause_of_failure
+from jamroom.rooms.recording.upstream import Upstream
+from jamroom.rooms.seats.secrets import Secrets
+from jamroom.rooms.why.experiment import OutOfCalls, TrialFailed
+
+TIMEOUT_SECONDS = 600
+LONGEST_WAIT = 30  # seconds, whatever a server's Retry-After asks for
+
+
+class RequestRefused(TrialFailed):
+    """The server will not take this body, though it may take another."""
+
+
+def destinations(log: Log, upstream: str | None) -> str:
+    """Where a recorded program's calls would go if it ran now."""
+    endpoints = (ENDPOINTS[kind] for kind in sorted({call.request.kind for call in log.calls}))
+    return named(dict.fromkeys(_address(Upstream(each.provider, each.url_variable, upstream)) for each in endpoints))
+
+
+def _address(upstream: Upstream) -> str:
+    """Without a password or a query, which may hold a key."""
+    return f"{upstream.base.origin()}{upstream.base.path.rstrip('/')}"
+
+
+class Sender:
+    def __init__(self, request: Request, upstream: str | None) -> None:
+        self._api, endpoint = request.api, ENDPOINTS[request.kind]
+        self._upstream = Upstream(endpoint.provider, endpoint.url_variable, upstream)
+        base, key = self._upstream.base, os.environ.get(endpoint.key_variable, "").strip()
+        if not key and str(base).rstrip("/") == endpoint.provider.default_url:
+            raise BadInput(
+                f"sending the request again needs a key in ${endpoint.key_variable}, or --upstream URL for a server "
+                "of your own. A recording does not say where its calls went."
+            )
+        self._headers = {"Content-Type": "application/json", **endpoint.headers}
+        if key:
+            self._headers[endpoint.key_header] = f"Bearer {key}" if endpoint.key_header == "Authorization" else key
+        self._url = self._upstream.url(endpoint.path, "", "Authorization" in self._headers)
+        self._secrets = Secrets([key, *self._upstream.keys])
+        self.destination = _address(self._upstream)
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._lock, self._is_closed = threading.Lock(), False
+
+    def send(self, body: Fields) -> Fields:
+        """Blocks until the response is whole. Several threads may call it at once."""
+        with self._lock:
+            if self._is_closed:
+                raise OutOfCalls
+            if self._loop is None:
+                self._loop = asyncio.new_event_loop()
+                threading.Thread(target=self._serve, args=[self._loop], daemon=True).start()
+            answer = asyncio.run_coroutine_threadsafe(asyncio.wait_for(self._post(body), TIMEOUT_SECONDS), self._loop)
+        try:
+            return answer.result()
+        except CancelledError:
+            raise OutOfCalls from None
+        except TrialFailed:
+            raise
+        except Exception as error:  # a SOCKS proxy's errors have no base class in common with aiohttp's
+            raise TrialFailed(f"no answer from {self.destination}: {cause_of_failure(error)}") from None
+
+    async def _post(self, body: Fields) -> Fields:
+        data = msgspec.json.encode(body)
+        async with self._upstream.session.post(
+            self._url, data=data, headers=self._headers, allow_redirects=False
+        ) as got:
+            reader = BodyReader(got.headers.get("Content-Encoding", ""))
+            while not reader.unread and (chunk := await got.content.readany()):
+                reader.feed(chunk)
+        response = reader.value()
+        reported = excerpt(self._secrets.hidden(error_in(response)), 300) if response else ""
+        if got.status < 300 and type(response) is dict and not reported and self._api.reply(response).items:
+            return response
+        why = f"HTTP {got.status}: {reported or 'the answer holds no reply'}"
+        if got.status in (400, 413, 422):
+            raise RequestRefused(why, lasting=True)
+        wait = got.headers.get("Retry-After", "")
+        may_pass = got.status < 300 or got.status in (408, 409, 429) or got.status >= 500
+        raise TrialFailed(why, not may_pass, min(LONGEST_WAIT, float(wait)) if wait.isdecimal() else 0)
+
+    def _serve(self, loop: asyncio.AbstractEventLoop) -> None:
+        loop.run_forever()
+        loop.close()
+
+    def close(self) -> None:
+        with self._lock:
+            loop, self._loop, self._is_closed = self._loop, None, True
+        if loop:
+            asyncio.run_coroutine_threadsafe(self._give_up(), loop).result()
+            loop.call_soon_threadsafe(loop.stop)
+
+    async def _give_up(self) -> None:
+        others = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in others:
+            task.cancel()
+        await asyncio.gather(*others, return_exceptions=True)
+        await self._upstream.close()
