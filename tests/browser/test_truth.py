@@ -101,5 +101,5 @@ def test_a_fact_that_everyone_knows_and_a_brief_are_known_from_the_start(opened)
 def test_a_view_shows_the_summary_in_place_of_its_messages(opened):
     log = log_of("summaries and teammates")
     page = opened(log)
-    page.locator(".seat").nth(log.participants().index("ada")).click()
+    page.click(".seat[data-who=ada]")
     expect(page.locator(".gap + .kept")).to_contain_text(log.head.visibility.summaries["ada"].text)
