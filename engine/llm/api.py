@@ -5,13 +5,21 @@ comes when it is not streamed; a stream is assembled into the same shape.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from jamroom.engine.llm.content import Fields, Item, Role, ToolCall, call_of, fields_of, name_of, objects_in, text_of
 
 END_OF_STREAM = "[DONE]"
 StreamEvent = Fields | str
+StreamForm = Literal["events", "array"] | None  # server-sent events, one JSON array of them, or no stream
+
+
+class Place(NamedTuple):
+    """Where something is in a request: `body[key]`, or `body[key][number]`."""
+
+    key: str  # "earlier" stands for `Request.earlier`, which the server held
+    number: int | None = None
 
 
 class TokenCounts(NamedTuple):
@@ -52,6 +60,17 @@ class Api(ABC):
         """Whether a POST to this path is a call to a model."""
         return path.rstrip("/").endswith(self.paths)
 
+    def from_wire(self, path: str, body: Fields) -> Fields:
+        """The body with its `model`, if the path names that."""
+        return body
+
+    def to_wire(self, path: str, body: Fields) -> tuple[str, Fields]:
+        """The inverse of `from_wire`: the path and the body to send."""
+        return path, body
+
+    def stream_form(self, path: str, query: Mapping[str, str], body: Fields) -> StreamForm:
+        return "events" if body.get("stream") or query.get("stream") == "true" else None
+
     def entries(self, body: Fields) -> list[Any]:
         entries = body.get(self.history) or []
         if type(entries) is str:
@@ -62,6 +81,10 @@ class Api(ABC):
 
     @abstractmethod
     def items(self, entry: Fields) -> Iterator[Item]: ...
+
+    def joined(self, found: list[tuple[Place, Item]]) -> list[tuple[Place, Item]]:
+        """A request's items, once what belongs together across its entries is joined."""
+        return found
 
     def system_text(self, body: Fields) -> str:
         return text_of(body.get(self.instructions))
@@ -179,6 +202,8 @@ def index_of(value: Any) -> int:
 
 def error_in(response: Any) -> str:
     """What a server says went wrong, wherever it puts that."""
+    if type(response) is list and len(response) == 1:  # from Gemini, when an array was asked for
+        response = response[0]
     if type(response) is not dict:
         return text_of(response)
     error = response.get("error") or ""

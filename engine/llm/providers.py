@@ -1,8 +1,9 @@
 """How each provider's clients find its server, and which fields of a request mean the same thing."""
 
+import re
 from typing import NamedTuple
 
-from jamroom.engine.llm.content import Fields, fields_of
+from jamroom.engine.llm.content import Fields, fields_of, first_of
 
 
 class Provider(NamedTuple):
@@ -10,7 +11,7 @@ class Provider(NamedTuple):
     default_url: str
     base_path: str = ""  # how a base URL ends; some clients insist on it
     version: str = ""  # what the official client adds to the base URL, and others expect to find in it
-    call_path: str = ""  # what follows the version in a call
+    call_paths: tuple[str, ...] = ()  # what may follow the version, a call's path first
 
     def path(self, base: str, asked: str, is_from_variable: bool) -> str:
         """The path on the server for what a client asked of the proxy, given the path of the server's base URL."""
@@ -18,8 +19,8 @@ class Provider(NamedTuple):
         if not self.version:
             return base + asked
         if asked.startswith(f"{self.version}/"):
-            return base.removesuffix(self.call_path).removesuffix(self.version) + asked
-        if asked.startswith(self.call_path) and not (base and is_from_variable):  # as from the Vercel AI SDK
+            return base.removesuffix(self.call_paths[0]).removesuffix(self.version) + asked
+        if asked.startswith(self.call_paths) and not (base and is_from_variable):  # as from the Vercel AI SDK
             return base.removesuffix(self.version) + self.version + asked
         return base + asked
 
@@ -31,21 +32,32 @@ PROVIDERS = (
         ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL", "ANTHROPIC_API_BASE"),
         "https://api.anthropic.com",
         version="/v1",
-        call_path="/messages",
+        call_paths=("/messages",),
+    ),
+    # LiteLLM reads GEMINI_API_BASE.
+    Provider(
+        ("GOOGLE_GEMINI_BASE_URL", "GEMINI_API_BASE"),
+        "https://generativelanguage.googleapis.com",
+        version="/v1beta",
+        call_paths=("/models", "/cachedContents"),
     ),
 )
+
+_GEMINI_FORMAT = re.compile("(?i)response_?(?:mime|schema|json|format|modalities)")
 
 ID_PREFIXES = ("call", "chatcmpl", "conv", "fc", "msg", "resp", "rs", "srvtoolu", "toolu")
 
 
 def response_format(body: Fields) -> object:
     """The form that the reply is asked to take."""
+    if config := fields_of(first_of(body, "generationConfig", "generation_config")):
+        return {key: value for key, value in config.items() if _GEMINI_FORMAT.match(key)} or None
     nested = (fields_of(body.get(key)).get("format") for key in ("text", "output_config"))
     return body.get("response_format") or body.get("output_format") or next(filter(None, nested), None)
 
 
 def tool_choice(body: Fields) -> object:
-    return body.get("tool_choice") or body.get("function_call")
+    return body.get("tool_choice") or first_of(body, "function_call", "toolConfig", "tool_config")
 
 
 def as_offered(tool: Fields) -> Fields:
@@ -57,6 +69,8 @@ def media_field(part: Fields) -> tuple[str, str] | None:
     """If this part of a body holds a file as base64: the key that it is under, and the file's type."""
     if part.get("type") == "base64":
         return "data", str(part.get("media_type"))
+    if "data" in part and (media_type := first_of(part, "mimeType", "mime_type")):
+        return "data", str(media_type)
     if part.get("type") == "image_generation_call":
         return "result", "image"
     return ("data", "audio") if "format" in part or "transcript" in part else None

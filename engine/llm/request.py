@@ -2,25 +2,21 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from jamroom.engine.llm.anthropic import AnthropicMessagesApi
-from jamroom.engine.llm.api import Api
+from jamroom.engine.llm.api import Api, Place
 from jamroom.engine.llm.content import Fields, Item, fields_of, name_of
+from jamroom.engine.llm.gemini import GeminiApi
 from jamroom.engine.llm.openai_chat import ChatCompletionsApi
 from jamroom.engine.llm.openai_responses import ResponsesApi
 
-APIS: dict[str, Api] = {api.name: api for api in (ChatCompletionsApi(), ResponsesApi(), AnthropicMessagesApi())}
-
-
-class Place(NamedTuple):
-    """Where something is in a request: `body[key]`, or `body[key][number]`."""
-
-    key: str  # "earlier" stands for `Request.earlier`, which the server held
-    number: int | None = None
+APIS: dict[str, Api] = {
+    api.name: api for api in (ChatCompletionsApi(), ResponsesApi(), AnthropicMessagesApi(), GeminiApi())
+}
 
 
 class Request(Struct, frozen=True, omit_defaults=True, dict=True):
@@ -42,6 +38,7 @@ class Request(Struct, frozen=True, omit_defaults=True, dict=True):
         instructions = api.system_text(self.inherited | self.body)
         found = [(Place(api.instructions), Item("system", instructions))] if instructions else []
         found += [(at, item) for at, entry in self._entries() if type(entry) is dict for item in api.items(entry)]
+        found = api.joined(found)
         if cleared := set(self.cleared):
             found = [(at, item) for at, item in found if (item.role, item.id) not in cleared]
         last = max((number for number, (_, item) in enumerate(found) if item.summary), default=0)

@@ -1,7 +1,9 @@
-"""Reading a reply that arrives as server-sent events."""
+"""Reading a reply that arrives as server-sent events, or as a JSON array of them."""
 
+import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from jamroom.engine.llm.api import END_OF_STREAM, Api, StreamEvent
@@ -10,6 +12,8 @@ from jamroom.engine.llm.content import Fields, objects_in
 STREAM_CUT = "the stream was cut before the reply ended"
 
 _LINE_END = re.compile(rb"\r\n|\n|\r")
+_OTHER_FIELDS = (b"", b"event", b"id", b"retry")
+_BEFORE_OBJECT = re.compile(r"[\s\[,]*+(?=\{)")
 
 
 class ReplyStream:
@@ -22,6 +26,7 @@ class ReplyStream:
         self._events: list[StreamEvent] = []
         self._line = bytearray()
         self._data: list[bytes] = []
+        self._bare = bytearray()  # JSON outside any event: Gemini's array, or an error that ends its stream
         self._after_return = False
 
     def feed(self, chunk: bytes) -> list[StreamEvent]:
@@ -36,8 +41,15 @@ class ReplyStream:
         return self._events[known:]
 
     def close(self) -> list[StreamEvent]:
-        """Returns the last event, from a server that ends without a blank line."""
-        return self.feed(b"\n\n\n")
+        """Returns the last events: one with no blank line after it, and any that came as bare JSON."""
+        known = len(self._events)
+        self.feed(b"\n\n\n")
+        text, at, self._bare = self._bare.decode(errors="replace"), 0, bytearray()
+        with suppress(ValueError, RecursionError):  # the rest was cut off
+            while gap := _BEFORE_OBJECT.match(text, at):
+                _, at = json.JSONDecoder().raw_decode(text, gap.end())
+                self._add(self._parse(text[gap.end() : at].encode()))
+        return self._events[known:]
 
     def response(self) -> Fields:
         return self._api.assembled(objects_in(self._events))
@@ -54,6 +66,8 @@ class ReplyStream:
         elif not line and self._data:
             self._add(self._parse(b"\n".join(self._data)))
             self._data = []
+        elif field not in _OTHER_FIELDS:
+            self._bare += line
 
     def _add(self, event: Any) -> bool:
         if type(event) is not dict and event != END_OF_STREAM:

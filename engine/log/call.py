@@ -7,9 +7,10 @@ from typing import Any, Literal, Protocol
 from jamroom.engine.core.events import CallBodies, Exchange
 from jamroom.engine.core.lineage import Lineage, SavedSpan
 from jamroom.engine.core.runs import Runs, runs_of, union
+from jamroom.engine.llm.api import Place
 from jamroom.engine.llm.bodies import Bodies
 from jamroom.engine.llm.content import Item, as_json
-from jamroom.engine.llm.request import Place, Request
+from jamroom.engine.llm.request import Request
 
 SpanKind = Literal["system", "tool", "message", "call", "result", "media"]
 PARTS = ("system", "tools", "messages", "results")

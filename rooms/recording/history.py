@@ -50,7 +50,8 @@ class ServerHistory:
         """Note the entries that a request put in a conversation without calling a model."""
         if stored := api.stored_entries(path, body, response):
             id, entries = stored
-            self._steps[id] = _Step(self._steps.get(id), self._resolved(api, entries), {}, True, False)
+            inherited = {key: body[key] for key in api.inherited_keys if key in body}
+            self._steps[id] = _Step(self._steps.get(id), self._resolved(api, entries), inherited, True, False)
 
     def for_server(self, kind: str, body: Fields) -> Fields:
         """The same body, or one that spells out what the server cannot look up."""

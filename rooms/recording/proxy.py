@@ -72,9 +72,7 @@ class Proxy:
             if request.method == "POST" and api.stores_entries(path):
                 return await self._store(relay, api)
             if (id := api.fetched_id(path)) in self._answered:
-                return await answer_with(
-                    self._answered[id], api, {"stream": request.query.get("stream") == "true"}, request
-                )
+                return await answer_with(self._answered[id], api, {}, request)
             if id in self._queued:
                 return await self._fetch(relay, api, id)
         return await _pass_unread(relay, b"")
@@ -84,6 +82,8 @@ class Proxy:
         raw, body, unread = await _read(request)
         if unread:
             pipeline.on_unread(unread)
+        else:
+            body = api.from_wire(relay.path, body)
         agent, session = (request.headers.get(name, "") for name in (AGENT_HEADER, SESSION_HEADER))
         flow = None if unread else await pipeline.begin(api.name, body, agent, session)
         if flow is None:
@@ -95,7 +95,7 @@ class Proxy:
             return await answer_with(outcome, api, body, request)
         relay.read_answer(api, lambda outcome: self._end_or_queue(flow, outcome))
         sent = pipeline.history.for_server(api.name, flow.request.body)
-        return await (relay.send(raw) if sent is flow.original else relay.send_instead(sent))
+        return await (relay.send(raw) if sent is flow.original else relay.send_instead(*api.to_wire(relay.path, sent)))
 
     def _end_or_queue(self, flow: Flow, outcome: CallOutcome) -> None:
         response = fields_of(outcome.response)

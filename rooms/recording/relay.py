@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Callable, Mapping
 import msgspec
 from aiohttp import ClientResponse, ClientWebSocketResponse, WSMsgType, WSServerHandshakeError, web
 from multidict import CIMultiDict
+from yarl import URL
 
 from jamroom.engine.llm.api import Api, StreamEvent, error_in
 from jamroom.engine.llm.content import Fields, fields_of
@@ -18,6 +19,7 @@ from jamroom.rooms.recording.bodies import ENCODINGS, BodyReader
 from jamroom.rooms.recording.upstream import Upstream
 
 EVENT_STREAM = "text/event-stream"
+UPLOAD_URL = "X-Goog-Upload-URL"  # Google's client sends a file to this path, but on the host of its base URL
 _HUNG_UP = "the program hung up before the answer was whole"
 _NOT_PASSED_ON = (
     "connection", "keep-alive", "proxy-authorization", "proxy-connection", "te", "trailer", "transfer-encoding",
@@ -41,11 +43,14 @@ class Relay:
     def __init__(self, request: web.BaseRequest, upstream: Upstream, path: str) -> None:
         self.request, self.path, self._upstream = request, path, upstream
         self._headers = _passed_on(request.headers)
-        self._url = upstream.url(path, request.rel_url.raw_query_string, "Authorization" in self._headers)
         self._api: Api | None = None
         self._done: Callable[[CallOutcome], None] | None = None
         self._reader: BodyReader | None = None
         self._status, self._started = 0, 0.0
+
+    @property
+    def _url(self) -> URL:
+        return self._upstream.url(self.path, self.request.rel_url.raw_query_string, "Authorization" in self._headers)
 
     def read_answer(self, api: Api, done: Callable[[CallOutcome], None]) -> None:
         """Have `done` called once with the outcome, before the client can know that the answer is whole."""
@@ -54,7 +59,8 @@ class Relay:
             readable = [each for each in accepted.split(",") if each.partition(";")[0].strip() in ENCODINGS]
             self._headers["Accept-Encoding"] = ",".join(readable).strip() or "identity"
 
-    async def send_instead(self, body: Fields) -> web.StreamResponse:
+    async def send_instead(self, path: str, body: Fields) -> web.StreamResponse:
+        self.path = path
         for name in ("Content-Length", "Content-Encoding"):
             self._headers.popall(name, None)
         return await self.send(msgspec.json.encode(body))
@@ -79,9 +85,12 @@ class Relay:
             return _hang_up(request)
 
     async def _pass_back(self, answer: ClientResponse) -> web.StreamResponse:
-        self._status, is_stream = answer.status, answer.content_type == EVENT_STREAM
+        self._status, form = answer.status, self._api and self._api.stream_form(self.path, self.request.query, {})
+        is_stream = answer.content_type == EVENT_STREAM or (form == "array" and answer.status < 300)
         reader = self._reader = BodyReader(answer.headers.get("Content-Encoding", ""), self._api if is_stream else None)
         response = web.StreamResponse(status=answer.status, reason=answer.reason, headers=_passed_on(answer.headers))
+        if upload := response.headers.get(UPLOAD_URL):
+            response.headers[UPLOAD_URL] = self._through_proxy(URL(upload, encoded=True))
         if answer.content.at_eof():
             self._finish()
         await response.prepare(self.request)
@@ -94,6 +103,11 @@ class Relay:
         self._finish()
         await response.write_eof()
         return response
+
+    def _through_proxy(self, url: URL) -> str:
+        own = self.request.rel_url.raw_path.removesuffix(self.path)
+        rest = url.raw_path_qs.removeprefix(self._upstream.base.raw_path.rstrip("/"))
+        return f"http://{self.request.host}{own}{rest}"
 
     def _finish(self, error: str = "") -> None:
         done, self._done, reader = self._done, None, self._reader
@@ -140,12 +154,13 @@ async def answer_with(outcome: CallOutcome, api: Api, body: Fields, request: web
     """Answer as the server would have. A recorded failure fails again."""
     status, saved = outcome.status, outcome.response
     broken = status < 300 and bool(outcome.error) and not (type(saved) is dict and error_in(saved))
-    if 0 < status < 300 and body.get("stream"):
-        response = web.StreamResponse(status=status, headers={"Content-Type": EVENT_STREAM})
+    if 0 < status < 300 and (form := api.stream_form(request.path, request.query, body)):
+        events = [event for event in api.streamed(fields_of(saved), body) if not (broken and api.finishes(event))]
+        response = web.StreamResponse(status=status)
+        response.content_type = EVENT_STREAM if form == "events" else "application/json"
         await response.prepare(request)
-        for event in api.streamed(fields_of(saved), body):
-            if not (broken and api.finishes(event)):
-                await response.write(_event_bytes(event))
+        for data in map(_event_bytes, events) if form == "events" else [msgspec.json.encode(events)]:
+            await response.write(data)
         return _hang_up(request) if broken and outcome.error != STREAM_CUT else response
     if broken:
         return _hang_up(request)

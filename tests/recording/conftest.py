@@ -31,6 +31,7 @@ def model(monkeypatch, tmp_path, own_folders):
             monkeypatch.delenv(name)
         monkeypatch.setenv("OPENAI_BASE_URL", model.url)
         monkeypatch.setenv("ANTHROPIC_BASE_URL", model.url.removesuffix("/v1"))
+        monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", model.url.removesuffix("/v1"))
         yield model
         model.shutdown()
 

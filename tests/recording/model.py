@@ -1,4 +1,4 @@
-"""A model server for Chat Completions, Responses and Anthropic Messages. A reply "!name {…}" is a tool call."""
+"""A model server for Chat Completions, Responses, Anthropic Messages and Gemini. A reply "!name {…}" is a tool call."""
 
 import json
 import threading
@@ -39,6 +39,9 @@ class _Handler(BaseHTTPRequestHandler):
         if type(fault) is int:
             self._whole(fault, {"error": {"message": f"No more for {self.headers['Authorization']}"}})
             return
+        if "enerateContent" in self.path:
+            self._gemini(model.reply(body))
+            return
         api = {"completions": _chat, "responses": _responses, "messages": _messages}[
             self.path.split("?")[0].split("/")[-1]
         ]
@@ -47,6 +50,14 @@ class _Handler(BaseHTTPRequestHandler):
             self._stream(events[:2] if fault else events, cut=bool(fault))
         else:
             self._whole(200, whole)
+
+    def _gemini(self, reply):
+        """A reply that is a list gives the chunks as they are."""
+        chunks = reply if type(reply) is list else [gemini_chunk({"text": reply}, finishReason="STOP")]
+        if "alt=sse" in self.path:
+            self._stream(chunks, cut=False)
+        else:
+            self._whole(200, chunks if ":stream" in self.path else chunks[-1])
 
     def _whole(self, status, value):
         data = json.dumps(value).encode()
@@ -73,6 +84,10 @@ class _Handler(BaseHTTPRequestHandler):
                 self.server.after_first_piece()
         self.close_connection = cut
         self.wfile.write(b"" if cut else b"0\r\n\r\n")
+
+
+def gemini_chunk(*parts, **candidate):
+    return {"candidates": [{"content": {"role": "model", "parts": list(parts)}, **candidate}]}
 
 
 def _pieces(text):

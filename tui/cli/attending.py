@@ -108,7 +108,7 @@ def say_what_is_missing(recording: Recording) -> None:
 
 def _why_no_call(recording: Recording) -> str:
     if path := recording.proxy.other_request:
-        return f"The program asked for {path}, and jamroom reads Chat Completions, Responses and Anthropic Messages."
+        return f"The program asked for {path}, and jamroom reads only OpenAI's, Anthropic's and Gemini's chat APIs."
     if recording.status:
         return f"The program ended first, with status {recording.status}."
     variables = " or ".join(each.variables[0] for each in PROVIDERS)
