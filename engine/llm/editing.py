@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from jamroom.engine.llm.api import Api
+from jamroom.engine.llm.api import Api, Place
 from jamroom.engine.llm.content import MEDIA_NOTE, Fields, Item, as_json, fields_of, name_of, objects_in
-from jamroom.engine.llm.request import Place, Request
+from jamroom.engine.llm.request import Request
 
 WITHHELD = "[withheld]"  # stands for a text that its API does not let go missing, such as a tool's result
 SHORTEST_QUOTE = 16

@@ -67,7 +67,7 @@ class GeminiApi(Api):
         return text_of(_listed(given.get("parts")) if type(given) is dict else given)
 
     def tools(self, body: Fields) -> dict[str, Fields]:
-        offered = {}
+        offered: dict[str, Fields] = {}
         for tool in _listed(body.get("tools")):
             for kind, value in tool.items():
                 if kind in ("functionDeclarations", "function_declarations"):
@@ -156,7 +156,8 @@ class GeminiApi(Api):
         return path.rstrip("/").endswith("/cachedContents")
 
     def stored_entries(self, path: str, body: Fields, response: Fields) -> tuple[str, list[Any]] | None:
-        return (id, _listed(body.get(self.history))) if (id := name_of(response.get("name"))) else None
+        name = name_of(response.get("name"))
+        return (name, _listed(body.get(self.history))) if name else None
 
 
 def _listed(value: Any) -> list[Fields]:

@@ -99,10 +99,12 @@ def test_results_find_their_calls_with_or_without_ids(start, model, replied, res
     ask(session, *history)
     chunks = [{"role": "model", "parts": [{"text": text}]} for text in ("Only th", "e", " ", "first.")]
     ask(session, *history, *chunks, {"role": "user", "parts": [{"text": "Sure?"}]})
-    messages = list(session.end().messages)
-    calls = {id: each.text for each in messages if each.tool for id, _ in each.tool.calls}
-    answers = {each.text: calls[each.tool.call] for each in messages if each.tool and each.tool.result}
-    assert answers == {"900 C": 'read({"kiln": 1})', "20 C": 'read({"kiln": 2})'} and len(messages) == 8
+    log = session.end()
+    items = log.calls.request(1).items
+    calls = {item.id: item.text for item in items if item.role == "call"}
+    answers = {item.text: calls[item.id] for item in items if item.role == "result"}
+    assert answers == {"900 C": '{"kiln": 1}', "20 C": '{"kiln": 2}'}
+    assert [author for author, _ in said(log)] == ["user", *["Ada"] * 5, "user", "Ada"]
 
 
 @pytest.mark.parametrize(
