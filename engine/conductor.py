@@ -5,6 +5,7 @@ tick exactly one of these happens, and the first that applies wins:
 
     a stage has ended        -> the next opens, and the operator says its task
     a person has spoken up   -> their line takes the tick
+    a person asked an agent  -> that agent answers, out of turn
     a cue is due             -> the cue takes it
     the room is quiet        -> a rest, while a later cue is awaited
     otherwise                -> protocol.prepare     votes, polls, a selector's pick
@@ -25,6 +26,7 @@ from collections.abc import Collection, Generator, Iterable
 
 from msgspec.structs import replace
 
+from jamroom.engine.core.asking import ANSWER, BY_HAND
 from jamroom.engine.core.dice import Dice
 from jamroom.engine.core.events import (
     OPERATOR,
@@ -41,7 +43,7 @@ from jamroom.engine.core.events import (
     ToolUse,
 )
 from jamroom.engine.core.limits import SIMULATED_VIEW
-from jamroom.engine.core.prompts import SUMMARY_RULES, WHISPERS, render
+from jamroom.engine.core.prompts import ANSWER_RULES, SUMMARY_RULES, WHISPERS, render
 from jamroom.engine.core.spec import Cue
 from jamroom.engine.core.turn import CALLING, CHOOSING, CONSULTED, DIRECTING, SUMMARISING, Ask, Reply, Turn
 from jamroom.engine.core.whispers import as_whisper
@@ -82,7 +84,8 @@ class Conductor:
     @property
     def waiting(self) -> bool:
         """The room is quiet, and only a person can make it go on."""
-        return self.quiet is not None and not self._interjections and not self._cues.any_left(self.state)
+        state = self.state
+        return self.quiet is not None and not (self._interjections or state.next_answer or self._cues.any_left(state))
 
     @property
     def can_go_on(self) -> bool:
@@ -127,7 +130,10 @@ class Conductor:
         if state.stage.stop and state.is_between_stages:
             self._open_next_stage(tick)
         elif self._interjections:
-            yield from self._play_cue(self._interjections.popleft(), tick, "a line added by hand")
+            yield from self._play_cue(self._interjections.popleft(), tick, BY_HAND)
+        elif state.owed and (owed := state.next_answer):
+            self._append_each(protocol.before_answer(state, tick, owed.agent))
+            yield from self._play_floor(owed.floor(tick))
         elif state.spec.cues and (cue := self._cues.due(state, tick, quiet is not None)):
             append(CueFired(tick, cue.tick is not None))
             when = "once the room fell quiet" if cue.tick is None else f"for tick {cue.tick}"
@@ -137,21 +143,7 @@ class Conductor:
         else:
             if steps := protocol.prepare(state, tick):
                 yield from self._run(steps, tick)
-            floor = protocol.choose(state, tick)
-            agent = state.roster.agents.get(floor.agent) if type(floor) is Floor else None
-            if agent and agent.memory == "summary":
-                yield from self._summarise(agent.id, tick, agent.id in self._live and not agent.human)
-            append(floor)
-            if type(floor) is Floor:
-                if agent and (agent.tools or agent.asks):
-                    rounds = ToolRounds(self.log, self._live, self._turn, self._ask)
-                    reply = yield from rounds.reply(floor, self._turn(floor))
-                elif floor.agent in self._live:
-                    reply = yield from self._ask_live(self._turn(floor), "turn")
-                else:
-                    reply = self._scripted(floor.agent) or self._simulated(self._turn(floor))
-                if steps := self._say(floor, reply):
-                    yield from self._run(steps, tick)
+            yield from self._play_floor(protocol.choose(state, tick))
         self.check_ending()
 
     def play_alone(self, ticks: int) -> None:
@@ -182,7 +174,8 @@ class Conductor:
         if ending is None and state.tick < self._last_tick:
             return
         waits_for_a_person = self._patient and state.protocol.waits_for_people and state.is_last_stage
-        if self._interjections or (self.quiet and (waits_for_a_person or self._cues.any_left(state))):
+        has_a_line_due = self._interjections or state.next_answer
+        if has_a_line_due or (self.quiet and (waits_for_a_person or self._cues.any_left(state))):
             ending = None
         if ending is None and state.tick >= self._last_tick:
             ending = self.quiet if self.waiting else passage.out_of_ticks(state)
@@ -208,6 +201,22 @@ class Conductor:
         if steps := self._say(floor, Reply(None, excuse="it is not in the room") if away else Reply(cue.text or "")):
             yield from self._run(steps, tick)
 
+    def _play_floor(self, floor: Floor | Rest) -> Tick:
+        agent = self.state.roster.agents.get(floor.agent) if type(floor) is Floor else None
+        if agent and agent.memory == "summary":
+            yield from self._summarise(agent.id, floor.tick, agent.id in self._live and not agent.human)
+        self.log.append(floor)
+        if type(floor) is Floor:
+            if agent and (agent.tools or agent.asks):
+                rounds = ToolRounds(self.log, self._live, self._turn, self._ask)
+                reply = yield from rounds.reply(floor, self._turn(floor))
+            elif floor.agent in self._live:
+                reply = yield from self._ask_live(self._turn(floor), "turn")
+            else:
+                reply = self._scripted(floor.agent) or self._simulated(self._turn(floor))
+            if steps := self._say(floor, reply):
+                yield from self._run(steps, floor.tick)
+
     def _say(self, floor: Floor, reply: Reply) -> Steps | None:
         """Log a reply's tool calls and then its message or its pass. Returns the protocol's follow-up."""
         state, tick, who = self.state, floor.tick, floor.agent
@@ -231,7 +240,8 @@ class Conductor:
         return Reply(None if line is None else str(line), excuse="its script is spent")
 
     def _simulated(self, turn: Turn) -> Reply:
-        return Reply(self.state.protocol.simulate(turn), excuse="nothing to add")
+        protocol = self.state.protocol
+        return Reply(protocol.simulate_answer(turn) if turn.asked else protocol.simulate(turn), excuse="nothing to add")
 
     def _ask(self, turn: Turn, purpose: str) -> Answering:
         if turn.agent in self._live:
@@ -269,6 +279,9 @@ class Conductor:
             turn = replace(
                 turn, task=state.spec.task, prompts=state.roster.agents[who].prompts.over(state.spec.prompts)
             )
+        if floor.reason == ANSWER:
+            rules = render(ANSWER_RULES, question=state.being_answered) if who in self._live else ""
+            turn = replace(turn, asked=state.being_answered, rules=rules)
         if state.inquiry and who in state.roster.agents:
             turn = state.inquiry.informed(turn, state.roster, simulated=who not in self._live)
         return state.protocol.adapt_turn(state, turn, who in self._live)

@@ -25,6 +25,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from jamroom.engine.core.asking import ANSWER
 from jamroom.engine.core.events import (
     CueFired,
     DeskMove,
@@ -159,7 +160,7 @@ class State:
         elif type(event) is Floor:
             self.floor = event
             if event.reason != "cue":
-                self.turns += 1
+                self.turns += event.reason != ANSWER
                 self.relations.turn_taken = True
                 if event.agent in self.lines_used:
                     self.lines_used[event.agent] += 1

@@ -130,6 +130,12 @@ The choices are: {{ instruction.choices | join("; ") }}. {{ answer_request }}
 {% endif %}
 """
 
+ANSWER_RULES = """\
+{{ question.author }} said to you: {{ question.text }}
+Answer @{{ question.author }} in one to three sentences: say what you back and why, or that you do not know.
+This is not your turn in the room. Use your own words, and keep secret whatever you are meant to keep secret.
+"""
+
 WHISPERS = "To be read only by some teammates, start your reply with !whisper and their @handles."
 
 SELECTOR = """\

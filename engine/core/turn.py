@@ -109,6 +109,7 @@ class Turn(Struct, frozen=True):
     case: Mapping[str, Any] = {}  # the row of the cases file that the room is playing
     choices: tuple[str, ...] = ()  # if a game master asks for one of them
     line: str | None = None  # what a simulated speaker must say, if the protocol decides that
+    asked: Message | None = None  # the person's message that it is to answer, out of turn
     summary: str = ""  # of the messages that have left its window
     task: str = ""
     prompts: Prompts = Prompts()

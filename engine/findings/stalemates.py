@@ -5,6 +5,7 @@ from operator import itemgetter
 
 from msgspec.structs import replace
 
+from jamroom.engine.core.asking import OUT_OF_TURN
 from jamroom.engine.core.events import Event, Floor, StageOpened
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
 from jamroom.engine.gauges.totals import HIGH_STRAIN, LOW_RESOLUTION, GaugeTotals
@@ -98,7 +99,7 @@ class Avoidance(Detector):
         stages = self.state.stages
         if all(stage.estimates_stances for stage in stages):
             return
-        turns = [(e.tick, e) for e in batch.events if type(e) is Floor and e.reason != "cue"]
+        turns = [(e.tick, e) for e in batch.events if type(e) is Floor and e.reason not in OUT_OF_TURN]
         breaks = [(e.tick, e) for e in (*batch.tools, *(e for e in batch.others if type(e) is StageOpened))]
         stances = [(update.tick, update.stances) for update in batch.gauge_updates]
         # The sort is stable, so a tick's turn comes before the stances with which that tick ends.

@@ -4,7 +4,8 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from jamroom.engine.core.events import Event
+from jamroom.engine.core.asking import ANSWER, BY_HAND, OwedAnswer, answers_owed
+from jamroom.engine.core.events import Event, Floor, Message
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.protocols.base import Protocol
 from jamroom.engine.protocols.registry import protocol_named
@@ -14,6 +15,8 @@ from jamroom.engine.state import StagePlayed, State
 class Fold(State):
     def __init__(self, spec: RoomSpec, measured: bool = True) -> None:
         super().__init__(spec, measured)
+        self.owed: tuple[OwedAnswer, ...] = ()  # to people, the oldest first
+        self.being_answered: Message | None = None
         self._begin_protocol()
 
     def _begin_protocol(self) -> None:
@@ -23,6 +26,26 @@ class Fold(State):
     def apply(self, event: Event) -> None:
         super().apply(event)
         self.protocol.fold(event, self)
+        if type(event) is Message:
+            if event.author in self.roster.people and self._calls_for_answers(event):
+                self.owed += answers_owed(event, self.roster)
+        elif self.owed and type(event) is Floor and event.reason != "cue":
+            # Answers come before any turn, so what is still owed at a turn will never be given.
+            given = self.next_answer if event.reason == ANSWER else None
+            self.being_answered = given.question if given else None
+            self.owed = self.owed[self.owed.index(given) + 1 :] if given else ()
+
+    def _calls_for_answers(self, message: Message) -> bool:
+        """A person's line does, but not a stage's task or a line of the game master."""
+        floor = self.floor
+        if floor is None or floor.reason != "cue" or message.tick == self.stage.first or message.kind != "message":
+            return False
+        return floor.detail == BY_HAND or self.protocol.answers_cues
+
+    @property
+    def next_answer(self) -> OwedAnswer | None:
+        here = (o for o in self.owed if o.agent not in self.roster.absent and not self.protocol.has_left(o.agent))
+        return next(here, None)
 
     def open_stage(self, stage: StagePlayed) -> None:
         super().open_stage(stage)

@@ -14,6 +14,7 @@ from jamroom.engine.core.roster import Roster
 from jamroom.engine.core.spec import PhasedPolicy, RoomSpec
 from jamroom.engine.core.turn import Ask, Briefing, Rules, Teammate, Turn
 from jamroom.engine.gauges.free_text import FreeTextScorer
+from jamroom.engine.protocols.answering import answer, answer_from_facts
 from jamroom.engine.scoring.bench_rules import BenchRules
 from jamroom.engine.state import State
 
@@ -48,6 +49,7 @@ class Protocol(ABC, Generic[Spec]):
     events: ClassVar[tuple[type[Event], ...]] = ()
     bench_rules: ClassVar[BenchRules] = BenchRules()
     reads_words: ClassVar[bool] = False  # with no question, it has only the words to tell a stance by
+    answers_cues: ClassVar[bool] = True  # a mention in a cue is answered out of turn, like one that is typed
     waits_for_people = False
 
     def __init__(self, spec: Spec) -> None:
@@ -75,6 +77,14 @@ class Protocol(ABC, Generic[Spec]):
     @abstractmethod
     def choose(self, state: State, tick: int) -> Floor | Rest:
         """Name the one speaker, or nobody."""
+
+    def before_answer(self, state: State, tick: int, agent: str) -> Iterable[Event]:
+        """Events for a tick on which an agent answers a person. `prepare` and `choose` are not called on it."""
+        return ()
+
+    def has_left(self, agent: str) -> bool:
+        """Whether an agent that is still on the roster has gone, by the protocol's own rules."""
+        return False
 
     def adapt_turn(self, state: State, turn: Turn, is_live: bool) -> Turn:
         """Add to what a speaker is given."""
@@ -123,6 +133,11 @@ class Protocol(ABC, Generic[Spec]):
     @abstractmethod
     def simulate(turn: Turn) -> str | None:
         """The simulated agent. Being static, it has the turn and nothing more."""
+
+    @staticmethod
+    def simulate_answer(turn: Turn) -> str | None:
+        """The simulated agent's answer to `turn.asked`. One that sits the stage out has no notes."""
+        return answer_from_facts(turn) if turn.evidence else answer(turn)
 
     @staticmethod
     @abstractmethod

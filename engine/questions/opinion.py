@@ -60,6 +60,8 @@ class Opinion:
     def _person_asking(self) -> Message | None:
         """A person's message, after the task, that is put to this agent and not yet answered."""
         turn, telling = self.turn, {message.seq for _, message in self.evidence.heard}
+        if turn.asked:
+            return turn.asked if "?" in turn.asked.text or turn.asked.seq not in telling else None
         for message in reversed(turn.view):
             if message.seq <= self.last_spoke or message.tick <= turn.opened:
                 break

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from jamroom.engine.core import limits
+from jamroom.engine.core.asking import OUT_OF_TURN
 from jamroom.engine.core.events import Event, Floor, Message, Passed, Rest
 from jamroom.engine.protocols.chat.deliberation import OPEN_FLOOR, Deliberation
 from jamroom.engine.protocols.chat.game import Answer, Game, Instruction
@@ -44,7 +45,7 @@ class Conversation(Struct):
 
     def fold(self, event: Event, state: State) -> None:
         if type(event) is Floor:
-            if event.reason != "cue":
+            if event.reason not in OUT_OF_TURN:
                 self.last_speaker = event.agent
             if event.reason == "hop":
                 self.hops += 1

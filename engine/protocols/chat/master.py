@@ -5,7 +5,8 @@ import re
 import msgspec
 from msgspec.structs import replace
 
-from jamroom.engine.core.events import DeskMove, Floor, Rest
+from jamroom.engine.core.asking import ANSWER
+from jamroom.engine.core.events import GENERAL, DeskMove, Floor, Rest
 from jamroom.engine.core.prompts import GAME_RULES, render
 from jamroom.engine.core.spec import MASTER
 from jamroom.engine.core.turn import DIRECTING, Ask, Turn
@@ -51,6 +52,8 @@ class GameMaster(TurnOrder):
         game = self.chat.game
         if turn.agent == MASTER:
             return replace(turn, line=game.current.text)
+        if turn.reason == ANSWER and not is_live:
+            return replace(turn, line=_guarded_answer(turn))
         if turn.reason not in (ASKED, TALK):
             return turn
         instruction = game.instruction
@@ -94,6 +97,15 @@ class GameMaster(TurnOrder):
 
     def _is_over(self) -> bool:
         return self.chat.game.instruction.action == "end"
+
+
+def _guarded_answer(turn: Turn) -> str:
+    """Any of a player's brief or private messages may be a secret of the game, so it repeats only what is public."""
+    people = set(turn.facts.people)
+    own = [m for m in turn.view if m.author == turn.agent and not m.to and m.desk == GENERAL]
+    said = [message.text.replace("@", "") for message in own if people.isdisjoint(message.mentions)]
+    public = f"I stand by what I last said: ‘{excerpt(said[-1], 200)}’" if said else "I have taken no side yet."
+    return f"I can't tell you more than the others know while the game is on. {public}"
 
 
 def _simulated_line(turn: Turn, lines: tuple[str, ...]) -> str | None:

@@ -21,6 +21,7 @@ from jamroom.engine.core.events import (
 )
 from jamroom.engine.core.turn import Rules, Turn
 from jamroom.engine.gauges.free_text import FreeTextScorer
+from jamroom.engine.protocols.answering import addressed
 from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.chat.agent import simulated_line
 from jamroom.engine.protocols.chat.bench_rules import ChatBenchRules
@@ -51,6 +52,7 @@ class ChatProtocol(Protocol[ChatSpec]):
     events = (SelectorAnswer, RuleAnswer, MasterResumed, Instruction, Answer)
     bench_rules = ChatBenchRules()
     reads_words = True
+    answers_cues = False  # a chat's cues are there to try out its turn order
 
     def __init__(self, spec: ChatSpec) -> None:
         super().__init__(spec)
@@ -106,6 +108,9 @@ class ChatProtocol(Protocol[ChatSpec]):
             yield from steps
             yield from _update_blind(order, tick)
 
+    def before_answer(self, state: State, tick: int, agent: str) -> Iterable[Event]:
+        return _update_blind(self._order(state), tick)
+
     def choose(self, state: State, tick: int) -> Floor | Rest:
         return self._order(state).choose(tick)
 
@@ -137,6 +142,10 @@ class ChatProtocol(Protocol[ChatSpec]):
         if turn.line is not None:
             return turn.line
         return spoken_line(Opinion(turn), turn.reason != BLIND) if turn.evidence else simulated_line(turn)
+
+    @staticmethod
+    def simulate_answer(turn: Turn) -> str | None:
+        return Protocol.simulate_answer(turn) if turn.line is None else addressed(turn, turn.line)
 
     @staticmethod
     def rules(turn: Turn) -> Rules:

@@ -1,6 +1,7 @@
 """The simulated crew member: a move, put into words."""
 
 from jamroom.engine.core.turn import Turn
+from jamroom.engine.protocols.answering import answer, question_of
 from jamroom.engine.protocols.crew.answers import answer_to
 from jamroom.engine.protocols.crew.api_voices import API_PHRASES, API_VOICES
 from jamroom.engine.protocols.crew.beliefs import Beliefs, CrewMove
@@ -14,15 +15,27 @@ LEAVING = ("despawn", "enough", "dismissed")
 
 def simulated_line(turn: Turn) -> str | None:
     beliefs: Beliefs = turn.facts.notes
-    asked = turn.unanswered()
+    asked = turn.asked or turn.unanswered()
     move = answer_to(asked, beliefs, turn.dice) if asked else Decisions(beliefs, turn.dice).move()
     if move is None:
         return None
     words = [_worded(move, turn, beliefs)] if move.act else []
     # A write is not over until the agent has looked at what came of it.
-    if beliefs.policy.listen_signal and move.tool != "write" and move.act not in LEAVING:
+    if beliefs.policy.listen_signal and not turn.asked and move.tool != "write" and move.act not in LEAVING:
         words.append("§end")
     return "\n".join(filter(None, [" ".join(words), move.tool and f"$ {move.tool} {move.path}"]))
+
+
+def simulated_answer(turn: Turn) -> str | None:
+    beliefs: Beliefs | None = turn.facts.notes
+    if beliefs is None:
+        return answer(turn, "I have no part to build in this stage.")
+    asked = question_of(turn)
+    move = answer_to(asked, beliefs, turn.dice)
+    if not move.act.startswith("status"):  # it was asked about a part, or told what to do
+        return simulated_line(turn)
+    status = _worded(move, turn, beliefs).removeprefix(f"@{asked.author} ")
+    return answer(turn, status[0].upper() + status[1:], "build built claim finished job left part plan")
 
 
 def _worded(move: CrewMove, turn: Turn, beliefs: Beliefs) -> str:

@@ -5,11 +5,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from jamroom.engine.core.asking import ANSWER, OUT_OF_TURN
 from jamroom.engine.core.events import GENERAL, Event, Floor, Heading, Message, MessagesHidden, Rest
 from jamroom.engine.gauges.free_text import FreeTextScorer
 from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.crew import schedule, tools
-from jamroom.engine.protocols.crew.agent import simulated_line
+from jamroom.engine.protocols.crew.agent import simulated_answer, simulated_line
 from jamroom.engine.protocols.crew.beliefs import Beliefs, assigned
 from jamroom.engine.protocols.crew.bench_rules import CrewBenchRules
 from jamroom.engine.protocols.crew.board import Board
@@ -61,7 +62,7 @@ class CrewProtocol(Protocol[CrewSpec]):
                 for who in members.keys() & event.viewers:
                     board, files = self.heard.get(who, self.board), self._known_files(who, state)
                     members[who] = members[who].polling(event.tick, event.since, board, files, policy)
-            case Floor() if event.reason != "cue" and (me := members.get(event.agent)):
+            case Floor() if event.reason not in OUT_OF_TURN and (me := members.get(event.agent)):
                 members[event.agent] = replace(me, turns=me.turns + 1, turns_since_poll=me.turns_since_poll + 1)
             case Message() if event.kind == "message" and event.author in members:
                 if event.desk == GENERAL and not event.to:
@@ -120,6 +121,14 @@ class CrewProtocol(Protocol[CrewSpec]):
     def choose(self, state: State, tick: int) -> Floor | Rest:
         return schedule.next_floor(self.working(state), tick, state.messages)
 
+    def before_answer(self, state: State, tick: int, agent: str) -> Iterator[Event]:
+        """The agent polls, or it would not have read the question."""
+        if agent in self.members:
+            yield MessagesHidden(tick, (agent,), schedule.STALE, state.messages)
+
+    def has_left(self, agent: str) -> bool:
+        return agent in self.board.gone
+
     def spoken(self, reply: str) -> str | None:
         words = tools.without_calls(reply)
         if words == reply:
@@ -132,7 +141,7 @@ class CrewProtocol(Protocol[CrewSpec]):
         calls = [*tools.calls_in(reply or ""), *(("write", policy.path_of(p)) for p in self._to_build(who, markers))]
         for tool, path in list(dict.fromkeys(calls))[: tools.MOST_CALLS]:
             yield from self._call(ToolOutcome(tick, who, tool, path), state)
-        if floor.reason == "cue":
+        if floor.reason == "cue" or (floor.reason == ANSWER and who not in self.board.gone):
             return
         me = self.members[who]
         ends = policy.listen_signal and any(marker.name == "end" for marker in markers)
@@ -176,6 +185,7 @@ class CrewProtocol(Protocol[CrewSpec]):
         return Beliefs(self.spec.policy, defined, self.members[agent], state.roster.active)
 
     simulate = staticmethod(simulated_line)
+    simulate_answer = staticmethod(simulated_answer)
     rules = staticmethod(rules_for)
 
     def phases(self, state: State) -> Phases:

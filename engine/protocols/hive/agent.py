@@ -8,11 +8,12 @@ from collections.abc import Mapping
 
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.turn import Turn
+from jamroom.engine.protocols.answering import answer, answer_from_facts, question_of, task_in_view
 from jamroom.engine.protocols.hive.outlook import Outlook
 from jamroom.engine.protocols.hive.phrases import HiveMove, worded
 from jamroom.engine.protocols.hive.task import USUAL_WORTH
 from jamroom.engine.text.markers import TOPIC_NAME
-from jamroom.engine.text.wording import counted
+from jamroom.engine.text.wording import counted, in_prose
 from jamroom.engine.text.words import caseless
 
 SUPPORTER_WEIGHT = 25
@@ -20,9 +21,19 @@ WIDEST_COMPROMISE = 60
 
 
 def simulated_line(turn: Turn) -> str:
-    """An answer to a person comes first, on a line of its own, and costs the member no move."""
+    """An answer to what a person put to nobody in particular comes first, and costs the member no move."""
     asked = turn.unanswered()
-    return f"{answer_to(asked, Outlook(turn))}\n{_move(turn)}" if asked else _move(turn)
+    return f"@{asked.author} {_position(asked, Outlook(turn))}\n{_move(turn)}" if asked else _move(turn)
+
+
+def simulated_answer(turn: Turn) -> str:
+    if turn.evidence:
+        return answer_from_facts(turn)
+    if turn.facts.notes is None:
+        return answer(turn, "I have no vote in this stage.")
+    outlook = Outlook(turn)
+    about = " ".join([*outlook.notes.readings, *outlook.standings, task_in_view(turn)])
+    return answer(turn, _position(question_of(turn), outlook), about)
 
 
 def _move(turn: Turn) -> str:
@@ -102,12 +113,14 @@ def _objection(outlook: Outlook, topic: str, kind: str, instead: str = "") -> Hi
     return None
 
 
-def answer_to(message: Message, outlook: Outlook) -> str:
+def _position(message: Message, outlook: Outlook) -> str:
     readings = outlook.notes.readings
     spoken = re.findall(TOPIC_NAME, caseless(message.text[:2000]))
     ranked = sorted(readings, key=readings.__getitem__, reverse=True)
     topic = next((word for word in spoken if word in readings or word in outlook.standings), None)
-    parts = [f"@{message.author}", _reading(topic or ranked[0], ranked, outlook) if ranked else ""]
+    backed = [f"#{each}" for each in outlook.standings if outlook.backs(each)]
+    parts = [f"I back {in_prose(backed)}." if backed else "I back nothing yet."]
+    parts.append(_reading(topic or ranked[0], ranked, outlook) if ranked else "")
     leader = max(outlook.standings.values(), key=lambda standing: standing.support, default=None)
     if outlook.notes.blind:
         parts.append("I can't see the others' votes yet.")

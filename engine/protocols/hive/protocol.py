@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from jamroom.engine.core.asking import ANSWER, OUT_OF_TURN
 from jamroom.engine.core.events import (
     DeskMove,
     Event,
@@ -22,7 +23,7 @@ from jamroom.engine.core.events import (
 )
 from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
-from jamroom.engine.protocols.hive.agent import simulated_line
+from jamroom.engine.protocols.hive.agent import simulated_answer, simulated_line
 from jamroom.engine.protocols.hive.ballots import Ballot, ballot_of
 from jamroom.engine.protocols.hive.bench_rules import HiveBenchRules
 from jamroom.engine.protocols.hive.bids import SPEAKING_COST, WAITING_CREDIT, Bid, bids_of
@@ -35,7 +36,6 @@ from jamroom.engine.protocols.hive.weigher import weighed_line
 from jamroom.engine.questions.matching import topic_of
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import counted
-from jamroom.engine.visibility.rules import why_hidden
 
 _AMOUNT = attrgetter("amount")
 _WHY = {
@@ -75,7 +75,6 @@ class HiveProtocol(Protocol[HiveSpec]):
         self.committed: frozenset[str] = frozenset()
         self.pooled: frozenset[str] = frozenset()  # who has shared its readings
         self._bids: list[Bid] | None = None
-        self.asked: tuple[str, ...] = ()  # members whom a person has pinged, and who have not had the floor since
 
     def members(self, state: State) -> tuple[str, ...]:
         return state.roster.agents_at(self.spec.policy.desk)
@@ -85,7 +84,7 @@ class HiveProtocol(Protocol[HiveSpec]):
             self._read_message(event, state)
             self._count(state)
         elif type(event) is Floor:
-            if event.reason != "cue":
+            if event.reason not in OUT_OF_TURN:
                 self._give_floor(event, state)
         elif type(event) is MessagesHidden or type(event) is MessagesRevealed:
             self.blind, self.blind_is_over = type(event) is MessagesHidden, type(event) is MessagesRevealed
@@ -105,10 +104,9 @@ class HiveProtocol(Protocol[HiveSpec]):
             if state.measured:
                 self._relate(ballot, message, state)
             self._cast(ballot)
-        elif state.stage_tick and message.author in state.roster.people:
-            named = members if "everyone" in message.mentions else (*message.mentions, *message.to)
-            pinged = [who for who in named if not why_hidden(message, who)]
-            self.asked = tuple(dict.fromkeys((*self.asked, *pinged)))
+            is_an_answer = state.floor is not None and state.floor.reason == ANSWER  # it keeps its blind turn
+            if ballot.author not in self.have_spoken and not is_an_answer:
+                self.have_spoken |= {ballot.author}
 
     def _give_floor(self, floor: Floor, state: State) -> None:
         speaker, thresholds = floor.agent, self.thresholds
@@ -117,8 +115,6 @@ class HiveProtocol(Protocol[HiveSpec]):
             self.have_spoken |= {speaker}
         if self.blind:
             self.last_blind_turn = floor.tick
-        if speaker in self.asked:
-            self.asked = tuple(who for who in self.asked if who != speaker)
         for who in self.members(state):
             thresholds[who] = thresholds.get(who, 0) + (SPEAKING_COST if who == speaker else -WAITING_CREDIT)
 
@@ -140,8 +136,6 @@ class HiveProtocol(Protocol[HiveSpec]):
 
     def _cast(self, ballot: Ballot) -> None:
         self.ballots.append(ballot)
-        if ballot.author not in self.have_spoken:
-            self.have_spoken |= {ballot.author}
         if self.committing:
             self.committed |= {vote.topic for vote in ballot.votes if vote.verb == "commit"}
 
@@ -167,6 +161,9 @@ class HiveProtocol(Protocol[HiveSpec]):
         if not self.committing and len(self.carrying) == 1:
             events.append(CommitPhase(tick, self.carrying[0].topic))
         return _steps(events) if events else None
+
+    def before_answer(self, state: State, tick: int, agent: str) -> Iterable[Event]:
+        return self._deal_and_set_blind(state, tick)
 
     def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps | None:
         events = self._deal_and_set_blind(state, floor.tick) if state.stage_tick else []
@@ -198,12 +195,7 @@ class HiveProtocol(Protocol[HiveSpec]):
             self._bids = bids_of(members, ballots, self.standings, self.thresholds, self.spec, state.messages - 1)
         return self._bids
 
-    def _member_to_answer(self, state: State) -> str:
-        return next((who for who in self.asked if who in self.members(state)), "")
-
     def choose(self, state: State, tick: int) -> Floor | Rest:
-        if self.asked and (owing := self._member_to_answer(state)):
-            return Floor(tick, owing, "asked", "a person put something to it by name", self.spec.policy.desk)
         bids = self.bids(state)
         best = max(bids, key=_AMOUNT) if bids else None
         if best is None or best.amount < 0:
@@ -241,8 +233,6 @@ class HiveProtocol(Protocol[HiveSpec]):
         for bid in self.bids(state):
             if bid.amount >= 0:
                 return None
-        if self._member_to_answer(state):
-            return None
         return Ending("idle", "Nobody bid: every member's urge is below its threshold.", quiet=True)
 
     def notes(self, state: State, agent: str) -> PrivateNotes:
@@ -267,6 +257,7 @@ class HiveProtocol(Protocol[HiveSpec]):
     def simulate(turn: Turn) -> str:
         return weighed_line(turn) if turn.evidence else simulated_line(turn)
 
+    simulate_answer = staticmethod(simulated_answer)
     rules = staticmethod(rules_for)
 
     def phases(self, state: State) -> Phases:

@@ -1,10 +1,11 @@
 """What a simulated voice says for its vote: a stand that fits its role, and a reason from its own room."""
 
 from jamroom.engine.core.turn import Turn
-from jamroom.engine.protocols.jam.chord import VoiceNotes
+from jamroom.engine.protocols.answering import answer, answer_from_facts, as_clause, sayable
+from jamroom.engine.protocols.jam.chord import VOTE_WORDS, VoiceNotes
 from jamroom.engine.questions.opinion import Opinion
 from jamroom.engine.questions.wording import spoken_line
-from jamroom.engine.text.brief import notes_in
+from jamroom.engine.text.brief import NoteKind, notes_in
 
 # By role, then for a vote to reject, abstain and approve.
 STANDS = {
@@ -64,6 +65,7 @@ MOTIONS = (
     ("Let's move on.", "I've heard enough.", "Ready to go on.", "On we go."),
 )
 
+REASON_KINDS: tuple[NoteKind, ...] = ("doubt", "question", "fact")
 LONGEST_QUOTED_TASK = 60
 WITH = ("I'm with @{who}.", "Same as @{who}.", "@{who} has it right.", "Following @{who} here.")
 AGAINST = ("Sorry, @{who}.", "I read it differently, @{who}.", "No, @{who}.", "Hear me out, @{who}.")
@@ -81,6 +83,19 @@ def simulated_line(turn: Turn) -> str | None:
     return f"{stand} {_reason(turn, part)}"
 
 
+def simulated_answer(turn: Turn) -> str:
+    if turn.evidence:
+        return answer_from_facts(turn)
+    part: VoiceNotes | None = turn.facts.notes
+    if part is None:
+        return answer(turn, "I have cast no vote yet.")
+    vote = f"My vote is to {VOTE_WORDS[part.vote]}"
+    if not (notes := sayable(turn, REASON_KINDS[part.vote + 1])):
+        return answer(turn, f"{vote}. {_reason(turn, part, from_brief=False)}", part.task)
+    because = "until I know this:" if notes[0].kind == "question" else "because"
+    return answer(turn, f"{vote}, {because} {as_clause(notes[0], turn)}", part.task)
+
+
 def _on_the_question(turn: Turn, part: VoiceNotes) -> str | None:
     """A voice that has spoken twice passes until its vote, its answer or its facts give it something to say."""
     position = Opinion(turn)
@@ -90,12 +105,12 @@ def _on_the_question(turn: Turn, part: VoiceNotes) -> str | None:
     return f"{turn.fresh('motion', MOTIONS[part.vote + 1])} {spoken_line(position, inviting=False)}"
 
 
-def _reason(turn: Turn, part: VoiceNotes) -> str:
+def _reason(turn: Turn, part: VoiceNotes, from_brief: bool = True) -> str:
     """A fact in its brief is a reason to approve, a doubt one to reject, and a question one to abstain."""
-    kind = ("doubt", "question", "fact")[part.vote + 1]
+    kind = REASON_KINDS[part.vote + 1]
     said = turn.own_lines()
     sees_the_start = not turn.view or not turn.view[0].seq  # otherwise it cannot tell what it has said
-    for note in notes_in(turn.facts.brief) if sees_the_start else ():
+    for note in notes_in(turn.facts.brief) if from_brief and sees_the_start else ():
         if note.kind == kind and not any(map(note.is_in, said)):
             return note.text
     task = part.task.strip().rstrip(".")

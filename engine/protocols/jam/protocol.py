@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from jamroom.engine.core.asking import ANSWER
 from jamroom.engine.core.dice import Dice
 from jamroom.engine.core.events import Event, Floor, FloorCandidate, Heading, Rest, Stop
 from jamroom.engine.core.metronome import is_tense
 from jamroom.engine.core.turn import Ask, Rules, Turn
 from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps, phase_at, phases_at
-from jamroom.engine.protocols.jam.agent import simulated_line
+from jamroom.engine.protocols.jam.agent import simulated_answer, simulated_line
 from jamroom.engine.protocols.jam.bench_rules import JamBenchRules
 from jamroom.engine.protocols.jam.chord import VOTE_WORDS, Chord, VoiceNotes, VoiceVote
 from jamroom.engine.protocols.jam.spec import JamSpec
@@ -46,7 +47,7 @@ class JamProtocol(Protocol[JamSpec]):
             for vote in event.votes:
                 self.votes_cast[vote.voice] = self.votes_cast.get(vote.voice, 0) + 1
             self.silent_ticks = 0 if any(vote.value for vote in event.votes) else self.silent_ticks + 1
-        elif type(event) is Floor:
+        elif type(event) is Floor and event.reason != ANSWER:
             self.last_spoke[event.agent] = event.tick
         elif isinstance(event, Stop) and state.inquiry:
             # The votes are on the jam's own motion, so the question goes to the option that most voices last named.
@@ -112,6 +113,7 @@ class JamProtocol(Protocol[JamSpec]):
         return None
 
     simulate = staticmethod(simulated_line)
+    simulate_answer = staticmethod(simulated_answer)
 
     @staticmethod
     def rules(turn: Turn) -> Rules:

@@ -7,6 +7,7 @@ from itertools import combinations
 from msgspec import Struct
 
 from jamroom.engine.core.turn import Turn
+from jamroom.engine.protocols.answering import answer, task_in_view
 from jamroom.engine.protocols.riff.pitches import Pitch, PitchParts
 from jamroom.engine.protocols.riff.session import Quality
 
@@ -90,6 +91,20 @@ def simulated_line(turn: Turn) -> str:
     return next(said_before, None) or turn.fresh(move, _LINES[move]).format(**fillings)
 
 
+def simulated_answer(turn: Turn) -> str:
+    told: RiffNotes | None = turn.facts.notes
+    if told is None:
+        return answer(turn, "I have no riff in this stage.")
+    graded = [message for message in turn.view if message.seq in told.grades]
+    if not graded:
+        return answer(turn, "No riff has been judged yet, so I back none.")
+    best = max(graded, key=lambda message: (told.grades[message.seq], message.author == turn.agent, message.seq))
+    whose = "my own" if best.author == turn.agent else f"{best.author}'s"
+    idea, grade = told.kit.idea_in(best.text).replace("@", ""), told.grades[best.seq].name.lower()
+    position = f"I back {whose} riff at tick {best.tick}, “{idea}”. It was judged {grade}, and none has beaten it."
+    return answer(turn, position, " ".join(["riff winning", idea, task_in_view(turn)]))
+
+
 Play = tuple[Pitch, int]  # and the slot that the riffer makes a point of keeping
 
 
@@ -98,8 +113,10 @@ class _Riffer:
         self._dice, self._grades = turn.dice, told.grades
         self._sizes = [len(parts) for parts in told.kit.slots]
         self._slots = range(len(self._sizes))
-        self.heard = {message.seq: pitch for message in turn.view if (pitch := told.kit.read(message.text))}
-        self._knows_the_rut = len(set(own := turn.own_lines())) < len(own)
+        people = set(turn.facts.people)  # an answer to a person may quote a pitch, and is no riff
+        riffs = [m for m in turn.view if m.seq in told.grades or people.isdisjoint(m.mentions)]
+        self.heard = {message.seq: pitch for message in riffs if (pitch := told.kit.read(message.text))}
+        self._knows_the_rut = len(set(own := [m.text for m in riffs if m.author == turn.agent])) < len(own)
         self._used = Counter(part for pitch in self.heard.values() for part in enumerate(pitch))
 
     @property

@@ -9,10 +9,11 @@ from typing import Any, Self
 from msgspec.structs import asdict
 
 from jamroom.engine.core import limits
+from jamroom.engine.core.asking import ANSWER, OUT_OF_TURN
 from jamroom.engine.core.events import Event, Floor, Handover, Message, Rest
 from jamroom.engine.core.turn import Ask, Rules, Turn
 from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
-from jamroom.engine.protocols.riff.agent import MOVES, STANCES, RiffNotes, simulated_line
+from jamroom.engine.protocols.riff.agent import MOVES, STANCES, RiffNotes, simulated_answer, simulated_line
 from jamroom.engine.protocols.riff.bench_rules import RiffBenchRules
 from jamroom.engine.protocols.riff.pitches import PitchParts, quality_of, surprise_of, worth
 from jamroom.engine.protocols.riff.session import (
@@ -75,7 +76,7 @@ class RiffProtocol(Protocol[RiffSpec]):
 
     def fold(self, event: Event, state: State) -> None:
         match event:
-            case Floor() if event.reason != "cue":
+            case Floor() if event.reason not in OUT_OF_TURN:
                 self.played += (event.agent,)
                 self.move = event.reason
             case Message(tool=None):
@@ -162,10 +163,10 @@ class RiffProtocol(Protocol[RiffSpec]):
             modes = [MODE_SIGNALS[marker.name] for marker in markers_in(reply or "") if marker.name in MODE_SIGNALS]
             if modes and self.spec.policy.style == "rivals":
                 yield ModeSteered(floor.tick, floor.agent, modes[-1])
-            return
-        if reply is not None:
-            yield from self._grade(state, floor, reply)
-        yield from self._judge_round(state, floor.tick)
+        elif floor.reason != ANSWER:
+            if reply is not None:
+                yield from self._grade(state, floor, reply)
+            yield from self._judge_round(state, floor.tick)
 
     def _grade(self, state: State, floor: Floor, text: str) -> Steps:
         entry = state.roster.agents[floor.agent].scripted(state.lines_used.get(floor.agent, 1) - 1)
@@ -208,6 +209,7 @@ class RiffProtocol(Protocol[RiffSpec]):
         return RiffNotes(self.move or self.session.mode.value, self._pitch_parts, self._grades)
 
     simulate = staticmethod(simulated_line)
+    simulate_answer = staticmethod(simulated_answer)
 
     @staticmethod
     def rules(turn: Turn) -> Rules:
