@@ -33,6 +33,10 @@ class Bodies:
             self.keep(link, texts)
         return texts
 
+    def steps_to(self, number: int) -> list[int]:
+        """The calls that `of` would have to put together on its way to this one, for a caller that must not wait."""
+        return self._chain(number, self._cache)
+
     def spans(self, number: int) -> list[SavedSpan]:
         spans: list[SavedSpan] = []
         for link in self._chain(number, self._spans):

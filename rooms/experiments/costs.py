@@ -12,6 +12,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from jamroom.engine.core.events import Exchange, NewChat
+from jamroom.engine.core.turn import CALLING, CHOOSING, DIRECTING
 from jamroom.engine.log.call import PARTS, Call
 from jamroom.engine.log.log import Log
 
@@ -19,6 +20,7 @@ Key = TypeVar("Key")
 
 _LOCAL_TAG = re.compile(r":([\d.x]+b|latest)\b", re.IGNORECASE)  # as in Ollama's deepseek-r1:7b, which nobody bills
 _PART_OF_ROLE = {"system": "system", "tool": "results"}  # any other role is a message
+_NOT_A_TURN = (CALLING, CHOOSING, DIRECTING)  # calls of the user's own tools and rules
 _LAST_SECOND = 2**33  # a later time is damaged, and one in the first day of 1970 has no date
 
 
@@ -115,7 +117,7 @@ def _seat_rows(log: Log) -> Iterator[CallRow]:
     for event in log.between(0, log.ticks):
         if type(event) is NewChat:
             chat = event.number
-        elif type(event) is Exchange:
+        elif type(event) is Exchange and (event.prompt or event.purpose not in _NOT_A_TURN):
             if any(since <= tick <= event.tick for tick in changes) or event.seat not in agents:
                 agents, since = log.state_at(event.tick).roster.agents, event.tick  # a fork may change a seat's model
             model = agents[event.seat].model if event.seat in agents else ""

@@ -88,9 +88,7 @@ def _write_csv(rows: "list[CallRow]", path: Path, force: bool) -> None:
 
 def _print(log: "Log", rows: "list[CallRow]", as_tree: bool) -> None:
     from jamroom.tui.reports.calls import call_table, chat_titles, overview, totals_table
-    from jamroom.tui.reports.printing import emit, width
-    from jamroom.tui.text.colours import PRINTED
-    from jamroom.tui.text.prose import hanging
+    from jamroom.tui.reports.printing import emit, print_rows, width
     from jamroom.tui.text.safe import line
 
     emit(call_table(log, rows, width(), as_tree))
@@ -98,5 +96,4 @@ def _print(log: "Log", rows: "list[CallRow]", as_tree: bool) -> None:
     if len({row.chat for row in rows}) > 1:
         emit([line(), *totals_table(rows, "chat", width(), chat_titles(log))])
     emit([line()])
-    for label, words in overview(log, rows).items():
-        emit(hanging(line((f"{label:<9}", PRINTED.dim)), line(words), width()))
+    print_rows(overview(log, rows))

@@ -122,6 +122,11 @@ def _print_one(log: "Log", json: bool) -> None:
     if json:
         emit_json(log.summary)
         return
+    if log.records.requests and len(log.calls):
+        from jamroom.tui.reports.calls import print_program_report
+
+        print_program_report(log)
+        return
     print_summary(log.summary)
     if log.head.chats == 1:
         emit([line(), *plot_lines(log, PRINTED, min(width(), 100)), *matrix_lines(log, PRINTED, min(width(), 160))])

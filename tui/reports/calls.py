@@ -8,7 +8,8 @@ from rich.text import Text
 from jamroom.engine.log.call import PARTS
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted, excerpt, named
-from jamroom.rooms.experiments.costs import CallRow, CallTotals, grouped
+from jamroom.rooms.experiments.costs import CallRow, CallTotals, call_rows, grouped
+from jamroom.tui.reports.printing import emit, print_findings, print_rows, summary_rows, width
 from jamroom.tui.text.colours import BOLD, PRINTED
 from jamroom.tui.text.context_bar import UNKNOWN, context_bar, count_or_dash, dollars, part_marks
 from jamroom.tui.text.safe import fitted, line, safe_line, shorten_middle
@@ -20,6 +21,19 @@ DEEPEST = 8  # levels of the tree that are indented
 FIGURES = ("in", "cached", "out", "cost", "time")
 
 Cells = list[str | Text]
+
+
+def print_program_report(log: Log) -> None:
+    """What `report` says of a recording or a trace: its totals, its findings, and then each agent."""
+    summary, rows = log.summary, call_rows(log)
+    usual = summary_rows(summary)
+    print_rows({"room": usual["room"], **overview(log, rows), "stop": usual["stop"]})
+    print_findings(summary, log.calls.chats)
+    emit([line(), *totals_table(rows, "agent", width(), {}), line()])
+    if log.calls.chats > 1 and summary.chats == 1:  # a file of separate runs gets a row for each anyway
+        emit([*totals_table(rows, "chat", width(), chat_titles(log)), line()])
+    print_rows({label: text for label, text in usual.items() if label == "given"})
+    print_rows({"next": "`jamroom calls` lists each call, and `jamroom replay` steps through them."})
 
 
 def call_table(log: Log, rows: Sequence[CallRow], width: int, as_tree: bool) -> Iterator[Text]:

@@ -1,7 +1,7 @@
 """Messages and summaries on standard output."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 from rich.console import Console
@@ -124,19 +124,28 @@ def _harmony(summary: Summary) -> Text:
     return line(" · ".join(figures) or "no signal", " ", (read, PRINTED.dim))
 
 
+def print_rows(rows: Mapping[str, Text | str]) -> None:
+    for label, text in rows.items():
+        emit(hanging(line((f"{label:<9}", PRINTED.dim)), line(text), width()))
+
+
 def print_summary(summary: Summary) -> None:
-    colours = PRINTED
-    for label, text in summary_rows(summary).items():
-        emit(hanging(line((f"{label:<9}", colours.dim)), text, width()))
+    print_rows(summary_rows(summary))
+    print_findings(summary)
+
+
+def print_findings(summary: Summary, chats: int = 1) -> None:
+    """`chats` is how many a recorded program served."""
+    colours, chats = PRINTED, max(chats, summary.chats)
     if (suspect := summary.suspect) and summary.went_wrong:
         why = line((suspect.who, BOLD), f" at tick {suspect.tick:,}: {suspect.why}")
         emit(hanging(line(("suspect  ", colours.dim)), why, width()))
-    in_all = f" in all {summary.chats:,} chats" if summary.chats > 1 else ""
+    in_all = f" in all {chats:,} chats" if chats > 1 else ""
     emit([line(("findings ", colours.dim), f"{len(summary.findings) or 'none'}{in_all}")])
     for finding in summary.findings:
         first, last = finding.ticks
         ticks = f"tick {first}" if first == last else f"ticks {first}–{last}"
-        ticks = f"chat {finding.chat:,} · {ticks}" if summary.chats > 1 else ticks
+        ticks = f"chat {finding.chat:,} · {ticks}" if chats > 1 else ticks
         emit(
             [
                 line(

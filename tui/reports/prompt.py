@@ -1,70 +1,167 @@
 """A recorded request, line by line, with what changed since the last call of its thread."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import msgspec
+from rich.cells import chop_cells
+from rich.style import Style
 from rich.text import Text
 
-from jamroom.engine.llm.content import Item
+from jamroom.engine.findings.finding import Finding
+from jamroom.engine.llm.content import Item, as_json
 from jamroom.engine.llm.request import Request
 from jamroom.engine.log.call import Call
 from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.text.wording import counted, excerpt, named
-from jamroom.tui.text.colours import BOLD, Colours
-from jamroom.tui.text.prose import hanging
+from jamroom.tui.text.colours import BOLD, REVERSE, Colours
+from jamroom.tui.text.prose import LazyLine, hanging
 from jamroom.tui.text.safe import line, safe
 
 LABEL_WIDTH = 12
+LINES_ABOVE = 3  # that stay in sight above a marked place
+
+
+class Mark(NamedTuple):
+    """A stretch to highlight, in one of the request's items or in a tool's definition."""
+
+    in_a_tool: bool
+    number: int
+    start: int
+    end: int
+    finding: Finding | None = None
+
+
+class RequestPage:
+    """Lines are styled only when they are asked for, since a request may have tens of thousands."""
+
+    def __init__(self, request: Request, width: int, colours: Colours, marks: Sequence[Mark] = ()) -> None:
+        self.lines: list[Text | LazyLine] = []
+        self.first_marked: int | None = None  # the line to scroll to
+        self._request, self._width, self._colours, self._marks = request, width, colours, marks
+
+    @classmethod
+    def of_call(
+        cls, call: Call, width: int, colours: Colours, findings: Sequence[Finding] = (), search_text: str = ""
+    ) -> "RequestPage":
+        """The spans of `findings` are highlighted, or else the places that say `search_text`."""
+        spans = call.spans if findings else []
+        located = [(each, spans[each.span]) for each in findings if each.span is not None and each.span < len(spans)]
+        marks = [
+            Mark(span.role == "tool", *span.position, span.position[1] + span.saved.size, finding)
+            for finding, span in located
+        ]
+        page = cls(call.request, width, colours, marks or list(_matches(call.request, search_text)))
+        page.lines.append(line((call.agent, BOLD), f" · tick {call.tick:,}"))
+        for finding in findings:
+            if all(mark.finding is not finding for mark in marks):
+                page._add_finding(finding)
+        return page.compared_with(_earlier_call(call))
+
+    def compared_with(self, earlier: Call | None) -> "RequestPage":
+        request, colours = self._request, self._colours
+        settings = [f"{key} {_brief(value)}" for key, value in request.settings.items()]
+        self._add("request", " · ".join([request.kind, *settings]))
+        self._add("tools", ", ".join(request.tools) or "none")
+        before = earlier.request if earlier else request
+        new, gone = _difference(request, before), _difference(before, request)
+        if earlier:
+            changes = "; ".join(_changes(request, before, len(new), len(gone))) or "nothing"
+            self._add("changed", f"since tick {earlier.tick:,}: {changes}")
+        if request.earlier:
+            self._add("earlier", f"the server held the first {len(request.earlier):,}, from earlier calls")
+        marks: dict[tuple[bool, int], list[Mark]] = {}
+        for mark in self._marks:
+            marks.setdefault((mark.in_a_tool, mark.number), []).append(mark)
+        for number, definition in enumerate(request.tools.values()):
+            if (True, number) in marks:
+                self._add_item("tool", "", as_json(definition), False, marks[True, number])
+        for number, item in enumerate(request.items):
+            self._add_item(item.role, _about(item), item.text, number in new, marks.get((False, number), []))
+        for item in (before.items[number] for number in sorted(gone)):
+            head = line(("- ", colours.warn), (f"{item.role:<{LABEL_WIDTH}}", colours.dim))
+            words = line((f"no longer sent: {excerpt(item.text[:1000], 200)}", colours.dim))
+            self.lines += [line(), *hanging(head, words, self._width)]
+        return self
+
+    def _add(self, label: str, words: str, style: Style | str = "") -> None:
+        head = line((f"  {label:<{LABEL_WIDTH}}", style or self._colours.dim))
+        self.lines += hanging(head, line((words, style)), self._width)
+
+    def _add_finding(self, finding: Finding) -> None:
+        self._add("◆ finding", f"{finding.kind}: {finding.detail}", self._colours.warn)
+        self._add("  try", finding.advice, self._colours.dim)
+
+    def _add_item(self, role: str, about: str, text: str, is_new: bool, marks: list[Mark]) -> None:
+        """A finding is put right under the first line of its span, so that the two are read together."""
+        colours, text = self._colours, safe(about + text)
+        stretches = [(len(about) + mark.start, len(about) + mark.end) for mark in marks]
+        waiting = sorted(((len(about) + m.start, m.finding) for m in marks), key=lambda pair: -pair[0])
+        head = ("+ " if is_new else "  ", colours.accent), (f"{role:<{LABEL_WIDTH}}", colours.dim)
+
+        def styled(start: int, end: int) -> Text:
+            row = Text(text[start:end].replace("\t", " "), end="")
+            row.stylize(colours.dim + BOLD, 0, max(0, len(about) - start))
+            for first, last in stretches:
+                if first < end and last > start:
+                    row.stylize(colours.warn + REVERSE, max(0, first - start), last - start)
+            return line(*((" " * (LABEL_WIDTH + 2),) if start else head), row)
+
+        self.lines.append(line())
+        for start, end in _rows(text, max(2, self._width - LABEL_WIDTH - 2)):
+            self.lines.append(partial(styled, start, end))
+            while waiting and waiting[-1][0] < max(end, start + 1):
+                if self.first_marked is None:
+                    self.first_marked = max(0, len(self.lines) - 1 - LINES_ABOVE)
+                if finding := waiting.pop()[1]:
+                    self._add_finding(finding)
 
 
 def call_lines(calls: RecordedCalls, number: int, width: int, colours: Colours) -> Iterator[Text]:
-    exchange = calls.exchanges[number]
-    yield line((exchange.seat, BOLD), f" · tick {exchange.tick:,}")
-    yield from request_lines(calls.request(number), calls, _compared_with(calls[number]), width, colours)
+    lines = RequestPage.of_call(calls[number], width, colours).lines
+    return (each if isinstance(each, Text) else each() for each in lines)
 
 
-def _compared_with(call: Call) -> int | None:
+def _earlier_call(call: Call) -> Call | None:
     """A call that begins a thread is compared with its agent's last in the same chat."""
-    if call.previous:
-        return call.previous.number
+    if call.previous or not call.chat:
+        return call.previous
     earlier = (call.calls[number] for number in reversed(range(call.number)))
-    return next(
-        (each.number for each in earlier if each.agent == call.agent and each.chat == call.chat and each.chat), None
-    )
+    return next((each for each in earlier if each.agent == call.agent and each.chat == call.chat), None)
 
 
-def request_lines(
-    request: Request, calls: RecordedCalls, last: int | None, width: int, colours: Colours
-) -> Iterator[Text]:
-    """`last` is the number of the call to compare it with."""
-
-    def row(label: str, text: Text, mark: Text | str = "  ") -> list[Text]:
-        return list(hanging(line(mark, (f"{label:<{LABEL_WIDTH}}", colours.dim)), text, width))
-
-    settings = [f"{key} {_brief(value)}" for key, value in request.settings.items()]
-    yield from row("request", line(" · ".join([request.kind, *settings])))
-    yield from row("tools", line(", ".join(request.tools) or "none"))
-    before = None if last is None else calls.request(last)
-    new, gone = _difference(request, before or request), _difference(before or request, request)
-    if before and last is not None:
-        changes = "; ".join(_changes(request, before, len(new), len(gone))) or "nothing"
-        yield from row("changed", line(f"since tick {calls.exchanges[last].tick:,}: {changes}"))
-    if request.earlier:
-        yield from row("earlier", line(f"the server held the first {len(request.earlier):,}, from earlier calls"))
-    for place, item in enumerate(request.items):
-        yield line()
-        yield from row(item.role, _words(item, colours), line(("+ ", colours.accent)) if place in new else "  ")
-    for item in [before.items[place] for place in sorted(gone)] if before else ():
-        yield line()
-        yield from row(
-            item.role, line((f"no longer sent: {excerpt(item.text, 200)}", colours.dim)), line(("- ", colours.warn))
-        )
+def _matches(request: Request, text: str) -> Iterator[Mark]:
+    if not text:
+        return
+    says = re.compile(re.escape(text), re.IGNORECASE).finditer
+    for number, definition in enumerate(request.tools.values()):
+        yield from (Mark(True, number, *found.span()) for found in says(as_json(definition)))
+    for number, item in enumerate(request.items):
+        yield from (Mark(False, number, *found.span()) for found in says(item.text))
 
 
-def _words(item: Item, colours: Colours) -> Text:
-    about = " ".join(filter(None, (item.name, item.tool)))
-    return Text.assemble(line((f"{about} ", colours.dim + BOLD)) if about else "", safe(item.text))
+def _rows(text: str, width: int) -> Iterator[tuple[int, int]]:
+    """Where each wrapped line starts and ends. Rich's wrapping would take seconds for a long request."""
+    start = 0
+    for paragraph in text.split("\n"):
+        end = start + len(paragraph)
+        while True:
+            piece = text[start : min(end, start + width)]
+            cut = start + len(piece if piece.isascii() else chop_cells(piece, width)[0] or piece[0])
+            if cut >= end:
+                break
+            cut = text.rfind(" ", start, cut) + 1 or cut
+            yield start, cut
+            start = cut
+        yield start, end
+        start = end + 1
+
+
+def _about(item: Item) -> str:
+    return "".join(f"{word} " for word in (item.name, item.tool) if word)
 
 
 def _brief(value: object) -> str:

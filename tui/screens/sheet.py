@@ -1,6 +1,6 @@
 """A scrolling sheet laid over the screen: help, a briefing, a whole message."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -16,6 +16,7 @@ from textual.strip import Strip
 
 from jamroom.engine.core.events import Message
 from jamroom.tui.settings.themes import colours_of
+from jamroom.tui.text.prose import LazyLine
 from jamroom.tui.text.safe import line, safe, safe_line
 
 if TYPE_CHECKING:
@@ -24,7 +25,8 @@ if TYPE_CHECKING:
 MARKDOWN_CHARACTERS = 30_000
 NARROWEST = 20
 
-Draw = Callable[[int], list[Text]]
+Line = Text | Strip | str | LazyLine
+Draw = Callable[[int], Sequence[Line]]
 
 
 class SheetBody(ScrollView, can_focus=True):
@@ -32,10 +34,10 @@ class SheetBody(ScrollView, can_focus=True):
 
     BINDINGS = [Binding("j", "scroll_down", show=False), Binding("k", "scroll_up", show=False)]
 
-    def __init__(self, draw: Callable[[int], list[Text | Strip | str]]) -> None:
+    def __init__(self, draw: Draw, top: Callable[[], int] = int) -> None:
         super().__init__()
-        self._draw = draw
-        self._lines: list[Text | Strip | str] = []
+        self._draw, self._top = draw, top
+        self._lines: Sequence[Line] = []
         self._width = 0
 
     def on_resize(self) -> None:
@@ -44,10 +46,14 @@ class SheetBody(ScrollView, can_focus=True):
             self._width, self._lines = width, self._draw(width)
             self.virtual_size = Size(width, len(self._lines))
             self.styles.height = len(self._lines) + 2
+            if top := self._top():
+                self.call_after_refresh(self.scroll_to, y=top, animate=False, immediate=True)
 
     def render_line(self, y: int) -> Strip:
         number = y + self.scroll_offset.y
         text = self._lines[number] if number < len(self._lines) else ""
+        if callable(text):
+            text = text()
         if not isinstance(text, Strip):
             text = Strip((Text(text) if isinstance(text, str) else text).render(self.app.console))
         return text.apply_style(self.rich_style).adjust_cell_length(self.size.width, self.rich_style)
@@ -56,12 +62,13 @@ class SheetBody(ScrollView, can_focus=True):
 class Sheet(ModalScreen[None]):
     BINDINGS = [Binding("escape,q,enter,question_mark", "dismiss", show=False)]
 
-    def __init__(self, title: str, draw: Draw, message: Message | None = None) -> None:
+    def __init__(self, title: str, draw: Draw, message: Message | None = None, top: Callable[[], int] = int) -> None:
+        """`top` is asked, once the lines are drawn, which of them to scroll to."""
         super().__init__()
-        self._heading, self._draw, self._message = title, draw, message
+        self._heading, self._draw, self._message, self._top = title, draw, message, top
 
     def compose(self) -> ComposeResult:
-        pages = SheetBody(self._lines)
+        pages = SheetBody(self._lines, self._top)
         pages.border_title = Content(safe_line(self._heading))
         pages.border_subtitle = "↑↓ scroll · esc closes"
         yield pages
@@ -70,7 +77,7 @@ class Sheet(ModalScreen[None]):
         if event.widget is self:
             self.dismiss()
 
-    def _lines(self, width: int) -> list[Text | Strip | str]:
+    def _lines(self, width: int) -> list[Line]:
         if self._message is None:
             return [*self._draw(width)]
         rule = line(("─" * width, colours_of(self.app).faint))

@@ -50,8 +50,8 @@ class Explanation:
         return hanging(line((f"{label:<8}", self.colours.dim)), text, self.width)
 
     def _findings(self) -> list[Finding]:
-        covering = [f for f in self.scene.all_findings if f.ticks[0] <= self.tick <= f.ticks[1]]
-        return sorted(covering, key=lambda finding: -finding.ticks[0])
+        covering = [f for f in self.scene.all_findings if f.ticks[0] <= self.tick <= f.ticks[1] or f.call == self.tick]
+        return sorted(covering, key=lambda finding: (finding.call != self.tick, -finding.ticks[0]))
 
     def _finding(self, finding: Finding) -> list[Text]:
         text = line((f"◆ {finding.kind}", self.colours.warn + BOLD), f" {finding.detail}")
@@ -104,7 +104,7 @@ class Explanation:
         return self._row("saw", text)
 
     def _pings(self) -> list[Text]:
-        if self.message is None:
+        if self.message is None or (self.scene.records.requests and not self.message.spans):
             return []
         names = []
         for span in self.message.spans[:20]:

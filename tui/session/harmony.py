@@ -2,14 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
+from jamroom.engine.core.runs import Runs, without
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.readings import GAUGES, with_signal
 from jamroom.engine.text.wording import counted, excerpt, named
 from jamroom.tui.session.scene import Scene
 
+if TYPE_CHECKING:
+    from jamroom.engine.log.call import Call
+
 SHOWN_GAUGES = 3
+LONGEST_ERROR = 60
+PART_WORDS = ("system prompt", "tools' definitions", "messages", "tool results")
 FOR_CALLS = ("context", "repetition", "tool fails", "tokens", "wait")
 FOR_STANCES = ("tension", "cohesion", "novelty")
 FOR_WORK = ("tension", "repetition", "tool fails", "novelty")
@@ -72,7 +79,7 @@ def trouble(scene: Scene) -> str:
 def sentence(scene: Scene) -> str:
     state = scene.known
     if scene.records.requests:
-        said = [*_calls(state), *_tools(state)]
+        said = list(_call(scene.call)) if scene.call else ["No call yet."]
     else:
         said = [*(list(_options(state)) or _stances(state)), *_facts(scene), *_tools(state)]
     return " ".join(said or _talk(scene))
@@ -128,11 +135,27 @@ def _facts(scene: Scene) -> Iterator[str]:
         yield f"{_number(unsaid)} {'fact is' if unsaid == 1 else 'facts are'} still unsaid."
 
 
-def _calls(state: Fold) -> Iterator[str]:
-    if calls := sum(usage.calls for usage in state.usage.values()):
-        failed = sum(usage.failures for usage in state.usage.values())
-        made = f"{counted(calls, 'call')} by {counted(len(state.usage), 'agent')}"
-        yield f"{made}; {failed:,} failed." if failed else f"{made}."
+def _call(call: "Call") -> Iterator[str]:
+    """Whose call it is, and the one thing about it that is most worth knowing."""
+    before, lineage = call.previous, call.lineage
+    if call.exchange.error:
+        yield f"{call.agent}'s call failed: {excerpt(call.exchange.error, LONGEST_ERROR)}"
+    elif before and (count := _added(lineage.summarised, before.lineage.summarised)):
+        yield f"{call.agent} now has a summary in place of {counted(count, 'message')}."
+    elif before and (count := _added(lineage.dropped, before.lineage.dropped)):
+        yield f"{call.agent} lost {counted(count, 'message')} that it had at tick {before.tick:,}."
+    elif before is None:
+        yield f"{call.agent} takes a task from {call.parent.agent}." if call.parent else f"{call.agent} starts afresh."
+    elif (growth := call.exchange.tokens_in - before.exchange.tokens_in) > 0 and before.exchange.tokens_in:
+        added = [now - was for now, was in zip(lineage.sizes, before.lineage.sizes, strict=True)]
+        most = f", mostly {PART_WORDS[added.index(max(added))]}" if 2 * max(added) > sum(map(abs, added)) else ""
+        yield f"{call.agent}'s request grew by {counted(growth, 'token')}{most}."
+    else:
+        yield f"{call.agent} carries on from tick {before.tick:,}."
+
+
+def _added(now: Runs, before: Runs) -> int:
+    return sum(end - first for first, end in without(now, before))
 
 
 def _tools(state: Fold) -> Iterator[str]:

@@ -5,8 +5,9 @@ import gc
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import TypeVar
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.turn import Reply, Turn
@@ -21,6 +22,20 @@ KEY_SECONDS = 0.08
 FRAME_SECONDS = 1 / 15
 PROGRESS_SECONDS = 0.5
 FOLLOW_SECONDS = 0.2
+
+Step = TypeVar("Step")
+
+
+async def in_slices(steps: Iterable[Step], stop_at: Callable[[Step], bool] = lambda step: False) -> Step | None:
+    """Do long work a step at a time, with gaps for keys. Gives the step that it stopped at, if there was one."""
+    paused = time.monotonic()
+    for step in steps:
+        if stop_at(step):
+            return step
+        if time.monotonic() - paused > SLICE_SECONDS:
+            await asyncio.sleep(GAP_SECONDS)
+            paused = time.monotonic()
+    return None
 
 
 class Pacer:

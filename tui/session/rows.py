@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from jamroom.engine.log.log import Log
 from jamroom.engine.state import State
+from jamroom.engine.visibility.rules import Sent
 from jamroom.tui.session.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
@@ -20,13 +21,14 @@ class PaneRows:
         self.count = min(state.messages, len(log.messages))
         self.projection: Projection | None = None
         self.narrowed = viewpoint.desk is not None or viewpoint.only is not None
+        self.narrowed |= viewpoint.chat is not None and viewer is None
         self.seqs: Sequence[int] = range(self.count)
         self.is_filtered = viewer is not None or self.narrowed
         self.is_pending = self.is_filtered and not is_loaded
         if self.is_pending:
             self.seqs = ()
         elif self.is_filtered:
-            self.projection = log.project(viewer, state) if viewer else None
+            self.projection = _projected(log, viewer, state, viewpoint.chat) if viewer else None
             whole_view: Any = self.projection and self.projection.visible
             self.seqs = self._masked(log, viewpoint) if self.narrowed else whole_view
 
@@ -38,6 +40,8 @@ class PaneRows:
         wanted: list[Any] = [self.projection.visible] if self.projection else []
         if viewpoint.desk is not None:
             wanted.append(columns.at_desk.get(viewpoint.desk, ()))
+        if viewpoint.chat is not None and not self.projection:  # a view shows what it was sent of other chats too
+            wanted.append([seq for seq, chat in enumerate(log.calls.chats_of_messages) if chat == viewpoint.chat])
         if only is not None and only.startswith("@"):
             wanted.append(columns.pinging.get(only[1:], ()))
         elif only is not None:
@@ -74,3 +78,15 @@ class PaneRows:
                 shown[view.seqs] = True
             union.seqs = cast(Sequence[int], np.flatnonzero(shown))
         return union
+
+
+def _projected(log: Log, viewer: str, state: State, chat: int | None) -> "Projection":
+    """Within one chat, a view is of the agent's latest call in that chat."""
+    from jamroom.engine.visibility.projection import Projection
+
+    if chat is None:
+        return log.project(viewer, state)
+    own = (log.calls[number] for number in reversed(log.calls.by_seat.get(viewer, ())))
+    call = next((call for call in own if call.tick <= state.tick and call.chat == chat), None)
+    sent = Sent(call.saved, call.replies.start, log.calls.outside_chat_of(viewer, call.tick)) if call else None
+    return Projection(log.columns, state.messages, state.view_rules(viewer), (), True, sent)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from itertools import filterfalse, tee
+from typing import TYPE_CHECKING
 
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.roster import Roster
@@ -20,6 +21,10 @@ from jamroom.tui.session.rows import PaneRows
 from jamroom.tui.session.viewpoint import Viewpoint
 from jamroom.tui.settings.keys import labels
 from jamroom.tui.text.colours import Colours
+
+if TYPE_CHECKING:
+    from jamroom.engine.log.call import Call
+    from jamroom.tui.session.call_tree import CallTree
 
 HISTORY_TICKS = 24
 SHARED_MESSAGES = 100
@@ -93,11 +98,25 @@ class Scene:
         return [finding for finding in self.all_findings if finding.noticed <= self.tick]
 
     @cached_property
-    def findings_noticed(self) -> dict[int, list[Finding]]:
-        by_tick: dict[int, list[Finding]] = {}
-        for finding in self.findings:
-            by_tick.setdefault(finding.noticed, []).append(finding)
-        return by_tick
+    def findings_under(self) -> dict[int, list[Finding]]:
+        """A recording's, by the message that each is shown under: its call's reply, or the one before if it failed."""
+        under: dict[int, list[Finding]] = {}
+        for finding in self.all_findings:
+            if self.tree and (call := self.tree.call_of(finding)) and call.tick <= self.tick:
+                under.setdefault(call.replies.stop - 1, []).append(finding)
+        return under
+
+    def findings_beside(self, message: Message) -> list[Finding]:
+        if self.tree:
+            return self.findings_under.get(message.seq, [])
+        following = self.message(message.seq + 1)
+        ends_its_tick = following is None or following.tick > message.tick
+        return [finding for finding in self.findings if finding.noticed == message.tick] if ends_its_tick else []
+
+    @property
+    def findings_counted(self) -> list[Finding]:
+        """Of a file whose chats follow one another, those of the chat at this tick."""
+        return [each for each in self.all_findings if self.records.requests or each.chat == self.state.chats]
 
     @cached_property
     def shares(self) -> dict[str, float]:
@@ -111,9 +130,41 @@ class Scene:
         """Those whose view can be taken, in the order of their number keys."""
         return self.log.participants()
 
+    @cached_property
+    def tree(self) -> "CallTree | None":
+        """The calls of a recording or a trace."""
+        if not (self.records.requests and self.is_loaded):
+            return None
+        from jamroom.tui.session.call_tree import CallTree  # most logs have no calls
+
+        return CallTree(self.log.calls, self.tick, self.viewpoint)
+
+    @cached_property
+    def call(self) -> "Call | None":
+        """The call that the side panels and the request are about."""
+        return self.tree.current() if self.tree else None
+
+    @cached_property
+    def chats(self) -> int:
+        """How many chats a recorded program served. Each has a tab."""
+        return self.log.calls.chats if self.records.requests else 1
+
+    @property
+    def folds(self) -> bool:
+        """Whether sub-agents' threads are folded. A view or a filter has chosen its messages already."""
+        return self.records.requests and self.viewpoint.viewers == [None] and not self.viewpoint.only
+
+    @cached_property
+    def findings_here(self) -> list[Finding]:
+        """Those that point into the current call's request."""
+        return [finding for finding in self.all_findings if self.call and finding.call == self.call.tick]
+
     def rows(self, viewer: str | None) -> PaneRows:
         if viewer not in self._rows:
-            self._rows[viewer] = PaneRows(self.log, self.state, viewer, self.viewpoint, self.is_loaded)
+            rows = self._rows[viewer] = PaneRows(self.log, self.state, viewer, self.viewpoint, self.is_loaded)
+            if self.folds and self.tree:
+                kept = {*self.findings_under, *([] if self.viewpoint.selected is None else [self.viewpoint.selected])}
+                rows.seqs = self.tree.unfolded(rows.seqs, kept)
         return self._rows[viewer]
 
     @cached_property
@@ -136,6 +187,8 @@ class Scene:
 
     def cause(self, viewer: str, seq: int) -> str:
         """Why a participant does not have the whole of a message at this tick, or "" if they do."""
+        if self.tree:
+            return self.tree.cause(viewer, seq)
         if viewer not in self._views:
             self._views[viewer] = self.log.lazy_view(viewer, self.state)
         return CUT_SHORT if self._views[viewer].is_cut(seq) else self._views[viewer].cause(seq)
@@ -157,6 +210,7 @@ def _read(log: Log, states: Iterable[Fold], known: Callable[[int], bool] | None 
 def unavailable_commands(scene: Scene) -> set[str]:
     records, is_recording = scene.records, scene.playback.recording is not None
     is_a_trace = records.requests and not scene.log.header.program  # it has no program to speak to or run again
+    has_threads = scene.folds and bool(scene.tree and scene.tree.sub_threads)
     applies = {
         "answer": is_recording,
         "output": is_recording,
@@ -167,7 +221,10 @@ def unavailable_commands(scene: Scene) -> set[str]:
         "next_pane": records.sight,
         "briefing": records.rules or records.requests,
         "cited": any(stage.protocol == "hive" for stage in scene.state.spec.programme),
-        "next_desk": len(scene.roster.desks) > 1,
+        "next_desk": len(scene.roster.desks) > 1 or scene.chats > 1,
+        "fold": has_threads,
+        "fold_all": has_threads,
+        "matrix": not records.requests,
         "say": not is_a_trace,
         "fork": not is_a_trace,
         "mode": any(stage.protocol == "riff" for stage in scene.state.spec.programme),
@@ -180,3 +237,8 @@ def unavailable_commands(scene: Scene) -> set[str]:
 def has_modes(scene: Scene) -> bool:
     """Whether the stage on screen is a riff among rivals."""
     return getattr(scene.state.playing.policy, "style", "") == "rivals"
+
+
+def tick_of(finding: Finding) -> int:
+    """Where to go to see a finding: to its call if it names one, and otherwise to where it begins."""
+    return finding.ticks[0] if finding.call is None else finding.call

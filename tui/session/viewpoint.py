@@ -11,6 +11,9 @@ class Viewpoint:
     viewers: list[str | None] = field(default_factory=lambda: [None])  # one a pane; None is everyone
     pane: int = 0
     desk: str | None = None  # None is every desk
+    chat: int | None = None  # of a recorded program; None is every chat
+    opened: set[int] = field(default_factory=set)  # the sub-agents' threads that are not folded
+    found_in: int | None = None  # the tick of the request in which the search last found its text
     only: str | None = None  # a speaker, or "@" and a target of mentions
     selected: int | None = None  # a message's number; None follows the newest
     search_text: str = ""

@@ -1,6 +1,7 @@
 """A message as styled text, for the screen and for printing."""
 
 import re
+from collections.abc import Callable
 
 from rich.console import Console
 from rich.style import Style
@@ -15,6 +16,8 @@ from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, UNDERLINE, Colours
 from jamroom.tui.text.safe import line, safe
 
 STYLED_CHARACTERS = 20_000
+
+LazyLine = Callable[[], Text]  # it is made only when it is shown
 
 _SIGNS = re.compile(
     STYLED + r"|(?P<bold>\*\*[^*\n]{1,200}\*\*|^#{1,4} .*)|(?P<code>\0+)",

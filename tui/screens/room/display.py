@@ -74,6 +74,10 @@ class Display:
                 yield from (PANELS[protocol](protocol) for protocol in self._protocols if protocol in PANELS)
                 yield QuestionPanel(classes="box")
                 yield FindingsPanel(classes="box")
+                if self.playback.log.header.has_requests:
+                    from jamroom.tui.screens.room.widgets.context import ContextPanel  # it loads the model APIs
+
+                    yield ContextPanel(classes="box")
         yield self._harmony_strip
         yield Banner()
         yield MetronomeBar()

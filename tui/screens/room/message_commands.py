@@ -1,16 +1,18 @@
 """The room screen's commands that select, open and find messages."""
 
-import asyncio
-import time
+from itertools import takewhile
 
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.events import Message
 from jamroom.engine.text.markers import CITATION
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.export.wording import labels
 from jamroom.tui.screens.room.display import Commands
+from jamroom.tui.screens.room.program_commands import ProgramCommands
 from jamroom.tui.screens.sheet import Sheet
 from jamroom.tui.session.explain import Explanation
-from jamroom.tui.session.pacing import GAP_SECONDS, SLICE_SECONDS
-from jamroom.tui.session.search import matches
+from jamroom.tui.session.pacing import in_slices
+from jamroom.tui.session.search import places
 
 QUIET_SECONDS = 0.4  # a search that ends sooner is not announced
 
@@ -53,6 +55,10 @@ class MessageCommands(Commands):
 
     def open(self) -> None:
         scene, message = self.scene, self.scene.explained
+        is_found = self.viewpoint.search_text and self.viewpoint.found_in == scene.tick
+        if self.viewpoint.selected is None and (scene.findings_here or is_found):
+            ProgramCommands(self.display).request()
+            return
         title = f"Tick {scene.tick:,}"
         if message and (view := scene.rows(self.viewpoint.viewer).projection):
             message = view.as_read(message)
@@ -78,7 +84,7 @@ class MessageCommands(Commands):
 
     def find(self) -> None:
         def find(text: str) -> None:
-            self.viewpoint.search_text = text
+            self.viewpoint.search_text, self.viewpoint.found_in = text, None
             self._find(0)
 
         again = f"{self.scene.key('find_next')} and {self.scene.key('find_previous')}"
@@ -98,21 +104,33 @@ class MessageCommands(Commands):
             self.find()
 
     async def _search(self, step: int) -> None:
-        search_text, told = self.viewpoint.search_text, False
-        began = paused = time.monotonic()
-        for message in matches(self.scene, step):
-            if message:
-                self.display.app.clear_notifications()
-                self.playback.pause()
-                self.playback.seek(max(self.playback.tick, message.tick))
-                self.select(message.seq)
-                return
-            if time.monotonic() - paused > SLICE_SECONDS:
-                if not told and time.monotonic() - began > QUIET_SECONDS:
-                    told = True
-                    self.display.tell(f"Searching… {self.scene.key('leave')} gives up.")
-                await asyncio.sleep(GAP_SECONDS)
-                paused = time.monotonic()
-                if not self.viewpoint.search_text:
-                    return
-        self.display.tell(f'No message in this view says "{search_text}".')
+        scene, search_text = self.scene, self.viewpoint.search_text
+        searching = f"Searching… {scene.key('leave')} gives up."
+        announcement = self.display.screen.set_timer(QUIET_SECONDS, lambda: self.display.tell(searching))
+        try:
+            found = await in_slices(takewhile(lambda _: self.viewpoint.search_text, places(scene, step)), stop_at=bool)
+        except BadInput as error:
+            self.display.tell(str(error), "error")
+            return
+        finally:
+            announcement.stop()
+        if not self.viewpoint.search_text:
+            return
+        self.display.app.clear_notifications()
+        if found is None:
+            where = "message or prompt" if scene.tree else "message"
+            self.display.tell(f'No {where} in this view says "{search_text}".')
+            return
+        self.playback.pause()
+        if isinstance(found, Message):
+            self.viewpoint.found_in = None
+            if scene.tree:
+                self.viewpoint.opened.update(scene.tree.path_to(scene.tree.thread_of(found.seq)))
+            self.playback.seek(max(self.playback.tick, found.tick))
+            self.select(found.seq)
+        else:
+            self.viewpoint.found_in = found.tick
+            self.playback.seek(found.tick)
+            self.display.follow_newest()
+            self.display.redraw()
+            self.display.tell(f"In {found.where}: {found.words} · {scene.key('open')} shows it")

@@ -1,23 +1,27 @@
-"""The room screen's commands for a recorded program: its held calls, its requests, its output and its forks."""
+"""The room screen's commands for a recorded program: its threads, held calls, requests, output and forks."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.tui.screens.room.display import STILL_READING, Commands
-from jamroom.tui.screens.sheet import Sheet
+from jamroom.tui.screens.sheet import Draw, Sheet
 from jamroom.tui.session.launching import watched_program
+from jamroom.tui.session.pacing import in_slices
 from jamroom.tui.session.playback import Playback
-from jamroom.tui.text.prose import wrapped
+from jamroom.tui.text.prose import LazyLine, wrapped
 from jamroom.tui.text.safe import line
 
 if TYPE_CHECKING:
+    from jamroom.engine.log.call import Call
     from jamroom.rooms.recording.flow import Flow
     from jamroom.rooms.recording.recording import Recording
+
+WIDE_ENOUGH = 10_000
 
 
 class ProgramCommands(Commands):
@@ -62,28 +66,73 @@ class ProgramCommands(Commands):
             title, lines = "Set these where your program starts", recording.exports
         self._sheet(title, lambda width: list(chain.from_iterable(wrapped(line(text), width) for text in lines)))
 
-    def request(self) -> None:
-        """Show the request of a held call, or else the viewer's latest, or else the selected message's."""
-        from jamroom.tui.reports.prompt import call_lines, request_lines
+    def fold(self) -> None:
+        """The thread that this message begins or is in, or else the nearest one above it."""
+        scene, tree = self.scene, self.scene.tree
+        if not (tree and scene.folds and scene.current):
+            self.display.tell("Only a recording's sub-agents fold, and only in the view of everything.")
+            return
+        rows = scene.rows(None)
+        for seq in map(rows.seq, range(rows.row_of(scene.current.seq), -1, -1)):
+            if threads := tree.begun_by(seq) or list(islice(tree.path_to(tree.thread_of(seq)), 1)):
+                if self.viewpoint.opened.issuperset(threads):
+                    if self.viewpoint.selected is not None:  # its message may be about to be folded away
+                        self.viewpoint.selected = tree.calls.threads[threads[0]][0].lineage.task
+                else:
+                    self.viewpoint.opened.update(islice(tree.path_to(threads[0]), 1, None))
+                self.toggle(set(threads))
+                return
+        self.display.tell("No sub-agent has been called yet.")
 
-        scene, viewer, calls = self.scene, self.viewpoint.viewer, self.scene.log.calls
-        selected = scene.explained if self.viewpoint.selected is not None else None
+    def fold_all(self) -> None:
+        self.toggle(self.scene.tree.sub_threads if self.scene.tree else set())
+
+    def toggle(self, threads: set[int]) -> None:
+        opened = self.viewpoint.opened
+        self.viewpoint.opened = opened - threads if opened >= threads else opened | threads
+        self.display.redraw()
+
+    def request(self) -> None:
+        """Show the request of a held call, or else of the current one."""
+        from jamroom.tui.reports.prompt import RequestPage
+
+        scene, viewer = self.scene, self.viewpoint.viewer
         held = next((each.call for each in self.playback.held if viewer in (None, each.call.seat)), None)
-        if held and not selected:
-            last = calls.latest(held.seat, scene.tick)
+        if held and self.viewpoint.selected is None:
+            last = scene.tree.latest(held.seat) if scene.tree else None
             self._sheet(
                 f"What {held.seat} is about to send",
-                lambda width: list(request_lines(held.request, calls, last, width, scene.colours)),
+                lambda width: RequestPage(held.request, width, scene.colours).compared_with(last).lines,
             )
-            return
-        tick = selected.tick if selected else scene.tick
-        number = calls.latest(viewer, tick) if viewer else calls.at(tick)
-        if number is None:
-            self.display.tell(f"{viewer or 'The program'} has made no call by tick {tick:,}.")
+        elif not scene.is_loaded:
+            self.display.tell(STILL_READING)
+        elif scene.call is None:
+            self.display.tell(f"{viewer or 'The program'} has made no call by tick {scene.tick:,}.")
         else:
-            self._sheet("The request", lambda width: list(call_lines(calls, number, width, scene.colours)))
+            self.display.screen.run_worker(self._open_request(scene.call), group="request", exclusive=True)
 
-    def _sheet(self, title: str, draw: Callable[[int], list[Text]]) -> None:
+    async def _open_request(self, call: "Call") -> None:
+        from jamroom.tui.reports.prompt import RequestPage
+
+        scene, search_text, pages = self.scene, self.viewpoint.search_text, list[RequestPage]()
+        findings = [] if self.viewpoint.found_in == call.tick and search_text else scene.findings_here
+        try:
+            await in_slices(map(call.calls.bodies.of, call.calls.bodies.steps_to(call.number)))
+            RequestPage.of_call(call, WIDE_ENOUGH, scene.colours)  # a damaged body fails here, and not in the sheet
+        except BadInput as error:
+            self.display.tell(str(error), "error")
+            return
+
+        def draw(width: int) -> list[Text | LazyLine]:
+            pages[:] = [RequestPage.of_call(call, width, scene.colours, findings, search_text)]
+            return pages[0].lines
+
+        title = f"What {call.agent} sent at tick {call.tick:,}"
+        title += f" · chat {call.chat:,}" if call.chat and scene.chats > 1 else ""
+        self.display.app.clear_notifications()
+        self.display.app.push_screen(Sheet(title, draw, top=lambda: pages[0].first_marked or 0))
+
+    def _sheet(self, title: str, draw: Draw) -> None:
         self.display.app.push_screen(Sheet(title, draw))
 
     def run_again(self, show: Callable[[Playback], None]) -> None:

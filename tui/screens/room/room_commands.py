@@ -191,6 +191,9 @@ class RoomCommands(Commands):
         elif viewpoint.why:
             viewpoint.why = False
             self.display.redraw()
+        elif viewpoint.chat:
+            viewpoint.chat = None
+            self.display.redraw()
         elif len(self.display.app.screen_stack) > 2:
             self.display.app.pop_screen()
 

@@ -36,7 +36,7 @@ class RoomScreen(PlayingScreen):
         self._time, self._views, self._messages = TimeCommands(parts), ViewCommands(parts), MessageCommands(parts)
         room = RoomCommands(parts, room_request, RoomScreen)
         owners = {"Time": self._time, "Views": self._views, "Messages": self._messages, "Room": room}
-        owners["Program"] = ProgramCommands(parts)
+        owners["Program"] = self._program = ProgramCommands(parts)
         self._commands = {each.id: getattr(owners[name], each.id) for name, group in GROUPS.items() for each in group}
 
     def compose(self) -> ComposeResult:
@@ -81,6 +81,12 @@ class RoomScreen(PlayingScreen):
                 self._views.view_as(None if who == self.viewpoint.viewer else who)
             case "desk", desk:
                 self._views.show_desk(desk if isinstance(desk, str) else None)
+            case "chat", int(chat):
+                self._views.show_chat(chat or None)
+            case "thread", int(thread):
+                self._program.toggle({thread})
+            case "finding", int(number):
+                self._time.go_to_findings(self.parts.scene.all_findings[number : number + 1])
             case "tick", int(tick):
                 self._time.seek(tick)
             case "cited", int(seq):

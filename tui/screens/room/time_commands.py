@@ -1,8 +1,10 @@
 """The room screen's commands that move through time."""
 
+from jamroom.engine.findings.finding import Finding
 from jamroom.engine.log.detector_runner import kinds_of_finding
 from jamroom.tui.screens.room.display import STILL_READING, Commands
 from jamroom.tui.session.breakpoint import Breakpoint
+from jamroom.tui.session.scene import tick_of
 
 
 class TimeCommands(Commands):
@@ -24,11 +26,20 @@ class TimeCommands(Commands):
         self.display.moved()
 
     def step(self) -> None:
-        self.playback.step()
-        self.seek(self.playback.tick)
+        if later := [tick for tick in self._ticks_of_chat() if tick > self.playback.tick]:
+            self.seek(later[0])
+        else:
+            self.playback.step()
+            self.seek(self.playback.tick)
 
     def back(self) -> None:
-        self.seek(self.playback.tick - 1)
+        now = self.playback.tick
+        self.seek(max((tick for tick in self._ticks_of_chat() if tick < now), default=now - 1))
+
+    def _ticks_of_chat(self) -> list[int]:
+        """With one chat chosen, a step passes over the calls of the others."""
+        chat = self.viewpoint.chat
+        return [call.tick for call in self.playback.log.calls if call.chat == chat] if chat else []
 
     def start(self) -> None:
         self.seek(0)
@@ -88,14 +99,27 @@ class TimeCommands(Commands):
         self._jump_to_finding(forward=False)
 
     def _jump_to_finding(self, forward: bool) -> None:
-        starts = sorted({finding.ticks[0] for finding in self.scene.all_findings}, reverse=not forward)
+        starts = sorted(set(map(tick_of, self.scene.all_findings)), reverse=not forward)
         if not starts:
             more_to_come = self.playback.progress or (self.playback.room and self.playback.room.can_go_on)
             self.display.tell("No findings yet." if more_to_come else "No findings.")
             return
         now = self.playback.tick
-        self.viewpoint.why = True
-        self.seek(next((tick for tick in starts if (tick > now if forward else tick < now)), starts[0]))
+        tick = next((tick for tick in starts if (tick > now if forward else tick < now)), starts[0])
+        self.go_to_findings([finding for finding in self.scene.all_findings if tick_of(finding) == tick])
+
+    def go_to_findings(self, findings: list[Finding]) -> None:
+        """They are all at one tick. One that names a call is shown under that call, in its own chat."""
+        if not findings:
+            return
+        viewpoint, tree = self.viewpoint, self.scene.tree
+        in_request = next((finding for finding in findings if finding.call is not None), None)
+        if tree and in_request and (call := tree.call_of(in_request)):
+            viewpoint.viewers, viewpoint.pane, viewpoint.only = [None], 0, None
+            viewpoint.chat = call.chat if self.scene.chats > 1 else None
+        else:
+            viewpoint.why, viewpoint.chat = True, None
+        self.seek(tick_of(findings[0]))
 
     def suspect(self) -> None:
         if self.playback.progress:

@@ -23,6 +23,10 @@ class ViewCommands(Commands):
         self.display.follow_newest()
         self.display.redraw()
 
+    def show_chat(self, chat: int | None) -> None:
+        self.viewpoint.chat = chat
+        self.show_desk(None)
+
     def next_view(self) -> None:
         self.viewpoint.next_view(self.scene.participants)
         self.display.redraw()
@@ -51,8 +55,13 @@ class ViewCommands(Commands):
         self.display.redraw()
 
     def next_desk(self) -> None:
+        if self.scene.chats > 1:
+            self.show_chat(((self.viewpoint.chat or 0) + 1) % (self.scene.chats + 1) or None)
+            return
         if len(self.scene.roster.desks) < 2:
-            self.display.tell("This room has one desk, #general.")
+            self.display.tell(
+                "It has one chat." if self.scene.records.requests else "This room has one desk, #general."
+            )
             return
         self.viewpoint.next_desk(list(self.scene.roster.desks))
         self.show_desk(self.viewpoint.desk)
@@ -136,7 +145,7 @@ class ViewCommands(Commands):
     def _back_from_trace(self, place: tuple[str, int] | None) -> None:
         if place:
             self.viewpoint.view_as(place[0])
-            self.viewpoint.desk = self.viewpoint.only = None
+            self.viewpoint.desk = self.viewpoint.only = self.viewpoint.chat = None
             self.playback.seek(place[1])
             self.display.follow_newest()
         self.display.moved()

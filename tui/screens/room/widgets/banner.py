@@ -48,7 +48,7 @@ class Banner(SceneWidget):
             word, sentence, colour = "end", "The transcript does not record why it stopped.", colours.dim
         head = line(" ", (f" {word.upper()} ", colour + BOLD + REVERSE), " ")
         text = line(sentence)
-        own = (finding.kind for finding in scene.all_findings if finding.chat == scene.state.chats)
+        own = (finding.kind for finding in scene.findings_counted)
         if kinds := list(dict.fromkeys(own)):
             fuller = line(text, (f" ◆ {named(kinds)}: press {scene.key('next_finding')}", colours.warn))
             fits = head.cell_len + fuller.cell_len < width

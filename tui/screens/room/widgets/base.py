@@ -27,7 +27,7 @@ class Clicked(Message):
         self.value = value
 
 
-CLICK_TARGETS = ("lane", "cited", "viewer", "desk", "tick", "command", "gauge", "fact")
+CLICK_TARGETS = ("lane", "cited", "viewer", "desk", "chat", "thread", "finding", "tick", "command", "gauge", "fact")
 
 
 def clickable(text: Text, target: str, value: str | int | None) -> Text:

@@ -12,6 +12,7 @@ from jamroom.engine.protocols.jam.chord import Chord
 from jamroom.engine.protocols.riff.session import RoundJudged
 from jamroom.engine.text.wording import counted
 from jamroom.tui.screens.room.widgets.lanes import Lanes
+from jamroom.tui.screens.room.widgets.threads import thread_lines
 from jamroom.tui.session.explain import short_reason
 from jamroom.tui.session.rows import PaneRows
 from jamroom.tui.session.scene import Scene
@@ -27,6 +28,7 @@ NARROWEST_TEXT_BESIDE = 40
 MOST_CAPTIONS = 4
 MOST_VOTES, MOST_STANCES = 12, 3
 CAPTIONED_TICKS = 64
+DEEPEST = 3  # levels of sub-agents that are indented
 
 
 class ChatBlocks:
@@ -150,7 +152,9 @@ class ChatBlocks:
         if self._own.projection:
             message = self._own.projection.as_read(message)
         current = scene.current is not None and scene.current.seq == message.seq
-        text_width = self.width - self.indent
+        depth = min(DEEPEST, len([*scene.tree.path_to(scene.tree.thread_of(message.seq))])) if scene.tree else 0
+        depth = depth if scene.folds else 0
+        text_width = self.width - self.indent - 2 * depth
         with_desk = scene.viewpoint.desk is None
         search_text, with_name = scene.viewpoint.search_text, not self.name_width
         lines = list(_text(message, scene.roster, colours, self.viewer, text_width, with_desk, with_name, search_text))
@@ -164,11 +168,17 @@ class ChatBlocks:
             lines += [spread(last, stances, text_width)] if fits else [last, spread(Text(), stances, text_width)]
         if current and not self.viewer and not scene.viewpoint.why and (reason := short_reason(scene, message)):
             lines += hanging(line(("↳ ", colours.dim)), line((reason, colours.dim + ITALIC)), text_width, 2)
-        following = scene.message(message.seq + 1)
-        ends_its_tick = following is None or following.tick > message.tick
-        for finding in scene.findings_noticed.get(message.tick, ()) if ends_its_tick and not self.viewer else ():
+        if scene.folds:
+            lines += thread_lines(scene, message.seq, text_width)
+        for finding in () if self.viewer else scene.findings_beside(message):
             text = line((finding.kind, colours.warn + BOLD), (f" {finding.detail}", colours.warn))
             lines += hanging(line(("◆ ", colours.warn)), text, text_width, 3)
+            if finding in scene.findings_here and scene.viewpoint.selected is None:
+                lines.append(
+                    fitted(line((f"  {scene.key('open')} shows it in the request", colours.accent)), text_width)
+                )
+        if depth:
+            lines = [line(("│ " * depth, colours.faint), text) for text in lines]
         return self._with_author(message.author, str(message.tick), lines, message.seq, current)
 
     def _with_author(self, author: str, tick: str, lines: list[Text], seq: int, current: bool) -> list[Text]:

@@ -8,10 +8,10 @@ from textual.geometry import Size
 from textual.message import Message
 
 from jamroom.engine.text.wording import counted
-from jamroom.tui.screens.room.widgets.base import SceneWidget, padded
+from jamroom.tui.screens.room.widgets.base import CLICK_TARGETS, SceneWidget, padded
 from jamroom.tui.screens.room.widgets.blocks import AlignedBlocks, ChatBlocks
 from jamroom.tui.screens.room.widgets.lanes import Lanes
-from jamroom.tui.screens.room.widgets.tabs import desk_tabs
+from jamroom.tui.screens.room.widgets.tabs import chat_tabs, desk_tabs
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import ITALIC
 from jamroom.tui.text.prose import hanging
@@ -60,12 +60,13 @@ class ChatPane(SceneWidget):
         viewer, only = self._viewer(scene), scene.viewpoint.only
         active = len(scene.viewpoint.viewers) > 1 and scene.viewpoint.pane == self.number
         self.set_class(active or (viewer is not None and len(scene.viewpoint.viewers) == 1), "-lit")
-        title = f"As {viewer} sees it" if viewer else "Everything"
+        chat = scene.viewpoint.chat
+        title = f"As {viewer} sees it" if viewer else f"Chat {chat:,}" if chat else "Everything"
         if active:
             title = f"▸ {title}"
         if only:
             title += f" · only {only}"
-        if scene.rows(viewer).is_pending or not scene.rows(viewer).is_filtered:
+        if scene.rows(viewer).is_pending or not scene.rows(viewer).is_filtered or scene.folds:
             return title, Lanes(scene, self.screen.size.width if not self.size.width else self.size.width - 1).legend()
         return title, f"{len(scene.rows(viewer)):,} of {counted(scene.messages, 'message')}"
 
@@ -93,7 +94,7 @@ class ChatPane(SceneWidget):
         self.scroll_lines(WHEEL_LINES)
 
     def on_click(self, event: events.Click) -> None:
-        if not {"lane", "cited", "desk", "command"} & event.style.meta.keys():
+        if not event.style.meta.keys() & CLICK_TARGETS:
             self.post_message(self.Chosen(self.number, event.style.meta.get("message"), event.chain > 1))
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
@@ -155,7 +156,7 @@ def _moved(blocks: ChatBlocks | AlignedBlocks, spot: Position, lines: int) -> Po
 def _pinned(scene: Scene, viewer: str | None, width: int, height: int) -> list[Text]:
     brief = _brief(scene, viewer, width, 2 + height // 16)
     lanes = Lanes(scene, width - 1)
-    pinned = desk_tabs(scene, viewer, width - lanes.width)
+    pinned = desk_tabs(scene, viewer, width - lanes.width) or chat_tabs(scene, width - lanes.width)
     if lanes.width:
         pinned = [line(" ", lanes.heading(), *(tabs[1:] for tabs in pinned))]
     pinned += brief

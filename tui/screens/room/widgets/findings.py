@@ -4,12 +4,13 @@ from rich.text import Text
 
 from jamroom.engine.findings.suspect import Suspect
 from jamroom.tui.screens.room.widgets.base import SceneWidget, clickable
-from jamroom.tui.session.scene import Scene
+from jamroom.tui.session.scene import Scene, tick_of
 from jamroom.tui.text.colours import BOLD
 from jamroom.tui.text.prose import hanging
 from jamroom.tui.text.safe import fitted, line
 
 MOST_LISTED = {False: 5, True: 12}  # by whether the screen is tall
+FEWEST_LISTED = 2
 MOST_EXPLAINED = 4
 MOST_DETAIL_LINES = 3
 
@@ -17,7 +18,8 @@ MOST_DETAIL_LINES = 3
 class FindingsPanel(SceneWidget):
     def wanted(self, scene: Scene) -> bool:
         has_any = bool(scene.all_findings or _suspect(scene))
-        return has_any and scene.viewpoint.viewer is None  # they are read from all of the log
+        is_crowded_out = scene.records.rules and self.screen.has_class("-short")  # by a protocol's panels
+        return has_any and not is_crowded_out and scene.viewpoint.viewer is None  # they are read from all of the log
 
     def titles(self, scene: Scene) -> tuple[str, str]:
         if not scene.all_findings:
@@ -26,15 +28,15 @@ class FindingsPanel(SceneWidget):
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         colours, tall = scene.colours, self.screen.has_class("-tall")
-        found, most = scene.all_findings, MOST_LISTED[tall]
+        found, most = scene.all_findings, FEWEST_LISTED if self.screen.has_class("-short") else MOST_LISTED[tall]
         if len(found) > most:
             most -= 1
-        begun = sum(finding.ticks[0] <= scene.tick for finding in found)
+        begun = sum(tick_of(finding) <= scene.tick for finding in found)
         start = max(0, min(begun - most // 2 - 1, len(found) - most))
         listed, explained = found[start : start + most], tall and len(found) <= MOST_EXPLAINED
         lines = []
         for finding in listed:
-            first, last = finding.ticks
+            first, last = finding.ticks if finding.call is None else (finding.call, finding.call)
             ticks = f" {first}" if first == last else f" {first}–{last}"
             kind = (
                 (f"◆ {finding.kind}", colours.warn + BOLD)
@@ -47,7 +49,7 @@ class FindingsPanel(SceneWidget):
             rows = [fitted(text, width)]
             if explained:
                 rows += hanging(line("  "), line((finding.detail, colours.dim)), width, MOST_DETAIL_LINES)
-            lines += [clickable(row, "tick", first) for row in rows]
+            lines += [clickable(row, "finding", found.index(finding)) for row in rows]
         if len(found) > len(listed):
             lines.append(line((f"… {len(found) - len(listed):,} more", colours.dim)))
         if suspect := _suspect(scene):

@@ -34,10 +34,10 @@ class HarmonyPanel(SceneWidget):
             for name in harmony.gauges_to_show(scene)
         ]
         # The usual number of lines is kept free, so that the gauges hold still as the sentence changes.
-        lines = padded(hanging(Text(), line(harmony.sentence(scene)), width, 4), 2)
+        lines = padded(hanging(Text(), line(harmony.sentence(scene)), width, 4), 3 if scene.tree else 2)
         gap = [] if is_short else [Text()]
         lines += gap + padded(gauges, harmony.SHOWN_GAUGES)
-        if trouble := harmony.trouble(scene):
+        if (trouble := harmony.trouble(scene)) and not scene.records.requests:  # there the findings have the room
             alarm = hanging(line(("◆ ", colours.warn)), line((trouble, colours.warn)), width, 3 if is_short else 6)
             lines += gap + [clickable(row, "command", "next_finding") for row in alarm]
         return lines

@@ -8,6 +8,9 @@ from jamroom.tui.settings.keys import COMMANDS
 from jamroom.tui.text.safe import line
 from jamroom.tui.widgets.basic import hint
 
+WORDS_FOR_CALLS = {"briefing": "request", "next_desk": "chat"}
+RANKS_FOR_CALLS = {"next_finding": 1, "briefing": 2, "next_desk": 3, "fold": 3, "back": 5, "find": 4, "say": 9}
+
 
 class KeyHints(SceneWidget):
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
@@ -17,7 +20,11 @@ class KeyHints(SceneWidget):
             words["play"] = "pause"
         if not scene.all_findings:
             del words["next_finding"]
+        ranks = {id: command.rank for id, command in COMMANDS.items()}
+        if scene.records.requests:
+            ranks |= RANKS_FOR_CALLS
+            words = {id: word for id in COMMANDS if id not in idle and (word := WORDS_FOR_CALLS.get(id, words.get(id)))}
         hints = {id: clickable(hint(scene.key(id), word, scene.colours), "command", id) for id, word in words.items()}
         while len(hints) > 1 and sum(text.cell_len for text in hints.values()) > width:
-            del hints[max(hints, key=lambda id: COMMANDS[id].rank)]
+            del hints[max(hints, key=ranks.__getitem__)]
         return [line(*hints.values())]

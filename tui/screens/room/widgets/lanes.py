@@ -4,13 +4,13 @@ from rich.style import Style
 from rich.text import Text
 
 from jamroom.engine.core.events import Message
-from jamroom.engine.visibility.rules import CUT_SHORT, WINDOW
+from jamroom.engine.visibility.rules import CUT_SHORT, DROPPED, SUMMARISED, WINDOW
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD
 from jamroom.tui.text.safe import line
 
 WROTE, HAS, HAS_PART, HAD, LACKS = "◆", "●", "◐", "○", "·"
-ONCE_HAD, PARTLY_HAD = (WINDOW, "dropped"), (CUT_SHORT, "summarised")
+ONCE_HAD, PARTLY_HAD = (WINDOW, DROPPED), (CUT_SHORT, SUMMARISED)
 MOST_LANES = 12  # with more agents they fold to a count
 MOST_COUNTED = 200
 NARROWEST_TEXT = 34  # the lanes never leave the chat less than this
@@ -24,8 +24,10 @@ class Lanes:
         self.spacing = " " if width - 2 * count >= ROOMY_TEXT else ""
         self.is_folded = count > MOST_LANES or width - count < NARROWEST_TEXT + len(str(count))
         self.width = 2 * len(str(count)) + 2 if self.is_folded else count * (1 + len(self.spacing)) + (not self.spacing)
+        fewest = 1 if scene.records.requests else 2  # a lone recorded agent can still lose its history
+        self._room = width
         is_plain_view = scene.viewpoint.viewers == [None]
-        if not (is_plain_view and scene.is_loaded and scene.records.sight and 1 < count <= MOST_COUNTED):
+        if not (is_plain_view and scene.is_loaded and scene.records.sight and fewest <= count <= MOST_COUNTED):
             self.width = 0
         if width - self.width < NARROWEST_TEXT:
             self.width = 0
@@ -42,6 +44,9 @@ class Lanes:
     def legend(self) -> str:
         if self.is_folded or not self.width:
             return "has: how many agents have it" if self.width else ""
+        if self.scene.records.requests:
+            rest = f"  {LACKS} not sent" if self._room > 64 else ""
+            return f"{WROTE} wrote  {HAS} has  {HAS_PART} summary/part  {HAD} dropped{rest}"
         return f"{WROTE} wrote it  {HAS} has it  {LACKS} lacks it"
 
     def beside(self, message: Message | None) -> Text:
@@ -58,7 +63,7 @@ class Lanes:
 
     def _mark(self, who: str, message: Message) -> tuple[str, Style]:
         cause, colour, faint = self.scene.cause(who, message.seq), self._colour(who), self.scene.colours.faint
-        if who == message.author:
+        if who == message.author and not (self.scene.tree and cause in (DROPPED, SUMMARISED)):
             glyph, style = WROTE, faint if cause in ONCE_HAD else colour + BOLD
         elif not cause or cause in PARTLY_HAD:
             glyph, style = HAS_PART if cause else HAS, colour
@@ -84,6 +89,8 @@ def explain_lane(scene: Scene, lane: str) -> str:
         )
     if not causes[who]:
         return f"{who} has this message."
+    if causes[who] == SUMMARISED:
+        return f"{who} had this message, and now has a summary in its place."
     how = (
         "has part of" if causes[who] in PARTLY_HAD else "no longer has" if causes[who] in ONCE_HAD else "does not have"
     )

@@ -32,7 +32,7 @@ class TopBar(SceneWidget):
         tempo = "top tempo" if playback.rushing or playback.bpm == math.inf else f"{playback.bpm:g} bpm"
         if playback.own_pace and not playback.rushing:
             tempo = "own pace"
-        found = sum(finding.chat == scene.state.chats for finding in scene.all_findings)
+        found = len(scene.findings_counted)
         right = line(
             ("not saved  ", colours.bad + BOLD) if playback.unsaved else "",
             clickable(line((f"◆ {found}  " if found else "", colours.warn)), "command", "next_finding"),
