@@ -11,7 +11,7 @@ from jamroom.tui.cli import playing
 from jamroom.tui.session.breakpoint import Breakpoint
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.session.scene import Scene
-from jamroom.tui.session.search import places
+from jamroom.tui.session.search import matches
 from jamroom.tui.session.viewpoint import Viewpoint
 from jamroom.tui.text.colours import DARK
 from tests.foreign import lines, talk
@@ -23,7 +23,7 @@ def found(path, tick, step, **viewpoint):
     playback = Playback(TranscriptReader(path))
     playback.reader.finish()
     playback.seek(tick)
-    return [m.tick for m in places(Scene(playback, Viewpoint(**viewpoint), DARK, {}), step) if m]
+    return [m.tick for m in matches(Scene(playback, Viewpoint(**viewpoint), DARK, {}), step) if m]
 
 
 def stops(playback, what):

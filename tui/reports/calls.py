@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
 from rich.cells import cell_len
 from rich.text import Text
 
@@ -18,6 +19,7 @@ BAR_CELLS = 12
 LONGEST_NAME = 28
 LONGEST_REPLY = 70
 DEEPEST = 8  # levels of the tree that are indented
+LOSSES = ("cut_short", "dropped", "summarised", "not_recorded")
 FIGURES = ("in", "cached", "out", "cost", "time")
 
 Cells = list[str | Text]
@@ -26,6 +28,9 @@ Cells = list[str | Text]
 def print_program_report(log: Log) -> None:
     """What `report` says of a recording or a trace: its totals, its findings, and then each agent."""
     summary, rows = log.summary, call_rows(log)
+    if log.calls.chats > 1 or any(row.parent for row in rows):  # there, most messages are not sent by design
+        given = [row for row in summary.result.get("given", ()) if any(map(row.get, LOSSES))]
+        summary = replace(summary, result={"given": given})
     usual = summary_rows(summary)
     print_rows({"room": usual["room"], **overview(log, rows), "stop": usual["stop"]})
     print_findings(summary, log.calls.chats)

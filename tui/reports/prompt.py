@@ -22,6 +22,7 @@ from jamroom.tui.text.prose import LazyLine, hanging
 from jamroom.tui.text.safe import line, safe
 
 LABEL_WIDTH = 12
+MOST_GROWN = 8
 LINES_ABOVE = 3  # that stay in sight above a marked place
 
 
@@ -68,6 +69,8 @@ class RequestPage:
         self._add("tools", ", ".join(request.tools) or "none")
         before = earlier.request if earlier else request
         new, gone = _difference(request, before), _difference(before, request)
+        grown = [request.items[number].text for number in sorted(new)[:MOST_GROWN]]  # some frameworks join messages
+        gone = {number for number in gone if not any(text.startswith(before.items[number].text) for text in grown)}
         if earlier:
             changes = "; ".join(_changes(request, before, len(new), len(gone))) or "nothing"
             self._add("changed", f"since tick {earlier.tick:,}: {changes}")

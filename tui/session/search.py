@@ -42,7 +42,7 @@ def places(scene: Scene, step: int) -> Iterator[Message | InPrompt | None]:
         return (tick, seq) < here or (step > 0 and (tick, seq) == here), tick, seq
 
     message = None
-    for message in _messages(scene, step, current, step > 0 or is_at_prompt):
+    for message in matches(scene, step, is_at_prompt):
         if message:
             break
         yield None
@@ -74,7 +74,8 @@ def _in_request(call: "Call", text: str) -> Iterator[InPrompt | None]:
         yield None
 
 
-def _messages(scene: Scene, step: int, here: Message, is_past_it: bool) -> Iterator[Message | None]:
+def matches(scene: Scene, step: int, is_past_current: bool = False) -> Iterator[Message | None]:
+    """Each message that says it, once round the log, with None after each page."""
     log, viewpoint, viewer = scene.log, scene.viewpoint, scene.viewpoint.viewer
     narrowing = replace(viewpoint, chat=None) if viewer else viewpoint  # a view may hold messages of other chats
     filtered = PaneRows(log, log.state_at(scene.playback.last_tick), None, narrowing)
@@ -91,9 +92,10 @@ def _messages(scene: Scene, step: int, here: Message, is_past_it: bool) -> Itera
             return not viewer or message.seq in scene.rows(viewer)
         return message.seq in PaneRows(log, log.state_at(message.tick), viewer, viewpoint, log.is_loaded(message.tick))
 
+    here = scene.current or Message(scene.tick, scene.messages - 1, "", "")
     pages = range(len(log.pages.first_ticks))
     onward, backward = pages[log.page_of(here.tick - 1) :], pages[: log.page_of(here.tick) + 1]
-    cut = here.seq + 1 if is_past_it else here.seq
+    cut = here.seq + 1 if step > 0 or is_past_current else here.seq
     laps = [(onward, range(cut, len(log.messages))), (backward, range(cut))]
     order = -1 if step < 0 else 1
     for numbers, seqs in laps[::order]:

@@ -11,6 +11,7 @@ from jamroom.tui.text.context_bar import UNKNOWN, context_bar, part_marks
 from jamroom.tui.text.safe import fitted, line
 
 MOST_BARS = 24
+FRAME_AND_LEGEND = 4  # lines
 SHORT_NAMES = {"messages": "msgs"}
 
 
@@ -23,6 +24,11 @@ class ContextPanel(SceneWidget):
     def wanted(self, scene: Scene) -> bool:
         return scene.call is not None
 
+    def show(self, scene: Scene) -> None:
+        """It takes the room that the panels above it leave, but no more than its thread needs."""
+        self.styles.max_height = FRAME_AND_LEGEND + len(_history(scene.call, MOST_BARS))
+        super().show(scene)
+
     def titles(self, scene: Scene) -> tuple[str, str]:
         return f"Context · {scene.call.agent if scene.call else ''}", f"{scene.key('briefing')} reads it"
 
@@ -30,11 +36,18 @@ class ContextPanel(SceneWidget):
         if scene.call is None:
             return []
         legend = _legend(scene, scene.call, width)
-        history = [scene.call]
-        while len(history) < min(MOST_BARS, height - len(legend)) and (previous := history[-1].previous):
-            history.append(previous)
+        history = _history(scene.call, max(1, min(MOST_BARS, height - len(legend))))
         longest = max(sum(call.lineage.sizes) for call in history) or 1
         return [*legend, *(_bar(scene, call, longest, width) for call in reversed(history))][-height:]
+
+
+def _history(call: Call | None, most: int) -> list[Call]:
+    """The call and those that it carries on from, the latest first."""
+    history: list[Call] = []
+    while call and len(history) < most:
+        history.append(call)
+        call = call.previous
+    return history
 
 
 def _legend(scene: Scene, call: Call, width: int) -> list[Text]:
