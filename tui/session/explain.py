@@ -23,8 +23,9 @@ def short_reason(scene: Scene, message: Message) -> str:
     if scene.tree and (call := scene.tree.owner(message.seq)) and call.parent and call.thread:
         # Threads that run at once are mixed on screen, so each message says which task it is for.
         task, first = scene.message(call.lineage.task), scene.tree.calls.threads[call.thread][0]
-        parts = [(start, end) for seq, start, end in first.saved.cut if seq == call.lineage.task] or [(0, None)]
-        words = excerpt(task.text[slice(*max(parts, key=lambda part: (part[1] or 0) - part[0]))][:200]) if task else ""
+        text = task.text if task else ""
+        parts = [text[start:end] for seq, start, end in first.saved.cut if seq == call.lineage.task]
+        words = excerpt(max(parts, key=len, default=text)[:200])
         return f"{call.parent.agent} asked at tick {call.parent.tick:,}: {words}"
     floor = floor_at(scene, message.tick)
     return floor.detail or floor.reason if floor and floor.agent == message.author else ""
