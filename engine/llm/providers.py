@@ -18,7 +18,7 @@ class Provider(NamedTuple):
         base = base.rstrip("/")
         if not self.version:
             return base + asked
-        if asked.startswith(f"{self.version}/"):
+        if asked.startswith((f"{self.version}/", "/v1/")):  # Gemini has both
             return base.removesuffix(self.call_paths[0]).removesuffix(self.version) + asked
         if asked.startswith(self.call_paths) and not (base and is_from_variable):  # as from the Vercel AI SDK
             return base.removesuffix(self.version) + self.version + asked

@@ -15,9 +15,9 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from jamroom.engine.llm.content import Fields, fields_of
+from jamroom.engine.llm.history import ServerHistory
 from jamroom.engine.llm.request import Request
 from jamroom.engine.provenance.transcriber import CallOutcome, OpenCall
-from jamroom.rooms.recording.history import ServerHistory
 
 
 class CallRefused(Exception):

@@ -11,7 +11,7 @@ from jamroom.engine.llm.api import Api
 from jamroom.engine.llm.content import fields_of, name_of
 from jamroom.engine.llm.request import APIS
 from jamroom.engine.provenance.transcriber import CallOutcome
-from jamroom.rooms.recording.bodies import MOST_BYTES, BodyReader
+from jamroom.rooms.io.bodies import MOST_BYTES, BodyReader
 from jamroom.rooms.recording.flow import CallRefused, Flow, Pipeline
 from jamroom.rooms.recording.masking import Masking
 from jamroom.rooms.recording.relay import Relay, answer_with

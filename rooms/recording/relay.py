@@ -15,7 +15,7 @@ from jamroom.engine.llm.content import Fields, fields_of
 from jamroom.engine.llm.stream import STREAM_CUT
 from jamroom.engine.provenance.transcriber import CallOutcome
 from jamroom.engine.text.wording import excerpt
-from jamroom.rooms.recording.bodies import ENCODINGS, BodyReader
+from jamroom.rooms.io.bodies import ENCODINGS, BodyReader
 from jamroom.rooms.recording.upstream import Upstream
 
 EVENT_STREAM = "text/event-stream"

@@ -14,7 +14,7 @@ from jamroom.engine.llm.endpoints import ENDPOINTS
 from jamroom.engine.llm.request import Request
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import excerpt, named
-from jamroom.rooms.recording.bodies import BodyReader
+from jamroom.rooms.io.bodies import BodyReader
 from jamroom.rooms.recording.relay import _cause as cause_of_failure
 from jamroom.rooms.recording.upstream import Upstream
 from jamroom.rooms.seats.secrets import Secrets

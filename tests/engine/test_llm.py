@@ -6,9 +6,9 @@ import random
 import pytest
 
 from jamroom.engine.llm.api import error_in
+from jamroom.engine.llm.history import ServerHistory
 from jamroom.engine.llm.request import APIS, Request
 from jamroom.engine.llm.stream import ReplyStream
-from jamroom.rooms.recording.history import ServerHistory
 from jamroom.rooms.seats.refusal import parsed
 from tests.engine.test_threads import Program, causes, user
 

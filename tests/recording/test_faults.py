@@ -10,7 +10,7 @@ import urllib.request
 import openai
 import pytest
 
-from jamroom.rooms.recording.bodies import MOST_BYTES
+from jamroom.rooms.io.bodies import MOST_BYTES
 from tests.recording.conftest import KEY, said
 
 

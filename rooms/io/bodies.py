@@ -1,4 +1,4 @@
-"""Reading a copy of an HTTP body as it passes through the proxy."""
+"""Reading an HTTP body, as it passes through the proxy or as a cassette kept it."""
 
 import zlib
 from typing import Any
