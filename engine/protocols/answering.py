@@ -22,7 +22,7 @@ _GENERAL = _DOUBTS | stems(
     doing done else everyone explain far favorite favourite feel going good happy hello hey hi idea know lean look main
     mind most news next now ok okay opinion option pick pitch please position prefer progress ready really reason reject
     right say see stand status still support sure tell thanks thing think thought update view vote voted voting want
-    work working worst"""
+    work working worst alone actually anyone currently exactly honest honestly only others room share team today yet"""
 )
 _ADDRESS = re.compile(r"@[\w#-]+")
 _ASKS = re.compile(r"[?？]|^\W*(?:please )?(?:what|why|how|who|when|where|which|tell|explain|show)\b", re.IGNORECASE)

@@ -18,7 +18,7 @@ from jamroom.rooms.export.page_views import views_of
 from jamroom.rooms.export.wording import NO_STOP, facts, outcome_of, ticks_of
 
 PIECES_PER_WRITE = 500
-SCRIPTS = ("common.js", "views.js", "folding.js", "chat.js", "gauges.js", "trace.js", "page.js")
+SCRIPTS = ("common.js", "views.js", "folding.js", "chat.js", "lanes.js", "gauges.js", "trace.js", "page.js")
 PARTS = Path(__file__).parent / "parts"
 
 

@@ -41,7 +41,8 @@ def test_the_agents_that_are_mentioned_answer_next_in_order(name, settings, is_l
     [
         ("what worries you most?", "What worries me is that "),
         ("has anyone tried the rollback?", "nobody has rehearsed the rollback"),
-        ("what do you think?", "My vote is to "),
+        ("what do you think?", "@operator My vote is to "),
+        ("honestly, what do only you know?", "@operator My vote is to "),
         ("what is the weather in Paris?", "I don't know"),
     ],
 )

@@ -55,6 +55,7 @@ function showChat() {
       stretch = [];
     }
   });
+  if (!viewing) showLanes(tick, count);
   document.body.classList.toggle("viewing", viewing);
   one("#viewer").selectedIndex = viewers.indexOf(viewer);
   seats.forEach((seat, index) => seat.setAttribute("aria-pressed", viewers[index] === viewer));

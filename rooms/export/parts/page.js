@@ -117,6 +117,7 @@ onpagehide = remember;
 document.body.classList.add("live");
 setTheme();
 prepareChat();
+prepareLanes();
 prepareTrace();
 drawGauges();
 show(placeIn(location.hash));

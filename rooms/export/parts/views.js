@@ -3,8 +3,6 @@
 const WHY_HIDDEN = {
   "other desk": "said at a desk where they do not sit",
   private: "sent to others in private",
-  "not linked": "said by an agent whom they do not hear",
-  withheld: "withheld from them by this fork",
   "not yet here": "said before they joined",
   window: "older than the latest messages that their view holds",
   "blind round": "withheld until everyone has answered",
