@@ -3,10 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from jamroom.rooms.plugins import connect
-
-connect()
-
 if TYPE_CHECKING:
     from jamroom.public import *  # noqa: F403
 else:

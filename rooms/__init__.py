@@ -2,3 +2,7 @@
 
 It may use files, processes and the network, and imports the engine. It has no terminal.
 """
+
+from jamroom.rooms.plugins import connect
+
+connect()  # here and not in `jamroom`, which pytest imports for the plugin on every run

@@ -269,6 +269,14 @@ class SpecChanged(Event, frozen=True, tag="changed"):
         return f"changed: {', '.join(self.settings)}"
 
 
+class OtherRequest(Event, frozen=True, tag="other_request"):
+    """A recorded program's request for something other than a reply, such as an embedding. These end its last tick."""
+
+    request: str  # its method and path
+    digest: str  # of that and its body
+    response: str  # as JSON
+
+
 class Stop(Event, frozen=True, tag="stop"):
     reason: StopReason
     detail: str
@@ -327,5 +335,5 @@ class Unknown(Event, frozen=True, tag="unknown"):
 CORE_EVENTS: tuple[type[Event], ...] = (
     Message, Floor, Rest, Passed, CueFired, DeskMove, MessagesHidden, MessagesRevealed, Heading, NewChat,
     Exchange, SpecChanged, Stop, StageStop, StageOpened, MessagesDelivered, MessagesWithheld, MessagesSummarised,
-    TeammateAsked, Scored,
+    TeammateAsked, Scored, OtherRequest,
 )  # fmt: skip

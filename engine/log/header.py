@@ -20,6 +20,7 @@ class RecordedProgram(Struct, frozen=True):
 
     command: tuple[str, ...]  # empty if it was started by hand
     started: str = ""  # in ISO 8601, with its machine's time zone; a replay tells the clock's values by it
+    varies: tuple[str, ...] = ()  # a digest of the words around each value that `test --learn` saw change by itself
 
 
 class Source(Struct, frozen=True):

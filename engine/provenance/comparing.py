@@ -1,12 +1,13 @@
 """Whether two requests ask a model the same thing.
 
 A *matcher* names something that must be the same, such as the messages. A *tolerance* names a kind of value that may
-differ inside it, such as the clock's time. Equal texts are never searched, and each unequal pair is searched once.
+differ inside it, such as the clock's time. Texts are searched only near the places where they differ.
 """
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import zip_longest
+from functools import cache
+from itertools import product, zip_longest
 from typing import NamedTuple
 
 import msgspec
@@ -16,6 +17,7 @@ from jamroom.engine.llm.packing import shared_length
 from jamroom.engine.llm.request import Request
 
 OPERATOR_PREFIX = "[operator]: "
+REACH = 200  # how far from a difference the ends of its value may be
 
 Part = tuple[str, str]  # what it is, such as "the user message", and its text
 Matcher = Callable[[Request], Iterable[Part]]
@@ -49,7 +51,7 @@ MATCHERS: dict[str, Matcher] = {
 class Tolerance(NamedTuple):
     name: str
     pattern: str
-    allows: Callable[[str, str], bool] = lambda old, new: True  # given two values that both fit the pattern
+    allows: Callable[[re.Match[str], re.Match[str]], bool] = lambda old, new: True
 
 
 class Allowed(NamedTuple):
@@ -70,16 +72,20 @@ class Difference(NamedTuple):
 
 
 class RequestComparer:
-    """`clean` is applied to an old text before it is found to differ, as it may have been saved with less masked."""
+    """Texts that differ are compared again without what `ignored` matches.
+
+    `clean` is first applied to the old one, as it may have been saved with less masked.
+    """
 
     def __init__(
         self,
         tolerances: Sequence[Tolerance],
         matchers: Iterable[Matcher] = MATCHERS.values(),
         clean: Callable[[str], str] = str,
+        ignored: Sequence[re.Pattern[str]] = (),
     ) -> None:
-        self._tolerances, self._matchers, self._clean = tolerances, list(matchers), clean
-        self._values = re.compile("|".join(f"(?:{each.pattern})" for each in tolerances) or "(?!)")
+        self._tolerances, self._matchers, self._ignored = tolerances, list(matchers), ignored
+        self._clean = cache(clean)
         self._parts: dict[Part, Part] = {}
         self._compared: dict[tuple[Part, Part], list[Allowed] | Difference] = {}
 
@@ -101,26 +107,38 @@ class RequestComparer:
     def _compare_part(self, old: Part, new: Part) -> list[Allowed] | Difference:
         if old[0] != new[0]:
             return Difference(old, new)
-        old, allowed = (old[0], self._clean(old[1])), []
-        for (old_at, was), (new_at, now) in zip_longest(self._split(old[1]), self._split(new[1]), fillvalue=(0, "")):
-            if was == now:
-                continue
-            if not (name := self._tolerance_for(was, now)):
-                same = shared_length(old[1], old_at, new[1], new_at)
-                return Difference(old, new, old_at + same, new_at + same)
-            allowed.append(Allowed(name, was, now))
-        return allowed
+        if isinstance(result := self._walk(old, new), list):
+            return result
+        texts = self._clean(old[1]), new[1]
+        for pattern in self._ignored:
+            texts = pattern.sub("", texts[0]), pattern.sub("", texts[1])
+        return result if texts == (old[1], new[1]) else self._walk((old[0], texts[0]), (new[0], texts[1]))
 
-    def _split(self, text: str) -> Iterator[tuple[int, str]]:
-        """The values that may differ, and the stretches between them, each with where it starts."""
-        at = 0
-        for found in self._values.finditer(text):
-            yield from ((at, text[at : found.start()]), (found.start(), found[0]))
-            at = found.end()
-        yield from ((at, text[at:]), (len(text), ""))
+    def _walk(self, old: Part, new: Part) -> list[Allowed] | Difference:
+        """Goes along both texts, and steps over each difference that is inside a value which may differ."""
+        allowed: list[Allowed] = []
+        old_at = new_at = 0
+        while True:
+            same = shared_length(old[1], old_at, new[1], new_at)
+            old_at, new_at = old_at + same, new_at + same
+            if (old_at, new_at) == (len(old[1]), len(new[1])):
+                return allowed
+            steps = (step for each in self._tolerances for step in _steps(each, old[1], old_at, new[1], new_at))
+            if not (step := next(steps, None)):
+                return Difference(old, new, old_at, new_at)
+            value, old_at, new_at = step
+            allowed.append(value)
 
-    def _tolerance_for(self, old: str, new: str) -> str:
-        for name, pattern, allows in self._tolerances:
-            if re.fullmatch(pattern, old) and re.fullmatch(pattern, new) and allows(old, new):
-                return name
-        return ""
+
+def _steps(tolerance: Tolerance, old: str, old_at: int, new: str, new_at: int) -> Iterator[tuple[Allowed, int, int]]:
+    """Each way in which the tolerance explains the difference at these places, with where the texts then go on."""
+    if olds := _values_at(tolerance.pattern, old, old_at):
+        for was, now in product(olds, _values_at(tolerance.pattern, new, new_at)):
+            if old_at - was.start() == new_at - now.start() and was[0] != now[0] and tolerance.allows(was, now):
+                yield Allowed(tolerance.name, was[0], now[0]), was.end(), now.end()
+
+
+def _values_at(pattern: str, text: str, at: int) -> list[re.Match[str]]:
+    """The matches that hold or touch this place."""
+    nearby = re.compile(pattern).finditer(text, max(0, at - REACH), at + REACH)
+    return [each for each in nearby if each.start() <= at <= each.end()]

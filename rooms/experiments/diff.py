@@ -1,9 +1,10 @@
 """Find the first tick at which two runs say or do something different."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 from operator import attrgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -14,6 +15,10 @@ from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.log import Log
 from jamroom.engine.protocols.chat.conversation import RuleAnswer
 from jamroom.engine.protocols.chat.game import MasterResumed
+
+if TYPE_CHECKING:
+    from jamroom.rooms.experiments.call_diff import CallComparison, CallPair
+    from jamroom.rooms.experiments.costs import CallTotals
 
 # These explain a tick or set it up. They quote settings and timings, which can differ while the talk does not.
 _NOT_COMPARED = (
@@ -28,10 +33,48 @@ class Setting(Struct, frozen=True):
     b: Any
 
 
-class Divergence(Struct, frozen=True):
+class Divergence(Struct, frozen=True, omit_defaults=True):
     tick: int
     a: Sequence[Event]  # what was said and done on that tick, with the stop of a run that had ended by then
     b: Sequence[Event]
+    tick_in_b: int | None = None  # of two recordings: where the second made the same call
+
+
+class Comparison(NamedTuple):
+    parting: Divergence | None
+    parting_in_words: Divergence | None
+    settings: list[Setting]
+    calls: "CallComparison | None" = None  # if both runs hold their requests
+    usage: "dict[str, CallTotals] | None" = None
+
+
+def compare_runs(a: Log, b: Log, ignored: Sequence[re.Pattern[str]] = ()) -> Comparison:
+    if a.records.requests and b.records.requests:
+        return _compare_programs(a, b, ignored)
+    parting = first_difference(a, b)
+    # An imported room has no settings of its own, only a cast.
+    settings = differing_settings(a.head.spec, b.head.spec) if a.records.rules and b.records.rules else []
+    return Comparison(parting, first_message_difference(a, b) if parting else None, settings)
+
+
+def _compare_programs(a: Log, b: Log, ignored: Sequence[re.Pattern[str]]) -> Comparison:
+    """A tick only says when a call ended, so the runs are compared call by call."""
+    from jamroom.rooms.experiments.call_diff import CallComparison  # every fork imports this file
+    from jamroom.rooms.experiments.costs import CallTotals, call_rows
+
+    calls = CallComparison(a, b, ignored)
+
+    def divergence(pair: "CallPair | None") -> Divergence | None:
+        if pair is None or not (call := pair.a or pair.b):
+            return None
+        return Divergence(call.tick, calls.said(a, pair.a), calls.said(b, pair.b), pair.b.tick if pair.b else None)
+
+    parting, stops = divergence(calls.first_difference), [log.head.stop for log in (a, b)]
+    if parting is None and stops[0] and stops[1] and stops[0].reason != stops[1].reason:
+        parting = Divergence(a.ticks, [stops[0]], [stops[1]])
+    usage = {"a": CallTotals.of(call_rows(a)), "b": CallTotals.of(call_rows(b))}
+    settings = [Setting(f"agents.{agent}.model", *models) for agent, models in calls.models.items()]
+    return Comparison(parting, divergence(calls.first_other_reply), settings, calls, usage)
 
 
 def first_difference(a: Log, b: Log) -> Divergence | None:

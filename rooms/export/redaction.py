@@ -16,7 +16,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.events import CallBodies, Event, Exchange, Message, Piece, Unknown
+from jamroom.engine.core.events import CallBodies, Event, Exchange, Message, OtherRequest, Piece, Unknown
 from jamroom.engine.llm.bodies import Bodies
 from jamroom.engine.llm.packing import check_of, pack
 from jamroom.engine.llm.request import Request
@@ -153,6 +153,8 @@ def redacted(log: Log, patterns: Sequence[re.Pattern[str]] = (), keys_only: bool
 
     def redact(event: Event) -> Event:
         match event:
+            case OtherRequest():
+                return event
             case Unknown():
                 return replace(event, line=_in_json(event.line, redactor.text))
             case Exchange(wire=CallBodies() as wire):
@@ -173,7 +175,9 @@ def redacted(log: Log, patterns: Sequence[re.Pattern[str]] = (), keys_only: bool
         if header.program and header.program.command:
             command = tuple(redactor.text(_command_of(log.header)).split("\0"))
             header = replace(header, program=replace(header.program, command=command))
-        decoder, events = EventDecoder(header.room), map(redact, log.between(0, log.ticks))
+        # Text can be recovered from its embedding.
+        kept = (event for event in log.between(0, log.ticks) if keys_only or type(event) is not OtherRequest)
+        decoder, events = EventDecoder(header.room), map(redact, kept)
         copy = Log.of(header, (decoder.decode(encode_events([event]), event.tick) for event in events))
     except (BadInput, ValueError) as error:
         cause = error.cause if isinstance(error, BadInput) else error

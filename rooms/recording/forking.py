@@ -26,7 +26,7 @@ class ProgramFork:
     def __init__(self, parent: Log, name: str, change: Change, ahead: bool = False) -> None:
         if parent.header.program is None:
             raise BadInput("a trace holds no program to run again. To fork yours, first run it under `jamroom record`.")
-        self.parent, self.change, self._command = parent, change, parent.header.program.command
+        self.parent, self.change = parent, change
         self.origins = (*parent.header.forks, ForkOrigin(name, parent.checked_tick(change.tick)))
         self.to = change.to and parent.viewer(change.to)
         change.check_messages(parent, parent.ticks if ahead else change.tick)
@@ -35,16 +35,17 @@ class ProgramFork:
         if change.edit is not None and not change.tick:
             raise BadInput("--edit replaces the reply at a tick, and tick 0 has none.")
 
-    def command_and_folder(self, given: Sequence[str]) -> tuple[Sequence[str], str]:
-        """A command that is given runs here. Otherwise the recorded one runs where it did."""
-        if given:
-            return given, os.getcwd()
-        how = f"Give it after --, as in `jamroom fork FILE --at {self.change.tick} -- python app.py`."
-        if not self._command:
-            raise BadInput(f"the program was started by hand, so its command is not recorded. {how}")
-        if any(MASK in word for word in self._command):
-            raise BadInput(f"the command held a key, which is not recorded. {how}")
-        return self._command, self.parent.header.folder or os.getcwd()
+
+def command_and_folder(recorded: Log, given: Sequence[str], example: str) -> tuple[Sequence[str], str]:
+    """A command that is given runs here. Otherwise the recorded one runs where it did."""
+    if given:
+        return given, os.getcwd()
+    how, program = f"Give it after --, as in `jamroom {example} -- python app.py`.", recorded.header.program
+    if not (program and program.command):
+        raise BadInput(f"the program was started by hand, so its command is not recorded. {how}")
+    if any(MASK in word for word in program.command):
+        raise BadInput(f"the command held a key, which is not recorded. {how}")
+    return program.command, recorded.header.folder or os.getcwd()
 
 
 class Editing(Hook):

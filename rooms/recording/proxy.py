@@ -1,9 +1,10 @@
 """The server that a recorded program takes for its model's. It makes a flow of each call, and passes on the rest."""
 
+import socket
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from secrets import compare_digest, token_hex
-from typing import Any
+from typing import Any, NamedTuple
 
 from aiohttp import web
 
@@ -14,18 +15,39 @@ from jamroom.engine.provenance.transcriber import CallOutcome
 from jamroom.rooms.io.bodies import MOST_BYTES, BodyReader
 from jamroom.rooms.recording.flow import CallRefused, Flow, Pipeline
 from jamroom.rooms.recording.masking import Masking
-from jamroom.rooms.recording.relay import Relay, answer_with
+from jamroom.rooms.recording.other_requests import OtherRequests, is_replayable
+from jamroom.rooms.recording.relay import ClosedRelay, Relay, answer_with
 from jamroom.rooms.recording.upstream import LONGEST_HEADER, LOOPBACK, Upstream
 
 AGENT_HEADER, SESSION_HEADER = "X-Jamroom-Agent", "X-Jamroom-Session"
 
 
+class Address(NamedTuple):
+    port: int  # 0 is any that is free
+    secret: str
+
+    @classmethod
+    def unused(cls) -> "Address":
+        with socket.create_server((LOOPBACK, 0)) as probe:
+            return cls(probe.getsockname()[1], token_hex(16))
+
+    @property
+    def url(self) -> str:
+        return f"http://{LOOPBACK}:{self.port}/{self.secret}"
+
+
 class Proxy:
-    def __init__(self, pipeline: Pipeline, masking: Masking, upstreams: Sequence[Upstream]) -> None:
+    """With `refuse`, nothing is sent on: it is given the method and path of such a request, and makes the error."""
+
+    def __init__(
+        self, pipeline: Pipeline, masking: Masking, upstreams: Sequence[Upstream], address: Address | None = None,
+        others: OtherRequests | None = None, refuse: Callable[[str], Exception] | None = None,
+    ) -> None:  # fmt: skip
+        self.others, self._refuse = others or OtherRequests(masking), refuse
         self.other_request = ""  # the latest that was not a call to a model
         self._pipeline, self._masking = pipeline, masking
         self._upstreams = {each.variable.lower(): each for each in upstreams}
-        self._secret = token_hex(16)
+        self._port, self._secret = address or Address(0, token_hex(16))
         self._queued: dict[str, tuple[Flow, float]] = {}  # calls whose reply is fetched later, and when each began
         self._answered: dict[str, CallOutcome] = {}  # replies that the server never gave, and so cannot be fetched
 
@@ -37,8 +59,8 @@ class Proxy:
         )  # fmt: skip
         self._runner = web.ServerRunner(server, shutdown_timeout=0.05)
         await self._runner.setup()
-        await web.TCPSite(self._runner, LOOPBACK, 0, backlog=1024).start()
-        return f"http://{LOOPBACK}:{self._runner.addresses[0][1]}/{self._secret}"
+        await web.TCPSite(self._runner, LOOPBACK, self._port, backlog=1024).start()
+        return Address(self._runner.addresses[0][1], self._secret).url
 
     async def close(self) -> None:
         await self._runner.cleanup()
@@ -55,8 +77,9 @@ class Proxy:
         upstream = self._upstreams[name]
         path = "".join(f"/{part}" for part in rest[:-2]).removeprefix(upstream.provider.base_path)
         self._masking.learn_from(request.headers, request.query)
+        relay = ClosedRelay(request, upstream, path, self._refuse) if self._refuse else Relay(request, upstream, path)
         try:
-            return await self._route(Relay(request, upstream, path))
+            return await self._route(relay)
         except CallRefused as refused:
             return _refusal(400, f"jamroom: {refused}")
 
@@ -68,6 +91,8 @@ class Proxy:
         if request.headers.get("Upgrade", "").lower() == "websocket":
             self._pipeline.on_unread(f"it is a WebSocket, at {path}")
             return await relay.join_websockets()
+        if is_replayable(f"{request.method} {path}"):
+            return await self._other(relay, f"{request.method} {path}")
         for api in APIS.values():
             if request.method == "POST" and api.stores_entries(path):
                 return await self._store(relay, api)
@@ -115,6 +140,14 @@ class Proxy:
 
         relay.read_answer(api, fetched)
         return await _pass_unread(relay, b"")
+
+    async def _other(self, relay: Relay, name: str) -> web.StreamResponse:
+        raw, body, unread = await _read(relay.request)
+        if not (raw and unread):
+            if (reply := self.others.reply_to(name, body)) is not None and self._refuse:
+                return web.json_response(text=reply)
+            relay.read_answer(None, lambda outcome: self.others.keep(name, body, outcome))
+        return await _pass_unread(relay, raw)
 
     async def _store(self, relay: Relay, api: Api) -> web.StreamResponse:
         """Messages that the program puts in a conversation on the server are part of its later calls."""

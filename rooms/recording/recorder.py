@@ -50,7 +50,8 @@ class Recorder(Hook):
         self.transcriber.remark(f"a call passed unread: {why}")
         self._publish()
 
-    def stop(self, reason: StopReason, detail: str) -> None:
+    def stop(self, reason: StopReason, detail: str, last_events: Sequence[Event] = ()) -> None:
+        self.transcriber.events += last_events  # nothing is renamed after this, so the list is not written again
         self.transcriber.stop(reason, detail)
         self._publish()
         self.saver.close()

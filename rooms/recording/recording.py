@@ -1,12 +1,9 @@
 """A program being recorded: its proxy, its process and its log."""
 
-import asyncio
 import os
 import shlex
 import signal
-import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -17,15 +14,16 @@ from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.comparing import OPERATOR_PREFIX
 from jamroom.engine.provenance.transcriber import CallTranscriber
 from jamroom.engine.text.wording import excerpt, well_formed
-from jamroom.rooms.recording.child import Child, Output, check_runnable
+from jamroom.rooms.recording.child import Output, check_runnable
 from jamroom.rooms.recording.flow import Flow, Hook, Pipeline
-from jamroom.rooms.recording.forking import Editing, ProgramFork
+from jamroom.rooms.recording.forking import Editing, ProgramFork, command_and_folder
 from jamroom.rooms.recording.holding import Holding
 from jamroom.rooms.recording.masking import Masking
-from jamroom.rooms.recording.proxy import Proxy
+from jamroom.rooms.recording.program import ProxiedProgram
+from jamroom.rooms.recording.proxy import Address, Proxy
 from jamroom.rooms.recording.recorder import Recorder, Saver
 from jamroom.rooms.recording.replay import Replay
-from jamroom.rooms.recording.upstream import find_upstreams, variables_for
+from jamroom.rooms.recording.upstream import find_upstreams
 from jamroom.rooms.roomfile.change import Change
 from jamroom.rooms.seats.seating import shown_word
 from jamroom.rooms.transcript.data_folder import new_path
@@ -46,6 +44,7 @@ class RecordingPlan:
     output: Output = "own"
     holding: bool = False  # every call waits until it is released
     hooks: Sequence[Hook] = ()  # the caller's own, which come last
+    address: Address | None = None
 
     @property
     def action(self) -> str:
@@ -57,33 +56,24 @@ def fork_plan(
     parent: Log, name: str, change: Change, command: Sequence[str] = (), ahead: bool = False
 ) -> RecordingPlan:
     fork = ProgramFork(parent, name, change, ahead)
-    command, folder = fork.command_and_folder(command)
+    command, folder = command_and_folder(parent, command, f"fork FILE --at {change.tick}")
     return RecordingPlan(command=command, folder=folder, fork=fork)
 
 
-class Recording:
-    """It starts as it is made. Its methods are for the thread that made it; the proxy has a thread of its own."""
+class Recording(ProxiedProgram):
+    """Its methods are for the thread that made it."""
 
     def __init__(self, plan: RecordingPlan) -> None:
         self.plan = plan
-        self.status: int | None = None  # the program's, once it has ended
-        self.interrupted = False
         upstreams = find_upstreams(plan.upstream)
         if plan.command:
             check_runnable(plan.command, plan.folder)
         self._masking = Masking([key for upstream in upstreams for key in upstream.keys])
-        self.pipeline = self._build_pipeline()
+        pipeline = self._build_pipeline()
         self._seen = self.recorder.snapshot
         self.log = Log.of(self._seen.header, ())
-        self._ended = threading.Event()
-        self._loop = asyncio.new_event_loop()
-        self.proxy = Proxy(self.pipeline, self._masking, upstreams)
-        with ThreadPoolExecutor(1) as other_thread:  # the screen's loop may be running on this one
-            address = other_thread.submit(self._loop.run_until_complete, self.proxy.start()).result()
-        self.variables = variables_for(address, upstreams)
-        self.child = Child(plan.command, plan.folder, self.variables, plan.output) if plan.command else None
-        self._thread = threading.Thread(target=self._loop.run_until_complete, args=[self._serve()], daemon=True)
-        self._thread.start()
+        proxy = Proxy(pipeline, self._masking, upstreams, plan.address)
+        super().__init__(proxy, pipeline, upstreams, plan.command, plan.folder, plan.output)
 
     def _build_pipeline(self) -> Pipeline:
         plan, masking = self.plan, self._masking
@@ -107,17 +97,9 @@ class Recording:
     def _changed(self) -> None:
         self.recorder.on_change()
 
-    async def _serve(self) -> None:
-        status = await asyncio.to_thread(self.child.wait if self.child else self._wait_to_be_ended)
-        await self.proxy.close()
-        await self.pipeline.close()
+    def _on_end(self, status: int) -> None:
         reason, detail = self._ending(status)
-        self.recorder.stop(reason, self._masking.text(detail))
-        self.status = status
-
-    def _wait_to_be_ended(self) -> int:
-        self._ended.wait()
-        return 0
+        self.recorder.stop(reason, self._masking.text(detail), self.proxy.others.events(self.recorder.transcriber.tick))
 
     def _ending(self, status: int) -> tuple[StopReason, str]:
         trouble = self.recorder.transcriber.last_trouble
@@ -158,14 +140,9 @@ class Recording:
     def add_line(self, flow: Flow, text: str) -> None:
         self._loop.call_soon_threadsafe(flow.add_line, OPERATOR_PREFIX + text)
 
-    def send(self, number: signal.Signals) -> None:
-        if self.child:
-            self.child.send(number)
-        self._ended.set()
-
     def wait(self) -> int:
         """Wait until the program has ended and the file is closed. Returns the exit status."""
-        self._thread.join()
+        self.has_ended(None)
         self.catch_up()
         return self.exit_status
 
@@ -180,13 +157,8 @@ class Recording:
         return self.status or int(self.status is None or bool(self.replay_failure or self.recorder.saver.failure))
 
     def close(self) -> None:
-        """End the program, if it still runs."""
-        if self.status is None:
-            self.interrupted = True
-            self.send(signal.SIGTERM)
-            self._thread.join(1)
-            self.send(signal.SIGKILL)
-        self.wait()
+        super().close()
+        self.catch_up()
 
 
 def _title(command: Sequence[str]) -> str:

@@ -52,7 +52,7 @@ class Relay:
     def _url(self) -> URL:
         return self._upstream.url(self.path, self.request.rel_url.raw_query_string, "Authorization" in self._headers)
 
-    def read_answer(self, api: Api, done: Callable[[CallOutcome], None]) -> None:
+    def read_answer(self, api: Api | None, done: Callable[[CallOutcome], None]) -> None:
         """Have `done` called once with the outcome, before the client can know that the answer is whole."""
         self._api, self._done = api, done
         if accepted := self._headers.get("Accept-Encoding"):
@@ -139,6 +139,22 @@ class Relay:
             await client.prepare(self.request)
             await asyncio.gather(_forward(client, server), _forward(server, client), return_exceptions=True)
         return client
+
+
+class ClosedRelay(Relay):
+    """For a test. These two methods are the only ways to the server."""
+
+    def __init__(
+        self, request: web.BaseRequest, upstream: Upstream, path: str, refuse: Callable[[str], Exception]
+    ) -> None:
+        super().__init__(request, upstream, path)
+        self._refuse = refuse
+
+    async def send(self, body: bytes | AsyncIterator[bytes] | None) -> web.StreamResponse:
+        raise self._refuse(f"{self.request.method} {self.path}")
+
+    async def join_websockets(self) -> web.StreamResponse:
+        return await self.send(None)
 
 
 async def _forward(source: Socket, target: Socket) -> None:

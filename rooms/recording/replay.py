@@ -1,101 +1,174 @@
 """The hook that answers calls from a recording, and reports the first request that differs from it."""
 
 import asyncio
+import math
+import re
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from concurrent.futures import Future
 from itertools import islice
+from typing import NamedTuple
 
+from jamroom.engine.core.errors import BadInput
+from jamroom.engine.log.call import Call
+from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.log.log import Log
+from jamroom.engine.provenance.changes import PartChange, changed_parts, pieces_of
 from jamroom.engine.provenance.comparing import Allowed, Difference, Part, RequestComparer, Tolerance
 from jamroom.engine.provenance.transcriber import SELECTOR, CallOutcome, signature_of
 from jamroom.engine.text.wording import counted, excerpt
 from jamroom.rooms.recording.flow import CallRefused, Flow, Hook
 from jamroom.rooms.recording.masking import CannotRestore, Masking
 
-WAIT_SECONDS = 1.0  # for the other calls that the program makes in parallel
+WAIT_SECONDS = 3.0  # for the other calls that the program makes in parallel
 MOST_CANDIDATES = 32
+MOST_CHANGES = 5
+
+
+class Mismatch(NamedTuple):
+    """A request that is not in the recording."""
+
+    nearest: Call | None  # None if every recorded call had been made
+    changes: list[PartChange]
 
 
 class Replay(Hook):
-    """Answers the recorded calls up to `tick`, in whatever order they come. With `edit`, the last gets that reply."""
+    """Answers the recorded calls up to `tick`, in whatever order they come. With `edit`, the last gets that reply.
+
+    Other calls go on to the model once those have been answered. If `is_closed`, they are refused instead.
+    The recording is read on a thread of its own, and `loaded` is done when it has been.
+    """
 
     def __init__(
-        self, recorded: Log, tick: int, tolerances: Sequence[Tolerance], masking: Masking, edit: str | None = None
-    ) -> None:
+        self, recorded: Log, tick: int, tolerances: Sequence[Tolerance], masking: Masking, edit: str | None = None,
+        *, ignored: Sequence[re.Pattern[str]] = (), is_closed: bool = False,
+    ) -> None:  # fmt: skip
         self.allowed: dict[Allowed, None] = {}  # the values that differed, in order
         self.agents: dict[str, str] = {}  # each one's name, by the signature of its prompt
-        self._calls, self._masking, self._edit = recorded.calls, masking, edit
-        self._comparer = RequestComparer(tolerances, clean=masking.text)
-        self._count = sum(exchange.tick <= tick for exchange in self._calls.exchanges)
+        self.mismatch: Mismatch | None = None
+        self.refusal = ""  # the first; every later call gets it too
+        self._masking, self._edit, self._is_closed = masking, edit, is_closed
+        self._comparer = RequestComparer(tolerances, clean=masking.text, ignored=ignored)
+        self._count = sum(exchange.tick <= tick for exchange in recorded.calls.exchanges)
+        self._calls = RecordedCalls(recorded.messages)  # its own, since the screen's thread uses the log's caches
+        self._calls.read([*recorded.calls.exchanges])
         self._parts: list[tuple[Part, ...]] = []
         self._added: list[list[str]] = []  # the operator's lines in each call
         self._unmatched: dict[int, list[int]] = defaultdict(list)  # the calls' numbers, by how many parts they have
-        for number, exchange in enumerate(self._calls.exchanges):
-            request = self._calls.request(number)
-            self._parts.append(self._comparer.parts(request))
-            self._added.append(request.added)
-            self._unmatched[len(self._parts[-1])].append(number)
-            if exchange.seat != SELECTOR:
-                self.agents.setdefault(signature_of(request).prompt, exchange.seat)
-        self._not_made, self._not_answered = set(range(self._count)), set(range(self._count))
+        self._not_made = dict.fromkeys(range(self._count))
+        self._not_answered = dict.fromkeys(range(self._count))
+        self._overlapping: list[list[int]] = []
         self._answering: dict[Flow, int] = {}
-        self._progress = asyncio.Event()
-        self._failure = ""
+        self._progress, self._patience = asyncio.Event(), WAIT_SECONDS
+        self.loaded: Future[None] = Future()
+        self.loaded.set_running_or_notify_cancel()
+        threading.Thread(target=self._load, args=[recorded, list(recorded.calls)[: self._count]], daemon=True).start()
+
+    def _load(self, recorded: Log, replayed: list[Call]) -> None:
+        try:
+            self._overlapping = _overlapping_calls(recorded, replayed)
+            for call in self._calls:
+                request = call.request
+                self._parts.append(self._comparer.parts(request))
+                self._added.append(request.added)
+                self._unmatched[len(self._parts[-1])].append(call.number)
+                if call.agent != SELECTOR and not self._is_closed:
+                    self.agents.setdefault(signature_of(request).prompt, call.agent)
+        except Exception as error:
+            self.loaded.set_exception(error if isinstance(error, BadInput) else BadInput(f"it is damaged ({error})."))
+        else:
+            self.loaded.set_result(None)
+
+    @property
+    def not_made(self) -> list[Call]:
+        return [self._calls[number] for number in list(self._not_made)]
 
     @property
     def failure(self) -> str:
         """Why the replay went wrong, if it did. Ask once the program has ended."""
-        if self._failure or not self._not_made:
-            return self._failure
-        tick, left = self._calls.exchanges[min(self._not_made)].tick, counted(len(self._not_made), "recorded call")
-        return f"The program differs from the recording at tick {tick:,}: it ended with {left} not made."
+        if self.refusal or not (left := self.not_made):
+            return self.refusal
+        count = counted(len(left), "recorded call")
+        return f"The program differs from the recording at tick {left[0].tick:,}: it ended with {count} not made."
 
     async def request(self, flow: Flow) -> None:
-        if self._failure:
-            raise CallRefused(self._failure)
+        if not self.loaded.done():
+            await asyncio.wait([asyncio.wrap_future(self.loaded)])
+        if error := self.loaded.exception():
+            raise self.refuse(f"The recording cannot be replayed: {error}")
+        if self.refusal:
+            raise CallRefused(self.refusal)
+        if not (self._not_answered or self._is_closed):
+            return
         parts = self._comparer.parts(flow.call.request)
         number = self._match(parts)
-        if number is None or number >= self._count:
-            await self._wait_until(lambda: not self._not_answered)
-            if number is None and self._not_made:
-                raise self._refusal(self._difference(parts))
+        if number is not None and number < self._count:
+            await self._answer(flow, number)
             return
-        self._not_made.discard(number)
-        await self._wait_until(lambda: min(self._not_answered) == number)
+        if not self._is_closed:
+            await self._wait_until(lambda: not self._not_answered, lambda: WAIT_SECONDS)
+        if self._is_closed or (number is None and self._not_made):
+            raise self.refuse(self.refusal or self._note_mismatch(parts))
+        if self.refusal:
+            raise CallRefused(self.refusal)
+
+    async def _answer(self, flow: Flow, number: int) -> None:
+        """Parallel calls wait for each other, so that they take the ticks that they had and races end as they did."""
+
+        def is_next() -> bool:
+            is_first = next(iter(self._not_answered)) == number
+            return is_first and not any(each in self._not_made for each in self._overlapping[number])
+
+        del self._not_made[number]
+        self._wake()
+        if not await self._wait_until(is_next, lambda: self._patience):
+            self._patience /= 2  # a program that has its own order must not wait at every call
         flow.outcome, self._answering[flow] = self._outcome(number, flow), number
         for line in self._added[number]:
             flow.add_line(line)
 
     def response(self, flow: Flow) -> None:
         if flow in self._answering:
-            self._not_answered.discard(self._answering.pop(flow))
-            self._progress.set()
-            self._progress = asyncio.Event()
+            del self._not_answered[self._answering.pop(flow)]
+            self._wake()
 
-    def _refusal(self, why: str) -> CallRefused:
-        self._failure = self._failure or why
-        return CallRefused(self._failure)
+    def refuse(self, why: str) -> CallRefused:
+        """Fail the replay. Call it on the proxy's thread."""
+        self.refusal = self.refusal or why
+        self._wake()
+        return CallRefused(self.refusal)
+
+    def _wake(self) -> None:
+        self._progress.set()
+        self._progress = asyncio.Event()
+
+    async def _wait_until(self, ready: Callable[[], bool], patience: Callable[[], float]) -> bool:
+        """False if nothing happened for as many seconds as `patience` gives."""
+        try:
+            while not (ready() or self.refusal):
+                await asyncio.wait_for(self._progress.wait(), patience())
+        except TimeoutError:
+            return False
+        return True
 
     def _match(self, parts: tuple[Part, ...]) -> int | None:
         """The first recorded call that is the same as this one, or else the one in which fewest values differ."""
         numbers = self._unmatched[len(parts)]
         number = next((each for each in numbers if self._parts[each] == parts), None)
         if number is None:
-            results = ((self._comparer.compare(self._parts[each], parts), each) for each in numbers)
-            matches = ((len(result), each, result) for result, each in results if isinstance(result, list))
-            if not (best := min(islice(matches, MOST_CANDIDATES), default=None)):
+            matches: list[tuple[int, int, list[Allowed]]] = []
+            for tried, each in enumerate(numbers):
+                if matches and tried >= MOST_CANDIDATES:
+                    break
+                if isinstance(result := self._comparer.compare(self._parts[each], parts), list):
+                    matches.append((len(result), each, result))
+            if not matches:
                 return None
-            number = best[1]
-            self.allowed |= dict.fromkeys(best[2] if number < self._count else ())
+            _, number, allowed = min(matches)
+            self.allowed |= dict.fromkeys(allowed if number < self._count else ())
         numbers.remove(number)
         return number
-
-    async def _wait_until(self, ready: Callable[[], bool]) -> None:
-        """Calls wait for each other, so that they take the ticks that they had."""
-        with suppress(TimeoutError):
-            while not ready():
-                await asyncio.wait_for(self._progress.wait(), WAIT_SECONDS)
 
     def _outcome(self, number: int, flow: Flow) -> CallOutcome:
         if self._edit is not None and number == self._count - 1:
@@ -105,22 +178,38 @@ class Replay(Hook):
         try:
             response = self._masking.restored(self._calls.response(number), saved.omitted)
         except CannotRestore as error:
-            raise self._refusal(
-                f"The replay stopped, because the reply at tick {exchange.tick:,} held {error}"
-            ) from None
+            raise self.refuse(f"The replay stopped, because the reply at tick {exchange.tick:,} held {error}") from None
         return CallOutcome(response, saved.status, exchange.error, exchange.millis)
 
-    def _difference(self, parts: tuple[Part, ...]) -> str:
+    def _note_mismatch(self, parts: tuple[Part, ...]) -> str:
         """Compares with the awaited call that shares most with this one."""
-        awaited, own = sorted(self._not_made)[:MOST_CANDIDATES], set(parts)
-        number = min(awaited, key=lambda each: len(own.symmetric_difference(self._parts[each])))
-        exchange, found = self._calls.exchanges[number], self._comparer.compare(self._parts[number], parts)
+        if not self._not_made:
+            self.mismatch = Mismatch(None, list(changed_parts(self._comparer, (), parts[-1:])))
+            return f"The program made another call after the {counted(self._count, 'recorded call')}."
+        own, awaited = pieces_of(parts), list(self._not_made)[:MOST_CANDIDATES]
+        call = self._calls[min(awaited, key=lambda each: len(own ^ pieces_of(self._parts[each])))]
+        old = self._parts[call.number]
+        self.mismatch = Mismatch(call, list(islice(changed_parts(self._comparer, old, parts), MOST_CHANGES)))
+        found = self._comparer.compare(old, parts)
         assert isinstance(found, Difference)
+        advice = "" if self._is_closed else f" Fork at {call.tick - 1:,} to run on from there."
         return (
-            f"The program differs from the recording at tick {exchange.tick:,}. The call of {exchange.seat} had "
-            f"{_quoted(found.old, found.old_at)}, and now has {_quoted(found.new, found.new_at)}. "
-            f"Fork at {exchange.tick - 1:,} to run on from there."
+            f"The program differs from the recording at tick {call.tick:,}. The call of {call.agent} had "
+            f"{_quoted(found.old, found.old_at)}, and now has {_quoted(found.new, found.new_at)}.{advice}"
         )
+
+
+def _overlapping_calls(recorded: Log, calls: list[Call]) -> list[list[int]]:
+    """For each call, the later ones that had been sent before its reply came. A replayed call's times say nothing."""
+    replayed_to = max((fork.tick for fork in recorded.header.forks), default=0)
+    ends = [recorded.messages[c.replies[0]].time if c.replies and c.tick > replayed_to else None for c in calls]
+    overlapping: list[list[int]] = [[] for _ in calls]
+    for call, end in zip(calls, ends, strict=True):
+        sent = end - call.exchange.millis / 1000 + 0.002 if end else math.inf  # `millis` is rounded
+        for earlier in reversed(range(max(0, call.number - MOST_CANDIDATES), call.number)):
+            if (ends[earlier] or -math.inf) > sent:
+                overlapping[earlier].append(call.number)
+    return overlapping
 
 
 def _quoted(part: Part, at: int) -> str:

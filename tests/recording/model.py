@@ -35,6 +35,9 @@ class _Handler(BaseHTTPRequestHandler):
         model.bodies.append(body)
         model.headers.append(self.headers)
         model.paths.append(self.path)
+        if self.path.endswith("/embeddings"):
+            self._whole(200, {"data": [{"embedding": [0.125, 0.5]}]})
+            return
         fault = model.faults.pop(0) if model.faults else None
         if type(fault) is int:
             self._whole(fault, {"error": {"message": f"No more for {self.headers['Authorization']}"}})

@@ -16,27 +16,31 @@ from jamroom.tui.cli.terminal import emit_json, progress_bar
 def diff(
     a: Annotated[str, Argument(metavar="A", help="A transcript, ours or another framework's.")],
     b: Annotated[str, Argument(metavar="B", help="Another; one of the two may be -, a pipe.")],
+    ignore: Annotated[
+        list[str] | None, Option(metavar="REGEX", help="In recordings, let whatever this matches differ. May repeat.")
+    ] = None,
     json: o.Json = False,
     format: o.Format = None,
 ) -> None:
-    """Show where two runs part, and their summaries side by side."""
-    from jamroom.rooms.experiments.diff import differing_settings, first_difference, first_message_difference
+    """Show where two runs part, which prompts changed, and their summaries side by side."""
+    from jamroom.rooms.experiments.diff import compare_runs
+    from jamroom.rooms.transcript.tolerances import ignored_patterns
     from jamroom.tui.reports.comparison import comparison_lines
     from jamroom.tui.reports.printing import emit, width
 
     if a == b == STANDARD_INPUT:
         raise BadInput("only one of the two transcripts can come from standard input.")
+    ignored = ignored_patterns(ignore or ())
     ours, theirs = read_transcript(a, format), read_transcript(b, format)
-    part = first_difference(ours, theirs)
-    in_words = first_message_difference(ours, theirs) if part else None
-    # An imported room has no settings of its own, only a cast.
-    have_settings = ours.records.rules and theirs.records.rules
-    settings = differing_settings(ours.head.spec, theirs.head.spec) if have_settings else []
+    found = compare_runs(ours, theirs, ignored)
     if json:
-        emit_json({"same": part is None, "tick": part and part.tick, "parting": part, "parting_in_words": in_words,
-                   "settings": settings, "a": ours.summary, "b": theirs.summary})  # fmt: skip
+        part, calls = found.parting, found.calls
+        emit_json({"same": part is None, "tick": part and part.tick, "parting": part,
+                   "parting_in_words": found.parting_in_words, "settings": found.settings,
+                   "prompts": calls.prompts if calls else [], "usage": found.usage,
+                   "a": ours.summary, "b": theirs.summary})  # fmt: skip
     else:
-        emit(comparison_lines([(a, ours), (b, theirs)], part, in_words, settings, width()))
+        emit(comparison_lines([(a, ours), (b, theirs)], found, width()))
 
 
 def export(

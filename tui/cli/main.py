@@ -26,6 +26,7 @@ JOBS = {  # the headings of --help, each with its commands and where they are de
     },
     "Record and test your own program": {
         "record": "recording:record",
+        "test": "testing:test",
     },
     "Read a recording, a transcript or another framework's log": {
         "report": "reporting:report",
@@ -53,6 +54,11 @@ COMMANDS: Registry[Callable[..., None]] = Registry(
 
 
 class _GroupedByJob(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """The parser drops `--`, and `test` must know where its files end and its command begins."""
+        ctx.meta["after_dashes"] = args[args.index("--") + 1 :] if "--" in args else []
+        return super().parse_args(ctx, args)
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, COMMANDS))
         for job, names in JOBS.items():

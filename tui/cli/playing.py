@@ -126,7 +126,7 @@ def run(
 
 def fork(
     file: o.File,
-    at: Annotated[int, Option(metavar="TICK", help="The last tick to keep.")],
+    last: Annotated[str, Option("--at", metavar="TICK", help="The last tick to keep, or `end`.")],
     command: Annotated[
         list[str] | None, Argument(metavar="[-- COMMAND...]", help="For a recording: run this in place of its command.")
     ] = None,
@@ -149,6 +149,7 @@ def fork(
     from jamroom.rooms.seats.seating import files_named, seats_for
 
     log, shown, hidden = read_transcript(file, format, chat=chat), tuple(deliver or ()), tuple(withhold or ())
+    at = _tick_named(last, log)
     if log.records.requests:
         from jamroom.rooms.roomfile.change import Change
         from jamroom.rooms.roomfile.loader import Options
@@ -186,6 +187,13 @@ def fork(
         from jamroom.tui.cli.headless import run_headless
 
         run_headless(room, save, force, json)
+
+
+def _tick_named(given: str, log: "Log") -> int:
+    try:
+        return log.ticks if given.lower() == "end" else int(given)
+    except ValueError:
+        raise BadInput(f"--at {given}: give a tick's number, or `end` for the last.") from None
 
 
 def _refuse(given: Mapping[str, object], why: str) -> None:

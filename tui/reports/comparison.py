@@ -12,8 +12,9 @@ from jamroom.engine.core.roster import Roster
 from jamroom.engine.gauges.totals import FIELDS
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.experiments.diff import Divergence, Setting, brief_value
+from jamroom.rooms.experiments.diff import Comparison, Divergence, brief_value
 from jamroom.rooms.experiments.fork import has_stand_ins
+from jamroom.tui.reports.call_changes import calls_verdict, prompt_lines, usage_rows
 from jamroom.tui.reports.printing import summary_rows
 from jamroom.tui.text.colours import BOLD, ITALIC, PRINTED
 from jamroom.tui.text.prose import body, hanging, tags, wrapped
@@ -26,16 +27,12 @@ MOST_LINES = 12
 SHOWN_CHARACTERS = 600
 
 
-def comparison_lines(
-    runs: Sequence[tuple[str, Log]],
-    part: Divergence | None,
-    in_words: Divergence | None,
-    settings: Sequence[Setting],
-    width: int,
-) -> Iterator[Text]:
+def comparison_lines(runs: Sequence[tuple[str, Log]], found: Comparison, width: int) -> Iterator[Text]:
     width = min(width, WIDEST)
     (_, a), (_, b) = runs
-    yield line((_verdict(part, in_words, a.ticks), BOLD))
+    part, in_words, settings, calls, usage = found
+    yield from wrapped(line((calls_verdict(calls, part) if calls else _verdict(part, in_words, a.ticks), BOLD)), width)
+    yield from prompt_lines(calls, width) if calls else ()
     for name in (name for name, log in runs if has_stand_ins(log)):
         yield from wrapped(
             line((f"After its fork, the agents of {name} are simulated stand-ins.", PRINTED.warn)), width
@@ -47,7 +44,10 @@ def comparison_lines(
         yield from _row("setting", sides, width)
     if len(settings) > MOST_SETTINGS:
         yield line(" " * (LABEL_WIDTH + 2), (f"and {len(settings) - MOST_SETTINGS} more; see --json", PRINTED.dim))
-    if part:
+    if calls and in_words:
+        yield line()
+        yield from _other_replies(a, b, in_words, width)
+    elif part and not calls:
         yield line()
         yield from _last_shared(a, part.tick, width)
         yield from _parting(a, b, part, width)
@@ -55,6 +55,11 @@ def comparison_lines(
             yield from _parting(a, b, in_words, width)
     yield line()
     ours, theirs = _summary(a), _summary(b)
+    if usage:
+        for label, sides_of_usage in usage_rows(usage["a"], usage["b"]).items():
+            yield from _row(label, sides_of_usage, width)
+        # The gauges and the count of what each agent was given depend on the order in which parallel calls ended.
+        ours, theirs = ({label: rows[label] for label in ("stop", "speakers", "findings")} for rows in (ours, theirs))
     for label in ours | theirs:
         sides = (rows.get(label, line(("none", PRINTED.dim))) for rows in (ours, theirs))
         yield from _row(label, sides, width)
@@ -89,6 +94,15 @@ def _parting(a: Log, b: Log, part: Divergence, width: int) -> Iterator[Text]:
         told += [line((f"↳ {turn.detail or turn.reason}", PRINTED.dim + ITALIC)) for turn in turns]
         silence = "nothing is said" if part.tick < log.ticks else "the transcript ends"
         sides.append(Text("\n").join(told) or line((silence, PRINTED.dim + ITALIC)))
+    yield from _row(f"tick {part.tick:,}", sides, width, most=2 * MOST_LINES)
+
+
+def _other_replies(a: Log, b: Log, part: Divergence, width: int) -> Iterator[Text]:
+    nothing = line(("no such call, or an empty reply", PRINTED.dim + ITALIC))
+    sides = [
+        Text("\n").join(_describe(event, log, other) for event in own) or nothing
+        for log, own, other in ((a, part.a, part.b), (b, part.b, part.a))
+    ]
     yield from _row(f"tick {part.tick:,}", sides, width, most=2 * MOST_LINES)
 
 
@@ -142,7 +156,9 @@ def _summary(log: Log) -> dict[str, Text]:
     for label in FIELDS:
         rows[label] = line(f"{measured[label]:.2f}" if label in measured else ("no signal", PRINTED.dim))
     rows["score"] = line(f"{harmony.score:+,}" if harmony.signal else ("no signal", PRINTED.dim))
-    rows["speakers"] = _tally(Counter(summary.speakers))
+    rows["speakers"] = _tally(
+        Counter(dict(sorted(summary.speakers.items())) if log.records.requests else summary.speakers)
+    )
     return rows | later | {"findings": _tally(Counter(finding.kind for finding in summary.findings))}
 
 

@@ -1,0 +1,193 @@
+"""`jamroom test`, the pytest fixture, and `diff` on two runs of a program."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import jamroom
+from jamroom.rooms.recording.recording import Recording, RecordingPlan
+from jamroom.rooms.recording.testing import STAND_IN_KEY
+from tests.recording import clerk
+
+CLERK = [sys.executable, "-S", clerk.__file__]
+OTHER_ACCOUNT = "00000000-1b2c-4d3e-8f90-123456789abc"
+
+
+@pytest.fixture
+def record(model, monkeypatch):
+    model.reply = lambda body: f"Dear {body['messages'][1]['content'][5:8]}, this is reply {len(body['messages'])}."
+    monkeypatch.setattr("jamroom.rooms.recording.replay.WAIT_SECONDS", 0.05)
+
+    def record(name="run.jsonl", **settings):
+        with monkeypatch.context() as patch:
+            for key, value in settings.items():
+                patch.setenv(key, value)
+            Recording(RecordingPlan(command=CLERK, save=Path(name))).wait()
+
+    return record
+
+
+@pytest.fixture
+def check(cli, model, monkeypatch):
+    """Runs `test`, and makes sure that the model heard nothing of it."""
+
+    def check(*flags, **settings):
+        calls = len(model.bodies)
+        with monkeypatch.context() as patch:
+            for key, value in settings.items():
+                patch.setenv(key, value)
+            status, out, err = cli("test", "run.jsonl", *flags, "--", *CLERK)
+        assert "--update" in flags or len(model.bodies) == calls
+        return status, out + err
+
+    return check
+
+
+def test_an_unchanged_program_passes_in_any_order_and_nothing_is_saved(record, check):
+    record()
+    saved = Path("run.jsonl").read_bytes()
+    assert check() == (0, "passed run.jsonl: 4 calls, as recorded.\n")
+    assert check(WORKERS="1", CUSTOMERS="Bob Ann")[0] == 0
+    assert [(each.name, each.read_bytes()) for each in Path().iterdir()] == [("run.jsonl", saved)]
+    assert not Path(os.environ["JAMROOM_DATA_DIR"]).exists()
+
+
+@pytest.mark.parametrize(
+    ("setting", "shown"),
+    [
+        (
+            {"LIMIT": "200"},
+            "system message\n    - Refund up to 100 euros.\n    + Refund up to 200 euros.\nIf you meant",
+        ),
+        ({"UNIT": "cents"}, "the tool pay"),
+        ({"ACCOUNT": OTHER_ACCOUNT}, "test --learn run.jsonl"),
+        ({"TURNS": "1"}, "with 2 recorded calls not made"),
+        ({"TURNS": "3", "WORKERS": "1", "CUSTOMERS": "Ann Bob"}, "FAILED"),
+        ({"CUSTOMERS": "Ann Bob Cy", "WORKERS": "1"}, "another call after the 4 recorded calls"),
+        ({"STATUS": "3"}, "exited with status 3"),
+        ({"ALSO": "/files"}, "POST /files, which cannot be replayed"),
+        ({"ALSO": "/embeddings"}, "POST /embeddings, which cannot be replayed"),
+        ({"ALSO": "/chat/completions"}, "it has no messages"),
+    ],
+)
+def test_a_change_fails_and_is_shown(record, check, setting, shown):
+    record()
+    status, printed = check(**setting)
+    assert status == 1 and shown in printed
+
+
+def test_the_program_gets_no_real_key(record, check):
+    record()
+    assert check(OPENAI_API_KEY="sk-real-0123456789abcdef", KEY_FILE="key")[0] == 0
+    assert Path("key").read_text() == STAND_IN_KEY
+
+
+def test_embeddings_are_replayed_and_left_out_of_a_redacted_copy(record, check, cli):
+    record(ALSO="/embeddings")
+    assert check(ALSO="/embeddings")[0] == 0
+    assert check(ALSO="/embeddings", INPUT="teapot")[0] == 1
+    cli("export", "run.jsonl", "--redact", "-o", "copy.jsonl")
+    assert "0.125" in Path("run.jsonl").read_text() and "other_request" not in Path("copy.jsonl").read_text()
+
+
+def test_learning_allows_only_what_varied_and_outlasts_an_update(record, check, model):
+    record(UUID="1")
+    assert check(UUID="1")[0] == 1
+    assert "Nothing was learned" in check("--learn", UUID="1", UNIT="cents")[1]
+    assert "in 1 place" in check("--learn", UUID="1")[1]
+    assert check(UUID="1")[0] == 0
+    assert check(UUID="1", ACCOUNT=OTHER_ACCOUNT)[0] == 1
+    assert check("--update", UUID="1", LIMIT="200")[0] == 0 and len(model.bodies) == 8
+    assert check(UUID="1", LIMIT="200")[0] == 0
+
+
+def test_ignored_text_may_differ_or_be_missing(record, check):
+    record()
+    assert check("--ignore", r"(?i)(?<=UP TO )\d+", "--ignore", " P.S. .*", LIMIT="5", MORE=" P.S. Hurry")[0] == 0
+    assert check("--ignore", " P.S. .*", LIMIT="5")[0] == 1
+    assert check("--ignore", "(")[0] == 2
+
+
+def test_a_failed_update_keeps_the_old_recording(record, check, model):
+    record()
+    saved, model.faults = Path("run.jsonl").read_bytes(), [401, 401]
+    status, printed = check("--update")
+    assert status == 1 and "left as it was" in printed and Path("run.jsonl").read_bytes() == saved
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda lines: None, "no such recording"),
+        (lambda lines: lines[:-1], "cut short"),
+        (lambda lines: [*lines[:3], lines[3][:30] + "\n", *lines[4:]], "damaged"),
+        (lambda lines: [line.replace("Refund up", "Refund UP") for line in lines], "damaged or edited"),
+        (lambda lines: [lines[0].replace('"version":4', '"version":99'), *lines[1:]], "Upgrade jamroom"),
+        (lambda lines: [next((Path(__file__).parents[1] / "fixtures/v1").glob("*.jsonl")).read_text()], "a transcript"),
+    ],
+)
+def test_an_unusable_recording_is_refused(record, check, damage, cause):
+    record()
+    path = Path("run.jsonl")
+    lines = damage(path.read_text().splitlines(keepends=True))
+    path.write_text("".join(lines)) if lines else path.unlink()
+    status, printed = check()
+    assert status == 2 and cause in printed and printed.startswith("jamroom: run.jsonl: ")
+
+
+def test_the_recorded_command_needs_consent(record, cli):
+    record()
+    assert "Give --trust" in cli("test", "run.jsonl")[2]
+    assert json.loads(cli("test", "run.jsonl", "--trust", "--json")[1])["passed"]
+    assert "give a tick's number" in cli("fork", "run.jsonl", "--at", "last")[2]
+
+
+def test_diff_pairs_calls_whatever_their_order_and_shows_each_change_once(record, cli):
+    record("a.jsonl", UUID="1", WORKERS="1")
+    record("b.jsonl", UUID="1", WORKERS="1", CUSTOMERS="Bob Ann")
+    record("c.jsonl", UUID="1", LIMIT="200")
+    record("d.jsonl", UUID="1", ACCOUNT=OTHER_ACCOUNT)
+    record("e.jsonl", UUID="1", TURNS="3")
+    assert cli("diff", "a.jsonl", "b.jsonl")[1].startswith("The runs are the same, through all 4 calls.")
+    found = json.loads(cli("diff", "a.jsonl", "c.jsonl", "--json")[1])
+    assert not found["same"] and found["parting_in_words"] is None and found["usage"]["a"]["cost"] > 0
+    assert [(each["removed"], each["added"], each["calls"]) for each in found["prompts"]] == [
+        (["Refund up to 100 euros."], ["Refund up to 200 euros."], 4)
+    ]
+    assert OTHER_ACCOUNT in cli("diff", "a.jsonl", "d.jsonl")[1]
+    assert "Only the second run has the call of clerk" in cli("diff", "a.jsonl", "e.jsonl")[1]
+
+
+SUITE = """
+import os
+from tests.recording import clerk
+
+AT_IMPORT = os.environ.get("OPENAI_BASE_URL")
+
+def test_ann(recorded):
+    assert os.environ["OPENAI_BASE_URL"] == AT_IMPORT and len(recorded.log.calls) == 0
+    clerk.serve("Ann")
+    assert [call.agent for call in recorded.log.calls] == ["clerk", "clerk"]
+
+def test_plain():
+    assert os.environ["OPENAI_BASE_URL"] != AT_IMPORT
+"""
+
+
+def test_the_pytest_fixture_records_once_and_then_replays(record, model):
+    def run(*flags, **settings):
+        root = str(Path(jamroom.__file__).parents[1])
+        variables = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONPATH": root} | settings
+        words = [sys.executable, "-m", "pytest", "-q", "-p", "jamroom.pytest_plugin", *flags]
+        return subprocess.run(words, env=variables, capture_output=True, text=True).stdout
+
+    Path("test_shop.py").write_text(SUITE)
+    assert "no such recording. To record it: pytest --jamroom-record" in run() and not model.bodies
+    assert "2 passed" in run("--jamroom-record") and Path("recordings/test_shop/test_ann.jsonl").exists()
+    assert "2 passed" in run()
+    printed = run(LIMIT="200")
+    assert "1 failed, 1 passed" in printed and "+ Refund up to 200 euros." in printed and len(model.bodies) == 2
