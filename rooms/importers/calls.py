@@ -8,18 +8,24 @@ from jamroom.engine.llm.content import Fields, Item
 from jamroom.engine.llm.request import Request
 from jamroom.engine.log.header import Header, Source
 from jamroom.engine.provenance.transcriber import CallOutcome, CallTranscriber, OpenCall
-from jamroom.rooms.importers.records import Caption, ChatEntry, ChatStart, ModelCall, SourceStop
+from jamroom.rooms.importers.records import Caption, ChatEntry, ChatStart, ModelCall, SourceStop, WireCall
 
 _NORMAL_FINISH = frozenset(
     {"stop", "tool_call", "tool_calls", "tool-calls", "tool_use", "end_turn", "completed", "stop_sequence"}
 )
 
 
-def transcribe_calls(entries: Iterable[ChatEntry | ModelCall], title: str, format: str) -> tuple[Header, list[Event]]:
+def transcribe_calls(
+    entries: Iterable[ChatEntry | ModelCall | WireCall], title: str, format: str
+) -> tuple[Header, list[Event]]:
     transcriber = CallTranscriber(title)
     for entry in entries:
         if type(entry) is ModelCall:
             _transcribe(entry, transcriber)
+        elif type(entry) is WireCall:
+            call = OpenCall(entry.request, entry.agent, entry.partial, entry.session)
+            transcriber.begin(call)
+            transcriber.end(call, CallOutcome(entry.response, entry.status, entry.error))
         elif type(entry) is ChatStart:
             transcriber.new_chat(entry.number, entry.title)
         elif type(entry) is Caption:

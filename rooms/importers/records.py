@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -21,6 +21,9 @@ from jamroom.engine.llm.content import (
 )
 from jamroom.engine.provenance.names import handed_to
 from jamroom.engine.text.wording import counted
+
+if TYPE_CHECKING:
+    from jamroom.engine.llm.request import Request
 
 UNNAMED = "unknown"  # the author of a record that names none
 SYSTEM = "system"
@@ -135,8 +138,20 @@ class ModelCall(Struct, frozen=True):
     results: list[Item] = []  # tool results that no later request contains
 
 
+class WireCall(Struct, frozen=True):
+    """One call of a model, from a format that keeps the very bodies of its request and its response."""
+
+    request: "Request"
+    response: Any
+    status: int
+    error: str
+    partial: bool  # some of what it was sent is missing
+    agent: str
+    session: str
+
+
 ChatEntry = Record | Caption | SourceStop | TokenUse | ChatStart
-Entry = ChatEntry | ModelCall | Damaged | Notice
+Entry = ChatEntry | ModelCall | WireCall | Damaged | Notice
 
 
 def with_calls(record: Record, calls: Sequence[ToolCall]) -> Record:

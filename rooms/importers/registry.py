@@ -11,6 +11,7 @@ IMPORTERS: "Registry[Importer]" = Registry(
     "format",
     "jamroom.rooms.importers.formats",
     {
+        "vcr": "vcr:IMPORTER",
         "ag2-runtime": "ag2_runtime:IMPORTER",
         "langgraph": "langgraph:IMPORTER",
         "otel": "otel:IMPORTER",

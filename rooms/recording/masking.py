@@ -1,52 +1,21 @@
-"""The hook that keeps secrets, and the bytes of images and other files, out of a recording.
-
-A replay must give the program the reply that it first got. So for each placeholder in a reply, the recording also
-keeps a file's bytes, or a salted hash by which the secret can be picked out of those that the replay knows.
-"""
+"""The hook that masks what is saved of each call, and puts it back in a replayed reply."""
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
-from hashlib import scrypt
-from itertools import pairwise
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import msgspec
-from msgspec.structs import replace
-
 from jamroom.engine.core.events import Omitted
-from jamroom.engine.llm.content import Fields, media_note
-from jamroom.engine.llm.providers import media_field
-from jamroom.engine.llm.request import Request
-from jamroom.engine.text.wording import well_formed
+from jamroom.rooms.io.masking import PLACEHOLDER, Masker
 from jamroom.rooms.recording.flow import Flow, Hook
-from jamroom.rooms.recording.upstream import names_a_key
-from jamroom.rooms.seats.secrets import MASK, SHORTEST_SURE, Secrets, is_secret, spellings
-
-MOST_CACHED_BYTES = 64 * 1024 * 1024
-
-_DATA_URL = r"data:([\w.+/-]{1,100})(?:;[\w=-]+)*;base64,([\w+/=-]+)"
-_REDACTED = r"\[(?:key|email|phone|card|redacted) \d+]"  # in an exported copy
-_PLACEHOLDER = re.compile(rf"{re.escape(MASK)}|{_REDACTED}|\[[\w.+/-]{{1,100}}, [\d,]+ bytes]")
-_MEDIA_OR_PLACEHOLDER = re.compile(f"({_DATA_URL}|{_PLACEHOLDER.pattern})")
+from jamroom.rooms.seats.secrets import spellings
 
 
 class CannotRestore(Exception):
     """A recorded reply holds a placeholder for something that is not known now."""
 
 
-class Masking(Hook):
-    """Each entry of a request is searched once, however many later requests repeat it."""
-
-    def __init__(self, keys: Sequence[str] = ()) -> None:
-        self._secrets = Secrets(keys)
-        self._masked: dict[bytes, Any] = {}  # by the JSON of the entry
-        self._cached_bytes = 0
-        self._version = 0  # goes up with each new secret, which makes earlier results stale
-        self._seen: set[str] = set()
-        self._salt = os.urandom(8).hex()
-        self._hashes: dict[tuple[str, str], str] = {}
-
+class Masking(Masker, Hook):
     async def request(self, flow: Flow) -> None:
         flow.call.given_name, flow.call.session = self.text(flow.call.given_name), self.text(flow.call.session)
         self.edited(flow)
@@ -60,117 +29,6 @@ class Masking(Hook):
         error = self.text(flow.outcome.error)
         flow.saved_outcome = flow.outcome._replace(response=response, error=error, omitted=omitted)
 
-    def learn_from(self, headers: Mapping[str, str], query: Mapping[str, str]) -> None:
-        """Mask the keys that a request was sent with, should they turn up in a body."""
-        keys = [value.rpartition(" ")[2] for name, value in (*headers.items(), *query.items()) if names_a_key(name)]
-        cookies = [pair.partition("=")[2] for pair in headers.get("Cookie", "").split(";")]
-        self._learn(keys + [cookie for cookie in cookies if len(cookie) >= SHORTEST_SURE])
-
-    def _learn(self, keys: Sequence[str]) -> None:
-        if new := [msgspec.json.encode(well_formed(key))[1:-1] for key in self._secrets.learn(keys)]:
-            self._version += 1
-            self._masked = {entry: masked for entry, masked in self._masked.items() if not any(k in entry for k in new)}
-
-    def text(self, text: str) -> str:
-        return self._without_secrets(well_formed(text), [])
-
-    def command(self, words: Sequence[str]) -> tuple[str, ...]:
-        """The words are searched together, since a flag and its value are two."""
-        logins = [word for flag, word in pairwise(words) if flag in ("-u", "--user")]
-        self._learn([word.partition(":")[2] for word in logins if not word.replace(":", "").isdigit()])
-        self.text(joined := "\0".join(words))
-        return tuple(self.text(joined).split("\0")) if words else ()
-
-    def masked_request(self, request: Request) -> Request:
-        while True:  # a secret may be recognised only after an earlier mention of it
-            version = self._version
-            body, inherited = self._by_entry(request.body), self._by_entry(request.inherited)
-            earlier, added = list(map(self._entry, request.earlier)), list(map(self.text, request.added))
-            if version == self._version:
-                return replace(request, body=body, inherited=inherited, earlier=earlier, added=added)
-
-    def masked_response(self, response: Any) -> tuple[Any, tuple[Omitted, ...]]:
-        """Also returns what each placeholder in it stands for."""
-        while True:
-            version, taken = self._version, list[tuple[bool, str]]()
-            masked = self._value(response, taken)
-            if version == self._version:
-                return masked, tuple(self._omitted(text) if secret else Omitted(text) for secret, text in taken)
-
-    def _by_entry(self, body: Fields) -> Fields:
-        masked: Fields = {}
-        for key, value in body.items():
-            masked |= {key: list(map(self._entry, value))} if type(value) is list else self._entry({key: value})
-        return masked
-
-    def _entry(self, entry: Any) -> Any:
-        key = msgspec.json.encode(entry)
-        if key in self._masked:
-            return self._masked[key]
-        if self._cached_bytes > MOST_CACHED_BYTES:
-            self._masked, self._cached_bytes = {}, 0
-        version, masked = self._version, self._value(entry, [])
-        if version == self._version:
-            self._masked[key] = masked
-            self._cached_bytes += len(key)
-        return masked
-
-    def _value(self, value: Any, taken: list[tuple[bool, str]], name: str = "") -> Any:
-        """Adds to `taken`, for each placeholder in order: whether it stands for a secret, and the text."""
-        if type(value) is list:
-            return [self._value(each, taken) for each in value]
-        if type(value) is dict:
-            media_key, media_type = media_field(value) or (None, "")
-            masked = {}
-            for key, each in value.items():
-                masked_key = self._value(key, taken)
-                if key == media_key and type(each) is str and not _PLACEHOLDER.fullmatch(each):
-                    taken.append((False, each))
-                    masked[masked_key] = _note(media_type, each)
-                else:
-                    masked[masked_key] = self._value(each, taken, key)
-            return masked
-        if type(value) is not str:
-            return value
-        if (
-            name
-            and len(value) < 2000
-            and is_secret(name, secret := value.removeprefix("Bearer "))
-            and " " not in secret
-        ):
-            return value.removesuffix(secret) + self._take(secret, taken)
-        text, *rest = _MEDIA_OR_PLACEHOLDER.split(value)
-        pieces = [self._without_secrets(text, taken)]
-        for found, media_type, data, text in zip(*[iter(rest)] * 4, strict=True):
-            taken.append((False, found))
-            pieces += [_note(media_type, data) if data else found, self._without_secrets(text, taken)]
-        return "".join(pieces)
-
-    def _without_secrets(self, text: str, taken: list[tuple[bool, str]]) -> str:
-        pieces, at = [], 0
-        for start, end in self._secrets.spans(text):
-            pieces += [text[at:start], self._take(text[start:end], taken)]
-            at = end
-        return "".join(pieces) + text[at:]
-
-    def _take(self, secret: str, taken: list[tuple[bool, str]]) -> str:
-        if secret not in self._seen:
-            self._seen.add(secret)
-            self._learn([secret] if len(secret) >= 8 else [])
-        taken.append((True, secret))
-        return MASK
-
-    def _omitted(self, secret: str) -> Omitted:
-        variable = next((name for name, value in os.environ.items() if secret in spellings(value.strip())), "")
-        return Omitted(hash=f"{self._salt}:{self._hash(secret, self._salt)}", variable=variable)
-
-    def _hash(self, secret: str, salt: str) -> str:
-        """It is slow, so that a password is costly to guess from it."""
-        if (secret, salt) not in self._hashes:
-            data = secret.encode(errors="replace")
-            self._hashes[secret, salt] = scrypt(data, salt=salt.encode(), n=4096, r=8, p=1, dklen=4).hex()
-        return self._hashes[secret, salt]
-
     def restored(self, response: Any, omitted: Sequence[Omitted]) -> Any:
         """The inverse of `masked_response`."""
         originals = map(self._original, omitted)
@@ -180,7 +38,7 @@ class Masking(Hook):
                 raise CannotRestore(f"{placeholder[0]}, and this file cannot restore it. Record it again.")
             return text
 
-        return _map_strings(response, lambda text: _PLACEHOLDER.sub(original, text))
+        return _map_strings(response, lambda text: PLACEHOLDER.sub(original, text))
 
     def _original(self, omitted: Omitted) -> str:
         if not omitted.hash:
@@ -201,7 +59,3 @@ def _map_strings(value: Any, change: Callable[[str], str]) -> Any:
     if type(value) is dict:
         return {change(key): _map_strings(each, change) for key, each in value.items()}
     return change(value) if type(value) is str else value
-
-
-def _note(media_type: str, base64: str) -> str:
-    return media_note(re.sub(r"[^\w.+/-]", "-", media_type)[:100] or "file", len(base64.rstrip("=")) * 3 // 4)

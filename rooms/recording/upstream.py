@@ -1,7 +1,6 @@
 """Where a program's calls would have gone and by what route, and the variables that send them to the proxy instead."""
 
 import os
-import re
 import ssl
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,6 +11,7 @@ from yarl import URL
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.llm.providers import PROVIDERS, Provider
+from jamroom.rooms.io.masking import names_a_key
 
 LOOPBACK = "127.0.0.1"
 LONGEST_HEADER = 64 * 1024
@@ -70,11 +70,6 @@ def variables_for(address: str, upstreams: Sequence[Upstream]) -> dict[str, str]
     if getproxies().keys() & {"http", "all"} and exempt != "*":  # or the program would ask that proxy for ours
         variables |= dict.fromkeys(("no_proxy", "NO_PROXY"), f"{exempt},{LOOPBACK}" if exempt else LOOPBACK)
     return variables
-
-
-def names_a_key(name: str) -> bool:
-    """Whether a header or a query parameter of this name may hold a key."""
-    return bool(re.search("(?i)(?<!idempotency-)(?<!websocket-)key|token|secret|auth|sig|password|^code$", name))
 
 
 def _proxy_for(url: URL) -> str:

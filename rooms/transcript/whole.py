@@ -11,10 +11,20 @@ from jamroom.engine.text.wording import counted
 from jamroom.rooms.importers.attribution import AttributionState, attribute
 from jamroom.rooms.importers.guesses import guess_warning
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import ChatEntry, ChatStart, Damaged, Entry, ModelCall, Notice, Record, SourceStop
+from jamroom.rooms.importers.records import (
+    ChatEntry,
+    ChatStart,
+    Damaged,
+    Entry,
+    ModelCall,
+    Notice,
+    Record,
+    SourceStop,
+    WireCall,
+)
 from jamroom.rooms.importers.transcriber import ImportedRoster, transcribe
 
-Entries = list[ChatEntry | ModelCall]
+Entries = list[ChatEntry | ModelCall | WireCall]
 
 
 class WholeFileImport:
@@ -49,7 +59,7 @@ class WholeFileImport:
             else:
                 if isinstance(entry, Record):
                     entry, pending = attribute(entry, pending)
-                if not begun and isinstance(entry, Record | ModelCall):
+                if not begun and isinstance(entry, Record | ModelCall | WireCall):
                     self.chats.append((replace(chat, number=len(self.chats) + 1), kept))
                     begun = True
                 kept.append(entry)
@@ -69,7 +79,7 @@ class WholeFileImport:
             title, entries = f"{title} #{number}", self.chats[number - 1][1]
         else:
             entries = [entry for chat, own in self.chats for entry in (chat, *own)]
-        kept = [entry for entry in entries if not isinstance(entry, ModelCall)]
+        kept = [entry for entry in entries if not isinstance(entry, ModelCall | WireCall)]
         if len(kept) < len(entries):
             from jamroom.rooms.importers.calls import transcribe_calls  # few formats need it
 

@@ -408,8 +408,8 @@ def test_only_discords_own_notices_are_notes(type, kind):
 @pytest.mark.parametrize(
     ("content", "name"),
     [
-        ("interactions:\n- request:\n    body: hi\nversion: 1\n", "VCR cassette"),
-        ('{"interactions": [{"request": {"body": {"role": "user", "content": "hi"}}}]}', "VCR cassette"),
+        ("http_interactions:\n- request:\n    body: hi\n", "Ruby's VCR"),
+        ('{"http_interactions": [{"request": {"body": {"role": "user", "content": "hi"}}}]}', "Betamax"),
         ("name: kiln\nsteps:\n  - run: fire\n    hours: 9\n  - run: cool\n", "YAML"),
         ('[{"run_type": "llm", "inputs": {"messages": [{"role": "user", "content": "hi"}]}}]', "LangSmith"),
     ],
