@@ -76,7 +76,7 @@ BOMB = "&a0 [x]\n" + "".join(f"  k{n}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n
     [
         (BOMB, "aliases"),
         ("&a [*a]", "aliases"),
-        ("[" * 5000, "nested"),
+        ("[" * 200 + "]" * 200, "nested"),
         ("'cut short", "damaged or cut short at line"),
         ("!!python/object/apply:sys.exit [3]", "holds no messages"),
     ],
