@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from jamroom.engine.core.events import Omitted
-from jamroom.rooms.io.masking import PLACEHOLDER, Masker
 from jamroom.rooms.recording.flow import Flow, Hook
+from jamroom.rooms.seats.masking import PLACEHOLDER, Masker
 from jamroom.rooms.seats.secrets import spellings
 
 
