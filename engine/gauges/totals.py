@@ -46,11 +46,6 @@ class Harmony(Struct, frozen=True):
         has["productive"] = self.signal and turns
         return {name: getattr(self, field) for name, field in FIELDS.items() if has[name]}
 
-    def alarms(self) -> set[str]:
-        """The gauges that show trouble. Only a conflict that is still open is trouble."""
-        troubles = {"tension": self.strain > HIGH_STRAIN, "resolved": self.resolution_rate < LOW_RESOLUTION}
-        return {name for name, troubled in troubles.items() if troubled and self.open and self.signal}
-
 
 class GaugeTotals:
     """Conflict is counted in pairs for each tick, and conserved: it is always resolved + dissipated + still open."""

@@ -63,10 +63,6 @@ class Reading(Struct, frozen=True):
         """The gauges that have a value."""
         return self.harmony(whole_run).with_signal() | self.measures
 
-    def alarms(self, whole_run: bool = False) -> set[str]:
-        repeating = {"repetition"} if self.measures.get("repetition", 0) > HIGH_REPETITION else set()
-        return self.harmony(whole_run).alarms() | repeating
-
 
 class _MessageGauges:
     """The gauges that come from the latest messages alone: repetition, evenness and wait."""

@@ -108,6 +108,7 @@ class _Reader:
 
     def _marked(self, rest: str) -> str:
         """The token of the choice that follows a mark, or "" if that is not exactly one choice."""
+        rest = re.sub(rf"^[a-h][:.]? (?={_CHOICE})", "", rest)  # a list's letter, as in "Answer: B) Paris"
         opening = re.match(rf"(?:{_ADVERB} )*[@#“]?({_CHOICE})(?!\?|, {_CHOICE})", rest)
         after = rest[opening.end() :] if opening else ""
         if opening and (_ENDS_CLAUSE.match(after) or _NEW_CLAUSE.match(after)) and not _DOUBT_AFTER.match(after):

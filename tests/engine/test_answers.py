@@ -77,3 +77,8 @@ def test_every_line_of_a_simulated_agent_is_read_as_meant(choices):
         for choice in choices:
             said = line.format(option=f"“{choice}”", who="ada", point="What ada said (‘It is bo, yes…’)")
             assert read_answer(said, choices) == choice, said
+
+
+@pytest.mark.parametrize("reply", ["Answer: A: wet flour", "Answer: D) Wet flour", "Answer: B. wet flour"])
+def test_a_letter_before_a_marked_answer_is_passed_over(reply):
+    assert read_answer(reply, ["dead yeast", "wet flour"]) == "wet flour"

@@ -37,8 +37,8 @@ def moved(gauge, log):
 def test_a_fight_is_tense_and_agreement_is_not():
     fight = talk(ada=["I disagree."] * 8, bo=["That is wrong."] * 8).summary.harmony
     peace = talk(ada=["I agree."] * 8, bo=["Sounds good."] * 8).summary.harmony
-    assert fight.tension >= 0.8 and fight.alarms()
-    assert peace.tension <= 0.1 and peace.signal and not peace.alarms()
+    assert fight.tension >= 0.8
+    assert peace.tension <= 0.1 and peace.signal
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_the_crews_that_deliver_are_the_most_productive():
 
 def test_a_converged_room_shows_no_alarm():
     converged = [run for room in ("hive", "incident") for run in runs(room) if run.stop.reason == "converged"]
-    assert len(converged) > 30 and not any(run.harmony.alarms() for run in converged)
+    assert len(converged) > 30 and not any(f.kind == "trapped_tension" for run in converged for f in run.findings)
 
 
 @pytest.mark.parametrize("room", ["launch", "incident", "jam", "hive", "hive-deadlock", "riff", "crew-anarchy"])

@@ -15,7 +15,7 @@ from jamroom.engine.text.wording import counted
 class TurnOrder(ABC):
     """Decides who speaks next in a chat, and when the chat is over.
 
-    An order keeps no state: one is made for each question that the protocol asks. What it must remember goes in an
+    An order keeps no state of its own, since a new one may take its place at any time. What it must remember goes in an
     event, which `Conversation` folds. That is what lets a room step back, replay and fork.
     """
 

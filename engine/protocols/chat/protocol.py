@@ -57,18 +57,21 @@ class ChatProtocol(Protocol[ChatSpec]):
     def __init__(self, spec: ChatSpec) -> None:
         super().__init__(spec)
         self.chat = Conversation()
+        self._last_order: TurnOrder | None = None
         self.stop_word: tuple[str, str] | None = None  # who said it, and the word
         self.talk = FreeTextScorer()
         self.waits_for_people = spec.question is None  # a question gives the room an end of its own
 
     def copy(self) -> Self:
         twin = super().copy()
-        twin.chat = copy(self.chat)
+        twin.chat, twin._last_order = copy(self.chat), None
         return twin
 
     def _order(self, state: State) -> TurnOrder:
-        policy = self.spec.policy
-        return order_of(policy)(policy, self.chat, state)
+        policy, order = self.spec.policy, self._last_order
+        if order is None or order.policy is not policy or order.state is not state:  # each tick asks several times
+            order = self._last_order = order_of(policy)(policy, self.chat, state)
+        return order
 
     def fold(self, event: Event, state: State) -> None:
         self.chat.fold(event, state)

@@ -72,7 +72,7 @@ def test_the_rooms_differ_in_policy_alone():
     paths = {name: path for name, path in builtin_paths().items() if name.startswith("crew")}
     assert paths.keys() == OUTCOMES.keys()
     specs = [jamroom.load(name).log.header.room for name in paths]
-    assert len({(spec.task, spec.agents, spec.seed, spec.cues) for spec in specs}) == 1
+    assert len({repr((spec.task, spec.agents, spec.seed, spec.cues)) for spec in specs}) == 1
     assert len({repr(spec.policy) for spec in specs}) == 12
 
 
