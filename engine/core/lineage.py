@@ -27,6 +27,7 @@ class Lineage(Struct, frozen=True, omit_defaults=True, gc=False):
     previous: Count = 0  # how many calls ago the one that it follows was; 0 is none
     task: Count | None = None  # the message that began its thread: another agent's tool call
     session: str = ""  # as the program named it
+    conversation: Count = 0  # a digest of the id under which the server keeps its history
     name: str = ""  # of its agent, as the user gave it
     model: str = ""
     cached: Count | None = None  # of the input tokens, those read from the provider's cache

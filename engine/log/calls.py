@@ -1,7 +1,7 @@
-"""The calls of a recorded program or a trace, as a tree: threads, their parents, and the chats that they serve."""
+"""The calls of a recording, a trace or a room's live seats: threads, their parents, and the chats that they serve."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -14,9 +14,11 @@ from jamroom.engine.core.runs import Runs, numbers_in, runs_of, union, without
 from jamroom.engine.llm.bodies import Bodies
 from jamroom.engine.llm.request import APIS, Request
 from jamroom.engine.log.call import Call
-from jamroom.engine.log.sessions import CallTies, sessions_of
+from jamroom.engine.log.seat_calls import bodies_of
+from jamroom.engine.log.sessions import CallTies, Ids, sessions_of
 
 SHORTEST_TIE = 40  # characters of a message that a request must hold, if not all of it, to be tied to its session
+MOST_RIVALS = 64  # of the latest tool calls that set the same task
 
 
 class _Said(NamedTuple):
@@ -32,9 +34,10 @@ class _Chats(NamedTuple):
 
 
 class RecordedCalls:
-    """A sequence of `Call`s, numbered from 0. No tick has two."""
+    """A sequence of `Call`s, numbered from 0. Only in a room can a tick have two."""
 
     def __init__(self, messages: Sequence[Message]) -> None:
+        self._messages = messages
         self.exchanges: list[Exchange] = []
         self.wires: list[CallBodies] = []
         self.by_seat: dict[str, list[int]] = defaultdict(list)
@@ -45,26 +48,41 @@ class RecordedCalls:
         self._said: list[_Said] = []
         self._marked_chats: list[int] = []  # for each call, in a file that says where its chats begin
         self._chat_now = 0
+        self._followed_at: dict[int, int] = {}  # for each call, the first that carried on its history
         self._found_chats: _Chats | None = None
 
     def read(self, events: Sequence[Event]) -> None:
         self._found_chats = None
-        for event in events:
+        for place, event in enumerate(events):
             if type(event) is Message:
                 is_a_persons = event.kind == "message" and not self.that_said(len(self._said))
                 self._said.append(_Said(event.author, hash(event.text), is_a_persons))
             elif type(event) is NewChat:
                 self._chat_now = event.number
             elif type(event) is Exchange and event.wire:
-                replies = range(len(self._said), len(self._said) + event.wire.said)
-                call = Call(self, len(self._calls), event, event.wire, replies)
-                self._calls.append(call)
-                self.exchanges.append(event)
-                self.wires.append(event.wire)
-                self.by_seat[event.seat].append(call.number)
-                self._marked_chats.append(self._chat_now)
-                if call.thread:
-                    self.threads[call.thread].append(call)
+                self._add(event, event.wire)
+            elif type(event) is Exchange and event.prompt:
+                self._add_seats_call(event, (events[at] for at in range(place + 1, len(events))))
+
+    def _add(self, exchange: Exchange, bodies: CallBodies) -> None:
+        call = Call(self, len(self._calls), exchange, bodies, range(len(self._said), len(self._said) + bodies.said))
+        self._calls.append(call)
+        self.exchanges.append(exchange)
+        self.wires.append(bodies)
+        self.by_seat[exchange.seat].append(call.number)
+        self._marked_chats.append(self._chat_now)
+        if previous := call.previous:
+            self._followed_at.setdefault(previous.number, call.number)
+        if call.thread:
+            self.threads[call.thread].append(call)
+
+    def _add_seats_call(self, exchange: Exchange, later: Iterator[Event]) -> None:
+        """A room is one chat, and each of its seats has one thread."""
+        previous = self[self.by_seat[exchange.seat][-1]] if exchange.seat in self.by_seat else None
+        thread = (previous and previous.thread) or len(self.threads) + 1
+        after = next((event for event in later if type(event) in (Message, Exchange)), None)
+        spoke = type(after) is Message and (after.tick, after.author) == (exchange.tick, exchange.seat)
+        self._add(exchange, bodies_of(exchange, self._messages, len(self), thread, previous, int(spoke)))
 
     def __len__(self) -> int:
         return len(self._calls)
@@ -132,29 +150,55 @@ class RecordedCalls:
     def _chats(self) -> _Chats:
         if self._found_chats is None:
             sources = [self._new_sources(call) for call in self._calls]
-            if self._chat_now > 1:
+            if self._chat_now > 1 or not all(each.wire for each in self.exchanges):
                 of_calls: list[int | None] = [number or 1 for number in self._marked_chats]
             else:
-                texts = Counter(said.text for said in self._said)
-                of_calls = sessions_of([self._ties(call, sources[call.number], texts) for call in self._calls])
+                alike = defaultdict(list)
+                for seq, said in enumerate(self._said):
+                    alike[said.text].append(seq)
+                of_calls = sessions_of([self._ties(call, sources[call.number], alike) for call in self._calls])
             chat_of = {seq: of_calls[call.number] for call in self._calls for seq in call.replies}
             for chat, own in zip(of_calls, sources, strict=True):
                 chat_of |= {seq: chat for seq in own if chat and seq not in chat_of}
             self._found_chats = _Chats(of_calls, [chat_of.get(seq) for seq in range(len(self._said))], {})
         return self._found_chats
 
-    def _new_sources(self, call: Call) -> list[int]:
-        """A system prompt does not count: what it quotes is a memory, which may be another chat's."""
-        spans = (each.saved for each in call.new_spans if each.role != "system")
+    def _new_sources(self, call: Call, in_system: bool = False) -> list[int]:
+        """A system prompt is taken apart from the rest: what it quotes is a memory, which may be another chat's."""
+        spans = (each.saved for each in call.new_spans if (each.role == "system") == in_system)
         seqs = (span.seq for span in spans if not span.part or span.size >= SHORTEST_TIE)
         return [seq for seq in seqs if seq is not None and seq < len(self._said)]
 
-    def _ties(self, call: Call, sources: list[int], texts: Counter[int]) -> CallTies:
-        unique = [seq for seq in sources if texts[self._said[seq].text] == 1]
-        tied = (call.previous, call.parent, *map(self.that_said, unique))
-        words = [seq for seq in unique if self._said[seq].is_a_persons]
-        is_bare = call.previous is None and len(sources) == 1
-        return CallTies(call.agent, call.lineage.session, [each.number for each in tied if each], words, is_bare)
+    def _ties(self, call: Call, sources: list[int], alike: dict[int, list[int]]) -> CallTies:
+        """Only words that were said once can tie two calls. `alike` gives the messages that have each text."""
+
+        def unique(seqs: list[int]) -> list[int]:
+            return [seq for seq in seqs if len(alike[self._said[seq].text]) == 1]
+
+        def sayers(seqs: list[int]) -> list[int]:
+            return [each.number for each in map(self.that_said, unique(seqs)) if each]
+
+        lineage, ids = call.lineage, Ids()
+        if lineage.session:
+            ids[""] = lineage.session
+        elif lineage.conversation and not call.parent:
+            ids[call.agent] = lineage.conversation
+        tied = call.previous or (None if self._has_rival_parent(call, alike) else call.parent)
+        return CallTies(
+            call.agent, ids, [*([tied.number] if tied else []), *sayers(sources)],
+            [seq for seq in unique(sources) if self._said[seq].is_a_persons], sayers(self._new_sources(call, True)),
+        )  # fmt: skip
+
+    def _has_rival_parent(self, call: Call, alike: dict[int, list[int]]) -> bool:
+        """Whether another thread was waiting on the same task when this one began, so that its parent is a guess."""
+        if (task := call.lineage.task) is None or (parent := call.parent) is None or task >= len(self._said):
+            return False
+        same = alike[self._said[task].text]
+        end = bisect_left(same, call.replies.start)
+        rivals = filter(None, map(self.that_said, same[max(0, end - MOST_RIVALS) : end]))
+        return any(
+            r.thread != parent.thread and self._followed_at.get(r.number, len(self)) > call.number for r in rivals
+        )
 
     def never_sent(self) -> set[int]:
         """The messages that no call said or was sent."""
@@ -166,9 +210,9 @@ class RecordedCalls:
         numbers = self.by_seat.get(agent, [])
         calls = [call for number in numbers if (call := self._calls[number]).was_answered]
         ends = {call.chat: call.replies.start for call in calls}
-        tasks = runs_of(call.lineage.task for call in calls if call.lineage.task is not None)
+        tasks = runs_of(seq for call in calls for seq in (call.lineage.task, call.lineage.summary) if seq is not None)
         held = union(*(call.held for call in calls))
-        # An agent that was given its task whole did not lack the rest of the tool call that carried it.
+        # An agent that was given its task or its summary whole did not lack the rest of the reply that carried it.
         whole = set(numbers_in(union(*(call.saved.given for call in calls), without(tasks, without(tasks, held)))))
         cut = set(numbers_in(held)) - whole
         last, chats = max(ends.values(), default=0), self.chats_of_messages
@@ -190,7 +234,7 @@ class RecordedCalls:
             "calls": len(numbers),
             "given": sum(seq in whole for seq in others),
             "cut_short": [seq for seq in others if seq in cut],
-            "not_sent": [] if is_partial else absent,
+            "not_sent": [] if is_partial else sorted(set(absent).difference(lost["summarised"])),
         } | {key: seqs for key, seqs in lost.items() if seqs or (key == "not_recorded" and is_partial)}
 
 

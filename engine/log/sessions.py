@@ -1,55 +1,70 @@
 """Which calls serve one person or job. The manual calls such a session a chat.
 
-Calls are grouped by the id that the program gave them, and then by what ties one to another: a history, a parent, or
-words that were said only once. Groups are separate sessions only if the program says so, or if one agent serves
+Calls are grouped by the ids that the program gave them, then by a history, a parent or a reply that ties one to
+another, and last by a person's words. Groups are separate sessions only if the program says so, or if one agent serves
 several of them. Otherwise an agent that was wrongly sent nothing would be excused as being in another session.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
+
+Ids = dict[str, str | int]  # a session's id under "", and a conversation's under the name of its agent
 
 
 class CallTies(NamedTuple):
     agent: str
-    session: str  # as the program named it
+    ids: Ids
     calls: list[int]  # that it follows, or whose replies it holds
     words: list[int]  # the people's messages that it is the first of its thread to hold
-    is_bare: bool  # it begins a thread, with one message and nothing else
+    recalled: list[int]  # the calls whose replies its system prompt quotes, which may be another session's
 
 
 def sessions_of(calls: Sequence[CallTies]) -> list[int | None]:
     """For each call its session, counted from 1, or None if it could belong to several."""
-    groups = _Groups([call.session for call in calls])
-    # Two threads of one agent that open on the same words may well be two people's.
-    openings = Counter((call.agent, call.words[0]) for call in calls if call.is_bare and call.words)
-    common = {seq for (_, seq), count in openings.items() if count > 1}
+    groups = _Groups([call.ids for call in calls])
     first_with: dict[str | int, int] = {}
     for number, call in enumerate(calls):
-        shared: list[str | int] = [call.session] if call.session else []
-        shared += [seq for seq in call.words if seq not in common]
-        for other in (*call.calls, *(first_with.setdefault(each, number) for each in shared)):
+        for other in (*(first_with.setdefault(id, number) for id in call.ids.values()), *call.calls):
             groups.join(number, other)
+    common, first_to_hear = _common_words(calls, groups), dict[int, int]()
+    for number, call in enumerate(calls):
+        for seq in call.words:
+            if seq not in common:
+                groups.join(number, first_to_hear.setdefault(seq, number))
 
     roots = [groups.root(number) for number in range(len(calls))]
-    with_people = {roots[number] for number in first_with.values()}
+    named = {roots[number] for number in first_with.values()}
+    with_people = named | {roots[number] for number in first_to_hear.values()}
     served = defaultdict(set)
     for call, root in zip(calls, roots, strict=True):
         if root in with_people:
             served[call.agent].add(root)
-    apart = {root for own in served.values() if len(own) > 1 for root in own}
-    apart |= {root for root in with_people if groups.names[root]}
+    apart = named | {root for own in served.values() if len(own) > 1 for root in own}
     if len(apart) < 2:
         return [1] * len(calls)
     numbers = {root: number for number, root in enumerate(sorted(apart), 1)}
-    return [numbers.get(root) for root in roots]
+    # A group that has no person of its own goes with the session that it recalls, if that is only one.
+    recalled = defaultdict(set)
+    for call, root in zip(calls, roots, strict=True):
+        recalled[root] |= {numbers[roots[other]] for other in call.recalled if roots[other] in numbers}
+    return [numbers.get(root) or (min(recalled[root]) if len(recalled[root]) == 1 else None) for root in roots]
+
+
+def _common_words(calls: Sequence[CallTies], groups: "_Groups") -> set[int]:
+    """Words that one agent is sent in unrelated threads are a greeting or the program's own, and tie nothing."""
+    heard_in = defaultdict(set)
+    for number, call in enumerate(calls):
+        for seq in call.words:
+            heard_in[call.agent, seq].add(groups.root(number))
+    return {seq for (_, seq), roots in heard_in.items() if len(roots) > 1}
 
 
 class _Groups:
-    """Disjoint sets, each known by its first call. Two that the program named differently are never joined."""
+    """Disjoint sets, each known by its first call. Two whose ids disagree are never joined."""
 
-    def __init__(self, names: list[str]) -> None:
-        self.names, self._above = names, list(range(len(names)))
+    def __init__(self, ids: list[Ids]) -> None:
+        self._ids, self._above = ids, list(range(len(ids)))
 
     def root(self, number: int) -> int:
         while self._above[number] != number:
@@ -59,5 +74,5 @@ class _Groups:
 
     def join(self, one: int, other: int) -> None:
         first, second = sorted((self.root(one), self.root(other)))
-        if len({self.names[first], self.names[second]} - {""}) < 2:
-            self._above[second], self.names[first] = first, self.names[first] or self.names[second]
+        if (ids := self._ids[first] | self._ids[second]) == self._ids[second] | self._ids[first]:
+            self._above[second], self._ids[first] = first, ids

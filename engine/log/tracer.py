@@ -18,7 +18,7 @@ from jamroom.engine.questions.weighing import held_by
 from jamroom.engine.text.wording import well_formed
 from jamroom.engine.visibility.columns import Turns
 from jamroom.engine.visibility.projection import turns_that_saw
-from jamroom.engine.visibility.rules import CUT_SHORT, NOT_SENT, SUMMARISED, WINDOW
+from jamroom.engine.visibility.rules import CUT_SHORT, NOT_SENT, OTHER_CHAT, SUMMARISED, WINDOW
 
 Array = NDArray[Any]
 _JOINER = re.compile(r"(?<=[^\W_])[-_](?=[^\W_])")
@@ -99,12 +99,18 @@ class Tracer:
         return next((cause for cause in (WINDOW, SUMMARISED) if cause in causes), causes[-1] or NOT_SENT)
 
     def _requests_of(self, who: str) -> tuple[Array, Array, Array]:
-        """The ticks of an agent's answered calls, whether each request held it, and whether its first prompt did."""
+        """The ticks of an agent's answered calls, whether each request held it, and whether its first prompt did.
+
+        A call in a chat where it was never said counts only if it held it.
+        """
         calls = self._log.calls
         numbers = [n for n in calls.by_seat.get(who, ()) if calls.wires[n].said or not calls.exchanges[n].error]
+        had = {number: self._was_sent(number) for number in numbers}
+        if calls.chats > 1 and (chats := {calls.chats_of_messages[seq] for seq in self.hits.tolist()} - {None}):
+            numbers = [number for number in numbers if had[number] or calls.chat_of_call(number) in chats]
         ticks = np.array([calls.exchanges[number].tick for number in numbers], np.int64)
         briefed = [self._says(calls.request(number).system_prompt) for number in numbers[:1]]
-        return ticks, np.array(list(map(self._was_sent, numbers)), bool), np.array(briefed, bool)
+        return ticks, np.array([had[number] for number in numbers], bool), np.array(briefed, bool)
 
     def _was_sent(self, number: int) -> bool:
         """The request decides, since it holds more than the room's messages. The first two tests only save time."""
@@ -119,6 +125,8 @@ class Tracer:
         return any(map(self._says, said))
 
     def _no_turn(self, who: str) -> str:
+        if self._log.records.requests and self._log.calls.chats > 1 and len(self.hits):
+            return OTHER_CHAT
         sight = self._log.project(who, self._log.head)
         causes = [sight.cause(seq) for seq in self.hits[-MOST_CAUSES_READ:].tolist()]
         return causes[-1] if causes and all(causes) and {WINDOW, SUMMARISED}.isdisjoint(causes) else NO_TURN

@@ -30,9 +30,9 @@ class AgentIdentifier:
         self._tools.update(map(name_key, names))
 
     def is_named_otherwise(self, signature: PromptSignature, name: Name) -> bool:
-        """Whether the agents with this prompt are all well known by other names."""
+        """Whether the agents with this prompt were at work before, and not under this name."""
         alike = self._by_prompt.get(signature.prompt, ())
-        return bool(alike) and all(a.name.confidence >= NameConfidence.CALLED and a.name.key != name.key for a in alike)
+        return bool(alike) and not any(a.name.key and a.name.key in name.key for a in alike)
 
     def identify(
         self,
@@ -102,7 +102,9 @@ class AgentIdentifier:
             if not isinstance(turn, InferredTurn) or label.key == turn.agent.name.key:
                 continue
             is_a_section = each.role == "system" and not is_a_transcript
-            is_stray = label.key in self._tools or is_a_section or (each.message.tool and each.kept)
+            tool = each.message.tool
+            is_a_tool = label.key in self._tools or (tool and (each.kept or name_key(tool.name) == label.key))
+            is_stray = is_a_section or is_a_tool
             if label.confidence == NameConfidence.HEADED and is_stray:
                 continue
             if label.confidence == turn.agent.name.confidence == NameConfidence.LABELLED and each.message.reply_of:

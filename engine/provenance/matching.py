@@ -162,7 +162,10 @@ class _RequestMatch:
         return message
 
     def _meant(self, item: Item, match: Match, before: int) -> InferredMessage:
-        """Of several identical messages, the one that fits best. `before` is the message that follows it here."""
+        """Of several identical messages, the one that fits best. `before` is the message that follows it here.
+
+        Tool calls are often run in turn, so one that waits behind another is the less likely to be this task.
+        """
 
         def fit(message: InferredMessage) -> tuple[bool, ...]:
             turn = None if isinstance(message.by, str) else message.by
@@ -177,6 +180,7 @@ class _RequestMatch:
                 has_its_voice,
                 not self._is_anothers(message),
                 message in self._messages.awaited and not message.is_a_parent,  # a task that nobody has taken up
+                turn is None or not any(e in self._messages.awaited for e in turn.replies if e.seq < message.seq),
                 message.seq < before,
             )
 

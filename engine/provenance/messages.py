@@ -11,6 +11,7 @@ from jamroom.engine.provenance.quotes import HEAD, Quote, QuoteIndex, WordRun
 
 RECENT = 64  # how many are looked through, of messages that say the same and of templates
 MOST_AWAITED = 1024
+SHORTEST_FIELD = 40  # characters of a JSON reply's field, for it to be recognised when it is passed on alone
 FINAL_ANSWER = "Final Answer:"  # of a ReAct reply, only what follows this is passed on
 CODE = re.compile(r"<code>|```py")
 
@@ -77,6 +78,8 @@ class MessageIndex:
             message = self.add(turn, item.text)
             parts = [found[2] for found in _STRING_ARGUMENT.finditer(item.text)] if CODE.search(item.text) else []
             parts += [item.text.rpartition(FINAL_ANSWER)[2]] if FINAL_ANSWER in item.text else []
+            fields = arguments_of(item.text).values() if item.text.startswith("{") else ()
+            parts += [value for value in fields if type(value) is str and len(value) >= SHORTEST_FIELD]
             self._index_parts(message, parts)
         turn.replies.append(message)
         return message

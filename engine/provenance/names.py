@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from jamroom.engine.llm.content import HANDOFF_TOOL, Fields, fields_of
+from jamroom.engine.llm.content import HANDOFF_TOOL, Fields, as_json, fields_of
+from jamroom.engine.llm.request import Request
 from jamroom.engine.text.wording import well_formed
 from jamroom.engine.text.words import name_key
 
@@ -37,7 +39,7 @@ class Name(NamedTuple):
 
 _GENERIC = frozenset(
     """a ai agent all an assistant bot chatbot chatgpt claude done expert finish gemini gpt here human in llama llm
-    model none not now on qwen ready right smollm system terminate the tool user""".split()  # noqa: SIM905
+    model none not now on qwen ready right smollm system terminate the tool user welcome""".split()  # noqa: SIM905
 )
 _HEADINGS = frozenset(
     """answer article code content context data document draft example feedback findings history info input facts known
@@ -71,6 +73,7 @@ _LABEL = re.compile(
 )
 LABEL_REACH = 200
 _TARGET_KEYS = ("agent_name", "agent", "coworker", "next_agent", "target_agent", "subagent_type")
+_MEMBER_KEYS = ("member_id", "member", "agent_id", "worker")  # other tools may mean a customer by these
 _HANDING = re.compile("transfer|hand_?off|delegate|coworker|task", re.IGNORECASE)
 _ASKING = re.compile(r"^(?:ask|call|run|consult|invoke|delegate_to)_|_tool$")
 _SELECTING = re.compile(
@@ -85,6 +88,12 @@ _CHOICE_KEYS = ("next", "next_speaker", "next_agent", "speaker", "agent", "name"
 def name_from(text: object, confidence: NameConfidence) -> Name:
     name = " ".join(text.split()) if isinstance(text, str) else ""
     return Name(name, confidence) if 0 < len(name) <= LONGEST_NAME and name_key(name) not in {"", *_GENERIC} else Name()
+
+
+def name_given_to(request: Request, names: Sequence[tuple[str, str]]) -> str:
+    """The user's name for a request that holds its text. The earliest match wins: a message may quote a prompt."""
+    texts = [*(item.text for item in request.items), *map(as_json, request.tools.values())] if names else []
+    return next((name for text in texts for name, words in names if words in text), "")
 
 
 def stated_name(prompt: str) -> Name:
@@ -147,7 +156,8 @@ def handed_to(tool: str, arguments: str) -> str:
         return ""
     given, handoff = arguments_of(arguments), HANDOFF_TOOL.fullmatch(tool)
     moves_a_sum = "amount" in given or any(type(value) is float for value in given.values())  # transfer_to_savings
-    names = (name.strip() for key in _TARGET_KEYS if type(name := given.get(key)) is str)
+    keys = _TARGET_KEYS + (_MEMBER_KEYS if "delegate" in tool.lower() else ())
+    names = (name.strip() for key in keys if type(name := given.get(key)) is str)
     return next(filter(None, names), handoff[1] if handoff and handoff[1] != "agent" and not moves_a_sum else "")
 
 

@@ -21,6 +21,13 @@ _REMEMBERED = re.compile(
     r"(?:\n[ \t]*[-*•][^\n]*)*",
     re.IGNORECASE | re.MULTILINE,
 )
+# What a program pastes into a prompt: a tagged block that is named for a person's data, or a line of a transcript.
+_PASTED = re.compile(
+    r"<((?:[\w-]{0,40}[_-])?(?:memor(?:y|ies)|conversation|history|transcript|summary|state|facts|preferences|profile)"
+    r"(?:[_-][\w-]{1,40})?|(?:user|customer|employee|patient|student)(?:[_-](?:info|data|details|context))?)>"
+    r"(?:(?!<\1>).)*?</\1>|^(?:user|human|customer|assistant|ai): [^\n]*",
+    re.IGNORECASE | re.MULTILINE | re.DOTALL,
+)
 _NUMBERED = re.compile(
     r"\b([^\W\d]{3,}) #?(\d\d?)(?=[.,;:!)](?!\d)|$| (?!of \d|out of|more|\w+[^s]s\b)[a-z])", re.MULTILINE
 )
@@ -40,6 +47,7 @@ class PromptSignature(NamedTuple):
     @lru_cache(maxsize=256)
     def of(cls, system_prompt: str, first_message: str) -> "PromptSignature":
         """The first message may name the agent, where several share a system prompt or there is none."""
+        system_prompt = _PASTED.sub("", system_prompt).strip() or system_prompt
         name = stated_name(system_prompt or first_message)
         if name.confidence < NameConfidence.STATED:
             name = max(name_in_task(first_message), name if system_prompt else Name(), key=lambda n: n.confidence)

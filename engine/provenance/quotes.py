@@ -23,7 +23,7 @@ _OPENS = re.compile(r"""(?:^|[\n:>"'“(\[{])[ \t*_]*\Z""")
 _CLOSES = re.compile(r"""[.*_ \t]*(?:$|[\n<"'”)\]}])""")
 _OMISSION = r"(?:\.\.\.|…|[\[(<][^\n\])>]{0,40}(?i:truncat|omitted|cut|more|snip|trimmed)[^\n\])>]{0,40}[\])>])"
 _CUT_AFTER = re.compile(rf"""[\s.,;:"'}}\])]*?(?:{_OMISSION}|\Z|(\n))""")
-_CUT_BEFORE = re.compile(rf"""(?:{_OMISSION}|\A|: )[\s.,;:"'\])]*\w*\W?\Z""")
+_CUT_BEFORE = re.compile(rf"""(?:{_OMISSION}|\A|(: ))[\s.,;:"'\])]*\w*\W?\Z""")
 
 
 def unescaped(text: str) -> str:
@@ -86,7 +86,7 @@ class Quote(NamedTuple):
     end: int
     run: str  # of the text that is quoted
     kept: tuple[int, int] | None = None  # the stretch of that run, if it is not whole
-    marked: bool = True  # a cut is shown by an ellipsis or the end of the text, and not only by a new line
+    marked: bool = True  # a cut is shown by an ellipsis or an end of the text, not only by a new line or a colon
 
 
 class QuoteIndex:
@@ -139,8 +139,8 @@ class QuoteIndex:
             shared -= backwards[shared - 1] == " "
             if SHORTEST_TAIL <= shared < len(nearest):
                 start, stop = words.span(end - shared, end)
-                if _CUT_BEFORE.search(words.text, max(0, start - 100), start):
-                    yield Quote(start, stop, nearest[::-1], (len(nearest) - shared, len(nearest)))
+                if opening := _CUT_BEFORE.search(words.text, max(0, start - 100), start):
+                    yield Quote(start, stop, nearest[::-1], (len(nearest) - shared, len(nearest)), not opening[1])
 
 
 def _best(runs: list[str], text: str, at: int) -> tuple[str, str, int]:

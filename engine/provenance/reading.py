@@ -9,7 +9,7 @@ from jamroom.engine.provenance.inferred import FRAMEWORK, USER, InferredMessage
 from jamroom.engine.provenance.messages import RECENT, IdenticalMessages, MessageIndex, run_of
 from jamroom.engine.provenance.names import Name, NameConfidence, label_before, name_from
 from jamroom.engine.provenance.quotes import Quote, WordRun
-from jamroom.engine.provenance.threads import SUMMARY_WORDS
+from jamroom.engine.provenance.summaries import SUMMARY_HEADING, SUMMARY_WORDS
 from jamroom.engine.text.words import name_key
 
 ELISION = "[…]"  # stands for messages that were pasted into another
@@ -106,7 +106,8 @@ class ItemReader:
             rest, templates = self._without_templates(rest) if rest else ("", [])
             yield from (Match(IdenticalMessages([each]), alone=False) for each in templates)
             if rest:
-                author = FRAMEWORK if _is_wrapper(item, rest, matches) else USER
+                has_a_task = any(each in self._messages.awaited for match in matches for each in match.same[-RECENT:])
+                author = FRAMEWORK if has_a_task or _is_wrapper(item, rest, matches) else USER
                 yield self._whole(rest, author)._replace(may_repeat=False, alone=False)
         elif rest:
             yield self._new_text(item, label)
@@ -117,7 +118,7 @@ class ItemReader:
         if (bracketed := _BRACKETED.match(text)) and text[bracketed.end() :].strip():
             text, act = _FENCED.sub("", text[bracketed.end() :]), bracketed[2] or ""
             label = name_from(bracketed[1], NameConfidence.LABELLED)
-        if item.role != "user":
+        if item.role != "user" or SUMMARY_HEADING.match(item.text):
             return self._whole(item.text, FRAMEWORK)
         for call in reversed(messages.awaited) if label.text else ():
             if (turn := call.reply_of) and call.tool and (not act or call.tool.name in act):
@@ -165,8 +166,10 @@ def shifted(match: Match, by: int) -> Match:
 def _answer(same: IdenticalMessages, call: InferredMessage) -> InferredMessage | None:
     """Which of these answers a tool call: a reply in the thread that it began, or else any words said since."""
     later = [each for each in reversed(same[-RECENT:]) if each.tick > call.tick and each.reply_of]
-    own = (each for each in later if each.reply_of and each.reply_of.parent is call)
-    return next(own, None) or next((each for each in later if each.kind == "message" and not call.is_a_parent), None)
+    tasks = {each: task for each in later if each.reply_of and (task := each.reply_of.parent)}
+    own = [each for each, task in tasks.items() if task is call]
+    own += [each for each, task in tasks.items() if task.text == call.text]  # two set the same task at once
+    return next(iter(own), None) or next((e for e in later if e.kind == "message" and not call.is_a_parent), None)
 
 
 def _is_wrapper(item: Item, rest: str, matches: Sequence[Match]) -> bool:

@@ -1,5 +1,6 @@
 """Why an agent was called: another's tool call, a handoff, a selector's choice, or a tool's result."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -7,6 +8,8 @@ from jamroom.engine.provenance.inferred import InferredMessage, Occurrence
 from jamroom.engine.provenance.messages import CODE, RECENT, MessageIndex
 from jamroom.engine.provenance.names import Name, NameConfidence, agent_behind, name_from, target_of
 from jamroom.engine.provenance.prompts import PromptSignature
+
+_HANDS_OVER = re.compile("transfer|hand_?off", re.IGNORECASE)  # any other tool passes on only its task
 
 
 class CallReason(NamedTuple):
@@ -43,9 +46,12 @@ class ReasonFinder:
         self, occurrences: Sequence[Occurrence], offered: Collection[str], signature: PromptSignature, goes_on: bool
     ) -> CallReason:
         """`goes_on` is whether the call carries on its own agent's thread."""
-        if not goes_on and (task := self._task_in(occurrences, offered)):
-            return task
         held = {each.message for each in occurrences} if self._pending else set()
+        if not goes_on and (task := self._task_in(occurrences, offered)):
+            # An agent that was set a task may hand it over, and then the next one is shown both.
+            handoffs = (why for why in self._pending if why.cause and why.cause in held and not why.cause.is_a_parent)
+            handoff = next((why for why in handoffs if _follows(why.cause, task.cause)), None)
+            return handoff._replace(is_quoted=True) if handoff else task
         for why in sorted(self._pending, key=lambda why: why.cause in held)[::-1]:
             if why.cause is None:
                 return why
@@ -54,7 +60,8 @@ class ReasonFinder:
             is_to_itself = tool in offered and why.name.key in tool.lower()  # nobody is offered that
             is_named = why.name.key == signature.name.key
             is_anothers = goes_on or is_to_itself or (is_the_caller and tool in offered) or why.cause.is_a_parent
-            if is_named or not is_anothers:
+            lacks_its_task = why.cause.has_parts and why.cause not in held and not _HANDS_OVER.search(tool)
+            if is_named or not (is_anothers or lacks_its_task):
                 return why._replace(is_quoted=why.cause in held and not is_the_caller)
         return CallReason("tool result" if occurrences and _is_a_result(occurrences[-1]) else "called")
 
@@ -74,6 +81,11 @@ class ReasonFinder:
             if each.kept and call.has_parts and CODE.search(call.text) and caller and not caller.next:
                 return CallReason("tool call", Name(), call, True)
         return None
+
+
+def _follows(call: InferredMessage | None, task: InferredMessage | None) -> bool:
+    """Whether a call was made in the thread that a task began."""
+    return call is not None and call.reply_of is not None and call.reply_of.parent is task
 
 
 def _is_a_result(occurrence: Occurrence) -> bool:

@@ -43,10 +43,11 @@ class CallSaver:
         cut = {(each.message.seq, *each.kept) for each in occurrences if each.kept and each.message.seq not in whole}
         texts = msgspec.json.encode(request).decode(), msgspec.json.encode(response).decode()
         spans = [*map(tool_span, request.tools.values()), *(span for item in matched for span in item.spans)]
+        conversation = request.api.conversation_id(request.body)
         lineage = Lineage(
             0, as_change(spans, self._bodies.spans(base) if base >= 0 else ()), _sizes(spans, matched),
             name=given_name, model=request.model or _model_in(response), cached=usage.cached,
-            cache_written=usage.cache_written,
+            cache_written=usage.cache_written, conversation=check_of(conversation) if conversation else 0,
         )  # fmt: skip
         saved = CallBodies(
             given=runs_of(whole),

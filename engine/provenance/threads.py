@@ -1,20 +1,17 @@
-"""Finding the call whose history a request carries on, and what that history has lost."""
+"""Finding the call whose history a request carries on."""
 
-import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from jamroom.engine.core.runs import runs_of, union, without
 from jamroom.engine.llm.content import HANDOFF_TOOL, Item
 from jamroom.engine.provenance.inferred import InferredMessage, InferredTurn, occurrences_in
 from jamroom.engine.provenance.messages import RECENT, MessageIndex
 from jamroom.engine.provenance.prompts import PromptSignature
+from jamroom.engine.provenance.summaries import SUMMARY_WORDS
 
 OWN_VOICE = ("assistant", "call")
-SUMMARY_WORDS = re.compile(r"(?<!not a )summar[iy]|condens|compact|compress|checkpoint|\brecap", re.IGNORECASE)
-INSTRUCTION_REACH = 2000  # characters from each end of a text, where its instructions would be
 
 
 class Link(NamedTuple):
@@ -54,6 +51,8 @@ class ThreadFinder:
             same_agent = named.signature.may_become(signature) or signature.is_empty
             replied = max((place for place, item in enumerate(items) if item.role in OWN_VOICE), default=0)
             link = Link(named, replied, same_agent, handed_over=not same_agent)
+        if link and (failed := _failed_attempt(link.previous, items)):
+            link = link._replace(previous=failed, new_from=len(items))
         return self._by_summary(items, signature, session, link) or link
 
     def _by_prefix(self, items: Sequence[Item], signature: PromptSignature, session: str) -> Link | None:
@@ -110,6 +109,7 @@ class ThreadFinder:
             has_others = has_others or len(own) < len(replies)
             if not has_own_voice:  # a bare reply may be that of a second agent with the same prompt
                 own = [each for each in own if not each.tool and (has_others or each.text != item.text)]
+                own = [each for each in own if signature.name.text or _has_prompt(each, signature)]
             if turns := {each.reply_of for each in own if each.reply_of}:
                 keys = set(map(hash, items)) if len(turns) > 1 and has_own_voice else set()
                 best = max(turns, key=lambda t: (sum(each.key in keys for each in t.items), not t.next, t.number))
@@ -126,7 +126,7 @@ class ThreadFinder:
                 continue
             for reply in reversed(self._messages.replies_in(item)):
                 writer = reply.reply_of
-                if writer is None or reply.tool:
+                if writer is None or reply.tool or (_converses(writer) and not writer.signature.may_become(signature)):
                     continue
                 is_called_one = writer.asks_for_summary or SUMMARY_WORDS.search(item.text.replace(reply.text, "")[:400])
                 shown = next(_own_turns_shown_to(writer, signature, session), None) if is_called_one else None
@@ -141,27 +141,20 @@ class ThreadFinder:
         return None
 
 
-def asks_for_summary(items: Sequence[Item]) -> bool:
-    """Whether a request that ends on a user's message has such words in its instructions."""
-    if not items or items[-1].role != "user":
-        return False
-    texts = items[0].text[:INSTRUCTION_REACH], items[-1].text[:INSTRUCTION_REACH], items[-1].text[-INSTRUCTION_REACH:]
-    return any(map(SUMMARY_WORDS.search, texts))
+def _failed_attempt(turn: InferredTurn, items: Sequence[Item]) -> InferredTurn | None:
+    """The last failed call after `turn` that ended as this request does. A program may shorten a history and retry."""
+    failed = None
+    while (later := turn.next) and later.number >= 0 and not later.replies:
+        if not (items and later.items and later.items[-1].key == hash(items[-1])):
+            break
+        failed = turn = later
+    return failed
 
 
-def note_losses(turn: InferredTurn, summary: InferredMessage | None) -> None:
-    """Work out which messages the thread had and this call lacks, and whether a summary stands for them."""
-    before = turn.previous
-    if before is None or before.agent is not turn.agent:
-        return
-    lost = without(union(before.held, runs_of(each.seq for each in before.replies)), turn.held)
-    if summary and lost:
-        turn.summary, summarised, dropped = summary, union(before.summarised, lost), before.dropped
-    elif before.summary and not without(runs_of([before.summary.seq]), turn.held):
-        turn.summary, summarised, dropped = before.summary, before.summarised, union(before.dropped, lost)
-    else:
-        summarised, dropped = (), union(before.dropped, before.summarised, lost)
-    turn.summarised, turn.dropped = without(summarised, turn.held), without(dropped, turn.held)
+def _converses(turn: InferredTurn) -> bool:
+    """Whether a call carries on its agent's own conversation, which one that summarises another's does not."""
+    own = (each.message.reply_of for each in occurrences_in(turn.items) if each.role in OWN_VOICE)
+    return any(earlier and earlier.agent is turn.agent for earlier in own)
 
 
 def _own_turns_shown_to(writer: InferredTurn, signature: PromptSignature, session: str) -> Iterator[InferredTurn]:
@@ -173,6 +166,11 @@ def _own_turns_shown_to(writer: InferredTurn, signature: PromptSignature, sessio
 def _is_callers(reply: InferredMessage, signature: PromptSignature, session: str) -> bool:
     turn = reply.reply_of
     return turn is not None and _may_share(turn, session) and turn.signature.may_become(signature)
+
+
+def _has_prompt(reply: InferredMessage, signature: PromptSignature) -> bool:
+    """Teammates' prompts may be much alike, and they are often shown each other's replies."""
+    return reply.reply_of is not None and reply.reply_of.signature.prompt == signature.prompt
 
 
 def _may_share(turn: InferredTurn, session: str) -> bool:

@@ -1,14 +1,16 @@
 """A row for each run in some files, folders and archives. One file that cannot be read does not stop the rest."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.events import Message
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.suspect import Suspect
 from jamroom.engine.log.detector_runner import kinds_of_finding
@@ -21,6 +23,7 @@ from jamroom.rooms.transcript.containers import Containers, TranscriptFiles
 from jamroom.rooms.transcript.reader import chats_apart
 
 UNRECORDED = "not recorded"
+NO_CHAT = "calls that could be in several chats"
 WORTH_A_PROCESS = 200_000  # bytes; less is read before a worker could start
 CHUNK = 8  # files
 
@@ -41,17 +44,41 @@ class Run(Struct, frozen=True):
     @classmethod
     def of(cls, log: Log, file: str, chat: int | None = None, title: str = "") -> "Run":
         state, records = log.head, log.records
-        opening = next((m.text for m in log.messages[:20] if m.kind == "message" and m.text.strip()), "")
         # Where a source does not say who had the floor, each thing that an agent said or called is a turn.
         acts = (m for m in log.messages if m.kind != "note" and not (m.tool and m.tool.result))
         return cls(
-            file, chat, title or excerpt(opening), records.format,
+            file, chat, title or excerpt(_opening(log.messages)), records.format,
             Stopped(state.stop.reason, state.stop.detail) if state.stop else None,
             state.turns if records.rules or records.requests else sum(m.author in state.roster.agents for m in acts),
             len(log.messages),
             sum(used.tokens for used in state.usage.values()) if records.tokens else None,
             log.findings, log.suspect, log.is_damaged,
         )  # fmt: skip
+
+    @classmethod
+    def for_each_chat(cls, log: Log, file: str) -> "list[Run]":
+        """A row for each chat of a recorded program, and one for the calls that are in none. Any other log has one."""
+        whole = cls.of(log, file)
+        if not log.records.requests or log.calls.chats == 1:
+            return [whole]
+        calls, messages = defaultdict(list), defaultdict(list)
+        for call in log.calls:
+            calls[call.chat].append(call)
+        for chat, message in zip(log.calls.chats_of_messages, log.messages, strict=False):
+            messages[chat].append(message)
+        return [
+            replace(
+                whole, chat=chat, title=excerpt(_opening(messages[chat])) if chat else NO_CHAT,
+                turns=sum(call.was_answered and bool(call.thread) for call in own), messages=len(messages[chat]),
+                tokens=whole.tokens and sum(call.exchange.tokens_in + call.exchange.tokens_out for call in own),
+                findings=[found for found in whole.findings if found.chat == chat], suspect=None,
+            )
+            for chat, own in sorted(calls.items(), key=lambda pair: pair[0] or len(calls))
+        ]  # fmt: skip
+
+
+def _opening(messages: Sequence[Message]) -> str:
+    return next((m.text for m in messages[:20] if m.kind == "message" and m.text.strip()), "")
 
 
 class Unread(Struct, frozen=True):
@@ -129,9 +156,8 @@ def _read(format: str | None, members: list[TranscriptFiles]) -> list[Run | Unre
         try:
             for chat, log in chats_apart(member, format):
                 with log:
-                    found.append(
-                        Run.of(log, member.name, chat.number, chat.title) if chat else Run.of(log, member.name)
-                    )
+                    name = member.name
+                    found += [Run.of(log, name, chat.number, chat.title)] if chat else Run.for_each_chat(log, name)
                 notices |= dict.fromkeys(log.notices)
         except BadInput as error:
             found.append(Unread(member.name, error.cause))

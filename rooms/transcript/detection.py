@@ -51,6 +51,10 @@ def start_log(sample: Sample, format: str | None, chat: int | None = None) -> Op
             raise BadInput("a chat can be chosen only in a recording or in another framework's file.")
         found = WholeFileImport(sample, found.importer)
     notices = found.notices
+    if chat and len(found.chats) == 1 and (run := found.log()).header.has_requests:  # it may serve several people
+        from jamroom.rooms.transcript.recordings import as_requested
+
+        return OpenedFile(as_requested(run, chat, ()), found.damage, lambda: notices)
     return OpenedFile(found.log(chat), found.damage, lambda: notices)
 
 

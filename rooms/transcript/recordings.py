@@ -14,6 +14,7 @@ from jamroom.engine.llm.content import Item
 from jamroom.engine.log.call import Call
 from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.log.log import Log
+from jamroom.engine.provenance.names import name_given_to
 from jamroom.engine.provenance.transcriber import SELECTOR, CallOutcome, CallTranscriber, OpenCall, signature_of
 from jamroom.engine.text.wording import counted
 from jamroom.engine.text.words import name_key
@@ -58,13 +59,16 @@ def _transcribed_again(
     transcriber, given = CallTranscriber(title, names), _names_from_user(calls, messages)
     unsent = calls.never_sent()
     is_kept = chat is None
+    renamed: dict[int, bool] = {}  # by a thread's first call
     for event in events:
         if type(event) is Exchange and (number := calls.at(event.tick)) is not None:
             call = calls[number]
             if is_kept := chat in (None, call.chat):
                 name = call.lineage.name or (call.agent if call.agent in given else "")
-                is_renamed = any(text in item.text for _, text in names for item in call.request.items[:2])
-                _transcribe(call, "" if is_renamed else name, transcriber, messages)
+                first = calls.threads[call.thread][0] if call.thread else call
+                if names and first.number not in renamed:
+                    renamed[first.number] = bool(name_given_to(first.request, names))
+                _transcribe(call, "" if renamed.get(first.number) else name, transcriber, messages)
         elif type(event) is Stop:
             transcriber.stop(event.reason, event.detail)
         elif type(event) is NewChat and chat is None:

@@ -5,15 +5,22 @@ import json
 import pytest
 
 import jamroom
+from jamroom.engine.core.events import Exchange, Message
 from jamroom.engine.core.runs import numbers_in
 from jamroom.engine.llm.request import Request
+from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.log.header import Header, RecordedProgram, Source
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.transcriber import CallOutcome, CallTranscriber, OpenCall
+from jamroom.rooms.experiments.survey import NO_CHAT, survey
 from jamroom.rooms.export.registry import export
+from jamroom.rooms.seats.prompt import line_for
 from jamroom.rooms.transcript.reader import TranscriptReader
+from jamroom.tui.text.colours import PRINTED
+from jamroom.tui.text.trace_lanes import TraceLanes
 
 TASK = "Find a hall for the harvest supper. It must have a ramp."
+FEASTS = ("wedding", "wake")
 
 
 class Program:
@@ -54,6 +61,11 @@ def causes(log, who):
     return log.project(who, log.head).hidden()
 
 
+def verdicts(log, phrase):
+    lanes = TraceLanes(log, phrase, PRINTED)
+    return {who: lanes.verdict(who).plain for who in lanes.names}
+
+
 @pytest.fixture
 def program():
     return Program()
@@ -78,6 +90,8 @@ def test_a_lead_keeps_its_calls_and_is_the_parent_of_each_task(program):
 @pytest.mark.parametrize(
     ("first", "second", "agents"),
     [
+        ("Book trains for our staff.", "Book trains for our staff.\n<saved_memories>\nIs tall\n</saved_memories>", 1),
+        ("Book trains for staff.\n<role>cheap ones</role>", "Book trains for staff.\n<role>fast ones</role>", 2),
         ("Guard wing 1 of the museum.", "Guard wing 2 of the museum.", 2),
         ("Advise on France.", "Advise on Spain.", 2),
         ("Book trains. You are helping Ines Roy today.", "Book trains. You are helping Olu today.", 1),
@@ -185,3 +199,145 @@ def test_a_history_that_is_sent_twice_has_new_spans(program):
     talk = program.ask("You are Clerk.", user(TASK), "The school hall is free on Friday.")
     program.ask("You are Clerk.", talk + talk + user("And the cost?"), "Forty pounds.")
     assert TASK in [span.text for span in program.log.calls[1].new_spans]
+
+
+def test_a_word_in_a_prompt_or_a_tools_name_is_no_agents_name(program):
+    program.ask("Use tools.", user(TASK), ("final_answer", {"answer": "The school hall is free on Friday."}))
+    program.ask(
+        "Check it.", user("final_answer: The school hall is free on Friday."), "It has a ramp at the side door."
+    )
+    program.ask("Book it.\nKnown: It has a ramp at the side door.", user("Go on."), "You're welcome!")
+    program.ask("File this.\nAssistant: You're welcome!", user("File it."), "Filed.")
+    assert list(program.log.calls.by_seat) == ["agent-1", "agent-2", "agent-3", "agent-4"]
+
+
+def test_a_phrase_is_not_lost_by_a_thread_that_never_had_it(program):
+    program.ask("You are Guard.", user("The vault code is heron. Check the north wing."), "All is well.", session="s")
+    program.ask("You are Guard.", user("Check the south wing."), "It is locked.", session="s")
+    assert verdicts(program.log, "heron")["Guard"] == "had it at 1, but not in its thread at 2"
+
+
+def test_a_summary_that_the_program_wrote_stands_for_the_reply_that_it_retells(program):
+    program.ask("You are Scout.", user(TASK), "The school hall has a ramp, and is free on Friday.")
+    program.ask("You are Cook.", user(TASK), "We will need four dozen pies.")
+    program.ask("You are Clerk.", user(TASK) + user("Summary from Scout: school hall, ramp, free Friday."), "Booked.")
+    log = program.log
+    assert [message.author for message in log.view("Clerk")] == ["user", "framework", "Clerk"]
+    assert causes(log, "Clerk") == {"summarised": 1, "not sent": 1} and log.calls.given_to("Clerk")["not_sent"] == [2]
+    assert verdicts(log, "has a ramp")["Clerk"] == "had a summary in its place"
+
+
+def test_a_summary_may_be_one_field_of_a_reply_and_go_in_the_system_prompt(program):
+    system = "You are Clerk. Use the summary, if there is one."
+    talk = program.ask(system, user(TASK), "The school hall is free on Friday.")
+    for day in ("Friday", "Saturday"):
+        summary = f"They are planning a supper, and are offered a hall on {day}."
+        said = "\n".join(f"{each['role']}: {each['content']}" for each in talk)
+        program.ask(f"Summarise.\n<conversation>{said}</conversation>", user("Begin."), json.dumps({"text": summary}))
+        talk = talk[-1:] + user(f"Is there anything after {day}?")
+        program.ask(f"{system}\n<summary>{summary}</summary>", talk, f"There is a barn, on the day after {day}.")
+    calls = program.log.calls
+    assert [(call.agent, call.thread) for call in calls][1:] == [
+        ("summariser", 2), ("Clerk", 1), ("summariser", 3), ("Clerk", 1),
+    ]  # fmt: skip
+    assert calls[4].lineage.summarised and not calls[4].lineage.dropped and not calls.given_to("Clerk")["cut_short"]
+
+
+def test_a_history_that_is_shortened_after_a_refusal_is_the_same_thread(program):
+    talk = program.ask("You are Clerk.", user(TASK), "The school hall is free on Friday.") + user("Book it.")
+    program.ask("You are Clerk.", talk, "", status=400)
+    program.ask("You are Clerk.", talk[1:], "Booked.")
+    assert [call.thread for call in program.log.calls] == [1, 1, 1] and len(program.log.messages) == 4
+
+
+def test_a_handoff_goes_to_the_agent_that_is_shown_it_and_not_to_the_next_caller(program):
+    job, note = "Order a new ramp for the hall.", "Please approve ninety pounds for a ramp."
+    program.ask("Sort the message.", user("My tap drips all night long."), "plumbing")
+    program.ask("You are Lead.", user(TASK), ("buy", {"job": job}))
+    talk = program.ask("Get quotes.", user(job), ("handoff_to_agent", {"agent_name": "approver", "message": note}))
+    program.ask("Get quotes.", result(talk, "Handing off."), "It is with the approver.")
+    program.ask("Sort the message.", user("My door will not shut."), "joinery")
+    program.ask("Check the budget.", user(f"Handed over: {note}\nThe first request was: {job}"), "Approved.")
+    assert [(call.agent, call.parent and call.parent.tick) for call in program.log.calls][4:] == [
+        ("agent-1", None), ("approver", 3),
+    ]  # fmt: skip
+
+
+def test_the_same_task_at_the_same_time_does_not_join_two_customers(program):
+    task = {"member_id": "scout", "task": "Find a hall in Aston with a ramp."}
+    talks = [program.ask("You are Lead.", user(f"I am planning a {do} in Aston."), ("delegate", task)) for do in FEASTS]
+    for feast in FEASTS:
+        program.ask("Search well.", user(task["task"]), f"There is a barn that would suit a {feast}.")
+    for feast, talk in zip(FEASTS, talks, strict=True):
+        program.ask("You are Lead.", result(talk, f"There is a barn that would suit a {feast}."), f"Enjoy the {feast}.")
+    assert [call.chat for call in program.log.calls] == [1, 2, 1, 2, 1, 2]
+    assert program.log.calls[2].agent == "scout"
+
+
+@pytest.fixture
+def two_chats(program):
+    """The program's own instruction is in both, and one call could be in either."""
+    for feast in FEASTS:
+        talk = program.ask("You are Clerk.", user(f"I am planning a {feast} in Aston."), f"A barn suits a {feast}.")
+        program.ask("You are Judge.", talk + user("Please mark this conversation out of ten."), f"Nine, for a {feast}.")
+    for _ in FEASTS:
+        program.ask("You are Sorter.", user("Thanks!"), "praise")
+    return program.log
+
+
+def test_the_programs_own_instruction_does_not_join_two_customers(two_chats):
+    assert [call.chat for call in two_chats.calls][:4] == [1, 1, 2, 2]
+
+
+def test_a_trace_keeps_to_the_chats_where_it_was_said(two_chats):
+    seen = jamroom.trace(two_chats, "wedding").seen
+    assert (seen["Clerk"].at_last_turn, seen["Judge"].turns_without, seen["Sorter"].cause) == (True, 0, "other chat")
+
+
+def test_a_survey_has_a_row_for_each_chat_and_loses_no_call(program, tmp_path):
+    for feast in FEASTS:
+        program.ask("You are Clerk.", user(f"I am planning a {feast} in Aston."), f"A barn suits a {feast}.")
+        program.ask("You are Sorter.", user("Which of our teams should get this one?"), "halls")
+    export(program.log, path := tmp_path / "desk.jsonl")
+    assert [(run.chat, run.turns, run.title) for run in survey([str(path)]).runs] == [
+        (1, 1, "I am planning a wedding in Aston."), (2, 1, "I am planning a wake in Aston."), (None, 2, NO_CHAT),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("kind", "named"),
+    [
+        ("chat", lambda who: {"user": who}),
+        ("messages", lambda who: {"metadata": {"user_id": who}}),
+        ("responses", lambda who: {"conversation": who}),
+    ],
+)
+def test_the_apis_own_ids_give_the_chats(program, kind, named):
+    for who in ("ann", "bo", "ann"):
+        program.send(kind, {"input" if kind == "responses" else "messages": user("Hello.")} | named(who), {})
+    assert [call.chat for call in program.log.calls] == [1, 2, 1]
+
+
+def test_agents_with_a_conversation_each_are_one_chat_if_they_share_the_task(program):
+    for who in ("Scout", "Clerk"):
+        program.send("responses", {"instructions": f"You are {who}.", "input": TASK, "conversation": who}, {})
+    assert [call.chat for call in program.log.calls] == [1, 1]
+
+
+def test_a_name_matches_anywhere_in_a_threads_first_request(program, tmp_path):
+    talk = program.ask("Be helpful.", [*user("Good day."), *user("Hm."), *user(TASK)], "Yes?", given_name="ann")
+    program.ask("Be helpful.", talk + user("It is about a barn."), "I see.", given_name="ann")
+    export(program.log, path := tmp_path / "run.jsonl")
+    for text, agents in (("harvest supper", ["bo", "bo"]), ("a barn", ["ann", "ann"])):
+        assert [call.agent for call in TranscriptReader(path, names=[("bo", text)]).finish().calls] == agents
+
+
+def test_a_live_seats_calls_have_spans_and_a_thread():
+    said = [Message(0, 0, "ann", "Two lines\nof text."), Message(1, 1, "bo", "Noted.")]
+    prompts = [(("system", "Be brief."), ("user", f"Chat:\n{line_for(message, 'bo')}\nYour turn.")) for message in said]
+    calls = RecordedCalls(said)
+    calls.read([said[0], Exchange(1, "bo", prompt=prompts[0]), said[1], Exchange(2, "bo", prompt=prompts[1])])
+    assert [(span.source, span.text) for span in calls[0].spans] == [
+        (None, "Be brief."), (None, "Chat:\n[0] ann: "), (0, "Two lines\n    of text."), (None, "\nYour turn."),
+    ]  # fmt: skip
+    assert calls.that_said(1) == calls[0] == calls[1].previous and calls[1].lineage.dropped == ((0, 1),)

@@ -42,7 +42,7 @@ def run_lines(runs: Sequence[Run], colours: Colours, width: int) -> list[Text]:
 def _names(runs: Sequence[Run]) -> list[str]:
     """Without the folder that they share. The chats of one file go by their titles."""
     if len({run.file for run in runs}) == 1 and runs[0].chat:
-        return [safe_line(f"#{run.chat} {run.title}") for run in runs]
+        return [safe_line(f"#{run.chat} {run.title}" if run.chat else run.title) for run in runs]
     shared = os.path.commonprefix([run.file for run in runs]).rfind(os.sep) + 1  # noqa: RUF071 (cut back to a folder)
     return [safe_line(run.file[shared:]) + (f" #{run.chat}" if run.chat else "") for run in runs]
 

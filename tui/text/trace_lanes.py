@@ -9,6 +9,7 @@ from jamroom.engine.log.log import Log
 from jamroom.engine.log.trace_result import NO_TURN, NOT_SAID, SAID_LATER, Lane
 from jamroom.engine.log.tracer import Array, Tracer
 from jamroom.engine.text.wording import counted, excerpt
+from jamroom.engine.visibility.rules import NOT_SENT, OTHER_CHAT, SUMMARISED
 from jamroom.tui.text.colours import BOLD, ITALIC, Colours
 from jamroom.tui.text.safe import fitted, line
 from jamroom.tui.text.tick_scale import TickScale
@@ -112,11 +113,17 @@ class TraceLanes:
             return line((f"{'' if own is None else f'said it at {own:,}, '}had it from {seen.first:,}", colours.good))
         if seen.first is not None:
             lost_at = lane.ticks[np.flatnonzero(lane.had)[-1] + 1]
+            if self.log.records.requests and seen.cause in (NOT_SENT, OTHER_CHAT):
+                return line((f"had it at {seen.first:,}, but not in its thread at {lane.ticks[-1]:,}", colours.warn))
             return line((f"had it at {seen.first:,}, lost it by {lost_at:,}: {seen.cause}", colours.warn))
         if self._said[who]:
             return line((f"said it at {self._said[who][0]:,}, and never received it", colours.dim))
         if seen.cause == NO_TURN:
             return line(("knew it, and had no turn" if seen.briefed else "had no turn", colours.dim))
+        if seen.cause == OTHER_CHAT:
+            return line(("served only other chats", colours.dim))
+        if seen.cause == SUMMARISED:
+            return line(("had a summary in its place", colours.warn))
         if seen.cause == SAID_LATER:
             return line(("had no turn after it was said", colours.dim))
         if seen.cause == NOT_SAID and not self.tracing.fact:
