@@ -45,7 +45,7 @@ def sessions_of(calls: Sequence[CallTies]) -> list[int | None]:
         return [1] * len(calls)
     numbers = {root: number for number, root in enumerate(sorted(apart), 1)}
     # A group that has no person of its own goes with the session that it recalls, if that is only one.
-    recalled = defaultdict(set)
+    recalled: dict[int, set[int]] = defaultdict(set)
     for call, root in zip(calls, roots, strict=True):
         recalled[root] |= {numbers[roots[other]] for other in call.recalled if roots[other] in numbers}
     return [numbers.get(root) or (min(recalled[root]) if len(recalled[root]) == 1 else None) for root in roots]

@@ -10,6 +10,8 @@ from jamroom.engine.provenance.inferred import InferredMessage, InferredTurn, oc
 from jamroom.engine.provenance.messages import RECENT, MessageIndex
 from jamroom.engine.provenance.prompts import PromptSignature
 from jamroom.engine.provenance.summaries import SUMMARY_WORDS
+from jamroom.engine.provenance.summaries import asks_for_summary as asks_for_summary
+from jamroom.engine.provenance.summaries import note_losses as note_losses
 
 OWN_VOICE = ("assistant", "call")
 

@@ -21,6 +21,7 @@ def diff(
     ] = None,
     json: o.Json = False,
     format: o.Format = None,
+    names: o.Names = None,
 ) -> None:
     """Show where two runs part, which prompts changed, and their summaries side by side."""
     from jamroom.rooms.experiments.diff import compare_runs
@@ -31,7 +32,7 @@ def diff(
     if a == b == STANDARD_INPUT:
         raise BadInput("only one of the two transcripts can come from standard input.")
     ignored = ignored_patterns(ignore or ())
-    ours, theirs = read_transcript(a, format), read_transcript(b, format)
+    ours, theirs = read_transcript(a, format, names=names), read_transcript(b, format, names=names)
     found = compare_runs(ours, theirs, ignored)
     if json:
         part, calls = found.parting, found.calls
@@ -56,6 +57,7 @@ def export(
     json: o.Json = False,
     format: o.Format = None,
     chat: o.Chat = None,
+    names: o.Names = None,
 ) -> None:
     """Write a transcript as a web page, Markdown, a plot or a table of gauges, or our own format.
 
@@ -69,7 +71,7 @@ def export(
     registry.exporter_for(out)  # a wrong name is refused before a long read
     refuse_to_overwrite(out, force, [file])
     patterns = redaction.compiled(redact_also or ())
-    log, replaced = read_transcript(file, format, chat=chat), None
+    log, replaced = read_transcript(file, format, chat=chat, names=names), None
     if redact or patterns:
         log, replaced = redaction.redacted(log, patterns)
     with progress_bar("Writing") as report:

@@ -55,6 +55,7 @@ def replay(
     follow: Annotated[bool, Option("--follow", help="Keep reading as the file grows.")] = False,
     pace: Annotated[bool, Option("--pace", help="Play at the pace of the log's own timestamps.")] = False,
     until: o.Until = None, bpm: o.Bpm = None, format: o.Format = None, chat: o.Chat = None,
+    names: o.Names = None,
 ) -> None:  # fmt: skip
     """Open a transcript, ours or another framework's. Of several runs, choose one."""
     from jamroom.rooms.transcript.containers import SeveralTranscripts
@@ -64,15 +65,19 @@ def replay(
     piped, tempo = file == STANDARD_INPUT, _tempo(bpm)
     if piped or follow:  # these may wait; any other file is judged first, since its fault is the more useful news
         need_terminal(f"show {command_line([file])}", piped)
-    may_choose = at is None and os.path.exists(file) and not (piped or follow or viewer or until or pace)
+    may_choose = at is None and os.path.exists(file) and not (piped or follow or viewer or until or pace or names)
+    if names and follow:
+        raise BadInput("--name needs the whole file, so it does not go with --follow. Give it to `record`.")
     try:
         reader = TranscriptReader(
-            file, format, follow, lambda name: complain(f"waiting for {name}. Ctrl-C gives up."), chat=chat
+            file, format, follow, None if names else _say_waiting, chat=chat, names=o.parse_names(names)
         )
     except SeveralTranscripts:
         if not may_choose or chat:
             raise
         show_runs(file, format)
+    if names and not reader.log.records.requests:
+        raise BadInput("--name needs a recording or a trace, which holds each request.", file=reader.name)
     if may_choose and reader.has_chats_to_choose:
         show_runs(file, format)
     # Only as much is read as it takes to know the tick and the viewer.
@@ -96,6 +101,10 @@ def replay(
     if piped:
         take_keys_from_terminal()
     show_room(playback, viewer, until)
+
+
+def _say_waiting(name: str) -> None:
+    complain(f"waiting for {name}. Ctrl-C gives up.")
 
 
 def _is_known(name: str, log: "Log") -> bool:
@@ -143,12 +152,14 @@ def fork(
     json: o.Json = False, force: o.Force = False, format: o.Format = None, chat: o.Chat = None,
     seed: o.Seed = None, ticks: o.Ticks = None, arm: o.Arm = None, settings: o.Settings = None,
     model: o.Model = None, base_url: o.BaseUrl = None, upstream: o.Upstream = None, trust: o.Trust = False,
+    names: o.Names = None,
 ) -> None:  # fmt: skip
     """Keep a transcript up to a tick, change something, and run on."""
     from jamroom.rooms.experiments.fork import Fork
     from jamroom.rooms.seats.seating import files_named, seats_for
 
-    log, shown, hidden = read_transcript(file, format, chat=chat), tuple(deliver or ()), tuple(withhold or ())
+    log = read_transcript(file, format, chat=chat, names=names)
+    shown, hidden = tuple(deliver or ()), tuple(withhold or ())
     at = _tick_named(last, log)
     if log.records.requests:
         from jamroom.rooms.roomfile.change import Change

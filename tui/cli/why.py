@@ -34,6 +34,7 @@ def why(
     ] = None,
     upstream: Annotated[str | None, Option(metavar="URL", help="Send the calls to this server.")] = None,
     trust: o.Trust = False, json: o.Json = False, format: o.Format = None, chat: o.Chat = None,
+    names: o.Names = None,
 ) -> None:  # fmt: skip
     """Find the message that would have put a run right, by trying it."""
     from jamroom.rooms.why.experiment import Goal, load_check
@@ -43,7 +44,7 @@ def why(
     from jamroom.tui.text.colours import PRINTED
     from jamroom.tui.text.safe import line
 
-    log = read_transcript(file, format, chat=chat)
+    log = read_transcript(file, format, chat=chat, names=names)
     experiment = experiment_for(log, file, Goal(want, avoid, load_check(check) if check else None), at, rerun, upstream)
     investigation = Investigation(experiment, max_calls, jobs)
     if experiment.actions and not trust:
