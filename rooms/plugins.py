@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
-from jamroom.engine.findings.registry import DETECTORS
+from jamroom.engine.findings.registry import CALL_CHECKS, DETECTORS
 from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS
 from jamroom.engine.state import State
 from jamroom.rooms.importers.registry import IMPORTERS
@@ -26,7 +26,8 @@ T = TypeVar("T")
 
 def connect() -> None:
     IMPORTERS.open_to(partial(_offered, "jamroom.importers", {*IMPORTERS, "jamroom"}, _importer))
-    DETECTORS.open_to(partial(_offered, "jamroom.findings", {*DETECTORS, *PROTOCOL_DETECTORS, "any"}, _detector))
+    taken = {*DETECTORS, *CALL_CHECKS, *PROTOCOL_DETECTORS, "any"}
+    DETECTORS.open_to(partial(_offered, "jamroom.findings", taken, _detector))
 
 
 def _offered(group: str, taken: Container[str], guarded: Callable[[str, str, Any], T]) -> dict[str, T]:

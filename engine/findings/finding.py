@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from msgspec import Struct
 
@@ -27,9 +27,18 @@ class Finding(Struct, frozen=True):
     detail: str
     advice: str
     noticed: int  # the first tick at which the evidence was enough
-    chat: int = 1  # in a file of several chats, the one that it is in
+    chat: int | None = 1  # the one that it is in; None if its call could belong to several
     call: int | None = None  # the tick of the recorded call whose request shows it
     span: int | None = None  # the place in that request, as an index into the call's spans
+
+    def overlaps(self, other: "Finding") -> bool:
+        is_meanwhile = self.ticks[0] <= other.ticks[1] and other.ticks[0] <= self.ticks[1]
+        return is_meanwhile and not set(self.who).isdisjoint(other.who)
+
+
+class Thread(NamedTuple):
+    number: int
+    is_delegated: bool  # another agent's tool call began it
 
 
 class Batch(Struct, frozen=True):
@@ -47,6 +56,10 @@ class Batch(Struct, frozen=True):
     gauge_updates: Sequence[GaugeUpdate]  # the ticks on which a stance or a pair changed
     in_a_channel: bool = False  # such as IRC's, where anyone comes and goes, and there is no task or end
     from_outside: bool = False  # an imported log or a recorded program
+    threads: Sequence[Thread | None] = ()  # in a recorded program, for each message by its number
+
+    def thread_of(self, message: Message) -> Thread | None:
+        return self.threads[message.seq] if self.threads else None
 
     def saying(self, key_words: frozenset[str]) -> list[int]:
         """The places in `speech` of the messages that hold one of these words."""

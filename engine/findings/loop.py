@@ -135,9 +135,5 @@ class Loop(Detector):
         """A loop that several of the detectors see is reported once."""
         kept: list[Finding] = []
         for detector in self._detectors:
-            kept += [found for found in detector.findings() if not any(_overlap(found, other) for other in kept)]
+            kept += [found for found in detector.findings() if not any(map(found.overlaps, kept))]
         return sorted(kept, key=lambda found: found.ticks)[:MOST_OF_A_KIND]
-
-
-def _overlap(one: Finding, other: Finding) -> bool:
-    return one.ticks[0] <= other.ticks[1] and other.ticks[0] <= one.ticks[1] and not set(one.who).isdisjoint(other.who)

@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from itertools import islice
 
 from jamroom.engine.core.events import Message
-from jamroom.engine.findings.finding import ORCHESTRATOR, Batch, Episode, EpisodeDetector
+from jamroom.engine.findings.finding import ORCHESTRATOR, Batch, Episode, EpisodeDetector, Thread
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import excerpt, named
 from jamroom.engine.text.words import COMPARED_CHARACTERS, FEWEST_WORDS, FILLER, alike, gist, words
@@ -70,7 +70,8 @@ class Repeats(EpisodeDetector):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._speakers: defaultdict[tuple[str, str], _Speaker] = defaultdict(_Speaker)  # by kind and author
+        # By kind, author and thread: an agent that gives the same answer to separate tasks is not repeating itself.
+        self._speakers: defaultdict[tuple[str, str, Thread | None], _Speaker] = defaultdict(_Speaker)
         self._last_new: Message | None = None  # the latest message by an agent that repeated nothing
         self._asked_again = False  # a person's latest message repeats their request
         self._latest: list[Message] = []
@@ -80,17 +81,18 @@ class Repeats(EpisodeDetector):
         gists = {message.seq: said for message, said in zip(batch.speech, batch.gists, strict=True)}
         for message in batch.messages:
             if said := gists.get(message.seq):
-                self._compare(message, said, batch.in_a_channel)
+                self._compare(message, said, batch)
             elif message.kind == "tool" and not message.failed and message.seq not in batch.copies:
-                self._compare(message, frozenset([message.text]), batch.in_a_channel)  # any change is another call
+                self._compare(message, frozenset([message.text]), batch)  # any change is another call
             elif message.kind == "message" and said is None and not batch.in_a_channel:
-                person, said = self._speakers["message", message.author], gist(message.text)
+                person, said = self._speakers["message", message.author, None], gist(message.text)
                 self._asked_again = len(said) >= FEWEST_WORDS and person.repeated(message, said) is not None
                 person.remember(message, said)
 
-    def _compare(self, message: Message, said: frozenset[str], in_a_channel: bool) -> None:
+    def _compare(self, message: Message, said: frozenset[str], batch: Batch) -> None:
+        in_a_channel, thread = batch.in_a_channel, batch.thread_of(message)
         is_short = len(said) < FEWEST_WORDS and message.kind == "message"
-        speaker = self._speakers[SHORT if is_short else message.kind, message.author]
+        speaker = self._speakers[SHORT if is_short else message.kind, message.author, thread]
         index = speaker.repeated(message, said)
         previous, speaker.latest = speaker.latest, message
         if index is None:
@@ -98,7 +100,7 @@ class Repeats(EpisodeDetector):
             speaker.reset()
             speaker.remember(message, said)
             if message.kind == "tool" or is_short:  # the same remark between new actions is no loop
-                remarks = self._speakers["message", message.author]
+                remarks = self._speakers["message", message.author, thread]
                 if not (is_short and any(map(said.issubset, remarks.gists))):
                     remarks.reset()
         elif is_short or previous is None:
@@ -166,6 +168,8 @@ class Echo(EpisodeDetector):
         chain = self._chain
         for message, said in zip(batch.speech, batch.gists, strict=True):
             if len(said) < FEWEST_WORDS or message.route:  # a receiver often restates its instruction
+                continue
+            if (thread := batch.thread_of(message)) and thread.is_delegated:  # a report is meant to be passed on
                 continue
             may_echo = chain and chain[-1].author != message.author
             # Each is compared with the first, so that drift is no echo.

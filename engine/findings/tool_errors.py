@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from jamroom.engine.core.events import Message
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding, Thread
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import excerpt
 from jamroom.engine.text.words import alike, gist
@@ -14,6 +14,18 @@ FAILURES = 3
 REMEMBERED = 4  # different errors, for each agent
 
 _PASTED_ERRORS = ("Error:", "ERROR:", "Traceback (most recent call last)")
+# How frameworks and services word a failure that they do not flag.
+_FAILURE = re.compile(
+    r"(?i)\W*(?:(?:an? (?:\w+ )?|mcp |tool (?:\w+ )?|tool_use_|i encountered an )(?:error|exception)\b"
+    r"|(?:error|exception)(?: (?:while|in|when|during|from|code|\w+ing)\b|:)|\d+ validation error"
+    r"|(?:(?:the )?(?:tool|function|request|call) (?:\S+ ){0,2})?failed(?: to\b| with\b|[:.]|$)"
+    r"|(?:unable to|could not|couldn't) |(?:permission|access) denied|(?:request )?timed out"
+    r"|(?:http (?:error )?)?[45]\d\d:? (?:bad|unauth|forbid|not found|conflict|unproc|too many|internal|service|gate))"
+    r"""|\{[^{\[]*?["'](?:(?:success|ok)["']:\s*false|error["']:\s*(?:true|["'{][^"'}]))"""
+    r"""|\{\s*["']status["']:\s*["'](?:error|fail|rejected|declined|denied)"""
+)
+_NAMES_AN_ERROR = re.compile(r"\w(?:Error|Exception): .*")
+_ADVICE = re.compile(r"(?i)\s*(?:$|please\b|now let's retry|fix the errors|try again|moving on)")
 _NUMBER = re.compile(r"\d+")
 
 
@@ -34,34 +46,34 @@ class ToolErrors(Detector):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._recent: dict[str, list[_Error]] = {}
+        self._recent: dict[tuple[str, Thread | None], list[_Error]] = {}  # by agent and thread
         self._repeated: list[_Error] = []
-        self._streaks: dict[str, _Error] = {}  # by agent, its failures since its last good result
+        self._streaks: dict[tuple[str, Thread | None], _Error] = {}  # the failures since the last good result
         self._long_streaks: list[_Error] = []
 
     def read(self, batch: Batch) -> None:
-        failures = {m.seq: m for m in batch.tools if m.failed}
+        failures = {m.seq: m for m in batch.tools if has_failed(m)}
         failures |= {m.seq: m for m in batch.speech if m.text.startswith(_PASTED_ERRORS)}
         for seq in sorted(failures):
-            self._note(failures[seq])
+            self._note(failures[seq], batch.thread_of(failures[seq]))
         for result in [m for m in batch.tools if m.tool and m.tool.result]:
-            self._follow(result)
+            self._follow(result, batch.thread_of(result))
 
-    def _follow(self, result: Message) -> None:
-        if not result.failed:
-            self._streaks.pop(result.author, None)
+    def _follow(self, result: Message, thread: Thread | None) -> None:
+        if not has_failed(result):
+            self._streaks.pop((result.author, thread), None)
             return
-        streak = self._streaks.setdefault(result.author, _Error(result.author, frozenset(), "", result.tick))
-        streak.text = excerpt(_last_line(result), 80)
+        streak = self._streaks.setdefault((result.author, thread), _Error(result.author, frozenset(), "", result.tick))
+        streak.text = excerpt(_error_line(result), 100)
         _count(streak, result.tick, self._long_streaks)
 
-    def _note(self, message: Message) -> None:
-        text = _last_line(message)
+    def _note(self, message: Message, thread: Thread | None) -> None:
+        text = _error_line(message)
         words = gist(_NUMBER.sub(" ", text))
-        recent = self._recent.setdefault(message.author, [])
+        recent = self._recent.setdefault((message.author, thread), [])
         error = next((error for error in recent if alike(words, error.words)), None)
         if error is None:
-            error = _Error(message.author, words, excerpt(text, 80), message.tick)
+            error = _Error(message.author, words, excerpt(text, 100), message.tick)
             recent[:] = [error, *recent[: REMEMBERED - 1]]
         _count(error, message.tick, self._repeated)
 
@@ -77,6 +89,10 @@ class ToolErrors(Detector):
                 yield self.found(streak.first, streak.last, [streak.who], detail, streak.noticed)
 
 
+def has_failed(message: Message) -> bool:
+    return message.failed or bool(message.tool and message.tool.result and _FAILURE.match(message.text, 0, 400))
+
+
 def _count(error: _Error, tick: int, reported: list[_Error]) -> None:
     error.last = tick
     error.count += 1
@@ -85,6 +101,9 @@ def _count(error: _Error, tick: int, reported: list[_Error]) -> None:
         reported.append(error)
 
 
-def _last_line(message: Message) -> str:
-    """The last line of a traceback is the error. The lines before it are much the same in all of them."""
-    return message.text[-2000:].strip().rpartition("\n")[2]
+def _error_line(message: Message) -> str:
+    """A traceback ends on its error, and a framework may add the same advice after every one."""
+    lines = message.text[-2000:].strip().splitlines() or [""]
+    if named := next(filter(None, map(_NAMES_AN_ERROR.search, reversed(lines))), None):
+        return named.string[named.string.rfind(" ", 0, named.start()) + 1 :]
+    return next((line for line in reversed(lines) if not _ADVICE.match(line)), lines[-1])

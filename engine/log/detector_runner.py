@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from jamroom.engine.core.events import Event, Floor, Message, NewChat
 from jamroom.engine.findings.delivered_twice import RepeatedHistory
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, STOCK_LINES, Batch, Detector, Finding
-from jamroom.engine.findings.registry import DETECTORS
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, STOCK_LINES, Batch, Detector, Finding, Thread
+from jamroom.engine.findings.registry import CALL_CHECKS, DETECTORS
+from jamroom.engine.gauges.update import GaugeUpdate
 from jamroom.engine.log.header import Header
 from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS
 from jamroom.engine.state import State
@@ -19,7 +20,7 @@ from jamroom.engine.text.words import gist
 
 
 def kinds_of_finding() -> tuple[str, ...]:
-    return (*DETECTORS, *PROTOCOL_DETECTORS)
+    return tuple(dict.fromkeys((*DETECTORS, *CALL_CHECKS, *PROTOCOL_DETECTORS)))
 
 
 def can_be_withdrawn(finding: Finding) -> bool:
@@ -32,6 +33,7 @@ class DetectorRunner:
     def __init__(self, state: State, header: Header) -> None:
         self._state, self._in_a_channel = state, header.is_a_channel
         self._from_outside = header.source is not None or header.program is not None
+        self._is_a_program, self._gauged, self._last_tick = header.has_requests, 0, 0
         self._earlier: list[Finding] = []
         self._counts: Counter[str] = Counter()
         self._begin_chat(1)
@@ -52,14 +54,14 @@ class DetectorRunner:
     def _applies(self, kind: type[Detector]) -> bool:
         return kind.holds_in_a_channel if self._in_a_channel else kind.holds_outside or not self._from_outside
 
-    def read(self, events: Sequence[Event]) -> None:
+    def read(self, events: Sequence[Event], threads: Sequence[Thread | None] = ()) -> None:
         cuts = [at for at, event in enumerate(events) if type(event) is NewChat]
         for start, end in pairwise([0, *cuts, len(events)]):
             if own := events[start:end]:
                 if type(first := own[0]) is NewChat:
                     self._end_chat()
                     self._begin_chat(first.number)
-                self._read(own)
+                self._read(own, threads)
 
     def _end_chat(self) -> None:
         for finding in self._of_this_chat():
@@ -67,12 +69,11 @@ class DetectorRunner:
             if self._counts[finding.kind] < MOST_OF_A_KIND:
                 self._earlier.append(finding)
 
-    def _read(self, events: Sequence[Event]) -> None:
-        agents, changes = self._state.roster.agents, self._state.stance_changes or []
+    def _read(self, events: Sequence[Event], threads: Sequence[Thread | None]) -> None:
+        agents = self._state.roster.agents
         messages = [event for event in events if type(event) is Message]
         speech = [message for message in messages if message.kind == "message" and message.author in agents]
         copies = {message.seq: message for message in self._history.copies(messages, agents)}
-        end = bisect_left(changes, events[-1].tick, key=attrgetter("tick"))  # the last tick may have more to come
         gists = [frozenset() if m.text.startswith(STOCK_LINES) or m.seq in copies else gist(m.text) for m in speech]
         batch = Batch(
             events,
@@ -84,13 +85,25 @@ class DetectorRunner:
             routes=[message for message in messages if message.route],
             copies=copies,
             others=[event for event in events if type(event) not in (Message, Floor)],
-            gauge_updates=changes[:end],
+            gauge_updates=self._gauge_updates(events),
             in_a_channel=self._in_a_channel,
             from_outside=self._from_outside,
+            threads=threads,
         )
-        del changes[:end]
         for detector in self._detectors:
             detector.read(batch)
+
+    def _gauge_updates(self, events: Sequence[Event]) -> list[GaugeUpdate]:
+        changes = self._state.stance_changes or []
+        end = bisect_left(changes, events[-1].tick, key=attrgetter("tick"))  # the last tick may have more to come
+        updates = changes[self._gauged : end]
+        if not self._is_a_program:
+            del changes[:end]
+            return updates
+        # Each chat of a program has a runner, and they share the list.
+        ticks, self._gauged = {self._last_tick, *(event.tick for event in events)}, end
+        self._last_tick = events[-1].tick
+        return [update for update in updates if update.tick in ticks]
 
     def _of_this_chat(self) -> list[Finding]:
         return [replace(each, chat=self._chat) for detector in self._detectors for each in detector.findings()]

@@ -28,6 +28,7 @@ from jamroom.engine.visibility.rules import LazyView, Sent
 
 if TYPE_CHECKING:
     from jamroom.engine.log.calls import RecordedCalls
+    from jamroom.engine.log.program_findings import ProgramFindings
     from jamroom.engine.visibility.projection import Projection
 
 
@@ -60,7 +61,9 @@ class Log:
         self.head = self._checkpoints.head
         self.head.stance_changes = []
         self._columns: IncrementalReader[Columns] | None = None
-        self._detectors = IncrementalReader(DetectorRunner(self.head, header)) if self._measured else None
+        is_plain = self._measured and not header.has_requests
+        self._detectors = IncrementalReader(DetectorRunner(self.head, header)) if is_plain else None
+        self._program_findings: IncrementalReader[ProgramFindings] | None = None
         self._calls: IncrementalReader[RecordedCalls] | None = None
         self._suspected: tuple[int, Suspect | None] = 0, None  # with how many messages it was read from
 
@@ -133,6 +136,13 @@ class Log:
 
     @property
     def findings(self) -> list[Finding]:
+        if self._measured and self.header.has_requests:
+            from jamroom.engine.log.program_findings import ProgramFindings
+
+            self._program_findings = self._program_findings or IncrementalReader(
+                ProgramFindings(self.head, self.header)
+            )
+            return self._program_findings.caught_up(self.pages, self.loaded_pages).findings(self.calls)
         return detectors.findings() if (detectors := self._run_detectors()) else []
 
     @property

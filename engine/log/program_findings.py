@@ -1,0 +1,104 @@
+"""The findings of a recorded program or a trace: those from the structure of its calls, and those from its talk.
+
+The detectors of talk read each chat as a log of its own. A later call can show that two chats are one, or whose
+thread a tool's result is in, and then that chat is read again.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from jamroom.engine.core.events import Event, Message, NewChat, Stop
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Finding, Thread
+from jamroom.engine.findings.structure.checks import CallChecker
+from jamroom.engine.log.call import Call
+from jamroom.engine.log.calls import RecordedCalls
+from jamroom.engine.log.detector_runner import DetectorRunner
+from jamroom.engine.log.header import Header
+from jamroom.engine.state import State
+
+_Key = tuple[int | None, int | None]  # a chat; or no chat, and a thread
+
+
+@dataclass(slots=True)
+class _Talk:
+    events: list[Event] = field(default_factory=list)
+    threads: list[Thread | None] = field(default_factory=list)  # of each message
+
+
+class ProgramFindings:
+    def __init__(self, state: State, header: Header) -> None:
+        self._state, self._header = state, header
+        self._events: list[Event] = []
+        self._messages = 0
+        self._checker = CallChecker()
+        self._first_sent_in: dict[int, Call] = {}
+        self._runners: dict[_Key, tuple[DetectorRunner, _Talk]] = {}  # each with what it has read
+        self._found: list[Finding] | None = []
+
+    def read(self, events: Sequence[Event]) -> None:
+        messages = [event for event in events if type(event) is Message]
+        self._events += events
+        self._messages += len(messages)
+        self._checker.add_messages(messages)
+        self._found = None
+
+    def findings(self, calls: RecordedCalls) -> list[Finding]:
+        if self._found is None:
+            while (number := self._checker.calls_read) < len(calls) and calls[number].replies.stop <= self._messages:
+                self._checker.read(call := calls[number])
+                for seq in (*(span.source for span in call.new_spans), *call.replies):
+                    if seq is not None:
+                        self._first_sent_in.setdefault(seq, call)
+            talk = [each for key, own in self._split(calls).items() for each in self._in_talk(key, own)]
+            self._found = _merged(list(self._checker.findings()), talk)
+        return list(self._found)
+
+    def _split(self, calls: RecordedCalls) -> dict[_Key, _Talk]:
+        talks: defaultdict[_Key, _Talk] = defaultdict(_Talk)
+        at_tick = {call.tick: call for call in calls}
+        latest: dict[str, Call] = {}
+        is_one = calls.chats == 1
+        for event in self._events:
+            call = at_tick.get(event.tick)
+            if type(event) is Message:  # a result that no model has been sent yet follows its agent's last call
+                call = self._first_sent_in.get(event.seq) or latest.get(event.author)
+            elif call:
+                latest[call.agent] = call
+            if isinstance(event, Stop):
+                for talk in talks.values():
+                    talk.events.append(event)
+            elif type(event) is not NewChat and (call or is_one):
+                chat = call.chat if call else 1
+                talk = talks[chat, call.thread if call and not chat else None]
+                talk.events.append(event)
+                if type(event) is Message:
+                    talk.threads.append(Thread(call.thread or 0, call.lineage.task is not None) if call else None)
+        return talks
+
+    def _in_talk(self, key: _Key, talk: _Talk) -> list[Finding]:
+        runner, done = self._runners.get(key, (None, _Talk()))
+        goes_on = talk.events[: len(done.events)] == done.events and talk.threads[: len(done.threads)] == done.threads
+        if runner is None or not goes_on:
+            runner, done = DetectorRunner(self._state, self._header), _Talk()
+        numbers = iter(range(len(done.threads), len(talk.threads)))
+        unread = talk.events[len(done.events) :]
+        runner.read(
+            [replace(each, seq=next(numbers)) if type(each) is Message else each for each in unread], talk.threads
+        )
+        self._runners[key] = runner, talk
+        return [replace(found, chat=key[0]) for found in runner.findings()]
+
+
+def _merged(structure: list[Finding], talk: list[Finding]) -> list[Finding]:
+    """A fault that shows in two ways is reported once, by the finding that names its cause."""
+    errors = [found for found in talk if found.kind == "tool_errors"][:MOST_OF_A_KIND]
+    kept, counts = list(structure), Counter(found.kind for found in structure)
+    for found in talk:
+        causes = errors if found.kind == "loop" else [each for each in structure if each.kind == found.kind]
+        if counts[found.kind] < MOST_OF_A_KIND and not any(map(found.overlaps, causes)):
+            kept.append(found)
+            counts[found.kind] += 1
+    return sorted(kept, key=lambda found: (found.ticks[0], found.kind))
