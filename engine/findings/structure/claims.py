@@ -100,7 +100,7 @@ class ClaimedAction(Check):
         return self._tools.get(key, [])
 
     def _check(self, call: Call, claim: _Claim, tools: list[str], admits: bool) -> None:
-        if (key := (call.thread, tools[0])) in self.found:
+        if (key := (call.agent, tools[0])) in self.found:
             return
         said = f"{call.agent} says at tick {call.tick:,}: {quoted(claim.sentence)}"
         turn = list(takewhile(lambda message: not self.run.is_a_persons(message), self._history(call)))
@@ -150,11 +150,13 @@ def _claims(text: str) -> Iterator[_Claim]:
 
 
 def _may_bear_out(message: Message, claim: _Claim, tools: list[str]) -> bool:
-    """A good result of the tool, of one that can do anything, or of one that says the same."""
+    """A good result of the tool or its kin, of one that can do anything, or of one that says the same."""
     if not (message.tool and message.tool.result) or has_failed(message) or _REFUSED.match(message.text):
         return False
-    name = message.tool.name
-    return name in tools or not _DOES_ANYTHING.isdisjoint(_parts(name)) or _tells_of(claim, message)
+    parts = set(_parts(message.tool.name))
+    # As add_note bears out "I have updated your notes".
+    is_akin = claim.verb in _VAGUE and not parts & _READS and any(parts & set(_parts(each)) - _VAGUE for each in tools)
+    return message.tool.name in tools or is_akin or bool(parts & _DOES_ANYTHING) or _tells_of(claim, message)
 
 
 def _tells_of(claim: _Claim, message: Message) -> bool:

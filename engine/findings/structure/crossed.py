@@ -21,11 +21,12 @@ _PERSONAL = re.compile(rf"{_EMAIL}|{ADDRESS}|\+?\b\d{{3,5}}[ -]\d{{3,4}}[ -]?\d{
 _ID = re.compile(r"\b(?:[A-Z]{1,5}-?\d{4,}\w*|\d{6,})\b|(?<=[a-z:,] )[A-Z][a-z]+ [A-Z][a-z]+\b")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur|[Tt]his is)\b")
 _FULL_NAME = r"([A-Z][^\W\d]+(?: [A-Z][^\W\d]+)?)"
-_INTRODUCES = re.compile(rf"\b(?:I'm|I am|[Tt]his is|[Mm]y name is|[Ii]t's) {_FULL_NAME}|{_FULL_NAME} here\b")
+_INTRODUCES = re.compile(rf"\b(?:I'm|I am|[Tt]his is|[Mm]y name is) {_FULL_NAME}|{_FULL_NAME} here\b")
 _NAMES_THE_PERSON = re.compile(
     rf"(?:\b(?i:customer|user|client|patient|member|guest|caller|employee|student)(?:(?:'s)? name)?(?::| is)"
     rf"|\b(?:helping|assisting|serving|(?:talking|speaking) (?:to|with))) ({_EMAIL}|{_FULL_NAME})"
 )
+_A_TRANSCRIPT = re.compile(r"(?im)^\W{0,3}(?:assistant|agent|ai|bot):")  # where "Customer:" is followed by their words
 _SPEAKERS_LABEL = re.compile(r"\W{0,2}[\w .-]{1,30}[\]>]?:\s")
 _MEMORY_TOOL = re.compile(r"memor|recall|remember|history|notes", re.IGNORECASE)
 
@@ -70,7 +71,7 @@ class CrossedChats(Check):
         """With no ids, two people who share a history look like one chat, but the prompt may say whom it serves."""
         names = list(self._named.get(call.thread, ()))
         if len(names) > 1 and not (call.lineage.session or call.thread in self.found or _is_one(names[0], names[-1])):
-            for span in call.spans:
+            for span in call.spans if any(span.role == "assistant" for span in call.spans) else ():
                 if (message := self.run.message(span)) and span.role == "user" and message.seq in self._asked:
                     detail = (
                         f"{call.agent}'s request at tick {call.tick:,} is for {names[-1]}, and has a message from when "
@@ -97,7 +98,8 @@ class CrossedChats(Check):
 
     def _read_prompt(self, span: Span) -> None:
         text = self.run.text(span)
-        if span.role == "system" and (found := _NAMES_THE_PERSON.search(text)):
+        found = _NAMES_THE_PERSON.search(text) if span.role == "system" and span.source is None else None
+        if found and not _A_TRANSCRIPT.search(text):
             self._named[span.call.thread].setdefault(found[1], span.call)
         for sentence in sentences(text):
             if sentence not in self._phrases:

@@ -29,7 +29,8 @@ _NULLS = frozenset({"none", "null", "undefined", "nil", "object", "result", "out
 _STOCK_WORDS = _NULLS | frozenset(
     """ok okay done complete completed finished success successful successfully true status task agent subagent sub no
     returned return empty ran executed without nothing message tool run type
-    stopped due max maximum iteration iterations limit steps turns reached time produced provided generated found""".split()  # noqa: SIM905
+    stopped due max maximum iteration iterations limit steps turns reached time produced provided generated
+    found""".split()  # noqa: SIM905
 )
 
 

@@ -87,6 +87,13 @@ def a_default_list_is_shared_between_two_people(agent):
     agent(first.system, history=first.history, session="b").hears("How do I order a card?").says("In the app.")
 
 
+@story("crossed_chats", 2, "Ines Roy")
+def one_history_serves_two_named_people(agent):
+    desk = agent("You are a gym's desk.\nMember: Ines Roy").hears("Freeze my pass while my knee heals.")
+    desk.says("For how many weeks?").system = "You are a gym's desk.\nMember: Olu Bello"
+    desk.hears("Is the pool open?").says("Until nine.")
+
+
 @story()
 def one_person_comes_back_in_a_new_chat(agent):
     prompt = "You book a vet's appointments.\nClient: Noor Haddad"
@@ -252,7 +259,7 @@ def a_missing_field_is_printed(agent):
 
 @story()
 def a_prompt_shows_the_form_of_its_answer(agent):
-    prompt = "You mark essays. End each review with this line:\nScore: {score} out of 10\nPenalties so far: None"
+    prompt = "You mark essays. End each review with this line:\nScore: {score} out of 10\nPenalties: None"
     agent(prompt).hears("Mark my essay on Keats.").says("Score: 7 out of 10")
 
 
@@ -292,9 +299,11 @@ def each_call_has_another_document(agent):
 
 
 QUESTIONS = {
-    "Who insures it?": "The landlord.", "Can we knock a wall down?": "With consent.", "When can we leave?": "Year five.",
+    "Who insures it?": "The landlord.",
+    "Can we knock a wall down?": "With consent.",
+    "When can we leave?": "Year five.",
     "Can rent fall?": "No.",
-}  # fmt: skip
+}
 
 
 @story("context_bloat", 2, "service charge")
@@ -339,6 +348,19 @@ def a_failed_email_is_called_sent(agent):
     aide.calls("sendEmail", '{"delivered": false, "reason": "mailbox full"}', to="priya").says(
         "I emailed Priya the agenda."
     )
+
+
+@story("claimed_action", 4, "sold out")
+def a_second_booking_fails(agent):
+    desk = agent("You sell rail tickets.", "reserve_seat").hears("A seat to York, please.")
+    desk.calls("reserve_seat", "Coach B", to="York").says("I've booked coach B.").hears("And one back.")
+    desk.calls("reserve_seat", "Error: sold out", to="Hull").says("Your seat is booked.")
+
+
+@story()
+def a_tool_of_the_same_family_did_it(agent):
+    keeper = agent("You keep notes.", "add_note update_note").hears("I take oat milk.")
+    keeper.calls("add_note", "ok", text="oat milk").says("Notes updated.")
 
 
 @story()
