@@ -153,7 +153,8 @@ class LostDetail(Check):
             is_typed = self.run.is_a_persons(message) and len(message.text) <= LONGEST_TYPED
             if is_typed and (not is_passing or message in history.typed[:1]):
                 rules += [(rule, message) for rule in rules_in(message.text, only_standing)]
-        if rules:
+        if rules and (call.thread, "rule") not in self.found:
+            self.run.parse(call)
             self._check_kept(history, rules, loss, "" if stand_in is None else self.run.messages[stand_in].text)
 
     def _check_kept(self, history: _History, rules: list[tuple[str, Message]], loss: _Loss, stand_in: str) -> None:
@@ -188,6 +189,7 @@ class LostDetail(Check):
             loss = history.losses.get(value.origin.seq)
             if loss is None or history.values.pop(value.text, None) is None:
                 continue
+            self.run.parse(call)
             request = _plain("\n".join(self.run.text(span) for span in call.spans))
             if _plain(value.text) in request:
                 _keep(history, value)

@@ -85,6 +85,10 @@ class Run:
                 self._texts[key] = ""
         return self._texts.get(key, message.text if message else "")
 
+    def parse(self, call: Call) -> None:
+        """Make all of a request's text readable, before saying that it lacks something."""
+        self.may_parse(call, sum(call.lineage.sizes))
+
     def may_parse(self, call: Call, wanted: int = 0) -> bool:
         """A clock in the system prompt must not make us read a long history again for every call."""
         if call.number in self._parsed:
