@@ -1,12 +1,7 @@
 """The detectors that belong to no protocol, by the kind of finding that each raises."""
 
-from typing import TYPE_CHECKING
-
 from jamroom.engine.core.registry import Registry
 from jamroom.engine.findings.finding import Detector
-
-if TYPE_CHECKING:
-    from jamroom.engine.findings.structure.step import Check
 
 DETECTORS: Registry[type[Detector]] = Registry(
     "finding",
@@ -28,24 +23,5 @@ DETECTORS: Registry[type[Detector]] = Registry(
         "never_shared": "never_shared:NeverShared",
         "never_relayed": "never_shared:NeverRelayed",
         "avoidance": "stalemates:Avoidance",
-    },
-)
-
-# For a recorded program or a trace.
-CALL_CHECKS: "Registry[type[Check]]" = Registry(
-    "finding",
-    "jamroom.engine.findings.structure",
-    {
-        "lost_detail": "lost:LostDetail",
-        "crossed_chats": "crossed:CrossedChats",
-        "unreturned_result": "delegation:UnreturnedResult",
-        "empty_view": "delegation:EmptyView",
-        "orphan_result": "history:OrphanResult",
-        "delivered_twice": "history:HistoryTwice",
-        "wrong_voice": "history:WrongVoice",
-        "unfilled_prompt": "unfilled:UnfilledPrompt",
-        "cache_break": "waste:CacheBreak",
-        "context_bloat": "waste:ContextBloat",
-        "claimed_action": "claims:ClaimedAction",
     },
 )
