@@ -23,7 +23,9 @@ from jamroom.tui.text.safe import line, safe
 
 LABEL_WIDTH = 12
 MOST_GROWN = 8
-LINES_ABOVE = 3  # that stay in sight above a marked place
+LINES_ABOVE = 6  # that stay in sight above a marked place
+LONGEST_LEAD = 400  # characters of a marked stretch that may come before its finding
+_QUOTE = re.compile(r'"([^"]*)"')
 
 
 class Mark(NamedTuple):
@@ -95,32 +97,47 @@ class RequestPage:
         self.lines += hanging(head, line((words, style)), self._width)
 
     def _add_finding(self, finding: Finding) -> None:
+        self.lines.append(line())
         self._add("◆ finding", f"{finding.kind}: {finding.detail}", self._colours.warn)
         self._add("  try", finding.advice, self._colours.dim)
+        self.lines.append(line())
 
     def _add_item(self, role: str, about: str, text: str, is_new: bool, marks: list[Mark]) -> None:
-        """A finding is put right under the first line of its span, so that the two are read together."""
+        """A finding's span has a line in the margin. The finding itself follows the words that it is about."""
         colours, text = self._colours, safe(about + text)
-        stretches = [(len(about) + mark.start, len(about) + mark.end) for mark in marks]
-        waiting = sorted(((len(about) + m.start, m.finding) for m in marks), key=lambda pair: -pair[0])
-        head = ("+ " if is_new else "  ", colours.accent), (f"{role:<{LABEL_WIDTH}}", colours.dim)
+        marks = [mark._replace(start=len(about) + mark.start, end=len(about) + mark.end) for mark in marks]
+        focused = [_quoted_in(text, mark) or mark for mark in marks]
+        head = ("+ " if is_new else "  ", colours.accent), (f"{role:<{LABEL_WIDTH - 1}}", colours.dim)
 
         def styled(start: int, end: int) -> Text:
             row = Text(text[start:end].replace("\t", " "), end="")
             row.stylize(colours.dim + BOLD, 0, max(0, len(about) - start))
-            for first, last in stretches:
-                if first < end and last > start:
-                    row.stylize(colours.warn + REVERSE, max(0, first - start), last - start)
-            return line(*((" " * (LABEL_WIDTH + 2),) if start else head), row)
+            for mark in focused:
+                if mark.start < end and mark.end > start:
+                    row.stylize(colours.warn + REVERSE, max(0, mark.start - start), mark.end - start)
+            is_in_span = any(mark.finding and mark.start <= end and mark.end > start for mark in marks)
+            edge = ("▌" if is_in_span else " ", colours.warn)
+            return line(*((" " * (LABEL_WIDTH + 1),) if start else head), edge, row)
 
         self.lines.append(line())
+        waiting = [mark for mark in focused if mark.finding]
         for start, end in _rows(text, max(2, self._width - LABEL_WIDTH - 2)):
+            if self.first_marked is None and any(mark.start <= end for mark in focused):
+                self.first_marked = max(0, len(self.lines) - LINES_ABOVE)
             self.lines.append(partial(styled, start, end))
-            while waiting and waiting[-1][0] < max(end, start + 1):
-                if self.first_marked is None:
-                    self.first_marked = max(0, len(self.lines) - 1 - LINES_ABOVE)
-                if finding := waiting.pop()[1]:
-                    self._add_finding(finding)
+            for mark in [mark for mark in waiting if min(mark.end, mark.start + LONGEST_LEAD, len(text)) <= end]:
+                waiting.remove(mark)
+                assert mark.finding
+                self._add_finding(mark.finding)
+
+
+def _quoted_in(text: str, mark: Mark) -> Mark | None:
+    """A span can be a whole system prompt, so the mark is narrowed to the words that its finding quotes."""
+    for quote in _QUOTE.findall(mark.finding.detail if mark.finding else ""):
+        pattern = r"\s+".join(map(re.escape, quote.strip("…").split()))
+        if pattern and (found := re.compile(pattern).search(text, mark.start, mark.end)):
+            return mark._replace(start=found.start(), end=found.end())
+    return None
 
 
 def call_lines(calls: RecordedCalls, number: int, width: int, colours: Colours) -> Iterator[Text]:

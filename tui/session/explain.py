@@ -27,8 +27,9 @@ def short_reason(scene: Scene, message: Message) -> str:
         parts = [text[start:end] for seq, start, end in first.saved.cut if seq == call.lineage.task]
         words = excerpt(max(parts, key=len, default=text)[:200])
         return f"{call.parent.agent} asked at tick {call.parent.tick:,}: {words}"
-    floor = floor_at(scene, message.tick)
-    return floor.detail or floor.reason if floor and floor.agent == message.author else ""
+    if (floor := floor_at(scene, message.tick)) is None or floor.agent != message.author:
+        return ""
+    return floor.detail or ("" if scene.tree else floor.reason)
 
 
 class Explanation:

@@ -23,6 +23,7 @@ class CastStrip(SceneWidget):
             labels = [_label(scene, who, number, longest) for number, who in enumerate(listed, 1)]
             if sum(label.cell_len for label in labels) <= width:
                 return [line(*labels)]
+        labels = [_label(scene, who, number, NAME_WIDTHS[1]) for number, who in enumerate(listed, 1)]
         focus = scene.viewpoint.viewer or _speaker(scene)
         more = clickable(line((f" +{len(scene.participants):,} ", scene.colours.dim)), "command", "details")
         room, first = width - more.cell_len, 0
