@@ -113,6 +113,7 @@ def _usage(usage: Any) -> TokenCounts:
         read or count_at(usage, "prompt_tokens"),
         written or count_at(usage, "completion_tokens"),
         count_at(usage, "prompt_cache_hit_tokens") if cached is None else cached,  # DeepSeek's name
+        cache_written=count_at(usage, "prompt_tokens_details", "cache_write_tokens"),
         reasoning=count_at(usage, "completion_tokens_details", "reasoning_tokens"),
     )
 

@@ -114,3 +114,14 @@ def test_a_folder_is_traced_run_by_run(cli, saved, launch, tmp_path):
         (str(launch), 0), (str(saved), 1),
     ]  # fmt: skip
     assert "It is in 1 of 2 runs" in cli("trace", tmp_path, "have a ramp")[1]
+
+
+def test_a_trace_is_priced_with_its_cached_tokens(cli, tmp_path):
+    observation = {
+        "id": "a", "traceId": "t", "type": "GENERATION", "model": "gpt-4o-2024-08-06", "input": user("Hello there."),
+        "startTime": "2026-01-05T10:00:00Z", "output": {"role": "assistant", "content": "Good day."},
+        "usageDetails": {"input": 600, "input_cached_tokens": 400, "output": 100},
+    }  # fmt: skip
+    (tmp_path / "trace.json").write_text(json.dumps({"observations": [observation]}))
+    (row,) = rows_of(cli, tmp_path / "trace.json")
+    assert (row["tokens_in"], row["tokens_cached"], row["cost"]) == (1000, 400, pytest.approx(0.003))

@@ -10,6 +10,9 @@ from jamroom.rooms.importers.traces.runs import runs_in
 from jamroom.rooms.importers.traces.spans import Span
 from jamroom.rooms.io.jsontext import json_in
 
+_CACHE_READ = ("input_cached_tokens", "input_cache_read", "cache_read_input_tokens")
+_CACHE_WRITTEN = ("input_cache_creation", "cache_creation_input_tokens")
+
 
 def _is_observation(value: Fields) -> bool:
     return "type" in value and (value.keys() >= {"traceId", "startTime"} or value.keys() >= {"trace_id", "start_time"})
@@ -19,9 +22,13 @@ def _observations(value: Fields) -> list[Fields]:
     return list(filter(_is_observation, objects_in(first_of(value, "observations", "data")) or [value]))
 
 
+def _details(observation: Fields) -> Fields:
+    return fields_of(json_in(first_of(observation, "usageDetails", "usage_details")))
+
+
 def _tokens(observation: Fields) -> tuple[int, int]:
     """The details do not overlap: cached and reasoning tokens are taken out of `input` and `output`."""
-    details = fields_of(json_in(first_of(observation, "usageDetails", "usage_details")))
+    details = _details(observation)
     read, written = (
         sum(count for key, count in details.items() if side in key and type(count) is int and count > 0)
         for side in ("input", "output")
@@ -42,6 +49,8 @@ def _span(observation: Fields, trace: Fields) -> Span:
         "llm.model_name": first_of(observation, "model", "provided_model_name"),
         "llm.token_count.prompt": read,
         "llm.token_count.completion": written,
+        "llm.token_count.prompt_details.cache_read": first_of(_details(observation), *_CACHE_READ),
+        "llm.token_count.prompt_details.cache_write": first_of(_details(observation), *_CACHE_WRITTEN),
     }
     error = text_of(first_of(observation, "statusMessage", "status_message")) or "it failed"
     return Span(

@@ -27,6 +27,8 @@ _OUTPUT = ("gen_ai.output.messages", "gcp.vertex.agent.llm_response", "gen_ai.co
 _FLAT_INPUT, _FLAT_OUTPUT = ("llm.input_messages", "gen_ai.prompt"), ("llm.output_messages", "gen_ai.completion")
 _TOKENS_IN = ("gen_ai.usage.input_tokens", "llm.token_count.prompt", "gen_ai.usage.prompt_tokens")
 _TOKENS_OUT = ("gen_ai.usage.output_tokens", "llm.token_count.completion", "gen_ai.usage.completion_tokens")
+_CACHE_READ = ("gen_ai.usage.cache_read.input_tokens", "llm.token_count.prompt_details.cache_read")
+_CACHE_WRITTEN = ("gen_ai.usage.cache_creation.input_tokens", "llm.token_count.prompt_details.cache_write")
 _MESSAGE_EVENT, _CHOICE_EVENT = re.compile(r"gen_ai\.(\w+)\.message"), re.compile(r"gen_ai\.()choice")
 
 
@@ -45,14 +47,19 @@ def call_in(span: Span, agent: str) -> ModelCall:
         "gen_ai.response.finish_reasons", "llm.finish_reason", "ai.response.finishReason", "finish_reason"
     )
     settings = {"model": span.value("gen_ai.request.model", "llm.model_name"), "tools": _tools(span)}
-    usage = {"input": span.value(*_TOKENS_IN), "output": span.value(*_TOKENS_OUT)}
-    usage = {key: int(count) if type(count) is float and count.is_integer() else count for key, count in usage.items()}
+    cache = {"cached_tokens": _count(span, _CACHE_READ), "cache_write_tokens": _count(span, _CACHE_WRITTEN)}
+    usage = {"input": _count(span, _TOKENS_IN), "output": _count(span, _TOKENS_OUT), "prompt_tokens_details": cache}
     return ModelCall(
         sent, [item for item in reply if item.role in ("assistant", "call")], agent,
         {key: value for key, value in settings.items() if value}, usage,
         name_of(finish[0] if type(finish) is list and finish else finish), span.error,
         max(0, round(1000 * (span.end - span.start))), span.end or None, partial,
     )  # fmt: skip
+
+
+def _count(span: Span, keys: tuple[str, ...]) -> object:
+    count = span.value(*keys)
+    return int(count) if type(count) is float and count.is_integer() else count
 
 
 def result_in(span: Span) -> Item | None:
