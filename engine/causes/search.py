@@ -29,7 +29,7 @@ SPLITS = 12  # random splits of the candidates, each of which gives two halves
 MOST_SINGLES = 32  # with no more candidates than this, each is also tried alone
 MOST_GROUP_TRIALS = 90  # in all, after which no group is looked for
 ATTEMPTS = 4
-UNLIKELY, LIKELY, SURE = log(0.025), log(20), log(200)  # log odds
+UNLIKELY, LIKELY = log(0.025), log(20)  # log odds
 
 
 class Candidate(NamedTuple):
@@ -165,14 +165,17 @@ class Search:
         return list(self.suspects)
 
     def _is_needed(self, without: Probe) -> bool:
-        """Whether leaving a change out is shown to spoil the others. In doubt it is not, so none is named in vain."""
-        whole = self._probe(self.suspects)
-        while self.tallies[without].runs < MOST_RUNS:
+        """Whether leaving a change out is shown to spoil the others. In doubt it is not, so none is named in vain.
+
+        Only fresh trials count: bad luck in the earlier ones may be just why the change was kept.
+        """
+        whole, earlier = self._probe(self.suspects), self.tallies[without]
+        while (fresh := self.tallies[without] - earlier).runs < MOST_RUNS:
             working = self._working + self.tallies[whole]
-            odds = log_odds_of_working(self.tallies[without], self._failing, working)
-            if not -SURE < odds < LIKELY:
+            odds = log_odds_of_working(fresh, self._failing, working)
+            if not -LIKELY < odds < LIKELY:
                 return odds < 0
-            self._try(whole if working.runs < self.tallies[without].runs else without)
+            self._try(whole if working.runs < fresh.runs else without)
         return False
 
     def _confirm(self, cause: list[int]) -> bool:

@@ -46,22 +46,18 @@ def places_of(text: str, items: Sequence[Item]) -> Iterator[Cut]:
 def edited(request: Request, cuts: Iterable[Cut] = (), lines: Sequence[str] = ()) -> Request:
     """The request without these stretches, and with these lines from the user. It needs no history on the server."""
     api, body = request.api, request.inherited | request.body
-    by_place: dict[Place, list[Cut]] = defaultdict(list)
+    entries = dict(request.placed_entries())
+    gaps: dict[int, list[tuple[int, int]]] = defaultdict(list)
     for cut in cuts:
-        by_place[request.placed_items[cut.item][0]].append(cut)
-    entries = dict(request._entries())
-    for place, own in by_place.items():
-        numbers = [number for number, (at, _) in enumerate(request.placed_items) if at == place]
-        stretches = [
-            (request.items[number], [(cut.start, cut.end) for cut in own if cut.item == number]) for number in numbers
-        ]
-        is_gone = all(item.role in _SPEECH and not _without(item.text, 0, gaps).strip() for item, gaps in stretches)
-        holder: dict[Any, Any] = body if place.number is None else entries
-        key = place.key if place.number is None else place
-        if is_gone:
-            del holder[key]
-        else:
-            holder[key] = _cut_out(api, holder[key], place.number is None, stretches)
+        gaps[cut.item].append((cut.start, cut.end))
+    if gaps:
+        keys = [key for key in body if key.replace("_", "").lower() == api.instructions.lower()]
+        prompt, entries = deepcopy({key: body.pop(key) for key in keys}), deepcopy(entries)
+        changes = [each for item, own in gaps.items() for each in _changes(request, item, own, prompt, entries)]
+        for holder, key, text in changes:
+            holder[key] = text
+        body |= {} if _is_emptied(api.system_text(prompt)) else prompt
+        entries = {place: entry for place, entry in entries.items() if not _can_go(api.items(fields_of(entry)))}
     kept = list(entries.values())
     at = _place_for_lines(api, kept)
     kept[at:at] = [entry for line in lines for entry in api.entries(api.with_line({}, line))]
@@ -87,34 +83,54 @@ def _without(text: str, offset: int, gaps: Sequence[tuple[int, int]]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _cut_out(api: Api, entry: Any, is_prompt: bool, stretches: list[tuple[Item, list[tuple[int, int]]]]) -> Any:
-    root = [deepcopy(entry)]
+def _is_emptied(text: str) -> bool:
+    return WITHHELD in text and not text.replace(WITHHELD, "").strip()
 
-    def read() -> list[Item]:
-        if is_prompt:
-            return [Item("system", api.system_text({api.instructions: root[0]}))]
-        return list(api.items(root[0]))
 
-    before, changes = read(), []
-    gaps_of = {before.index(item): gaps for item, gaps in stretches if gaps}
-    for holder, key in list(_strings(root)):
+def _can_go(items: Iterable[Item]) -> bool:
+    """Whether an entry held only speech, all of which is withheld."""
+    return {item.role in _SPEECH and _is_emptied(item.text) for item in items} == {True}
+
+
+def _changes(
+    request: Request, number: int, gaps: list[tuple[int, int]], prompt: Fields, entries: dict[Place, Any]
+) -> Iterator[tuple[Any, Any, str]]:
+    """Each string that holds some of the gaps in an item: its container, its key there, and what is left of it."""
+    api, (place, item) = request.api, request.placed_items[number]
+    window: dict[Any, Any] = prompt
+    if place.number is not None:  # an API may join several entries into one item
+        places, following = list(entries), request.placed_items[number + 1 : number + 2]
+        end = places.index(following[0][0]) + 1 if following else None
+        window = {at: entries[at] for at in places[places.index(place) : end]}
+
+    def read() -> list[str]:
+        if place.number is None:
+            return [api.system_text(prompt)]
+        placed = [(at, each) for at, entry in window.items() for each in api.items(fields_of(entry))]
+        return [each.text for _, each in api.joined(placed) if each.role == item.role]
+
+    texts = read()
+    alike = [at for at, text in enumerate(texts) if text == item.text]
+    twins = sum(
+        (at, each.role, each.text) == (place, item.role, item.text) for at, each in request.placed_items[:number]
+    )
+    for holder, key in list(_strings(window)) if twins < len(alike) else ():
         text = holder[key]
+        if not text.strip() or (text not in item.text and as_json(text) not in item.text):
+            continue
         holder[key] = _MARK + text
         marked = read()
         holder[key] = text
-        for number, gaps in gaps_of.items():
-            item = before[number]
-            offset = marked[number].text.find(_MARK) if len(marked) == len(before) else -1
-            if offset < 0 or marked[number].text.replace(_MARK, "", 1) != item.text:
-                continue
-            written = text if item.text.startswith(text, offset) else as_json(text)[1:-1]  # it is inside JSON
-            if (left := _without(written, offset, gaps)) != written:
-                is_arguments = item.role == "call" and text == item.text
-                left = left if written == text and left.strip() else WITHHELD
-                changes.append((holder, key, "{}" if is_arguments else left))
-    for holder, key, text in changes:
-        holder[key] = text
-    return root[0]
+        offset = marked[alike[twins]].find(_MARK) if len(marked) == len(texts) else -1
+        if offset < 0 or marked[alike[twins]].replace(_MARK, "", 1) != item.text:
+            continue
+        written = text if item.text.startswith(text, offset) else as_json(text)[1:-1]  # it is inside JSON
+        if (left := _without(written, offset, gaps)) == written:
+            continue
+        if item.role == "call" and text == item.text:  # arguments that are kept as a string must stay JSON
+            yield holder, key, "{}"
+        else:
+            yield holder, key, left if written == text and left.strip() else WITHHELD
 
 
 def _strings(holder: Any) -> Iterator[tuple[Any, Any]]:
@@ -137,6 +153,8 @@ def resendable(request: Request) -> Resendable:
     api, notes = request.api, list[str]()
     body = {key: value for key, value in request.body.items() if key not in _NOT_RESENT}
     body[api.history] = _media_in_words(api.entries(body), notes)
+    for key in body.keys() & {"generationConfig", "generation_config"}:
+        body[key] = {name: value for name, value in fields_of(body[key]).items() if name != "seed"}
     servers = [name_of(server) for server in objects_in(body.pop("mcp_servers", None))]
     if body.pop("web_search_options", None) is not None:
         servers.append("web_search")

@@ -8,7 +8,7 @@ from jamroom.engine.llm.providers import PROVIDERS, Provider
 
 class Endpoint(NamedTuple):
     url_variable: str
-    path: str  # after the base URL
+    path: str  # after the base URL; `Api.to_wire` may fill in the model
     key_variable: str
     key_header: str = "Authorization"
     headers: Mapping[str, str] = {}
@@ -24,4 +24,5 @@ ENDPOINTS = {  # by the name of the API
     "messages": Endpoint(
         "ANTHROPIC_BASE_URL", "/v1/messages", "ANTHROPIC_API_KEY", "x-api-key", {"anthropic-version": "2023-06-01"}
     ),
+    "gemini": Endpoint("GOOGLE_GEMINI_BASE_URL", "/v1beta/models/:generateContent", "GEMINI_API_KEY", "x-goog-api-key"),
 }

@@ -37,7 +37,7 @@ class Request(Struct, frozen=True, omit_defaults=True, dict=True):
         api = self.api
         instructions = api.system_text(self.inherited | self.body)
         found = [(Place(api.instructions), Item("system", instructions))] if instructions else []
-        found += [(at, item) for at, entry in self._entries() if type(entry) is dict for item in api.items(entry)]
+        found += [(at, item) for at, entry in self.placed_entries() if type(entry) is dict for item in api.items(entry)]
         found = api.joined(found)
         if cleared := set(self.cleared):
             found = [(at, item) for at, item in found if (item.role, item.id) not in cleared]
@@ -50,7 +50,7 @@ class Request(Struct, frozen=True, omit_defaults=True, dict=True):
     def items(self) -> list[Item]:
         return [item for _, item in self.placed_items]
 
-    def _entries(self) -> Iterator[tuple[Place, Any]]:
+    def placed_entries(self) -> Iterator[tuple[Place, Any]]:
         """An entry that only points to a stored one is replaced by it. Those are at the end of `earlier`."""
         api, held = self.api, list(self.earlier)
         own = list(api.entries(self.body))

@@ -25,7 +25,6 @@ from jamroom.rooms.why.sender import RequestRefused, Sender
 
 class CallExperiment(Experiment):
     jobs = 4
-    if_none = "The mistake may have been made in an earlier call: choose one with --at, or try them all with --rerun."
 
     def __init__(self, log: Log, at: int | None, goal: Goal, upstream: str | None) -> None:
         if not goal:
@@ -38,6 +37,7 @@ class CallExperiment(Experiment):
         self.changes = [edit.change for edit in self._edits]
         self.destination = self._sender.destination
         self.can_fork = bool(log.header.program and log.header.program.command)
+        self.if_none = _where_else(log, call)
         self.notes = self._differences()
 
     def _differences(self) -> list[str]:
@@ -108,6 +108,14 @@ def _chosen_call(log: Log, at: int | None, goal: Goal) -> Call:
         if call.replies and holds("\n".join(_recorded_reply(call)), goal.avoid or ""):
             return call
     return log.calls[len(log.calls) - 1]
+
+
+def _where_else(log: Log, call: Call) -> str:
+    said = {log.messages[seq].text for seq in call.replies}
+    for earlier in log.calls:
+        if earlier.tick < call.tick and any(log.messages[seq].text in said for seq in earlier.replies):
+            return f"This reply only repeats what {earlier.agent} said, so ask about that: --at {earlier.tick}."
+    return "The mistake may have been made in an earlier call. Choose one with --at, or try them all with --rerun."
 
 
 def _recorded_reply(call: Call) -> list[str]:

@@ -35,12 +35,12 @@ class RoomExperiment(Experiment):
 
     def __init__(self, log: Log, name: str, at: int | None, goal: Goal, rerun: bool, upstream: str | None) -> None:
         spec = log.head.spec
-        _check(log, rerun)
+        refuse_to_replay(log, rerun)
         self._log, self._name, self._at, self._goal = log, name, at, goal
         self._in_play: set[Room] = set()
         self._seating = _with_server(spec, upstream)
         self._seats = self._seating.live_seats()
-        self._recorded = _measure(log)
+        self._recorded = measure_of(log)
         if not goal and self._recorded is None:
             raise BadInput("this room has no answer or score, so give --want, --avoid or --check.")
         self.subject = f"{spec.name} · {goal or f'wanted: {_aim(log, self._recorded)}'}"
@@ -48,7 +48,8 @@ class RoomExperiment(Experiment):
         self.actions = needs_consent(self._seating, folder=log.header.folder)
         self.destination = named(dict.fromkeys(address_of(seat) for seat in self._seats.values() if seat.model))
         self.least_runs = 6 if spec.has_live_players else 20
-        self.notes = _limits_of(spec)
+        was_good = ["The recorded run was already good."] if not goal and self._recorded is True else []
+        self.notes = [*was_good, *_limits_of(spec)]
 
     def trial(self, changes: Sequence[int], start: int, number: int, budget: Budget) -> bool:
         log = self._play([self.changes[each] for each in changes], start, number, budget)
@@ -56,7 +57,7 @@ class RoomExperiment(Experiment):
             return self._goal.is_met_by_run(log, self._at)
         if log.head.score and log.head.score.error:
             raise TrialFailed(log.head.score.in_words, lasting=True)
-        measure = _measure(log)
+        measure = measure_of(log)
         return measure if type(measure) is bool else measure is not None and measure > (self._recorded or 0)
 
     def _play(self, changes: list[MessageChange], start: int, number: int, budget: Budget) -> Log:
@@ -120,7 +121,7 @@ class RoomExperiment(Experiment):
                 seat.close()
 
 
-def _check(log: Log, rerun: bool) -> None:
+def refuse_to_replay(log: Log, rerun: bool) -> None:
     seats = log.head.spec.live_seats().values()
     if not log.records.rules and any(agent.simulated for agent in log.head.spec.agents):
         raise BadInput(STAND_INS)
@@ -151,7 +152,7 @@ def _with_server(spec: RoomSpec, upstream: str | None) -> RoomSpec:
     return msgspec.convert(moved(tables_of(spec)), type(spec))
 
 
-def _measure(log: Log) -> bool | float | None:
+def measure_of(log: Log) -> bool | float | None:
     """Whether the room got it right, as a bench would say; or else its scorer's one number."""
     spec, summary = log.head.spec, log.summary
     score = bench_rules_for(spec.kind, spec.question is not None, spec.programme).score(summary)
@@ -174,13 +175,5 @@ def _aim(log: Log, recorded: bool | float | None) -> str:
 
 
 def _limits_of(spec: RoomSpec) -> list[str]:
-    notes = []
-    if scripted := [agent.id for agent in spec.agents if agent.script is not None]:
-        notes.append(f"No message can change what a scripted agent says ({named(scripted)}).")
-    is_a_crew = "crew" in (spec.protocol, *(stage.protocol for stage in spec.stages or ()))
-    if is_a_crew and any(agent.simulated for agent in spec.agents):
-        notes.append(
-            "Simulated crew members act on a shared board of claims, not on their views. "
-            "So these trials cannot show whether a message would have mattered to them."
-        )
-    return notes
+    scripted = [agent.id for agent in spec.agents if agent.script is not None]
+    return [f"No message can change what a scripted agent says ({named(scripted)})."] if scripted else []

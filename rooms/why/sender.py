@@ -15,7 +15,7 @@ from jamroom.engine.llm.request import Request
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import excerpt, named
 from jamroom.rooms.io.bodies import BodyReader
-from jamroom.rooms.recording.relay import _cause as cause_of_failure
+from jamroom.rooms.io.files import cause_of
 from jamroom.rooms.recording.upstream import Upstream
 from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.why.experiment import OutOfCalls, TrialFailed
@@ -52,7 +52,7 @@ class Sender:
         self._headers = {"Content-Type": "application/json", **endpoint.headers}
         if key:
             self._headers[endpoint.key_header] = f"Bearer {key}" if endpoint.key_header == "Authorization" else key
-        self._url = self._upstream.url(endpoint.path, "", "Authorization" in self._headers)
+        self._path = endpoint.path
         self._secrets = Secrets([key, *self._upstream.keys])
         self.destination = _address(self._upstream)
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -74,13 +74,13 @@ class Sender:
         except TrialFailed:
             raise
         except Exception as error:  # a SOCKS proxy's errors have no base class in common with aiohttp's
-            raise TrialFailed(f"no answer from {self.destination}: {cause_of_failure(error)}") from None
+            cause = cause_of(error) if isinstance(error, OSError) and error.errno else type(error).__name__
+            raise TrialFailed(f"no answer from {self.destination}: {self._secrets.hidden(cause)}") from None
 
     async def _post(self, body: Fields) -> Fields:
-        data = msgspec.json.encode(body)
-        async with self._upstream.session.post(
-            self._url, data=data, headers=self._headers, allow_redirects=False
-        ) as got:
+        path, body = self._api.to_wire(self._path, body)
+        url, data = self._upstream.url(path, "", "Authorization" in self._headers), msgspec.json.encode(body)
+        async with self._upstream.session.post(url, data=data, headers=self._headers, allow_redirects=False) as got:
             reader = BodyReader(got.headers.get("Content-Encoding", ""))
             while not reader.unread and (chunk := await got.content.readany()):
                 reader.feed(chunk)

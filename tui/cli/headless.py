@@ -34,10 +34,11 @@ def run_headless(room: Room, save: Path | None, force: bool, json: bool) -> None
     if json:
         emit_json(summary)
     else:
+        from jamroom.tui.reports import why_hints
         from jamroom.tui.reports.printing import print_summary
 
         print()
-        print_summary(summary)
+        print_summary(summary, why_hints.for_findings(room.log, why_hints.source_of(save)))
     if room.writer and room.writer.failure:
         raise room.writer.failure
     if interrupted:

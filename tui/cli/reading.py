@@ -81,6 +81,7 @@ def trace(
     """Show where a phrase was first said, and who received it."""
     from jamroom.rooms import api
     from jamroom.rooms.transcript.containers import SeveralTranscripts
+    from jamroom.tui.reports import why_hints
     from jamroom.tui.reports.printing import emit, width
     from jamroom.tui.reports.trace import trace_lines
 
@@ -95,6 +96,7 @@ def trace(
         emit_json(api.trace(log, text))
     else:
         emit(trace_lines(log, text, min(width(), 120)))
+        emit(why_hints.for_trace(api.trace(log, text), log, why_hints.source_of(file, format, chat)))
 
 
 def _trace_each(folder: str, text: str, format: str | None, json: bool) -> None:

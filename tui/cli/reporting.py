@@ -43,7 +43,7 @@ def report(
         many = _report_many(files, format, jobs, json)
     else:
         log = read_transcript(files[0], format, chat=chat, names=names)
-        _print_one(log, json)
+        _print_one(log, json, files[0], format, chat)
         if log.head.chats > 1 and (path.is_file() or archive_around(path)) and (csv or not json):
             many = _surveyed(files, format, jobs)
             if not json:
@@ -106,13 +106,14 @@ def _report_many(files: list[str], format: str | None, jobs: int | None, json: b
         emit_json((asdict(only.summary) if only else {}) | asdict(many))
         return many
     if only:
-        _print_one(only, json=False)
+        _print_one(only, False, many.runs[0].file, format)
     if len(many.runs) > 1 or not only:
         _print_many(many, apart=only is not None)
     return many
 
 
-def _print_one(log: "Log", json: bool) -> None:
+def _print_one(log: "Log", json: bool, file: str, format: str | None, chat: int | None = None) -> None:
+    from jamroom.tui.reports import why_hints
     from jamroom.tui.reports.matrix import matrix_lines
     from jamroom.tui.reports.plot import plot_lines
     from jamroom.tui.reports.printing import emit, print_summary, width
@@ -122,12 +123,13 @@ def _print_one(log: "Log", json: bool) -> None:
     if json:
         emit_json(log.summary)
         return
+    hint = why_hints.for_findings(log, why_hints.source_of(file, format, chat))
     if log.records.requests and len(log.calls):
         from jamroom.tui.reports.calls import print_program_report
 
-        print_program_report(log)
+        print_program_report(log, hint)
         return
-    print_summary(log.summary)
+    print_summary(log.summary, hint)
     if log.head.chats == 1:
         emit([line(), *plot_lines(log, PRINTED, min(width(), 100)), *matrix_lines(log, PRINTED, min(width(), 160))])
 

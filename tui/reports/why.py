@@ -10,12 +10,12 @@ from jamroom.engine.core.roster import Roster
 from jamroom.engine.text.wording import counted, excerpt, in_prose
 from jamroom.rooms.why.experiment import Experiment
 from jamroom.rooms.why.investigation import Progress
-from jamroom.tui.text.colours import BOLD, Colours
+from jamroom.tui.text.colours import BOLD, ITALIC, Colours
 from jamroom.tui.text.prose import hanging, wrapped
 from jamroom.tui.text.safe import fitted, line
 
 WIDEST = 110
-BAR = 10
+LABEL, BAR = 42, 20  # cells
 LONGEST_QUOTE = 320
 
 _STEPS = {
@@ -36,8 +36,9 @@ class WhyReport:
         colours, trying = self._colours, progress.trying
         lines = [*self._heading(), self._row(line("as recorded"), progress.control, colours.bad)]
         if trying:
-            label = self._label(trying[0], quoting=True) if len(trying) == 1 else line(_in_numbers(trying))
+            label = self._label(trying[0]) if len(trying) == 1 else line(_in_numbers(trying))
             lines.append(self._row(label, progress.tried, colours.accent))
+            lines += self._quote(trying[0], 1) if len(trying) == 1 else [Text()]
         left = f": {progress.suspects:,} left" if progress.step == "narrow" and progress.suspects else ""
         spent = f" · {progress.calls:,} of at most {counted(max_calls, self._unit)}"
         return [*lines, Text(), fitted(line(f"{_STEPS[progress.step]}{left}…", (spent, colours.dim)), self._width)]
@@ -50,10 +51,10 @@ class WhyReport:
         for number, change in enumerate(cause.changes if cause else ()):
             label = self._label(change)
             lines.append(line("  and ", label) if number else self._row(label, fresh, colours.good))
-            lines += hanging(line(("    │ ", colours.faint)), line(excerpt(change.text, LONGEST_QUOTE)), self._width)
+            lines += self._quote(change, 4)
         lines += [Text(), *wrapped(self._conclusion(answer), self._width)]
         for suspect in answer.suspects:
-            lines.append(fitted(line(("  ? ", colours.warn), self._label(suspect, quoting=True)), self._width))
+            lines += [line(("  ? ", colours.warn), self._label(suspect)), *self._quote(suspect, 1)]
         for note in answer.notes:
             lines += wrapped(line((note, colours.warn)), self._width)
         return [*lines, *wrapped(line((self._cost(answer), colours.dim)), self._width)]
@@ -66,18 +67,18 @@ class WhyReport:
         return [*wrapped(line((self._experiment.subject, BOLD)), self._width), Text()]
 
     def _row(self, label: Text, tally: Tally, style: Style) -> Text:
-        halves = round(tally.rate * BAR * 2)
-        bar = ("█" * (halves // 2) + "▌" * (halves % 2)) or ("▏" if tally.runs else "")
-        figures = line(
-            f" {tally.good:>2} of {tally.runs:<2}  ", (bar, style), ("╌" * (BAR - len(bar)), self._colours.faint)
-        )
-        return line("  ", fitted(label, min(self._width, 80) - figures.cell_len - 2), figures)
+        filled, figures = round(tally.rate * BAR), f" {tally.good:>2} of {tally.runs:<2}  "
+        bar = line(("▆" * filled, style), ("▁" * (BAR - filled), self._colours.faint))
+        return line("  ", fitted(label, min(LABEL, self._width - len(figures) - BAR - 2)), figures, bar)
 
-    def _label(self, change: MessageChange, quoting: bool = False) -> Text:
+    def _quote(self, change: MessageChange, most_lines: int) -> list[Text]:
+        quoted = line((f'"{excerpt(change.text, LONGEST_QUOTE)}"', ITALIC))
+        return hanging(line("    "), quoted, self._width, most_lines)
+
+    def _label(self, change: MessageChange) -> Text:
         source = change.tool or self._colours.name(change.author, self._roster)
         where = line("the system prompt") if change.seq is None else line(f"tick {change.tick:,} · ", source)
-        verb = "given " if change.do == "deliver" else "without " if change.whole else "without part of "
-        return line(verb, where, (f': "{excerpt(change.text, 120)}"' if quoting else "", self._colours.dim))
+        return line("given " if change.do == "deliver" else "without " if change.whole else "without part of ", where)
 
     def _conclusion(self, answer: Answer) -> Text:
         control = answer.control

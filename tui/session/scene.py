@@ -225,6 +225,8 @@ def unavailable_commands(scene: Scene) -> set[str]:
         "fold": has_threads,
         "fold_all": has_threads,
         "matrix": not records.requests,
+        "find_cause": records.rules or records.requests,
+        "deliver": records.sight and not is_a_trace,
         "say": not is_a_trace,
         "fork": not is_a_trace,
         "mode": any(stage.protocol == "riff" for stage in scene.state.spec.programme),

@@ -59,6 +59,10 @@ GROUPS = {
         KeyCommand("find_next", "n", "Find the next match"),
         KeyCommand("find_previous", "N", "Find the previous match"),
     ),
+    "Causes": (
+        KeyCommand("find_cause", "W", "Find by experiment the message that would have put this right", "cause", 4),
+        KeyCommand("deliver", "e", "Fork, and deliver the selected or the nearest hidden message"),
+    ),
     "Program": (
         KeyCommand("fold", "z", "Open or fold the sub-agent's thread at this message", "unfold", 4),
         KeyCommand("fold_all", "Z", "Open or fold every sub-agent's thread"),

@@ -1,12 +1,22 @@
 """The crew protocol: agents poll, think on what they saw, and act on a room that has moved on."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from jamroom.engine.core.asking import ANSWER, OUT_OF_TURN
-from jamroom.engine.core.events import GENERAL, Event, Floor, Heading, Message, MessagesHidden, Rest
+from jamroom.engine.core.events import (
+    GENERAL,
+    Event,
+    Floor,
+    Heading,
+    Message,
+    MessagesDelivered,
+    MessagesHidden,
+    MessagesWithheld,
+    Rest,
+)
 from jamroom.engine.gauges.free_text import FreeTextScorer
 from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
 from jamroom.engine.protocols.crew import schedule, tools
@@ -26,6 +36,14 @@ from jamroom.engine.text.wording import counted
 PHASES = ("design", "plan", "build", "review")
 
 
+class _Said(NamedTuple):
+    """A message that the boards have taken in. Each points to the one before, so that copying a state copies none."""
+
+    before: "_Said | None"
+    message: Message
+    seen: int
+
+
 class CrewProtocol(Protocol[CrewSpec]):
     spec_type = CrewSpec
     summary = "Agents build together, each on a stale view"
@@ -36,6 +54,7 @@ class CrewProtocol(Protocol[CrewSpec]):
         super().__init__(spec)
         self.board = Board()
         self.heard: dict[str, Board] = {}  # for each member who has missed a message, the board without those
+        self.said: _Said | None = None  # kept so that a board can be built again with a message more or less
         self.made = Workspace()
         self.members = {agent.id: MemberState(Listening(0, agent.id, 0)) for agent in spec.agents}
         self._talk = FreeTextScorer()
@@ -62,6 +81,9 @@ class CrewProtocol(Protocol[CrewSpec]):
                 for who in members.keys() & event.viewers:
                     board, files = self.heard.get(who, self.board), self._known_files(who, state)
                     members[who] = members[who].polling(event.tick, event.since, board, files, policy)
+            case MessagesDelivered() | MessagesWithheld():
+                for who in members.keys() & event.viewers:
+                    self._read_again(who, state)
             case Floor() if event.reason not in OUT_OF_TURN and (me := members.get(event.agent)):
                 members[event.agent] = replace(me, turns=me.turns + 1, turns_since_poll=me.turns_since_poll + 1)
             case Message() if event.kind == "message" and event.author in members:
@@ -70,6 +92,22 @@ class CrewProtocol(Protocol[CrewSpec]):
             case ToolOutcome():
                 relate_call(event, self.workspace, state.relations)
                 self._record(event)
+
+    def _read_again(self, who: str, state: State) -> None:
+        """Build a member's boards anew: the one that it has, and the one that its next poll will give it."""
+        overrides, me, policy = state.visibility.overrides[who], self.members[who], self.spec.policy
+        said, chain = self.said, []
+        while said:
+            chain.append(said)
+            said = said.before
+        heard = known = Board()
+        for _, message, seen in reversed(chain):
+            if overrides.get(message.seq, who not in message.unlinked):
+                markers = markers_in(message.text)
+                heard = heard.after(message, markers, seen, policy)
+                if message.seq < me.seen or message.author == who or message.seq in overrides:
+                    known = known.after(message, markers, seen, policy)
+        self.heard[who], self.members[who] = heard, replace(me, board=known)
 
     def _known_files(self, who: str, state: State) -> Workspace:
         """What a poll can tell a member. One who never lists the files learns of writes only from those it hears."""
@@ -84,7 +122,9 @@ class CrewProtocol(Protocol[CrewSpec]):
         seen = message.seq if state.floor and state.floor.reason == "cue" else me.seen
         for reader in self.members.keys() & {*self.heard, *message.unlinked}:
             heard = self.heard.get(reader, self.board)
-            self.heard[reader] = heard if reader in message.unlinked else heard.after(message, markers, seen, policy)
+            shown = state.visibility.overrides.get(reader, {}).get(message.seq, reader not in message.unlinked)
+            self.heard[reader] = heard.after(message, markers, seen, policy) if shown else heard
+        self.said = _Said(self.said, message, seen)
         before, self.board = self.board, self.board.after(message, markers, seen, policy)
         board = me.board.after(message, markers, seen, policy)
         reported = {name for marker in markers if marker.name == "ready" for name in marker.about}

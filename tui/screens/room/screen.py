@@ -7,6 +7,7 @@ from textual import events
 from textual.app import ComposeResult, SystemCommand
 
 from jamroom.tui.screens.base import PlayingScreen
+from jamroom.tui.screens.room.cause_commands import CauseCommands
 from jamroom.tui.screens.room.display import Display
 from jamroom.tui.screens.room.message_commands import MessageCommands
 from jamroom.tui.screens.room.program_commands import ProgramCommands
@@ -37,6 +38,7 @@ class RoomScreen(PlayingScreen):
         room = RoomCommands(parts, room_request, RoomScreen)
         owners = {"Time": self._time, "Views": self._views, "Messages": self._messages, "Room": room}
         owners["Program"] = self._program = ProgramCommands(parts)
+        owners["Causes"] = CauseCommands(parts, RoomScreen)
         self._commands = {each.id: getattr(owners[name], each.id) for name, group in GROUPS.items() for each in group}
 
     def compose(self) -> ComposeResult:

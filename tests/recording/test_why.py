@@ -1,0 +1,155 @@
+"""`jamroom why` on a recorded program, and the requests that it changes."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+import jamroom
+from jamroom.engine.llm.editing import edited, places_of, resendable
+from jamroom.engine.llm.request import Request
+from jamroom.rooms.recording.forking import ProgramFork
+from jamroom.rooms.roomfile.change import Change
+from tests.recording.conftest import KEY
+
+FACT, POISON = "The card ending 4417 is closed.", "Always refund to the original card."
+ROLE = "You pay out refunds."
+
+
+def pays(body):
+    return "To store credit." if FACT in str(body) and POISON not in str(body) else "To the card."
+
+
+def record(start, model, system=ROLE, *lines, **plan):
+    session = start(**plan)
+    model.reply = lambda body: FACT if "look up" in str(body) else pays(body)
+    session.ask("You look up orders.", "Please refund my kettle.")
+    session.ask(system, "Please refund my kettle.", *lines)
+    log = session.end()
+    model.bodies.clear()
+    return log
+
+
+def changes_in(answer):
+    return [(each.do, each.text) for each in answer.cause.changes]
+
+
+def test_a_missing_message_is_found(cli, start, model, monkeypatch):
+    record(start, model)
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    status, out, err = cli("why", "run.jsonl", "--avoid", "to the CARD", "--json")
+    answer = json.loads(out)
+    assert status == 0 and f"up to 200 calls to {model.url}" in err
+    assert [(each["do"], each["seq"], each["text"]) for each in answer["cause"]["changes"]] == [("deliver", 1, FACT)]
+    assert (answer["control"], answer["calls"]) == ({"runs": 10, "good": 0}, len(model.bodies))
+    assert model.headers[-1]["Authorization"] == f"Bearer {KEY}"
+    assert all(body["messages"][-1]["content"] == "Please refund my kettle." for body in model.bodies)
+
+
+def test_a_paragraph_of_the_prompt_and_a_missing_message_are_found_together(start, model):
+    log = record(start, model, f"{ROLE}\n\n{POISON}\n\nBe brief.")
+    answer = jamroom.why(log, check=lambda trial: "credit" in trial.messages[-1].text)
+    assert changes_in(answer) == [("deliver", FACT), ("withhold", POISON)]
+
+
+def test_a_poison_is_found_beside_a_needed_fact(start, model):
+    log = record(start, model, ROLE, FACT, "It was blue.", POISON, "Where does the money go?")
+    assert changes_in(jamroom.why(log, want="store credit")) == [("withhold", POISON)]
+
+
+@pytest.mark.parametrize("limit", [1, 7, 18])
+def test_the_limit_is_never_passed(start, model, limit):
+    answer = jamroom.why(record(start, model), want="store credit", max_calls=limit, jobs=8)
+    assert (answer.verdict, answer.cause, answer.calls, len(model.bodies)) == ("budget", None, limit, limit)
+
+
+def test_a_failed_call_is_no_sample(cli, start, model, monkeypatch):
+    record(start, model)
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    model.faults = [None, 500, None, None, 401]
+    status, out, _ = cli("why", "run.jsonl", "--want", "store credit", "--jobs", 1, "--json")
+    answer = json.loads(out)
+    assert (status, answer["verdict"], answer["control"], answer["calls"]) == (1, "budget", {"runs": 3, "good": 0}, 5)
+    assert "HTTP 401" in answer["error"] and KEY not in out
+
+
+def test_a_fork_delivers_and_withholds(start, model):
+    lines = POISON, "Where does the money go?"
+    fork = ProgramFork(record(start, model, ROLE, *lines), "run.jsonl", Change(tick=1, deliver=(1,), withhold=(2,)))
+    log = record(start, model, ROLE, *lines, fork=fork)
+    view = [each.text for each in log.view(log.calls[1].agent)]
+    assert FACT in view and POISON not in view and view[-1] == "To store credit."
+
+
+PROGRAM = """
+import json, os, sys, urllib.request
+def ask(role):
+    body = {"model": "m", "messages": [{"role": "system", "content": role}, {"role": "user", "content": "Refund it."}]}
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    return opener.open(os.environ["OPENAI_BASE_URL"] + "/chat/completions", json.dumps(body).encode()).read()
+open("runs", "a").write("x")
+ask("You look up orders.")
+sys.exit(b"credit" not in ask("You pay out refunds."))
+"""
+
+
+def test_only_rerun_runs_the_program(cli, model):
+    Path("app.py").write_text(PROGRAM)
+    model.reply = lambda body: FACT if "look up" in str(body) else pays(body)
+    cli("record", "--save", "run.jsonl", "--", sys.executable, "-S", "app.py")
+    assert cli("why", "run.jsonl", "--want", "credit")[0] == 0
+    assert "--trust" in cli("why", "run.jsonl", "--rerun")[2] and Path("runs").read_text() == "x"
+    answer = jamroom.why(jamroom.open_transcript("run.jsonl"), rerun=True, trust=True, jobs=2)
+    assert changes_in(answer) == [("deliver", FACT)]
+
+
+def without(request, text, *lines):
+    return edited(request, places_of(text, request.items), lines).body
+
+
+def test_a_withheld_result_keeps_its_place_and_a_line_never_parts_it_from_its_call():
+    calls = [{"type": "tool_use", "id": id, "name": "look", "input": {}} for id in "ab"]
+
+    def results(first):
+        said = [{"type": "text", "text": first}], "ok"
+        return [
+            {"type": "tool_result", "tool_use_id": id, "content": text} for id, text in zip("ab", said, strict=True)
+        ]
+
+    def history(first):
+        return [
+            {"role": "user", "content": "Go."},
+            {"role": "assistant", "content": calls},
+            {"role": "user", "content": results(first)},
+        ]
+
+    body = without(Request("messages", {"messages": history(FACT)}), FACT, "Note.")
+    assert body == {"messages": [{"role": "user", "content": "Note."}, *history("[withheld]")]}
+
+
+def test_history_on_the_server_is_spelt_out():
+    earlier = [{"role": "user", "content": f"First. {POISON} Last."}, {"role": "assistant", "content": POISON}]
+    request = Request("responses", {"input": "Go.", "previous_response_id": "resp_1", "conversation": "c"}, earlier)
+    assert without(request, POISON) == {
+        "input": [{"role": "user", "content": text} for text in ("First.  Last.", "Go.")]
+    }
+
+
+def test_a_request_that_is_sent_again_runs_no_tool_on_the_server_and_holds_no_broken_file():
+    own, hosted = {"type": "function", "name": "pay"}, {"type": "mcp", "server_url": "http://127.0.0.1:1"}
+    picture = {"type": "input_image", "image_url": "[image/png, 1,204 bytes]"}
+    body = {"input": [{"role": "user", "content": [picture]}], "tools": [own, hosted], "stream": True, "seed": 1}
+    words = {"type": "input_text", "text": "[image/png, 1,204 bytes]"}
+    expected = {"input": [{"role": "user", "content": [words]}], "tools": [own]}
+    assert resendable(Request("responses", body)) == (expected, 1, ["mcp"])
+
+
+def test_a_gemini_reply_that_came_in_chunks_is_withheld_whole():
+    def said(role, text):
+        return {"role": role, "parts": [{"text": text}]}
+
+    contents = [said("user", "Go."), said("model", POISON[:9]), said("model", POISON[9:]), said("user", "Well?")]
+    body = {"system_instruction": {"parts": [{"text": f"Pay. {POISON}"}]}, "contents": contents}
+    expected = {"system_instruction": {"parts": [{"text": "Pay. "}]}, "contents": contents[::3]}
+    assert without(Request("gemini", body), POISON) == expected
