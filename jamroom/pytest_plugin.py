@@ -33,7 +33,7 @@ def _folder_of(module: Path) -> Path:
 
 
 def _path_of(item: pytest.Item) -> Path:
-    """A name that had to be changed gets a digest, so that no two tests share a file on any system."""
+    """A name that had to be changed gets a digest, so that no two tests share a file."""
     name = item.nodeid.partition("::")[2].replace("::", ".") or item.name
     name = (
         name.removesuffix(f"@{group.args[0]}")

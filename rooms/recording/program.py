@@ -63,3 +63,4 @@ class ProxiedProgram:
             self.has_ended(1)
             self.send(signal.SIGKILL)
         self.has_ended(None)
+        self._loop.close()

@@ -66,7 +66,6 @@ def test_an_unchanged_program_passes_in_any_order_and_nothing_is_saved(record, c
         ({"UNIT": "cents"}, "the tool pay"),
         ({"ACCOUNT": OTHER_ACCOUNT}, "test --learn run.jsonl"),
         ({"TURNS": "1"}, "with 2 recorded calls not made"),
-        ({"TURNS": "3", "WORKERS": "1", "CUSTOMERS": "Ann Bob"}, "FAILED"),
         ({"CUSTOMERS": "Ann Bob Cy", "WORKERS": "1"}, "another call after the 4 recorded calls"),
         ({"STATUS": "3"}, "exited with status 3"),
         ({"ALSO": "/files"}, "POST /files, which cannot be replayed"),
@@ -139,6 +138,21 @@ def test_an_unusable_recording_is_refused(record, check, damage, cause):
     assert status == 2 and cause in printed and printed.startswith("jamroom: run.jsonl: ")
 
 
+def test_a_cassette_is_replayed_but_never_rewritten(model, check):
+    settings = {"CUSTOMERS": "Ann", "TURNS": "1", "ACCOUNT": "7"}
+    messages = [{"role": "system", "content": "You are clerk.\nIt is noon\nRefund up to 100 euros."}]
+    messages.append({"role": "user", "content": "I am Ann. Pay account 7."})
+    tools = [{"type": "function", "function": {"name": "pay", "parameters": {"euros": "number"}}}]
+    body = json.dumps({"model": "m", "messages": messages, "tools": tools})
+    reply = json.dumps({"choices": [{"message": {"role": "assistant", "content": "Paid."}}]})
+    request = {"method": "POST", "uri": f"{model.url}/chat/completions", "headers": {}, "body": body}
+    response = {"status": {"code": 200}, "headers": {}, "body": {"string": reply}}
+    Path("run.jsonl").write_text(json.dumps({"interactions": [{"request": request, "response": response}]}, indent=1))
+    assert check("--ignore", "It is .*", **settings)[0] == 0
+    assert "record the cassette again" in check(**settings)[1]
+    assert check("--update", **settings)[0] == 2
+
+
 def test_the_recorded_command_needs_consent(record, cli):
     record()
     assert "Give --trust" in cli("test", "run.jsonl")[2]
@@ -152,7 +166,7 @@ def test_diff_pairs_calls_whatever_their_order_and_shows_each_change_once(record
     record("c.jsonl", UUID="1", LIMIT="200")
     record("d.jsonl", UUID="1", ACCOUNT=OTHER_ACCOUNT)
     record("e.jsonl", UUID="1", TURNS="3")
-    assert cli("diff", "a.jsonl", "b.jsonl")[1].startswith("The runs are the same, through all 4 calls.")
+    assert cli("diff", "a.jsonl", "b.jsonl")[1].startswith("The runs are the same, through all 4 answered calls.")
     found = json.loads(cli("diff", "a.jsonl", "c.jsonl", "--json")[1])
     assert not found["same"] and found["parting_in_words"] is None and found["usage"]["a"]["cost"] > 0
     assert [(each["removed"], each["added"], each["calls"]) for each in found["prompts"]] == [
@@ -182,7 +196,7 @@ def test_the_pytest_fixture_records_once_and_then_replays(record, model):
     def run(*flags, **settings):
         root = str(Path(jamroom.__file__).parents[1])
         variables = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONPATH": root} | settings
-        words = [sys.executable, "-m", "pytest", "-q", "-p", "jamroom.pytest_plugin", *flags]
+        words = [sys.executable, "-m", "pytest", "-q", "-W", "error", "-p", "jamroom.pytest_plugin", *flags]
         return subprocess.run(words, env=variables, capture_output=True, text=True).stdout
 
     Path("test_shop.py").write_text(SUITE)

@@ -27,7 +27,7 @@ def change_lines(removed: Sequence[str], added: Sequence[str], width: int) -> It
 
 def calls_verdict(calls: "CallComparison", parting: "Divergence | None") -> str:
     if calls.first_difference is None:
-        same = f"The runs are the same, through all {counted(len(calls.pairs), 'call')}."
+        same = f"The runs are the same, through all {counted(len(calls.pairs), 'answered call')}."
         return "The runs make the same calls, and differ only in how they stop." if parting else same
     changes = counted(len(calls.prompts), "change")
     prompts = f"The prompts have {changes}." if calls.prompts else "The prompts are the same."
