@@ -1,5 +1,6 @@
 """The calls of a recording, a trace or a room's live seats: threads, their parents, and the chats that they serve."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +20,9 @@ from jamroom.engine.log.sessions import CallTies, Ids, sessions_of
 
 SHORTEST_TIE = 40  # characters of a message that a request must hold, if not all of it, to be tied to its session
 MOST_RIVALS = 64  # of the latest tool calls that set the same task
+
+_PUNCTUATION = r'(?:\\[nrt"]|[^\w"\\]){0,40}'  # in a JSON string
+_VALUE_START, _VALUE_END = re.compile(rf'": ?"{_PUNCTUATION}\Z'), re.compile(rf'{_PUNCTUATION}"\s*[,}}]')
 
 
 class _Said(NamedTuple):
@@ -205,15 +209,22 @@ class RecordedCalls:
         known = union(*(call.held for call in self), *(((c.replies.start, c.replies.stop),) for c in self))
         return set(numbers_in(without(((0, len(self._said)),), known)))
 
+    def _is_passed_on(self, call: Call, seq: int, start: int, end: int) -> bool:
+        """Whether a stretch of a message is a whole argument or field, or a task in code, and so is not cut short."""
+        if seq >= len(self._said):
+            return False
+        message = self._messages[seq]
+        opens = _VALUE_START.search(message.text, max(0, start - 40), start)
+        return bool(opens and _VALUE_END.match(message.text, end)) or (seq == call.lineage.task and not message.tool)
+
     def given_to(self, agent: str) -> dict[str, object]:
         """Of the others' messages from before its last answered call in each chat, which any such call held."""
         numbers = self.by_seat.get(agent, [])
         calls = [call for number in numbers if (call := self._calls[number]).was_answered]
         ends = {call.chat: call.replies.start for call in calls}
-        tasks = runs_of(seq for call in calls for seq in (call.lineage.task, call.lineage.summary) if seq is not None)
         held = union(*(call.held for call in calls))
-        # An agent that was given its task or its summary whole did not lack the rest of the reply that carried it.
-        whole = set(numbers_in(union(*(call.saved.given for call in calls), without(tasks, without(tasks, held)))))
+        whole = set(numbers_in(union(*(call.saved.given for call in calls))))
+        whole |= {seq for call in calls for seq, *stretch in call.saved.cut if self._is_passed_on(call, seq, *stretch)}
         cut = set(numbers_in(held)) - whole
         last, chats = max(ends.values(), default=0), self.chats_of_messages
         others = [

@@ -195,7 +195,7 @@ class Log:
             usage=state.usage,
             silent=[who for who in state.roster.agents if who not in speakers],
             unsaid=state.protocol.unsaid(self.between(0, state.tick)),
-            chats=state.chats,
+            chats=max(state.chats, self.calls.chats) if records.requests else state.chats,
             suspect=self.suspect,
             score=state.score,
         )

@@ -23,9 +23,10 @@ def prompts_of(log: Log) -> dict[str, object]:
     for call in log.between(0, log.ticks):
         if type(call) is not Exchange or not has_prompt(call):
             continue
-        about, system = "", ""
+        about, system, chat = "", "", None
         lines: list[Line] | None = list(call.prompt)
         if call.wire and (number := log.calls.at(call.tick)) is not None:
+            chat = log.calls.chat_of_call(number)
             try:
                 if read > MOST_READ:
                     raise BadInput(f"This request is left out for size. Use jamroom show --prompt {call.tick}.")
@@ -36,9 +37,10 @@ def prompts_of(log: Log) -> dict[str, object]:
         runs = None if lines is None else _as_runs([numbers.setdefault(line, len(numbers)) for line in lines])
         calls.append({
             "tick": call.tick, "seat": call.seat, "about": about, "error": call.error, "runs": runs,
-            "system": numbers.setdefault(("system", system), len(numbers)),
+            "system": numbers.setdefault(("system", system), len(numbers)), "chat": chat,
         })  # fmt: skip
-    return {"lines": list(numbers), "calls": calls, "recorded": log.records.requests}
+    chats = log.calls.chats_of_messages if log.records.requests and log.calls.chats > 1 else []
+    return {"lines": list(numbers), "calls": calls, "recorded": log.records.requests, "message_chats": chats}
 
 
 def _settings(request: Request) -> str:

@@ -57,6 +57,8 @@ def _transcribed_again(
     if chat is not None and not 1 <= chat <= calls.chats:
         raise BadInput(f"it has no chat {chat:,}. It holds {counted(calls.chats, 'chat')}.")
     transcriber, given = CallTranscriber(title, names), _names_from_user(calls, messages)
+    if chat is not None:  # an agent has the same name in one chat as in the whole file
+        given = set(calls.by_seat) - {SELECTOR}
     unsent = calls.never_sent()
     is_kept = chat is None
     renamed: dict[int, bool] = {}  # by a thread's first call

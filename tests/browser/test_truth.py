@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 import jamroom
 from jamroom.engine.core.events import MessagesDelivered, MessagesWithheld
 from jamroom.rooms.roomfile.catalogue import listings
+from tests.engine.test_threads import FEASTS, Program, user
 from tests.making import played, scripted
 from tests.recording.test_saved import RECORDING
 
@@ -16,6 +17,12 @@ ROOMS = {listing.protocol: listing.name for listing in reversed(listings())}
 def log_of(name):
     if name == "recording":
         return jamroom.open_transcript(RECORDING)
+    if name == "customers":
+        program = Program()
+        for feast in FEASTS:
+            talk = program.ask("You are Clerk.", user(f"I am planning a {feast}."), f"A barn suits a {feast}.")
+            program.ask(f"You are {feast.title()}.", talk, f"All is ready for the {feast}.")
+        return program.log
     if name == "links and overrides":
         room = jamroom.load("incident", settings={"window": 3, "topology": "ring", "agents.sam.window": 5})
         for _ in range(10):
@@ -44,6 +51,7 @@ def log_of(name):
         "summaries and teammates",
         "telephone",
         "recording",
+        "customers",
     ],
 )
 def test_views_and_traces_are_the_engines(opened, name):

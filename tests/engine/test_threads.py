@@ -117,6 +117,7 @@ def test_customers_who_say_the_same_words_have_a_chat_each(program, tmp_path):
     log = program.log
     assert [call.chat for call in log.calls] == [1, 2, None, 1, None, 2]
     assert causes(log, "Desk")["other chat"] == 4 and log.calls.given_to("Desk")["not_sent"] == []
+    assert log.summary.chats == 2
     export(log, tmp_path / "desk.jsonl")
     second = jamroom.open_transcript(tmp_path / "desk.jsonl", chat=2)
     assert len(second.calls) == 2 and "order 72" in second.messages[0].text
@@ -331,3 +332,19 @@ def test_a_live_seats_calls_have_spans_and_a_thread():
         (None, "Be brief."), (None, "Chat:\n[0] ann: "), (0, "Two lines\n    of text."), (None, "\nYour turn."),
     ]  # fmt: skip
     assert calls.that_said(1) == calls[0] == calls[1].previous and calls[1].lineage.dropped == ((0, 1),)
+
+
+def test_a_whole_argument_that_is_passed_on_is_not_cut_short_but_half_of_one_is(program):
+    fact = "They are planning a supper for ninety people, and need a ramp at the door."
+    program.ask("You are Keeper.", user(TASK), ("remember", {"fact": fact, "topic": "halls"}))
+    for who, quoted in (("Clerk", fact), ("Cook", f"{fact[:44]}...")):
+        program.ask(f"You are {who}.\nWhat you know:\n- {quoted}", user(TASK), f"{who} is on it.")
+    assert [program.log.calls.given_to(who)["cut_short"] for who in ("Clerk", "Cook")] == [[], [1]]
+
+
+def test_an_agent_has_the_same_name_in_one_chat_as_in_the_whole_file(program, tmp_path):
+    for feast, helper in zip(FEASTS, ("Count the chairs.", "Order the flowers."), strict=True):
+        talk = program.ask("Be helpful.", user(f"I am planning a {feast} in Aston."), f"A barn suits a {feast}.")
+        program.ask(helper, talk[:1], f"All is ready for the {feast}.")
+    export(program.log, path := tmp_path / "desk.jsonl")
+    assert [call.agent for call in jamroom.open_transcript(path, chat=2).calls] == ["agent-1", "agent-3"]

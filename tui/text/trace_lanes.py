@@ -17,6 +17,7 @@ from jamroom.tui.text.tick_scale import TickScale
 MOST_LANES = 300
 LONGEST_NAME = 16
 UNRECORDED = "The source does not record who saw what, so these lanes show only who said it."
+ONLY_ITS_CHATS = "There are {:,} chats. A call in one where it was not said is shown only if it was sent it."
 
 
 class TraceLanes:
@@ -42,6 +43,8 @@ class TraceLanes:
             privacy = f" ({first.privacy})" if first.to else ""
             rest = f"{where}{privacy}, on tick {first.tick:,}. It is in {counted(len(tracing.hits), 'message')}."
             lines.append(line("First said by ", colours.name(first.author, self.log.head.roster), rest))
+            if self.log.records.requests and self.log.calls.chats > 1:
+                lines.append(line((ONLY_ITS_CHATS.format(self.log.calls.chats), colours.dim)))
         else:
             near = None if tracing.fact else nearest(tracing.phrase, (fact.id for fact in self.log.head.spec.facts))
             lines.append(

@@ -25,23 +25,27 @@ function trace(asked) {
 }
 
 function phraseLane(who, says, hits, lines) {
-  const turns = turnsOf.get(who);
+  let turns = turnsOf.get(who);
   const view = new View(who);
   const calls = new Map(run.calls.filter((call) => call.seat === who).map((call) => [call.tick, call]));
   const briefs = run.briefs.map(([tick]) => [tick, briefOf(who, tick).some(says)]);
-  const had = turns.map(([tick, period, count]) => {
+  let had = turns.map(([tick, period, count]) => {
     const start = view.moveTo(period).windowStart(count);
     const inView = hits.some((seq) => seq < count && !view.cause(seq, start) && !(seq in view.period.cut));
     if (!run.recorded) return inView || says(view.period.summary?.[1] ?? "") || latest(briefs, tick - 1)[1];
     return inView || (calls.get(tick)?.runs ?? []).some(([first, end]) => lines.some((line) => first <= line && line < end));
   });
+  // A call in a chat where it was never said counts only if it held it.
+  const chats = new Set(hits.map((seq) => run.message_chats[seq]).filter(Boolean));
+  const counts = turns.map(([tick], at) => !chats.size || had[at] || chats.has(calls.get(tick)?.chat));
+  [turns, had] = [turns, had].map((each) => each.filter((_, at) => counts[at]));
   const seen = {
     first: turns[had.indexOf(true)]?.[0] ?? null,
     at_last_turn: had.at(-1) ?? false,
     cause: had.at(-1) ? null : turns.length ? whyLacked(view, turns.at(-1), hits) : whyLackedWithNoTurn(who, hits),
     briefed: run.recorded ? lines.includes(calls.get(turns[0]?.[0])?.system) : briefs.some(([, yes]) => yes),
   };
-  return { who, had, seen };
+  return { who, had, seen, turns };
 }
 
 function whyLacked(view, [tick, , count], hits) {
@@ -53,21 +57,27 @@ function whyLacked(view, [tick, , count], hits) {
 }
 
 function whyLackedWithNoTurn(who, hits) {
+  if (run.message_chats.length && hits.length) return "other chat";
   const causes = View.afterTick(who, lastTick).causes(messages.length);
   return hits.length && hits.every((seq) => causes[seq] && !ONCE_HAD.includes(causes[seq])) ? causes[hits.at(-1)] : "no turn";
 }
 
 /** The colour and the words, as the terminal has them. */
-function verdict({ who, had, seen }, said, isFact) {
+function verdict({ who, had, seen, turns = turnsOf.get(who) }, said, isFact) {
   if (!seen) return ["dim", `said it ${number(said.length)} ${said.length === 1 ? "time" : "times"}`];
   if (seen.at_last_turn && seen.briefed) return ["good", "knew it from the start"];
   if (seen.at_last_turn) return ["good", `${said[0] < seen.first ? `said it at ${number(said[0])}, ` : ""}had it from ${number(seen.first)}`];
   if (seen.first !== null) {
-    const [lostAt] = turnsOf.get(who)[had.findLastIndex(Boolean) + 1];
+    if (run.recorded && ["not sent", "other chat"].includes(seen.cause)) {
+      return ["warn", `had it at ${number(seen.first)}, but not in its thread at ${number(turns.at(-1)[0])}`];
+    }
+    const [lostAt] = turns[had.findLastIndex(Boolean) + 1];
     return ["warn", `had it at ${number(seen.first)}, lost it by ${number(lostAt)}: ${seen.cause}`];
   }
   if (said.length) return ["dim", `said it at ${number(said[0])}, and was never handed it`];
   if (seen.cause === "no turn") return ["dim", seen.briefed ? "knew it, and had no turn" : "had no turn"];
+  if (seen.cause === "other chat") return ["dim", "served only other chats"];
+  if (seen.cause === "summarised") return ["warn", "had a summary in its place"];
   if (seen.cause === "said later") return ["dim", "had no turn after it was said"];
   if (seen.cause === "not said") return isFact ? ["bad", "never had it: nobody said it"] : ["dim", "never had these exact words"];
   return ["bad", `never had it: ${seen.cause}`];
@@ -76,7 +86,7 @@ function verdict({ who, had, seen }, said, isFact) {
 function drawLane(lane, hits, isFact) {
   const since = hits.length ? tickOf(messages[hits[0]]) : lastTick;
   const said = hits.filter((seq) => authorOf(seq) === lane.who).map((seq) => tickOf(messages[seq]));
-  const turns = turnsOf.get(lane.who) ?? [];
+  const turns = lane.turns ?? turnsOf.get(lane.who) ?? [];
   const stride = Math.ceil(turns.length / MOST_TURNS_DRAWN);
   const marks = new Map();
   turns.forEach(([tick], at) => {
