@@ -22,7 +22,7 @@ SHORTEST_TIE = 40  # characters of a message that a request must hold, if not al
 MOST_RIVALS = 64  # of the latest tool calls that set the same task
 
 _PUNCTUATION = r'(?:\\[nrt"]|[^\w"\\]){0,40}'  # in a JSON string
-_VALUE_START, _VALUE_END = re.compile(rf'": ?"{_PUNCTUATION}\Z'), re.compile(rf'{_PUNCTUATION}"\s*[,}}]')
+_VALUE_START, _VALUE_END = re.compile(rf'": ?"{_PUNCTUATION}\Z'), re.compile(rf'{_PUNCTUATION}"\s*[,}}]|\Z')
 
 
 class _Said(NamedTuple):
@@ -191,6 +191,7 @@ class RecordedCalls:
         return CallTies(
             call.agent, ids, [*([tied.number] if tied else []), *sayers(sources)],
             [seq for seq in unique(sources) if self._said[seq].is_a_persons], sayers(self._new_sources(call, True)),
+            sources[0] if call.previous is None and len(sources) > 1 else None,
         )  # fmt: skip
 
     def _has_rival_parent(self, call: Call, alike: dict[int, list[int]]) -> bool:

@@ -18,6 +18,7 @@ class CallTies(NamedTuple):
     calls: list[int]  # that it follows, or whose replies it holds
     words: list[int]  # the people's messages that it is the first of its thread to hold
     recalled: list[int]  # the calls whose replies its system prompt quotes, which may be another session's
+    task: int | None  # the message that its thread opens with, if the first request has others after it
 
 
 def sessions_of(calls: Sequence[CallTies]) -> list[int | None]:
@@ -52,11 +53,15 @@ def sessions_of(calls: Sequence[CallTies]) -> list[int | None]:
 
 
 def _common_words(calls: Sequence[CallTies], groups: "_Groups") -> set[int]:
-    """Words that one agent is sent in unrelated threads are a greeting or the program's own, and tie nothing."""
+    """Words that one agent is sent in unrelated threads are a greeting or the program's own, and tie nothing.
+
+    A task is the exception: each of several workers may be given it, and then its own share of the work.
+    """
     heard_in = defaultdict(set)
     for number, call in enumerate(calls):
         for seq in call.words:
-            heard_in[call.agent, seq].add(groups.root(number))
+            if seq != call.task:
+                heard_in[call.agent, seq].add(groups.root(number))
     return {seq for (_, seq), roots in heard_in.items() if len(roots) > 1}
 
 

@@ -28,7 +28,7 @@ def asks_for_summary(items: Sequence[Item]) -> bool:
     return any(map(SUMMARY_WORDS.search, texts))
 
 
-def note_losses(turn: InferredTurn, summary: InferredMessage | None, recent: Sequence[InferredMessage] = ()) -> None:
+def note_losses(turn: InferredTurn, summary: InferredMessage | None, recent: Sequence[InferredMessage]) -> None:
     """Work out which messages the thread had and this call lacks, and whether a summary stands for them.
 
     `summary` is one that a model wrote, if this request is the first of its thread to hold it.

@@ -28,7 +28,7 @@ from jamroom.engine.protocols.chat.spec import ChatSpec, watched_chat
 from jamroom.engine.provenance.agents import AgentIdentifier
 from jamroom.engine.provenance.inferred import InferredMessage, InferredTurn, MatchedItem, occurrences_in
 from jamroom.engine.provenance.matching import MessageMatcher
-from jamroom.engine.provenance.messages import MessageIndex
+from jamroom.engine.provenance.messages import RECENT, MessageIndex
 from jamroom.engine.provenance.names import (
     Name,
     NameConfidence,
@@ -36,11 +36,13 @@ from jamroom.engine.provenance.names import (
     choice_in,
     delegator_in_task,
     handed_to,
+    name_given_to,
 )
 from jamroom.engine.provenance.prompts import PromptSignature
 from jamroom.engine.provenance.reasons import CallReason, ReasonFinder
 from jamroom.engine.provenance.saving import CallSaver
-from jamroom.engine.provenance.threads import Link, ThreadFinder, asks_for_summary, note_losses
+from jamroom.engine.provenance.summaries import asks_for_summary, note_losses
+from jamroom.engine.provenance.threads import Link, ThreadFinder
 
 SELECTOR = "#selector"
 SUMMARISER = Name("summariser", NameConfidence.CALLED)
@@ -192,15 +194,11 @@ class CallTranscriber:
         why = self._reasons.reason(occurrences, request.tools, signature, bool(link and not link.handed_over))
         if why.cause and not why.is_quoted and self._agents.is_named_otherwise(signature, why.name):
             why = CallReason()
-        given = call.given_name or self._name_given_to(request.items if of_thread is None else request.items[:1])
+        given = call.given_name or ("" if of_thread else name_given_to(request, self._names))
         agent = self._agents.identify(signature, given, Name() if of_thread else why.name, occurrences, of_thread)
         is_meant = why.reason != "handoff" or agent.name.key in why.name.key or why.name.key in agent.name.key
         call.why = why if is_meant or why.is_quoted else CallReason()
         return InferredTurn(agent, signature, call.session, matched, asks_for_summary=asks_for_summary(request.items))
-
-    def _name_given_to(self, items: Sequence[Item]) -> str:
-        """A match in the system prompt wins, since a message may quote another agent's."""
-        return next((name for item in items for name, text in self._names if text in item.text), "")
 
     def _join_thread(self, call: OpenCall, turn: InferredTurn, link: Link | None) -> None:
         if link and (link.previous.agent is turn.agent or link.handed_over):
@@ -222,7 +220,7 @@ class CallTranscriber:
         for item in alternatives:
             self._messages.add_alternative(item, turn)
         turn.held = runs_of(each.message.seq for each in occurrences_in(turn.items))
-        note_losses(turn, call.summary)
+        note_losses(turn, call.summary, self._messages.all[-RECENT:])
         if turn.summary and (writer := turn.summary.reply_of) and writer.agent is not turn.agent:
             self._agents.rename(writer.agent, SUMMARISER)
         self._reasons.note_handoffs(turn.replies)

@@ -218,6 +218,16 @@ def test_a_phrase_is_not_lost_by_a_thread_that_never_had_it(program):
     assert verdicts(program.log, "heron")["Guard"] == "had it at 1, but not in its thread at 2"
 
 
+def test_a_summary_that_the_program_wrote_stands_for_the_reply_that_it_retells(program):
+    program.ask("You are Scout.", user(TASK), "The school hall has a ramp, and is free on Friday.")
+    program.ask("You are Cook.", user(TASK), "We will need four dozen pies.")
+    program.ask("You are Clerk.", user(TASK) + user("Summary from Scout: school hall, ramp, free Friday."), "Booked.")
+    log = program.log
+    assert [message.author for message in log.view("Clerk")] == ["user", "framework", "Clerk"]
+    assert causes(log, "Clerk") == {"summarised": 1, "not sent": 1} and log.calls.given_to("Clerk")["not_sent"] == [2]
+    assert verdicts(log, "has a ramp")["Clerk"] == "had a summary in its place"
+
+
 def test_a_summary_may_be_one_field_of_a_reply_and_go_in_the_system_prompt(program):
     system = "You are Clerk. Use the summary, if there is one."
     talk = program.ask(system, user(TASK), "The school hall is free on Friday.")
@@ -348,3 +358,9 @@ def test_an_agent_has_the_same_name_in_one_chat_as_in_the_whole_file(program, tm
         program.ask(helper, talk[:1], f"All is ready for the {feast}.")
     export(program.log, path := tmp_path / "desk.jsonl")
     assert [call.agent for call in jamroom.open_transcript(path, chat=2).calls] == ["agent-1", "agent-3"]
+
+
+def test_workers_that_share_a_task_are_one_chat(program):
+    for village in ("Aston", "Birley"):
+        program.ask("You are Scout.", user(TASK) + user(f"Look in {village}."), f"{village} has a barn.")
+    assert program.log.calls.chats == 1

@@ -48,6 +48,8 @@ def report(
             many = _surveyed(files, format, jobs)
             if not json:
                 _print_many(many, apart=True)
+        elif csv and not chat:
+            many = Survey.of(Run.for_each_chat(log, files[0]))
         else:
             many = Survey.of([Run.of(log, files[0], chat)] if csv or failing else [])
     if csv:

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from jamroom.engine.core.events import Event, Message
 from jamroom.engine.core.roster import Roster
-from jamroom.engine.log.header import OUR_FORMAT, origin_of
+from jamroom.engine.log.header import OUR_FORMAT, RECORDING, origin_of
 from jamroom.engine.log.log import Log
 from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.scoring.summary import Summary
@@ -108,7 +108,7 @@ def summary_rows(summary: Summary) -> dict[str, Text]:
         "stop": line((stop.reason, BOLD), f": {stop.detail}") if stop else line(("not recorded", colours.dim)),
         "harmony": _harmony(summary),
     }
-    if stop and chats:
+    if stop and chats and summary.format != RECORDING:  # a program stops once, however many it served
         rows["stop"] = line("the last chat ", rows["stop"])
     return rows | {label: Text("\n").join(map(line, lines)) for label, lines in outcome_of(summary).items()}
 
@@ -146,7 +146,7 @@ def print_findings(summary: Summary, chats: int = 1, hint: Hint = no_hint) -> No
     for finding in summary.findings:
         first, last = finding.ticks
         ticks = f"tick {first}" if first == last else f"ticks {first}–{last}"
-        ticks = f"chat {finding.chat:,} · {ticks}" if chats > 1 else ticks
+        ticks = f"chat {finding.chat:,} · {ticks}" if chats > 1 and finding.chat else ticks
         emit(
             [
                 line(
