@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from operator import attrgetter
 from weakref import WeakKeyDictionary
 
@@ -37,8 +38,9 @@ class _Index:
         self.begun_by: dict[int, list[int]] = defaultdict(list)  # by message: the threads whose task it is
         self.parents: dict[int, int] = {}  # of a sub-agent's thread, the thread that began it
 
-    def catch_up(self, calls: RecordedCalls) -> None:
-        for call in map(calls.__getitem__, range(self.calls_read, len(calls))):
+    def catch_up(self, calls: RecordedCalls, most: int | None = None) -> None:
+        for call in islice(map(calls.__getitem__, range(self.calls_read, len(calls))), most):
+            self.calls_read += 1
             self.owners |= dict.fromkeys(call.replies, call.number)
             for seq in (*call.replies, *(span.source for span in call.new_spans if span.source is not None)):
                 self.owners.setdefault(seq, call.number)
@@ -48,10 +50,17 @@ class _Index:
             if thread and parent and parent.thread and task is not None and calls.threads[thread][0] is call:
                 self.parents[thread] = parent.thread
                 self.begun_by[task].append(thread)
-        self.calls_read = len(calls)
 
 
 _INDEXES: WeakKeyDictionary[RecordedCalls, _Index] = WeakKeyDictionary()
+
+
+def indexing_steps(calls: RecordedCalls) -> Iterator[None]:
+    """Do ahead, a call at a time, what the first `CallTree` of these calls would do at once."""
+    index = _INDEXES.setdefault(calls, _Index())
+    while index.calls_read < len(calls):
+        index.catch_up(calls, 1)
+        yield
 
 
 class CallTree:

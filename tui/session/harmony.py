@@ -45,6 +45,22 @@ def gauges_to_show(scene: Scene) -> list[str]:
     return sorted(chosen[:SHOWN_GAUGES], key=(*order, *GAUGES).index)
 
 
+def gauge_values(scene: Scene, name: str) -> list[float | None]:
+    """Over the latest ticks. A recording's context is that of the current thread, since others' calls come between."""
+    if name == "context" and scene.call:
+        return [call.tokens[0] for call in reversed(history_of(scene.call, len(scene.history)))]
+    return [each.values(scene.viewpoint.whole_run).get(name) for each in scene.history]
+
+
+def history_of(call: "Call | None", most: int) -> "list[Call]":
+    """The call and those that it carries on from, the latest first."""
+    history: list[Call] = []
+    while call and len(history) < most:
+        history.append(call)
+        call = call.previous
+    return history
+
+
 def current_findings(scene: Scene) -> list[Finding]:
     """Those that are going on at this tick, or all of them once the run is over. The latest is first."""
     if scene.viewpoint.viewer:  # findings are read from all of the log
@@ -145,7 +161,9 @@ def _call(call: "Call") -> Iterator[str]:
     elif before and (count := _added(lineage.dropped, before.lineage.dropped)):
         yield f"{call.agent} lost {counted(count, 'message')} that it had at tick {before.tick:,}."
     elif before is None:
-        yield f"{call.agent} takes a task from {call.parent.agent}." if call.parent else f"{call.agent} starts afresh."
+        yield (
+            f"{call.agent} takes a task from {call.parent.agent}." if call.parent else f"{call.agent} begins a thread."
+        )
     elif (growth := call.exchange.tokens_in - before.exchange.tokens_in) > 0 and before.exchange.tokens_in:
         added = [now - was for now, was in zip(lineage.sizes, before.lineage.sizes, strict=True)]
         most = f", mostly {PART_WORDS[added.index(max(added))]}" if 2 * max(added) > sum(map(abs, added)) else ""

@@ -107,9 +107,15 @@ class Pacer:
             try:
                 while (progress := reader.read_on()) and time.monotonic() < deadline:
                     pass
+                if log.header.has_requests:
+                    _ = playback.log.calls  # while its pages are still decoded
             except BadInput as error:
                 report(str(error))
                 progress = reader = None
+            if playback.is_reading_calls and not progress:
+                from jamroom.tui.session.call_tree import indexing_steps  # most logs have no calls
+
+                await in_slices(indexing_steps(playback.log.calls))
             playback.progress = progress
             playback.seek(playback.last_tick if keeping_up else playback.tick)
             if keeping_up:

@@ -67,6 +67,11 @@ class Playback:
         return self.reader is not None and not (self.following or self.progress)
 
     @property
+    def is_reading_calls(self) -> bool:
+        """A recording's chats and findings depend on its later calls, so they wait until its file is read."""
+        return self.progress is not None and self.log.header.has_requests and not self.following
+
+    @property
     def thinking(self) -> str | None:
         if self.recording:
             return next((pending.call.seat for pending in self.recording.pipeline.in_flight), None)

@@ -53,11 +53,13 @@ class Scene:
         self.roster: Roster = self.state.roster
         self.messages = min(self.state.messages, len(self.log.messages))
         # Until a long file is loaded up to this tick, only its messages are known. The rest of `state` is a stand-in.
-        self.is_loaded = self.log.is_loaded(self.tick)
+        self.is_loaded = self.log.is_loaded(self.tick) and not playback.is_reading_calls
 
     @cached_property
     def knowledge(self) -> ViewerKnowledge | None:
-        """None unless something is hidden from the current viewer."""
+        """None unless something is hidden from the current viewer. A recording's panels are about its calls instead."""
+        if self.records.requests:
+            return None
         projection = self.rows(self.viewpoint.viewer).projection
         knowledge = ViewerKnowledge(self.log, projection) if projection else None
         return None if knowledge is None or knowledge.is_whole else knowledge
@@ -88,7 +90,7 @@ class Scene:
     @cached_property
     def all_findings(self) -> list[Finding]:
         is_opening = self.playback.room is not None and not self.log.ticks  # the detectors load after the first paint
-        findings = [] if is_opening else self.log.findings
+        findings = [] if is_opening or self.playback.is_reading_calls else self.log.findings
         # The part of a file that is still unread may hold the answer.
         return list(filterfalse(can_be_withdrawn, findings)) if self.playback.progress else findings
 
@@ -147,7 +149,7 @@ class Scene:
     @cached_property
     def chats(self) -> int:
         """How many chats a recorded program served. Each has a tab."""
-        return self.log.calls.chats if self.records.requests else 1
+        return self.log.calls.chats if self.tree else 1
 
     @property
     def folds(self) -> bool:

@@ -79,6 +79,8 @@ class ProgramCommands(Commands):
                     if self.viewpoint.selected is not None:  # its message may be about to be folded away
                         self.viewpoint.selected = tree.calls.threads[threads[0]][0].lineage.task
                 else:
+                    if seq != scene.current.seq:  # it may be out of sight
+                        self.viewpoint.selected = seq
                     self.viewpoint.opened.update(islice(tree.path_to(threads[0]), 1, None))
                 self.toggle(set(threads))
                 return

@@ -4,6 +4,7 @@ from rich.text import Text
 
 from jamroom.engine.log.call import PARTS, Call
 from jamroom.tui.screens.room.widgets.base import SceneWidget, clickable
+from jamroom.tui.session.harmony import history_of
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.charts import figure
 from jamroom.tui.text.colours import BOLD
@@ -18,7 +19,9 @@ SHORT_NAMES = {"messages": "msgs"}
 class ContextPanel(SceneWidget):
     terms = {
         "context": "What fills the current request, as shares of its characters. Below is a bar for each call of the "
-        "same thread, with its tick and its tokens. A click on a bar goes to that call."
+        "same thread, with its tick and its tokens. A click on a bar goes to that call.",
+        "thread": "Calls that carry on one history. A sub-agent's is folded to a line that starts with ▸.",
+        "chat": "The threads that serve one person or one job. If there are several, each has a tab.",
     }
 
     def wanted(self, scene: Scene) -> bool:
@@ -26,7 +29,7 @@ class ContextPanel(SceneWidget):
 
     def show(self, scene: Scene) -> None:
         """It takes the room that the panels above it leave, but no more than its thread needs."""
-        self.styles.max_height = FRAME_AND_LEGEND + len(_history(scene.call, MOST_BARS))
+        self.styles.max_height = FRAME_AND_LEGEND + len(history_of(scene.call, MOST_BARS))
         super().show(scene)
 
     def titles(self, scene: Scene) -> tuple[str, str]:
@@ -36,18 +39,9 @@ class ContextPanel(SceneWidget):
         if scene.call is None:
             return []
         legend = _legend(scene, scene.call, width)
-        history = _history(scene.call, max(1, min(MOST_BARS, height - len(legend))))
+        history = history_of(scene.call, max(1, min(MOST_BARS, height - len(legend))))
         longest = max(sum(call.lineage.sizes) for call in history) or 1
         return [*legend, *(_bar(scene, call, longest, width) for call in reversed(history))][-height:]
-
-
-def _history(call: Call | None, most: int) -> list[Call]:
-    """The call and those that it carries on from, the latest first."""
-    history: list[Call] = []
-    while call and len(history) < most:
-        history.append(call)
-        call = call.previous
-    return history
 
 
 def _legend(scene: Scene, call: Call, width: int) -> list[Text]:

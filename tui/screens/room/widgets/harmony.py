@@ -28,9 +28,9 @@ class HarmonyPanel(SceneWidget):
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         colours, is_short = scene.colours, self.screen.has_class("-short")
-        history, alarms = [each.values(scene.viewpoint.whole_run) for each in scene.history], harmony.alarms(scene)
+        alarms = harmony.alarms(scene)
         gauges = [
-            clickable(_gauge(scene, name, [each.get(name) for each in history], name in alarms, width), "gauge", name)
+            clickable(_gauge(scene, name, harmony.gauge_values(scene, name), name in alarms, width), "gauge", name)
             for name in harmony.gauges_to_show(scene)
         ]
         # The usual number of lines is kept free, so that the gauges hold still as the sentence changes.
@@ -47,11 +47,11 @@ class HarmonyStrip(SceneWidget):
     """The same on one line, for when the chat has taken the side column."""
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        colours, values, alarms = scene.colours, scene.now.values(scene.viewpoint.whole_run), harmony.alarms(scene)
+        colours, alarms = scene.colours, harmony.alarms(scene)
         text = Text()
         for name in harmony.gauges_to_show(scene):
-            if name in values:
-                shown = f"{figure(name, values[name])}{'!' if name in alarms else ''}"
+            if (value := harmony.gauge_values(scene, name)[-1]) is not None:
+                shown = f"{figure(name, value)}{'!' if name in alarms else ''}"
                 gauge = line((f" {name} ", colours.dim), (shown, colours.bad + BOLD if name in alarms else BOLD), " ")
                 text.append_text(clickable(gauge, "gauge", name))
         return [fitted(line(text, " ", harmony.sentence(scene)), width)]
