@@ -37,9 +37,14 @@ class Flow:
         self.request = request
         self.on_edit(self)
 
-    def add_line(self, line: str) -> None:
-        request = self.request
-        self.edit(replace(request, body=request.api.with_line(request.body, line), added=[*request.added, line]))
+    def add_line(self, line: str, at: int | None = None) -> None:
+        """It goes after the first `at` entries, or else after all."""
+        request, api = self.request, self.request.api
+        entries = api.entries(request.body)
+        before, after = (entries, []) if at is None else (entries[:at], entries[at:])
+        body = api.with_line(request.body | {api.history: before}, line)
+        body |= {api.history: [*api.entries(body), *after]}
+        self.edit(replace(request, body=body, added=[*request.added, line]))
 
 
 class Hook:

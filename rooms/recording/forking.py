@@ -7,7 +7,9 @@ from msgspec.structs import replace
 
 from jamroom.engine.causes.changes import MessageChange, texts_sent
 from jamroom.engine.core.errors import BadInput
+from jamroom.engine.llm.content import objects_in
 from jamroom.engine.llm.editing import edited, places_of
+from jamroom.engine.llm.request import Request
 from jamroom.engine.log.header import ForkOrigin
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.comparing import OPERATOR_PREFIX
@@ -55,6 +57,7 @@ class Editing(Hook):
         self.told = 0  # how many calls held the operator's line
         self._change, self._to, self._agents = fork.change, fork.to, agents
         self._ticks = 0  # that have passed, which is one for each call
+        self._places: dict[int, set[tuple[str, ...]]] = {}  # where the line has been added, and after which texts
         log = fork.parent
         self._delivered = [MessageChange.of("deliver", log.messages[seq], []) for seq in fork.change.deliver]
         self._withheld = [(log.messages[seq].tick, texts_sent(log, seq)) for seq in fork.change.withhold]
@@ -71,7 +74,22 @@ class Editing(Hook):
             self.told += 1
             line = OPERATOR_PREFIX + self._change.say
             if not any(item.text == line for item in flow.request.items):  # the server's history may have it already
-                flow.add_line(line)
+                flow.add_line(line, self._place_of_line(flow.request))
+
+    def _place_of_line(self, request: Request) -> int:
+        """Where it was first added to this history. Were it always the newest message, a tool loop might not end."""
+        entries = request.api.entries(request.body)
+
+        def texts_before(at: int) -> tuple[str, ...]:
+            items = (item for entry in objects_in(entries[max(0, at - 2) : at]) for item in request.api.items(entry))
+            return tuple(item.text for item in items if item.role != "system")
+
+        for at in sorted(self._places):
+            if at <= len(entries) and texts_before(at) in self._places[at]:
+                return at
+        if texts := texts_before(len(entries)):
+            self._places.setdefault(len(entries), set()).add(texts)
+        return len(entries)
 
     def response(self, flow: Flow) -> None:
         self._ticks += 1

@@ -8,6 +8,8 @@ import pytest
 
 from jamroom.engine.llm.request import Request
 from jamroom.engine.provenance.comparing import Difference, RequestComparer
+from jamroom.rooms.recording.forking import ProgramFork
+from jamroom.rooms.roomfile.change import Change
 from jamroom.rooms.transcript.tolerances import PROVIDER_ID, RANDOM_ID, Period, clock, temporary_folder
 from tests.recording.conftest import fork_of
 
@@ -84,6 +86,17 @@ def test_calls_that_differ_only_by_an_id_get_their_own_replies_in_any_order(star
     say_what_is_missing(fork.recording)
     assert again == replies[::-1] and len(model.bodies) == 2
     assert "allowed to differ: a1b2c3 is now d4e5f6." in capsys.readouterr().err
+
+
+def test_the_operators_line_keeps_its_place_as_a_history_grows(start, model):
+    session = start()
+    session.post("Pack the cart.")
+    fork = start(fork=ProgramFork(session.end(), "parent.jsonl", Change(tick=0, say="Hurry.")))
+    _, reply = fork.post("Pack the cart.")
+    fork.post("Pack the cart.", reply, "Now drive.")
+    fork.post("Feed the horse.", reply, "Now rest.")
+    places = [[each["content"] for each in body["messages"]].index("[operator]: Hurry.") for body in model.bodies[1:]]
+    assert places == [1, 1, 3]
 
 
 def test_a_run_with_no_call_leaves_the_old_recording(start):
