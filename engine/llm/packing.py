@@ -10,9 +10,10 @@ import msgspec
 
 from jamroom.engine.core.events import Piece
 
-PROBES = (160, 20)  # the lengths tried in the earlier body; a long one seldom matches in the wrong place
+SHORT_PROBE, LONG_PROBE = 20, 160  # the lengths tried in the earlier body; a long one seldom matches in a wrong place
 SHORTEST_COPY = 8
 FIRST_STRIDE = 4
+REACH = 8000  # characters; what follows a new message is looked for only about as far from the earlier body's end
 CONTEXT = 32  # characters of its line that are saved on each side of a change, to keep a phrase whole too
 
 Source = tuple[int, str, int, int]  # a message's number and text, and the stretch of it that a body may hold
@@ -46,7 +47,7 @@ def pack(text: str, base: str, sources: Sequence[Source]) -> tuple[Piece, ...]:
             word = _leading_word(whole[first:last][::-1])
             last, stop = last - len(word), stop - len(escaped(word))
         if stop - start >= SHORTEST_COPY:
-            backwards += reversed(_against(text[stop:end], base))
+            backwards += reversed(_against(text[stop:end], base, len(base) - 2 * (len(text) - stop) - REACH))
             backwards.append(seq if last - first == len(whole) else (seq, first, last))
             end = start
     return (*_against(text[:end], base), *reversed(backwards))
@@ -79,16 +80,16 @@ def shared_length(one: str, at: int, other: str, other_at: int = 0) -> int:
     return length
 
 
-def _against(text: str, base: str) -> list[Piece]:
+def _against(text: str, base: str, first: int = 0) -> list[Piece]:
     """Each miss lengthens the stride, so new text of any size costs only a few searches."""
     pieces: list[Piece] = []
     done = searched = at = 0
     stride = FIRST_STRIDE
-    while at + PROBES[-1] <= len(text):
-        found = next((found for size in PROBES if (found := base.find(text[at : at + size])) >= 0), None)
-        if found is None:
+    while at + SHORT_PROBE <= len(text):
+        if (found := base.find(text[at : at + SHORT_PROBE], max(first, 0))) < 0:
             at, stride = at + stride, stride + stride // 4
             continue
+        found = max(found, base.find(text[at : at + LONG_PROBE], found))
         while at > searched and found and text[at - 1] == base[found - 1]:
             at, found = at - 1, found - 1
         searched = at + shared_length(text, at, base, found)

@@ -92,10 +92,13 @@ class _RequestMatch:
         """By their place, the items that the previous call had."""
         if self._link is None:
             return {}
+        had, shared = self._link.previous.items, items[: self._link.new_from]
+        if [each.key for each in had] == list(map(hash, shared)):  # the history has only grown
+            return dict(enumerate(had))
         earlier = defaultdict(list)
-        for each in self._link.previous.items:
+        for each in had:
             earlier[each.key].append(each)
-        places = reversed(range(min(self._link.new_from, len(items))))
+        places = reversed(range(len(shared)))
         return {place: same.pop() for place in places if (same := earlier.get(hash(items[place])))}
 
     def _matches(self, item: Item, place: int, length: int) -> list[Match]:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from jamroom.engine.llm.content import HANDOFF_TOOL, Fields, as_json, fields_of
@@ -169,6 +170,7 @@ def agent_behind(tool: str, arguments: str) -> Name:
     return name_from(bare, NameConfidence.CALLED) if bare != tool or tool.lower().endswith("agent") else Name()
 
 
+@lru_cache(maxsize=256)  # an agent sends the same prompt with every call
 def asks_who_is_next(instructions: str) -> bool:
     return bool(_SELECTING.search(instructions[:READ_CHARACTERS]) or _SELECTING.search(instructions[-2000:]))
 

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from jamroom.engine.llm.content import HANDOFF_TOOL, Item
@@ -181,8 +180,7 @@ def _may_share(turn: InferredTurn, session: str) -> bool:
 
 def _prefix_hashes(items: Sequence[Item]) -> list[int]:
     """For each length, a hash of that many items. The system prompt and reasoning do not count."""
-
-    def extended(before: int, item: Item) -> int:
-        return before if item.role in ("system", "thought") else hash((before, item))
-
-    return list(accumulate(items, extended, initial=0))
+    hashes = [0]
+    for item in items:
+        hashes.append(hashes[-1] if item.role in ("system", "thought") else hash((hashes[-1], item)))
+    return hashes

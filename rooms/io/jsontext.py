@@ -10,6 +10,8 @@ import msgspec
 from jamroom.engine.core import limits
 from jamroom.rooms.io.files import encoding_of
 
+LONG_TEXT = 10_000  # bytes; from here on it is quicker to walk a value than to count its brackets
+
 _STRING = re.compile(rb'"[^"]*"')
 _NOT_A_BRACKET = bytes(set(range(256)) - set(b'[]{}"'))
 _STEP = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1, ord('"'): 0}
@@ -26,12 +28,16 @@ _LENIENT = json.JSONDecoder(
 def parse_json(text: str | bytes) -> Any:
     """Raises ValueError for what is not JSON, and OverLimit for what is nested too deep."""
     data = text.encode() if isinstance(text, str) else text
-    if len(data) > limits.NESTING and data.count(b"{") + data.count(b"[") > limits.NESTING:
-        _check_depth(data)
     try:
-        return _decode_strictly(data)
+        value = _decode_strictly(data)
+    except RecursionError:
+        raise limits.too_deep() from None
     except ValueError:
+        _check_depth(data)
         return _without_lone_surrogates(_LENIENT.decode(data.decode(encoding_of(data), errors="replace")))
+    if len(data) > LONG_TEXT or data.count(b"{") + data.count(b"[") > limits.NESTING:
+        _check_depth_of_value(value)
+    return value
 
 
 def json_in(value: Any) -> Any:
@@ -60,6 +66,16 @@ def decode_json(text: str, at: int) -> tuple[Any, int]:
 def _without_lone_surrogates(value: Any) -> Any:
     text, lone = _LONE_SURROGATE.subn("\ufffd", json.dumps(value, ensure_ascii=False))
     return _LENIENT.decode(text) if lone else value
+
+
+def _check_depth_of_value(value: Any) -> None:
+    level: list[Any] = [[value]]
+    for _ in range(limits.NESTING + 1):
+        inside = (each.values() if type(each) is dict else each for each in level)
+        level = [each for values in inside for each in values if type(each) is dict or type(each) is list]
+        if not level:
+            return
+    raise limits.too_deep()
 
 
 def _check_depth(data: bytes) -> None:

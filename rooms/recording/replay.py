@@ -7,10 +7,14 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from itertools import islice
-from typing import NamedTuple
+from functools import partial
+from itertools import islice, takewhile
+from typing import Any, NamedTuple
+
+import msgspec
 
 from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.lineage import SavedSpan
 from jamroom.engine.log.call import Call
 from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.log.log import Log
@@ -37,7 +41,8 @@ class Replay(Hook):
     """Answers the recorded calls up to `tick`, in whatever order they come. With `edit`, the last gets that reply.
 
     Other calls go on to the model once those have been answered. If `is_closed`, they are refused instead.
-    The recording is read on a thread of its own, and `loaded` is done when it has been.
+    The recording is read on a thread of its own, and `loaded` is done when it has been. Its requests are taken apart
+    only once one comes that is not the next, byte for byte.
     """
 
     def __init__(
@@ -53,32 +58,37 @@ class Replay(Hook):
         self._count = sum(exchange.tick <= tick for exchange in recorded.calls.exchanges)
         self._calls = RecordedCalls(recorded.messages)  # its own, since the screen's thread uses the log's caches
         self._calls.read([*recorded.calls.exchanges])
+        self._hashes: list[int] = []  # of each request's JSON
+        self._responses: list[Any] = []
         self._parts: list[tuple[Part, ...]] = []
-        self._added: list[list[str]] = []  # the operator's lines in each call
-        self._unmatched: dict[int, list[int]] = defaultdict(list)  # the calls' numbers, by how many parts they have
+        self._parts_loaded: Future[None] | None = None
+        self._added: dict[int, list[str]] = {}  # the operator's lines in each call
+        self._by_length: dict[int, list[int]] = defaultdict(list)  # the calls' numbers, by how many parts they have
+        self._matched: set[int] = set()
         self._not_made = dict.fromkeys(range(self._count))
         self._not_answered = dict.fromkeys(range(self._count))
         self._overlapping: list[list[int]] = []
         self._answering: dict[Flow, int] = {}
         self._progress, self._patience = asyncio.Event(), WAIT_SECONDS
-        self.loaded: Future[None] = Future()
-        self.loaded.set_running_or_notify_cancel()
-        threading.Thread(target=self._load, args=[recorded, list(recorded.calls)[: self._count]], daemon=True).start()
+        self.loaded = _in_background(partial(self._load, recorded, list(recorded.calls)[: self._count]))
 
     def _load(self, recorded: Log, replayed: list[Call]) -> None:
-        try:
-            self._overlapping = _overlapping_calls(recorded, replayed)
-            for call in self._calls:
-                request = call.request
-                self._parts.append(self._comparer.parts(request))
-                self._added.append(request.added)
-                self._unmatched[len(self._parts[-1])].append(call.number)
-                if call.agent != SELECTOR and not self._is_closed:
-                    self.agents.setdefault(signature_of(request).prompt, call.agent)
-        except Exception as error:
-            self.loaded.set_exception(error if isinstance(error, BadInput) else BadInput(f"it is damaged ({error})."))
-        else:
-            self.loaded.set_result(None)
+        self._overlapping = _overlapping_calls(recorded, replayed)
+        openings: set[tuple[SavedSpan, ...]] = set()
+        for call in self._calls:
+            self._hashes.append(hash(self._calls.request_text(call.number)))
+            self._responses.append(self._calls.response(call.number))
+            opening = _opening(self._calls.bodies.spans(call.number))
+            if call.agent != SELECTOR and not self._is_closed and not (opening and opening in openings):
+                openings.add(opening)
+                self.agents.setdefault(signature_of(call.request).prompt, call.agent)
+
+    def _load_parts(self) -> None:
+        for call in self._calls:
+            request = call.request
+            self._parts.append(self._comparer.parts(request))
+            self._added[call.number] = request.added
+            self._by_length[len(self._parts[-1])].append(call.number)
 
     @property
     def not_made(self) -> list[Call]:
@@ -92,15 +102,25 @@ class Replay(Hook):
         count = counted(len(left), "recorded call")
         return f"The program differs from the recording at tick {left[0].tick:,}: it ended with {count} not made."
 
-    async def request(self, flow: Flow) -> None:
-        if not self.loaded.done():
-            await asyncio.wait([asyncio.wrap_future(self.loaded)])
-        if error := self.loaded.exception():
+    async def _wait_for(self, loaded: Future[None]) -> None:
+        if not loaded.done():
+            await asyncio.wait([asyncio.wrap_future(loaded)])
+        if error := loaded.exception():
             raise self.refuse(f"The recording cannot be replayed: {error}")
         if self.refusal:
             raise CallRefused(self.refusal)
+
+    async def request(self, flow: Flow) -> None:
+        await self._wait_for(self.loaded)
         if not (self._not_answered or self._is_closed):
             return
+        number = next(iter(self._not_made), None)
+        if number is not None and self._hashes[number] == hash(msgspec.json.encode(flow.call.request).decode()):
+            self._matched.add(number)
+            await self._answer(flow, number)
+            return
+        self._parts_loaded = self._parts_loaded or _in_background(self._load_parts)
+        await self._wait_for(self._parts_loaded)
         parts = self._comparer.parts(flow.call.request)
         number = self._match(parts)
         if number is not None and number < self._count:
@@ -125,7 +145,7 @@ class Replay(Hook):
         if not await self._wait_until(is_next, lambda: self._patience):
             self._patience /= 2  # a program that has its own order must not wait at every call
         flow.outcome, self._answering[flow] = self._outcome(number, flow), number
-        for line in self._added[number]:
+        for line in self._added.get(number, ()):
             flow.add_line(line)
 
     def response(self, flow: Flow) -> None:
@@ -154,7 +174,7 @@ class Replay(Hook):
 
     def _match(self, parts: tuple[Part, ...]) -> int | None:
         """The first recorded call that is the same as this one, or else the one in which fewest values differ."""
-        numbers = self._unmatched[len(parts)]
+        numbers = [each for each in self._by_length[len(parts)] if each not in self._matched]
         number = next((each for each in numbers if self._parts[each] == parts), None)
         if number is None:
             matches: list[tuple[int, int, list[Allowed]]] = []
@@ -167,7 +187,7 @@ class Replay(Hook):
                 return None
             _, number, allowed = min(matches)
             self.allowed |= dict.fromkeys(allowed if number < self._count else ())
-        numbers.remove(number)
+        self._matched.add(number)
         return number
 
     def _outcome(self, number: int, flow: Flow) -> CallOutcome:
@@ -176,7 +196,7 @@ class Replay(Hook):
             return CallOutcome(edited, 200, remark="the operator changed this reply")
         exchange, saved = self._calls.exchanges[number], self._calls.wires[number]
         try:
-            response = self._masking.restored(self._calls.response(number), saved.omitted)
+            response = self._masking.restored(self._responses[number], saved.omitted)
         except CannotRestore as error:
             raise self.refuse(f"The replay stopped, because the reply at tick {exchange.tick:,} held {error}") from None
         return CallOutcome(response, saved.status, exchange.error, exchange.millis)
@@ -197,6 +217,30 @@ class Replay(Hook):
             f"The program differs from the recording at tick {call.tick:,}. The call of {call.agent} had "
             f"{_quoted(found.old, found.old_at)}, and now has {_quoted(found.new, found.new_at)}.{advice}"
         )
+
+
+def _in_background(read: Callable[[], None]) -> Future[None]:
+    """The thread is a daemon, so that Ctrl-C need not wait for it."""
+
+    def run() -> None:
+        try:
+            read()
+        except Exception as error:
+            done.set_exception(error if isinstance(error, BadInput) else BadInput(f"it is damaged ({error})."))
+        else:
+            done.set_result(None)
+
+    done: Future[None] = Future()
+    done.set_running_or_notify_cancel()
+    threading.Thread(target=run, daemon=True).start()
+    return done
+
+
+def _opening(spans: Sequence[SavedSpan]) -> tuple[SavedSpan, ...]:
+    """The system prompts and the first message, which are all that a signature is made from."""
+    first = next((at for at, span in enumerate(spans) if span.role not in ("tool", "system")), len(spans))
+    rest = spans[first + 1 :]
+    return *spans[: first + 1], *takewhile(lambda span: span.joined, rest), *[s for s in rest if s.role == "system"]
 
 
 def _overlapping_calls(recorded: Log, calls: list[Call]) -> list[list[int]]:

@@ -1,5 +1,6 @@
 """The `jamroom` command: its list of commands, and how errors become exit statuses."""
 
+import atexit
 import gc
 import io
 import os
@@ -107,6 +108,7 @@ def _app_for(arguments: list[str]) -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(20_000)  # a log is many small objects and no cycles, so frequent collections find nothing
+    atexit.register(gc.freeze)  # nor does the last one, which takes a tenth of a second
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
