@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import Any
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -57,7 +58,7 @@ def serve(port: int) -> None:
 
 
 def work(calls: int, most_bytes: int = sys.maxsize) -> None:
-    """Prints the CPU seconds that this process took, so that they can be told from a recorder's."""
+    """Writes this process's CPU seconds to coder.cpu, so that they can be told from a recorder's."""
     chance, opener = random.Random(1), build_opener(ProxyHandler({}))
     opening = [
         {"role": "system", "content": "You are coder. " + " ".join(words(chance, 800))},
@@ -76,7 +77,7 @@ def work(calls: int, most_bytes: int = sys.maxsize) -> None:
         while size > most_bytes:
             size -= len(json.dumps(history[:2]))
             del history[:2]
-    print(f"the coder took {time.process_time()} s")
+    Path("coder.cpu").write_text(str(time.process_time()))
 
 
 if __name__ == "__main__":

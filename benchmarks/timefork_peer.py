@@ -1,25 +1,17 @@
 """Recording and replaying a coding agent, against Timefork: `python -m benchmarks.timefork_peer PATH_TO_TIMEFORK`."""
 
 import os
-import re
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
 from benchmarks.measure import JAMROOM, Command, Verdicts, cost_of, scratch
 
 CODER = (sys.executable, Path(__file__).with_name("coder.py"))
-CALLS, ROUNDS = 200, 5
-
-
-class Costs(NamedTuple):
-    record: float
-    replay: float
-    kept: float
+ROUNDS = 5
 
 
 @contextmanager
@@ -33,39 +25,45 @@ def mock_model() -> Iterator[None]:
 
 
 def cpu_beyond_the_coder(command: Command) -> float:
-    cost = cost_of(command)
-    own = re.search(r"the coder took (\S+) s", cost.output)
-    assert own, cost.output
-    return cost.cpu - float(own[1])
+    own = Path("coder.cpu")
+    own.unlink(missing_ok=True)
+    return cost_of(command).cpu - float(own.read_text())
 
 
-def costs(record: Command, replay: Command, folder: Path) -> Costs:
-    folder.mkdir()
-    with chdir(folder):
-        recording = cpu_beyond_the_coder(record)
-        kept = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-        return Costs(recording, cpu_beyond_the_coder(replay), kept)
+def bytes_in(path: Path) -> int:
+    return sum(each.stat().st_size for each in (path, *path.rglob("*")) if each.is_file())
 
 
-def main(timefork: str, *size: str) -> bool:
-    verdicts, program = Verdicts(), ("--", *CODER, *(size or [str(CALLS)]))
-    calls, timefork = size[0] if size else str(CALLS), os.path.abspath(timefork)
-    theirs = (timefork, "record", *program), (timefork, "replay", "last", "--on-diverge", "block", *program)
-    ours = (
-        (*JAMROOM, "record", "--save", "coder.jsonl", *program),
-        (*JAMROOM, "fork", "coder.jsonl", "--at", calls, "--save", "again.jsonl", *program),
-    )
-    with scratch() as folder, mock_model():
-        rounds = [(costs(*theirs, folder / f"theirs{n}"), costs(*ours, folder / f"ours{n}")) for n in range(ROUNDS)]
-    for what in ("record", "replay"):
-        pairs = [(getattr(peer, what), getattr(own, what)) for peer, own in rounds]
-        verdicts.note(f"Timefork's CPU to {what}", median(peer for peer, _ in pairs), "s")
-        verdicts.note("  jamroom's", median(own for _, own in pairs), "s")
-        verdicts.at_most("  jamroom's against Timefork's", median(own / peer for peer, own in pairs), 0.5)
-    peer, own = rounds[0]
-    verdicts.note("Timefork keeps", peer.kept, "bytes")
-    verdicts.note("  jamroom keeps", own.kept, "bytes")
-    verdicts.at_least("  Timefork's against jamroom's", peer.kept / own.kept, 1.5)
+def one_round(timefork: Path, calls: str, program: Command) -> dict[str, float]:
+    """In the current folder. The two take turns, so that both meet the same load."""
+    return {
+        "Timefork record": cpu_beyond_the_coder((timefork, "record", *program)),
+        "jamroom record": cpu_beyond_the_coder((*JAMROOM, "record", "--save", "coder.jsonl", *program)),
+        "Timefork bytes": bytes_in(Path(".timefork")),
+        "jamroom bytes": bytes_in(Path("coder.jsonl")),
+        "jamroom test": cpu_beyond_the_coder((*JAMROOM, "test", "coder.jsonl", *program)),
+        "Timefork replay": cpu_beyond_the_coder((timefork, "replay", "last", "--on-diverge", "block", *program)),
+        "jamroom fork": cpu_beyond_the_coder(
+            (*JAMROOM, "fork", "coder.jsonl", "--at", calls, "--save", "again.jsonl", *program)
+        ),
+    }
+
+
+def main(timefork: str, calls: str = "200", *most_bytes: str) -> bool:
+    verdicts, peer, rounds = Verdicts(), Path(timefork).absolute(), []
+    with mock_model():
+        for _ in range(ROUNDS):
+            with scratch() as folder, chdir(folder):
+                rounds.append(one_round(peer, calls, ("--", *CODER, calls, *most_bytes)))
+
+    def ratio(one: str, other: str) -> float:
+        return median(each[one] / each[other] for each in rounds)
+
+    for name in sorted(rounds[0]):
+        verdicts.note(name, median(each[name] for each in rounds), "" if name.endswith("bytes") else "s of CPU")
+    for ours, theirs in (("record", "record"), ("test", "replay"), ("fork", "replay")):
+        verdicts.at_most(f"{ours}, against Timefork's {theirs}", ratio(f"jamroom {ours}", f"Timefork {theirs}"), 0.5)
+    verdicts.at_least("Timefork's bytes, against ours", ratio("Timefork bytes", "jamroom bytes"), 1.5)
     return verdicts.missed
 
 
