@@ -210,13 +210,13 @@ class RecordedCalls:
         known = union(*(call.held for call in self), *(((c.replies.start, c.replies.stop),) for c in self))
         return set(numbers_in(without(((0, len(self._said)),), known)))
 
-    def _is_passed_on(self, call: Call, seq: int, start: int, end: int) -> bool:
+    def _is_passed_on(self, seq: int, start: int, end: int, is_a_task: bool) -> bool:
         """Whether a stretch of a message is a whole argument or field, or a task in code, and so is not cut short."""
         if seq >= len(self._said):
             return False
         message = self._messages[seq]
         opens = _VALUE_START.search(message.text, max(0, start - 40), start)
-        return bool(opens and _VALUE_END.match(message.text, end)) or (seq == call.lineage.task and not message.tool)
+        return bool(opens and _VALUE_END.match(message.text, end)) or (is_a_task and not message.tool)
 
     def given_to(self, agent: str) -> dict[str, object]:
         """Of the others' messages from before its last answered call in each chat, which any such call held."""
@@ -225,7 +225,8 @@ class RecordedCalls:
         ends = {call.chat: call.replies.start for call in calls}
         held = union(*(call.held for call in calls))
         whole = set(numbers_in(union(*(call.saved.given for call in calls))))
-        whole |= {seq for call in calls for seq, *stretch in call.saved.cut if self._is_passed_on(call, seq, *stretch)}
+        tasks, parts = {call.lineage.task for call in calls}, set().union(*(call.saved.cut for call in calls))
+        whole |= {seq for seq, start, end in parts if self._is_passed_on(seq, start, end, seq in tasks)}
         cut = set(numbers_in(held)) - whole
         last, chats = max(ends.values(), default=0), self.chats_of_messages
         others = [

@@ -59,11 +59,13 @@ def _show_prompt(log: "Log", tick: int, json: bool) -> None:
     from jamroom.tui.reports.prompt import call_lines
     from jamroom.tui.text.colours import PRINTED
 
-    if not log.records.requests:
-        raise BadInput("--prompt needs a recording or a trace, which holds each request. `jamroom record` makes one.")
+    if not (log.records.requests or len(log.calls)):
+        raise BadInput("--prompt needs a recording, a trace or a room with live seats. `jamroom record` makes one.")
     number = log.calls.at(log.checked_tick(tick))
     if number is None:
-        raise BadInput(f"tick {tick:,} has no call. The first is at tick 1.")
+        raise BadInput(
+            f"tick {tick:,} has no call. The first is at tick {log.calls[0].tick if len(log.calls) else 1:,}."
+        )
     if json:
         emit_json(log.calls.request(number).body)
     else:

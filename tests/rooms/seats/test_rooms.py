@@ -32,6 +32,10 @@ def test_each_prompt_holds_the_view_and_no_other_message(cli, server, tmp_path, 
     for call in turns:
         visible = " ".join(log.messages[seq].text for seq in log.sight(call.seat, call.tick).visible)
         assert set(re.findall(r"token\d+x", str(call.prompt))) == set(re.findall(r"token\d+x", visible))
+    for call in (call for call in log.calls if call.exchange.purpose == "turn"):
+        quoted = " ".join(span.text for span in call.spans if span.source is not None)
+        assert set(re.findall(r"token\d+x", quoted)) == set(re.findall(r"token\d+x", str(call.exchange.prompt)))
+    assert len(log.calls) == len(server.calls)
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
