@@ -9,8 +9,6 @@ from jamroom.engine.provenance.inferred import InferredMessage, InferredTurn, oc
 from jamroom.engine.provenance.messages import RECENT, MessageIndex
 from jamroom.engine.provenance.prompts import PromptSignature
 from jamroom.engine.provenance.summaries import SUMMARY_WORDS
-from jamroom.engine.provenance.summaries import asks_for_summary as asks_for_summary
-from jamroom.engine.provenance.summaries import note_losses as note_losses
 
 OWN_VOICE = ("assistant", "call")
 
@@ -67,7 +65,7 @@ class ThreadFinder:
             for turn in sorted(turns, key=lambda turn: (turn.next is not None, -turn.number)):
                 same_agent = turn.signature.may_become(signature)
                 if following is None:
-                    if same_agent and not turn.replies and not turn.next:
+                    if same_agent and not turn.replies and not turn.next and self._recalls_the_same(turn, items):
                         return Link(turn, place)
                 elif self._answers(turn, following, same_agent):
                     if same_agent:
@@ -76,13 +74,20 @@ class ThreadFinder:
                         return Link(turn, place, same_agent=False, handed_over=True)
         return None
 
+    def _recalls_the_same(self, turn: InferredTurn, items: Sequence[Item]) -> bool:
+        """Two people's requests may differ only in the replies that their system prompts quote."""
+        had = {each.message for each in occurrences_in(turn.items) if each.role == "system" and each.message.reply_of}
+        return had <= {reply for item in items if item.role == "system" for reply in self._messages.replies_in(item)}
+
     def _by_growth(self, items: Sequence[Item], signature: PromptSignature, session: str) -> Link | None:
         """The request is an earlier one with a tool's outcome appended to its last message."""
         for turn, place, length, digest in reversed(self._last_items):
             if turn.next or place >= len(items) or len(text := items[place].text) <= length:
                 continue
             is_waiting = any(each in self._messages.awaited for each in turn.replies)
-            is_alike = turn.signature == signature and _may_share(turn, session) and len(turn.items) == place + 1
+            is_named_alike = bool(signature.name.text) and turn.signature.name == signature.name
+            is_its_own = (turn.signature == signature or is_named_alike) and _may_share(turn, session)
+            is_alike = is_its_own and len(turn.items) == place + 1
             before = zip(items[1:place], turn.items[1:], strict=False)
             if is_waiting and is_alike and hash(text[:length]) == digest and all(hash(a) == b.key for a, b in before):
                 return Link(turn, place, grown_from=length)

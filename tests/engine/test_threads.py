@@ -172,8 +172,8 @@ def test_a_failed_call_gives_nothing_and_its_retry_is_the_same_thread(program):
 
 def test_an_outcome_that_is_sent_as_the_users_words_is_a_tools_result(program):
     task = "You're a helpful agent named 'rates'. Convert the total."
-    for _ in range(3):
-        program.ask("Use tools.", user(task), ("rate", {"pair": "x"}))
+    for system in ("Use tools.", "Use tools.", "The agent is stuck. Answer for it."):
+        program.ask(system, user(task), ("rate", {"pair": "x"}))
         task += "\nError:\nThere is no such pair."
     log = program.log
     assert {(call.agent, call.thread) for call in log.calls} == {("rates", 1)}
@@ -364,3 +364,13 @@ def test_workers_that_share_a_task_are_one_chat(program):
     for village in ("Aston", "Birley"):
         program.ask("You are Scout.", user(TASK) + user(f"Look in {village}."), f"{village} has a barn.")
     assert program.log.calls.chats == 1
+
+
+def test_another_customers_request_is_no_retry_of_one_that_failed(program):
+    for feast in FEASTS:
+        program.ask("You are Clerk.", user(f"I am planning a {feast}."), f"The old barn would suit a {feast}.")
+    systems = [f"Sum up.\n<conversation>The old barn would suit a {feast}.</conversation>" for feast in FEASTS]
+    program.ask(systems[0], user("Begin when you are ready, please."), "", status=500)
+    for system, feast in reversed([*zip(systems, FEASTS, strict=True)]):
+        program.ask(system, user("Begin when you are ready, please."), f"A {feast} in a barn.")
+    assert [(call.thread, call.chat) for call in program.log.calls][2:] == [(3, 1), (4, 2), (3, 1)]
