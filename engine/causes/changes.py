@@ -83,14 +83,20 @@ def changes_to_program(log: Log, before: int) -> list[MessageChange]:
 
 
 def missing_from(log: Log, call: Call) -> list[int]:
-    """The earlier messages of its chat that a call was not sent whole. Of several with one text, the first."""
+    """The earlier messages that a call was not sent whole, those of its own chat first. Of several alike, only one.
+
+    Other chats are left out only where the file or the program names them. A guess must not hide the cause.
+    """
     given, chats = set(numbers_in(call.saved.given)), log.calls.chats_of_messages
     texts = {log.messages[seq].text for seq in given}
     missing = []
+    own: list[int] = []
+    others: list[int] = []
     for seq in range(call.replies.start):
+        (own if call.chat is None or chats[seq] in (None, call.chat) else others).append(seq)
+    for seq in own if log.head.chats > 1 or call.lineage.session else own + others:
         text = log.messages[seq].text
-        is_of_its_chat = call.chat is None or chats[seq] in (None, call.chat)
-        if is_of_its_chat and text.strip() and text not in texts and seq != call.lineage.task:
+        if text.strip() and text not in texts and seq != call.lineage.task:
             texts.add(text)
             missing.append(seq)
     return missing

@@ -66,7 +66,7 @@ class Search:
         self._unchanged = Probe(frozenset(), min((each.start for each in candidates), default=0))
         self.control_probe = self._unchanged
         self._groups = _groups_to_try(candidates)
-        self._group_trials = 0
+        self._group_trials_left = MOST_GROUP_TRIALS
         self._failing = self._working = Tally()  # the trials that narrowing has sorted, from which the rates are known
 
     @property
@@ -114,15 +114,16 @@ class Search:
             group = sorted(best.changes)
             if odds(best) > LIKELY:
                 return group
-            if self._group_trials >= MOST_GROUP_TRIALS:
+            if not self._group_trials_left:
                 return group if odds(best) > 0 else []
-            self._group_trials += 1
+            self._group_trials_left -= 1
             try:
                 self._try(best)
             except ProbeRefused:
                 prior, middle = probes.pop(best), len(group) // 2
                 if middle:
-                    probes |= {self._probe(half): prior / 2 for half in (group[:middle], group[middle:])}
+                    probes |= {self._probe(half): max(0.08, prior / 2) for half in (group[:middle], group[middle:])}
+                    self._group_trials_left += 3  # or "none" could be said of changes that were never tried
         return []
 
     def _narrow(self, group: list[int]) -> list[int]:

@@ -18,7 +18,7 @@ DEFAULT_MAX_CALLS = 200
 MOST_JOBS = 64
 TRIES = 4  # of one trial, before its failures end the search
 FIRST_WAIT = 0.25  # seconds before the second try; it doubles
-MOST_SUSPECTS = 8  # with more left, the search has not come down to anything worth listing
+MOST_SUSPECTS = 4  # with more left, the search has not come down to anything worth listing
 
 
 def experiment_for(

@@ -46,7 +46,7 @@ def test_playing_again_from_another_tick_is_not_mistaken_for_a_change():
 
 def test_a_group_that_is_too_long_to_send_is_split():
     def rate_of(probe):
-        if len(probe.changes) > 60:
+        if len(probe.changes) > 3:
             raise ProbeRefused
         return 170 in probe.changes
 

@@ -11,7 +11,7 @@ from jamroom.engine.llm.editing import edited, places_of, resendable
 from jamroom.engine.llm.request import Request
 from jamroom.rooms.recording.forking import ProgramFork
 from jamroom.rooms.roomfile.change import Change
-from tests.recording.conftest import KEY
+from tests.recording.conftest import KEY, post_json
 
 FACT, POISON = "The card ending 4417 is closed.", "Always refund to the original card."
 ROLE = "You pay out refunds."
@@ -56,6 +56,35 @@ def test_a_paragraph_of_the_prompt_and_a_missing_message_are_found_together(star
 def test_a_poison_is_found_beside_a_needed_fact(start, model):
     log = record(start, model, ROLE, FACT, "It was blue.", POISON, "Where does the money go?")
     assert changes_in(jamroom.why(log, want="store credit")) == [("withhold", POISON)]
+
+
+@pytest.mark.parametrize(
+    ("variable", "path", "body"),
+    [
+        ("OPENAI_BASE_URL", "/responses", lambda role: {"model": "m", "instructions": role, "input": "Refund it."}),
+        (
+            "ANTHROPIC_BASE_URL",
+            "/v1/messages",
+            lambda role: {"model": "m", "system": role, "messages": [{"role": "user", "content": "Refund it."}]},
+        ),
+        (
+            "GOOGLE_GEMINI_BASE_URL",
+            "/v1beta/models/m:generateContent",
+            lambda role: {
+                "systemInstruction": {"parts": [{"text": role}]},
+                "contents": [{"role": "user", "parts": [{"text": "Refund it."}]}],
+            },
+        ),
+    ],
+)
+def test_each_api_is_called_where_the_program_called_it(start, model, monkeypatch, variable, path, body):
+    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", model.url.removesuffix("/v1"))
+    session = start()
+    model.reply = lambda body: FACT if "look up" in str(body) else pays(body)
+    for role in ("You look up orders.", f"{ROLE}\n\n{POISON}"):
+        post_json(session.recording.variables[variable] + path, body(role))
+    assert changes_in(jamroom.why(session.end(), want="credit")) == [("deliver", FACT), ("withhold", POISON)]
+    assert len(set(model.paths)) == 1
 
 
 @pytest.mark.parametrize("limit", [1, 7, 18])
@@ -153,3 +182,14 @@ def test_a_gemini_reply_that_came_in_chunks_is_withheld_whole():
     body = {"system_instruction": {"parts": [{"text": f"Pay. {POISON}"}]}, "contents": contents}
     expected = {"system_instruction": {"parts": [{"text": "Pay. "}]}, "contents": contents[::3]}
     assert without(Request("gemini", body), POISON) == expected
+
+
+def test_a_message_is_tried_even_if_it_seems_to_belong_to_another_chat(start, model):
+    session = start()
+    model.reply = lambda body: FACT if "aisle 2" in str(body) else f"Nothing to note in call {len(model.bodies)}."
+    for aisle in range(4):
+        session.ask("You look up orders.", f"Look at aisle {aisle} and report.")
+    model.reply = pays
+    session.ask(ROLE, "Where does the money go?")
+    log = session.end()
+    assert log.calls.chats > 1 and changes_in(jamroom.why(log, want="credit")) == [("deliver", FACT)]

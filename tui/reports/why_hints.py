@@ -28,9 +28,11 @@ def for_findings(log: Log, source: list[str]) -> Hint:
     def hint(finding: Finding) -> list[Text]:
         if finding.kind not in ABOUT_A_MISSING_MESSAGE:
             return []
-        tick = finding.call or finding.ticks[1]
-        is_a_call = log.records.requests and log.calls.at(tick) is not None
-        return _hint("    Test: ", log, source, tick if is_a_call else None)
+        number = log.calls.at(finding.call or finding.ticks[1]) if log.records.requests else None
+        call = None if number is None else log.calls[number]
+        if call and call.thread:  # what went missing shows in the thread's last reply
+            call = log.calls.threads[call.thread][-1]
+        return _hint("    Test: ", log, source, call.tick if call else None)
 
     return hint
 
