@@ -1,9 +1,11 @@
 """A request to a model, as it is saved, and the APIs that it may be made to."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import repeat
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -32,12 +34,17 @@ class Request(Struct, frozen=True, omit_defaults=True, dict=True):
         return APIS[self.kind]
 
     @cached_property
+    def json(self) -> str:
+        """As it is saved."""
+        return msgspec.json.encode(self).decode()
+
+    @cached_property
     def placed_items(self) -> list[tuple[Place, Item]]:
         """All that the model was given to read, in order, with where each piece is."""
         api = self.api
         instructions = api.system_text(self.inherited | self.body)
         found = [(Place(api.instructions), Item("system", instructions))] if instructions else []
-        found += [(at, item) for at, entry in self.placed_entries() if type(entry) is dict for item in api.items(entry)]
+        found += [(at, item) for at, entry in self.placed_entries() for item in api.cached_items(entry)]
         found = api.joined(found)
         if cleared := set(self.cleared):
             found = [(at, item) for at, item in found if (item.role, item.id) not in cleared]
@@ -57,8 +64,7 @@ class Request(Struct, frozen=True, omit_defaults=True, dict=True):
         for number in reversed(range(len(own))) if held else ():
             if held and (id := api.referenced_id(own[number])) and name_of(fields_of(held[-1]).get("id")) == id:
                 own[number] = held.pop()
-        yield from ((Place("earlier", number), entry) for number, entry in enumerate(held))
-        yield from ((Place(api.history, number), entry) for number, entry in enumerate(own))
+        return zip((*_places("earlier", len(held)), *_places(api.history, len(own))), (*held, *own), strict=True)
 
     def as_read(self, response: Fields) -> "Request":
         """The request without what the response says that the server took out."""
@@ -88,3 +94,10 @@ class Request(Struct, frozen=True, omit_defaults=True, dict=True):
         """The rest of the body."""
         listed = self.api.history, self.api.instructions, *self.api.tool_keys
         return {key: value for key, value in self.body.items() if key not in listed}
+
+
+_place = lru_cache(maxsize=16_384)(Place)  # every request needs the same ones, and they are slow to make
+
+
+def _places(key: str, count: int) -> Iterator[Place]:
+    return map(_place, repeat(key), range(count))

@@ -41,7 +41,7 @@ class CallSaver:
         occurrences, replies = occurrences_in(matched), turn.replies if turn else []
         whole = {each.message.seq for each in occurrences if not each.kept}
         cut = {(each.message.seq, *each.kept) for each in occurrences if each.kept and each.message.seq not in whole}
-        texts = msgspec.json.encode(request).decode(), msgspec.json.encode(response).decode()
+        texts = request.json, msgspec.json.encode(response).decode()
         spans = [*map(tool_span, request.tools.values()), *(span for item in matched for span in item.spans)]
         conversation = request.api.conversation_id(request.body)
         lineage = Lineage(
