@@ -5,6 +5,8 @@ import random
 import sys
 from pathlib import Path
 
+import psutil  # type: ignore[import-untyped]
+
 from benchmarks.measure import JAMROOM, Terminal, Verdicts, cost_of, scratch
 from jamroom.engine.llm.request import Request
 from jamroom.engine.log.header import RECORDING, Header, RecordedProgram, Source
@@ -51,11 +53,12 @@ def write_coding_run(path: Path, calls: int, history_bytes: int) -> Path:
 
 
 def seconds_for(path: Path, calls: int) -> dict[str, float]:
-    """`report` in CPU time. The screens are waited for, and the one at the last call needs the whole file."""
+    """CPU time, start-up included. The screen at the last call needs the whole file, and its findings."""
 
     def screen(text: str, *flags: str) -> float:
         with Terminal((*JAMROOM, "replay", path, *flags)) as terminal:
-            return terminal.seconds_until(text)
+            terminal.seconds_until(text)
+            return float(sum(psutil.Process(terminal.process.pid).cpu_times()[:2]))
 
     return {
         "report": min(cost_of((*JAMROOM, "report", path)).cpu for _ in range(TRIES)),
