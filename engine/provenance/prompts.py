@@ -25,8 +25,8 @@ _REMEMBERED = re.compile(
 _PASTED = re.compile(
     r"<((?:[\w-]{0,40}[_-])?(?:memor(?:y|ies)|conversation|history|transcript|summary|state|facts|preferences|profile)"
     r"(?:[_-][\w-]{1,40})?|(?:user|customer|employee|patient|student)(?:[_-](?:info|data|details|context))?)>"
-    r"(?:(?!<\1>).)*?</\1>|^(?:user|human|customer|assistant|ai): [^\n]*",
-    re.IGNORECASE | re.MULTILINE | re.DOTALL,
+    r"[^<]*+(?:<(?!/?\1>)[^<]*+){0,1000}+</\1>|^(?:user|human|customer|assistant|ai): [^\n]*",
+    re.IGNORECASE | re.MULTILINE,
 )
 _NUMBERED = re.compile(
     r"\b([^\W\d]{3,}) #?(\d\d?)(?=[.,;:!)](?!\d)|$| (?!of \d|out of|more|\w+[^s]s\b)[a-z])", re.MULTILINE
