@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from jamroom.engine.core.events import Message
 from jamroom.engine.log.call import Call
+from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.changes import PartChange, changed_parts, paired_parts, pieces_of
 from jamroom.engine.provenance.comparing import MATCHERS, Allowed, Difference, Part, RequestComparer
@@ -50,10 +51,7 @@ class CallComparison:
         self._logs, tolerances = (a, b), strict_tolerances(a, b)
         ids = SiteCollector(RANDOM_ID)
         self._lenient = RequestComparer([*tolerances, ids.tolerance], _MATCHERS, ignored=ignored)
-        self._old, self._new = (
-            {call.number: self._lenient.parts(call.request) for call in log.calls if call.was_answered}
-            for log in (a, b)
-        )
+        self._old, self._new = self._parts_of(a), self._parts_of(b)
         self._partners: dict[int, int] = {}  # the number of each call in `b`, by that in `a`
         self._pair_calls()
         self.pairs = list(self._all_pairs())
@@ -70,6 +68,12 @@ class CallComparison:
         self.first_difference: CallPair | None = None
         self.models: dict[str, tuple[str, str]] = {}  # of each agent whose model changed
         self.prompts = self._changed_prompts()
+
+    def _parts_of(self, log: Log) -> dict[int, tuple[Part, ...]]:
+        """Requests quote messages from all over a long file, so those are read once and not page by page."""
+        calls = RecordedCalls(list(log.messages))
+        calls.read(log.calls.exchanges)
+        return {call.number: self._lenient.parts(call.request) for call in calls if log.calls[call.number].was_answered}
 
     def _pair_calls(self) -> None:
         """Equal requests first, then those that differ only as they may, and then the most alike."""

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.events import Message
 from jamroom.engine.core.lineage import SavedSpan
 from jamroom.engine.log.call import Call
 from jamroom.engine.log.calls import RecordedCalls
@@ -56,7 +57,8 @@ class Replay(Hook):
         self._masking, self._edit, self._is_closed = masking, edit, is_closed
         self._comparer = RequestComparer(tolerances, clean=masking.text, ignored=ignored)
         self._count = sum(exchange.tick <= tick for exchange in recorded.calls.exchanges)
-        self._calls = RecordedCalls(recorded.messages)  # its own, since the screen's thread uses the log's caches
+        self._messages = list(recorded.messages)
+        self._calls = RecordedCalls(self._messages)  # its own, since the screen's thread uses the log's caches
         self._calls.read([*recorded.calls.exchanges])
         self._hashes: list[int] = []  # of each request's JSON
         self._responses: list[Any] = []
@@ -73,7 +75,7 @@ class Replay(Hook):
         self.loaded = _in_background(partial(self._load, recorded, list(recorded.calls)[: self._count]))
 
     def _load(self, recorded: Log, replayed: list[Call]) -> None:
-        self._overlapping = _overlapping_calls(recorded, replayed)
+        self._overlapping = _overlapping_calls(recorded, self._messages, replayed)
         openings: set[tuple[SavedSpan, ...]] = set()
         for call in self._calls:
             self._hashes.append(hash(self._calls.request_text(call.number)))
@@ -243,10 +245,10 @@ def _opening(spans: Sequence[SavedSpan]) -> tuple[SavedSpan, ...]:
     return *spans[: first + 1], *takewhile(lambda span: span.joined, rest), *[s for s in rest if s.role == "system"]
 
 
-def _overlapping_calls(recorded: Log, calls: list[Call]) -> list[list[int]]:
+def _overlapping_calls(recorded: Log, messages: list[Message], calls: list[Call]) -> list[list[int]]:
     """For each call, the later ones that had been sent before its reply came. A replayed call's times say nothing."""
     replayed_to = max((fork.tick for fork in recorded.header.forks), default=0)
-    ends = [recorded.messages[c.replies[0]].time if c.replies and c.tick > replayed_to else None for c in calls]
+    ends = [messages[c.replies[0]].time if c.replies and c.tick > replayed_to else None for c in calls]
     overlapping: list[list[int]] = [[] for _ in calls]
     for call, end in zip(calls, ends, strict=True):
         sent = end - call.exchange.millis / 1000 + 0.002 if end else math.inf  # `millis` is rounded
