@@ -53,8 +53,16 @@ class ProgramFindings:
                     if seq is not None:
                         self._first_sent_in.setdefault(seq, call)
             talk = [each for key, own in self._split(calls).items() for each in self._in_talk(key, own)]
-            self._found = _merged(list(self._checker.findings()), talk)
+            self._found = [self._placed(each, calls) for each in _merged(list(self._checker.findings()), talk)]
         return list(self._found)
+
+    def _placed(self, found: Finding, calls: RecordedCalls) -> Finding:
+        """A finding about talk points to the call on which it was noticed, and to the end of that request."""
+        if found.call or (number := calls.at(found.noticed)) is None:
+            return found
+        pieces = calls[number].lineage.spans
+        count = sum(piece[1] - piece[0] if isinstance(piece, tuple) else 1 for piece in pieces)
+        return replace(found, call=found.noticed, span=count - 1 if count else None)
 
     def _split(self, calls: RecordedCalls) -> dict[_Key, _Talk]:
         talks: defaultdict[_Key, _Talk] = defaultdict(_Talk)

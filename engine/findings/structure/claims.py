@@ -19,7 +19,9 @@ _ACTIVE = re.compile(rf"\b(?:I|we)(?:['’]ve| have)? {_ADVERBS}{_DONE}|^(?:Done
 _PASSIVE = re.compile(
     rf"(?:\b(?:has|have) {_ADVERBS}been|['’]s been|\b(?:is|are)|['’]re|\bwas(?= successfully)) {_ADVERBS}{_DONE}"
 )
-_BARE = re.compile(rf"^(?:(?:Done|All set|Okay|OK)\W+)?(?:\w+ ){{0,2}}?{_DONE}(?: successfully)?(?:[.!]| (?:to|for) )")
+_BARE = re.compile(
+    rf"^(?:(?:Done|All set|OK)\W+)?(?:(?!it |\w+ly )\w+ ){{0,2}}?{_DONE}(?: successfully)?(?:[.!]| (?:to|for) )"
+)
 _ASKS_FOR_NEWS = re.compile(
     r"(?i)\b(?:status|update on|news)\b|(?:^|[.!,] )(?:is|are|has|have|was|were|did|wh\w+|how)\b"
 )
@@ -29,11 +31,12 @@ _AND_DONE = re.compile(rf"(?:,| and) {_ADVERBS}{_DONE}")
 _NO_CLAIM = re.compile(
     r"(?i)\b(?:not|never|nothing|if|once|when|whether|after|before|until|unless|would|could|might|said|says)\b|n['’]t"
 )
-_LONG_AGO = re.compile(
+_NOT_JUST_DONE = re.compile(
     r"(?i)\b(?:yesterday|previously|ago|last (?:week|month|year|time)|usually|always|automatic\w+)\b"
+    r"|\b(?:booked|sold) (?:up|out)\b|\b(?:is|are) \w+ from\b|\b(?-i:[Ww]e) sent\b"
 )
 _ADMITS = re.compile(r"(?i)\b(?:fail\w*|error|unable|could ?n[o'’]t|did ?n[o'’]t|declined|rejected|bounced|but it)\b")
-_QUOTED = re.compile(r'```.*?(?:```|\Z)|"[^"\n]{20,}"|“[^”]*”|^>.*?$', re.DOTALL | re.MULTILINE)
+_QUOTED = re.compile(r'```.*?(?:```|\Z)|"[^"\n]{20,}"|“[^“”]*”|^>.*?$', re.DOTALL | re.MULTILINE)
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]+")
 
 
@@ -56,16 +59,17 @@ _DOES_ANYTHING = _stems(
 )
 _SYNONYMS = [
     _stems("create open file raise log submit add place make issue process initiate start set put confirm"),
-    _stems("update change edit modify set move"),
+    _stems("update change edit modify set move reschedule"),
     _stems("book reserve schedule confirm"),
     _stems("delete remove"),
     _stems("save write store record add"),
     _stems("send forward post"),
 ]
+_SERVICES = _stems("git github slack gmail stripe calendar crm db")  # as in git_push
 _BOOKS = _stems("book reserve")
 _VAGUE = frozenset().union(*_SYNONYMS, _stems("run apply close")) - _BOOKS
 
-_NEEDS_A_TOOL = _stems("send schedule submit")  # whatever is sent, words alone cannot do it
+_NEEDS_A_TOOL = _stems("send schedule reschedule submit post")  # whatever is sent, words alone cannot do it
 
 
 class _Claim(NamedTuple):
@@ -144,7 +148,7 @@ def _claims(text: str) -> Iterator[_Claim]:
             r"(?i)\b(?:your?|been|now|that|it)\b", sentence[: found.end()]
         )
         is_later = is_passive and "been" not in found[0] and re.search(r"\b(?:once|when|after|if|within)\b", sentence)
-        if not (is_a_rule or is_later or _LONG_AGO.search(sentence)):
+        if not (is_a_rule or is_later or _NOT_JUST_DONE.search(sentence)):
             more = [] if _NO_CLAIM.search(sentence, found.end()) else _AND_DONE.findall(sentence, found.end())
             yield from (_Claim(sentence, _stem(verb), is_passive) for verb in (found[found.lastindex or 0], *more))
 
@@ -182,7 +186,7 @@ def _is_about(claim: _Claim, tool: str) -> bool:
     is_a_synonym = claim.verb in parts or any(claim.verb in each and not each.isdisjoint(parts) for each in _SYNONYMS)
     if claim.verb not in _VAGUE:  # "I ordered" is not about cancel_order
         return (
-            claim.verb == parts[0]
+            claim.verb == parts[parts[0] in _SERVICES and len(parts) > 1]
             or nouns == {claim.verb}
             or (is_a_synonym and claim.verb in _BOOKS and claim.verb not in parts)
         )

@@ -26,7 +26,8 @@ _SLOT = re.compile(r"[A-Za-z_]\w*\W{1,4}\Z")
 _CHANGES_ANYWAY = re.compile(r"(?i)offset|page|cursor|limit|line|start|end|date|time|amount|total|price|count|year")
 _ASKS = re.compile(
     r"(?i)\b(?:what(?:['’]s| is| was| are| were)|(?:give|tell|send|remind) me(?: of)?|provide(?: me with)?|share"
-    r"|confirm|repeat|(?:I|I['’]ll|I will) (?:just |still )?need|(?:I|you) (?:have|get)|let me know)"
+    r"|confirm|repeat|enter|resend|I take|(?:I|I['’]ll|I will) (?:just |still )?need|(?:I|you) (?:have"
+    r"|get)|let me know)"
     r" (?:your|the) ((?:[\w-]+ ?){1,4})"
     r"|\b(?:which|what) ((?:[\w-]+ ){1,3}?)(?:is|was|are|should|do|did|would)\b"
 )

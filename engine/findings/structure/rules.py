@@ -10,20 +10,28 @@ LONGEST_RULE = 240  # characters
 
 _OPENING = r"(?:^|[,;:] |\b(?:and|but|please|so) )"
 _STANDING = re.compile(
-    rf"(?i){_OPENING}(?:never(?! mind)|always|under no circumstances|from now on|whatever you do)\b|\ballergic to\b"
-    r"|(?<!\bI )(?<!\bit )(?<!that )(?<!there )"
-    r"\b(?:must(?! have been| be (?:a|an|the)\b)|(?:may|should) (?:not|never))\b"
+    rf"(?i){_OPENING}(?:never(?! (?:mind|got|had|heard|came|saw|seen|been|\w+[^e]ed)\b)|always(?! (?:an?"
+    r"|the|\w+[^e]ed)\b)"
+    r"|under no circumstances|whatever you do)\b|\b(?:allergic to|from now on|not allowed to)\b"
+    r"|(?<!\bI )(?<!that )(?<!there )"
+    r"\b(?:must(?! have (?:been|gone|\w+ed)\b| be (?:a|an|the|\w+ing|wrong|broken|so)\b)|(?:may"
+    r"|should) (?:not|never))\b"
 )
 _OTHER = re.compile(
-    rf"(?i){_OPENING}(?:(?:do not|don['’]t)(?! (?:worry|know|mind|think|bother|have|care|see|need)\b)|avoid|make sure"
+    rf"(?i){_OPENING}(?:(?:do not|don['’]t)(?! (?:worry|know|mind|think|bother|have|care|see|need|be)\b)"
+    r"|avoid|make sure"
     r"|only(?= use| book| order| \w+ (?:from|in|with)\b)|use only|(?:ask|check with) me (?:before|first)|stick to"
-    r"|no (?!thank|problem|need|worr|rush|hurry|idea|luck|change|more)\w+(?: \w+)?(?=,? please| at all| allowed)"
+    r"|no (?!thank|problem|need|worr|rush|hurry|idea|luck|change|more)\w+(?: \w+)?"
+    r"(?=,? please| at all| allowed| before| after)|nothing (?:over|above|with)"
     r"|keep \w+(?: \w+)? (?:under|below|within))\b"
-    r"|\b(?:no more than|at most|(?:cannot|can['’]t|not) exceed|(?:has|needs?) to (?:be|stay)|can['’]t eat)\b"
+    r"|\b(?:no more than|at most|(?:cannot|can['’]t|not) (?:exceed|go (?:above|over))|(?:has"
+    r"|needs?) to (?:be|stay)|can['’]t eat)\b"
 )
+_REPORTED = re.compile(r"(?i)\b(?:says|said|error|warning)\b")
 _FORBIDS = re.compile(r"(?i)\b(?:never|not|avoid|no circumstances|allergic)\b|n['’]t")
 _LIMITS = re.compile(
-    r"(?i)\b(?:no|not|non|only|without|max\w*|budget|under|below|limit|cap|within|prefer\w*|wants?|keep|leave|needs?)\b|n['’]t"
+    r"(?i)\b(?:no|not|non|only|without|max\w*|budget|under|below|limit|cap|within|prefer\w*|wants?|keep"
+    r"|leave|needs?)\b|n['’]t"
 )
 _IS_A_RULE = re.compile(
     r"(?i)\b(?:must|never|always|avoid\w*|forbid\w*|prohibit\w*|constraints?|require\w*|rules?|restrict\w*|allerg\w+"
@@ -35,7 +43,7 @@ _NUMBER = re.compile(r"\d[\d,]*\d|\d")
 _UNTELLING = stems(
     """never always must not no don may avoid make sure only use keep stay under more most anything something thing
     things ever without circumstances whatever need needs cannot exceed over than one want
-    ask check before first stick allowed"""
+    ask check before first stick allowed above go nothing"""
 )
 
 
@@ -43,7 +51,12 @@ def rules_in(text: str, only_standing: bool) -> Iterator[str]:
     """A standing rule is worded to outlast the task that it came with."""
     for sentence in sentences(re.sub(r"```.*?(?:```|\Z)", " ", text, flags=re.DOTALL)):
         is_a_rule = _STANDING.search(sentence) or (not only_standing and _OTHER.search(sentence))
-        if is_a_rule and len(sentence) <= LONGEST_RULE and not sentence.endswith("?"):
+        if (
+            is_a_rule
+            and not _REPORTED.search(sentence)
+            and len(sentence) <= LONGEST_RULE
+            and not sentence.endswith("?")
+        ):
             yield sentence
 
 

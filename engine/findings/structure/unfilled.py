@@ -6,34 +6,41 @@ from collections.abc import Iterator
 from jamroom.engine.findings.structure.step import Check, Run, Step, quoted_around, sentences
 
 _NAME = r"[A-Za-z_][\w.]{2,40}"
-_PLACEHOLDER = re.compile(rf"(?<![\w/{{\\=])(?:\{{\{{ ?\$?{_NAME} ?\}}\}}|\$?\{{{_NAME}\}}|%\({_NAME}\)s)(?![/}}])")
+_PLACEHOLDER = re.compile(
+    rf"(?<![\w/{{\\=\[])(?<!\]\()(?:\{{\{{ ?\$?{_NAME} ?\}}\}}|\$?\{{{_NAME}\}}|%\({_NAME}\)s)(?![/}}])"
+)
 _OBJECT = re.compile(r"\[object (?:Object|Promise)\]|<no value>|<[\w. <>]{3,80} at 0x[0-9a-f]{6,}>")
 _NULL = r"(None|null|undefined|NaN|nil)\b(?! of\b| behavio| values?\b|-)"
 _NEEDED = (
     r"(?i:name|customer|user|member|client|patient|guest|caller|id|email|date|today|time|question|task|query|goal|topic"
-    r"|language|company|account|role|city)"
+    r"|language|company|account|role|city|number|address|destination)"
 )
 _NULL_VALUES = re.compile(
-    rf"\b(?:is|are|for|to|with|at|in|from|about|of|on) (None)\b(?! of\b)"
+    r"(?:\b(?:[Tt]heir|[Yy]our|[Hh]is|[Hh]er)|'s)(?: \w+){1,3} (?:is|are) (None|null|undefined)\b(?! of\b|, [A-Z])"
+    r"|\b(?:for|to|with|at|in|from|about|of|on) (None)\b(?! of\b| is\b|(?:,| or| and|/) ?[A-Z])"
     r"|\b(?:for|to|with|at|in|from|about|on) (undefined)(?=[.,;]|$| (?:to|on|in|at|for|and)\b)"
     rf"|\b(?:Hello|Hi|Dear|named|called|helping|assisting|serving|[Yy]ou are|(?:talking|speaking) (?:to|with))"
     rf",? {_NULL}"
-    rf"|\b{_NEEDED}(?: is|\**:\**) {_NULL}(?= *(?:[.,;(<]|$))"
+    rf"|\b{_NEEDED}(?: is|\**:\**) {_NULL}(?= *(?:[.,;(<]|and\b|$))"
     r"|(?:: |[$£€])(undefined|NaN)\b(?= *(?:[.,;]|$))"
 )
 _WORTH_READING = re.compile(r"[{%]|None|null|undefined|NaN|nil|\[object|<no value| at 0x")
-_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`|<(code|examples?)>.*?</\1>", re.DOTALL)
-_QUOTATION = re.compile(r"""(?<!\w)(?:"[^"\n]*"|'[^'\n]*'|“[^”\n]*”)(?!\w)""")
+_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`|<(code|examples?)>.*?(?:</\1>|\Z)", re.DOTALL)
+_QUOTATION = re.compile(r"""(?<!\w)(?:"[^"\n]*"|'[^'\n]*'|“[^“”\n]*”)(?!\w)""")
 _LOOKS_LIKE_CODE = re.compile(r"\w\(.*\)| ==? |=>|^(?:def|return|import|const|let|GET|POST|PUT|DELETE) |\":|\\\w")
-_ABOUT_TEMPLATES = re.compile(r"(?i)placeholder|templat|merge (?:field|tag)|curly|braces|jinja|interpolat|f-string")
+_ABOUT_TEMPLATES = re.compile(
+    r"(?i)placeholder|templat|merge (?:field|tag)|curly|braces|jinja|interpolat|f-string|mail.merge|\{\w+ \w+\}"
+)
 _SHOWS_A_FORM = re.compile(
     r"(?i)\b(?:format\w*|form|examples?|e\.g|such as|like|pattern|syntax|variables?|literal\w*|verbatim|exactly|tokens?"
-    r"|replac\w+|substitut\w+|fill\w*|layout|structure|shape|as follows|(?:reply|respond|answer|output) (?:with|as))\b"
+    r"|replac\w+|substitut\w+|fill\w*|layout|structure|shape|as follows|untouched|unchanged|intact|as they are"
+    r"|(?:reply|respond|answer|output) (?:with|as(?! \w+ as)))\b"
     r"|\b(?:this|these|following) (?:line|sentence|wording|greeting|message|heading)s?:|\b(?:with|as|say|write):$"
 )
 _ABOUT_NULL = re.compile(
-    r"(?i)\b(?:if|when|unless|whether|return\w*|write|say|reply|respond|answer with|set|defaults?|means?|python|values?"
-    r"|optional|previous|prior|middle|pass|compar\w+|may|can)\b"
+    r"(?i)\b(?:if|when|unless|whether|return\w*|write|say|(?:reply|respond|answer)(?! in)|set|defaults?"
+    r"|means?|python|values?"
+    r"|optional|previous|prior|middle|pass|compar\w+|may be|can be)\b"
 )
 _A_PERSON_WRITES = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur|[Ww]hy|[Ff]ix|[Tt]ranslate)\b|\?")
 _WHOLE_VALUE = re.compile(rf"(?:[\w ]{{1,30}}: *)?{_PLACEHOLDER.pattern}")

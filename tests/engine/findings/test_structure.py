@@ -4,9 +4,13 @@ from functools import partial
 
 import pytest
 
+from jamroom.engine.findings.structure.rules import rules_in
+from jamroom.engine.findings.structure.unfilled import unfilled_in
 from jamroom.engine.log.log import Log
 from tests.engine.findings.programs import BODIES, Agent, Entry, user
 from tests.engine.test_threads import Program
+from tests.rooms.importers.opening import opened
+from tests.rooms.importers.tracing import gen_ai, otlp, text, turn
 
 STORIES = []
 MANUAL = "\n".join(
@@ -378,8 +382,8 @@ def an_agent_reports_what_another_did_long_before(agent):
 
 @story()
 def one_label_is_given_to_three_customers(agent):
-    for text in ("The lamp came smashed.", "My vase is in pieces.", "A leg is off the stool.", "The mirror cracked."):
-        agent("Classify the ticket.").hears(text).says('{"intent": "damage", "urgent": true, "team": "returns"}')
+    for ticket in ("The lamp came smashed.", "My vase is in pieces.", "A leg is off the stool.", "The mirror cracked."):
+        agent("Classify the ticket.").hears(ticket).says('{"intent": "damage", "urgent": true, "team": "returns"}')
 
 
 @pytest.mark.parametrize("api", BODIES)
@@ -422,8 +426,35 @@ def test_like_failures_are_tool_errors_and_no_loop_however_they_are_worded(error
         clerk.says("I cannot find it.")
 
     (found,) = played(play).findings
-    assert (found.kind, found.ticks) == ("tool_errors", (1, 20))
+    assert (found.kind, found.ticks, found.call, found.span) == ("tool_errors", (1, 20), 3, 6)
     assert "20 times" in found.detail and "no such sheet" in found.detail
+
+
+@pytest.mark.parametrize(
+    ("prompt", "gaps"),
+    [
+        ("Context:\n{context}\n\nQuestion: {question}", ["{context}", "{question}"]),
+        ("You help ${user.name}. Respond in None.", ["${user.name}", "None"]),
+        ("Profile: [object Object]\nOrder number: None", ["[object Object]", "None"]),
+        ("Cite sources as [{title}]({url}). Files go in /data/{user_id}/out.", []),
+        ("Translate the strings. Leave {count} untouched.", []),
+        ("Choose from None, Mild, Severe. Return None if nothing matches.\nOpen issues: None", []),
+    ],
+)
+def test_a_gap_is_told_from_what_is_meant(prompt, gaps):
+    assert [gap for gap, _ in unfilled_in(prompt, may_be_a_persons=False)] == gaps
+
+
+def test_a_rule_is_told_from_the_same_words_in_talk():
+    rules = ["No meetings before ten.", "It must be step-free.", "Use metric units from now on.", "Nothing over 20 kg."]
+    talk = ["You must be joking.", "I paid and never got it.", "Always a pleasure.", "The form says it must be six."]
+    assert list(rules_in(" ".join(rules + talk), only_standing=False)) == rules
+
+
+def test_a_trace_has_these_findings_too():
+    asked = [text("system", "You guide {visitor} round the mill."), text("user", "Where do we start?")]
+    log = opened(otlp(*turn("guide", 0, gen_ai(asked, text("assistant", "At the wheel.")), "t1")))
+    assert [(found.kind, found.call, found.span) for found in log.findings] == [("unfilled_prompt", 1, 0)]
 
 
 def test_one_failure_in_each_of_three_threads_is_no_finding():
@@ -438,8 +469,8 @@ def test_one_failure_in_each_of_three_threads_is_no_finding():
 def test_a_loop_is_found_in_its_own_chat_among_others():
     def play(agent):
         stuck, fine = (agent("You sell tickets.", session=name) for name in ("stuck", "fine"))
-        for turn, wish in enumerate(["Two for Friday.", "Stalls, please.", "By card.", "Hello?"]):
-            fine.hears(f"Seat {turn}?").says(f"Seat {turn} in row {'ABCD'[turn]} costs {turn + 20}.")
+        for seat, wish in enumerate(["Two for Friday.", "Stalls, please.", "By card.", "Hello?"]):
+            fine.hears(f"Seat {seat}?").says(f"Seat {seat} in row {'ABCD'[seat]} costs {seat + 20}.")
             stuck.hears(wish).says("Let me check the seating plan for that evening.")
 
     assert [(found.kind, found.chat) for found in played(play).findings] == [("loop", 2)]
