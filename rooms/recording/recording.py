@@ -25,7 +25,7 @@ from jamroom.rooms.recording.recorder import Recorder, Saver
 from jamroom.rooms.recording.replay import Replay
 from jamroom.rooms.recording.upstream import find_upstreams
 from jamroom.rooms.roomfile.change import Change
-from jamroom.rooms.seats.seating import shown_word
+from jamroom.rooms.seats.references import shown_word
 from jamroom.rooms.transcript.data_folder import new_path
 from jamroom.rooms.transcript.tolerances import RANDOM_ID, strict_tolerances
 

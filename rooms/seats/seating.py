@@ -10,8 +10,7 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.spec import Live, MasterSeat, RoomSpec, ToolSeat
 from jamroom.rooms.seats.function import IN_PROCESS
 from jamroom.rooms.seats.master import InProcessMaster
-from jamroom.rooms.seats.references import BUILTIN, builtin_function, check_function, locate_function
-from jamroom.rooms.seats.references import shown_word as shown_word
+from jamroom.rooms.seats.references import BUILTIN, builtin_function, check_function, locate_function, shown_word
 from jamroom.rooms.seats.rule import RuleRunner
 from jamroom.rooms.seats.seat import HumanSeat, Seat
 from jamroom.rooms.seats.secrets import Secrets
