@@ -194,3 +194,24 @@ def test_a_frame_that_comes_while_the_screen_is_closing_is_dropped(tmp_path):
         assert parts.scene is drawn
 
     watch(scene, Playback(TranscriptReader(path)))
+
+
+def test_a_villager_finds_nothing_of_the_night_in_the_matrix_or_the_plot(tmp_path):
+    room = jamroom.load("werewolf")
+    room.save(tmp_path / "game.jsonl")
+    log = room.run(16)
+    room.close()
+    night = [message for message in log.messages if message.to and "ada" not in message.to]
+
+    async def scene(user):
+        await user.press("end", "1", "m")
+        assert "as far as ada knows" in user.text and "master 2 " in " ".join(user.text.split())
+        for view, is_shown in (("1", False), ("0", True)):
+            await user.press("escape", view, "H")
+            seen = ""
+            for _ in range(4):
+                await user.press("down")
+                seen += user.text
+            assert any(f"{message.author} at {message.tick}:" in seen for message in night) == is_shown
+
+    watch(scene, Playback(TranscriptReader(tmp_path / "game.jsonl")))

@@ -1,9 +1,11 @@
 """Who addresses whom, with each speaker's share of the messages."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from rich.text import Text
 
+from jamroom.engine.core.events import Message
 from jamroom.engine.log.log import Log
 from jamroom.tui.text.charts import bar
 from jamroom.tui.text.colours import BOLD, Colours
@@ -13,8 +15,9 @@ MOST_SPEAKERS = 60
 BAR_WIDTH = 8
 
 
-def matrix_lines(log: Log, colours: Colours, width: int) -> list[Text]:
-    roster, addressed, spoken = log.head.roster, log.columns.addressed, Counter(log.speakers())
+def matrix_lines(log: Log, colours: Colours, width: int, only: Iterable[Message] | None = None) -> list[Text]:
+    roster = log.head.roster
+    addressed, spoken = (log.columns.addressed, Counter(log.speakers())) if only is None else _counted(only)
     speakers = [who for who, _ in spoken.most_common(MOST_SPEAKERS)]
     received: Counter[str] = Counter()
     for (_, target), count in addressed.items():
@@ -53,3 +56,13 @@ def matrix_lines(log: Log, colours: Colours, width: int) -> list[Text]:
     if len(received) > len(targets):
         left_out.append(f"{len(received) - len(targets):,} less addressed")
     return ([line((f"Not shown: {' and '.join(left_out)}.", colours.dim))] if left_out else []) + lines
+
+
+def _counted(messages: Iterable[Message]) -> tuple[Counter[tuple[str, str]], Counter[str]]:
+    addressed: Counter[tuple[str, str]] = Counter()
+    spoken: Counter[str] = Counter()
+    for message in messages:
+        spoken[message.author] += 1
+        targets = dict.fromkeys((*message.mentions, *message.to))
+        addressed.update((message.author, target) for target in targets if target != message.author)
+    return addressed, spoken

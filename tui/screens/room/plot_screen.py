@@ -13,6 +13,7 @@ from textual_plot import HiResMode, PlotWidget
 from jamroom.engine.log.gauge_moves import GaugeMove, movers
 from jamroom.engine.log.readings import GAUGES, SAMPLES, Reading, bands, readings, whole_run, with_signal
 from jamroom.tui.screens.room.widgets.base import clickable
+from jamroom.tui.session.knowledge import ViewerKnowledge
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.settings.keys import binding
 from jamroom.tui.settings.themes import colours_of
@@ -44,7 +45,7 @@ class PlotScreen(Screen[None]):
         *(binding(command, "dismiss") for command in ("plot", "leave", "quit")),
     ]
 
-    def __init__(self, playback: Playback, gauge: str, whole: bool) -> None:
+    def __init__(self, playback: Playback, gauge: str, whole: bool, viewer: str | None = None) -> None:
         super().__init__()
         self._playback, self._log, self._whole = playback, playback.log, whole
         self._last = min(playback.last_tick, self._log.head.tick)
@@ -55,6 +56,9 @@ class PlotScreen(Screen[None]):
         self._chart.can_focus = False
         self._nearby: list[Reading] = []
         self._movers: list[GaugeMove] = []
+        self._knowledge = None
+        if viewer:
+            self._knowledge = ViewerKnowledge(self._log, self._log.project(viewer, self._log.state_at(self._last)))
 
     def compose(self) -> ComposeResult:
         yield DrawnLines(self._title, "masthead")
@@ -84,6 +88,9 @@ class PlotScreen(Screen[None]):
             first, last = max(0, self._tick - NEARBY_TICKS), min(self._last, self._tick + NEARBY_TICKS)
             self._nearby = list(readings(self._log, self._log.states(first, last)))
         self._movers = movers(self._gauge, self._nearby) if self._gauge else []
+        if knowledge := self._knowledge:  # a mover names its speaker and quotes it
+            secret = {each.tick for each in self._nearby if not all(knowledge.knows(m.seq) for m in each.messages)}
+            self._movers = [mover for mover in self._movers if mover.tick not in secret]
         fits = self.app.size.width >= CHART_FROM[0] and self.app.size.height >= CHART_FROM[1] + len(self._names) // 2
         self._chart.display = fits and bool(self._gauge and self._last)
         if self._chart.display:

@@ -110,14 +110,19 @@ class ViewCommands(Commands):
 
     def matrix(self) -> None:
         scene = self.scene
-        title = "Who addresses whom, over the whole run" + (" (still reading)" if self.playback.progress else "")
-        self.display.app.push_screen(Sheet(title, lambda width: matrix_lines(scene.log, scene.colours, width)))
+        known, span = None, "over the whole run"
+        if scene.knowledge:
+            known = [message for message in scene.log.messages[: scene.messages] if scene.knows(message.seq)]
+            span = f"as far as {self.viewpoint.viewer} knows"
+        title = f"Who addresses whom, {span}" + (" (still reading)" if self.playback.progress else "")
+        self.display.app.push_screen(Sheet(title, lambda width: matrix_lines(scene.log, scene.colours, width, known)))
 
     def plot(self, gauge: str = "") -> None:
         from jamroom.tui.screens.room.plot_screen import PlotScreen  # the plotting library is slow to import
 
         self.playback.pause()
-        self.display.app.push_screen(PlotScreen(self.playback, gauge, self.viewpoint.whole_run), self._back_from_plot)
+        screen = PlotScreen(self.playback, gauge, self.viewpoint.whole_run, self.viewpoint.viewer)
+        self.display.app.push_screen(screen, self._back_from_plot)
 
     def _back_from_plot(self, _: None) -> None:
         self.display.follow_newest()
