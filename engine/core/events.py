@@ -11,7 +11,7 @@ from jamroom.engine.text.mentions import Mention
 GENERAL = "general"
 OPERATOR = "operator"
 
-Kind = Literal["message", "tool", "note"]
+Kind = Literal["message", "tool", "note", "summary"]  # a summary is only ever in a view, never in a log
 StopReason = Literal["converged", "deadlocked", "exhausted", "idle", "stale", "finished", "interrupted", "failed"]
 WELL_ENDED = ("converged", "finished", "idle")
 

@@ -279,5 +279,4 @@ class Log:
     def view(self, participant: str, at: int | None = None) -> list[Message]:
         """The messages that a participant can read after tick `at`, or at the end."""
         state = self.state_at(self.ticks if at is None else max(0, at))
-        projection = self.project(self.viewer(participant), state)
-        return [projection.as_read(self.messages[seq]) for seq in projection.visible.tolist()]
+        return self.project(self.viewer(participant), state).read(self.messages)

@@ -1,6 +1,6 @@
 """The rules of `rules.py` applied to a whole log at once. Each envelope is judged once, and NumPy does the rest."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -89,6 +89,15 @@ class Projection:
 
     def is_cut(self, seq: int) -> bool:
         return seq in self.cut
+
+    def read(self, messages: Sequence[Message]) -> list[Message]:
+        """The view as the viewer had it. Its summary takes the place of the last message that it stands for."""
+        view = [self.as_read(messages[seq]) for seq in self.visible.tolist()]
+        summary, viewer = self.rules.summary, self.rules.viewer
+        if summary and self.hidden().get(SUMMARISED):
+            view.append(Message(summary.tick, summary.before - 1, viewer, summary.text, to=(viewer,), kind="summary"))
+            view.sort(key=lambda message: message.seq)
+        return view
 
     def as_read(self, message: Message) -> Message:
         """A visible message as the viewer had it."""

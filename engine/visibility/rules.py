@@ -31,7 +31,7 @@ from jamroom.engine.core.events import (
 from jamroom.engine.core.runs import Runs, without
 
 OTHER_DESK, PRIVATE, NOT_YET_HERE, WINDOW, WITHHELD = "other desk", "private", "not yet here", "window", "withheld"
-NOT_LINKED = "not linked"
+NOT_LINKED, AWAY = "not linked", "not in the room"
 NOT_SENT, CUT_SHORT, NO_CALL_YET, NO_CALL_SINCE = "not sent", "cut short", "no call yet", "no call since"
 DROPPED, SUMMARISED = "dropped", "summarised"  # unlike one that is not sent, the agent's thread had it
 OTHER_CHAT = "other chat"
@@ -65,7 +65,9 @@ def why_hidden(
             return NOT_LINKED
         if message.desk != GENERAL and message.desk not in desks:
             return OTHER_DESK
-        return PRIVATE if message.to and viewer not in message.to else NOT_YET_HERE
+        if message.to and viewer not in message.to:
+            return PRIVATE
+        return NOT_YET_HERE if message.desk in desks else AWAY
     if veil is not None and message.author != viewer and message.author not in veil.spare:
         return veil.cause or "veiled"
     return ""

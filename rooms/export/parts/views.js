@@ -4,6 +4,7 @@ const WHY_HIDDEN = {
   "other desk": "said at a desk where they do not sit",
   private: "sent to others in private",
   "not yet here": "said before they joined",
+  "not in the room": "said while they were out of the room",
   window: "older than the latest messages that their view holds",
   "blind round": "withheld until everyone has answered",
   stale: "said since they last polled the room",

@@ -167,6 +167,10 @@ def test_a_summary_stands_in_for_what_left_the_window(server, cli):
     assert jamroom.trace(log, "4711").seen["bo"].at_last_turn
     assert jamroom.trace(log, "heron").seen["bo"].cause == "summarised"
     assert "┆ The code is 4711." in cli("show", "run.jsonl", "--as", "bo")[1]
+    view = [(message.kind, message.text) for message in log.view("bo")]
+    assert view == [("summary", "The code is 4711."), ("message", "Hm."), ("message", "Fine.")]
+    printed = map(json.loads, cli("show", "run.jsonl", "--as", "bo", "--json")[1].splitlines())
+    assert [(message["kind"], message["text"]) for message in printed] == view
 
 
 @pytest.mark.parametrize("name", ["launch", "incident", "jam", "hive", "riff", "crew", "studio", "werewolf"])
