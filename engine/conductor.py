@@ -27,6 +27,7 @@ from collections.abc import Collection, Generator, Iterable
 from msgspec.structs import replace
 
 from jamroom.engine.core.asking import ANSWER, BY_HAND
+from jamroom.engine.core.case import CaseRow
 from jamroom.engine.core.dice import Dice
 from jamroom.engine.core.events import (
     OPERATOR,
@@ -272,7 +273,8 @@ class Conductor:
                 window = SIMULATED_VIEW
             view = self._inboxes.view(state.visibility.rules_for(who, window))
         dice = Dice(state.spec.seed, who, floor.tick)
-        turn = Turn(who, floor.tick, floor.reason, facts, view, dice, opened=state.stage.first, case=state.spec.case)
+        case = CaseRow(state.spec.case) if who in self._live else state.spec.case
+        turn = Turn(who, floor.tick, floor.reason, facts, view, dice, opened=state.stage.first, case=case)
         if who in state.visibility.summaries and floor.reason != CONSULTED:
             turn = replace(turn, summary=state.visibility.summaries[who].text)
         if who in self._live and who in state.roster.agents:
@@ -326,7 +328,7 @@ class Conductor:
             if purpose != DIRECTING:
                 self._count_failures(turn.agent, call)
             elif call.error:  # the function has ended, so there is nothing to ask again
-                self._failed = Ending("failed", f"The game master failed: {call.error.rstrip('.')}.")
+                self._failed = Ending("failed", _master_failure(call.error))
         if reply.text and not reply.text.isspace():
             return reply
         if tools := in_prose(list(dict.fromkeys(tool.name for tool in reply.tool_calls))):
@@ -349,3 +351,9 @@ class Conductor:
         if 0 < budget <= spent and (ending is None or ending.quiet):
             return Ending("exhausted", f"{spent:,} tokens are spent, of {budget:,} (token_budget).")
         return None
+
+
+def _master_failure(error: str) -> str:
+    if error.endswith("(timeout)"):
+        error += ". It neither called `room` nor returned. Look for an endless loop, or raise master_timeout"
+    return f"The game master failed: {error.rstrip('.')}."

@@ -7,6 +7,7 @@ from jamroom.engine.core.roster import Roster
 from jamroom.engine.text.mentions import EVERYONE
 
 ANSWER = "answer"  # the reason for that tick's floor
+ASKED = "asked"  # the reason for the floor of an agent that a game master has asked
 OUT_OF_TURN = ("cue", ANSWER)
 BY_HAND = "a line added by hand"  # the detail of the floor of a line that is not in the room file
 

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict, deque
 from itertools import islice
 
-from jamroom.engine.core.events import Message
+from jamroom.engine.core.asking import ANSWER, ASKED
+from jamroom.engine.core.events import Floor, Message
 from jamroom.engine.findings.finding import ORCHESTRATOR, Batch, Episode, EpisodeDetector, Thread
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import excerpt, named
@@ -155,7 +156,7 @@ class Repeats(EpisodeDetector):
 
 
 class Echo(EpisodeDetector):
-    """Different speakers say nearly the same thing in a row."""
+    """Different speakers say nearly the same thing in a row, though nobody put the same question to each."""
 
     kind = "echo"
     advice = "Give each agent its own role or part, and let it read the others before it speaks."
@@ -163,10 +164,16 @@ class Echo(EpisodeDetector):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._chain: list[Message] = []  # of a long one, only the first and the end
+        self._last_asked = -1  # the latest tick that was given to an agent so that it could answer
 
     def read(self, batch: Batch) -> None:
         chain = self._chain
+        asked = {event.tick for event in batch.events if type(event) is Floor and event.reason in (ANSWER, ASKED)}
+        asked.add(self._last_asked)
+        self._last_asked = max(asked)
         for message, said in zip(batch.speech, batch.gists, strict=True):
+            if message.tick in asked:
+                continue
             if len(said) < FEWEST_WORDS or message.route:  # a receiver often restates its instruction
                 continue
             if (thread := batch.thread_of(message)) and thread.is_delegated:  # a report is meant to be passed on

@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from jamroom.engine.core import case
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Exchange
 from jamroom.engine.core.limits import check_message
@@ -22,7 +23,7 @@ Answerer = Callable[[Turn], str | Awaitable[str | None] | None]
 
 IN_PROCESS = "(function)"  # stands for the file of a function that was passed to `load` or `bench`
 
-_OURS = str(Path(__file__).parent)
+_OURS = (str(Path(__file__).parent), case.__file__)
 
 
 class FunctionSeat(Seat):

@@ -16,6 +16,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from jamroom.engine.core.case import CaseRow
 from jamroom.engine.core.events import Event, Message
 from jamroom.engine.core.limits import check_message
 from jamroom.engine.core.turn import Turn
@@ -43,7 +44,7 @@ class GameRoom:
     """What a game master is given. `lines` are for simulated agents alone, and may hold {choice} and {other}."""
 
     def __init__(self, turn: Turn, play: Callable[[Instruction], Turn]) -> None:
-        self.case = turn.case
+        self.case = CaseRow(turn.case)
         self.random = Random()
         self._play = play
         self._messages: list[Message] = []
@@ -74,10 +75,11 @@ class GameRoom:
         return self._ask(question, choices, lines)[agent]
 
     def ask_all(
-        self, text: str, choices: Iterable[Any] | None = None, among: Texts | None = None, lines: Texts = ()
-    ) -> dict[str, Any]:
-        """Ask each agent, with none seeing another's answer until all are in. It is private to `among`."""
-        question = Instruction(0, "ask_all", _text(text), self._present(among), among is not None)
+        self, text: str, choices: Iterable[Any] | None = None, among: Texts | None = None, lines: Texts = (),
+        private: bool = False,
+    ) -> dict[str, Any]:  # fmt: skip
+        """Ask each of `among`. None sees another's answer until all are in, or ever if it is `private`."""
+        question = Instruction(0, "ask_all", _text(text), self._present(among), among is not None, sealed=bool(private))
         return self._ask(question, choices, lines)
 
     def talk(self, rounds: int = 1, among: Texts | None = None, lines: Texts = ()) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from jamroom.engine.core.case import CaseRow
 from jamroom.engine.core.events import Scored
 from jamroom.engine.core.turn import Reply, Turn
 from jamroom.engine.log.log import Log
@@ -38,11 +39,11 @@ class Scorer:
     def _call(self, log: Log) -> object:
         spec, folder = log.head.spec, log.header.folder
         if self.function:
-            return plain(awaited(self.function(log, dict(spec.case))))
+            return plain(awaited(self.function(log, CaseRow(spec.case))))
         path, name = locate_function(spec.score, folder)
         with self._lock:
             file = self._files.setdefault(path, PythonFile(path, folder))
-            return file.call(name, (_PickledLog(log), spec.case), spec.score_timeout)
+            return file.call(name, (_PickledLog(log), CaseRow(spec.case)), spec.score_timeout)
 
     def close(self) -> None:
         for file in list(self._files.values()):

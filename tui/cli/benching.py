@@ -108,14 +108,15 @@ def _run(plan: "BenchPlan", outputs: _Outputs, jobs: int | None, scheduler: str 
     at_once = jobs_for(plan, jobs)
     for notice in plan.notices:
         complain(notice)
-    if plan.live:
+    may_cost = any(variant.has_live_agents for variant in plan.live)  # a tool or a rule alone calls no model
+    if may_cost:
         calls, rooms = counted(plan.most_calls, "call"), counted(plan.rooms * len(plan.live), "live room")
         agents = [agent for variant in plan.live for agent in variant.header.room.agents]
         has_more = any(agent.tools or agent.asks or agent.memory == "summary" for agent in agents)
         aside = "retries, tools and summaries" if has_more else "retries"
         complain(f"this may take up to {calls}, {aside} aside: {rooms}, {at_once} at a time.")
     _get_consent(plan, trust)
-    if plan.save_runs is None and any(variant.has_live_agents for variant in plan.live):
+    if plan.save_runs is None and may_cost:
         plan = replace(plan, save_runs=default_folder(plan.variants[0].file.label))
         complain(f"the runs are kept in {plan.save_runs}. If this stops early, the same command goes on from there.")
     if plan.save_runs:

@@ -43,11 +43,11 @@ def run_headless(room: Room, save: Path | None, force: bool, json: bool) -> None
         raise room.writer.failure
     if interrupted:
         raise typer.Exit(128 + interrupted[0])
+    if summary.stop and summary.stop.reason == "failed":  # first, since a scorer often fails for that very reason
+        complain(summary.stop.detail)
+        raise typer.Exit(1)
     if summary.score and summary.score.error:
         complain(f"the scorer failed: {summary.score.error}")
-        raise typer.Exit(1)
-    if summary.stop and summary.stop.reason == "failed":
-        complain(summary.stop.detail)
         raise typer.Exit(1)
     calls = [event for event in room.log.take_new(inherited) if type(event) is Exchange] if room.seats else []
     for warning in {call.seat: call.caption() for call in calls if call.warning}.values():

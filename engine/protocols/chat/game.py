@@ -14,11 +14,12 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from jamroom.engine.core.asking import ASKED
 from jamroom.engine.core.events import Event, Floor
 from jamroom.engine.core.spec import MASTER
 from jamroom.engine.text.wording import excerpt
 
-ASKED, TALK = "asked", "talk"  # the reasons for an agent's floor in a game
+TALK = "talk"  # the reason for an agent's floor in a game, unless it was asked
 BY_THE_RULES = "a line of the game master"  # the detail of its own floor, whose reason is "cue" like a person's
 
 
@@ -38,6 +39,7 @@ class Instruction(Event, frozen=True, tag="instructed"):
     choices: tuple[str, ...] = ()
     lines: tuple[str, ...] = ()  # for a simulated agent to pick from
     result: dict[str, Any] = {}
+    sealed: bool = False  # each answer is for the master alone
 
     def caption(self) -> str:
         return self.text if self.action == "phase" else ""
@@ -72,9 +74,11 @@ class Game(Struct, frozen=True):
     answers: Mapping[str, str | None] = {}
     phases: tuple[str, ...] = ()  # the latest few that were named
     phase: str = ""
+    since_a_line: int = 0  # the instructions given since anyone in the game last had the floor
 
     def after_instruction(self, instruction: Instruction) -> "Game":
         game = replace(self, instruction=instruction, queue=_lines_of(instruction), answers={})
+        game = replace(game, since_a_line=self.since_a_line + 1)
         if instruction.action != "phase":
             return game
         name = excerpt(instruction.text, 24)
@@ -85,7 +89,7 @@ class Game(Struct, frozen=True):
         if floor.reason in (ASKED, TALK) or floor.detail == BY_THE_RULES:
             for place, line in enumerate(self.queue):
                 if line.speaker == floor.agent:
-                    return replace(self, current=line, queue=self.queue[place + 1 :])
+                    return replace(self, current=line, queue=self.queue[place + 1 :], since_a_line=0)
         return self
 
     def after_answer(self, answer: Answer) -> "Game":
@@ -106,5 +110,5 @@ def _lines_of(instruction: Instruction) -> tuple[QueuedLine, ...]:
     if action == "ask" and not instruction.private and f"@{agents[0]}" not in text:
         text = f"@{agents[0]} {text}"
     question = [QueuedLine(MASTER, readers(MASTER), text)] if action in ("tell", "ask", "ask_all") else []
-    replies = [QueuedLine(who, readers(who)) for who in agents] if action in ("ask", "ask_all", "talk") else []
-    return (*question, *replies)
+    speakers = agents if action in ("ask", "ask_all", "talk") else ()
+    return (*question, *(QueuedLine(who, (MASTER,) if instruction.sealed else readers(who)) for who in speakers))

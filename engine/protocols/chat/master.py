@@ -5,18 +5,18 @@ import re
 import msgspec
 from msgspec.structs import replace
 
-from jamroom.engine.core.asking import ANSWER
+from jamroom.engine.core.asking import ANSWER, ASKED
 from jamroom.engine.core.events import GENERAL, DeskMove, Floor, Rest
 from jamroom.engine.core.prompts import GAME_RULES, render
 from jamroom.engine.core.spec import MASTER
 from jamroom.engine.core.turn import DIRECTING, Ask, Turn
 from jamroom.engine.protocols.base import Ending, Phases, Steps
-from jamroom.engine.protocols.chat.game import ASKED, BY_THE_RULES, TALK, Answer, Instruction, MasterResumed, QueuedLine
+from jamroom.engine.protocols.chat.game import BY_THE_RULES, TALK, Answer, Instruction, MasterResumed, QueuedLine
 from jamroom.engine.protocols.chat.order import TurnOrder
 from jamroom.engine.questions.answers import ANSWER_REQUEST, read_answer
 from jamroom.engine.text.wording import excerpt
 
-SILENT_INSTRUCTIONS = 300  # on one tick, so that a master that only ever names phases still runs into max_ticks
+SILENT_INSTRUCTIONS = 300  # in a row, which is enough to remove every agent; more is taken for an endless loop
 
 _BLANK = re.compile(r"\{(choice|other)\}")
 
@@ -25,9 +25,7 @@ class GameMaster(TurnOrder):
     """The user's function says what happens, one instruction at a time."""
 
     def prepare(self, tick: int) -> Steps:
-        for _ in range(SILENT_INSTRUCTIONS):
-            if self._next_line() or self._is_over():
-                return
+        while not (self._next_line() or self._is_over() or self._is_stuck()):
             yield MasterResumed(tick, self.state.roster.active, self.state.spec.seed, self.chat.game.answers)
             if not (reply := (yield Ask(self.policy.master, DIRECTING, "What happens next?"))):
                 return
@@ -60,7 +58,8 @@ class GameMaster(TurnOrder):
         turn = replace(turn, choices=instruction.choices, moves=instruction.choices)
         if is_live:
             return replace(turn, rules=render(GAME_RULES, instruction=instruction, answer_request=ANSWER_REQUEST))
-        return replace(turn, line=_simulated_line(turn, instruction.lines))
+        discreet = replace(turn.facts, brief="")  # a brief may be a secret of the game, such as a bidder's value
+        return replace(turn, facts=discreet, line=_simulated_line(turn, instruction.lines))
 
     def follow_up(self, floor: Floor, reply: str | None) -> Steps:
         if floor.reason == ASKED:
@@ -70,13 +69,18 @@ class GameMaster(TurnOrder):
             yield Answer(floor.tick, floor.agent, answer, bool(choices) and not (answer or game.current.is_second_try))
 
     def ending(self) -> Ending | None:
+        if self._is_stuck():
+            calls = f"it called `room` {SILENT_INSTRUCTIONS} times in a row, and nobody was given a line"
+            action = self.chat.game.instruction.action
+            return Ending("failed", f"The game master failed: {calls}. Look for an endless loop around `{action}`.")
         if not self._is_over():
             return None
         returned = ", ".join(f"{key} = {msgspec.json.encode(value).decode()}" for key, value in self.result().items())
         return Ending("finished", f"The master ended the game{returned and f': {excerpt(returned, 200)}'}.")
 
     def is_blind(self) -> bool:
-        return self.chat.game.instruction.action == "ask_all" and self._next_line() is not None
+        instruction = self.chat.game.instruction
+        return instruction.action == "ask_all" and not instruction.sealed and self._next_line() is not None
 
     def ends_in_a_vote(self) -> bool:
         return True
@@ -98,6 +102,9 @@ class GameMaster(TurnOrder):
     def _is_over(self) -> bool:
         return self.chat.game.instruction.action == "end"
 
+    def _is_stuck(self) -> bool:
+        return self.chat.game.since_a_line >= SILENT_INSTRUCTIONS and not (self._next_line() or self._is_over())
+
 
 def _guarded_answer(turn: Turn) -> str:
     """Any of a player's brief or private messages may be a secret of the game, so it repeats only what is public."""
@@ -110,7 +117,8 @@ def _guarded_answer(turn: Turn) -> str:
 
 def _simulated_line(turn: Turn, lines: tuple[str, ...]) -> str | None:
     """A choice drawn from the seed, in one of the master's lines if it gave any. None leaves it to the usual agent."""
-    choice = turn.dice.pick("choice", turn.choices) if turn.choices else None
+    choices = [each for each in turn.choices if each != turn.agent] or turn.choices  # nobody votes itself out
+    choice = turn.dice.pick("choice", choices) if choices else None
     if not lines:
         return choice
     team = [mate.id for mate in turn.facts.teammates]

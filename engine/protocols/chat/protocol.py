@@ -168,7 +168,9 @@ class ChatProtocol(Protocol[ChatSpec]):
         return super().handover(state)
 
     def unsaid(self, events: Iterable[Event]) -> dict[str, list[str]]:
-        simulated = [agent for agent in self.spec.agents if agent.simulated and agent.brief and not self.spec.question]
+        if self.spec.question or self.spec.policy.master:  # there a simulated agent does not speak from its brief
+            return {}
+        simulated = [agent for agent in self.spec.agents if agent.simulated and agent.brief]
         left = {agent.id: notes_in(agent.brief) for agent in simulated}
         for event in events if left else ():
             if type(event) is Message and left.get(event.author):

@@ -2,6 +2,7 @@
 
 import pytest
 
+import jamroom
 from tests.engine.findings.scenes import TALK, chatter, in_turn, only, scene
 from tests.making import kinds, opened, played, scripted
 
@@ -171,3 +172,13 @@ def test_a_person_who_asks_for_more_reopens_the_room():
 def test_a_loop_names_those_who_keep_it_turning():
     log = in_turn(9, ann=["The report cannot be approved yet."], bob=TALK[:3], cat=TALK[3:6])
     assert only(log, "loop").detail.endswith("The turns go round: ann → bob → cat.")
+
+
+def test_answers_to_a_question_that_was_put_to_each_are_no_echo():
+    assert not jamroom.load("telephone").run().findings
+    agents = scripted(**{who: ["The release is ready to ship on Friday."] for who in ("ann", "bob", "cat")})
+    assert "echo" in kinds(played(task="When do we ship?", agents=agents, policy={"speaker": "round_robin"}))
+    room = opened(task="Wait for it.", agents=agents)
+    room.say("@everyone when do we ship?")
+    log = room.run()
+    assert len(log.speakers()) == 4 and "echo" not in kinds(log)

@@ -104,7 +104,7 @@ def test_a_failure_names_the_line_and_a_fork_goes_on_once_it_is_mended(room, cli
 
 def test_a_master_that_hangs_times_out(room):
     log = jamroom.load(room("while True: pass"), trust=True, settings={"master_timeout": 0.3}).run()
-    assert log.head.stop.reason == "failed" and "timeout" in log.head.stop.detail
+    assert log.head.stop.reason == "failed" and "master_timeout" in log.head.stop.detail
 
 
 def test_a_fork_refuses_rules_that_would_have_played_the_past_otherwise(room, cli):
@@ -183,3 +183,53 @@ def test_a_model_is_told_the_choices_and_the_case_reaches_the_master(room, serve
     seat = {"agents.ada.model": "tiny", "agents.ada.base_url": server.url}
     log = jamroom.load(file, cases="rows.csv", case=1, settings=seat, trust=True).run()
     assert log.summary.result["ate"] == "plum" and "The choices are: fig; plum." in server.calls[0].text
+
+
+def test_sealed_answers_reach_the_master_alone(room):
+    log = jamroom.load(room(), master=lambda game: game.ask_all("Your bid?", range(99), private=True)).run()
+    for who in ("ada", "bo", "cy"):
+        assert texts(log.view(who)) == ["Play.", "Your bid?", str(log.summary.result[who])]
+
+
+def test_a_simulated_player_keeps_its_brief_to_itself_and_does_not_vote_for_itself(room):
+    def play(game):
+        game.talk(3)
+        return {"self_votes": sum(k == v for _ in range(9) for k, v in game.ask_all("Who?", game.agents).items())}
+
+    log = jamroom.load(room(), master=play, settings={"agents.*.brief": "The clock is worth 120."}).run()
+    assert not any("120" in text for text in texts(log.messages))
+    assert log.summary.result["self_votes"] == 0 and not log.summary.unsaid
+
+
+@pytest.mark.parametrize("call", [lambda game: game.phase("Again"), lambda game: game.talk(among=[])])
+def test_a_master_that_goes_round_with_nobody_speaking_fails_at_once(room, call):
+    def play(game):
+        while True:
+            call(game)
+
+    stop = jamroom.load(room(), master=play).run().head.stop
+    assert (stop.reason, stop.tick) == ("failed", 1) and "endless loop" in stop.detail
+
+
+def test_code_finds_a_column_as_a_template_does_and_the_master_is_blamed_before_the_scorer(room, cli, tmp_path):
+    (tmp_path / "lots.csv").write_text("Top Bid,Lot\n120,clock\n")
+    file = room(
+        "room.tell(room.case['top_bid'] + room.case.get('LOT') + room.case.get('none', '!'))",
+        "room.case['top_bd']",
+        text=f'cases = "lots.csv"\nscore = "score.py:score"\n{ROOM}',
+    )
+    (tmp_path / "score.py").write_text("def score(log, case):\n    return log.summary.result[case['lot']]\n")
+    status, out, err = cli("run", file, "--trust")
+    assert status == 1 and "120clock!" in out and "KeyError: 'clock'" in out
+    assert "'top_bd'. Did you mean 'Top Bid'? (rules.py, line 3)" in " ".join(err.split()) and "scorer" not in err
+
+
+def test_a_removed_player_is_not_said_to_have_come_late(room):
+    log = jamroom.load(room(), master=lambda game: game.remove("bo") or game.tell("Gone.")).run()
+    assert log.project("bo", log.head).hidden() == {"not in the room": 1}
+
+
+def test_a_bench_with_no_live_agent_warns_of_no_calls(room, cli):
+    file = room(text=ROOM.replace('id = "ada"', 'id = "ada", tools = ["rules.py:play"]'))
+    status, _, err = cli("bench", file, "--rooms", 1, "--trust")
+    assert status == 0 and "calls" not in err
