@@ -7,7 +7,7 @@ from pathlib import Path
 from jamroom.engine.core.events import Event
 from jamroom.engine.log.header import Header
 from jamroom.rooms.io.outputs import Output, SaveFailed
-from jamroom.rooms.transcript.codec import encode_events, encode_header
+from jamroom.rooms.transcript.typed_keys import MaskingEncoder
 
 
 class TranscriptWriter:
@@ -27,7 +27,8 @@ class TranscriptWriter:
         self._saved_bytes = self._retry_size = 0
         self._unsaved = bytearray()
         self._has_events = False
-        self._save(encode_header(header))
+        self._encoder = MaskingEncoder(header)
+        self._save(self._encoder.header)
 
     def start_over(self, header: Header) -> None:
         """Raises SaveFailed if there can be no draft, and then nothing has changed."""
@@ -35,7 +36,7 @@ class TranscriptWriter:
         self._begin(header)
 
     def write(self, events: Sequence[Event]) -> None:
-        data, self._has_events = encode_events(events), self._has_events or bool(events)
+        data, self._has_events = self._encoder.events(events), self._has_events or bool(events)
         if not self._unsaved:
             self._save(data)
             return
