@@ -39,7 +39,7 @@ class Run(Struct, frozen=True):
     tokens: int | None
     findings: list[Finding]
     suspect: Suspect | None
-    damaged: bool = False  # some of its lines could not be read
+    damaged: bool = False  # some of its lines could not be read, or its end is missing
 
     @classmethod
     def of(cls, log: Log, file: str, chat: int | None = None, title: str = "") -> "Run":
@@ -52,7 +52,7 @@ class Run(Struct, frozen=True):
             state.turns if records.rules or records.requests else sum(m.author in state.roster.agents for m in acts),
             len(log.messages),
             sum(used.tokens for used in state.usage.values()) if records.tokens else None,
-            log.findings, log.suspect, log.is_damaged,
+            log.findings, log.suspect, log.is_damaged or _lacks_its_end(log),
         )  # fmt: skip
 
     @classmethod
@@ -75,6 +75,11 @@ class Run(Struct, frozen=True):
             )
             for chat, own in sorted(calls.items(), key=lambda pair: pair[0] or len(calls))
         ]  # fmt: skip
+
+
+def _lacks_its_end(log: Log) -> bool:
+    """Rooms and recordings always end with a stop, so one without was cut short, was killed or is still going."""
+    return log.head.stop is None and (log.header.source is None or log.header.program is not None)
 
 
 def _opening(messages: Sequence[Message]) -> str:
