@@ -64,7 +64,7 @@ _ENDS_SENTENCE = re.compile(
 _DOUBT_BEFORE = re.compile(
     rf"(?:\b(?:not|never|cannot|no longer|(?<!no )(?<!{_CHOICE} )doubt|weakest|worst|least|wrong|other"
     r"|alternative|saying|unless|if|whether|maybe|perhaps|might|could|either|unsure|suppose"
-    r"|assuming|thought|said|says|thinks|believes|claims|argues?|(?:you|some|they|others) (?:say|think)"
+    r"|assuming|thought|said|says|thinks|believes|claims|argues?|(?:you|some|many|people|they|others) (?:say|think|believe|claim)"
     r"|than|instead of|against|reject|rule[sd]? out)|n't)\b(?:(?!\b(?:but|so)\b)[^,:—])*$|^\W*(?:if|unless|suppose)\b"
 )
 _DOUBT_AFTER = re.compile(
@@ -73,6 +73,7 @@ _DOUBT_AFTER = re.compile(
     r"(?:n?'t| not| unlikely| ruled out| out| wrong| innocent)\b)"
 )
 _RETRACTION = re.compile(r"\b(?:(?:don't|do not|can't|cannot) (?:know|tell|say|decide)|not sure|undecided|abstain)\b")
+_SECOND_THOUGHT = re.compile(r"(?<=[.!?\n]) ?(?:but |no,? )?(?:wait|on second thoughts?|correction|scratch that)[,.:!]")
 _SPEAKS_OF_IT = re.compile(r"”?(?: (?:who|that) |,? you\b| (?:is|was|has|had|did|does|would|will|can|should)\b)")
 
 
@@ -117,6 +118,7 @@ class _Reader:
         return tokens.pop() if len(tokens) == 1 else ""
 
     def _unmarked(self, text: str) -> set[str]:
+        text = _SECOND_THOUGHT.split(text)[-1].lstrip()  # what came before is taken back
         mentions = list(_mentions(text))
         asserted = {token for token, before, after in mentions if self._is_asserted(token, before, after)}
         # Simulated agents write their answer in curly quotes, in any sentence.

@@ -11,6 +11,8 @@ NAMES, CAUSES, PATHS = ("ada", "bo", "cy"), ("bad deploy", "disk full"), ("the r
     ("choices", "reply", "answer"),
     [
         (YES_NO, "Yes, there is no doubt.", "yes"),
+        (YES_NO, "Yes. Wait, actually no.", "no"),
+        (("true", "false"), "Many think it's true, but they are wrong.", None),
         (YES_NO, "**No** - the figures do not add up.", "no"),
         (YES_NO, "No doubt about it.", None),
         (YES_NO, "There is no way to tell.", None),
