@@ -14,8 +14,6 @@ from jamroom.engine.scoring.summary import Summary
 # Being a name, it costs no import of NumPy until a bench runs.
 Kernel = str
 
-CONTROLS = ("alone", "vote", "informed")  # of a room with a question
-
 
 class Arm(Struct, frozen=True):
     about: str
@@ -77,7 +75,7 @@ class QuestionBenchRules(BenchRules):
 
     baseline = "vote"
     needs_gauges = False
-    controls = CONTROLS
+    controls = ("alone", "vote", "informed")
 
     def __init__(self, protocol: BenchRules) -> None:
         self._protocol = protocol

@@ -15,7 +15,6 @@ from jamroom.engine.core.spec import STAGED, RoomSpec
 from jamroom.engine.log.header import Header
 from jamroom.engine.protocols.registry import PROTOCOLS
 from jamroom.engine.questions.checks import check_facts, check_options
-from jamroom.engine.scoring.bench_rules import CONTROLS
 from jamroom.engine.stages.kinds import kind_of, spec_type_of
 from jamroom.rooms.io.files import decoded, reading
 from jamroom.rooms.roomfile.cases import Case, read_cases
@@ -53,12 +52,7 @@ class Options(Struct, frozen=True, kw_only=True):
         return {**self._arm_settings(kind, has_question), **self.settings, **given}
 
     def _arm_settings(self, kind: str, has_question: bool) -> Mapping[str, object]:
-        if self.arm is None:
-            return {}
-        arm = arm_named(self.arm, kind, has_question)
-        if arm.formula and not has_question:
-            raise BadInput(f'the arm "{self.arm}" is only a formula, so it has no room to run. Use it in a bench.')
-        return arm.settings
+        return {} if self.arm is None else arm_named(self.arm, kind, has_question).settings
 
 
 class RoomFile(Struct, frozen=True):
@@ -170,8 +164,9 @@ class RoomFile(Struct, frozen=True):
         spec = _with_model(spec.resolved(), options)
         validate(spec)
         check_facts(spec)  # last, since a protocol may have added seats or dropped them
-        control = (options.arm or "").lower()
-        return control_room(spec, control) if spec.question and control in CONTROLS else spec
+        if options.arm and arm_named(options.arm, kind, spec.question is not None).formula:
+            return control_room(spec, options.arm.lower())
+        return spec
 
     def _stage_at(self, place: Place) -> str:
         try:

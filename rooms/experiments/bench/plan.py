@@ -89,8 +89,6 @@ def plan_for(
     _check_counts(len(cases), rooms, repeats)
     variants, notices = _with_engines(variants, engine, needs_logs=bool(own or save_runs))
     live = any(variant.is_live for variant in variants)
-    if (live or own.agents) and (formulas := dict.fromkeys(each.arm for each in variants if each.is_formula)):
-        notices += [f"these rows are formulas over simulated readings, and call no live seat: {', '.join(formulas)}."]
 
     pace = "live" if live else "batch" if all(variant.kernel for variant in variants) else "tick"
     first = variants[0].header.room.seed
@@ -152,7 +150,7 @@ def _with_engines(variants: Sequence[Variant], engine: str | None, needs_logs: b
     chosen, notices = [], []
     for variant in variants:
         rules = variant.rules
-        if not (variant.is_formula or engine == "tick" or needs_logs):
+        if not (variant.is_control or engine == "tick" or needs_logs):
             if not (obstacle := _kernel_obstacle(variant.header.room, rules)):
                 variant = replace(variant, kernel=rules.kernel)
             elif rules.kernel or engine:

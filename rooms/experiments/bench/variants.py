@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.header import Header
-from jamroom.engine.scoring.bench_rules import CONTROLS, BenchRules, Kernel
+from jamroom.engine.scoring.bench_rules import BenchRules, Kernel
 from jamroom.engine.stages.kinds import bench_rules_for
 from jamroom.rooms.io.shell import command_line
 from jamroom.rooms.roomfile.cases import Case
@@ -34,6 +34,7 @@ class Variant(Struct, frozen=True):
     change: Change
     header: Header  # of its first case; for a control, of the room that the control is made from
     kernel: Kernel = ""  # without one, each room is played tick by tick
+    is_control: bool = False
     is_formula: bool = False
 
     @property
@@ -43,10 +44,6 @@ class Variant(Struct, frozen=True):
     @property
     def rules(self) -> BenchRules:
         return _rules_for(self.header.room)
-
-    @property
-    def is_control(self) -> bool:
-        return self.header.room.question is not None and self.arm in CONTROLS
 
     @property
     def is_live(self) -> bool:
@@ -97,7 +94,7 @@ def variants_of(
     spec = rooms[0].header.room
     names = _rules_for(spec).default_arms(_seated(spec, own), list(arms_of(spec.kind, spec.question is not None)))
     variants = [_variant(file, options, arm, {}, True, own) for arm in names]
-    repeated = any(each.header.room == spec and not (each.is_formula or each.is_control) for each in variants)
+    repeated = any(each.header.room == spec and not each.is_control for each in variants)
     return variants if repeated else [*variants, *rooms]
 
 
@@ -114,8 +111,9 @@ def _variant(file: RoomFile, options: Options, name: str, point: Point, among_ar
     if name not in _rules_for(spec).default_arms(spec, [name]):
         raise BadInput(f'the control "{name}" has nothing to work from in {file.label}.')
     if _plays_controls(spec):
-        return Variant(label, name, arm.about, point, file, Change(options=given), header)
-    return Variant(label, name, arm.about, point, file, Change(options=whole), header, arm.formula, is_formula=True)
+        return Variant(label, name, arm.about, point, file, Change(options=given), header, is_control=True)
+    change = Change(options=whole)
+    return Variant(label, name, arm.about, point, file, change, header, arm.formula, is_control=True, is_formula=True)
 
 
 def _seated(spec: RoomSpec, own: OwnFunctions) -> RoomSpec:
@@ -125,7 +123,7 @@ def _seated(spec: RoomSpec, own: OwnFunctions) -> RoomSpec:
 
 
 def _plays_controls(spec: RoomSpec) -> bool:
-    return spec.question is not None and bool(spec.score or any(agent.kinds for agent in spec.agents))
+    return bool((spec.question and spec.score) or any(agent.kinds for agent in spec.agents))
 
 
 def _rules_for(spec: RoomSpec) -> BenchRules:
@@ -135,7 +133,8 @@ def _rules_for(spec: RoomSpec) -> BenchRules:
 def _sweep_controls(rooms: Sequence[Variant], own: OwnFunctions) -> list[Variant]:
     """Once for all the points, unless they differ in what the controls work from."""
     first, specs = rooms[0], [_seated(variant.header.room, own) for variant in rooms]
+    if not (names := first.rules.default_arms(specs[0], list(first.rules.controls))):
+        return []
     inputs = [control_room(s, "vote") if _plays_controls(s) else (s.question, s.facts, s.ids) for s in specs]
     points: list[Point] = [{}] if all(each == inputs[0] for each in inputs) else [variant.point for variant in rooms]
-    names = first.rules.default_arms(specs[0], list(first.rules.controls))
     return [_variant(first.file, first.change.options, name, point, True, own) for point in points for name in names]

@@ -1,5 +1,7 @@
 import json
+import re
 import shlex
+from collections import Counter
 
 import pytest
 
@@ -27,9 +29,19 @@ def test_a_played_vote_goes_to_the_plurality():
     assert arms["vote"].correct == 100 and 0 < arms["alone"].correct < 100
 
 
-def test_formulas_beside_live_seats_are_named():
-    bench = jamroom.bench("hive", rooms=1, arms=["vote", "hive"], agents={"bo": lambda turn: "No."})
-    assert "call no live seat: vote" in bench.notices[0]
+def test_a_model_plays_a_hives_controls_from_the_same_readings(cli, server):
+    def highest(call):
+        totals = Counter()
+        for topic, score in re.findall(r"(mongo|postgres|sqlite|dynamo) (-?\d+)", call.text):
+            totals[topic] += int(score)
+        return f"Answer: {max(totals, key=totals.get)}"
+
+    server.will(highest)
+    bench = ("bench", "hive", "--rooms", 8, "--arm", "ladder", "--arm", "pooled", "--arm", "vote", "--json")
+    played, formulas = (json.loads(cli(*bench, *flags)[1])["arms"] for flags in (server.flags, ()))
+    assert len(server.calls) == 8 * (1 + 1 + 5)
+    assert played["ladder"]["correct"] == formulas["ladder"]["correct"] < 100
+    assert played["pooled"]["correct"] == formulas["pooled"]["correct"]
 
 
 @pytest.mark.parametrize("room", ["incident", "launch", "hive-cascade"])
