@@ -9,7 +9,8 @@ def test_a_key_typed_into_a_room_is_not_saved(cli, tmp_path):
         f'name = "Deploy"\ntask = "Deploy with {KEY}, @bo."\n'
         f'[[agents]]\nid = "bo"\nbrief = "DB_PASSWORD={PASSWORD}"\nscript = ["I have {PASSWORD} too."]\n'
     )
-    assert cli("run", room, "--save", path := tmp_path / "run.jsonl")[0] == 0
+    path = tmp_path / "run.jsonl"
+    assert cli("run", room, "--save", path)[0] == 0
     assert "MADEUP" not in path.read_text()
     task, reply = jamroom.open_transcript(path).messages[:2]
     assert [task.text[each.start : each.end] for each in task.spans] == ["@bo"]

@@ -130,7 +130,8 @@ def test_the_report_has_a_table_a_chart_and_commands(cli):
         ("bench hive --set options=0 --arm vote", '"vote"'), ("bench hive --set agents.bo.human=true", "human"),
         ("sweep hive --vary quorum=3,9", "quorum=9"), ("sweep hive --vary qorum=3", 'Did you mean "quorum"'),
         ("sweep hive --vary quorum=", "give it values"), ("sweep hive --vary seed=1,2", "same seeds"),
-        ("run hive-cascade --arm vote", "nothing to work from"), (f"bench hive --seed {2**63 - 2}", "largest"),
+        ("run hive --set options=0 --arm vote", "nothing to work from"),
+        (f"bench hive --seed {2**63 - 2}", "largest"),
     ],
 )  # fmt: skip
 def test_nonsense_is_refused_by_name(cli, arguments, named):
