@@ -64,7 +64,8 @@ _ENDS_SENTENCE = re.compile(
 _DOUBT_BEFORE = re.compile(
     rf"(?:\b(?:not|never|cannot|no longer|(?<!no )(?<!{_CHOICE} )doubt|weakest|worst|least|wrong|other"
     r"|alternative|saying|unless|if|whether|maybe|perhaps|might|could|either|unsure|suppose"
-    r"|assuming|thought|said|says|thinks|believes|claims|argues?|(?:you|some|many|people|they|others) (?:say|think|believe|claim)"
+    r"|assuming|thought|said|says|thinks|believes|claims|argues?"
+    r"|(?:you|some|many|people|they|others) (?:say|think|believe|claim)"
     r"|than|instead of|against|reject|rule[sd]? out)|n't)\b(?:(?!\b(?:but|so)\b)[^,:—])*$|^\W*(?:if|unless|suppose)\b"
 )
 _DOUBT_AFTER = re.compile(

@@ -15,9 +15,10 @@ Span = tuple[int, int]
 
 # In a tool call's arguments the text is JSON, so a line break may be spelt \n, and a quote \".
 _SHAPED = re.compile(
-    r"""(?=[sprgxhnAeS-])(?:
+    r"""(?=[sprgxhnwtlyAeS-])(?:
       (?:(?<![A-Za-z0-9_-])|(?<=\\[nt]))(?:
-          (?:sk-|xai-|pplx-|pypi-|glpat-|xox[a-z]-|xapp-|gsk_|hf_|r8_|npm_|gh[pousr]_|github_pat_|[sr]k_live_|[sr]k_test_)
+          (?:sk-|xai-|pplx-|pypi-|glpat-|xox[a-z]-|xapp-|gsk_|hf_|r8_|npm_|gh[pousr]_|github_pat_|[sr]k_live_|[sr]k_test_
+            |whsec_|tvly-|lsv2_|ya29\.|sbp_|shpat_|hvs\.)
           (?=[\w-]{0,40}[A-Z\d])[A-Za-z0-9_-]{20,}
         | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[A-Za-z0-9_-]{35} | SG\.[\w-]{22}\.[\w-]{43}
         | eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,}+
@@ -28,16 +29,36 @@ _SHAPED = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _IN_URL = re.compile(r"""://[^\s:/@"']{0,100}:([^\s/"'\\]{1,200})@""")
+# Places that hold a secret, each under a text that it must contain. Group 1 is the secret.
+_PLACES = {
+    "://": (
+        r"://([\w-]{20,200})@",
+        r"(?i)[?&](?:key|token|sig|signature|x-(?:amz|goog)-(?:signature|security-token))=([\w%.~+/=-]{12,})",
+        r"(?:hooks\.slack\.com/services/\w+/\w+|discord(?:app)?\.com/api/webhooks/\d+)/([\w-]{20,})",
+        r"/bot\d{6,}:([\w-]{30,})",
+    ),
+    "ookie": (r"(?i)\bcookie\\?[\"']?: ?[^\n]{0,200}?(?:session|sid|auth|token)\w{0,20}=([\w%.~+/=:-]{12,})",),
+    "Token ": (r"(?i)authorization\W{1,8}Token ([\w.~+/=-]{8,})",),
+    "curl": (r"curl[ \0][^\n]{0,300}?(?<=[ \0])(?:-u|--user)[ \0]\\?[\"']?[^\s:\0]{1,100}:([^\s\"'\\\0]{6,200})",),
+    "mysql": (r"mysql\w{0,5}[ \0][^\n]{0,200}?(?<=[ \0])-p([^\s\"'\\\0]{6,200})",),
+    "assword": (r"(?i)<password>([^\s<]{6,200})</", r"\blogin \S{1,100}(?:\s|\\n){1,9}password ([^\s\"\\]{6,200})"),
+    "provided: ": (r"(?i)key provided: ([\w-]{12,})",),
+    "auth": (r"\\?\"auth\\?\": ?\\?\"([A-Za-z0-9+/=]{16,})",),  # Docker's config.json
+    "token": (r"\\?\"token\\?\": ?\\?\"([\w.~+/=-]{16,})",),
+}
+_REST_OF_LINE = re.compile(
+    r"""[^\s"'`\\\0]{1,200}(?<![.,;)])(?=\r?\n|\\[rn]|"?$)"""
+)  # in a .env file, any sign may be in it
 _AFTER_SCHEME = re.compile(r"(?:Bearer|bearer|Basic)\ ([\w.~+/=-]{8,})", re.ASCII)
 _ASSIGNED = re.compile(
-    r"""(?=[kKtTsSpP])(?i:key|token|secret|passw(?:or)?d|pass|pwd)
+    r"""(?=[kKtTsSpP])(?i:key|token|secret|passw(?:or)?d|pass(?:phrase)?|pwd)
         (?P<close>\\{0,3}["']|)(?P<sign>[ \t]{0,9}[:=][ \t]{0,9}|[ \0])
         (?:\\{0,3}(?P<quote>["'])(?P<quoted>[^\s"'\\\0]{4,2000})\\{0,3}(?P=quote)
         | (?P<bare>[^\s"'`\\\0&,;()\[\]{}<>]{4,2000}+)(?![(\[]))""",
     re.VERBOSE,
 )
 _NAME_BEFORE = re.compile(r"(?:(?<=\\[nt])|(?<![\w\\-]))[\w-]*$", re.ASCII)
-_PASSWORD_NAME = re.compile(r"(?i:passw(?:or)?d)$|_(?:PASS|PWD)$")
+_PASSWORD_NAME = re.compile(r"(?i:passw(?:or)?d|passphrase)$|_(?:PASS|PWD)$|^Pwd$")
 _KEY_NAME = re.compile(
     r"(?i:(?:api|access|admin|secret|private|account|master)[_-]?key|secret|authorization"
     r"|(?:access|auth|authorization|refresh|session|api|bot)[_-]?token)$|(?<![A-Z])(?:KEY|TOKEN|PAT)$|^--.*(?:key|token)$"
@@ -74,19 +95,24 @@ def _recognised(text: str) -> Iterator[Span]:
             in_header = "authorization" in text[max(0, found.start() - 20) : found.start()].lower()
             if not _STAND_IN.match(found[1]) and (in_header or _looks_random(found[1])):
                 yield found.span(1)
+    for pattern in (pattern for sign, patterns in _PLACES.items() if sign in text for pattern in patterns):
+        found_here = re.finditer(pattern, text)
+        yield from (found.span(1) for found in found_here if _looks_random(found[1]) and not _STAND_IN.match(found[1]))
     for found in _ASSIGNED.finditer(text):
         end, group = found.start("close"), "quoted" if found["quote"] else "bare"
         before = _NAME_BEFORE.search(text, max(0, end - 80), end)
         name, value = before[0] if before else "", found["quoted"] or found["bare"].rstrip(".")
+        if group == "bare" and name.isupper() and found["sign"] == "=":
+            value = rest[0] if (rest := _REST_OF_LINE.match(text, found.start(group))) else value
         is_flag, sign = name.startswith("--"), found["sign"]
         is_literal = group == "quoted" or sign == "\0" or (sign == "=" and (is_flag or name.isupper()))
         if (is_flag or sign not in (" ", "\0")) and is_secret(name, value, is_literal):
             yield found.start(group), found.start(group) + len(value)
 
 
-def spellings(value: str) -> set[str]:
+def spellings(value: str) -> tuple[str, ...]:
     """A value as it is, in a URL, and inside JSON."""
-    return {value, quote(value, safe="", errors="replace"), value.replace("/", r"\/"), json.dumps(value)[1:-1]}
+    return value, quote(value, safe="", errors="replace"), value.replace("/", r"\/"), json.dumps(value)[1:-1]
 
 
 class Secrets:
@@ -102,7 +128,7 @@ class Secrets:
             named = is_secret(name.upper(), value) or (len(value) >= SHORTEST_SURE and _ALWAYS_SECRET.search(name))
             inside = [value] if named else [value[start:end] for start, end in _recognised(value)]
             found += [each for each in inside if len(each) >= 8 and _is_distinctive(each)]
-        self._lasting = [spelt for key in found for spelt in spellings(key)]
+        self._lasting = [spelt for key in found for spelt in set(spellings(key))]
         self._learned: list[str] = []
         self.known = self._lasting
 

@@ -37,6 +37,16 @@ PRINTED = [
     "GET /x?api_key=MADEUP1234&page=2",
     "curl -H 'Authorization: Bearer MADEUPword'",
     "tool --key MADEUP1234",
+    "Set-Cookie: sessionid=MADEUP1234abcd; Path=/",
+    "Authorization: Token MADEUP1234",
+    "https://hooks.slack" + ".com/services/T0/B0/MADEUP1234abcd5678efgh12",
+    "https://files.invalid/x?sv=1&sig=MADEUP1234abcd%3D https://MADEUP1234abcd5678efgh@git.invalid/a",
+    "mysql -uroot -pMADEUP1234; curl -u bob:MADEUP1234 x",
+    "Server=db;Pwd=MADEUP1234; <password>MADEUP1234</password>",
+    "machine db login bob password MADEUP1234",
+    "DB_PASSWORD=a1b2&MADEUP;1\nPASSPHRASE=MADEUP1234",
+    '{"auth": "MADEUP1234abcd5678==", "token": "MADEUP1234abcd5678"}',
+    "Incorrect API key provided: MADEUP1234abcd",
 ]
 ORDINARY = [
     'api_key = os.environ["OPENAI_API_KEY"]; password = get_password2(user); token = self.access_token',
@@ -44,6 +54,7 @@ ORDINARY = [
     '{"key": "order-12345678", "next_page_token": "abc123456789", "secret": "elephant", "max_tokens": 4096}',
     "The key: patience. Forgot your password: contact support. A task-list-of-twenty-things-in-2026.",
     "postgres://user:password@localhost http://localhost:8080/a@b PRIMARY_KEY=customer_id_2",
+    "https://shop.invalid/?key=colour&token=12 mysql -p --port=3306; curl -u $USER:${PASS_1} x",
 ]
 
 
