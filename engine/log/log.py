@@ -137,13 +137,18 @@ class Log:
     @property
     def findings(self) -> list[Finding]:
         if self._measured and self.header.has_requests:
-            from jamroom.engine.log.program_findings import ProgramFindings
-
-            self._program_findings = self._program_findings or IncrementalReader(
-                ProgramFindings(self.head, self.header)
-            )
-            return self._program_findings.caught_up(self.pages, self.loaded_pages).findings(self.calls)
+            return self._findings_of_calls().findings(self.calls)
         return detectors.findings() if (detectors := self._run_detectors()) else []
+
+    def steps_to_findings(self) -> Iterator[None]:
+        """A recording's findings take long, so a screen goes through these steps before it asks for them."""
+        return self._findings_of_calls().steps(self.calls)
+
+    def _findings_of_calls(self) -> "ProgramFindings":
+        from jamroom.engine.log.program_findings import ProgramFindings
+
+        self._program_findings = self._program_findings or IncrementalReader(ProgramFindings(self.head, self.header))
+        return self._program_findings.caught_up(self.pages, self.loaded_pages)
 
     @property
     def went_wrong(self) -> bool:

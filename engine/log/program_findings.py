@@ -5,7 +5,7 @@ thread a tool's result is in, and then that chat is read again.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -18,6 +18,8 @@ from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.log.detector_runner import DetectorRunner
 from jamroom.engine.log.header import Header
 from jamroom.engine.state import State
+
+STEP_EVENTS = 500
 
 _Key = tuple[int | None, int | None]  # a chat; or no chat, and a thread
 
@@ -47,11 +49,8 @@ class ProgramFindings:
 
     def findings(self, calls: RecordedCalls) -> list[Finding]:
         if self._found is None:
-            while (number := self._checker.calls_read) < len(calls) and calls[number].replies.stop <= self._messages:
-                self._checker.read(call := calls[number])
-                for seq in (*(span.source for span in call.new_spans), *call.replies):
-                    if seq is not None:
-                        self._first_sent_in.setdefault(seq, call)
+            for _ in self._check_calls(calls):
+                pass
             talk = [each for key, own in self._split(calls).items() for each in self._in_talk(key, own)]
             self._found = [self._placed(each, calls) for each in _merged(list(self._checker.findings()), talk)]
         return list(self._found)
@@ -63,6 +62,24 @@ class ProgramFindings:
         pieces = calls[number].lineage.spans
         count = sum(piece[1] - piece[0] if isinstance(piece, tuple) else 1 for piece in pieces)
         return replace(found, call=found.noticed, span=count - 1 if count else None)
+
+    def steps(self, calls: RecordedCalls) -> Iterator[None]:
+        """Do most of the work of `findings` ahead, a little at a time."""
+        yield from self._check_calls(calls)
+        for key, talk in self._split(calls).items():
+            messages = 0
+            for start in range(0, len(talk.events), STEP_EVENTS):
+                messages += sum(type(event) is Message for event in talk.events[start : start + STEP_EVENTS])
+                self._in_talk(key, _Talk(talk.events[: start + STEP_EVENTS], talk.threads[:messages]))
+                yield
+
+    def _check_calls(self, calls: RecordedCalls) -> Iterator[None]:
+        while (number := self._checker.calls_read) < len(calls) and calls[number].replies.stop <= self._messages:
+            self._checker.read(call := calls[number])
+            for seq in (*(span.source for span in call.new_spans), *call.replies):
+                if seq is not None:
+                    self._first_sent_in.setdefault(seq, call)
+            yield
 
     def _split(self, calls: RecordedCalls) -> dict[_Key, _Talk]:
         talks: defaultdict[_Key, _Talk] = defaultdict(_Talk)

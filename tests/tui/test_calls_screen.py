@@ -12,7 +12,7 @@ from jamroom.tui.session.playback import Playback
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.session.viewpoint import Viewpoint
 from jamroom.tui.text.colours import DARK
-from tests.engine.test_threads import Program, user
+from tests.engine.test_threads import Program, result, user
 from tests.tui.test_calls import two_chats
 from tests.tui.watcher import watch
 
@@ -106,3 +106,13 @@ def test_a_wrapped_request_loses_nothing(text):
     rows = [each() for each in RequestPage.of_call(program.log.calls[0], 40, DARK).lines if callable(each)][1:]
     assert max(row.cell_len for row in rows) <= 40
     assert "".join(row.plain[14:] for row in rows) == text.replace("\n", "").replace("\x1b", "␛")
+
+
+def test_findings_taken_in_steps_are_those_taken_at_once(monkeypatch):
+    monkeypatch.setattr("jamroom.engine.log.program_findings.STEP_EVENTS", 4)
+    program, history = Program(), user("Cook for {guest} tonight.")
+    for _ in range(8):
+        history = result(program.ask("You are cook.", history, ("oven", {"heat": 900})), "Error: too hot")
+    stepped = program.log
+    assert len(list(stepped.steps_to_findings())) > len(stepped.calls)
+    assert stepped.findings == program.log.findings != []

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import chain
 from typing import TypeVar
 
 from jamroom.engine.core.errors import BadInput
@@ -115,7 +116,7 @@ class Pacer:
             if playback.is_reading_calls and not progress:
                 from jamroom.tui.session.call_tree import indexing_steps  # most logs have no calls
 
-                await in_slices(indexing_steps(playback.log.calls))
+                await in_slices(chain(indexing_steps(playback.log.calls), playback.log.steps_to_findings()))
             playback.progress = progress
             playback.seek(playback.last_tick if keeping_up else playback.tick)
             if keeping_up:
