@@ -7,6 +7,8 @@ Runs = tuple[tuple[int, int], ...]  # each from its first number to one past its
 
 def runs_of(numbers: Iterable[int]) -> Runs:
     members = set(numbers)
+    if members and len(members) == (end := max(members) + 1) - (first := min(members)):
+        return ((first, end),)
     starts = sorted(number for number in members if number - 1 not in members)
     return tuple(zip(starts, sorted(number + 1 for number in members if number + 1 not in members), strict=True))
 

@@ -8,12 +8,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Literal, NamedTuple
 
-import msgspec
-
 from jamroom.engine.llm.content import Fields, Item, Role, ToolCall, call_of, fields_of, name_of, objects_in, text_of
 
 END_OF_STREAM = "[DONE]"
-MOST_CACHED_BYTES = 8 * 1024 * 1024  # of entries, whose items are kept
 StreamEvent = Fields | str
 StreamForm = Literal["events", "array"] | None  # server-sent events, one JSON array of them, or no stream
 
@@ -57,10 +54,6 @@ class Api(ABC):
     instructions: ClassVar[str] = ""  # the key of the system prompt, if it is kept apart
     tool_keys: ClassVar[tuple[str, ...]] = ("tools",)
 
-    def __init__(self) -> None:
-        self._items: dict[bytes, tuple[Item, ...]] = {}  # by the JSON of the entry
-        self._cached_bytes = 0
-
     # Requests
 
     def serves(self, path: str) -> bool:
@@ -88,16 +81,6 @@ class Api(ABC):
 
     @abstractmethod
     def items(self, entry: Fields) -> Iterator[Item]: ...
-
-    def cached_items(self, entry: Any) -> tuple[Item, ...]:
-        """Each request repeats the entries of the one before, so they are read only once."""
-        key = msgspec.json.encode(entry)
-        if (items := self._items.get(key)) is None:
-            if self._cached_bytes > MOST_CACHED_BYTES:
-                self._items, self._cached_bytes = {}, 0
-            items = self._items[key] = tuple(self.items(entry)) if type(entry) is dict else ()
-            self._cached_bytes += len(key)
-        return items
 
     def joined(self, found: list[tuple[Place, Item]]) -> list[tuple[Place, Item]]:
         """A request's items, once what belongs together across its entries is joined."""

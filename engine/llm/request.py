@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from jamroom.engine.llm.anthropic import AnthropicMessagesApi
 from jamroom.engine.llm.api import Api, Place
 from jamroom.engine.llm.content import Fields, Item, fields_of, name_of
+from jamroom.engine.llm.entries import EntryCache
 from jamroom.engine.llm.gemini import GeminiApi
 from jamroom.engine.llm.openai_chat import ChatCompletionsApi
 from jamroom.engine.llm.openai_responses import ResponsesApi
@@ -19,6 +20,7 @@ from jamroom.engine.llm.openai_responses import ResponsesApi
 APIS: dict[str, Api] = {
     api.name: api for api in (ChatCompletionsApi(), ResponsesApi(), AnthropicMessagesApi(), GeminiApi())
 }
+_CACHES = {name: EntryCache(api) for name, api in APIS.items()}
 
 
 class Request(Struct, frozen=True, omit_defaults=True, dict=True):
@@ -36,7 +38,10 @@ class Request(Struct, frozen=True, omit_defaults=True, dict=True):
     @cached_property
     def json(self) -> str:
         """As it is saved."""
-        return msgspec.json.encode(self).decode()
+        body, key = self.body, self.api.history
+        if type(entries := body.get(key)) is list:
+            body = body | {key: [each.json for each in _CACHES[self.kind].read(entries)]}
+        return msgspec.json.encode(replace(self, body=body)).decode()
 
     @cached_property
     def placed_items(self) -> list[tuple[Place, Item]]:
@@ -44,11 +49,13 @@ class Request(Struct, frozen=True, omit_defaults=True, dict=True):
         api = self.api
         instructions = api.system_text(self.inherited | self.body)
         found = [(Place(api.instructions), Item("system", instructions))] if instructions else []
-        found += [(at, item) for at, entry in self.placed_entries() for item in api.cached_items(entry)]
+        places, entries = self._entries()
+        read = zip(places, _CACHES[self.kind].read(entries), strict=True)
+        found += [(at, item) for at, entry in read for item in entry.items]
         found = api.joined(found)
         if cleared := set(self.cleared):
             found = [(at, item) for at, item in found if (item.role, item.id) not in cleared]
-        last = max((number for number, (_, item) in enumerate(found) if item.summary), default=0)
+        last = max([number for number, (_, item) in enumerate(found) if item.summary], default=0)
         if last and not api.survives_summary([item for _, item in found[:last]]):
             found[:last] = [(at, item) for at, item in found[:last] if item.role == "system"]
         return found
@@ -58,13 +65,16 @@ class Request(Struct, frozen=True, omit_defaults=True, dict=True):
         return [item for _, item in self.placed_items]
 
     def placed_entries(self) -> Iterator[tuple[Place, Any]]:
+        return zip(*self._entries(), strict=True)
+
+    def _entries(self) -> tuple[list[Place], list[Any]]:
         """An entry that only points to a stored one is replaced by it. Those are at the end of `earlier`."""
         api, held = self.api, list(self.earlier)
         own = list(api.entries(self.body))
         for number in reversed(range(len(own))) if held else ():
             if held and (id := api.referenced_id(own[number])) and name_of(fields_of(held[-1]).get("id")) == id:
                 own[number] = held.pop()
-        return zip((*_places("earlier", len(held)), *_places(api.history, len(own))), (*held, *own), strict=True)
+        return [*_places("earlier", len(held)), *_places(api.history, len(own))], held + own
 
     def as_read(self, response: Fields) -> "Request":
         """The request without what the response says that the server took out."""

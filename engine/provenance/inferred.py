@@ -29,6 +29,7 @@ class InferredTurn:
     signature: PromptSignature
     session: str  # the program's own id for it, if it gave one
     items: "list[MatchedItem]"  # of its request; emptied once its thread has moved on, to save memory
+    occurrences: "list[Occurrence]"  # in `items`
     thread: int = 0
     previous: "InferredTurn | None" = None  # the call whose history it carries on
     next: "InferredTurn | None" = None
@@ -40,6 +41,9 @@ class InferredTurn:
     held: Runs = ()  # the messages that its request held, whole or in part
     dropped: Runs = ()
     summarised: Runs = ()
+
+    def set_items(self, items: "list[MatchedItem]") -> None:
+        self.items, self.occurrences = items, occurrences_in(items)
 
 
 @dataclass(eq=False)

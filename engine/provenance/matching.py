@@ -71,7 +71,6 @@ class _RequestMatch:
 
     def run(self, items: Sequence[Item]) -> list[MatchedItem]:
         done = self._carried_over(items)
-        self._taken = {each.message for each in occurrences_in(list(done.values()))}
         new = {place: self._matches(item, place, len(items)) for place, item in enumerate(items) if place not in done}
         before = len(self._messages.all)
         for place, matches in reversed(new.items()):
@@ -89,17 +88,20 @@ class _RequestMatch:
         return [done[place] for place in range(len(items))]
 
     def _carried_over(self, items: Sequence[Item]) -> dict[int, MatchedItem]:
-        """By their place, the items that the previous call had."""
+        """By their place, the items that the previous call had. Their messages are taken."""
         if self._link is None:
             return {}
-        had, shared = self._link.previous.items, items[: self._link.new_from]
-        if [each.key for each in had] == list(map(hash, shared)):  # the history has only grown
-            return dict(enumerate(had))
+        previous, keys = self._link.previous, list(map(hash, items[: self._link.new_from]))
+        had = [each.key for each in previous.items]
+        if keys[: len(had)] == had and set(keys[len(had) :]).isdisjoint(had):  # the history has only grown
+            self._taken = {each.message for each in previous.occurrences}
+            return dict(enumerate(previous.items))
         earlier = defaultdict(list)
-        for each in had:
+        for each in previous.items:
             earlier[each.key].append(each)
-        places = reversed(range(len(shared)))
-        return {place: same.pop() for place in places if (same := earlier.get(hash(items[place])))}
+        done = {place: same.pop() for place in reversed(range(len(keys))) if (same := earlier.get(keys[place]))}
+        self._taken = {each.message for each in occurrences_in(done.values())}
+        return done
 
     def _matches(self, item: Item, place: int, length: int) -> list[Match]:
         is_new = self._link is not None and place >= self._link.new_from
@@ -147,7 +149,7 @@ class _RequestMatch:
         """An agent is told each message once. If it is told the same words again, they were said again."""
         free = [each for each in reversed(same[-RECENT:]) if each not in self._taken and not self._is_anothers(each)]
         if self._link and len(item.text) > SHORT:  # an instruction that the program moves to the end of each request
-            had = {each.message for each in occurrences_in(self._link.previous.items) if each.role == "user"}
+            had = {each.message for each in self._link.previous.occurrences if each.role == "user"}
             if moved := next((each for each in free if each in had), None):
                 return moved
         return next((each for each in free if self._reader not in each.readers), None) or self._add_again(item, same)

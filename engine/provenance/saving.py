@@ -12,7 +12,7 @@ from jamroom.engine.llm.api import TokenCounts
 from jamroom.engine.llm.bodies import Bodies
 from jamroom.engine.llm.packing import Source, check_of, pack
 from jamroom.engine.llm.request import Request
-from jamroom.engine.provenance.inferred import InferredMessage, InferredTurn, MatchedItem, occurrences_in
+from jamroom.engine.provenance.inferred import InferredMessage, InferredTurn, MatchedItem, Occurrence, occurrences_in
 from jamroom.engine.provenance.spans import as_change, tool_span
 
 _SIZE_GROUPS = {"system": 0, "tool": 1, "result": 3}  # any other role is a message
@@ -38,14 +38,14 @@ class CallSaver:
         base = previous.number if previous else self._latest.get(agent, number - 1)
         earlier = self._bodies.of(base) if base >= 0 else ("", "")
         had = set(numbers_in(self._saved[base].given)) if previous or agent in self._latest else set()
-        occurrences, replies = occurrences_in(matched), turn.replies if turn else []
+        occurrences, replies = (turn.occurrences, turn.replies) if turn else (occurrences_in(matched), [])
         whole = {each.message.seq for each in occurrences if not each.kept}
         cut = {(each.message.seq, *each.kept) for each in occurrences if each.kept and each.message.seq not in whole}
         texts = request.json, msgspec.json.encode(response).decode()
-        spans = [*map(tool_span, request.tools.values()), *(span for item in matched for span in item.spans)]
+        spans = [*map(tool_span, request.tools.values()), *[span for item in matched for span in item.spans]]
         conversation = request.api.conversation_id(request.body)
         lineage = Lineage(
-            0, as_change(spans, self._bodies.spans(base) if base >= 0 else ()), _sizes(spans, matched),
+            0, as_change(spans, self._bodies.spans(base) if base >= 0 else ()), _sizes(spans, occurrences),
             name=given_name, model=request.model or _model_in(response), cached=usage.cached,
             cache_written=usage.cache_written, conversation=check_of(conversation) if conversation else 0,
         )  # fmt: skip
@@ -80,9 +80,9 @@ def _in_thread(lineage: Lineage, turn: InferredTurn, number: int) -> Lineage:
     )
 
 
-def _sizes(spans: Sequence[SavedSpan], matched: Sequence[MatchedItem]) -> tuple[int, int, int, int]:
+def _sizes(spans: Sequence[SavedSpan], occurrences: Sequence[Occurrence]) -> tuple[int, int, int, int]:
     """A tool's result counts as one even where it is sent as the user's words."""
-    results = {e.message.seq for e in occurrences_in(matched) if e.message.tool and e.message.tool.result}
+    results = {e.message.seq for e in occurrences if e.message.tool and e.message.tool.result}
     sizes = [0, 0, 0, 0]
     for span in spans:
         sizes[_SIZE_GROUPS.get(span.role, 3 if span.seq in results else 2)] += span.size

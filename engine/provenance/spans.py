@@ -60,6 +60,9 @@ def _stretches(text: str, occurrences: Sequence[Occurrence]) -> Iterator[_Stretc
 
 def as_change(spans: Sequence[SavedSpan], base: Sequence[SavedSpan]) -> tuple[SavedSpan | tuple[int, int], ...]:
     """Each span that `base` lacks, and a (start, end) in `base` for each stretch that it has."""
+    added = spans[len(base) :]
+    if base and spans[: len(base)] == base and set(added).isdisjoint(base):  # the history has only grown
+        return (0, len(base)), *added
     places = dict(zip(reversed(base), range(len(base) - 1, -1, -1), strict=True))
     pieces: list[SavedSpan | tuple[int, int]] = []
     at = 0

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from jamroom.engine.llm.content import HANDOFF_TOOL, Item
-from jamroom.engine.provenance.inferred import InferredMessage, InferredTurn, occurrences_in
+from jamroom.engine.provenance.inferred import InferredMessage, InferredTurn
 from jamroom.engine.provenance.messages import RECENT, MessageIndex
 from jamroom.engine.provenance.prompts import PromptSignature
 from jamroom.engine.provenance.summaries import SUMMARY_WORDS
@@ -38,7 +38,7 @@ class ThreadFinder:
         if items and items[-1].role == "user":
             self._last_items.append((turn, len(items) - 1, len(items[-1].text), hash(items[-1].text)))
         if turn.replies and turn.previous and (older := turn.previous.previous) and not older.asks_for_summary:
-            older.items = []
+            older.set_items([])
 
     def link(self, items: Sequence[Item], signature: PromptSignature, session: str, id: str) -> Link | None:
         """`id` names the response or the conversation that the request says it continues."""
@@ -76,7 +76,7 @@ class ThreadFinder:
 
     def _recalls_the_same(self, turn: InferredTurn, items: Sequence[Item]) -> bool:
         """Two people's requests may differ only in the replies that their system prompts quote."""
-        had = {each.message for each in occurrences_in(turn.items) if each.role == "system" and each.message.reply_of}
+        had = {each.message for each in turn.occurrences if each.role == "system" and each.message.reply_of}
         return had <= {reply for item in items if item.role == "system" for reply in self._messages.replies_in(item)}
 
     def _by_growth(self, items: Sequence[Item], signature: PromptSignature, session: str) -> Link | None:
@@ -118,7 +118,8 @@ class ThreadFinder:
                 own = [each for each in own if signature.name.text or _has_prompt(each, signature)]
             if turns := {each.reply_of for each in own if each.reply_of}:
                 keys = set(map(hash, items)) if len(turns) > 1 and has_own_voice else set()
-                best = max(turns, key=lambda t: (sum(each.key in keys for each in t.items), not t.next, t.number))
+                shared = {turn: sum(each.key in keys for each in turn.items) for turn in turns if keys}
+                best = max(turns, key=lambda turn: (shared.get(turn, 0), not turn.next, turn.number))
                 return Link(best, place, same_agent=has_own_voice)
         return None
 
@@ -159,12 +160,12 @@ def _failed_attempt(turn: InferredTurn, items: Sequence[Item]) -> InferredTurn |
 
 def _converses(turn: InferredTurn) -> bool:
     """Whether a call carries on its agent's own conversation, which one that summarises another's does not."""
-    own = (each.message.reply_of for each in occurrences_in(turn.items) if each.role in OWN_VOICE)
+    own = (each.message.reply_of for each in turn.occurrences if each.role in OWN_VOICE)
     return any(earlier and earlier.agent is turn.agent for earlier in own)
 
 
 def _own_turns_shown_to(writer: InferredTurn, signature: PromptSignature, session: str) -> Iterator[InferredTurn]:
-    for each in reversed(occurrences_in(writer.items)):
+    for each in reversed(writer.occurrences):
         if (turn := each.message.reply_of) and _is_callers(each.message, signature, session):
             yield turn
 

@@ -176,7 +176,8 @@ class CallTranscriber:
         request, known = call.request, len(self._messages.all)
         items, signature = request.items, signature_of(request)
         if call.turn:  # the request was changed
-            call.turn.items = self._matcher.match_request(items, signature, call.session, Link(call.turn, len(items)))
+            again = Link(call.turn, len(items))
+            call.turn.set_items(self._matcher.match_request(items, signature, call.session, again))
             return
         continued = request.api.previous_id(request.body) or request.api.conversation_id(request.body)
         link = self._threads.link(items, signature, call.session, continued)
@@ -198,7 +199,9 @@ class CallTranscriber:
         agent = self._agents.identify(signature, given, Name() if of_thread else why.name, occurrences, of_thread)
         is_meant = why.reason != "handoff" or agent.name.key in why.name.key or why.name.key in agent.name.key
         call.why = why if is_meant or why.is_quoted else CallReason()
-        return InferredTurn(agent, signature, call.session, matched, asks_for_summary=asks_for_summary(request.items))
+        return InferredTurn(
+            agent, signature, call.session, matched, occurrences, asks_for_summary=asks_for_summary(request.items)
+        )
 
     def _join_thread(self, call: OpenCall, turn: InferredTurn, link: Link | None) -> None:
         if link and (link.previous.agent is turn.agent or link.handed_over):
@@ -219,7 +222,7 @@ class CallTranscriber:
             self._messages.add_reply(item, turn).time = outcome.time
         for item in alternatives:
             self._messages.add_alternative(item, turn)
-        turn.held = runs_of(each.message.seq for each in occurrences_in(turn.items))
+        turn.held = runs_of([each.message.seq for each in turn.occurrences])
         note_losses(turn, call.summary, self._messages.all[-RECENT:])
         if turn.summary and (writer := turn.summary.reply_of) and writer.agent is not turn.agent:
             self._agents.rename(writer.agent, SUMMARISER)

@@ -11,8 +11,6 @@ from functools import partial
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
-import msgspec
-
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.lineage import SavedSpan
@@ -117,7 +115,7 @@ class Replay(Hook):
         if not (self._not_answered or self._is_closed):
             return
         number = next(iter(self._not_made), None)
-        if number is not None and self._hashes[number] == hash(msgspec.json.encode(flow.call.request).decode()):
+        if number is not None and self._hashes[number] == hash(flow.call.request.json):
             self._matched.add(number)
             await self._answer(flow, number)
             return
