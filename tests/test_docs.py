@@ -60,3 +60,20 @@ def test_every_page_key_and_export_is_in_the_manual():
     assert missing([f"docs/{page.name}" for page in PAGES[1:]], "README.md") == []
     assert missing([f"`{command}`" for command in COMMANDS], "docs/keys.md") == []
     assert missing(jamroom.__all__, "docs/python.md") == []
+
+
+def test_the_tutorials_program_gets_its_finding_and_its_cause(cli, tmp_path, monkeypatch):
+    example, saved = PROJECT / "docs" / "example", tmp_path / "party.jsonl"
+    with subprocess.Popen([sys.executable, example / "model.py", "0"], stdout=subprocess.PIPE, text=True) as model:
+        try:
+            monkeypatch.setenv("OPENAI_BASE_URL", model.stdout.readline().partition("=")[2].strip())
+            record = [sys.executable, "-m", "jamroom", "record", "--save", saved, "--", sys.executable, "party.py"]
+            report = subprocess.run(record, cwd=example, capture_output=True, text=True).stderr
+            answer = cli("why", saved, "--avoid", "peanut")[1]
+        finally:
+            model.terminate()
+    printed = " ".join(f"{report} {answer}".split())
+    for block in re.findall(r"^```text\n(.*?)^```", (PROJECT / "docs/tutorial.md").read_text("utf-8"), re.M | re.S):
+        assert all(" ".join(line.split()) in printed for line in block.splitlines() if not line.startswith("$")), (
+            printed
+        )

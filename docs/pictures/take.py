@@ -3,6 +3,8 @@
 import asyncio
 import os
 import re
+import subprocess
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,9 +19,14 @@ from jamroom.tui.session.launching import RoomRequest
 from jamroom.tui.session.playback import Playback
 
 SIZE = (124, 38)
-FIXTURES = Path(__file__).parents[2] / "tests" / "fixtures" / "v2"
+SEARCH_SECONDS = 15
+EXAMPLE = Path(__file__).parents[1] / "example"
+RECORDINGS = {"recording.jsonl": Path(__file__).parents[2] / "tests" / "fixtures" / "v2" / "recording.jsonl"}
 PICTURES = {  # a room or a transcript, a tick and the keys to press
     "record": ("recording.jsonl", 4, "s 3"),
+    "incident": ("incident", 9, ""),
+    "finding": ("party.jsonl", 5, ""),
+    "why": ("incident", 99, "W"),
     "split": ("hive", 4, "s"),
     "trace": ("incident", 99, "T"),
     "plot": ("crew-ceremony", 400, "H"),
@@ -33,7 +40,7 @@ PICTURES = {  # a room or a transcript, a tick and the keys to press
 
 def screen_of(name: str, tick: int) -> Callable[[], Screen[None]]:
     if name.endswith(".jsonl"):
-        playback = Playback(reader := TranscriptReader(str(FIXTURES / name)))
+        playback = Playback(reader := TranscriptReader(str(RECORDINGS[name])))
         while reader.read_on():
             pass
         playback.seek(tick)
@@ -47,16 +54,29 @@ async def take(room: str, tick: int, keys: str) -> str:
     app = Jamroom(screen_of(room, tick))
     async with app.run_test(size=SIZE) as pilot:
         await pilot.press(*keys.split())
-        await pilot.pause()
+        await pilot.pause(SEARCH_SECONDS if keys == "W" else None)
         picture = app.export_screenshot(
             title=f"jamroom {'replay' if room.endswith('.jsonl') else 'watch'} {room}", simplify=True
         )
     return re.sub(r"@font-face\s*\{.*?\}", "", picture, flags=re.DOTALL)  # it would fetch the font
 
 
+def record_example(path: Path) -> Path:
+    with subprocess.Popen([sys.executable, EXAMPLE / "model.py", "0"], stdout=subprocess.PIPE, text=True) as model:
+        assert model.stdout
+        upstream = model.stdout.readline().partition("=")[2].strip()
+        record = ["jamroom", "record", "--upstream", upstream, "--save", str(path)]
+        subprocess.run(
+            [sys.executable, "-m", *record, "--", sys.executable, "party.py"], cwd=EXAMPLE, capture_output=True
+        )
+        model.terminate()
+    return path
+
+
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         os.environ["JAMROOM_CONFIG_DIR"] = folder
         os.environ.pop("NO_COLOR", None)
+        RECORDINGS["party.jsonl"] = record_example(Path(folder, "party.jsonl"))
         for name, view in PICTURES.items():
             Path(__file__).with_name(f"{name}.svg").write_text(asyncio.run(take(*view)), encoding="utf-8")

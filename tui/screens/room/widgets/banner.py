@@ -37,7 +37,7 @@ class Banner(SceneWidget):
                 if inquiry.decision == question.answer:
                     sentence += " That is the right answer."
                 else:
-                    sentence += f' The answer was "{question.answer}". Press {scene.key("trace")} to see who knew what.'
+                    sentence += f' The answer was "{question.answer}". {scene.key("find_cause")} finds the cause.'
                     colour = colours.bad
             if score := scene.state.score:
                 sentence += f" Score: {score.in_words.rstrip('.')}."
