@@ -113,7 +113,7 @@ class EmptyView(Check):
             if self._is_talk(message):
                 self._talk.setdefault(message.seq, call)
         has_a_brief = call.lineage.task is not None or call.lineage.summary is not None
-        if not self._talk or has_a_brief or call.saved.cut or call.saved.partial:
+        if not self._talk or has_a_brief or call.saved.cut or call.saved.partial or not call.was_answered:
             return
         if not any(seq in self._talk for seq in numbers_in(call.saved.given)):
             self._empty.append(call)

@@ -86,8 +86,12 @@ class HistoryTwice(Check):
                 continue
             if message.text != later.text:
                 is_again = pairs.setdefault((message.text, later.text), at) != at
-                if is_again and (is_a_copy(span, message, message) or is_a_copy(later_span, later, message)):
+                if is_again and is_a_copy(span, message, message):
                     self._report(call, number, f"the same history twice, from {quoted(message.text)}")
+                elif is_again and is_a_copy(later_span, later, message):
+                    # A framework's remark may rightly come twice, so the reply is the evidence.
+                    at_fault = (later_number, later) if message.kind == "note" else (number, message)
+                    self._report(call, at_fault[0], f"the same history twice, from {quoted(at_fault[1].text)}")
             elif later_number == number + 1 and span.role == later_span.role and not later_span.joined:
                 is_a_second_result = ids["result", span.id] > max(1, ids["call", span.id])
                 is_a_persons = span.role == "user" and self.run.is_a_persons(later) and message.author == later.author
