@@ -216,8 +216,10 @@ class Omitted(Struct, frozen=True, omit_defaults=True, gc=False):
     """What a placeholder in a recorded reply stands for, so that a replay can put it back."""
 
     text: str = ""  # such as an image's data
-    hash: str = ""  # of a secret, after its salt
-    variable: str = ""  # the environment variable that held the secret
+    variable: str = ""  # the environment variable that held the secret; if none, it was in the call's request
+    place: Count = 0  # which of the secrets there it was, from 1; 0 is the variable's whole value
+    among: Count = 0  # how many secrets were there
+    spelling: Count = 0  # as it is, or escaped for a URL or for JSON
 
 
 class CallBodies(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -196,7 +196,7 @@ class Replay(Hook):
             return CallOutcome(edited, 200, remark="the operator changed this reply")
         exchange, saved = self._calls.exchanges[number], self._calls.wires[number]
         try:
-            response = self._masking.restored(self._responses[number], saved.omitted)
+            response = self._masking.restored(self._responses[number], saved.omitted, flow.request)
         except CannotRestore as error:
             raise self.refuse(f"The replay stopped, because the reply at tick {exchange.tick:,} held {error}") from None
         return CallOutcome(response, saved.status, exchange.error, exchange.millis)

@@ -1,25 +1,18 @@
-"""Keeping secrets, and the bytes of images and other files, out of a recording.
+"""Keeping secrets, and the bytes of images and other files, out of a recording."""
 
-A replay must give the program the reply that it first got. So for each placeholder in a reply, the recording also
-keeps a file's bytes, or a salted hash by which the secret can be picked out of those that the replay knows.
-"""
-
-import os
 import re
 from collections.abc import Mapping, Sequence
-from hashlib import scrypt
 from itertools import pairwise
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from jamroom.engine.core.events import Omitted
 from jamroom.engine.llm.content import Fields, media_note
 from jamroom.engine.llm.providers import media_field
 from jamroom.engine.llm.request import Request
 from jamroom.engine.text.wording import well_formed
-from jamroom.rooms.seats.secrets import MASK, SHORTEST_SURE, Secrets, is_secret, spellings
+from jamroom.rooms.seats.secrets import MASK, SHORTEST_SURE, Secrets, is_secret
 
 MOST_CACHED_BYTES = 64 * 1024 * 1024
 
@@ -38,8 +31,6 @@ class Masker:
         self._cached_bytes = 0
         self._version = 0  # goes up with each new secret, which makes earlier results stale
         self._seen: set[str] = set()
-        self._salt = os.urandom(8).hex()
-        self._hashes: dict[tuple[str, str], str] = {}
 
     def learn_from(self, headers: Mapping[str, str], query: Mapping[str, str]) -> None:
         """Mask the keys that a request was sent with, should they turn up in a body."""
@@ -70,13 +61,13 @@ class Masker:
             if version == self._version:
                 return replace(request, body=body, inherited=inherited, earlier=earlier, added=added)
 
-    def masked_response(self, response: Any) -> tuple[Any, tuple[Omitted, ...]]:
-        """Also returns what each placeholder in it stands for."""
+    def masked_response(self, response: Any) -> tuple[Any, list[tuple[bool, str]]]:
+        """Also returns, for each placeholder in it, whether it stands for a secret, and the text."""
         while True:
             version, taken = self._version, list[tuple[bool, str]]()
             masked = self._value(response, taken)
             if version == self._version:
-                return masked, tuple(self._omitted(text) if secret else Omitted(text) for secret, text in taken)
+                return masked, taken
 
     def _by_entry(self, body: Fields) -> Fields:
         masked: Fields = {}
@@ -140,17 +131,6 @@ class Masker:
             self._learn([secret] if len(secret) >= 8 else [])
         taken.append((True, secret))
         return MASK
-
-    def _omitted(self, secret: str) -> Omitted:
-        variable = next((name for name, value in os.environ.items() if secret in spellings(value.strip())), "")
-        return Omitted(hash=f"{self._salt}:{self._hash(secret, self._salt)}", variable=variable)
-
-    def _hash(self, secret: str, salt: str) -> str:
-        """It is slow, so that a password is costly to guess from it."""
-        if (secret, salt) not in self._hashes:
-            data = secret.encode(errors="replace")
-            self._hashes[secret, salt] = scrypt(data, salt=salt.encode(), n=4096, r=8, p=1, dklen=4).hex()
-        return self._hashes[secret, salt]
 
 
 def names_a_key(name: str) -> bool:

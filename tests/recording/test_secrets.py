@@ -140,10 +140,35 @@ def test_a_replay_gives_the_reply_as_it_first_was(start, model, writes_files):
     assert start(fork=fork_of(replay.end())).post(f"Use {TOKEN}") == answer
 
 
-def test_a_replay_stops_if_a_secret_has_changed(start, model, monkeypatch, writes_files):
-    monkeypatch.setenv("DB_PASSWORD", "another-password-2")
+def test_a_replay_stops_if_a_secret_is_not_set(start, model, monkeypatch, writes_files):
+    monkeypatch.delenv("DB_PASSWORD")
     status, message = start(fork=fork_of(writes_files[0])).post(f"Use {TOKEN}")
     assert status == 400 and "Set DB_PASSWORD to the value that it had" in message and len(model.bodies) == 1
+
+
+def test_what_is_saved_of_a_secret_does_not_depend_on_its_value(start, model, monkeypatch):
+    saved = []
+    for password in ("MADEUP-one-1", "MADEUP-other-2"):
+        monkeypatch.setenv("DATABASE_URL", f"postgres://app:{password}@db/shop")
+        session, model.reply = start(), lambda body, password=password: f"It is {password}."
+        answer = session.post("Which?")
+        log = session.end()
+        saved.append(log.calls.wires[0].omitted)
+        replay = start(fork=fork_of(log))
+        assert replay.post("Which?") == answer
+        replay.end()
+    assert saved[0] == saved[1] != ()
+
+
+def test_a_password_that_the_model_made_up_is_asked_for_by_name(start, model, monkeypatch):
+    session, model.reply = start(), lambda body: "Use DB_PASSWORD=MADEUP-new-1"
+    answer = session.post("Pick one.")
+    log = session.end()
+    replay = start(fork=fork_of(log))
+    assert "Set JAMROOM_SECRET_1" in replay.post("Pick one.")[1]
+    replay.end()
+    monkeypatch.setenv("JAMROOM_SECRET_1", "MADEUP-new-1")
+    assert start(fork=fork_of(log)).post("Pick one.") == answer
 
 
 def test_a_replay_stops_at_the_placeholders_of_an_older_recording(start, writes_files):
