@@ -50,6 +50,7 @@ _HEADINGS = frozenset(
 _ADJECTIVE = re.compile(
     r"\w+(?:ful|ive|ous|ly|ing|ed|able|ible|ic|ical|(?<!m)ent|ient|ish|less)|best|blunt|brief|calm|careful|concise|curt|direct"
     r"|fair|good|great|honest|kind|nice|polite|precise|rude|smart|strict|terse|thorough|witty"
+    r"|known|given|chosen|meant|built|made|free|new"
 )
 _NOT_ADJECTIVES = frozenset(
     {"billing", "booking", "critic", "marketing", "shipping", "planning", "executive", "skeptic"}

@@ -60,7 +60,8 @@ def report(
     if met := [f"{kind} in {count:,}" for kind, count in many.totals.findings.items() if kind in failing]:
         complain(f"--fail-on found {', '.join(met)} of the runs.")
     if failing and (unchecked := _unchecked(many, files)):
-        raise BadInput(f"--fail-on could not check all of {named(unchecked)}: missing, damaged, unfinished or unreadable.")
+        causes = "missing, damaged, unfinished or unreadable"
+        raise BadInput(f"--fail-on could not check all of {named(unchecked)}: {causes}.")
     if met:
         raise Exit(1)
 
