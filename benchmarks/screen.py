@@ -1,11 +1,20 @@
-"""First paint against an empty Textual app, and how soon a key is answered at top tempo."""
+"""First paint against an empty Textual app, how soon a key is answered, and what the lanes cost in a long log."""
 
 import sys
+import time
 from collections.abc import Sequence
+from pathlib import Path
 from statistics import median
 
+from benchmarks.long_logs import write_ours
 from benchmarks.measure import JAMROOM, Command, Terminal, Verdicts, scratch
 from benchmarks.messages import write_room
+from jamroom.rooms.transcript.reader import TranscriptReader
+from jamroom.tui.screens.room.widgets.lanes import Lanes
+from jamroom.tui.session.playback import Playback
+from jamroom.tui.session.scene import Scene
+from jamroom.tui.session.viewpoint import Viewpoint
+from jamroom.tui.text.colours import DARK
 
 EMPTY_APP = """
 from textual.app import App
@@ -17,6 +26,8 @@ Empty().run()
 ROOMS = ("launch", "hive", "crew")
 TRIES = 9
 PRESSES = 15
+FEW, MANY = 10, 1_000_000  # messages
+FRAMES = 50
 
 
 def first_paints(screens: Sequence[tuple[Command, str]]) -> list[float]:
@@ -38,8 +49,27 @@ def key_delays(command: Command) -> list[float]:
         for press in range(PRESSES):
             terminal.idle(0.3)
             terminal.press("h")
-            delays.append(terminal.seconds_until(r"y · \d+ ticks" if press % 2 else "· run"))
+            delays.append(terminal.seconds_until("h more" if press % 2 else "whole run"))
     return delays
+
+
+def at_the_end(path: Path, messages: int) -> Playback:
+    write_ours(path, messages)
+    reader = TranscriptReader(path)
+    reader.finish()
+    playback = Playback(reader)
+    playback.seek(playback.last_tick)
+    return playback
+
+
+def lanes_seconds(playback: Playback) -> float:
+    """CPU time for the lanes beside the last few messages, in a frame that has worked out nothing yet."""
+    scene = Scene(playback, Viewpoint(), DARK, {})
+    shown = scene.log.messages[scene.messages - FEW : scene.messages]
+    start = time.process_time()
+    lanes = Lanes(scene, 80)
+    assert all(lanes.beside(message).plain.strip() for message in shown)
+    return time.process_time() - start
 
 
 def main() -> bool:
@@ -56,7 +86,12 @@ def main() -> bool:
         resting, racing = key_delays((*JAMROOM, *endless, "--paused")), key_delays((*JAMROOM, *endless))
         verdicts.note("a key is answered, when paused, in", median(resting) * 1000, "ms")
         verdicts.note("and at top tempo in", median(racing) * 1000, "ms")
-        verdicts.at_most("the slowest key at top tempo", max(racing) * 1000, 300, "ms")
+        verdicts.at_most("the slowest key at top tempo", max(racing) * 1000, 100, "ms")
+
+        logs = at_the_end(folder / "few.jsonl", FEW), at_the_end(folder / "many.jsonl", MANY)
+        few, many = map(median, zip(*(map(lanes_seconds, logs) for _ in range(FRAMES)), strict=True))
+        verdicts.note(f"the lanes of {FEW} messages take", few * 1000, "ms")
+        verdicts.at_most(f"at the end of {MANY:,}, against that", many / few, 1.25)
     return verdicts.missed
 
 

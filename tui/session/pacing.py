@@ -83,7 +83,9 @@ class Pacer:
                 if status != shown and not (racing and beat < FRAME_SECONDS):
                     self._redraw()
                     shown, drawn = status, time.monotonic()
-                await self._sleep(self._gap() if playback.tick > before else FOLLOW_SECONDS)
+                await self._sleep(GAP_SECONDS if playback.tick > before else FOLLOW_SECONDS)
+                if beat < FRAME_SECONDS and time.monotonic() < self._yielding_until:
+                    await asyncio.sleep(self._gap())  # a key may have come during the slice, or the gap
 
     async def _sleep(self, seconds: float | None) -> None:
         with suppress(TimeoutError):
