@@ -111,9 +111,9 @@ class Conductor:
 
     def _set_task(self, tick: int, why: str) -> None:
         state = self.state
-        if state.playing.task:
+        if state.stage_spec.task:
             self.log.append(Floor(tick, OPERATOR, "cue", why))
-            self.log.append(state.roster.address(tick, state.messages, OPERATOR, state.playing.task))
+            self.log.append(state.roster.address(tick, state.messages, OPERATOR, state.stage_spec.task))
         self._append_each(state.protocol.opening(state))
 
     def _append_each(self, events: Iterable[Event]) -> None:
@@ -224,7 +224,7 @@ class Conductor:
         for tool in reply.tool_calls:  # a tool call is its caller's alone
             message = state.roster.address(tick, state.messages, who, "", floor.desk, (who,))
             self.log.append(replace(message, text=str(tool), kind="tool", tool=ToolUse(tool.name)))
-        if state.playing.policy.whispers:
+        if state.stage_spec.policy.whispers:
             reply = as_whisper(reply, who, state.roster)
         if reply.text is None:
             self.log.append(Passed(tick, who, reply.excuse or "it replied with nothing", blank=not reply.excuse))
@@ -284,8 +284,8 @@ class Conductor:
         if floor.reason == ANSWER:
             rules = render(ANSWER_RULES, question=state.being_answered) if who in self._live else ""
             turn = replace(turn, asked=state.being_answered, rules=rules)
-        if state.inquiry and who in state.roster.agents:
-            turn = state.inquiry.informed(turn, state.roster, simulated=who not in self._live)
+        if state.question_state and who in state.roster.agents:
+            turn = state.question_state.adapt_turn(turn, state.roster, simulated=who not in self._live)
         return state.protocol.adapt_turn(state, turn, who in self._live)
 
     def _run(self, steps: Steps, tick: int) -> Tick:
@@ -316,7 +316,7 @@ class Conductor:
         if not turn.rules and purpose != CALLING:
             rules = self.state.protocol.rules(turn)
             turn = replace(turn, rules=rules.text, moves=rules.moves)
-        if purpose == "turn" and self.state.playing.policy.whispers:
+        if purpose == "turn" and self.state.stage_spec.policy.whispers:
             turn = replace(turn, rules=f"{turn.rules}\n{WHISPERS}")
         reply = yield turn
         call = reply.exchange

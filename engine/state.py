@@ -114,8 +114,8 @@ class State:
         self.spec = spec
         self.stage = StagePlayed(spec.programme[0].name)
         self.earlier_stages: tuple[StagePlayed, ...] = ()
-        self.playing = spec.at_stage(0, self.stage.handed)  # the definition that holds in this stage
-        self.roster = Roster.opening(spec, self.playing)
+        self.stage_spec = spec.at_stage(0, self.stage.handed)  # the definition that holds in this stage
+        self.roster = Roster.opening(spec, self.stage_spec)
         self.tick = 0
         self.messages = 0
         self.turns = 0
@@ -132,8 +132,8 @@ class State:
         self.sent: dict[str, Sent] = {}  # replaced, never changed
         self.tools = ToolCount()
         self.clock: tuple[float, float] | None = None  # the first and the latest time that a message recorded
-        self.inquiry = QuestionState(spec, self.playing.policy) if spec.question else None
-        self.relations = Relations(WINDOW_BARS * self.playing.policy.ticks_per_turn)
+        self.question_state = QuestionState(spec, self.stage_spec.policy) if spec.question else None
+        self.relations = Relations(WINDOW_BARS * self.stage_spec.policy.ticks_per_turn)
         self.harmony = GaugeTotals()
         self.recent: deque[GaugeUpdate] = deque(maxlen=self.relations.lasting)
         # The ticks on which a stance or a pair changed, until the detectors have read them. Copies do not keep it.
@@ -155,8 +155,8 @@ class State:
                 self.clock = self.clock[0] if self.clock else event.time, event.time
             if event.tool:
                 self.tools = self.tools.after(event.tool)
-            if self.inquiry:
-                self.inquiry.hear(event, self.roster, self.relations)
+            if self.question_state:
+                self.question_state.read_message(event, self.roster, self.relations)
         elif type(event) is Floor:
             self.floor = event
             if event.reason != "cue":
@@ -212,8 +212,8 @@ class State:
         for who in self.roster.agents:
             self.relations.withdraw(who)
         self.redefine(self.spec)
-        if self.inquiry and self.playing.takes_a_question:
-            self.inquiry.decision = None
+        if self.question_state and self.stage_spec.takes_a_question:
+            self.question_state.decision = None
 
     def redefine(self, spec: RoomSpec) -> None:
         """Take up a fork's new definition of the room, or the definition of a stage that has just opened."""
@@ -224,11 +224,13 @@ class State:
             if agent.script is not None
         }
         self.spec = spec
-        self.playing = spec.at_stage(self.stage.number, self.stage.handed)
-        self.roster = self.roster.recast(spec, self.playing)
-        self.relations.lasting = WINDOW_BARS * self.playing.policy.ticks_per_turn
+        self.stage_spec = spec.at_stage(self.stage.number, self.stage.handed)
+        self.roster = self.roster.recast(spec, self.stage_spec)
+        self.relations.lasting = WINDOW_BARS * self.stage_spec.policy.ticks_per_turn
         self.recent = deque(self.recent, maxlen=self.relations.lasting)
-        self.inquiry = QuestionState(spec, self.playing.policy, self.inquiry) if spec.question else None
+        self.question_state = (
+            QuestionState(spec, self.stage_spec.policy, self.question_state) if spec.question else None
+        )
 
     def view_rules(self, viewer: str) -> ViewRules:
         """What decides a participant's view now."""
@@ -236,7 +238,7 @@ class State:
 
     def window_of(self, viewer: str) -> int:
         agent = self.roster.agents.get(viewer)
-        return self.playing.policy.window if agent is None or agent.window is None else agent.window
+        return self.stage_spec.policy.window if agent is None or agent.window is None else agent.window
 
     @property
     def veils(self) -> Mapping[str, MessagesHidden]:
@@ -283,8 +285,8 @@ class State:
 
     def decide(self, option: str) -> None:
         self.relations.decide(option)
-        if self.inquiry:
-            self.inquiry.decision = option
+        if self.question_state:
+            self.question_state.decision = option
 
     def close_tick(self) -> None:
         """Count the tick in the gauges. The fold does this itself when the next tick begins."""
@@ -306,14 +308,14 @@ class State:
         other.lines_used = self.lines_used.copy()
         other.usage = self.usage.copy()
         other.relations = self.relations.copy()
-        other.inquiry = self.inquiry and self.inquiry.copy()
+        other.question_state = self.question_state and self.question_state.copy()
         other.stance_changes = None
         return other
 
     @property
     def metronome(self) -> WorkSync:
         """A room that stops on the first beat of a bar never plays that bar, so it ended in the one before."""
-        policy, tick = self.playing.policy, self.stage_tick
+        policy, tick = self.stage_spec.policy, self.stage_tick
         if (self.stop or self.is_between_stages) and tick and not tick % policy.ticks_per_turn:
             tick -= 1
         return WorkSync(policy.turns_per_sprint, policy.ticks_per_turn, tick)

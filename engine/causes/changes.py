@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.runs import numbers_in
+from jamroom.engine.llm.call import Call
 from jamroom.engine.llm.editing import Cut
-from jamroom.engine.log.call import Call
 from jamroom.engine.log.log import Log
 
 SYSTEM_PROMPT = "system prompt"  # the author of a paragraph of one

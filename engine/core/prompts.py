@@ -30,11 +30,11 @@ Also addressed: {{ also_addressed | join(", ") }}.
 Your brief, which nobody else has seen:
 {{ brief | trim }}
 {% endif %}
-{% if dossier %}
-The group must choose one of: {{ dossier.options | join("; ") }}.
-{% if dossier.facts %}
+{% if question %}
+The group must choose one of: {{ question.options | join("; ") }}.
+{% if question.facts %}
 What you know (the others may know different things):
-{% for fact in dossier.facts %}
+{% for fact in question.facts %}
 - {{ fact }}
 {% endfor %}
 {% endif %}

@@ -47,9 +47,9 @@ class Roster:
         self.active = self.agents_at(GENERAL)
 
     @classmethod
-    def opening(cls, spec: RoomSpec, playing: RoomSpec | None = None) -> Self:
+    def opening(cls, spec: RoomSpec, stage_spec: RoomSpec | None = None) -> Self:
         """The roster at tick 0. An agent whose first move is to join the room starts outside it."""
-        playing = playing or spec
+        stage_spec = stage_spec or spec
         first_moves: dict[str, str] = {}
         for cue in sorted(spec.cues, key=lambda cue: (cue.tick is None, cue.tick)):
             if cue.move and cue.desk == GENERAL:
@@ -60,7 +60,7 @@ class Roster:
             desk: tuple([who for who in dict.fromkeys(listed) if first_moves.get(who) != "join"])
             for desk, listed in desks.items()
         }
-        return cls(spec, seated, members=playing.agents, topology=playing.policy.topology)
+        return cls(spec, seated, members=stage_spec.agents, topology=stage_spec.policy.topology)
 
     def after(self, moved: DeskMove) -> "Roster":
         who = moved.agent
@@ -80,9 +80,9 @@ class Roster:
         retired = self.retired | {who} if moved.move == "retire" else self.retired
         return Roster(self.spec, desks, retired, self.members, self.topology)
 
-    def recast(self, spec: RoomSpec, playing: RoomSpec) -> "Roster":
+    def recast(self, spec: RoomSpec, stage_spec: RoomSpec) -> "Roster":
         """Everyone stays where they sit."""
-        return Roster(spec, self.desks, self.retired, playing.agents, playing.policy.topology)
+        return Roster(spec, self.desks, self.retired, stage_spec.agents, stage_spec.policy.topology)
 
     @cached_property
     def seats(self) -> dict[str, int]:

@@ -61,7 +61,7 @@ class Briefing(Struct, frozen=True):
     also_addressed: tuple[str, ...] = ()
     notes: Any = None  # the protocol's private facts; `str` puts them in words
     speaks: bool = True  # a selector or a judge only answers questions
-    dossier: QuestionBrief | None = None
+    question: QuestionBrief | None = None
     unheard_by: tuple[str, ...] = ()  # the teammates who are not linked to it
 
     def __str__(self) -> str:

@@ -40,7 +40,7 @@ class NeverShared(Detector):
         """The room's state has all that this needs."""
 
     def findings(self) -> Iterable[Finding]:
-        if (question := self.state.inquiry) is None:
+        if (question := self.state.question_state) is None:
             return
         facts, better = missed_facts(question)
         for fact in facts[:MOST_OF_A_KIND]:

@@ -13,8 +13,8 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import CallBodies, Event, Exchange, Message, NewChat
 from jamroom.engine.core.runs import Runs, numbers_in, runs_of, union, without
 from jamroom.engine.llm.bodies import Bodies
+from jamroom.engine.llm.call import Call
 from jamroom.engine.llm.request import APIS, Request
-from jamroom.engine.log.call import Call
 from jamroom.engine.log.seat_calls import bodies_of
 from jamroom.engine.log.sessions import CallTies, Ids, sessions_of
 

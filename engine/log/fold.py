@@ -20,7 +20,7 @@ class Fold(State):
         self._begin_protocol()
 
     def _begin_protocol(self) -> None:
-        self.protocol: Protocol[Any] = protocol_named(self.playing.protocol)(self.playing)
+        self.protocol: Protocol[Any] = protocol_named(self.stage_spec.protocol)(self.stage_spec)
         self.stage = replace(self.stage, estimates_stances=self.protocol.reads_words and self.spec.question is None)
 
     def apply(self, event: Event) -> None:
@@ -53,7 +53,7 @@ class Fold(State):
 
     def redefine(self, spec: RoomSpec) -> None:
         super().redefine(spec)
-        self.protocol.spec = self.playing
+        self.protocol.spec = self.stage_spec
 
     def afresh(self) -> "Fold":
         """The same room, stage, seats and veils, in which nothing has been said."""

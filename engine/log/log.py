@@ -153,9 +153,9 @@ class Log:
     @property
     def went_wrong(self) -> bool:
         """Whether the run is known to have gone wrong. Only then is its suspect shown without being asked for."""
-        stop, question = self.head.stop, self.head.inquiry
+        stop, question = self.head.stop, self.head.question_state
         scores = self.head.score.values if self.head.score else {}
-        correct = scores.get("correct", question and question.judged()["correct"])
+        correct = scores.get("correct", question and question.result()["correct"])
         return stop is not None and went_wrong(stop.reason, correct)
 
     @property
@@ -272,7 +272,7 @@ class Log:
         sent = state.sent.get(viewer)
         return sent and sent._replace(other_chats=self.calls.outside_chat_of(viewer, state.tick))
 
-    def sight(self, speaker: str, tick: int) -> "Projection":
+    def view_on_turn(self, speaker: str, tick: int) -> "Projection":
         """A speaker's view at the moment when it was given the floor on a tick."""
         state = self._checkpoints.before(tick)
         for event in takewhile(lambda event: type(event) is not Message, self.between(tick, tick)):

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from jamroom.engine.core.events import Event, Message, NewChat, Stop
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Finding, Thread
 from jamroom.engine.findings.structure.checks import CallChecker
-from jamroom.engine.log.call import Call
+from jamroom.engine.llm.call import Call
 from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.log.detector_runner import DetectorRunner
 from jamroom.engine.log.header import Header

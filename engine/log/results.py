@@ -21,16 +21,16 @@ def result_of(
         stage, stop = state.stage, state.stage.stop
         own = state.protocol.result(state, between(stage.first, state.tick))
         result |= own
-        if state.inquiry and state.playing.takes_a_question:
-            own = own | state.inquiry.judged()
+        if state.question_state and state.stage_spec.takes_a_question:
+            own = own | state.question_state.result()
         stages.append({
-            "name": stage.name, "protocol": state.playing.protocol, "ticks": [stage.first, state.tick],
+            "name": stage.name, "protocol": state.stage_spec.protocol, "ticks": [stage.first, state.tick],
             "stop": stop and {"reason": stop.reason, "detail": stop.detail}, "result": own,
         })  # fmt: skip
     if "turns" in result:
         result["turns"] = end.turns
-    if end.inquiry:
-        result |= end.inquiry.judged() | {"facts": _facts(end.inquiry, between(0, end.tick), state_at)}
+    if end.question_state:
+        result |= end.question_state.result() | {"facts": _facts(end.question_state, between(0, end.tick), state_at)}
     if end.score:
         result |= {name: value for name, value in end.score.values.items() if name not in _OWN_KEYS}
     return result | {"stages": stages}

@@ -12,9 +12,9 @@ import msgspec
 from jamroom.engine.core.events import CallBodies, Exchange, Message
 from jamroom.engine.core.lineage import Lineage, SavedSpan
 from jamroom.engine.core.runs import runs_of, union, without
+from jamroom.engine.llm.call import Call
 from jamroom.engine.llm.packing import check_of
 from jamroom.engine.llm.request import Request
-from jamroom.engine.log.call import Call
 
 _LINE_START = re.compile(r"^\[(\d{1,9})\] [^\n]*?: ", re.MULTILINE)
 _ROLES = ("system", "user", "assistant")

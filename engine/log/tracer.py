@@ -67,7 +67,7 @@ class Tracer:
         turns = self._columns.turns.get(who) or Turns()
         ticks = np.array(turns.ticks)
         era = np.searchsorted(self._columns.changes, ticks)  # which definition of the room held on each turn
-        briefed = np.array([self._is_briefed(who, state.playing) for state in self._states])
+        briefed = np.array([self._is_briefed(who, state.stage_spec) for state in self._states])
         windows = np.array([state.window_of(who) for state in self._states])[era]
         if self._log.records.requests:
             ticks, had, briefed = self._requests_of(who)
@@ -91,11 +91,11 @@ class Tracer:
             return NOT_SAID
         if not len(before := self.hits[self.said_at < tick]):
             return SAID_LATER
-        sight = self._log.sight(who, tick)
+        view = self._log.view_on_turn(who, tick)
         latest = before[-MOST_CAUSES_READ:].tolist()
-        if any(map(sight.is_cut, latest)):
+        if any(map(view.is_cut, latest)):
             return CUT_SHORT
-        causes = [sight.cause(seq) for seq in latest]
+        causes = [view.cause(seq) for seq in latest]
         return next((cause for cause in (WINDOW, SUMMARISED) if cause in causes), causes[-1] or NOT_SENT)
 
     def _requests_of(self, who: str) -> tuple[Array, Array, Array]:
@@ -127,8 +127,8 @@ class Tracer:
     def _no_turn(self, who: str) -> str:
         if self._log.records.requests and self._log.calls.chats > 1 and len(self.hits):
             return OTHER_CHAT
-        sight = self._log.project(who, self._log.head)
-        causes = [sight.cause(seq) for seq in self.hits[-MOST_CAUSES_READ:].tolist()]
+        view = self._log.project(who, self._log.head)
+        causes = [view.cause(seq) for seq in self.hits[-MOST_CAUSES_READ:].tolist()]
         return causes[-1] if causes and all(causes) and {WINDOW, SUMMARISED}.isdisjoint(causes) else NO_TURN
 
     def _is_briefed(self, who: str, spec: RoomSpec) -> bool:

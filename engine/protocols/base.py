@@ -117,7 +117,7 @@ class Protocol(ABC, Generic[Spec]):
             also_addressed=self.also_addressed(who),
             notes=self.notes(state, who) if who in roster.member_ids else None,
             speaks=who in roster.names,
-            dossier=state.inquiry.dossier(who) if state.inquiry and agent else None,
+            question=state.question_state.brief_for(who) if state.question_state and agent else None,
             unheard_by=tuple(each for each in roster.active if not roster.hears(each, who)) if roster.unlinked else (),
         )
 
@@ -154,8 +154,8 @@ class Protocol(ABC, Generic[Spec]):
 
     def handover(self, state: State) -> Handover:
         """What was handed to this stage, with all that its definition `gives` replaced."""
-        if state.inquiry and self.spec.takes_a_question:
-            return replace(state.stage.handed, decision=state.inquiry.decision or "")
+        if state.question_state and self.spec.takes_a_question:
+            return replace(state.stage.handed, decision=state.question_state.decision or "")
         return state.stage.handed
 
     def unsaid(self, events: Iterable[Event]) -> dict[str, list[str]]:

@@ -10,8 +10,8 @@ from jamroom.engine.visibility.rules import why_hidden
 
 class Opinion:
     def __init__(self, turn: Turn) -> None:
-        assert turn.evidence and turn.facts.dossier
-        self.turn, self.evidence, self.options = turn, turn.evidence, turn.facts.dossier.options
+        assert turn.evidence and turn.facts.question
+        self.turn, self.evidence, self.options = turn, turn.evidence, turn.facts.question.options
         self.known = {fact.id: fact for fact in (*self.evidence.own, *(fact for fact, _ in self.evidence.heard))}
         self.last_spoke = max((message.seq for message in turn.view if message.author == turn.agent), default=-1)
         self.peers: dict[str, str] = {}  # the option that each last backed in view, the latest last

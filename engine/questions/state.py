@@ -38,7 +38,7 @@ class QuestionState:
         twin.said, twin.readers, twin.named = self.said.copy(), self.readers.copy(), self.named.copy()
         return twin
 
-    def hear(self, message: Message, roster: Roster, relations: Relations) -> None:
+    def read_message(self, message: Message, roster: Roster, relations: Relations) -> None:
         who, self.latest, self.news = message.author, self.matcher.match(message.text), False
         readers = self._agents if message.audience is None else self._agents.intersection(message.audience)
         for fact in self.latest.facts:
@@ -56,7 +56,7 @@ class QuestionState:
         ):
             self.named[who], self.news = self.latest.option, True
 
-    def judged(self) -> dict[str, object]:
+    def result(self) -> dict[str, object]:
         truth = (self.spec.question and self.spec.question.answer) or None
         return {"decision": self.decision, "truth": truth, "correct": None if truth is None else self.decision == truth}
 
@@ -72,10 +72,10 @@ class QuestionState:
             self._held[who] = held_by(who, self.spec.facts)
         return self._held[who]
 
-    def dossier(self, who: str) -> QuestionBrief:
+    def brief_for(self, who: str) -> QuestionBrief:
         return QuestionBrief(self.options, tuple(fact.text for fact in self.held_by(who)))
 
-    def informed(self, turn: Turn, roster: Roster, simulated: bool) -> Turn:
+    def adapt_turn(self, turn: Turn, roster: Roster, simulated: bool) -> Turn:
         """The turn with what its view says of the question. Only a simulated agent is given the weights."""
         read = [(message, self.matcher.match(message.text)) for message in turn.view]
         named = {

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from jamroom.engine.core.events import Message
-from jamroom.engine.log.call import Call
+from jamroom.engine.llm.call import Call
 from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.changes import PartChange, changed_parts, paired_parts, pieces_of

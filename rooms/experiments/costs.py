@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from jamroom.engine.core.events import Exchange, NewChat
 from jamroom.engine.core.turn import CALLING, CHOOSING, DIRECTING
-from jamroom.engine.log.call import PARTS, Call
+from jamroom.engine.llm.call import PARTS, Call
 from jamroom.engine.log.log import Log
 
 Key = TypeVar("Key")

@@ -116,7 +116,7 @@ def _play(log: Log, histories: dict[str, ViewHistory], agents: list[str]) -> Non
 
 def _briefs(log: Log) -> list[tuple[int, list[tuple[str, list[str]]]]]:
     """What each agent is told in private, from the start and after each tick that redefines the room."""
-    specs = {-1: log.header.room.sample_of(0)} | {tick: log.state_at(tick).playing for tick in log.columns.changes}
+    specs = {-1: log.header.room.sample_of(0)} | {tick: log.state_at(tick).stage_spec for tick in log.columns.changes}
     return [
         (tick, [(a.id, [a.brief, *(fact.text for fact in held_by(a.id, spec.facts))]) for a in spec.agents])
         for tick, spec in specs.items()

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.lineage import SavedSpan
-from jamroom.engine.log.call import Call
+from jamroom.engine.llm.call import Call
 from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.changes import PartChange, changed_parts, pieces_of

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Event, Exchange, Heading, Message, NewChat, Stop
+from jamroom.engine.llm.call import Call
 from jamroom.engine.llm.content import Item
-from jamroom.engine.log.call import Call
 from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.names import name_given_to

@@ -11,10 +11,10 @@ from jamroom.engine.causes.search import ProbeRefused
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.runs import numbers_in
 from jamroom.engine.llm.api import ModelReply
+from jamroom.engine.llm.call import Call
 from jamroom.engine.llm.content import Fields, as_json, call_in_words, fields_of
 from jamroom.engine.llm.editing import edited, resendable
 from jamroom.engine.llm.request import Request
-from jamroom.engine.log.call import Call
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.transcriber import CallOutcome, CallTranscriber, OpenCall
 from jamroom.engine.text.wording import counted, named

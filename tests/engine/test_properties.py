@@ -79,7 +79,7 @@ def test_a_turn_carries_the_projection_and_nothing_hidden(tables, line):
             assert message.author == "ada" or not message.to or "ada" in message.to
             assert not why_hidden(message, "ada")
         if (turn.tick, "ada", turn.reason) in given_the_floor:
-            assert [message.seq for message in turn.view] == log.sight("ada", turn.tick).visible.tolist()
+            assert [message.seq for message in turn.view] == log.view_on_turn("ada", turn.tick).visible.tolist()
 
 
 def seen(state):

@@ -154,7 +154,7 @@ def test_a_stage_is_named_in_a_setting_and_in_its_error():
     with pytest.raises(jamroom.BadInput, match="with parts=2, in the stage Ideas: expected a table"):
         jamroom.load("studio", settings={"parts": 2})
     room = jamroom.load("launch", settings={"stages": [{"name": "v1.0"}], "stages.v1.0.max_hops": 2})
-    assert room.log.head.playing.policy.max_hops == 2
+    assert room.log.head.stage_spec.policy.max_hops == 2
 
 
 def test_a_sweep_varies_a_key_of_one_stage(cli):

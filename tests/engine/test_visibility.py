@@ -55,7 +55,7 @@ def test_turns_views_and_traces_agree(seed):
             assert [lazy.cause(seq) for seq in asked] == [whole.cause(seq) for seq in asked]
         room.step()
     for floor in (event for event in log.events if type(event) is Floor and event.reason != "cue"):
-        handed.setdefault(floor.agent, []).append(log.sight(floor.agent, floor.tick).visible)
+        handed.setdefault(floor.agent, []).append(log.view_on_turn(floor.agent, floor.tick).visible)
     for message in (event for event in log.events if type(event) is Message):
         tracer = Tracer(log, message.text)
         for who, views in handed.items():

@@ -73,7 +73,7 @@ def calls(
 def _write_csv(rows: "list[CallRow]", path: Path, force: bool) -> None:
     from msgspec.structs import asdict
 
-    from jamroom.engine.log.call import PARTS
+    from jamroom.engine.llm.call import PARTS
     from jamroom.rooms.experiments.costs import CallRow
     from jamroom.rooms.export.table import as_text, write_csv
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from rich.cells import cell_len
 from rich.text import Text
 
-from jamroom.engine.log.call import PARTS
+from jamroom.engine.llm.call import PARTS
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted, excerpt, named
 from jamroom.rooms.experiments.costs import CallRow, CallTotals, call_rows, grouped

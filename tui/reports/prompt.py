@@ -12,9 +12,9 @@ from rich.style import Style
 from rich.text import Text
 
 from jamroom.engine.findings.finding import Finding
+from jamroom.engine.llm.call import Call
 from jamroom.engine.llm.content import Item, as_json
 from jamroom.engine.llm.request import Request
-from jamroom.engine.log.call import Call
 from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.text.wording import counted, excerpt, named
 from jamroom.tui.text.colours import BOLD, REVERSE, Colours

@@ -60,6 +60,6 @@ def _read(log: Log, first: int, last: int) -> list[Beat]:
         if tick >= first:
             stage = state.stage.name if state.spec.stages else ""
             phase = phases.names[phases.current] if phases.names else ""
-            is_downbeat = state.stage_tick % state.playing.policy.ticks_per_turn == 0
+            is_downbeat = state.stage_tick % state.stage_spec.policy.ticks_per_turn == 0
             beats.append(Beat(speaker, stage, phase, is_downbeat, tuple(taken)))
     return beats

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from jamroom.engine.core.runs import Runs
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.log.call import Call
+from jamroom.engine.llm.call import Call
 from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.visibility.rules import (
     CUT_SHORT,

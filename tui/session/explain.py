@@ -103,9 +103,9 @@ class Explanation:
             return self._row("saw", line((f"{UNRECORDED} who saw what", self.colours.dim + ITALIC)))
         if not scene.log.is_loaded(self.tick):
             return self._row("saw", line(("still reading the file…", self.colours.dim + ITALIC)))
-        sight = scene.log.sight(self.speaker, self.tick)
-        hidden = sight.hidden()
-        seen = f"{len(sight.visible):,} of {counted(len(sight.visible) + sum(hidden.values()), 'message')}"
+        view = scene.log.view_on_turn(self.speaker, self.tick)
+        hidden = view.hidden()
+        seen = f"{len(view.visible):,} of {counted(len(view.visible) + sum(hidden.values()), 'message')}"
         text = line(seen, (f"; {hidden_line(hidden)}", self.colours.dim) if hidden else "")
         if hidden and not self.whole and self.speaker in scene.participants[:9] and not scene.viewpoint.viewer:
             text.append(f" (press {scene.participants.index(self.speaker) + 1} to see which)", self.colours.accent)

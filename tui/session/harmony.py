@@ -12,7 +12,7 @@ from jamroom.engine.text.wording import counted, excerpt, named
 from jamroom.tui.session.scene import Scene
 
 if TYPE_CHECKING:
-    from jamroom.engine.log.call import Call
+    from jamroom.engine.llm.call import Call
 
 SHOWN_GAUGES = 3
 LONGEST_ERROR = 60
@@ -103,8 +103,8 @@ def sentence(scene: Scene) -> str:
 
 def _options(state: Fold) -> Iterator[str]:
     backing = {who: each.option for who, each in state.relations.backing.items()}
-    if state.inquiry and state.playing.takes_a_question and state.inquiry.named:
-        backing = state.inquiry.named
+    if state.question_state and state.stage_spec.takes_a_question and state.question_state.named:
+        backing = state.question_state.named
     camps = Counter(backing.values()).most_common()
     if not camps:
         return
@@ -139,12 +139,15 @@ def _stances(state: Fold) -> Iterator[str]:
 
 
 def _facts(scene: Scene) -> Iterator[str]:
-    inquiry = scene.state.inquiry
-    if inquiry is None or scene.viewpoint.viewer:  # an agent cannot know what it has not been told
+    question_state = scene.state.question_state
+    if question_state is None or scene.viewpoint.viewer:  # an agent cannot know what it has not been told
         return
-    private = [fact.id for fact in inquiry.spec.facts if fact.known_by is not None]
-    unsaid = sum(fact not in inquiry.said for fact in private)
-    local = sum(fact in inquiry.said and not inquiry.readers[fact].issuperset(scene.roster.active) for fact in private)
+    private = [fact.id for fact in question_state.spec.facts if fact.known_by is not None]
+    unsaid = sum(fact not in question_state.said for fact in private)
+    local = sum(
+        fact in question_state.said and not question_state.readers[fact].issuperset(scene.roster.active)
+        for fact in private
+    )
     if local:
         yield f"{_number(local)} {'fact has' if local == 1 else 'facts have'} not reached everyone."
     elif unsaid:

@@ -23,7 +23,7 @@ from jamroom.tui.settings.keys import labels
 from jamroom.tui.text.colours import Colours
 
 if TYPE_CHECKING:
-    from jamroom.engine.log.call import Call
+    from jamroom.engine.llm.call import Call
     from jamroom.tui.session.call_tree import CallTree
 
 HISTORY_TICKS = 24
@@ -240,7 +240,7 @@ def unavailable_commands(scene: Scene) -> set[str]:
 
 def has_modes(scene: Scene) -> bool:
     """Whether the stage on screen is a riff among rivals."""
-    return getattr(scene.state.playing.policy, "style", "") == "rivals"
+    return getattr(scene.state.stage_spec.policy, "style", "") == "rivals"
 
 
 def tick_of(finding: Finding) -> int:

@@ -13,7 +13,7 @@ from jamroom.tui.session.rows import PaneRows
 from jamroom.tui.session.scene import Scene
 
 if TYPE_CHECKING:
-    from jamroom.engine.log.call import Call
+    from jamroom.engine.llm.call import Call
 
 NEARBY = 30  # characters
 

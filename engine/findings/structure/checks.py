@@ -9,7 +9,7 @@ from jamroom.engine.core.events import Message
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Finding
 from jamroom.engine.findings.structure.registry import CALL_CHECKS
 from jamroom.engine.findings.structure.step import Run
-from jamroom.engine.log.call import Call
+from jamroom.engine.llm.call import Call
 
 
 class CallChecker:

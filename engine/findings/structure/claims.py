@@ -10,7 +10,7 @@ from jamroom.engine.core.events import Message
 from jamroom.engine.core.runs import union
 from jamroom.engine.findings.structure.step import Check, Run, Step, quoted, saved_spans, sentences
 from jamroom.engine.findings.tool_errors import has_failed
-from jamroom.engine.log.call import Call
+from jamroom.engine.llm.call import Call
 from jamroom.engine.text.words import FILLER
 
 _DONE = r"(\w{2,}ed|sent|paid|made|set|reset|put|written|wrote|bought|sold|froze|frozen|ran|run)\b"

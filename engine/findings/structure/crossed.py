@@ -8,7 +8,7 @@ from typing import NamedTuple
 from jamroom.engine.core.events import Message
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.structure.step import Check, Run, Step, quoted, quoted_around, sentences
-from jamroom.engine.log.call import Call, Span
+from jamroom.engine.llm.call import Call, Span
 from jamroom.engine.text.words import FILLER, words
 
 SHORTEST = 20  # characters of a message that is known again

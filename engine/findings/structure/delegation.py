@@ -12,8 +12,8 @@ from jamroom.engine.core.runs import numbers_in
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.structure.step import Check, Run, Step, quoted, saved_spans
 from jamroom.engine.findings.tool_errors import has_failed
+from jamroom.engine.llm.call import Call, Span
 from jamroom.engine.llm.content import HANDOFF_TOOL
-from jamroom.engine.log.call import Call, Span
 from jamroom.engine.text.wording import counted
 from jamroom.engine.text.words import gist
 

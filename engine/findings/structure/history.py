@@ -7,8 +7,8 @@ from jamroom.engine.core.events import Message
 from jamroom.engine.core.lineage import SavedSpan
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.structure.step import Check, Run, Step, holds, quoted, saved_spans
+from jamroom.engine.llm.call import Call, Span
 from jamroom.engine.llm.content import as_json
-from jamroom.engine.log.call import Call, Span
 from jamroom.engine.text.words import name_key
 
 SHORTEST_COPY = 20  # characters; a person may well say "yes" twice

@@ -11,7 +11,7 @@ from jamroom.engine.core.runs import numbers_in, without
 from jamroom.engine.findings.structure.crossed import ADDRESS
 from jamroom.engine.findings.structure.rules import is_broken_by, is_kept, is_noted, rules_in
 from jamroom.engine.findings.structure.step import Check, Run, Step, quoted, quoted_around, saved_spans, sentences
-from jamroom.engine.log.call import Call
+from jamroom.engine.llm.call import Call
 from jamroom.engine.text.words import stems
 
 LONGEST_TYPED = 2000  # characters of a person's message, or of a tool call, that are read for values and rules

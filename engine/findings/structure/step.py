@@ -10,7 +10,7 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.lineage import SavedSpan
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.log.call import Call, Span
+from jamroom.engine.llm.call import Call, Span
 from jamroom.engine.text.wording import excerpt
 
 SMALL_REQUEST = 50_000  # characters; one like this is always parsed if a check wants its text

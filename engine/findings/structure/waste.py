@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.structure.step import Check, Run, Step, quoted, quoted_around, saved_spans, sentences
-from jamroom.engine.log.call import Call, Span
+from jamroom.engine.llm.call import Call, Span
 
 CHARACTERS_PER_TOKEN = 4  # where the server gave no count
 SHORTEST_CACHED = 1024  # tokens; providers cache no shorter prompt

@@ -11,7 +11,7 @@ from jamroom.engine.core import limits
 from jamroom.engine.core.asking import OUT_OF_TURN
 from jamroom.engine.core.events import Event, Floor, Message, Passed, Rest
 from jamroom.engine.protocols.chat.deliberation import OPEN_FLOOR, Deliberation
-from jamroom.engine.protocols.chat.game import Answer, Game, Instruction
+from jamroom.engine.protocols.chat.game import Game, Instruction, PlayerAnswer
 from jamroom.engine.protocols.chat.ladder import SelectorAnswer
 from jamroom.engine.protocols.chat.policy import BLIND
 from jamroom.engine.state import State
@@ -58,12 +58,12 @@ class Conversation(Struct):
         elif type(event) is Message:
             if event.kind == "message":
                 self._fold_speech(event, state)
-            if state.inquiry and event.kind == "message":
-                self.deliberation = self.deliberation.after(event, state, state.inquiry)
+            if state.question_state and event.kind == "message":
+                self.deliberation = self.deliberation.after(event, state, state.question_state)
         elif type(event) is Passed:
             self.unanswered = None
             self.passed |= {event.agent}
-            if state.inquiry:
+            if state.question_state:
                 self.deliberation = self.deliberation.after_turn(event.agent)
         elif type(event) is SelectorAnswer:
             self.selector_pick = event.answer
@@ -73,7 +73,7 @@ class Conversation(Struct):
             self.last_rest = event.tick
         elif type(event) is Instruction:
             self.game = self.game.after_instruction(event)
-        elif type(event) is Answer:
+        elif type(event) is PlayerAnswer:
             self.game = self.game.after_answer(event)
 
     def _fold_speech(self, message: Message, state: State) -> None:

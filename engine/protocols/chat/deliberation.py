@@ -23,7 +23,7 @@ class Deliberation(Struct, frozen=True):
     turns: Mapping[str, int] = {}
     eager: Mapping[str, str] = {}  # who wants the floor and why, the longest waiting first
 
-    def after(self, message: Message, state: State, inquiry: QuestionState) -> "Deliberation":
+    def after(self, message: Message, state: State, question: QuestionState) -> "Deliberation":
         who, agents = message.author, state.roster.agents
         readers = [agent for agent in agents if agent != who and not why_hidden(message, agent)]
         if who not in agents:  # whoever can read a person is heard once more before the room may close
@@ -31,10 +31,10 @@ class Deliberation(Struct, frozen=True):
             return Deliberation(turns, self.eager)
         spoken = self.after_turn(who)
         eager = dict(spoken.eager)
-        if inquiry.news:
+        if question.news:
             for reader in readers:
                 eager.setdefault(reader, "has heard something new since it spoke")
-            if inquiry.latest.facts and any(fact.id not in inquiry.said for fact in inquiry.held_by(who)):
+            if question.latest.facts and any(fact.id not in question.said for fact in question.held_by(who)):
                 eager[who] = "brought a fact last time, and holds more"
         return Deliberation(spoken.turns, eager)
 
@@ -58,11 +58,11 @@ class Deliberation(Struct, frozen=True):
             who, why = next(iter(waiting.items()))
         return Floor(tick, who, OPEN_FLOOR, f"nobody was woken, and {who} {why}")
 
-    def ending(self, state: State, inquiry: QuestionState, somebody_woken: bool) -> Ending | None:
+    def ending(self, state: State, question: QuestionState, somebody_woken: bool) -> Ending | None:
         active = state.roster.active
         if any(self.turns.get(who, 0) < TURNS_EACH for who in active):
             return None
-        backers = backers_of(state, inquiry)
+        backers = backers_of(state, question)
         unanimous = len(backers) == 1 and backers.total() == len(active)
         if not unanimous and (somebody_woken or self.open_floor(state, state.tick + 1, "")):
             return None
@@ -75,8 +75,8 @@ class Deliberation(Struct, frozen=True):
         return Ending("deadlocked", f"It stands at {camps}, and nobody has more to say.", quiet=True)
 
 
-def backers_of(state: State, inquiry: QuestionState) -> Counter[str]:
-    return Counter(inquiry.named[who] for who in state.roster.active if who in inquiry.named)
+def backers_of(state: State, question: QuestionState) -> Counter[str]:
+    return Counter(question.named[who] for who in state.roster.active if who in question.named)
 
 
 def _has_lines_left(who: str, state: State) -> bool:

@@ -3,7 +3,7 @@
 The master is a function that the host runs. Each call that it makes on its `room` is logged as an `Instruction`, which
 becomes a queue of lines, one a tick. When the queue is empty the master is resumed with the answers:
 
-    MasterResumed -> Instruction -> Floor, Message, Answer ... -> MasterResumed -> Instruction -> ...
+    MasterResumed -> Instruction -> Floor, Message, PlayerAnswer ... -> MasterResumed -> Instruction -> ...
 
 So the log holds all that the function was ever told, and a fork can run it again from the start.
 """
@@ -45,7 +45,7 @@ class Instruction(Event, frozen=True, tag="instructed"):
         return self.text if self.action == "phase" else ""
 
 
-class Answer(Event, frozen=True, tag="answered"):
+class PlayerAnswer(Event, frozen=True, tag="answered"):
     """What a reply to the master was read as: a choice, the whole line if there were no choices, or nothing."""
 
     agent: str
@@ -92,7 +92,7 @@ class Game(Struct, frozen=True):
                     return replace(self, current=line, queue=self.queue[place + 1 :], since_a_line=0)
         return self
 
-    def after_answer(self, answer: Answer) -> "Game":
+    def after_answer(self, answer: PlayerAnswer) -> "Game":
         if not answer.ask_again:
             return replace(self, answers={**self.answers, answer.agent: answer.text})
         again = f"@{answer.agent}, answer with exactly one of: {'; '.join(self.instruction.choices)}."

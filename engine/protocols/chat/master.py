@@ -11,7 +11,7 @@ from jamroom.engine.core.prompts import GAME_RULES, render
 from jamroom.engine.core.spec import MASTER
 from jamroom.engine.core.turn import DIRECTING, Ask, Turn
 from jamroom.engine.protocols.base import Ending, Phases, Steps
-from jamroom.engine.protocols.chat.game import BY_THE_RULES, TALK, Answer, Instruction, MasterResumed, QueuedLine
+from jamroom.engine.protocols.chat.game import BY_THE_RULES, TALK, Instruction, MasterResumed, PlayerAnswer, QueuedLine
 from jamroom.engine.protocols.chat.order import TurnOrder
 from jamroom.engine.questions.answers import ANSWER_REQUEST, read_answer
 from jamroom.engine.text.wording import excerpt
@@ -66,7 +66,9 @@ class GameMaster(TurnOrder):
             game = self.chat.game
             choices = game.instruction.choices
             answer = read_answer(reply, choices) if reply and choices and reply not in choices else reply
-            yield Answer(floor.tick, floor.agent, answer, bool(choices) and not (answer or game.current.is_second_try))
+            yield PlayerAnswer(
+                floor.tick, floor.agent, answer, bool(choices) and not (answer or game.current.is_second_try)
+            )
 
     def ending(self) -> Ending | None:
         if self._is_stuck():

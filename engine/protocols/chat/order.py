@@ -72,8 +72,8 @@ class TurnOrder(ABC):
 
     def question_ending(self, someone_is_due: bool) -> Ending | None:
         state = self.state
-        if state.inquiry and state.roster.active:
-            return self.chat.deliberation.ending(state, state.inquiry, someone_is_due)
+        if state.question_state and state.roster.active:
+            return self.chat.deliberation.ending(state, state.question_state, someone_is_due)
         return None
 
     def idle_ending(self) -> Ending | None:

@@ -33,7 +33,7 @@ class RoundRobin(TurnOrder):
         return Floor(tick, agent, self.policy.speaker, f"next after {previous}" if previous else "first in the order")
 
 
-class Relay(RoundRobin):
+class RelayOrder(RoundRobin):
     """Whoever the latest message pings, or else the next agent in order."""
 
     def choose(self, tick: int) -> Floor:
@@ -104,7 +104,7 @@ class Ladder(TurnOrder):
 
     def choose(self, tick: int) -> Floor | Rest:
         floor = self.woken(tick)
-        if floor is None and self.state.inquiry:
+        if floor is None and self.state.question_state:
             floor = self.chat.deliberation.open_floor(self.state, tick, self.chat.last_speaker)
         return floor or Rest(tick)
 
@@ -125,7 +125,7 @@ class Ladder(TurnOrder):
         if not self.state.roster.active:
             return self.idle_ending()
         someone_is_due = self.woken(self.state.tick + 1) is not None
-        if self.state.inquiry:
+        if self.state.question_state:
             return self.question_ending(someone_is_due)
         return None if someone_is_due else self._why_nobody_answers()
 
@@ -194,7 +194,7 @@ TURN_ORDERS: dict[str, type[TurnOrder]] = {
     "ladder": Ladder,
     "round_robin": RoundRobin,
     "random": RandomOrder,
-    "relay": Relay,
+    "relay": RelayOrder,
     BLIND: BlindRound,
     "none": CuesOnly,
 }

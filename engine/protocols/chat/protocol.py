@@ -27,7 +27,7 @@ from jamroom.engine.protocols.chat.agent import simulated_line
 from jamroom.engine.protocols.chat.bench_rules import ChatBenchRules
 from jamroom.engine.protocols.chat.conversation import Conversation, RuleAnswer
 from jamroom.engine.protocols.chat.deliberation import backers_of
-from jamroom.engine.protocols.chat.game import Answer, Instruction, MasterResumed
+from jamroom.engine.protocols.chat.game import Instruction, MasterResumed, PlayerAnswer
 from jamroom.engine.protocols.chat.ladder import SelectorAnswer
 from jamroom.engine.protocols.chat.order import TurnOrder
 from jamroom.engine.protocols.chat.orders import order_of
@@ -49,7 +49,7 @@ _IN_A_WORD = rf"[^\W{UNSPACED}]"
 class ChatProtocol(Protocol[ChatSpec]):
     spec_type = ChatSpec
     summary = "A message wakes one agent"
-    events = (SelectorAnswer, RuleAnswer, MasterResumed, Instruction, Answer)
+    events = (SelectorAnswer, RuleAnswer, MasterResumed, Instruction, PlayerAnswer)
     bench_rules = ChatBenchRules()
     reads_words = True
     answers_cues = False  # a chat's cues are there to try out its turn order
@@ -80,23 +80,27 @@ class ChatProtocol(Protocol[ChatSpec]):
                 self.stop_word = None if self.chat.from_person else self._stop_word_in(event)
             if event.kind != "note" and state.measured:
                 self._update_gauges(event, state)
-        elif isinstance(event, Stop) and state.inquiry and (option := self._decision(event, state, state.inquiry)):
+        elif (
+            isinstance(event, Stop)
+            and state.question_state
+            and (option := self._decision(event, state, state.question_state))
+        ):
             state.decide(option)
 
     def _stop_word_in(self, message: Message) -> tuple[str, str] | None:
         said = [word for word in self.spec.policy.stop_on if word in message.text and _says(message.text, word)]
         return (message.author, said[-1]) if said else None
 
-    def _decision(self, stop: Stop, state: State, inquiry: QuestionState) -> str | None:
+    def _decision(self, stop: Stop, state: State, question_state: QuestionState) -> str | None:
         if stop.reason == "converged":
-            return next((option for option, _ in backers_of(state, inquiry).most_common(1)), None)
+            return next((option for option, _ in backers_of(state, question_state).most_common(1)), None)
         is_a_vote = stop.reason == "finished" and self._order(state).ends_in_a_vote()
-        return inquiry.majority(state.roster.active) if is_a_vote else None
+        return question_state.majority(state.roster.active) if is_a_vote else None
 
     def _update_gauges(self, message: Message, state: State) -> None:
-        inquiry = state.inquiry
-        if inquiry and inquiry.latest.option and not (self.chat.from_person or message.tool):
-            state.back(message, inquiry.latest.option)
+        question_state = state.question_state
+        if question_state and question_state.latest.option and not (self.chat.from_person or message.tool):
+            state.back(message, question_state.latest.option)
             self.talk.remember(message)
         else:
             self.talk.read(message, state.roster, state.relations, state.is_simulated(message))
@@ -152,7 +156,7 @@ class ChatProtocol(Protocol[ChatSpec]):
 
     @staticmethod
     def rules(turn: Turn) -> Rules:
-        values = {"question": turn.facts.dossier, "blind": turn.reason == BLIND, "answer_request": ANSWER_REQUEST}
+        values = {"question": turn.facts.question, "blind": turn.reason == BLIND, "answer_request": ANSWER_REQUEST}
         return Rules(prompts.render(prompts.CHAT_RULES, **values))
 
     def phases(self, state: State) -> Phases:

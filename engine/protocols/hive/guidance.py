@@ -24,7 +24,7 @@ def rules_for(turn: Turn) -> Rules:
     if notes.pool and notes.readings and outlook.me not in outlook.written():
         told.append(f"On a second line, share what you know:\n{notes.evidence}")
         offered.append(notes.evidence)
-    if turn.facts.dossier:
+    if turn.facts.question:
         told.append("To share something that you know, add a line that starts with !evidence.")
     return Rules("\n".join(told), tuple(offered))
 

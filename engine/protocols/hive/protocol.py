@@ -100,7 +100,7 @@ class HiveProtocol(Protocol[HiveSpec]):
     def _read_message(self, message: Message, state: State) -> None:
         members = self.members(state)
         if message.author in members and message.desk == self.spec.policy.desk and not message.to:
-            ballot = ballot_of(message, state.inquiry.latest.option if state.inquiry else "")
+            ballot = ballot_of(message, state.question_state.latest.option if state.question_state else "")
             if state.measured:
                 self._relate(ballot, message, state)
             self._cast(ballot)

@@ -49,9 +49,9 @@ class JamProtocol(Protocol[JamSpec]):
             self.silent_ticks = 0 if any(vote.value for vote in event.votes) else self.silent_ticks + 1
         elif type(event) is Floor and event.reason != ANSWER:
             self.last_spoke[event.agent] = event.tick
-        elif isinstance(event, Stop) and state.inquiry:
+        elif isinstance(event, Stop) and state.question_state:
             # The votes are on the jam's own motion, so the question goes to the option that most voices last named.
-            state.inquiry.decision = state.inquiry.majority(state.roster.active)
+            state.question_state.decision = state.question_state.majority(state.roster.active)
 
     def prepare(self, state: State, tick: int) -> Steps:
         phase = phase_at(self.spec.policy, tick - state.stage.first)
@@ -117,7 +117,7 @@ class JamProtocol(Protocol[JamSpec]):
 
     @staticmethod
     def rules(turn: Turn) -> Rules:
-        if turn.facts.dossier:
+        if turn.facts.question:
             return Rules(f"In one or two sentences, say which option you back and what you know. {ANSWER_REQUEST}")
         return Rules("In one or two sentences, give the reason for your last vote.")
 

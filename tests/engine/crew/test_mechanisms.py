@@ -31,9 +31,9 @@ def test_a_turn_holds_what_was_polled_and_view_as_agrees():
     log = crew(SIMULATED, seats={"ann": lambda turn: turns.append(turn) or "Still here. §end"}, max_ticks=30)
     for turn in turns:
         poll = [e for e in log.between(0, turn.tick) if type(e) is MessagesHidden and "ann" in e.viewers][-1]
-        assert [message.seq for message in turn.view] == log.sight("ann", turn.tick).visible.tolist()
+        assert [message.seq for message in turn.view] == log.view_on_turn("ann", turn.tick).visible.tolist()
         assert all(message.seq < poll.since for message in turn.view)
-    assert sum(log.sight("ann", turn.tick).hidden().get("stale", 0) for turn in turns) > 3
+    assert sum(log.view_on_turn("ann", turn.tick).hidden().get("stale", 0) for turn in turns) > 3
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_serialized_agents_never_act_on_a_stale_view():
     log = crew(SIMULATED, serialize=True)
     turns = [event for event in log.events if type(event) is Floor and event.tick]
     assert log.summary.result["delivered"]
-    assert not any("stale" in log.sight(turn.agent, turn.tick).hidden() for turn in turns)
+    assert not any("stale" in log.view_on_turn(turn.agent, turn.tick).hidden() for turn in turns)
 
 
 def test_an_unseen_revision_is_a_conflict_and_rebuilding_is_a_duplicate():

@@ -21,8 +21,8 @@ def run(at=0, traces=("t1", "t1"), bo=None, **more):
 
 
 def causes(log, who):
-    sight = log.sight(who, log.ticks)
-    return [sight.cause(message.seq) or "" for message in log.messages]
+    view = log.view_on_turn(who, log.ticks)
+    return [view.cause(message.seq) or "" for message in log.messages]
 
 
 def test_a_trace_for_each_turn_is_one_run_and_the_same_task_again_is_another():

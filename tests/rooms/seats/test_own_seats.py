@@ -162,7 +162,7 @@ def test_a_summary_stands_in_for_what_left_the_window(server, cli):
     log = room.run()
     assert "4711" not in server.calls[2].text and "heron" in server.calls[3].text  # a failed summary is tried again
     assert "The code is 4711." in server.calls[4].text and "heron" not in server.calls[4].text
-    assert log.sight("bo", 5).hidden() == {"summarised": 3}
+    assert log.view_on_turn("bo", 5).hidden() == {"summarised": 3}
     assert [log.lazy_view("bo", log.head).cause(seq) for seq in (2, 3, 4)] == ["summarised", "window", ""]
     assert jamroom.trace(log, "4711").seen["bo"].at_last_turn
     assert jamroom.trace(log, "heron").seen["bo"].cause == "summarised"

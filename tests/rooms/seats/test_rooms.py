@@ -30,7 +30,7 @@ def test_each_prompt_holds_the_view_and_no_other_message(cli, server, tmp_path, 
     assert len(turns) > 2
     assert len(calls(log)) == len(server.calls)
     for call in turns:
-        visible = " ".join(log.messages[seq].text for seq in log.sight(call.seat, call.tick).visible)
+        visible = " ".join(log.messages[seq].text for seq in log.view_on_turn(call.seat, call.tick).visible)
         assert set(re.findall(r"token\d+x", str(call.prompt))) == set(re.findall(r"token\d+x", visible))
     for call in (call for call in log.calls if call.exchange.purpose == "turn"):
         quoted = " ".join(span.text for span in call.spans if span.source is not None)

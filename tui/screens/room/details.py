@@ -34,13 +34,13 @@ def detail_lines(scene: Scene, width: int) -> list[Text]:
             Text(),
             line(("Settings", BOLD), (f"  {scene.key('fork')} forks the run with other values", colours.dim)),
         ]
-        lines += _settings(scene.state.playing, colours, width)
+        lines += _settings(scene.state.stage_spec, colours, width)
     return lines
 
 
 def _description(scene: Scene) -> str:
     header, records = scene.log.header, scene.records
-    words = [f"Forked at tick {header.forks[-1].tick:,}." if header.forks else scene.state.playing.about]
+    words = [f"Forked at tick {header.forks[-1].tick:,}." if header.forks else scene.state.stage_spec.about]
     if records.requests:
         words.append(f"This is {records.origin}. Each view is what that agent's latest request held.")
     elif not records.rules:

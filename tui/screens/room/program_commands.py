@@ -17,7 +17,7 @@ from jamroom.tui.text.prose import LazyLine, wrapped
 from jamroom.tui.text.safe import line
 
 if TYPE_CHECKING:
-    from jamroom.engine.log.call import Call
+    from jamroom.engine.llm.call import Call
     from jamroom.rooms.recording.flow import Flow
     from jamroom.rooms.recording.recording import Recording
 

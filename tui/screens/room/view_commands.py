@@ -136,8 +136,8 @@ class ViewCommands(Commands):
             self.display.prompt.ask("trace", "a phrase, in any letter case: see who received it", self.follow)
 
     def _fact_to_trace(self) -> str:
-        inquiry, facts = self.scene.log.head.inquiry, self.scene.state.spec.facts
-        missed = missed_facts(inquiry)[0] if inquiry else []
+        question_state, facts = self.scene.log.head.question_state, self.scene.state.spec.facts
+        missed = missed_facts(question_state)[0] if question_state else []
         return next(iter([*missed, *(fact for fact in facts if fact.known_by), *facts])).id
 
     def follow(self, text: str) -> None:

@@ -20,48 +20,48 @@ class QuestionPanel(SceneWidget):
     }
 
     def wanted(self, scene: Scene) -> bool:
-        return scene.state.inquiry is not None
+        return scene.state.question_state is not None
 
     def titles(self, scene: Scene) -> tuple[str, str]:
         viewer = scene.viewpoint.viewer
         return f"What {viewer} knows" if viewer else "The question", f"{scene.key('trace')} traces a fact"
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
-        inquiry, viewer, dim = scene.known.inquiry, scene.viewpoint.viewer, scene.colours.dim
-        if inquiry is None:
+        question_state, viewer, dim = scene.known.question_state, scene.viewpoint.viewer, scene.colours.dim
+        if question_state is None:
             return []
         most = max(3, self.screen.size.height // 6)
-        facts = [fact for fact in inquiry.spec.facts if fact.known_by is not None]
+        facts = [fact for fact in question_state.spec.facts if fact.known_by is not None]
         if viewer:
-            facts = [fact for fact in facts if viewer in (fact.known_by or ()) or fact.id in inquiry.said]
-        lines = around([_fact(scene, inquiry, fact, width) for fact in facts], 0, most, dim)
-        if scene.state.playing.protocol in PANELS and self.screen.has_class("-short"):
-            return lines[:1] if len(lines) == 1 else [_in_brief(scene, inquiry, facts)]
-        options = [_option(scene, inquiry, option, width) for option in inquiry.options]
+            facts = [fact for fact in facts if viewer in (fact.known_by or ()) or fact.id in question_state.said]
+        lines = around([_fact(scene, question_state, fact, width) for fact in facts], 0, most, dim)
+        if scene.state.stage_spec.protocol in PANELS and self.screen.has_class("-short"):
+            return lines[:1] if len(lines) == 1 else [_in_brief(scene, question_state, facts)]
+        options = [_option(scene, question_state, option, width) for option in question_state.options]
         return [*around(options, 0, most, dim), *lines]
 
 
-def _option(scene: Scene, inquiry: QuestionState, option: str, width: int) -> Text:
-    colours, question = scene.colours, inquiry.spec.question
-    backers = [who for who in scene.roster.active if inquiry.named.get(who) == option]
+def _option(scene: Scene, question_state: QuestionState, option: str, width: int) -> Text:
+    colours, question = scene.colours, question_state.spec.question
+    backers = [who for who in scene.roster.active if question_state.named.get(who) == option]
     dots = line(*(("●", colours.voice(who, scene.roster)) for who in backers[: MOST_DOTS + 1]))
     mark = line()
     if scene.state.stop and question and question.answer and not scene.viewpoint.viewer:
         if option == question.answer:
             mark = line((" ✓ true", colours.good + BOLD))
-        elif option == inquiry.decision:
+        elif option == question_state.decision:
             mark = line((" ✕", colours.bad + BOLD))
     return spread(line((option, BOLD), mark), dots if len(backers) <= MOST_DOTS else line(str(len(backers))), width)
 
 
-def _fact(scene: Scene, inquiry: QuestionState, fact: Fact, width: int) -> Text:
-    colours, telling = scene.colours, inquiry.said.get(fact.id)
+def _fact(scene: Scene, question_state: QuestionState, fact: Fact, width: int) -> Text:
+    colours, telling = scene.colours, question_state.said.get(fact.id)
     if telling is None:
         mark, where = ("○", colours.dim), f"{', '.join(fact.known_by or ())} only"
-    elif inquiry.readers.get(fact.id, frozenset()).issuperset(scene.roster.active):
+    elif question_state.readers.get(fact.id, frozenset()).issuperset(scene.roster.active):
         mark, where = ("●", colours.good), "said to all"
     else:
-        having = {*inquiry.readers.get(fact.id, ()), *(fact.known_by or ())}
+        having = {*question_state.readers.get(fact.id, ()), *(fact.known_by or ())}
         names = [who for who in scene.roster.active if who in having]
         mark, where = ("◐", colours.warn), f"{', '.join(names)} only"
         if line(f"◐ {fact.id} {where}").cell_len > width:
@@ -72,6 +72,6 @@ def _fact(scene: Scene, inquiry: QuestionState, fact: Fact, width: int) -> Text:
     return clickable(row, "fact", fact.id)
 
 
-def _in_brief(scene: Scene, inquiry: QuestionState, facts: list[Fact]) -> Text:
-    said = sum(fact.id in inquiry.said for fact in facts)
+def _in_brief(scene: Scene, question_state: QuestionState, facts: list[Fact]) -> Text:
+    said = sum(fact.id in question_state.said for fact in facts)
     return clickable(line((f"{said} of {len(facts)} private facts said", scene.colours.dim)), "command", "trace")

@@ -11,7 +11,7 @@ class Panel(SceneWidget):
         self._protocol = protocol
 
     def wanted(self, scene: Scene) -> bool:
-        return scene.state.playing.protocol == self._protocol
+        return scene.state.stage_spec.protocol == self._protocol
 
 
 PANELS: Registry[type[Panel]] = Registry(

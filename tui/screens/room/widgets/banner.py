@@ -32,9 +32,9 @@ class Banner(SceneWidget):
         elif stop:
             word, sentence = str(stop.reason), stop.detail
             colour = colours.stop(word)
-            inquiry, question = scene.state.inquiry, scene.state.spec.question
-            if inquiry and question and question.answer and not scene.viewpoint.viewer:
-                if inquiry.decision == question.answer:
+            question_state, question = scene.state.question_state, scene.state.spec.question
+            if question_state and question and question.answer and not scene.viewpoint.viewer:
+                if question_state.decision == question.answer:
                     sentence += " That is the right answer."
                 else:
                     sentence += f' The answer was "{question.answer}". {scene.key("find_cause")} finds the cause.'

@@ -174,7 +174,11 @@ def _brief(scene: Scene, viewer: str | None, width: int, most: int) -> list[Text
     if viewer is None or viewer not in scene.roster.agents or not scene.is_loaded:
         return []
     facts = scene.state.protocol.briefing(scene.state, viewer)
-    held = [fact.text for fact in scene.state.inquiry.held_by(viewer) if fact.known_by] if scene.state.inquiry else []
+    held = (
+        [fact.text for fact in scene.state.question_state.held_by(viewer) if fact.known_by]
+        if scene.state.question_state
+        else []
+    )
     private = " ".join(f"{' '.join(held[:20])} {facts.notes or ''} {facts.brief[:1000]}".split())
     if not private:
         return []

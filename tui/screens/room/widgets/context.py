@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from jamroom.engine.log.call import PARTS, Call
+from jamroom.engine.llm.call import PARTS, Call
 from jamroom.tui.screens.room.widgets.base import SceneWidget, clickable
 from jamroom.tui.session.harmony import history_of
 from jamroom.tui.session.scene import Scene

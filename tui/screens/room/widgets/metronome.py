@@ -70,7 +70,7 @@ class MetronomeBar(SceneWidget):
         stop = last if scene.log.head.stop and scene.log.head.tick == last else None
         is_landing = self._landing == scene.tick
         beats, labels, title, since_downbeat = line(" "), list[tuple[int, Text]](), "", 0
-        per_bar = scene.state.playing.policy.ticks_per_turn
+        per_bar = scene.state.stage_spec.policy.ticks_per_turn
         for tick in ticks:
             if stop is not None and tick > stop:
                 beats.append_text(
@@ -119,7 +119,7 @@ class MetronomeBar(SceneWidget):
 
 def _window(scene: Scene, width: int, cells: int) -> range:
     """The ticks that fit. It turns over by whole bars, so that the beats hold still while the current one moves."""
-    per_bar = scene.state.playing.policy.ticks_per_turn if scene.records.rules else 1
+    per_bar = scene.state.stage_spec.policy.ticks_per_turn if scene.records.rules else 1
     count = max(1, width * per_bar // (per_bar * (cells + 1) + 2 * scene.records.rules) - 1)
     if scene.playback.last_tick < count:
         return range(count)

@@ -17,7 +17,9 @@ class TopBar(SceneWidget):
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         colours, spec, header, playback = scene.colours, scene.state.spec, scene.log.header, scene.playback
-        about = [scene.state.playing.protocol, f"seed {spec.seed}"] if scene.records.rules else [scene.records.format]
+        about = (
+            [scene.state.stage_spec.protocol, f"seed {spec.seed}"] if scene.records.rules else [scene.records.format]
+        )
         if not scene.is_loaded:  # a later stage or a fork may have changed them
             about = []
         if header.forks:
