@@ -54,7 +54,7 @@ def test_bad_input_is_named(cli, arguments, cause):
 
 
 def test_flags_for_recordings_are_refused_elsewhere(cli, launch):
-    assert "--to does not apply" in cli("fork", launch, "--at", 1, "--say", "Hi", "--to", "ada")[2]
+    assert "--upstream does not apply" in cli("fork", launch, "--at", 1, "--upstream", "http://127.0.0.1:9059")[2]
     assert "--prompt needs a recording" in cli("show", launch, "--prompt", 1)[2]
 
 
