@@ -106,11 +106,9 @@ def _without_colour(text: str) -> str:
 class LineReader(Struct, frozen=True):
     """For a format that also comes as JSON Lines, which is read a page at a time."""
 
-    recognises: Callable[[list[dict[str, Any]]], bool]  # given the first records and the last
-    read: Callable[[dict[str, Any]], Iterable[Entry]]  # raises ValueError for a record that is not its own
-    pages_are_independent: Callable[
-        [list[dict[str, Any]]], bool
-    ]  # whether each page of such lines can be read by itself
+    recognises: Callable[[list[Fields]], bool]  # given the first records and the last
+    read: Callable[[Fields], Iterable[Entry]]  # raises ValueError for a record that is not its own
+    pages_are_independent: Callable[[list[Fields]], bool]  # whether each page of such lines can be read by itself
 
 
 class Importer(Struct, frozen=True):

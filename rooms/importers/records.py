@@ -65,6 +65,43 @@ class Record(Struct, frozen=True, gc=False):
     thread: str = ""  # the id of its chat, in a flat list that holds several
     raw: bool = False  # its text is data that was not understood, written as JSON
 
+    def with_calls(self, calls: Sequence[ToolCall]) -> "Record":
+        """This record with these tool calls after its text."""
+        if not calls:
+            return self
+        lines = [call_in_words(call.tool, call.arguments) for call in calls]
+        handoffs = filter(None, (handed_to(call.tool, call.arguments) for call in calls))
+        return replace(
+            self,
+            text="\n".join([self.text, *lines] if self.text else lines),
+            kind="tool",
+            tool=ToolUse(calls[0].tool),
+            calls=tuple((call.id, call.tool) for call in calls),
+            successor=next(handoffs, self.successor),
+        )
+
+    def with_result(self, text: str, tool: str = "", id: str = "", failed: bool = False) -> "Record":
+        return self.with_results([ToolResult(id, tool, text, failed)])
+
+    def with_results(self, results: Sequence[ToolResult]) -> "Record":
+        """This record as the results of tool calls. It has failed if any of them has."""
+        if not results:
+            return self
+        failures = [result for result in results if result.failed or reads_as_error(result.text)]
+        first = (failures or results)[0]
+        texts = (self.text, *(result.text for result in results))
+        tool = ToolUse(first.tool, failed=bool(failures))
+        return replace(self, text="\n".join(filter(None, texts)), kind="tool", tool=tool, answers=first.id)
+
+    def with_call(self, tool: str, arguments: str, id: str = "") -> "Record":
+        return self.with_calls([ToolCall(id, tool, arguments)])
+
+    def with_usage(self, usage: Any) -> "Record":
+        if type(usage) is not dict:
+            return self
+        read, written = tokens_in(usage)
+        return replace(self, tokens_in=read, tokens_out=written)
+
 
 class Caption(Struct, frozen=True):
     """Text that was printed between messages and has no author."""
@@ -154,40 +191,6 @@ ChatEntry = Record | Caption | SourceStop | TokenUse | ChatStart
 Entry = ChatEntry | ModelCall | WireCall | Damaged | Notice
 
 
-def with_calls(record: Record, calls: Sequence[ToolCall]) -> Record:
-    """The record with these tool calls after its text."""
-    if not calls:
-        return record
-    lines = [call_in_words(call.tool, call.arguments) for call in calls]
-    handoffs = filter(None, (handed_to(call.tool, call.arguments) for call in calls))
-    return replace(
-        record,
-        text="\n".join([record.text, *lines] if record.text else lines),
-        kind="tool",
-        tool=ToolUse(calls[0].tool),
-        calls=tuple((call.id, call.tool) for call in calls),
-        successor=next(handoffs, record.successor),
-    )
-
-
-def with_results(record: Record, results: Sequence[ToolResult]) -> Record:
-    """The record as the results of tool calls. It has failed if any of them has."""
-    if not results:
-        return record
-    failures = [result for result in results if result.failed or reads_as_error(result.text)]
-    first = (failures or results)[0]
-    texts = (record.text, *(result.text for result in results))
-    tool = ToolUse(first.tool, failed=bool(failures))
-    return replace(record, text="\n".join(filter(None, texts)), kind="tool", tool=tool, answers=first.id)
-
-
-def with_usage(record: Record, usage: Any) -> Record:
-    if type(usage) is not dict:
-        return record
-    read, written = tokens_in(usage)
-    return replace(record, tokens_in=read, tokens_out=written)
-
-
 def records_of(base: Record, items: Sequence[Item]) -> list[Record]:
     """A message as records: one for each thought and each tool result, then one for its text and calls."""
     blank = replace(base, text="", tokens_in=0, tokens_out=0)
@@ -196,11 +199,11 @@ def records_of(base: Record, items: Sequence[Item]) -> list[Record]:
         if item.role in ("thought", "system"):
             records.append(replace(blank, text=item.text, kind="note"))
         elif item.role == "result":
-            records.append(with_results(blank, [ToolResult(item.id, item.tool, item.text, item.failed)]))
+            records.append(blank.with_result(item.text, item.tool, item.id, item.failed))
     text = text_of([item.text for item in items if item.role in ("user", "assistant")])
     calls = [ToolCall(item.id, item.tool, item.text) for item in items if item.role == "call"]
     if text or calls or not records:
-        records.append(with_calls(replace(blank, text=text), calls))
+        records.append(replace(blank, text=text).with_calls(calls))
     records[-1] = replace(records[-1], tokens_in=base.tokens_in, tokens_out=base.tokens_out)
     return records
 

@@ -18,7 +18,6 @@ from jamroom.rooms.importers.records import (
     Record,
     SourceStop,
     records_of,
-    with_usage,
 )
 from jamroom.rooms.importers.shapes import MessageFormat
 from jamroom.rooms.importers.times import time_in
@@ -38,17 +37,15 @@ def _read_event(event: Fields) -> Sequence[Entry] | None:
     author, actions = name_of(event["author"]) or UNNAMED, fields_of(event.get("actions"))
     base = Record(author, "", person=author in HUMANS, time=time_in(event))
     items = list(items_in(fields_of(event.get("content")).get("parts"), "assistant"))
-    records = records_of(with_usage(base, first_of(event, "usageMetadata", "usage_metadata")), items) if items else []
+    records = records_of(base.with_usage(first_of(event, "usageMetadata", "usage_metadata")), items) if items else []
     target = name_of(first_of(actions, "transferToAgent", "transfer_to_agent"))
     if target and not any(item.tool == "transfer_to_agent" for item in items):  # a tool or a callback set it
         records.append(replace(base, text=f"Next speaker: {target}", kind="note", successor=target))
     if error := first_of(event, "errorMessage", "error_message", "errorCode", "error_code"):
         return [*records, Caption(f"{author}'s call failed: {text_of(error)}"), SourceStop("failed", text_of(error))]
-    return (
-        [*records, SourceStop("finished", f"{author} escalated, which ends a loop.")]
-        if actions.get("escalate")
-        else records
-    )
+    if actions.get("escalate"):
+        return [*records, SourceStop("finished", f"{author} escalated, which ends a loop.")]
+    return records
 
 
 def _read_database(sample: Sample) -> Iterator[Entry]:

@@ -9,7 +9,7 @@ from jamroom.engine.llm.content import ToolCall, ToolResult
 from jamroom.rooms.importers.console import sections, stray_output, trimmed
 from jamroom.rooms.importers.formats.messages import GROUP_MANAGER, plain_record
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Caption, Entry, Record, SourceStop, with_calls, with_results
+from jamroom.rooms.importers.records import Caption, Entry, Record, SourceStop
 
 _HEADER = re.compile(r"^(?P<sender>[^\s:(][^\n:(]{0,99}) \(to (?P<recipient>[^\n:()]{1,100})\): *$", re.MULTILINE)
 _RULE = re.compile(r"^-{80} *$", re.MULTILINE)
@@ -91,9 +91,9 @@ def _record(sender: str, body: str, reasons: list[str]) -> Record:
     blocks = list(_TOOL_BLOCK.finditer(body))
     record = plain_record(sender, trimmed(_TOOL_BLOCK.sub("", body)) if blocks else body)
     if results := [_result(block) for block in blocks if block["answered"]]:
-        return replace(with_results(record, results), reason=f"{sender} ran the tool")
+        return replace(record.with_results(results), reason=f"{sender} ran the tool")
     calls = [ToolCall(block["call"] or "", block["tool"], block["content"].strip()) for block in blocks]
-    return replace(with_calls(record, calls), reason="; ".join(reasons))
+    return replace(record.with_calls(calls), reason="; ".join(reasons))
 
 
 def _result(block: re.Match[str]) -> ToolResult:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from jamroom.engine.llm.content import Fields, fields_of, first_of, items_of, name_of, objects_in
-from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record, records_of, with_usage
+from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record, records_of
 from jamroom.rooms.importers.shapes import MessageFormat
 from jamroom.rooms.importers.times import time_in
 
@@ -27,7 +27,7 @@ def _read(value: Fields) -> Sequence[Entry] | None:
         return None
     records = [each for message in filter(_is_message, objects_in(value.get("messages"))) for each in _records(message)]
     return records[:-1] + [
-        with_usage(replace(last, time=time_in(value)), value.get("usage_details")) for last in records[-1:]
+        replace(last, time=time_in(value)).with_usage(value.get("usage_details")) for last in records[-1:]
     ]
 
 

@@ -6,17 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from jamroom.engine.llm.content import CLASS, Fields, ToolResult, call_of, fields_of, name_of, objects_in, text_of
-from jamroom.rooms.importers.records import (
-    HUMANS,
-    SYSTEM,
-    UNNAMED,
-    Entry,
-    Record,
-    SourceStop,
-    with_calls,
-    with_results,
-    with_usage,
-)
+from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Entry, Record, SourceStop
 from jamroom.rooms.importers.shapes import MessageFormat
 from jamroom.rooms.importers.times import time_in
 
@@ -38,7 +28,7 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
         return ()  # the whole message follows its chunks
     author = name_of(message.get("source")) or _SOURCELESS.get(kind, UNNAMED)
     record = Record(author, "", person=author in HUMANS, time=time_in(message), key=name_of(message.get("id")))
-    record = with_usage(_with_content(record, kind, message), message.get("models_usage"))
+    record = _with_content(record, kind, message).with_usage(message.get("models_usage"))
     return (record, SourceStop.from_text(record.text)) if kind == "StopMessage" else (record,)
 
 
@@ -46,13 +36,13 @@ def _with_content(record: Record, kind: str, message: Fields) -> Record:
     content = message.get("content")
     parts = objects_in(content)
     if parts and all("call_id" in part for part in parts):
-        return with_results(record, [_result(part) for part in parts])
+        return record.with_results([_result(part) for part in parts])
     if parts and all("arguments" in part for part in parts):
-        return with_calls(replace(record, text=text_of(message.get("thought"))), [call_of(part) for part in parts])
+        return replace(record, text=text_of(message.get("thought"))).with_calls([call_of(part) for part in parts])
     if kind == "CodeExecutionEvent":
         ran = fields_of(message.get("result"))
-        result = ToolResult("", "code", text_of(ran.get("output")), bool(ran.get("exit_code")))
-        return replace(with_results(record, [result]), answers=None)
+        output = record.with_result(text_of(ran.get("output")), "code", failed=bool(ran.get("exit_code")))
+        return replace(output, answers=None)
 
     record = replace(record, text=text_of(content))
     if target := name_of(message.get("target")):

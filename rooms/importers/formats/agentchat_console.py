@@ -59,19 +59,15 @@ def _message(source: str, kind: str, section: str) -> Iterator[Entry]:
     usage = next(reversed(list(_USAGE.finditer(section))), None)
     body = trimmed(section[: usage.start() if usage else None])
     is_list = body.startswith(_PRINTED_LISTS) or kind == "SelectSpeakerEvent"
-    yield from (
-        read_message(
-            {
-                "source": source,
-                # Streamed chunks are printed in place of the message that they add up to.
-                "type": "TextMessage" if kind == "ModelClientStreamingChunkEvent" else kind,
-                "content": (is_list and whole_repr(body)) or body,
-                "result": {"output": body},
-                "models_usage": usage and {"prompt_tokens": int(usage[1]), "completion_tokens": int(usage[2])},
-            }
-        )
-        or ()
-    )
+    message = {
+        "source": source,
+        # Streamed chunks are printed in place of the message that they add up to.
+        "type": "TextMessage" if kind == "ModelClientStreamingChunkEvent" else kind,
+        "content": (is_list and whole_repr(body)) or body,
+        "result": {"output": body},
+        "models_usage": usage and {"prompt_tokens": int(usage[1]), "completion_tokens": int(usage[2])},
+    }
+    yield from read_message(message) or ()
     yield from stray_output(section[usage.end() :] if usage else "")
 
 

@@ -4,19 +4,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from jamroom.engine.llm.content import Fields, ToolResult, fields_of, items_of, name_of, objects_in, text_of, tokens_in
+from jamroom.engine.llm.content import Fields, fields_of, items_of, name_of, objects_in, text_of, tokens_in
 from jamroom.rooms.importers.importer import Sample, json_importer
-from jamroom.rooms.importers.records import (
-    SYSTEM,
-    Caption,
-    ChatStart,
-    Entry,
-    Record,
-    TokenUse,
-    records_of,
-    with_results,
-    with_usage,
-)
+from jamroom.rooms.importers.records import SYSTEM, Caption, ChatStart, Entry, Record, TokenUse, records_of
 from jamroom.rooms.importers.times import time_in
 
 
@@ -31,9 +21,8 @@ def _read_trajectory(trajectory: Fields) -> Iterator[Entry]:
         base = Record(agent, "", time=time_in(step))
         if step.get("source") == "agent":
             items = items_of(step | {"role": "assistant", "content": step.get("message")})
-            yield from records_of(
-                with_usage(base, None if step.get("is_copied_context") else step.get("metrics")), items
-            )
+            usage = None if step.get("is_copied_context") else step.get("metrics")
+            yield from records_of(base.with_usage(usage), items)
         elif step.get("source") == "user":
             yield replace(base, author="user", text=text_of(step.get("message")), person=True)
         else:
@@ -42,9 +31,7 @@ def _read_trajectory(trajectory: Fields) -> Iterator[Entry]:
             if result.get("subagent_trajectory_ref"):
                 yield Caption("a sub-agent ran here; its steps are a separate trajectory")
             if result.get("content") is not None:
-                yield with_results(
-                    base, [ToolResult(name_of(result.get("source_call_id")), "", text_of(result["content"]))]
-                )
+                yield base.with_result(text_of(result["content"]), id=name_of(result.get("source_call_id")))
     if not any(any(tokens_in(step.get("metrics"))) for step in steps):
         totals = fields_of(trajectory.get("final_metrics"))
         yield TokenUse(agent, *tokens_in({key.removeprefix("total_"): count for key, count in totals.items()}))

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from jamroom.engine.core.events import Kind
 from jamroom.engine.llm.content import Fields, name_of, text_of
 from jamroom.rooms.importers.formats.table import Table
 from jamroom.rooms.importers.importer import Sample
@@ -35,10 +36,8 @@ def _read_message(message: Fields) -> Sequence[Entry] | None:
     if not message.keys() >= {"agent_name", "content"}:
         return None
     author = name_of(message["agent_name"]) or UNNAMED
-    record = Record(
-        author, text_of(message["content"]), "note" if author == "System" else "message", author == MODERATOR
-    )
-    record = replace(record, time=time_in(message))
+    kind: Kind = "note" if author == "System" else "message"
+    record = Record(author, text_of(message["content"]), kind, author == MODERATOR, time=time_in(message))
     readers = _readers(message.get("visible_to"))
     return (record if readers is None else replace(record, to=tuple(readers or [author]), witnesses=(MODERATOR,)),)
 

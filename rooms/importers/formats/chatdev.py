@@ -43,9 +43,8 @@ def _read(sample: Sample) -> Iterator[Entry]:
                     prompts.add(prompt[1])
                     yield Caption(f"{author} is told: {prompt[1]}")
             others = tuple(name.strip() for name in turn.group(2, 3) if name.strip() != author)
-            record = Record(
-                author, text, addressees=others, reason=turn[4], time=time_of_day(stamp[0])
-            )  # its dates put the day first
+            time = time_of_day(stamp[0])  # its dates put the day first
+            record = Record(author, text, addressees=others, reason=turn[4], time=time)
             yield replace(record, tokens_in=tokens_in, tokens_out=tokens_out)
             tokens_in = tokens_out = 0
             ended = False

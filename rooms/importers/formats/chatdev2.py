@@ -2,18 +2,9 @@
 
 from collections.abc import Iterator
 
-from jamroom.engine.llm.content import Fields, ToolCall, ToolResult, as_json, fields_of, name_of, objects_in, text_of
+from jamroom.engine.llm.content import Fields, as_json, fields_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.importer import Sample, json_importer
-from jamroom.rooms.importers.records import (
-    UNNAMED,
-    Caption,
-    ChatStart,
-    Entry,
-    Record,
-    SourceStop,
-    with_calls,
-    with_results,
-)
+from jamroom.rooms.importers.records import UNNAMED, Caption, ChatStart, Entry, Record, SourceStop
 from jamroom.rooms.importers.times import time_in
 
 
@@ -41,10 +32,8 @@ def _workflow(log: Fields) -> Iterator[Entry]:
             yield Record(node, text, "message" if speaks else "note", kinds.get(node) == "human", time=time)
         elif kind == "TOOL_CALL" and details.get("stage") != "before":
             tool, blank = name_of(details.get("tool_name")), Record(node, "", time=time)
-            yield with_calls(blank, [ToolCall("", tool, as_json(details.get("arguments") or {}))])
-            yield with_results(
-                blank, [ToolResult("", tool, text_of(details.get("tool_result")), details.get("success") is False)]
-            )
+            yield blank.with_call(tool, as_json(details.get("arguments") or {}))
+            yield blank.with_result(text_of(details.get("tool_result")), tool, failed=details.get("success") is False)
         elif kind == "WORKFLOW_END":
             yield SourceStop("failed" if details.get("success") is False else "finished", text_of(event.get("message")))
         elif event.get("level") in ("ERROR", "CRITICAL"):

@@ -114,9 +114,8 @@ class _Session:
             answer = self._last_reply.get(helper)
             if answer and item.text.startswith(answer):
                 item = item._replace(text=f"({helper}'s answer){item.text[len(answer) :]}")
-            yield from records_of(
-                base, [item._replace(failed=item.failed and not _NEVER_RAN.search(item.text, 0, 200))]
-            )
+            failed = item.failed and not _NEVER_RAN.search(item.text, 0, 200)
+            yield from records_of(base, [item._replace(failed=failed)])
         elif item.text.lstrip().startswith("<teammate-message"):
             for sender, text in _TEAMMATE.findall(item.text):
                 self._names[sender] |= 1

@@ -28,9 +28,7 @@ def inbox_record(record: Record, to: str) -> Record:
 def _read(sample: Sample) -> Iterator[Entry]:
     team = sample.path.resolve().parent
     config = next(iter(read_side_file(team.parent / "config.json")), {}) if team.name == "inboxes" else {}
-    members = (
-        {name_of(member) for member in config.get("members") or ()} if type(config.get("members")) is list else set()
-    )
+    members = set(map(name_of, listed)) if type(listed := config.get("members")) is list else set()
     records = []
     for inbox in sample.parts:
         owner = inbox.path.stem if team.name == "inboxes" else ""
@@ -38,9 +36,8 @@ def _read(sample: Sample) -> Iterator[Entry]:
             record = Record(name_of(entry["from"]) or UNNAMED, text_of(entry["text"]), time=time_in(entry))
             # A member who has left is no longer listed, but will have read its inbox.
             is_stray = bool(members) and owner not in members and not entry["read"]
-            records.append(
-                replace(record, successor=owner, misrouted=True) if is_stray else inbox_record(record, owner)
-            )
+            stray = replace(record, successor=owner, misrouted=True)
+            records.append(stray if is_stray else inbox_record(record, owner))
     return iter(sorted(records, key=lambda record: record.time or 0))
 
 

@@ -58,12 +58,11 @@ def _entries(lines: list[Fields], agent: str) -> list[Entry]:
             if any(record.person for record in records):
                 prompts.append(len(entries))
             entries += records
-        elif kind == "token_count" and (info := fields_of(payload.get("info"))).get("total_token_usage") not in (
-            total,
-            None,
-        ):
-            total = info["total_token_usage"]
-            entries.append(TokenUse(agent, *tokens_in(info.get("last_token_usage"))))
+        elif kind == "token_count":
+            info = fields_of(payload.get("info"))
+            if info.get("total_token_usage") not in (total, None):
+                total = info["total_token_usage"]
+                entries.append(TokenUse(agent, *tokens_in(info.get("last_token_usage"))))
         elif kind == "inter_agent_communication":
             entries.append(_from_agent(base, payload))
         elif kind == "compacted":
@@ -74,9 +73,7 @@ def _entries(lines: list[Fields], agent: str) -> list[Entry]:
             del prompts[-turns:]
         elif kind in ("task_complete", "turn_complete"):
             error = text_of(fields_of(payload.get("error")).get("message") or payload.get("error"))
-            entries.append(
-                SourceStop("failed", error) if error else SourceStop("finished", "Codex completed its turn.")
-            )
+            entries.append(SourceStop("failed" if error else "finished", error or "Codex completed its turn."))
         elif kind in ("turn_aborted", "error"):
             cause = text_of(payload.get("reason") or payload.get("message"))
             entries.append(SourceStop("failed" if kind == "error" else "interrupted", cause))

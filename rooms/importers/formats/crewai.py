@@ -65,10 +65,8 @@ def _logged(entries: Iterable[Fields]) -> Iterator[Entry]:
             continue
         if opening == (agent, task):
             yield from filter(None, (unfinished, ChatStart()))
-        opening, unfinished = (
-            opening or (agent, task),
-            Caption(f"{agent} started a task that it did not complete: {task}"),
-        )
+        opening = opening or (agent, task)
+        unfinished = Caption(f"{agent} started a task that it did not complete: {task}")
     if unfinished:
         yield unfinished
 

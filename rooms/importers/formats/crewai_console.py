@@ -3,20 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from jamroom.engine.llm.content import ToolCall, ToolResult, as_json
+from jamroom.engine.llm.content import as_json
 from jamroom.rooms.importers.console import before_traceback, sections, stray_output, trimmed
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import (
-    UNNAMED,
-    Caption,
-    ChatStart,
-    Entry,
-    Notice,
-    Record,
-    SourceStop,
-    with_calls,
-    with_results,
-)
+from jamroom.rooms.importers.records import UNNAMED, Caption, ChatStart, Entry, Notice, Record, SourceStop
 from jamroom.rooms.importers.reprs import whole_repr
 
 UNKNOWN_TOOL_USER = f'its boxes do not say who used a tool, so where agents worked at once that is "{UNNAMED}".'
@@ -98,13 +88,12 @@ def _read(sample: Sample) -> Iterator[Entry]:
 
 
 def _tool_use(blank: Record, tool: str, fields: dict[str, str], is_tool_box: bool) -> Iterator[Record]:
-    given, returned = (
-        fields.get(one, fields.get(other)) for one, other in (("args", "tool input"), ("output", "tool output"))
-    )
+    given = fields.get("args", fields.get("tool input"))
+    returned = fields.get("output", fields.get("tool output"))
     if is_tool_box and given is not None:
-        yield with_calls(blank, [ToolCall("", tool, _arguments(given))])
+        yield blank.with_call(tool, _arguments(given))
     if is_tool_box and (returned is not None or "error" in fields):
-        yield with_results(blank, [ToolResult("", tool, fields.get("error") or returned or "", "error" in fields)])
+        yield blank.with_result(fields.get("error") or returned or "", tool, failed="error" in fields)
 
 
 IMPORTER = Importer("crewai-console", lambda sample: bool(_KNOWN.search(sample.opening)), _read)

@@ -56,12 +56,8 @@ def _read(sample: Sample) -> Iterator[Entry]:
             author, time = names.get(_id(fields_of(message.get("author"))), UNNAMED), time_in(message)
             text = _text(message)
             if name_of(message.get("type")) not in _NOTICES:
-                yield Record(
-                    author,
-                    text,
-                    addressees=tuple(names[_id(user)] for user in objects_in(message.get("mentions"))),
-                    time=time,
-                )
+                mentioned = tuple(names[_id(user)] for user in objects_in(message.get("mentions")))
+                yield Record(author, text, addressees=mentioned, time=time)
             else:
                 yield Record(SYSTEM, f"{author}: {text}", "note", time=time)
 

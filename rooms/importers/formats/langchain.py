@@ -11,7 +11,6 @@ from jamroom.engine.llm.content import (
     Fields,
     Item,
     ToolCall,
-    ToolResult,
     call_of,
     fields_of,
     items_of,
@@ -21,17 +20,7 @@ from jamroom.engine.llm.content import (
 )
 from jamroom.rooms.importers.formats import messages
 from jamroom.rooms.importers.importer import Importer, Sample, combine_importers
-from jamroom.rooms.importers.records import (
-    HUMANS,
-    UNNAMED,
-    Entry,
-    Record,
-    SourceStop,
-    records_of,
-    with_calls,
-    with_results,
-    with_usage,
-)
+from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record, SourceStop, records_of
 from jamroom.rooms.importers.reprs import whole_repr
 from jamroom.rooms.importers.shapes import MessageFormat
 
@@ -77,9 +66,8 @@ def _stringified(state: Any) -> list[str]:
 
 def _matches(value: Fields) -> bool:
     # A plain message with a role may happen to have a `type` as well.
-    return ("role" not in value or "response_metadata" in value) and bool(
-        _kind_and_fields(value) or _stringified(value)
-    )
+    is_plain = "role" in value and "response_metadata" not in value
+    return not is_plain and bool(_kind_and_fields(value) or _stringified(value))
 
 
 def read_message(message: Fields) -> Sequence[Entry] | None:
@@ -95,8 +83,8 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
     if kind == "remove":
         return ()  # it trims the state, and is nobody's message
     if kind in ("tool", "function"):
-        result = ToolResult(name_of(fields.get("tool_call_id")), name, text, fields.get("status") == "error")
-        return (with_results(Record("tool", "", key=key), [result]),)
+        call, failed = name_of(fields.get("tool_call_id")), fields.get("status") == "error"
+        return (Record("tool", "", key=key).with_result(text, name, call, failed),)
     author, person = name or _default_author(kind, fields, message), name in HUMANS or (kind == "human" and not name)
     items = items_of(fields | {"role": "assistant"})
     thoughts = [item for item in items if item.role == "thought"]
@@ -104,10 +92,10 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
     record = Record(author, text, "note" if kind == "system" else "message", person, key=key)
     record = replace(record, nested=bool(message.get(NESTED)))
     calls = _calls(items) + [call_of(call) for call in objects_in(fields.get("invalid_tool_calls"))]
-    record = with_calls(record, calls or _calls(items_of(fields_of(fields.get("additional_kwargs")))))
+    record = record.with_calls(calls or _calls(items_of(fields_of(fields.get("additional_kwargs")))))
     about = fields_of(fields.get("response_metadata"))
     usage = fields.get("usage_metadata") or about.get("token_usage") or about.get("tokenUsage") or about.get("usage")
-    return (*(records_of(Record(author, "", key=key), thoughts) if thoughts else ()), with_usage(record, usage))
+    return (*(records_of(Record(author, "", key=key), thoughts) if thoughts else ()), record.with_usage(usage))
 
 
 def _calls(items: list[Item]) -> list[ToolCall]:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from jamroom.engine.llm.content import ToolCall, ToolResult, text_of
+from jamroom.engine.llm.content import ToolCall, text_of
 from jamroom.rooms.importers.console import before_traceback, sections, stray_output, trimmed
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import HUMANS, Entry, Record, with_calls, with_results
+from jamroom.rooms.importers.records import HUMANS, Entry, Record
 from jamroom.rooms.importers.reprs import whole_repr
 
 _TITLE = r"={10,}+ (?P<kind>[A-Za-z]++) Message ={10,}+"
@@ -46,14 +46,14 @@ def _record(kind: str, section: str, node: str) -> Record:
     named = _NAME.match(section)
     name, body = (named[1].strip(), section[named.end() :]) if named else ("", section)
     if kind in ("tool", "function"):
-        return with_results(Record("tool", ""), [ToolResult("", name, trimmed(body))])
+        return Record("tool", "").with_result(trimmed(body), name)
     content, *listed = _CALLS.split(body) if kind == "ai" else [body]
     text = trimmed(content)
     if text.startswith("[{'") and type(parts := whole_repr(text)) is list:
         text = text_of(parts)
     author = name or (kind == "ai" and node) or kind
     record = Record(author, text, "note" if kind == "system" else "message", author in HUMANS)
-    return with_calls(record, list(_calls("".join(listed))))
+    return record.with_calls(list(_calls("".join(listed))))
 
 
 def _calls(text: str) -> Iterator[ToolCall]:

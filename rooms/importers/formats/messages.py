@@ -22,18 +22,7 @@ from jamroom.engine.llm.content import (
     objects_in,
     text_of,
 )
-from jamroom.rooms.importers.records import (
-    ASSISTANT,
-    HUMANS,
-    UNNAMED,
-    Entry,
-    Record,
-    SourceStop,
-    records_of,
-    with_calls,
-    with_results,
-    with_usage,
-)
+from jamroom.rooms.importers.records import ASSISTANT, HUMANS, UNNAMED, Entry, Record, SourceStop, records_of
 from jamroom.rooms.importers.shapes import LIST_KEYS, MessageFormat
 from jamroom.rooms.importers.times import TIME_KEYS, time_in
 from jamroom.rooms.io.jsontext import json_in
@@ -49,19 +38,8 @@ _STEP_TYPES = CALL_PARTS | RESULT_PARTS | THOUGHT_PARTS
 _NOTE_ROLES = ("system", "developer")
 _TOOL_KEYS = ("tool_calls", "function_call", "tool_responses")
 _PLAIN_ROLES = ("assistant", "user", None)
-_SPECIAL_KEYS = frozenset(
-    (
-        *_SPEAKER_KEYS[2:],
-        *_ADDRESSEE_KEYS,
-        *LIST_KEYS,
-        *_TOOL_KEYS,
-        *_THREAD_KEYS,
-        "message",
-        "usage",
-        *_STEP_KEYS,
-        "reasoning_content",
-    )
-)
+_SPECIAL_KEYS = frozenset(_SPEAKER_KEYS[2:] + _ADDRESSEE_KEYS + LIST_KEYS + _TOOL_KEYS + _THREAD_KEYS + _STEP_KEYS)
+_SPECIAL_KEYS |= {"message", "usage", "reasoning_content"}
 _ROLE_WITH_REMARK = re.compile(r"(.+?) \((?:(?:->|→|to ) ?(.+)|(thought|termination condition))\)")
 _EXIT_CODE = re.compile(r"exitcode: (-?\d+) \(execution ")
 
@@ -111,16 +89,16 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
 def _read_in_full(message: Fields) -> Sequence[Entry]:
     role, name, content = name_of(message.get("role")), _speaker(message), first_of(message, *TEXT_KEYS, "refusal")
     base = Record(name or role or UNNAMED, "", time=time_in(message), thread=name_of(first_of(message, *_THREAD_KEYS)))
-    base = with_usage(base, message.get("usage"))
+    base = base.with_usage(message.get("usage"))
     if step := _step_type(message):
         return _read_step(base, message, step, content)
     if message.get("from") == "function_call":  # ShareGPT's roles for a tool
-        return (with_calls(Record("gpt", ""), [call_of(fields_of(json_in(content)) or {"arguments": content})]),)
+        return (Record("gpt", "").with_calls([call_of(fields_of(json_in(content)) or {"arguments": content})]),)
     if message.get("from") == "observation":
-        return (with_results(Record("tool", ""), [ToolResult("", "", text_of(content))]),)
+        return (Record("tool", "").with_result(text_of(content)),)
     if responses := objects_in(message.get("tool_responses")):  # AG2 joins these into `content` as well
         results = [ToolResult(name_of(one.get("tool_call_id")), "", text_of(one.get("content"))) for one in responses]
-        return (with_results(replace(base, reason=f"{base.author} ran the tool"), results),)
+        return (replace(base, reason=f"{base.author} ran the tool").with_results(results),)
     if content == "None" and any(map(message.get, _TOOL_KEYS)):  # AG2 saves str(None) beside a call
         content = None
     is_result = role in ("tool", "function")
@@ -162,11 +140,9 @@ def _with_role_remark(record: Record, addressee: str | None, remark: str | None)
     if addressee:
         return (replace(record, addressees=(addressee,), successor=addressee),)
     note = replace(record, kind="note")
-    return (
-        (note,)
-        if remark == "thought"
-        else (note, SourceStop.from_text(record.text.strip().partition("\n")[0] or "ended"))
-    )
+    if remark == "thought":
+        return (note,)
+    return note, SourceStop.from_text(record.text.strip().partition("\n")[0] or "ended")
 
 
 def _unwrap(value: Any) -> Any:

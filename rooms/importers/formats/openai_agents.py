@@ -9,7 +9,7 @@ from jamroom.engine.llm.content import Fields, fields_of, first_of, name_of, obj
 from jamroom.rooms.importers.database import has_table, rows_of
 from jamroom.rooms.importers.formats.messages import read_message
 from jamroom.rooms.importers.importer import Importer, Sample, combine_importers, json_importer
-from jamroom.rooms.importers.records import ASSISTANT, ChatStart, Damaged, Entry, Record, SourceStop, with_usage
+from jamroom.rooms.importers.records import ASSISTANT, ChatStart, Damaged, Entry, Record, SourceStop
 from jamroom.rooms.importers.times import time_of
 from jamroom.rooms.io.jsontext import json_in
 
@@ -39,7 +39,7 @@ def _read_states(sample: Sample) -> Iterator[Entry]:
             raw, agent = fields_of(first_of(item, "raw_item", "rawItem")), name_of(item.get("agent"))
             for record in _item(raw) if item.get("type") != "tool_approval_item" else ():
                 if type(record) is Record:
-                    record = with_usage(record, costs.pop(name_of(raw.get("id")), None))
+                    record = record.with_usage(costs.pop(name_of(raw.get("id")), None))
                     handed = record.successor and name_of(item.get("target_agent"))
                     yield replace(record, author=agent or record.author, successor=handed or record.successor)
         if "interruption" in name_of(fields_of(state.get("current_step")).get("type")):

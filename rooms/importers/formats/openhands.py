@@ -7,28 +7,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from jamroom.engine.llm.content import (
-    Fields,
-    ToolCall,
-    ToolResult,
-    as_json,
-    fields_of,
-    name_of,
-    objects_in,
-    text_of,
-    tokens_in,
-)
+from jamroom.engine.llm.content import Fields, as_json, fields_of, name_of, objects_in, text_of, tokens_in
 from jamroom.rooms.importers.importer import Sample, json_importer
-from jamroom.rooms.importers.records import (
-    SYSTEM,
-    ChatStart,
-    Entry,
-    Record,
-    SourceStop,
-    TokenUse,
-    with_calls,
-    with_results,
-)
+from jamroom.rooms.importers.records import SYSTEM, ChatStart, Entry, Record, SourceStop, TokenUse
 from jamroom.rooms.importers.times import time_in
 
 AGENT = "agent"
@@ -61,7 +42,7 @@ def _action(event: Fields) -> Iterator[Entry]:
         yield SourceStop("finished", f"The agent chose to {action}.")
     elif action not in _INTERNAL:
         given = {key: value for key, value in args.items() if value not in (None, "", False)}
-        yield with_calls(replace(base, text=thought), [ToolCall(name_of(event.get("id")), action, as_json(given))])
+        yield replace(base, text=thought).with_call(action, as_json(given), name_of(event.get("id")))
 
 
 def _observation(event: Fields) -> Iterator[Entry]:
@@ -72,8 +53,8 @@ def _observation(event: Fields) -> Iterator[Entry]:
     elif kind not in (*_INTERNAL, "think"):
         exit_code = (extras | fields_of(extras.get("metadata"))).get("exit_code")
         failed = kind == "error" or exit_code not in (None, 0, -1)  # -1 is a command that is still running
-        result = ToolResult(name_of(event.get("cause")), kind, text_of(event.get("content")), failed)
-        yield with_results(Record(AGENT, "", time=time_in(event)), [result])
+        base = Record(AGENT, "", time=time_in(event))
+        yield base.with_result(text_of(event.get("content")), kind, name_of(event.get("cause")), failed)
 
 
 def _read_run(events: list[Fields]) -> Iterator[Entry]:
@@ -81,9 +62,8 @@ def _read_run(events: list[Fields]) -> Iterator[Entry]:
     running_total, by_response = (0, 0), {}
     for event in events:
         yield from _action(event) if event.keys() >= {"action", "args"} else _observation(event)
-        running_total = max(
-            running_total, tokens_in(fields_of(event.get("llm_metrics")).get("accumulated_token_usage"))
-        )
+        metrics = fields_of(event.get("llm_metrics"))
+        running_total = max(running_total, tokens_in(metrics.get("accumulated_token_usage")))
         response = fields_of(fields_of(event.get("tool_call_metadata")).get("model_response"))
         by_response[name_of(response.get("id"))] = tokens_in(response.get("usage"))
     summed = sum(read for read, _ in by_response.values()), sum(written for _, written in by_response.values())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jamroom.engine.core.events import GENERAL
+from jamroom.engine.core.events import GENERAL, Kind
 from jamroom.rooms.importers.database import has_table, rows_of
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Caption, Entry, Record, SourceStop
@@ -18,14 +18,8 @@ def _read(sample: Sample) -> Iterator[Entry]:
         if parent and desk not in desks:
             yield Caption(f"#{desk} branches from {parent}")
         desks.add(desk)
-        yield Record(
-            author,
-            content or "",
-            "note" if author == SYSTEM else "message",
-            author in HUMANS,
-            desk,
-            time=time_of(stamp),
-        )
+        kind: Kind = "note" if author == SYSTEM else "message"
+        yield Record(author, content or "", kind, author in HUMANS, desk, time=time_of(stamp))
     if has_table(sample, "runs", "outcome"):
         for (outcome,) in list(rows_of(sample, "runs", ("outcome",), "rowid"))[-1:]:
             yield from [SourceStop.from_text(outcome)] if outcome else []

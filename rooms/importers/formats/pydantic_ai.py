@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from jamroom.engine.llm.content import Fields, items_in, name_of, objects_in
 from jamroom.rooms.importers.importer import Sample, json_importer
-from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, ChatStart, Entry, Notice, Record, records_of, with_usage
+from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, ChatStart, Entry, Notice, Record, records_of
 from jamroom.rooms.importers.times import time_in
 
 NO_NAMES = (
@@ -25,7 +25,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
             yield ChatStart(conversation := own)
         parts, time = objects_in(message["parts"]), time_in(message)
         if message.get("kind") == "response":
-            base = with_usage(Record(ASSISTANT, "", time=time), message.get("usage"))
+            base = Record(ASSISTANT, "", time=time).with_usage(message.get("usage"))
             yield from records_of(base, list(items_in(parts, "assistant")))
             continue
         for part in parts:

@@ -5,19 +5,9 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from jamroom.engine.core.events import StopReason, ToolUse
-from jamroom.engine.llm.content import Fields, ToolResult, fields_of, items_of, name_of, objects_in, text_of, tokens_in
+from jamroom.engine.llm.content import Fields, fields_of, items_of, name_of, objects_in, text_of, tokens_in
 from jamroom.rooms.importers.importer import Sample, json_importer
-from jamroom.rooms.importers.records import (
-    SYSTEM,
-    Caption,
-    ChatStart,
-    Entry,
-    Record,
-    SourceStop,
-    TokenUse,
-    records_of,
-    with_results,
-)
+from jamroom.rooms.importers.records import SYSTEM, Caption, ChatStart, Entry, Record, SourceStop, TokenUse, records_of
 
 _LIMITS = ("exit_cost", "exit_context", "exit_total_execution_time")
 
@@ -45,7 +35,7 @@ def _read_attempt(attempt: Fields) -> Iterator[Entry]:
                 reply = replace(reply, kind="tool", tool=ToolUse(command[0]), calls=(("", command[0]),))
             yield from (*thoughts, reply)
         elif has_acted:
-            yield with_results(Record(agent, ""), [ToolResult("", "", text)])
+            yield Record(agent, "").with_result(text)
         else:
             yield Record("user", text, person=True)
     info = fields_of(attempt["info"])

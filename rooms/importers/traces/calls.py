@@ -29,6 +29,7 @@ _TOKENS_IN = ("gen_ai.usage.input_tokens", "llm.token_count.prompt", "gen_ai.usa
 _TOKENS_OUT = ("gen_ai.usage.output_tokens", "llm.token_count.completion", "gen_ai.usage.completion_tokens")
 _CACHE_READ = ("gen_ai.usage.cache_read.input_tokens", "llm.token_count.prompt_details.cache_read")
 _CACHE_WRITTEN = ("gen_ai.usage.cache_creation.input_tokens", "llm.token_count.prompt_details.cache_write")
+_PART_KEYS = {"text", "type", "toolUse", "toolResult", "reasoningContent"}
 _MESSAGE_EVENT, _CHOICE_EVENT = re.compile(r"gen_ai\.(\w+)\.message"), re.compile(r"gen_ai\.()choice")
 
 
@@ -124,19 +125,10 @@ def _event_items(span: Span, name: re.Pattern[str]) -> list[Item]:
         parsed = json_in(content)  # a reply that is merely written as JSON stays as text
         if fields_of(parsed).keys() & {"role", "tool_calls"} or (type(content) is dict and "content" in content):
             fields, content = fields | parsed, parsed.get("content")
-        elif objects_in(parsed) and objects_in(parsed)[0].keys() & {
-            "text",
-            "type",
-            "toolUse",
-            "toolResult",
-            "reasoningContent",
-        }:
+        elif objects_in(parsed) and objects_in(parsed)[0].keys() & _PART_KEYS:
             content = parsed
-        message = {
-            "content": content,
-            "tool_calls": json_in(fields.get("tool_calls")),
-            "tool_call_id": fields.get("id"),
-        }
+        calls = json_in(fields.get("tool_calls"))
+        message = {"content": content, "tool_calls": calls, "tool_call_id": fields.get("id")}
         items += _items(message | {"role": found[1] or "assistant"})
     return items
 

@@ -21,6 +21,8 @@ CAPTURE = (
 )
 LIMITS = "Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT and OTEL_SPAN_ATTRIBUTE_VALUE_LENGTH_LIMIT."
 
+FINISHED = SourceStop("finished", "The trace ends with no error.")
+
 TracedCall = tuple[Span, ModelCall]
 
 
@@ -161,8 +163,4 @@ def _stop(spans: list[Span]) -> Iterator[SourceStop]:
     """A root span is written last, so a trace that was cut off has none and does not say why it stopped."""
     last = max(spans, key=lambda span: (span.end, not span.parent))
     if not last.parent:
-        yield (
-            SourceStop.from_exception(last.error)
-            if last.error
-            else SourceStop("finished", "The trace ends with no error.")
-        )
+        yield SourceStop.from_exception(last.error) if last.error else FINISHED
