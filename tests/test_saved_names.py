@@ -1,6 +1,7 @@
 """Names that users' files and programs depend on. Later releases may add to them, and may never drop one."""
 
 import json
+import sys
 from pathlib import Path
 
 import msgspec
@@ -40,6 +41,7 @@ def key_paths(value, prefix=""):
 
 def test_every_released_event_keeps_its_tag_and_fields():
     current = saved_fields()
+    assert set(current) == set(RELEASED["events"]), "add a new event to released_names.json"
     lost = {tag: set(fields) - set(current.get(tag, ())) for tag, fields in RELEASED["events"].items()}
     assert {tag: fields for tag, fields in lost.items() if fields} == {}
 
@@ -47,6 +49,8 @@ def test_every_released_event_keeps_its_tag_and_fields():
 @pytest.mark.parametrize("command", RELEASED["json"])
 def test_every_released_json_key_is_still_printed(cli, monkeypatch, tmp_path, command):
     monkeypatch.chdir(FIXTURES)
-    _, out, _ = cli(*command.replace("TMP", str(tmp_path)).split(), "--json")
+    name, *arguments = command.split()
+    filled = (each.replace("TMP", str(tmp_path)).replace("PYTHON", sys.executable) for each in arguments)
+    _, out, _ = cli(name, "--json", *filled)
     printed = set(key_paths([json.loads(line) for line in out.splitlines()]))
     assert set(RELEASED["json"][command].split()) - printed == set()
