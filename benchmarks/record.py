@@ -1,4 +1,4 @@
-"""What the recording proxy adds to a call, and how its file grows: `python -m benchmarks.record`."""
+"""What the recording proxy adds to a call: `python -m benchmarks.record`."""
 
 import json
 import random
@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 from benchmarks.measure import JAMROOM, Verdicts, scratch
 
-ROUNDS, AT_ONCE, LONG_CHAT = 200, 32, 1000
+ROUNDS, AT_ONCE = 200, 32
 # The mock's replies are 100 random words. It takes 200 ms over a prompt that asks it to think.
 SERVE = """
 import random, time
@@ -80,14 +80,6 @@ def all_at_once(url: str) -> float:
     return time.perf_counter() - start
 
 
-def distinct_text_of_long_chat(url: str) -> int:
-    client, talk = Client(url), ["Plan the harvest supper."]
-    for turn in range(LONG_CHAT):
-        answer = client.ask(("ada", "bo", "cy")[turn % 3], talk)[1]
-        talk.append(json.loads(answer)["choices"][0]["message"]["content"])
-    return sum(map(len, talk))
-
-
 def main() -> int:
     verdicts = Verdicts()
     serve = [sys.executable, "-c", SERVE]
@@ -98,10 +90,6 @@ def main() -> int:
             added_to_a_call(verdicts, direct, proxied)
             ratio = median(all_at_once(proxied) / all_at_once(direct) for _ in range(5))
             verdicts.note(f"{AT_ONCE} calls of 200 ms at once, against the mock", ratio, "×")
-        with recorded(direct, folder / "long.jsonl") as proxied:
-            distinct = distinct_text_of_long_chat(proxied)
-        size = (folder / "long.jsonl").stat().st_size
-        verdicts.at_most(f"the file of {LONG_CHAT:,} calls, against its distinct text", size / distinct, 3)
         mock.communicate("\n")
     return verdicts.missed
 

@@ -22,7 +22,7 @@ class BodyReader:
         self.stream = ReplyStream(streamed_by, _parsed) if streamed_by else None
         self._inflater = None if encoding == "identity" else zlib.decompressobj(zlib.MAX_WBITS | 32)
         self._size = 0
-        self._data = bytearray()
+        self._chunks: list[bytes] = []
 
     def feed(self, chunk: bytes) -> None:
         if self.unread:
@@ -38,7 +38,7 @@ class BodyReader:
         elif self.stream:
             self.stream.feed(chunk)
         else:
-            self._data += chunk
+            self._chunks.append(chunk)
 
     def value(self) -> Any:
         """What has been read, once no more will come."""
@@ -47,13 +47,12 @@ class BodyReader:
         if self.stream:
             self.stream.close()
             return self.stream.response()
-        return _parsed(bytes(self._data))
+        return _parsed(b"".join(self._chunks))
 
 
 def _parsed(data: bytes) -> Any:
     """JSON, or else its text."""
-    text = data.decode(errors="replace")
     try:
-        return parse_json(text)
+        return parse_json(data if data.isascii() else data.decode(errors="replace"))
     except (ValueError, OverLimit):
-        return well_formed(text)
+        return well_formed(data.decode(errors="replace"))

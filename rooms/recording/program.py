@@ -11,6 +11,8 @@ from jamroom.rooms.recording.flow import Pipeline
 from jamroom.rooms.recording.proxy import Proxy
 from jamroom.rooms.recording.upstream import Upstream, variables_for
 
+LARGE_BLOCK = 16 * 1024 * 1024
+
 
 class ProxiedProgram:
     """It starts as it is made. With no command, the program is started by hand, and any signal ends the proxy."""
@@ -22,6 +24,8 @@ class ProxiedProgram:
         self.proxy, self.pipeline = proxy, pipeline
         self.status: int | None = None  # the program's, once it has ended
         self.interrupted = False
+        # Once glibc has freed a block this large, it reuses memory and maps no new pages for each body.
+        bytes(LARGE_BLOCK)
         self._ended = threading.Event()
         self._loop = asyncio.new_event_loop()
         with ThreadPoolExecutor(1) as other_thread:  # the screen's loop may be running on this one

@@ -20,6 +20,7 @@ from jamroom.rooms.recording.relay import ClosedRelay, Relay, answer_with
 from jamroom.rooms.recording.upstream import LONGEST_HEADER, LOOPBACK, Upstream
 
 AGENT_HEADER, SESSION_HEADER = "X-Jamroom-Agent", "X-Jamroom-Session"
+READ_AHEAD = 1024 * 1024  # so that reading does not pause several times in each long history
 
 
 class Address(NamedTuple):
@@ -55,7 +56,7 @@ class Proxy:
         """Returns the URL under which each upstream has its path."""
         server = web.Server(
             self._serve, handler_cancellation=True, auto_decompress=False, access_log=None,
-            max_field_size=LONGEST_HEADER,
+            max_field_size=LONGEST_HEADER, read_bufsize=READ_AHEAD,
         )  # fmt: skip
         self._runner = web.ServerRunner(server, shutdown_timeout=0.05)
         await self._runner.setup()
