@@ -22,6 +22,12 @@ def test_a_model_plays_the_controls_too(cli, server):
     assert (reopened["result"]["decision"], reopened["turns"]) == ("dns", 6)
 
 
+def test_a_control_whose_calls_all_fail_is_a_failure(cli):
+    seat = 'agents.ada.command=["false"]'
+    status, _, err = cli("bench", "hive", "--rooms", 1, "--arm", "ladder", "--set", seat, "--trust")
+    assert status == 1 and "no call was answered in ladder" in err
+
+
 def test_a_played_vote_goes_to_the_plurality():
     votes = dict(zip(AGENTS, ["disk full"] * 3 + ["dns"] * 2 + ["bad deploy"], strict=True))
     agents = dict.fromkeys(AGENTS, lambda turn: f"I back {votes[turn.agent]}.")
