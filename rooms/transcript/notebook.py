@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 from typing import Any
 
 from jamroom.engine.core.errors import BadInput
@@ -12,6 +13,7 @@ from jamroom.rooms.importers.records import Caption, ChatStart, Entry, Record, S
 from jamroom.rooms.transcript.whole import WholeFileImport
 
 _CELLS = re.compile(rb'"cells"\s*:\s*\[\s*[{\]]')
+_OBJECT = re.compile(r"<\w+(?:\.\w+)+ [^\n]*>")  # how a picture or a widget is shown as text; it is not IRC
 
 
 def is_notebook(sample: Sample) -> bool:
@@ -34,7 +36,11 @@ def read_notebook(sample: Sample, importers: Sequence[Importer]) -> WholeFileImp
 def _chat(sample: Sample, outputs: list[Fields], tried: list[Importer]) -> tuple[Sample, Importer, list[Entry]] | None:
     """A cell's value often repeats what it printed, so the first of the two that is a transcript is taken."""
     shown = [_joined(fields_of(output.get("data")).get("text/plain")) for output in outputs]
-    for text in (_stream(outputs, "stdout"), "\n".join(shown), _stream(outputs, "stderr")):
+    for text in (
+        _stream(outputs, "stdout"),
+        "\n".join(filterfalse(_OBJECT.fullmatch, shown)),
+        _stream(outputs, "stderr"),
+    ):
         printed = sample.with_text(text)
         for importer in tried if text.strip() else ():
             entries = list(importer.read(printed)) if importer.recognises(printed) else []

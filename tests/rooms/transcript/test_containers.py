@@ -98,6 +98,12 @@ def test_each_cell_that_printed_a_chat_is_one_and_a_warning_does_not_split_it():
     assert stop(read) == ("failed", "KeyError: 'x'")
 
 
+def test_a_picture_in_a_notebook_is_no_speaker():
+    picture = {"output_type": "display_data", "data": {"text/plain": ["<IPython.core.display.Image object>"]}}
+    with pytest.raises(BadInput, match="no cell's output is a transcript"):
+        opened(notebook([picture]))
+
+
 def test_a_notebook_with_no_outputs_says_how_to_save_it():
     with pytest.raises(BadInput, match="save it with its outputs"):
         opened(notebook([]))
