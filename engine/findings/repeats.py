@@ -167,6 +167,8 @@ class Echo(EpisodeDetector):
         self._last_asked = -1  # the latest tick that was given to an agent so that it could answer
 
     def read(self, batch: Batch) -> None:
+        if batch.threads:  # a program's calls do not always show that one agent is passing on another's work
+            return
         chain = self._chain
         asked = {event.tick for event in batch.events if type(event) is Floor and event.reason in (ANSWER, ASKED)}
         asked.add(self._last_asked)
@@ -175,8 +177,6 @@ class Echo(EpisodeDetector):
             if message.tick in asked:
                 continue
             if len(said) < FEWEST_WORDS or message.route:  # a receiver often restates its instruction
-                continue
-            if (thread := batch.thread_of(message)) and thread.is_delegated:  # a report is meant to be passed on
                 continue
             may_echo = chain and chain[-1].author != message.author
             # Each is compared with the first, so that drift is no echo.
