@@ -15,6 +15,7 @@ from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.log import Log
 from jamroom.engine.protocols.chat.conversation import RuleAnswer
 from jamroom.engine.protocols.chat.game import MasterResumed
+from jamroom.rooms.roomfile.schema import tables_of
 
 if TYPE_CHECKING:
     from jamroom.rooms.experiments.call_diff import CallComparison, CallPair
@@ -54,7 +55,7 @@ def compare_runs(a: Log, b: Log, ignored: Sequence[re.Pattern[str]] = ()) -> Com
     parting = first_difference(a, b)
     # An imported room has no settings of its own, only a cast.
     settings = differing_settings(a.head.spec, b.head.spec) if a.records.rules and b.records.rules else []
-    return Comparison(parting, first_message_difference(a, b) if parting else None, settings)
+    return Comparison(parting, _compare(a, b, Message) if parting else None, settings)
 
 
 def _compare_programs(a: Log, b: Log, ignored: Sequence[re.Pattern[str]]) -> Comparison:
@@ -87,11 +88,6 @@ def first_difference(a: Log, b: Log) -> Divergence | None:
     return _at(a.ticks, a, b, Event) if len(reasons) > 1 else None
 
 
-def first_message_difference(a: Log, b: Log) -> Divergence | None:
-    """A vote or a private reading can differ long before anyone says something else."""
-    return _compare(a, b, Message)
-
-
 def _compare(a: Log, b: Log, kind: type[Event]) -> Divergence | None:
     by_tick = [groupby(_actions(log, 0, log.ticks, kind), attrgetter("tick")) for log in (a, b)]
     for ours, theirs in zip_longest(*((list(actions) for _, actions in ticks) for ticks in by_tick), fillvalue=()):
@@ -121,12 +117,6 @@ def _at(tick: int, a: Log, b: Log, kind: type[Event]) -> Divergence:
 def differing_settings(a: RoomSpec, b: RoomSpec) -> list[Setting]:
     ours, theirs = dict(_settings(tables_of(a), "")), dict(_settings(tables_of(b), ""))
     return [Setting(key, ours.get(key), theirs.get(key)) for key in ours | theirs if ours.get(key) != theirs.get(key)]
-
-
-def tables_of(spec: RoomSpec) -> dict[str, Any]:
-    """The definition as a room file would give it."""
-    tables: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(spec))
-    return tables
 
 
 def _settings(value: object, path: str) -> Iterator[tuple[str, object]]:

@@ -24,9 +24,10 @@ from jamroom.engine.log.header import ForkOrigin
 from jamroom.engine.log.log import Log
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import well_formed
-from jamroom.rooms.experiments.diff import brief_value, differing_settings, tables_of
+from jamroom.rooms.experiments.diff import brief_value, differing_settings
 from jamroom.rooms.roomfile.change import Change
 from jamroom.rooms.roomfile.loader import Options, RoomFile
+from jamroom.rooms.roomfile.schema import tables_of
 from jamroom.rooms.run.room import Room
 from jamroom.rooms.seats.seat import Seat
 

@@ -1,8 +1,8 @@
 """A row for each run in some files, folders and archives. One file that cannot be read does not stop the rest."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from jamroom.engine.log.log import Log
 from jamroom.engine.scoring.summary import Stopped
 from jamroom.engine.text.wording import excerpt
 from jamroom.rooms.experiments.workers import cores, in_order, processes
-from jamroom.rooms.export.table import as_text, write_csv
+from jamroom.rooms.export.table import write_csv
 from jamroom.rooms.transcript.containers import Containers, TranscriptFiles
 from jamroom.rooms.transcript.reader import chats_apart
 
@@ -127,14 +127,16 @@ def survey(
     report: Callable[[float], None] = lambda done: None,
 ) -> Survey:  # fmt: skip
     """`jobs` is the number of processes; by default, one for each core."""
-    with closing(Containers()) as containers:
+    with closing(Containers()) as containers, ExitStack() as stack:
         listed = list(dict.fromkeys(each for path in paths for each in containers.members(Path(path))))
         members = [each for each in listed if isinstance(each, TranscriptFiles)]
         found: list[Run | Unread | str] = [Unread(e.file, e.cause) for e in listed if isinstance(e, BadInput)]
         jobs = min(len(members), jobs or cores())
         size = max(1, min(CHUNK, len(members) // (4 * jobs or 1)))
         chunks = [members[at : at + size] for at in range(0, len(members), size)]
-        for done, own in enumerate(_map(partial(_read, format), chunks, jobs if _worth_processes(members) else 1), 1):
+        read, is_parallel = partial(_read, format), jobs > 1 and _worth_processes(members)
+        results = in_order(stack.enter_context(processes(jobs)), read, chunks) if is_parallel else map(read, chunks)
+        for done, own in enumerate(results, 1):
             found += own
             report(done / len(chunks))
     return Survey.of(found)
@@ -142,16 +144,6 @@ def survey(
 
 def _worth_processes(members: list[TranscriptFiles]) -> bool:
     return len(members) > 4 * CHUNK or sum(member.path.stat().st_size for member in members) > WORTH_A_PROCESS
-
-
-def _map(
-    work: Callable[[list[TranscriptFiles]], list[Run | Unread | str]], chunks: list[list[TranscriptFiles]], jobs: int
-) -> Iterator[list[Run | Unread | str]]:
-    if jobs < 2:
-        yield from map(work, chunks)
-    else:
-        with processes(jobs) as workers:
-            yield from in_order(workers, work, chunks)
 
 
 def _read(format: str | None, members: list[TranscriptFiles]) -> list[Run | Unread | str]:
@@ -171,7 +163,7 @@ def _read(format: str | None, members: list[TranscriptFiles]) -> list[Run | Unre
 
 
 def write_runs(survey: Survey, path: Path, force: bool) -> None:
-    unread = ({"file": as_text(each.file), "error": as_text(each.cause)} for each in survey.unread)
+    unread = ({"file": each.file, "error": each.cause} for each in survey.unread)
     columns: tuple[str, ...] = ("file", "chat", "title", "format", "stop", "turns", "messages", "tokens", "findings")
     columns += (*kinds_of_finding(), "suspect", "suspect_tick", "error")
     write_csv(path, force, columns, [*map(_row, survey.runs), *unread])
@@ -179,9 +171,9 @@ def write_runs(survey: Survey, path: Path, force: bool) -> None:
 
 def _row(run: Run) -> dict[str, object]:
     kinds = [found.kind for found in run.findings]
-    suspect = {"suspect": as_text(run.suspect.who), "suspect_tick": run.suspect.tick} if run.suspect else {}
+    suspect = {"suspect": run.suspect.who, "suspect_tick": run.suspect.tick} if run.suspect else {}
     return {
-        "file": as_text(run.file), "chat": run.chat, "title": as_text(run.title), "format": as_text(run.format),
+        "file": run.file, "chat": run.chat, "title": run.title, "format": run.format,
         "stop": run.stop and run.stop.reason, "turns": run.turns, "messages": run.messages, "tokens": run.tokens,
         "findings": len(kinds), **{kind: kinds.count(kind) for kind in kinds_of_finding()}, **suspect,
     }  # fmt: skip

@@ -2,7 +2,7 @@
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Event, Exchange
-from jamroom.engine.llm.content import call_in_words
+from jamroom.engine.llm.content import Item, call_in_words
 from jamroom.engine.llm.request import Request
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import excerpt
@@ -31,7 +31,7 @@ def prompts_of(log: Log) -> dict[str, object]:
                 if read > MOST_READ:
                     raise BadInput(f"This request is left out for size. Use jamroom show --prompt {call.tick}.")
                 request, read = log.calls.request(number), read + len(log.calls.request_text(number))
-                about, lines, system = _settings(request), _lines(request), request.system_prompt
+                about, lines, system = _settings(request), list(map(_line, request.items)), request.system_prompt
             except BadInput as error:
                 about, lines = error.cause, None
         runs = None if lines is None else _as_runs([numbers.setdefault(line, len(numbers)) for line in lines])
@@ -48,14 +48,9 @@ def _settings(request: Request) -> str:
     return " · ".join([request.kind, *settings, f"tools: {', '.join(request.tools) or 'none'}"])
 
 
-def _lines(request: Request) -> list[Line]:
-    return [
-        (
-            " ".join(filter(None, [item.role, item.name])),
-            call_in_words(item.tool, item.text) if item.role == "call" else item.text,
-        )
-        for item in request.items
-    ]
+def _line(item: Item) -> Line:
+    text = call_in_words(item.tool, item.text) if item.role == "call" else item.text
+    return " ".join(filter(None, [item.role, item.name])), text
 
 
 def _as_runs(numbers: list[int]) -> list[list[int]]:

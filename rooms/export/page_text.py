@@ -133,9 +133,8 @@ def _lines(data: object, depth: int) -> list[str]:
     if not (depth and data and isinstance(data, dict | list)):
         return well_formed(data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)).split("\n")
     lines: list[str] = []
-    for label, value in (
-        ((f"{key}:", data[key]) for key in data) if isinstance(data, dict) else (("-", v) for v in data)
-    ):
+    entries = ((f"{key}:", data[key]) for key in data) if isinstance(data, dict) else (("-", item) for item in data)
+    for label, value in entries:
         own, label = _lines(value, depth - 1), well_formed(label)
         lines += [f"{label} {own[0]}"] if len(own) == 1 else [label, *_indented(own)]
     return lines

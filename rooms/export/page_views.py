@@ -55,16 +55,8 @@ class ViewHistory:
         changes = [(first, end, int(changed[first])) for first, end in pairwise(edges) if changed[first] >= 0]
         cut = {seq: self._number(view.as_read(self._log.messages[seq]).text) for seq in view.cut}
         overrides = {seq: self._number(view.cause(seq)) for seq in view.rules.overrides}
-        self.periods.append(
-            Period(
-                self._since,
-                changes,
-                view.rules.window,
-                overrides,
-                cut,
-                (summary.before, summary.text) if summary else None,
-            )
-        )
+        summarised = (summary.before, summary.text) if summary else None
+        self.periods.append(Period(self._since, changes, view.rules.window, overrides, cut, summarised))
         self._causes, self._since = causes, tick
 
     def _number(self, string: str) -> int:

@@ -52,18 +52,11 @@ Found = tuple[int, int, str, str]  # start, end, kind, and the value in the form
 
 class Redactor:
     def __init__(
-        self,
-        texts: Sequence[str],
-        patterns: Sequence[re.Pattern[str]],
-        keys_only: bool = False,
-        keys: Iterable[str] = (),
+        self, texts: Sequence[str], patterns: Sequence[re.Pattern[str]], keys_only: bool, keys: Iterable[str]
     ) -> None:
         """A number that any of `texts` calls a phone number is replaced everywhere, however it is written."""
-        self._patterns, self._keys_only, self._secrets = (
-            patterns,
-            keys_only,
-            Secrets(key for key in keys if len(key) >= 8),
-        )
+        self._patterns, self._keys_only = patterns, keys_only
+        self._secrets = Secrets(key for key in keys if len(key) >= 8)
         self._phones = {_digits(found[1]) for text in texts for found in _LABELLED_PHONE.finditer(text)}
         self.numbers: dict[str, dict[str, int]] = defaultdict(dict)
         self._edits = cache(self._edits_of)  # each request repeats the history

@@ -50,6 +50,6 @@ def write_csv(path: Path, force: bool, columns: Iterable[str], rows: Iterable[Ma
     text = io.StringIO()
     writer = csv.DictWriter(text, list(columns))
     writer.writeheader()
-    writer.writerows(rows)
+    writer.writerows({key: as_text(cell) if type(cell) is str else cell for key, cell in row.items()} for row in rows)
     with replacing(path, force) as file:
         file.write(escaped(text.getvalue().encode(errors="replace")))

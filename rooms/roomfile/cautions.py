@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from jamroom.engine.core.errors import nearest
 from jamroom.engine.core.events import OPERATOR
@@ -14,12 +15,7 @@ MOST_WARNINGS = 20
 
 
 def warnings_for(spec: RoomSpec) -> list[str]:
-    warnings = []
-    for warning in _warnings(spec, Roster.opening(spec)):
-        warnings.append(warning)
-        if len(warnings) == MOST_WARNINGS:
-            break
-    return warnings
+    return list(islice(_warnings(spec, Roster.opening(spec)), MOST_WARNINGS))
 
 
 def _warnings(spec: RoomSpec, roster: Roster) -> Iterator[str]:

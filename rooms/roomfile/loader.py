@@ -49,10 +49,8 @@ class Options(Struct, frozen=True, kw_only=True):
     def changes(self, kind: str, has_question: bool) -> dict[str, object]:
         flags = {"seed": self.seed, "max_ticks": self.ticks, "cases": self.cases}
         given = {key: value for key, value in flags.items() if value is not None}
-        return {**self._arm_settings(kind, has_question), **self.settings, **given}
-
-    def _arm_settings(self, kind: str, has_question: bool) -> Mapping[str, object]:
-        return {} if self.arm is None else arm_named(self.arm, kind, has_question).settings
+        of_arm = {} if self.arm is None else arm_named(self.arm, kind, has_question).settings
+        return {**of_arm, **self.settings, **given}
 
 
 class RoomFile(Struct, frozen=True):

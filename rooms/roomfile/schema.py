@@ -5,6 +5,7 @@ import re
 from functools import cache
 from typing import Any
 
+import msgspec
 from msgspec import inspect as types
 
 from jamroom.engine.core.errors import BadInput, Place, unknown
@@ -148,3 +149,9 @@ def _hint(value: Any, options: tuple[types.Type, ...], place: Place) -> str:
     if isinstance(value, str) and kinds & {int, float, bool}:
         return " Numbers, true and false take no quotes."
     return " Put it in quotes." if str in kinds and not isinstance(value, list | dict) else ""
+
+
+def tables_of(spec: msgspec.Struct) -> dict[str, Any]:
+    """A definition, or a part of one, as a room file would give it."""
+    tables: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(spec))
+    return tables

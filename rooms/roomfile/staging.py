@@ -13,7 +13,7 @@ from jamroom.engine.stages.kinds import protocol_of
 from jamroom.engine.stages.spec import agent_in, agent_type, types_in
 from jamroom.engine.text.wording import in_prose
 from jamroom.engine.text.words import caseless
-from jamroom.rooms.roomfile.schema import UnknownKey, keys_of, keys_under, normalise, schema_of
+from jamroom.rooms.roomfile.schema import UnknownKey, keys_of, keys_under, normalise, schema_of, tables_of
 
 Tables = dict[str, Any]
 
@@ -89,7 +89,7 @@ def _policy(stage: Tables, rooms: Tables, place: Place) -> Tables:
     schema = keys_of(schema_of(protocol))["policy"]
     inherited = normalise({key: rooms[key] for key in rooms if key in keys_of(schema)}, schema, ("policy",))
     policy = msgspec.convert(inherited | normalise(own, schema, place), types_in(protocol)["policy"])
-    return {key: value for key, value in _plain(policy).items() if key not in ROOM_WIDE}
+    return {key: value for key, value in tables_of(policy).items() if key not in ROOM_WIDE}
 
 
 def _room_wide(key: str, place: Place) -> BadInput:
@@ -101,20 +101,20 @@ def _agents(agents: Any, protocols: Sequence[str]) -> list[Tables]:
     """Each protocol checks the keys that it knows. Scripts take the form of the protocol that allows most in them."""
     *others, last = sorted(protocols, key=lambda protocol: not issubclass(agent_type(protocol), Speaker))
     if not isinstance(agents, list) or not all(isinstance(agent, dict) for agent in agents):
-        normalise(agents, keys_of(schema_of(last))["agents"], ("agents",))  # it raises
+        _normalised(agents, last)  # it raises
     for seat, agent in enumerate(agents):
         _check_keys(agent, "agents", protocols, ("agents", seat))
     keys = keys_under(last, "agents")
-    own = normalise(
-        [{k: v for k, v in agent.items() if k in keys} for agent in agents],
-        keys_of(schema_of(last))["agents"],
-        ("agents",),
-    )
+    own = _normalised([{key: value for key, value in agent.items() if key in keys} for agent in agents], last)
     for protocol in others:
         read = [agent_in(protocol, agent | checked) for agent, checked in zip(agents, own, strict=True)]
-        more = normalise(read, keys_of(schema_of(protocol))["agents"], ("agents",))
+        more = _normalised(read, protocol)
         own = [theirs | checked for theirs, checked in zip(more, own, strict=True)]
     return list(own)
+
+
+def _normalised(agents: Any, protocol: str) -> Any:
+    return normalise(agents, keys_of(schema_of(protocol))["agents"], ("agents",))
 
 
 def _check_members(members: Sequence[str] | None, ids: Sequence[str], place: Place) -> None:
@@ -123,9 +123,3 @@ def _check_members(members: Sequence[str] | None, ids: Sequence[str], place: Pla
     for member in members or ():
         if ids and member not in ids:
             raise unknown("agent", member, ids, place)
-
-
-def _plain(policy: Policy) -> Tables:
-    """As a transcript gives it back, with lists for tuples."""
-    tables: Tables = msgspec.json.decode(msgspec.json.encode(policy))
-    return tables

@@ -116,12 +116,9 @@ def _foreign_pages(sample: Sample, importer: Importer, lines: LineReader, ends: 
             entries += lines.read(record)
     # Only a few lines are checked, so a lone speaker is no reason to warn.
     unread = [entry for entry in entries if type(entry) is Record] if importer.generic else []
-    warnings = (
-        [warning] if any(record.raw for record in unread) and (warning := guess_warning(sample, unread, False)) else []
-    )
-    return PagedFile(
-        FilePages(Storage(sample.path), ForeignPageDecoder(lines, roster)), lambda: warnings + roster.notices, importer
-    )
+    warning = guess_warning(sample, unread, False) if any(record.raw for record in unread) else ""
+    pages = FilePages(Storage(sample.path), ForeignPageDecoder(lines, roster))
+    return PagedFile(pages, lambda: [warning, *roster.notices] if warning else roster.notices, importer)
 
 
 def _is_headerless_transcript(sample: Sample, records: list[dict[str, Any]]) -> bool:

@@ -49,9 +49,7 @@ class DecoderState(Struct, frozen=True):
 
 
 class PageDecoder(ABC, Generic[Parsed]):
-    @property
-    @abstractmethod
-    def header(self) -> Header: ...
+    header: Header  # with the speakers that have been found so far
 
     @abstractmethod
     def estimate(self, page: bytes, start: DecoderState) -> DecoderState:
@@ -83,12 +81,8 @@ def _trimmed(line: bytes) -> bytes:
 
 class NativePageDecoder(PageDecoder[list[Event]]):
     def __init__(self, header: Header) -> None:
-        self._header = header
+        self.header = header
         self._decoder = EventDecoder(header.room)
-
-    @property
-    def header(self) -> Header:
-        return self._header
 
     def estimate(self, page: bytes, start: DecoderState) -> DecoderState:
         tick = _LAST_TICK.match(page, max(0, page.rfind(b'"tick":')))
@@ -120,7 +114,7 @@ class NativePageDecoder(PageDecoder[list[Event]]):
             # Messages are numbered without gaps, so after a lost one the later numbers move up.
             if type(event) is Message:
                 limits.check_message(event.text)
-                if seq < event.seq <= seq + MAX_PLACEHOLDERS and self._header.has_requests:
+                if seq < event.seq <= seq + MAX_PLACEHOLDERS and self.header.has_requests:
                     # A recorded call lists its messages by number, so the numbers must not move.
                     events += [Message(tick, each, UNNAMED, LOST, kind="note") for each in range(seq, event.seq)]
                     missing = "a message is" if event.seq == seq + 1 else f"{event.seq - seq:,} messages are"
@@ -138,9 +132,9 @@ class NativePageDecoder(PageDecoder[list[Event]]):
         return events, DecoderState(seq, tick, start.line + page.count(b"\n"), lost)
 
     def _check(self, event: Event) -> None:
-        if type(event) is SpecChanged and spec_from(event.room).outline != self._header.room.outline:
+        if type(event) is SpecChanged and spec_from(event.room).outline != self.header.room.outline:
             raise ValueError("a fork cannot change the protocol")
-        if type(event) is StageOpened and not 0 < event.number < len(self._header.room.programme):
+        if type(event) is StageOpened and not 0 < event.number < len(self.header.room.programme):
             raise ValueError(f"the room has no stage {event.number + 1} to open")
 
 
@@ -148,10 +142,7 @@ class ForeignPageDecoder(PageDecoder[list[ChatEntry]]):
     def __init__(self, reader: LineReader, roster: ImportedRoster) -> None:
         self._reader = reader
         self._roster = roster
-
-    @property
-    def header(self) -> Header:
-        return self._roster.header
+        self.header = roster.header
 
     def estimate(self, page: bytes, start: DecoderState) -> DecoderState:
         seq = start.seq + (b"\n" + page).count(b"\n{")
@@ -161,6 +152,7 @@ class ForeignPageDecoder(PageDecoder[list[ChatEntry]]):
         for entry in parsed:
             if type(entry) is Record:
                 self._roster.add(entry)
+        self.header = self._roster.header
 
     def events(self, parsed: list[ChatEntry], start: DecoderState) -> list[Event]:
         return list(transcribe(parsed, start.seq, self._roster.roster))

@@ -14,10 +14,10 @@ from jamroom.engine.core.spec import MasterSeat, RoomSpec, ToolSeat
 from jamroom.engine.log.log import Log
 from jamroom.engine.stages.kinds import bench_rules_for
 from jamroom.engine.text.wording import named
-from jamroom.rooms.experiments.diff import tables_of
 from jamroom.rooms.experiments.fork import Fork
 from jamroom.rooms.roomfile.change import Change
 from jamroom.rooms.roomfile.loader import Options
+from jamroom.rooms.roomfile.schema import tables_of
 from jamroom.rooms.run.room import Room
 from jamroom.rooms.seats.seating import needs_consent, seats_for
 from jamroom.rooms.seats.server import address_of

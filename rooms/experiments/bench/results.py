@@ -1,6 +1,6 @@
 """What an experiment found: the object that `--json` prints."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -111,7 +111,7 @@ def _result(plan: BenchPlan, variant: Variant, total: VariantTotals) -> ArmResul
             name: _rounded(sums.wilson_interval() if sums.is_boolean else sums.student_interval())
             for name, sums in total.sums.items()
         },
-        differences=_differences(total.differences),
+        differences={name: _difference(sums) for name, sums in total.differences.items()},
         wrong=total.wrong,
         wrong_seeds=list(total.wrong_seeds),
         watch=_command(plan, variant, total.wrong_seeds[0]) if watchable else None,
@@ -128,18 +128,13 @@ def _command(plan: BenchPlan, variant: Variant, seed: int) -> str:
     case = plan.case_for(seed)
     if plan.save_runs is None:
         return variant.command(case, seed)
-    return command_line(
-        ["jamroom", "replay", path_of_run(plan.save_runs, variant.name, variant.header_for(case, seed))]
-    )
+    path = path_of_run(plan.save_runs, variant.name, variant.header_for(case, seed))
+    return command_line(["jamroom", "replay", path])
 
 
-def _differences(differences: Mapping[str, Sums]) -> dict[str, Difference]:
-    return {
-        name: Difference(
-            round(sums.mean, DIGITS), _rounded(sums.tango_interval() if sums.is_boolean else sums.student_interval())
-        )
-        for name, sums in differences.items()
-    }
+def _difference(sums: Sums) -> Difference:
+    interval = sums.tango_interval() if sums.is_boolean else sums.student_interval()
+    return Difference(round(sums.mean, DIGITS), _rounded(interval))
 
 
 def _rounded(interval: Interval | None) -> Interval | None:
