@@ -102,13 +102,6 @@ class Redactor:
             yield from ((*found.span(), "redacted", found[0]) for found in pattern.finditer(text))
 
 
-def compiled(patterns: Sequence[str]) -> list[re.Pattern[str]]:
-    try:
-        return [re.compile(pattern) for pattern in patterns]
-    except re.error as error:
-        raise BadInput(f"--redact-also {error.pattern!s}: this is not a regular expression: {error}.") from None
-
-
 def without_keys(log: Log) -> Log:
     """Imported logs and old recordings may hold keys. A log that holds none is returned as it is."""
     return redacted(log, keys_only=True)[0] if _keys_in(log) else log

@@ -112,6 +112,8 @@ class TranscriptReader:
                 from jamroom.rooms.transcript.recordings import as_requested  # slow to import, and most files have none
 
                 log = as_requested(log, self._chat if isinstance(pages, FilePages) else None, self._names)
+            if self._names and not log.header.has_requests:
+                raise BadInput("--name needs a recording or a trace, which holds each request.")
             self.log = log
             self._roster_grew = self._outdated = self._busy = False
             self._note_damage()

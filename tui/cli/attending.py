@@ -23,7 +23,7 @@ PASSED_ON = signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal
 FROM_THE_KEYBOARD = signal.SIGINT, signal.SIGQUIT
 
 
-def attend(plan: RecordingPlan, json: bool = False) -> None:
+def record_headless(plan: RecordingPlan, json: bool = False) -> None:
     """Run the program to its end, and exit as it did."""
     recording = Recording(plan)
     _pass_signals_to(recording)

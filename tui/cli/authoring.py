@@ -8,18 +8,24 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from jamroom.engine.core.prompts import SYSTEM, TURN
+from jamroom.engine.text.wording import counted
+from jamroom.rooms.io.outputs import refuse_to_overwrite, replacing
+from jamroom.rooms.io.shell import command_line
+from jamroom.rooms.roomfile.catalogue import STARTER, listings
+from jamroom.rooms.roomfile.cautions import warnings_for
+from jamroom.rooms.roomfile.loader import Options, read_room
+from jamroom.rooms.seats.references import BUILTIN, locate_function
+from jamroom.rooms.seats.seating import missing_files, needs_consent
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.terminal import emit_json
+from jamroom.tui.reports.printing import emit, width
+from jamroom.tui.text.colours import BOLD, PRINTED
+from jamroom.tui.text.prose import hanging
+from jamroom.tui.text.safe import line
 
 
 def rooms(json: o.Json = False) -> None:
-    """List the built-in rooms."""
-    from jamroom.rooms.roomfile.catalogue import listings
-    from jamroom.tui.reports.printing import emit, width
-    from jamroom.tui.text.colours import BOLD, PRINTED
-    from jamroom.tui.text.prose import hanging
-    from jamroom.tui.text.safe import line
-
     listed = listings()
     if json:
         emit_json(listed)
@@ -38,15 +44,6 @@ def new(
     force: o.Force = False,
     json: o.Json = False,
 ) -> None:
-    """Write a commented room file to start from."""
-    from jamroom.rooms.io.outputs import refuse_to_overwrite, replacing
-    from jamroom.rooms.io.shell import command_line
-    from jamroom.rooms.roomfile.catalogue import STARTER
-    from jamroom.rooms.roomfile.loader import Options, read_room
-    from jamroom.rooms.seats.references import BUILTIN, locate_function
-    from jamroom.tui.reports.printing import emit
-    from jamroom.tui.text.safe import line
-
     original = read_room(source or STARTER)
     spec, text = original.define(Options()), original.text
     refuse_to_overwrite(file, force, [original.path] if original.path else [])
@@ -80,8 +77,6 @@ def new(
 
 
 def _default_prompts() -> str:
-    from jamroom.engine.core.prompts import SYSTEM, TURN
-
     return f"""
 # What a model or a command is sent, as Jinja templates. An agent can have its own, under [agents.prompts].
 #   agent.id, agent.name, agent.role, agent.brief    the agent, as this file describes it
@@ -102,15 +97,6 @@ def check(
     seed: o.Seed = None, ticks: o.Ticks = None, arm: o.Arm = None, settings: o.Settings = None,
     cases: o.Cases = None, case: o.Case = None,
 ) -> None:  # fmt: skip
-    """Validate a room file without running it."""
-    from jamroom.engine.text.wording import counted
-    from jamroom.rooms.roomfile.cautions import warnings_for
-    from jamroom.rooms.roomfile.loader import read_room
-    from jamroom.rooms.seats.seating import missing_files, needs_consent
-    from jamroom.tui.reports.printing import emit
-    from jamroom.tui.text.colours import PRINTED
-    from jamroom.tui.text.safe import line
-
     file, options = read_room(room), o.room_options(seed, ticks, arm, settings, cases=cases, case=case)
     header, rows = file.header(options), file.check_cases(options)
     spec = header.room

@@ -1,19 +1,24 @@
 """`calls`: a row for each call of a model, with its tokens and cost."""
 
+from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.engine.llm.call import PARTS
+from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted
+from jamroom.rooms.experiments.costs import CallRow, call_rows
+from jamroom.rooms.export.table import write_csv
+from jamroom.rooms.io.outputs import refuse_to_overwrite
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.reading import read_transcript
 from jamroom.tui.cli.terminal import emit_json
-
-if TYPE_CHECKING:
-    from jamroom.engine.log.log import Log
-    from jamroom.rooms.experiments.costs import CallRow
+from jamroom.tui.reports.calls import call_table, chat_titles, overview, totals_table
+from jamroom.tui.reports.printing import emit, print_rows, width
+from jamroom.tui.text.safe import line
 
 LARGEST_FIRST = ("cost", "tokens_in", "tokens_cached", "tokens_out", "millis")
 SORT_KEYS = (*LARGEST_FIRST, "tick", "agent", "chat", "thread", "parent", "model")
@@ -29,18 +34,13 @@ Sort = Annotated[
     str | None,
     Option(metavar="KEY", help="List them by cost, tokens, time or a key of --json, in place of the tree."),
 ]
-Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write a row for each call as CSV.", readable=False)]
 OneChat = Annotated[int | None, Option(metavar="N", min=1, help="List only the calls of this chat.")]
 
 
 def calls(
-    file: o.File, sort: Sort = None, json: o.Json = False, csv: Csv = None, chat: OneChat = None,
+    file: o.File, sort: Sort = None, json: o.Json = False, csv: o.Csv = None, chat: OneChat = None,
     names: o.Names = None, force: o.Force = False, format: o.Format = None,
 ) -> None:  # fmt: skip
-    """List each call of a model, with its tokens and cost, under the call that asked for it."""
-    from jamroom.rooms.experiments.costs import call_rows
-    from jamroom.rooms.io.outputs import refuse_to_overwrite
-
     key = sort and SHORT_KEYS.get(sort.lower(), sort.lower())
     if key is not None and key not in SORT_KEYS:
         raise unknown("key to sort by", key, (*SORT_KEYS, *SHORT_KEYS))
@@ -55,11 +55,8 @@ def calls(
             raise BadInput(f"it has no chat {chat:,}. It holds {counted(chats, 'chat')}.", file=file)
         rows = [row for row in rows if row.chat == chat]
     if key:
-        known = sorted(
-            (row for row in rows if getattr(row, key) is not None),
-            key=lambda row: getattr(row, key),
-            reverse=key in LARGEST_FIRST,
-        )
+        known = [row for row in rows if getattr(row, key) is not None]
+        known.sort(key=attrgetter(key), reverse=key in LARGEST_FIRST)
         rows = known + [row for row in rows if getattr(row, key) is None]
     if csv:
         _write_csv(rows, csv, force)
@@ -70,27 +67,13 @@ def calls(
         _print(log, rows, as_tree=not key)
 
 
-def _write_csv(rows: "list[CallRow]", path: Path, force: bool) -> None:
-    from msgspec.structs import asdict
-
-    from jamroom.engine.llm.call import PARTS
-    from jamroom.rooms.experiments.costs import CallRow
-    from jamroom.rooms.export.table import as_text, write_csv
-
+def _write_csv(rows: list[CallRow], path: Path, force: bool) -> None:
     keys = [key for key in CallRow.__struct_fields__ if key != "parts"]
-    records = (
-        {key: as_text(value) if type(value) is str else value for key, value in asdict(row).items() if key in keys}
-        | (row.parts or {})
-        for row in rows
-    )
+    records = ({key: getattr(row, key) for key in keys} | (row.parts or {}) for row in rows)
     write_csv(path, force, [*keys, *PARTS], records)
 
 
-def _print(log: "Log", rows: "list[CallRow]", as_tree: bool) -> None:
-    from jamroom.tui.reports.calls import call_table, chat_titles, overview, totals_table
-    from jamroom.tui.reports.printing import emit, print_rows, width
-    from jamroom.tui.text.safe import line
-
+def _print(log: Log, rows: list[CallRow], as_tree: bool) -> None:
     emit(call_table(log, rows, width(), as_tree))
     emit([line(), *totals_table(rows, "agent", width(), {})])
     if len({row.chat for row in rows}) > 1:

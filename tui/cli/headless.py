@@ -1,4 +1,4 @@
-"""Playing a room to its stop with no screen. Rich is imported only if something is printed for a person."""
+"""`run`: playing a room to its stop with no screen. Rich is imported only if something is printed for a person."""
 
 import sys
 from collections.abc import Iterator
@@ -9,9 +9,26 @@ import typer
 
 from jamroom.engine.core.events import Exchange
 from jamroom.engine.text.wording import counted
+from jamroom.rooms.io.outputs import refuse_to_overwrite
+from jamroom.rooms.roomfile.loader import inputs_of, read_room
 from jamroom.rooms.run.room import TICKS_PER_WRITE, Room
+from jamroom.rooms.seats.seating import seats_for
+from jamroom.tui.cli import options as o
 from jamroom.tui.cli.signals import on_exit_signal
-from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
+from jamroom.tui.cli.terminal import complain, emit_json, get_consent, progress_bar
+
+
+def run(
+    room: o.Room, save: o.Save = None, json: o.Json = False, force: o.Force = False,
+    seed: o.Seed = None, ticks: o.Ticks = None, arm: o.Arm = None, settings: o.Settings = None,
+    model: o.Model = None, base_url: o.BaseUrl = None, trust: o.Trust = False,
+    cases: o.Cases = None, case: o.Case = None,
+) -> None:  # fmt: skip
+    options = o.room_options(seed, ticks, arm, settings, model, base_url, cases, case)
+    header = read_room(room).header(options)
+    refuse_to_overwrite(save, force, inputs_of(room, header))
+    get_consent([header], options, trust)
+    run_headless(Room.open(header, seats_for(header.room, header.folder)), save, force, json)
 
 
 def run_headless(room: Room, save: Path | None, force: bool, json: bool) -> None:

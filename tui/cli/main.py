@@ -6,52 +6,56 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.registry import Registry
 from jamroom.rooms.io.files import cause_of
 from jamroom.rooms.io.outputs import SaveFailed
 from jamroom.tui.cli.signals import Signalled, interrupt, on_exit_signal
 from jamroom.tui.cli.terminal import complain
 
-JOBS = {  # the headings of --help, each with its commands and where they are defined
+# The headings of --help. Each command has its module and its summary here, so that only the one that runs is imported.
+JOBS = {
     "Watch agents": {
-        "watch": "playing:watch",
-        "run": "playing:run",
-        "rooms": "authoring:rooms",
+        "watch": ("playing", "Play a room live."),
+        "run": ("headless", "Run a room with no screen, and print the chat and a summary."),
+        "rooms": ("authoring", "List the built-in rooms."),
     },
     "Record and test your own program": {
-        "record": "recording:record",
-        "test": "testing:test",
+        "record": ("record", "Run your own program, and record its model calls as a room."),
+        "test": ("testing", "Run a recorded program again with no model, and fail if its requests have changed."),
     },
     "Read a recording, a transcript or another framework's log": {
-        "report": "reporting:report",
-        "calls": "calls:calls",
-        "replay": "playing:replay",
-        "show": "reading:show",
-        "export": "comparing:export",
+        "report": (
+            "report",
+            "Say what is wrong with a run. For several files, a folder or an archive, print a row for each run.",
+        ),
+        "calls": ("calls", "List each call of a model, with its tokens and cost, under the call that asked for it."),
+        "replay": ("playing", "Open a transcript, ours or another framework's. Of several runs, choose one."),
+        "show": ("reading", "Print a transcript, or one participant's view of it."),
+        "export": (
+            "export",
+            "Write a transcript as a web page, Markdown, a plot or a table of gauges, or our own format.",
+        ),
     },
     "Find a cause": {
-        "why": "why:why",
-        "trace": "reading:trace",
-        "fork": "playing:fork",
-        "diff": "comparing:diff",
+        "why": ("why", "Find the message that would have put a run right, by trying it."),
+        "trace": ("trace", "Show where a phrase was first said, and who received it."),
+        "fork": ("fork", "Keep a transcript up to a tick, change something, and run on."),
+        "diff": ("diff", "Show where two runs part, which prompts changed, and their summaries side by side."),
     },
     "Run a study": {
-        "new": "authoring:new",
-        "check": "authoring:check",
-        "bench": "benching:bench",
-        "sweep": "benching:sweep",
+        "new": ("authoring", "Write a commented room file to start from."),
+        "check": ("authoring", "Validate a room file without running it."),
+        "bench": ("bench", "Run many seeded rooms against their controls, or compare several room files."),
+        "sweep": ("bench", "Run the same seeded rooms over a grid of settings."),
     },
 }
-COMMANDS: Registry[Callable[..., None]] = Registry(
-    "command", "jamroom.tui.cli", {name: place for commands in JOBS.values() for name, place in commands.items()}
-)
+COMMANDS = {name: entry for commands in JOBS.values() for name, entry in commands.items()}
 
 
 class _GroupedByJob(TyperGroup):
@@ -62,9 +66,9 @@ class _GroupedByJob(TyperGroup):
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, COMMANDS))
-        for job, names in JOBS.items():
+        for job, commands in JOBS.items():
             with formatter.section(job):
-                formatter.write_dl([(name.ljust(width), self.commands[name].get_short_help_str(200)) for name in names])
+                formatter.write_dl([(name.ljust(width), summary) for name, (_, summary) in commands.items()])
 
 
 def jamroom(
@@ -78,18 +82,9 @@ def jamroom(
         print(f"jamroom {installed('jamroom')}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        from jamroom.tui.cli.playing import lobby
+        from jamroom.tui.cli.showing import lobby
 
         lobby()
-
-
-def _commands_for(arguments: list[str]) -> list[str]:
-    """Only those that may be run or listed, since each takes a millisecond to set up."""
-    if arguments and arguments[0] in COMMANDS:
-        return arguments[:1]
-    if arguments or "_JAMROOM_COMPLETE" in os.environ:
-        return list(COMMANDS)
-    return []
 
 
 def _app_for(arguments: list[str]) -> typer.Typer:
@@ -100,9 +95,15 @@ def _app_for(arguments: list[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback(invoke_without_command=True)(jamroom)
-    for name in _commands_for(arguments):
-        # Flags after a recorded program's name are its own.
-        app.command(context_settings={"allow_interspersed_args": name != "record"})(COMMANDS[name])
+    words = arguments or (os.environ.get("COMP_WORDS") or os.environ.get("_TYPER_COMPLETE_ARGS", "")).split()
+    if name := next((word for word in words if word in COMMANDS), None):
+        module, summary = COMMANDS[name]
+        command = resolve_name(f"jamroom.tui.cli.{module}:{name}")
+        settings = {"allow_interspersed_args": name != "record"}  # flags after a recorded program's name are its own
+        app.command(help=f"{summary}\n\n{command.__doc__ or ''}", context_settings=settings)(command)
+    elif words:  # the commands will only be listed or completed
+        for name, (_, summary) in COMMANDS.items():
+            app.command(name, help=summary)(lambda: None)
     return app
 
 
@@ -125,11 +126,10 @@ def main(arguments: list[str] | None = None) -> None:
     except BrokenPipeError:
         _silence_output()
     except SystemExit as exit:
-        if isinstance(
-            ended := exit.__context__ and exit.__context__.__context__, Signalled
-        ):  # Typer makes each one 130
+        cause = exit.__context__
+        if cause and isinstance(ended := cause.__context__, Signalled):  # Typer makes each one 130
             sys.exit(ended.status)
-        if not isinstance(exit.__context__, BrokenPipeError):  # which Typer turns into status 1
+        if not isinstance(cause, BrokenPipeError):  # which Typer turns into status 1
             raise
         _silence_output()
     except Signalled as ended:

@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,6 +36,11 @@ Names = Annotated[
     list[str] | None,
     Option("--name", metavar="AGENT=TEXT", help="Name the agent whose first request holds TEXT. May repeat."),
 ]
+Ignore = Annotated[
+    list[str] | None, Option(metavar="REGEX", help="In recordings, let whatever this matches differ. May repeat.")
+]
+Watch = Annotated[bool, Option("--watch", help="Show it on the screen as it happens.")]
+Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write the rows as CSV.", readable=False)]
 Viewer = Annotated[str | None, Option("--as", metavar="NAME", help="Show what this participant can see.")]
 Until = Annotated[str | None, Option(metavar="WHAT", help="Pause at a speaker, a text or a kind of finding.")]
 Bpm = Annotated[float | None, Option(metavar="N", help="Ticks a minute; 0 is as fast as it goes.  [default: 45]")]
@@ -50,6 +56,13 @@ def parse_names(names: list[str] | None) -> list[tuple[str, str]]:
                 f'--name {given}: give a name and some words of its system prompt, as in "intake=Find the order".'
             )
     return pairs
+
+
+def patterns(flag: str, written: list[str] | None) -> list[re.Pattern[str]]:
+    try:
+        return [re.compile(each) for each in written or ()]
+    except re.error as error:
+        raise BadInput(f"{flag} {error.pattern!s}: that is not a regular expression: {error.msg}.") from None
 
 
 def room_options(

@@ -1,18 +1,18 @@
-"""`show` and `trace`, which read a transcript and run nothing."""
+"""`show`, and reading the transcript that a command names."""
 
-from collections.abc import Iterator
-from contextlib import closing
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from jamroom.engine.core.errors import BadInput
+from jamroom.engine.core.events import Message, Stop
+from jamroom.engine.log.log import Log
+from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
-
-if TYPE_CHECKING:
-    from jamroom.engine.log.log import Log
+from jamroom.tui.reports.printing import ChatPrinter, emit, message_record, print_view, width
+from jamroom.tui.reports.prompt import call_lines
+from jamroom.tui.text.colours import PRINTED
 
 
 def show(
@@ -25,10 +25,6 @@ def show(
     chat: o.Chat = None,
     names: o.Names = None,
 ) -> None:
-    """Print a transcript, or one participant's view of it."""
-    from jamroom.engine.core.events import Message, Stop
-    from jamroom.tui.reports.printing import ChatPrinter, message_record, print_view
-
     if prompt is not None:
         if viewer or at is not None:
             raise BadInput("--prompt prints one request, so it takes neither --as nor --at.")
@@ -54,11 +50,7 @@ def show(
                 printer.aside(f"{event.reason}: {event.detail}")
 
 
-def _show_prompt(log: "Log", tick: int, json: bool) -> None:
-    from jamroom.tui.reports.printing import emit, width
-    from jamroom.tui.reports.prompt import call_lines
-    from jamroom.tui.text.colours import PRINTED
-
+def _show_prompt(log: Log, tick: int, json: bool) -> None:
     if not (log.records.requests or len(log.calls)):
         raise BadInput("--prompt needs a recording, a trace or a room with live seats. `jamroom record` makes one.")
     number = log.calls.at(log.checked_tick(tick))
@@ -72,83 +64,10 @@ def _show_prompt(log: "Log", tick: int, json: bool) -> None:
         emit(call_lines(log.calls, number, width(), PRINTED))
 
 
-def trace(
-    file: Annotated[str, Argument(metavar="FILE", help="A transcript, or a folder or an archive of them.")],
-    text: Annotated[str, Argument(metavar="TEXT", help="A phrase, in any letter case, or the id of a fact.")],
-    json: o.Json = False,
-    format: o.Format = None,
-    chat: o.Chat = None,
-    names: o.Names = None,
-) -> None:
-    """Show where a phrase was first said, and who received it."""
-    from jamroom.rooms import api
-    from jamroom.rooms.transcript.containers import SeveralTranscripts
-    from jamroom.tui.reports import why_hints
-    from jamroom.tui.reports.printing import emit, width
-    from jamroom.tui.reports.trace import trace_lines
-
-    try:
-        log = read_transcript(file, format, chat=chat, names=names)
-    except SeveralTranscripts:
-        if chat or names:
-            raise BadInput(f"{'--chat' if chat else '--name'} goes with one file only.") from None
-        _trace_each(file, text, format, json)
-        return
-    if json:
-        emit_json(api.trace(log, text))
-    else:
-        emit(trace_lines(log, text, min(width(), 120)))
-        emit(why_hints.for_trace(api.trace(log, text), log, why_hints.source_of(file, format, chat)))
-
-
-def _trace_each(folder: str, text: str, format: str | None, json: bool) -> None:
-    from msgspec.structs import asdict
-
-    from jamroom.rooms import api
-    from jamroom.tui.reports.printing import emit, width
-    from jamroom.tui.reports.trace import run_trace_lines, trace_totals
-
-    traces = []
-    for name, chat, log in _runs_in(folder, format):
-        traces.append(found := api.trace(log, text))
-        if json:
-            emit_json({"file": name, "chat": chat} | asdict(found))
-        else:
-            emit(run_trace_lines(f"{name} · chat {chat:,}" if chat else name, found, width()))
-    if not traces:
-        raise BadInput("none of its files could be read.", file=folder)
-    if not json:
-        emit(trace_totals(traces, width()))
-
-
-def _runs_in(folder: str, format: str | None) -> "Iterator[tuple[str, int | None, Log]]":
-    """A file that cannot be read is named, and does not stop the rest."""
-    from jamroom.rooms.transcript.containers import Containers
-    from jamroom.rooms.transcript.reader import chats_apart
-
-    with closing(Containers()) as containers:
-        for member in containers.members(Path(folder)):
-            if isinstance(member, BadInput):
-                complain(str(member))
-                continue
-            notices: dict[str, None] = {}
-            try:
-                for chat, log in chats_apart(member, format):
-                    notices |= dict.fromkeys(log.notices)
-                    with log:
-                        yield member.name, chat.number if chat else None, log
-            except BadInput as error:
-                notices[f"{member.name}: {error.cause}"] = None
-            for notice in notices:
-                complain(notice)
-
-
 def read_transcript(
     file: str, format: str | None, folding: bool = True, chat: int | None = None, quiet: bool = False,
     names: list[str] | None = None,
-) -> "Log":  # fmt: skip
-    from jamroom.rooms.transcript.reader import TranscriptReader
-
+) -> Log:  # fmt: skip
     named = o.parse_names(names)
     reader = TranscriptReader(file, format, folding=folding, chat=chat, names=named)
     with progress_bar("Reading") as report:
@@ -156,8 +75,7 @@ def read_transcript(
             report(progress.done)
     for notice in () if quiet else reader.log.notices:
         complain(notice)
-    if named and not reader.log.records.requests:
-        raise BadInput("--name needs a recording or a trace, which holds each request.", file=reader.name)
+
     for name, text in named:
         if name not in reader.log.head.roster.names:
             complain(f'--name {name} named nobody: no thread\'s first request held "{text}".')

@@ -18,6 +18,11 @@ if TYPE_CHECKING:
     from jamroom.tui.session.playback import Playback
 
 
+def lobby() -> None:
+    need_terminal("run ROOM")
+    raise typer.Exit(run_app())
+
+
 def show_room(
     playback: "Playback", viewer: str | None, until: str | None,
     room_request: "RoomRequest | None" = None, allowed: Iterable[str] = (),

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
@@ -16,7 +16,7 @@ from jamroom.rooms.io.escaping import escaped_json
 from jamroom.rooms.io.shell import command_line
 
 if TYPE_CHECKING:
-    from jamroom.engine.core.spec import RoomSpec
+    from jamroom.engine.log.header import Header
     from jamroom.rooms.roomfile.loader import Options
 
 QUIET_SECONDS = 0.4  # work that ends sooner shows no bar
@@ -37,8 +37,11 @@ def need_terminal(instead: str, piped: bool = False) -> None:
         raise BadInput(f"this command needs a terminal. Without one, use `jamroom {instead}`.")
 
 
-def take_keys_from_terminal() -> None:
+def take_terminal(instead: str, piped: bool) -> None:
     """After a pipe has been read, keys only work if the terminal is put back on descriptor 0."""
+    need_terminal(instead, piped)
+    if not piped:
+        return
     try:
         keyboard = os.open("CONIN$" if os.name == "nt" else "/dev/tty", os.O_RDWR)
     except OSError:
@@ -47,11 +50,11 @@ def take_keys_from_terminal() -> None:
     os.close(keyboard)
 
 
-def get_consent(spec: "RoomSpec", options: "Options", trust: bool, folder: str) -> list[str]:
-    """Show what the room would run or call, and ask. Returns what is now allowed."""
+def get_consent(headers: "Iterable[Header]", options: "Options", trust: bool) -> list[str]:
+    """Show what the rooms would run or call, and ask once. Returns what is now allowed."""
     from jamroom.rooms.seats.seating import asked_for, needs_consent
 
-    actions = needs_consent(spec, folder=folder)
+    actions = list(dict.fromkeys(action for each in headers for action in needs_consent(each.room, folder=each.folder)))
     unasked = [action for action in actions if action not in asked_for(options.model, options.base_url)]
     if unasked and not trust:
         ask_to_allow(unasked)

@@ -3,18 +3,22 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from rich.text import Text
 from typer import Option
 
 from jamroom.engine.text.wording import counted
+from jamroom.rooms.why.experiment import Goal, load_check
+from jamroom.rooms.why.investigation import Investigation, experiment_for
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.reading import read_transcript
 from jamroom.tui.cli.terminal import ask_to_allow, complain, emit_json, invocation
-
-if TYPE_CHECKING:
-    from rich.text import Text
+from jamroom.tui.reports.printing import emit, width
+from jamroom.tui.reports.why import WhyReport
+from jamroom.tui.text.colours import PRINTED
+from jamroom.tui.text.safe import line
 
 
 def why(
@@ -36,14 +40,6 @@ def why(
     trust: o.Trust = False, json: o.Json = False, format: o.Format = None, chat: o.Chat = None,
     names: o.Names = None,
 ) -> None:  # fmt: skip
-    """Find the message that would have put a run right, by trying it."""
-    from jamroom.rooms.why.experiment import Goal, load_check
-    from jamroom.rooms.why.investigation import Investigation, experiment_for
-    from jamroom.tui.reports.printing import emit, width
-    from jamroom.tui.reports.why import WhyReport
-    from jamroom.tui.text.colours import PRINTED
-    from jamroom.tui.text.safe import line
-
     log = read_transcript(file, format, chat=chat, names=names)
     experiment = experiment_for(log, file, Goal(want, avoid, load_check(check) if check else None), at, rerun, upstream)
     investigation = Investigation(experiment, max_calls, jobs)
@@ -67,14 +63,13 @@ def why(
 
 
 @contextmanager
-def _redrawn(draw: Callable[[], list["Text"]]) -> Iterator[None]:
+def _redrawn(draw: Callable[[], list[Text]]) -> Iterator[None]:
     """Keeps these lines up to date on a terminal, and takes them away at the end."""
     if not sys.stderr.isatty():
         yield
         return
     from rich.console import Console
     from rich.live import Live
-    from rich.text import Text
 
     console = Console(stderr=True)
     with Live(console=console, transient=True, refresh_per_second=10, get_renderable=lambda: Text("\n").join(draw())):

@@ -1,38 +1,41 @@
 """`report`: the summary of one transcript, or a row for each of many runs."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+from msgspec.structs import asdict
 from typer import Argument, Exit, Option
 
 from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.engine.log.detector_runner import kinds_of_finding
+from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import named
+from jamroom.rooms.experiments.survey import Run, Survey, survey, write_runs
+from jamroom.rooms.io.files import STANDARD_INPUT
+from jamroom.rooms.io.outputs import refuse_to_overwrite
+from jamroom.rooms.transcript.containers import archive_around, holds_many
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.reading import read_transcript
 from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
-
-if TYPE_CHECKING:
-    from jamroom.engine.log.log import Log
-    from jamroom.rooms.experiments.survey import Survey
+from jamroom.tui.reports import why_hints
+from jamroom.tui.reports.matrix import matrix_lines
+from jamroom.tui.reports.plot import plot_lines
+from jamroom.tui.reports.printing import emit, print_summary, width
+from jamroom.tui.reports.runs import run_lines, total_lines
+from jamroom.tui.text.colours import PRINTED
+from jamroom.tui.text.safe import line
 
 ANY = "any"
 TRANSCRIPT_SUFFIXES = {".json", ".jsonl", ".ndjson", ".db", ".sqlite", ".eval", ".zip", ".gz", ".tar"}
 Files = Annotated[list[str], Argument(metavar="FILE...", help="Transcripts, folders or archives; - is a pipe.")]
 FailOn = Annotated[list[str] | None, Option(metavar="KIND", help="Exit with 1 on this finding, or `any`. May repeat.")]
-Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write a row for each run as CSV.", readable=False)]
 Jobs = Annotated[int | None, Option(metavar="N", min=1, help="Processes.  [default: one for each core]")]
 
 
 def report(
-    files: Files, json: o.Json = False, csv: Csv = None, fail_on: FailOn = None, chat: o.Chat = None,
+    files: Files, json: o.Json = False, csv: o.Csv = None, fail_on: FailOn = None, chat: o.Chat = None,
     jobs: Jobs = None, force: o.Force = False, format: o.Format = None, names: o.Names = None,
 ) -> None:  # fmt: skip
-    """Say what is wrong with a run. For several files, a folder or an archive, print a row for each run."""
-    from jamroom.rooms.experiments.survey import Run, Survey
-    from jamroom.rooms.io.files import STANDARD_INPUT
-    from jamroom.rooms.io.outputs import refuse_to_overwrite
-    from jamroom.rooms.transcript.containers import archive_around, holds_many
-
     failing, path = _kinds(fail_on or []), Path(files[0])
     refuse_to_overwrite(csv, force, [file for file in files if not Path(file).is_dir()])
     if len(files) > 1 and (chat or STANDARD_INPUT in files):
@@ -53,8 +56,6 @@ def report(
         else:
             many = Survey.of([Run.of(log, files[0], chat)] if csv or failing else [])
     if csv:
-        from jamroom.rooms.experiments.survey import write_runs
-
         refuse_to_overwrite(csv, force, {run.file for run in many.runs})
         write_runs(many, csv, force)
     if met := [f"{kind} in {count:,}" for kind, count in many.totals.findings.items() if kind in failing]:
@@ -66,7 +67,7 @@ def report(
         raise Exit(1)
 
 
-def _unchecked(many: "Survey", files: list[str]) -> list[str]:
+def _unchecked(many: Survey, files: list[str]) -> list[str]:
     """A folder may hold other files beside its transcripts, so there only a likely transcript counts."""
     given = set(map(Path, files))
     unread = [Path(each.file) for each in many.unread]
@@ -75,8 +76,6 @@ def _unchecked(many: "Survey", files: list[str]) -> list[str]:
 
 
 def _kinds(written: list[str]) -> set[str]:
-    from jamroom.engine.log.detector_runner import kinds_of_finding
-
     kinds = [kind.strip().lower().replace("-", "_") for each in written for kind in each.split(",")]
     for kind in kinds:
         if kind not in (*kinds_of_finding(), ANY):
@@ -84,17 +83,13 @@ def _kinds(written: list[str]) -> set[str]:
     return set(kinds_of_finding() if ANY in kinds else kinds)
 
 
-def _surveyed(files: list[str], format: str | None, jobs: int | None) -> "Survey":
-    from jamroom.rooms.experiments.survey import survey
-
+def _surveyed(files: list[str], format: str | None, jobs: int | None) -> Survey:
     with progress_bar("Reading") as progress:
         return survey(files, format, jobs, progress)
 
 
-def _report_many(files: list[str], format: str | None, jobs: int | None, json: bool) -> "Survey":
+def _report_many(files: list[str], format: str | None, jobs: int | None, json: bool) -> Survey:
     """A folder or an archive that holds one transcript is reported as that transcript, too."""
-    from msgspec.structs import asdict
-
     many = _surveyed(files, format, jobs)
     for each in many.unread:
         complain(f"{each.file}: {each.cause}")
@@ -115,14 +110,7 @@ def _report_many(files: list[str], format: str | None, jobs: int | None, json: b
     return many
 
 
-def _print_one(log: "Log", json: bool, file: str, format: str | None, chat: int | None = None) -> None:
-    from jamroom.tui.reports import why_hints
-    from jamroom.tui.reports.matrix import matrix_lines
-    from jamroom.tui.reports.plot import plot_lines
-    from jamroom.tui.reports.printing import emit, print_summary, width
-    from jamroom.tui.text.colours import PRINTED
-    from jamroom.tui.text.safe import line
-
+def _print_one(log: Log, json: bool, file: str, format: str | None, chat: int | None = None) -> None:
     if json:
         emit_json(log.summary)
         return
@@ -137,11 +125,6 @@ def _print_one(log: "Log", json: bool, file: str, format: str | None, chat: int 
         emit([line(), *plot_lines(log, PRINTED, min(width(), 100)), *matrix_lines(log, PRINTED, min(width(), 160))])
 
 
-def _print_many(many: "Survey", apart: bool) -> None:
-    from jamroom.tui.reports.printing import emit, width
-    from jamroom.tui.reports.runs import run_lines, total_lines
-    from jamroom.tui.text.colours import PRINTED
-    from jamroom.tui.text.safe import line
-
+def _print_many(many: Survey, apart: bool) -> None:
     rows = run_lines(many.runs, PRINTED, width())
     emit([*[line()] * apart, *rows, line(), *total_lines(many.totals, PRINTED, width())])
