@@ -85,6 +85,7 @@ def test_a_breakpoint_on_a_finding_waits_for_the_file_to_be_read(tmp_path):
 def opened(cli, monkeypatch):
     """Runs `replay` as far as the screen, and gives what the screen would be handed."""
     shown = []
+    monkeypatch.setattr(playing, "need_terminal", lambda *_: None)
     monkeypatch.setattr(playing, "take_terminal", lambda *_: None)
     monkeypatch.setattr(playing, "show_room", lambda playback, viewer, until: shown.append((playback, viewer)))
     return lambda *arguments: (cli("replay", *arguments), shown.pop())[1]

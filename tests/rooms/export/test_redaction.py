@@ -27,7 +27,7 @@ KEY = "ghp_" + "a1B2c3" * 6
     ],
 )
 def test_each_value_gets_one_placeholder(text, expected):
-    assert Redactor([text], []).text(text) == expected
+    assert Redactor([text], [], keys_only=False, keys=()).text(text) == expected
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_each_value_gets_one_placeholder(text, expected):
     ],
 )
 def test_dates_ids_and_figures_stay(text):
-    assert Redactor([text], []).text(text) == text
+    assert Redactor([text], [], keys_only=False, keys=()).text(text) == text
 
 
 @pytest.mark.parametrize("ending", EXPORTERS)
