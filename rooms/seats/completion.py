@@ -84,10 +84,8 @@ class ReplyChecker:
             )
         raw = "".join(call.pieces)
         has_closed = closing_alone(raw) is not None
-        still_thinking, self._opens_thinking = (
-            self._opens_thinking and not has_closed,
-            self._opens_thinking or has_closed,
-        )
+        still_thinking = self._opens_thinking and not has_closed
+        self._opens_thinking |= has_closed
         if call.finish not in CUT_OFF or (without_thoughts(raw) and not still_thinking):
             return
         if call.finish != "length":

@@ -21,6 +21,7 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Event, Exchange
 from jamroom.engine.core.spec import Agent, Live
 from jamroom.engine.core.turn import Teammate, Turn
+from jamroom.rooms.seats.function import line_from
 from jamroom.rooms.seats.master import MasterRunner
 from jamroom.rooms.seats.process import SeatProcess
 from jamroom.rooms.seats.prompt import LONGEST_VIEW, TurnPrompts, as_text
@@ -28,8 +29,8 @@ from jamroom.rooms.seats.references import locate_function
 from jamroom.rooms.seats.seat import Failure
 from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.seats.timed import SeatCall, TimedSeat
-from jamroom.rooms.seats.tools import Schema, teammate_schema, tool_describer, tool_runner
-from jamroom.rooms.seats.worker import Request, Runner, agent_runner
+from jamroom.rooms.seats.tools import Schema, call_tool, describe_tool, teammate_schema
+from jamroom.rooms.seats.worker import Caller, FunctionCall
 
 _START = "import sys; sys.path[:] = sys.argv[2:]; from jamroom.rooms.seats.worker import serve; serve(sys.argv[1])"
 
@@ -54,7 +55,7 @@ class PythonFile:
             self._replies = io.BufferedReader(self._program.output)  # type: ignore[type-var]
         return self._program
 
-    def ask(self, request: Request, call: SeatCall) -> Any:
+    def ask(self, request: FunctionCall, call: SeatCall) -> Any:
         program, replies = self.started(), self._replies
         program.serve(call)
         program.send(pickle.dumps(request))
@@ -73,7 +74,7 @@ class PythonFile:
         timer = threading.Timer(timeout, call.end, [f"no result within {timeout:g} s (timeout)"])
         timer.start()
         try:
-            return self.ask(Request(function, arguments), call)
+            return self.ask(FunctionCall(function, arguments), call)
         except Failure as failure:
             raise Failure(call.error or str(failure)) from None
         finally:
@@ -92,7 +93,7 @@ class PythonSeat(TimedSeat):
     def fetch(self, turn: Turn, call: SeatCall) -> None:
         wording = TurnPrompts(turn)
         call.prompt = (("turn", as_text(wording.prompt(wording.overflow(LONGEST_VIEW)))),)
-        call.hear(self._file.ask(Request(self._name, (turn,), agent_runner), call))
+        call.hear(self._file.ask(FunctionCall(self._name, (turn,), line_from), call))
 
     def said(self, raw: str, turn: Turn) -> str:
         return raw
@@ -104,7 +105,7 @@ class PythonSeat(TimedSeat):
 
 class PythonTool(PythonSeat):
     def fetch(self, turn: Turn, call: SeatCall) -> None:
-        call.hear(self._file.ask(Request(self._name, (turn.call,), tool_runner), call))
+        call.hear(self._file.ask(FunctionCall(self._name, (turn.call,), call_tool), call))
 
 
 class Toolbox:
@@ -122,7 +123,7 @@ class Toolbox:
             if name not in self._described:
                 path, function = locate_function(reference, self._folder)
                 try:
-                    schema = self._files(path, self._folder).ask(Request(function, (), tool_describer), call)
+                    schema = self._files(path, self._folder).ask(FunctionCall(function, (), describe_tool), call)
                 except Failure as failure:
                     raise Failure(f"its tool {name} cannot be loaded: {failure}") from None
                 self._described[name] = {"name": name} | schema
@@ -138,9 +139,9 @@ class RuleSeat(PythonSeat):
     is_free = True
     reloads = False  # whether its first call runs the file afresh
 
-    def __init__(self, live: Live, file: PythonFile, name: str, secrets: Secrets, runner: Runner) -> None:
+    def __init__(self, live: Live, file: PythonFile, name: str, secrets: Secrets, caller: Caller) -> None:
         super().__init__(live, file, name, secrets)
-        self._runner = runner
+        self._caller = caller
         self._events: list[Event] = []
         self._sent_to: SeatProcess | None = None
 
@@ -151,7 +152,7 @@ class RuleSeat(PythonSeat):
         if is_first := program is not self._sent_to:
             self._sent_to, events = program, self._events
         turn = msgspec.structs.replace(turn, new_events=tuple(events))
-        call.hear(self._file.ask(Request(self._name, (turn,), self._runner, is_first and self.reloads), call))
+        call.hear(self._file.ask(FunctionCall(self._name, (turn,), self._caller, is_first and self.reloads), call))
 
 
 class PythonMaster(RuleSeat):

@@ -76,11 +76,8 @@ def files_named(spec: RoomSpec, folder: str) -> list[Path]:
     """The files that the room's seats may run. Any word of a command could name one."""
     seats = spec.live_seats().values()
     named = [locate_function(live.python, folder)[0] for live in seats if live.python]
-    return [
-        path
-        for path in (*named, *(Path(folder, word) for live in seats for word in live.command))
-        if os.path.isfile(path)
-    ]
+    words = [Path(folder, word) for live in seats for word in live.command]
+    return list(filter(os.path.isfile, named + words))
 
 
 def missing_files(spec: RoomSpec, folder: str) -> list[str]:
@@ -96,9 +93,7 @@ def missing_files(spec: RoomSpec, folder: str) -> list[str]:
 
 def asked_for(model: str | None, base_url: str | None) -> list[str]:
     """The actions that --model and --base-url already consent to. A room's own server or key is not among them."""
-    if not model:
-        return []
-    return [_action(Live(model=model, base_url=base_url or ""), "")]
+    return [_action(Live(model=model, base_url=base_url or ""), "")] if model else []
 
 
 def _refuse_written_keys(seats: Mapping[str, Live], secrets: Secrets) -> None:

@@ -4,7 +4,6 @@ import inspect
 import json
 import re
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import msgspec
@@ -15,14 +14,6 @@ from jamroom.rooms.seats.function import awaited
 from jamroom.rooms.seats.seat import Failure
 
 Schema = dict[str, Any]  # a function's name, description and parameters, as the chat API takes them
-
-
-def tool_runner(function: Callable[..., object]) -> Callable[[ToolCall], str]:
-    return partial(_call, function)
-
-
-def tool_describer(function: Callable[..., object]) -> Callable[[], Schema]:
-    return partial(_describe, function)
 
 
 def teammate_schema(name: str, teammate: Teammate) -> Schema:
@@ -40,7 +31,7 @@ def _type_of(parameter: inspect.Parameter) -> Any:
     return Any if parameter.annotation is parameter.empty else parameter.annotation
 
 
-def _describe(function: Callable[..., object]) -> Schema:
+def describe_tool(function: Callable[..., object]) -> Schema:
     parameters, doc = _parameters(function), inspect.getdoc(function) or ""
     schemas, shared = msgspec.json.schema_components(map(_type_of, parameters.values()))
     properties = {}
@@ -53,7 +44,7 @@ def _describe(function: Callable[..., object]) -> Schema:
     return {"description": doc, "parameters": whole}
 
 
-def _call(function: Callable[..., object], call: ToolCall) -> str:
+def call_tool(function: Callable[..., object], call: ToolCall) -> str:
     parameters, given = _parameters(function), {}
     for name, value in _arguments(call.arguments.strip(), list(parameters)).items():
         if name not in parameters:

@@ -16,24 +16,19 @@ from typing import Any, NamedTuple
 import msgspec
 
 from jamroom.engine.core.errors import unknown
-from jamroom.engine.core.turn import Turn
-from jamroom.rooms.seats.function import Answerer, awaited, described, line_from, plain
+from jamroom.rooms.seats.function import awaited, described, plain
 from jamroom.rooms.seats.process import END_OF_CALL
 from jamroom.rooms.seats.seat import Failure
 
-# Wraps the user's function in one that takes a request's arguments. It is kept between calls, so it may hold state.
-Runner = Callable[[Any], Callable[..., object]]
+# What calls the user's function: a function that takes it first, or a class that is made from it and then kept.
+Caller = Callable[..., object]
 
 
-class Request(NamedTuple):
+class FunctionCall(NamedTuple):
     function: str
     arguments: tuple[object, ...]
-    runner: Runner | None = None
+    caller: Caller | None = None
     reload: bool = False  # forget the last room first
-
-
-def agent_runner(function: Answerer) -> Callable[[Turn], str]:
-    return partial(line_from, function)
 
 
 def serve(path: str) -> None:
@@ -45,11 +40,11 @@ def serve(path: str) -> None:
         sys.path.insert(0, os.path.dirname(path))
         own_modules = set(sys.modules)
         while requests.peek(1):
-            name, arguments, runner, reload = pickle.load(requests)
+            name, arguments, caller, reload = pickle.load(requests)
             if reload:
                 _forget(path, own_modules)
             try:
-                answer = msgspec.json.encode([plain(awaited(_callable(path, name, runner)(*arguments))), ""])
+                answer = msgspec.json.encode([plain(awaited(_callable(path, name, caller)(*arguments))), ""])
             except Exception as error:
                 answer = msgspec.json.encode([None, described(error)])
                 if not isinstance(error, Failure):
@@ -72,14 +67,16 @@ def _forget(path: str, own_modules: set[str]) -> None:
 
 
 @cache
-def _callable(path: str, name: str, runner: Runner | None) -> Callable[..., Any]:
+def _callable(path: str, name: str, caller: Caller | None) -> Callable[..., Any]:
     module = _module(path)
     try:
         function: Callable[..., Any] = attrgetter(name)(module)
     except AttributeError:
         known = [key for key, value in vars(module).items() if callable(value) and not key.startswith("_")]
         raise Failure(f"{Path(path).name}: {unknown('function', name, known)}") from None
-    return runner(function) if runner else function
+    if caller is None:
+        return function
+    return caller(function) if isinstance(caller, type) else partial(caller, function)
 
 
 @cache

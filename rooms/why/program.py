@@ -73,11 +73,9 @@ class _Meter(Hook):
     async def request(self, flow: Flow) -> None:
         if flow.outcome is not None:
             return
-        try:
-            self._budget.spend()
-        except OutOfCalls:
+        if not self._budget.try_to_spend():
             self.ran_out = True
-            raise CallRefused("--max-calls has been reached") from None
+            raise CallRefused("--max-calls has been reached")
         self.calls += 1
         self._sent.add(flow)
 

@@ -64,10 +64,8 @@ class RoomExperiment(Experiment):
         """A change to a message after `start` falls on whichever is said in its place. No cause is confirmed so."""
         changes = without_conflicts(changes)
         change = fork_with([each for each in changes if each.tick <= start], start)
-        fork = Fork(
-            parent=self._log, parent_name=self._name, tick=start, deliver=change.deliver, withhold=change.withhold,
-            to=change.to, options=Options(seed=self._log.head.spec.seed + number),
-        )  # fmt: skip
+        change = replace(change, options=Options(seed=self._log.head.spec.seed + number))
+        fork = Fork(parent=self._log, parent_name=self._name, **msgspec.structs.asdict(change))
         seats = seats_for(self._seating, self._log.header.folder)
         for seat in seats.values():
             seat.may_retry = budget.try_to_spend
@@ -135,9 +133,8 @@ def refuse_to_replay(log: Log, rerun: bool) -> None:
 
 def _with_server(spec: RoomSpec, upstream: str | None) -> RoomSpec:
     """The room with its models on the user's server, and with the user's key: a transcript must not choose either."""
-    if any(seat.base_url for seat in spec.live_seats().values()) and not (
-        upstream or os.environ.get("OPENAI_BASE_URL")
-    ):
+    seats = spec.live_seats().values()
+    if any(seat.base_url for seat in seats) and not (upstream or os.environ.get("OPENAI_BASE_URL")):
         raise BadInput("`why` calls no server that a transcript names. Give its address with --upstream URL.")
 
     def moved(value: Any) -> Any:
@@ -147,7 +144,7 @@ def _with_server(spec: RoomSpec, upstream: str | None) -> RoomSpec:
             return value | {"base_url": upstream or "", "api_key_env": ""}
         return {key: inner if key == "case" else moved(inner) for key, inner in value.items()}
 
-    if not any(seat.model for seat in spec.live_seats().values()):
+    if not any(seat.model for seat in seats):
         return spec
     return msgspec.convert(moved(tables_of(spec)), type(spec))
 

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import threading
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 
 import msgspec
 
@@ -17,6 +17,7 @@ from jamroom.engine.text.wording import excerpt, named
 from jamroom.rooms.io.bodies import BodyReader
 from jamroom.rooms.io.files import cause_of
 from jamroom.rooms.recording.upstream import Upstream
+from jamroom.rooms.seats.background import MODELS
 from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.why.experiment import OutOfCalls, TrialFailed
 
@@ -55,7 +56,7 @@ class Sender:
         self._path = endpoint.path
         self._secrets = Secrets([key, *self._upstream.keys])
         self.destination = _address(self._upstream)
-        self._loop: asyncio.AbstractEventLoop | None = None
+        self._sending: set[Future[Fields]] = set()
         self._lock, self._is_closed = threading.Lock(), False
 
     def send(self, body: Fields) -> Fields:
@@ -63,10 +64,9 @@ class Sender:
         with self._lock:
             if self._is_closed:
                 raise OutOfCalls
-            if self._loop is None:
-                self._loop = asyncio.new_event_loop()
-                threading.Thread(target=self._serve, args=[self._loop], daemon=True).start()
-            answer = asyncio.run_coroutine_threadsafe(asyncio.wait_for(self._post(body), TIMEOUT_SECONDS), self._loop)
+            answer = MODELS.run(asyncio.wait_for(self._post(body), TIMEOUT_SECONDS))
+            self._sending.add(answer)
+        answer.add_done_callback(self._sending.discard)
         try:
             return answer.result()
         except CancelledError:
@@ -95,20 +95,9 @@ class Sender:
         may_pass = got.status < 300 or got.status in (408, 409, 429) or got.status >= 500
         raise TrialFailed(why, not may_pass, min(LONGEST_WAIT, float(wait)) if wait.isdecimal() else 0)
 
-    def _serve(self, loop: asyncio.AbstractEventLoop) -> None:
-        loop.run_forever()
-        loop.close()
-
     def close(self) -> None:
         with self._lock:
-            loop, self._loop, self._is_closed = self._loop, None, True
-        if loop:
-            asyncio.run_coroutine_threadsafe(self._give_up(), loop).result()
-            loop.call_soon_threadsafe(loop.stop)
-
-    async def _give_up(self) -> None:
-        others = asyncio.all_tasks() - {asyncio.current_task()}
-        for task in others:
-            task.cancel()
-        await asyncio.gather(*others, return_exceptions=True)
-        await self._upstream.close()
+            self._is_closed = True
+        for answer in list(self._sending):
+            answer.cancel()
+        MODELS.run(self._upstream.close()).result()

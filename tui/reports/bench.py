@@ -104,16 +104,12 @@ class BenchReport:
         taken = self.name_width + figure_width + max(text.cell_len for text in verdicts.values()) + 2 * len(GAP) + 1
         bar_width = max(0, min(WIDEST_BAR, self.width - taken))
         yield Text()
-        against = (
-            f", against {bench.baseline} on the same {'cases' if bench.cases else 'rooms'}"
-            if bench.baseline in means
-            else ""
-        )
+        same = "cases" if bench.cases else "rooms"
+        against = f", against {bench.baseline} on the same {same}" if bench.baseline in means else ""
         yield from wrapped(line((title_of(measure) + against, colours.dim)), self.width)
         for name, mean in means.items():
-            drawn = bar(
-                max(0, mean) / top, bar_width, colours.dim if name == bench.baseline else colours.accent, colours
-            )
+            colour = colours.dim if name == bench.baseline else colours.accent
+            drawn = bar(max(0, mean) / top, bar_width, colour, colours)
             yield line(self._name(name), GAP, drawn, " ", figures[name].rjust(figure_width), GAP, verdicts[name])
 
     def _verdict(self, name: str, difference: Difference | None) -> Text:
@@ -145,9 +141,8 @@ class BenchReport:
         if used:
             yield from (Text(), line(("tokens", self.colours.dim)))
         for name, tokens in used.items():
-            yield line(
-                self._name(name), GAP, f"{tokens:,}", (f" · {tokens / self.bench.rooms:,.0f} a room", self.colours.dim)
-            )
+            each = f" · {tokens / self.bench.rooms:,.0f} a room"
+            yield line(self._name(name), GAP, f"{tokens:,}", (each, self.colours.dim))
 
     def _stops(self) -> Iterator[Text]:
         played = {name: arm for name, arm in self.bench.arms.items() if arm.engine != "formula"}

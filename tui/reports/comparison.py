@@ -34,9 +34,8 @@ def comparison_lines(runs: Sequence[tuple[str, Log]], found: Comparison, width: 
     yield from wrapped(line((calls_verdict(calls, part) if calls else _verdict(part, in_words, a.ticks), BOLD)), width)
     yield from prompt_lines(calls, width) if calls else ()
     for name in (name for name, log in runs if has_stand_ins(log)):
-        yield from wrapped(
-            line((f"After its fork, the agents of {name} are simulated stand-ins.", PRINTED.warn)), width
-        )
+        warning = f"After its fork, the agents of {name} are simulated stand-ins."
+        yield from wrapped(line((warning, PRINTED.warn)), width)
     yield line()
     yield from _row("", [line((name, PRINTED.accent + BOLD)) for name, _ in runs], width, marked=False)
     for setting in settings[:MOST_SETTINGS]:
@@ -71,11 +70,7 @@ def _verdict(part: Divergence | None, in_words: Divergence | None, ticks: int) -
     if in_words is None and all(type(event) in (Message, Stop) for event in (*part.a, *part.b)):
         return "The runs have the same messages, and differ only in how they stop."
     shared = f"are the same up to tick {part.tick - 1:,} and " if part.tick else ""
-    later = (
-        (f" The messages first differ at tick {in_words.tick:,}." if in_words.tick > part.tick else "")
-        if in_words
-        else ""
-    )
+    later = f" The messages first differ at tick {in_words.tick:,}." if in_words and in_words.tick > part.tick else ""
     return f"The runs {shared}part at tick {part.tick:,}.{later}"
 
 
@@ -156,9 +151,8 @@ def _summary(log: Log) -> dict[str, Text]:
     for label in FIELDS:
         rows[label] = line(f"{measured[label]:.2f}" if label in measured else ("no signal", PRINTED.dim))
     rows["score"] = line(f"{harmony.score:+,}" if harmony.signal else ("no signal", PRINTED.dim))
-    rows["speakers"] = _tally(
-        Counter(dict(sorted(summary.speakers.items())) if log.records.requests else summary.speakers)
-    )
+    speakers = dict(sorted(summary.speakers.items())) if log.header.has_requests else summary.speakers
+    rows["speakers"] = _tally(Counter(speakers))
     return rows | later | {"findings": _tally(Counter(finding.kind for finding in summary.findings))}
 
 

@@ -28,20 +28,16 @@ def heat_maps(grid: Grid, measure: str, colours: Colours, width: int) -> Iterato
         shade = SHADES[round((mean - low) / (high - low) * (len(SHADES) - 1))]
         return fitted(line((shade * PATCH, colours.accent), " ", figure(mean, measure).rjust(figures)), cell)
 
-    key = line(
-        (f" · {figure(low, measure)} ", colours.dim),
-        (SHADES, colours.accent),
-        (f" {figure(high, measure)}", colours.dim),
-    )
+    lowest, highest = figure(low, measure), figure(high, measure)
+    key = line((f" · {lowest} ", colours.dim), (SHADES, colours.accent), (f" {highest}", colours.dim))
     for name, cells in grid.cells.items():
         title = f"{title_of(measure)}{f' of {name}' if len(grid.cells) > 1 else ''}, by {down} and {across}"
         yield from (Text(), *wrapped(line((title, colours.dim), key), width))
         for first in range(0, len(columns), abreast):  # columns that do not fit go in another table below
             shown = columns[first : first + abreast]
             yield line(" " * (side + 2), (across, colours.dim))
-            yield Text("  ").join(
-                [fitted(line((down, colours.dim)), side), *(fitted(line((c, BOLD)), cell) for c in shown)]
-            )
+            headings = (fitted(line((column, BOLD)), cell) for column in shown)
+            yield Text("  ").join([fitted(line((down, colours.dim)), side), *headings])
             for row in rows:
                 patches = (shaded(cells[row, column].means().get(measure)) for column in shown)
                 yield Text("  ").join([fitted(line((row, BOLD)), side), *patches])

@@ -24,11 +24,9 @@ def plot_lines(log: Log, colours: Colours, width: int) -> list[Text]:
     def row(label: str, text: Text, note: str = "") -> Text:
         return line((label.ljust(LABEL_WIDTH), colours.dim), text, (note, colours.dim))
 
-    lines = (
-        [row("stage" if log.head.spec.stages else "phase", track.phases(run, colours))]
-        if bands(run) and log.records.rules
-        else []
-    )
+    lines = []
+    if bands(run) and log.records.rules:
+        lines.append(row("stage" if log.head.spec.stages else "phase", track.phases(run, colours)))
     for name in names:
         top = max(reading.values().get(name, 0) for reading in run)
         scale = "" if GAUGES[name].unit == "share" else f" top {figure(name, top)}"

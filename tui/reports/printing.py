@@ -70,16 +70,11 @@ class ChatPrinter:
         name = fitted(name, max(name.cell_len, self._name_width + (len(" (you)") if self._viewer else 0)))
         head = line((f"{message.tick:{self._tick_width}} ", colours.dim), name, "  ")
         if console().is_terminal and len(message.text) < LONGEST_WRAPPED:
-            emit(
-                hanging(
-                    head,
-                    line(tags(message, roster, colours), body(message, roster, colours, self._viewer)),
-                    width(),
-                )
-            )
+            text = line(tags(message, roster, colours), body(message, roster, colours, self._viewer))
+            emit(hanging(head, text, width()))
         else:
-            text = safe(message.text).replace("\n", "\n" + " " * head.cell_len)
-            sys.stdout.write(f"{head.plain}{tags(message, roster, colours).plain}{text}\n")
+            plain = safe(message.text).replace("\n", "\n" + " " * head.cell_len)
+            sys.stdout.write(f"{head.plain}{tags(message, roster, colours).plain}{plain}\n")
 
 
 def print_view(log: Log, viewer: str, tick: int) -> None:
@@ -89,9 +84,8 @@ def print_view(log: Log, viewer: str, tick: int) -> None:
     for seq in (*projection.visible.tolist(), state.messages):
         if start < seq and (hidden := projection.hidden(start, seq)):
             printer.aside(hidden_line(hidden))
-            emit(
-                line(("   ┆ ", PRINTED.dim), (each, ITALIC)) for each in projection.summary_for(start, seq).splitlines()
-            )
+            summary = projection.summary_for(start, seq)
+            emit(line(("   ┆ ", PRINTED.dim), (each, ITALIC)) for each in summary.splitlines())
         if seq < state.messages:
             printer.message(projection.as_read(log.messages[seq]))
         start = seq + 1
@@ -139,22 +133,15 @@ def print_findings(summary: Summary, chats: int = 1, hint: Hint = no_hint) -> No
     """`chats` is how many a recorded program served."""
     colours, chats = PRINTED, max(chats, summary.chats)
     if (suspect := summary.suspect) and summary.went_wrong:
-        why = line((suspect.who, BOLD), f" at tick {suspect.tick:,}: {suspect.why}")
-        emit(hanging(line(("suspect  ", colours.dim)), why, width()))
+        print_rows({"suspect": line((suspect.who, BOLD), f" at tick {suspect.tick:,}: {suspect.why}")})
     in_all = f" in all {chats:,} chats" if chats > 1 else ""
     emit([line(("findings ", colours.dim), f"{len(summary.findings) or 'none'}{in_all}")])
     for finding in summary.findings:
         first, last = finding.ticks
         ticks = f"tick {first}" if first == last else f"ticks {first}–{last}"
         ticks = f"chat {finding.chat:,} · {ticks}" if chats > 1 and finding.chat else ticks
-        emit(
-            [
-                line(
-                    (f"  ◆ {finding.kind}", colours.warn + BOLD),
-                    (f" · {ticks} · {', '.join(finding.who)}", colours.dim),
-                )
-            ]
-        )
+        about = f" · {ticks} · {', '.join(finding.who)}"
+        emit([line((f"  ◆ {finding.kind}", colours.warn + BOLD), (about, colours.dim))])
         emit(hanging(line("    "), line(finding.detail), width()))
         emit(hanging(line(("    Try: ", colours.dim)), line(finding.advice), width()))
         emit(hint(finding))

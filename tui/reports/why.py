@@ -91,14 +91,11 @@ class WhyReport:
             return line(("Found. ", self._colours.good + BOLD), " ".join(filter(None, [effect, *reasons])))
         if answer.verdict == "chance":
             head = "Chance. "
-            text = (
-                f"With nothing changed, {control.good} of {control.runs} trials were good, so no message is to blame."
-            )
+            good = f"{control.good} of {control.runs}"
+            text = f"With nothing changed, {good} trials were good, so no message is to blame."
         elif answer.verdict == "none":
-            head, text = (
-                "No cause found. ",
-                "No message that was delivered or withheld in these trials made a clear difference.",
-            )
+            head = "No cause found. "
+            text = "No message that was delivered or withheld in these trials made a clear difference."
             if not self._experiment.changes:
                 text = "No message was missing, and none could be withheld."
             text = f"{text} {self._experiment.if_none}".rstrip()
@@ -116,9 +113,8 @@ class WhyReport:
     def _cost(self, answer: Answer) -> str:
         tokens = f" ({counted(answer.tokens, 'token')})" if answer.tokens else ""
         spent = f"{counted(answer.calls, self._unit)}{tokens}"
-        among = (
-            f"{counted(answer.candidates.missing, 'missing message')} and {counted(answer.candidates.sent, 'sent one')}"
-        )
+        missing, sent = answer.candidates.missing, answer.candidates.sent
+        among = f"{counted(missing, 'missing message')} and {counted(sent, 'sent one')}"
         return f"Searched {among}, in {spent}." if answer.verdict in ("found", "none") else f"It took {spent}."
 
 

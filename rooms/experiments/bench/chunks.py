@@ -1,7 +1,7 @@
 """The unit of work: every variant on a few seeds or cases. It is the same in a process, a thread or a cluster."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache, partial
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
 from threading import Lock
@@ -28,9 +28,6 @@ from jamroom.rooms.seats.seat import Seat
 KERNEL_CELLS = 80_000  # members times rooms; about as much as stays in the processor's cache
 PLAYED_ROOMS = 60
 
-Run = Callable[[Case | None, int], Log]  # given a case and a seed
-Samples = Iterable[tuple[Case | None, int]]
-
 
 class Cancelled(Exception):
     pass
@@ -43,7 +40,7 @@ class Chunk(Struct, frozen=True):
     cases: tuple[Case, ...] = ()
     repeats: tuple[int, ...] = (0,)  # what each repeat adds to a case's seed
 
-    def samples(self) -> Samples:
+    def samples(self) -> Iterator[tuple[Case | None, int]]:
         for index, seed in enumerate(self.seeds):
             yield from ((self.cases[index] if self.cases else None, seed + step) for step in self.repeats)
 
@@ -57,17 +54,6 @@ def chunks_of(plan: BenchPlan) -> Iterator[Chunk]:
     for start in range(0, len(plan.seeds), size):
         seeds = plan.seeds[start : start + size]
         yield Chunk(seeds, plan.cases[start : start + len(seeds)], repeats)
-
-
-def play_all(run: Run, score: Callable[[Log], Score], samples: Samples) -> Outcomes:
-    """Play and score each case and seed. `run` may open a room, fork a log, or do anything else that gives a log."""
-    stops: list[StopReason] = []
-    scores: list[Score] = []
-    for case, seed in samples:
-        log = run(case, seed)
-        stops.append(log.head.stop.reason if log.head.stop else "interrupted")
-        scores.append(score(log))
-    return Outcomes.of(stops, scores)
 
 
 class Runner:
@@ -89,8 +75,8 @@ class Runner:
             kernel, start = resolve_name(variant.kernel) if variant.kernel else None, perf_counter()
             reused: list[Path] = []
             if kernel is None:
-                run = partial(self._run, variant, plan.save_runs, filled, reused)
-                outcomes = play_all(run, partial(self._score, variant), chunk.samples())
+                headers = (variant.header_for(case, seed, filled) for case, seed in chunk.samples())
+                outcomes = self._play_all(variant, headers, plan.save_runs, reused)
             elif chunk.cases:
                 rooms = (variant.header_for(case, seed, filled).room for case, seed in chunk.samples())
                 outcomes = Outcomes.joined([kernel(room, range(room.seed, room.seed + 1)) for room in rooms])
@@ -106,16 +92,18 @@ class Runner:
             for own, seconds, reused in results
         ]
 
-    def _run(
-        self,
-        variant: Variant,
-        folder: Path | None,
-        filled: FilledRooms,
-        reused: list[Path],
-        case: Case | None,
-        seed: int,
-    ) -> Log:
-        header = variant.header_for(case, seed, filled)
+    def _play_all(
+        self, variant: Variant, headers: Iterable[Header], folder: Path | None, reused: list[Path]
+    ) -> Outcomes:
+        stops: list[StopReason] = []
+        scores: list[Score] = []
+        for header in headers:
+            log = self._run(variant, header, folder, reused)
+            stops.append(log.head.stop.reason if log.head.stop else "interrupted")
+            scores.append(self._score(variant, log))
+        return Outcomes.of(stops, scores)
+
+    def _run(self, variant: Variant, header: Header, folder: Path | None, reused: list[Path]) -> Log:
         path = folder and path_of_run(folder, variant.name, header)
         # Nothing says whether the caller's own functions are those that played a saved run.
         if path and not self.own and (log := finished_run(path)):

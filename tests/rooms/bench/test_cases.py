@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 import jamroom
-from jamroom.rooms.experiments.bench.chunks import play_all
 from jamroom.rooms.experiments.fork import Fork
 from jamroom.rooms.roomfile.loader import Options
 from tests.rooms.seats.server import refuses
@@ -149,15 +148,3 @@ def test_the_copy_of_a_room_has_its_own_cases(cli):
     assert cli("new", "mine.toml", "--from", "debate")[0] == 0
     Path("mine.jsonl").write_text(Path("mine.jsonl").read_text().partition("\n")[0])
     assert jamroom.bench("mine.toml").cases == 1
-
-
-def test_anything_that_gives_a_log_can_be_benched():
-    from jamroom.engine.scoring.bench_rules import BenchRules, QuestionBenchRules
-
-    parent, rules = jamroom.load("incident").run(), QuestionBenchRules(BenchRules())
-
-    def run(case, seed):
-        return Fork(parent=parent, tick=0, options=Options(seed=seed, settings={"report_back": True})).open().run()
-
-    outcomes = play_all(run, lambda log: rules.score(log.summary), [(None, seed) for seed in range(10)])
-    assert not parent.summary.result["correct"] and outcomes.correct.sum() >= 7
