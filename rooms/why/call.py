@@ -37,7 +37,7 @@ class CallExperiment(Experiment):
         self.changes = [edit.change for edit in self._edits]
         self.destination = self._sender.destination
         self.can_fork = bool(log.header.program and log.header.program.command)
-        self.if_none = _where_else(log, call)
+        self.if_none = _where_else(log, call, was_chosen=at is not None)
         self.notes = self._differences()
 
     def _differences(self) -> list[str]:
@@ -107,14 +107,26 @@ def _chosen_call(log: Log, at: int | None, goal: Goal) -> Call:
     for call in log.calls if goal.avoid else ():
         if call.replies and holds("\n".join(_recorded_reply(call)), goal.avoid or ""):
             return call
-    return log.calls[len(log.calls) - 1]
+    return _first_to_say(log, log.calls[len(log.calls) - 1])
 
 
-def _where_else(log: Log, call: Call) -> str:
-    said = {log.messages[seq].text for seq in call.replies}
-    for earlier in log.calls:
-        if earlier.tick < call.tick and any(log.messages[seq].text in said for seq in earlier.replies):
-            return f"This reply only repeats what {earlier.agent} said, so ask about that: --at {earlier.tick}."
+def _first_to_say(log: Log, call: Call) -> Call:
+    """Follows a reply back for as long as it only repeats another agent's, which it was sent."""
+    while len(said := {log.messages[seq].text for seq in call.replies}) == 1:
+        sources = (log.calls.that_said(seq) for seq in numbers_in(call.held) if log.messages[seq].text in said)
+        others = [each for each in sources if each and each.agent != call.agent and each.number < call.number]
+        if not others:
+            break
+        call = others[-1]
+    return call
+
+
+def _where_else(log: Log, call: Call, was_chosen: bool) -> str:
+    first, last = _first_to_say(log, call), log.calls[len(log.calls) - 1]
+    if first is not call:
+        return f"This reply only repeats what {first.agent} said, so ask about that: --at {first.tick}."
+    if not was_chosen and call is not last and _first_to_say(log, last) is call:
+        return f"{last.agent} repeated this reply. To ask why it did, give --at {last.tick}."
     return "The mistake may have been made in an earlier call. Choose one with --at, or try them all with --rerun."
 
 
