@@ -21,6 +21,7 @@ class RecordedProgram(Struct, frozen=True):
     command: tuple[str, ...]  # empty if it was started by hand
     started: str = ""  # in ISO 8601, with its machine's time zone; a replay tells the clock's values by it
     varies: tuple[str, ...] = ()  # a digest of the words around each value that `test --learn` saw change by itself
+    names: tuple[tuple[str, str], ...] = ()  # each `--name`, as an agent's name and a text of its first request
 
 
 class Source(Struct, frozen=True):
@@ -38,6 +39,10 @@ class Header(Struct, frozen=True):
     source: Source | None = None
     folder: str = ""  # where a recorded program ran, or what the paths of command and Python seats are relative to
     program: RecordedProgram | None = None
+
+    @property
+    def given_names(self) -> tuple[tuple[str, str], ...]:
+        return self.program.names if self.program else ()
 
     @property
     def has_requests(self) -> bool:

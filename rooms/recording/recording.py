@@ -57,7 +57,7 @@ def fork_plan(
 ) -> RecordingPlan:
     fork = ProgramFork(parent, name, change, ahead)
     command, folder = command_and_folder(parent, command, f"fork FILE --at {change.tick}")
-    return RecordingPlan(command=command, folder=folder, fork=fork)
+    return RecordingPlan(command=command, folder=folder, fork=fork, names=parent.header.given_names)
 
 
 class Recording(ProxiedProgram):
@@ -83,7 +83,8 @@ class Recording(ProxiedProgram):
             tolerances = [*strict_tolerances(fork.parent), RANDOM_ID]
             self.replay = Replay(fork.parent, fork.change.tick, tolerances, masking, fork.change.edit)
             self.editing = Editing(fork, self.replay.agents)
-        program = RecordedProgram(masking.command(plan.command), datetime.now().astimezone().isoformat())
+        names = tuple((masking.text(name), masking.text(text)) for name, text in plan.names)
+        program = RecordedProgram(masking.command(plan.command), datetime.now().astimezone().isoformat(), names=names)
         transcriber = CallTranscriber(_title(program.command), plan.names, self.replay.agents if self.replay else {})
         source, origins = Source(RECORDING, records_sight=True), fork.origins if fork else ()
         header = Header(transcriber.room, origins, source, well_formed(plan.folder), program)

@@ -36,7 +36,7 @@ def as_requested(log: Log, chat: int | None, names: Sequence[tuple[str, str]]) -
         if pages.damage and not is_asked:
             return log
     try:
-        transcriber = _transcribed_again(log.header.room.name, log.events, names, chat)
+        transcriber = _transcribed_again(log.header.room.name, log.events, [*names, *log.header.given_names], chat)
     except BadInput:
         if is_asked:
             raise

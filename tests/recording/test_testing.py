@@ -111,6 +111,12 @@ def test_ignored_text_may_differ_or_be_missing(record, check):
     assert check("--ignore", "(")[0] == 2
 
 
+def test_an_update_keeps_the_names_that_were_given(cli, model, check):
+    cli("record", "--save", "run.jsonl", "--name", "till=Refund up to", "--", *CLERK)
+    assert check("--update", LIMIT="200")[0] == 0
+    assert jamroom.open_transcript("run.jsonl").participants() == ["till"]
+
+
 def test_a_failed_update_keeps_the_old_recording(record, check, model):
     record()
     saved, model.faults = Path("run.jsonl").read_bytes(), [401, 401]

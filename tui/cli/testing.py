@@ -90,7 +90,9 @@ def _prepare(file: str, command: Sequence[str], learn: bool, update: bool) -> tu
         check_runnable(command, folder)
     except BadInput as error:
         raise BadInput(error.cause, file=file) from None
-    return log, RecordingPlan(command=command, folder=folder, output="stderr")
+    return log, RecordingPlan(
+        command=command, folder=folder, output="stderr", names=log.header.given_names if log else ()
+    )
 
 
 def _run(
@@ -182,7 +184,7 @@ def _update(file: str, old: "Log | None", plan: "RecordingPlan", json: bool) -> 
             problem = stop.detail
         if not problem:
             copy_recording(draft, Path(file), sites_in(Path(file)))
-    if not calls:
+    if not calls or plan.names:
         say_what_is_missing(recording)
     if problem:
         complain(f"{file} is left as it was. {problem}")
