@@ -66,6 +66,14 @@ def edited(request: Request, cuts: Iterable[Cut] = (), lines: Sequence[str] = ()
     return replace(request, body=body, earlier=[], inherited={})
 
 
+def as_forked(request: Request, withheld: tuple[str, ...], delivered: tuple[str, ...]) -> Request:
+    """The request notes the change, so that a replay can make it again."""
+    if not (withheld or delivered):
+        return request
+    cuts = [cut for text in withheld for cut in places_of(text, request.items)]
+    return replace(edited(request, cuts, delivered), withheld=withheld, delivered=delivered)
+
+
 def _place_for_lines(api: Api, entries: list[Any]) -> int:
     """Before the user's last message: that is still the one answered, and no call is parted from its result."""
     for number in reversed(range(len(entries))):

@@ -30,6 +30,8 @@ class Request(Struct, frozen=True, omit_defaults=True, dict=True):
     added: list[str] = []  # the operator's lines, which are in the body but did not come from the program
     inherited: Fields = {}  # the system prompt and tools that the server held
     cleared: list[tuple[str, str]] = []  # the role and id of each item that the server took out
+    withheld: tuple[str, ...] = ()  # the texts that a fork took out of what the program sent
+    delivered: tuple[str, ...] = ()  # the lines that it put in
 
     @property
     def api(self) -> Api:

@@ -37,6 +37,7 @@ class InferredTurn:
     number: int = -1  # of its call, once that has ended
     replies: "list[InferredMessage]" = field(default_factory=list)
     asks_for_summary: bool = False
+    last_read: "InferredMessage | None" = None  # the message that its request ends on
     summary: "InferredMessage | None" = None  # that stands for the messages `summarised`
     held: Runs = ()  # the messages that its request held, whole or in part
     dropped: Runs = ()

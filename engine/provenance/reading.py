@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from jamroom.engine.llm.content import Item
+from jamroom.engine.llm.editing import WITHHELD
 from jamroom.engine.provenance.inferred import FRAMEWORK, USER, InferredMessage
 from jamroom.engine.provenance.messages import RECENT, IdenticalMessages, MessageIndex, run_of
 from jamroom.engine.provenance.names import Name, NameConfidence, label_before, name_from
@@ -17,6 +18,7 @@ SHORT = 24  # characters; so short a text may well be said twice
 
 _MARKUP = re.compile(
     r"<<<\w+>>>|</?[\w-]+(?: [^<>\n]{0,80})?>|[\[(][^\n\])]{0,40}(?:truncated|omitted|trimmed)[^\n\])]{0,40}[\])]"
+    r"|\AThe tool \S+ returned:"
 )
 _FENCED = re.compile(r"\A<<<\w+>>>\s*|\s*<<<\w+>>>\s*\Z")
 _BRACKETED = re.compile(r"\s*\[([^\]\n]{1,48})\]( [^\n:]{0,80})?:\s*")
@@ -43,6 +45,8 @@ class ItemReader:
 
     def read(self, item: Item) -> Iterator[Match]:
         messages, label = self._messages, name_from(item.name, NameConfidence.LABELLED)
+        if item.text == WITHHELD:
+            return
         if item.role == "call":
             yield Match(messages.calls_like(item) or IdenticalMessages([messages.add_call(item, FRAMEWORK)]), label)
         elif item.role == "result":
@@ -69,6 +73,8 @@ class ItemReader:
     def result(self, item: Item, call: InferredMessage | None) -> Iterator[Match]:
         """`call` is the one that it answers, if that has had no result yet."""
         messages, earlier = self._messages, self._messages.by_id.get((item.id, ""), IdenticalMessages())[-1:]
+        if item.text == WITHHELD:
+            return
         if call is None and earlier:
             words = WordRun(item.text)
             quotes = [q for q in messages.quotable.quotes_in(words) if earlier[0] in messages.by_run.get(q.run, ())]

@@ -12,6 +12,8 @@ from jamroom.engine.core.events import (
     Floor,
     Heading,
     Message,
+    MessagesDelivered,
+    MessagesWithheld,
     NewChat,
     Omitted,
     Passed,
@@ -26,9 +28,16 @@ from jamroom.engine.llm.content import Item, fields_of, name_of
 from jamroom.engine.llm.request import Request
 from jamroom.engine.protocols.chat.spec import ChatSpec, watched_chat
 from jamroom.engine.provenance.agents import AgentIdentifier
-from jamroom.engine.provenance.inferred import InferredMessage, InferredTurn, MatchedItem, occurrences_in
+from jamroom.engine.provenance.inferred import (
+    FRAMEWORK,
+    USER,
+    InferredMessage,
+    InferredTurn,
+    MatchedItem,
+    occurrences_in,
+)
 from jamroom.engine.provenance.matching import MessageMatcher
-from jamroom.engine.provenance.messages import RECENT, MessageIndex
+from jamroom.engine.provenance.messages import RECENT, MessageIndex, run_of
 from jamroom.engine.provenance.names import (
     Name,
     NameConfidence,
@@ -41,7 +50,7 @@ from jamroom.engine.provenance.names import (
 from jamroom.engine.provenance.prompts import PromptSignature
 from jamroom.engine.provenance.reasons import CallReason, ReasonFinder
 from jamroom.engine.provenance.saving import CallSaver
-from jamroom.engine.provenance.summaries import asks_for_summary, note_losses
+from jamroom.engine.provenance.summaries import SUMMARY_WORDS, asks_for_summary, note_losses
 from jamroom.engine.provenance.threads import Link, ThreadFinder
 
 SELECTOR = "#selector"
@@ -78,6 +87,7 @@ class _EndedCall(NamedTuple):
     why: CallReason
     exchange: Exchange
     remark: str
+    changes: Sequence[MessagesDelivered | MessagesWithheld]  # a fork's; their viewer is named as they are written
 
 
 class CallTranscriber:
@@ -96,7 +106,9 @@ class CallTranscriber:
         self._saver = CallSaver(lambda seq: self._messages.all[seq].text)
         self._people: dict[str, None] = {}
         self._roster = Roster.opening(self.room)
-        self._written, self._written_as = 0, (0, 0)
+        self._written, self._written_as = 0, (0, 0, 0)
+        self._recredited = 0  # how many messages have changed their author
+        self._changed_by_fork: set[tuple[object, int]] = set()  # each agent and message
         self._thread_count = 0
         self._start_chat()
 
@@ -144,9 +156,23 @@ class CallTranscriber:
             wire=replace(bodies, status=outcome.status, partial=call.partial, omitted=outcome.omitted),
         )  # fmt: skip
         cut_off = f"the reply was cut off: {reply.unfinished}" if reply.unfinished else ""
-        self._entries[place] = _EndedCall(turn, call.why, exchange, cut_off or outcome.remark)
+        changes = list(self._forks_changes(call.request, turn)) if turn else []
+        self._entries[place] = _EndedCall(turn, call.why, exchange, cut_off or outcome.remark, changes)
         self.last_trouble = outcome.error or cut_off
         self._write()
+
+    def _forks_changes(self, request: Request, turn: InferredTurn) -> Iterator[MessagesDelivered | MessagesWithheld]:
+        """The messages that a fork put into this agent's requests, or took out, for the first time."""
+        if not (request.delivered or request.withheld):
+            return
+        lines = [own for own, item in zip(turn.items, request.items, strict=True) if item.text in request.delivered]
+        delivered = [each.message for each in occurrences_in(lines)]
+        withheld = [each for text in request.withheld for each in self._messages.by_run.get(run_of(text), ())]
+        for kind, messages in ((MessagesDelivered, delivered), (MessagesWithheld, withheld)):
+            new = {(turn.agent, each.seq) for each in messages if each not in turn.replies} - self._changed_by_fork
+            self._changed_by_fork |= new
+            if new:
+                yield kind(self.tick, tuple(sorted(seq for _, seq in new)), ())
 
     def remark(self, text: str) -> None:
         self._entries.append(Heading(self.tick, text))
@@ -223,17 +249,28 @@ class CallTranscriber:
         for item in alternatives:
             self._messages.add_alternative(item, turn)
         turn.held = runs_of([each.message.seq for each in turn.occurrences])
+        turn.last_read = turn.occurrences[-1].message if turn.occurrences else None
         note_losses(turn, call.summary, self._messages.all[-RECENT:])
         if turn.summary and (writer := turn.summary.reply_of) and writer.agent is not turn.agent:
             self._agents.rename(writer.agent, SUMMARISER)
+        if call.summary and call.summary.reply_of:
+            self._credit_instruction(call.summary.reply_of.last_read, turn)
         self._reasons.note_handoffs(turn.replies)
         request = call.request
         ids = name_of(fields_of(outcome.response).get("id")), request.api.conversation_id(request.body)
         self._threads.add(turn, request.items, ids if said else ())
 
+    def _credit_instruction(self, asked: InferredMessage | None, turn: InferredTurn) -> None:
+        """A person may ask for a summary too. It was the program if the summary then took the place of the history."""
+        is_kept = any(each.message is asked for each in turn.occurrences)
+        if asked and asked.by == USER and turn.summarised and not is_kept and SUMMARY_WORDS.search(asked.text):
+            asked.by, asked.kind = FRAMEWORK, "note"
+            self._people[FRAMEWORK] = None
+            self._recredited += 1
+
     def _write(self) -> None:
         events = self.events
-        if self._written_as != (names := (self._agents.changes, len(self._people))):
+        if self._written_as != (names := (self._agents.changes, len(self._people), self._recredited)):
             agents = self._agents.ids
             self.room = watched_chat(self.room.name, agents, (who for who in self._people if who not in agents))
             self._roster, self._written_as, self._written, events = Roster.opening(self.room), names, 0, []
@@ -279,6 +316,7 @@ def _events_of_call(ended: _EndedCall) -> Iterator[Event]:
     exchange, tick = ended.exchange, ended.exchange.tick
     who, spoke = ended.turn.agent.id if ended.turn else SELECTOR, bool(exchange.wire and exchange.wire.said)
     yield replace(exchange, seat=who)
+    yield from (replace(change, viewers=(who,)) for change in ended.changes)
     if ended.turn and (spoke or not exchange.error):
         yield Floor(tick, who, ended.why.reason, ended.why.in_words(who))
     if exchange.error:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from jamroom.engine.causes.changes import MessageChange, texts_sent
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.llm.content import objects_in
-from jamroom.engine.llm.editing import edited, places_of
+from jamroom.engine.llm.editing import as_forked, places_of
 from jamroom.engine.llm.request import Request
 from jamroom.engine.log.header import ForkOrigin
 from jamroom.engine.log.log import Log
@@ -103,10 +103,10 @@ class Editing(Hook):
             for each in due
             if not any(places_of(each.text, items)) and not any(places_of(each.quoted, items))
         ]
-        texts = (text for tick, own in self._withheld if tick <= now for text in own)
-        cuts = [cut for text in texts for cut in places_of(text, items)]
-        if lines or cuts:
-            flow.edit(edited(flow.request, cuts, lines))
+        held = (own for tick, own in self._withheld if tick <= now and any(any(places_of(each, items)) for each in own))
+        texts = sorted(set().union(*held))
+        if lines or texts:
+            flow.edit(as_forked(flow.request, tuple(texts), tuple(lines)))
 
     def _agent_of(self, flow: Flow) -> str:
         """A call that reads like a selector's is not given to an agent until it ends, so go by its prompt."""

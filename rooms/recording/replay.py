@@ -15,6 +15,7 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.lineage import SavedSpan
 from jamroom.engine.llm.call import Call
+from jamroom.engine.llm.editing import as_forked
 from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.changes import PartChange, changed_parts, pieces_of
@@ -27,6 +28,9 @@ from jamroom.rooms.recording.masking import CannotRestore, Masking
 WAIT_SECONDS = 3.0  # for the other calls that the program makes in parallel
 MOST_CANDIDATES = 32
 MOST_CHANGES = 5
+
+_ForksChange = tuple[tuple[str, ...], tuple[str, ...]]  # the texts that it withheld, and the lines that it delivered
+_Forms = dict[_ForksChange, tuple[Part, ...]]  # a request's parts after each change that the recording holds
 
 
 class Mismatch(NamedTuple):
@@ -63,7 +67,8 @@ class Replay(Hook):
         self._parts: list[tuple[Part, ...]] = []
         self._parts_loaded: Future[None] | None = None
         self._added: dict[int, list[str]] = {}  # the operator's lines in each call
-        self._by_length: dict[int, list[int]] = defaultdict(list)  # the calls' numbers, by how many parts they have
+        self._changes: list[_ForksChange] = []  # in each call
+        self._numbers: dict[_ForksChange, dict[int, list[int]]] = {}  # of the calls, by change and by how many parts
         self._matched: set[int] = set()
         self._not_made = dict.fromkeys(range(self._count))
         self._not_answered = dict.fromkeys(range(self._count))
@@ -88,7 +93,8 @@ class Replay(Hook):
             request = call.request
             self._parts.append(self._comparer.parts(request))
             self._added[call.number] = request.added
-            self._by_length[len(self._parts[-1])].append(call.number)
+            self._changes.append(change := (request.withheld, request.delivered))
+            self._numbers.setdefault(change, defaultdict(list))[len(self._parts[-1])].append(call.number)
 
     @property
     def not_made(self) -> list[Call]:
@@ -121,15 +127,18 @@ class Replay(Hook):
             return
         self._parts_loaded = self._parts_loaded or _in_background(self._load_parts)
         await self._wait_for(self._parts_loaded)
-        parts = self._comparer.parts(flow.call.request)
-        number = self._match(parts)
+        forms = {change: self._comparer.parts(as_forked(flow.call.request, *change)) for change in self._numbers}
+        number = self._match(forms)
         if number is not None and number < self._count:
             await self._answer(flow, number)
+            if any(self._changes[number]):
+                flow.edit(flow.request)  # it is recorded whole first, so that the log has what is withheld
+                flow.edit(as_forked(flow.request, *self._changes[number]))
             return
         if not self._is_closed:
             await self._wait_until(lambda: not self._not_answered, lambda: WAIT_SECONDS)
         if self._is_closed or (number is None and self._not_made):
-            raise self.refuse(self.refusal or self._note_mismatch(parts))
+            raise self.refuse(self.refusal or self._note_mismatch(forms))
         if self.refusal:
             raise CallRefused(self.refusal)
 
@@ -172,16 +181,17 @@ class Replay(Hook):
             return False
         return True
 
-    def _match(self, parts: tuple[Part, ...]) -> int | None:
+    def _match(self, forms: _Forms) -> int | None:
         """The first recorded call that is the same as this one, or else the one in which fewest values differ."""
-        numbers = [each for each in self._by_length[len(parts)] if each not in self._matched]
-        number = next((each for each in numbers if self._parts[each] == parts), None)
+        alike = (each for change, parts in forms.items() for each in self._numbers[change][len(parts)])
+        numbers = sorted(each for each in alike if each not in self._matched)
+        number = next((each for each in numbers if self._parts[each] == forms[self._changes[each]]), None)
         if number is None:
             matches: list[tuple[int, int, list[Allowed]]] = []
             for tried, each in enumerate(numbers):
                 if matches and tried >= MOST_CANDIDATES:
                     break
-                if isinstance(result := self._comparer.compare(self._parts[each], parts), list):
+                if isinstance(result := self._comparer.compare(self._parts[each], forms[self._changes[each]]), list):
                     matches.append((len(result), each, result))
             if not matches:
                 return None
@@ -201,14 +211,18 @@ class Replay(Hook):
             raise self.refuse(f"The replay stopped, because the reply at tick {exchange.tick:,} held {error}") from None
         return CallOutcome(response, saved.status, exchange.error, exchange.millis)
 
-    def _note_mismatch(self, parts: tuple[Part, ...]) -> str:
+    def _note_mismatch(self, forms: _Forms) -> str:
         """Compares with the awaited call that shares most with this one."""
         if not self._not_made:
+            parts = next(iter(forms.values()), ())
             self.mismatch = Mismatch(None, list(changed_parts(self._comparer, (), parts[-1:])))
             return f"The program made another call after the {counted(self._count, 'recorded call')}."
-        own, awaited = pieces_of(parts), list(self._not_made)[:MOST_CANDIDATES]
-        call = self._calls[min(awaited, key=lambda each: len(own ^ pieces_of(self._parts[each])))]
-        old = self._parts[call.number]
+        own, awaited = (
+            {change: pieces_of(parts) for change, parts in forms.items()},
+            [*self._not_made][:MOST_CANDIDATES],
+        )
+        call = self._calls[min(awaited, key=lambda each: len(own[self._changes[each]] ^ pieces_of(self._parts[each])))]
+        old, parts = self._parts[call.number], forms[self._changes[call.number]]
         self.mismatch = Mismatch(call, list(islice(changed_parts(self._comparer, old, parts), MOST_CHANGES)))
         found = self._comparer.compare(old, parts)
         assert isinstance(found, Difference)

@@ -58,8 +58,17 @@ class Masker:
             version = self._version
             body, inherited = self._by_entry(request.body), self._by_entry(request.inherited)
             earlier, added = list(map(self._entry, request.earlier)), list(map(self.text, request.added))
+            withheld, delivered = (tuple(map(self.text, texts)) for texts in (request.withheld, request.delivered))
             if version == self._version:
-                return replace(request, body=body, inherited=inherited, earlier=earlier, added=added)
+                return replace(
+                    request,
+                    body=body,
+                    inherited=inherited,
+                    earlier=earlier,
+                    added=added,
+                    withheld=withheld,
+                    delivered=delivered,
+                )
 
     def masked_response(self, response: Any) -> tuple[Any, list[tuple[bool, str]]]:
         """Also returns, for each placeholder in it, whether it stands for a secret, and the text."""

@@ -163,6 +163,17 @@ def test_what_a_thread_had_is_dropped_or_summarised(program):
     assert [message.author for message in log.view("Clerk")] == ["summariser", "framework", "user", "Clerk"]
 
 
+@pytest.mark.parametrize("is_replaced", [True, False])
+def test_a_request_for_a_summary_is_the_programs_if_the_summary_replaces_the_history(program, is_replaced):
+    talk = program.ask("You are Clerk.", user(TASK), "The school hall is free on Friday.")
+    summary = "They want a hall with a ramp, and the school's is free."
+    asked = program.ask("You are Clerk.", talk + user("Please summarize the conversation so far."), summary)
+    program.ask("You are Clerk.", (user(summary) if is_replaced else asked) + user("Book it."), "Booked.")
+    assert [each.author for each in program.log.messages if "Please" in each.text] == [
+        "framework" if is_replaced else "user"
+    ]
+
+
 def test_a_failed_call_gives_nothing_and_its_retry_is_the_same_thread(program):
     program.ask("You are Clerk.", user(TASK), "", status=429)
     assert program.log.calls.given_to("Clerk")["given"] == 0
