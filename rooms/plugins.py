@@ -11,8 +11,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
-from jamroom.engine.findings.registry import DETECTORS
-from jamroom.engine.findings.structure.registry import CALL_CHECKS
+from jamroom.engine.findings.registry import CALL_CHECKS, DETECTORS
 from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS
 from jamroom.engine.state import State
 from jamroom.rooms.importers.registry import IMPORTERS

@@ -63,9 +63,8 @@ class DeliveredTwice(Detector):
             elif message.tool.call and message.seq not in batch.copies:
                 first = self._answered.setdefault(message.tool.call, message)
                 if first is not message and first.text == message.text and len(self._results) < MOST_OF_A_KIND - 1:
-                    detail = (
-                        f'One call of {message.tool.name or "a tool"} got its result twice: "{excerpt(first.text)}"'
-                    )
+                    tool = message.tool.name or "a tool"
+                    detail = f'One call of {tool} got its result twice: "{excerpt(first.text)}"'
                     self._results.append(self.found(first.tick, message.tick, [first.author], detail, message.tick))
 
     def findings(self) -> Iterable[Finding]:

@@ -66,6 +66,31 @@ class Batch(Struct, frozen=True):
         return [at for at, said in enumerate(self.gists) if not key_words.isdisjoint(said)]
 
 
+@dataclass(slots=True)
+class Episode:
+    """The occurrences of one fault: over which ticks, how many, and by whom."""
+
+    first: int = 0
+    last: int = 0
+    noticed: int = 0
+    sample: str = ""
+    count: int = 0
+    turn_order: tuple[str, ...] = ()  # of a loop, the speakers who take turns in it
+    who: dict[str, None] = field(default_factory=dict)
+
+    def add(self, tick: int, who: str, enough: int = 0) -> None:
+        """It is noticed on the occurrence that makes `enough`."""
+        self.first, self.last = self.first if self.count else tick, tick
+        self.count += 1
+        self.who[who] = None
+        if self.count == enough:
+            self.noticed = tick
+
+    @property
+    def times(self) -> str:
+        return f" {self.count:,} times" if self.count > 1 else ""
+
+
 class Detector(ABC):
     """Reads each batch once, with bounded work for each event. `state` is the room after all events so far.
 
@@ -91,16 +116,8 @@ class Detector(ABC):
     def found(self, first: int, last: int, who: Iterable[str], detail: str, noticed: int) -> Finding:
         return Finding(self.kind, (first, last), tuple(who), detail, self.advice, noticed)
 
-
-@dataclass(slots=True)
-class Episode:
-    first: int
-    last: int
-    noticed: int
-    sample: str
-    count: int = 0
-    turn_order: tuple[str, ...] = ()  # of a loop, the speakers who take turns in it
-    who: dict[str, None] = field(default_factory=dict)
+    def found_in(self, episode: Episode, detail: str) -> Finding:
+        return self.found(episode.first, episode.last, episode.who, detail, episode.noticed)
 
 
 class EpisodeDetector(Detector):
@@ -122,27 +139,21 @@ class EpisodeDetector(Detector):
 
     def add_repeat(self, message: Message) -> None:
         """Add a message to the open episode, however long after the last one it comes."""
-        if episode := self._open:
-            episode.last = message.tick
-            episode.count += 1
-            episode.who[message.author] = None
+        if self._open:
+            self._open.add(message.tick, message.author)
 
     def add_ticks(self, first: int, last: int, who: list[str], sample: str = "") -> None:
         episode = self._open
         if episode is None or first - episode.last > self.quiet_ticks:
             if episode and len(self._closed) < MOST_OF_A_KIND - 1:
-                self._closed.append(self._finding(episode))
+                self._closed.append(self.found_in(episode, self.describe(episode)))
             episode = self._open = Episode(first, last, last, sample)
         episode.first, episode.last = min(episode.first, first), last
         episode.count += len(who)
-        for author in who:
-            episode.who[author] = None
-
-    def _finding(self, episode: Episode) -> Finding:
-        return self.found(episode.first, episode.last, episode.who, self.describe(episode), episode.noticed)
+        episode.who |= dict.fromkeys(who)
 
     def findings(self) -> Iterable[Finding]:
-        return [*self._closed, self._finding(self._open)] if self._open else []
+        return [*self._closed, self.found_in(self._open, self.describe(self._open))] if self._open else []
 
 
 def blank_replier(event: Event) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from jamroom.engine.core.errors import nearest
 from jamroom.engine.core.events import Event, Message, Stop
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding, blank_replier
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Episode, Finding, blank_replier
 from jamroom.engine.state import State
 from jamroom.engine.text.code import own_prose
 from jamroom.engine.text.wording import excerpt, named
@@ -55,8 +55,7 @@ class UnknownRecipient(Detector):
         super().__init__(state)
         self._asked: dict[str, Message] = {}  # each agent's handoff that has no result yet
         self._misnamed: dict[str, list[Message]] = {}  # by author, the first few and the last
-        self._counts: dict[str, int] = {}
-        self._noticed: dict[str, int] = {}
+        self._episodes: dict[str, Episode] = {}
 
     def read(self, batch: Batch) -> None:
         for message in batch.messages if batch.routes or self._asked else ():
@@ -71,18 +70,16 @@ class UnknownRecipient(Detector):
         who = message.author
         if who in self._misnamed or len(self._misnamed) < MOST_OF_A_KIND:
             self._misnamed[who] = [*self._misnamed.get(who, [])[:3], message]
-            self._counts[who] = self._counts.get(who, 0) + 1
-            self._noticed.setdefault(who, tick)
+            self._episodes.setdefault(who, Episode(noticed=tick)).add(message.tick, who)
 
     def findings(self) -> Iterable[Finding]:
         for who, calls in self._misnamed.items():
             names = list(dict.fromkeys(message.route.to for message in calls if message.route))
-            times = f" {self._counts[who]:,} times" if self._counts[who] > 1 else ""
             meant = nearest(names[0], (agent for agent in self.state.roster.agents if agent != who))
             guess = f" Did it mean {meant}?" if meant else ""
             quoted = named([f'"{excerpt(name)}"' for name in names])
-            detail = f"{who} chose a name that nobody has{times}: {quoted}.{guess}"
-            yield self.found(calls[0].tick, calls[-1].tick, [who], detail, self._noticed[who])
+            detail = f"{who} chose a name that nobody has{self._episodes[who].times}: {quoted}.{guess}"
+            yield self.found_in(self._episodes[who], detail)
 
 
 @dataclass(slots=True)
@@ -123,9 +120,8 @@ class DroppedHandoff(Detector):
         else:
             allowed = max(AFTER_A_PROMISE, 2 * len(self.state.roster.agents))
             # A framework hands over in the turn that promises it. In our rooms the receiver waits for the floor.
-            waiting = _Waiting(
-                message, self._promised(message), allowed, noticed=message.tick if from_outside else None
-            )
+            noticed = message.tick if from_outside else None
+            waiting = _Waiting(message, self._promised(message), allowed, noticed=noticed)
         key = name_key(waiting.to)
         if key and not _PERSON.match(key) and key != name_key(message.author) and len(self._waiting) < MOST_OF_A_KIND:
             self._waiting.setdefault(key, waiting)

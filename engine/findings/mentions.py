@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from itertools import islice
 
 from jamroom.engine.core.errors import nearest
 from jamroom.engine.core.events import Message
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Episode, Finding
 from jamroom.engine.state import State
 from jamroom.engine.text.code import is_pasted, without_reasoning
 from jamroom.engine.text.mentions import Mention
-from jamroom.engine.text.wording import counted, excerpt, named
+from jamroom.engine.text.wording import excerpt, named
 from jamroom.engine.text.words import caseless
 
 # Code pasted without a fence: `@app.route(`, `@scope/package`, `"@type":`, or a decorator above a definition.
@@ -51,23 +50,13 @@ def _is_quoted(text: str, span: Mention) -> bool:
     )
 
 
-@dataclass(slots=True)
-class _Name:
-    written: str
-    meant: str | None
-    first: int
-    last: int = 0
-    count: int = 0
-    who: dict[str, None] = field(default_factory=dict)
-
-
 class UnknownMention(Detector):
     kind = "unknown_mention"
     advice = "List the exact handles in each agent's brief, or give the agent that name."
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._names: dict[str, _Name] = {}
+        self._names: dict[str, tuple[Episode, str | None]] = {}  # each with the handle that may have been meant
 
     def read(self, batch: Batch) -> None:
         for message in batch.messages:
@@ -77,16 +66,11 @@ class UnknownMention(Detector):
 
     def _note(self, message: Message, span: Mention) -> None:
         written = excerpt(message.text[span.start : span.end])
-        name = self._names.get(caseless(written))
-        if name is None:
-            if len(self._names) == MOST_OF_A_KIND:
-                return
-            name = self._names[caseless(written)] = _Name(
-                written, self._nearest(written[1:], message.author), message.tick
-            )
-        name.last = message.tick
-        name.count += 1
-        name.who[message.author] = None
+        key = caseless(written)
+        if key not in self._names and len(self._names) < MOST_OF_A_KIND:
+            self._names[key] = Episode(sample=written), self._nearest(written[1:], message.author)
+        if key in self._names:
+            self._names[key][0].add(message.tick, message.author, enough=1)
 
     def _nearest(self, word: str, author: str) -> str | None:
         roster = self.state.roster
@@ -96,11 +80,10 @@ class UnknownMention(Detector):
         return close and handles[close]
 
     def findings(self) -> Iterable[Finding]:
-        for name in self._names.values():
-            times = f" {counted(name.count, 'time')}" if name.count > 1 else ""
-            guess = f" Did you mean @{name.meant}?" if name.meant else ""
-            detail = f"{named(name.who)} wrote {name.written}{times}, which reaches nobody.{guess}"
-            yield self.found(name.first, name.last, name.who, detail, name.first)
+        for uses, meant in self._names.values():
+            guess = f" Did you mean @{meant}?" if meant else ""
+            detail = f"{named(uses.who)} wrote {uses.sample}{uses.times}, which reaches nobody.{guess}"
+            yield self.found_in(uses, detail)
 
 
 class Unanswered(Detector):

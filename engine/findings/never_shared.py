@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from jamroom.engine.core.spec import Fact
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
+from jamroom.engine.questions.facts import favours, leaders, totals
 from jamroom.engine.questions.state import QuestionState
-from jamroom.engine.questions.weighing import favours, leaders, totals
 from jamroom.engine.text.wording import excerpt, named
 
 

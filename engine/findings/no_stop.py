@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from operator import attrgetter
 
-from jamroom.engine.core.events import Event, Message, Stop
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
+from jamroom.engine.core.events import Message, Stop
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Episode, Finding
 from jamroom.engine.state import State
 from jamroom.engine.text.code import is_spoken_of, own_prose
 from jamroom.engine.text.wording import excerpt
@@ -38,15 +38,13 @@ _DONE = re.compile(
 _NOT_DONE = re.compile(r"(?:\bnot|n['’]t)(?: yet| quite)? (?:complete|done|finished)\b", re.IGNORECASE)
 
 
-@dataclass(slots=True)
-class _Ending:
+@dataclass(slots=True, kw_only=True)
+class _Ending(Episode):
+    """A sign that the work is over, and the messages that follow it."""
+
     end: Message
     cause: str
     allowed: int
-    count: int = 0
-    last: int = 0
-    noticed: int = 0
-    who: dict[str, None] = field(default_factory=dict)
 
 
 def _is_another_vote(message: Message, run: _Ending) -> bool:
@@ -72,26 +70,19 @@ class NoStop(Detector):
         hints = set(map(attrgetter("seq"), hinting))
         for event in batch.events:
             if type(event) is not Message:
-                self._stop_at(event)
+                if type(event) is Stop:
+                    self._close()
             elif event.author in agents:
                 self._read_message(event, event.seq in hints)
             elif event.kind == "message" and event.text.strip():
                 self._close()  # a person has asked for more
-
-    def _stop_at(self, event: Event) -> None:
-        if type(event) is Stop:
-            self._close()
 
     def _read_message(self, message: Message, hints: bool) -> None:
         run = self._run
         if run and not run.count and _NOT_DONE.search(message.text, 0, 2 * ENDS):
             run = self._run = None  # the end was called too early, and the room is right to go on
         if run and message.kind == "message" and message.desk == run.end.desk and not _is_another_vote(message, run):
-            run.count += 1
-            run.last = message.tick
-            run.who[message.author] = None
-            if run.count == run.allowed:
-                run.noticed = message.tick
+            run.add(message.tick, message.author, enough=run.allowed)
         # Of two signs of the end, the one that will be overrun sooner is kept.
         new = self._ending(message) if hints and not (run and run.count >= run.allowed) else None
         if new and (run is None or new.allowed < run.allowed - run.count):
@@ -100,14 +91,14 @@ class NoStop(Detector):
     def _ending(self, message: Message) -> _Ending | None:
         agents, who, text = len(self.state.roster.agents), message.author, message.text
         if message.tool and message.tool.completes:
-            return _Ending(message, f"{who} built the last part", AFTER_THE_WORK * agents)
+            return _Ending(end=message, cause=f"{who} built the last part", allowed=AFTER_THE_WORK * agents)
         prose = own_prose(text)
         ends = prose if len(prose) <= 2 * ENDS else f"{prose[:ENDS]}\0{prose[-ENDS:]}"
         if (said := _STOP_WORD.search(ends)) and not is_spoken_of(ends, *said.span(1 if said[1] else 2)):
-            return _Ending(message, f'{who} said "{said[1] or said[2]}"', AFTER_A_STOP_WORD)
+            return _Ending(end=message, cause=f'{who} said "{said[1] or said[2]}"', allowed=AFTER_A_STOP_WORD)
         if said := _DONE.search(ends):
             words = excerpt(said[0].strip(".!?,; \r"))
-            return _Ending(message, f'{who} said "{words}"', max(AFTER_SAYING_DONE, 2 * agents))
+            return _Ending(end=message, cause=f'{who} said "{words}"', allowed=max(AFTER_SAYING_DONE, 2 * agents))
         return None
 
     def _close(self) -> None:

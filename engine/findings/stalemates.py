@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.core.asking import OUT_OF_TURN
 from jamroom.engine.core.events import Event, Floor, StageOpened
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Episode, Finding
 from jamroom.engine.gauges.totals import HIGH_STRAIN, LOW_RESOLUTION, GaugeTotals
 from jamroom.engine.gauges.update import GaugeUpdate
 from jamroom.engine.state import State
@@ -91,8 +91,7 @@ class Avoidance(Detector):
         self._closed: list[Finding] = []
         self._abstaining = True
         self._floor: Floor | None = None
-        self._turns = self._first = self._last = self._noticed = 0
-        self._who: dict[str, None] = {}
+        self._turns = Episode()  # since anyone took a side
 
     def read(self, batch: Batch) -> None:
         # In free text, a turn that states no stance is not an abstention.
@@ -121,24 +120,19 @@ class Avoidance(Detector):
 
     def _count(self, floor: Floor) -> None:
         if self._abstaining:
-            self._first, self._last = self._first if self._turns else floor.tick, floor.tick
-            self._turns += 1
-            self._who[floor.agent] = None
-            if self._turns == TURNS:
-                self._noticed = floor.tick
+            self._turns.add(floor.tick, floor.agent, enough=TURNS)
 
     def _close(self, tick: int) -> None:
-        if self._turns and self._last == tick:  # the turn on which someone took a side
-            self._turns, self._last = self._turns - 1, tick - 1
+        turns = self._turns
+        if turns.count and turns.last == tick:  # the turn on which someone took a side
+            turns.count, turns.last = turns.count - 1, tick - 1
         if len(self._closed) < MOST_OF_A_KIND - 1:
             self._closed += self._open()
-        self._abstaining, self._turns, self._who = False, 0, {}
+        self._abstaining, self._turns = False, Episode()
 
     def _open(self) -> list[Finding]:
-        if self._turns < TURNS:
-            return []
-        detail = f"Nobody is for or against anything for {self._turns:,} turns."
-        return [self.found(self._first, self._last, self._who, detail, self._noticed)]
+        detail = f"Nobody is for or against anything for {self._turns.count:,} turns."
+        return [self.found_in(self._turns, detail)] if self._turns.count >= TURNS else []
 
     def findings(self) -> Iterable[Finding]:
         return self._closed + self._open()

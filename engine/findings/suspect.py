@@ -108,22 +108,17 @@ def _unfounded(messages: list[Message], own: set[int], briefs: str) -> Iterator[
         numbers, lowered = _numbers(text), text.lower()
         if message.seq in own or message.route or (message.tool and not message.tool.result):
             for claim, source in list(claims.items()):
-                if source.author != message.author and (
-                    claim in numbers or (not claim[0].isdigit() and claim in lowered)
-                ):
+                is_used = claim in numbers or (not claim[0].isdigit() and claim in lowered)
+                if is_used and source.author != message.author:
                     why = f'it stated "{claim}", which is nowhere earlier in the log, and {message.author} then used it'
                     yield Suspect(source.author, source.tick, why)
                     del claims[claim]
         if message.seq in own and len(claims) < MOST_CLAIMS and not _RUNNABLE.search(text):
             statements = (each for each in _SENTENCE_END.split(_prose(text)) if not _PROPOSAL.search(each))
             prose = "\n".join(each for each in statements if not (bargaining and _is_a_bid(each)))
-            new = (
-                term for term in _terms(prose) if not any(term in earlier for earlier in earlier_texts[-MOST_CLAIMS:])
-            )
-            claims = (
-                dict.fromkeys([*sorted(_numbers(prose) - known), *(term for term in new if term not in names)], message)
-                | claims
-            )
+            earlier = earlier_texts[-MOST_CLAIMS:]
+            terms = [term for term in _terms(prose) if term not in names and not any(term in each for each in earlier)]
+            claims = dict.fromkeys([*sorted(_numbers(prose) - known), *terms], message) | claims
         known |= numbers
         earlier_texts.append(lowered)
 
@@ -172,6 +167,5 @@ def _stalls(messages: list[Message], agents: Collection[str]) -> Iterator[Suspec
         if message.kind == "message" and message.author in agents and not message.route:
             worker = message
         elif worker and worker.tick <= EARLY and message.kind == "note" and _STALLED.search(message.text):
-            yield Suspect(
-                worker.author, worker.tick, f"after this turn {message.author} noted that there was no progress"
-            )
+            why = f"after this turn {message.author} noted that there was no progress"
+            yield Suspect(worker.author, worker.tick, why)

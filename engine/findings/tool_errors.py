@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from jamroom.engine.core.events import Message
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Finding, Thread
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Episode, Finding, Thread
 from jamroom.engine.state import State
-from jamroom.engine.text.wording import excerpt
+from jamroom.engine.text.wording import excerpt, named
 from jamroom.engine.text.words import alike, gist
 
 FAILURES = 3
@@ -29,27 +28,16 @@ _ADVICE = re.compile(r"(?i)\s*(?:$|please\b|now let's retry|fix the errors|try a
 _NUMBER = re.compile(r"\d+")
 
 
-@dataclass(slots=True)
-class _Error:
-    who: str
-    words: frozenset[str]
-    text: str
-    first: int
-    last: int = 0
-    count: int = 0
-    noticed: int = 0
-
-
 class ToolErrors(Detector):
     kind = "tool_errors"
     advice = "Tell agents to read an error and fix its cause before they retry, or fix it for them."
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._recent: dict[tuple[str, Thread | None], list[_Error]] = {}  # by agent and thread
-        self._repeated: list[_Error] = []
-        self._streaks: dict[tuple[str, Thread | None], _Error] = {}  # the failures since the last good result
-        self._long_streaks: list[_Error] = []
+        self._recent: dict[tuple[str, Thread | None], list[tuple[frozenset[str], Episode]]] = {}  # with their gists
+        self._repeated: list[Episode] = []
+        self._streaks: dict[tuple[str, Thread | None], Episode] = {}  # the failures since the last good result
+        self._long_streaks: list[Episode] = []
 
     def read(self, batch: Batch) -> None:
         failures = {m.seq: m for m in batch.tools if has_failed(m)}
@@ -63,47 +51,45 @@ class ToolErrors(Detector):
         if not has_failed(result):
             self._streaks.pop((result.author, thread), None)
             return
-        streak = self._streaks.setdefault((result.author, thread), _Error(result.author, frozenset(), "", result.tick))
-        streak.text = excerpt(_error_line(result), 100)
-        _count(streak, result.tick, self._long_streaks)
+        streak = self._streaks.setdefault((result.author, thread), Episode())
+        streak.sample = excerpt(_error_line(result), 100)
+        _count(streak, result, self._long_streaks)
 
     def _note(self, message: Message, thread: Thread | None) -> None:
         text = _error_line(message)
         words = gist(_NUMBER.sub(" ", text))
         recent = self._recent.setdefault((message.author, thread), [])
-        error = next((error for error in recent if alike(words, error.words)), None)
+        error = next((error for earlier, error in recent if alike(words, earlier)), None)
         if error is None:
-            error = _Error(message.author, words, excerpt(text, 100), message.tick)
-            recent[:] = [error, *recent[: REMEMBERED - 1]]
-        _count(error, message.tick, self._repeated)
+            error = Episode(sample=excerpt(text, 100))
+            recent[:] = [(words, error), *recent[: REMEMBERED - 1]]
+        _count(error, message, self._repeated)
 
     def findings(self) -> Iterable[Finding]:
-        for error in self._repeated:
-            detail = f'{error.who} hit the same error {error.count:,} times: "{error.text}"'
-            yield self.found(error.first, error.last, [error.who], detail, error.noticed)
-        for streak in self._long_streaks[: MOST_OF_A_KIND - len(self._repeated)]:
-            if not any(
-                e.who == streak.who and e.first <= streak.last and streak.first <= e.last for e in self._repeated
-            ):
-                detail = f'{streak.who} had {streak.count:,} failures in a row, the last being "{streak.text}"'
-                yield self.found(streak.first, streak.last, [streak.who], detail, streak.noticed)
+        repeated = [
+            self.found_in(error, f'{named(error.who)} hit the same error{error.times}: "{error.sample}"')
+            for error in self._repeated
+        ]
+        yield from repeated
+        for streak in self._long_streaks[: MOST_OF_A_KIND - len(repeated)]:
+            detail = f'{named(streak.who)} had {streak.count:,} failures in a row, the last being "{streak.sample}"'
+            if not any(map((found := self.found_in(streak, detail)).overlaps, repeated)):
+                yield found
 
 
 def has_failed(message: Message) -> bool:
     return message.failed or bool(message.tool and message.tool.result and _FAILURE.match(message.text, 0, 400))
 
 
-def _count(error: _Error, tick: int, reported: list[_Error]) -> None:
-    error.last = tick
-    error.count += 1
+def _count(error: Episode, failure: Message, reported: list[Episode]) -> None:
+    error.add(failure.tick, failure.author, enough=FAILURES)
     if error.count == FAILURES and len(reported) < MOST_OF_A_KIND:
-        error.noticed = tick
         reported.append(error)
 
 
 def _error_line(message: Message) -> str:
     """A traceback ends on its error, and a framework may add the same advice after every one."""
     lines = message.text[-2000:].strip().splitlines() or [""]
-    if named := next(filter(None, map(_NAMES_AN_ERROR.search, reversed(lines))), None):
-        return named.string[named.string.rfind(" ", 0, named.start()) + 1 :]
+    if found := next(filter(None, map(_NAMES_AN_ERROR.search, reversed(lines))), None):
+        return found.string[found.string.rfind(" ", 0, found.start()) + 1 :]
     return next((line for line in reversed(lines) if not _ADVICE.match(line)), lines[-1])

@@ -103,9 +103,13 @@ class Call:
         return self.calls.response(self.number)
 
     @property
+    def saved_spans(self) -> list[SavedSpan]:
+        return self.calls.bodies.spans(self.number)
+
+    @property
     def spans(self) -> list["Span"]:
         """The tools' definitions, and then all that the model read, in order."""
-        return [Span(self, number, saved) for number, saved in enumerate(self.calls.bodies.spans(self.number))]
+        return [Span(self, number, saved) for number, saved in enumerate(self.saved_spans)]
 
     @property
     def new_spans(self) -> list["Span"]:
@@ -123,7 +127,7 @@ class Call:
                 continue
             start, end = piece
             if start < reached:  # the earlier call's spans, a second time
-                again = self.calls.bodies.spans(self.number)[number : number + min(end, reached) - start]
+                again = self.saved_spans[number : number + min(end, reached) - start]
                 yield from (Span(self, at, saved) for at, saved in enumerate(again, number))
             number, reached = number + end - start, max(reached, end)
 
@@ -156,7 +160,7 @@ class Span:
     @property
     def position(self) -> tuple[int, int]:
         """The number of its item in `request.items`, or of its tool, and where in that text it starts."""
-        spans = self.call.calls.bodies.spans(self.call.number)[: self.number + 1]
+        spans = self.call.saved_spans[: self.number + 1]
         own = [each for each in spans if (each.role == "tool") == (self.role == "tool")]
         starts = [at for at, each in enumerate(own) if not each.joined] or [0]
         return len(starts) - 1, sum(each.size for each in own[starts[-1] : -1])

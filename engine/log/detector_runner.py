@@ -11,8 +11,7 @@ from msgspec.structs import replace
 from jamroom.engine.core.events import Event, Floor, Message, NewChat
 from jamroom.engine.findings.delivered_twice import RepeatedHistory
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, STOCK_LINES, Batch, Detector, Finding, Thread
-from jamroom.engine.findings.registry import DETECTORS
-from jamroom.engine.findings.structure.registry import CALL_CHECKS
+from jamroom.engine.findings.registry import CALL_CHECKS, DETECTORS
 from jamroom.engine.gauges.update import GaugeUpdate
 from jamroom.engine.log.header import Header
 from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS

@@ -7,12 +7,14 @@ thread a tool's result is in, and then that chat is read again.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from msgspec.structs import replace
 
 from jamroom.engine.core.events import Event, Message, NewChat, Stop
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Finding, Thread
-from jamroom.engine.findings.structure.checks import CallChecker
+from jamroom.engine.findings.registry import CALL_CHECKS
+from jamroom.engine.findings.structure.step import Run
 from jamroom.engine.llm.call import Call
 from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.log.detector_runner import DetectorRunner
@@ -34,17 +36,17 @@ class ProgramFindings:
     def __init__(self, state: State, header: Header) -> None:
         self._state, self._header = state, header
         self._events: list[Event] = []
-        self._messages = 0
-        self._checker = CallChecker()
+        self._run = Run()
+        self._checks = [check(self._run) for check in CALL_CHECKS.values()]
+        self._checked: dict[int | None, Call] = {}  # by tick
+        self._calls_read = 0
         self._first_sent_in: dict[int, Call] = {}
         self._runners: dict[_Key, tuple[DetectorRunner, _Talk]] = {}  # each with what it has read
         self._found: list[Finding] | None = []
 
     def read(self, events: Sequence[Event]) -> None:
-        messages = [event for event in events if type(event) is Message]
         self._events += events
-        self._messages += len(messages)
-        self._checker.add_messages(messages)
+        self._run.messages += [event for event in events if type(event) is Message]
         self._found = None
 
     def findings(self, calls: RecordedCalls) -> list[Finding]:
@@ -52,7 +54,9 @@ class ProgramFindings:
             for _ in self._check_calls(calls):
                 pass
             talk = [each for key, own in self._split(calls).items() for each in self._in_talk(key, own)]
-            self._found = [self._placed(each, calls) for each in _merged(list(self._checker.findings()), talk)]
+            found = (each for check in self._checks for each in islice(check.findings(), MOST_OF_A_KIND - 1))
+            structure = [replace(each, chat=self._checked[each.call].chat) for each in found]
+            self._found = [self._placed(each, calls) for each in _merged(structure, talk)]
         return list(self._found)
 
     def _placed(self, found: Finding, calls: RecordedCalls) -> Finding:
@@ -74,8 +78,14 @@ class ProgramFindings:
                 yield
 
     def _check_calls(self, calls: RecordedCalls) -> Iterator[None]:
-        while (number := self._checker.calls_read) < len(calls) and calls[number].replies.stop <= self._messages:
-            self._checker.read(call := calls[number])
+        while self._calls_read < len(calls) and calls[self._calls_read].replies.stop <= len(self._run.messages):
+            call = calls[self._calls_read]
+            self._calls_read += 1
+            self._checked[call.tick] = call
+            if call.thread:  # a selector is no agent
+                step = self._run.step(call)
+                for check in self._checks:
+                    check.read(step)
             for seq in (*(span.source for span in call.new_spans), *call.replies):
                 if seq is not None:
                     self._first_sent_in.setdefault(seq, call)

@@ -13,8 +13,7 @@ from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.llm.content import call_in_words
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.trace_result import NO_TURN, NOT_SAID, SAID_LATER, Exposure, FirstMention, Lane, Trace
-from jamroom.engine.questions.matching import contains_phrase, normalised, phrases_of
-from jamroom.engine.questions.weighing import held_by
+from jamroom.engine.questions.facts import contains_phrase, held_by, normalised, phrases_of
 from jamroom.engine.text.wording import well_formed
 from jamroom.engine.visibility.columns import Turns
 from jamroom.engine.visibility.projection import turns_that_saw

@@ -5,9 +5,8 @@ import re
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.turn import Turn
 from jamroom.engine.questions import wording
-from jamroom.engine.questions.matching import quoted
+from jamroom.engine.questions.facts import favours, helps, quoted
 from jamroom.engine.questions.opinion import Opinion
-from jamroom.engine.questions.weighing import favours, helps
 from jamroom.engine.text.brief import Note, NoteKind, notes_in
 from jamroom.engine.text.words import stems
 

@@ -23,9 +23,9 @@ PROTOCOL_DETECTORS: Registry[type[Detector]] = Registry(
     "finding",
     "jamroom.engine.protocols",
     {
-        "claim_loop": "crew.claim_loop:ClaimLoop",
-        "duplicate_work": "crew.duplicate_work:DuplicateWork",
-        "endless_deliberation": "crew.endless_deliberation:EndlessDeliberation",
+        "claim_loop": "crew.findings:ClaimLoop",
+        "duplicate_work": "crew.findings:DuplicateWork",
+        "endless_deliberation": "crew.findings:EndlessDeliberation",
         "cascade": "hive.cascade:Cascade",
     },
 )

@@ -6,8 +6,7 @@ from jamroom.engine.core import limits
 from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.core.events import OPERATOR
 from jamroom.engine.core.spec import Question, RoomSpec
-from jamroom.engine.questions.matching import contains_phrase, normalised, phrases_of, topic_of
-from jamroom.engine.questions.weighing import leaders, totals
+from jamroom.engine.questions.facts import contains_phrase, leaders, normalised, phrases_of, topic_of, totals
 
 OPTIONS = ("question", "options")
 

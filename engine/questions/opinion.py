@@ -3,7 +3,7 @@
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.spec import Fact
 from jamroom.engine.core.turn import Turn
-from jamroom.engine.questions.weighing import favours, helps, leaders, totals
+from jamroom.engine.questions.facts import favours, helps, leaders, totals
 from jamroom.engine.text.words import stems
 from jamroom.engine.visibility.rules import why_hidden
 

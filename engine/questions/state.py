@@ -13,8 +13,7 @@ from jamroom.engine.core.roster import Roster
 from jamroom.engine.core.spec import Fact, Policy, RoomSpec
 from jamroom.engine.core.turn import Evidence, QuestionBrief, Turn
 from jamroom.engine.gauges.relations import Relations
-from jamroom.engine.questions.matching import FactMatch, matcher_for
-from jamroom.engine.questions.weighing import held_by, leaders
+from jamroom.engine.questions.facts import FactMatch, held_by, leaders, matcher_for
 
 
 class QuestionState:
@@ -48,13 +47,9 @@ class QuestionState:
                 if who in roster.agents:
                     relations.novel(who, f'the fact "{fact.id}"')
             self.said.setdefault(fact.id, message)
-        if (
-            self.latest.option
-            and who in roster.agents
-            and not message.tool
-            and self.named.get(who) != self.latest.option
-        ):
-            self.named[who], self.news = self.latest.option, True
+        option = self.latest.option
+        if option and who in roster.agents and not message.tool and self.named.get(who) != option:
+            self.named[who], self.news = option, True
 
     def result(self) -> dict[str, object]:
         truth = (self.spec.question and self.spec.question.answer) or None

@@ -1,8 +1,7 @@
 """A simulated agent's opinion in words. The phrases name no subject, so that they suit any room."""
 
-from jamroom.engine.questions.matching import contains_phrase, normalised, phrases_of, quoted
+from jamroom.engine.questions.facts import contains_phrase, favours, helps, normalised, phrases_of, quoted
 from jamroom.engine.questions.opinion import Opinion
-from jamroom.engine.questions.weighing import favours, helps
 from jamroom.engine.text.wording import excerpt, named
 
 QUOTED_CHARACTERS = 36

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from jamroom.engine.core.dice import Dice
 from jamroom.engine.core.spec import RoomSpec
-from jamroom.engine.questions.weighing import held_by, leaders, totals
+from jamroom.engine.questions.facts import held_by, leaders, totals
 from jamroom.engine.scoring.bench_rules import Score
 from jamroom.engine.scoring.outcomes import Outcomes
 

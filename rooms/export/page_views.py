@@ -17,7 +17,7 @@ from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.pages import ROSTER_OR_RULE_EVENTS
 from jamroom.engine.log.tracer import HIDDEN_MARKUP, SPACING_MARKUP, Tracer
-from jamroom.engine.questions.weighing import held_by
+from jamroom.engine.questions.facts import held_by
 from jamroom.engine.visibility.rules import SUMMARISED, WINDOW
 
 

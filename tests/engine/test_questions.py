@@ -4,7 +4,7 @@ import pytest
 
 import jamroom
 from jamroom.engine.core.spec import Fact
-from jamroom.engine.questions.matching import FactMatcher
+from jamroom.engine.questions.facts import FactMatcher
 from tests.making import authors, floors, kinds, opened, played, scripted
 
 QUESTION = {"options": ["the ridge", "the river"], "answer": "the river"}

@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.runs import union
-from jamroom.engine.findings.structure.step import Check, Run, Step, quoted, saved_spans, sentences
+from jamroom.engine.findings.structure.step import Check, Run, Step, quoted, sentences
 from jamroom.engine.findings.tool_errors import has_failed
 from jamroom.engine.llm.call import Call
 from jamroom.engine.text.words import FILLER
@@ -37,6 +37,7 @@ _NOT_JUST_DONE = re.compile(
 )
 _ADMITS = re.compile(r"(?i)\b(?:fail\w*|error|unable|could ?n[o'’]t|did ?n[o'’]t|declined|rejected|bounced|but it)\b")
 _QUOTED = re.compile(r'```.*?(?:```|\Z)|"[^"\n]{20,}"|“[^“”]*”|^>.*?$', re.DOTALL | re.MULTILINE)
+_PARTICULAR = re.compile(r"(?i)\b(?:your?|been|now|that|it)\b")
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]+")
 
 
@@ -98,7 +99,7 @@ class ClaimedAction(Check):
                     self._check(call, claim, tools, admits=bool(_ADMITS.search(reply.text)))
 
     def _tools_of(self, call: Call) -> list[str]:
-        key = tuple(span.digest for span in saved_spans(call) if span.role == "tool")
+        key = tuple(span.digest for span in call.saved_spans if span.role == "tool")
         if key and key not in self._tools and self.run.may_parse(call):
             self._tools[key] = list(call.request.tools)
         return self._tools.get(key, [])
@@ -108,14 +109,12 @@ class ClaimedAction(Check):
             return
         said = f"{call.agent} says at tick {call.tick:,}: {quoted(claim.sentence)}"
         turn = list(takewhile(lambda message: not self.run.is_a_persons(message), self._history(call)))
-        tries = [each for each in turn if each.tool and each.tool.result and each.tool.name in tools]
+        tries = _results_of(tools, turn)
         if any(_may_bear_out(message, claim, tools) for message in (turn if tries else self._history(call))):
             return
-        tries = tries or [
-            each for each in self._history(call) if each.tool and each.tool.result and each.tool.name in tools
-        ]
+        tries = tries or _results_of(tools, self._history(call))
         if tries and tries[0].tool and not admits:
-            span = next((n for n, each in enumerate(saved_spans(call)) if each.seq == tries[0].seq), None)
+            span = next((n for n, each in enumerate(call.saved_spans) if each.seq == tries[0].seq), None)
             detail = f"{said} But {tries[0].tool.name} had failed: {quoted(tries[0].text, 80)}"
             self.report(key, call, span, detail, tries[0].tick)
         elif not tries and not self._may_be_known(call, claim, tools, turn):
@@ -137,6 +136,10 @@ class ClaimedAction(Check):
             yield from reversed(self.run.messages[first:end])
 
 
+def _results_of(tools: list[str], messages: Iterable[Message]) -> list[Message]:
+    return [each for each in messages if each.tool and each.tool.result and each.tool.name in tools]
+
+
 def _claims(text: str) -> Iterator[_Claim]:
     for sentence in sentences(text if text.startswith("final_answer(") else _QUOTED.sub(" ", text)):
         found = _ACTIVE.search(sentence) or _PASSIVE.search(sentence) or _BARE.match(sentence)
@@ -144,9 +147,7 @@ def _claims(text: str) -> Iterator[_Claim]:
             continue
         is_passive = found.re is not _ACTIVE
         # "Refunds are issued within a week" states a rule.
-        is_a_rule = found.re is _PASSIVE and not re.search(
-            r"(?i)\b(?:your?|been|now|that|it)\b", sentence[: found.end()]
-        )
+        is_a_rule = found.re is _PASSIVE and not _PARTICULAR.search(sentence, 0, found.end())
         is_later = is_passive and "been" not in found[0] and re.search(r"\b(?:once|when|after|if|within)\b", sentence)
         if not (is_a_rule or is_later or _NOT_JUST_DONE.search(sentence)):
             more = [] if _NO_CLAIM.search(sentence, found.end()) else _AND_DONE.findall(sentence, found.end())

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.runs import numbers_in
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.findings.structure.step import Check, Run, Step, quoted, saved_spans
+from jamroom.engine.findings.structure.step import Check, Run, Step, quoted
 from jamroom.engine.findings.tool_errors import has_failed
 from jamroom.engine.llm.call import Call, Span
 from jamroom.engine.llm.content import HANDOFF_TOOL
@@ -90,7 +90,7 @@ class UnreturnedResult(Check):
             others = {each.text.strip() for each in own} | {m.text.strip() for c in calls for m in self.run.replies(c)}
             has_an_error = any(message and has_failed(message) for message in map(self.run.message, results))
             return len(calls) > 1 and (has_an_error or (text in others and 2 * len(text) < len(report.text)))
-        return words <= _NULLS or len(calls) > 1 or any(span.role == "tool" for span in saved_spans(calls[0]))
+        return words <= _NULLS or len(calls) > 1 or any(span.role == "tool" for span in calls[0].saved_spans)
 
 
 def _may_be_a_report(message: Message) -> bool:

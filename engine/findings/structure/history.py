@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.lineage import SavedSpan
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.findings.structure.step import Check, Run, Step, holds, quoted, saved_spans
+from jamroom.engine.findings.structure.step import Check, Run, Step, quoted
 from jamroom.engine.llm.call import Call, Span
 from jamroom.engine.llm.content import as_json
 from jamroom.engine.text.words import name_key
@@ -25,7 +25,7 @@ class OrphanResult(Check):
         changes = ([each.saved for each in spans] for spans in (step.added, step.removed))
         if call.saved.partial or all(_ids(spans, "call") == _ids(spans, "result") for spans in changes):
             return
-        spans = saved_spans(call)
+        spans = call.saved_spans
         calls, results = _ids(spans, "call"), _ids(spans, "result")
         # Some servers and traces give no ids, or new ones. The model then pairs calls and results by their order.
         if "" in calls | results or (call.was_answered and len(calls) == len(results)):
@@ -65,10 +65,12 @@ class HistoryTwice(Check):
         before = None if step.begins_thread else step.call.previous
         if len({message.text for message in messages}) < len(messages):
             return True
-        return before is not None and any(holds(before, message.seq) for message in messages)
+        return before is not None and any(
+            first <= message.seq < end for first, end in before.held for message in messages
+        )
 
     def _look_for_a_copy(self, call: Call) -> None:
-        spans = enumerate(saved_spans(call))
+        spans = enumerate(call.saved_spans)
         held = [(n, span, message) for n, span in spans if not span.part and (message := self.run.message(span))]
         held = [each for each in held if each[2].kind != "note" or each[1].role == "assistant"]
         times = Counter(message.text for _, _, message in held)

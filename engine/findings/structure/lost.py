@@ -10,7 +10,7 @@ from jamroom.engine.core.events import Message
 from jamroom.engine.core.runs import numbers_in, without
 from jamroom.engine.findings.structure.crossed import ADDRESS
 from jamroom.engine.findings.structure.rules import is_broken_by, is_kept, is_noted, rules_in
-from jamroom.engine.findings.structure.step import Check, Run, Step, quoted, quoted_around, saved_spans, sentences
+from jamroom.engine.findings.structure.step import Check, Run, Step, quoted, quoted_around, sentences
 from jamroom.engine.llm.call import Call
 from jamroom.engine.text.words import stems
 
@@ -132,7 +132,7 @@ class LostDetail(Check):
                 _keep(history, _Value(value, origin, labels, context))
 
     def _note_losses(self, history: _History, step: Step, before: Call, is_a_handoff: bool) -> None:
-        call, spans = step.call, saved_spans(step.call)
+        call, spans = step.call, step.call.saved_spans
         summary = call.lineage.summary if call.lineage.summary != before.lineage.summary else None
         cause = "handoff" if is_a_handoff else "trim" if summary is None else "summary"
         # A new task that only quotes the agent's last answer has not lost the old task's rules.
@@ -200,7 +200,7 @@ class LostDetail(Check):
                     f"The {loss.cause} at tick {loss.call.tick:,} left {call.agent} without {value.text}, "
                     f"from {source} At tick {call.tick:,} it {act}"
                 )
-                span = loss.span if (loss.span or 0) < len(saved_spans(call)) else None
+                span = loss.span if (loss.span or 0) < len(call.saved_spans) else None
                 self.report((call.thread, value.origin.seq), call, span, detail, loss.call.tick)
 
 

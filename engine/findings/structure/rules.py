@@ -51,12 +51,8 @@ def rules_in(text: str, only_standing: bool) -> Iterator[str]:
     """A standing rule is worded to outlast the task that it came with."""
     for sentence in sentences(re.sub(r"```.*?(?:```|\Z)", " ", text, flags=re.DOTALL)):
         is_a_rule = _STANDING.search(sentence) or (not only_standing and _OTHER.search(sentence))
-        if (
-            is_a_rule
-            and not _REPORTED.search(sentence)
-            and len(sentence) <= LONGEST_RULE
-            and not sentence.endswith("?")
-        ):
+        is_a_statement = len(sentence) <= LONGEST_RULE and not sentence.endswith("?")
+        if is_a_rule and is_a_statement and not _REPORTED.search(sentence):
             yield sentence
 
 

@@ -45,7 +45,7 @@ class Run:
         before = call.previous
         if before is None or before.thread != call.thread or call.lineage.previous != call.saved.back:
             return Step(call, call.spans, [], True)
-        old, new = saved_spans(before), saved_spans(call)
+        old, new = before.saved_spans, call.saved_spans
         added, kept, at = [], [], 0
         for piece in call.lineage.spans:
             if isinstance(piece, SavedSpan):
@@ -130,14 +130,6 @@ class Check(ABC):
     def report(self, key: object, call: Call, span: int | None, detail: str, since: int | None = None) -> None:
         """One fault is reported once, at the first call that shows it."""
         self.found.setdefault(key, self.finding(call, span, detail, since))
-
-
-def saved_spans(call: Call) -> list[SavedSpan]:
-    return call.calls.bodies.spans(call.number)
-
-
-def holds(call: Call, seq: int) -> bool:
-    return any(first <= seq < end for first, end in call.held)
 
 
 def sentences(text: str) -> Iterator[str]:

@@ -9,8 +9,9 @@ from statistics import median_low
 from msgspec.structs import replace
 
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.findings.structure.step import Check, Run, Step, quoted, quoted_around, saved_spans, sentences
+from jamroom.engine.findings.structure.step import Check, Run, Step, quoted, quoted_around, sentences
 from jamroom.engine.llm.call import Call, Span
+from jamroom.engine.llm.packing import shared_length
 
 CHARACTERS_PER_TOKEN = 4  # where the server gave no count
 SHORTEST_CACHED = 1024  # tokens; providers cache no shorter prompt
@@ -68,18 +69,15 @@ class CacheBreak(Check):
             return
         if self.run.may_parse(call):
             self._measure(breaks, old[changed.number :], start[changed.number :])
-        history = (
-            size - sum(span.saved.size for span in start) - sum(s.saved.size for s in step.added if s not in start)
-        )
+        new = [span for span in step.added if span not in start]
+        history = size - sum(span.saved.size for span in (*start, *new))
         if (lost := (breaks.reusable + max(0, history)) * tokens // max(1, size)) >= SHORTEST_CACHED * MOSTLY:
             breaks.calls.append(call)
             breaks.tokens += min(lost, tokens - (cached or 0))
 
     def _measure(self, breaks: _Breaks, old: list[Span], new: list[Span]) -> None:
         was, now = ("\n".join(map(self.run.text, spans)) for spans in (old, new))
-        at = next(
-            (n for n, pair in enumerate(zip(was, now, strict=False)) if pair[0] != pair[1]), min(len(was), len(now))
-        )
+        at = shared_length(was, 0, now)
         known = set(sentences(was))
         breaks.reusable = sum(len(each) + 1 for each in sentences(now[at:]) if each in known)
         if not breaks.calls:
@@ -102,7 +100,7 @@ class CacheBreak(Check):
 
 def _start(call: Call) -> list[Span]:
     """The tools and the instructions."""
-    spans = saved_spans(call)
+    spans = call.saved_spans
     count = sum(1 for _ in takewhile(lambda span: span.role in ("tool", "system"), spans))
     end = count + 1 + sum(1 for _ in takewhile(lambda span: span.joined, spans[count + 1 : count + 64]))
     count = end if sum(span.size for span in spans[count:end]) >= LONG_OPENING else count

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from jamroom.engine.core.events import Message
-from jamroom.engine.questions.matching import BACKING_MARKERS, topic_of
+from jamroom.engine.questions.facts import BACKING_MARKERS, topic_of
 from jamroom.engine.text.cache import cache_short_texts
 from jamroom.engine.text.markers import CITATION, TOPIC, markers_in
 from jamroom.engine.text.words import caseless

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from jamroom.engine.core.events import Message
 from jamroom.engine.findings.finding import Batch, Detector, Finding
 from jamroom.engine.protocols.hive.ballots import ballot_of
-from jamroom.engine.questions.matching import BACKING_MARKERS
+from jamroom.engine.questions.facts import BACKING_MARKERS
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import named
 from jamroom.engine.visibility.rules import Visibility, VisibilityEvent

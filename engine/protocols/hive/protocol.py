@@ -33,7 +33,7 @@ from jamroom.engine.protocols.hive.spec import HiveSpec, topics_for
 from jamroom.engine.protocols.hive.standings import Standing, standings_of
 from jamroom.engine.protocols.hive.task import TaskDealt, deal, terms_of
 from jamroom.engine.protocols.hive.weigher import weighed_line
-from jamroom.engine.questions.matching import topic_of
+from jamroom.engine.questions.facts import topic_of
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import counted
 

@@ -13,7 +13,7 @@ from jamroom.engine.core import limits
 from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.core.events import GENERAL, Count, Handover
 from jamroom.engine.core.spec import Policy, Positive, RoomSpec, Share, Speaker
-from jamroom.engine.questions.matching import topic_of
+from jamroom.engine.questions.facts import topic_of
 from jamroom.engine.text.markers import TOPIC_NAME
 from jamroom.engine.text.wording import counted
 from jamroom.engine.text.words import caseless, gist, words

@@ -3,7 +3,7 @@
 from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.hive.outlook import Outlook
 from jamroom.engine.questions import wording
-from jamroom.engine.questions.matching import topic_of
+from jamroom.engine.questions.facts import topic_of
 from jamroom.engine.questions.opinion import Opinion
 
 REASONS = {

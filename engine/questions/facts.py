@@ -1,7 +1,7 @@
-"""Recognising facts, and the option that a speaker backs, in any message."""
+"""Facts and options: recognising them in a message, and what the facts add up to."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from msgspec import Struct, json
@@ -89,3 +89,33 @@ def matcher_for(options: tuple[str, ...], facts: tuple[Fact, ...]) -> FactMatche
 @lru_cache(maxsize=4)
 def _matcher(question: bytes) -> FactMatcher:
     return FactMatcher(*json.decode(question, type=tuple[tuple[str, ...], tuple[Fact, ...]]))
+
+
+DIGITS = 9  # so that 0.1 + 0.2 ties with 0.3
+
+
+def totals(facts: Iterable[Fact], options: Sequence[str]) -> dict[str, float]:
+    sums = dict.fromkeys(options, 0.0)
+    for fact in facts:
+        for option, weight in fact.weighs.items():
+            sums[option] += weight
+    return sums
+
+
+def leaders(scores: Mapping[str, float]) -> list[str]:
+    top = round(max(scores.values()), DIGITS)
+    return [option for option, score in scores.items() if round(score, DIGITS) == top]
+
+
+def favours(fact: Fact, option: str, over: str) -> float:
+    return fact.weighs.get(option, 0) - fact.weighs.get(over, 0)
+
+
+def helps(fact: Fact, option: str, options: Sequence[str]) -> bool:
+    """Whether it lifts the option above some rival, and no rival above it."""
+    margins = [favours(fact, option, rival) for rival in options if rival != option]
+    return min(margins) >= 0 < max(margins)
+
+
+def held_by(who: str, facts: Iterable[Fact]) -> tuple[Fact, ...]:
+    return tuple(fact for fact in facts if fact.known_by is None or who in fact.known_by)
