@@ -19,11 +19,13 @@ def pytest_collection_finish():
 
 @pytest.fixture(autouse=True)
 def own_folders(tmp_path_factory, monkeypatch):
-    """No test reads or writes the user's settings, transcripts, colours or keys."""
+    """No test reads or writes the user's settings, transcripts, colours, keys or certificates."""
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("JAMROOM_DATA_DIR", str(home / "data"))
     monkeypatch.setenv("JAMROOM_CONFIG_DIR", str(home / "config"))
     for name in ("NO_COLOR", "FORCE_COLOR", "TEXTUAL_THEME", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"):  # each recording would load them
         monkeypatch.delenv(name, raising=False)
 
 

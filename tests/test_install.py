@@ -52,7 +52,7 @@ def editable(project, folder):
     return wheel(project, folder, "editable")
 
 
-@pytest.mark.parametrize("build", [wheel, wheel_from_the_sdist, editable])
+@pytest.mark.parametrize("build", [wheel, editable])
 def test_an_install_works_beside_the_users_own_modules(build, tmp_path):
     build(PROJECT, tmp_path).extractall(tmp_path / "installed")
     for name in ("engine", "rooms", "tui"):
@@ -61,7 +61,8 @@ def test_an_install_works_beside_the_users_own_modules(build, tmp_path):
     assert "postgres" in (tmp_path / "run.html").read_text(encoding="utf-8")
 
 
-def test_the_wheel_is_one_typed_package(tmp_path):
-    names = wheel(PROJECT, tmp_path).namelist()
+def test_the_wheel_is_one_typed_package_and_the_sdist_gives_the_same(tmp_path):
+    names = wheel(PROJECT, tmp_path / "direct").namelist()
+    assert sorted(wheel_from_the_sdist(PROJECT, tmp_path).namelist()) == sorted(names)
     assert {name.partition("/")[0] for name in names if "dist-info" not in name} == {"jamroom"}
     assert "jamroom/py.typed" in names

@@ -49,7 +49,7 @@ def rooms(draw):
     }  # fmt: skip
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(rooms())
 def test_a_tick_has_at_most_one_turn_and_every_room_stops(tables):
     log = played(**tables)

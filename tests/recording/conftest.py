@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import ssl
 import subprocess
 import sys
 import urllib.error
@@ -9,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 import pytest
-from openai import OpenAI
+from openai import DefaultHttpxClient, OpenAI
 
 import jamroom
 from jamroom.rooms.recording.forking import ProgramFork
@@ -21,6 +22,7 @@ from tests.recording.model import Model
 JAMROOM = Path(sys.executable).with_name("jamroom")
 TEAM = [sys.executable, team.__file__]
 KEY = "sk-test-abcdef0123456789"
+NO_TRUST = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # the proxy speaks plain HTTP, and certificates are slow to load
 
 
 @pytest.fixture
@@ -46,7 +48,7 @@ class Session:
 
     @cached_property
     def client(self):
-        return OpenAI(base_url=self.url, api_key=KEY, max_retries=0)
+        return OpenAI(base_url=self.url, api_key=KEY, max_retries=0, http_client=DefaultHttpxClient(verify=NO_TRUST))
 
     def ask(self, system, *lines, stream=False):
         return team.ask(self.client, "chat", stream, system, *lines)

@@ -1,14 +1,22 @@
 """A program to record: the scout's warning never reaches the driver.
 
-Usage: team.py chat|responses|messages [stream]
+Usage: team.py chat|responses|messages|plain [stream]
+
+`plain` uses no client library, and so starts much sooner.
 """
 
+import json
 import os
 import sys
+from urllib.request import Request, urlopen
 
 
 def ask(client, api, stream, system, *lines):
     talk = [{"role": "user", "content": text} for text in lines]
+    if api == "plain":
+        body = json.dumps({"model": "m", "messages": [{"role": "system", "content": system}, *talk]}).encode()
+        with urlopen(Request(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body)) as response:
+            return json.load(response)["choices"][0]["message"]["content"]
     if api == "messages":
         request = {"model": "m", "max_tokens": 50, "system": system, "messages": talk}
         if not stream:
@@ -37,12 +45,18 @@ def replies(body):
     return "We took the ford." if "bridge is out" in str(body) else "We fell in the river."
 
 
-def main(api, stream=False):
+def client_for(api):
+    if api == "plain":
+        return None
     if api == "messages":
         from anthropic import Anthropic as Client
     else:
         from openai import OpenAI as Client
-    client, task = Client(api_key="sk-team-0123456789"), os.environ.get("TASK", "Get the grain to the mill.")
+    return Client(api_key="sk-team-0123456789")
+
+
+def main(api, stream=False):
+    client, task = client_for(api), os.environ.get("TASK", "Get the grain to the mill.")
     report = ask(client, api, bool(stream), "You are scout. Look ahead.", task)
     plan = ask(client, api, bool(stream), "You are planner. Make a plan.", task, f"[scout] said: {report}")
     print(ask(client, api, bool(stream), "You are driver. Follow the plan.", f"planner: {plan}"))

@@ -43,7 +43,7 @@ def test_a_program_is_recorded_replayed_and_mended(model, cli, api):
 
 def test_a_fork_at_the_end_needs_no_model_and_tells_where_a_changed_program_parts(model, cli):
     model.reply = team.replies
-    command("record", "--save", "run.jsonl", *TEAM, "chat", "stream")
+    command("record", "--save", "run.jsonl", *TEAM, "plain")
     again = command("fork", "run.jsonl", "--at", 3, "--trust", "--json", "--say", "Too late.")
     assert (again.returncode, json.loads(again.stdout)["messages"]) == (0, 4)
     assert "We fell in the river." in again.stderr and "nobody was told" in again.stderr

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import time
 
 import openai
 import pytest
@@ -15,6 +14,7 @@ from jamroom.tui.session.playback import Playback
 from tests.recording import team
 from tests.recording.conftest import TEAM, said
 from tests.recording.test_saved import RECORDING
+from tests.rooms.seats.making import eventually
 from tests.tui.watcher import watch
 
 
@@ -34,7 +34,7 @@ def at_its_end():
 
 def test_a_paused_program_is_stepped_told_answered_and_forked(model):
     model.reply = team.replies
-    playback = watched_program(RecordingPlan(command=[*TEAM, "chat"]), playing=False)
+    playback = watched_program(RecordingPlan(command=[*TEAM, "plain"]), playing=False)
 
     async def scene(watcher):
         await until(lambda: "HELD  scout" in watcher.text)
@@ -79,7 +79,7 @@ def test_a_fork_whose_program_is_gone_says_so_after_consent(tmp_path):
 
 def test_a_breakpoint_holds_the_next_call_and_quitting_ends_the_program(model):
     model.reply = team.replies
-    playback = watched_program(RecordingPlan(command=[*TEAM, "chat"]))
+    playback = watched_program(RecordingPlan(command=[*TEAM, "plain"]))
     playback.breakpoint = Breakpoint("dawn")
 
     async def scene(watcher):
@@ -94,7 +94,7 @@ def test_a_client_that_gives_up_on_a_held_call_and_retries_makes_one_turn(start,
     patient, session.client = session.client, session.client.with_options(timeout=0.3)
     with pytest.raises(openai.APITimeoutError):
         session.ask("You are cook.", "What is for supper?")
-    time.sleep(0.2)
+    eventually(lambda: session.recording.held and session.recording.pipeline._abandoned)
     (held,) = session.recording.held
     session.recording.release(held)
     session.client = patient.with_options(timeout=9)

@@ -13,6 +13,7 @@ from jamroom.rooms.transcript.reader import TranscriptReader
 from tests.making import authors, played, scripted
 from tests.rooms.importers.opening import FIXTURES
 
+EVERY_TICK = {"launch", "incident", "jam", "hive", "riff", "crew", "studio", "werewolf"}
 SCRIPTED = {
     "task": "@ada go",
     "agents": [*scripted(ada=["@bo one", "@cy two", "three"], bo=["@ada four"]), {"id": "cy"}],
@@ -46,10 +47,11 @@ def texts(log):
 
 
 @pytest.mark.parametrize("name", builtin_paths())
-def test_an_unchanged_fork_of_a_saved_room_repeats_it_from_every_tick(name, tmp_path):
+def test_an_unchanged_fork_of_a_saved_room_repeats_it(name, tmp_path):
     original = saved(jamroom.load(name, seed=3), tmp_path / "run.jsonl")
     events = original.events
-    for tick in range(original.ticks + 1):
+    stride = 1 if name in EVERY_TICK else 1 + original.ticks // 8  # the cost grows with the square of the length
+    for tick in {*range(0, original.ticks, stride), original.ticks}:
         assert forked(original, tick).events == events, f"from tick {tick}"
 
 

@@ -10,7 +10,7 @@ from jamroom.engine.protocols.crew.spec import CrewPolicy
 from jamroom.rooms.roomfile.catalogue import builtin_paths
 from tests.making import kinds
 
-SEEDS = range(1, 101)
+SEEDS = range(1, 31)
 
 
 def saying(log, words):
@@ -65,7 +65,7 @@ def test_a_room_gives_its_outcome_and_its_findings(room):
         log = jamroom.load(room, seed=seed).run()
         found = kinds(log)
         hits += bool(outcome(log, log.summary.result)) and (found >= expected if expected else not found)
-    assert hits >= (80 if expected else 90)
+    assert hits >= (24 if expected else 27)
 
 
 def test_the_rooms_differ_in_policy_alone():

@@ -15,17 +15,21 @@ from jamroom.rooms.experiments.workers import in_order, processes, threads
 COMMAND = [sys.executable, "-m", "jamroom", "bench"]
 
 
-def figures(*arguments):
-    arms = json.loads(subprocess.run([*COMMAND, *arguments, "--json"], capture_output=True, check=True).stdout)["arms"]
-    return {name: {**arm, "rooms_per_s": None} for name, arm in arms.items()}
+@pytest.fixture
+def figures(cli):
+    def figures(*arguments):
+        arms = json.loads(cli("bench", *arguments, "--json")[1])["arms"]
+        return {name: {**arm, "rooms_per_s": None} for name, arm in arms.items()}
+
+    return figures
 
 
 @pytest.mark.parametrize("bench", [("hive", "--rooms", "40000"), ("riff", "--rooms", "45", "--set", "rounds=3")])
-def test_any_number_of_jobs_gives_the_same_result(bench):
+def test_any_number_of_jobs_gives_the_same_result(figures, bench):
     assert figures(*bench) == figures(*bench, "--jobs", "3")
 
 
-def test_a_dask_cluster_gives_the_same_result():
+def test_a_dask_cluster_gives_the_same_result(figures):
     from distributed import LocalCluster
 
     with LocalCluster(

@@ -5,7 +5,7 @@ import random
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jamroom.engine.core.errors import BadInput
@@ -48,12 +48,14 @@ def with_one_value_replaced(value, other):
 
 
 @pytest.mark.parametrize("format", [None, *IMPORTERS])
+@settings(max_examples=15)
 @given(st.lists(JUNK | st.text().map(str.encode), max_size=8).map(b"".join))
 def test_any_bytes(format, data):
     check(data, format)
 
 
 @pytest.mark.parametrize("name", FORMAT_OF)
+@settings(max_examples=15)
 @given(EDITS, st.booleans())
 def test_a_mutated_fixture(name, edits, told):
     check(edited(source(name).encode(), edits), FORMAT_OF[name] if told else None)

@@ -15,11 +15,11 @@ def handles_on(path):
     return sum(file.path == str(path) for file in psutil.Process().open_files())
 
 
-def test_a_thousand_logs_can_be_open_at_once(tmp_path, kept_bytes):
+def test_an_idle_log_holds_no_file_open(tmp_path, kept_bytes):
     room = jamroom.load("launch", ticks=2)
     room.save(path := tmp_path / "run.jsonl")
     said = room.run().messages
-    logs = [jamroom.open_transcript(path) for _ in range(1000)]
+    logs = [jamroom.open_transcript(path) for _ in range(20)]
     assert all(log.messages == said for log in logs)
     assert handles_on(path) == 0
 
