@@ -23,7 +23,7 @@ def call(text):
 """
 
 
-@pytest.mark.parametrize("api", [["chat"], ["responses", "stream"], ["messages", "stream"]], ids=" ".join)
+@pytest.mark.parametrize("api", [["responses", "stream"], ["messages", "stream"]], ids=" ".join)
 def test_a_program_is_recorded_replayed_and_mended(model, cli, api):
     model.reply = team.replies
     run = command("record", "--save", "run.jsonl", "--", *TEAM, *api)

@@ -3,8 +3,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from anthropic import Anthropic
-
 from tests.recording.conftest import KEY, said, seats
 
 TASK = "Plan the harvest supper for forty people."
@@ -76,6 +74,8 @@ def test_a_response_stands_for_all_that_came_before_it(start, cli):
 
 def test_anthropic_tool_calls_and_their_results(start, model):
     session = start()
+    from anthropic import Anthropic  # slow to import
+
     client = Anthropic(base_url=session.recording.variables["ANTHROPIC_BASE_URL"], api_key=KEY)
     model.reply = lambda body: '!price {"of": "ham"}' if len(model.bodies) == 1 else "Ham it is."
     request = {
