@@ -12,8 +12,7 @@ from jamroom.engine.protocols.jam.session import WorkSession
 from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, ConsensusMix, Role, Trit
 from jamroom.engine.protocols.riff.session import Quality, ResponseMode, RiffSession
 from jamroom.engine.scoring.summary import Summary
-from jamroom.rooms.api import load, trace, why
-from jamroom.rooms.experiments.bench.experiment import bench
+from jamroom.rooms.api import bench, load, trace, why
 from jamroom.rooms.importers.importer import Importer
 from jamroom.rooms.importers.records import Record
 from jamroom.rooms.run.room import Room

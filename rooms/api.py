@@ -1,18 +1,26 @@
 """The entry points of `import jamroom`."""
 
-from collections.abc import Callable, Mapping
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jamroom.engine.causes.answer import Answer
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.trace_result import Trace
+from jamroom.rooms.experiments.bench.plan import plan_for
 from jamroom.rooms.roomfile.loader import Options, read_room
 from jamroom.rooms.run.room import Room
-from jamroom.rooms.seats.function import Answerer
+from jamroom.rooms.seats.function import Answerer, reference_to
 from jamroom.rooms.seats.master import Master
-from jamroom.rooms.seats.own import OwnFunctions
 from jamroom.rooms.seats.rule import Rule
+from jamroom.rooms.seats.seating import OwnFunctions
+
+if TYPE_CHECKING:
+    from jamroom.rooms.experiments.bench.results import Bench
+    from jamroom.rooms.seats.scorer import ScoreFunction
 
 
 def load(
@@ -43,6 +51,45 @@ def load(
     header = read_room(room).header(options)
     own.check(room, header, trust)
     return Room.open(header, own.seats(header))
+
+
+def bench(
+    room: str | PathLike[str],
+    *others: str | PathLike[str],
+    rooms: int | None = None,
+    arms: Sequence[str] = (),
+    seed: int | None = None,
+    ticks: int | None = None,
+    settings: Mapping[str, object] | None = None,
+    agents: Mapping[str, Answerer] | None = None,
+    speaker: Rule | str | None = None,
+    master: Master | str | None = None,
+    cases: str | PathLike[str] | None = None,
+    repeats: int = 1,
+    score: "ScoreFunction | None" = None,
+    save_runs: str | PathLike[str] | None = None,
+    engine: str | None = None,
+    jobs: int | None = None,
+    trust: bool = False,
+) -> "Bench":
+    """Run many seeded rooms under each arm, as `jamroom bench` does. The other arguments are as for `load`."""
+    from jamroom.rooms.experiments.bench.chunks import Runner  # NumPy is slow to import
+    from jamroom.rooms.experiments.bench.experiment import run_plan
+
+    own = OwnFunctions(agents or {}, speaker, master)
+    settings = {**(settings or {}), "score": reference_to(score, "score")} if score else settings
+    options = Options(seed=seed, ticks=ticks, settings=own.under(settings), cases=str(cases) if cases else None)
+    plan = plan_for(
+        [read_room(each) for each in (room, *others)], options, arms=[arms] if isinstance(arms, str) else arms,
+        rooms=rooms, repeats=repeats, engine=engine, save_runs=Path(save_runs) if save_runs else None, own=own,
+    )  # fmt: skip
+    for variant in plan.variants:
+        own.check(variant.file.label, variant.header, trust)
+    # The caller's own functions need not be safe on several threads, so they get more than one only if asked.
+    result = run_plan(plan, 1 if (own or score) and jobs is None else jobs, runner=Runner(own, score))
+    if any(arm.unscored for arm in result.arms.values()):
+        warnings.warn(result.notices[-1], RuntimeWarning, stacklevel=2)
+    return result
 
 
 def trace(log: Log, text: str) -> Trace:

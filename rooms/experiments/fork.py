@@ -6,19 +6,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from jamroom.engine.core import limits
+from jamroom.engine.core import events, limits
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.events import (
-    OPERATOR,
-    Event,
-    Heading,
-    Message,
-    MessagesDelivered,
-    MessagesWithheld,
-    Scored,
-    SpecChanged,
-    Stop,
-)
+from jamroom.engine.core.events import OPERATOR, Event, Message
 from jamroom.engine.core.spec import Person, RoomSpec
 from jamroom.engine.log.header import ForkOrigin
 from jamroom.engine.log.log import Log
@@ -84,9 +74,8 @@ class Fork(Change, frozen=True, kw_only=True):
         stage, cap = state.stage, state.spec.programme[-1].ticks
         if not (state.is_last_stage and cap and stage.first + cap <= last_taken):
             return options
-        return replace(
-            options, settings={f"stages.{stage.number}.ticks": state.stage_tick + EXTRA_TICKS, **options.settings}
-        )
+        more_time = {f"stages.{stage.number}.ticks": state.stage_tick + EXTRA_TICKS}
+        return replace(options, settings={**more_time, **options.settings})
 
     def _within_limit(self, room: RoomSpec) -> RoomSpec:
         """With too many speakers, seat those who are addressed or spoke last, and keep the rest as people."""
@@ -96,9 +85,8 @@ class Fork(Change, frozen=True, kw_only=True):
         addressed = [span.target for span in state.roster.mentions(self.say or self.edit or "", OPERATOR)]
         latest = (self.parent.messages[seq] for seq in reversed(range(state.messages)))
         kept: set[str] = set()
-        for who in chain(
-            addressed, (who for each in latest for who in (each.author, *each.mentions)), state.roster.agents
-        ):
+        involved = (who for each in latest for who in (each.author, *each.mentions))
+        for who in chain(addressed, involved, state.roster.agents):
             if who in agents and len(kept := kept | {who}) == limits.AGENTS:
                 break
         others = (Person(id=agent.id, name=agent.name) for agent in room.agents if agent.id not in kept)
@@ -114,7 +102,8 @@ class Fork(Change, frozen=True, kw_only=True):
         origin = ForkOrigin(Path(self.parent_name).name, self.tick)
         header = replace(self.parent.header, forks=(*self.parent.header.forks, origin))
         edited = self._edited()
-        kept = (e for e in self.parent.between(0, self.tick) if not isinstance(e, Stop | Scored) or e.tick < self.tick)
+        ending = events.Stop | events.Scored
+        kept = (e for e in self.parent.between(0, self.tick) if not isinstance(e, ending) or e.tick < self.tick)
         log = Log.of(header, takewhile(lambda event: event != edited, kept))
         if edited is not None:
             # Finished under the old rules, since a change holds from the next tick.
@@ -123,9 +112,9 @@ class Fork(Change, frozen=True, kw_only=True):
         if spec != log.head.spec:
             log.append(_change(self.tick, log.head.spec, spec))
         if has_stand_ins(log) and not has_stand_ins(self.parent):
-            log.append(Heading(self.tick, STAND_INS))
+            log.append(events.Heading(self.tick, STAND_INS))
         if left_out := self.left_out():
-            log.append(Heading(self.tick, left_out))
+            log.append(events.Heading(self.tick, left_out))
         for event in self._overrides(log):
             log.append(event)
         room = Room(log, seats, patient)
@@ -136,7 +125,7 @@ class Fork(Change, frozen=True, kw_only=True):
 
     def _overrides(self, log: Log) -> Iterator[Event]:
         """Without `to`, each is for every agent but the message's author."""
-        for kind, seqs in ((MessagesDelivered, self.deliver), (MessagesWithheld, self.withhold)):
+        for kind, seqs in ((events.MessagesDelivered, self.deliver), (events.MessagesWithheld, self.withhold)):
             for seq in seqs:
                 others = (who for who in log.head.roster.agents if who != self.parent.messages[seq].author)
                 yield kind(self.tick, (seq,), (log.viewer(self.to),) if self.to else tuple(others))
@@ -192,7 +181,7 @@ def _seating(spec: RoomSpec) -> object:
     return spec.ids, [(desk.id, desk.members) for desk in spec.desks]
 
 
-def _change(tick: int, before: RoomSpec, after: RoomSpec) -> SpecChanged:
+def _change(tick: int, before: RoomSpec, after: RoomSpec) -> events.SpecChanged:
     same_seats = replace(before, agents=after.agents, people=after.people) if before.ids != after.ids else before
     settings = tuple(f"{setting.key}={brief_value(setting.b)}" for setting in differing_settings(same_seats, after))
-    return SpecChanged(tick, settings, tables_of(after))
+    return events.SpecChanged(tick, settings, tables_of(after))

@@ -10,10 +10,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import Any
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import CallBodies, Event, Exchange, Message, OtherRequest, Piece, Unknown
@@ -23,6 +22,7 @@ from jamroom.engine.llm.request import Request
 from jamroom.engine.log.header import Header
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted, in_prose
+from jamroom.rooms.io.jsontext import map_strings
 from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.transcript.codec import EventDecoder, decode_header, encode_events, encode_header
 
@@ -144,7 +144,7 @@ def redacted(log: Log, patterns: Sequence[re.Pattern[str]] = (), keys_only: bool
             case Unknown():
                 return replace(event, line=_in_json(event.line, redactor.text))
             case Exchange(wire=CallBodies() as wire):
-                call: Exchange = _mapped(replace(event, wire=None), redactor.text)
+                call: Exchange = map_strings(replace(event, wire=None), redactor.text)
                 return replace(call, wire=calls.redact(wire if keys_only else replace(wire, omitted=())))
             case Message(text=text):
                 spans = [
@@ -152,12 +152,12 @@ def redacted(log: Log, patterns: Sequence[re.Pattern[str]] = (), keys_only: bool
                     for span in event.spans
                 ]
                 event = replace(event, spans=tuple(spans))
-        changed: Event = _mapped(event, redactor.text)
+        changed: Event = map_strings(event, redactor.text)
         return changed
 
     # Going through the saved form proves that the result opens.
     try:
-        header = decode_header(_mapped(msgspec.json.decode(encode_header(log.header)), redactor.text))
+        header = decode_header(map_strings(msgspec.json.decode(encode_header(log.header)), redactor.text))
         if header.program and header.program.command:
             command = tuple(redactor.text(_command_of(log.header)).split("\0"))
             header = replace(header, program=replace(header.program, command=command))
@@ -218,20 +218,6 @@ class _CallRedactor:
         ranges = [(piece, 0, len(self._texts[piece])) if isinstance(piece, int) else piece for piece in old_pieces]
         quoted = [self._moved(*each) for each in ranges if isinstance(each, tuple) and len(each) == 3]
         return pack(body, base, [(seq, self._new_texts[seq], first, last) for seq, first, last in quoted])
-
-
-def _mapped(value: Any, change: Callable[[str], str]) -> Any:
-    """The value with every string in it changed."""
-    match value:
-        case str():
-            return change(value)
-        case list() | tuple():
-            return [_mapped(item, change) for item in value]
-        case dict():
-            return {_mapped(key, change): _mapped(item, change) for key, item in value.items()}
-        case msgspec.Struct():
-            return replace(value, **{name: _mapped(item, change) for name, item in asdict(value).items()})
-    return value
 
 
 def _in_json(text: str, change: Callable[[str], str]) -> str:

@@ -8,16 +8,14 @@ from jamroom.engine.llm.content import Fields, Item
 from jamroom.engine.llm.request import Request
 from jamroom.engine.log.header import Header, Source
 from jamroom.engine.provenance.transcriber import CallOutcome, CallTranscriber, OpenCall
-from jamroom.rooms.importers.records import Caption, ChatEntry, ChatStart, ModelCall, SourceStop, WireCall
+from jamroom.rooms.importers.records import CallEntry, Caption, ChatEntry, ChatStart, ModelCall, SourceStop, WireCall
 
 _NORMAL_FINISH = frozenset(
     {"stop", "tool_call", "tool_calls", "tool-calls", "tool_use", "end_turn", "completed", "stop_sequence"}
 )
 
 
-def transcribe_calls(
-    entries: Iterable[ChatEntry | ModelCall | WireCall], title: str, format: str
-) -> tuple[Header, list[Event]]:
+def transcribe_calls(entries: Iterable[ChatEntry | CallEntry], title: str, format: str) -> tuple[Header, list[Event]]:
     transcriber = CallTranscriber(title)
     for entry in entries:
         if type(entry) is ModelCall:

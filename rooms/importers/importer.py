@@ -15,6 +15,7 @@ from jamroom.engine.llm.content import COLOUR, Fields, objects_in
 from jamroom.rooms.importers.records import Caption, Damaged, Entry, Notice
 from jamroom.rooms.importers.values import opens_with_values, values_in
 from jamroom.rooms.io.files import decoded, reading
+from jamroom.rooms.io.jsontext import as_list
 
 HEAD_BYTES = 256 * 1024
 PROBED_ITEMS = 50
@@ -78,7 +79,7 @@ class Sample:
     @property
     def objects(self) -> Iterator[Fields]:
         """The top-level objects, whether in an array or one after another."""
-        return (each for value in self.values for each in objects_in(value if type(value) is list else [value]))
+        return (each for value in self.values for each in objects_in(as_list(value)))
 
     @property
     def damage(self) -> list[Damaged]:

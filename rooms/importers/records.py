@@ -188,7 +188,8 @@ class WireCall(Struct, frozen=True):
 
 
 ChatEntry = Record | Caption | SourceStop | TokenUse | ChatStart
-Entry = ChatEntry | ModelCall | WireCall | Damaged | Notice
+CallEntry = ModelCall | WireCall
+Entry = ChatEntry | CallEntry | Damaged | Notice
 
 
 def records_of(base: Record, items: Sequence[Item]) -> list[Record]:

@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict, replace
 
 from jamroom.engine.core import limits
 from jamroom.rooms.io.files import encoding_of
@@ -50,6 +52,11 @@ def json_in(value: Any) -> Any:
         return value
 
 
+def as_list(value: Any) -> list[Any]:
+    """For a field that may hold one item or a list of them."""
+    return value if type(value) is list else [value]
+
+
 def decode_json(text: str, at: int) -> tuple[Any, int]:
     """The value that starts at `at` in a longer text, and where it ends."""
     try:
@@ -83,3 +90,17 @@ def _check_depth(data: bytes) -> None:
     steps = (_STEP[bracket] for bracket in _STRING.sub(b"", matches))
     if max(accumulate(steps), default=0) > limits.NESTING:
         raise limits.too_deep()
+
+
+def map_strings(value: Any, change: Callable[[str], str]) -> Any:
+    """The value with every string in it changed."""
+    match value:
+        case str():
+            return change(value)
+        case list() | tuple():
+            return [map_strings(item, change) for item in value]
+        case dict():
+            return {map_strings(key, change): map_strings(item, change) for key, item in value.items()}
+        case msgspec.Struct():
+            return replace(value, **{name: map_strings(item, change) for name, item in asdict(value).items()})
+    return value

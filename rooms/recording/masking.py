@@ -7,11 +7,12 @@ hash lets a weak password be guessed.
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from jamroom.engine.core.events import Omitted
 from jamroom.engine.llm.request import Request
+from jamroom.rooms.io.jsontext import map_strings
 from jamroom.rooms.recording.flow import Flow, Hook
 from jamroom.rooms.seats.masking import PLACEHOLDER, Masker
 from jamroom.rooms.seats.secrets import spellings
@@ -54,7 +55,7 @@ class Masking(Masker, Hook):
                 raise CannotRestore(f"{placeholder[0]}, and this file cannot restore it. Record it again.")
             return text
 
-        return _map_strings(response, lambda text: PLACEHOLDER.sub(original, text))
+        return map_strings(response, lambda text: PLACEHOLDER.sub(original, text))
 
     def _secrets_sent(self, request: Request, known: Collection[str]) -> list[str]:
         """Only those known before the reply count, since a replay has not seen the reply yet."""
@@ -94,11 +95,3 @@ class Masking(Masker, Hook):
         if omitted.variable:
             raise CannotRestore(f"a secret that was not saved. Set {omitted.variable} to the value that it had.")
         raise CannotRestore("a secret from its request, and the request now holds other secrets. Record it again.")
-
-
-def _map_strings(value: Any, change: Callable[[str], str]) -> Any:
-    if type(value) is list:
-        return [_map_strings(each, change) for each in value]
-    if type(value) is dict:
-        return {change(key): _map_strings(each, change) for key, each in value.items()}
-    return change(value) if type(value) is str else value

@@ -2,7 +2,7 @@
 
 import socket
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from secrets import compare_digest, token_hex
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from jamroom.rooms.io.bodies import MOST_BYTES, BodyReader
 from jamroom.rooms.recording.flow import CallRefused, Flow, Pipeline
 from jamroom.rooms.recording.masking import Masking
 from jamroom.rooms.recording.other_requests import OtherRequests, is_replayable
-from jamroom.rooms.recording.relay import ClosedRelay, Relay, answer_with
+from jamroom.rooms.recording.relay import Refuse, Relay, answer_with
 from jamroom.rooms.recording.upstream import LONGEST_HEADER, LOOPBACK, Upstream
 
 AGENT_HEADER, SESSION_HEADER = "X-Jamroom-Agent", "X-Jamroom-Session"
@@ -38,11 +38,11 @@ class Address(NamedTuple):
 
 
 class Proxy:
-    """With `refuse`, nothing is sent on: it is given the method and path of such a request, and makes the error."""
+    """With `refuse`, nothing is sent on."""
 
     def __init__(
         self, pipeline: Pipeline, masking: Masking, upstreams: Sequence[Upstream], address: Address | None = None,
-        others: OtherRequests | None = None, refuse: Callable[[str], Exception] | None = None,
+        others: OtherRequests | None = None, refuse: Refuse | None = None,
     ) -> None:  # fmt: skip
         self.others, self._refuse = others or OtherRequests(masking), refuse
         self.other_request = ""  # the latest that was not a call to a model
@@ -78,9 +78,8 @@ class Proxy:
         upstream = self._upstreams[name]
         path = "".join(f"/{part}" for part in rest[:-2]).removeprefix(upstream.provider.base_path)
         self._masking.learn_from(request.headers, request.query)
-        relay = ClosedRelay(request, upstream, path, self._refuse) if self._refuse else Relay(request, upstream, path)
         try:
-            return await self._route(relay)
+            return await self._route(Relay(request, upstream, path, self._refuse))
         except CallRefused as refused:
             return _refusal(400, f"jamroom: {refused}")
 

@@ -26,6 +26,7 @@ _NOT_PASSED_ON = (
     "upgrade", "host", "expect",
 )  # fmt: skip
 
+Refuse = Callable[[str], Exception]  # given a request's method and path, it makes the error
 Socket = web.WebSocketResponse | ClientWebSocketResponse
 
 
@@ -38,18 +39,20 @@ def _passed_on(headers: Mapping[str, str]) -> CIMultiDict[str]:
 
 
 class Relay:
-    """One request's trip to the server. `path` is what follows the base URL."""
+    """One request's trip to the server. `path` is what follows the base URL. With `refuse`, nothing is sent."""
 
-    def __init__(self, request: web.BaseRequest, upstream: Upstream, path: str) -> None:
-        self.request, self.path, self._upstream = request, path, upstream
+    def __init__(self, request: web.BaseRequest, upstream: Upstream, path: str, refuse: Refuse | None) -> None:
+        self.request, self.path, self._upstream, self._refuse = request, path, upstream, refuse
         self._headers = _passed_on(request.headers)
         self._api: Api | None = None
         self._done: Callable[[CallOutcome], None] | None = None
         self._reader: BodyReader | None = None
         self._status, self._started = 0, 0.0
 
-    @property
     def _url(self) -> URL:
+        """Nothing reaches the server without asking for this."""
+        if self._refuse:
+            raise self._refuse(f"{self.request.method} {self.path}")
         return self._upstream.url(self.path, self.request.rel_url.raw_query_string, "Authorization" in self._headers)
 
     def read_answer(self, api: Api | None, done: Callable[[CallOutcome], None]) -> None:
@@ -66,10 +69,10 @@ class Relay:
         return await self.send(msgspec.json.encode(body))
 
     async def send(self, body: bytes | AsyncIterator[bytes] | None) -> web.StreamResponse:
-        request, self._started = self.request, time.monotonic()
+        request, url, self._started = self.request, self._url(), time.monotonic()
         try:
             async with self._upstream.session.request(
-                request.method, self._url, headers=self._headers, data=body, allow_redirects=False
+                request.method, url, headers=self._headers, data=body, allow_redirects=False
             ) as answer:
                 return await self._pass_back(answer)
         except asyncio.CancelledError:
@@ -125,10 +128,11 @@ class Relay:
 
     async def join_websockets(self) -> web.StreamResponse:
         """Pass messages both ways, unread, until either side closes."""
+        url = self._url()
         offered = [each.strip() for each in self.request.headers.get("Sec-WebSocket-Protocol", "").split(",") if each]
         try:
             server = await self._upstream.session.ws_connect(
-                self._url, headers=self._headers, protocols=offered, max_msg_size=0
+                url, headers=self._headers, protocols=offered, max_msg_size=0
             )
         except WSServerHandshakeError as refusal:  # a client may then fall back to HTTP
             return web.Response(status=refusal.status if refusal.status >= 300 else 502)
@@ -139,22 +143,6 @@ class Relay:
             await client.prepare(self.request)
             await asyncio.gather(_forward(client, server), _forward(server, client), return_exceptions=True)
         return client
-
-
-class ClosedRelay(Relay):
-    """For a test. These two methods are the only ways to the server."""
-
-    def __init__(
-        self, request: web.BaseRequest, upstream: Upstream, path: str, refuse: Callable[[str], Exception]
-    ) -> None:
-        super().__init__(request, upstream, path)
-        self._refuse = refuse
-
-    async def send(self, body: bytes | AsyncIterator[bytes] | None) -> web.StreamResponse:
-        raise self._refuse(f"{self.request.method} {self.path}")
-
-    async def join_websockets(self) -> web.StreamResponse:
-        return await self.send(None)
 
 
 async def _forward(source: Socket, target: Socket) -> None:

@@ -6,12 +6,15 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jamroom.engine.core.errors import BadInput
+from msgspec import Struct
+
+from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.core.spec import Live, MasterSeat, RoomSpec, ToolSeat
-from jamroom.rooms.seats.function import IN_PROCESS
-from jamroom.rooms.seats.master import InProcessMaster
+from jamroom.engine.log.header import Header
+from jamroom.rooms.seats.function import IN_PROCESS, Answerer, FunctionSeat, reference_to
+from jamroom.rooms.seats.master import InProcessMaster, Master
 from jamroom.rooms.seats.references import BUILTIN, builtin_function, check_function, locate_function, shown_word
-from jamroom.rooms.seats.rule import RuleRunner
+from jamroom.rooms.seats.rule import Rule, RuleRunner
 from jamroom.rooms.seats.seat import HumanSeat, Seat
 from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.seats.server import address_of, keys_sent, variables_sent
@@ -120,3 +123,40 @@ def _action(live: Live, folder: str) -> str:
 
 def _secrets(spec: RoomSpec) -> Secrets:
     return Secrets(key for live in spec.live_seats().values() for key in keys_sent(live))
+
+
+class OwnFunctions(Struct, frozen=True):
+    agents: Mapping[str, Answerer] = {}
+    speaker: Rule | str | None = None  # text is a value for the policy's key
+    master: Master | str | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.agents) or callable(self.speaker) or callable(self.master)
+
+    def under(self, settings: Mapping[str, object] | None) -> dict[str, object]:
+        """The caller's settings come last, so that one of them can keep a stage from the rule."""
+        given = {key: value for key, value in (("speaker", self.speaker), ("master", self.master)) if value is not None}
+        own = {key: value if isinstance(value, str) else reference_to(value, key) for key, value in given.items()}
+        return {**own, **(settings or {})}
+
+    def _seats(self) -> dict[str, Seat]:
+        seats: dict[str, Seat] = {seat: FunctionSeat(function) for seat, function in self.agents.items()}
+        if callable(self.speaker):
+            seats[reference_to(self.speaker, "speaker")] = FunctionSeat(RuleRunner(self.speaker))
+        if callable(self.master):
+            seats[reference_to(self.master, "master")] = InProcessMaster(self.master)
+        return seats
+
+    def seats(self, header: Header, scorer: "Scorer | None" = None) -> dict[str, Seat]:
+        """New seats for one room."""
+        own = self._seats()
+        return seats_for(header.room, header.folder, own, scorer) | own
+
+    def check(self, room: object, header: Header, trust: bool) -> None:
+        """Refuse unknown agents, and a room that needs consent without `trust`: a library call cannot ask."""
+        spec = header.room
+        for seat in self.agents:
+            if seat not in spec.seats():
+                raise unknown("agent", seat, spec.seats())
+        if (actions := needs_consent(spec, self._seats(), header.folder)) and not trust:
+            raise BadInput(f"{room} would {'; '.join(actions)}. Pass trust=True to allow that.")

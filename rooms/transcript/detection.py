@@ -15,7 +15,7 @@ from jamroom.rooms.importers.records import Damaged, Entry, Record
 from jamroom.rooms.importers.registry import IMPORTERS
 from jamroom.rooms.importers.transcriber import ImportedRoster
 from jamroom.rooms.io.files import is_binary, reading
-from jamroom.rooms.io.jsontext import parse_json
+from jamroom.rooms.io.jsontext import as_list, parse_json
 from jamroom.rooms.transcript.codec import ENCODER, FORMAT, decode_header, is_header
 from jamroom.rooms.transcript.notebook import is_notebook, read_notebook
 from jamroom.rooms.transcript.page_decoders import ForeignPageDecoder, NativePageDecoder
@@ -187,7 +187,7 @@ def _reformatted_pages(sample: Sample) -> FilePages | None:
     """Our own transcript after a tool such as jq made it an array or indented it. None for any other file."""
     if not (_NOT_LINES.match(sample.head) and _OURS.search(sample.head, 0, 4096)):
         return None
-    values = [each for value in sample.values for each in (value if type(value) is list else [value])]
+    values = [each for value in sample.values for each in as_list(value)]
     if not (values and is_header(values[0])):
         return None
     lines = ENCODER.encode_lines([value for value in values[1:] if type(value) is not Damaged])

@@ -10,6 +10,7 @@ from jamroom.engine.llm.content import Fields, fields_of, name_of, objects_in
 from jamroom.rooms.importers.guesses import guess_warning
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import Caption, ChatStart, Entry, Record, SourceStop
+from jamroom.rooms.io.jsontext import as_list
 from jamroom.rooms.transcript.whole import WholeFileImport
 
 _CELLS = re.compile(rb'"cells"\s*:\s*\[\s*[{\]]')
@@ -74,4 +75,4 @@ def _stream(outputs: list[Fields], name: str) -> str:
 
 
 def _joined(lines: Any) -> str:
-    return "".join(line for line in (lines if type(lines) is list else [lines]) if type(line) is str)
+    return "".join(line for line in as_list(lines) if type(line) is str)

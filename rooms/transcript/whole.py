@@ -11,20 +11,10 @@ from jamroom.engine.text.wording import counted
 from jamroom.rooms.importers.attribution import AttributionState, attribute
 from jamroom.rooms.importers.guesses import guess_warning
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import (
-    ChatEntry,
-    ChatStart,
-    Damaged,
-    Entry,
-    ModelCall,
-    Notice,
-    Record,
-    SourceStop,
-    WireCall,
-)
+from jamroom.rooms.importers.records import CallEntry, ChatEntry, ChatStart, Damaged, Entry, Notice, Record, SourceStop
 from jamroom.rooms.importers.transcriber import ImportedRoster, transcribe
 
-Entries = list[ChatEntry | ModelCall | WireCall]
+Entries = list[ChatEntry | CallEntry]
 
 
 class WholeFileImport:
@@ -33,9 +23,8 @@ class WholeFileImport:
         self.damage: list[Damaged] = []
         self.notices: list[str] = []
         self.chats: list[tuple[ChatStart, Entries]] = []
-        self._split_into_chats(
-            _split_at_restarts(_split_by_thread(list(importer.read(sample) if entries is None else entries)))
-        )
+        read = list(importer.read(sample) if entries is None else entries)
+        self._split_into_chats(_split_at_restarts(_split_by_thread(read)))
         if not self.chats:
             fault = [f"Line {each.line} is damaged: {each.cause}." for each in self.damage[:1]]
             why = [text[:1].upper() + text[1:] for text in self.notices[:1]]
@@ -59,7 +48,7 @@ class WholeFileImport:
             else:
                 if isinstance(entry, Record):
                     entry, pending = attribute(entry, pending)
-                if not begun and isinstance(entry, Record | ModelCall | WireCall):
+                if not begun and isinstance(entry, Record | CallEntry):
                     self.chats.append((replace(chat, number=len(self.chats) + 1), kept))
                     begun = True
                 kept.append(entry)
@@ -79,7 +68,7 @@ class WholeFileImport:
             title, entries = f"{title} #{number}", self.chats[number - 1][1]
         else:
             entries = [entry for chat, own in self.chats for entry in (chat, *own)]
-        kept = [entry for entry in entries if not isinstance(entry, ModelCall | WireCall)]
+        kept = [entry for entry in entries if not isinstance(entry, CallEntry)]
         if len(kept) < len(entries):
             from jamroom.rooms.importers.calls import transcribe_calls  # few formats need it
 

@@ -1,13 +1,19 @@
-"""Writing a transcript as its room runs."""
+"""Writing a transcript as its room runs, without the keys that a person typed into a task, a brief or a message."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from jamroom.engine.core.events import Event
+import msgspec
+from msgspec.structs import replace
+
+from jamroom.engine.core.events import Event, Message, SpecChanged
 from jamroom.engine.log.header import Header
+from jamroom.rooms.io.escaping import escaped_json
 from jamroom.rooms.io.outputs import Output, SaveFailed
-from jamroom.rooms.transcript.typed_keys import MaskingEncoder
+from jamroom.rooms.seats.secrets import MASK, Secrets
+from jamroom.rooms.transcript.codec import encode_events, encode_header
 
 
 class TranscriptWriter:
@@ -63,3 +69,51 @@ class TranscriptWriter:
         if self._unsaved and not self._output.file.closed:
             self._save(bytes(self._unsaved))
         self._output.close()
+
+
+_JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"(:?)')  # a field's name is followed by a colon
+
+
+class MaskingEncoder:
+    """Seats mask their own replies, and simulated agents only repeat what was typed. So until a key has been typed,
+    only people's words are searched. A recording is left alone: it is masked call by call, and refers to offsets.
+    """
+
+    def __init__(self, header: Header) -> None:
+        self._secrets, self._agents = Secrets(), set(() if header.source else header.room.ids)
+        self._is_a_recording, self._has_keys = header.has_requests, False
+        self.header = encode_header(header) if self._is_a_recording else self._masked(encode_header(header))
+
+    def events(self, events: Sequence[Event]) -> bytes:
+        if not (self._is_a_recording or self._has_keys):
+            self._masked(encode_events([event for event in events if self._may_be_typed(event)]))
+        if not self._has_keys:
+            return encode_events(events)
+        return self._masked(encode_events([self._with_mentions_moved(event) for event in events]))
+
+    def _may_be_typed(self, event: Event) -> bool:
+        return event.author not in self._agents if type(event) is Message else type(event) is SpecChanged
+
+    def _masked(self, data: bytes) -> bytes:
+        if not self._secrets.spans(data.decode()):
+            return data
+        for found in _JSON_STRING.finditer(data):  # a key may be recognised only after an earlier mention of it
+            self._masked_string(found)
+        return _JSON_STRING.sub(self._masked_string, data)
+
+    def _masked_string(self, found: re.Match[bytes]) -> bytes:
+        if found[1] or not (spans := self._secrets.spans(text := msgspec.json.decode(found[0]))):
+            return found[0]
+        self._has_keys = True
+        self._secrets.learn(text[start:end] for start, end in spans if end - start >= 8)
+        return escaped_json(msgspec.json.encode(self._secrets.hidden(text)))
+
+    def _with_mentions_moved(self, event: Event) -> Event:
+        if type(event) is not Message or not event.spans:
+            return event
+        keys, moved = self._secrets.spans(event.text), []
+        for mention in event.spans:
+            if not any(start < mention.end and mention.start < end for start, end in keys):
+                shift = sum(len(MASK) - (end - start) for start, end in keys if end <= mention.start)
+                moved.append(replace(mention, start=mention.start + shift, end=mention.end + shift))
+        return replace(event, spans=tuple(moved))

@@ -11,7 +11,7 @@ import termios
 import pytest
 
 import jamroom
-from jamroom.rooms.io.shell import command_line
+from jamroom.rooms.io.escaping import command_line
 from tests.rooms.seats.making import eventually
 
 JAMROOM = [sys.executable, "-m", "jamroom"]

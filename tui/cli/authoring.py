@@ -10,8 +10,8 @@ from typer import Argument, Option
 
 from jamroom.engine.core.prompts import SYSTEM, TURN
 from jamroom.engine.text.wording import counted
+from jamroom.rooms.io.escaping import command_line
 from jamroom.rooms.io.outputs import refuse_to_overwrite, replacing
-from jamroom.rooms.io.shell import command_line
 from jamroom.rooms.roomfile.catalogue import STARTER, listings
 from jamroom.rooms.roomfile.cautions import warnings_for
 from jamroom.rooms.roomfile.loader import Options, read_room

@@ -12,9 +12,8 @@ from jamroom.rooms.experiments.bench.experiment import jobs_for, run_plan
 from jamroom.rooms.experiments.bench.figure import write_figure
 from jamroom.rooms.experiments.bench.measures import grid_of, headline_of, measure_named, measures_of
 from jamroom.rooms.experiments.bench.plan import BenchPlan, plan_for
-from jamroom.rooms.experiments.bench.results import Bench, sweep_of
+from jamroom.rooms.experiments.bench.results import Bench, sweep_of, write_table
 from jamroom.rooms.experiments.bench.saved_runs import default_folder, make_folder
-from jamroom.rooms.experiments.bench.table import write_table
 from jamroom.rooms.io.outputs import refuse_to_overwrite
 from jamroom.rooms.roomfile.loader import inputs_of, read_room
 from jamroom.rooms.roomfile.settings import parse_grid

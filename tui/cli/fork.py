@@ -12,9 +12,9 @@ from typer import Argument, Option
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.log.log import Log
 from jamroom.rooms.experiments.fork import Fork
+from jamroom.rooms.io.escaping import command_line
 from jamroom.rooms.io.files import STANDARD_INPUT
 from jamroom.rooms.io.outputs import refuse_to_overwrite
-from jamroom.rooms.io.shell import command_line
 from jamroom.rooms.roomfile.change import Change
 from jamroom.rooms.roomfile.loader import Options
 from jamroom.rooms.seats.seating import files_named, seats_for

@@ -9,9 +9,9 @@ from typer import Option
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.log.log import Log
+from jamroom.rooms.io.escaping import command_line
 from jamroom.rooms.io.files import STANDARD_INPUT
 from jamroom.rooms.io.outputs import refuse_to_overwrite
-from jamroom.rooms.io.shell import command_line
 from jamroom.rooms.roomfile.loader import inputs_of
 from jamroom.rooms.transcript.containers import SeveralTranscripts
 from jamroom.rooms.transcript.reader import TranscriptReader

@@ -18,8 +18,7 @@ from jamroom.tui.cli import options as o
 from jamroom.tui.cli.reading import read_transcript
 from jamroom.tui.cli.terminal import complain, emit_json, progress_bar
 from jamroom.tui.reports import why_hints
-from jamroom.tui.reports.matrix import matrix_lines
-from jamroom.tui.reports.plot import plot_lines
+from jamroom.tui.reports.charts import matrix_lines, plot_lines
 from jamroom.tui.reports.printing import emit, print_summary, width
 from jamroom.tui.reports.runs import run_lines, total_lines
 from jamroom.tui.text.colours import PRINTED

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import typer
 
-from jamroom.rooms.io.shell import command_line
+from jamroom.rooms.io.escaping import command_line
 from jamroom.tui.cli.signals import hangup_when_terminal_closes, on_exit_signal
 from jamroom.tui.cli.terminal import complain, invocation, need_terminal
 

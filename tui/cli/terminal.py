@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.rooms.io.escaping import escaped_json
-from jamroom.rooms.io.shell import command_line
+from jamroom.rooms.io.escaping import command_line, escaped_json
 
 if TYPE_CHECKING:
     from jamroom.engine.log.header import Header

@@ -15,7 +15,7 @@ from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.scoring.summary import Summary
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.export.wording import outcome_of
-from jamroom.tui.reports.why_hints import Hint, no_hint
+from jamroom.tui.reports.why_hints import Hint
 from jamroom.tui.text.colours import BOLD, ITALIC, PRINTED
 from jamroom.tui.text.prose import body, hanging, hidden_line, tags
 from jamroom.tui.text.safe import fitted, line, safe
@@ -124,12 +124,12 @@ def print_rows(rows: Mapping[str, Text | str]) -> None:
         emit(hanging(line((f"{label:<9}", PRINTED.dim)), line(text), width()))
 
 
-def print_summary(summary: Summary, hint: Hint = no_hint) -> None:
+def print_summary(summary: Summary, hint: Hint) -> None:
     print_rows(summary_rows(summary))
-    print_findings(summary, hint=hint)
+    print_findings(summary, hint)
 
 
-def print_findings(summary: Summary, chats: int = 1, hint: Hint = no_hint) -> None:
+def print_findings(summary: Summary, hint: Hint, chats: int = 1) -> None:
     """`chats` is how many a recorded program served."""
     colours, chats = PRINTED, max(chats, summary.chats)
     if (suspect := summary.suspect) and summary.went_wrong:

@@ -8,7 +8,7 @@ from jamroom.engine.findings.finding import Finding
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.trace_result import Trace
 from jamroom.engine.visibility.rules import NO_CALL_SINCE, NO_CALL_YET, OTHER_CHAT
-from jamroom.rooms.io.shell import command_line
+from jamroom.rooms.io.escaping import command_line
 from jamroom.tui.text.colours import PRINTED
 from jamroom.tui.text.safe import line
 
@@ -16,10 +16,6 @@ ABOUT_A_MISSING_MESSAGE = ("never_relayed", "empty_view", "lost_detail", "unretu
 WANTED = "WORDS OF A GOOD REPLY"
 
 Hint = Callable[[Finding], list[Text]]
-
-
-def no_hint(finding: Finding) -> list[Text]:
-    return []
 
 
 def for_findings(log: Log, source: list[str]) -> Hint:

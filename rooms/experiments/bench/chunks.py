@@ -21,9 +21,9 @@ from jamroom.rooms.experiments.bench.totals import VariantTotals
 from jamroom.rooms.experiments.bench.variants import FilledRooms, Variant
 from jamroom.rooms.roomfile.cases import Case
 from jamroom.rooms.run.room import Room
-from jamroom.rooms.seats.own import OwnFunctions
 from jamroom.rooms.seats.scorer import ScoreFunction, Scorer
 from jamroom.rooms.seats.seat import Seat
+from jamroom.rooms.seats.seating import OwnFunctions
 
 KERNEL_CELLS = 80_000  # members times rooms; about as much as stays in the processor's cache
 PLAYED_ROOMS = 60

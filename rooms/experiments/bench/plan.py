@@ -16,7 +16,7 @@ from jamroom.rooms.roomfile.cases import Case
 from jamroom.rooms.roomfile.catalogue import AS_WRITTEN
 from jamroom.rooms.roomfile.loader import Options, RoomFile
 from jamroom.rooms.roomfile.settings import as_typed
-from jamroom.rooms.seats.own import OwnFunctions
+from jamroom.rooms.seats.seating import OwnFunctions
 
 ENGINES = ("batch", "tick")
 MOST_POINTS = 1000

@@ -10,14 +10,14 @@ from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.header import Header
 from jamroom.engine.scoring.bench_rules import BenchRules, Kernel
 from jamroom.engine.stages.kinds import bench_rules_for
-from jamroom.rooms.io.shell import command_line
+from jamroom.rooms.io.escaping import command_line
 from jamroom.rooms.roomfile.cases import Case
 from jamroom.rooms.roomfile.catalogue import AS_WRITTEN, arm_named, arms_of
 from jamroom.rooms.roomfile.change import Change
 from jamroom.rooms.roomfile.controls import control_room
 from jamroom.rooms.roomfile.loader import Options, RoomFile
 from jamroom.rooms.roomfile.settings import as_typed
-from jamroom.rooms.seats.own import OwnFunctions
+from jamroom.rooms.seats.seating import OwnFunctions
 
 Point = Mapping[str, object]
 FilledRooms = dict[tuple[str, str, int], RoomSpec]

@@ -13,6 +13,7 @@ from jamroom.rooms.importers.records import UNNAMED, Entry, Record
 from jamroom.rooms.importers.reprs import whole_repr
 from jamroom.rooms.importers.shapes import MessageFormat
 from jamroom.rooms.importers.times import time_in
+from jamroom.rooms.io.jsontext import as_list
 
 MODERATOR = "Moderator"  # ChatArena shows it every message
 
@@ -29,7 +30,7 @@ def _readers(visible_to: Any) -> list[str] | None:
         visible_to = whole_repr(visible_to) if visible_to.endswith("]") else visible_to
     if visible_to in ("all", "", None):
         return None
-    return [name for each in (visible_to if type(visible_to) is list else [visible_to]) if (name := name_of(each))]
+    return [name for each in as_list(visible_to) if (name := name_of(each))]
 
 
 def _read_message(message: Fields) -> Sequence[Entry] | None:

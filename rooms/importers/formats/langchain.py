@@ -23,6 +23,7 @@ from jamroom.rooms.importers.importer import Importer, Sample, combine_importers
 from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record, SourceStop, records_of
 from jamroom.rooms.importers.reprs import whole_repr
 from jamroom.rooms.importers.shapes import MessageFormat
+from jamroom.rooms.io.jsontext import as_list
 
 NODE = "_node"  # keys that we add to a message: the node that made it
 NESTED = "_nested"  # a later state may repeat it with another id
@@ -143,7 +144,7 @@ def _unwrap(value: Any) -> Any:
 def _node_messages(node: str, state: Any, nested: bool = False) -> Any:
     """A node's update as a list of its messages, and then its choice of the next node."""
     made = fields_of(state).get("messages") or []
-    listed = [as_message_dict(message) for message in (made if type(made) is list else [made])]
+    listed = [as_message_dict(message) for message in as_list(made)]
     tagged = [{NODE: node, NESTED: nested} | message for message in objects_in(listed)]
     chosen = next((state[key] for key in _ROUTE_KEYS if type(fields_of(state).get(key)) is str), "")
     routes = [{NODE: node, ROUTE: chosen}] if chosen and chosen != node else []

@@ -16,7 +16,7 @@ from jamroom.rooms.importers.records import ChatStart, Damaged, Entry, Notice, R
 from jamroom.rooms.importers.snapshots import MessageList, deduplicate
 from jamroom.rooms.importers.times import time_of
 from jamroom.rooms.importers.traces.spans import node_in
-from jamroom.rooms.io.jsontext import parse_json
+from jamroom.rooms.io.jsontext import as_list, parse_json
 
 _KEYS = ("thread_id", "checkpoint_ns", "checkpoint_id")
 _ORDER = "thread_id, checkpoint_id, rowid"
@@ -41,7 +41,7 @@ def _decoded(kind: str, data: bytes, depth: int = 0) -> Any:
 
 def _messages(value: Any, about: Fields, time: float | None) -> MessageList:
     unnumbered = {NESTED: True}  # a later checkpoint gives such a message again, with an id
-    listed = objects_in([as_message_dict(each) for each in (value if type(value) is list else [value])])
+    listed = objects_in([as_message_dict(each) for each in as_list(value)])
     entries = (
         entry for each in listed for entry in read_message(about | each | ({} if each.get("id") else unnumbered)) or ()
     )

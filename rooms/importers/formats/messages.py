@@ -25,7 +25,7 @@ from jamroom.engine.llm.content import (
 from jamroom.rooms.importers.records import ASSISTANT, HUMANS, UNNAMED, Entry, Record, SourceStop, records_of
 from jamroom.rooms.importers.shapes import LIST_KEYS, MessageFormat
 from jamroom.rooms.importers.times import TIME_KEYS, time_in
-from jamroom.rooms.io.jsontext import json_in
+from jamroom.rooms.io.jsontext import as_list, json_in
 
 _SPEAKER_KEYS = ("speaker", "name", "sender", "author", "agent", "agent_name", "from", "source", "user", "username")
 TEXT_KEYS = ("content", "text", "message", "value", "body", "parts", "utterance")
@@ -110,7 +110,7 @@ def _read_in_full(message: Fields) -> Sequence[Entry]:
         plain, raw = plain_record(record.author, record.text), type(content) is not str and record.text.startswith("{")
         record = replace(record, kind=plain.kind, tool=plain.tool, raw=raw)
     if addressees := next(filter(None, map(message.get, _ADDRESSEE_KEYS)), None):
-        names = map(name_of, addressees if type(addressees) is list else [addressees])
+        names = map(name_of, as_list(addressees))
         record = replace(record, addressees=tuple(name for name in names if name not in ("", "all", GROUP_MANAGER)))
     if (role or name).lower() in _NOTE_ROLES:
         return (replace(record, kind="note"),)

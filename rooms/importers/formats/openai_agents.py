@@ -11,7 +11,7 @@ from jamroom.rooms.importers.formats.messages import read_message
 from jamroom.rooms.importers.importer import Importer, Sample, combine_importers, json_importer
 from jamroom.rooms.importers.records import ASSISTANT, ChatStart, Damaged, Entry, Record, SourceStop
 from jamroom.rooms.importers.times import time_of
-from jamroom.rooms.io.jsontext import json_in
+from jamroom.rooms.io.jsontext import as_list, json_in
 
 
 def _item(item: Any) -> Sequence[Entry]:
@@ -29,7 +29,7 @@ def _read_states(sample: Sample) -> Iterator[Entry]:
     for state in filter(_is_state, sample.objects):
         yield ChatStart()
         given = first_of(state, "original_input", "originalInput")
-        yield from (entry for item in (given if type(given) is list else [given]) for entry in _item(item))
+        yield from (entry for item in as_list(given) for entry in _item(item))
         costs = {
             name_of(output[-1].get("id")): response.get("usage")
             for response in objects_in(state.get("model_responses"))

@@ -15,6 +15,7 @@ from jamroom.engine.text.wording import counted, excerpt
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import Entry, Notice, WireCall
 from jamroom.rooms.io.bodies import BodyReader
+from jamroom.rooms.io.jsontext import as_list
 from jamroom.rooms.seats.masking import Masker
 
 _YAML = re.compile(r"(?:#.*\n|---.*\n|version:.*\n|\s)*+interactions:\s++- (?:id|request|response):")
@@ -32,7 +33,7 @@ class _Message:
     def read(self, streamed_by: Api | None = None) -> BodyReader:
         body = first_of(self.fields, "body", "content")
         body = body.get("string") if type(body) is dict else body
-        data = b"".join(map(_as_bytes, body if type(body) is list else [body]))
+        data = b"".join(map(_as_bytes, as_list(body)))
         # Some clients' bodies are saved unpacked, under a header that still says that they are packed.
         reader = BodyReader(self.headers.get("Content-Encoding", "") if type(body) is bytes else "", streamed_by)
         reader.feed(data)
@@ -46,7 +47,7 @@ class _Message:
 
 
 def _strings(value: Any) -> list[str]:
-    return [each for each in (value if type(value) is list else [value]) if type(each) is str]
+    return [each for each in as_list(value) if type(each) is str]
 
 
 def _as_bytes(value: Any) -> bytes:

@@ -4,7 +4,7 @@ from rich.text import Text
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.findings.never_shared import missed_facts
-from jamroom.tui.reports.matrix import matrix_lines
+from jamroom.tui.reports.charts import matrix_lines
 from jamroom.tui.screens.room.details import detail_lines
 from jamroom.tui.screens.room.display import NARROWEST_PANE, STILL_READING, Commands
 from jamroom.tui.screens.room.program_commands import ProgramCommands
