@@ -78,7 +78,11 @@ def bench(
             write_figure(result, grid, measure, plot, force)
     if failed := sum(arm.stops.get("failed", 0) for arm in result.arms.values()):
         complain(f"{failed:,} of the rooms stopped as failed. Watch one to see why.")
-    if failed or any(arm.unscored for arm in result.arms.values()):
+    # A control ends after one call for each seat, which may be too few for its room to stop as failed.
+    dead = [name for name, arm in result.arms.items() if arm.measures.get("failed_calls", 0) >= arm.turns > 0]
+    if dead and not failed:
+        complain(f"no call was answered in {', '.join(dead)}.")
+    if failed or dead or any(arm.unscored for arm in result.arms.values()):
         raise Exit(1)
 
 
