@@ -30,6 +30,7 @@ class BaseApp(App[None]):
         super().__init__()
         self.keymap = remapped(preferences.keymap())
         self.played: list[Playback] = []
+        self.notice_is_passing = False  # the notice on screen only answers the last key, so the next key clears it
         self._allowed = set(allowed)
 
     def with_consent(self, spec: RoomSpec, then: Callable[[], object], folder: str) -> None:

@@ -29,6 +29,7 @@ WORDS = {
     "finding": "A problem that jamroom found in the run, such as a loop.",
     "fork": "A copy of the run up to a tick, which continues with a change that you make.",
 }
+ROOM_WORDS = {"bar", "desk", "hop", "ladder", "cue", "stage"}  # these mean nothing in a recording or an imported log
 MEASURES = {
     **{name: gauge.meaning for name, gauge in GAUGES.items()},
     "strain": "How close the room has come to splitting into two equal camps, since its last decision.",
@@ -61,7 +62,8 @@ def help_sheet(
         lines += words("In this room", terms or {})
         for title, commands in GROUPS.items():
             lines += section(title, keys(command for command in commands if command.id not in FIRST_KEYS))
-        lines += words("Words", WORDS) + words("Gauges", MEASURES)
+        meant = {word: about for word, about in WORDS.items() if word not in ROOM_WORDS or word not in idle}
+        lines += words("Words", meant) + words("Gauges", MEASURES)
         return lines + section("Marks", [
             (line(colours.stance(1), " ", colours.stance(-1), " ", colours.stance(0)), "For, against, and no stance"),
             (line(("@bo", colours.accent + BOLD)), "A mention that pings"),

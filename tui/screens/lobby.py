@@ -29,6 +29,7 @@ MOST_UNFOLDED = 5
 NAME_WIDTH = 21
 FEATURED = ("incident", "werewolf", "launch", "studio")
 RECENT = 5
+ROOMY_HEIGHT = 30
 
 
 class Lobby(Screen[None]):
@@ -62,24 +63,32 @@ class Lobby(Screen[None]):
         self.app.theme_changed_signal.subscribe(self, lambda theme: self.on_screen_resume())
 
     def on_screen_resume(self) -> None:
-        colours, keymap = colours_of(self.app), self.app.keymap
+        colours = colours_of(self.app)
         tagline = "See why an agent spoke, what it had read, and why the room stopped."
         self.query_one("#masthead", Static).update(masthead(tagline, colours))
-        keys = {"↑↓": "choose", "enter": "play", "b": "bench", "o": "open a file"}
-        keys |= {labels(command, keymap)[0]: command for command in ("theme", "help", "quit")}
-        self.query_one("#keys", Static).update(hints(keys, colours))
-
         groups = {
             "what to do": [Option(self._entry(each.name, each.about), name) for name, each in START_OPTIONS.items()],
             "recent": [Option(self._entry(*name_and_time(path)), f"{FILE}{path}") for path in recent(RECENT)],
             "rooms": list(self._rooms()),
         }
+        if self.size.height < ROOMY_HEIGHT:  # recent runs would push every room out of sight
+            groups["recent"] = groups.pop("recent")
         options = []
         for title, own in groups.items():
             options += [Option(line((title.upper(), colours.dim + BOLD)), disabled=True), *own] if own else []
         chosen = self._choices.highlighted_option
         self._choices.set_options(options)
         self._choices.highlighted = next((at for at, each in enumerate(options) if chosen and each.id == chosen.id), 1)
+
+    def _show_keys(self, option: Option) -> None:
+        choice, keys = _room_for(option), {"↑↓": "choose"}
+        if choice == OPEN or choice.startswith(FILE):
+            keys["enter"] = "open"
+        elif choice not in START_OPTIONS:
+            keys |= {"enter": "open or fold" if (option.id or "").startswith(FAMILY) else "play", "b": "bench"}
+        keys["o"] = "open a file"
+        keys |= {labels(command, self.app.keymap)[0]: command for command in ("theme", "help", "quit")}
+        self.query_one("#keys", Static).update(hints(keys, colours_of(self.app)))
 
     def _rooms(self) -> Iterator[Option]:
         """A room with many variants, such as crew-anarchy and its kin, is one entry that opens."""
@@ -103,6 +112,7 @@ class Lobby(Screen[None]):
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         choice = _room_for(event.option)
+        self._show_keys(event.option)
         if choice in START_OPTIONS:
             self._preview.explain(START_OPTIONS[choice])
             return

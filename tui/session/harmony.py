@@ -29,6 +29,8 @@ NUMBERS = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight",
 
 def gauges_to_show(scene: Scene) -> list[str]:
     """The three that say most about this kind of run, or all that have a value."""
+    if scene.records.requests and scene.call is None:
+        return []
     measured = {*with_signal(scene.history), *with_signal([scene.now], whole=True)}
     if scene.viewpoint.whole_run:
         return [name for name in GAUGES if name in measured]
@@ -92,13 +94,13 @@ def trouble(scene: Scene) -> str:
     return ""
 
 
-def sentence(scene: Scene) -> str:
+def sentences(scene: Scene) -> list[str]:
     state = scene.known
     if scene.records.requests:
         said = list(_call(scene.call)) if scene.call else ["No call yet."]
     else:
         said = [*(list(_options(state)) or _stances(state)), *_facts(scene), *_tools(state)]
-    return " ".join(said or _talk(scene))
+    return said or list(_talk(scene))
 
 
 def _options(state: Fold) -> Iterator[str]:
@@ -149,7 +151,7 @@ def _facts(scene: Scene) -> Iterator[str]:
         for fact in private
     )
     if local:
-        yield f"{_number(local)} {'fact has' if local == 1 else 'facts have'} not reached everyone."
+        yield f"{_number(local + unsaid)} {'fact has' if local + unsaid == 1 else 'facts have'} not reached everyone."
     elif unsaid:
         yield f"{_number(unsaid)} {'fact is' if unsaid == 1 else 'facts are'} still unsaid."
 
@@ -191,7 +193,11 @@ def _talk(scene: Scene) -> Iterator[str]:
     elif len(shares) == 1:
         yield f"Only {next(iter(shares))} has spoken lately."
     else:
-        yield f"{_number(len(shares))} agents have spoken lately, and none is taking a side."
+        first, second = sorted(shares, key=shares.__getitem__, reverse=True)[:2]
+        most = f", {first} the most" if shares[first] > shares[second] else ""
+        yield f"{_number(len(shares))} agents have spoken lately{most}."
+    if away := sum(who in scene.roster.away for who in scene.roster.agents):
+        yield f"{_number(away)} {'is' if away == 1 else 'are'} out of the room."
 
 
 def _number(count: int) -> str:

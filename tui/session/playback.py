@@ -73,9 +73,11 @@ class Playback:
 
     @property
     def thinking(self) -> str | None:
+        """The participant whose reply is awaited. A speaker rule, a tool or a scorer is no participant."""
         if self.recording:
             return next((pending.call.seat for pending in self.recording.pipeline.in_flight), None)
-        return self.room.asking.agent if self.room and self.room.asking else None
+        turn = self.room.asking if self.room else None
+        return turn.agent if turn and turn.agent in self.log.head.roster.names else None
 
     @property
     def held(self) -> "list[Flow]":

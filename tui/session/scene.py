@@ -113,7 +113,15 @@ class Scene:
             return self.findings_under.get(message.seq, [])
         following = self.message(message.seq + 1)
         ends_its_tick = following is None or following.tick > message.tick
-        return [finding for finding in self.findings if finding.noticed == message.tick] if ends_its_tick else []
+        if not ends_its_tick:
+            return []
+        beginning = self.findings_beginning if message.tick == self.tick else []
+        return beginning + [each for each in self.findings if each.noticed == message.tick and each not in beginning]
+
+    @cached_property
+    def findings_beginning(self) -> list[Finding]:
+        """Those that begin at the tick where the user has paused, as after a jump to one."""
+        return [] if self.playback.playing else [each for each in self.all_findings if tick_of(each) == self.tick]
 
     @property
     def findings_counted(self) -> list[Finding]:

@@ -144,7 +144,8 @@ class Ladder(TurnOrder):
         return Ending("idle", f"{cause}, and no cue is left.", quiet=True)
 
     def status(self) -> str:
-        return f"hop {self.chat.hops} of {self.policy.max_hops}"
+        hops, most = self.chat.hops, self.policy.max_hops
+        return f"{hops} of at most {most} mentions in a row" if hops and 2 * hops >= most else ""
 
 
 class UserRule(TurnOrder):

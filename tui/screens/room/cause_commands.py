@@ -73,7 +73,7 @@ class CauseCommands(Commands):
             if text:
                 self._start(Goal(avoid=text[4:]) if text.startswith("not ") else Goal(want=text), at)
 
-        self.display.prompt.ask(label, 'some words; or "not" and some words that are wrong', entered)
+        self.display.prompt.ask(label, 'type the right words, or "not" and the wrong ones', entered)
 
     def _start(self, goal: "Goal", at: int | None) -> None:
         self.display.screen.run_worker(self._prepare(goal, at), group="cause", exclusive=True)

@@ -2,6 +2,7 @@
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
+from textual.geometry import Size
 from textual.message import Message
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
@@ -32,6 +33,8 @@ from jamroom.tui.widgets.prompt import InputLine
 NARROWEST_PANE = 26
 COMFORTABLE_PANE = 40
 SIDE_WIDTHS = {"-slim": 28, "-medium": 36, "-wide": 44}
+ONE_LINE_BARS = 3  # the top bar, the cast and the hints
+BOX_ROWS, BOX_COLUMNS = 2, 4  # taken by a box's border and padding
 
 
 class ProtocolChanged(Message):
@@ -51,7 +54,9 @@ class Display:
         self.scene: Scene
         self._right, self._beats = Vertical(id="right"), Beats()
         self._harmony_strip = HarmonyStrip()
+        self._banner, self._metronome = Banner(), MetronomeBar()
         self._widgets: list[SceneWidget] = []
+        self._side_width, self._drawn_at = 0, Size()
         self._unsaved = ""
         self._protocols = _protocols(playback)
         playback.on_break = self._at_breakpoint
@@ -79,8 +84,8 @@ class Display:
 
                     yield ContextPanel(classes="box")
         yield self._harmony_strip
-        yield Banner()
-        yield MetronomeBar()
+        yield self._banner
+        yield self._metronome
         yield KeyHints()
         yield self.prompt
 
@@ -96,7 +101,8 @@ class Display:
         """The side column is hidden if the chat panes would be too narrow beside it."""
         width, panes = self.app.size.width, len(self.viewpoint.viewers)
         size = "-slim" if width < 100 else "-medium" if width < 160 else "-wide"
-        beside_right = width - SIDE_WIDTHS[size]
+        self._side_width = SIDE_WIDTHS[size]
+        beside_right = width - self._side_width
         classes = {name: name == size for name in SIDE_WIDTHS}
         # Not by a class on the screen, which would restyle every widget at each split.
         self._right.display = beside_right >= panes * (NARROWEST_PANE if panes == 1 else COMFORTABLE_PANE)
@@ -120,11 +126,28 @@ class Display:
         shown = scene.roster.desks if self.viewpoint.desk is None else [self.viewpoint.desk]
         self.viewpoint.read_up_to |= dict.fromkeys(shown, scene.messages)
         self.arrange()
-        for widget in self._widgets:
-            widget.show(scene)
+        self._show(scene)
         if self.playback.unsaved not in ("", self._unsaved):
             self._unsaved = self.playback.unsaved
             self.warn(f"Not saved: {self._unsaved} The room carries on.")
+
+    def _show(self, scene: Scene) -> None:
+        """The side boxes come last, so that each can be told how much room is left for it."""
+        width, height = self._drawn_at = self.app.size
+        boxes = [widget for widget in self._widgets if widget.parent is self._right]
+        for widget in self._widgets:
+            if widget not in boxes:
+                widget.show(scene)
+        left = height - ONE_LINE_BARS - self._banner.lines_wanted(width) - self._metronome.lines_wanted(width)
+        for box in boxes:
+            box.lines_left = left - BOX_ROWS
+            box.show(scene)
+            if self._right.display and box is not boxes[-1] and box.wanted(scene):
+                left -= box.lines_wanted(self._side_width - BOX_COLUMNS) + BOX_ROWS
+
+    def resized(self) -> None:
+        if self._widgets and self._drawn_at != self.app.size:
+            self.redraw()
 
     def moved(self) -> None:
         """Call after any change to the playback."""
@@ -139,8 +162,15 @@ class Display:
     def tell(self, message: str, severity: SeverityLevel = "information") -> None:
         self.app.clear_notifications()
         self.screen.notify(safe_line(message), severity=severity, markup=False)
+        self.app.notice_is_passing = severity == "information"
+
+    def clear_passing_notice(self) -> None:
+        if self.app.notice_is_passing:
+            self.app.notice_is_passing = False
+            self.app.clear_notifications()
 
     def warn(self, message: str) -> None:
+        self.app.notice_is_passing = False
         self.screen.notify(safe_line(message), severity="warning", markup=False, timeout=10)
 
     def handles(self) -> list[str]:

@@ -13,7 +13,7 @@ from jamroom.rooms.experiments.fork import Fork
 from jamroom.rooms.roomfile.loader import Options
 from jamroom.rooms.roomfile.settings import parse_settings
 from jamroom.rooms.run.room import Room
-from jamroom.tui.screens.help import help_sheet
+from jamroom.tui.screens.help import ROOM_WORDS, help_sheet
 from jamroom.tui.screens.room.display import Commands, Display
 from jamroom.tui.screens.room.program_commands import ProgramCommands
 from jamroom.tui.screens.room.widgets.base import SceneWidget
@@ -183,6 +183,7 @@ class RoomCommands(Commands):
 
     def leave(self) -> None:
         viewpoint = self.viewpoint
+        own_seat = self.playback.room.played_by_hand if self.playback.room else None
         narrowed = viewpoint.selected is not None or viewpoint.search_text or viewpoint.only
         if narrowed or any(pane.scrolled for pane in self.display.panes):
             viewpoint.search_text, viewpoint.only = "", None
@@ -190,6 +191,9 @@ class RoomCommands(Commands):
             self.display.redraw()
         elif viewpoint.why:
             viewpoint.why = False
+            self.display.redraw()
+        elif viewpoint.viewers not in ([None], [own_seat]):
+            viewpoint.viewers, viewpoint.pane = [own_seat], 0
             self.display.redraw()
         elif viewpoint.chat:
             viewpoint.chat = None
@@ -201,7 +205,8 @@ class RoomCommands(Commands):
         scene, app = self.scene, self.display.app
         shown = (widget for widget in self.display.screen.query(SceneWidget) if widget.wanted(scene))
         terms = {term: meaning for widget in shown for term, meaning in widget.terms.items()}
-        app.push_screen(help_sheet(scene.colours, app.keymap, terms, unavailable_commands(scene)))
+        idle = unavailable_commands(scene) | (set() if scene.records.rules else ROOM_WORDS)
+        app.push_screen(help_sheet(scene.colours, app.keymap, terms, idle))
 
     def theme(self) -> None:
         self.display.app.action_toggle_dark()

@@ -53,7 +53,7 @@ class RoomScreen(PlayingScreen):
         self.parts.redraw()
 
     def on_resize(self) -> None:
-        self.parts.arrange()
+        self.parts.resized()
 
     def on_unmount(self) -> None:
         self.parts.app.close_playback(self.playback)
@@ -72,9 +72,11 @@ class RoomScreen(PlayingScreen):
             yield SystemCommand(command.about, f"Key: {keys}", partial(self.action_command, command.id))
 
     def action_command(self, command: str) -> None:
+        self.parts.clear_passing_notice()
         self._commands[command]()
 
     def action_seat(self, number: int) -> None:
+        self.parts.clear_passing_notice()
         self._views.seat(number)
 
     def on_clicked(self, click: Clicked) -> None:

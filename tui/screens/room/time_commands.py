@@ -118,8 +118,12 @@ class TimeCommands(Commands):
             viewpoint.viewers, viewpoint.pane, viewpoint.only = [None], 0, None
             viewpoint.chat = call.chat if self.scene.chats > 1 else None
         else:
-            viewpoint.why, viewpoint.chat = True, None
+            viewpoint.chat = None
         self.seek(tick_of(findings[0]))
+        current = self.scene.current
+        if viewpoint.viewer or current is None or findings[0] not in self.scene.findings_beside(current):
+            viewpoint.why = True  # the chat has no place for it
+            self.display.redraw()
 
     def suspect(self) -> None:
         if self.playback.progress:

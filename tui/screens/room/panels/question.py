@@ -20,7 +20,7 @@ class QuestionPanel(SceneWidget):
     }
 
     def wanted(self, scene: Scene) -> bool:
-        return scene.state.question_state is not None
+        return scene.state.question_state is not None and self.lines_left > 0
 
     def titles(self, scene: Scene) -> tuple[str, str]:
         viewer = scene.viewpoint.viewer
@@ -37,8 +37,18 @@ class QuestionPanel(SceneWidget):
         lines = around([_fact(scene, question_state, fact, width) for fact in facts], 0, most, dim)
         if scene.state.stage_spec.protocol in PANELS and self.screen.has_class("-short"):
             return lines[:1] if len(lines) == 1 else [_in_brief(scene, question_state, facts)]
-        options = [_option(scene, question_state, option, width) for option in question_state.options]
-        return [*around(options, 0, most, dim), *lines]
+        options = list(question_state.options)
+        if min(most, len(options)) + len(lines) > self.lines_left:  # keep to what is still at issue
+            question, everyone = question_state.spec.question, scene.roster.active
+            answer = question.answer if question and scene.state.stop and not viewer else None
+            options = [each for each in options if each == answer or each in question_state.named.values()]
+            facts = [
+                fact for fact in facts if not question_state.readers.get(fact.id, frozenset()).issuperset(everyone)
+            ]
+            room = max(1, min(most, self.lines_left - len(options)))
+            lines = around([_fact(scene, question_state, fact, width) for fact in facts], 0, room, dim)
+        shown = around([_option(scene, question_state, option, width) for option in options], 0, most, dim)
+        return [*shown, *lines][: self.lines_left]
 
 
 def _option(scene: Scene, question_state: QuestionState, option: str, width: int) -> Text:

@@ -28,7 +28,8 @@ class Banner(SceneWidget):
             word, sentence, colour = *about, colours.warn
         elif not playback.at_end:
             last, length = scene.log.head.stop, counted(len(scene.log.messages), "message")
-            word, sentence, colour = "start", f"{length}{f', ending as {last.reason}' if last else ''}.", colours.accent
+            ending = f", ending as {last.reason}" if last and last.reason != "finished" else ""
+            word, sentence, colour = "start", f"{length}{ending}.", colours.accent
         elif stop:
             word, sentence = str(stop.reason), stop.detail
             colour = colours.stop(word)

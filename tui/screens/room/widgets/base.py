@@ -48,6 +48,7 @@ class SceneWidget(Widget):
         self._area = Size(0, 0)
         self._base: Style | None = None
         self._measured: tuple[int, int] | None = None
+        self.lines_left = 0  # for a box in the side column: how many lines fit below the boxes above it
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         """The lines to show. `height` is 0 when the widget is being asked how tall it would like to be."""
@@ -94,6 +95,9 @@ class SceneWidget(Widget):
             scene = self.scene
             self._drawn[size] = self.draw(scene, *size) if scene and size.width > 0 and self.wanted(scene) else []
         return self._drawn[size]
+
+    def lines_wanted(self, width: int) -> int:
+        return len(self._lines(Size(width, 0))) if self.scene and self.wanted(self.scene) else 0
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         self._measured = width, len(self._lines(Size(width, 0)))

@@ -172,7 +172,9 @@ class ChatBlocks:
             lines += thread_lines(scene, message.seq, text_width)
         for finding in () if self.viewer else scene.findings_beside(message):
             text = line((finding.kind, colours.warn + BOLD), (f" {finding.detail}", colours.warn))
-            lines += hanging(line(("◆ ", colours.warn)), text, text_width, 6 if finding in scene.findings_here else 3)
+            lines += hanging(
+                line(("◆ ", colours.warn)), text, text_width, 6 if finding in scene.findings_beginning else 3
+            )
             if finding in scene.findings_here and scene.viewpoint.selected is None:
                 lines.append(
                     fitted(line((f"  {scene.key('open')} shows it in the request", colours.accent)), text_width)

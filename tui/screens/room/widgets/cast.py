@@ -5,10 +5,10 @@ from rich.text import Text
 from jamroom.tui.screens.room.widgets.base import SceneWidget, clickable
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.colours import BOLD, ITALIC, REVERSE, STRIKE, UNDERLINE
-from jamroom.tui.text.safe import fitted, line, shorten_middle
+from jamroom.tui.text.safe import fitted, line, shorten_middle, spread
 
 MOST_LISTED = 300
-NAME_WIDTHS = (24, 14, 9)  # the first that lets everyone fit
+LAYOUTS = ((24, False), (24, True), (14, True), (9, True))  # the longest name, and whether to close the gaps
 
 
 class CastStrip(SceneWidget):
@@ -19,11 +19,11 @@ class CastStrip(SceneWidget):
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         listed = scene.participants[:MOST_LISTED]
-        for longest in NAME_WIDTHS:
-            labels = [_label(scene, who, number, longest) for number, who in enumerate(listed, 1)]
+        for layout in LAYOUTS:
+            labels = [_label(scene, who, number, *layout) for number, who in enumerate(listed[:width], 1)]
             if sum(label.cell_len for label in labels) <= width:
-                return [line(*labels)]
-        labels = [_label(scene, who, number, NAME_WIDTHS[1]) for number, who in enumerate(listed, 1)]
+                return [_with_legend(scene, line(*labels), width)]
+        labels = [_label(scene, who, number, *LAYOUTS[2]) for number, who in enumerate(listed, 1)]
         focus = scene.viewpoint.viewer or _speaker(scene)
         more = clickable(line((f" +{len(scene.participants):,} ", scene.colours.dim)), "command", "details")
         room, first = width - more.cell_len, 0
@@ -37,6 +37,13 @@ class CastStrip(SceneWidget):
             shown.append(label)
         more = clickable(line((f" +{len(scene.participants) - len(shown):,}", scene.colours.dim)), "command", "details")
         return [fitted(line(*shown, more), width)]
+
+
+def _with_legend(scene: Scene, cast: Text, width: int) -> Text:
+    colours = scene.colours
+    legend = line(colours.stance(1), (" for  ", colours.dim), colours.stance(-1), (" against ", colours.dim))
+    fits = cast.cell_len + legend.cell_len < width
+    return spread(cast, legend, width) if fits and any(scene.now.stances.values()) else cast
 
 
 def _thinking(scene: Scene) -> str | None:
@@ -53,7 +60,7 @@ def _speaker(scene: Scene) -> str:
     return _thinking(scene) or ("" if is_private else scene.beat(scene.tick).speaker)
 
 
-def _label(scene: Scene, who: str, number: int, longest: int) -> Text:
+def _label(scene: Scene, who: str, number: int, longest: int, tight: bool) -> Text:
     colours, viewer, message = scene.colours, scene.viewpoint.viewer, scene.current
     style = colours.name(who, scene.roster)[1]
     if who in scene.roster.away:
@@ -69,8 +76,6 @@ def _label(scene: Scene, who: str, number: int, longest: int) -> Text:
         mark = line(colours.stance(stance))
     key = (f" {number}" if number < 10 else "", style if style.reverse else colours.dim)
     name = (shorten_middle(who, longest), style + UNDERLINE if who == viewer else style)
-    return clickable(
-        line(key, (" ", style if style.reverse else ""), name, (" ", style if style.reverse else ""), mark, " "),
-        "viewer",
-        who,
-    )
+    gap = line((" ", style if style.reverse else ""))
+    end = line(gap, mark, " ") if not tight else gap if mark.plain == " " else mark
+    return clickable(line(key, gap, name, end), "viewer", who)

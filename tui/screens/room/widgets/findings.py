@@ -18,8 +18,8 @@ MOST_DETAIL_LINES = 3
 class FindingsPanel(SceneWidget):
     def wanted(self, scene: Scene) -> bool:
         has_any = bool(scene.all_findings or _suspect(scene))
-        is_crowded_out = scene.records.rules and self.screen.has_class("-short")  # by a protocol's panels
-        return has_any and not is_crowded_out and scene.viewpoint.viewer is None  # they are read from all of the log
+        fits = self.lines_left > bool(scene.all_findings and _suspect(scene))
+        return has_any and fits and scene.viewpoint.viewer is None  # they are read from all of the log
 
     def titles(self, scene: Scene) -> tuple[str, str]:
         if not scene.all_findings:
@@ -28,12 +28,15 @@ class FindingsPanel(SceneWidget):
 
     def draw(self, scene: Scene, width: int, height: int) -> list[Text]:
         colours, tall = scene.colours, self.screen.has_class("-tall")
-        found, most = scene.all_findings, FEWEST_LISTED if self.screen.has_class("-short") else MOST_LISTED[tall]
-        if len(found) > most:
+        shares_column = scene.records.requests and self.screen.has_class("-short")  # with the context panel
+        found, room = scene.all_findings, self.lines_left - bool(_suspect(scene))
+        most = min(room, FEWEST_LISTED if shares_column else MOST_LISTED[tall])
+        if len(found) > most > 1:
             most -= 1
         begun = sum(tick_of(finding) <= scene.tick for finding in found)
         start = max(0, min(begun - most // 2 - 1, len(found) - most))
-        listed, explained = found[start : start + most], tall and len(found) <= MOST_EXPLAINED
+        listed = found[start : start + most]
+        explained = tall and len(found) <= MOST_EXPLAINED and (len(found) + 1) * (1 + MOST_DETAIL_LINES) <= room
         lines = []
         for finding in listed:
             first, last = finding.ticks if finding.call is None else (finding.call, finding.call)
@@ -50,7 +53,7 @@ class FindingsPanel(SceneWidget):
             if explained:
                 rows += hanging(line("  "), line((finding.detail, colours.dim)), width, MOST_DETAIL_LINES)
             lines += [clickable(row, "finding", found.index(finding)) for row in rows]
-        if len(found) > len(listed):
+        if len(found) > len(listed) and len(lines) < room:
             lines.append(line((f"… {len(found) - len(listed):,} more", colours.dim)))
         if suspect := _suspect(scene):
             head = line((f"{scene.key('suspect')} suspect", colours.accent + BOLD), (f" {suspect.tick}", colours.dim))

@@ -9,10 +9,11 @@ from jamroom.tui.session import harmony
 from jamroom.tui.session.scene import Scene
 from jamroom.tui.text.charts import bar, decimal, figure, shares, sparkline
 from jamroom.tui.text.colours import BOLD
-from jamroom.tui.text.prose import hanging
+from jamroom.tui.text.prose import hanging, wrapped
 from jamroom.tui.text.safe import fitted, line
 
 LABEL_WIDTH = 11
+MOST_SENTENCE_LINES = 4
 
 
 class HarmonyPanel(SceneWidget):
@@ -34,10 +35,12 @@ class HarmonyPanel(SceneWidget):
             for name in harmony.gauges_to_show(scene)
         ]
         # The usual number of lines is kept free, so that the gauges hold still as the sentence changes.
-        lines = padded(hanging(Text(), line(harmony.sentence(scene)), width, 4), 3 if scene.tree else 2)
+        lines = padded(_whole_sentences(harmony.sentences(scene), width), 3 if scene.tree else 2)
         gap = [] if is_short else [Text()]
         lines += gap + padded(gauges, harmony.SHOWN_GAUGES)
-        if (trouble := harmony.trouble(scene)) and not scene.records.requests:  # there the findings have the room
+        is_in_chat = scene.current is not None and bool(scene.findings_beside(scene.current))
+        gives_way = scene.records.requests or (is_short and is_in_chat and scene.state.question_state)  # to other boxes
+        if (trouble := harmony.trouble(scene)) and not gives_way:
             alarm = hanging(line(("◆ ", colours.warn)), line((trouble, colours.warn)), width, 3 if is_short else 6)
             lines += gap + [clickable(row, "command", "next_finding") for row in alarm]
         return lines
@@ -54,7 +57,13 @@ class HarmonyStrip(SceneWidget):
                 shown = f"{figure(name, value)}{'!' if name in alarms else ''}"
                 gauge = line((f" {name} ", colours.dim), (shown, colours.bad + BOLD if name in alarms else BOLD), " ")
                 text.append_text(clickable(gauge, "gauge", name))
-        return [fitted(line(text, " ", harmony.sentence(scene)), width)]
+        return [fitted(line(text, " ", " ".join(harmony.sentences(scene))), width)]
+
+
+def _whole_sentences(sentences: list[str], width: int) -> list[Text]:
+    while len(sentences) > 1 and len(wrapped(line(" ".join(sentences)), width)) > MOST_SENTENCE_LINES:
+        sentences = sentences[:-1]
+    return hanging(Text(), line(" ".join(sentences)), width, MOST_SENTENCE_LINES)
 
 
 def _gauge(scene: Scene, name: str, values: list[float | None], trouble: bool, width: int) -> Text:

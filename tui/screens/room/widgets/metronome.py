@@ -7,7 +7,7 @@ A third shows the whole run, once that is too long for the second.
 from bisect import bisect_left
 from collections import Counter
 
-from rich.cells import set_cell_size
+from rich.cells import cell_len, set_cell_size
 from rich.style import Style
 from rich.text import Text
 from textual import events
@@ -21,7 +21,8 @@ from jamroom.tui.text.colours import BOLD, REVERSE, UNDERLINE
 from jamroom.tui.text.safe import fitted, line, safe_line
 from jamroom.tui.text.tick_scale import TickScale
 
-NARROW_NAME, WIDE_NAME, WIDE_FROM = 3, 5, 120
+SHORT_NAME = 3
+FEWEST_BEATS = 18  # names are whole if this many of the longest would fit across the screen
 LABELLED_EVERY = 5  # ticks, in a log that has no bars
 LANDING_SECONDS = 0.16  # a beat is lit for this long, and a downbeat for twice as long
 OVERVIEW_ROW = 2
@@ -58,7 +59,7 @@ class MetronomeBar(SceneWidget):
         note = line((f" {' · '.join(_notes(scene))} ", scene.colours.dim))
         if note.cell_len > width // 2:
             note = Text()
-        cells = WIDE_NAME if width >= WIDE_FROM else NARROW_NAME
+        cells = _name_width(scene, width)
         ticks = _window(scene, width - 1, cells)
         above, beats = self._rows(scene, ticks, cells, width - note.cell_len)
         rows = [line(fitted(above, width - note.cell_len), note), fitted(beats, width)]
@@ -76,6 +77,8 @@ class MetronomeBar(SceneWidget):
                 beats.append_text(
                     line(" ", ("■", colours.stop(scene.log.head.stop.reason if scene.log.head.stop else "")))
                 )
+                break
+            if tick > last and scene.playback.is_read:
                 break
             beat = scene.beat(tick)
             is_downbeat = beat.is_downbeat if tick <= last else since_downbeat % per_bar == 0
@@ -117,6 +120,12 @@ class MetronomeBar(SceneWidget):
             self.post_message(Clicked("tick", _scale(self.scene, self.size.width).tick(x - 1)))
 
 
+def _name_width(scene: Scene, width: int) -> int:
+    """Every name whole, or else three letters of each. A name that lacks only its end reads as a misspelling."""
+    longest = max((cell_len(who) for who in scene.participants[:100] if who != OPERATOR), default=0)
+    return longest if SHORT_NAME < longest <= width // FEWEST_BEATS else SHORT_NAME
+
+
 def _window(scene: Scene, width: int, cells: int) -> range:
     """The ticks that fit. It turns over by whole bars, so that the beats hold still while the current one moves."""
     per_bar = scene.state.stage_spec.policy.ticks_per_turn if scene.records.rules else 1
@@ -153,14 +162,14 @@ def _short_names(scene: Scene, cells: int) -> dict[str, str]:
     """Names cut to fit a beat. Those that start alike keep their last letter, or else get their number."""
     listed = [safe_line(who) for who in scene.participants[:100]]
     starts, ends = Counter(who[:cells] for who in listed), Counter(who[: cells - 1] + who[-1:] for who in listed)
-    names = {OPERATOR: "op"}
+    names = {OPERATOR: "op", "user": "user" if cells > SHORT_NAME else "usr"}
     for number, who in enumerate(listed, 1):
         by_end = (
             who[: cells - 1] + who[-1:]
             if ends[who[: cells - 1] + who[-1:]] == 1
             else who[: cells - len(str(number))] + str(number)
         )
-        names.setdefault(who, who[:cells] if starts[who[:cells]] == 1 else by_end)
+        names.setdefault(who, who[:cells] if len(who) <= cells or starts[who[:cells]] == 1 else by_end)
     return names
 
 

@@ -38,10 +38,10 @@ def chat_tabs(scene: Scene, width: int) -> list[Text]:
     first, word = max(0, chosen - MOST_TABS // 2), "chat " if width > 10 * scene.chats + 6 else ""
     tabs = []
     for chat in range(first, min(scene.chats + 1, first + MOST_TABS)):
-        label = f" {word or 'chat ' * (chat == 1)}{chat} " if chat else " all "
+        label = f" {word or 'chat ' * (chat == 1)}{chat}" if chat else " all"
         style = colours.accent + BOLD + REVERSE if chat == chosen else colours.dim
-        mark = ("◆" if chat in with_findings else "", colours.warn)
-        tabs.append(clickable(line((label, style), mark), "chat", chat))
+        mark = ("◆" if chat in with_findings else "", style if chat == chosen else colours.warn)
+        tabs.append(clickable(line((label, style), mark, (" ", style)), "chat", chat))
     return [_scrolled_to(chosen - first, tabs, width)]
 
 
