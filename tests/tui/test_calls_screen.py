@@ -62,7 +62,7 @@ def test_a_trimmed_history_is_marked_and_told(opened):
 
     async def scene(watcher):
         assert "○" in next(row for row in watcher.text.splitlines() if "No nuts" in row)
-        assert harmony.sentence(watcher.app.screen.parts.scene) == "cook lost 2 messages that it had at tick 2."
+        assert harmony.sentences(watcher.app.screen.parts.scene) == ["cook lost 2 messages that it had at tick 2."]
 
     watch(scene, opened(program.log, 3))
 

@@ -108,7 +108,7 @@ def test_the_mouse_picks_a_seat_a_desk_and_a_tick():
         viewpoint = user.app.screen.viewpoint
         await user.click("1 ada")
         await user.click("#backend")
-        await user.click("op    ada")
+        await user.click("op  ada")
         assert (viewpoint.viewer, viewpoint.desk, user.playback.tick) == ("ada", "backend", 0)
 
     watch(scene, paused("launch", 20), size=(160, 40))

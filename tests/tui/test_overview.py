@@ -50,8 +50,8 @@ def test_a_click_on_a_mark_gives_the_cause():
 
 
 def test_the_sentence_says_who_differs_and_what_is_missing():
-    said = harmony.sentence(scene_of("incident", 9))
-    assert said == 'Four lean to "bad deploy"; priya differs. Three facts have not reached everyone.'
+    said = " ".join(harmony.sentences(scene_of("incident", 9)))
+    assert said == 'Four lean to "bad deploy"; priya differs. Four facts have not reached everyone.'
 
 
 @pytest.mark.parametrize("room", HEALTHY)
