@@ -68,6 +68,10 @@ class Jamroom(BaseApp):
             self.screen.yield_to_input()
         await super().on_event(event)
 
+    def action_help_quit(self) -> None:
+        """Ctrl-C quits, unless there is text to copy. Textual would only say which key does."""
+        self.exit()
+
     def action_toggle_dark(self) -> None:
         self.theme = DAY.name if self.current_theme.dark else NIGHT.name
 
