@@ -47,7 +47,7 @@ def load(
     """
     own = OwnFunctions(agents or {}, speaker, master)
     file = None if cases is None else str(cases)
-    options = Options(seed=seed, ticks=ticks, arm=arm, settings=own.under(settings), cases=file, case=case)
+    options = Options(seed=seed, ticks=ticks, arm=arm, settings=own.settings_with(settings), cases=file, case=case)
     header = read_room(room).header(options)
     own.check(room, header, trust)
     return Room.open(header, own.seats(header))
@@ -73,12 +73,12 @@ def bench(
     trust: bool = False,
 ) -> "Bench":
     """Run many seeded rooms under each arm, as `jamroom bench` does. The other arguments are as for `load`."""
-    from jamroom.rooms.experiments.bench.chunks import Runner  # NumPy is slow to import
+    from jamroom.rooms.experiments.bench.chunks import BenchRunner  # NumPy is slow to import
     from jamroom.rooms.experiments.bench.experiment import run_plan
 
     own = OwnFunctions(agents or {}, speaker, master)
     settings = {**(settings or {}), "score": reference_to(score, "score")} if score else settings
-    options = Options(seed=seed, ticks=ticks, settings=own.under(settings), cases=str(cases) if cases else None)
+    options = Options(seed=seed, ticks=ticks, settings=own.settings_with(settings), cases=str(cases) if cases else None)
     plan = plan_for(
         [read_room(each) for each in (room, *others)], options, arms=[arms] if isinstance(arms, str) else arms,
         rooms=rooms, repeats=repeats, engine=engine, save_runs=Path(save_runs) if save_runs else None, own=own,
@@ -86,7 +86,7 @@ def bench(
     for variant in plan.variants:
         own.check(variant.file.label, variant.header, trust)
     # The caller's own functions need not be safe on several threads, so they get more than one only if asked.
-    result = run_plan(plan, 1 if (own or score) and jobs is None else jobs, runner=Runner(own, score))
+    result = run_plan(plan, 1 if (own or score) and jobs is None else jobs, runner=BenchRunner(own, score))
     if any(arm.unscored for arm in result.arms.values()):
         warnings.warn(result.notices[-1], RuntimeWarning, stacklevel=2)
     return result

@@ -41,7 +41,7 @@ PICTURES = {  # a room or a transcript, a tick and the keys to press
 def screen_of(name: str, tick: int) -> Callable[[], Screen[None]]:
     if name.endswith(".jsonl"):
         playback = Playback(reader := TranscriptReader(str(RECORDINGS[name])))
-        while reader.read_on():
+        while reader.read_more():
             pass
         playback.seek(tick)
         return lambda: RoomScreen(playback)

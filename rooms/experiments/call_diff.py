@@ -83,7 +83,7 @@ class CallComparison:
             equal[parts].append(number)
         for number, parts in self._old.items():
             if candidates := equal.get(parts):
-                best = min(candidates[:MOST_CANDIDATES], key=lambda each: self._misfit(a[number], b[each]))
+                best = min(candidates[:MOST_CANDIDATES], key=lambda each: self._mismatch(a[number], b[each]))
                 self._partners[number] = best
                 candidates.remove(best)
         taken = set(self._partners.values())
@@ -98,18 +98,18 @@ class CallComparison:
         if must_match:
             alike = islice((each for each in left if len(self._new[each.number]) == len(parts)), MOST_CANDIDATES)
             results = ((self._lenient.compare(parts, self._new[each.number]), each) for each in alike)
-            ranks = [(len(got), self._misfit(call, each), each.number) for got, each in results if type(got) is list]
+            ranks = [(len(got), self._mismatch(call, each), each.number) for got, each in results if type(got) is list]
             return min(ranks)[-1] if ranks else None
         own, was_renamed = pieces_of(parts), call.agent not in self._logs[1].calls.by_seat
         known = self._logs[0].calls.by_seat
         candidates = (each for each in left if each.agent == call.agent or (was_renamed and each.agent not in known))
         distances = [
-            (self._misfit(call, each)[0], len(own ^ pieces_of(self._new[each.number])), each.number)
+            (self._mismatch(call, each)[0], len(own ^ pieces_of(self._new[each.number])), each.number)
             for each in islice(candidates, MOST_CANDIDATES)
         ]
         return min(distances)[-1] if distances else None
 
-    def _misfit(self, call: Call, other: Call) -> tuple[bool, bool]:
+    def _mismatch(self, call: Call, other: Call) -> tuple[bool, bool]:
         """Whether they follow calls that are not a pair, and whether they got different replies."""
         before, other_before = call.previous or call.parent, other.previous or other.parent
         follows = self._partners.get(before.number, -1) if before else None

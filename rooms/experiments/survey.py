@@ -91,7 +91,7 @@ class Unread(Struct, frozen=True):
     cause: str
 
 
-class Totals(Struct, frozen=True):
+class RunTotals(Struct, frozen=True):
     runs: int
     unread: int
     turns: int
@@ -101,7 +101,7 @@ class Totals(Struct, frozen=True):
     findings: dict[str, int]  # by kind, the runs that have one
 
     @classmethod
-    def of(cls, runs: Sequence[Run], unread: int) -> "Totals":
+    def of(cls, runs: Sequence[Run], unread: int) -> "RunTotals":
         stops = Counter(run.stop.reason if run.stop else UNRECORDED for run in runs)
         kinds = Counter(kind for run in runs for kind in dict.fromkeys(found.kind for found in run.findings))
         return cls(
@@ -112,14 +112,14 @@ class Totals(Struct, frozen=True):
 
 class Survey(Struct, frozen=True):
     runs: list[Run]
-    totals: Totals
+    totals: RunTotals
     unread: list[Unread]
     notices: list[str]
 
     @classmethod
     def of(cls, found: Sequence[Run | Unread | str]) -> "Survey":
         runs, unread = [each for each in found if type(each) is Run], [each for each in found if type(each) is Unread]
-        return cls(runs, Totals.of(runs, len(unread)), unread, [each for each in found if type(each) is str])
+        return cls(runs, RunTotals.of(runs, len(unread)), unread, [each for each in found if type(each) is str])
 
 
 def survey(

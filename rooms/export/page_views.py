@@ -21,7 +21,7 @@ from jamroom.engine.questions.facts import held_by
 from jamroom.engine.visibility.rules import SUMMARISED, WINDOW
 
 
-class Period(Struct, frozen=True):
+class ViewPeriod(Struct, frozen=True):
     tick: int  # its first
     changes: list[tuple[int, int, int]]  # the first message, one past the last, and their cause by number
     window: int  # 0 is no window
@@ -34,7 +34,7 @@ class ViewHistory:
     """One participant's periods and turns. `strings` numbers the causes and texts of all participants."""
 
     def __init__(self, log: Log, who: str, strings: dict[str, int]) -> None:
-        self.periods: list[Period] = []
+        self.periods: list[ViewPeriod] = []
         self.turns: list[tuple[int, int, int]] = []  # the tick, the period, and how many messages there were
         self._log, self._who, self._strings = log, who, strings
         self._causes = np.zeros(0, np.intc)
@@ -56,7 +56,7 @@ class ViewHistory:
         cut = {seq: self._number(view.as_read(self._log.messages[seq]).text) for seq in view.cut}
         overrides = {seq: self._number(view.cause(seq)) for seq in view.rules.overrides}
         summarised = (summary.before, summary.text) if summary else None
-        self.periods.append(Period(self._since, changes, view.rules.window, overrides, cut, summarised))
+        self.periods.append(ViewPeriod(self._since, changes, view.rules.window, overrides, cut, summarised))
         self._causes, self._since = causes, tick
 
     def _number(self, string: str) -> int:

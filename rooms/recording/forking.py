@@ -50,7 +50,7 @@ def command_and_folder(recorded: Log, given: Sequence[str], example: str) -> tup
     return program.command, recorded.header.folder or os.getcwd()
 
 
-class Editing(Hook):
+class EditingHook(Hook):
     """Makes a fork's change in each call that is not replayed. `agents` has their names by their prompts."""
 
     def __init__(self, fork: ProgramFork, agents: Mapping[str, str]) -> None:

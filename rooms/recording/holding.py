@@ -8,7 +8,7 @@ from jamroom.engine.provenance.transcriber import CallOutcome
 from jamroom.rooms.recording.flow import Flow, Hook
 
 
-class Holding(Hook):
+class HoldingHook(Hook):
     def __init__(self, on_change: Callable[[], None]) -> None:
         self.held: dict[Flow, asyncio.Event] = {}  # the screen's thread reads it, and takes out what it releases
         self._on_change = on_change

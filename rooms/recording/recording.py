@@ -16,8 +16,8 @@ from jamroom.engine.provenance.transcriber import CallTranscriber
 from jamroom.engine.text.wording import excerpt, well_formed
 from jamroom.rooms.recording.child import Output, check_runnable
 from jamroom.rooms.recording.flow import Flow, Hook, Pipeline
-from jamroom.rooms.recording.forking import Editing, ProgramFork, command_and_folder
-from jamroom.rooms.recording.holding import Holding
+from jamroom.rooms.recording.forking import EditingHook, ProgramFork, command_and_folder
+from jamroom.rooms.recording.holding import HoldingHook
 from jamroom.rooms.recording.masking import Masking
 from jamroom.rooms.recording.program import ProxiedProgram
 from jamroom.rooms.recording.proxy import Address, Proxy
@@ -78,18 +78,18 @@ class Recording(ProxiedProgram):
     def _build_pipeline(self) -> Pipeline:
         plan, masking = self.plan, self._masking
         self.replay: Replay | None = None
-        self.editing: Editing | None = None
+        self.editing: EditingHook | None = None
         if fork := plan.fork:
             tolerances = [*strict_tolerances(fork.parent), RANDOM_ID]
             self.replay = Replay(fork.parent, fork.change.tick, tolerances, masking, fork.change.edit)
-            self.editing = Editing(fork, self.replay.agents)
+            self.editing = EditingHook(fork, self.replay.agents)
         names = tuple((masking.text(name), masking.text(text)) for name, text in plan.names)
         program = RecordedProgram(masking.command(plan.command), datetime.now().astimezone().isoformat(), names=names)
         transcriber = CallTranscriber(_title(program.command), plan.names, self.replay.agents if self.replay else {})
         source, origins = Source(RECORDING, records_sight=True), fork.origins if fork else ()
         header = Header(transcriber.room, origins, source, well_formed(plan.folder), program)
         self.recorder = Recorder(header, transcriber, Saver(plan.save or new_path(header.room), header, plan.force))
-        self._holding = Holding(self._changed)
+        self._holding = HoldingHook(self._changed)
         hooks = masking, self.replay, self.recorder, self.editing, self._holding if plan.holding else None, *plan.hooks
         return Pipeline(
             [hook for hook in hooks if hook], self._changed, lambda why: self.recorder.note_unread(masking.text(why))

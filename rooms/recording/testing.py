@@ -51,7 +51,7 @@ def stand_in_keys(recorded: Log) -> dict[str, str]:
     return dict.fromkeys([*used, *present], STAND_IN_KEY)
 
 
-class Verdict(Struct, frozen=True):
+class ReplayResult(Struct, frozen=True):
     calls: int  # that were answered
     problem: str = ""  # empty if the test passed
     tick: int | None = None
@@ -124,7 +124,7 @@ class ProgramTest(ProxiedProgram):
             why = f"{self._unread or 'jamroom does not record such requests'}. Have the program skip it in tests"
         return self._replay.refuse(f"The program asked for {request}, which cannot be replayed: {why}.")
 
-    def wait(self) -> Verdict:
+    def wait(self) -> ReplayResult:
         try:
             while not self.has_ended(0.2) and not self._replay.refusal:
                 pass
@@ -149,29 +149,29 @@ class ProgramTest(ProxiedProgram):
     def learned(self) -> dict[str, list[Allowed]]:
         return self._collector.by_site(self._replay.allowed)
 
-    def verdict(self) -> Verdict:
+    def verdict(self) -> ReplayResult:
         replay, stop, left = self._replay, self._recorded.head.stop, self._replay.not_made
         made = len(self._recorded.calls) - len(left)
         if mismatch := replay.mismatch:
             if (call := mismatch.nearest) is None:
-                return Verdict(made, replay.refusal, changes=mismatch.changes, is_a_change=True)
+                return ReplayResult(made, replay.refusal, changes=mismatch.changes, is_a_change=True)
             problem = f"The call of {call.agent} at tick {call.tick:,} has changed."
-            return Verdict(made, problem, call.tick, call.agent, mismatch.changes, is_a_change=True)
+            return ReplayResult(made, problem, call.tick, call.agent, mismatch.changes, is_a_change=True)
         if replay.refusal:
-            return Verdict(made, replay.refusal)
+            return ReplayResult(made, replay.refusal)
         ended = f"exited with status {self.status}" if self.status else "ended"
         if left and not made:
             cause = "" if self.status else " A client whose base URL is set in code goes past jamroom."
-            return Verdict(made, f"The program {ended} before it made any call.{cause}")
+            return ReplayResult(made, f"The program {ended} before it made any call.{cause}")
         if left:
             problem = (
                 f"The program {ended} with {counted(len(left), 'recorded call')} not made. "
                 f"The first is that of {left[0].agent} at tick {left[0].tick:,}."
             )
-            return Verdict(made, problem, left[0].tick, left[0].agent, is_a_change=not self.status)
+            return ReplayResult(made, problem, left[0].tick, left[0].agent, is_a_change=not self.status)
         if self.status and not (stop and stop.reason == "failed"):
-            return Verdict(made, f"Every call was the same, but the program {ended}.")
-        return Verdict(made)
+            return ReplayResult(made, f"Every call was the same, but the program {ended}.")
+        return ReplayResult(made)
 
 
 def check_rewritable(path: Path) -> None:

@@ -20,7 +20,7 @@ from jamroom.rooms.roomfile.syntax import has_too_deep_key
 _VALUE = re.compile(r"""(?:\s*"[^"]*"|\[[^\]]*\]|\{[^}]*\}|[^,])+""")
 
 
-class Typed(str):
+class TypedValue(str):
     """A value from the command line, which is read as TOML unless its key holds text."""
 
 
@@ -30,7 +30,7 @@ def parse_settings(pairs: Iterable[str], flag: str = "--set") -> dict[str, objec
         key, equals, value = well_formed(pair).partition("=")
         if not equals or not key.strip():
             raise BadInput(f"{flag} {pair}: write it as KEY=VALUE, as in max_ticks=40.".lstrip())
-        settings[key.strip()] = Typed(value)
+        settings[key.strip()] = TypedValue(value)
     return settings
 
 
@@ -39,13 +39,13 @@ def parse_grid(pairs: Iterable[str]) -> dict[str, list[object]]:
     grid: dict[str, list[object]] = {}
     for pair in pairs:
         for key, values in parse_settings([pair], "--vary").items():
-            grid.setdefault(key, []).extend(Typed(value.strip()) for value in _VALUE.findall(str(values)))
+            grid.setdefault(key, []).extend(TypedValue(value.strip()) for value in _VALUE.findall(str(values)))
     return grid
 
 
 def literal(value: object) -> object:
     """A value as JSON should give it back: a number or a flag if it was typed as one."""
-    return _read(value, types.AnyType()) if isinstance(value, Typed) else value
+    return _read(value, types.AnyType()) if isinstance(value, TypedValue) else value
 
 
 def as_typed(value: object) -> str:
@@ -123,11 +123,13 @@ def _set(room: dict[str, Any], schema: types.Type, steps: Sequence[str | int], v
     if value is None and isinstance(holder, dict):
         holder.pop(place[-1], None)
     else:
-        if isinstance(value, Typed) and "," in value and place[-1] != "script":  # a line of a script may hold a comma
+        if (
+            isinstance(value, TypedValue) and "," in value and place[-1] != "script"
+        ):  # a line of a script may hold a comma
             schema = next(
                 (option for option in union_members(schema) if isinstance(option, types.VarTupleType)), schema
             )
-        holder[place[-1]] = _read(value, schema) if isinstance(value, Typed) else _plain(value)
+        holder[place[-1]] = _read(value, schema) if isinstance(value, TypedValue) else _plain(value)
     return tuple(place)
 
 

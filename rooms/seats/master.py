@@ -114,8 +114,8 @@ class GameRoom:
         logged = self._unread.popleft()
         assert isinstance(logged, Instruction)
         if replace(instruction, tick=logged.tick) != logged:
-            mend = "Fork before that tick, and draw only from room.random"
-            raise GameDiffers(f"the master does not repeat its {logged.action} of tick {logged.tick}. {mend}")
+            advice = "Fork before that tick, and draw only from room.random"
+            raise GameDiffers(f"the master does not repeat its {logged.action} of tick {logged.tick}. {advice}")
         self._read_to_next_instruction()
 
     def _read_to_next_instruction(self) -> None:

@@ -77,8 +77,8 @@ class SeatProcess:
         """Wait for it to exit. Returns what went wrong, if its status says that anything did."""
         status = self._process.wait()
         self._stop_and_collect(call)
-        last_words = call.printed.strip().rpartition("\n")[2]
-        return Failure(f"it exited with status {status}{f': {last_words}' if last_words else ''}") if status else None
+        last_line = call.printed.strip().rpartition("\n")[2]
+        return Failure(f"it exited with status {status}{f': {last_line}' if last_line else ''}") if status else None
 
     def _stop_and_collect(self, call: SeatCall) -> None:
         self.stop()

@@ -18,8 +18,8 @@ def locate_function(reference: str, folder: str) -> tuple[Path, str]:
     """The file and the function that "file.py:function" names."""
     file, _, name = reference.rpartition(":")
     if file == IN_PROCESS:
-        mend = f"Use --set speaker=FILE.py:{name} for a speaker rule, or --set master=FILE.py:{name}."
-        raise BadInput(f"{name} was a function of another program. {mend}")
+        advice = f"Use --set speaker=FILE.py:{name} for a speaker rule, or --set master=FILE.py:{name}."
+        raise BadInput(f"{name} was a function of another program. {advice}")
     if not reference.startswith(BUILTIN):
         return Path(folder, file), name.strip()
     if reference not in _builtin_references():

@@ -94,7 +94,7 @@ def missing_files(spec: RoomSpec, folder: str) -> list[str]:
     return list(missing)
 
 
-def asked_for(model: str | None, base_url: str | None) -> list[str]:
+def allowed_by_flags(model: str | None, base_url: str | None) -> list[str]:
     """The actions that --model and --base-url already consent to. A room's own server or key is not among them."""
     return [_action(Live(model=model, base_url=base_url or ""), "")] if model else []
 
@@ -102,8 +102,8 @@ def asked_for(model: str | None, base_url: str | None) -> list[str]:
 def _refuse_written_keys(seats: Mapping[str, Live], secrets: Secrets) -> None:
     for name, live in seats.items():
         if secrets.found_in(" ".join([live.model, live.base_url, live.api_key_env, str(live.request), *live.command])):
-            mend = "Leave it in the environment, which programs inherit and api_key_env names."
-            raise BadInput(f"the settings of {name} hold a key, and a transcript would record it. {mend}")
+            advice = "Leave it in the environment, which programs inherit and api_key_env names."
+            raise BadInput(f"the settings of {name} hold a key, and a transcript would record it. {advice}")
 
 
 def _action(live: Live, folder: str) -> str:
@@ -133,7 +133,7 @@ class OwnFunctions(Struct, frozen=True):
     def __bool__(self) -> bool:
         return bool(self.agents) or callable(self.speaker) or callable(self.master)
 
-    def under(self, settings: Mapping[str, object] | None) -> dict[str, object]:
+    def settings_with(self, settings: Mapping[str, object] | None) -> dict[str, object]:
         """The caller's settings come last, so that one of them can keep a stage from the rule."""
         given = {key: value for key, value in (("speaker", self.speaker), ("master", self.master)) if value is not None}
         own = {key: value if isinstance(value, str) else reference_to(value, key) for key, value in given.items()}

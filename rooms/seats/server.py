@@ -32,14 +32,14 @@ def _check_address(address: str, name: str, place: Place = ()) -> None:
     if re.search(r"[?&]api-version=", address):
         raise BadInput(f"{name} is in Azure's older form. {_FOR_AZURE}", place)
     if re.search(r"[@?#]", address):
-        mend = "Put the key in an environment variable, and name that in api_key_env."
-        raise BadInput(f"{name} cannot hold a user, a password or a query, which might be a key. {mend}", place)
+        advice = "Put the key in an environment variable, and name that in api_key_env."
+        raise BadInput(f"{name} cannot hold a user, a password or a query, which might be a key. {advice}", place)
     try:
         parts = urlsplit(address)
-        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
-        sound = False
-    if not sound or not address.isprintable() or re.search(r"[ \\]", address):
+        is_valid = False
+    if not is_valid or not address.isprintable() or re.search(r"[ \\]", address):
         raise BadInput(f"{name} is not an address such as http://localhost:8080/v1 or https://host/v1.", place)
 
 

@@ -34,7 +34,7 @@ class Progress(Struct, frozen=True):
 
 
 class TranscriptReader:
-    """`log` can be shown at once; call `read_on` until it returns None to fill it in.
+    """`log` can be shown at once; call `read_more` until it returns None to fill it in.
 
     With `waiting`, a pipe that stays open is followed instead of read to its end first, and
     `waiting` is called once if there is nothing to show yet. Without `folding`, which is most of the
@@ -127,7 +127,7 @@ class TranscriptReader:
         except OSError as error:
             raise BadInput(f"cannot read it: {cause_of(error)}.", file=self.name) from None
 
-    def read_on(self) -> Progress | None:
+    def read_more(self) -> Progress | None:
         """Do a few milliseconds of the work. None means that all is read."""
         growing = self._growing
         with self._errors_with_name():
@@ -195,7 +195,7 @@ class TranscriptReader:
         self.log.is_damaged = bool(self._damage)
 
     def finish(self) -> Log:
-        while self.read_on():
+        while self.read_more():
             pass
         return self.log
 

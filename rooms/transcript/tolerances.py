@@ -9,7 +9,6 @@ from datetime import UTC, datetime, timedelta, timezone
 from hashlib import sha256
 from typing import NamedTuple
 
-from jamroom.engine.core.errors import BadInput
 from jamroom.engine.llm.providers import ID_PREFIXES
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.comparing import Allowed, Tolerance
@@ -53,13 +52,6 @@ def strict_tolerances(recorded: Log, other: Log | None = None) -> list[Tolerance
     if sites := {site for log in (recorded, other) if log and log.header.program for site in log.header.program.varies}:
         tolerances.append(learned(sites))
     return tolerances
-
-
-def ignored_patterns(written: Iterable[str]) -> list[re.Pattern[str]]:
-    try:
-        return [re.compile(each) for each in written]
-    except re.error as error:
-        raise BadInput(f"--ignore {error.pattern!s}: that is not a regular expression: {error.msg}.") from None
 
 
 def site_of(value: re.Match[str]) -> str:

@@ -21,11 +21,11 @@ class OutOfCalls(Exception):
 
 
 class TrialFailed(Exception):
-    """The trial is no sample. `lasting` means that another try would fail too."""
+    """The trial is no sample. `permanent` means that another try would fail too."""
 
-    def __init__(self, why: str, lasting: bool = False, wait: float = 0) -> None:
+    def __init__(self, why: str, permanent: bool = False, wait: float = 0) -> None:
         super().__init__(why)
-        self.lasting, self.wait = lasting, wait
+        self.permanent, self.wait = permanent, wait
 
 
 class Budget:
@@ -80,7 +80,7 @@ class Goal:
         try:
             return bool(self.check(trial))
         except Exception as error:
-            raise TrialFailed(f"the check raised {described(error)}", lasting=True) from None
+            raise TrialFailed(f"the check raised {described(error)}", permanent=True) from None
 
     def is_met_by_run(self, log: Log, at: int | None) -> bool:
         """It reads all that agents say from a tick on, or with none their last message."""

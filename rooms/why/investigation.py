@@ -38,7 +38,7 @@ def experiment_for(
     return CallExperiment(log, at, goal, upstream)
 
 
-class Progress(NamedTuple):
+class SearchProgress(NamedTuple):
     step: Step
     control: Tally
     trying: list[MessageChange]  # the changes of the latest trial that had any
@@ -54,7 +54,7 @@ class Investigation:
         if max_calls < 1 or not 1 <= (jobs if jobs is not None else 1) <= MOST_JOBS:
             raise BadInput(f"--max-calls is 1 or more, and --jobs is from 1 to {MOST_JOBS}.")
         self.experiment, self.budget = experiment, Budget(max_calls)
-        self.progress = Progress("control", Tally(), [], Tally(), 0, 0)
+        self.progress = SearchProgress("control", Tally(), [], Tally(), 0, 0)
         self.on_progress: Callable[[], object] = lambda: None
         candidates = [Candidate(each.do == "deliver", experiment.start_of(each)) for each in experiment.changes]
         self._search = Search(candidates, self._trials, experiment.least_runs)
@@ -104,7 +104,7 @@ class Investigation:
             except TrialFailed as failure:
                 if self._stopping.is_set():
                     raise OutOfCalls from None
-                if failure.lasting or (tries := tries + 1) == TRIES or self.budget.calls >= self.budget.limit:
+                if failure.permanent or (tries := tries + 1) == TRIES or self.budget.calls >= self.budget.limit:
                     raise
                 self._stopping.wait(failure.wait or FIRST_WAIT * 2 ** (tries - 1))
 
@@ -113,7 +113,9 @@ class Investigation:
         if probe.changes:
             trying = [self.experiment.changes[each] for each in sorted(probe.changes)]
             tried = search.confirming if search.step == "confirm" else search.tallies[probe]
-        self.progress = Progress(search.step, search.control, trying, tried, len(search.suspects), self.budget.calls)
+        self.progress = SearchProgress(
+            search.step, search.control, trying, tried, len(search.suspects), self.budget.calls
+        )
         self.on_progress()
 
     def _answer(

@@ -49,7 +49,7 @@ class ProgramExperiment(Experiment):
         if meter.ran_out or budget.is_closed:
             raise OutOfCalls
         if recording.replay_failure:
-            raise TrialFailed(recording.replay_failure, lasting=True)
+            raise TrialFailed(recording.replay_failure, permanent=True)
         if meter.error:
             raise TrialFailed(meter.error)
         if not meter.calls:

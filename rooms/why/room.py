@@ -56,7 +56,7 @@ class RoomExperiment(Experiment):
         if self._goal:
             return self._goal.is_met_by_run(log, self._at)
         if log.head.score and log.head.score.error:
-            raise TrialFailed(log.head.score.in_words, lasting=True)
+            raise TrialFailed(log.head.score.in_words, permanent=True)
         measure = measure_of(log)
         return measure if type(measure) is bool else measure is not None and measure > (self._recorded or 0)
 

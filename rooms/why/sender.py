@@ -90,7 +90,7 @@ class Sender:
             return response
         why = f"HTTP {got.status}: {reported or 'the answer holds no reply'}"
         if got.status in (400, 413, 422):
-            raise RequestRefused(why, lasting=True)
+            raise RequestRefused(why, permanent=True)
         wait = got.headers.get("Retry-After", "")
         may_pass = got.status < 300 or got.status in (408, 409, 429) or got.status >= 500
         raise TrialFailed(why, not may_pass, min(LONGEST_WAIT, float(wait)) if wait.isdecimal() else 0)

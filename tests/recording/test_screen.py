@@ -26,7 +26,7 @@ async def until(wanted):
 
 def at_its_end():
     playback = Playback(reader := TranscriptReader(str(RECORDING)))
-    while reader.read_on():
+    while reader.read_more():
         pass
     playback.seek(4)
     return playback

@@ -138,7 +138,7 @@ def test_a_silent_tick_has_nothing_to_edit():
 def test_a_fork_waits_for_its_tick_to_be_read(tmp_path, small_pages):
     saved(jamroom.load("launch"), tmp_path / "run.jsonl")
     reader = TranscriptReader(tmp_path / "run.jsonl")
-    while reader.read_on().doing == "indexing":
+    while reader.read_more().doing == "indexing":
         pass
     with pytest.raises(BadInput, match="not been read as far as tick 40"):
         Fork(parent=reader.log, tick=40).open()

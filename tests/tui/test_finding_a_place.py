@@ -32,7 +32,7 @@ def stops(playback, what):
     while not ticks or playback.progress or not playback.at_end or (playback.room and playback.room.can_go_on):
         playback.playing = True
         while playback.playing:
-            playback.progress = playback.reader and playback.reader.read_on()
+            playback.progress = playback.reader and playback.reader.read_more()
             playback.play(math.inf, 60)
         ticks.append(playback.tick)
     return ticks
@@ -121,7 +121,7 @@ def test_a_question_is_not_called_unanswered_while_its_answer_is_unread(tmp_path
     path = tmp_path / "late.jsonl"
     path.write_text(lines(("cy", "Here."), ("ada", "@cy is it ready?"), *talk(300), ("cy", "It is."), *talk(4)))
     playback, so_far, shown = Playback(TranscriptReader(path)), set(), set()
-    while progress := playback.reader.read_on():
+    while progress := playback.reader.read_more():
         playback.progress = progress
         so_far |= {finding.kind for finding in playback.log.findings}
         shown |= {finding.kind for finding in Scene(playback, Viewpoint(), DARK, {}).all_findings}

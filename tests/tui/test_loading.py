@@ -18,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("small_pages")
 
 def indexed(path):
     reader = TranscriptReader(path)
-    while reader.read_on().doing == "indexing":
+    while reader.read_more().doing == "indexing":
         pass
     return reader
 
@@ -40,8 +40,8 @@ def held_at_the_end(path):
     reader = indexed(path)
     playback = Playback(reader)
     playback.seek(reader.log.ticks)
-    playback.progress = stuck = reader.read_on()
-    reader.read_on = lambda: stuck
+    playback.progress = stuck = reader.read_more()
+    reader.read_more = lambda: stuck
     return playback
 
 
@@ -64,7 +64,7 @@ def test_views_seats_and_panels_wait_for_the_reading(tmp_path):
         await user.press("1")
         await user.until("still reading the file up to this tick")
         assert "hidden" not in user.text
-        del playback.reader.read_on
+        del playback.reader.read_more
         await user.until("hidden")
 
     watch(scene, playback, size=(120, 60))
@@ -80,7 +80,7 @@ def test_neither_a_suspect_nor_the_lack_of_findings_is_told_before_the_file_is_r
         await user.press("!")
         assert "still being read" in user.told
         assert "No findings" not in user.text and "suspect" not in user.text
-        del playback.reader.read_on
+        del playback.reader.read_more
         await user.until("does not record why it stopped")
         assert "suspect 1 bo" not in user.text  # nothing says that this run went wrong
         await user.press("!")

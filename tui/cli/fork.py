@@ -21,7 +21,7 @@ from jamroom.rooms.seats.seating import files_named, seats_for
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.headless import run_headless
 from jamroom.tui.cli.reading import read_transcript
-from jamroom.tui.cli.showing import show_room
+from jamroom.tui.cli.screen import show_room
 from jamroom.tui.cli.terminal import ask_to_allow, complain, get_consent, take_terminal
 
 

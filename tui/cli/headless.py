@@ -8,10 +8,13 @@ from pathlib import Path
 import typer
 
 from jamroom.engine.core.events import Exchange
-from jamroom.engine.text.wording import counted
+from jamroom.engine.core.turn import Reply, Turn
+from jamroom.engine.text.wording import counted, well_formed
 from jamroom.rooms.io.outputs import refuse_to_overwrite
 from jamroom.rooms.roomfile.loader import inputs_of, read_room
 from jamroom.rooms.run.room import TICKS_PER_WRITE, Room
+from jamroom.rooms.seats.prompt import line_for
+from jamroom.rooms.seats.seat import OnText, Seat
 from jamroom.rooms.seats.seating import seats_for
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.signals import on_exit_signal
@@ -32,10 +35,7 @@ def run(
 
 
 def run_headless(room: Room, save: Path | None, force: bool, json: bool) -> None:
-    if any(seat.at_keyboard for seat in room.seats.values()):
-        from jamroom.tui.cli.line_seat import LineSeat
-
-        room.seats = {name: LineSeat() if seat.at_keyboard else seat for name, seat in room.seats.items()}
+    room.seats = {name: LineSeat() if seat.at_keyboard else seat for name, seat in room.seats.items()}
     inherited = room.log.appended
     if save:
         room.save(save, force)
@@ -115,3 +115,27 @@ def _interruptions(room: Room) -> Iterator[list[int]]:
 
     with on_exit_signal(note):
         yield interrupted
+
+
+class LineSeat(Seat):
+    """A human seat: it asks on standard error, and reads a line of standard input."""
+
+    def __init__(self) -> None:
+        self._briefing = ""
+        self._shown: set[int] = set()
+
+    def answer(self, turn: Turn, on_text: OnText) -> Reply:
+        from jamroom.tui.text.safe import safe
+
+        news = [turn.briefing] if turn.briefing != self._briefing else []
+        news += [line_for(message, turn.agent) for message in turn.view if message.seq not in self._shown]
+        self._briefing, self._shown = turn.briefing, {message.seq for message in turn.view}
+        print(safe("\n".join(["", *news, turn.rules, f"{turn.agent}> "])), end="", file=sys.stderr, flush=True)
+        try:
+            typed = sys.stdin.readline() if sys.stdin else ""
+        except (OSError, ValueError):
+            typed = ""
+        if not (typed and sys.stdin.isatty()):
+            print(file=sys.stderr)
+        error = "" if typed else "standard input has ended"
+        return Reply(well_formed(typed.strip()), Exchange(turn.tick, turn.agent, error=error), "nothing to add")

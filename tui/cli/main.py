@@ -82,7 +82,7 @@ def jamroom(
         print(f"jamroom {installed('jamroom')}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        from jamroom.tui.cli.showing import lobby
+        from jamroom.tui.cli.screen import lobby
 
         lobby()
 

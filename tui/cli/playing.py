@@ -16,7 +16,7 @@ from jamroom.rooms.roomfile.loader import inputs_of
 from jamroom.rooms.transcript.containers import SeveralTranscripts
 from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.cli import options as o
-from jamroom.tui.cli.showing import show_room, show_runs
+from jamroom.tui.cli.screen import show_room, show_runs
 from jamroom.tui.cli.terminal import complain, get_consent, need_terminal, take_terminal
 from jamroom.tui.session.launching import RoomRequest, open_room, watched
 from jamroom.tui.session.playback import DEFAULT_BPM, Playback
@@ -67,7 +67,7 @@ def replay(
         show_runs(file, format)
     # Only as much is read as it takes to know the tick and the viewer.
     to_the_end = follow and at is None
-    while (progress := reader.read_on()) and (
+    while (progress := reader.read_more()) and (
         (to_the_end and progress.doing == "indexing")
         or (at or 0) > reader.log.ticks
         or (viewer and not _is_known(viewer, reader.log))

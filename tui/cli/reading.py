@@ -71,7 +71,7 @@ def read_transcript(
     named = o.parse_names(names)
     reader = TranscriptReader(file, format, folding=folding, chat=chat, names=named)
     with progress_bar("Reading") as report:
-        while progress := reader.read_on():
+        while progress := reader.read_more():
             report(progress.done)
     for notice in () if quiet else reader.log.notices:
         complain(notice)

@@ -24,8 +24,8 @@ def on_exit_signal(then: Callable[[int], object]) -> Iterator[None]:
                     os.dup2(nothing.fileno(), descriptor)
         then(number)
 
-    heeded = [each for each in EXIT_SIGNALS if each.name != "SIGHUP" or signal.getsignal(each) != signal.SIG_IGN]
-    before = {number: signal.signal(number, handle) for number in heeded}
+    handled = [each for each in EXIT_SIGNALS if each.name != "SIGHUP" or signal.getsignal(each) != signal.SIG_IGN]
+    before = {number: signal.signal(number, handle) for number in handled}
     try:
         yield
     finally:

@@ -51,10 +51,10 @@ def take_terminal(instead: str, piped: bool) -> None:
 
 def get_consent(headers: "Iterable[Header]", options: "Options", trust: bool) -> list[str]:
     """Show what the rooms would run or call, and ask once. Returns what is now allowed."""
-    from jamroom.rooms.seats.seating import asked_for, needs_consent
+    from jamroom.rooms.seats.seating import allowed_by_flags, needs_consent
 
     actions = list(dict.fromkeys(action for each in headers for action in needs_consent(each.room, folder=each.folder)))
-    unasked = [action for action in actions if action not in asked_for(options.model, options.base_url)]
+    unasked = [action for action in actions if action not in allowed_by_flags(options.model, options.base_url)]
     if unasked and not trust:
         ask_to_allow(unasked)
     return actions

@@ -6,20 +6,32 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Context, Exit, Option
 
 from jamroom.engine.core.errors import BadInput
+from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.io.files import STANDARD_INPUT
+from jamroom.rooms.recording.child import check_runnable
+from jamroom.rooms.recording.forking import command_and_folder
+from jamroom.rooms.recording.recording import Recording, RecordingPlan
+from jamroom.rooms.recording.testing import (
+    ProgramTest,
+    ReplayResult,
+    check_rewritable,
+    copy_recording,
+    open_recording,
+    sites_in,
+)
 from jamroom.tui.cli import options as o
+from jamroom.tui.cli.attending import say_what_is_missing
 from jamroom.tui.cli.terminal import ask_to_allow, complain, emit_json, invocation
-
-if TYPE_CHECKING:
-    from jamroom.engine.log.log import Log
-    from jamroom.rooms.recording.recording import RecordingPlan
-    from jamroom.rooms.recording.testing import Verdict
+from jamroom.tui.reports.call_changes import change_lines
+from jamroom.tui.reports.printing import emit, width
+from jamroom.tui.text.colours import BOLD, PRINTED
+from jamroom.tui.text.safe import line, safe
 
 MOST_LEARNED_SHOWN = 5
 
@@ -29,9 +41,7 @@ def test(
     words: Annotated[
         list[str], Argument(metavar="FILE... [-- COMMAND...]", help="Recordings. A command replaces theirs.")
     ],
-    ignore: Annotated[
-        list[str] | None, Option(metavar="REGEX", help="Let whatever this matches differ. May repeat.")
-    ] = None,
+    ignore: o.Ignore = None,
     learn: Annotated[
         bool, Option("--learn", help="On the unchanged program: note in the recording which values vary by themselves.")
     ] = False,
@@ -40,11 +50,8 @@ def test(
     trust: Annotated[bool, Option("--trust", help="Run the recorded command without asking.")] = False,
     json: o.Json = False,
 ) -> None:  # fmt: skip
-    """Run a recorded program again with no model, and fail if its requests have changed."""
-    from jamroom.rooms.transcript.tolerances import ignored_patterns
-
     command = context.meta["after_dashes"]
-    files, ignored = words[: len(words) - len(command)], ignored_patterns(ignore or ())
+    files, ignored = words[: len(words) - len(command)], o.patterns("--ignore", ignore)
     if not files or STANDARD_INPUT in files:
         raise BadInput("name a recording's file, as in `jamroom test run.jsonl -- python app.py`.")
     if learn and update:
@@ -66,13 +73,8 @@ def test(
     raise Exit(1 if failed else 0)
 
 
-def _prepare(file: str, command: Sequence[str], learn: bool, update: bool) -> tuple["Log | None", "RecordingPlan"]:
+def _prepare(file: str, command: Sequence[str], learn: bool, update: bool) -> tuple[Log | None, RecordingPlan]:
     """With `update` and a command, a recording that is missing or damaged has no log, and is made again."""
-    from jamroom.rooms.recording.child import check_runnable
-    from jamroom.rooms.recording.forking import command_and_folder
-    from jamroom.rooms.recording.recording import RecordingPlan
-    from jamroom.rooms.recording.testing import check_rewritable, open_recording
-
     log, folder, exists = None, os.getcwd(), os.path.exists(file)
     advice = f"To record it: {invocation('record', '--save', file, '--', *(command or ['COMMAND']))}"
     if not exists and not (update and command and Path(file).parent.is_dir()):
@@ -96,11 +98,9 @@ def _prepare(file: str, command: Sequence[str], learn: bool, update: bool) -> tu
 
 
 def _run(
-    file: str, log: "Log", plan: "RecordingPlan", ignored: Sequence[re.Pattern[str]], learn: bool, json: bool,
+    file: str, log: Log, plan: RecordingPlan, ignored: Sequence[re.Pattern[str]], learn: bool, json: bool,
     given: Sequence[str],
 ) -> bool:  # fmt: skip
-    from jamroom.rooms.recording.testing import ProgramTest, copy_recording
-
     try:
         run = ProgramTest(log, plan.command, plan.folder, ignored=ignored, learning=learn)
     except BadInput as error:
@@ -121,7 +121,7 @@ def _run(
     return not verdict.problem
 
 
-def _advice(file: str, log: "Log", verdict: "Verdict", given: Sequence[str]) -> list[str]:
+def _advice(file: str, log: Log, verdict: ReplayResult, given: Sequence[str]) -> list[str]:
     if not verdict.is_a_change:
         return []
     if log.header.program is None:
@@ -132,44 +132,28 @@ def _advice(file: str, log: "Log", verdict: "Verdict", given: Sequence[str]) -> 
     return advice
 
 
-def _notes_on_learning(verdict: "Verdict", examples: list[str]) -> list[str]:
+def _notes_on_learning(verdict: ReplayResult, examples: list[str]) -> list[str]:
     if verdict.problem:
         return ["Nothing was learned. --learn takes only numbers and ids; let other text differ with --ignore REGEX."]
     if not examples:
         return ["Nothing else varies, so the recording is left as it was."]
     more = [f"  and {len(examples) - MOST_LEARNED_SHOWN:,} more"] if len(examples) > MOST_LEARNED_SHOWN else []
     shown = [f"  {example}" for example in examples[:MOST_LEARNED_SHOWN]]
-    return [
-        f"Noted in the recording that values vary by themselves in {counted(len(examples), 'place')}:",
-        *shown,
-        *more,
-    ]
+    heading = f"Noted in the recording that values vary by themselves in {counted(len(examples), 'place')}:"
+    return [heading, *shown, *more]
 
 
-def _print(file: str, verdict: "Verdict", notes: Sequence[str]) -> None:
-    from jamroom.tui.reports.call_changes import change_lines
-    from jamroom.tui.reports.printing import emit, width
-    from jamroom.tui.text.colours import BOLD, PRINTED
-    from jamroom.tui.text.safe import line
-
-    if verdict.problem:
-        lines = [line(("FAILED ", PRINTED.warn + BOLD), (file, BOLD), f": {verdict.problem}")]
-    else:
-        lines = [
-            line(("passed ", PRINTED.accent + BOLD), (file, BOLD), f": {counted(verdict.calls, 'call')}, as recorded.")
-        ]
+def _print(file: str, verdict: ReplayResult, notes: Sequence[str]) -> None:
+    status = ("FAILED ", PRINTED.warn + BOLD) if verdict.problem else ("passed ", PRINTED.accent + BOLD)
+    outcome = verdict.problem or f"{counted(verdict.calls, 'call')}, as recorded."
+    lines = [line(status, (file, BOLD), f": {outcome}")]
     for what, removed, added in verdict.changes:
         lines += [line(f"  {what}"), *change_lines(removed, added, max(width(), 120))]
     emit([*lines, *map(line, notes)])
 
 
-def _update(file: str, old: "Log | None", plan: "RecordingPlan", json: bool) -> bool:
+def _update(file: str, old: Log | None, plan: RecordingPlan, json: bool) -> bool:
     """The old recording stays unless the new run ends as well as it did."""
-    from jamroom.rooms.recording.recording import Recording
-    from jamroom.rooms.recording.testing import copy_recording, sites_in
-    from jamroom.tui.cli.attending import say_what_is_missing
-    from jamroom.tui.text.safe import safe
-
     with tempfile.TemporaryDirectory() as folder:
         recording = Recording(replace(plan, save=(draft := Path(folder, "new.jsonl"))))
         try:
@@ -178,9 +162,8 @@ def _update(file: str, old: "Log | None", plan: "RecordingPlan", json: bool) -> 
             recording.close()
         stop, calls, problem = recording.log.head.stop, len(recording.log.calls), recording.recorder.saver.failure
         failed_before = old and old.head.stop and old.head.stop.reason == "failed"
-        if stop and (
-            not calls or (stop.reason != "finished" and not failed_before) or recording.log.calls[-1].exchange.error
-        ):
+        ended_worse = stop and stop.reason != "finished" and not failed_before
+        if stop and (not calls or ended_worse or recording.log.calls[-1].exchange.error):
             problem = stop.detail
         if not problem:
             copy_recording(draft, Path(file), sites_in(Path(file)))

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.experiments.bench.measures import Grid, figure, headline_of, is_percentage, measures_of, title_of
-from jamroom.rooms.experiments.bench.results import ArmResult, Bench, Difference
+from jamroom.rooms.experiments.bench.results import ArmResult, Bench, PairedDifference
 from jamroom.rooms.io.escaping import command_line
 from jamroom.tui.text.charts import bar
 from jamroom.tui.text.colours import BOLD, Colours
@@ -111,7 +111,7 @@ class BenchReport:
             drawn = bar(max(0, mean) / top, bar_width, colour, colours)
             yield line(self._name(name), GAP, drawn, " ", figures[name].rjust(figure_width), GAP, verdicts[name])
 
-    def _verdict(self, name: str, difference: Difference | None) -> Text:
+    def _verdict(self, name: str, difference: PairedDifference | None) -> Text:
         colours = self.colours
         if difference is None:
             return line(("  baseline" if name == self.bench.baseline else "", colours.dim))

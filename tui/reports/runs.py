@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.experiments.survey import Run, Totals
+from jamroom.rooms.experiments.survey import Run, RunTotals
 from jamroom.tui.text.colours import BOLD, Colours
 from jamroom.tui.text.prose import hanging
 from jamroom.tui.text.safe import fitted, line, safe_line, shorten_middle
@@ -47,7 +47,7 @@ def _names(runs: Sequence[Run]) -> list[str]:
     return [safe_line(run.file[shared:]) + (f" #{run.chat}" if run.chat else "") for run in runs]
 
 
-def total_lines(totals: Totals, colours: Colours, width: int) -> list[Text]:
+def total_lines(totals: RunTotals, colours: Colours, width: int) -> list[Text]:
     amounts = [counted(totals.turns, "turn"), counted(totals.tokens, "token") if totals.tokens else ""]
     amounts.append(f"{counted(totals.unread, 'file')} not read" if totals.unread else "")
     found = " · ".join(f"{kind} in {counted(count, 'run')}" for kind, count in totals.findings.items())

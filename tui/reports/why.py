@@ -9,7 +9,7 @@ from jamroom.engine.causes.evidence import Tally
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.text.wording import counted, excerpt, in_prose
 from jamroom.rooms.why.experiment import Experiment
-from jamroom.rooms.why.investigation import Progress
+from jamroom.rooms.why.investigation import SearchProgress
 from jamroom.tui.text.colours import BOLD, ITALIC, Colours
 from jamroom.tui.text.prose import hanging, wrapped
 from jamroom.tui.text.safe import fitted, line
@@ -32,7 +32,7 @@ class WhyReport:
         self._experiment, self._roster, self._colours = experiment, roster, colours
         self._width = min(width, WIDEST)
 
-    def progress(self, progress: Progress, max_calls: int) -> list[Text]:
+    def progress(self, progress: SearchProgress, max_calls: int) -> list[Text]:
         colours, trying = self._colours, progress.trying
         lines = [*self._heading(), self._row(line("as recorded"), progress.control, colours.bad)]
         if trying:

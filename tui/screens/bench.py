@@ -14,7 +14,7 @@ from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.experiments.bench.chunks import Cancelled, Runner
+from jamroom.rooms.experiments.bench.chunks import BenchRunner, Cancelled
 from jamroom.rooms.experiments.bench.experiment import run_plan
 from jamroom.rooms.experiments.bench.plan import plan_for
 from jamroom.rooms.experiments.bench.results import Bench
@@ -76,7 +76,7 @@ class BenchScreen(Screen[None]):
         if rooms is None and (played := sum(not variant.kernel for variant in plan.variants)):
             plan = plan.with_rooms(min(len(plan.seeds), max(1, PLAYED_ROOMS // played)))
         self._plan = plan
-        self._runner = Runner()
+        self._runner = BenchRunner()
         self._figures = BenchFigures()
         self._wrong = ChoiceList(classes="box")
 

@@ -93,7 +93,7 @@ class Pacer:
                 await self._woken.wait()
         self._woken.clear()
 
-    async def read_on(self, report: Callable[[str], None]) -> None:
+    async def read_more(self, report: Callable[[str], None]) -> None:
         """Fill in a transcript's views, gauges and findings, and then follow its file if asked to."""
         playback, reader = self.playback, self.playback.reader
         told: set[str] = set()
@@ -108,7 +108,7 @@ class Pacer:
             )
             log = playback.log
             try:
-                while (progress := reader.read_on()) and time.monotonic() < deadline:
+                while (progress := reader.read_more()) and time.monotonic() < deadline:
                     pass
                 if log.header.has_requests:
                     _ = playback.log.calls  # while its pages are still decoded

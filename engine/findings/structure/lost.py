@@ -63,7 +63,7 @@ class _History:
     typed: list[Message] = field(default_factory=list)
     results: list[Message] = field(default_factory=list)
     first_held: dict[int, Call] = field(default_factory=dict)
-    asked_for: frozenset[str] = frozenset()  # by the agent's last reply
+    allowed_by_flags: frozenset[str] = frozenset()  # by the agent's last reply
     losses: dict[int, _Loss] = field(default_factory=dict)
     lost_rules: list[tuple[str, Message, _Loss]] = field(default_factory=list)  # that are not yet seen broken
     summarised_rules: list[tuple[str, Message]] = field(default_factory=list)  # that only a summary still holds
@@ -110,11 +110,11 @@ class LostDetail(Check):
         elif self.run.is_a_persons(message) and len(message.text) <= LONGEST_TYPED:
             history.typed.append(message)
             for value in _values_in(message.text, message):
-                _keep(history, value._replace(labels=value.labels | history.asked_for))
+                _keep(history, value._replace(labels=value.labels | history.allowed_by_flags))
 
     def _note_reply(self, history: _History, reply: Message) -> None:
         """A value from a result is in use once the agent tells it to the person."""
-        history.asked_for = next((asked for asked, _ in _questions(reply.text)), frozenset())
+        history.allowed_by_flags = next((asked for asked, _ in _questions(reply.text)), frozenset())
         for value in _values_in(reply.text[:LONGEST_TYPED], reply) if history.results else ():
             if value.text not in history.values and value.text in history.results[-1].text:
                 _keep(history, value)

@@ -56,7 +56,7 @@ def chunks_of(plan: BenchPlan) -> Iterator[Chunk]:
         yield Chunk(seeds, plan.cases[start : start + len(seeds)], repeats)
 
 
-class Runner:
+class BenchRunner:
     """Plays and scores rooms. It can end every room in play from another thread."""
 
     def __init__(self, own: OwnFunctions | None = None, score: ScoreFunction | None = None) -> None:
@@ -169,6 +169,6 @@ def run_in_worker(bench_id: str, plan: BenchPlan, chunk: Chunk) -> list[VariantT
 
 
 @lru_cache(maxsize=1)
-def _worker_runner(bench_id: str) -> Runner:
+def _worker_runner(bench_id: str) -> BenchRunner:
     """A worker keeps its scorer's process for all the chunks of one bench. It ends when it is dropped."""
-    return Runner()
+    return BenchRunner()

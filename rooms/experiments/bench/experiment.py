@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.rooms.experiments import workers
-from jamroom.rooms.experiments.bench.chunks import Runner, chunks_of, run_in_worker
+from jamroom.rooms.experiments.bench.chunks import BenchRunner, chunks_of, run_in_worker
 from jamroom.rooms.experiments.bench.measures import measure_named
 from jamroom.rooms.experiments.bench.plan import BenchPlan
 from jamroom.rooms.experiments.bench.results import Bench, bench_of
@@ -32,11 +32,11 @@ def jobs_for(plan: BenchPlan, jobs: int | None) -> int:
 
 def run_plan(
     plan: BenchPlan, jobs: int | None = None, scheduler: str | None = None,
-    on_progress: Callable[[float], None] = lambda done: None, runner: Runner | None = None,
+    on_progress: Callable[[float], None] = lambda done: None, runner: BenchRunner | None = None,
     measure: str | None = None,
 ) -> Bench:  # fmt: skip
     """A `measure` that the rooms do not have is refused as soon as the first of them show it."""
-    runner, jobs = runner or Runner(), jobs_for(plan, jobs)
+    runner, jobs = runner or BenchRunner(), jobs_for(plan, jobs)
     if scheduler and plan.live:
         raise BadInput("live rooms run on this machine only, where their keys and programs are. Drop --scheduler.")
     if scheduler and plan.save_runs:

@@ -24,7 +24,7 @@ MOST_REPEATS = 10_000
 LAST_SEED = 2**63 - 1
 USUAL_ROOMS = {"batch": 20_000, "tick": 200, "live": 5}
 
-Grid = Mapping[str, Sequence[object]]
+Axes = Mapping[str, Sequence[object]]  # the values of each setting that a sweep varies
 
 
 class BenchPlan(Struct, frozen=True):
@@ -64,7 +64,7 @@ class BenchPlan(Struct, frozen=True):
 
 
 def plan_for(
-    files: RoomFile | Sequence[RoomFile], options: Options, *, arms: Sequence[str] = (), grid: Grid | None = None,
+    files: RoomFile | Sequence[RoomFile], options: Options, *, arms: Sequence[str] = (), grid: Axes | None = None,
     rooms: int | None = None, repeats: int = 1, engine: str | None = None, against: str | None = None,
     save_runs: Path | None = None, own: OwnFunctions | None = None,
 ) -> BenchPlan:  # fmt: skip
@@ -99,7 +99,7 @@ def plan_for(
     return BenchPlan(label, tuple(variants), baseline, seeds, tuple(notices), cases, repeats, save_runs)
 
 
-def _points(grid: Grid) -> list[dict[str, object]]:
+def _points(grid: Axes) -> list[dict[str, object]]:
     for key, values in grid.items():
         if key in ("seed", "protocol"):
             raise BadInput(f"--vary {key}: every point of a sweep runs the same seeds of the same protocol.")

@@ -19,7 +19,7 @@ from jamroom.rooms.roomfile.settings import as_typed, literal
 DIGITS = 4
 
 
-class Difference(Struct, frozen=True):
+class PairedDifference(Struct, frozen=True):
     """From the baseline, on the same rooms."""
 
     mean: float
@@ -36,7 +36,7 @@ class ArmResult(Struct, frozen=True):
     rooms_per_s: float
     measures: dict[str, float]
     intervals: dict[str, Interval | None]
-    differences: dict[str, Difference]
+    differences: dict[str, PairedDifference]
     wrong: int
     wrong_seeds: list[int]
     watch: str | None
@@ -135,9 +135,9 @@ def _command(plan: BenchPlan, variant: Variant, seed: int) -> str:
     return command_line(["jamroom", "replay", path])
 
 
-def _difference(sums: Sums) -> Difference:
+def _difference(sums: Sums) -> PairedDifference:
     interval = sums.tango_interval() if sums.is_boolean else sums.student_interval()
-    return Difference(round(sums.mean, DIGITS), _rounded(interval))
+    return PairedDifference(round(sums.mean, DIGITS), _rounded(interval))
 
 
 def _rounded(interval: Interval | None) -> Interval | None:

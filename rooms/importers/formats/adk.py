@@ -8,6 +8,7 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.llm.content import Fields, fields_of, first_of, items_in, name_of, text_of
 from jamroom.rooms.importers.database import columns_of, has_table, rows_of
 from jamroom.rooms.importers.importer import Importer, Sample, combine_importers
+from jamroom.rooms.importers.message_format import MessageFormat
 from jamroom.rooms.importers.records import (
     HUMANS,
     UNNAMED,
@@ -19,7 +20,6 @@ from jamroom.rooms.importers.records import (
     SourceStop,
     records_of,
 )
-from jamroom.rooms.importers.shapes import MessageFormat
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.io.jsontext import json_in
 

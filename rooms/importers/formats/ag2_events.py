@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from jamroom.engine.llm.content import Fields, fields_of, name_of, text_of
 from jamroom.rooms.importers.formats.messages import read_message
+from jamroom.rooms.importers.message_format import MessageFormat
 from jamroom.rooms.importers.records import SYSTEM, Caption, Entry, Record, SourceStop
-from jamroom.rooms.importers.shapes import MessageFormat
 
 _SPOKEN = ("text", "tool_call", "tool_response", "function_call", "function_response")
 _REPEATED = ("execute_function", "executed_function", "stream", "run_completion")  # in other events

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from jamroom.engine.llm.content import Fields, fields_of, first_of, items_of, name_of, objects_in
+from jamroom.rooms.importers.message_format import MessageFormat
 from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record, records_of
-from jamroom.rooms.importers.shapes import MessageFormat
 from jamroom.rooms.importers.times import time_in
 
 

@@ -6,8 +6,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from jamroom.engine.llm.content import CLASS, Fields, ToolResult, call_of, fields_of, name_of, objects_in, text_of
+from jamroom.rooms.importers.message_format import MessageFormat
 from jamroom.rooms.importers.records import HUMANS, SYSTEM, UNNAMED, Entry, Record, SourceStop
-from jamroom.rooms.importers.shapes import MessageFormat
 from jamroom.rooms.importers.times import time_in
 
 _SOURCELESS = {"SystemMessage": SYSTEM, "FunctionExecutionResultMessage": "tool"}  # these are in a model's context

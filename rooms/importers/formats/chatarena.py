@@ -9,9 +9,9 @@ from jamroom.engine.core.events import Kind
 from jamroom.engine.llm.content import Fields, name_of, text_of
 from jamroom.rooms.importers.formats.table import Table
 from jamroom.rooms.importers.importer import Sample
+from jamroom.rooms.importers.message_format import MessageFormat
 from jamroom.rooms.importers.records import UNNAMED, Entry, Record
 from jamroom.rooms.importers.reprs import whole_repr
-from jamroom.rooms.importers.shapes import MessageFormat
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.io.jsontext import as_list
 

@@ -20,9 +20,9 @@ from jamroom.engine.llm.content import (
 )
 from jamroom.rooms.importers.formats import messages
 from jamroom.rooms.importers.importer import Importer, Sample, combine_importers
+from jamroom.rooms.importers.message_format import MessageFormat
 from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record, SourceStop, records_of
 from jamroom.rooms.importers.reprs import whole_repr
-from jamroom.rooms.importers.shapes import MessageFormat
 from jamroom.rooms.io.jsontext import as_list
 
 NODE = "_node"  # keys that we add to a message: the node that made it

@@ -7,7 +7,7 @@ from jamroom.rooms.importers.importer import Sample, json_importer
 from jamroom.rooms.importers.records import Entry
 from jamroom.rooms.importers.times import time_of
 from jamroom.rooms.importers.traces.runs import runs_in
-from jamroom.rooms.importers.traces.spans import Span
+from jamroom.rooms.importers.traces.spans import TraceSpan
 from jamroom.rooms.io.jsontext import json_in
 
 _CACHE_READ = ("input_cached_tokens", "input_cache_read", "cache_read_input_tokens")
@@ -36,7 +36,7 @@ def _tokens(observation: Fields) -> tuple[int, int]:
     return (read, written) if read or written else tokens_in(details or observation.get("usage"))
 
 
-def _span(observation: Fields, trace: Fields) -> Span:
+def _span(observation: Fields, trace: Fields) -> TraceSpan:
     metadata = fields_of(json_in(observation.get("metadata")))
     read, written = _tokens(observation)
     start = time_of(first_of(observation, "startTime", "start_time")) or 0
@@ -53,7 +53,7 @@ def _span(observation: Fields, trace: Fields) -> Span:
         "llm.token_count.prompt_details.cache_write": first_of(_details(observation), *_CACHE_WRITTEN),
     }
     error = text_of(first_of(observation, "statusMessage", "status_message")) or "it failed"
-    return Span(
+    return TraceSpan(
         name_of(first_of(observation, "traceId", "trace_id")),
         name_of(observation.get("id")),
         name_of(first_of(observation, "parentObservationId", "parent_observation_id")),

@@ -22,8 +22,8 @@ from jamroom.engine.llm.content import (
     objects_in,
     text_of,
 )
+from jamroom.rooms.importers.message_format import LIST_KEYS, MessageFormat
 from jamroom.rooms.importers.records import ASSISTANT, HUMANS, UNNAMED, Entry, Record, SourceStop, records_of
-from jamroom.rooms.importers.shapes import LIST_KEYS, MessageFormat
 from jamroom.rooms.importers.times import TIME_KEYS, time_in
 from jamroom.rooms.io.jsontext import as_list, json_in
 

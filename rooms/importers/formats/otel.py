@@ -8,7 +8,7 @@ from jamroom.rooms.importers.importer import Sample, json_importer
 from jamroom.rooms.importers.records import Entry
 from jamroom.rooms.importers.times import time_of
 from jamroom.rooms.importers.traces.runs import runs_in
-from jamroom.rooms.importers.traces.spans import Span
+from jamroom.rooms.importers.traces.spans import TraceSpan
 
 _BATCHES = ("resourceSpans", "resource_spans", "batches")
 _ERRORS = (2, "STATUS_CODE_ERROR", "ERROR")
@@ -55,7 +55,7 @@ def _from_jaeger(span: Fields) -> Fields:
     }
 
 
-def _span(span: Fields) -> Span:
+def _span(span: Fields) -> TraceSpan:
     attributes, status = _attributes(span), span | fields_of(span.get("status"))
     events = [(name_of(event.get("name")), _attributes(event)) for event in objects_in(span.get("events"))]
     for _, own in events:  # content may be kept in an event, as an exception is
@@ -65,7 +65,7 @@ def _span(span: Fields) -> Span:
     raised = ": ".join(filter(None, (name_of(attributes.get(f"exception.{key}")) for key in ("type", "message"))))
     error = raised or text_of(first_of(status, "message", "description", "status_message"))
     failed = first_of(status, "code", "status_code") in _ERRORS
-    return Span(
+    return TraceSpan(
         name_of(first_of(span, "traceId", "trace_id")),
         name_of(first_of(span, "spanId", "span_id")),
         name_of(first_of(span, "parentSpanId", "parent_span_id", "parent_id")),

@@ -17,7 +17,7 @@ from jamroom.engine.llm.content import (
     text_of,
 )
 from jamroom.rooms.importers.records import ModelCall
-from jamroom.rooms.importers.traces.spans import Span, unflattened
+from jamroom.rooms.importers.traces.spans import TraceSpan, unflattened
 from jamroom.rooms.io.jsontext import json_in
 
 HIDDEN = "__REDACTED__"  # what OpenInference writes in place of content
@@ -33,14 +33,14 @@ _PART_KEYS = {"text", "type", "toolUse", "toolResult", "reasoningContent"}
 _MESSAGE_EVENT, _CHOICE_EVENT = re.compile(r"gen_ai\.(\w+)\.message"), re.compile(r"gen_ai\.()choice")
 
 
-def is_call(span: Span) -> bool:
+def is_call(span: TraceSpan) -> bool:
     if span.kind:
         return span.kind in _KINDS
     has_input = type(span.value(*_INPUT)) in (list, dict) or bool(span.events and span.value("gen_ai.request.model"))
     return has_input and bool(_request_items(span)[0])
 
 
-def call_in(span: Span, agent: str) -> ModelCall:
+def call_in(span: TraceSpan, agent: str) -> ModelCall:
     sent, partial = _request_items(span)
     reply = _read_messages(span, _OUTPUT, _FLAT_OUTPUT, "output.value", "assistant")
     reply = reply or _event_items(span, _CHOICE_EVENT) or _vercel_reply(span)
@@ -58,12 +58,12 @@ def call_in(span: Span, agent: str) -> ModelCall:
     )  # fmt: skip
 
 
-def _count(span: Span, keys: tuple[str, ...]) -> object:
+def _count(span: TraceSpan, keys: tuple[str, ...]) -> object:
     count = span.value(*keys)
     return int(count) if type(count) is float and count.is_integer() else count
 
 
-def result_in(span: Span) -> Item | None:
+def result_in(span: TraceSpan) -> Item | None:
     """What a tool returned, if this is the span of one."""
     if span.kind not in ("tool", "execute_tool"):
         return None
@@ -74,7 +74,7 @@ def result_in(span: Span) -> Item | None:
     return Item("result", text, tool=name_of(tool), id=name_of(id), failed=bool(span.error)) if text else None
 
 
-def is_cut(span: Span, side: str) -> bool:
+def is_cut(span: TraceSpan, side: str) -> bool:
     """Whether a limit on length has cut its "input" or its "output"."""
     return any(_is_broken(span.value(key)) for key in (f"gen_ai.{side}.messages", f"{side}.value"))
 
@@ -84,18 +84,18 @@ def _is_broken(value: Any) -> bool:
     return type(value) is str and value.lstrip().startswith(('{"', "[{"))
 
 
-def reply_id(span: Span) -> str:
+def reply_id(span: TraceSpan) -> str:
     return name_of(span.value("gen_ai.response.id") or fields_of(span.value("output.value")).get("id"))
 
 
-def previous_id(span: Span) -> str:
+def previous_id(span: TraceSpan) -> str:
     """The id of the response that the server was to put before this call's input."""
     settings = fields_of(span.value("llm.invocation_parameters"))
     held = name_of(span.value("gen_ai.conversation.id"))
     return name_of(settings.get("previous_response_id")) or (held if held.startswith("resp_") else "")
 
 
-def _request_items(span: Span) -> tuple[list[Item], bool]:
+def _request_items(span: TraceSpan) -> tuple[list[Item], bool]:
     """The request, and whether part of it is missing. Limits drop the first attributes or cut their JSON short."""
     system = list(items_in(span.value("gen_ai.system_instructions"), "system"))
     whole = span.value(*_INPUT, "input.value")
@@ -108,13 +108,15 @@ def _request_items(span: Span) -> tuple[list[Item], bool]:
     return [item for item in system + items if item.text != HIDDEN], broken or is_hidden or span.dropped or not items
 
 
-def _read_messages(span: Span, keys: tuple[str, ...], prefixes: tuple[str, ...], body: str, role: Role) -> list[Item]:
+def _read_messages(
+    span: TraceSpan, keys: tuple[str, ...], prefixes: tuple[str, ...], body: str, role: Role
+) -> list[Item]:
     flat = next(filter(None, map(span.listed, prefixes)), [])
     listed = [item for message in flat for item in _items({"role": role} | _message(message))]
     return _messages(span.value(*keys), role) or listed or _messages(span.value(body), role)
 
 
-def _event_items(span: Span, name: re.Pattern[str]) -> list[Item]:
+def _event_items(span: TraceSpan, name: re.Pattern[str]) -> list[Item]:
     """Up to version 1.36 of the conventions, each message is an event of the span, and so is the reply."""
     items = []
     for found, event in ((name.fullmatch(own), event) for own, event in span.events):
@@ -133,7 +135,7 @@ def _event_items(span: Span, name: re.Pattern[str]) -> list[Item]:
     return items
 
 
-def _vercel_reply(span: Span) -> list[Item]:
+def _vercel_reply(span: TraceSpan) -> list[Item]:
     text = first_of(span.attributes, "ai.response.text", "ai.response.object", "ai.result.text")
     calls = span.value("ai.response.toolCalls", "ai.result.toolCalls")
     return items_of({"role": "assistant", "content": text, "tool_calls": calls})
@@ -179,7 +181,7 @@ def _items(message: Fields) -> list[Item]:
     return items
 
 
-def _tools(span: Span) -> list[Fields]:
+def _tools(span: TraceSpan) -> list[Fields]:
     flat = [json_in(tool.get("tool.json_schema")) for tool in span.listed("llm.tools")]
     listed = span.value("gen_ai.tool.definitions", "ai.prompt.tools") or flat
     return objects_in(list(map(json_in, listed))) if type(listed) is list else []

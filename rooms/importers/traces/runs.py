@@ -11,7 +11,7 @@ from jamroom.engine.llm.content import Item, name_of
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.importers.records import ChatStart, Entry, ModelCall, Notice, SourceStop
 from jamroom.rooms.importers.traces.calls import call_in, is_call, is_cut, previous_id, reply_id, result_in
-from jamroom.rooms.importers.traces.spans import Span, Spans, agent_of, ancestors
+from jamroom.rooms.importers.traces.spans import TraceSpan, TraceSpans, agent_of, ancestors
 
 OPEN_RUNS, LAST_REPLIES = 16, 8  # in which a trace's quotes are looked for
 SHORTEST_QUOTE, QUOTED = 12, 80  # characters
@@ -23,7 +23,7 @@ LIMITS = "Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT and OTEL_SPAN_ATTRIBUTE_VALUE_LE
 
 FINISHED = SourceStop("finished", "The trace ends with no error.")
 
-TracedCall = tuple[Span, ModelCall]
+TracedCall = tuple[TraceSpan, ModelCall]
 
 
 @dataclass(eq=False)
@@ -35,7 +35,7 @@ class _Run:
     replies: deque[str] = field(default_factory=lambda: deque(maxlen=LAST_REPLIES))
 
 
-def runs_in(found: Iterable[Span]) -> Iterator[Entry]:
+def runs_in(found: Iterable[TraceSpan]) -> Iterator[Entry]:
     spans = {(span.trace, span.id): span for span in found}
     made = _calls(spans)
     if not made:
@@ -46,7 +46,7 @@ def runs_in(found: Iterable[Span]) -> Iterator[Entry]:
     if not any(call.sent or call.reply for _, call in calls):
         raise BadInput(f"its {counted(len(made), 'call')} hold no text, since content capture was off. {CAPTURE}")
     yield from _notices(made)
-    by_trace: dict[str, list[Span]] = defaultdict(list)
+    by_trace: dict[str, list[TraceSpan]] = defaultdict(list)
     for span in spans.values():
         by_trace[span.trace].append(span)
     for run in _runs(calls, spans):
@@ -60,7 +60,7 @@ def _is_conversation(item: Item) -> bool:
     return item.role != "system"
 
 
-def _calls(spans: Spans) -> list[TracedCall]:
+def _calls(spans: TraceSpans) -> list[TracedCall]:
     """The model calls in order of their start, without duplicates, and with server-side history filled in."""
     calls = [(span, call_in(span, agent_of(span, spans))) for span in spans.values() if is_call(span)]
     made: list[TracedCall] = []
@@ -85,7 +85,7 @@ def _calls(spans: Spans) -> list[TracedCall]:
     return made
 
 
-def _same_call(outer: TracedCall, inner: TracedCall, spans: Spans) -> bool:
+def _same_call(outer: TracedCall, inner: TracedCall, spans: TraceSpans) -> bool:
     """A framework and the model's client may each make a span of one call."""
     (one, first), (other, second) = outer, inner
     if other.start > one.end:
@@ -122,7 +122,7 @@ def _notices(made: list[TracedCall]) -> Iterator[Notice]:
         yield Notice("its spans do not name the agents, so they are told apart by their system prompts.")
 
 
-def _runs(calls: list[TracedCall], spans: Spans) -> list[_Run]:
+def _runs(calls: list[TracedCall], spans: TraceSpans) -> list[_Run]:
     """A trace joins the run with its session id, or a run that it quotes, or the last run if it adds one agent."""
     by_trace: dict[str, list[TracedCall]] = defaultdict(list)
     for span, call in calls:
@@ -150,7 +150,7 @@ def _runs(calls: list[TracedCall], spans: Spans) -> list[_Run]:
     return runs
 
 
-def _with_last_results(calls: list[TracedCall], spans: list[Span]) -> Iterator[ModelCall]:
+def _with_last_results(calls: list[TracedCall], spans: list[TraceSpan]) -> Iterator[ModelCall]:
     """A tool that ran after the last call is in no request, and is often why the run ended."""
     yield from (call for _, call in calls[:-1])
     last, call = calls[-1]
@@ -159,7 +159,7 @@ def _with_last_results(calls: list[TracedCall], spans: list[Span]) -> Iterator[M
     yield replace(call, results=[each._replace(id=each.id or ids[each.tool]) for each in results if each.tool in ids])
 
 
-def _stop(spans: list[Span]) -> Iterator[SourceStop]:
+def _stop(spans: list[TraceSpan]) -> Iterator[SourceStop]:
     """A root span is written last, so a trace that was cut off has none and does not say why it stopped."""
     last = max(spans, key=lambda span: (span.end, not span.parent))
     if not last.parent:

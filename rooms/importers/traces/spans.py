@@ -16,7 +16,7 @@ _STEPS = frozenset({"agent", "call_agent", "model", "call_model", "llm", "tools"
 _VERCEL_KINDS = {"doGenerate": "chat", "doStream": "chat", "toolCall": "tool"}
 
 
-class Span(Struct, frozen=True):
+class TraceSpan(Struct, frozen=True):
     trace: str
     id: str
     parent: str
@@ -43,7 +43,7 @@ class Span(Struct, frozen=True):
         return next((json_in(self.attributes[key]) for key in keys if self.attributes.get(key) is not None), None)
 
 
-Spans = Mapping[tuple[str, str], Span]  # by trace and id
+TraceSpans = Mapping[tuple[str, str], TraceSpan]  # by trace and id
 
 
 def unflattened(fields: Fields, prefix: str) -> list[Fields]:
@@ -55,7 +55,7 @@ def unflattened(fields: Fields, prefix: str) -> list[Fields]:
     return [items[number] for number in sorted(items)]
 
 
-def ancestors(span: Span, spans: Spans) -> Iterator[Span]:
+def ancestors(span: TraceSpan, spans: TraceSpans) -> Iterator[TraceSpan]:
     """The span, its parent, and so on up."""
     for _ in range(MAX_DEPTH):
         yield span
@@ -64,11 +64,11 @@ def ancestors(span: Span, spans: Spans) -> Iterator[Span]:
         span = parent
 
 
-def agent_of(span: Span, spans: Spans) -> str:
+def agent_of(span: TraceSpan, spans: TraceSpans) -> str:
     return next(filter(None, map(_agent_named_by, ancestors(span, spans))), "")
 
 
-def _agent_named_by(span: Span) -> str:
+def _agent_named_by(span: TraceSpan) -> str:
     if named := next(filter(None, (name_of(span.attributes.get(key)) for key in _NAME_KEYS)), ""):
         return "" if named in _STEPS else named
     graph = fields_of(span.value("metadata"))

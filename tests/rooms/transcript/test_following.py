@@ -46,7 +46,7 @@ def test_reading_keeps_up_with_a_writer_that_never_pauses(tmp_path):
     reader = TranscriptReader(path, follow=True)
     for number in range(2, 100):
         append(path, lines(*talk(1, first=number)))
-        reader.read_on()
+        reader.read_more()
     assert reader.log.head.tick > 90
 
 

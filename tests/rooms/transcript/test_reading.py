@@ -17,7 +17,7 @@ ONE_OF_EACH_PROTOCOL = {listing.protocol: listing.name for listing in reversed(l
 
 def indexed(path):
     reader = TranscriptReader(path)
-    while reader.read_on().doing == "indexing":
+    while reader.read_more().doing == "indexing":
         pass
     return reader
 
@@ -68,7 +68,7 @@ def test_looking_ahead_changes_nothing(tmp_path, small_pages):
 
 
 def test_progress_runs_up_to_the_whole(launch, small_pages):
-    shares = [progress.done for progress in iter(TranscriptReader(launch).read_on, None)]
+    shares = [progress.done for progress in iter(TranscriptReader(launch).read_more, None)]
     assert shares == sorted(shares) and shares[-1] == 1
 
 

@@ -95,7 +95,7 @@ class Display:
         self.redraw()
         self.screen.run_worker(self.pacer.run_clock())
         self.screen.run_worker(self.pacer.follow_recording())
-        self.screen.call_after_refresh(lambda: self.screen.run_worker(self.pacer.read_on(self.warn)))
+        self.screen.call_after_refresh(lambda: self.screen.run_worker(self.pacer.read_more(self.warn)))
 
     def arrange(self) -> None:
         """The side column is hidden if the chat panes would be too narrow beside it."""
