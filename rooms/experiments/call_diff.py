@@ -6,6 +6,7 @@ Calls are paired by what they ask and by their place in a thread, and never by w
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -15,12 +16,13 @@ from jamroom.engine.core.events import Message
 from jamroom.engine.llm.call import Call
 from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.log.log import Log
-from jamroom.engine.provenance.changes import PartChange, changed_parts, paired_parts, pieces_of
+from jamroom.engine.provenance.changes import SYSTEM, PartChange, changed_parts, paired_parts, pieces_of
 from jamroom.engine.provenance.comparing import MATCHERS, Allowed, Difference, Part, RequestComparer
 from jamroom.engine.provenance.volatile import DATE, WEEKDAY
 from jamroom.rooms.transcript.tolerances import RANDOM_ID, SiteCollector, learned, strict_tolerances, without_values
 
 MOST_CANDIDATES = 64
+_LIST = re.compile(r"^[-*•] .*(?:\n[-*•] .*)+", re.MULTILINE)
 _FROM_THE_TALK = ("the user message", "the assistant message", "the tool call", "the tool result")
 _MATCHERS = [*MATCHERS.values(), lambda request: [("the operator's line", line) for line in request.added]]
 
@@ -42,6 +44,7 @@ class PromptChange(Struct):
     removed: tuple[str, ...]
     added: tuple[str, ...]
     calls: int = 0  # that show it
+    in_both: bool = False  # both runs sent this agent each of these lines, though in different calls
 
 
 class CallComparison:
@@ -67,7 +70,10 @@ class CallComparison:
         self.first_other_reply = next(filter(self._replies_differ, self.pairs), None)
         self.first_difference: CallPair | None = None
         self.models: dict[str, tuple[str, str]] = {}  # of each agent whose model changed
+        self.reordered = 0  # calls whose memories were the same, in another order
         self.prompts = self._changed_prompts()
+        for change in self.prompts:
+            change.in_both = change.what == SYSTEM and self._is_in_both(change)
 
     def _parts_of(self, log: Log) -> dict[int, tuple[Part, ...]]:
         """Requests quote messages from all over a long file, so those are read once and not page by page."""
@@ -170,8 +176,49 @@ class CallComparison:
             [part for part in parts if not (has_parted and part[0].startswith(_FROM_THE_TALK))]
             for parts in (self._old[call.number], self._new[other.number])
         )
+        if old != new and (ordered := self._in_order_of(old, new)) != new:
+            new, self.reordered = ordered, self.reordered + 1
         changes = changed_parts(self._comparer, old, new) if old != new else ()
         return {(call.agent, each.what, without_values("\n".join(each.lines()))): each for each in changes}
+
+    def _in_order_of(self, old: list[Part], new: list[Part]) -> list[Part]:
+        """A memory is a list in a system prompt of things said in the run. Parallel calls add to it in any order."""
+        lists = {
+            tuple(sorted(each.split("\n"))): each
+            for what, text in old
+            if what == SYSTEM
+            for each in _LIST.findall(text)
+        }
+
+        def as_before(found: re.Match[str]) -> str:
+            lines = found[0].split("\n")
+            before = lists.get(tuple(sorted(lines)), found[0])
+            moved = (line for line, was in zip(lines, before.split("\n"), strict=True) if line != was)
+            return before if all(line[2:] in self._speech for line in moved) else found[0]
+
+        return [(what, _LIST.sub(as_before, text) if what == SYSTEM and lists else text) for what, text in new]
+
+    @cached_property
+    def _speech(self) -> str:
+        return "\0".join({each.text for each in self._logs[0].messages if each.kind == "message"})
+
+    def _is_in_both(self, change: PromptChange) -> bool:
+        """Lines that only changed places within one prompt do not count: that may be an edit."""
+        removed, added = set(change.removed), set(change.added)
+        old, new = (lines.get(change.agent, set()) for lines in self._occasional_lines)
+        return removed.isdisjoint(added) and removed | added <= old & new
+
+    @cached_property
+    def _occasional_lines(self) -> list[dict[str, set[str]]]:
+        """In each run, by agent, the lines that some of its system prompts have and others lack."""
+        found = []
+        for log, requests in zip(self._logs, (self._old, self._new), strict=True):
+            prompts: dict[str, set[str]] = defaultdict(set)
+            for number, parts in requests.items():
+                prompts[log.calls[number].agent].add("\n".join(text for what, text in parts if what == SYSTEM))
+            lines = {who: [set(text.split("\n")) for text in texts] for who, texts in prompts.items()}
+            found.append({who: set.union(*own) - set.intersection(*own) for who, own in lines.items()})
+        return found
 
 
 def _shape(line: str) -> str:

@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 
 import jamroom
+from jamroom.rooms.export.registry import export
 from jamroom.rooms.recording.recording import Recording, RecordingPlan
 from jamroom.rooms.recording.testing import STAND_IN_KEY
+from tests.engine.test_threads import Program, user
 from tests.recording import clerk
 
 CLERK = [sys.executable, "-S", clerk.__file__]
@@ -112,9 +114,29 @@ def test_ignored_text_may_differ_or_be_missing(record, check):
 
 
 def test_an_update_keeps_the_names_that_were_given(cli, model, check):
-    cli("record", "--save", "run.jsonl", "--name", "till=Refund up to", "--", *CLERK)
+    closing = cli("record", "--save", "run.jsonl", "--name", "till=Refund up to", "--", *CLERK)[2]
+    assert "till: 4 calls" in closing and "harmony" not in closing
     assert check("--update", LIMIT="200")[0] == 0
     assert jamroom.open_transcript("run.jsonl").participants() == ["till"]
+
+
+GEMINI_PROGRAM = """
+import json, os, urllib.request
+tool = {"name": "read", "parameters": {"type": "OBJECT", "properties": {os.environ.get("UNIT", "kiln"): {}}}}
+body = {"contents": [{"role": "user", "parts": [{"text": "Is it hot?"}]}], "tools": [{"functionDeclarations": [tool]}]}
+url = os.environ["GOOGLE_GEMINI_BASE_URL"] + "/v1beta/models/flash:streamGenerateContent?alt=sse"
+assert b"It is hot." in urllib.request.urlopen(url, json.dumps(body).encode()).read()
+"""
+
+
+def test_a_gemini_program_is_tested(cli, model, monkeypatch):
+    Path("app.py").write_text(GEMINI_PROGRAM)
+    model.reply = lambda body: "It is hot."
+    cli("record", "--save", "run.jsonl", "--", sys.executable, "-S", "app.py")
+    assert cli("test", "run.jsonl", "--trust")[0] == 0
+    monkeypatch.setenv("UNIT", "oven")
+    status, out, _ = cli("test", "run.jsonl", "--trust")
+    assert (status, len(model.bodies)) == (1, 1) and "the tool read" in out and "oven" in out
 
 
 def test_a_failed_update_keeps_the_old_recording(record, check, model):
@@ -180,6 +202,24 @@ def test_diff_pairs_calls_whatever_their_order_and_shows_each_change_once(record
     ]
     assert OTHER_ACCOUNT in cli("diff", "a.jsonl", "d.jsonl")[1]
     assert "Only the second run has the call of clerk" in cli("diff", "a.jsonl", "e.jsonl")[1]
+
+
+def test_diff_tells_a_race_for_a_memory_from_an_edit(cli, tmp_path):
+    def against_the_first(rules="- Be brief.\n- Be kind.", memories=("a", "ab")):
+        program, facts = Program(), {"a": "Lives in Leeds", "b": "Has a blue kettle"}
+        program.ask("You are Scribe.", user("Note what you know."), json.dumps(list(facts.values())))
+        for number, memory in enumerate(("", *memories)):
+            lines = "".join(f"\n- {facts[each]}" for each in memory)
+            program.ask(f"You are Desk.\n{rules}\n## Memory{lines}", user(f"Where is parcel {number}?"), "On its way.")
+        export(program.log, path := tmp_path / f"{len(list(tmp_path.glob('*.jsonl')))}.jsonl")
+        return " ".join(cli("diff", tmp_path / "0.jsonl", path)[1].split())
+
+    against_the_first()
+    reordered = against_the_first(memories=("a", "ba"))
+    assert reordered.startswith("The runs are the same") and "order of remembered lines, in 1 call" in reordered
+    assert "Both runs sent all of those lines" in against_the_first(memories=("ab", "ab"))
+    edited = against_the_first(rules="- Be kind.\n- Be brief.")
+    assert edited.startswith("The prompts have") and "Both runs" not in edited
 
 
 SUITE = """

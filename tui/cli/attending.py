@@ -66,13 +66,15 @@ def _is_in_foreground() -> bool:
 
 def _print_outcome(recording: Recording, json: bool) -> None:
     from jamroom.tui.reports import why_hints
-    from jamroom.tui.reports.printing import print_summary
+    from jamroom.tui.reports.printing import print_findings, print_rows, summary_rows
 
     if recording.log.ticks and not json:
         with redirect_stdout(sys.stderr):
             print()
             source = why_hints.source_of(recording.recorder.saver.path)
-            print_summary(recording.log.summary, why_hints.for_findings(recording.log, source))
+            summary = recording.log.summary
+            print_rows({label: text for label, text in summary_rows(summary).items() if label != "harmony"})
+            print_findings(summary, hint=why_hints.for_findings(recording.log, source))
     elif recording.replay_failure:
         complain(recording.replay_failure)
     say_what_is_missing(recording)

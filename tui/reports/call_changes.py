@@ -31,6 +31,10 @@ def calls_verdict(calls: "CallComparison", parting: "Divergence | None") -> str:
         return "The runs make the same calls, and differ only in how they stop." if parting else same
     changes = counted(len(calls.prompts), "change")
     prompts = f"The prompts have {changes}." if calls.prompts else "The prompts are the same."
+    if calls.prompts and all(change.in_both for change in calls.prompts):
+        prompts += (
+            " Both runs sent all of those lines, but in different calls, as when parallel work races for a memory."
+        )
     match calls.first_other_reply:
         case (ours, theirs) if ours and theirs:
             return f"{prompts} The replies first differ at tick {ours.tick:,}, in a call of {ours.agent}."
@@ -48,6 +52,9 @@ def prompt_lines(calls: "CallComparison", width: int) -> Iterator[Text]:
         yield from change_lines(change.removed, change.added, width)
     if (more := len(calls.prompts) - MOST_PROMPTS) > 0:
         yield line((f"  and {more:,} more; see --json", PRINTED.dim))
+    if calls.reordered:
+        note = f"Set aside: the order of remembered lines, in {counted(calls.reordered, 'call')}."
+        yield from wrapped(line((note, PRINTED.dim)), width)
     if ids := calls.random_ids:
         note = f"Set aside: {counted(len(ids), 'id')} that change from call to call, such as {ids[0].old}."
         yield from wrapped(line((note, PRINTED.dim)), width)
