@@ -44,6 +44,7 @@ class Log:
         self._memory = MemoryPages()
         self.pages: Pages = pages or self._memory
         self.notices: list[str] = []
+        self.outside_findings: list[Finding] = []  # of one chat of a program: those that only the whole file shows
         self.is_damaged = False  # lines of its file are missing or could not be read
         self.start_over(header)
 
@@ -137,7 +138,8 @@ class Log:
     @property
     def findings(self) -> list[Finding]:
         if self._measured and self.header.has_requests:
-            return self._findings_of_calls().findings(self.calls)
+            found = self.outside_findings + self._findings_of_calls().findings(self.calls)
+            return sorted(found, key=lambda each: each.ticks[0])
         return detectors.findings() if (detectors := self._run_detectors()) else []
 
     def steps_to_findings(self) -> Iterator[None]:

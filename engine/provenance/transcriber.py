@@ -121,6 +121,10 @@ class CallTranscriber:
     def tick(self) -> int:
         return self._messages.tick
 
+    def skip_to(self, tick: int) -> None:
+        """The next call takes this tick."""
+        self._messages.tick = max(self.tick, tick - 1)
+
     def begin(self, call: OpenCall) -> None:
         """Take in a request. Call it again if the request is changed before it is sent."""
         call.session = call.session or call.request.api.user_id(call.request.body)

@@ -4,12 +4,15 @@ That gives threads and spans to one that was saved without them, names its agent
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 from msgspec.structs import replace
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Event, Exchange, Heading, Message, NewChat, Stop
+from jamroom.engine.findings.finding import Finding
 from jamroom.engine.llm.call import Call
 from jamroom.engine.llm.content import Item
 from jamroom.engine.log.calls import RecordedCalls
@@ -41,7 +44,21 @@ def as_requested(log: Log, chat: int | None, names: Sequence[tuple[str, str]]) -
         if is_asked:
             raise
         return log
-    return Log.of(replace(log.header, room=transcriber.room), transcriber.events)
+    new = Log.of(replace(log.header, room=transcriber.room), transcriber.events)
+    if chat is not None:
+        whole = (
+            Log.of(log.header, log.events) if first and first.lineage and not names else as_requested(log, None, names)
+        )
+        crossed = (found for found in whole.findings if found.kind == "crossed_chats" and found.chat == chat)
+        new.outside_findings = [_moved(found, whole, new) for found in crossed]
+    return new
+
+
+def _moved(found: Finding, whole: Log, part: Log) -> Finding:
+    """Without the other chats a request has other spans, so the finding points to the one at the same place."""
+    old, new = (log.calls[log.calls.at(found.noticed) or 0].spans for log in (whole, part))
+    start = sum(span.saved.size for span in old[: found.span])
+    return replace(found, chat=1, span=bisect_right(list(accumulate(span.saved.size for span in new[:-1])), start))
 
 
 def _transcribed_again(
@@ -70,6 +87,8 @@ def _transcribed_again(
                 first = calls.threads[call.thread][0] if call.thread else call
                 if names and first.number not in renamed:
                     renamed[first.number] = bool(name_given_to(first.request, names))
+                if chat is not None:  # a tick means the same call with and without `--chat`
+                    transcriber.skip_to(call.tick)
                 _transcribe(call, "" if renamed.get(first.number) else name, transcriber, messages)
         elif type(event) is Stop:
             transcriber.stop(event.reason, event.detail)

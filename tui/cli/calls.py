@@ -4,6 +4,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Annotated
 
+from msgspec.structs import replace
 from typer import Option
 
 from jamroom.engine.core.errors import BadInput, unknown
@@ -12,6 +13,7 @@ from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.experiments.costs import CallRow, call_rows
 from jamroom.rooms.export.table import write_csv
+from jamroom.rooms.io.files import STANDARD_INPUT
 from jamroom.rooms.io.outputs import refuse_to_overwrite
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.reading import read_transcript
@@ -54,6 +56,9 @@ def calls(
         if chat > chats:
             raise BadInput(f"it has no chat {chat:,}. It holds {counted(chats, 'chat')}.", file=file)
         rows = [row for row in rows if row.chat == chat]
+        if log.head.chats > 1 and file != STANDARD_INPUT:  # each of several runs counts its own ticks once it is chosen
+            log = read_transcript(file, format, chat=chat, names=names, quiet=True)
+            rows = [replace(row, chat=chat) for row in call_rows(log)]
     if key:
         known = [row for row in rows if getattr(row, key) is not None]
         known.sort(key=attrgetter(key), reverse=key in LARGEST_FIRST)

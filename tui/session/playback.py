@@ -174,6 +174,8 @@ class Playback:
         if self.at_end:
             return False
         self.tick += 1
+        if self.log.header.has_requests:  # one chat of a program has nothing on the ticks of the others
+            self.tick = next((event.tick for event in self.log.between(self.tick, self.log.ticks)), self.tick)
         return True
 
     def play(self, ticks: float, seconds: float) -> None:

@@ -38,8 +38,11 @@ class TimeCommands(Commands):
 
     def _ticks_of_chat(self) -> list[int]:
         """With one chat chosen, a step passes over the calls of the others."""
-        chat = self.viewpoint.chat
-        return [call.tick for call in self.playback.log.calls if call.chat == chat] if chat else []
+        chat, log = self.viewpoint.chat, self.playback.log
+        if chat:
+            return [call.tick for call in log.calls if call.chat == chat]
+        is_one_of_several = log.header.has_requests and log.head.chats == 1 and len(log.calls) < log.head.tick
+        return [call.tick for call in log.calls] if is_one_of_several else []
 
     def start(self) -> None:
         self.seek(0)
