@@ -256,6 +256,9 @@ class Exchange(Event, frozen=True, tag="exchange"):
     wire: CallBodies | None = None
     cut: str = ""  # the server's finish_reason, if the reply was cut off
     warning: str = ""  # how the call went otherwise than the room says
+    model: str = ""  # where an imported log names it. A recorded call has this and the next two in its lineage
+    cached: Count | None = None  # of `tokens_in`, those read from the provider's cache
+    cache_written: Count | None = None
 
     def caption(self) -> str:
         return self.warning and f"{self.seat}: {self.warning}"

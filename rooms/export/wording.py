@@ -94,9 +94,12 @@ def _given_lines(given: Any) -> Iterator[str]:
         lacked = {"cut short": len(row["cut_short"]), "not sent": len(row["not_sent"])}
         lacked["not recorded"] = len(row.get("not_recorded", ()))
         total = row["given"] + sum(lacked.values())
-        lacked |= {f"since {how}": len(row.get(how, ())) for how in ("dropped", "summarised")}
         missing = "".join(f" · {count:,} {how}" for how, count in lacked.items() if count)
         yield f"{row['agent']:<{names}}  {row['given']:,} of {counted(total, 'message')} from others{missing}"
+        # These count its own messages too, so they are no part of that total.
+        lost = [f"{counted(len(row[how]), 'message')} {how}" for how in ("dropped", "summarised") if row.get(how)]
+        if lost:
+            yield f"{'':<{names}}  its history later had {' and '.join(lost)}, counting its own"
     lacks = {row["agent"]: len(row["not_sent"]) + len(row["cut_short"]) for row in given or ()}
     if any(lacks.values()):
         yield f"To see what {max(lacks, key=lacks.__getitem__)} lacked, view as it, or trace a phrase that it needed."

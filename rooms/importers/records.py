@@ -144,6 +144,9 @@ class TokenUse(Struct, frozen=True):
     author: str
     tokens_in: int
     tokens_out: int
+    cached: int | None = None  # of `tokens_in`, those read from the provider's cache
+    cache_written: int | None = None
+    model: str = ""
 
 
 class ChatStart(Struct, frozen=True):
@@ -211,7 +214,8 @@ def records_of(base: Record, items: Sequence[Item]) -> list[Record]:
 
 def rewound(entries: Sequence[Entry]) -> list[Entry]:
     """What is left of turns that the user took back: a caption, and the tokens that they cost."""
-    costs = [TokenUse(e.author, e.tokens_in, e.tokens_out) for e in entries if isinstance(e, Record | TokenUse)]
+    counts = (TokenUse(e.author, e.tokens_in, e.tokens_out) if type(e) is Record else e for e in entries)
+    costs = [each for each in counts if type(each) is TokenUse]
     count = sum(type(entry) is Record for entry in entries)
     return [Caption(f"the user rewound the chat; {counted(count, 'message')} left out"), *costs]
 

@@ -79,7 +79,10 @@ def transcribe(entries: Iterable[ChatEntry], seq: int, roster: Roster) -> Iterat
         elif type(entry) is Caption:
             yield Heading(max(begun, seq - 1), entry.text)
         elif type(entry) is TokenUse and (entry.tokens_in or entry.tokens_out):
-            yield Exchange(max(begun, seq - 1), entry.author, tokens_in=entry.tokens_in, tokens_out=entry.tokens_out)
+            yield Exchange(
+                max(begun, seq - 1), entry.author, tokens_in=entry.tokens_in, tokens_out=entry.tokens_out,
+                model=entry.model, cached=entry.cached, cache_written=entry.cache_written,
+            )  # fmt: skip
         elif type(entry) is ChatStart:
             begun = seq
             yield NewChat(seq, entry.number, entry.title)

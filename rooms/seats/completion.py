@@ -34,7 +34,7 @@ async def read_completion(body: AsyncIterator[bytes], call: SeatCall) -> None:
             call.hear(text_added_by(event))
     finally:
         reply = _API.reply(stream.response())
-        call.tokens = reply.usage.input or 0, reply.usage.output or 0
+        call.tokens, call.cached = (reply.usage.input or 0, reply.usage.output or 0), reply.usage.cached
         call.has_thought |= bool(reply.usage.reasoning) or any(item.role == "thought" for item in reply.items)
         if not any(call.tokens) and (stream.is_complete or call.characters):
             asked = sum(len(content) for _, content in call.prompt)

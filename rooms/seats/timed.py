@@ -33,6 +33,7 @@ class SeatCall:
     tool_calls: list[ToolCall] = field(default_factory=list)
     printed: str = ""
     tokens: tuple[int, int] = (0, 0)
+    cached: int | None = None  # of the tokens read
     estimated: bool = False
     dropped: int = 0
     requests: int = 0
@@ -124,6 +125,7 @@ class TimedSeat(Seat):
             error=excerpt(hidden(well_formed(call.error)), LONGEST_ERROR),
             tokens_in=call.tokens[0],
             tokens_out=call.tokens[1],
+            cached=call.cached,
             millis=millis,
             dropped=call.dropped,
             retries=max(0, call.requests - 1),

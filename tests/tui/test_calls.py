@@ -2,14 +2,20 @@
 
 import csv
 import json
+import re
+from datetime import UTC, datetime
 
 import pytest
+from genai_prices import Usage, calc_price
 
+import jamroom
 from jamroom.engine.core.events import Exchange
 from jamroom.engine.core.spec import Agent, RoomSpec
+from jamroom.engine.llm.api import TokenCounts
+from jamroom.engine.llm.prices import price
 from jamroom.engine.log.header import Header
 from jamroom.engine.log.log import Log
-from jamroom.rooms.experiments.costs import call_rows, price
+from jamroom.rooms.experiments.costs import call_rows
 from jamroom.rooms.export.registry import export
 from tests.engine.test_threads import Program, result, user
 
@@ -93,7 +99,86 @@ def test_a_wrong_flag_is_named(cli, saved, flags, said):
     "call", [("", 9, 9), ("home-made", 9, 9), ("deepseek-r1:7b", 9, 9), ("gpt-4o", None, 9), ("gpt-4o", 9, 9, 50)]
 )
 def test_what_cannot_be_priced_is_unknown(call):
-    assert price(*call) is None
+    assert price(call[0], TokenCounts(*call[1:])) is None
+
+
+@pytest.mark.parametrize("model", ["gpt-4o", "claude-haiku-4-5", "gemini-2.5-pro", "deepseek-chat"])
+@pytest.mark.parametrize("size", [900, 300_000])
+def test_a_price_is_the_librarys_whether_its_rates_are_flat_or_not(model, size):
+    usage = Usage(input_tokens=size, output_tokens=70, cache_read_tokens=500, cache_write_tokens=200)
+    when = datetime(2026, 3, 2, 16, 29, tzinfo=UTC)
+    listed = calc_price(usage, model, provider_id="litellm", genai_request_timestamp=when).total_price
+    assert price(model, TokenCounts(size, 70, 500, 200), when.timestamp()) == pytest.approx(float(listed))
+
+
+def test_a_broken_cache_is_priced():
+    program, manual = Program(), " ".join(f"Pitch {n} costs {n + 9} pounds a night." for n in range(200))
+    for n, question in enumerate(["Price for pitch 3?", "Are dogs allowed on site?", "When is check-out?"]):
+        system = {"role": "system", "content": f"Request 9f3a{n}c77e1. You run a campsite.\n{manual}"}
+        usage = {"prompt_tokens": 2000, "completion_tokens": 5}
+        response = {"choices": [{"message": {"role": "assistant", "content": f"Answer {n}."}}], "usage": usage}
+        program.send("chat", {"model": "gpt-4o-2024-08-06", "messages": [system, *user(question)]}, response)
+    (found,) = program.log.findings
+    tokens = int(re.search(r"About ([\d,]+) tokens", found.detail)[1].replace(",", ""))
+    assert f"saved about ${tokens * (2.5 - 1.25) / 1e6:.4f} at" in found.detail
+
+
+def test_a_chat_keeps_its_ticks_and_what_crossed_into_it(cli, tmp_path):
+    program = Program()
+    program.ask("You are Desk.", user("Send it to me. I live at 14 Birch Road, Leeds."), "Noted.", session="ann")
+    memory = "You are Desk.\n<memories>\n- Address: 14 Birch Road, Leeds\n</memories>"
+    program.ask(memory, user("Where is my new kettle?"), "On its way.", session="bob")
+    export(program.log, path := tmp_path / "desk.jsonl")
+    assert [row["tick"] for row in rows_of(cli, path, "--chat", 2)] == [2]
+    assert "my new kettle" in cli("show", path, "--chat", 2, "--prompt", 2)[1]
+    second = jamroom.open_transcript(path, chat=2)
+    (found,) = second.findings
+    assert (found.kind, found.call) == ("crossed_chats", 2) and "Birch" in second.calls[0].spans[found.span].text
+    assert not jamroom.open_transcript(path, chat=1).findings
+
+
+def test_what_a_history_lost_is_not_counted_against_the_messages_from_others(cli, tmp_path):
+    program = Program()
+    talk = program.ask(LEAD, user("Find a hall for our supper."), ("search", {"q": "halls"}))
+    talk = program.ask(LEAD, result(talk, "The school has a hall."), ("search", {"q": "barns"}))
+    program.ask(LEAD, result([talk[0], talk[-1]], "There is no barn."), "Take the school's.")
+    export(program.log, tmp_path / "run.jsonl")
+    out = cli("report", tmp_path / "run.jsonl")[1]
+    assert "1 of 1 message from others\n" in out and "its history later had 2 messages dropped, counting its own" in out
+
+
+CLAUDE_CODE = [
+    {"sessionId": "s", "uuid": "a", "type": "user", "message": {"role": "user", "content": "Hello."}},
+    {
+        "sessionId": "s", "uuid": "b", "parentUuid": "a", "type": "assistant",
+        "message": {
+            "role": "assistant", "content": "Good day.", "model": "claude-haiku-4-5-20251001",
+            "usage": {
+                "input_tokens": 400, "cache_read_input_tokens": 400, "cache_creation_input_tokens": 200,
+                "output_tokens": 100,
+            },
+        },
+    },
+]  # fmt: skip
+CODEX_USAGE = {"input_tokens": 1000, "cached_input_tokens": 400, "output_tokens": 100}
+CODEX = [
+    {"type": "session_meta", "payload": {}},
+    {"type": "turn_context", "payload": {"model": "gpt-5-codex"}},
+    {"type": "response_item", "payload": {"type": "message", "role": "assistant", "content": "Good day."}},
+    {
+        "type": "event_msg",
+        "payload": {"type": "token_count", "info": {"total_token_usage": CODEX_USAGE, "last_token_usage": CODEX_USAGE}},
+    },
+]
+
+
+@pytest.mark.parametrize(
+    ("lines", "millionths"), [(CLAUDE_CODE, 400 + 400 * 0.1 + 200 * 1.25 + 500), (CODEX, 750 + 400 * 0.125 + 1000)]
+)
+def test_a_coding_agents_log_is_priced_by_the_model_that_it_names(cli, tmp_path, lines, millionths):
+    (tmp_path / "log.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    (row,) = rows_of(cli, tmp_path / "log.jsonl")
+    assert (row["tokens_in"], row["tokens_cached"], row["cost"]) == (1000, 400, pytest.approx(millionths / 1e6))
 
 
 def test_a_live_seat_is_priced_only_by_counts_that_its_server_gave(cli, launch):

@@ -10,12 +10,15 @@ from msgspec.structs import replace
 
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.findings.structure.step import Check, Run, Step, quoted, quoted_around, sentences
+from jamroom.engine.llm.api import TokenCounts
 from jamroom.engine.llm.call import Call, Span
 from jamroom.engine.llm.packing import shared_length
+from jamroom.engine.llm.prices import price
 
 CHARACTERS_PER_TOKEN = 4  # where the server gave no count
 SHORTEST_CACHED = 1024  # tokens; providers cache no shorter prompt
 FEWEST_BREAKS = 2
+LEAST_SAVING = 0.0001  # dollars
 MOSTLY = 0.8  # of an agent's calls
 LONG_OPENING = 2000  # characters; such a first message serves as a system prompt
 
@@ -31,6 +34,7 @@ class _Breaks:
     compared: int = 0
     calls: list[Call] = field(default_factory=list)
     tokens: int = 0  # that a cache could have served
+    dollars: float = 0  # that it would have saved, on the calls whose price is known
     span: int = 0
     change: str = ""
     reusable: int = 0  # characters of the prompt after the change, as last measured
@@ -73,7 +77,16 @@ class CacheBreak(Check):
         history = size - sum(span.saved.size for span in (*start, *new))
         if (lost := (breaks.reusable + max(0, history)) * tokens // max(1, size)) >= SHORTEST_CACHED * MOSTLY:
             breaks.calls.append(call)
-            breaks.tokens += min(lost, tokens - (cached or 0))
+            breaks.tokens += (lost := min(lost, tokens - (cached or 0)))
+            breaks.dollars += self._saving(call, tokens, lost)
+
+    def _saving(self, call: Call, tokens: int, lost: int) -> float:
+        """Tokens that were written to the cache in vain are the first that could have been read from it."""
+        cached, written = call.lineage.cached or 0, call.lineage.cache_written or 0
+        time = next((message.time for message in self.run.replies(call)), None)
+        paid = price(call.lineage.model, TokenCounts(tokens, 0, cached, written), time)
+        least = price(call.lineage.model, TokenCounts(tokens, 0, cached + lost, max(0, written - lost)), time)
+        return paid - least if paid and least else 0
 
     def _measure(self, breaks: _Breaks, old: list[Span], new: list[Span]) -> None:
         was, now = ("\n".join(map(self.run.text, spans)) for spans in (old, new))
@@ -94,6 +107,9 @@ class CacheBreak(Check):
                     f"At tick {calls[0].tick:,} {breaks.change}. About {breaks.tokens:,} tokens after that place were "
                     "paid for in full, and could have come from the cache."
                 )
+                if breaks.dollars >= LEAST_SAVING:
+                    amount = f"{breaks.dollars:,.{2 if breaks.dollars >= 1 else 4}f}"
+                    detail += f" That would have saved about ${amount} at list prices."
                 found = self.finding(calls[0], breaks.span, detail)
                 yield replace(found, ticks=(calls[0].tick, calls[-1].tick), noticed=calls[FEWEST_BREAKS - 1].tick)
 

@@ -30,10 +30,11 @@ def _reply_id(line: Fields) -> str:
     return name_of(line["message"].get("id") or line["uuid"])
 
 
-def _tokens(usage: Fields) -> tuple[int, int]:
-    cached = (tokens_in({"input": usage.get(f"cache_{how}_input_tokens")})[0] for how in ("read", "creation"))
+def _tokens(usage: Fields) -> tuple[int, int, int, int]:
+    """In, out, read from the cache, and written to it."""
+    cached, stored = (tokens_in({"input": usage.get(f"cache_{how}_input_tokens")})[0] for how in ("read", "creation"))
     read, written = tokens_in(usage)
-    return read + sum(cached), written
+    return read + cached + stored, written, cached, stored
 
 
 class _Session:
@@ -50,10 +51,10 @@ class _Session:
         self._by_call: dict[str, str] = {}
         self._last_reply: dict[str, str] = {}
         # A reply has a line for each of its parts. Each has a usage, and only the last has the final output count.
-        self._usage: dict[str, tuple[int, int]] = {}
+        self._usage: dict[str, tuple[int, int, int, int]] = {}
         for line in lines:
             id = _reply_id(line)
-            self._usage[id] = max(self._usage.get(id, (0, 0)), _tokens(fields_of(line["message"].get("usage"))))
+            self._usage[id] = max(self._usage.get(id, (0, 0, 0, 0)), _tokens(fields_of(line["message"].get("usage"))))
 
     def read(self, line: Fields) -> Iterator[Entry]:
         message = line["message"]
@@ -61,11 +62,10 @@ class _Session:
         agent, opens = self._agent(line, items)
         base = Record(agent, "", time=time_in(line))
         if message["role"] == "assistant":
-            read, written = self._usage.pop(_reply_id(line), (0, 0))
             if items:
-                yield from self._assistant_records(replace(base, tokens_in=read, tokens_out=written), items)
-            else:
-                yield TokenUse(agent, read, written)
+                yield from self._assistant_records(base, items)
+            if any(usage := self._usage.pop(_reply_id(line), (0, 0, 0, 0))):
+                yield TokenUse(agent, *usage, model=name_of(message.get("model")))
             if line.get("isApiErrorMessage"):
                 yield SourceStop("failed", text_of(message.get("content")))
         elif not opens:

@@ -49,7 +49,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
 def _entries(lines: list[Fields], agent: str) -> list[Entry]:
     entries: list[Entry] = []
     prompts: list[int] = []  # where each of the user's turns starts
-    total = None
+    total, model = None, ""
     for line in lines:
         payload, base = fields_of(line.get("payload")), Record(agent, "", time=time_in(line))
         kind = name_of(payload.get("type")) if line.get("type") == "event_msg" else line.get("type")
@@ -62,7 +62,11 @@ def _entries(lines: list[Fields], agent: str) -> list[Entry]:
             info = fields_of(payload.get("info"))
             if info.get("total_token_usage") not in (total, None):
                 total = info["total_token_usage"]
-                entries.append(TokenUse(agent, *tokens_in(info.get("last_token_usage"))))
+                usage = fields_of(info.get("last_token_usage"))
+            cached, _ = tokens_in({"input": usage.get("cached_input_tokens")})
+            entries.append(TokenUse(agent, *tokens_in(usage), cached, model=model))
+        elif kind == "turn_context":
+            model = name_of(payload.get("model"))
         elif kind == "inter_agent_communication":
             entries.append(_from_agent(base, payload))
         elif kind == "compacted":

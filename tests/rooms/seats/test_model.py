@@ -6,6 +6,7 @@ import time
 import pytest
 
 from jamroom.engine.core.errors import BadInput
+from jamroom.rooms.experiments.costs import call_rows
 from jamroom.rooms.transcript.reader import open_transcript
 from tests.rooms.seats.making import calls, eventually, in_turn, passes, said, seated
 from tests.rooms.seats.server import cut, hangs, refuses, says, sends
@@ -57,6 +58,13 @@ def test_a_reply_streams_before_it_is_whole(server):
 )
 def test_servers_end_and_shape_their_replies_differently(server, answer):
     assert said(one_call(server, answer)[0]) == ["Yes."]
+
+
+def test_a_call_is_priced_with_its_cached_tokens(server):
+    usage = {"prompt_tokens": 1000, "completion_tokens": 100, "prompt_tokens_details": {"cached_tokens": 400}}
+    answer = sends(200, {"choices": [{"message": {"role": "assistant", "content": "Yes."}}], "usage": usage})
+    (row,) = call_rows(one_call(server, answer, model="gpt-4o-2024-08-06")[0])
+    assert (row.tokens_cached, row.cost) == (400, pytest.approx(0.003))
 
 
 def test_unreported_usage_is_estimated_so_that_a_budget_still_holds(server):
