@@ -233,6 +233,10 @@ class Replay(Hook):
         )
 
 
+def _words_of(parts: Sequence[Part]) -> set[str]:
+    return {word for _, text in parts for word in text.split()}
+
+
 def _in_background(read: Callable[[], None]) -> Future[None]:
     """The thread is a daemon, so that Ctrl-C need not wait for it."""
 
