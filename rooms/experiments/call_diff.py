@@ -44,7 +44,7 @@ class PromptChange(Struct):
     removed: tuple[str, ...]
     added: tuple[str, ...]
     calls: int = 0  # that show it
-    in_both: bool = False  # both runs sent this agent each of these lines, though in different calls
+    remembered: bool = False  # its lines are a memory of things that were said in both runs
 
 
 class CallComparison:
@@ -73,7 +73,7 @@ class CallComparison:
         self.reordered = 0  # calls whose memories were the same, in another order
         self.prompts = self._changed_prompts()
         for change in self.prompts:
-            change.in_both = change.what == SYSTEM and self._is_in_both(change)
+            change.remembered = change.what == SYSTEM and all(map(self._is_remembered, change.removed + change.added))
 
     def _parts_of(self, log: Log) -> dict[int, tuple[Part, ...]]:
         """Requests quote messages from all over a long file, so those are read once and not page by page."""
@@ -194,31 +194,17 @@ class CallComparison:
             lines = found[0].split("\n")
             before = lists.get(tuple(sorted(lines)), found[0])
             moved = (line for line, was in zip(lines, before.split("\n"), strict=True) if line != was)
-            return before if all(line[2:] in self._speech for line in moved) else found[0]
+            return before if all(map(self._is_remembered, moved)) else found[0]
 
         return [(what, _LIST.sub(as_before, text) if what == SYSTEM and lists else text) for what, text in new]
 
-    @cached_property
-    def _speech(self) -> str:
-        return "\0".join({each.text for each in self._logs[0].messages if each.kind == "message"})
-
-    def _is_in_both(self, change: PromptChange) -> bool:
-        """Lines that only changed places within one prompt do not count: that may be an edit."""
-        removed, added = set(change.removed), set(change.added)
-        old, new = (lines.get(change.agent, set()) for lines in self._occasional_lines)
-        return removed.isdisjoint(added) and removed | added <= old & new
+    def _is_remembered(self, line: str) -> bool:
+        """Whether it is an item of a list, and someone said it in both runs."""
+        return line.startswith(("- ", "* ", "• ")) and all(line[2:] in speech for speech in self._speech)
 
     @cached_property
-    def _occasional_lines(self) -> list[dict[str, set[str]]]:
-        """In each run, by agent, the lines that some of its system prompts have and others lack."""
-        found = []
-        for log, requests in zip(self._logs, (self._old, self._new), strict=True):
-            prompts: dict[str, set[str]] = defaultdict(set)
-            for number, parts in requests.items():
-                prompts[log.calls[number].agent].add("\n".join(text for what, text in parts if what == SYSTEM))
-            lines = {who: [set(text.split("\n")) for text in texts] for who, texts in prompts.items()}
-            found.append({who: set.union(*own) - set.intersection(*own) for who, own in lines.items()})
-        return found
+    def _speech(self) -> list[str]:
+        return ["\0".join({each.text for each in log.messages if each.kind == "message"}) for log in self._logs]
 
 
 def _shape(line: str) -> str:

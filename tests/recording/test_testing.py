@@ -217,9 +217,9 @@ def test_diff_tells_a_race_for_a_memory_from_an_edit(cli, tmp_path):
     against_the_first()
     reordered = against_the_first(memories=("a", "ba"))
     assert reordered.startswith("The runs are the same") and "order of remembered lines, in 1 call" in reordered
-    assert "Both runs sent all of those lines" in against_the_first(memories=("ab", "ab"))
+    assert "All are in a memory" in against_the_first(memories=("ab", "ab"))
     edited = against_the_first(rules="- Be kind.\n- Be brief.")
-    assert edited.startswith("The prompts have") and "Both runs" not in edited
+    assert edited.startswith("The prompts have") and "in a memory" not in edited
 
 
 SUITE = """

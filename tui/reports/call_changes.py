@@ -31,10 +31,8 @@ def calls_verdict(calls: "CallComparison", parting: "Divergence | None") -> str:
         return "The runs make the same calls, and differ only in how they stop." if parting else same
     changes = counted(len(calls.prompts), "change")
     prompts = f"The prompts have {changes}." if calls.prompts else "The prompts are the same."
-    if calls.prompts and all(change.in_both for change in calls.prompts):
-        prompts += (
-            " Both runs sent all of those lines, but in different calls, as when parallel work races for a memory."
-        )
+    if calls.prompts and all(change.remembered for change in calls.prompts):
+        prompts += " All are in a memory: both runs said these things, but different calls were reminded of them."
     match calls.first_other_reply:
         case (ours, theirs) if ours and theirs:
             return f"{prompts} The replies first differ at tick {ours.tick:,}, in a call of {ours.agent}."
