@@ -290,8 +290,8 @@ class Conductor:
 
     def _run(self, steps: Steps, tick: int) -> Tick:
         try:
-            step = next(steps)
-            while True:
+            step = next(steps, None)
+            while step is not None:
                 answer = None
                 if not isinstance(step, Ask):
                     self.log.append(step)

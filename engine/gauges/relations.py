@@ -35,6 +35,11 @@ class Backing(Struct, frozen=True, gc=False):
 
 
 class Relations:
+    __slots__ = (
+        "_conflicting", "_could_conflict", "_decided", "_moved", "_novel", "_pairs", "_resolves", "_shifts", "_sided",
+        "_stale_pairs", "_stances", "backing", "free_text", "lasting", "sides", "ticks", "turn_taken",
+    )  # fmt: skip
+
     def __init__(self, lasting: int = 0) -> None:
         self.lasting = lasting  # ticks for which a stance towards a participant holds
         self.ticks = 0

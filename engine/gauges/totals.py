@@ -50,11 +50,15 @@ class Harmony(Struct, frozen=True):
 class GaugeTotals:
     """Conflict is counted in pairs for each tick, and conserved: it is always resolved + dissipated + still open."""
 
+    __slots__ = (
+        "_could_strain", "_free_text", "_novel", "_pairs", "_sided", "_signal", "_straining", "_turns",
+        "agreement_count", "conflict_count", "dissipated", "resolved", "ticks",
+    )  # fmt: skip
+
     def __init__(self, updates: Iterable[GaugeUpdate] = ()) -> None:
         self.ticks = self.agreement_count = self.conflict_count = self.resolved = self.dissipated = 0
-        self._pairs = self._straining = self._could_strain = self._turns = self._novel = self._sided = (
-            self._free_text
-        ) = 0
+        self._pairs = self._straining = self._could_strain = 0
+        self._turns = self._novel = self._sided = self._free_text = 0
         self._signal = False
         for update in updates:
             self.add(update)

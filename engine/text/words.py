@@ -56,7 +56,9 @@ def compared_part(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _gist(text: str) -> frozenset[str]:
-    return frozenset(words(text)) - FILLER
+    said = frozenset(words(text)) - FILLER
+    hash(said)  # sets whose hashes are known are told apart at once
+    return said
 
 
 def stems(text: str) -> frozenset[str]:

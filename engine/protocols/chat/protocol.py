@@ -110,7 +110,8 @@ class ChatProtocol(Protocol[ChatSpec]):
 
     def prepare(self, state: State, tick: int) -> Steps:
         order = self._order(state)
-        yield from _update_blind(order, tick)  # a fork may begin or end a blind round at any tick
+        if state.veils or order.is_blind():
+            yield from _update_blind(order, tick)  # a fork may begin or end a blind round at any tick
         if steps := order.prepare(tick):
             yield from steps
             yield from _update_blind(order, tick)
