@@ -11,7 +11,8 @@ from functools import lru_cache
 from jamroom.engine.text.code import without_reasoning
 from jamroom.engine.text.words import UNSPACED, caseless
 
-ANSWER_REQUEST = 'End with a line of the form "Answer: CHOICE", giving exactly one of the choices.'
+# It shows no placeholder, because a small model copies that in place of a choice.
+ANSWER_REQUEST = 'End with a line that starts "Answer:" and names exactly one of the choices.'
 READ_CHARACTERS = 20_000  # the end of a longer reply is read too, since a marked answer comes last
 
 # The patterns read a reply in which each choice has been replaced by one private-use character.
