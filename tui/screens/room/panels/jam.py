@@ -12,7 +12,7 @@ from jamroom.tui.text.colours import BOLD, ITALIC
 from jamroom.tui.text.prose import wrapped
 from jamroom.tui.text.safe import fitted, line, spread
 
-ROOMY_HEIGHT = 32
+SMALLEST_BOX = 3  # rows
 MOST_ROWS = 8
 
 
@@ -33,7 +33,8 @@ class JamPanel(Panel):
         assert isinstance(jam, JamProtocol)
         chord = jam.chord
         voices = len(chord.votes or scene.roster.active)
-        listed = self.screen.size.height >= ROOMY_HEIGHT and voices <= MOST_ROWS
+        kept_free = SMALLEST_BOX * (bool(scene.all_findings) + bool(scene.state.question_state))
+        listed = voices <= min(MOST_ROWS, self.lines_left - kept_free - 1)
         if not chord.votes:
             return padded([line(("nobody has voted yet", colours.dim + ITALIC))], 1 + (voices if listed else 1))
         glyph, colour = colours.stance(chord.decision)
