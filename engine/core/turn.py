@@ -130,13 +130,18 @@ class Turn(Struct, frozen=True):
     def briefing(self) -> str:
         return str(self.facts)
 
+    @property
+    def recent(self) -> tuple[Message, ...]:
+        """The end of the view, so that a simulated turn costs the same under any window."""
+        return self.view[-60:]
+
     def own_lines(self) -> list[str]:
         return [message.text for message in self.view if message.author == self.agent]
 
     def unanswered(self) -> Message | None:
         """The oldest thing that a person has said to this agent, or to nobody in particular, and had no reply to."""
         waiting: list[Message] = []
-        for message in self.view[-60:]:
+        for message in self.recent:
             if message.tick <= self.opened or message.kind != "message":
                 continue
             if message.author in self.facts.people:
@@ -150,7 +155,7 @@ class Turn(Struct, frozen=True):
 
     def fresh(self, purpose: str, lines: Sequence[str]) -> str:
         """Pick one of the lines, preferring those that are not already in view."""
-        said = "\n".join([message.text[:1000] for message in self.view[-60:]])
+        said = "\n".join([message.text[:1000] for message in self.recent])
         last_said = list(map(said.rfind, _longest_literals(tuple(lines))))
         oldest = min(last_said)
         return self.dice.pick(purpose, [lines[place] for place, at in enumerate(last_said) if at == oldest])

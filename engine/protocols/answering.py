@@ -2,7 +2,6 @@
 
 import re
 
-from jamroom.engine.core.events import Message
 from jamroom.engine.core.turn import Turn
 from jamroom.engine.questions import wording
 from jamroom.engine.questions.facts import favours, helps, quoted
@@ -34,36 +33,49 @@ _NOT_TO_SAY = re.compile(
 )
 
 
+class _Asked:
+    """What a person's message wants to know."""
+
+    def __init__(self, turn: Turn) -> None:
+        assert turn.asked
+        self.text = turn.asked.text[:2000]
+        unaddressed = _ADDRESS.sub("", self.text)
+        self.subject = stems(unaddressed) - _GENERAL
+        self.is_a_question = bool(_ASKS.search(unaddressed))
+        self.wants_doubts = not _DOUBTS.isdisjoint(stems(self.text))
+
+    def is_beyond(self, known: str) -> bool:
+        return bool(self.subject) and self.subject.isdisjoint(stems(known))
+
+
 def answer(turn: Turn, position: str = "", about: str = "") -> str:
     """What its brief has on the subject, or else where it stands. `about` has the words that `position` answers."""
-    question = question_of(turn)
-    subject = subject_of(question)
-    if _ASKS_WHO.search(question.text[:2000]) and turn.facts.me.role:
+    asked = _Asked(turn)
+    if _ASKS_WHO.search(asked.text) and turn.facts.me.role:
         return addressed(turn, f"My role is {turn.facts.me.role}.", position)
-    if note := _note_on(turn, subject, stems(question.text[:2000]) & _DOUBTS):
+    if note := _note_on(turn, asked.subject, asked.wants_doubts):
         opening = "What worries me is that" if note.kind == "doubt" else "What I know is that"
         return addressed(turn, f"{opening} {as_clause(note, turn)}")
-    if not is_a_question(question):
+    if not asked.is_a_question:
         return addressed(turn, "Noted.", position)
-    if subject and subject.isdisjoint(stems(about)):
+    if asked.is_beyond(about):
         return addressed(turn, DO_NOT_KNOW, position)
-    if stems(question.text[:2000]) & _DOUBTS:
+    if asked.wants_doubts:
         return addressed(turn, "I have no particular worry.", position)
     return addressed(turn, position or _main_point(turn))
 
 
 def answer_from_facts(turn: Turn) -> str:
     """In a room with a question: the fact that was asked for, the option that it backs, and why."""
-    opinion, question = Opinion(turn), question_of(turn)
+    opinion, asked = Opinion(turn), _Asked(turn)
     stand = wording.change_of_mind(opinion) if opinion.changed else f"I back {quoted(opinion.option)}."
     if opinion.requested_fact:
         return addressed(turn, wording.sentence(opinion.requested_fact.text), stand)
-    if not is_a_question(question):
+    if not asked.is_a_question:
         return addressed(turn, "Noted.", stand)
-    if stems(question.text[:2000]) & _DOUBTS and not subject_of(question):
+    if asked.wants_doubts and not asked.subject:
         return addressed(turn, stand, _strongest_doubt(opinion))
-    subject, known = subject_of(question), stems(" ".join([*opinion.options, task_in_view(turn)]))
-    unknown = DO_NOT_KNOW if subject and subject.isdisjoint(known) else ""
+    unknown = DO_NOT_KNOW if asked.is_beyond(" ".join([*opinion.options, task_in_view(turn)])) else ""
     return addressed(turn, unknown, stand, wording.told(opinion) or _strongest_reason(opinion))
 
 
@@ -71,21 +83,9 @@ def task_in_view(turn: Turn) -> str:
     return " ".join(message.text[:2000] for message in turn.view if message.tick == turn.opened)
 
 
-def question_of(turn: Turn) -> Message:
-    assert turn.asked
-    return turn.asked
-
-
 def addressed(turn: Turn, *sentences: str) -> str:
-    return " ".join(filter(None, [f"@{question_of(turn).author}", *sentences]))
-
-
-def subject_of(question: Message) -> frozenset[str]:
-    return stems(_ADDRESS.sub("", question.text[:2000])) - _GENERAL
-
-
-def is_a_question(message: Message) -> bool:
-    return bool(_ASKS.search(_ADDRESS.sub("", message.text[:2000])))
+    assert turn.asked
+    return " ".join(filter(None, [f"@{turn.asked.author}", *sentences]))
 
 
 def sayable(turn: Turn, *kinds: NoteKind) -> list[Note]:
@@ -106,7 +106,7 @@ def as_clause(note: Note, turn: Turn) -> str:
     return text if keeps_capital else text[0].lower() + text[1:]
 
 
-def _note_on(turn: Turn, subject: frozenset[str], doubts: frozenset[str]) -> Note | None:
+def _note_on(turn: Turn, subject: frozenset[str], doubts: bool) -> Note | None:
     notes = sayable(turn, "doubt") + sayable(turn, "fact") if doubts else sayable(turn, "fact", "doubt")
     best = max(notes, key=lambda note: len(note.topic & subject), default=None)
     if best and best.topic & subject:

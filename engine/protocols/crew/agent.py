@@ -1,13 +1,18 @@
-"""The simulated crew member: a move, put into words."""
+"""The simulated crew member: a move put into words, and its answers to people, from beliefs that may be stale."""
 
+import re
+
+from jamroom.engine.core.dice import Dice
+from jamroom.engine.core.events import Message
 from jamroom.engine.core.turn import Turn
-from jamroom.engine.protocols.answering import answer, question_of
-from jamroom.engine.protocols.crew.answers import answer_to
+from jamroom.engine.protocols.answering import answer
 from jamroom.engine.protocols.crew.api_voices import API_PHRASES, API_VOICES
 from jamroom.engine.protocols.crew.beliefs import Beliefs, CrewMove
-from jamroom.engine.protocols.crew.decisions import Decisions
+from jamroom.engine.protocols.crew.decisions import Decisions, overrides
+from jamroom.engine.protocols.crew.ownership import Ownership
 from jamroom.engine.protocols.crew.phrases import PHRASES
 from jamroom.engine.protocols.crew.voices import VOICES
+from jamroom.engine.text.words import caseless
 
 PHRASE_GROUPS = 3
 LEAVING = ("despawn", "enough", "dismissed")
@@ -30,11 +35,11 @@ def simulated_answer(turn: Turn) -> str | None:
     beliefs: Beliefs | None = turn.facts.notes
     if beliefs is None:
         return answer(turn, "I have no part to build in this stage.")
-    asked = question_of(turn)
-    move = answer_to(asked, beliefs, turn.dice)
+    assert turn.asked
+    move = answer_to(turn.asked, beliefs, turn.dice)
     if not move.act.startswith("status"):  # it was asked about a part, or told what to do
         return simulated_line(turn)
-    status = _worded(move, turn, beliefs).removeprefix(f"@{asked.author} ")
+    status = _worded(move, turn, beliefs).removeprefix(f"@{turn.asked.author} ")
     return answer(turn, status[0].upper() + status[1:], "build built claim finished job left part plan")
 
 
@@ -64,3 +69,42 @@ def _lines_for(act: str, beliefs: Beliefs, tick: int) -> tuple[str, ...]:
     lines = (is_an_api and API_PHRASES.get(act)) or PHRASES[act]
     # Agents that cannot see each other would all pick the same least-used line, so each tick has its own share.
     return lines if beliefs.policy.serialize else lines[tick % PHRASE_GROUPS :: PHRASE_GROUPS] or lines
+
+
+_OPENS_WITH = r"(?:^|[.!:,;] )(?:@\S+ |please |now |you |can you |could you |just )*(?:{})\b"
+_TO_STOP = re.compile(_OPENS_WITH.format(r"(?:stop|leave|despawn|wrap up|sign off)(?= *(?:[.!,?]|$|now|please))"))
+_TO_TAKE = re.compile(_OPENS_WITH.format("take|claim|build|write|start on|work on|do(?! you| we)"))
+
+
+def answer_to(message: Message, beliefs: Beliefs, dice: Dice) -> CrewMove:
+    who, said = message.author, caseless(message.text[:2000]).strip()
+    spoken = re.findall(r"[\w-]+", said)
+    named = [part for part in beliefs.policy.job if part in spoken]
+    if _TO_STOP.search(said):
+        return CrewMove("not_yet" if overrides(beliefs, dice) else "dismissed", whom=who)
+    if not named:
+        return _status(who, beliefs, dice)
+    part, policy = named[0], beliefs.policy
+    if part not in beliefs.unbuilt:
+        return CrewMove("is_built", [part], who)
+    if lacking := beliefs.lacking(part):
+        return CrewMove("must_wait", [part], who, others=lacking)
+    if _TO_TAKE.search(said) and beliefs.agent.id in (*message.mentions, *message.to):
+        return CrewMove("will_do", [part], who, "write", policy.path_of(part))
+    if beliefs.me.workspace.is_placeholder(policy.path_of(part)):
+        return CrewMove("is_placeholder", [part], who)
+    if part in _own_parts(beliefs, dice):
+        return CrewMove("is_mine", [part], who)
+    return CrewMove("is_taken" if beliefs.me.board.claimants(part) else "is_open", [part], who)
+
+
+def _status(who: str, beliefs: Beliefs, dice: Dice) -> CrewMove:
+    if not beliefs.unbuilt:
+        return CrewMove("status_built", whom=who)
+    own = _own_parts(beliefs, dice)
+    return CrewMove("status_busy" if own else "status", own, who, others=beliefs.unbuilt)
+
+
+def _own_parts(beliefs: Beliefs, dice: Dice) -> list[str]:
+    ownership = Ownership(beliefs, dice)
+    return list(ownership.share() or ()) if beliefs.policy.assign else [claim.part for claim in ownership.held]

@@ -119,11 +119,6 @@ API_VOICES = {
             "Every optional field in the schema is a future argument.",
             "We should rethink retries before a timeout turns into a stampede.",
         ),
-        "inspect": (
-            "We could corrupt {path} by accident. Looking at what depends on it.",
-            "Looking at what depends on {path}, before we corrupt it by accident.",
-            "One accident could corrupt {path}, so I'm looking at what depends on it.",
-        ),
         "indulge": (
             "Hold on: {first} names its ids in two different ways.",
             "I'm worried that nothing stops two of us touching one file.",

@@ -19,7 +19,7 @@ from jamroom.engine.core.events import (
 )
 from jamroom.engine.gauges.free_text import FreeTextScorer
 from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
-from jamroom.engine.protocols.crew import schedule, tools
+from jamroom.engine.protocols.crew import schedule
 from jamroom.engine.protocols.crew.agent import simulated_answer, simulated_line
 from jamroom.engine.protocols.crew.beliefs import Beliefs, assigned
 from jamroom.engine.protocols.crew.bench_rules import CrewBenchRules
@@ -28,7 +28,15 @@ from jamroom.engine.protocols.crew.member import Listening, MemberState, Thinkin
 from jamroom.engine.protocols.crew.relating import relate_call, relate_words
 from jamroom.engine.protocols.crew.rules import rules_for
 from jamroom.engine.protocols.crew.spec import CrewAgent, CrewSpec
-from jamroom.engine.protocols.crew.workspace import ToolOutcome, Workspace
+from jamroom.engine.protocols.crew.workspace import (
+    MOST_CALLS,
+    ToolOutcome,
+    Workspace,
+    attempt,
+    calls_in,
+    use_of,
+    without_calls,
+)
 from jamroom.engine.state import State
 from jamroom.engine.text.markers import Marker, markers_in
 from jamroom.engine.text.wording import counted
@@ -170,7 +178,7 @@ class CrewProtocol(Protocol[CrewSpec]):
         return agent in self.board.gone
 
     def spoken(self, reply: str) -> str | None:
-        words = tools.without_calls(reply)
+        words = without_calls(reply)
         if words == reply:
             return reply
         return words.strip() if words.strip() not in ("", "§end") else None
@@ -178,8 +186,8 @@ class CrewProtocol(Protocol[CrewSpec]):
     def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps:
         who, tick, policy = floor.agent, floor.tick, self.spec.policy
         markers = markers_in(reply or "")
-        calls = [*tools.calls_in(reply or ""), *(("write", policy.path_of(p)) for p in self._to_build(who, markers))]
-        for tool, path in list(dict.fromkeys(calls))[: tools.MOST_CALLS]:
+        calls = [*calls_in(reply or ""), *(("write", policy.path_of(p)) for p in self._to_build(who, markers))]
+        for tool, path in list(dict.fromkeys(calls))[:MOST_CALLS]:
             yield from self._call(ToolOutcome(tick, who, tool, path), state)
         if floor.reason == "cue" or (floor.reason == ANSWER and who not in self.board.gone):
             return
@@ -201,9 +209,9 @@ class CrewProtocol(Protocol[CrewSpec]):
         policy, actual, who = self.spec.policy, self.workspace, call.agent
         part = next((part for part in policy.job if policy.path_of(part) == call.path), "")
         believed = self.members[who].workspace if who in self.members else actual
-        call, printed = tools.attempt(replace(call, part=part), policy, actual, believed)
+        call, printed = attempt(replace(call, part=part), policy, actual, believed)
         to = () if policy.announce_writes and call.changes_a_file else (who,)
-        text, use = f"{call.tool} {call.path}: {printed}", tools.use_of(call, policy, actual)
+        text, use = f"{call.tool} {call.path}: {printed}", use_of(call, policy, actual)
         yield call
         message = Message(call.tick, state.messages, who, text, GENERAL, to, (), to or None, "tool", use)
         yield state.roster.along_links(message)

@@ -8,10 +8,13 @@ from collections.abc import Mapping
 
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.turn import Turn
-from jamroom.engine.protocols.answering import answer, answer_from_facts, question_of, task_in_view
+from jamroom.engine.protocols.answering import answer, answer_from_facts, task_in_view
 from jamroom.engine.protocols.hive.outlook import Outlook
-from jamroom.engine.protocols.hive.phrases import HiveMove, worded
+from jamroom.engine.protocols.hive.phrases import REASONS, HiveMove, worded
 from jamroom.engine.protocols.hive.task import USUAL_WORTH
+from jamroom.engine.questions import wording
+from jamroom.engine.questions.facts import topic_of
+from jamroom.engine.questions.opinion import Opinion
 from jamroom.engine.text.markers import TOPIC_NAME
 from jamroom.engine.text.wording import counted, in_prose
 from jamroom.engine.text.words import caseless
@@ -27,13 +30,14 @@ def simulated_line(turn: Turn) -> str:
 
 
 def simulated_answer(turn: Turn) -> str:
+    assert turn.asked
     if turn.evidence:
         return answer_from_facts(turn)
     if turn.facts.notes is None:
         return answer(turn, "I have no vote in this stage.")
     outlook = Outlook(turn)
     about = " ".join([*outlook.notes.readings, *outlook.standings, task_in_view(turn)])
-    return answer(turn, _position(question_of(turn), outlook), about)
+    return answer(turn, _position(turn.asked, outlook), about)
 
 
 def _move(turn: Turn) -> str:
@@ -140,3 +144,39 @@ def _reading(topic: str, ranked: list[str], outlook: Outlook) -> str:
     lead = readings[topic] - readings[rival]
     where = "ahead of" if lead > 0 else "behind" if lead < 0 else "level with"
     return f"I score #{topic} at {readings[topic]}, {where} #{rival} at {readings[rival]}."
+
+
+def weighed_line(turn: Turn) -> str:
+    """With a question, it votes as its facts add up, and `!evidence` carries a fact."""
+    position, outlook = Opinion(turn), Outlook(turn)
+    topic = topic_of(position.option)
+    lines = [_vote(topic, position, outlook)]
+    # Two topics that both carry are a deadlock, so a member who backs another takes a vote from the one that does.
+    for rival in [carrying for carrying in outlook.carrying if carrying != topic][:1]:
+        backers = outlook.others_backing(rival)
+        unmoved = [who for who in backers if topic_of(position.peers.get(who, "")) == rival]
+        for who in unmoved[:1] or list(backers)[:1]:
+            reason = turn.fresh("object", REASONS["object"]).format(who=" ".join(who.split()))
+            lines.append(f"!object >{backers[who]} ^{backers[who]} {reason}")
+    asker = f"@{position.asked_by.author} " if position.asked_by else ""
+    if position.fact:
+        lines.append(f"!evidence {asker}{wording.told(position, plainly=True)}")
+    elif asker:
+        lines.append(wording.answer(position))
+    return "\n".join(lines)
+
+
+def _vote(topic: str, position: Opinion, outlook: Outlook) -> str:
+    standing = outlook.standings.get(topic)
+    if standing is None:
+        move, marker = "propose", f"!propose #{topic}"
+    elif outlook.notes.committing and outlook.carrying == [topic]:
+        move, marker = "commit", f"!commit #{topic}"
+    else:
+        move, marker = "hold" if position.before else "support", f"!support #{topic} ^{standing.opened}"
+    if position.changed:
+        return f"{marker} {wording.change_of_mind(position)}"
+    reasons = REASONS[move]
+    if outlook.notes.blind:  # members cannot hear each other, and would all pick the same least-used line
+        return f"{marker} {reasons[position.turn.tick % len(reasons)]}"
+    return f"{marker} {position.turn.fresh(move, reasons)}"

@@ -6,9 +6,8 @@ from itertools import accumulate
 
 from msgspec import Struct
 
-from jamroom.engine.protocols.hive.ballots import Ballot
+from jamroom.engine.protocols.hive.ballots import Ballot, Standing
 from jamroom.engine.protocols.hive.spec import HiveSpec
-from jamroom.engine.protocols.hive.standings import Standing
 
 BONUS = {"addressed": 2000, "dissent": 1500, "quiet": 1000, "salience": 0}
 DOMINANCE_PENALTY = 3000

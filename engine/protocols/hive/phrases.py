@@ -126,3 +126,16 @@ def worded(move: HiveMove, turn: Turn) -> str:
     # An id could hold a line break or a marker's signs, and must not vote.
     opponent = move.opponent and re.sub(r"[^\w .-]", "", move.opponent)
     return template.format(topic=move.topic, cited=move.cited, opponent=opponent, instead=move.instead)
+
+
+# For a member of a room with a question.
+REASONS = {
+    "propose": (
+        "That is where my facts point.", "It fits what I know.", "On what I have, this leads.",
+        "My best reading.", "Nothing I know does better.", "This is how it adds up for me.",
+    ),
+    "support": ("It adds up that way for me too.", "I make it the same.", "Seconded.", "That fits what I have."),
+    "hold": ("I stay where I was.", "Nothing so far has moved me.", "My answer stands.", "No change from me."),
+    "commit": ("It has the votes, and mine.", "Let's record it.", "Enough of us are behind it.", "That closes it."),
+    "object": ("That vote leaves too much out, {who}.", "I can't let that one stand, {who}.", "Look again, {who}."),
+}  # fmt: skip

@@ -23,16 +23,13 @@ from jamroom.engine.core.events import (
 )
 from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
-from jamroom.engine.protocols.hive.agent import simulated_answer, simulated_line
-from jamroom.engine.protocols.hive.ballots import Ballot, ballot_of
+from jamroom.engine.protocols.hive.agent import simulated_answer, simulated_line, weighed_line
+from jamroom.engine.protocols.hive.ballots import Ballot, Standing, ballot_of, standings_of
 from jamroom.engine.protocols.hive.bench_rules import HiveBenchRules
 from jamroom.engine.protocols.hive.bids import SPEAKING_COST, WAITING_CREDIT, Bid, bids_of
-from jamroom.engine.protocols.hive.guidance import rules_for
-from jamroom.engine.protocols.hive.outlook import PrivateNotes, pooled_in
+from jamroom.engine.protocols.hive.outlook import PrivateNotes, pooled_in, rules_for
 from jamroom.engine.protocols.hive.spec import HiveSpec, topics_for
-from jamroom.engine.protocols.hive.standings import Standing, standings_of
 from jamroom.engine.protocols.hive.task import TaskDealt, deal, terms_of
-from jamroom.engine.protocols.hive.weigher import weighed_line
 from jamroom.engine.questions.facts import topic_of
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import counted

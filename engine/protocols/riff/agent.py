@@ -79,10 +79,10 @@ def simulated_line(turn: Turn) -> str:
     riffer = _Riffer(turn, told)
     move = told.move if riffer.heard else "open"
     pitch, kept = _PLAYS[move](riffer)
-    to_sentence = told.kit.to_sentence(pitch)
+    sentence = told.kit.to_sentence(pitch)
     fillings = {
-        "pitch": to_sentence,
-        "Pitch": to_sentence[:1].upper() + to_sentence[1:],
+        "pitch": sentence,
+        "Pitch": sentence[:1].upper() + sentence[1:],
         "kept": f"“{told.kit.slots[kept][pitch[kept]]}”",
     }
     # A riffer has no new words for an old idea, so a rut reads as one and is measured as one.

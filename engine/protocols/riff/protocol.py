@@ -34,6 +34,7 @@ from jamroom.engine.text.wording import counted
 COMPARED_ROUNDS = 2
 REMEMBERED = 64
 COMMITTEE = ("propose", "critique", "approve")
+MOVES_OF_STYLE = {"rivals": ("escalate", "invert", "provoked", "pivot"), "committee": COMMITTEE, "solo": ("refine",)}
 MODE_SIGNALS = {mode.value: mode for mode in ResponseMode} | {"provoke": ResponseMode.PROVOKED}
 
 _GRADE = re.compile(r"\b(weak|ok|strong)(?:ay)?\b", re.IGNORECASE)
@@ -218,9 +219,7 @@ class RiffProtocol(Protocol[RiffSpec]):
 
     def phases(self, state: State) -> Phases:
         style, rounds = self.spec.policy.style, self.spec.policy.rounds
-        moves = {"rivals": ("escalate", "invert", "provoked", "pivot"), "committee": COMMITTEE, "solo": ("refine",)}[
-            style
-        ]
+        moves = MOVES_OF_STYLE[style]
         steered = None if self.played else self.steering(self.round)
         is_news = steered and steered.tick == state.tick
         move = steered.mode.value if steered and is_news else self.move

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 import jamroom
 from jamroom.engine.log.header import Header
-from jamroom.engine.protocols.hive.kernel.deal import Deal
 from jamroom.engine.protocols.hive.kernel.rooms import deliberate
+from jamroom.engine.protocols.hive.kernel.table import Deal
 from jamroom.engine.protocols.hive.protocol import HiveProtocol
 from jamroom.engine.scoring.outcomes import STOPS
 from jamroom.rooms.roomfile.loader import Options, read_room

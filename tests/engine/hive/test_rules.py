@@ -4,9 +4,8 @@ import pytest
 
 import jamroom
 from jamroom.engine.log.readings import whole_run
-from jamroom.engine.protocols.hive.ballots import Ballot, votes_in
+from jamroom.engine.protocols.hive.ballots import Ballot, standings_of, votes_in
 from jamroom.engine.protocols.hive.bids import recency
-from jamroom.engine.protocols.hive.standings import standings_of
 from tests.making import floors, opened, played, scripted
 
 

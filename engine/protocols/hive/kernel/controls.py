@@ -3,7 +3,7 @@
 import numpy as np
 
 from jamroom.engine.protocols.hive.kernel.arrays import Array, at, best, rows
-from jamroom.engine.protocols.hive.kernel.deal import Deal, pooled_totals
+from jamroom.engine.protocols.hive.kernel.table import Deal, pooled_totals
 from jamroom.engine.protocols.hive.spec import HiveSpec
 from jamroom.engine.scoring.outcomes import STOPS, Outcomes
 

@@ -4,8 +4,7 @@ import numpy as np
 
 from jamroom.engine.protocols.hive.agent import SUPPORTER_WEIGHT, WIDEST_COMPROMISE
 from jamroom.engine.protocols.hive.kernel.arrays import LOWEST, Array, at, best, count
-from jamroom.engine.protocols.hive.kernel.deal import pooled_totals
-from jamroom.engine.protocols.hive.kernel.table import RoomArrays
+from jamroom.engine.protocols.hive.kernel.table import RoomArrays, pooled_totals
 
 PROSE, PROPOSE, SUPPORT, OBJECT, EVIDENCE, COMMIT = range(6)
 

@@ -6,9 +6,8 @@ from jamroom.engine.core import dice
 from jamroom.engine.protocols.hive import bids
 from jamroom.engine.protocols.hive.kernel import moves
 from jamroom.engine.protocols.hive.kernel.arrays import Array, best, count
-from jamroom.engine.protocols.hive.kernel.deal import Deal
 from jamroom.engine.protocols.hive.kernel.moves import Choice
-from jamroom.engine.protocols.hive.kernel.table import NEVER, RoomArrays
+from jamroom.engine.protocols.hive.kernel.table import NEVER, Deal, RoomArrays
 from jamroom.engine.protocols.hive.spec import HiveSpec
 from jamroom.engine.scoring.outcomes import STOPS, Outcomes
 

@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
+from jamroom.engine.protocols.hive.ballots import Standing
 from jamroom.engine.protocols.hive.protocol import HiveProtocol
-from jamroom.engine.protocols.hive.standings import Standing
 from jamroom.tui.screens.room.panels.registry import Panel
 from jamroom.tui.screens.room.widgets.base import around, clickable, padded
 from jamroom.tui.session.scene import Scene
