@@ -8,8 +8,7 @@ from jamroom.engine.findings.finding import Detector, Finding
 from jamroom.engine.gauges.totals import CognitiveHarmony
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.trace_result import Trace
-from jamroom.engine.protocols.jam.session import WorkSession
-from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, ConsensusMix, Role, Trit
+from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, ConsensusMix, Role, Trit, WorkSession
 from jamroom.engine.protocols.riff.session import Quality, ResponseMode, RiffSession
 from jamroom.engine.scoring.summary import Summary
 from jamroom.rooms.api import bench, load, trace, why

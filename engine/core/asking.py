@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from jamroom.engine.core.events import Floor, Message
+from jamroom.engine.core.events import Floor, FloorCandidate, Message
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.text.mentions import EVERYONE
 
@@ -17,11 +17,8 @@ class OwedAnswer(Struct, frozen=True):
     question: Message
 
     def floor(self, tick: int) -> Floor:
-        """The answer goes to the same desk, and is as private as the question was."""
-        asked = self.question
-        among = tuple(who for who in dict.fromkeys((asked.author, *asked.to)) if who != self.agent) if asked.to else ()
-        detail = f"{asked.author} asked {self.agent} at tick {asked.tick}"
-        return Floor(tick, self.agent, ANSWER, detail, asked.desk, among)
+        detail = f"{self.question.author} asked {self.agent} at tick {self.question.tick}"
+        return reply_floor(tick, self.question, self.agent, ANSWER, detail)
 
 
 def answers_owed(message: Message, roster: Roster) -> tuple[OwedAnswer, ...]:
@@ -35,3 +32,11 @@ def answers_owed(message: Message, roster: Roster) -> tuple[OwedAnswer, ...]:
     readers = roster.agents.keys() if message.audience is None else roster.agents.keys() & message.audience
     asked = [who for who in named if who in readers] or [who for who in message.to if who in readers]
     return tuple(OwedAnswer(who, message) for who in dict.fromkeys(asked))
+
+
+def reply_floor(
+    tick: int, message: Message, agent: str, reason: str, detail: str, rungs: tuple[FloorCandidate, ...] = ()
+) -> Floor:
+    """A reply goes to the same desk, and a private one stays among the same participants."""
+    among = tuple(who for who in dict.fromkeys((message.author, *message.to)) if who != agent) if message.to else ()
+    return Floor(tick, agent, reason, detail, message.desk, among, rungs)

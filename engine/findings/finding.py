@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from msgspec import Struct
 
@@ -36,11 +36,6 @@ class Finding(Struct, frozen=True):
         return is_meanwhile and not set(self.who).isdisjoint(other.who)
 
 
-class Thread(NamedTuple):
-    number: int
-    is_delegated: bool  # another agent's tool call began it
-
-
 class Batch(Struct, frozen=True):
     """The events that the log has gained since the last batch, sorted in the ways that detectors need."""
 
@@ -56,9 +51,9 @@ class Batch(Struct, frozen=True):
     gauge_updates: Sequence[GaugeUpdate]  # the ticks on which a stance or a pair changed
     in_a_channel: bool = False  # such as IRC's, where anyone comes and goes, and there is no task or end
     from_outside: bool = False  # an imported log or a recorded program
-    threads: Sequence[Thread | None] = ()  # in a recorded program, for each message by its number
+    threads: Sequence[int | None] = ()  # in a recorded program, for each message by its number
 
-    def thread_of(self, message: Message) -> Thread | None:
+    def thread_of(self, message: Message) -> int | None:
         return self.threads[message.seq] if self.threads else None
 
     def saying(self, key_words: frozenset[str]) -> list[int]:

@@ -95,7 +95,6 @@ class _Waiting:
 class DroppedHandoff(Detector):
     kind = "dropped_handoff"
     advice = "Check that the receiver runs next and gets the request, and that an agent makes the handoff it promises."
-    key_words = _VERBS
     can_be_withdrawn = True
 
     def __init__(self, state: State) -> None:

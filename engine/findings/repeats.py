@@ -6,7 +6,7 @@ from itertools import islice
 
 from jamroom.engine.core.asking import ANSWER, ASKED
 from jamroom.engine.core.events import Floor, Message
-from jamroom.engine.findings.finding import ORCHESTRATOR, Batch, Episode, EpisodeDetector, Thread
+from jamroom.engine.findings.finding import ORCHESTRATOR, Batch, Episode, EpisodeDetector
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import excerpt, named
 from jamroom.engine.text.words import COMPARED_CHARACTERS, FEWEST_WORDS, FILLER, alike, gist, words
@@ -72,7 +72,7 @@ class Repeats(EpisodeDetector):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         # By kind, author and thread: an agent that gives the same answer to separate tasks is not repeating itself.
-        self._speakers: defaultdict[tuple[str, str, Thread | None], _Speaker] = defaultdict(_Speaker)
+        self._speakers: defaultdict[tuple[str, str, int | None], _Speaker] = defaultdict(_Speaker)
         self._last_new: Message | None = None  # the latest message by an agent that repeated nothing
         self._asked_again = False  # a person's latest message repeats their request
         self._latest: list[Message] = []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from jamroom.engine.core.events import Message
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Episode, Finding, Thread
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Episode, Finding
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import excerpt, named
 from jamroom.engine.text.words import alike, gist
@@ -34,9 +34,9 @@ class ToolErrors(Detector):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._recent: dict[tuple[str, Thread | None], list[tuple[frozenset[str], Episode]]] = {}  # with their gists
+        self._recent: dict[tuple[str, int | None], list[tuple[frozenset[str], Episode]]] = {}  # with their gists
         self._repeated: list[Episode] = []
-        self._streaks: dict[tuple[str, Thread | None], Episode] = {}  # the failures since the last good result
+        self._streaks: dict[tuple[str, int | None], Episode] = {}  # the failures since the last good result
         self._long_streaks: list[Episode] = []
 
     def read(self, batch: Batch) -> None:
@@ -47,7 +47,7 @@ class ToolErrors(Detector):
         for result in [m for m in batch.tools if m.tool and m.tool.result]:
             self._follow(result, batch.thread_of(result))
 
-    def _follow(self, result: Message, thread: Thread | None) -> None:
+    def _follow(self, result: Message, thread: int | None) -> None:
         if not has_failed(result):
             self._streaks.pop((result.author, thread), None)
             return
@@ -55,7 +55,7 @@ class ToolErrors(Detector):
         streak.sample = excerpt(_error_line(result), 100)
         _count(streak, result, self._long_streaks)
 
-    def _note(self, message: Message, thread: Thread | None) -> None:
+    def _note(self, message: Message, thread: int | None) -> None:
         text = _error_line(message)
         words = gist(_NUMBER.sub(" ", text))
         recent = self._recent.setdefault((message.author, thread), [])

@@ -2,20 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from jamroom.engine.core.events import CallBodies, Exchange
 from jamroom.engine.core.lineage import Lineage, SavedSpan
 from jamroom.engine.core.runs import Runs, runs_of, union
-from jamroom.engine.llm.api import Place
 from jamroom.engine.llm.bodies import Bodies
 from jamroom.engine.llm.content import Item, as_json
 from jamroom.engine.llm.request import Request
 
-SpanKind = Literal["system", "tool", "message", "call", "result", "media"]
 PARTS = ("system", "tools", "messages", "results")
 
-_KINDS: dict[str, SpanKind] = {"system": "system", "tool": "tool", "call": "call", "result": "result"}
 _UNKNOWN = Lineage(0, (), (0, 0, 0, 0))
 
 
@@ -33,7 +30,7 @@ class _Calls(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """Only `request` and `response`, and a span's `text`, `item` and `place`, parse a body. The rest is cheap."""
+    """Only `request` and `response`, and a span's `text` and `item`, parse a body. The rest is cheap."""
 
     calls: _Calls
     number: int  # from 0
@@ -141,10 +138,6 @@ class Span:
     saved: SavedSpan  # with its size, the id of its tool call, and a digest by which to tell texts apart
 
     @property
-    def kind(self) -> SpanKind:
-        return "media" if self.saved.media else _KINDS.get(self.saved.role, "message")
-
-    @property
     def role(self) -> str:
         return self.saved.role
 
@@ -178,8 +171,3 @@ class Span:
     def text(self) -> str:
         start = self.position[1]
         return self.item.text[start : start + self.saved.size]
-
-    @property
-    def place(self) -> Place:
-        request, number = self.call.request, self.position[0]
-        return Place(request.api.tool_keys[0], number) if self.role == "tool" else request.placed_items[number][0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import repeat
+from itertools import repeat, takewhile
 from typing import Any
 
 import msgspec
@@ -86,11 +86,7 @@ class Request(Struct, frozen=True, omit_defaults=True, dict=True):
     @property
     def system_prompt(self) -> str:
         """The instructions before the first message. Later ones are reminders, and say nothing of who is called."""
-        opening = []
-        for item in self.items:
-            if item.role != "system":
-                break
-            opening.append(item.text)
+        opening = [item.text for item in takewhile(lambda item: item.role == "system", self.items)]
         return "\n".join(opening) or next((item.text for item in reversed(self.items) if item.role == "system"), "")
 
     @property

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.core.events import Event, Floor, Message, NewChat
 from jamroom.engine.findings.delivered_twice import RepeatedHistory
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, STOCK_LINES, Batch, Detector, Finding, Thread
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, STOCK_LINES, Batch, Detector, Finding
 from jamroom.engine.findings.registry import CALL_CHECKS, DETECTORS
 from jamroom.engine.gauges.update import GaugeUpdate
 from jamroom.engine.log.header import Header
@@ -54,7 +54,7 @@ class DetectorRunner:
     def _applies(self, kind: type[Detector]) -> bool:
         return kind.holds_in_a_channel if self._in_a_channel else kind.holds_outside or not self._from_outside
 
-    def read(self, events: Sequence[Event], threads: Sequence[Thread | None] = ()) -> None:
+    def read(self, events: Sequence[Event], threads: Sequence[int | None] = ()) -> None:
         cuts = [at for at, event in enumerate(events) if type(event) is NewChat]
         for start, end in pairwise([0, *cuts, len(events)]):
             if own := events[start:end]:
@@ -69,7 +69,7 @@ class DetectorRunner:
             if self._counts[finding.kind] < MOST_OF_A_KIND:
                 self._earlier.append(finding)
 
-    def _read(self, events: Sequence[Event], threads: Sequence[Thread | None]) -> None:
+    def _read(self, events: Sequence[Event], threads: Sequence[int | None]) -> None:
         agents = self._state.roster.agents
         messages = [event for event in events if type(event) is Message]
         speech = [message for message in messages if message.kind == "message" and message.author in agents]

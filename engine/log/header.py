@@ -65,8 +65,6 @@ class SourceCapabilities(Struct, frozen=True):
     rules: bool  # the room's own settings, phases and briefings
     seed: bool
     sight: bool  # who saw what
-    reasons: bool  # why anyone spoke
-    stop: bool
     time: bool  # when messages were sent
     tokens: bool
     requests: bool  # the exact request of each turn, which is then what says who saw what
@@ -80,8 +78,6 @@ class SourceCapabilities(Struct, frozen=True):
             rules=source is None,
             seed=source is None or (bool(header.forks) and header.program is None),
             sight=source is None or source.records_sight,
-            reasons=state.floor is not None,
-            stop=state.stop is not None,
             time=state.clock is not None,
             tokens=any(seat.tokens for seat in state.usage.values()),
             requests=header.has_requests,

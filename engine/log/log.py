@@ -10,6 +10,8 @@ from itertools import takewhile
 from operator import attrgetter
 from typing import TYPE_CHECKING, Self
 
+from msgspec.structs import replace
+
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import OPERATOR, Event, Floor, Message
 from jamroom.engine.findings.finding import Finding
@@ -24,7 +26,7 @@ from jamroom.engine.scoring.summary import Stopped, Summary
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import named
 from jamroom.engine.visibility.columns import Columns
-from jamroom.engine.visibility.rules import LazyView, Sent
+from jamroom.engine.visibility.rules import LazyView, ViewRules
 
 if TYPE_CHECKING:
     from jamroom.engine.log.calls import RecordedCalls
@@ -258,21 +260,20 @@ class Log:
 
     def project(self, viewer: str, state: State) -> "Projection":
         """A participant's view in a state of this log, with the cause of each hidden message."""
-        from jamroom.engine.visibility.projection import (
-            Projection,  # NumPy is slow to import, and most runs never need it
-        )
+        from jamroom.engine.visibility.projection import Projection  # NumPy is slow to import
 
-        rules, desks = state.view_rules(viewer), state.roster.desks_of(viewer)
-        return Projection(self.columns, state.messages, rules, desks, self.records.requests, self._sent(viewer, state))
+        return Projection(self.columns, state.messages, self._view_rules(viewer, state))
 
     def lazy_view(self, viewer: str, state: State) -> LazyView:
         """The same answers as `project`, one message at a time, at a cost that does not grow with the log."""
-        rules, desks = state.view_rules(viewer), state.roster.desks_of(viewer)
-        return LazyView(self.messages, state.messages, rules, desks, self.records.requests, self._sent(viewer, state))
+        return LazyView(self.messages, state.messages, self._view_rules(viewer, state))
 
-    def _sent(self, viewer: str, state: State) -> Sent | None:
-        sent = state.sent.get(viewer)
-        return sent and sent._replace(other_chats=self.calls.outside_chat_of(viewer, state.tick))
+    def _view_rules(self, viewer: str, state: State) -> ViewRules:
+        desks, sent = state.roster.desks_of(viewer), state.sent.get(viewer)
+        if not self.header.has_requests:
+            return replace(state.view_rules(viewer), desks=desks)
+        sent = sent and sent._replace(other_chats=self.calls.outside_chat_of(viewer, state.tick))
+        return replace(state.view_rules(viewer), desks=desks, by_request=True, sent=sent)
 
     def view_on_turn(self, speaker: str, tick: int) -> "Projection":
         """A speaker's view at the moment when it was given the floor on a tick."""

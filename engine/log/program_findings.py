@@ -12,9 +12,9 @@ from itertools import islice
 from msgspec.structs import replace
 
 from jamroom.engine.core.events import Event, Message, NewChat, Stop
-from jamroom.engine.findings.finding import MOST_OF_A_KIND, Finding, Thread
+from jamroom.engine.findings.finding import MOST_OF_A_KIND, Finding
 from jamroom.engine.findings.registry import CALL_CHECKS
-from jamroom.engine.findings.structure.step import Run
+from jamroom.engine.findings.structure.step import RunSoFar
 from jamroom.engine.llm.call import Call
 from jamroom.engine.log.calls import RecordedCalls
 from jamroom.engine.log.detector_runner import DetectorRunner
@@ -29,14 +29,14 @@ _Key = tuple[int | None, int | None]  # a chat; or no chat, and a thread
 @dataclass(slots=True)
 class _Talk:
     events: list[Event] = field(default_factory=list)
-    threads: list[Thread | None] = field(default_factory=list)  # of each message
+    threads: list[int | None] = field(default_factory=list)  # of each message
 
 
 class ProgramFindings:
     def __init__(self, state: State, header: Header) -> None:
         self._state, self._header = state, header
         self._events: list[Event] = []
-        self._run = Run()
+        self._run = RunSoFar()
         self._checks = [check(self._run) for check in CALL_CHECKS.values()]
         self._checked: dict[int | None, Call] = {}  # by tick
         self._calls_read = 0
@@ -110,7 +110,7 @@ class ProgramFindings:
                 talk = talks[chat, call.thread if call and not chat else None]
                 talk.events.append(event)
                 if type(event) is Message:
-                    talk.threads.append(Thread(call.thread or 0, call.lineage.task is not None) if call else None)
+                    talk.threads.append((call.thread or 0) if call else None)
         return talks
 
     def _in_talk(self, key: _Key, talk: _Talk) -> list[Finding]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.spec import RoomSpec
+from jamroom.engine.llm.call import Call
 from jamroom.engine.llm.content import call_in_words
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.trace_result import NO_TURN, NOT_SAID, SAID_LATER, Exposure, FirstMention, Lane, Trace
@@ -103,24 +104,23 @@ class Tracer:
         A call in a chat where it was never said counts only if it held it.
         """
         calls = self._log.calls
-        numbers = [n for n in calls.by_seat.get(who, ()) if calls.wires[n].said or not calls.exchanges[n].error]
-        had = {number: self._was_sent(number) for number in numbers}
+        own = [calls[number] for number in calls.by_seat.get(who, ()) if calls[number].was_answered]
+        had = {call.number: self._was_sent(call) for call in own}
         if calls.chats > 1 and (chats := {calls.chats_of_messages[seq] for seq in self.hits.tolist()} - {None}):
-            numbers = [number for number in numbers if had[number] or calls.chat_of_call(number) in chats]
-        ticks = np.array([calls.exchanges[number].tick for number in numbers], np.int64)
-        briefed = [self._says(calls.request(number).system_prompt) for number in numbers[:1]]
-        return ticks, np.array([had[number] for number in numbers], bool), np.array(briefed, bool)
+            own = [call for call in own if had[call.number] or call.chat in chats]
+        ticks = np.array([call.tick for call in own], np.int64)
+        briefed = [self._says(call.request.system_prompt) for call in own[:1]]
+        return ticks, np.array([had[call.number] for call in own], bool), np.array(briefed, bool)
 
-    def _was_sent(self, number: int) -> bool:
+    def _was_sent(self, call: Call) -> bool:
         """The request decides, since it holds more than the room's messages. The first two tests only save time."""
-        calls = self._log.calls
-        runs = np.searchsorted(self.hits, calls.wires[number].given)
+        runs = np.searchsorted(self.hits, call.saved.given)
         if len(runs) and (runs[:, 0] < runs[:, 1]).any():
             return True
-        if self._plainest_word not in calls.request_text(number).lower():
+        if self._plainest_word not in self._log.calls.request_text(call.number).lower():
             return False
-        request = calls.request(number)
-        said = (call_in_words(item.tool, item.text) if item.role == "call" else item.text for item in request.items)
+        items = call.request.items
+        said = (call_in_words(item.tool, item.text) if item.role == "call" else item.text for item in items)
         return any(map(self._says, said))
 
     def _no_turn(self, who: str) -> str:

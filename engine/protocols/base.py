@@ -34,7 +34,6 @@ class Phases(Struct, frozen=True):
     names: tuple[str, ...] = ()
     current: int = 0
     note: str = ""  # what bounds the room
-    bar: str = ""  # only where the bar decides the phase
 
 
 class Protocol(ABC, Generic[Spec]):
@@ -177,5 +176,4 @@ def phase_at(policy: PhasedPolicy, tick: int) -> str:
 
 def phases_at(policy: PhasedPolicy, state: State, note: str = "") -> Phases:
     names = tuple(name[0].upper() + name[1:] for name in policy.phases)
-    sync = state.metronome
-    return Phases(names, sync.bars % len(names), note, f"bar {sync.turn + 1}/{sync.turns_per_sprint}")
+    return Phases(names, state.metronome.bars % len(names), note)

@@ -12,5 +12,5 @@ stretch of a request came from.
     saving      writes the bodies and the `spans` into the call's event
 
 The rest is done on reading. `log.calls` gives the calls, and `log.sessions` groups them into chats. An agent's view is
-the messages that its latest request held, and `visibility.rules.unsent` gives the cause for each of the others.
+the messages that its latest request held, and `ViewRules.unsent` gives the cause for each of the others.
 """

@@ -148,9 +148,8 @@ class _Reader:
         ends = _ENDS_CLAUSE.match(after)
         if _ASSERTED_AFTER.match(after) or (_OPINION.search(before) and (ends or _IS_THE_ONE.match(after))):
             return True
-        is_ambiguous = (
-            self._is_everyday_word(token) or len(self._choices[token]) == 1
-        )  # "it is no use", "I pick A team"
+        # As in "it is no use" and "I pick A team".
+        is_ambiguous = self._is_everyday_word(token) or len(self._choices[token]) == 1
         return bool(_ASSERTED_BEFORE.search(before) and (ends if is_ambiguous else not _SPEAKS_OF_IT.match(after)))
 
 

@@ -76,9 +76,8 @@ def question_cautions(spec: RoomSpec) -> Iterator[str]:
         for mark in phrases_of(fact)[1:]:
             if everything.count(mark) == texts[fact.id].count(mark):
                 continue
+            others = (id for id, text in texts.items() if id != fact.id and contains_phrase(text, mark))
             if contains_phrase(normalised(spec.task), mark):
                 yield f'The task holds "{mark}", a mark of the fact "{fact.id}", so it counts as said at tick 0.'
-            elif other := next(
-                (id for id, text in texts.items() if id != fact.id and contains_phrase(text, mark)), None
-            ):
+            elif other := next(others, None):
                 yield f'The fact {other} holds "{mark}", a mark of {fact.id}, so telling one counts as telling both.'

@@ -70,9 +70,8 @@ class FactMatcher:
         # An option that a fact happens to name is not the speaker's choice.
         own_words = text.replace("’", "'")
         for fact in facts.values():
-            own_words = re.sub(
-                r"\s+".join(map(re.escape, phrases_of(fact)[0].split())), " ", own_words, flags=re.IGNORECASE
-            )
+            its_words = r"\s+".join(map(re.escape, phrases_of(fact)[0].split()))
+            own_words = re.sub(its_words, " ", own_words, flags=re.IGNORECASE)
         return FactMatch(tuple(facts.values()), self._voted(text) or read_answer(own_words, self._options) or "")
 
     def _voted(self, text: str) -> str:

@@ -1,6 +1,6 @@
 """The rules of `rules.py` applied to a whole log at once. Each envelope is judged once, and NumPy does the rest."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -17,11 +17,8 @@ from jamroom.engine.visibility.rules import (
     PRIVATE,
     SUMMARISED,
     WINDOW,
-    WITHHELD,
-    Sent,
     ViewRules,
     as_sent,
-    unsent,
 )
 
 Array = NDArray[Any]
@@ -34,25 +31,23 @@ class Projection:
     `visible` holds the numbers of the messages in the view. `codes` holds, for every message, a place in `causes`.
     """
 
-    def __init__(
-        self, columns: Columns, count: int, rules: ViewRules, desks: Container[str], by_request: bool, sent: Sent | None
-    ) -> None:
-        """With `by_request`, the view is what the latest call, `sent`, held."""
-        self.rules, self._sent = rules, sent
+    def __init__(self, columns: Columns, count: int, rules: ViewRules) -> None:
+        self.rules = rules
         self.causes = ["", OTHER_DESK, PRIVATE, NOT_YET_HERE]
         count = min(count, len(columns.envelope))
         envelopes = np.frombuffer(columns.envelope, np.intc, count)
 
         def codes_under(veil: MessagesHidden | None, since: int) -> Array:
-            by_envelope = np.array([self._code(cause) for cause in columns.causes(rules.viewer, veil, desks)], np.int8)
+            causes = columns.causes(rules.viewer, veil, rules.desks)
+            by_envelope = np.array([self._code(cause) for cause in causes], np.int8)
             return by_envelope.take(envelopes[since:], mode="clip")
 
         self.codes = codes = codes_under(None, 0)
         if rules.veil:
             codes[rules.veil.since :] = codes_under(rules.veil, rules.veil.since)
-        for start, end, cause in unsent(sent, count) if by_request else ():
+        for start, end, cause in rules.unsent(count):
             codes[start:end] = self._code(cause)
-        self.cut = frozenset(np.flatnonzero(codes == self._code(CUT_SHORT)).tolist() if by_request else ())
+        self.cut = frozenset(np.flatnonzero(codes == self._code(CUT_SHORT)).tolist() if rules.by_request else ())
         codes[list(self.cut)] = VISIBLE
         readable = np.flatnonzero(codes == VISIBLE)
         dropped = rules.outside_window(len(readable))
@@ -61,10 +56,9 @@ class Projection:
             left = readable[:dropped]
             codes[left[left < rules.summary.before]] = self._code(SUMMARISED)
         self.codes_before_overrides = codes.copy() if rules.overrides else codes
-        for seq, shown in rules.overrides.items():
-            # A request is the truth of what was sent, so there an override only names the cause.
-            if seq < count and not (by_request and (shown or codes[seq] == VISIBLE)):
-                codes[seq] = VISIBLE if shown else self._code(WITHHELD)
+        for seq in rules.overrides:
+            if seq < count:
+                codes[seq] = self._code(rules.overridden(seq, self.cause(seq)))
         self.visible: NDArray[np.intp] = np.flatnonzero(codes == VISIBLE) if rules.overrides else readable[dropped:]
 
     def _code(self, cause: str) -> int:
@@ -101,8 +95,8 @@ class Projection:
 
     def as_read(self, message: Message) -> Message:
         """A visible message as the viewer had it."""
-        if self._sent and self.is_cut(message.seq):
-            return replace(message, text=as_sent(message, self._sent), spans=())
+        if self.rules.sent and self.is_cut(message.seq):
+            return replace(message, text=as_sent(message, self.rules.sent), spans=())
         return message
 
 

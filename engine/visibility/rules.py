@@ -73,6 +73,14 @@ def why_hidden(
     return ""
 
 
+class Sent(NamedTuple):
+    """A recorded agent's latest call."""
+
+    wire: CallBodies
+    messages: int  # how many there were when its reply came
+    other_chats: Runs = ()  # the messages of chats that this call does not serve
+
+
 class ViewRules(Struct, frozen=True, gc=False):
     """All that decides one participant's view at one moment, beside the messages themselves."""
 
@@ -81,10 +89,37 @@ class ViewRules(Struct, frozen=True, gc=False):
     veil: MessagesHidden | None
     overrides: Overrides
     summary: MessagesSummarised | None = None
+    desks: Container[str] = ()  # where the viewer sits, which only chooses among causes
+    by_request: bool = False  # the view is what the viewer's latest call, `sent`, held
+    sent: Sent | None = None
 
     def outside_window(self, readable: int) -> int:
         """Of so many messages that the viewer could read, how many of the oldest are dropped."""
         return max(0, readable - self.window) if self.window else 0
+
+    def overridden(self, seq: int, cause: str) -> str:
+        """The cause once a message is delivered or withheld. A request is the truth, so there it is only renamed."""
+        shown = self.overrides.get(seq)
+        if shown is None or (self.by_request and (shown or not cause)):
+            return cause
+        return "" if shown else WITHHELD
+
+    def unsent(self, messages: int) -> Iterator[tuple[int, int, str]]:
+        """The runs of messages that a recorded agent has not had whole, with the cause. A later run has precedence."""
+        if (sent := self.sent) is None:
+            yield from [(0, messages, NO_CALL_YET)] if self.by_request else ()
+            return
+        start = 0
+        for first, end in (*sent.wire.given, (sent.messages, 0)):
+            if start < first:
+                yield start, first, NOT_RECORDED if sent.wire.partial else NOT_SENT
+            start = end
+        yield from ((first, end, OTHER_CHAT) for first, end in without(sent.other_chats, sent.wire.given))
+        if lineage := sent.wire.lineage:
+            yield from ((first, end, DROPPED) for first, end in lineage.dropped)
+            yield from ((first, end, SUMMARISED) for first, end in lineage.summarised)
+        yield from ((seq, seq + 1, CUT_SHORT) for seq, _, _ in sent.wire.cut)
+        yield sent.messages + sent.wire.said, messages, NO_CALL_SINCE
 
 
 class Visibility(Struct, frozen=True):
@@ -152,55 +187,24 @@ class Inboxes:
         return tuple(message for message in inbox[start:end] if rules.overrides.get(message.seq, True))
 
 
-class Sent(NamedTuple):
-    """A recorded agent's latest call."""
-
-    wire: CallBodies
-    messages: int  # how many there were when its reply came
-    other_chats: Runs = ()  # the messages of chats that this call does not serve
-
-
-def unsent(sent: Sent | None, messages: int) -> Iterator[tuple[int, int, str]]:
-    """The runs of messages that a recorded agent has not had whole, with the cause. A later run takes precedence."""
-    if sent is None:
-        yield 0, messages, NO_CALL_YET
-        return
-    start = 0
-    for first, end in (*sent.wire.given, (sent.messages, 0)):
-        if start < first:
-            yield start, first, NOT_RECORDED if sent.wire.partial else NOT_SENT
-        start = end
-    yield from ((first, end, OTHER_CHAT) for first, end in without(sent.other_chats, sent.wire.given))
-    if lineage := sent.wire.lineage:
-        yield from ((first, end, DROPPED) for first, end in lineage.dropped)
-        yield from ((first, end, SUMMARISED) for first, end in lineage.summarised)
-    yield from ((seq, seq + 1, CUT_SHORT) for seq, _, _ in sent.wire.cut)
-    yield sent.messages + sent.wire.said, messages, NO_CALL_SINCE
-
-
 class LazyView:
     """One participant's view of the first `count` messages, for asking about a few of them. It needs no NumPy.
 
     It gives the same answers as `Projection`, and reads back only as far as the window reaches.
     """
 
-    def __init__(
-        self, messages: Sequence[Message], count: int, rules: ViewRules, desks: Container[str], by_request: bool,
-        sent: Sent | None,
-    ) -> None:  # fmt: skip
-        self._messages, self._rules, self._desks, self._by_request = messages, rules, desks, by_request
-        self._unsent = list(unsent(sent, count))[::-1] if by_request else []
+    def __init__(self, messages: Sequence[Message], count: int, rules: ViewRules) -> None:
+        self._messages, self._rules = messages, rules
+        self._unsent = list(rules.unsent(count))[::-1]
         self._oldest_read, self._readable = count, 0  # how many from `_oldest_read` on the viewer could read
 
     def cause(self, seq: int) -> str:
         """Why one message is hidden, or "" if it is not."""
-        shown, cause = self._rules.overrides.get(seq), self._cause_before_window(seq)
+        cause, summary = self._cause_before_window(seq), self._rules.summary
         cause = "" if cause == CUT_SHORT else cause
-        if shown is not None and not (self._by_request and (shown or not cause)):
-            return "" if shown else WITHHELD
-        if cause or not self._is_outside_window(seq):
-            return cause
-        return SUMMARISED if self._rules.summary and seq < self._rules.summary.before else WINDOW
+        if not cause and self._is_outside_window(seq):
+            cause = SUMMARISED if summary and seq < summary.before else WINDOW
+        return self._rules.overridden(seq, cause)
 
     def is_cut(self, seq: int) -> bool:
         return self._cause_before_window(seq) == CUT_SHORT
@@ -211,7 +215,7 @@ class LazyView:
                 return cause
         veil = self._rules.veil
         covering = veil if veil and seq >= veil.since else None
-        return why_hidden(self._messages[seq], self._rules.viewer, covering, self._desks)
+        return why_hidden(self._messages[seq], self._rules.viewer, covering, self._rules.desks)
 
     def _is_outside_window(self, seq: int) -> bool:
         window = self._rules.window

@@ -196,14 +196,15 @@ def test_spans_say_where_each_stretch_is_and_came_from(program):
     talk = program.ask("You are Clerk.", user("Scout said: The school hall is free on Friday."), ("book", {}))
     program.ask("You are Clerk.", result(talk, "Booked. [image]"), "Done.")
     call = program.log.calls[2]
-    assert [(span.kind, span.source, span.text, tuple(span.place)) for span in call.spans] == [
-        ("system", None, "You are Clerk.", ("messages", 0)),
-        ("message", None, "Scout said: ", ("messages", 1)),
-        ("message", 1, "The school hall is free on Friday.", ("messages", 1)),
-        ("call", 2, "{}", ("messages", 2)),
-        ("result", 3, "Booked. ", ("messages", 3)),
-        ("media", 3, "[image]", ("messages", 3)),
+    assert [(span.role, span.source, span.text, span.position) for span in call.spans] == [
+        ("system", None, "You are Clerk.", (0, 0)),
+        ("user", None, "Scout said: ", (1, 0)),
+        ("user", 1, "The school hall is free on Friday.", (1, 12)),
+        ("call", 2, "{}", (2, 0)),
+        ("result", 3, "Booked. ", (3, 0)),
+        ("result", 3, "[image]", (3, 8)),
     ]
+    assert [span.text for span in call.spans if span.saved.media] == ["[image]"]
     assert call.new_spans == call.spans[3:] and list(numbers_in(call.held)) == [1, 2, 3]
 
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from copy import copy
 from typing import TYPE_CHECKING, Any, cast
 
+import msgspec
+
 from jamroom.engine.log.log import Log
 from jamroom.engine.state import State
 from jamroom.engine.visibility.rules import Sent
@@ -89,4 +91,6 @@ def _projected(log: Log, viewer: str, state: State, chat: int | None) -> "Projec
     own = (log.calls[number] for number in reversed(log.calls.by_seat.get(viewer, ())))
     call = next((call for call in own if call.tick <= state.tick and call.chat == chat), None)
     sent = Sent(call.saved, call.replies.start, log.calls.outside_chat_of(viewer, call.tick)) if call else None
-    return Projection(log.columns, state.messages, state.view_rules(viewer), (), True, sent)
+    return Projection(
+        log.columns, state.messages, msgspec.structs.replace(state.view_rules(viewer), by_request=True, sent=sent)
+    )

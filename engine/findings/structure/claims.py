@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.runs import union
-from jamroom.engine.findings.structure.step import Check, Run, Step, quoted, sentences
+from jamroom.engine.findings.structure.step import Check, RunSoFar, Step, quoted, sentences
 from jamroom.engine.findings.tool_errors import has_failed
 from jamroom.engine.llm.call import Call
 from jamroom.engine.text.words import FILLER
@@ -83,7 +83,7 @@ class ClaimedAction(Check):
     kind = "claimed_action"
     advice = "Tell the agent to confirm an action only from the tool's result, or write the confirmation in code."
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunSoFar) -> None:
         super().__init__(run)
         self._tools: dict[tuple[int, ...], list[str]] = {}
         self._called: defaultdict[str, list[Call]] = defaultdict(list)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from jamroom.engine.core.events import Message
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.findings.structure.step import Check, Run, Step, quoted, quoted_around, sentences
+from jamroom.engine.findings.structure.step import Check, RunSoFar, Step, quoted, quoted_around, sentences
 from jamroom.engine.llm.call import Call, Span
 from jamroom.engine.text.words import FILLER, words
 
@@ -44,7 +44,7 @@ class CrossedChats(Check):
     kind = "crossed_chats"
     advice = "Key each history and memory by an id that no two people share, and do not reuse one agent's state."
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunSoFar) -> None:
         super().__init__(run)
         self._asked: defaultdict[int, list[Call]] = defaultdict(list)  # the calls that end on each person's message
         self._said: defaultdict[str, list[Message]] = defaultdict(list)  # those messages, by phrase

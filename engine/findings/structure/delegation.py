@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.runs import numbers_in
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.findings.structure.step import Check, Run, Step, quoted
+from jamroom.engine.findings.structure.step import Check, RunSoFar, Step, quoted
 from jamroom.engine.findings.tool_errors import has_failed
 from jamroom.engine.llm.call import Call, Span
 from jamroom.engine.llm.content import HANDOFF_TOOL
@@ -38,7 +38,7 @@ class UnreturnedResult(Check):
     kind = "unreturned_result"
     advice = "Return the sub-agent's last full report as the tool's result, and not only whatever it did last."
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunSoFar) -> None:
         super().__init__(run)
         self._waiting: defaultdict[int | None, dict[int, list[Call]]] = defaultdict(dict)  # by the parent's thread
         self._missed: dict[int, int] = {}  # the task of each report that was missed
@@ -101,7 +101,7 @@ class EmptyView(Check):
     kind = "empty_view"
     advice = "Look at the filter or the handoff that builds this agent's input, and pass it the task at least."
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunSoFar) -> None:
         super().__init__(run)
         self._talk: dict[int, Call] = {}  # the messages that a call could miss, each with its first call
         self._empty: list[Call] = []

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from jamroom.engine.core.events import Message
 from jamroom.engine.core.lineage import SavedSpan
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.findings.structure.step import Check, Run, Step, quoted
+from jamroom.engine.findings.structure.step import Check, RunSoFar, Step, quoted
 from jamroom.engine.llm.call import Call, Span
 from jamroom.engine.llm.content import as_json
 from jamroom.engine.text.words import name_key
@@ -108,7 +108,7 @@ class WrongVoice(Check):
     kind = "wrong_voice"
     advice = "Send other speakers' words under the user role, with their names, as the rest of the program does."
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunSoFar) -> None:
         super().__init__(run)
         self._sampled = 0
         self._named_at: int | None = None  # the first tick on which one agent was told another's name with its words

@@ -10,7 +10,7 @@ from jamroom.engine.core.events import Message
 from jamroom.engine.core.runs import numbers_in, without
 from jamroom.engine.findings.structure.crossed import ADDRESS
 from jamroom.engine.findings.structure.rules import is_broken_by, is_kept, is_noted, rules_in
-from jamroom.engine.findings.structure.step import Check, Run, Step, quoted, quoted_around, sentences
+from jamroom.engine.findings.structure.step import Check, RunSoFar, Step, quoted, quoted_around, sentences
 from jamroom.engine.llm.call import Call
 from jamroom.engine.text.words import stems
 
@@ -73,7 +73,7 @@ class LostDetail(Check):
     kind = "lost_detail"
     advice = "Keep such details outside the history, or tell whatever writes the summary or the handoff to copy them."
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunSoFar) -> None:
         super().__init__(run)
         self._histories: defaultdict[int | None, _History] = defaultdict(_History)
 

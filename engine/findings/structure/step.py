@@ -27,7 +27,7 @@ class Step(NamedTuple):
     begins_thread: bool
 
 
-class Run:
+class RunSoFar:
     """The messages so far, and the text of spans. Only the program's own text needs a request to be parsed."""
 
     def __init__(self) -> None:
@@ -112,7 +112,7 @@ class Check(ABC):
     kind: ClassVar[str]
     advice: ClassVar[str]
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunSoFar) -> None:
         self.run = run
         self.found: dict[object, Finding] = {}
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from jamroom.engine.findings.structure.step import Check, Run, Step, quoted_around, sentences
+from jamroom.engine.findings.structure.step import Check, RunSoFar, Step, quoted_around, sentences
 
 _NAME = r"[A-Za-z_][\w.]{2,40}"
 _PLACEHOLDER = re.compile(
@@ -50,7 +50,7 @@ class UnfilledPrompt(Check):
     kind = "unfilled_prompt"
     advice = "Fill in the template after its values have loaded, and make a missing value an error."
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunSoFar) -> None:
         super().__init__(run)
         self._seen: set[int] = set()
 

@@ -9,7 +9,7 @@ from statistics import median_low
 from msgspec.structs import replace
 
 from jamroom.engine.findings.finding import Finding
-from jamroom.engine.findings.structure.step import Check, Run, Step, quoted, quoted_around, sentences
+from jamroom.engine.findings.structure.step import Check, RunSoFar, Step, quoted, quoted_around, sentences
 from jamroom.engine.llm.api import TokenCounts
 from jamroom.engine.llm.call import Call, Span
 from jamroom.engine.llm.packing import shared_length
@@ -46,7 +46,7 @@ class CacheBreak(Check):
         "Move what changes to the end of the request, after the last cache marker, and keep the tools in one order."
     )
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunSoFar) -> None:
         super().__init__(run)
         self._latest: dict[tuple[str, str], tuple[Call, list[Span]]] = {}
         self._breaks: defaultdict[str, _Breaks] = defaultdict(_Breaks)
@@ -136,7 +136,7 @@ class ContextBloat(Check):
     kind = "context_bloat"
     advice = "Send the block once: replace the old copy when you add a new one, or keep it out of the stored history."
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunSoFar) -> None:
         super().__init__(run)
         self._counts: defaultdict[int | None, Counter[str]] = defaultdict(Counter)  # of each thread's latest request
         self._pieces: dict[int, list[str]] = {}

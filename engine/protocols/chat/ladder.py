@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from jamroom.engine.core.asking import reply_floor
 from jamroom.engine.core.events import GENERAL, Event, Floor, FloorCandidate, Message
 from jamroom.engine.core.prompts import SELECTOR, render
 from jamroom.engine.core.roster import Roster
@@ -27,14 +28,6 @@ def can_answer(message: Message, roster: Roster, who: str) -> bool:
 
 def first_pinged(message: Message, roster: Roster) -> str | None:
     return next((who for who in message.mentions if can_answer(message, roster, who)), None)
-
-
-def reply_floor(
-    tick: int, message: Message, agent: str, reason: str, detail: str, rungs: tuple[FloorCandidate, ...] = ()
-) -> Floor:
-    """A reply goes to the same desk, and a private one stays among the same participants."""
-    among = tuple(who for who in dict.fromkeys((message.author, *message.to)) if who != agent) if message.to else ()
-    return Floor(tick, agent, reason, detail, message.desk, among, rungs)
 
 
 def climb(tick: int, message: Message, roster: Roster, orchestrator: str, pick: str | None) -> Floor | None:

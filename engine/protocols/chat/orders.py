@@ -3,6 +3,7 @@
 import msgspec
 from msgspec.structs import replace
 
+from jamroom.engine.core.asking import reply_floor
 from jamroom.engine.core.dice import Dice
 from jamroom.engine.core.events import Floor, Rest
 from jamroom.engine.core.turn import CHOOSING, Ask
@@ -39,7 +40,7 @@ class RelayOrder(RoundRobin):
     def choose(self, tick: int) -> Floor:
         last = self.chat.unanswered
         if last and (pinged := ladder.first_pinged(last, self.state.roster)):
-            return ladder.reply_floor(tick, last, pinged, "mention", f"{last.author} pinged {pinged}")
+            return reply_floor(tick, last, pinged, "mention", f"{last.author} pinged {pinged}")
         return self.next_after(last.author if last and not self.chat.from_person else self.chat.last_speaker, tick)
 
 
@@ -119,7 +120,7 @@ class Ladder(TurnOrder):
         if chat.hops >= most or not (agent := ladder.first_pinged(message, roster)):
             return None
         detail = f"{message.author} pinged {agent} at tick {message.tick}; hop {chat.hops + 1} of {most}"
-        return ladder.reply_floor(tick, message, agent, "hop", detail)
+        return reply_floor(tick, message, agent, "hop", detail)
 
     def ending(self) -> Ending | None:
         if not self.state.roster.active:
@@ -165,7 +166,7 @@ class UserRule(TurnOrder):
         if answer.agent:
             detail = f"{answer.reason} ({name})" if answer.reason else f"{name} named {answer.agent}"
             if last and ladder.can_answer(last, self.state.roster, answer.agent):
-                return ladder.reply_floor(tick, last, answer.agent, BY_RULE, detail)
+                return reply_floor(tick, last, answer.agent, BY_RULE, detail)
             return Floor(tick, answer.agent, BY_RULE, detail)
         if isinstance(floor := self._ladder().choose(tick), Floor):
             return replace(floor, detail=f"{name} left it to the ladder: {floor.detail}")

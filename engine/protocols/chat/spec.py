@@ -85,9 +85,8 @@ class ChatSpec(RoomSpec, frozen=True, kw_only=True):
         speaker, orchestrator = _speaker(self.policy.speaker.strip()), self.policy.orchestrator or ids[0]
         if speaker in self.ids and self.policy.rule:
             raise BadInput(f'"{speaker}" is the id of a participant too. Rename one.', ("policy", "speaker"))
-        return replace(
-            self, policy=replace(self.policy.with_known_phases(), speaker=speaker, orchestrator=orchestrator)
-        )
+        policy = replace(self.policy.with_known_phases(), speaker=speaker, orchestrator=orchestrator)
+        return replace(self, policy=policy)
 
 
 def _speaker(written: str) -> str:

@@ -86,11 +86,8 @@ class Decisions:
         return self.write(self.unreported) if self.unreported and not self.me.written_since_poll else None
 
     def wrap_up(self) -> CrewMove:
-        if (
-            self.policy.phases
-            and not self.me.reviewed
-            and (part := self.listed_part(but=self.who) or self.listed_part())
-        ):
+        owes_a_review = self.policy.phases and not self.me.reviewed
+        if owes_a_review and (part := self.listed_part(but=self.who) or self.listed_part()):
             return CrewMove("review", [part], tool="read", path=self.policy.path_of(part))
         stays = not self.thrifty and overrides(self.beliefs, self.dice)
         return (stays and self.polish()) or CrewMove("despawn", self.policy.job)

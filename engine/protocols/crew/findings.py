@@ -103,7 +103,6 @@ class EndlessDeliberation(Detector):
     kind = "endless_deliberation"
     advice = "Limit the design talk to a few messages, and then have someone build a first version."
     holds_outside = False  # nothing there says that the job was to build, and not to design or to discuss
-    key_words = _DESIGN_WORDS
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -120,7 +119,7 @@ class EndlessDeliberation(Detector):
         self._messages += len(speech)
         says_build = any(marker.name == "build" for m in batch.marked for marker in markers_in(m.text))
         self._built = says_build or any("```" in message.text for message in speech)
-        for index in batch.saying(self.key_words):
+        for index in batch.saying(_DESIGN_WORDS):
             message, messages = speech[index], before + index + 1
             self._design.add(message.tick, message.author)
             if not self._design.noticed and messages >= FEWEST_MESSAGES and self._design.count > SHARE * messages:

@@ -1,9 +1,12 @@
-"""Votes of for, against or abstain: how a voice casts one, and four ways to combine them into a decision."""
+"""Votes of for, against or abstain: how a voice casts one, and the four ways to combine them."""
 
 from collections.abc import Iterable, Sequence
 from enum import Enum, IntEnum
 from fractions import Fraction
 from typing import Literal, Self
+
+from jamroom.engine.core.metronome import TaskProgression, WorkSync
+from jamroom.engine.gauges.totals import CognitiveHarmony
 
 
 class Trit(IntEnum):
@@ -138,3 +141,34 @@ class ConsensusMix:
         if method == "unanimous":
             return Trit.sum(votes) if self.unanimous(votes) else Trit.ABSTAIN
         return {"weighted": self.weighted_vote, "majority": self.majority, "veto": self.veto}[method](votes)
+
+
+class WorkSession:
+    """A jam without a room: the same voices, rules and mixers, driven by hand."""
+
+    def __init__(
+        self, progression: TaskProgression, sync: WorkSync, mixer: ConsensusMix, method: Method = "weighted"
+    ) -> None:
+        self.progression = progression
+        self.sync = sync
+        self.mixer = mixer
+        self.method: Method = method
+        self.collaborators: list[tuple[Collaborator, CollabRule]] = []
+        self.harmony = CognitiveHarmony()
+        self.output: list[Trit] = []
+
+    def add_collaborator(self, collaborator: Collaborator, rule: CollabRule = CollabRule.FREE) -> None:
+        self.collaborators.append((collaborator, rule))
+
+    def tick(self) -> Trit:
+        """Advance time, collect every vote, record harmony and return the decision."""
+        if self.sync.tick():
+            self.progression.advance()
+        prev = self.output[-1] if self.output else Trit.ABSTAIN
+        votes = [prev := voice.vote(rule, prev) for voice, rule in self.collaborators]
+        self.harmony.record(votes)
+        self.output.append(self.mixer.mix(self.method, votes))
+        return self.output[-1]
+
+    def run(self, ticks: int) -> list[Trit]:
+        return [self.tick() for _ in range(ticks)]
