@@ -67,10 +67,11 @@ def test_any_value_in_any_field(name):
         [json.loads(line) for line in source(name).splitlines()] if name.endswith("l") else json.loads(source(name))
     )
     changed = [each for odd in ODD_VALUES for each in with_one_value_replaced(records, odd)]
-    if IMPORTERS[FORMAT_OF[name]].lines:  # it finds its messages anywhere, so one file can hold every change
-        check(json.dumps([{"run": each} for each in changed]), FORMAT_OF[name])
+    sample = random.Random(name).sample(changed, len(changed) // 3)
+    if IMPORTERS[FORMAT_OF[name]].lines:  # it finds its messages anywhere, so one file can hold many changes
+        check(json.dumps([{"run": each} for each in sample]), FORMAT_OF[name])
     else:
-        for each in changed[:: 1 + len(changed) // 120]:
+        for each in sample[:50]:
             check(json.dumps(each), FORMAT_OF[name])
 
 

@@ -34,7 +34,7 @@ def damaged_lines(log):
 
 def test_each_format_has_a_fixture_unless_its_test_builds_one():
     assert {path.name for path in FIXTURES.iterdir()} == set(FORMAT_OF)
-    assert set(IMPORTERS) - set(FORMAT_OF.values()) == {"protoss", "langgraph", "ag2-hub", "pydantic-ai"}
+    assert set(IMPORTERS) - set(FORMAT_OF.values()) == {"protoss", "langgraph", "ag2-hub", "pydantic-ai", "vcr"}
 
 
 @pytest.mark.parametrize("name", FORMAT_OF)
