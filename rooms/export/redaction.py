@@ -23,7 +23,7 @@ from jamroom.engine.log.header import Header
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted, in_prose
 from jamroom.rooms.io.jsontext import map_strings
-from jamroom.rooms.seats.secrets import Secrets
+from jamroom.rooms.io.secrets import Secrets
 from jamroom.rooms.transcript.codec import EventDecoder, decode_header, encode_events, encode_header
 
 # A value may follow an escape such as \n, since a tool's arguments are JSON inside a string.

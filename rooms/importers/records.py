@@ -102,6 +102,30 @@ class Record(Struct, frozen=True, gc=False):
         read, written = tokens_in(usage)
         return replace(self, tokens_in=read, tokens_out=written)
 
+    def with_items(self, items: Sequence[Item]) -> "list[Record]":
+        """A message as records: one for each thought and each tool result, then one for its text and calls."""
+        blank = replace(self, text="", tokens_in=0, tokens_out=0)
+        records = []
+        for item in items:
+            if item.role in ("thought", "system"):
+                records.append(replace(blank, text=item.text, kind="note"))
+            elif item.role == "result":
+                records.append(blank.with_result(item.text, item.tool, item.id, item.failed))
+        text = text_of([item.text for item in items if item.role in ("user", "assistant")])
+        calls = [ToolCall(item.id, item.tool, item.text) for item in items if item.role == "call"]
+        if text or calls or not records:
+            records.append(replace(blank, text=text).with_calls(calls))
+        records[-1] = replace(records[-1], tokens_in=self.tokens_in, tokens_out=self.tokens_out)
+        return records
+
+    def as_note(self, text: str) -> "Record":
+        """A note from the system, at this record's time."""
+        return replace(self, author=SYSTEM, text=text, kind="note")
+
+    def as_prompt(self, text: str) -> "Record":
+        """The user's words, at this record's time."""
+        return replace(self, author="user", text=text, person=True)
+
 
 class Caption(Struct, frozen=True):
     """Text that was printed between messages and has no author."""
@@ -193,23 +217,6 @@ class WireCall(Struct, frozen=True):
 ChatEntry = Record | Caption | SourceStop | TokenUse | ChatStart
 CallEntry = ModelCall | WireCall
 Entry = ChatEntry | CallEntry | Damaged | Notice
-
-
-def records_of(base: Record, items: Sequence[Item]) -> list[Record]:
-    """A message as records: one for each thought and each tool result, then one for its text and calls."""
-    blank = replace(base, text="", tokens_in=0, tokens_out=0)
-    records = []
-    for item in items:
-        if item.role in ("thought", "system"):
-            records.append(replace(blank, text=item.text, kind="note"))
-        elif item.role == "result":
-            records.append(blank.with_result(item.text, item.tool, item.id, item.failed))
-    text = text_of([item.text for item in items if item.role in ("user", "assistant")])
-    calls = [ToolCall(item.id, item.tool, item.text) for item in items if item.role == "call"]
-    if text or calls or not records:
-        records.append(replace(blank, text=text).with_calls(calls))
-    records[-1] = replace(records[-1], tokens_in=base.tokens_in, tokens_out=base.tokens_out)
-    return records
 
 
 def rewound(entries: Sequence[Entry]) -> list[Entry]:

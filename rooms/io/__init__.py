@@ -1,1 +1,1 @@
-"""Reading and writing files safely. It knows nothing of rooms."""
+"""Reading and writing files safely, and keeping secrets out of them. It knows nothing of rooms."""

@@ -3,7 +3,7 @@
 The proxy makes a `Flow` of each call and hands it to the `Pipeline`. Each hook in turn may read it, edit it, make it
 wait or answer it. If none answers, the proxy sends it to the model's server. Then each hook sees the outcome.
 
-    Masking -> Replay -> Recorder -> Editing -> Holding -> the server
+    MaskingHook -> Replay -> Recorder -> EditingHook -> HoldingHook -> the server
 
 Hooks do not know of each other, and all run on the proxy's thread.
 """

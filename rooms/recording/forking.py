@@ -14,9 +14,9 @@ from jamroom.engine.log.header import ForkOrigin
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.comparing import OPERATOR_PREFIX
 from jamroom.engine.provenance.transcriber import SELECTOR, signature_of
+from jamroom.rooms.io.secrets import MASK
 from jamroom.rooms.recording.flow import Flow, Hook
 from jamroom.rooms.roomfile.change import Change
-from jamroom.rooms.seats.secrets import MASK
 
 
 class ProgramFork:

@@ -13,9 +13,9 @@ from typing import Any
 from jamroom.engine.core.events import Omitted
 from jamroom.engine.llm.request import Request
 from jamroom.rooms.io.jsontext import map_strings
+from jamroom.rooms.io.masking import PLACEHOLDER, Masker
+from jamroom.rooms.io.secrets import spellings
 from jamroom.rooms.recording.flow import Flow, Hook
-from jamroom.rooms.seats.masking import PLACEHOLDER, Masker
-from jamroom.rooms.seats.secrets import spellings
 
 UNSOURCED = "JAMROOM_SECRET_{}"  # the variable to set for a secret that came from nowhere that a replay can look
 
@@ -24,7 +24,7 @@ class CannotRestore(Exception):
     """A recorded reply holds a placeholder for something that is not known now."""
 
 
-class Masking(Masker, Hook):
+class MaskingHook(Masker, Hook):
     def __init__(self, keys: Sequence[str] = ()) -> None:
         super().__init__(keys)
         self._unsourced: dict[str, str] = {}  # each such secret, with its variable

@@ -9,7 +9,7 @@ import msgspec
 from jamroom.engine.core.events import OtherRequest
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.transcriber import CallOutcome
-from jamroom.rooms.recording.masking import Masking
+from jamroom.rooms.recording.masking import MaskingHook
 
 MOST_BYTES_OF_ONE, MOST_BYTES = 8 * 1024 * 1024, 64 * 1024 * 1024
 
@@ -28,7 +28,7 @@ def is_replayable(request: str) -> bool:
 class OtherRequests:
     """The replies, by a digest of each request. It starts with those of `recorded`."""
 
-    def __init__(self, masking: Masking, recorded: Log | None = None) -> None:
+    def __init__(self, masking: MaskingHook, recorded: Log | None = None) -> None:
         events = recorded.between(recorded.ticks, recorded.ticks) if recorded else ()
         self._kept = {event.digest: event for event in events if type(event) is OtherRequest}
         self._masking, self._bytes = masking, 0

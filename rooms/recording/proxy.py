@@ -14,7 +14,7 @@ from jamroom.engine.llm.request import APIS
 from jamroom.engine.provenance.transcriber import CallOutcome
 from jamroom.rooms.io.bodies import MOST_BYTES, BodyReader
 from jamroom.rooms.recording.flow import CallRefused, Flow, Pipeline
-from jamroom.rooms.recording.masking import Masking
+from jamroom.rooms.recording.masking import MaskingHook
 from jamroom.rooms.recording.other_requests import OtherRequests, is_replayable
 from jamroom.rooms.recording.relay import Refuse, Relay, answer_with
 from jamroom.rooms.recording.upstream import LONGEST_HEADER, LOOPBACK, Upstream
@@ -41,7 +41,7 @@ class Proxy:
     """With `refuse`, nothing is sent on."""
 
     def __init__(
-        self, pipeline: Pipeline, masking: Masking, upstreams: Sequence[Upstream], address: Address | None = None,
+        self, pipeline: Pipeline, masking: MaskingHook, upstreams: Sequence[Upstream], address: Address | None = None,
         others: OtherRequests | None = None, refuse: Refuse | None = None,
     ) -> None:  # fmt: skip
         self.others, self._refuse = others or OtherRequests(masking), refuse

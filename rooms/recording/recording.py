@@ -1,25 +1,25 @@
 """A program being recorded: its proxy, its process and its log."""
 
+import asyncio
 import os
 import shlex
 import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from secrets import token_hex
 
 from jamroom.engine.core.events import StopReason
 from jamroom.engine.log.header import RECORDING, Header, RecordedProgram, Source
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.comparing import OPERATOR_PREFIX
-from jamroom.engine.provenance.transcriber import CallTranscriber
+from jamroom.engine.provenance.transcriber import CallOutcome, CallTranscriber
 from jamroom.engine.text.wording import excerpt, well_formed
-from jamroom.rooms.recording.child import Output, check_runnable
 from jamroom.rooms.recording.flow import Flow, Hook, Pipeline
 from jamroom.rooms.recording.forking import EditingHook, ProgramFork, command_and_folder
-from jamroom.rooms.recording.holding import HoldingHook
-from jamroom.rooms.recording.masking import Masking
-from jamroom.rooms.recording.program import ProxiedProgram
+from jamroom.rooms.recording.masking import MaskingHook
+from jamroom.rooms.recording.program import OutputMode, ProxiedProgram, check_runnable
 from jamroom.rooms.recording.proxy import Address, Proxy
 from jamroom.rooms.recording.recorder import Recorder, Saver
 from jamroom.rooms.recording.replay import Replay
@@ -32,6 +32,31 @@ from jamroom.rooms.transcript.tolerances import RANDOM_ID, strict_tolerances
 _ASKED_TO_END = {128 + number for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
 
 
+class HoldingHook(Hook):
+    """Makes each call wait for the operator."""
+
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        self.held: dict[Flow, asyncio.Event] = {}  # the screen's thread reads it, and takes out what it releases
+        self._on_change = on_change
+
+    async def request(self, flow: Flow) -> None:
+        if flow.outcome is None:
+            released = self.held[flow] = asyncio.Event()
+            self._on_change()
+            try:
+                await released.wait()
+            finally:
+                self.held.pop(flow, None)
+
+    def release(self, flow: Flow, answer: str | None, loop: asyncio.AbstractEventLoop) -> None:
+        """Send a held call on, or with `answer` answer it in the model's place. Any thread may call this."""
+        if released := self.held.pop(flow, None):
+            if answer is not None:
+                response = flow.request.api.answer(answer, token_hex(12), flow.original)
+                flow.outcome = CallOutcome(response, 200, remark="the operator answered in the model's place")
+            loop.call_soon_threadsafe(released.set)
+
+
 @dataclass(frozen=True, kw_only=True)
 class RecordingPlan:
     command: Sequence[str]  # empty for a program that is started by hand
@@ -41,7 +66,7 @@ class RecordingPlan:
     fork: ProgramFork | None = None
     save: Path | None = None
     force: bool = False
-    output: Output = "own"
+    output: OutputMode = "own"
     holding: bool = False  # every call waits until it is released
     hooks: Sequence[Hook] = ()  # the caller's own, which come last
     address: Address | None = None
@@ -68,7 +93,7 @@ class Recording(ProxiedProgram):
         upstreams = find_upstreams(plan.upstream)
         if plan.command:
             check_runnable(plan.command, plan.folder)
-        self._masking = Masking([key for upstream in upstreams for key in upstream.keys])
+        self._masking = MaskingHook([key for upstream in upstreams for key in upstream.keys])
         pipeline = self._build_pipeline()
         self._seen = self.recorder.snapshot
         self.log = Log.of(self._seen.header, ())

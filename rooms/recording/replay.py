@@ -23,7 +23,7 @@ from jamroom.engine.provenance.comparing import Allowed, Difference, Part, Reque
 from jamroom.engine.provenance.transcriber import SELECTOR, CallOutcome, signature_of
 from jamroom.engine.text.wording import counted, excerpt
 from jamroom.rooms.recording.flow import CallRefused, Flow, Hook
-from jamroom.rooms.recording.masking import CannotRestore, Masking
+from jamroom.rooms.recording.masking import CannotRestore, MaskingHook
 
 WAIT_SECONDS = 3.0  # for the other calls that the program makes in parallel
 MOST_CANDIDATES = 32
@@ -49,7 +49,7 @@ class Replay(Hook):
     """
 
     def __init__(
-        self, recorded: Log, tick: int, tolerances: Sequence[Tolerance], masking: Masking, edit: str | None = None,
+        self, recorded: Log, tick: int, tolerances: Sequence[Tolerance], masking: MaskingHook, edit: str | None = None,
         *, ignored: Sequence[re.Pattern[str]] = (), is_closed: bool = False,
     ) -> None:  # fmt: skip
         self.allowed: dict[Allowed, None] = {}  # the values that differed, in order
@@ -217,11 +217,14 @@ class Replay(Hook):
             parts = next(iter(forms.values()), ())
             self.mismatch = Mismatch(None, list(changed_parts(self._comparer, (), parts[-1:])))
             return f"The program made another call after the {counted(self._count, 'recorded call')}."
-        own, awaited = (
-            {change: pieces_of(parts) for change, parts in forms.items()},
-            [*self._not_made][:MOST_CANDIDATES],
-        )
-        call = self._calls[min(awaited, key=lambda each: len(own[self._changes[each]] ^ pieces_of(self._parts[each])))]
+        own = {change: (pieces_of(parts), _words_of(parts)) for change, parts in forms.items()}
+
+        def distance(number: int) -> tuple[int, int]:
+            """Parallel calls often differ in the same line, and then their words tell them apart."""
+            (pieces, words), other = own[self._changes[number]], self._parts[number]
+            return len(pieces ^ pieces_of(other)), len(words ^ _words_of(other))
+
+        call = self._calls[min(islice(self._not_made, MOST_CANDIDATES), key=distance)]
         old, parts = self._parts[call.number], forms[self._changes[call.number]]
         self.mismatch = Mismatch(call, list(islice(changed_parts(self._comparer, old, parts), MOST_CHANGES)))
         found = self._comparer.compare(old, parts)

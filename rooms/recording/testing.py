@@ -17,11 +17,10 @@ from jamroom.engine.provenance.comparing import Allowed
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.io.escaping import escaped_json
 from jamroom.rooms.io.outputs import replacing
-from jamroom.rooms.recording.child import Output, check_runnable
 from jamroom.rooms.recording.flow import Pipeline
-from jamroom.rooms.recording.masking import Masking
+from jamroom.rooms.recording.masking import MaskingHook
 from jamroom.rooms.recording.other_requests import OtherRequests, is_replayable
-from jamroom.rooms.recording.program import ProxiedProgram
+from jamroom.rooms.recording.program import OutputMode, ProxiedProgram, check_runnable
 from jamroom.rooms.recording.proxy import Address, Proxy
 from jamroom.rooms.recording.replay import Replay
 from jamroom.rooms.recording.upstream import find_upstreams
@@ -98,12 +97,12 @@ class ProgramTest(ProxiedProgram):
 
     def __init__(
         self, recorded: Log, command: Sequence[str], folder: str, *, ignored: Sequence[re.Pattern[str]] = (),
-        learning: bool = False, output: Output = "stderr", address: Address | None = None,
+        learning: bool = False, output: OutputMode = "stderr", address: Address | None = None,
     ) -> None:  # fmt: skip
         upstreams = find_upstreams(None)
         if command:
             check_runnable(command, folder)
-        masking = self._masking = Masking([key for upstream in upstreams for key in upstream.keys])
+        masking = self._masking = MaskingHook([key for upstream in upstreams for key in upstream.keys])
         self._recorded, self._collector = recorded, SiteCollector()
         tolerances = [*strict_tolerances(recorded), *([self._collector.tolerance] if learning else [])]
         self._replay = Replay(recorded, recorded.ticks, tolerances, masking, ignored=ignored, is_closed=True)

@@ -11,7 +11,7 @@ from yarl import URL
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.llm.providers import PROVIDERS, Provider
-from jamroom.rooms.seats.masking import names_a_key
+from jamroom.rooms.io.masking import names_a_key
 
 LOOPBACK = "127.0.0.1"
 LONGEST_HEADER = 64 * 1024

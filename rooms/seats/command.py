@@ -9,10 +9,10 @@ import threading
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.spec import Live
 from jamroom.engine.core.turn import Turn
+from jamroom.rooms.io.secrets import Secrets
 from jamroom.rooms.seats.process import SeatProcess
 from jamroom.rooms.seats.prompt import LONGEST_VIEW, TurnPrompts, as_text, written_tools
 from jamroom.rooms.seats.python import Toolbox
-from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.seats.timed import SeatCall, TimedSeat
 
 READ_BYTES = 65_536
@@ -42,8 +42,8 @@ class CommandSeat(TimedSeat):
         decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
         with program.output as output:
             while received := output.read(READ_BYTES):
-                call.hear(decoder.decode(received))
-        call.hear(decoder.decode(b"", final=True))
+                call.add_text(decoder.decode(received))
+        call.add_text(decoder.decode(b"", final=True))
         if failure := program.finish(call):
             raise failure
 

@@ -31,7 +31,7 @@ async def read_completion(body: AsyncIterator[bytes], call: SeatCall) -> None:
         async for event in _events(body, stream):
             if error := fields_of(event).get("error"):
                 raise Refusal(None, error)
-            call.hear(text_added_by(event))
+            call.add_text(text_added_by(event))
     finally:
         reply = _API.reply(stream.response())
         call.tokens, call.cached = (reply.usage.input or 0, reply.usage.output or 0), reply.usage.cached

@@ -16,8 +16,8 @@ from jamroom.engine.core.events import Exchange
 from jamroom.engine.core.limits import check_message
 from jamroom.engine.core.turn import Reply, Turn
 from jamroom.engine.text.wording import well_formed
+from jamroom.rooms.io.secrets import Secrets
 from jamroom.rooms.seats.seat import Failure, OnText, Seat
-from jamroom.rooms.seats.secrets import Secrets
 
 Answerer = Callable[[Turn], str | Awaitable[str | None] | None]
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.spec import Live
 from jamroom.engine.core.turn import ToolCall, Turn
+from jamroom.rooms.io.secrets import Secrets
 from jamroom.rooms.seats.background import MODELS
 from jamroom.rooms.seats.completion import ReplyChecker, read_completion
 from jamroom.rooms.seats.prompt import LONGEST_VIEW, TurnPrompts
 from jamroom.rooms.seats.python import Toolbox
-from jamroom.rooms.seats.refusal import Refusal, Unreached, parsed
+from jamroom.rooms.seats.refusal import Refusal, Unreachable, parsed
 from jamroom.rooms.seats.seat import Failure
-from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.seats.server import address_of, checked_key
 from jamroom.rooms.seats.timed import SeatCall, TimedSeat
 
@@ -66,7 +66,7 @@ class ModelSeat(TimedSeat):
                 await self._request(messages, further, call)
                 return self._checker.check(call)
             except Refusal as refusal:
-                if refusal.may_pass and waits < RETRIES:
+                if refusal.is_retryable and waits < RETRIES:
                     await _wait(call, refusal, FIRST_WAIT * 2**waits)
                     waits += 1
                 elif refusal.context_full:
@@ -129,7 +129,7 @@ class ModelSeat(TimedSeat):
         except openai.APIConnectionError as error:
             if isinstance(error.__cause__, Refusal):  # some versions of the client wrap what a hook raises
                 raise error.__cause__ from None
-            raise Unreached(f"no answer from {self._address}: {_cause(error)}") from None
+            raise Unreachable(f"no answer from {self._address}: {_cause(error)}") from None
 
     def close(self) -> None:
         super().close()

@@ -21,13 +21,13 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Event, Exchange
 from jamroom.engine.core.spec import Agent, Live
 from jamroom.engine.core.turn import Teammate, Turn
+from jamroom.rooms.io.secrets import Secrets
 from jamroom.rooms.seats.function import line_from
 from jamroom.rooms.seats.master import MasterRunner
 from jamroom.rooms.seats.process import SeatProcess
 from jamroom.rooms.seats.prompt import LONGEST_VIEW, TurnPrompts, as_text
 from jamroom.rooms.seats.references import locate_function
 from jamroom.rooms.seats.seat import Failure
-from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.seats.timed import SeatCall, TimedSeat
 from jamroom.rooms.seats.tools import Schema, call_tool, describe_tool, teammate_schema
 from jamroom.rooms.seats.worker import Caller, FunctionCall
@@ -93,7 +93,7 @@ class PythonSeat(TimedSeat):
     def fetch(self, turn: Turn, call: SeatCall) -> None:
         wording = TurnPrompts(turn)
         call.prompt = (("turn", as_text(wording.prompt(wording.overflow(LONGEST_VIEW)))),)
-        call.hear(self._file.ask(FunctionCall(self._name, (turn,), line_from), call))
+        call.add_text(self._file.ask(FunctionCall(self._name, (turn,), line_from), call))
 
     def said(self, raw: str, turn: Turn) -> str:
         return raw
@@ -105,7 +105,7 @@ class PythonSeat(TimedSeat):
 
 class PythonTool(PythonSeat):
     def fetch(self, turn: Turn, call: SeatCall) -> None:
-        call.hear(self._file.ask(FunctionCall(self._name, (turn.call,), call_tool), call))
+        call.add_text(self._file.ask(FunctionCall(self._name, (turn.call,), call_tool), call))
 
 
 class Toolbox:
@@ -152,7 +152,7 @@ class RuleSeat(PythonSeat):
         if is_first := program is not self._sent_to:
             self._sent_to, events = program, self._events
         turn = msgspec.structs.replace(turn, new_events=tuple(events))
-        call.hear(self._file.ask(FunctionCall(self._name, (turn,), self._caller, is_first and self.reloads), call))
+        call.add_text(self._file.ask(FunctionCall(self._name, (turn,), self._caller, is_first and self.reloads), call))
 
 
 class PythonMaster(RuleSeat):

@@ -41,7 +41,7 @@ class Refusal(Failure):
         return self.status in (400, 422) and parameter in str(self.body)
 
     @property
-    def may_pass(self) -> bool:
+    def is_retryable(self) -> bool:
         """Whether the same request is worth sending again."""
         if told := self._headers.get("x-should-retry"):
             return told == "true"
@@ -60,7 +60,7 @@ class Refusal(Failure):
         return float(found[1]) if (found := _RETRY_DELAY.search(str(self.body))) else None
 
 
-class Unreached(Refusal):
+class Unreachable(Refusal):
     def __init__(self, cause: str) -> None:
         super().__init__(503, "")  # which may pass, and says nothing of the request
         self.args = (cause,)

@@ -11,11 +11,11 @@ from jamroom.engine.core.events import Scored
 from jamroom.engine.core.turn import Reply, Turn
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import excerpt
+from jamroom.rooms.io.secrets import Secrets
 from jamroom.rooms.seats.function import awaited, described, plain
 from jamroom.rooms.seats.python import PythonFile
 from jamroom.rooms.seats.references import locate_function
 from jamroom.rooms.seats.seat import Failure, OnText, Seat
-from jamroom.rooms.seats.secrets import Secrets
 
 Values = dict[str, bool | float]
 ScoreFunction = Callable[[Log, dict[str, Any]], object]

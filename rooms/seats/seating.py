@@ -11,12 +11,12 @@ from msgspec import Struct
 from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.core.spec import Live, MasterSeat, RoomSpec, ToolSeat
 from jamroom.engine.log.header import Header
+from jamroom.rooms.io.secrets import Secrets
 from jamroom.rooms.seats.function import IN_PROCESS, Answerer, FunctionSeat, reference_to
 from jamroom.rooms.seats.master import InProcessMaster, Master
 from jamroom.rooms.seats.references import BUILTIN, builtin_function, check_function, locate_function, shown_word
 from jamroom.rooms.seats.rule import Rule, RuleRunner
 from jamroom.rooms.seats.seat import HumanSeat, Seat
-from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.seats.server import address_of, keys_sent, variables_sent
 
 if TYPE_CHECKING:

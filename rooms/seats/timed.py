@@ -10,10 +10,10 @@ from jamroom.engine.core import limits
 from jamroom.engine.core.events import Exchange
 from jamroom.engine.core.turn import Reply, ToolCall, Turn
 from jamroom.engine.text.wording import excerpt, well_formed
+from jamroom.rooms.io.secrets import Secrets
 from jamroom.rooms.seats.prompt import Prompt
 from jamroom.rooms.seats.reply_cleaning import own_words, without_thoughts
 from jamroom.rooms.seats.seat import Failure, OnText, Seat
-from jamroom.rooms.seats.secrets import Secrets
 
 STREAM_SECONDS = 0.05
 CUT_OFF = ("length", "content_filter", "abort", "error", "model_length", "max_tokens")
@@ -46,7 +46,7 @@ class SeatCall:
     _lock: threading.RLock = field(default_factory=threading.RLock)
     _stop: Callable[[], object] | None = None
 
-    def hear(self, text: str) -> None:
+    def add_text(self, text: str) -> None:
         self.characters += len(text)
         if self.characters > limits.MESSAGE_BYTES // 4:
             raise Failure(f"its reply is over the limit of {limits.MESSAGE_BYTES // 4:,} characters")

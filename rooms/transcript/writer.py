@@ -12,7 +12,7 @@ from jamroom.engine.core.events import Event, Message, SpecChanged
 from jamroom.engine.log.header import Header
 from jamroom.rooms.io.escaping import escaped_json
 from jamroom.rooms.io.outputs import Output, SaveFailed
-from jamroom.rooms.seats.secrets import MASK, Secrets
+from jamroom.rooms.io.secrets import MASK, Secrets
 from jamroom.rooms.transcript.codec import encode_events, encode_header
 
 

@@ -18,7 +18,7 @@ from jamroom.engine.llm.request import Request
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.transcriber import CallOutcome, CallTranscriber, OpenCall
 from jamroom.engine.text.wording import counted, named
-from jamroom.rooms.seats.secrets import MASK
+from jamroom.rooms.io.secrets import MASK
 from jamroom.rooms.why.experiment import Budget, Experiment, Goal, holds
 from jamroom.rooms.why.sender import RequestRefused, Sender
 

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from jamroom.engine.causes.changes import changes_to_program
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.log.log import Log
-from jamroom.rooms.recording.child import check_runnable
 from jamroom.rooms.recording.flow import CallRefused, Flow, Hook
+from jamroom.rooms.recording.program import check_runnable
 from jamroom.rooms.recording.recording import Recording, fork_plan
 from jamroom.rooms.roomfile.change import Change
 from jamroom.rooms.why.experiment import Budget, Experiment, Goal, OutOfCalls, TrialFailed, fork_with, without_conflicts

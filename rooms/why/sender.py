@@ -16,9 +16,9 @@ from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import excerpt, named
 from jamroom.rooms.io.bodies import BodyReader
 from jamroom.rooms.io.files import cause_of
+from jamroom.rooms.io.secrets import Secrets
 from jamroom.rooms.recording.upstream import Upstream
 from jamroom.rooms.seats.background import MODELS
-from jamroom.rooms.seats.secrets import Secrets
 from jamroom.rooms.why.experiment import OutOfCalls, TrialFailed
 
 TIMEOUT_SECONDS = 600
@@ -92,8 +92,8 @@ class Sender:
         if got.status in (400, 413, 422):
             raise RequestRefused(why, permanent=True)
         wait = got.headers.get("Retry-After", "")
-        may_pass = got.status < 300 or got.status in (408, 409, 429) or got.status >= 500
-        raise TrialFailed(why, not may_pass, min(LONGEST_WAIT, float(wait)) if wait.isdecimal() else 0)
+        is_retryable = got.status < 300 or got.status in (408, 409, 429) or got.status >= 500
+        raise TrialFailed(why, not is_retryable, min(LONGEST_WAIT, float(wait)) if wait.isdecimal() else 0)
 
     def close(self) -> None:
         with self._lock:

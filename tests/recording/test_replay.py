@@ -75,7 +75,7 @@ def test_only_a_fork_lets_a_random_id_differ(old, new):
 
 
 def test_calls_that_differ_only_by_an_id_get_their_own_replies_in_any_order(start, model, monkeypatch, capsys):
-    from jamroom.tui.cli.attending import say_what_is_missing
+    from jamroom.tui.cli.headless_recording import say_what_is_missing
 
     monkeypatch.setattr("jamroom.rooms.recording.replay.WAIT_SECONDS", 0.01)
     session = start()

@@ -13,8 +13,8 @@ import jamroom
 from jamroom.engine.core.events import Exchange
 from jamroom.engine.llm.packing import escaped, pack, unpack
 from jamroom.engine.log.log import Log
-from jamroom.rooms.recording.masking import Masking
-from jamroom.rooms.seats.secrets import MASK, Secrets
+from jamroom.rooms.io.secrets import MASK, Secrets
+from jamroom.rooms.recording.masking import MaskingHook
 from tests.recording.conftest import fork_of
 from tests.rooms.seats.making import seated
 
@@ -75,7 +75,7 @@ def test_a_secret_is_known_by_its_shape_or_its_name(spelt):
     ],
 )
 def test_the_recorded_command_holds_no_key(words):
-    saved = Masking().command(["app", *words, "--top", "3"])
+    saved = MaskingHook().command(["app", *words, "--top", "3"])
     assert "MADEUP" not in str(saved) and saved[-2:] == ("--top", "3") and len(saved) == len(words) + 3
 
 

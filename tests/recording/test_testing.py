@@ -67,6 +67,8 @@ def test_an_unchanged_program_passes_in_any_order_and_nothing_is_saved(record, c
         ),
         ({"UNIT": "cents"}, "the tool pay"),
         ({"ACCOUNT": OTHER_ACCOUNT}, "test --learn run.jsonl"),
+        ({"ACCOUNT": OTHER_ACCOUNT, "CUSTOMERS": "Bob"}, "- I am Bob."),
+        ({"ACCOUNT": OTHER_ACCOUNT, "CUSTOMERS": "Ann"}, "- I am Ann."),
         ({"TURNS": "1"}, "with 2 recorded calls not made"),
         ({"CUSTOMERS": "Ann Bob Cy", "WORKERS": "1"}, "another call after the 4 recorded calls"),
         ({"STATUS": "3"}, "exited with status 3"),

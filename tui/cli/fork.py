@@ -83,7 +83,7 @@ def _fork_program(
     save: Path | None, force: bool, trust: bool, watch: bool, json: bool,
 ) -> None:  # fmt: skip
     from jamroom.rooms.recording.recording import fork_plan  # the proxy is slow to import
-    from jamroom.tui.cli.attending import record_headless
+    from jamroom.tui.cli.headless_recording import record_headless
     from jamroom.tui.cli.record import watch_program
 
     plan = dataclasses.replace(fork_plan(log, file, change, command), upstream=upstream, save=save, force=force)

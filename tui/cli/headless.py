@@ -55,7 +55,7 @@ def run_headless(room: Room, save: Path | None, force: bool, json: bool) -> None
         from jamroom.tui.reports.printing import print_summary
 
         print()
-        print_summary(summary, why_hints.for_findings(room.log, why_hints.source_of(save)))
+        print_summary(room.log, why_hints.source_of(save))
     if room.writer and room.writer.failure:
         raise room.writer.failure
     if interrupted:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from jamroom.rooms.io.outputs import refuse_to_overwrite
 from jamroom.rooms.recording.recording import RecordingPlan
 from jamroom.tui.cli import options as o
-from jamroom.tui.cli.attending import record_headless
+from jamroom.tui.cli.headless_recording import record_headless
 from jamroom.tui.cli.screen import show_room
 from jamroom.tui.cli.terminal import need_terminal
 

@@ -113,13 +113,13 @@ def _print_one(log: Log, json: bool, file: str, format: str | None, chat: int | 
     if json:
         emit_json(log.summary)
         return
-    hint = why_hints.for_findings(log, why_hints.source_of(file, format, chat))
+    source = why_hints.source_of(file, format, chat)
     if log.records.requests and len(log.calls):
         from jamroom.tui.reports.calls import print_program_report
 
-        print_program_report(log, hint)
+        print_program_report(log, source)
         return
-    print_summary(log.summary, hint)
+    print_summary(log, source)
     if log.head.chats == 1:
         emit([line(), *plot_lines(log, PRINTED, min(width(), 100)), *matrix_lines(log, PRINTED, min(width(), 160))])
 

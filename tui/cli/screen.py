@@ -71,7 +71,7 @@ def run_app(first: "Callable[[], Screen[None]] | None" = None, allowed: Iterable
         complain(warning)
     for playback in app.played[-3:]:
         if playback.recording:
-            from jamroom.tui.cli.attending import print_output, say_what_is_missing
+            from jamroom.tui.cli.headless_recording import print_output, say_what_is_missing
 
             print_output(playback.recording)
             say_what_is_missing(playback.recording)

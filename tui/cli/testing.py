@@ -14,8 +14,8 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.io.files import STANDARD_INPUT
-from jamroom.rooms.recording.child import check_runnable
 from jamroom.rooms.recording.forking import command_and_folder
+from jamroom.rooms.recording.program import check_runnable
 from jamroom.rooms.recording.recording import Recording, RecordingPlan
 from jamroom.rooms.recording.testing import (
     ProgramTest,
@@ -26,7 +26,7 @@ from jamroom.rooms.recording.testing import (
     sites_in,
 )
 from jamroom.tui.cli import options as o
-from jamroom.tui.cli.attending import say_what_is_missing
+from jamroom.tui.cli.headless_recording import say_what_is_missing
 from jamroom.tui.cli.terminal import ask_to_allow, complain, emit_json, invocation
 from jamroom.tui.reports.call_changes import change_lines
 from jamroom.tui.reports.printing import emit, width

@@ -11,7 +11,6 @@ from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted, excerpt, named
 from jamroom.rooms.experiments.costs import CallRow, CallTotals, call_rows, grouped
 from jamroom.tui.reports.printing import emit, print_findings, print_rows, summary_rows, width
-from jamroom.tui.reports.why_hints import Hint
 from jamroom.tui.text.colours import BOLD, PRINTED
 from jamroom.tui.text.context_bar import UNKNOWN, context_bar, count_or_dash, dollars, part_marks
 from jamroom.tui.text.safe import fitted, line, safe_line, shorten_middle
@@ -26,7 +25,7 @@ FIGURES = ("in", "cached", "out", "cost", "time")
 Cells = list[str | Text]
 
 
-def print_program_report(log: Log, hint: Hint) -> None:
+def print_program_report(log: Log, source: list[str]) -> None:
     """What `report` says of a recording or a trace: its totals, its findings, and then each agent."""
     summary, rows = log.summary, call_rows(log)
     if log.calls.chats > 1 or any(row.parent for row in rows):  # there, most messages are not sent by design
@@ -34,7 +33,7 @@ def print_program_report(log: Log, hint: Hint) -> None:
         summary = replace(summary, result={"given": given})
     usual = summary_rows(summary)
     print_rows({"room": usual["room"], **overview(log, rows), "stop": usual["stop"]})
-    print_findings(summary, hint, log.calls.chats)
+    print_findings(log, source, log.calls.chats)
     emit([line(), *totals_table(rows, "agent", width(), {}), line()])
     if log.calls.chats > 1 and summary.chats == 1:  # a file of separate runs gets a row for each anyway
         emit([*totals_table(rows, "chat", width(), chat_titles(log)), line()])

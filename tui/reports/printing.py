@@ -15,7 +15,7 @@ from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.scoring.summary import Summary
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.export.wording import outcome_of
-from jamroom.tui.reports.why_hints import Hint
+from jamroom.tui.reports.why_hints import for_finding
 from jamroom.tui.text.colours import BOLD, ITALIC, PRINTED
 from jamroom.tui.text.prose import body, hanging, hidden_line, tags
 from jamroom.tui.text.safe import fitted, line, safe
@@ -124,13 +124,14 @@ def print_rows(rows: Mapping[str, Text | str]) -> None:
         emit(hanging(line((f"{label:<9}", PRINTED.dim)), line(text), width()))
 
 
-def print_summary(summary: Summary, hint: Hint) -> None:
-    print_rows(summary_rows(summary))
-    print_findings(summary, hint)
+def print_summary(log: Log, source: list[str]) -> None:
+    print_rows(summary_rows(log.summary))
+    print_findings(log, source)
 
 
-def print_findings(summary: Summary, hint: Hint, chats: int = 1) -> None:
-    """`chats` is how many a recorded program served."""
+def print_findings(log: Log, source: list[str], chats: int = 1) -> None:
+    """`source` names the log in a command. `chats` is how many a recorded program served."""
+    summary = log.summary
     colours, chats = PRINTED, max(chats, summary.chats)
     if (suspect := summary.suspect) and summary.went_wrong:
         print_rows({"suspect": line((suspect.who, BOLD), f" at tick {suspect.tick:,}: {suspect.why}")})
@@ -144,4 +145,4 @@ def print_findings(summary: Summary, hint: Hint, chats: int = 1) -> None:
         emit([line((f"  ◆ {finding.kind}", colours.warn + BOLD), (about, colours.dim))])
         emit(hanging(line("    "), line(finding.detail), width()))
         emit(hanging(line(("    Try: ", colours.dim)), line(finding.advice), width()))
-        emit(hint(finding))
+        emit(for_finding(finding, log, source))

@@ -1,7 +1,5 @@
 """The `why` command that would test a suspicion about a missing message."""
 
-from collections.abc import Callable
-
 from rich.text import Text
 
 from jamroom.engine.findings.finding import Finding
@@ -15,22 +13,16 @@ from jamroom.tui.text.safe import line
 ABOUT_A_MISSING_MESSAGE = ("never_relayed", "empty_view", "lost_detail", "unreturned_result")
 WANTED = "WORDS OF A GOOD REPLY"
 
-Hint = Callable[[Finding], list[Text]]
 
-
-def for_findings(log: Log, source: list[str]) -> Hint:
+def for_finding(finding: Finding, log: Log, source: list[str]) -> list[Text]:
     """`source` is the file, and the flags with which it was opened. A run that was not saved has none."""
-
-    def hint(finding: Finding) -> list[Text]:
-        if finding.kind not in ABOUT_A_MISSING_MESSAGE:
-            return []
-        number = log.calls.at(finding.call or finding.ticks[1]) if log.records.requests else None
-        call = None if number is None else log.calls[number]
-        if call and call.thread:  # what went missing shows in the thread's last reply
-            call = log.calls.threads[call.thread][-1]
-        return _hint("    Test: ", log, source, call.tick if call else None)
-
-    return hint
+    if finding.kind not in ABOUT_A_MISSING_MESSAGE:
+        return []
+    number = log.calls.at(finding.call or finding.ticks[1]) if log.records.requests else None
+    call = None if number is None else log.calls[number]
+    if call and call.thread:  # what went missing shows in the thread's last reply
+        call = log.calls.threads[call.thread][-1]
+    return _hint("    Test: ", log, source, call.tick if call else None)
 
 
 def for_trace(trace: Trace, log: Log, source: list[str]) -> list[Text]:

@@ -9,17 +9,7 @@ from jamroom.engine.llm.content import Fields, fields_of, first_of, items_in, na
 from jamroom.rooms.importers.database import columns_of, has_table, rows_of
 from jamroom.rooms.importers.importer import Importer, Sample, combine_importers
 from jamroom.rooms.importers.message_format import MessageFormat
-from jamroom.rooms.importers.records import (
-    HUMANS,
-    UNNAMED,
-    Caption,
-    ChatStart,
-    Damaged,
-    Entry,
-    Record,
-    SourceStop,
-    records_of,
-)
+from jamroom.rooms.importers.records import HUMANS, UNNAMED, Caption, ChatStart, Damaged, Entry, Record, SourceStop
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.io.jsontext import json_in
 
@@ -37,7 +27,7 @@ def _read_event(event: Fields) -> Sequence[Entry] | None:
     author, actions = name_of(event["author"]) or UNNAMED, fields_of(event.get("actions"))
     base = Record(author, "", person=author in HUMANS, time=time_in(event))
     items = list(items_in(fields_of(event.get("content")).get("parts"), "assistant"))
-    records = records_of(base.with_usage(first_of(event, "usageMetadata", "usage_metadata")), items) if items else []
+    records = base.with_usage(first_of(event, "usageMetadata", "usage_metadata")).with_items(items) if items else []
     target = name_of(first_of(actions, "transferToAgent", "transfer_to_agent"))
     if target and not any(item.tool == "transfer_to_agent" for item in items):  # a tool or a callback set it
         records.append(replace(base, text=f"Next speaker: {target}", kind="note", successor=target))

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.llm.content import Fields, fields_of, first_of, items_of, name_of, objects_in
 from jamroom.rooms.importers.message_format import MessageFormat
-from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record, records_of
+from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record
 from jamroom.rooms.importers.times import time_in
 
 
@@ -17,7 +17,7 @@ def _is_message(message: Fields) -> bool:
 def _records(message: Fields) -> list[Record]:
     role = name_of(fields_of(message["role"]).get("value") or message["role"])  # an object before 1.0
     author = name_of(first_of(message, "author_name", "authorName")) or role or UNNAMED
-    return records_of(Record(author, "", person=role in HUMANS), items_of(message | {"role": role}))
+    return Record(author, "", person=role in HUMANS).with_items(items_of(message | {"role": role}))
 
 
 def _read(value: Fields) -> Sequence[Entry] | None:

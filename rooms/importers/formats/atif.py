@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from jamroom.engine.llm.content import Fields, fields_of, items_of, name_of, objects_in, text_of, tokens_in
 from jamroom.rooms.importers.importer import Sample, json_importer
-from jamroom.rooms.importers.records import SYSTEM, Caption, ChatStart, Entry, Record, TokenUse, records_of
+from jamroom.rooms.importers.records import Caption, ChatStart, Entry, Record, TokenUse
 from jamroom.rooms.importers.times import time_in
 
 
@@ -22,11 +20,11 @@ def _read_trajectory(trajectory: Fields) -> Iterator[Entry]:
         if step.get("source") == "agent":
             items = items_of(step | {"role": "assistant", "content": step.get("message")})
             usage = None if step.get("is_copied_context") else step.get("metrics")
-            yield from records_of(base.with_usage(usage), items)
+            yield from base.with_usage(usage).with_items(items)
         elif step.get("source") == "user":
-            yield replace(base, author="user", text=text_of(step.get("message")), person=True)
+            yield base.as_prompt(text_of(step.get("message")))
         else:
-            yield replace(base, author=SYSTEM, text=text_of(step.get("message")), kind="note")
+            yield base.as_note(text_of(step.get("message")))
         for result in objects_in(fields_of(step.get("observation")).get("results")):
             if result.get("subagent_trajectory_ref"):
                 yield Caption("a sub-agent ran here; its steps are a separate trajectory")

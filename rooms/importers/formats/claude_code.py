@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from jamroom.engine.llm.content import Fields, Item, fields_of, items_of, name_of, text_of, tokens_in
 from jamroom.rooms.importers.formats import claude_inbox
 from jamroom.rooms.importers.importer import Sample, Transcripts, combine_importers, json_importer
-from jamroom.rooms.importers.records import SYSTEM, Caption, Entry, Record, SourceStop, TokenUse, records_of, rewound
+from jamroom.rooms.importers.records import Caption, Entry, Record, SourceStop, TokenUse, rewound
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.io.jsontext import json_in
 
@@ -89,7 +89,7 @@ class _Session:
         return kind if self._names[kind] == 1 else f"{kind}-{self._names[kind]}"
 
     def _assistant_records(self, base: Record, items: list[Item]) -> Iterator[Record]:
-        for record in records_of(base, items):
+        for record in base.with_items(items):
             for item in items if record.calls else ():
                 record = self._with_successor(record, item, fields_of(json_in(item.text)))
             if record.kind == "message":
@@ -115,7 +115,7 @@ class _Session:
             if answer and item.text.startswith(answer):
                 item = item._replace(text=f"({helper}'s answer){item.text[len(answer) :]}")
             failed = item.failed and not _NEVER_RAN.search(item.text, 0, 200)
-            yield from records_of(base, [item._replace(failed=failed)])
+            yield from base.with_items([item._replace(failed=failed)])
         elif item.text.lstrip().startswith("<teammate-message"):
             for sender, text in _TEAMMATE.findall(item.text):
                 self._names[sender] |= 1
@@ -123,9 +123,9 @@ class _Session:
         elif item.text.startswith("[Request interrupted by user"):
             yield from (Caption(item.text), SourceStop("interrupted", "The user interrupted it."))
         elif line.get("isMeta") or line.get("isCompactSummary") or _INJECTED.match(item.text):
-            yield replace(base, author=SYSTEM, text=item.text, kind="note")
+            yield base.as_note(item.text)
         else:
-            yield replace(base, author="user", text=item.text, person=True)
+            yield base.as_prompt(item.text)
 
 
 def _subagents(session: Path) -> list[Path]:

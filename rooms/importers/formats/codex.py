@@ -3,23 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from jamroom.engine.llm.content import Fields, Item, fields_of, items_of, name_of, objects_in, text_of, tokens_in
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.importers.importer import Sample, json_importer
-from jamroom.rooms.importers.records import (
-    SYSTEM,
-    UNNAMED,
-    Caption,
-    Entry,
-    Notice,
-    Record,
-    SourceStop,
-    TokenUse,
-    records_of,
-    rewound,
-)
+from jamroom.rooms.importers.records import UNNAMED, Caption, Entry, Notice, Record, SourceStop, TokenUse, rewound
 from jamroom.rooms.importers.times import time_in
 from jamroom.rooms.io.jsontext import json_in
 
@@ -93,11 +80,9 @@ def _records(base: Record, payload: Fields) -> list[Record]:
         envelope = fields_of(json_in(items[0].text)) if items and items[0].role == "assistant" else {}
         if envelope.keys() >= {"author", "recipient", "trigger_turn"}:
             return [_from_agent(base, envelope)]
-        return records_of(base, items) if items else []
+        return base.with_items(items) if items else []
     return [
-        replace(base, author=SYSTEM, text=item.text, kind="note")
-        if item.role == "system" or _INJECTED.match(item.text)
-        else replace(base, author="user", text=item.text, person=True)
+        base.as_note(item.text) if item.role == "system" or _INJECTED.match(item.text) else base.as_prompt(item.text)
         for item in items
     ]
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.llm.content import Fields, Item, fields_of, items_of, name_of, objects_in, text_of
 from jamroom.rooms.importers.importer import Sample, Transcripts, json_importer
-from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, ChatStart, Entry, Record, SourceStop, records_of
+from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, ChatStart, Entry, Record, SourceStop
 from jamroom.rooms.importers.times import time_in
 
 _ATTACHMENT = "attachment://"
@@ -66,7 +66,7 @@ def _chat(sample: Fields) -> Iterator[Entry]:
             base = replace(base, author=SYSTEM, kind="note")
         elif role == "user":
             base = replace(base, author="user", person=True)
-        yield from records_of(base.with_usage(fields_of(event.get("output")).get("usage")), items)
+        yield from base.with_usage(fields_of(event.get("output")).get("usage")).with_items(items)
     if error := fields_of(sample.get("error")):
         yield SourceStop("failed", text_of(error.get("message")))
     elif limit := fields_of(sample.get("limit")):

@@ -21,7 +21,7 @@ from jamroom.engine.llm.content import (
 from jamroom.rooms.importers.formats import messages
 from jamroom.rooms.importers.importer import Importer, Sample, combine_importers
 from jamroom.rooms.importers.message_format import MessageFormat
-from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record, SourceStop, records_of
+from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record, SourceStop
 from jamroom.rooms.importers.reprs import whole_repr
 from jamroom.rooms.io.jsontext import as_list
 
@@ -96,7 +96,7 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
     record = record.with_calls(calls or _calls(items_of(fields_of(fields.get("additional_kwargs")))))
     about = fields_of(fields.get("response_metadata"))
     usage = fields.get("usage_metadata") or about.get("token_usage") or about.get("tokenUsage") or about.get("usage")
-    return (*(records_of(Record(author, "", key=key), thoughts) if thoughts else ()), record.with_usage(usage))
+    return (*(Record(author, "", key=key).with_items(thoughts) if thoughts else ()), record.with_usage(usage))
 
 
 def _calls(items: list[Item]) -> list[ToolCall]:

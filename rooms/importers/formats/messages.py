@@ -23,7 +23,7 @@ from jamroom.engine.llm.content import (
     text_of,
 )
 from jamroom.rooms.importers.message_format import LIST_KEYS, MessageFormat
-from jamroom.rooms.importers.records import ASSISTANT, HUMANS, UNNAMED, Entry, Record, SourceStop, records_of
+from jamroom.rooms.importers.records import ASSISTANT, HUMANS, UNNAMED, Entry, Record, SourceStop
 from jamroom.rooms.importers.times import TIME_KEYS, time_in
 from jamroom.rooms.io.jsontext import as_list, json_in
 
@@ -105,7 +105,7 @@ def _read_in_full(message: Fields) -> Sequence[Entry]:
     items = items_of(
         message | {"role": role if is_result else "assistant", "parts": "" if content is None else content}
     )
-    *earlier, record = records_of(replace(base, person=base.author in HUMANS), items)
+    *earlier, record = replace(base, person=base.author in HUMANS).with_items(items)
     if record.kind == "message":
         plain, raw = plain_record(record.author, record.text), type(content) is not str and record.text.startswith("{")
         record = replace(record, kind=plain.kind, tool=plain.tool, raw=raw)
@@ -132,7 +132,7 @@ def _read_step(base: Record, step: Fields, kind: str, content: Any) -> Sequence[
     if kind in RESULT_PARTS:
         part.pop("id", None)  # it numbers the record, not the call
     items = list(items_in(part, "assistant"))
-    return records_of(base, items) if items else ()  # reasoning is often saved encrypted, with no text
+    return base.with_items(items) if items else ()  # reasoning is often saved encrypted, with no text
 
 
 def _with_role_remark(record: Record, addressee: str | None, remark: str | None) -> Sequence[Entry]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from jamroom.engine.llm.content import Fields, as_json, fields_of, name_of, objects_in, text_of, tokens_in
 from jamroom.rooms.importers.importer import Sample, json_importer
-from jamroom.rooms.importers.records import SYSTEM, ChatStart, Entry, Record, SourceStop, TokenUse
+from jamroom.rooms.importers.records import ChatStart, Entry, Record, SourceStop, TokenUse
 from jamroom.rooms.importers.times import time_in
 
 AGENT = "agent"
@@ -31,7 +31,7 @@ def _action(event: Fields) -> Iterator[Entry]:
     base = Record("user" if is_user else AGENT, "", person=is_user, time=time_in(event))
     thought = text_of(args.pop("thought", None))
     if action == "system":
-        yield replace(base, author=SYSTEM, text=text_of(args.get("content")), kind="note")
+        yield base.as_note(text_of(args.get("content")))
     elif action == "message":
         yield replace(base, text=text_of(args.get("content")))
     elif action == "think":

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from jamroom.engine.llm.content import Fields, items_in, name_of, objects_in
 from jamroom.rooms.importers.importer import Sample, json_importer
-from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, ChatStart, Entry, Notice, Record, records_of
+from jamroom.rooms.importers.records import ASSISTANT, SYSTEM, ChatStart, Entry, Notice, Record
 from jamroom.rooms.importers.times import time_in
 
 NO_NAMES = (
@@ -26,12 +26,12 @@ def _read(sample: Sample) -> Iterator[Entry]:
         parts, time = objects_in(message["parts"]), time_in(message)
         if message.get("kind") == "response":
             base = Record(ASSISTANT, "", time=time).with_usage(message.get("usage"))
-            yield from records_of(base, list(items_in(parts, "assistant")))
+            yield from base.with_items(list(items_in(parts, "assistant")))
             continue
         for part in parts:
             author = {"user-prompt": "user", "system-prompt": SYSTEM}.get(name_of(part.get("part_kind")), ASSISTANT)
             base = Record(author, "", person=author == "user", time=time_in(part) or time)
-            yield from records_of(base, list(items_in(part, "user")))
+            yield from base.with_items(list(items_in(part, "user")))
 
 
 IMPORTER = json_importer("pydantic-ai", _matches, _read)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from jamroom.engine.core.events import StopReason, ToolUse
 from jamroom.engine.llm.content import Fields, fields_of, items_of, name_of, objects_in, text_of, tokens_in
 from jamroom.rooms.importers.importer import Sample, json_importer
-from jamroom.rooms.importers.records import SYSTEM, Caption, ChatStart, Entry, Record, SourceStop, TokenUse, records_of
+from jamroom.rooms.importers.records import SYSTEM, Caption, ChatStart, Entry, Record, SourceStop, TokenUse
 
 _LIMITS = ("exit_cost", "exit_context", "exit_total_execution_time")
 
@@ -29,7 +29,7 @@ def _read_attempt(attempt: Fields) -> Iterator[Entry]:
             yield Record(SYSTEM, text, "note")
         elif role == "assistant":
             has_acted = True
-            *thoughts, reply = records_of(Record(agent, ""), items_of(item))
+            *thoughts, reply = Record(agent, "").with_items(items_of(item))
             # Without function calling, the command is part of the reply's text.
             if not reply.calls and (command := text_of(item.get("action")).split()):
                 reply = replace(reply, kind="tool", tool=ToolUse(command[0]), calls=(("", command[0]),))

@@ -16,7 +16,7 @@ from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import Entry, Notice, WireCall
 from jamroom.rooms.io.bodies import BodyReader
 from jamroom.rooms.io.jsontext import as_list
-from jamroom.rooms.seats.masking import Masker
+from jamroom.rooms.io.masking import Masker
 
 _YAML = re.compile(r"(?:#.*\n|---.*\n|version:.*\n|\s)*+interactions:\s++- (?:id|request|response):")
 _JSON = re.compile(r'\s*+\{\s*+(?:"version":\s*\d+,\s*)?"interactions":\s*\[\s*\{\s*"(?:request|response)"')

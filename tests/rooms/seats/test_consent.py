@@ -7,7 +7,7 @@ import threading
 import pytest
 
 import jamroom
-from jamroom.rooms.seats.secrets import MASK
+from jamroom.rooms.io.secrets import MASK
 from tests.rooms.seats.making import calls, python, room_file, said, seated
 from tests.rooms.seats.server import cut, refuses, says, sends
 

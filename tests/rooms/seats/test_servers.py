@@ -125,4 +125,4 @@ def test_an_azure_address_of_another_form_is_refused_before_any_call(path):
 def test_a_passing_fault_or_the_chats_own_words_are_no_full_context():
     late = Refusal(504, {"detail": "context deadline exceeded"})
     echo = Refusal(422, {"detail": [{"msg": "Field required", "input": {"temperature": 0, "text": "context window"}}]})
-    assert late.may_pass and not (late.context_full or echo.context_full or echo.rejects("temperature"))
+    assert late.is_retryable and not (late.context_full or echo.context_full or echo.rejects("temperature"))

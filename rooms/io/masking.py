@@ -12,7 +12,7 @@ from jamroom.engine.llm.content import Fields, media_note
 from jamroom.engine.llm.providers import media_field
 from jamroom.engine.llm.request import Request
 from jamroom.engine.text.wording import well_formed
-from jamroom.rooms.seats.secrets import MASK, SHORTEST_SURE, Secrets, is_secret
+from jamroom.rooms.io.secrets import MASK, SHORTEST_SURE, Secrets, is_secret
 
 MOST_CACHED_BYTES = 64 * 1024 * 1024
 

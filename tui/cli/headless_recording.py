@@ -15,6 +15,8 @@ from jamroom.engine.text.wording import counted
 from jamroom.rooms.recording.recording import Recording, RecordingPlan
 from jamroom.rooms.transcript.tolerances import RANDOM_ID
 from jamroom.tui.cli.terminal import complain, emit_json, invocation
+from jamroom.tui.reports import why_hints
+from jamroom.tui.reports.printing import print_findings, print_rows, summary_rows
 from jamroom.tui.text.safe import safe
 
 TWICE_SECONDS = 2.0  # a second Ctrl-C within this kills the program
@@ -65,16 +67,12 @@ def _is_in_foreground() -> bool:
 
 
 def _print_outcome(recording: Recording, json: bool) -> None:
-    from jamroom.tui.reports import why_hints
-    from jamroom.tui.reports.printing import print_findings, print_rows, summary_rows
-
     if recording.log.ticks and not json:
         with redirect_stdout(sys.stderr):
             print()
-            source = why_hints.source_of(recording.recorder.saver.path)
             summary = recording.log.summary
             print_rows({label: text for label, text in summary_rows(summary).items() if label != "harmony"})
-            print_findings(summary, hint=why_hints.for_findings(recording.log, source))
+            print_findings(recording.log, why_hints.source_of(recording.recorder.saver.path))
     elif recording.replay_failure:
         complain(recording.replay_failure)
     say_what_is_missing(recording)
