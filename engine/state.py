@@ -47,9 +47,8 @@ from jamroom.engine.core.events import (
 from jamroom.engine.core.metronome import WorkSync
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.core.spec import RoomSpec
-from jamroom.engine.gauges.relations import Relations
+from jamroom.engine.gauges.relations import GaugeUpdate, Relations
 from jamroom.engine.gauges.totals import GaugeTotals
-from jamroom.engine.gauges.update import GaugeUpdate
 from jamroom.engine.questions.state import QuestionState
 from jamroom.engine.visibility.rules import Sent, ViewRules, Visibility, VisibilityEvent
 

@@ -16,6 +16,7 @@ from jamroom.engine.core.events import Floor, Message, MessagesDelivered, Teamma
 from jamroom.engine.core.prompts import TEAMMATE_RULES
 from jamroom.engine.core.turn import CALLING, CONSULTED, Reply, ToolCall, ToolResult, ToolRound, Turn
 from jamroom.engine.log.log import Log
+from jamroom.engine.protocols.base import BLIND_ROUND
 from jamroom.engine.protocols.chat.protocol import ChatProtocol
 from jamroom.engine.text.wording import excerpt
 
@@ -113,7 +114,7 @@ class ToolRounds:
     def _why_not_asked(self, teammate: str) -> str:
         if teammate in self._state.roster.away:
             return f"{teammate} is not in the room"
-        if (veil := self._state.veils.get(teammate)) and veil.cause == "blind round":
+        if (veil := self._state.veils.get(teammate)) and veil.cause == BLIND_ROUND:
             return "nobody can be asked in a blind round"
         if teammate in self._waiting:
             return f"{teammate} is waiting for your answer, so cannot be asked"

@@ -1,4 +1,4 @@
 """Finding the cause of a bad outcome by experiment: what could be changed, and the search among those changes.
 
-Nothing here runs a trial. `rooms/experiments/why` does that.
+Nothing here runs a trial. `rooms/why` does that.
 """

@@ -20,6 +20,7 @@ ROOM_WIDE = ("max_ticks", "token_budget", "max_failures", "max_tool_rounds", "to
 Positive = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Weight = Annotated[float, Meta(ge=-1e9, le=1e9)]
+Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Words = Annotated[str, Meta(min_length=1)]
 Seed = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 Topology = Literal["mesh", "star", "ring", "chain"]
@@ -41,7 +42,7 @@ class Live(Definition, frozen=True, kw_only=True):
     command: tuple[str, ...] = ()
     python: str = ""
     human: bool = False
-    timeout: Annotated[float, Meta(gt=0, le=86_400)] = 60.0
+    timeout: Seconds = 60.0
 
     @property
     def kinds(self) -> list[str]:
@@ -166,7 +167,7 @@ class Policy(Definition, frozen=True, kw_only=True):
     token_budget: Count = 0
     max_failures: Positive = 3
     max_tool_rounds: Annotated[int, Meta(ge=1, le=1000)] = 8
-    tool_timeout: Annotated[float, Meta(gt=0, le=86_400)] = 60.0
+    tool_timeout: Seconds = 60.0
     conformity: Weight = 0.5
     candour: Share = 0.5
     report_back: bool = False
@@ -221,7 +222,7 @@ class RoomSpec(Definition, frozen=True, kw_only=True):
     case: dict[str, Any] = {}  # the row that filled in this room
     case_number: Count | None = None
     score: str = ""  # "file.py:function", given the finished log and the case
-    score_timeout: Annotated[float, Meta(gt=0, le=86_400)] = 60.0
+    score_timeout: Seconds = 60.0
 
     @property
     def kind(self) -> str:
@@ -270,6 +271,10 @@ class RoomSpec(Definition, frozen=True, kw_only=True):
     def is_endless(self) -> bool:
         """Whether only a budget is likely to stop it."""
         return False
+
+    def most_calls(self) -> int:
+        """How often one run could ask a live seat. By default, once a tick."""
+        return self.policy.max_ticks
 
     def resolved(self) -> Self:
         """This room with dependent defaults worked out. Raises BadInput for settings that clash."""

@@ -9,7 +9,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from jamroom.engine.core.events import Event, Message, Passed
-from jamroom.engine.gauges.update import GaugeUpdate
+from jamroom.engine.gauges.relations import GaugeUpdate
 from jamroom.engine.state import State
 
 HANDOFF = "Transferred to "

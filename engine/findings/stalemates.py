@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from jamroom.engine.core.asking import OUT_OF_TURN
 from jamroom.engine.core.events import Event, Floor, StageOpened
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, Batch, Detector, Episode, Finding
+from jamroom.engine.gauges.relations import GaugeUpdate
 from jamroom.engine.gauges.totals import HIGH_STRAIN, LOW_RESOLUTION, GaugeTotals
-from jamroom.engine.gauges.update import GaugeUpdate
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import named
 

@@ -6,8 +6,7 @@ from typing import Self
 
 from msgspec import Struct
 
-from jamroom.engine.gauges.relations import Relations
-from jamroom.engine.gauges.update import GaugeUpdate, Stances
+from jamroom.engine.gauges.relations import GaugeUpdate, Relations
 
 HIGH_STRAIN = 0.7
 LOW_RESOLUTION = 0.5
@@ -142,11 +141,8 @@ class CognitiveHarmony(GaugeTotals):
     def record(self, votes: Iterable[int]) -> None:
         """Take one tick's votes, in seat order."""
         cast = {str(seat): vote for seat, vote in enumerate(votes)}
-        self.record_stances(cast, len(cast))
-
-    def record_stances(self, stances: Stances, seats: int) -> None:
-        self._relations.chord(stances)
-        self.add(self._relations.close(self.ticks, seats))
+        self._relations.chord(cast)
+        self.add(self._relations.close(self.ticks, len(cast)))
 
     def copy(self) -> Self:
         twin = super().copy()

@@ -12,7 +12,7 @@ from jamroom.engine.core.events import Event, Floor, Message, NewChat
 from jamroom.engine.findings.delivered_twice import RepeatedHistory
 from jamroom.engine.findings.finding import MOST_OF_A_KIND, STOCK_LINES, Batch, Detector, Finding
 from jamroom.engine.findings.registry import CALL_CHECKS, DETECTORS
-from jamroom.engine.gauges.update import GaugeUpdate
+from jamroom.engine.gauges.relations import GaugeUpdate
 from jamroom.engine.log.header import Header
 from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS
 from jamroom.engine.state import State

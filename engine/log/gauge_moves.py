@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from jamroom.engine.gauges.update import GaugeCause
+from jamroom.engine.gauges.relations import GaugeCause
 from jamroom.engine.log.readings import HIGH_REPETITION, Reading
 from jamroom.engine.text.wording import excerpt
 

@@ -9,8 +9,8 @@ from typing import Literal
 from msgspec import Struct
 
 from jamroom.engine.core.events import Message
+from jamroom.engine.gauges.relations import GaugeCause, Stances
 from jamroom.engine.gauges.totals import GaugeTotals, Harmony
-from jamroom.engine.gauges.update import GaugeCause, Stances
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.words import COMPARED_MESSAGES, repetition

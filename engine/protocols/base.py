@@ -9,7 +9,17 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from jamroom.engine.core.events import GENERAL, Event, Floor, Handover, Rest, StopReason
+from jamroom.engine.core.events import (
+    GENERAL,
+    Event,
+    Floor,
+    Handover,
+    Heading,
+    MessagesHidden,
+    MessagesRevealed,
+    Rest,
+    StopReason,
+)
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.core.spec import PhasedPolicy, RoomSpec
 from jamroom.engine.core.turn import Ask, Briefing, Rules, Teammate, Turn
@@ -17,6 +27,8 @@ from jamroom.engine.gauges.free_text import FreeTextScorer
 from jamroom.engine.protocols.answering import answer, answer_from_facts
 from jamroom.engine.scoring.bench_rules import BenchRules
 from jamroom.engine.state import State
+
+BLIND_ROUND = "blind round"  # the cause of the messages that one hides
 
 Spec = TypeVar("Spec", bound=RoomSpec)
 Steps = Generator[Event | Ask, str | None, None]  # an event is logged and folded; an ask is answered
@@ -177,3 +189,13 @@ def phase_at(policy: PhasedPolicy, tick: int) -> str:
 def phases_at(policy: PhasedPolicy, state: State, note: str = "") -> Phases:
     names = tuple(name[0].upper() + name[1:] for name in policy.phases)
     return Phases(names, state.metronome.bars % len(names), note)
+
+
+def blind_begins(state: State, tick: int, since: int, speakers: str) -> list[Event]:
+    """From message `since` on, the agents read only people and themselves."""
+    hidden = MessagesHidden(tick, tuple(state.roster.agents), BLIND_ROUND, since, state.roster.people)
+    return [hidden, Heading(tick, f"blind round: {speakers} cannot read each other")]
+
+
+def blind_ends(state: State, tick: int) -> list[Event]:
+    return [MessagesRevealed(tick, tuple(state.roster.agents)), Heading(tick, "the blind is lifted")]

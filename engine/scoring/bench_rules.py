@@ -61,10 +61,6 @@ class BenchRules:
         measures = {"tension": summary.harmony.tension, "findings": len(summary.findings)}
         return Score(summary.turns, ended, None, measures)
 
-    def most_calls(self, spec: RoomSpec) -> int:
-        """How often one room could ask a live seat. By default, once a tick."""
-        return spec.policy.max_ticks
-
     def kernel_obstacle(self, spec: RoomSpec) -> str:
         """Why the kernel cannot run this room, if it cannot."""
         return f"{spec.kind} rooms have no batch kernel"
@@ -102,9 +98,6 @@ class QuestionBenchRules(BenchRules):
         result = summary.result
         measures = {"facts_said": sum(fact["said"] is not None for fact in result["facts"])}
         return Score(summary.turns, result["decision"] is not None, result["correct"], measures)
-
-    def most_calls(self, spec: RoomSpec) -> int:
-        return self._protocol.most_calls(spec)
 
     def kernel_obstacle(self, spec: RoomSpec) -> str:
         return "the batch kernel cannot run a question"

@@ -128,6 +128,14 @@ class StagedSpec(RoomSpec, frozen=True, kw_only=True):
         """A stage's definition, with stand-ins for what the earlier ones will hand on."""
         return self.at_stage(number, SOME_HANDOVER if "pitches" in self._given_before(number) else Handover())
 
+    def most_calls(self) -> int:
+        calls = 0
+        for number, stage in enumerate(self.programme):
+            if (own := self.sample_of(number)).live_seats():  # the turn rule, for one, has no part in some stages
+                ticks = min(own.policy.max_ticks, stage.ticks or own.policy.max_ticks)
+                calls += replace(own, policy=replace(own.policy, max_ticks=ticks)).most_calls()
+        return calls
+
     def resolved(self) -> Self:
         for number, stage in enumerate(self.programme):
             for name in sorted(_placeholders(stage)):

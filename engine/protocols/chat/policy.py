@@ -1,21 +1,17 @@
 """The `[policy]` keys of a chat room."""
 
-from typing import Annotated
-
-from msgspec import Meta
-
 from jamroom.engine.core.events import Count
 from jamroom.engine.core.metronome import TaskProgression
-from jamroom.engine.core.spec import PhasedPolicy
+from jamroom.engine.core.spec import PhasedPolicy, Seconds
 
 BLIND = "blind"
 
 
 class ChatPolicy(PhasedPolicy, frozen=True, kw_only=True):
     speaker: str = "ladder"  # a name in TURN_ORDERS, or "file.py:function"
-    speaker_timeout: Annotated[float, Meta(gt=0, le=86_400)] = 60.0
+    speaker_timeout: Seconds = 60.0
     master: str = ""  # "file.py:function", which runs the whole room in place of `speaker`
-    master_timeout: Annotated[float, Meta(gt=0, le=86_400)] = 60.0
+    master_timeout: Seconds = 60.0
     max_hops: Count = 8
     stop_on: tuple[str, ...] = ()
     orchestrator: str = ""

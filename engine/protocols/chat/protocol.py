@@ -12,19 +12,15 @@ from jamroom.engine.core.events import (
     Event,
     Floor,
     Handover,
-    Heading,
     Message,
-    MessagesHidden,
-    MessagesRevealed,
     Rest,
     Stop,
 )
 from jamroom.engine.core.turn import Rules, Turn
 from jamroom.engine.gauges.free_text import FreeTextScorer
 from jamroom.engine.protocols.answering import addressed
-from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
+from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps, blind_begins, blind_ends
 from jamroom.engine.protocols.chat.agent import simulated_line
-from jamroom.engine.protocols.chat.bench_rules import ChatBenchRules
 from jamroom.engine.protocols.chat.conversation import Conversation, RuleAnswer
 from jamroom.engine.protocols.chat.deliberation import backers_of
 from jamroom.engine.protocols.chat.game import Instruction, MasterResumed, PlayerAnswer
@@ -50,7 +46,6 @@ class ChatProtocol(Protocol[ChatSpec]):
     spec_type = ChatSpec
     summary = "A message wakes one agent"
     events = (SelectorAnswer, RuleAnswer, MasterResumed, Instruction, PlayerAnswer)
-    bench_rules = ChatBenchRules()
     reads_words = True
     answers_cues = False  # a chat's cues are there to try out its turn order
 
@@ -187,11 +182,9 @@ def _update_blind(order: TurnOrder, tick: int) -> Generator[Event, Any, None]:
     """Hide or reveal the agents' messages, if the order has started or stopped being blind."""
     state, is_blind = order.state, order.is_blind()
     if is_blind and not state.veils:
-        yield MessagesHidden(tick, tuple(state.roster.agents), "blind round", state.messages, state.roster.people)
-        yield Heading(tick, "blind round: agents cannot read each other")
+        yield from blind_begins(state, tick, state.messages, "agents")
     elif state.veils and not is_blind:
-        yield MessagesRevealed(tick, tuple(state.roster.agents))
-        yield Heading(tick, "the blind is lifted")
+        yield from blind_ends(state, tick)
 
 
 def _says(text: str, word: str) -> bool:

@@ -71,6 +71,20 @@ class ChatSpec(RoomSpec, frozen=True, kw_only=True):
                 if not doubt.topic & elsewhere:
                     yield f'Nobody touches on {agent.id}\'s doubt, "{excerpt(doubt.text)}", so it may not come up.'
 
+    def most_calls(self) -> int:
+        policy = self.policy
+        if policy.master:
+            return policy.max_ticks
+        if policy.speaker == BLIND:
+            return min(policy.max_ticks, len(self.agents))
+        if policy.rule:  # the rule is asked on each tick, and then perhaps an agent
+            return policy.max_ticks * min(2, len(self.live_seats()))
+        if policy.speaker != "ladder" or self.question:  # a question opens the floor between the chains
+            return policy.max_ticks
+        # The task and each cue can start one chain: a selector's pick, an answer, and its hops.
+        chains, selecting = 1 + len(self.cues), any(desk.selector for desk in self.desks)
+        return min(policy.max_ticks, chains * (1 + policy.max_hops)) + chains * selecting
+
     def resolved(self) -> Self:
         ids = [agent.id for agent in self.agents]
         if self.policy.orchestrator not in ("", *ids):

@@ -55,11 +55,8 @@ def _move(turn: Turn) -> str:
 def _opinion(outlook: Outlook, critic: bool) -> HiveMove:
     notes, standings = outlook.notes, outlook.standings
     if not standings:
-        return (
-            HiveMove("propose", max(notes.readings, key=notes.readings.__getitem__))
-            if notes.readings
-            else HiveMove("ask")
-        )
+        favourite = max(notes.readings, key=notes.readings.__getitem__, default="")
+        return HiveMove("propose" if favourite else "ask", favourite)
     reading = {**dict.fromkeys(standings, USUAL_WORTH), **notes.readings}
     # In the order of the options, which is how `max` and `min` break ties.
     floor, carrying, support, estimate = [], [], {}, {}

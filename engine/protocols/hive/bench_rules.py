@@ -35,10 +35,6 @@ class HiveBenchRules(BenchRules):
     def score(self, summary: Summary) -> Score:
         return Score(summary.turns, summary.result["decision"] is not None, summary.result["correct"])
 
-    def most_calls(self, spec: RoomSpec) -> int:
-        assert isinstance(spec, HiveSpec)
-        return min(spec.turn_budget, spec.policy.max_ticks)
-
     def kernel_obstacle(self, spec: RoomSpec) -> str:
         assert isinstance(spec, HiveSpec)
         policy, messages = spec.policy, spec.turn_budget + 1

@@ -93,9 +93,7 @@ def _citations(
     members: Sequence[str], ballots: Sequence[Ballot], standings: Sequence[Standing]
 ) -> tuple[set[str], dict[str, int]]:
     """Whom someone else has cited or aimed at; and how many grounded votes each has, if it supports anything."""
-    supporting: set[str] = set()
-    for standing in standings:
-        supporting.update(standing.supporters)
+    supporting = {who for standing in standings for who in standing.supporters}
     authors: dict[int | None, str] = {}
     addressed, shares = set(), dict.fromkeys(members, 0)
     for ballot in ballots:

@@ -1,6 +1,6 @@
 """The hive protocol: members bid for the floor until one topic carries and is committed."""
 
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from operator import attrgetter
 from typing import Any
 
@@ -13,7 +13,6 @@ from jamroom.engine.core.events import (
     Floor,
     FloorCandidate,
     Handover,
-    Heading,
     Message,
     MessagesHidden,
     MessagesRevealed,
@@ -22,7 +21,7 @@ from jamroom.engine.core.events import (
     Stop,
 )
 from jamroom.engine.core.turn import Turn
-from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps
+from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps, blind_begins, blind_ends
 from jamroom.engine.protocols.hive.agent import simulated_answer, simulated_line, weighed_line
 from jamroom.engine.protocols.hive.ballots import Ballot, Standing, ballot_of, standings_of
 from jamroom.engine.protocols.hive.bench_rules import HiveBenchRules
@@ -34,7 +33,6 @@ from jamroom.engine.questions.facts import topic_of
 from jamroom.engine.state import State
 from jamroom.engine.text.wording import counted
 
-_AMOUNT = attrgetter("amount")
 _WHY = {
     "addressed": "one of its messages was cited or aimed at, and ",
     "dissent": "the lead is tied and it backs neither side, and ",
@@ -100,16 +98,17 @@ class HiveProtocol(Protocol[HiveSpec]):
             ballot = ballot_of(message, state.question_state.latest.option if state.question_state else "")
             if state.measured:
                 self._relate(ballot, message, state)
-            self._cast(ballot)
+            self.ballots.append(ballot)
+            if self.committing:
+                self.committed |= {vote.topic for vote in ballot.votes if vote.verb == "commit"}
             is_an_answer = state.floor is not None and state.floor.reason == ANSWER  # it keeps its blind turn
-            if ballot.author not in self.have_spoken and not is_an_answer:
+            if not is_an_answer:
                 self.have_spoken |= {ballot.author}
 
     def _give_floor(self, floor: Floor, state: State) -> None:
         speaker, thresholds = floor.agent, self.thresholds
         self._bids = None
-        if speaker not in self.have_spoken:
-            self.have_spoken |= {speaker}
+        self.have_spoken |= {speaker}
         if self.blind:
             self.last_blind_turn = floor.tick
         for who in self.members(state):
@@ -131,11 +130,6 @@ class HiveProtocol(Protocol[HiveSpec]):
             self.pooled |= {who}
             state.relations.novel(who, "its readings")
 
-    def _cast(self, ballot: Ballot) -> None:
-        self.ballots.append(ballot)
-        if self.committing:
-            self.committed |= {vote.topic for vote in ballot.votes if vote.verb == "commit"}
-
     def _count(self, state: State) -> None:
         self._bids = None
         oldest = state.messages - self.spec.policy.quorum_window
@@ -153,37 +147,28 @@ class HiveProtocol(Protocol[HiveSpec]):
     def opening(self, state: State) -> Iterable[Event]:
         return self._deal_and_set_blind(state, state.stage.first)
 
-    def prepare(self, state: State, tick: int) -> Steps | None:
-        events = self._deal_and_set_blind(state, tick)
+    def prepare(self, state: State, tick: int) -> Steps:
+        yield from self._deal_and_set_blind(state, tick)
         if not self.committing and len(self.carrying) == 1:
-            events.append(CommitPhase(tick, self.carrying[0].topic))
-        return _steps(events) if events else None
+            yield CommitPhase(tick, self.carrying[0].topic)
 
     def before_answer(self, state: State, tick: int, agent: str) -> Iterable[Event]:
         return self._deal_and_set_blind(state, tick)
 
-    def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps | None:
-        events = self._deal_and_set_blind(state, floor.tick) if state.stage_tick else []
-        return _steps(events) if events else None
+    def follow_up(self, state: State, floor: Floor, reply: str | None) -> Steps:
+        if state.stage_tick:
+            yield from self._deal_and_set_blind(state, floor.tick)
 
-    def _deal_and_set_blind(self, state: State, tick: int) -> list[Event]:
+    def _deal_and_set_blind(self, state: State, tick: int) -> Generator[Event, Any, None]:
         """Deal the task and raise or lift the blind. A fork may change either at any tick."""
-        policy = self.spec.policy
-        events: list[Event] = []
-        if (
-            self._dealt_for is not self.spec
-            and self.spec.has_truth
-            and (self.dealt is None or self.dealt.terms != terms_of(policy))
-        ):
-            events.append(deal(self.spec, self.dealt.seed if self.dealt else self.spec.seed, tick))
-        wanted = policy.blind and not self.blind_is_over and not self.have_spoken.issuperset(self.members(state))
+        spec, dealt = self.spec, self.dealt
+        if self._dealt_for is not spec and spec.has_truth and (dealt is None or dealt.terms != terms_of(spec.policy)):
+            yield deal(spec, dealt.seed if dealt else spec.seed, tick)
+        wanted = spec.policy.blind and not self.blind_is_over and not self.have_spoken.issuperset(self.members(state))
         if wanted and not self.blind:
-            everyone, since = tuple(state.roster.agents), state.stage.messages + 1
-            events.append(MessagesHidden(tick, everyone, "blind round", since, state.roster.people))
-            events.append(Heading(tick, "blind round: members cannot read each other"))
+            yield from blind_begins(state, tick, state.stage.messages + 1, "members")
         elif self.blind and not wanted:
-            events += [MessagesRevealed(tick, tuple(state.roster.agents)), Heading(tick, "the blind is lifted")]
-        return events
+            yield from blind_ends(state, tick)
 
     def bids(self, state: State) -> list[Bid]:
         """They are asked for as one tick ends and again as the next begins, so they are kept until a change."""
@@ -194,7 +179,7 @@ class HiveProtocol(Protocol[HiveSpec]):
 
     def choose(self, state: State, tick: int) -> Floor | Rest:
         bids = self.bids(state)
-        best = max(bids, key=_AMOUNT) if bids else None
+        best = max(bids, key=attrgetter("amount"), default=None)
         if best is None or best.amount < 0:
             return Rest(tick, "nobody bid")
         if not state.measured:  # nobody will ask why
@@ -227,9 +212,8 @@ class HiveProtocol(Protocol[HiveSpec]):
         return self._idle(state)
 
     def _idle(self, state: State) -> Ending | None:
-        for bid in self.bids(state):
-            if bid.amount >= 0:
-                return None
+        if any(bid.amount >= 0 for bid in self.bids(state)):
+            return None
         return Ending("idle", "Nobody bid: every member's urge is below its threshold.", quiet=True)
 
     def notes(self, state: State, agent: str) -> PrivateNotes:
@@ -283,7 +267,3 @@ class HiveProtocol(Protocol[HiveSpec]):
                 for s in self.standings
             ],
         }
-
-
-def _steps(events: list[Event]) -> Steps:
-    yield from events

@@ -98,6 +98,9 @@ class HiveSpec(RoomSpec, frozen=True, kw_only=True, dict=True):
         if self.has_truth and self.policy.topics[0] == SPARE_TOPICS.split()[0]:
             yield 'The options have no names, so they are alpha, bravo and so on. Set topics = ["…", "…"] in [policy].'
 
+    def most_calls(self) -> int:
+        return min(self.turn_budget, self.policy.max_ticks)
+
     def resolved(self) -> Self:
         if self.stages and self.policy.size not in (None, len(self.agents)):
             raise BadInput("a stage cannot add agents or drop them. Use its members.", ("policy", "size"))

@@ -11,7 +11,6 @@ from jamroom.engine.core.metronome import is_tense
 from jamroom.engine.core.turn import Ask, Rules, Turn
 from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps, phase_at, phases_at
 from jamroom.engine.protocols.jam.agent import simulated_answer, simulated_line
-from jamroom.engine.protocols.jam.bench_rules import JamBenchRules
 from jamroom.engine.protocols.jam.chord import VOTE_WORDS, Chord, VoiceNotes, VoiceVote
 from jamroom.engine.protocols.jam.spec import JamSpec
 from jamroom.engine.protocols.jam.voices import Collaborator, CollabRule, ConsensusMix
@@ -28,7 +27,6 @@ class JamProtocol(Protocol[JamSpec]):
     spec_type = JamSpec
     summary = "Every voice votes on every tick"
     events = (Chord,)
-    bench_rules = JamBenchRules()
 
     def __init__(self, spec: JamSpec) -> None:
         super().__init__(spec)

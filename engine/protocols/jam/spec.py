@@ -39,6 +39,11 @@ class JamSpec(RoomSpec, frozen=True, kw_only=True):
     policy: JamPolicy = JamPolicy()
     agents: tuple[Voice, ...]
 
+    def most_calls(self) -> int:
+        policy = self.policy
+        ticks = min(policy.max_ticks, policy.sprints * policy.turns_per_sprint * policy.ticks_per_turn)
+        return ticks * (1 + len(self.live_seats()))  # each votes, and one speaks
+
     def resolved(self) -> Self:
         policy = self.policy.with_known_phases()
         if isinstance(policy.mixer, dict):

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from jamroom.engine.core.spec import RoomSpec
-from jamroom.engine.protocols.riff.spec import RiffSpec
 from jamroom.engine.scoring.bench_rules import Arm, BenchRules, Score
 from jamroom.engine.scoring.summary import Summary
 
@@ -32,7 +31,3 @@ class RiffBenchRules(BenchRules):
         quality = 0 if best is None else _TYPICAL_WORTH[best["quality"]] if best["worth"] is None else best["worth"]
         measures = {"best_quality": quality, "landings": result["landed_count"], "variety": result["variety"]}
         return Score(summary.turns, summary.stop is not None and summary.stop.reason == "finished", None, measures)
-
-    def most_calls(self, spec: RoomSpec) -> int:
-        assert isinstance(spec, RiffSpec)
-        return min(spec.policy.max_ticks, spec.policy.rounds * len(spec.agents)) * (2 if spec.judge else 1)

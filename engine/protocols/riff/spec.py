@@ -102,6 +102,9 @@ class RiffSpec(RoomSpec, frozen=True, kw_only=True):
         if self.policy.parts == USUAL_PARTS and any(agent.simulated for agent in self.agents):
             yield "Simulated riffers pitch stock ideas, whatever the task, until [policy] has its own parts."
 
+    def most_calls(self) -> int:
+        return min(self.policy.max_ticks, self.policy.rounds * len(self.agents)) * (2 if self.judge else 1)
+
     def resolved(self) -> Self:
         if self.judge and not self.judge.kinds:
             raise BadInput("a judge needs one of model, command, python or human.", (JUDGE,))

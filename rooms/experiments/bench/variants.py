@@ -59,7 +59,7 @@ class Variant(Struct, frozen=True):
         """In one room."""
         if self.is_control:
             return len(self.header.room.agents) if self.arm == "vote" else 1
-        return self.rules.most_calls(self.header.room)
+        return self.header.room.most_calls()
 
     def header_for(self, case: Case | None, seed: int, filled: FilledRooms | None = None) -> Header:
         """`filled` lets repeats and controls share the work of filling in a case."""

@@ -8,7 +8,7 @@ import pytest
 
 import jamroom
 from jamroom.engine.core.events import Floor
-from jamroom.engine.protocols.registry import PROTOCOLS, protocol_named
+from jamroom.engine.protocols.registry import PROTOCOLS
 from jamroom.rooms.roomfile.loader import Options, read_room
 from tests.rooms.seats.making import calls, room_file, said, seated
 from tests.rooms.seats.server import refuses, says
@@ -49,7 +49,7 @@ def test_no_room_makes_more_calls_than_a_bench_would_warn_of(protocol):
 
     jamroom.load(name, agents=dict.fromkeys(ids, ping_on)).run()
     spec = read_room(name).header(Options(model="any")).room
-    assert len(asked) <= protocol_named(protocol).bench_rules.most_calls(spec) <= 3 * len(asked)
+    assert len(asked) <= spec.most_calls() <= 3 * len(asked)
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
