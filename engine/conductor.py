@@ -21,66 +21,48 @@ The conductor never waits. Scripted and simulated agents answer at once. For a l
 yields the `Turn` and is sent the `Reply`, so the host may take as long as it likes, on any thread.
 """
 
-from collections import defaultdict, deque
-from collections.abc import Collection, Generator, Iterable
+from collections import deque
+from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
-from jamroom.engine.core.asking import ANSWER, BY_HAND
-from jamroom.engine.core.case import CaseRow
-from jamroom.engine.core.dice import Dice
+from jamroom.engine.core.asking import BY_HAND
 from jamroom.engine.core.events import (
     OPERATOR,
     CueFired,
     DeskMove,
     Event,
-    Exchange,
     Floor,
     Message,
-    MessagesSummarised,
     Passed,
     Rest,
     Stop,
     ToolUse,
 )
-from jamroom.engine.core.limits import SIMULATED_VIEW
-from jamroom.engine.core.prompts import ANSWER_RULES, SUMMARY_RULES, WHISPERS, render
-from jamroom.engine.core.spec import Cue
-from jamroom.engine.core.turn import CALLING, CHOOSING, CONSULTED, DIRECTING, SUMMARISING, Ask, Reply, Turn
+from jamroom.engine.core.spec import Cue, RoomSpec
+from jamroom.engine.core.turn import Ask, Reply
 from jamroom.engine.core.whispers import as_whisper
-from jamroom.engine.cues import CueSheet
 from jamroom.engine.log.log import Log
 from jamroom.engine.protocols.base import Ending, Steps
+from jamroom.engine.seats import Seats, Tick
 from jamroom.engine.stages import passage
-from jamroom.engine.text.extract import extract
-from jamroom.engine.text.wording import counted, excerpt, in_prose
-from jamroom.engine.tool_rounds import Answering, ToolRounds
-from jamroom.engine.visibility.rules import Inboxes
-
-Tick = Generator[Turn, Reply, None]
+from jamroom.engine.state import State
+from jamroom.engine.tool_rounds import ToolRounds
 
 
 class Conductor:
-    """Scripted and simulated agents answer at once. Only the turns of `live` seats reach the host.
-
-    A `patient` conductor leaves a quiet room open for a person to speak in.
-    """
+    """Only the turns of `live` seats reach the host. If `patient`, it leaves a quiet room open for a person."""
 
     def __init__(self, log: Log, live: Collection[str] = (), patient: bool = False) -> None:
         self.log = log
         self.state = log.head
         self.quiet: Ending | None = None
         self.halted = False  # set by a signal; `play_alone` checks it between ticks
-        self._live = live
+        self._seats = Seats(log, live)
         self._patient = patient
         self._last_tick = passage.last_tick(self.state)
-        self._events_sent: dict[str, int] = {}  # how many events each speaker rule or master has been given
         self._cues = CueSheet(self.state.spec)
         self._interjections: deque[Cue] = deque()
-        self._inboxes = Inboxes(log.messages)
-        # Failures in a row, by seat and (under None) of all seats. A fork starts afresh, since the cause may be gone.
-        self._failures: dict[str | None, int] = defaultdict(int)
-        self._failed: Ending | None = None
 
     @property
     def waiting(self) -> bool:
@@ -165,9 +147,9 @@ class Conductor:
             self._append_each(self.state.protocol.opening(self.state))
 
     def check_ending(self) -> None:
-        state = self.state
+        state, seats = self.state, self._seats
         ending = state.protocol.ending(state)
-        if self._live and (final := self._failed or self._over_token_budget(ending if state.is_last_stage else None)):
+        if seats.live and (final := seats.failure or seats.over_token_budget(ending if state.is_last_stage else None)):
             self.quiet = None
             self.log.append(Stop(state.tick, final.reason, final.detail))
             return
@@ -203,18 +185,18 @@ class Conductor:
             yield from self._run(steps, tick)
 
     def _play_floor(self, floor: Floor | Rest) -> Tick:
+        seats = self._seats
         agent = self.state.roster.agents.get(floor.agent) if type(floor) is Floor else None
         if agent and agent.memory == "summary":
-            yield from self._summarise(agent.id, floor.tick, agent.id in self._live and not agent.human)
+            yield from seats.summarise(agent.id, floor.tick)
         self.log.append(floor)
         if type(floor) is Floor:
             if agent and (agent.tools or agent.asks):
-                rounds = ToolRounds(self.log, self._live, self._turn, self._ask)
-                reply = yield from rounds.reply(floor, self._turn(floor))
-            elif floor.agent in self._live:
-                reply = yield from self._ask_live(self._turn(floor), "turn")
+                reply = yield from ToolRounds(seats).reply(floor, seats.turn(floor))
+            elif floor.agent in seats.live:
+                reply = yield from seats.ask_live(seats.turn(floor), "turn")
             else:
-                reply = self._scripted(floor.agent) or self._simulated(self._turn(floor))
+                reply = seats.scripted(floor.agent) or seats.simulated(seats.turn(floor))
             if steps := self._say(floor, reply):
                 yield from self._run(steps, floor.tick)
 
@@ -234,60 +216,6 @@ class Conductor:
             self.log.append(replace(message, cut=cut) if cut else message)
         return state.protocol.follow_up(state, floor, reply.text)
 
-    def _scripted(self, who: str) -> Reply | None:
-        if who not in self.state.lines_used:
-            return None
-        line = self.state.roster.agents[who].scripted(self.state.lines_used[who] - 1)
-        return Reply(None if line is None else str(line), excuse="its script is spent")
-
-    def _simulated(self, turn: Turn) -> Reply:
-        protocol = self.state.protocol
-        return Reply(protocol.simulate_answer(turn) if turn.asked else protocol.simulate(turn), excuse="nothing to add")
-
-    def _ask(self, turn: Turn, purpose: str) -> Answering:
-        if turn.agent in self._live:
-            return (yield from self._ask_live(turn, purpose))
-        return self._scripted(turn.agent) or self._simulated(turn)
-
-    def _summarise(self, who: str, tick: int, by_its_seat: bool) -> Tick:
-        """If its seat gives no summary, the same messages are offered again on its next turn."""
-        rules = self.state.view_rules(who)
-        if not (leaving := self._inboxes.to_summarise(rules)):
-            return
-        if by_its_seat:
-            turn = self._turn(Floor(tick, who, SUMMARISING, to=(who,)))
-            turn = replace(turn, view=leaving, rules=render(SUMMARY_RULES, agent=who))
-            text = (yield from self._ask_live(turn, SUMMARISING)).text
-        else:
-            text = extract(rules.summary.text if rules.summary else "", [(m.author, m.text) for m in leaving])
-        if text:
-            self.log.append(MessagesSummarised(tick, (who,), leaving[-1].seq + 1, text))
-
-    def _turn(self, floor: Floor) -> Turn:
-        state, who = self.state, floor.agent
-        facts = state.protocol.briefing(state, who, floor.desk, floor.to)
-        view: tuple[Message, ...] = ()
-        if who in state.roster.agents and floor.reason != CONSULTED:
-            window = state.window_of(who)
-            if not 0 < window < SIMULATED_VIEW and who not in self._live:
-                window = SIMULATED_VIEW
-            view = self._inboxes.view(state.visibility.rules_for(who, window))
-        dice = Dice(state.spec.seed, who, floor.tick)
-        case = CaseRow(state.spec.case) if who in self._live else state.spec.case
-        turn = Turn(who, floor.tick, floor.reason, facts, view, dice, opened=state.stage.first, case=case)
-        if who in state.visibility.summaries and floor.reason != CONSULTED:
-            turn = replace(turn, summary=state.visibility.summaries[who].text)
-        if who in self._live and who in state.roster.agents:
-            turn = replace(
-                turn, task=state.spec.task, prompts=state.roster.agents[who].prompts.over(state.spec.prompts)
-            )
-        if floor.reason == ANSWER:
-            rules = render(ANSWER_RULES, question=state.being_answered) if who in self._live else ""
-            turn = replace(turn, asked=state.being_answered, rules=rules)
-        if state.question_state and who in state.roster.agents:
-            turn = state.question_state.adapt_turn(turn, state.roster, simulated=who not in self._live)
-        return state.protocol.adapt_turn(state, turn, who in self._live)
-
     def _run(self, steps: Steps, tick: int) -> Tick:
         try:
             step = next(steps, None)
@@ -295,65 +223,31 @@ class Conductor:
                 answer = None
                 if not isinstance(step, Ask):
                     self.log.append(step)
-                elif step.seat in self._live:
-                    reply = yield from self._ask_live(self._question(step, tick), step.purpose)
+                elif step.seat in self._seats.live:
+                    reply = yield from self._seats.ask_live(self._seats.question(step, tick), step.purpose)
                     answer = reply.text or ""
                 step = steps.send(answer)
         except StopIteration:
             return
 
-    def _question(self, ask: Ask, tick: int) -> Turn:
-        question = ask.question if isinstance(ask.question, str) else ask.question()
-        turn = replace(self._turn(Floor(tick, ask.seat, ask.purpose)), rules=question)
-        if ask.purpose not in (CHOOSING, DIRECTING):
-            return turn
-        # A rule or a master reads everything. It gets each event once, so a tick's cost does not grow with the log.
-        sent, self._events_sent[ask.seat] = self._events_sent.get(ask.seat, 0), self.log.appended
-        return replace(turn, new_events=tuple(self.log.take_new(sent)))
 
-    def _ask_live(self, turn: Turn, purpose: str) -> Generator[Turn, Reply, Reply]:
-        """Hand the turn to the host, and log the call. Blank text comes back as None, with its cause."""
-        if not turn.rules and purpose != CALLING:
-            rules = self.state.protocol.rules(turn)
-            turn = replace(turn, rules=rules.text, moves=rules.moves)
-        if purpose == "turn" and self.state.stage_spec.policy.whispers:
-            turn = replace(turn, rules=f"{turn.rules}\n{WHISPERS}")
-        reply = yield turn
-        call = reply.exchange
-        if call and purpose == CALLING:  # a tool's error is a result for its caller, and no failure of a seat
-            self.log.append(replace(call, purpose=purpose, error="", reply=""))
-            return replace(reply, excuse=call.error)
-        if call and (purpose != DIRECTING or call.error or call.printed):  # a master's instruction is its own record
-            self.log.append(replace(call, tick=turn.tick, seat=turn.agent, purpose=purpose))
-            if purpose != DIRECTING:
-                self._count_failures(turn.agent, call)
-            elif call.error:  # the function has ended, so there is nothing to ask again
-                self._failed = Ending("failed", _master_failure(call.error))
-        if reply.text and not reply.text.isspace():
-            return reply
-        if tools := in_prose(list(dict.fromkeys(tool.name for tool in reply.tool_calls))):
-            return replace(reply, text=None, excuse=f"it only called {excerpt(tools)}, and this seat has no tools")
-        return replace(reply, text=None, excuse=(call and call.error) or reply.excuse)
+class CueSheet:
+    """Picks the next of the lines and moves that a room file scripts."""
 
-    def _count_failures(self, seat: str, call: Exchange) -> None:
-        most = self.state.spec.policy.max_failures
-        for who, failed in ((seat, seat), (None, "Live seats")):
-            self._failures[who] = self._failures[who] + 1 if call.error else 0
-            if self._failures[who] >= most and not self._failed:
-                rule = f"{failed} failed {counted(most, 'time')} in a row (max_failures)"
-                stop = "" if call.error.endswith((".", "?", "!")) else "."
-                self._failed = Ending("failed", f"{rule}. Last error: {call.error}{stop}")
+    def __init__(self, spec: RoomSpec) -> None:
+        self._timed = sorted((cue for cue in spec.cues if cue.tick is not None), key=lambda cue: cue.tick or 0)
+        self._untimed = [cue for cue in spec.cues if cue.tick is None]
 
-    def _over_token_budget(self, ending: Ending | None) -> Ending | None:
-        """A room that has ended by itself is not also reported as out of tokens."""
-        budget = self.state.spec.policy.token_budget
-        spent = sum(seat.tokens for seat in self.state.usage.values())
-        if 0 < budget <= spent and (ending is None or ending.quiet):
-            return Ending("exhausted", f"{spent:,} tokens are spent, of {budget:,} (token_budget).")
+    def due(self, state: State, tick: int, quiet: bool) -> Cue | None:
+        if state.timed_cues_played < len(self._timed):
+            cue = self._timed[state.timed_cues_played]
+            if (cue.tick or 0) <= tick:
+                return cue
+        if quiet and state.untimed_cues_played < len(self._untimed):
+            return self._untimed[state.untimed_cues_played]
         return None
 
-
-def _master_failure(error: str) -> str:
-    if error.endswith("(timeout)"):
-        error += ". It neither called `room` nor returned. Look for an endless loop, or raise master_timeout"
-    return f"The game master failed: {error.rstrip('.')}."
+    def any_left(self, state: State) -> bool:
+        """Whether a cue is worth waiting for. Before the last stage a timed one is not: a later stage will reach it."""
+        timed = state.timed_cues_played < len(self._timed) and state.is_last_stage
+        return timed or state.untimed_cues_played < len(self._untimed)

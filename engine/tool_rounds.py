@@ -7,7 +7,7 @@ that is put to it, and is given nothing else of the chat to answer it.
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Generator
+from collections.abc import Generator
 
 from msgspec.structs import replace
 
@@ -15,30 +15,21 @@ from jamroom.engine.core.dice import Dice
 from jamroom.engine.core.events import Floor, Message, MessagesDelivered, TeammateAsked, ToolUse
 from jamroom.engine.core.prompts import TEAMMATE_RULES
 from jamroom.engine.core.turn import CALLING, CONSULTED, Reply, ToolCall, ToolResult, ToolRound, Turn
-from jamroom.engine.log.log import Log
 from jamroom.engine.protocols.base import BLIND_ROUND
 from jamroom.engine.protocols.chat.protocol import ChatProtocol
+from jamroom.engine.seats import Answering, Seats
 from jamroom.engine.text.wording import excerpt
 
 MOST_CALLS = 32  # in one round
 
 _CALL_LINE = re.compile(r"^[ \t]*!call[ \t]+([\w-]+)[ \t]*(.*)\n?", re.MULTILINE)
 
-Answering = Generator[Turn, Reply, Reply]
-
 
 class ToolRounds:
-    """One tick's. `turn_for` gives a floor's turn, and `answer` gets a seat's reply to a turn."""
+    """One tick's."""
 
-    def __init__(
-        self,
-        log: Log,
-        live: Collection[str],
-        turn_for: Callable[[Floor], Turn],
-        answer: Callable[[Turn, str], Answering],
-    ) -> None:
-        self._log, self._state, self._live = log, log.head, live
-        self._turn_for, self._answer = turn_for, answer
+    def __init__(self, seats: Seats) -> None:
+        self._seats, self._log, self._state = seats, seats.log, seats.state
         self._rounds: Counter[str] = Counter()  # by agent, so that asking a teammate again gives it no more
         self._waiting: list[str] = []  # those whose calls are being run
 
@@ -46,25 +37,25 @@ class ToolRounds:
         """The agent's reply, once it calls nothing more."""
         who, agent = turn.agent, self._state.roster.agents[turn.agent]
         purpose = CONSULTED if turn.reason == CONSULTED else "turn"
-        if agent.simulated and who not in self._live:
+        if agent.simulated and who not in self._seats.live:
             within_reach = [name for name, mate in agent.teammate_tools.items() if not self._why_not_asked(mate)]
             if (calls := _simulated_calls(turn, within_reach)) and self._may_call(who):
                 yield from self._run(floor, who, calls)
-                turn = self._turn_for(floor)
+                turn = self._seats.turn(floor)
             if purpose == CONSULTED:
                 return Reply(ChatProtocol.simulate(turn))
-            return (yield from self._answer(turn, purpose))
+            return (yield from self._seats.reply(turn, purpose))
         tools = (*agent.function_tools, *agent.teammate_tools)
         while True:
             turn = replace(turn, tools=tools, may_call=self._may_call(who))
-            reply = yield from self._answer(turn, purpose)
+            reply = yield from self._seats.reply(turn, purpose)
             reply = _with_written_calls(reply) if tools else reply
             if not (reply.tool_calls and tools):
                 return reply
             if not turn.may_call:
                 return replace(reply, excuse="it went on calling tools past the limit (max_tool_rounds)")
             results = yield from self._run(floor, who, reply.tool_calls[:MOST_CALLS])
-            if who not in self._live:  # a script cannot read a result, so the rest of its entry is its line
+            if who not in self._seats.live:  # a script cannot read a result, so the rest of its entry is its line
                 return Reply(reply.text, excuse="its script only called tools")
             turn = replace(turn, rounds=(*turn.rounds, ToolRound(reply.text or "", results)))
 
@@ -86,7 +77,9 @@ class ToolRounds:
             if seat := agent.function_tools.get(call.name):
                 dice = Dice(self._state.spec.seed, seat, floor.tick)
                 facts = self._state.protocol.briefing(self._state, seat, floor.desk, (who,))
-                reply = yield from self._answer(Turn(seat, floor.tick, CALLING, facts, (), dice, call=call), CALLING)
+                reply = yield from self._seats.reply(
+                    Turn(seat, floor.tick, CALLING, facts, (), dice, call=call), CALLING
+                )
                 result = ToolResult(call, reply.excuse or reply.text or "", bool(reply.excuse))
             else:
                 known = ", ".join([*agent.function_tools, *agent.teammate_tools])
@@ -104,7 +97,7 @@ class ToolRounds:
         asked = self._add(floor, who, teammate, question, ToolUse(call.name))
         self._log.append(TeammateAsked(floor.tick, teammate, who))
         own_floor = Floor(floor.tick, teammate, CONSULTED, desk=floor.desk, to=(who,))
-        turn = replace(self._turn_for(own_floor), view=(replace(asked, kind="message"),), rules=TEAMMATE_RULES)
+        turn = replace(self._seats.turn(own_floor), view=(replace(asked, kind="message"),), rules=TEAMMATE_RULES)
         reply = yield from self.reply(own_floor, turn)
         if reply.text is None:
             failure = f"{teammate} gave no answer{reply.excuse and f': {reply.excuse}'}"
