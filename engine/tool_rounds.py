@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from jamroom.engine.core.dice import Dice
 from jamroom.engine.core.events import Floor, Message, MessagesDelivered, TeammateAsked, ToolUse
 from jamroom.engine.core.prompts import TEAMMATE_RULES
-from jamroom.engine.core.turn import CALLING, CONSULTED, Reply, ToolCall, ToolResult, ToolRound, Turn
+from jamroom.engine.core.turn import CALLING, CONSULTED, Reply, ToolReply, ToolRequest, ToolRound, Turn
 from jamroom.engine.protocols.base import BLIND_ROUND
 from jamroom.engine.protocols.chat.protocol import ChatProtocol
 from jamroom.engine.seats import Answering, Seats
@@ -63,8 +63,8 @@ class ToolRounds:
         return self._rounds[who] < self._state.spec.policy.max_tool_rounds
 
     def _run(
-        self, floor: Floor, who: str, calls: tuple[ToolCall, ...]
-    ) -> Generator[Turn, Reply, tuple[ToolResult, ...]]:
+        self, floor: Floor, who: str, calls: tuple[ToolRequest, ...]
+    ) -> Generator[Turn, Reply, tuple[ToolReply, ...]]:
         agent, results = self._state.roster.agents[who], []
         self._rounds[who] += 1
         self._waiting.append(who)
@@ -80,20 +80,20 @@ class ToolRounds:
                 reply = yield from self._seats.reply(
                     Turn(seat, floor.tick, CALLING, facts, (), dice, call=call), CALLING
                 )
-                result = ToolResult(call, reply.excuse or reply.text or "", bool(reply.excuse))
+                result = ToolReply(call, reply.excuse or reply.text or "", bool(reply.excuse))
             else:
                 known = ", ".join([*agent.function_tools, *agent.teammate_tools])
-                result = ToolResult(call, f"there is no tool {excerpt(call.name)}. The tools are: {known}", True)
+                result = ToolReply(call, f"there is no tool {excerpt(call.name)}. The tools are: {known}", True)
             results.append(self._returned(floor, who, who, result))
         self._waiting.pop()
         return tuple(results)
 
-    def _ask(self, floor: Floor, who: str, call: ToolCall, teammate: str) -> Generator[Turn, Reply, ToolResult]:
+    def _ask(self, floor: Floor, who: str, call: ToolRequest, teammate: str) -> Generator[Turn, Reply, ToolReply]:
         question = _question_in(call.arguments)
         blank = "" if question.strip() else 'there is no question. Give it as {"question": "..."}'
         if obstacle := self._why_not_asked(teammate) or blank:
             self._add(floor, who, who, str(call), ToolUse(call.name))
-            return self._returned(floor, who, who, ToolResult(call, obstacle, True))
+            return self._returned(floor, who, who, ToolReply(call, obstacle, True))
         asked = self._add(floor, who, teammate, question, ToolUse(call.name))
         self._log.append(TeammateAsked(floor.tick, teammate, who))
         own_floor = Floor(floor.tick, teammate, CONSULTED, desk=floor.desk, to=(who,))
@@ -101,8 +101,8 @@ class ToolRounds:
         reply = yield from self.reply(own_floor, turn)
         if reply.text is None:
             failure = f"{teammate} gave no answer{reply.excuse and f': {reply.excuse}'}"
-            return self._returned(floor, who, who, ToolResult(call, failure, True))
-        return self._returned(floor, teammate, who, ToolResult(call, reply.text))
+            return self._returned(floor, who, who, ToolReply(call, failure, True))
+        return self._returned(floor, teammate, who, ToolReply(call, reply.text))
 
     def _why_not_asked(self, teammate: str) -> str:
         if teammate in self._state.roster.away:
@@ -113,7 +113,7 @@ class ToolRounds:
             return f"{teammate} is waiting for your answer, so cannot be asked"
         return ""
 
-    def _returned(self, floor: Floor, author: str, reader: str, result: ToolResult) -> ToolResult:
+    def _returned(self, floor: Floor, author: str, reader: str, result: ToolReply) -> ToolReply:
         self._add(floor, author, reader, result.text, ToolUse(result.call.name, failed=result.failed, result=True))
         return result
 
@@ -130,7 +130,7 @@ class ToolRounds:
 def _with_written_calls(reply: Reply) -> Reply:
     """A seat that has no function calling writes a line such as `!call lookup Oslo`."""
     text = reply.text or ""
-    calls = [ToolCall(name, arguments.strip()) for name, arguments in _CALL_LINE.findall(text)]
+    calls = [ToolRequest(name, arguments.strip()) for name, arguments in _CALL_LINE.findall(text)]
     if not calls:
         return reply
     return replace(reply, text=_CALL_LINE.sub("", text).strip() or None, tool_calls=(*reply.tool_calls, *calls))
@@ -146,9 +146,9 @@ def _question_in(arguments: str) -> str:
     return question.encode(errors="replace").decode() if isinstance(question, str) else ""
 
 
-def _simulated_calls(turn: Turn, teammate_tools: list[str]) -> tuple[ToolCall, ...]:
+def _simulated_calls(turn: Turn, teammate_tools: list[str]) -> tuple[ToolRequest, ...]:
     """It puts what a person has just said to each teammate. It could not think up a function's arguments."""
     latest = next((each for each in reversed(turn.view) if each.author in (turn.agent, *turn.facts.people)), None)
     if latest is None or latest.author == turn.agent:
         return ()
-    return tuple(ToolCall(name, json.dumps({"question": latest.text})) for name in teammate_tools)
+    return tuple(ToolRequest(name, json.dumps({"question": latest.text})) for name in teammate_tools)

@@ -68,7 +68,7 @@ class Briefing(Struct, frozen=True):
         return prompts.render(prompts.BRIEFING, **asdict(self))
 
 
-class ToolCall(Struct, frozen=True):
+class ToolRequest(Struct, frozen=True):
     name: str
     arguments: str = ""  # JSON, as the model wrote it
     id: str = ""
@@ -77,8 +77,8 @@ class ToolCall(Struct, frozen=True):
         return f"{self.name}({self.arguments})"
 
 
-class ToolResult(Struct, frozen=True):
-    call: ToolCall
+class ToolReply(Struct, frozen=True):
+    call: ToolRequest
     text: str
     failed: bool = False
 
@@ -90,7 +90,7 @@ class ToolRound(Struct, frozen=True):
     """A reply that called tools, and what they returned."""
 
     text: str
-    results: tuple[ToolResult, ...]
+    results: tuple[ToolReply, ...]
 
 
 class Turn(Struct, frozen=True):
@@ -116,10 +116,10 @@ class Turn(Struct, frozen=True):
     tools: tuple[str, ...] = ()  # the names that it can call
     may_call: bool = False  # it has rounds of calls left on this tick
     rounds: tuple[ToolRound, ...] = ()  # of this turn so far
-    call: ToolCall | None = None  # for a tool's own seat
+    call: ToolRequest | None = None  # for a tool's own seat
 
     @property
-    def results(self) -> list[ToolResult]:
+    def results(self) -> list[ToolReply]:
         return [result for each in self.rounds for result in each.results]
 
     @property
@@ -183,7 +183,7 @@ class Reply(Struct, frozen=True):
     exchange: Exchange | None = None
     excuse: str = ""  # why there is no text, unless the reply was simply blank
     to: tuple[str, ...] = ()  # the only participants who may read it; by default, those that the floor names
-    tool_calls: tuple[ToolCall, ...] = ()
+    tool_calls: tuple[ToolRequest, ...] = ()
 
 
 def _is_for(message: Message, agent: str) -> bool:

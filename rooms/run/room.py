@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from jamroom.engine.conductor import Conductor, Tick
+from jamroom.engine.conductor import Conductor
 from jamroom.engine.core.dice import Dice
 from jamroom.engine.core.errors import BadInput, unknown
 from jamroom.engine.core.events import GENERAL, OPERATOR, Event, Scored, Stop
@@ -16,6 +16,7 @@ from jamroom.engine.core.spec import Cue
 from jamroom.engine.core.turn import SCORING, Reply, Turn
 from jamroom.engine.log.header import Header
 from jamroom.engine.log.log import Log
+from jamroom.engine.seats import Tick
 from jamroom.engine.text.wording import well_formed
 from jamroom.rooms.seats.seat import Seat
 from jamroom.rooms.transcript.writer import TranscriptWriter

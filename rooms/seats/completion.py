@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from math import ceil
 
 from jamroom.engine.core import limits
-from jamroom.engine.core.turn import ToolCall
+from jamroom.engine.core.turn import ToolRequest
 from jamroom.engine.llm.api import StreamEvent
 from jamroom.engine.llm.content import fields_of
 from jamroom.engine.llm.openai_chat import ChatCompletionsApi, text_added_by
@@ -43,7 +43,7 @@ async def read_completion(body: AsyncIterator[bytes], call: SeatCall) -> None:
     if not stream.is_complete:
         raise Failure(STREAM_CUT)
     call.finish = reply.unfinished.lower() or "stop"
-    call.tool_calls = [ToolCall(each.tool, each.arguments, each.id) for each in reply.tool_calls]
+    call.tool_calls = [ToolRequest(each.tool, each.arguments, each.id) for each in reply.tool_calls]
 
 
 async def _events(body: AsyncIterator[bytes], stream: ReplyStream) -> AsyncIterator[StreamEvent]:

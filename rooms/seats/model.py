@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.spec import Live
-from jamroom.engine.core.turn import ToolCall, Turn
+from jamroom.engine.core.turn import ToolRequest, Turn
 from jamroom.rooms.io.secrets import Secrets
 from jamroom.rooms.seats.background import MODELS
 from jamroom.rooms.seats.completion import ReplyChecker, read_completion
@@ -148,7 +148,7 @@ def _messages_of_rounds(turn: Turn) -> list[dict[str, Any]]:
     return messages
 
 
-def _as_sent(call: ToolCall) -> dict[str, Any]:
+def _as_sent(call: ToolRequest) -> dict[str, Any]:
     """Some servers refuse an earlier call whose arguments are not a JSON object, though their own model wrote it."""
     try:
         is_object = isinstance(json.loads(call.arguments), dict)
@@ -159,7 +159,7 @@ def _as_sent(call: ToolCall) -> dict[str, Any]:
 
 
 def _in_words(message: dict[str, Any]) -> str:
-    calls = [str(ToolCall(**each["function"])) for each in message.get("tool_calls", ())]
+    calls = [str(ToolRequest(**each["function"])) for each in message.get("tool_calls", ())]
     return "\n".join(filter(None, [message["content"], *calls]))
 
 

@@ -8,7 +8,7 @@ from time import monotonic
 
 from jamroom.engine.core import limits
 from jamroom.engine.core.events import Exchange
-from jamroom.engine.core.turn import Reply, ToolCall, Turn
+from jamroom.engine.core.turn import Reply, ToolRequest, Turn
 from jamroom.engine.text.wording import excerpt, well_formed
 from jamroom.rooms.io.secrets import Secrets
 from jamroom.rooms.seats.prompt import Prompt
@@ -30,7 +30,7 @@ class SeatCall:
     prompt: Prompt = ()
     pieces: list[str] = field(default_factory=list)
     characters: int = 0
-    tool_calls: list[ToolCall] = field(default_factory=list)
+    tool_calls: list[ToolRequest] = field(default_factory=list)
     printed: str = ""
     tokens: tuple[int, int] = (0, 0)
     cached: int | None = None  # of the tokens read
@@ -138,7 +138,7 @@ class TimedSeat(Seat):
             return Reply(None, exchange)
         excuse = "it wrote nothing in its own voice" if without_thoughts(raw) else ""
         tools = tuple(
-            ToolCall(hidden(well_formed(each.name)), hidden(well_formed(each.arguments)), each.id)
+            ToolRequest(hidden(well_formed(each.name)), hidden(well_formed(each.arguments)), each.id)
             for each in call.tool_calls
         )
         return Reply(self.said(raw, turn), exchange, excuse, tool_calls=tools)

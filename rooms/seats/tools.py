@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from jamroom.engine.core.turn import Teammate, ToolCall
+from jamroom.engine.core.turn import Teammate, ToolRequest
 from jamroom.engine.text.wording import excerpt, well_formed
 from jamroom.rooms.seats.function import awaited
 from jamroom.rooms.seats.seat import Failure
@@ -44,7 +44,7 @@ def describe_tool(function: Callable[..., object]) -> Schema:
     return {"description": doc, "parameters": whole}
 
 
-def call_tool(function: Callable[..., object], call: ToolCall) -> str:
+def call_tool(function: Callable[..., object], call: ToolRequest) -> str:
     parameters, given = _parameters(function), {}
     for name, value in _arguments(call.arguments.strip(), list(parameters)).items():
         if name not in parameters:

@@ -10,7 +10,7 @@ import msgspec
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.llm.api import error_in
 from jamroom.engine.llm.content import Fields
-from jamroom.engine.llm.endpoints import ENDPOINTS
+from jamroom.engine.llm.providers import ENDPOINTS
 from jamroom.engine.llm.request import Request
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import excerpt, named
