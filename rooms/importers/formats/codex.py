@@ -50,8 +50,8 @@ def _entries(lines: list[Fields], agent: str) -> list[Entry]:
             if info.get("total_token_usage") not in (total, None):
                 total = info["total_token_usage"]
                 usage = fields_of(info.get("last_token_usage"))
-            cached, _ = tokens_in({"input": usage.get("cached_input_tokens")})
-            entries.append(TokenUse(agent, *tokens_in(usage), cached, model=model))
+                cached, _ = tokens_in({"input": usage.get("cached_input_tokens")})
+                entries.append(TokenUse(agent, *tokens_in(usage), cached, model=model))
         elif kind == "turn_context":
             model = name_of(payload.get("model"))
         elif kind == "inter_agent_communication":

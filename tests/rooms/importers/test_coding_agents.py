@@ -159,3 +159,9 @@ def test_atif():
         ("potter", "message", "The heat was zero."),
     ]
     assert tokens(log) == {"potter": (70, 8)}
+
+
+def test_a_codex_count_that_is_empty_or_repeated_adds_nothing():
+    empty = codex("event_msg", type="token_count", info=None)
+    log = as_lines(item("user", "Go."), empty, item("assistant", "Done."), spent(7, 7), spent(7, 7), empty)
+    assert tokens(log) == {"codex": (7, 0)}
