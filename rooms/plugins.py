@@ -15,7 +15,7 @@ from jamroom.engine.findings.registry import CALL_CHECKS, DETECTORS
 from jamroom.engine.protocols.registry import PROTOCOL_DETECTORS
 from jamroom.engine.state import State
 from jamroom.rooms.importers.registry import IMPORTERS
-from jamroom.rooms.seats.function import described
+from jamroom.rooms.seats.function import describe_error
 from jamroom.rooms.seats.seat import Failure
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def _skipped_if_it_fails(label: str) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        warnings.warn(f"skipped {label}: {described(error)}.", RuntimeWarning, stacklevel=1)
+        warnings.warn(f"skipped {label}: {describe_error(error)}.", RuntimeWarning, stacklevel=1)
 
 
 def _importer(name: str, label: str, importer: object) -> "Importer":
@@ -72,7 +72,7 @@ def _importer(name: str, label: str, importer: object) -> "Importer":
         except BadInput:
             raise
         except Exception as error:
-            raise BadInput(f"{label} could not read it: {described(error)}.") from None
+            raise BadInput(f"{label} could not read it: {describe_error(error)}.") from None
 
     return replace(importer, name=name, recognises=recognises, read=read, is_added=True)
 

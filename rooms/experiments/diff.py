@@ -55,7 +55,7 @@ def compare_runs(a: Log, b: Log, ignored: Sequence[re.Pattern[str]] = ()) -> Com
     parting = first_difference(a, b)
     # An imported room has no settings of its own, only a cast.
     settings = differing_settings(a.head.spec, b.head.spec) if a.records.rules and b.records.rules else []
-    return Comparison(parting, _compare(a, b, Message) if parting else None, settings)
+    return Comparison(parting, _first_difference_in(a, b, Message) if parting else None, settings)
 
 
 def _compare_programs(a: Log, b: Log, ignored: Sequence[re.Pattern[str]]) -> Comparison:
@@ -80,7 +80,7 @@ def _compare_programs(a: Log, b: Log, ignored: Sequence[re.Pattern[str]]) -> Com
 
 def first_difference(a: Log, b: Log) -> Divergence | None:
     """None if the two say and do the same throughout, and stop for the same reason on the same tick."""
-    if found := _compare(a, b, Event):
+    if found := _first_difference_in(a, b, Event):
         return found
     if a.ticks != b.ticks:
         return _at(min(a.ticks, b.ticks) + 1, a, b, Event)
@@ -88,7 +88,7 @@ def first_difference(a: Log, b: Log) -> Divergence | None:
     return _at(a.ticks, a, b, Event) if len(reasons) > 1 else None
 
 
-def _compare(a: Log, b: Log, kind: type[Event]) -> Divergence | None:
+def _first_difference_in(a: Log, b: Log, kind: type[Event]) -> Divergence | None:
     by_tick = [groupby(_actions(log, 0, log.ticks, kind), attrgetter("tick")) for log in (a, b)]
     for ours, theirs in zip_longest(*((list(actions) for _, actions in ticks) for ticks in by_tick), fillvalue=()):
         if list(map(_comparable, ours)) != list(map(_comparable, theirs)):

@@ -20,7 +20,7 @@ from jamroom.rooms.io.outputs import replacing
 from jamroom.rooms.recording.flow import Pipeline
 from jamroom.rooms.recording.masking import MaskingHook
 from jamroom.rooms.recording.other_requests import OtherRequests, is_replayable
-from jamroom.rooms.recording.program import OutputMode, ProxiedProgram, check_runnable
+from jamroom.rooms.recording.program import ProxiedProgram, check_runnable
 from jamroom.rooms.recording.proxy import Address, Proxy
 from jamroom.rooms.recording.replay import Replay
 from jamroom.rooms.recording.upstream import find_upstreams
@@ -97,7 +97,7 @@ class ProgramTest(ProxiedProgram):
 
     def __init__(
         self, recorded: Log, command: Sequence[str], folder: str, *, ignored: Sequence[re.Pattern[str]] = (),
-        learning: bool = False, output: OutputMode = "stderr", address: Address | None = None,
+        learning: bool = False, address: Address | None = None,
     ) -> None:  # fmt: skip
         upstreams = find_upstreams(None)
         if command:
@@ -110,7 +110,7 @@ class ProgramTest(ProxiedProgram):
         self._unread = ""
         pipeline = Pipeline([masking, self._replay], lambda: None, self._note_unread)
         proxy = Proxy(pipeline, masking, upstreams, address, OtherRequests(masking, recorded), self._refuse)
-        super().__init__(proxy, pipeline, upstreams, command, folder, output, stand_in_keys(recorded))
+        super().__init__(proxy, pipeline, upstreams, command, folder, "stderr", stand_in_keys(recorded))
 
     def _note_unread(self, why: str) -> None:
         self._unread = why

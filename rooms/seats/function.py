@@ -44,7 +44,7 @@ class FunctionSeat(Seat):
         except AssertionError:
             raise
         except Exception as error:
-            cause = Secrets().hidden(described(error))
+            cause = Secrets().hidden(describe_error(error))
             warnings.warn(f"{turn.agent} failed, and passes its turn: {cause}", RuntimeWarning, stacklevel=2)
             return Reply(None, Exchange(turn.tick, turn.agent, error=cause))
 
@@ -88,7 +88,7 @@ def line_from(function: Answerer, turn: Turn) -> str:
     return well_formed(line or "")
 
 
-def described(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     """An exception in one line, with the file and line of the user's code that raised it."""
     if isinstance(error, Failure):
         return str(error)
@@ -96,7 +96,6 @@ def described(error: BaseException) -> str:
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(_OURS)]
     libraries = ("<", *map(sysconfig.get_path, ("stdlib", "purelib")))
     own = [frame for frame in frames if not frame.filename.startswith(libraries)] or frames
-    where = (
-        f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own and not isinstance(error, SyntaxError) else ""
-    )
+    has_a_line = own and not isinstance(error, SyntaxError)
+    where = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if has_a_line else ""
     return well_formed(f"{type(error).__name__}{f': {error}' if str(error) else ''}{where}")

@@ -22,7 +22,7 @@ from jamroom.engine.core.limits import check_message
 from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.chat.game import Instruction, MasterResumed
 from jamroom.engine.text.wording import excerpt, well_formed
-from jamroom.rooms.seats.function import FunctionSeat, defined_at, described, plain
+from jamroom.rooms.seats.function import FunctionSeat, defined_at, describe_error, plain
 from jamroom.rooms.seats.rule import ReadOnlyMessages
 from jamroom.rooms.seats.seat import Failure
 
@@ -158,7 +158,7 @@ class MasterRunner:
         instruction = self._instructions.get()
         if isinstance(instruction, BaseException):
             self._opened = -1
-            raise instruction if isinstance(instruction, Exception) else Failure(described(instruction))
+            raise instruction if isinstance(instruction, Exception) else Failure(describe_error(instruction))
         return msgspec.json.encode(replace(instruction, tick=turn.tick)).decode()
 
 

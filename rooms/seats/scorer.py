@@ -12,7 +12,7 @@ from jamroom.engine.core.turn import Reply, Turn
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import excerpt
 from jamroom.rooms.io.secrets import Secrets
-from jamroom.rooms.seats.function import awaited, described, plain
+from jamroom.rooms.seats.function import awaited, describe_error, plain
 from jamroom.rooms.seats.python import PythonFile
 from jamroom.rooms.seats.references import locate_function
 from jamroom.rooms.seats.seat import Failure, OnText, Seat
@@ -34,7 +34,7 @@ class Scorer:
         try:
             return Scored(log.head.tick, _checked(self._call(log)))
         except Exception as error:
-            return Scored(log.head.tick, error=Secrets().hidden(described(error)))
+            return Scored(log.head.tick, error=Secrets().hidden(describe_error(error)))
 
     def _call(self, log: Log) -> object:
         spec, folder = log.head.spec, log.header.folder

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from jamroom.engine.core.errors import unknown
-from jamroom.rooms.seats.function import awaited, described, plain
+from jamroom.rooms.seats.function import awaited, describe_error, plain
 from jamroom.rooms.seats.process import END_OF_CALL
 from jamroom.rooms.seats.seat import Failure
 
@@ -46,7 +46,7 @@ def serve(path: str) -> None:
             try:
                 answer = msgspec.json.encode([plain(awaited(_callable(path, name, caller)(*arguments))), ""])
             except Exception as error:
-                answer = msgspec.json.encode([None, described(error)])
+                answer = msgspec.json.encode([None, describe_error(error)])
                 if not isinstance(error, Failure):
                     traceback.print_exception(error)
             sys.stderr.flush()

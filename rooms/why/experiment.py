@@ -11,7 +11,7 @@ from jamroom.engine.causes.changes import MessageChange
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.log.log import Log
 from jamroom.rooms.roomfile.change import Change
-from jamroom.rooms.seats.function import described
+from jamroom.rooms.seats.function import describe_error
 
 Check = Callable[[Log], object]
 
@@ -80,7 +80,7 @@ class Goal:
         try:
             return bool(self.check(trial))
         except Exception as error:
-            raise TrialFailed(f"the check raised {described(error)}", permanent=True) from None
+            raise TrialFailed(f"the check raised {describe_error(error)}", permanent=True) from None
 
     def is_met_by_run(self, log: Log, at: int | None) -> bool:
         """It reads all that agents say from a tick on, or with none their last message."""
@@ -103,7 +103,7 @@ def load_check(reference: str) -> Check:
     try:
         function: Check | None = runpy.run_path(path).get(name)
     except Exception as error:
-        raise BadInput(f"--check: {path} raised {described(error)}") from None
+        raise BadInput(f"--check: {path} raised {describe_error(error)}") from None
     if not callable(function):
         raise BadInput(f"--check: {path} has no function {name}.")
     return function

@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -155,11 +156,9 @@ def _print(file: str, verdict: ReplayResult, notes: Sequence[str]) -> None:
 def _update(file: str, old: Log | None, plan: RecordingPlan, json: bool) -> bool:
     """The old recording stays unless the new run ends as well as it did."""
     with tempfile.TemporaryDirectory() as folder:
-        recording = Recording(replace(plan, save=(draft := Path(folder, "new.jsonl"))))
-        try:
+        draft = Path(folder, "new.jsonl")
+        with closing(Recording(replace(plan, save=draft))) as recording:
             recording.wait()
-        finally:
-            recording.close()
         stop, calls, problem = recording.log.head.stop, len(recording.log.calls), recording.recorder.saver.failure
         failed_before = old and old.head.stop and old.head.stop.reason == "failed"
         ended_worse = stop and stop.reason != "finished" and not failed_before
