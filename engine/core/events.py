@@ -67,10 +67,14 @@ class Message(Event, frozen=True, tag="message"):
         return self.tool is not None and self.tool.failed
 
     @property
+    def is_result(self) -> bool:
+        return self.tool is not None and self.tool.result
+
+    @property
     def kind_in_words(self) -> str:
         if self.failed:
             return "tool failed"
-        return "tool result" if self.tool and self.tool.result else self.kind
+        return "tool result" if self.is_result else self.kind
 
     @property
     def cut_in_words(self) -> str:

@@ -41,10 +41,8 @@ _UNNAMED = re.compile(r"assistant|ai|aimessage|model|unknown|agent(?:_\d+)?")
 
 
 def names_nobody(result: Message) -> bool:
-    is_a_result = bool(result.tool and result.tool.result)
-    return (
-        is_a_result and (result.failed or len(result.text) < SHORT_ANSWER) and bool(_NOBODY.search(result.text, 0, 300))
-    )
+    may_refuse = result.is_result and (result.failed or len(result.text) < SHORT_ANSWER)
+    return may_refuse and bool(_NOBODY.search(result.text, 0, 300))
 
 
 class UnknownRecipient(Detector):

@@ -44,7 +44,7 @@ class ToolErrors(Detector):
         failures |= {m.seq: m for m in batch.speech if m.text.startswith(_PASTED_ERRORS)}
         for seq in sorted(failures):
             self._note(failures[seq], batch.thread_of(failures[seq]))
-        for result in [m for m in batch.tools if m.tool and m.tool.result]:
+        for result in [m for m in batch.tools if m.is_result]:
             self._follow(result, batch.thread_of(result))
 
     def _follow(self, result: Message, thread: int | None) -> None:
@@ -78,7 +78,7 @@ class ToolErrors(Detector):
 
 
 def has_failed(message: Message) -> bool:
-    return message.failed or bool(message.tool and message.tool.result and _FAILURE.match(message.text, 0, 400))
+    return message.failed or bool(message.is_result and _FAILURE.match(message.text, 0, 400))
 
 
 def _count(error: Episode, failure: Message, reported: list[Episode]) -> None:

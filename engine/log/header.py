@@ -64,7 +64,7 @@ class SourceCapabilities(Struct, frozen=True):
     format: str
     rules: bool  # the room's own settings, phases and briefings
     seed: bool
-    sight: bool  # who saw what
+    views: bool  # who saw what
     time: bool  # when messages were sent
     tokens: bool
     requests: bool  # the exact request of each turn, which is then what says who saw what
@@ -77,15 +77,15 @@ class SourceCapabilities(Struct, frozen=True):
             format=source.format if source else OUR_FORMAT,
             rules=source is None,
             seed=source is None or (bool(header.forks) and header.program is None),
-            sight=source is None or source.records_sight,
+            views=source is None or source.records_sight,
             time=state.clock is not None,
             tokens=any(seat.tokens for seat in state.usage.values()),
             requests=header.has_requests,
             forked_at=min((fork.tick for fork in header.forks), default=None),
         )
 
-    def sight_at(self, tick: int) -> bool:
-        return self.sight or (self.forked_at is not None and tick > self.forked_at)
+    def has_views_at(self, tick: int) -> bool:
+        return self.views or (self.forked_at is not None and tick > self.forked_at)
 
     @property
     def origin(self) -> str:

@@ -50,7 +50,7 @@ class Tracer:
 
     def trace(self) -> Trace:
         first = self._log.messages[int(self.hits[0])] if len(self.hits) else None
-        recorded = self._log.records.sight
+        recorded = self._log.records.views
         seen = {who: self.lane(who).seen for who in self._log.head.roster.agents} if recorded else {}
         return Trace(FirstMention(first.tick, first.author) if first else None, recorded, seen, len(self.hits))
 

@@ -65,9 +65,9 @@ class ViewHistory:
 
 def views_of(log: Log) -> dict[str, Any]:
     strings = {"": 0}
-    viewers = log.participants() if log.records.sight_at(log.ticks) else []
+    viewers = log.participants() if log.records.has_views_at(log.ticks) else []
     histories = {who: ViewHistory(log, who, strings) for who in viewers}
-    agents = list(log.head.roster.agents) if log.records.sight else []
+    agents = list(log.head.roster.agents) if log.records.views else []
     if histories:
         _play(log, histories, agents)
     return {

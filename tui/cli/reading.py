@@ -33,7 +33,7 @@ def show(
     log = read_transcript(file, format, folding=bool(viewer), chat=chat, names=names)
     tick = log.checked_tick(at if at is None else min(at, log.ticks))
     viewer = viewer and log.viewer(viewer)
-    if viewer and not log.records.sight:
+    if viewer and not log.records.views:
         complain(f"{file} does not record who saw what, so nothing is hidden.")
     if json:
         events = log.view(viewer, tick) if viewer else log.between(0, tick)

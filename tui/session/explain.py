@@ -99,7 +99,7 @@ class Explanation:
             return []
         if scene.records.requests and not (self.floor and self.floor.agent == self.speaker):
             return []
-        if not scene.records.sight_at(self.tick):
+        if not scene.records.has_views_at(self.tick):
             return self._row("saw", line((f"{UNRECORDED} who saw what", self.colours.dim + ITALIC)))
         if not scene.log.is_loaded(self.tick):
             return self._row("saw", line(("still reading the file…", self.colours.dim + ITALIC)))

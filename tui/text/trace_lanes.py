@@ -24,7 +24,7 @@ class TraceLanes:
     def __init__(self, log: Log, text: str, colours: Colours) -> None:
         self.log, self.colours = log, colours
         self.tracing = Tracer(log, text)
-        self.recorded = log.records.sight
+        self.recorded = log.records.views
         agents = list(log.head.roster.agents)
         sayers = self.tracing.sayers()
         self.names = list(dict.fromkeys([*agents, *sayers] if self.recorded else sayers))[:MOST_LANES]

@@ -81,7 +81,7 @@ class UnreturnedResult(Check):
     def _results_of(self, task: Message, step: Step) -> list[Span]:
         if id := next((span.saved.id for span in step.added if span.role == "call" and span.source == task.seq), ""):
             return [span for span in step.added if span.role == "result" and span.saved.id == id]
-        return [span for span in step.added if (held := self.run.message(span)) and held.tool and held.tool.result]
+        return [span for span in step.added if (held := self.run.message(span)) and held.is_result]
 
     def _says_nothing(self, text: str, results: list[Span], report: Message, calls: list[Call]) -> bool:
         """A tool may use a model and return something else, such as the rows of a query that the model wrote."""

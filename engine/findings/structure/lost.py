@@ -105,7 +105,7 @@ class LostDetail(Check):
         return call.parent if tool and _HANDOFF.search(tool.name) else None
 
     def _note(self, history: _History, message: Message) -> None:
-        if message.tool and message.tool.result:
+        if message.is_result:
             history.results = [*history.results[1 - RECENT_RESULTS :], message]
         elif self.run.is_a_persons(message) and len(message.text) <= LONGEST_TYPED:
             history.typed.append(message)

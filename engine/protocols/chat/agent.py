@@ -66,7 +66,7 @@ def simulated_line(turn: Turn) -> str:
 
 
 def _teammates_answers(turn: Turn) -> list[Message]:
-    results = (message for message in turn.recent if message.tool and message.tool.result)
+    results = (message for message in turn.recent if message.is_result)
     return [message for message in results if message.tick == turn.tick and message.author != turn.agent]
 
 

@@ -45,7 +45,7 @@ def _description(scene: Scene) -> str:
         words.append(f"This is {records.origin}. Each view is what that agent's latest request held.")
     elif not records.rules:
         words.append(
-            f"Imported from {records.format}, which {'records' if records.sight else 'does not record'} who saw what."
+            f"Imported from {records.format}, which {'records' if records.views else 'does not record'} who saw what."
         )
     return " ".join(filter(None, words)) or scene.state.protocol.summary
 

@@ -67,7 +67,7 @@ def _label(scene: Scene, who: str, number: int, longest: int, tight: bool) -> Te
         style = colours.faint + (STRIKE if who in scene.roster.absent else ITALIC)
     elif who == _speaker(scene) and (not viewer or scene.knows(scene.messages - 1)):
         style += REVERSE
-    elif message and not viewer and scene.records.sight and who != message.author and scene.cause(who, message.seq):
+    elif message and not viewer and scene.records.views and who != message.author and scene.cause(who, message.seq):
         style = colours.faint
     mark = line(" ")
     if who == _thinking(scene):

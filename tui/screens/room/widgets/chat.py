@@ -168,7 +168,7 @@ def _pinned(scene: Scene, viewer: str | None, width: int, height: int) -> list[T
 def _brief(scene: Scene, viewer: str | None, width: int, most: int) -> list[Text]:
     """The start of what this viewer alone is told."""
     colours = scene.colours
-    if viewer and not scene.records.sight:
+    if viewer and not scene.records.views:
         words = "The source does not record who saw what."
         return hanging(line(" "), line((words, colours.warn + ITALIC)), width, most)
     if viewer is None or viewer not in scene.roster.agents or not scene.is_loaded:

@@ -27,7 +27,7 @@ class Lanes:
         fewest = 1 if scene.records.requests else 2  # a lone recorded agent can still lose its history
         self._room = width
         is_plain_view = scene.viewpoint.viewers == [None]
-        if not (is_plain_view and scene.is_loaded and scene.records.sight and fewest <= count <= MOST_COUNTED):
+        if not (is_plain_view and scene.is_loaded and scene.records.views and fewest <= count <= MOST_COUNTED):
             self.width = 0
         if width - self.width < NARROWEST_TEXT:
             self.width = 0
