@@ -57,6 +57,10 @@ _ASSIGNED = re.compile(
         | (?P<bare>[^\s"'`\\\0&,;()\[\]{}<>]{4,2000}+)(?![(\[]))""",
     re.VERBOSE,
 )
+_PASSPHRASE = (  # a quoted password with spaces in it, and not a prompt such as "Enter your password"
+    r"""(?i)pass(?:word|wd|phrase)(?:\\{0,3}["'])?[ \t]{0,9}[:=][ \t]{0,9}\\{0,3}(["'])"""
+    r"""(?![^"'\n]{0,100}pass)([^\s"'\\\0]{1,100} [^\n"'\\\0]{1,100})\\{0,3}\1(?!\w)"""
+)
 _NAME_BEFORE = re.compile(r"(?:(?<=\\[nt])|(?<![\w\\-]))[\w-]*$", re.ASCII)
 _PASSWORD_NAME = re.compile(r"(?i:passw(?:or)?d|passphrase)$|_(?:PASS|PWD)$|^Pwd$")
 _KEY_NAME = re.compile(
@@ -98,6 +102,8 @@ def _recognised(text: str) -> Iterator[Span]:
     for pattern in (pattern for sign, patterns in _PLACES.items() if sign in text for pattern in patterns):
         found_here = re.finditer(pattern, text)
         yield from (found.span(1) for found in found_here if _looks_random(found[1]) and not _STAND_IN.match(found[1]))
+    if "ass" in text or "ASS" in text:
+        yield from (found.span(2) for found in re.finditer(_PASSPHRASE, text) if not _STAND_IN.match(found[2]))
     for found in _ASSIGNED.finditer(text):
         end, group = found.start("close"), "quoted" if found["quote"] else "bare"
         before = _NAME_BEFORE.search(text, max(0, end - 80), end)

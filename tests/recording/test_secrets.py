@@ -46,9 +46,11 @@ PRINTED = [
     "machine db login bob password MADEUP1234",
     "DB_PASSWORD=a1b2&MADEUP;1\nPASSPHRASE=MADEUP1234",
     '{"auth": "MADEUP1234abcd5678==", "token": "MADEUP1234abcd5678"}',
+    'DB_PASSWORD="correct MADEUP horse" {"password": "two MADEUP"}',
     "Incorrect API key provided: MADEUP1234abcd",
 ]
 ORDINARY = [
+    """{"password": "Enter your password"} print("password: ", user, "and more")""",
     'api_key = os.environ["OPENAI_API_KEY"]; password = get_password2(user); token = self.access_token',
     "OPENAI_API_KEY=your-key-here-12345 DB_PASSWORD=${DB_PASSWORD} SSH_KEY=/home/ann/.ssh/id_ed25519",
     '{"key": "order-12345678", "next_page_token": "abc123456789", "secret": "elephant", "max_tokens": 4096}',

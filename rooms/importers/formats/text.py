@@ -22,7 +22,8 @@ _HEADER = re.compile(
 )
 # These start a line within a message far more often than they are somebody's name.
 _LABEL = re.compile(
-    r"(?:note|step|(?:for )?example|warning|error|todo|ps|summary|output|result|reason|option|tool calls)s?(?: \d+)?",
+    r"(?:note|step|(?:for )?example|warning|error|todo|ps|summary|output|result|reason|option|tool calls"
+    r"|title|url|link|description|abstract)s?(?: \d+)?",
     re.IGNORECASE,
 )
 
