@@ -6,6 +6,7 @@ from collections.abc import Collection, Generator
 from msgspec.structs import replace
 
 from jamroom.engine.core.asking import ANSWER
+from jamroom.engine.core.case import CaseRow
 from jamroom.engine.core.dice import Dice
 from jamroom.engine.core.events import (
     Exchange,
@@ -15,7 +16,7 @@ from jamroom.engine.core.events import (
 )
 from jamroom.engine.core.limits import SIMULATED_VIEW
 from jamroom.engine.core.prompts import ANSWER_RULES, SUMMARY_RULES, WHISPERS, render
-from jamroom.engine.core.turn import CALLING, CHOOSING, CONSULTED, DIRECTING, SUMMARISING, Ask, CaseRow, Reply, Turn
+from jamroom.engine.core.turn import CALLING, CHOOSING, CONSULTED, DIRECTING, SUMMARISING, Ask, Reply, Turn
 from jamroom.engine.log.log import Log
 from jamroom.engine.protocols.base import Ending
 from jamroom.engine.text.extract import extract

@@ -10,10 +10,8 @@ from msgspec.structs import asdict
 
 from jamroom.engine.core import prompts
 from jamroom.engine.core.dice import Dice
-from jamroom.engine.core.errors import nearest
 from jamroom.engine.core.events import Event, Exchange, Message
 from jamroom.engine.core.spec import Fact, Prompts
-from jamroom.engine.text.words import column_key
 
 CHOOSING = "speaker"  # the purpose of a call to the user's speaker rule
 DIRECTING = "master"  # and of one to a game master
@@ -199,31 +197,3 @@ def _is_for_someone(message: Message) -> bool:
 @lru_cache(maxsize=2048)
 def _longest_literals(templates: tuple[str, ...]) -> list[str]:
     return [max(template.replace("}", "{").split("{")[::2], key=len) for template in templates]
-
-
-class CaseRow(dict[str, Any]):
-    """A row of a cases file. As in a template, `case["top_bid"]` reaches the column "Top Bid"."""
-
-    def _column(self, name: object) -> str | None:
-        if not isinstance(name, str):
-            return None
-        return next((column for column in self if column_key(column) == column_key(name)), None)
-
-    def __missing__(self, name: str) -> Any:
-        if (column := self._column(name)) is not None:
-            return self[column]
-        if not self:
-            raise UnknownColumn(f"{name!r}: this room has no cases file")
-        close = nearest(str(name), self)
-        raise UnknownColumn(f"{name!r}. " + (f"Did you mean {close!r}?" if close else f"It has: {', '.join(self)}"))
-
-    def __contains__(self, name: object) -> bool:
-        return self._column(name) is not None
-
-    def get(self, name: str, default: Any = None, /) -> Any:
-        return self[name] if name in self else default  # noqa: SIM401
-
-
-class UnknownColumn(KeyError):
-    def __str__(self) -> str:
-        return str(self.args[0])  # a KeyError would put the whole sentence in quotes

@@ -16,9 +16,10 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from jamroom.engine.core.case import CaseRow
 from jamroom.engine.core.events import Event, Message
 from jamroom.engine.core.limits import check_message
-from jamroom.engine.core.turn import CaseRow, Turn
+from jamroom.engine.core.turn import Turn
 from jamroom.engine.protocols.chat.game import Instruction, MasterResumed
 from jamroom.engine.text.wording import excerpt, well_formed
 from jamroom.rooms.seats.function import FunctionSeat, defined_at, describe_error, plain

@@ -6,8 +6,9 @@ from typing import Any
 
 import msgspec
 
+from jamroom.engine.core.case import CaseRow
 from jamroom.engine.core.events import Scored
-from jamroom.engine.core.turn import CaseRow, Reply, Turn
+from jamroom.engine.core.turn import Reply, Turn
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import excerpt
 from jamroom.rooms.io.secrets import Secrets
