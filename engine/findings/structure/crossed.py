@@ -185,5 +185,5 @@ def _in_words(copy: _Copy, source: Call) -> str:
     start = f"{call.agent}'s {where} at tick {call.tick:,}, for {own}, has"
     if copy.phrase:
         said = quoted_around(copy.origin.text, at)
-        return f"{start} {copy.quote} Only the person in {other} had said that, at tick {source.tick:,}: {said}"
+        return f"{start} {copy.quote}. Only the person in {other} had said that, at tick {source.tick:,}: {said}"
     return f"{start} a message of {other}, from tick {source.tick:,}: {quoted(copy.origin.text)}"

@@ -1,7 +1,8 @@
 """The unit of work: every variant on a few seeds or cases. It is the same in a process, a thread or a cluster."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import starmap
 from pathlib import Path
 from pkgutil import resolve_name
 from threading import Lock
@@ -56,6 +57,18 @@ def chunks_of(plan: BenchPlan) -> Iterator[Chunk]:
         yield Chunk(seeds, plan.cases[start : start + len(seeds)], repeats)
 
 
+def play_all(
+    run: Callable[[Case | None, int], Log], score: Callable[[Log], Score], samples: Iterable[tuple[Case | None, int]]
+) -> Outcomes:
+    """Bench anything that makes a log from a case and a seed."""
+    stops: list[StopReason] = []
+    scores: list[Score] = []
+    for log in starmap(run, samples):
+        stops.append(log.head.stop.reason if log.head.stop else "interrupted")
+        scores.append(score(log))
+    return Outcomes.of(stops, scores)
+
+
 class BenchRunner:
     """Plays and scores rooms. It can end every room in play from another thread."""
 
@@ -75,8 +88,13 @@ class BenchRunner:
             kernel, start = resolve_name(variant.kernel) if variant.kernel else None, perf_counter()
             reused: list[Path] = []
             if kernel is None:
-                headers = (variant.header_for(case, seed, filled) for case, seed in chunk.samples())
-                outcomes = self._play_all(variant, headers, plan.save_runs, reused)
+                outcomes = play_all(
+                    lambda case, seed: self._run(
+                        variant, variant.header_for(case, seed, filled), plan.save_runs, reused
+                    ),
+                    lambda log: self._score(variant, log),
+                    chunk.samples(),
+                )
             elif chunk.cases:
                 rooms = (variant.header_for(case, seed, filled).room for case, seed in chunk.samples())
                 outcomes = Outcomes.joined([kernel(room, range(room.seed, room.seed + 1)) for room in rooms])
@@ -91,17 +109,6 @@ class BenchRunner:
             VariantTotals.of(own, baseline[0], seeds, len(chunk.repeats), seconds, reused)
             for own, seconds, reused in results
         ]
-
-    def _play_all(
-        self, variant: Variant, headers: Iterable[Header], folder: Path | None, reused: list[Path]
-    ) -> Outcomes:
-        stops: list[StopReason] = []
-        scores: list[Score] = []
-        for header in headers:
-            log = self._run(variant, header, folder, reused)
-            stops.append(log.head.stop.reason if log.head.stop else "interrupted")
-            scores.append(self._score(variant, log))
-        return Outcomes.of(stops, scores)
 
     def _run(self, variant: Variant, header: Header, folder: Path | None, reused: list[Path]) -> Log:
         path = folder and path_of_run(folder, variant.name, header)
