@@ -30,11 +30,12 @@ class ThreadFinder:
         self._by_id: dict[str, InferredTurn] = {}  # of a response or a conversation
         self._by_request: dict[int, list[InferredTurn]] = {}  # by the hash of its messages
         self._last_items: deque[tuple[InferredTurn, int, int, int]] = deque(maxlen=RECENT)  # place, length, hash
+        self._hashed: tuple[Sequence[Item], list[int]] = [], [0]  # the latest request, which the next often extends
 
     def add(self, turn: InferredTurn, items: Sequence[Item], ids: Sequence[str]) -> None:
         """Note a call that has ended."""
         self._by_id |= dict.fromkeys(filter(None, ids), turn)
-        self._by_request.setdefault(_prefix_hashes(items)[-1], []).append(turn)
+        self._by_request.setdefault(self._prefix_hashes(items)[-1], []).append(turn)
         if items and items[-1].role == "user":
             self._last_items.append((turn, len(items) - 1, len(items[-1].text), hash(items[-1].text)))
         if turn.replies and turn.previous and (older := turn.previous.previous) and not older.asks_for_summary:
@@ -54,9 +55,18 @@ class ThreadFinder:
             link = link._replace(previous=failed, new_from=len(items))
         return self._by_summary(items, signature, session, link) or link
 
+    def _prefix_hashes(self, items: Sequence[Item]) -> list[int]:
+        """For each length, a hash of that many items. The system prompt and reasoning do not count."""
+        known, hashes = self._hashed
+        hashes = [*hashes] if items[: len(known)] == known else [0]
+        for item in items[len(hashes) - 1 :]:
+            hashes.append(hashes[-1] if item.role in ("system", "thought") else hash((hashes[-1], item)))
+        self._hashed = items, hashes
+        return hashes
+
     def _by_prefix(self, items: Sequence[Item], signature: PromptSignature, session: str) -> Link | None:
         """The request is an earlier one again after a failure, or an earlier one and then its reply."""
-        hashes = _prefix_hashes(items)
+        hashes = self._prefix_hashes(items)
         for place in range(len(items), 0, -1):
             following = items[place] if place < len(items) else None
             if following and following.role in ("system", "thought"):
@@ -182,11 +192,3 @@ def _has_prompt(reply: InferredMessage, signature: PromptSignature) -> bool:
 
 def _may_share(turn: InferredTurn, session: str) -> bool:
     return not (turn.session and session) or turn.session == session
-
-
-def _prefix_hashes(items: Sequence[Item]) -> list[int]:
-    """For each length, a hash of that many items. The system prompt and reasoning do not count."""
-    hashes = [0]
-    for item in items:
-        hashes.append(hashes[-1] if item.role in ("system", "thought") else hash((hashes[-1], item)))
-    return hashes

@@ -1,6 +1,7 @@
 """Reading an HTTP body, as it passes through the proxy or as a cassette kept it."""
 
 import zlib
+from collections.abc import Callable
 from typing import Any
 
 from jamroom.engine.core.limits import OverLimit
@@ -40,19 +41,19 @@ class BodyReader:
         else:
             self._chunks.append(chunk)
 
-    def value(self) -> Any:
+    def value(self, parse: Callable[[bytes], Any] = parse_json) -> Any:
         """What has been read, once no more will come."""
         if self.unread:
             return None
         if self.stream:
             self.stream.close()
             return self.stream.response()
-        return _parsed(b"".join(self._chunks))
+        return _parsed(b"".join(self._chunks), parse)
 
 
-def _parsed(data: bytes) -> Any:
+def _parsed(data: bytes, parse: Callable[[bytes], Any] = parse_json) -> Any:
     """JSON, or else its text."""
     try:
-        return parse_json(data if data.isascii() else data.decode(errors="replace"))
+        return parse(data if data.isascii() else data.decode(errors="replace").encode())
     except (ValueError, OverLimit):
         return well_formed(data.decode(errors="replace"))

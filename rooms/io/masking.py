@@ -23,11 +23,12 @@ _MEDIA_OR_PLACEHOLDER = re.compile(f"({_DATA_URL}|{PLACEHOLDER.pattern})")
 
 
 class Masker:
-    """Each entry of a request is searched once, however many later requests repeat it."""
+    """Each entry of a request is searched once, however many later requests repeat it. So it must not be changed."""
 
     def __init__(self, keys: Sequence[str] = ()) -> None:
         self._secrets = Secrets(keys)
-        self._masked: dict[bytes, Any] = {}  # by the JSON of the entry
+        self._masked: dict[bytes, tuple[Any, Any]] = {}  # by JSON: the latest such entry, and its masked form
+        self._by_id: dict[int, Any] = {}  # the same masked forms, by the ids of those entries
         self._cached_bytes = 0
         self._version = 0  # goes up with each new secret, which makes earlier results stale
         self._seen: set[str] = set()
@@ -42,6 +43,7 @@ class Masker:
         if new := [msgspec.json.encode(well_formed(key))[1:-1] for key in self._secrets.learn(keys)]:
             self._version += 1
             self._masked = {entry: masked for entry, masked in self._masked.items() if not any(k in entry for k in new)}
+            self._by_id = {id(entry): masked for entry, masked in self._masked.values()}
 
     def text(self, text: str) -> str:
         return self._without_secrets(well_formed(text), [])
@@ -57,7 +59,7 @@ class Masker:
         while True:  # a secret may be recognised only after an earlier mention of it
             version = self._version
             body, inherited = self._by_entry(request.body), self._by_entry(request.inherited)
-            earlier, added = list(map(self._entry, request.earlier)), list(map(self.text, request.added))
+            earlier, added = self._entries(request.earlier), list(map(self.text, request.added))
             withheld, delivered = (tuple(map(self.text, texts)) for texts in (request.withheld, request.delivered))
             if version == self._version:
                 return replace(
@@ -81,18 +83,24 @@ class Masker:
     def _by_entry(self, body: Fields) -> Fields:
         masked: Fields = {}
         for key, value in body.items():
-            masked |= {key: list(map(self._entry, value))} if type(value) is list else self._entry({key: value})
+            masked |= {key: self._entries(value)} if type(value) is list else self._entry({key: value})
         return masked
+
+    def _entries(self, entries: list[Any]) -> list[Any]:
+        return [self._by_id.get(id(entry)) or self._entry(entry) for entry in entries]
 
     def _entry(self, entry: Any) -> Any:
         key = msgspec.json.encode(entry)
         if key in self._masked:
-            return self._masked[key]
+            earlier, masked = self._masked[key]
+            self._by_id.pop(id(earlier), None)
+            self._masked[key], self._by_id[id(entry)] = (entry, masked), masked
+            return masked
         if self._cached_bytes > MOST_CACHED_BYTES:
-            self._masked, self._cached_bytes = {}, 0
+            self._masked, self._by_id, self._cached_bytes = {}, {}, 0
         version, masked = self._version, self._value(entry, [])
         if version == self._version:
-            self._masked[key] = masked
+            self._masked[key], self._by_id[id(entry)] = (entry, masked), masked
             self._cached_bytes += len(key)
         return masked
 

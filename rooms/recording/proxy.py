@@ -2,7 +2,7 @@
 
 import socket
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from secrets import compare_digest, token_hex
 from typing import Any, NamedTuple
 
@@ -13,9 +13,11 @@ from jamroom.engine.llm.content import fields_of, name_of
 from jamroom.engine.llm.request import APIS
 from jamroom.engine.provenance.transcriber import CallOutcome
 from jamroom.rooms.io.bodies import MOST_BYTES, BodyReader
+from jamroom.rooms.io.jsontext import parse_json
 from jamroom.rooms.recording.flow import CallRefused, Flow, Pipeline
 from jamroom.rooms.recording.masking import MaskingHook
 from jamroom.rooms.recording.other_requests import OtherRequests, is_replayable
+from jamroom.rooms.recording.parsing import RequestParser
 from jamroom.rooms.recording.relay import Refuse, Relay, answer_with
 from jamroom.rooms.recording.upstream import LONGEST_HEADER, LOOPBACK, Upstream
 
@@ -49,6 +51,7 @@ class Proxy:
         self._pipeline, self._masking = pipeline, masking
         self._upstreams = {each.variable.lower(): each for each in upstreams}
         self._port, self._secret = address or Address(0, token_hex(16))
+        self._parsers = {name: RequestParser(api.history) for name, api in APIS.items()}
         self._queued: dict[str, tuple[Flow, float]] = {}  # calls whose reply is fetched later, and when each began
         self._answered: dict[str, CallOutcome] = {}  # replies that the server never gave, and so cannot be fetched
 
@@ -104,7 +107,7 @@ class Proxy:
 
     async def _call(self, relay: Relay, api: Api) -> web.StreamResponse:
         request, pipeline = relay.request, self._pipeline
-        raw, body, unread = await _read(request)
+        raw, body, unread = await _read(request, self._parsers[api.name].parse)
         if unread:
             pipeline.on_unread(unread)
         else:
@@ -161,14 +164,15 @@ class Proxy:
         return await _pass_unread(relay, raw)
 
 
-async def _read(request: web.BaseRequest) -> tuple[bytes, Any, str]:
+async def _read(request: web.BaseRequest, parse: Callable[[bytes], Any] = parse_json) -> tuple[bytes, Any, str]:
     """The bytes that were read, their JSON object, and the reason if there is none."""
-    raw, reader = bytearray(), BodyReader(request.headers.get("Content-Encoding", ""))
-    while not reader.unread and len(raw) <= MOST_BYTES and (chunk := await request.content.readany()):
-        raw += chunk
+    chunks, size, reader = [], 0, BodyReader(request.headers.get("Content-Encoding", ""))
+    while not reader.unread and size <= MOST_BYTES and (chunk := await request.content.readany()):
+        chunks.append(chunk)
+        size += len(chunk)
         reader.feed(chunk)
-    body = reader.value()
-    return bytes(raw), body, "" if type(body) is dict else reader.unread or "it is not a JSON object"
+    body = reader.value(parse)
+    return b"".join(chunks), body, "" if type(body) is dict else reader.unread or "it is not a JSON object"
 
 
 async def _pass_unread(relay: Relay, already_read: bytes) -> web.StreamResponse:
