@@ -40,7 +40,9 @@ class Upstream:
     @cached_property
     def session(self) -> ClientSession:
         """It changes nothing in what passes through it. Use it on the proxy's thread."""
-        options = {"limit": 0, "keepalive_timeout": IDLE_SECONDS, "ssl": _trusted_certificates()}
+        uses_tls = self.base.scheme == "https" or self._proxy.lower().startswith("https")
+        trusted = _trusted_certificates() if uses_tls else True  # they are slow to load
+        options = {"limit": 0, "keepalive_timeout": IDLE_SECONDS, "ssl": trusted}
         proxy: str | None = self._proxy
         if self._proxy.startswith("socks"):
             from aiohttp_socks import ProxyConnector
@@ -82,7 +84,7 @@ def _proxy_for(url: URL) -> str:
 
 def _trusted_certificates() -> ssl.SSLContext | bool:
     """The system's, and those that the program's HTTP library would have added."""
-    paths = [path for name in CERTIFICATE_VARIABLES if os.path.exists(path := os.environ.get(name, ""))]
+    paths = {path for name in CERTIFICATE_VARIABLES if os.path.exists(path := os.environ.get(name, ""))}
     if not paths:
         return True
     context = ssl.create_default_context()
