@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from contextvars import copy_context
 from itertools import chain
 from typing import TypeVar
 
@@ -171,9 +172,11 @@ class Pacer:
             self._ask_human(turn)
             return
 
+        context = copy_context()  # a timer that starts without the app's context fails when it fires
+
         def call_on_loop(action: Callable[..., None], *arguments: object) -> None:
             with suppress(RuntimeError):  # the app has quit meanwhile
-                loop.call_soon_threadsafe(action, *arguments)
+                loop.call_soon_threadsafe(action, *arguments, context=context)
 
         def consult() -> None:
             call_on_loop(self.answered, turn, seat.answer(turn, lambda text: call_on_loop(self._streamed, turn, text)))
