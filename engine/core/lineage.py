@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 Count = Annotated[int, Meta(ge=0)]
 
 
-class SavedSpan(Struct, frozen=True, omit_defaults=True, gc=False):
+class SavedSpan(Struct, frozen=True, omit_defaults=True, gc=False, cache_hash=True):
     """A stretch of a request that has one source."""
 
     role: str  # that its item was sent under, or "tool" for a tool's definition

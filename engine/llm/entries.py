@@ -1,5 +1,6 @@
 """Reading each entry of a history once, however many requests repeat it."""
 
+from operator import is_
 from typing import Any, NamedTuple
 
 import msgspec
@@ -29,12 +30,16 @@ class EntryCache:
         self._by_id: dict[int, tuple[Any, ReadEntry]] = {}  # holds the entry, so that no other gets its id
         self._by_json: dict[bytes, ReadEntry] = {}
         self._size = 0
+        self._latest: tuple[list[Any], list[ReadEntry]] = [], []  # which the next history often extends
 
     def read(self, entries: list[Any]) -> list[ReadEntry]:
         if self._size > MOST_CACHED_BYTES:
             self._forget()
-        found = map(self._by_id.get, map(id, entries))
-        return [known[1] if known else self._read(entry) for entry, known in zip(entries, found, strict=True)]
+        latest, read = self._latest
+        read = read[: len(entries)] if all(map(is_, entries, latest)) else []
+        read += [seen[1] if (seen := self._by_id.get(id(each))) else self._read(each) for each in entries[len(read) :]]
+        self._latest = entries.copy(), read
+        return read
 
     def _read(self, entry: Any) -> ReadEntry:
         json = msgspec.json.encode(entry)

@@ -46,6 +46,11 @@ class InferredTurn:
     def set_items(self, items: "list[MatchedItem]") -> None:
         self.items, self.occurrences = items, occurrences_in(items)
 
+    def growth(self) -> "tuple[InferredTurn | None, list[MatchedItem]]":
+        """The previous call and the items since, if the request has only grown. Otherwise None and all the items."""
+        had = self.previous.items if self.previous else []
+        return (self.previous, self.items[len(had) :]) if had and self.items[: len(had)] == had else (None, self.items)
+
 
 @dataclass(eq=False)
 class InferredMessage:

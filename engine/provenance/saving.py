@@ -1,13 +1,13 @@
 """What is saved of each call: its bodies and its spans, each as a change to those of an earlier call."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from jamroom.engine.core.events import CallBodies
 from jamroom.engine.core.lineage import Lineage, SavedSpan
-from jamroom.engine.core.runs import numbers_in, runs_of
+from jamroom.engine.core.runs import Runs, numbers_in, runs_of, union, without
 from jamroom.engine.llm.api import TokenCounts
 from jamroom.engine.llm.bodies import Bodies
 from jamroom.engine.llm.packing import Source, check_of, pack
@@ -16,6 +16,27 @@ from jamroom.engine.provenance.inferred import InferredMessage, InferredTurn, Ma
 from jamroom.engine.provenance.spans import as_change, tool_span
 
 _SIZE_GROUPS = {"system": 0, "tool": 1, "result": 3}  # any other role is a message
+
+
+class _Contents(NamedTuple):
+    """What a request holds."""
+
+    spans: list[SavedSpan] = []
+    sizes: tuple[int, int, int, int] = 0, 0, 0, 0
+    given: Runs = ()
+    cut: tuple[tuple[int, int, int], ...] = ()
+
+    def plus(self, spans: list[SavedSpan], occurrences: Sequence[Occurrence]) -> "_Contents":
+        """For contents with nothing cut. A tool's result counts as one even where it is sent as the user's words."""
+        results = {e.message.seq for e in occurrences if e.message.tool and e.message.tool.result}
+        sizes = list(self.sizes)
+        for span in spans:
+            sizes[_SIZE_GROUPS.get(span.role, 3 if span.seq in results else 2)] += span.size
+        given = union(self.given, runs_of([each.message.seq for each in occurrences if not each.kept]))
+        parts = {(each.message.seq, *each.kept) for each in occurrences if each.kept}
+        whole = set(numbers_in(given)) if parts else set()
+        cut = tuple(sorted(part for part in parts if part[0] not in whole))
+        return _Contents(self.spans + spans, (sizes[0], sizes[1], sizes[2], sizes[3]), given, cut)
 
 
 class CallSaver:
@@ -37,26 +58,29 @@ class CallSaver:
         previous = turn.previous if turn else None
         base = previous.number if previous else self._latest.get(agent, number - 1)
         earlier = self._bodies.of(base) if base >= 0 else ("", "")
-        had = set(numbers_in(self._saved[base].given)) if previous or agent in self._latest else set()
-        occurrences, replies = (turn.occurrences, turn.replies) if turn else (occurrences_in(matched), [])
-        whole = {each.message.seq for each in occurrences if not each.kept}
-        cut = {(each.message.seq, *each.kept) for each in occurrences if each.kept and each.message.seq not in whole}
+        base_spans = self._bodies.spans(base) if base >= 0 else []
+        tools = list(map(tool_span, request.tools.values()))
+        before, added = self._growth(turn, tools) or (_Contents(), matched)
+        occurrences, replies = occurrences_in(added), turn.replies if turn else []
+        spans = [span for item in added for span in item.spans]
+        contents = before.plus(spans if before.spans else tools + spans, occurrences)
+        had = self._saved[base].given if previous or agent in self._latest else ()
+        unseen = set(numbers_in(without(runs_of([each.message.seq for each in occurrences]), had)))
         texts = request.json, msgspec.json.encode(response).decode()
-        spans = [*map(tool_span, request.tools.values()), *[span for item in matched for span in item.spans]]
         conversation = request.api.conversation_id(request.body)
         lineage = Lineage(
-            0, as_change(spans, self._bodies.spans(base) if base >= 0 else ()), _sizes(spans, occurrences),
+            0, as_change(contents.spans, base_spans), contents.sizes,
             name=given_name, model=request.model or _model_in(response), cached=usage.cached,
             cache_written=usage.cache_written, conversation=check_of(conversation) if conversation else 0,
         )  # fmt: skip
         saved = CallBodies(
-            given=runs_of(whole),
-            request=pack(texts[0], earlier[0], [_source(e.message) for e in occurrences if e.message.seq not in had]),
+            given=contents.given,
+            request=pack(texts[0], earlier[0], [_source(e.message) for e in occurrences if e.message.seq in unseen]),
             response=pack(texts[1], earlier[1], list(map(_source, replies))),
             check=check_of("".join(texts)),
             back=number - base if base >= 0 else 0,
             said=len(replies),
-            cut=tuple(sorted(cut)),
+            cut=contents.cut,
             lineage=_in_thread(lineage, turn, number) if turn else lineage,
         )
         self._saved.append(saved)
@@ -65,6 +89,16 @@ class CallSaver:
         if turn:
             turn.number = number
         return saved
+
+    def _growth(self, turn: InferredTurn | None, tools: list[SavedSpan]) -> tuple[_Contents, list[MatchedItem]] | None:
+        """What the previous call held and the items since, if that need not be worked out again."""
+        before, added = turn.growth() if turn else (None, [])
+        if before is None:
+            return None
+        saved, spans = self._saved[before.number], self._bodies.spans(before.number)
+        if saved.cut or not saved.lineage or spans[: len(tools) + 1] != [*tools, before.items[0].spans[0]]:
+            return None
+        return _Contents(spans, saved.lineage.sizes, saved.given), added
 
 
 def _in_thread(lineage: Lineage, turn: InferredTurn, number: int) -> Lineage:
@@ -78,15 +112,6 @@ def _in_thread(lineage: Lineage, turn: InferredTurn, number: int) -> Lineage:
         summarised=turn.summarised,
         summary=turn.summary.seq if turn.summary else None,
     )
-
-
-def _sizes(spans: Sequence[SavedSpan], occurrences: Sequence[Occurrence]) -> tuple[int, int, int, int]:
-    """A tool's result counts as one even where it is sent as the user's words."""
-    results = {e.message.seq for e in occurrences if e.message.tool and e.message.tool.result}
-    sizes = [0, 0, 0, 0]
-    for span in spans:
-        sizes[_SIZE_GROUPS.get(span.role, 3 if span.seq in results else 2)] += span.size
-    return sizes[0], sizes[1], sizes[2], sizes[3]
 
 
 def _model_in(response: Any) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from jamroom.engine.core.runs import Runs, runs_of, union, without
 from jamroom.engine.llm.content import Item
-from jamroom.engine.provenance.inferred import FRAMEWORK, InferredMessage, InferredTurn
+from jamroom.engine.provenance.inferred import FRAMEWORK, InferredMessage, InferredTurn, occurrences_in
 
 SUMMARY_WORDS = re.compile(r"(?<!not a )summar[iy]|condens|compact|compress|checkpoint|\brecap", re.IGNORECASE)
 INSTRUCTION_REACH = 2000  # characters from each end of a text, where its instructions would be
@@ -50,7 +50,8 @@ def note_losses(turn: InferredTurn, summary: InferredMessage | None, recent: Seq
 
 
 def _programs_summary(turn: InferredTurn, had: Runs) -> InferredMessage | None:
-    notes = (each.message for each in turn.occurrences if each.message.by == FRAMEWORK and each.alone)
+    occurrences = occurrences_in(turn.growth()[1]) if had else turn.occurrences
+    notes = (each.message for each in occurrences if each.message.by == FRAMEWORK and each.alone)
     return next(
         (note for note in notes if SUMMARY_HEADING.match(note.text) and without(runs_of([note.seq]), had)), None
     )

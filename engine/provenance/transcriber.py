@@ -22,7 +22,7 @@ from jamroom.engine.core.events import (
     StopReason,
 )
 from jamroom.engine.core.roster import Roster
-from jamroom.engine.core.runs import runs_of
+from jamroom.engine.core.runs import runs_of, union
 from jamroom.engine.llm.api import ModelReply
 from jamroom.engine.llm.content import Item, fields_of, name_of
 from jamroom.engine.llm.request import Request
@@ -252,7 +252,8 @@ class CallTranscriber:
             self._messages.add_reply(item, turn).time = outcome.time
         for item in alternatives:
             self._messages.add_alternative(item, turn)
-        turn.held = runs_of([each.message.seq for each in turn.occurrences])
+        before, added = turn.growth()
+        turn.held = union(before.held if before else (), runs_of([each.message.seq for each in occurrences_in(added)]))
         turn.last_read = turn.occurrences[-1].message if turn.occurrences else None
         note_losses(turn, call.summary, self._messages.all[-RECENT:])
         if turn.summary and (writer := turn.summary.reply_of) and writer.agent is not turn.agent:
