@@ -15,6 +15,7 @@ from jamroom.engine.text.wording import well_formed
 from jamroom.rooms.io.secrets import MASK, SHORTEST_SURE, Secrets, is_secret
 
 MOST_CACHED_BYTES = 64 * 1024 * 1024
+MOST_PLAIN, LONGEST_PLAIN = 10_000, 40  # enough for the keys and roles that every body repeats
 
 _DATA_URL = r"data:([\w.+/-]{1,100})(?:;[\w=-]+)*;base64,([\w+/=-]+)"
 _REDACTED = r"\[(?:key|email|phone|card|redacted) \d+]"  # in an exported copy
@@ -32,6 +33,7 @@ class Masker:
         self._cached_bytes = 0
         self._version = 0  # goes up with each new secret, which makes earlier results stale
         self._seen: set[str] = set()
+        self._plain: set[tuple[str, str]] = set()  # short texts with nothing to mask, each with its field's name
 
     def learn_from(self, headers: Mapping[str, str], query: Mapping[str, str]) -> None:
         """Mask the keys that a request was sent with, should they turn up in a body."""
@@ -42,6 +44,7 @@ class Masker:
     def _learn(self, keys: Sequence[str]) -> None:
         if new := [msgspec.json.encode(well_formed(key))[1:-1] for key in self._secrets.learn(keys)]:
             self._version += 1
+            self._plain = set()
             self._masked = {entry: masked for entry, masked in self._masked.items() if not any(k in entry for k in new)}
             self._by_id = {id(entry): masked for entry, masked in self._masked.values()}
 
@@ -119,8 +122,14 @@ class Masker:
                 else:
                     masked[masked_key] = self._value(each, taken, key)
             return masked
-        if type(value) is not str:
+        if type(value) is not str or (name, value) in self._plain:
             return value
+        count, masked = len(taken), self._string(value, taken, name)
+        if len(taken) == count and len(name) + len(value) <= LONGEST_PLAIN and len(self._plain) < MOST_PLAIN:
+            self._plain.add((name, value))
+        return masked
+
+    def _string(self, value: str, taken: list[tuple[bool, str]], name: str) -> str:
         if (
             name
             and len(value) < 2000
