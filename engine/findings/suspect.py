@@ -79,7 +79,8 @@ def suspect_in(events: Iterable[Event], agents: Collection[str], briefs: str) ->
 def _suspect(messages: list[Message], agents: Collection[str], briefs: str) -> Suspect | None:
     # Whoever speaks first sets the task, and an instruction to another claims nothing.
     own = [m for m in messages[1:] if m.kind == "message" and m.author in agents and not (m.route or is_pasted(m.text))]
-    unfounded = _unfounded(messages, {m.seq for m in own}, briefs) if own else ()
+    users = {m.author for m in (*own, *(m for m in messages if m.route or (m.tool and not m.tool.result)))}
+    unfounded = _unfounded(messages, {m.seq for m in own}, briefs) if own and len(users) > 1 else ()
     signs = (_admissions(own), unfounded, _failed_calls(messages))
     first = min((suspect for sign in signs for suspect in sign), key=lambda suspect: suspect.tick, default=None)
     return first or next(_stalls(messages, agents), None)
