@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -16,7 +17,9 @@ from jamroom.engine.provenance.comparing import OPERATOR_PREFIX
 from jamroom.engine.provenance.transcriber import SELECTOR, signature_of
 from jamroom.rooms.io.secrets import MASK
 from jamroom.rooms.recording.flow import Flow, Hook
-from jamroom.rooms.roomfile.change import Change
+
+if TYPE_CHECKING:
+    from jamroom.rooms.roomfile.change import Change
 
 
 class ProgramFork:
@@ -25,7 +28,7 @@ class ProgramFork:
     With `ahead` it may deliver or withhold a message from after its tick, once the new run has come as far.
     """
 
-    def __init__(self, parent: Log, name: str, change: Change, ahead: bool = False) -> None:
+    def __init__(self, parent: Log, name: str, change: "Change", ahead: bool = False) -> None:
         if parent.header.program is None:
             raise BadInput("a trace holds no program to run again. To fork yours, first run it under `jamroom record`.")
         self.parent, self.change = parent, change

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from secrets import token_hex
+from typing import TYPE_CHECKING
 
 from jamroom.engine.core.events import StopReason
 from jamroom.engine.log.header import RECORDING, Header, RecordedProgram, Source
@@ -24,10 +25,12 @@ from jamroom.rooms.recording.proxy import Address, Proxy
 from jamroom.rooms.recording.recorder import Recorder, Saver
 from jamroom.rooms.recording.replay import Replay
 from jamroom.rooms.recording.upstream import find_upstreams
-from jamroom.rooms.roomfile.change import Change
 from jamroom.rooms.seats.references import shown_word
 from jamroom.rooms.transcript.data_folder import new_path
 from jamroom.rooms.transcript.tolerances import RANDOM_ID, strict_tolerances
+
+if TYPE_CHECKING:
+    from jamroom.rooms.roomfile.change import Change
 
 _ASKED_TO_END = {128 + number for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
 
@@ -78,7 +81,7 @@ class RecordingPlan:
 
 
 def fork_plan(
-    parent: Log, name: str, change: Change, command: Sequence[str] = (), ahead: bool = False
+    parent: Log, name: str, change: "Change", command: Sequence[str] = (), ahead: bool = False
 ) -> RecordingPlan:
     fork = ProgramFork(parent, name, change, ahead)
     command, folder = command_and_folder(parent, command, f"fork FILE --at {change.tick}")

@@ -13,8 +13,6 @@ from jamroom.rooms.io.escaping import command_line
 from jamroom.rooms.io.files import STANDARD_INPUT
 from jamroom.rooms.io.outputs import refuse_to_overwrite
 from jamroom.rooms.roomfile.loader import inputs_of
-from jamroom.rooms.transcript.containers import SeveralTranscripts
-from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.screen import show_room, show_runs
 from jamroom.tui.cli.terminal import complain, get_consent, need_terminal, take_terminal
@@ -48,6 +46,9 @@ def replay(
     until: o.Until = None, bpm: o.Bpm = None, format: o.Format = None, chat: o.Chat = None,
     names: o.Names = None,
 ) -> None:  # fmt: skip
+    from jamroom.rooms.transcript.containers import SeveralTranscripts  # `watch` starts sooner without these
+    from jamroom.rooms.transcript.reader import TranscriptReader
+
     piped, tempo = file == STANDARD_INPUT, _tempo(bpm)
     if piped or follow:  # these may wait; any other file is judged first, since its fault is the more useful news
         need_terminal(f"show {command_line([file])}", piped)
