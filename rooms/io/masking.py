@@ -124,10 +124,10 @@ class Masker:
             return masked
         if type(value) is not str or (name, value) in self._plain:
             return value
-        count, masked = len(taken), self._string(value, taken, name)
+        count, text = len(taken), self._string(value, taken, name)
         if len(taken) == count and len(name) + len(value) <= LONGEST_PLAIN and len(self._plain) < MOST_PLAIN:
             self._plain.add((name, value))
-        return masked
+        return text
 
     def _string(self, value: str, taken: list[tuple[bool, str]], name: str) -> str:
         if (
