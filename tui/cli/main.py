@@ -107,6 +107,15 @@ def _app_for(arguments: list[str]) -> typer.Typer:
     return app
 
 
+def _app_for_this_process() -> typer.Typer:
+    """What is imported lasts as long as the process, so the collector need never look at it."""
+    gc.disable()
+    app = _app_for(sys.argv[1:])
+    gc.freeze()
+    gc.enable()
+    return app
+
+
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(20_000)  # a log is many small objects and no cycles, so frequent collections find nothing
     atexit.register(gc.freeze)  # nor does the last one, which takes a tenth of a second
@@ -117,7 +126,8 @@ def main(arguments: list[str] | None = None) -> None:
         try:
             with warnings.catch_warnings(), on_exit_signal(interrupt):
                 warnings.showwarning = lambda message, *where: complain(str(message))
-                _app_for(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="jamroom")
+                app = _app_for_this_process() if arguments is None else _app_for(arguments)
+                app(arguments, prog_name="jamroom")
         finally:
             sys.stdout.flush()
     except BadInput as error:
