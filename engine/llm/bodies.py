@@ -26,6 +26,9 @@ class Bodies:
         if len(self._cache) > CACHED_CALLS:
             del self._cache[next(iter(self._cache))]
 
+    def forget(self, number: int) -> None:
+        self._cache.pop(number, None)
+
     def of(self, number: int) -> Texts:
         texts = "", ""
         for link in self._chain(number, self._cache):
@@ -62,7 +65,7 @@ class Bodies:
     def _unpacked(self, saved: CallBodies, base: Texts) -> Texts:
         try:
             texts = unpack(saved.request, base[0], self._text_of), unpack(saved.response, base[1], self._text_of)
-            if check_of("".join(texts)) == saved.check:
+            if check_of(*texts) == saved.check:
                 return texts
         except IndexError:
             pass

@@ -27,8 +27,9 @@ def escaped(text: str) -> str:
     return msgspec.json.encode(text).decode()[1:-1]
 
 
-def check_of(text: str) -> int:
-    return crc32(text.encode()) % 65536
+def check_of(text: str, more: str = "") -> int:
+    """Of the two texts joined."""
+    return crc32(more.encode(), crc32(text.encode())) % 65536
 
 
 def pack(text: str, base: str, sources: Sequence[Source]) -> tuple[Piece, ...]:

@@ -77,7 +77,7 @@ class CallSaver:
             given=contents.given,
             request=pack(texts[0], earlier[0], [_source(e.message) for e in occurrences if e.message.seq in unseen]),
             response=pack(texts[1], earlier[1], list(map(_source, replies))),
-            check=check_of("".join(texts)),
+            check=check_of(*texts),
             back=number - base if base >= 0 else 0,
             said=len(replies),
             cut=contents.cut,

@@ -24,6 +24,9 @@ LONGEST_LINE = 10_000
 
 OutputMode = Literal["own", "stderr", "kept"]  # where its standard output goes; "kept" takes its errors too
 
+# Once glibc has freed a block this large, it reuses memory and maps no new pages for each body.
+bytes(16 * 1024 * 1024)
+
 
 def check_runnable(command: Sequence[str], folder: str) -> None:
     if not os.path.isdir(folder):
@@ -67,9 +70,6 @@ class Child:
         return status if status >= 0 else 128 - status
 
 
-LARGE_BLOCK = 16 * 1024 * 1024
-
-
 class ProxiedProgram:
     """It starts as it is made. With no command, the program is started by hand, and any signal ends the proxy."""
 
@@ -80,8 +80,6 @@ class ProxiedProgram:
         self.proxy, self.pipeline = proxy, pipeline
         self.status: int | None = None  # the program's, once it has ended
         self.interrupted = False
-        # Once glibc has freed a block this large, it reuses memory and maps no new pages for each body.
-        bytes(LARGE_BLOCK)
         self._ended = threading.Event()
         self._loop = asyncio.new_event_loop()
         with ThreadPoolExecutor(1) as other_thread:  # the screen's loop may be running on this one

@@ -80,11 +80,17 @@ class Replay(Hook):
     def _load(self, recorded: Log, replayed: list[Call]) -> None:
         self._overlapping = _overlapping_calls(recorded, self._messages, replayed)
         openings: set[tuple[SavedSpan, ...]] = set()
+        # A body is dropped after the last call that is built from it, since fresh memory is slow to get.
+        last_built_from = {call.number - call.saved.back: call for call in self._calls if call.saved.back}
         for call in self._calls:
             self._hashes.append(hash(self._calls.request_text(call.number)))
             self._responses.append(self._calls.response(call.number))
+            if last_built_from.get(base := call.number - call.saved.back) is call:
+                self._calls.bodies.forget(base)
+            if self._is_closed or call.agent == SELECTOR:
+                continue
             opening = _opening(self._calls.bodies.spans(call.number))
-            if call.agent != SELECTOR and not self._is_closed and not (opening and opening in openings):
+            if not (opening and opening in openings):
                 openings.add(opening)
                 self.agents.setdefault(signature_of(call.request).prompt, call.agent)
 
