@@ -27,7 +27,7 @@ class ServerHistory:
         """The request with all that it stands for, and whether some of that is from before the recording."""
         api = APIS[kind]
         step = self._continued(api, body)
-        referred = [self._entries.get(id) for entry in api.entries(body) if (id := api.referenced_id(entry))]
+        referred = [self._entries.get(id) for id in filter(None, map(api.referenced_id, api.entries(body)))]
         inherited = {key: value for key, value in step.inherited.items() if key not in body} if step else {}
         request = Request(kind, body, [*_entries_up_to(step), *filter(None, referred)], inherited=inherited)
         return request, not _is_complete(step, api, body) or None in referred

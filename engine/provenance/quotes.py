@@ -31,7 +31,7 @@ def unescaped(text: str) -> str:
 
 
 def _run_of_line(line: str) -> str:
-    return "".join(f"{word} " for word in _WORD.findall(line.replace("None", "null").lower()))
+    return " ".join([*_WORD.findall(line.replace("None", "null").lower()), ""])
 
 
 _cached_run = lru_cache(maxsize=8192)(_run_of_line)

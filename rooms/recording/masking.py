@@ -10,6 +10,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+import msgspec
+
 from jamroom.engine.core.events import Omitted
 from jamroom.engine.llm.request import Request
 from jamroom.rooms.io.jsontext import map_strings
@@ -47,6 +49,8 @@ class MaskingHook(Masker, Hook):
 
     def restored(self, response: Any, omitted: Sequence[Omitted], request: Request) -> Any:
         """The inverse of `masked_response`, for the reply to this request."""
+        if not PLACEHOLDER.search(msgspec.json.encode(response).decode()):
+            return response
         sent = self._secrets_sent(request, self._seen.copy()) if any(each.place for each in omitted) else []
         originals = (self._original(each, sent) for each in omitted)
 
