@@ -25,7 +25,7 @@ from jamroom.rooms.recording.proxy import Address, Proxy
 from jamroom.rooms.recording.replay import Replay
 from jamroom.rooms.recording.upstream import find_upstreams
 from jamroom.rooms.transcript.codec import is_header
-from jamroom.rooms.transcript.reader import open_transcript
+from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.rooms.transcript.tolerances import RANDOM_ID, SiteCollector, strict_tolerances
 
 STAND_IN_KEY = "jamroom-test-has-no-key"
@@ -76,8 +76,8 @@ def _words(line: str) -> str:
 
 def open_recording(path: str | Path) -> Log:
     """Raises BadInput unless it holds a whole run that can be replayed."""
-    log = open_transcript(path)
-    is_cassette = log.records.format == CASSETTE
+    with TranscriptReader(path, measured=False).finish() as log:
+        is_cassette = log.records.format == CASSETTE
     if log.is_damaged:
         cause = f"it is damaged ({log.notices[-1].removeprefix(f'{path}: ').rstrip('.')})"
     elif not (log.header.program or is_cassette):

@@ -38,20 +38,20 @@ class TranscriptReader:
 
     With `waiting`, a pipe that stays open is followed instead of read to its end first, and
     `waiting` is called once if there is nothing to show yet. Without `folding`, which is most of the
-    work, the log has its events but no gauges, views or findings.
+    work, the log has its events but no gauges, views or findings. For `measured`, see `Log`.
     """
 
     def __init__(
         self, file: str | PathLike[str] | TranscriptFiles, format: str | None = None, follow: bool = False,
         waiting: Callable[[str], None] | None = None, folding: bool = True, chat: int | None = None,
-        names: Sequence[tuple[str, str]] = (),
+        names: Sequence[tuple[str, str]] = (), measured: bool = True,
     ) -> None:  # fmt: skip
         self._format, self._chat, self._names = format and format.lower(), chat, names
         self._containers = Containers()
         member = file if isinstance(file, TranscriptFiles) else single_transcript(file, self._containers, self._format)
         self.name, self._more = member.name, member.more
         file = STANDARD_INPUT if file == STANDARD_INPUT else member.path
-        self._folds = folding
+        self._folds, self._measured = folding, measured
         self._piped = file == STANDARD_INPUT or not os.path.isfile(file)
         self._spool = spool_for(file, self.name, follow)
         self._path = self._spool.path if self._spool else Path(file)
@@ -105,7 +105,7 @@ class TranscriptReader:
                 pages.storage.owner = self._spool, self._containers
                 while pages.parsed_pages < OPENING_PAGES and pages.index_next(self._growing):
                     pages.parse_next()
-                log.start_over(pages.lines.header)
+                log = Log(pages.lines.header, pages, self._measured)
                 for _ in range(pages.parsed_pages):
                     log.load_next_page()
             if log.header.has_requests and not (self._growing and self._chat is None):
