@@ -71,7 +71,7 @@ class _RequestMatch:
 
     def run(self, items: Sequence[Item]) -> list[MatchedItem]:
         done = self._carried_over(items)
-        new = {place: self._matches(item, place, len(items)) for place, item in enumerate(items) if place not in done}
+        new = {place: self._matches(items[place], place, len(items)) for place, own in enumerate(done) if not own}
         before = len(self._messages.all)
         for place, matches in reversed(new.items()):
             item = items[place]
@@ -85,22 +85,24 @@ class _RequestMatch:
                     message.readers |= {self._reader}
                     message.session = message.session or self._session
             done[place] = _matched(item, found[::-1])
-        return [done[place] for place in range(len(items))]
+        return list(filter(None, done))
 
-    def _carried_over(self, items: Sequence[Item]) -> dict[int, MatchedItem]:
-        """By their place, the items that the previous call had. Their messages are taken."""
+    def _carried_over(self, items: Sequence[Item]) -> list[MatchedItem | None]:
+        """In their places, the items that the previous call had. Their messages are taken."""
+        done: list[MatchedItem | None] = [None] * len(items)
         if self._link is None:
-            return {}
+            return done
         previous, keys = self._link.previous, list(map(hash, items[: self._link.new_from]))
         had = [each.key for each in previous.items]
         if keys[: len(had)] == had and set(keys[len(had) :]).isdisjoint(had):  # the history has only grown
             self._taken = {each.message for each in previous.occurrences}
-            return dict(enumerate(previous.items))
+            return [*previous.items, *done[len(had) :]]
         earlier = defaultdict(list)
         for each in previous.items:
             earlier[each.key].append(each)
-        done = {place: same.pop() for place in reversed(range(len(keys))) if (same := earlier.get(keys[place]))}
-        self._taken = {each.message for each in occurrences_in(done.values())}
+        for place in reversed(range(len(keys))):
+            done[place] = same.pop() if (same := earlier.get(keys[place])) else None
+        self._taken = {each.message for each in occurrences_in(filter(None, done))}
         return done
 
     def _matches(self, item: Item, place: int, length: int) -> list[Match]:

@@ -15,6 +15,8 @@ from jamroom.engine.llm.request import Request
 from jamroom.engine.provenance.inferred import InferredMessage, InferredTurn, MatchedItem, Occurrence, occurrences_in
 from jamroom.engine.provenance.spans import as_change, tool_span
 
+KEPT_OF_A_THREAD = 8  # of the latest bodies; an earlier one is put together again if it is needed
+
 _SIZE_GROUPS = {"system": 0, "tool": 1, "result": 3}  # any other role is a message
 
 
@@ -85,10 +87,18 @@ class CallSaver:
         )
         self._saved.append(saved)
         self._bodies.keep(number, texts)
+        self._forget_older(turn)
         self._latest[agent] = number
         if turn:
             turn.number = number
         return saved
+
+    def _forget_older(self, turn: InferredTurn | None) -> None:
+        """A thread seldom goes back far, and fresh memory for each body is slow to get."""
+        for _ in range(KEPT_OF_A_THREAD):
+            turn = turn.previous if turn else None
+        if turn:
+            self._bodies.forget(turn.number)
 
     def _growth(self, turn: InferredTurn | None, tools: list[SavedSpan]) -> tuple[_Contents, list[MatchedItem]] | None:
         """What the previous call held and the items since, if that need not be worked out again."""
