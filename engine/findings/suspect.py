@@ -7,6 +7,7 @@ from itertools import islice
 from msgspec import Struct
 
 from jamroom.engine.core.events import Event, Message, NewChat
+from jamroom.engine.text.cache import lazy_pattern
 from jamroom.engine.text.code import fenced_blocks, is_pasted, own_prose, without_reasoning
 from jamroom.engine.text.wording import excerpt
 
@@ -14,7 +15,7 @@ READ_EVENTS, READ_CHARACTERS = 2000, 20_000  # the first, of a log and of a mess
 EARLY = 16  # ticks; an orchestrator that is stuck later than this has usually lost its way long before
 MOST_CLAIMS = 200
 SHORT_RESULT = 400  # characters; a longer one has something in it, whatever words it uses
-_MADE_UP = re.compile(
+_MADE_UP = lazy_pattern(
     r"\b(?:simulat(?:e|ing) (?:the |a |this )?(?:\w+ )?(?:data|results?|process|output|response|search)|simulated"
     r"|hypothetical(?:ly)?|placeholder (?:data\w*|values?)|made[- ]up|made (?:it|them|this|that|these) up|fabricated"
     r"|(?:mock|dummy|fake|synthetic|sample|example) (?:data|values?|results?|output|dataset|list)"
@@ -23,35 +24,35 @@ _MADE_UP = re.compile(
     r"|(?:let me|I will|I['’]ll) guess|assuming)\b",
     re.IGNORECASE,
 )
-_DENIED = re.compile(r"(?:\bno|\bnot|n['’]t|\bnever|\bwithout|\bavoid|instead of)(?: \w+){0,2} \Z", re.IGNORECASE)
-_NUMBER = re.compile(r"(?<![\w.:#^>-])\d[\d,]*(?:\.\d+)?(?!\w|:\d)")
-_TERM = re.compile(r'\*\*([^*\n:]{2,60})\*\*(?![:\n])|["“]([^"”\n]{3,60})["”]')
-_NOTHING = re.compile(
+_DENIED = lazy_pattern(r"(?:\bno|\bnot|n['’]t|\bnever|\bwithout|\bavoid|instead of)(?: \w+){0,2} \Z", re.IGNORECASE)
+_NUMBER = lazy_pattern(r"(?<![\w.:#^>-])\d[\d,]*(?:\.\d+)?(?!\w|:\d)")
+_TERM = lazy_pattern(r'\*\*([^*\n:]{2,60})\*\*(?![:\n])|["“]([^"”\n]{3,60})["”]')
+_NOTHING = lazy_pattern(
     r"\A\s*\[\s*\]\Z|\bno (?:results?|data|matches|records)|not found|no \w+ found"
     r"|unable to|could not|failed to",
     re.IGNORECASE,
 )
-_BLANK = re.compile(r"\W*(?:None|null)?\W*")
-_LOOKS_UP = re.compile(r"search|find|get|list|query|look_?up|read|fetch|retriev|^code$", re.IGNORECASE)
-_THINKS = re.compile(r"think|thought|reflect|scratch", re.IGNORECASE)  # such a tool returns nothing, or its input
-_COMMENT = re.compile(r"(?:^|\s)(?:#|//) .*")
+_BLANK = lazy_pattern(r"\W*(?:None|null)?\W*")
+_LOOKS_UP = lazy_pattern(r"search|find|get|list|query|look_?up|read|fetch|retriev|^code$", re.IGNORECASE)
+_THINKS = lazy_pattern(r"think|thought|reflect|scratch", re.IGNORECASE)  # such a tool returns nothing, or its input
+_COMMENT = lazy_pattern(r"(?:^|\s)(?:#|//) .*")
 # Lines that claim nothing: unfenced code, and numbered headings.
-_CODE_LINE = re.compile(
+_CODE_LINE = lazy_pattern(
     r"^(?: {4}|\t)(?![ \t]*(?:[-*]|\d+\.) ).*|^[ \t]*(?:[\w.\[\]]+ ?[-+]?= ?\S|[\w.]+\(|(?:def|return|assert) ).*"
     r"|^[ \t#*]*\d+(?:\.\d+)*[.)]?(?= )",
     re.MULTILINE,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
-_PROPOSAL = re.compile(
+_SENTENCE_END = lazy_pattern(r"(?<=[.!?])\s+|\n")
+_PROPOSAL = lazy_pattern(
     r"\?|\b(?:how about|what about|propos\w+|suggest|let['’]s|I(?:['’]d| can| could| would))\b", re.I
 )
-_BARGAINING = re.compile(
+_BARGAINING = lazy_pattern(
     r"\b(?:(?:counter-?)?offer(?:ing)?|a deal|negotiat\w+|haggl\w+|bid|asking price|sell|buy)\b", re.I
 )
-_PRICE = re.compile(r"[$€£¥] ?\d[\d,.]*|\b\d[\d,.]* ?(?:[$€£¥]|dollars|euros|pounds|USD|EUR|coins|gold)")
-_CODE_OUTPUT = re.compile(r"\Aexitcode: .*\s*Code output:")
-_RUNNABLE = re.compile(r"```(?:py|sh|bash)")
-_STALLED = re.compile(r'"is_progress_being_made": \{[^}]*"answer": false')  # in Magentic-One's ledger
+_PRICE = lazy_pattern(r"[$€£¥] ?\d[\d,.]*|\b\d[\d,.]* ?(?:[$€£¥]|dollars|euros|pounds|USD|EUR|coins|gold)")
+_CODE_OUTPUT = lazy_pattern(r"\Aexitcode: .*\s*Code output:")
+_RUNNABLE = lazy_pattern(r"```(?:py|sh|bash)")
+_STALLED = lazy_pattern(r'"is_progress_being_made": \{[^}]*"answer": false')  # in Magentic-One's ledger
 
 
 class Suspect(Struct, frozen=True):

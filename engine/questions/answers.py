@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from jamroom.engine.text.cache import lazy_pattern
 from jamroom.engine.text.code import without_reasoning
 from jamroom.engine.text.words import UNSPACED, caseless
 
@@ -22,21 +23,21 @@ _LETTER = rf"(?-i:[^\W_{UNSPACED}])"  # folding the case of so large a class is 
 _WORD_EDGE = rf"(?!.(?<={_LETTER}{{2}}))"
 _EVERYDAY_WORDS = frozenset(["yes", "no", "true", "false", "right", "wrong", "maybe", "none", "both", "neither"])
 
-_FORMATTING = re.compile(r"""[*_`"‘«»$()\[\]{}]|(?<!\w)'|'(?!\w)|^[ \t]*(?:#+|[-•]) """, re.MULTILINE)
-_IGNORED = re.compile(rf"^[ \t]*> .*|\(‘.{{0,200}}?’\)|{_CHOICE}|</answer>|\r", re.MULTILINE)  # quotations, above all
-_ANSWER_TAG = re.compile(r"<answer>\s*|\\boxed\{(?:\\text\{)?", re.IGNORECASE)
-_MARK = re.compile(
+_FORMATTING = lazy_pattern(r"""[*_`"‘«»$()\[\]{}]|(?<!\w)'|'(?!\w)|^[ \t]*(?:#+|[-•]) """, re.MULTILINE)
+_IGNORED = lazy_pattern(rf"^[ \t]*> .*|\(‘.{{0,200}}?’\)|{_CHOICE}|</answer>|\r", re.MULTILINE)  # quotations, above all
+_ANSWER_TAG = lazy_pattern(r"<answer>\s*|\\boxed\{(?:\\text\{)?", re.IGNORECASE)
+_MARK = lazy_pattern(
     r"(?:^|[.!?,;] )[ \t]*(?:(?:so|my|our|the) )*(?P<final>final )?(?:answer|verdict|vote|choice|decision)"
     r" ?(?:[:：=]|[-–—] )\s*(?=(?P<rest>.{0,300}))",
     re.MULTILINE,
 )
-_SENTENCE = re.compile(r"[^.!?;\n。！？]+[.!?;。！？]*")
+_SENTENCE = lazy_pattern(r"[^.!?;\n。！？]+[.!?;。！？]*")
 _ADVERB = (
     r"(?:probably|clearly|definitely|certainly|obviously|surely|absolutely|most likely|likely|still|also|now|really"
     r"|actually|indeed|therefore|so|then|ok|okay|well|overall|personally|strongly|a|an|the|option|choice)"
 )
 # What may stand before and after a choice in its sentence: "I vote for X", "the cause is X", "X is best".
-_ASSERTED_BEFORE = re.compile(
+_ASSERTED_BEFORE = lazy_pattern(
     r"(?:\b(?:i|we|let's)(?:'d|'ll|'m|'re)?(?: (?:would|will|should|must|am|are|have to|going to|do|" + _ADVERB + "))* "
     r"(?:(?:vot(?:e|ing)|go(?:ing)?|lean(?:ing)?|stay|stick|switch(?:ing)?|settle|opt)(?: (?:for|with|to|towards?|on))?"
     r"(?: (?:eliminate|out))?|back(?:ing)?|choose|pick|select|support|recommend|prefer|favou?r|take"
@@ -45,38 +46,40 @@ _ASSERTED_BEFORE = re.compile(
     r"(?: for)?|\bpoints? to|\bmy vote goes to|^\W*(?:still|go with|vote(?: for)?)|\bagreed?[:,])"
     rf"(?: {_ADVERB})* [@#“]?$"
 )
-_ASSERTED_AFTER = re.compile(
+_ASSERTED_AFTER = lazy_pattern(
     rf"”? (?:it is\b|gets my vote|(?:\w+ )?fits best|(?:is|seems|must be)(?: {_ADVERB})* "
     r"(?:best|better|right|correct|answer|(?:root )?cause|culprit|way to go|my (?:answer|vote|choice|pick))\b)"
 )
 # "I think X." and "I think X is the wolf." assert X, but "I think X saw it" does not.
-_OPINION = re.compile(
+_OPINION = lazy_pattern(
     rf"\bi(?:'d| would| do| {_ADVERB})* (?:think|believe|say|suspect)(?: that)?(?: {_ADVERB})* [@“]?$"
 )
-_IS_THE_ONE = re.compile(r" is the \w+\W*$")
+_IS_THE_ONE = lazy_pattern(r" is the \w+\W*$")
 # "No it is not" begins with an answer, where "No one knows" does not.
-_NEW_CLAUSE = re.compile(r"”?(?: ?[,:，]| (?:it|i|we|there|that|this|they|he|she|the|@[\w-]+)\b)")
-_OPENS_SENTENCE = re.compile(rf"\W*(?:@[\w-]+[,:]? )*(?:{_ADVERB},? )*[@#“]?")
-_ENDS_CLAUSE = re.compile(r"”?(?:\s*(?:$|[.,;:!。，！—–]|- )| (?:because|since|as|too|for me|and|but|here|now)\b)")
-_ENDS_SENTENCE = re.compile(
+_NEW_CLAUSE = lazy_pattern(r"”?(?: ?[,:，]| (?:it|i|we|there|that|this|they|he|she|the|@[\w-]+)\b)")
+_OPENS_SENTENCE = lazy_pattern(rf"\W*(?:@[\w-]+[,:]? )*(?:{_ADVERB},? )*[@#“]?")
+_ENDS_CLAUSE = lazy_pattern(r"”?(?:\s*(?:$|[.,;:!。，！—–]|- )| (?:because|since|as|too|for me|and|but|here|now)\b)")
+_ENDS_SENTENCE = lazy_pattern(
     r"”?(?:\W*$|,? (?:because|since|as|for me|of course|obviously|i think(?=\W*$))\b| ?[—–] ?| - )"
 )
 # A choice that is denied, supposed, compared with another or credited to someone else.
-_DOUBT_BEFORE = re.compile(
+_DOUBT_BEFORE = lazy_pattern(
     rf"(?:\b(?:not|never|cannot|no longer|(?<!no )(?<!{_CHOICE} )doubt|weakest|worst|least|wrong|other"
     r"|alternative|saying|unless|if|whether|maybe|perhaps|might|could|either|unsure|suppose"
     r"|assuming|thought|said|says|thinks|believes|claims|argues?"
     r"|(?:you|some|many|people|they|others) (?:say|think|believe|claim)"
     r"|than|instead of|against|reject|rule[sd]? out)|n't)\b(?:(?!\b(?:but|so)\b)[^,:—])*$|^\W*(?:if|unless|suppose)\b"
 )
-_DOUBT_AFTER = re.compile(
+_DOUBT_AFTER = lazy_pattern(
     rf"”?(?:,? ?(?:or|and|/) ?(?:\w+ )?[@“]?{_CHOICE}|,? (?:(?:but )?only|if|unless|or)\b|'s\b"
     r"| (?!(?:it|that|this|there|s?he|they) )(?:\w+ )?(?:is|was|are|seems|looks|does|can|would)"
     r"(?:n?'t| not| unlikely| ruled out| out| wrong| innocent)\b)"
 )
-_RETRACTION = re.compile(r"\b(?:(?:don't|do not|can't|cannot) (?:know|tell|say|decide)|not sure|undecided|abstain)\b")
-_SECOND_THOUGHT = re.compile(r"(?<=[.!?\n]) ?(?:but |no,? )?(?:wait|on second thoughts?|correction|scratch that)[,.:!]")
-_SPEAKS_OF_IT = re.compile(r"”?(?: (?:who|that) |,? you\b| (?:is|was|has|had|did|does|would|will|can|should)\b)")
+_RETRACTION = lazy_pattern(r"\b(?:(?:don't|do not|can't|cannot) (?:know|tell|say|decide)|not sure|undecided|abstain)\b")
+_SECOND_THOUGHT = lazy_pattern(
+    r"(?<=[.!?\n]) ?(?:but |no,? )?(?:wait|on second thoughts?|correction|scratch that)[,.:!]"
+)
+_SPEAKS_OF_IT = lazy_pattern(r"”?(?: (?:who|that) |,? you\b| (?:is|was|has|had|did|does|would|will|can|should)\b)")
 
 
 def read_answer(reply: str, choices: Sequence[str]) -> str | None:

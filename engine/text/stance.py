@@ -2,7 +2,7 @@
 
 import re
 
-from jamroom.engine.text.cache import cache_short_texts
+from jamroom.engine.text.cache import cache_short_texts, lazy_pattern
 from jamroom.engine.text.code import own_prose
 from jamroom.engine.text.markers import markers_in
 from jamroom.engine.text.words import gist
@@ -11,7 +11,7 @@ READ_CHARACTERS = 2000
 
 _VERDICTS = {"approve": 1, "reject": -1}
 # A vote stands apart, unlike the sign in "returns -1" or "+1 555 0100".
-_VOTE = re.compile(
+_VOTE = lazy_pattern(
     r"(?:^|[.!] |[，。！]|\b(?:but|so|vote) |@[\w-]+ )[*(]*([-+−])1(?=[*).!]*$|[,.!] | (?:from me|to|for|on)\b)", re.M
 )
 
@@ -19,7 +19,7 @@ _OPENING = r"(?:^|[.!?;:,—] ?|\b(?:but|so|and|then) )[ *]*(?:@[\w-]+ )*"
 _CLOSING = r"(?= ?(?:[.!,;:—*]|- |$))"
 _ADVERBS = r"(?: (?:must|have to|still|also|do|really|strongly|fully|completely|totally|respectfully|absolutely))*"
 _THAT = r"(?:that|this)(?:'s| is)"
-_DISSENT = re.compile(
+_DISSENT = lazy_pattern(
     rf"\bi{_ADVERBS} (?:disagree|object|oppose|reject|veto"
     r"|(?:do not|don't|cannot|can't|won't) (?:agree|approve|accept))\b"
     rf"|\bi(?:'m| am){_ADVERBS} (?:not convinced|unconvinced|against|opposed)\b|\bi(?:'d| have to| must) push back\b"
@@ -27,7 +27,7 @@ _DISSENT = re.compile(
     rf"|{_THAT} (?:wrong|incorrect|unacceptable|not (?:right|correct|acceptable|what i asked for))){_CLOSING}",
     re.MULTILINE,
 )
-_AGREEMENT = re.compile(
+_AGREEMENT = lazy_pattern(
     rf"\bi{_ADVERBS} (?:agree|approve|concur)(?:{_CLOSING}| with (?!(?:some|part|much|most)\b)| (?:completely|fully)\b)"
     rf"|\bi(?:'m| am) (?:convinced|on board){_CLOSING}|\bi withdraw my objection\b"
     rf"|{_OPENING}(?:agreed|approved|lgtm|no objections?|(?:(?:that|this|it) )?(?:(?:sounds|looks) good|works for me)"
@@ -39,10 +39,10 @@ _STANCE_WORDS = frozenset(  # every vote and statement above has one of these, a
     disagreed good incorrect lgtm mistaken object objection objections oppose opposed push reject rejected right
     unacceptable unconvinced veto works wrong""".split()  # noqa: SIM905
 )
-_RESERVATION = re.compile(r"\b(?:but|however|although|though|yet|that said|nevertheless|nonetheless|still|instead)\b")
-_QUOTATION = re.compile(r'^[ \t]*>.*|"[^"\n]*"|“[^”\n]*”', re.MULTILINE)
-_CONDITION = re.compile(r"\b(?:if|when|once|until|unless|whether|while|not that|say|reply)\b[^.,;:!?\n]*$")
-_QUESTION = re.compile(r"[^.!?\n]*\?")
+_RESERVATION = lazy_pattern(r"\b(?:but|however|although|though|yet|that said|nevertheless|nonetheless|still|instead)\b")
+_QUOTATION = lazy_pattern(r'^[ \t]*>.*|"[^"\n]*"|“[^”\n]*”', re.MULTILINE)
+_CONDITION = lazy_pattern(r"\b(?:if|when|once|until|unless|whether|while|not that|say|reply)\b[^.,;:!?\n]*$")
+_QUESTION = lazy_pattern(r"[^.!?\n]*\?")
 
 # Simulated agents signal a stance by these words, which in anyone else's text are often no stance at all.
 _FOR = (
@@ -54,8 +54,8 @@ _AGAINST = (
     "disagree|i object|objection|objections|reject|rejected|oppose|worried|worries me|concerned|concerns|"
     "too risky|bad idea|push back|hold on|blocker|blockers|incorrect|that's wrong|is wrong|needs changes|tests fail"
 )
-_KEYWORD = re.compile(rf"\b(?:({_FOR})|{_AGAINST})\b")
-_NEGATION = re.compile(r"(?:\b(?:not|no|never|cannot|without|withdraw)|n't)(?: +[\w']+){0,3} +$")
+_KEYWORD = lazy_pattern(rf"\b(?:({_FOR})|{_AGAINST})\b")
+_NEGATION = lazy_pattern(r"(?:\b(?:not|no|never|cannot|without|withdraw)|n't)(?: +[\w']+){0,3} +$")
 
 
 def stated_stance(text: str) -> int:
