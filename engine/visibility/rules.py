@@ -194,7 +194,7 @@ class LazyView:
     """
 
     def __init__(self, messages: Sequence[Message], count: int, rules: ViewRules) -> None:
-        self._messages, self._rules = messages, rules
+        self._messages, self._count, self._rules = messages, count, rules
         self._unsent = list(rules.unsent(count))[::-1]
         self._oldest_read, self._readable = count, 0  # how many from `_oldest_read` on the viewer could read
 
@@ -207,7 +207,7 @@ class LazyView:
         return self._rules.overridden(seq, cause)
 
     def is_cut(self, seq: int) -> bool:
-        return self._cause_before_window(seq) == CUT_SHORT
+        return bool(self._unsent) and self._cause_before_window(seq) == CUT_SHORT
 
     def _cause_before_window(self, seq: int) -> str:
         for start, end, cause in self._unsent:
@@ -219,6 +219,8 @@ class LazyView:
 
     def _is_outside_window(self, seq: int) -> bool:
         window = self._rules.window
+        if self._count - seq <= window:
+            return False
         while self._oldest_read > seq and self._readable < window:
             self._oldest_read -= 1
             self._readable += self._cause_before_window(self._oldest_read) in ("", CUT_SHORT)
