@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from jamroom.engine.core.runs import Runs, without
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.log.fold import Fold
+from jamroom.engine.log.log import Log
 from jamroom.engine.log.readings import GAUGES, with_signal
 from jamroom.engine.text.wording import counted, excerpt, named
 from jamroom.tui.session.scene import Scene
@@ -40,10 +42,9 @@ def gauges_to_show(scene: Scene) -> list[str]:
         order = FOR_WORK
     else:
         order = FOR_STANCES if scene.known.relations.backing and "tension" in measured else FOR_TALK
-    chosen = sorted(
-        (name for name in dict.fromkeys((*order, *ALARMED_BY.values())) if name in measured),
-        key=lambda name: name not in alarms(scene),
-    )
+    alarmed = alarms(scene)
+    candidates = [name for name in dict.fromkeys((*order, *ALARMED_BY.values())) if name in measured]
+    chosen = sorted(candidates, key=lambda name: name not in alarmed)
     return sorted(chosen[:SHOWN_GAUGES], key=(*order, *GAUGES).index)
 
 
@@ -88,7 +89,13 @@ def trouble(scene: Scene) -> str:
         return ""
     if stop.reason in ("deadlocked", "stale", "failed"):
         return stop.detail
-    result = scene.log.summary.result
+    return _wrong_choice(scene.log, scene.log.ticks, scene.log.head.score is not None)
+
+
+@lru_cache(maxsize=1)
+def _wrong_choice(log: Log, last_tick: int, is_scored: bool) -> str:
+    """A summary reads the whole log, so it is not made again for each frame. The last two arguments key the cache."""
+    result = log.summary.result
     if result.get("correct") is False and result.get("decision") and result.get("truth"):
         return f"They chose {_quoted(result['decision'])}, but {_quoted(result['truth'])} was right."
     return ""
