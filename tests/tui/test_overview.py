@@ -81,3 +81,12 @@ def test_a_long_run_has_an_overview_that_seeks():
         assert user.playback.tick == 0
 
     watch(scene, paused("crew-anarchy", 100), (80, 24))
+
+
+def test_one_agent_against_many_is_in_the_singular(tmp_path):
+    room = tmp_path / "room.toml"
+    objections = ", ".join(f'"I disagree with @{who}."' for who in ("bo", "cy", "dee"))
+    others = "".join(f'[[agents]]\nid = "{who}"\nscript = []\n' for who in ("bo", "cy", "dee"))
+    policy = 'speaker = "round_robin"\nticks_per_turn = 20'
+    room.write_text(f'task = "Go"\n[policy]\n{policy}\n[[agents]]\nid = "ada"\nscript = [{objections}]\n{others}')
+    assert harmony.sentences(scene_of(room, 9)) == ["ada is at odds with others."]

@@ -138,7 +138,8 @@ def _stances(state: Fold) -> Iterator[str]:
     sides = state.relations.sides
     against = [pair for pair, side in sides.items() if side.sign < 0]
     if len(against) > MOST_NAMED:
-        yield f"{named(list(dict.fromkeys(who for who, _ in against)))} are at odds with others."
+        objectors = list(dict.fromkeys(who for who, _ in against))
+        yield f"{named(objectors)} {'is' if len(objectors) == 1 else 'are'} at odds with others."
     elif against:
         yield ", and ".join(f"{who} is against {whom}" for who, whom in against) + "."
     elif len(sides) > MOST_NAMED:
