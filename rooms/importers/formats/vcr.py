@@ -1,5 +1,6 @@
 """A VCR cassette: the HTTP requests that a test made, and their responses. Its calls are read as in a recording."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -33,6 +34,8 @@ class _Message:
     def read(self, streamed_by: Api | None = None) -> BodyReader:
         body = first_of(self.fields, "body", "content")
         body = body.get("string") if type(body) is dict else body
+        if "parsed_body" in self.fields:  # some projects save JSON bodies as YAML, so that they can be read
+            body = json.dumps(self.fields["parsed_body"], default=str, skipkeys=True)
         data = b"".join(map(_as_bytes, as_list(body)))
         # Some clients' bodies are saved unpacked, under a header that still says that they are packed.
         reader = BodyReader(self.headers.get("Content-Encoding", "") if type(body) is bytes else "", streamed_by)
@@ -98,6 +101,8 @@ def _read(sample: Sample) -> Iterator[Entry]:
 
 def _call(api: Api, asked: _Message, answered: _Message, history: ServerHistory, masker: Masker) -> WireCall:
     (path, query), reader, status = _path_and_query(asked), asked.read(), answered.status
+    if not first_of(asked.fields, "body", "content", "parsed_body"):
+        raise ValueError("its body was not recorded")
     if type(body := reader.value()) is not dict:
         raise ValueError(reader.unread or "it is not a JSON object")
     body = api.from_wire(path, body)

@@ -36,12 +36,18 @@ def opened(tmp_path):
 
 
 @pytest.mark.parametrize("kind", CALLS)
-@pytest.mark.parametrize("form", ["json", "gzip", "stream"])
+@pytest.mark.parametrize("form", ["json", "parsed", "gzip", "stream"])
 def test_each_api_is_read_and_its_key_is_hidden(opened, kind, form):
     (path, body), api = CALLS[kind], APIS[kind]
     response = api.answer("It is 900 °C.", "1", body)
     if form == "json":
         log = opened(interaction(path, body, json.dumps(response)), dump=json.dumps)
+    elif form == "parsed":
+        saved = interaction(path, body, "")
+        for side, value in (("request", body), ("response", response)):
+            del saved[side]["body"]
+            saved[side]["parsed_body"] = value
+        log = opened(saved)
     elif form == "gzip":
         packed = gzip.compress(json.dumps(response).encode())
         log = opened(interaction(path, body, packed, **{"content-encoding": ["gzip"]}))
@@ -85,3 +91,10 @@ BOMB = "&a0 [x]\n" + "".join(f"  k{n}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n
 def test_harmful_or_damaged_yaml_is_refused(opened, request_text, cause):
     with pytest.raises(BadInput, match=cause):
         opened(dump=lambda _: f"interactions:\n- request: {request_text}\n")
+
+
+def test_a_request_that_was_saved_without_its_body_says_so(opened):
+    saved = interaction(*CALLS["chat"], "{}")
+    saved["request"]["body"] = None
+    with pytest.raises(BadInput, match="its body was not recorded"):
+        opened(saved)
