@@ -7,7 +7,9 @@ from typing import NamedTuple
 from jamroom.engine.llm.content import HANDOFF_TOOL, Item
 from jamroom.engine.provenance.inferred import InferredMessage, InferredTurn
 from jamroom.engine.provenance.messages import RECENT, MessageIndex
+from jamroom.engine.provenance.names import label_before
 from jamroom.engine.provenance.prompts import PromptSignature
+from jamroom.engine.provenance.quotes import WordRun
 from jamroom.engine.provenance.summaries import SUMMARY_WORDS
 
 OWN_VOICE = ("assistant", "call")
@@ -124,14 +126,24 @@ class ThreadFinder:
             own = [each for each in replies if _is_callers(each, signature, session)]
             has_others = has_others or len(own) < len(replies)
             if not has_own_voice:  # a bare reply may be that of a second agent with the same prompt
-                own = [each for each in own if not each.tool and (has_others or each.text != item.text)]
-                own = [each for each in own if signature.name.text or _has_prompt(each, signature)]
+                turns_in = self._turns_in(item.text) if own else ()
+                own = [each for each in own if (has_others if each.text == item.text else each in turns_in)]
+                own = [each for each in own if not each.tool and (signature.name.text or _has_prompt(each, signature))]
             if turns := {each.reply_of for each in own if each.reply_of}:
                 keys = set(map(hash, items)) if len(turns) > 1 and has_own_voice else set()
                 shared = {turn: sum(each.key in keys for each in turn.items) for turn in turns if keys}
                 best = max(turns, key=lambda turn: (shared.get(turn, 0), not turn.next, turn.number))
                 return Link(best, place, same_agent=has_own_voice)
         return None
+
+    def _turns_in(self, text: str) -> set[InferredMessage]:
+        """What a text introduces as a transcript does. An answer on lines of its own is material for a new task."""
+        words, found = WordRun(text), set()
+        for quote in self._messages.quotes_in(words):
+            before = words.text[words.text.rfind("\n", 0, quote.start) + 1 : quote.start]
+            if any(map(str.isalpha, before)) or label_before(words.text, quote.start)[1] < quote.start:
+                found.update(self._messages.by_run[quote.run][-RECENT:])
+        return found
 
     def _by_summary(
         self, items: Sequence[Item], signature: PromptSignature, session: str, link: Link | None

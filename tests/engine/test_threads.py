@@ -386,3 +386,23 @@ def test_another_customers_request_is_no_retry_of_one_that_failed(program):
     for system, feast in reversed([*zip(systems, FEASTS, strict=True)]):
         program.ask(system, user("Begin when you are ready, please."), f"A {feast} in a barn.")
     assert [(call.thread, call.chat) for call in program.log.calls][2:] == [(3, 1), (4, 2), (3, 1)]
+
+
+@pytest.mark.parametrize("final", ["", "Thought: that is all.\nFinal Answer: "])
+def test_an_answer_that_is_pasted_into_the_next_task_does_not_join_the_tasks(program, final):
+    answer, context = "The hall has a ramp and seats ninety.", ""
+    for hall in ("the mill", "the barn", "the chapel annexe", "the old school"):
+        program.ask("You are Scout.", user(f"Your task: inspect {hall}.{context}\n\nBegin."), final + answer)
+        context = f"\n\nHere is what you have to work with:\n{answer}"
+    assert ([call.thread for call in program.log.calls], program.log.findings) == ([1, 2, 3, 4], [])
+
+
+@pytest.mark.parametrize("label", ["AI: ", "Scout:\n", "<scout>"])
+def test_a_transcript_that_is_pasted_into_one_message_is_one_thread(program, label):
+    answer, talk = "Let me look at the list of halls again.", ""
+    for asked in ("Is the mill free?", "What about the barn?", "Try somewhere else.", "Hello?"):
+        talk += f"Human: {asked}\n"
+        program.ask("You are Scout.", user(f"The talk so far:\n{talk}\nWrite your next line."), answer)
+        talk += f"{label}{answer}\n"
+    assert [call.thread for call in program.log.calls] == [1, 1, 1, 1]
+    assert [found.kind for found in program.log.findings] == ["loop"]
