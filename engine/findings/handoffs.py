@@ -25,15 +25,18 @@ FEWEST_LATER = 2  # messages, unless the run ends as if all were well
 AFTER_A_PROMISE = 3  # the same; in a larger room, two for each agent
 _VERBS = frozenset({
     "hand", "handing", "transfer", "transferring", "pass", "passing", "forward", "forwarding", "escalate", "escalating",
-    "connect", "connecting", "route", "routing",
+    "connect", "connecting", "route", "routing", "put", "putting",
 })  # fmt: skip
 _PROMISE = re.compile(
-    rf"\b(?:I(?:['’]ll| will| am|['’]m)|let me)(?: now| going to)? (?:{'|'.join(_VERBS)}) "
-    r"(?:you|this|it|your \w+|the \w+)"
-    r"(?: over| off| on)? (?:to|with) (?:the |our |a )?@?(?P<name>[\w-]+)(?P<title>(?: \w+)? (?:agent|specialist)\b)?",
+    r"(?:\b(?:I(?:['’]ll| will| am|['’]m)|let me|while I)(?: now| going to| go ahead and)? |^(?=\w+ing you))"
+    rf"(?:{'|'.join(_VERBS)}) "
+    r"(?:(?P<talk>you|this|it|(?:this|the|your) (?:conversation|call|chat|request|question|case))|(?:your|the) \w+)"
+    r"(?: over| off| on| back| through)? (?:to|with) (?:the |our |a )?@?(?P<name>[\w-]+)"
+    r"(?P<title>(?: \w+)? (?:agent|specialist)\b)?",
     re.IGNORECASE,
 )
 _CONDITION = re.compile(r"\b(?:if|unless|otherwise|in case|once|should|before|after|then|when|first)\b", re.IGNORECASE)
+_QUOTATION = re.compile(r'(?<=[\w:,] )["“][^"”\n]*["”]')
 _AFTERWARDS = re.compile(r"\b(?:who|so that|and they)\b.*")  # what the receiver will do is no condition
 _PERSON = re.compile(r"user|human|customer$|live$|operator$|real$")
 _AT_A_HANDOFF = re.compile(r"mentioned|[Hh]andoff")  # a stop that the program asked for, whoever was next
@@ -126,9 +129,10 @@ class DroppedHandoff(Detector):
     def _promised(self, message: Message) -> str:
         """The agent to whom the message promises, without a condition, to hand over."""
         ending = own_prose(message.text)[-1000:]
-        for sentence in re.split(r"(?<=[.!?\n])\s", ending) if _PROMISE.search(ending) else ():
+        for sentence in re.split(r"(?<=[.!?\n])\s", _QUOTATION.sub("", ending)):
             if (promise := _PROMISE.search(sentence)) and not _CONDITION.search(_AFTERWARDS.sub("", sentence)):
-                return promise["name"] if promise["title"] or self._is_an_agent(name_key(promise["name"])) else ""
+                is_a_handoff = (promise["talk"] and promise["title"]) or self._is_an_agent(name_key(promise["name"]))
+                return promise["name"] if is_a_handoff else ""
         return ""
 
     def _is_an_agent(self, key: str) -> bool:

@@ -23,8 +23,8 @@ _A_HANDLE = re.compile(
     r"""(?: us| me)?(?: is| at| on)?:? \(?|["“]|^> .*)\Z""",
     re.IGNORECASE | re.MULTILINE,
 )
-# In a coding agent's chat, `@` attaches a file or picks a sub-agent.
-_A_FILE = re.compile(r"@(?:[\w-]+\.\w{1,5}|(?:Make|Docker)file|README|LICENSE|agent-[a-z][\w-]+)")
+# In a coding agent's chat, `@` attaches a file or picks a sub-agent. Before a figure it means "at".
+_A_FILE = re.compile(r"@(?:\d+(?:[ap]m|x)?|[\w-]+\.\w{1,5}|(?:Make|Docker)file|README|LICENSE|agent-[a-z][\w-]+)")
 LONG_TEXT, ITS_ENDS = 1500, 300  # characters
 
 FEWEST_LATER = 4  # messages; in a larger room, one for each agent

@@ -35,13 +35,14 @@ _TURN = re.compile(
     r"\n[*\[]{0,2}(?=[\w -]{1,42}+[*\]:(])"  # the look ahead only rules out most lines quickly
     r"(?P<name>[^\W\d][\w -]{0,40}?)[*\]]{0,2}(?P<header> \(to [\w -]+\))?:\**\s*+(?P<line>.+)"
 )
-# A plan also has a line for each member, but it tells them what to do.
-_OWN_VOICE = re.compile(r"\b(?:I|[Mm]y|Agreed|Yes|Sure|Thanks|Thank you|Approved|Sounds good|Looks good)\b")
-# So does an introduction of the team, in which each line describes a member, often in its own voice.
+# A plan or a list of the team also has a line for each member, but none of them replies, judges or reports.
+_A_REPLY = re.compile(
+    r"\b(?:Agreed|Yes|Sure|Thanks|Thank you|Approved|Sounds good|Looks good|I['’]ve"
+    r"|I (?:(?:dis)?agree|approve|think|believe|suggest|propose|see|have|had|did|found|ran|wrote|\w+[^e]ed))\b"
+)
 _INTRODUCTION = re.compile(
     r"\b(?:in attendance|introduc\w+|meet the|(?:members|participants|agents|roles) are)\b", re.I
 )
-_SELF_DESCRIPTION = re.compile(r"I(?: am|['’]m) (?:an?|the|responsible|good at)\b|My (?:role|job) |I can\b")
 _AN_ORDER = re.compile(r"\b(?:please|(?<!thank )you|your)\b", re.IGNORECASE)
 
 
@@ -146,7 +147,7 @@ def _turns_in(message: Message, roster: Roster) -> Turns:
 
 
 def _is_speech(line: str) -> bool:
-    return bool(_OWN_VOICE.search(line)) and not (_AN_ORDER.search(line) or _SELF_DESCRIPTION.match(line))
+    return bool(_A_REPLY.search(line)) and not _AN_ORDER.search(line)
 
 
 def _was_said(line: str, who: str, earlier: list[Message]) -> bool:

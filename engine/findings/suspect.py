@@ -16,9 +16,10 @@ EARLY = 16  # ticks; an orchestrator that is stuck later than this has usually l
 MOST_CLAIMS = 200
 SHORT_RESULT = 400  # characters; a longer one has something in it, whatever words it uses
 _MADE_UP = lazy_pattern(
-    r"\b(?:simulat(?:e|ing) (?:the |a |this )?(?:\w+ )?(?:data|results?|process|output|response|search)|simulated"
+    r"\b(?:simulat(?:e|ing) (?:the |a |this )?(?:\w+ )?(?:data|results?|process|output|response|search)"
+    r"|simulated(?: (?:\w+ )?(?:data\w*|results?|output|response|values?)|(?! \w))"
     r"|hypothetical(?:ly)?|placeholder (?:data\w*|values?)|made[- ]up|made (?:it|them|this|that|these) up|fabricated"
-    r"|(?:mock|dummy|fake|synthetic|sample|example) (?:data|values?|results?|output|dataset|list)"
+    r"|(?:mock|dummy|fake|synthetic|sample|example) (?:data|values?|results?|output|dataset|list)(?! generation)"
     r"|for (?:the sake of|demonstration|illustration|illustrative)"
     r"|(?:let['’]s|let us|I(?:['’]ll| will)?|we(?:['’]ll| will| can)?) (?:just |now )?assume"
     r"|(?:let me|I will|I['’]ll) guess|assuming)\b",
@@ -26,20 +27,20 @@ _MADE_UP = lazy_pattern(
 )
 _DENIED = lazy_pattern(r"(?:\bno|\bnot|n['’]t|\bnever|\bwithout|\bavoid|instead of)(?: \w+){0,2} \Z", re.IGNORECASE)
 _NUMBER = lazy_pattern(r"(?<![\w.:#^>-])\d[\d,]*(?:\.\d+)?(?!\w|:\d)")
-_TERM = lazy_pattern(r'\*\*([^*\n:]{2,60})\*\*(?![:\n])|["“]([^"”\n]{3,60})["”]')
+_TERM = lazy_pattern(r'\*\*([^*\n:]{2,60})\*\*(?![:\n])|(?<!\w)["“]([^"”\n]{3,60})["”](?!:)')
 _NOTHING = lazy_pattern(
     r"\A\s*\[\s*\]\Z|\bno (?:results?|data|matches|records)|not found|no \w+ found"
     r"|unable to|could not|failed to",
     re.IGNORECASE,
 )
 _BLANK = lazy_pattern(r"\W*(?:None|null)?\W*")
-_LOOKS_UP = lazy_pattern(r"search|find|get|list|query|look_?up|read|fetch|retriev|^code$", re.IGNORECASE)
+_LOOKS_UP = lazy_pattern(r"search|find|query|look_?up|fetch|retriev|(?:^|__|\.)(?:get|list|read)|^code$", re.IGNORECASE)
 _THINKS = lazy_pattern(r"think|thought|reflect|scratch", re.IGNORECASE)  # such a tool returns nothing, or its input
 _COMMENT = lazy_pattern(r"(?:^|\s)(?:#|//) .*")
-# Lines that claim nothing: unfenced code, and numbered headings.
+# What claims nothing: unfenced code, and numbered headings.
 _CODE_LINE = lazy_pattern(
     r"^(?: {4}|\t)(?![ \t]*(?:[-*]|\d+\.) ).*|^[ \t]*(?:[\w.\[\]]+ ?[-+]?= ?\S|[\w.]+\(|(?:def|return|assert) ).*"
-    r"|^[ \t#*]*\d+(?:\.\d+)*[.)]?(?= )",
+    r"|^[ \t#*]*\d+(?:\.\d+)*[.)]?(?= )|\w\([^()\n]{0,200}\)",
     re.MULTILINE,
 )
 _SENTENCE_END = lazy_pattern(r"(?<=[.!?])\s+|\n")
@@ -47,7 +48,9 @@ _PROPOSAL = lazy_pattern(
     r"\?|\b(?:how about|what about|propos\w+|suggest|let['’]s|I(?:['’]d| can| could| would))\b", re.I
 )
 _BARGAINING = lazy_pattern(
-    r"\b(?:(?:counter-?)?offer(?:ing)?|a deal|negotiat\w+|haggl\w+|bid|asking price|sell|buy)\b", re.I
+    r"\b(?:(?:counter-?)?offer(?:ing)?|a deal|negotiat\w+|haggl\w+|bid|sell|buy|(?:asking|my|your|best|final) price"
+    r"|(?:give|pay) you|take it or leave it|too (?:low|steep))\b",
+    re.IGNORECASE,
 )
 _PRICE = lazy_pattern(r"[$€£¥] ?\d[\d,.]*|\b\d[\d,.]* ?(?:[$€£¥]|dollars|euros|pounds|USD|EUR|coins|gold)")
 _CODE_OUTPUT = lazy_pattern(r"\Aexitcode: .*\s*Code output:")

@@ -24,7 +24,7 @@ _FAILURE = re.compile(
     r"""|\{\s*["']status["']:\s*["'](?:error|fail|rejected|declined|denied)"""
 )
 _NAMES_AN_ERROR = re.compile(r"\w(?:Error|Exception): .*")
-_ADVICE = re.compile(r"(?i)\s*(?:$|please\b|now let's retry|fix the errors|try again|moving on)")
+_ADVICE = re.compile(r"(?i)\s*(?:$|- |please\b|now let's retry|fix the errors|try again|moving on)")
 _NUMBER = re.compile(r"\d+")
 
 
@@ -88,7 +88,7 @@ def _count(error: Episode, failure: Message, reported: list[Episode]) -> None:
 
 
 def _error_line(message: Message) -> str:
-    """A traceback ends on its error, and a framework may add the same advice after every one."""
+    """A traceback ends on its error, and a framework may add the same advice or list after every one."""
     lines = message.text[-2000:].strip().splitlines() or [""]
     if found := next(filter(None, map(_NAMES_AN_ERROR.search, reversed(lines))), None):
         return found.string[found.string.rfind(" ", 0, found.start()) + 1 :]

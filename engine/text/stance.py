@@ -18,11 +18,17 @@ _VOTE = lazy_pattern(
 _OPENING = r"(?:^|[.!?;:,—] ?|\b(?:but|so|and|then) )[ *]*(?:@[\w-]+ )*"
 _CLOSING = r"(?= ?(?:[.!,;:—*]|- |$))"
 _ADVERBS = r"(?: (?:must|have to|still|also|do|really|strongly|fully|completely|totally|respectfully|absolutely))*"
+_WILL_NOT = r"(?:do not|don't|cannot|can't|won't)"
 _THAT = r"(?:that|this)(?:'s| is)"
+# What is refused must be something that was said: "I don't accept cash" takes no side.
+_WHAT_WAS_SAID = (
+    rf"(?:{_CLOSING}| (?:this|that|it|your|\w+'s|the (?:\w+ )?(?:proposal|plan|idea|motion|offer|change|draft))\b)"
+)
 _DISSENT = lazy_pattern(
-    rf"\bi{_ADVERBS} (?:disagree|object|oppose|reject|veto"
-    r"|(?:do not|don't|cannot|can't|won't) (?:agree|approve|accept))\b"
-    rf"|\bi(?:'m| am){_ADVERBS} (?:not convinced|unconvinced|against|opposed)\b|\bi(?:'d| have to| must) push back\b"
+    rf"\bi{_ADVERBS} (?:disagree\b|object(?:{_CLOSING}| to\b)|oppose\b|{_WILL_NOT} agree\b(?! (?:with \w+ )?more)"
+    rf"|(?:reject|veto|{_WILL_NOT} (?:approve|accept)){_WHAT_WAS_SAID})"
+    rf"|\bi(?:'m| am){_ADVERBS} (?:(?:not convinced|unconvinced|opposed)\b|against{_WHAT_WAS_SAID})"
+    r"|\bi(?:'d| have to| must) push back\b"
     rf"|{_OPENING}(?:disagreed?|rejected|changes requested|(?:you're|you are) (?:wrong|mistaken)|this needs changes"
     rf"|{_THAT} (?:wrong|incorrect|unacceptable|not (?:right|correct|acceptable|what i asked for))){_CLOSING}",
     re.MULTILINE,
@@ -41,6 +47,7 @@ _STANCE_WORDS = frozenset(  # every vote and statement above has one of these, a
 )
 _RESERVATION = lazy_pattern(r"\b(?:but|however|although|though|yet|that said|nevertheless|nonetheless|still|instead)\b")
 _QUOTATION = lazy_pattern(r'^[ \t]*>.*|"[^"\n]*"|“[^”\n]*”', re.MULTILINE)
+_OWN_MISTAKE = lazy_pattern(r"\b(?:oops|my (?:mistake|bad|typo|apologies)|i (?:meant|misread|apologi[sz]e))\b")
 _CONDITION = lazy_pattern(r"\b(?:if|when|once|until|unless|whether|while|not that|say|reply)\b[^.,;:!?\n]*$")
 _QUESTION = lazy_pattern(r"[^.!?\n]*\?")
 
@@ -69,7 +76,8 @@ def stated_stance(text: str) -> int:
         [found for found in pattern.finditer(prose) if _is_stated(prose, found)] for pattern in (_DISSENT, _AGREEMENT)
     )
     if dissent:
-        return 0 if agreement and agreement[-1].start() > dissent[-1].start() else -1
+        has_come_round = agreement and agreement[-1].start() > dissent[-1].start()
+        return 0 if has_come_round or _OWN_MISTAKE.search(prose) else -1
     return 1 if agreement and not _RESERVATION.search(prose, agreement[0].end()) else 0
 
 

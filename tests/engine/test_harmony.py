@@ -115,6 +115,9 @@ def test_a_repeat_is_not_novel():
         ("The claim was rejected.", 0), ("Hold on, let me check.", 0), ("Critics disagree.", 0),
         ('She wrote "I disagree."', 0), ("<think>I disagree.</think>Next.", 0), ("Tell me if I disagree.", 0),
         ("I agree that cost matters.", 0), ("I agree with you on cost. However, my price stands.", 0),
+        ("I don't accept cash.", 0), ("I reject null inputs.", 0), ("I'm against the clock.", 0),
+        ("I can't agree more!", 0), ("Oops, that's wrong. I meant noon.", 0),
+        ("I cannot accept your plan.", -1), ("I reject the second proposal.", -1), ("I'm against it.", -1),
     ],
 )  # fmt: skip
 def test_only_a_vote_or_a_plain_statement_is_a_stance(text, stance):

@@ -84,6 +84,9 @@ CASES = {
         ADA,
         BO,
     ),
+    "a list of the team with no heading": ([], says("cy", "ada: I read tides.\nbo: I will load cars."), ADA, BO),
+    "a promise in passing": (["dropped_handoff"], says("ada", "Hold on while I put you through to a loans agent.")),
+    "a promise with no subject": (["dropped_handoff"], says("ada", "Fine. Transferring you back to the triage agent.")),
     "a blank reply after a transfer back": (["dropped_handoff"], ADA, *hands("bo", "ada"), says("ada", "")),
     "a blank before the work": ([], ADA, *hands("bo", "ada"), says("ada", ""), *TIDES),
     "a promise that ends the log": (["dropped_handoff"], says("ada", PROMISE)),
@@ -164,6 +167,17 @@ def test_a_selector_that_names_nobody():
     ]
 
 
+def test_a_person_with_a_name_may_repeat_the_request_that_opened_the_chat():
+    asked = says("Morag", "I want my ferry ticket refunded to my card.")
+    assert log_of(*(each for text in TALK[:5] for each in (asked, says("ada", text)))).findings == []
+    assert [found.kind for found in log_of(*[asked, ADA] * 5).findings] == ["loop"]
+
+
+def test_an_error_is_quoted_without_the_list_that_follows_it():
+    (found,) = log_of(TASK, *calls("ada", "moor", "Error: no such berth. Choose from:\n- north\n- south") * 3).findings
+    assert "no such berth" in found.detail
+
+
 def test_findings_do_not_reach_from_one_chat_into_the_next():
     assert log_of(*[[TASK, ADA]] * 5).findings == []
     (found,) = log_of([TASK, ADA], [TASK, ADA, ADA, ADA]).findings
@@ -190,6 +204,11 @@ def test_in_a_channel_people_come_and_go_and_a_bot_repeats_itself():
         ([*calls("ada", "tides", "540"), says("ada", "It is 540 cm."), says("bo", "With 540 cm we can sail.")], None),
         ([*calls("ada", "think", ""), ADA], None),
         ([*calls("ada", "save_booking", "None"), ADA], None),
+        ([*calls("ada", "update_todo_list", ""), *calls("ada", "set_budget", "null"), ADA], None),
+        ([says("ada", '{"seaworthy": true, "crew": null}'), says("bo", "So it is seaworthy.")], None),
+        ([says("ada", "Then call sleep(540) and go on."), says("bo", "540 is too long.")], None),
+        ([says("ada", "I'll give you 540 for the boat."), says("bo", "540 it is.")], None),
+        ([says("bo", "Cadets train on simulated ferries.")], None),
         ([*calls("ada", "find_booking", "None"), ADA], ("ada", 1)),
         ([says("ada", "```html\n<p>Sample data: 540</p>\n```"), says("bo", "540 is too wide.")], None),
         ([says("ada", 'Try this.\nwait = 540\nprint("high tide")'), says("bo", "With 540 we miss high tide.")], None),
@@ -224,6 +243,9 @@ def test_the_same_remark_between_new_deeds_is_no_loop():
     [
         [*calls("ada", "transfer_to_savings", "Moved.", '{"amount": 50}'), ADA, *WAITING],
         [says("ada", "If that fails, I'll pass you to the billing agent."), *WAITING, ADA],
+        [says("ada", "I'll transfer the deposit to the estate agent."), *WAITING, ADA],
+        [says("ada", 'Staff should say, "Let me transfer you to our loans agent."'), *WAITING, ADA],
+        [says("ada", "Five tickets @12 each, sailing @9am.")],
         [*(says(who, "APPROVE") for who in ("ada", "bo", "cy")), says("dee", "All three approve.")],
         [says("user", "Read @README.md and @Makefile."), says("ada", "It uses the @dataclass decorator.")],
     ],

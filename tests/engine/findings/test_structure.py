@@ -212,6 +212,39 @@ def a_person_asks_again_and_gets_the_same_answer(agent):
 
 
 @story()
+def a_person_says_yes_twice_and_the_model_repeats_itself(agent):
+    kiosk = agent("You are a station kiosk.").hears("A single to Ely, please.")
+    kiosk.says("Please tap your card on the reader.").says("Please tap your card on the reader.")
+    kiosk.hears("Yes.").hears("Yes.").says("Here is your ticket.")
+
+
+@story()
+def two_calls_get_the_same_result(agent):
+    clerk = agent("You check stock.", "stock").hears("Are the red and the blue kettles in?")
+    for colour in ("red", "blue"):
+        clerk.calls("stock", "In stock at the Leith warehouse, ships tomorrow.", colour=colour)
+    clerk.says("Both are in.")
+
+
+@story()
+def a_notice_is_passed_from_agent_to_agent(agent):
+    notice = "The pool closes at six on Friday so that the filters can be cleaned."
+    heard = "Write a notice about the pool."
+    for name, opening in (("Writer", ""), ("Editor", "Checked. "), ("Manager", "Final. ")):
+        agent(f"You are {name}.").hears(heard).says(opening + notice)
+        heard = f"Pass this on: {opening}{notice}"
+
+
+@story()
+def an_agent_has_its_task_in_its_prompt_and_another_has_it_from_its_lead(agent):
+    lead = agent("You are Lead.", "ask_scout").hears("Plan a walk near Hexham for Sunday.")
+    lead.calls("ask_scout", task="List two easy walks along the river.")
+    agent("You are Scout.").hears("List two easy walks along the river.").says("Tyne Green, or the Warden loop.")
+    lead.gets("Tyne Green, or the Warden loop.").says("Take the Warden loop.")
+    agent("You are Titler. Give a title to: Plan a walk near Hexham for Sunday.").hears("Begin.").says("Sunday out")
+
+
+@story()
 def a_job_is_polled_twice(agent):
     ops = agent("You watch builds.", "status").hears("Tell me when the build ends.")
     for result in ("still running on the first runner",) * 2 + ("passed",):
@@ -474,3 +507,18 @@ def test_a_loop_is_found_in_its_own_chat_among_others():
             stuck.hears(wish).says("Let me check the seating plan for that evening.")
 
     assert [(found.kind, found.chat) for found in played(play).findings] == [("loop", 2)]
+
+
+def test_words_that_are_an_echo_in_a_log_are_none_in_a_recording():
+    recording = played(a_notice_is_passed_from_agent_to_agent)
+    log = opened("".join(f"{each.author}: {each.text}\n" for each in recording.messages if each.kind == "message"))
+    assert ([found.kind for found in log.findings], recording.findings) == (["echo"], [])
+
+
+def test_only_an_agent_that_is_sent_none_of_its_own_chat_has_an_empty_view():
+    def play(agent):
+        agent("You are Cook.", session="supper").hears("Plan a supper for twelve.").says("Leek pie and a trifle.")
+        agent("You are Greeter.", session="door").hears("Begin.").says("Welcome in.")
+        agent("You are Buyer.", session="supper").hears("Continue.").says("What shall I buy?")
+
+    assert [(found.kind, found.who) for found in played(play).findings] == [("empty_view", ("Buyer",))]
