@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from secrets import compare_digest, token_hex
 from typing import Any, NamedTuple
 
-from aiohttp import web
+import msgspec
 
 from jamroom.engine.llm.api import Api
 from jamroom.engine.llm.content import fields_of, name_of
@@ -19,10 +19,10 @@ from jamroom.rooms.recording.masking import MaskingHook
 from jamroom.rooms.recording.other_requests import OtherRequests, is_replayable
 from jamroom.rooms.recording.parsing import RequestParser
 from jamroom.rooms.recording.relay import Refuse, Relay, answer_with
-from jamroom.rooms.recording.upstream import LONGEST_HEADER, LOOPBACK, Upstream
+from jamroom.rooms.recording.server import HttpCall, HttpServer
+from jamroom.rooms.recording.upstream import LOOPBACK, Upstream
 
 AGENT_HEADER, SESSION_HEADER = "X-Jamroom-Agent", "X-Jamroom-Session"
-READ_AHEAD = 1024 * 1024  # so that reading does not pause several times in each long history
 
 
 class Address(NamedTuple):
@@ -51,49 +51,43 @@ class Proxy:
         self._pipeline, self._masking = pipeline, masking
         self._upstreams = {each.variable.lower(): each for each in upstreams}
         self._port, self._secret = address or Address(0, token_hex(16))
+        self._server = HttpServer(self._serve)
         self._parsers = {name: RequestParser(api.history) for name, api in APIS.items()}
         self._queued: dict[str, tuple[Flow, float]] = {}  # calls whose reply is fetched later, and when each began
         self._answered: dict[str, CallOutcome] = {}  # replies that the server never gave, and so cannot be fetched
 
     async def start(self) -> str:
         """Returns the URL under which each upstream has its path."""
-        server = web.Server(
-            self._serve, handler_cancellation=True, auto_decompress=False, access_log=None,
-            max_field_size=LONGEST_HEADER, read_bufsize=READ_AHEAD,
-        )  # fmt: skip
-        self._runner = web.ServerRunner(server, shutdown_timeout=0.05)
-        await self._runner.setup()
-        await web.TCPSite(self._runner, LOOPBACK, self._port, backlog=1024).start()
-        return Address(self._runner.addresses[0][1], self._secret).url
+        return Address(await self._server.start(LOOPBACK, self._port), self._secret).url
 
     async def close(self) -> None:
-        await self._runner.cleanup()
+        await self._server.close()
         for upstream in self._upstreams.values():
             await upstream.close()
 
-    async def _serve(self, request: web.BaseRequest) -> web.StreamResponse:
-        is_local = request.host.rpartition(":")[0] in (LOOPBACK, "localhost")
+    async def _serve(self, request: HttpCall) -> None:
+        is_local = request.headers.get("Host", "").rpartition(":")[0] in (LOOPBACK, "localhost")
         if "Origin" in request.headers or "Sec-Fetch-Site" in request.headers or not is_local:
-            return _refusal(403, "jamroom takes no requests from web pages.")
-        secret, name, *rest = [*request.rel_url.raw_path.split("/")[1:], "", ""]
+            return _reject(request, 403, "jamroom takes no requests from web pages.")
+        secret, name, *rest = [*request.url.raw_path.split("/")[1:], "", ""]
         if not compare_digest(secret.encode(errors="replace"), self._secret.encode()) or name not in self._upstreams:
-            return _refusal(404, "this is not the URL that jamroom gave out.")
+            return _reject(request, 404, "this is not the URL that jamroom gave out.")
         upstream = self._upstreams[name]
         path = "".join(f"/{part}" for part in rest[:-2]).removeprefix(upstream.provider.base_path)
-        self._masking.learn_from(request.headers, request.query)
+        self._masking.learn_from(request.headers, request.url.query)
         try:
             return await self._route(Relay(request, upstream, path, self._refuse))
         except CallRefused as refused:
-            return _refusal(400, f"jamroom: {refused}")
+            return _reject(request, 400, f"jamroom: {refused}")
 
-    async def _route(self, relay: Relay) -> web.StreamResponse:
+    async def _route(self, relay: Relay) -> None:
         request, path = relay.request, relay.path
         if request.method == "POST" and (api := next((each for each in APIS.values() if each.serves(path)), None)):
             return await self._call(relay, api)
         self.other_request = self._masking.text(f"{request.method} {path}")
         if request.headers.get("Upgrade", "").lower() == "websocket":
             self._pipeline.on_unread(f"it is a WebSocket, at {path}")
-            return await relay.join_websockets()
+            return await relay.tunnel()
         if is_replayable(f"{request.method} {path}"):
             return await self._other(relay, f"{request.method} {path}")
         for api in APIS.values():
@@ -105,7 +99,7 @@ class Proxy:
                 return await self._fetch(relay, api, id)
         return await _pass_unread(relay, b"")
 
-    async def _call(self, relay: Relay, api: Api) -> web.StreamResponse:
+    async def _call(self, relay: Relay, api: Api) -> None:
         request, pipeline = relay.request, self._pipeline
         raw, body, unread = await _read(request, self._parsers[api.name].parse)
         if unread:
@@ -132,7 +126,7 @@ class Proxy:
         else:
             self._pipeline.end(flow, outcome)
 
-    async def _fetch(self, relay: Relay, api: Api, id: str) -> web.StreamResponse:
+    async def _fetch(self, relay: Relay, api: Api, id: str) -> None:
         """A queued call ends when the program fetches its finished reply."""
 
         def fetched(outcome: CallOutcome) -> None:
@@ -144,15 +138,15 @@ class Proxy:
         relay.read_answer(api, fetched)
         return await _pass_unread(relay, b"")
 
-    async def _other(self, relay: Relay, name: str) -> web.StreamResponse:
+    async def _other(self, relay: Relay, name: str) -> None:
         raw, body, unread = await _read(relay.request)
         if not (raw and unread):
             if (reply := self.others.reply_to(name, body)) is not None and self._refuse:
-                return web.json_response(text=reply)
+                return relay.request.answer(200, reply.encode())
             relay.read_answer(None, lambda outcome: self.others.keep(name, body, outcome))
         return await _pass_unread(relay, raw)
 
-    async def _store(self, relay: Relay, api: Api) -> web.StreamResponse:
+    async def _store(self, relay: Relay, api: Api) -> None:
         """Messages that the program puts in a conversation on the server are part of its later calls."""
         raw, body, _ = await _read(relay.request)
 
@@ -164,10 +158,10 @@ class Proxy:
         return await _pass_unread(relay, raw)
 
 
-async def _read(request: web.BaseRequest, parse: Callable[[bytes], Any] = parse_json) -> tuple[bytes, Any, str]:
+async def _read(request: HttpCall, parse: Callable[[bytes], Any] = parse_json) -> tuple[bytes, Any, str]:
     """The bytes that were read, their JSON object, and the reason if there is none."""
     chunks, size, reader = [], 0, BodyReader(request.headers.get("Content-Encoding", ""))
-    while not reader.unread and size <= MOST_BYTES and (chunk := await request.content.readany()):
+    while not reader.unread and size <= MOST_BYTES and (chunk := await request.read()):
         chunks.append(chunk)
         size += len(chunk)
         reader.feed(chunk)
@@ -175,14 +169,14 @@ async def _read(request: web.BaseRequest, parse: Callable[[bytes], Any] = parse_
     return b"".join(chunks), body, "" if type(body) is dict else reader.unread or "it is not a JSON object"
 
 
-async def _pass_unread(relay: Relay, already_read: bytes) -> web.StreamResponse:
+async def _pass_unread(relay: Relay, already_read: bytes) -> None:
     async def body() -> AsyncIterator[bytes]:
         yield already_read
-        async for chunk in relay.request.content.iter_any():
+        while chunk := await relay.request.read():
             yield chunk
 
-    return await relay.send(body() if relay.request.body_exists else None)
+    await relay.send(body() if relay.request.has_body else None)
 
 
-def _refusal(status: int, message: str) -> web.Response:
-    return web.json_response({"type": "error", "error": {"type": "jamroom", "message": message}}, status=status)
+def _reject(request: HttpCall, status: int, message: str) -> None:
+    request.answer(status, msgspec.json.encode({"type": "error", "error": {"type": "jamroom", "message": message}}))

@@ -4,9 +4,9 @@ import asyncio
 import os
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
+from typing import TYPE_CHECKING
 
 import msgspec
-from aiohttp import ClientResponse, ClientWebSocketResponse, WSMsgType, WSServerHandshakeError, web
 from multidict import CIMultiDict
 from yarl import URL
 
@@ -16,10 +16,15 @@ from jamroom.engine.llm.stream import STREAM_CUT
 from jamroom.engine.provenance.transcriber import CallOutcome
 from jamroom.engine.text.wording import excerpt
 from jamroom.rooms.io.bodies import ENCODINGS, BodyReader
+from jamroom.rooms.recording.server import HttpCall
 from jamroom.rooms.recording.upstream import Upstream
+
+if TYPE_CHECKING:
+    from aiohttp import ClientResponse
 
 EVENT_STREAM = "text/event-stream"
 UPLOAD_URL = "X-Goog-Upload-URL"  # Google's client sends a file to this path, but on the host of its base URL
+_UPGRADE = {"Connection": "Upgrade", "Upgrade": "websocket"}
 _HUNG_UP = "the program hung up before the answer was whole"
 _NOT_PASSED_ON = (
     "connection", "keep-alive", "proxy-authorization", "proxy-connection", "te", "trailer", "transfer-encoding",
@@ -27,21 +32,20 @@ _NOT_PASSED_ON = (
 )  # fmt: skip
 
 Refuse = Callable[[str], Exception]  # given a request's method and path, it makes the error
-Socket = web.WebSocketResponse | ClientWebSocketResponse
 
 
 def _passed_on(headers: Mapping[str, str]) -> CIMultiDict[str]:
     return CIMultiDict(
         (name, value)
         for name, value in headers.items()
-        if name.lower() not in _NOT_PASSED_ON and not name.lower().startswith(("x-jamroom-", "sec-websocket-"))
+        if name.lower() not in _NOT_PASSED_ON and not name.lower().startswith("x-jamroom-")
     )
 
 
 class Relay:
     """One request's trip to the server. `path` is what follows the base URL. With `refuse`, nothing is sent."""
 
-    def __init__(self, request: web.BaseRequest, upstream: Upstream, path: str, refuse: Refuse | None) -> None:
+    def __init__(self, request: HttpCall, upstream: Upstream, path: str, refuse: Refuse | None) -> None:
         self.request, self.path, self._upstream, self._refuse = request, path, upstream, refuse
         self._headers = _passed_on(request.headers)
         self._api: Api | None = None
@@ -53,7 +57,7 @@ class Relay:
         """Nothing reaches the server without asking for this."""
         if self._refuse:
             raise self._refuse(f"{self.request.method} {self.path}")
-        return self._upstream.url(self.path, self.request.rel_url.raw_query_string, "Authorization" in self._headers)
+        return self._upstream.url(self.path, self.request.url.raw_query_string, "Authorization" in self._headers)
 
     def read_answer(self, api: Api | None, done: Callable[[CallOutcome], None]) -> None:
         """Have `done` called once with the outcome, before the client can know that the answer is whole."""
@@ -62,55 +66,55 @@ class Relay:
             readable = [each for each in accepted.split(",") if each.partition(";")[0].strip() in ENCODINGS]
             self._headers["Accept-Encoding"] = ",".join(readable).strip() or "identity"
 
-    async def send_instead(self, path: str, body: Fields) -> web.StreamResponse:
+    async def send_instead(self, path: str, body: Fields) -> None:
         self.path = path
         for name in ("Content-Length", "Content-Encoding"):
             self._headers.popall(name, None)
-        return await self.send(msgspec.json.encode(body))
+        await self.send(msgspec.json.encode(body))
 
-    async def send(self, body: bytes | AsyncIterator[bytes] | None) -> web.StreamResponse:
-        request, url, self._started = self.request, self._url(), time.monotonic()
+    async def send(self, body: bytes | AsyncIterator[bytes] | None) -> None:
+        """If the server fails, the answer is left unfinished, so the program fails as it would without the proxy."""
+        request, url, session = self.request, self._url(), self._upstream.session
+        self._started = time.monotonic()
         try:
-            async with self._upstream.session.request(
+            async with session.request(
                 request.method, url, headers=self._headers, data=body, allow_redirects=False
             ) as answer:
-                return await self._pass_back(answer)
+                await (self._join(answer) if answer.status == 101 else self._pass_back(answer))
         except asyncio.CancelledError:
             self._finish(_HUNG_UP)
             raise
         except Exception as error:  # a SOCKS proxy's errors have no base class in common with aiohttp's
-            if request.transport is None or request.transport.is_closing():
+            if request.is_abandoned:
                 self._finish(_HUNG_UP)
             elif self._status:
                 self._finish("the server broke off its answer")
             else:
                 self._finish(f"no answer from {self._upstream.base.origin()}: {_cause(error)}")
-            return _hang_up(request)
 
-    async def _pass_back(self, answer: ClientResponse) -> web.StreamResponse:
-        self._status, form = answer.status, self._api and self._api.stream_form(self.path, self.request.query, {})
+    async def _pass_back(self, answer: "ClientResponse") -> None:
+        self._status, form = answer.status, self._api and self._api.stream_form(self.path, self.request.url.query, {})
         is_stream = answer.content_type == EVENT_STREAM or (form == "array" and answer.status < 300)
         reader = self._reader = BodyReader(answer.headers.get("Content-Encoding", ""), self._api if is_stream else None)
-        response = web.StreamResponse(status=answer.status, reason=answer.reason, headers=_passed_on(answer.headers))
-        if upload := response.headers.get(UPLOAD_URL):
-            response.headers[UPLOAD_URL] = self._through_proxy(URL(upload, encoded=True))
+        headers = _passed_on(answer.headers)
+        if upload := headers.get(UPLOAD_URL):
+            headers[UPLOAD_URL] = self._through_proxy(URL(upload, encoded=True))
         if answer.content.at_eof():
             self._finish()
-        await response.prepare(self.request)
+        self.request.start(answer.status, headers.items(), answer.reason or "")
         async for chunk in answer.content.iter_any():
             if self._done:
                 reader.feed(chunk)
                 if (reader.stream and reader.stream.has_ended) or answer.content.at_eof():
                     self._finish()
-            await response.write(chunk)
+            await self.request.write(chunk)
         self._finish()
-        await response.write_eof()
-        return response
+        self.request.end()
 
     def _through_proxy(self, url: URL) -> str:
-        own = self.request.rel_url.raw_path.removesuffix(self.path)
+        own = self.request.url.raw_path.removesuffix(self.path)
         rest = url.raw_path_qs.removeprefix(self._upstream.base.raw_path.rstrip("/"))
-        return f"http://{self.request.host}{own}{rest}"
+        return f"http://{self.request.headers['Host']}{own}{rest}"
 
     def _finish(self, error: str = "") -> None:
         done, self._done, reader = self._done, None, self._reader
@@ -126,53 +130,51 @@ class Relay:
             error = error or reported or STREAM_CUT
         done(CallOutcome(response, self._status, error or reported, round((time.monotonic() - self._started) * 1000)))
 
-    async def join_websockets(self) -> web.StreamResponse:
-        """Pass messages both ways, unread, until either side closes."""
-        url = self._url()
-        offered = [each.strip() for each in self.request.headers.get("Sec-WebSocket-Protocol", "").split(",") if each]
-        try:
-            server = await self._upstream.session.ws_connect(
-                url, headers=self._headers, protocols=offered, max_msg_size=0
-            )
-        except WSServerHandshakeError as refusal:  # a client may then fall back to HTTP
-            return web.Response(status=refusal.status if refusal.status >= 300 else 502)
-        except Exception:
-            return _hang_up(self.request)
-        client = web.WebSocketResponse(protocols=[server.protocol] if server.protocol else [], max_msg_size=0)
-        async with server:
-            await client.prepare(self.request)
-            await asyncio.gather(_forward(client, server), _forward(server, client), return_exceptions=True)
-        return client
+    async def tunnel(self) -> None:
+        """Open a WebSocket, and pass its bytes both ways until either side closes."""
+        self._headers.update(_UPGRADE)
+        await self.send(None)
+
+    async def _join(self, answer: "ClientResponse") -> None:
+        server = answer.connection
+        assert server and server.transport and server.protocol is not None
+        headers = [*_passed_on(answer.headers).items(), *_UPGRADE.items()]
+        pipe = _Pipe(await self.request.switch_protocols(headers, server.transport))
+        server.protocol.set_parser(pipe, None)
+        await pipe.closed.wait()
 
 
-async def _forward(source: Socket, target: Socket) -> None:
-    while (message := await source.receive()).type in (WSMsgType.TEXT, WSMsgType.BINARY):
-        await (target.send_str if message.type is WSMsgType.TEXT else target.send_bytes)(message.data)
-    if message.type is WSMsgType.CLOSE:
-        await target.close(code=message.data or 1000, message=(message.extra or "").encode())
-    else:
-        await target.close(code=1011)
+class _Pipe:
+    """Takes the place of aiohttp's parser, and passes on the bytes as they come."""
+
+    def __init__(self, target: asyncio.WriteTransport) -> None:
+        self._target, self.closed = target, asyncio.Event()
+
+    def feed_data(self, data: bytes) -> tuple[bool, bytes]:
+        self._target.write(data)
+        return False, b""
+
+    def feed_eof(self) -> None:
+        self.closed.set()
 
 
-async def answer_with(outcome: CallOutcome, api: Api, body: Fields, request: web.BaseRequest) -> web.StreamResponse:
+async def answer_with(outcome: CallOutcome, api: Api, body: Fields, request: HttpCall) -> None:
     """Answer as the server would have. A recorded failure fails again."""
     status, saved = outcome.status, outcome.response
     broken = status < 300 and bool(outcome.error) and not (type(saved) is dict and error_in(saved))
-    if 0 < status < 300 and (form := api.stream_form(request.path, request.query, body)):
+    if 0 < status < 300 and (form := api.stream_form(request.url.path, request.url.query, body)):
         events = [event for event in api.streamed(fields_of(saved), body) if not (broken and api.finishes(event))]
-        response = web.StreamResponse(status=status)
-        response.content_type = EVENT_STREAM if form == "events" else "application/json"
-        await response.prepare(request)
+        request.start(status, [("Content-Type", EVENT_STREAM if form == "events" else "application/json")])
         for data in map(_event_bytes, events) if form == "events" else [msgspec.json.encode(events)]:
-            await response.write(data)
-        return _hang_up(request) if broken and outcome.error != STREAM_CUT else response
-    if broken:
-        return _hang_up(request)
-    headers = {"Retry-After-Ms": "1"} if status >= 400 else {}
-    if type(saved) is str:
-        return web.Response(status=status, text=saved, headers=headers)
-    data = msgspec.json.encode(saved)
-    return web.Response(status=status, body=data, content_type="application/json", headers=headers)
+            await request.write(data)
+        if not broken or outcome.error == STREAM_CUT:
+            request.end()
+    elif not broken:
+        headers = [("Retry-After-Ms", "1")] if status >= 400 else []
+        if type(saved) is str:
+            request.answer(status, saved.encode(), "text/plain; charset=utf-8", headers)
+        else:
+            request.answer(status, msgspec.json.encode(saved), headers=headers)
 
 
 def _event_bytes(event: StreamEvent) -> bytes:
@@ -180,13 +182,6 @@ def _event_bytes(event: StreamEvent) -> bytes:
         return f"data: {event}\n\n".encode()
     name = f"event: {event['type']}\n" if "type" in event else ""
     return b"%sdata: %s\n\n" % (name.encode(), msgspec.json.encode(event))
-
-
-def _hang_up(request: web.BaseRequest) -> web.StreamResponse:
-    """The program then meets the failure that it would have met without the proxy."""
-    if request.transport:
-        request.transport.close()
-    return web.Response()
 
 
 def _cause(error: Exception) -> str:

@@ -4,14 +4,17 @@ import os
 import ssl
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 from urllib.request import getproxies, proxy_bypass
 
-from aiohttp import ClientSession, ClientTimeout, DummyCookieJar, TCPConnector
 from yarl import URL
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.llm.providers import PROVIDERS, Provider
 from jamroom.rooms.io.masking import names_a_key
+
+if TYPE_CHECKING:
+    from aiohttp import ClientSession
 
 LOOPBACK = "127.0.0.1"
 LONGEST_HEADER = 64 * 1024
@@ -38,8 +41,10 @@ class Upstream:
         return url if has_authorization else url.with_user(self.base.user).with_password(self.base.password)
 
     @cached_property
-    def session(self) -> ClientSession:
+    def session(self) -> "ClientSession":
         """It changes nothing in what passes through it. Use it on the proxy's thread."""
+        from aiohttp import ClientSession, ClientTimeout, DummyCookieJar, TCPConnector  # a replay never needs it
+
         uses_tls = self.base.scheme == "https" or self._proxy.lower().startswith("https")
         trusted = _trusted_certificates() if uses_tls else True  # they are slow to load
         options = {"limit": 0, "keepalive_timeout": IDLE_SECONDS, "ssl": trusted}

@@ -105,22 +105,37 @@ def serving(handler):
 def test_a_websocket_passes_both_ways(start):
     async def echo(request):
         await (server := web.WebSocketResponse(protocols=["realtime"])).prepare(request)
-        await server.send_str(f"{request.path_qs} {request.headers['Authorization']} {await server.receive_str()}")
+        await server.send_str(f"{request.path_qs} {request.headers['Authorization']}")
+        await server.send_str(await server.receive_str())
         await server.close(code=4000, message=b"bye")
         return server
 
     async def talk(url):
         options = {"protocols": ["other", "realtime"], "headers": {"Authorization": "Bearer x"}}
         async with aiohttp.ClientSession() as http, http.ws_connect(url, **options) as client:
-            await client.send_str("hello")
-            return client.protocol, await client.receive_str(), tuple(await client.receive())[1:]
+            greeting = await client.receive_str()
+            await client.send_str(long)
+            return client.protocol, greeting, await client.receive_str(), tuple(await client.receive())[1:]
 
+    long = "hello " * 500_000
     with serving(echo) as url:
         session = start(upstream=url)
         heard = asyncio.run(talk(f"{session.url}/realtime?model=m"))
         session.end()
-    assert heard == ("realtime", "/v1/realtime?model=m Bearer x hello", (4000, "bye"))
+    assert heard == ("realtime", "/v1/realtime?model=m Bearer x", long, (4000, "bye"))
     assert "WebSocket" in session.recording.recorder.unread[0]
+
+
+def test_a_websocket_that_the_server_refuses_gets_the_refusal(start):
+    async def refuse(request):
+        return web.Response(status=426)
+
+    async def connect(url):
+        async with aiohttp.ClientSession() as http:
+            await http.ws_connect(url)
+
+    with serving(refuse) as url, pytest.raises(aiohttp.WSServerHandshakeError, match="426"):
+        asyncio.run(connect(f"{start(upstream=url).url}/responses"))
 
 
 def test_a_background_call_ends_when_its_reply_is_fetched_and_replays(start):
