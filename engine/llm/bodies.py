@@ -1,9 +1,10 @@
 """The bodies and the spans of a log's calls, put together again from the pieces that they were saved as."""
 
 from collections.abc import Callable, Container, Sequence
+from zlib import crc32
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.events import CallBodies
+from jamroom.engine.core.events import CallBodies, Piece
 from jamroom.engine.core.lineage import SavedSpan
 from jamroom.engine.llm.packing import check_of, unpack
 
@@ -20,6 +21,7 @@ class Bodies:
         self._saved, self._text_of = saved, text_of
         self._cache: dict[int, Texts] = {}
         self._spans: dict[int, list[SavedSpan]] = {}
+        self._openings: dict[int, tuple[int, int]] = {}  # the length and CRC of what each request opens with
 
     def keep(self, number: int, texts: Texts) -> None:
         self._cache[number] = texts
@@ -32,7 +34,7 @@ class Bodies:
     def of(self, number: int) -> Texts:
         texts = "", ""
         for link in self._chain(number, self._cache):
-            texts = self._cache.get(link) or self._unpacked(self._saved[link], texts)
+            texts = self._cache.get(link) or self._unpacked(link, texts)
             self.keep(link, texts)
         return texts
 
@@ -62,10 +64,22 @@ class Bodies:
             chain.append(chain[-1] - self._saved[chain[-1]].back)
         return chain[::-1]
 
-    def _unpacked(self, saved: CallBodies, base: Texts) -> Texts:
+    def check(self, number: int, back: int, request: Sequence[Piece], texts: Texts) -> int:
+        """The same as `check_of`, but an opening that is copied from the earlier request is not read again."""
+        first = request[0] if request else ""
+        copied = first[1] if type(first) is tuple and len(first) == 2 and first[0] == 0 else 0
+        done, crc = self._openings.get(number - back, (0, 0)) if back else (0, 0)
+        if done > copied:
+            done = crc = 0
+        crc = crc32(texts[0][done:copied].encode(), crc)
+        self._openings[number] = copied, crc
+        return check_of(texts[0][copied:], texts[1], crc)
+
+    def _unpacked(self, number: int, base: Texts) -> Texts:
+        saved = self._saved[number]
         try:
             texts = unpack(saved.request, base[0], self._text_of), unpack(saved.response, base[1], self._text_of)
-            if check_of(*texts) == saved.check:
+            if self.check(number, saved.back, saved.request, texts) == saved.check:
                 return texts
         except IndexError:
             pass

@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 Fields = dict[str, Any]
 Role = Literal["system", "user", "assistant", "call", "result", "thought"]
 
@@ -50,7 +53,7 @@ _MADE = (
 )  # fmt: skip
 
 
-class Item(NamedTuple):
+class Item(Struct, frozen=True, gc=False, cache_hash=True):
     """One piece of a prompt or a reply. The text of a call is its arguments."""
 
     role: Role
@@ -166,7 +169,7 @@ def items_of(message: Fields) -> list[Item]:
     if listed := objects_in(message.get("tool_calls")) or objects_in([message.get("function_call")]):
         items = [*(item for item in items if item.role != "call"), *map(_call_item, listed)]
     thought = text_of(message.get("reasoning_content"))
-    return [item._replace(name=name) for item in ([Item("thought", thought)] if thought else []) + items]
+    return [replace(item, name=name) for item in ([Item("thought", thought)] if thought else []) + items]
 
 
 def items_in(content: Any, role: Role) -> Iterator[Item]:

@@ -8,6 +8,8 @@ from typing import Any
 from urllib.parse import quote
 from zlib import crc32
 
+from msgspec.structs import replace
+
 from jamroom.engine.llm.api import (
     Api,
     ModelReply,
@@ -192,12 +194,12 @@ def _with_call_ids(items: list[Item]) -> Iterator[Item]:
             waiting = [] if has_results else waiting
             id, has_results = _call_id(item), False
             waiting.append((item, id))
-            yield item._replace(id=id)
+            yield replace(item, id=id)
         elif item.role == "result":
             by_id = (each for each in waiting if item.id and each[0].id == item.id)
             call = next(by_id, None) or next((each for each in waiting if each[0].tool == item.tool), None)
             waiting, has_results = [each for each in waiting if each is not call], True
-            yield item._replace(id=call[1] if call else item.id or item.tool)
+            yield replace(item, id=call[1] if call else item.id or item.tool)
         else:
             yield item
 

@@ -13,6 +13,7 @@ from jamroom.engine.core.events import Piece
 SHORT_PROBE, LONG_PROBE = 20, 160  # the lengths tried in the earlier body; a long one seldom matches in a wrong place
 SHORTEST_COPY = 8
 FIRST_STRIDE = 4
+LONGEST_STEP = 16_384  # characters compared at once; more would not stay in the processor's cache
 REACH = 8000  # characters; what follows a new message is looked for only about as far from the earlier body's end
 CONTEXT = 32  # characters of its line that are saved on each side of a change, to keep a phrase whole too
 
@@ -27,9 +28,9 @@ def escaped(text: str) -> str:
     return msgspec.json.encode(text).decode()[1:-1]
 
 
-def check_of(text: str, more: str = "") -> int:
-    """Of the two texts joined."""
-    return crc32(more.encode(), crc32(text.encode())) % 65536
+def check_of(text: str, more: str = "", before: int = 0) -> int:
+    """Of the two texts joined. `before` is the CRC of any text that comes before them."""
+    return crc32(more.encode(), crc32(text.encode(), before)) % 65536
 
 
 def pack(text: str, base: str, sources: Sequence[Source]) -> tuple[Piece, ...]:
@@ -75,7 +76,7 @@ def shared_length(one: str, at: int, other: str, other_at: int = 0) -> int:
     while step:
         ahead = other[other_at + length : other_at + length + step]
         if len(ahead) == step and one.startswith(ahead, at + length):
-            length, step = length + step, step * 2
+            length, step = length + step, min(step * 2, LONGEST_STEP)
         else:
             step //= 2
     return length

@@ -1,8 +1,8 @@
 """A request to a model, as it is saved, and the APIs that it may be made to."""
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
-from itertools import repeat, takewhile
+from functools import cache, cached_property
+from itertools import takewhile
 from typing import Any
 
 import msgspec
@@ -76,7 +76,7 @@ class Request(Struct, frozen=True, omit_defaults=True, dict=True):
         for number in reversed(range(len(own))) if held else ():
             if held and (id := api.referenced_id(own[number])) and name_of(fields_of(held[-1]).get("id")) == id:
                 own[number] = held.pop()
-        return [*_places("earlier", len(held)), *_places(api.history, len(own))], held + own
+        return _places("earlier", len(held)) + _places(api.history, len(own)), held + own
 
     def as_read(self, response: Fields) -> "Request":
         """The request without what the response says that the server took out."""
@@ -104,8 +104,10 @@ class Request(Struct, frozen=True, omit_defaults=True, dict=True):
         return {key: value for key, value in self.body.items() if key not in listed}
 
 
-_place = lru_cache(maxsize=16_384)(Place)  # every request needs the same ones, and they are slow to make
+def _places(key: str, count: int) -> list[Place]:
+    return _first_places(key, 2 ** count.bit_length())[:count]
 
 
-def _places(key: str, count: int) -> Iterator[Place]:
-    return map(_place, repeat(key), range(count))
+@cache  # every request needs the same ones, and they are slow to make
+def _first_places(key: str, count: int) -> list[Place]:
+    return [Place(key, number) for number in range(count)]

@@ -155,6 +155,10 @@ class Log:
         return self._program_findings.caught_up(self.pages, self.loaded_pages)
 
     @property
+    def chats(self) -> int:
+        return max(self.head.chats, self.calls.chats) if self.header.has_requests else self.head.chats
+
+    @property
     def went_wrong(self) -> bool:
         """Whether the run is known to have gone wrong. Only then is its suspect shown without being asked for."""
         stop, question = self.head.stop, self.head.question_state
@@ -179,6 +183,10 @@ class Log:
 
     @property
     def summary(self) -> Summary:
+        return self.summarise(with_suspect=True)
+
+    def summarise(self, with_suspect: bool = False) -> Summary:
+        """The suspect takes long to find, and is seldom printed."""
         state, records = self.head, self.records
         if self._measured:  # the gauges count the last tick too, and the head must stay open for more of it
             state = state.copy()
@@ -204,8 +212,8 @@ class Log:
             usage=state.usage,
             silent=[who for who in state.roster.agents if who not in speakers],
             unsaid=state.protocol.unsaid(self.between(0, state.tick)),
-            chats=max(state.chats, self.calls.chats) if records.requests else state.chats,
-            suspect=self.suspect,
+            chats=self.chats,
+            suspect=self.suspect if with_suspect else None,
             score=state.score,
         )
 

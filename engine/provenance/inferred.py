@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from jamroom.engine.core.events import Kind, ToolUse
 from jamroom.engine.core.lineage import SavedSpan
@@ -30,6 +31,7 @@ class InferredTurn:
     session: str  # the program's own id for it, if it gave one
     items: "list[MatchedItem]"  # of its request; emptied once its thread has moved on, to save memory
     occurrences: "list[Occurrence]"  # in `items`
+    keys: list[int]  # the hash of each item
     thread: int = 0
     previous: "InferredTurn | None" = None  # the call whose history it carries on
     next: "InferredTurn | None" = None
@@ -43,8 +45,15 @@ class InferredTurn:
     dropped: Runs = ()
     summarised: Runs = ()
 
-    def set_items(self, items: "list[MatchedItem]") -> None:
-        self.items, self.occurrences = items, occurrences_in(items)
+    def set_items(self, items: "list[MatchedItem]", keys: list[int]) -> None:
+        self.items, self.occurrences, self.keys = items, occurrences_in(items), keys
+
+    def occurrences_of(self, items: "list[MatchedItem]") -> "list[Occurrence]":
+        """Those of a later request, which most often has only added to this one."""
+        had = self.items
+        return (
+            self.occurrences + occurrences_in(items[len(had) :]) if items[: len(had)] == had else occurrences_in(items)
+        )
 
     def growth(self) -> "tuple[InferredTurn | None, list[MatchedItem]]":
         """The previous call and the items since, if the request has only grown. Otherwise None and all the items."""
@@ -78,7 +87,7 @@ class InferredMessage:
         return None if isinstance(self.by, str) or (self.tool and self.tool.result) else self.by
 
 
-class Occurrence(NamedTuple):
+class Occurrence(Struct, frozen=True):
     """A message as one request holds it."""
 
     message: InferredMessage
@@ -89,10 +98,9 @@ class Occurrence(NamedTuple):
     at: tuple[int, int] | None = None  # the stretch of the item that it fills; None is all that no other fills
 
 
-class MatchedItem(NamedTuple):
+class MatchedItem(Struct, frozen=True):
     """An item of a request without its text, which would fill memory in a long run."""
 
-    key: int  # the item's hash
     occurrences: tuple[Occurrence, ...]
     spans: tuple[SavedSpan, ...]
 

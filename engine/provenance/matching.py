@@ -37,10 +37,10 @@ class MessageMatcher:
         if not (link and link.grown_from):
             return matching.run(items)
         place, item = link.new_from, items[link.new_from]
-        matched = matching.run([*items[:place], item._replace(text=item.text[link.grown_from :]), *items[place + 1 :]])
+        matched = matching.run([*items[:place], replace(item, text=item.text[link.grown_from :]), *items[place + 1 :]])
         old, added = link.previous.items[place], matched[place]
         spans = (*old.spans, replace(added.spans[0], joined=True), *added.spans[1:])
-        matched[place] = MatchedItem(hash(item), old.occurrences + added.occurrences, spans)
+        matched[place] = MatchedItem(old.occurrences + added.occurrences, spans)
         return matched
 
     def quoted_in(self, items: Sequence[Item]) -> list[MatchedItem]:
@@ -93,13 +93,13 @@ class _RequestMatch:
         if self._link is None:
             return done
         previous, keys = self._link.previous, list(map(hash, items[: self._link.new_from]))
-        had = [each.key for each in previous.items]
+        had = previous.keys
         if keys[: len(had)] == had and set(keys[len(had) :]).isdisjoint(had):  # the history has only grown
             self._taken = {each.message for each in previous.occurrences}
             return [*previous.items, *done[len(had) :]]
         earlier = defaultdict(list)
-        for each in previous.items:
-            earlier[each.key].append(each)
+        for key, each in zip(had, previous.items, strict=True):
+            earlier[key].append(each)
         for place in reversed(range(len(keys))):
             done[place] = same.pop() if (same := earlier.get(keys[place])) else None
         self._taken = {each.message for each in occurrences_in(filter(None, done))}
@@ -196,4 +196,4 @@ class _RequestMatch:
 
 
 def _matched(item: Item, occurrences: Sequence[Occurrence]) -> MatchedItem:
-    return MatchedItem(hash(item), tuple(occurrences), spans_of(item, occurrences))
+    return MatchedItem(tuple(occurrences), spans_of(item, occurrences))

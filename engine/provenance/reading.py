@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from jamroom.engine.llm.content import Item
 from jamroom.engine.llm.editing import WITHHELD
 from jamroom.engine.provenance.inferred import FRAMEWORK, USER, InferredMessage
@@ -57,7 +59,7 @@ class ItemReader:
             if item.lead and _BRACKETED.match(item.text, item.lead):  # a framework's preface to another's words
                 yield self._whole(item.text[: item.lead], FRAMEWORK)._replace(may_repeat=False, at=(0, item.lead))
                 yield from (
-                    shifted(m, item.lead) for m in self._speech(item._replace(text=item.text[item.lead :]), label)
+                    shifted(m, item.lead) for m in self._speech(replace(item, text=item.text[item.lead :]), label)
                 )
             else:
                 yield from self._speech(item, label)
@@ -93,7 +95,7 @@ class ItemReader:
                     messages.awaited.pop(each, None)
                 yield from (self._match(quote, words, [answer]) for quote, answer in answers.items())
                 if rest := _without_quotes(words.text, list(answers)):
-                    yield Match(IdenticalMessages([messages.add_result(item._replace(text=rest), call)]), alone=False)
+                    yield Match(IdenticalMessages([messages.add_result(replace(item, text=rest), call)]), alone=False)
                 return
         yield Match(IdenticalMessages([messages.add_result(item, call or next(iter(earlier), None))]), may_repeat=True)
 

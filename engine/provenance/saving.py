@@ -75,12 +75,14 @@ class CallSaver:
             name=given_name, model=request.model or _model_in(response), cached=usage.cached,
             cache_written=usage.cache_written, conversation=check_of(conversation) if conversation else 0,
         )  # fmt: skip
+        back = number - base if base >= 0 else 0
+        pieces = pack(texts[0], earlier[0], [_source(e.message) for e in occurrences if e.message.seq in unseen])
         saved = CallBodies(
             given=contents.given,
-            request=pack(texts[0], earlier[0], [_source(e.message) for e in occurrences if e.message.seq in unseen]),
+            request=pieces,
             response=pack(texts[1], earlier[1], list(map(_source, replies))),
-            check=check_of(*texts),
-            back=number - base if base >= 0 else 0,
+            check=self._bodies.check(number, back, pieces, texts),
+            back=back,
             said=len(replies),
             cut=contents.cut,
             lineage=_in_thread(lineage, turn, number) if turn else lineage,

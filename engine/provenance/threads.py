@@ -41,7 +41,7 @@ class ThreadFinder:
         if items and items[-1].role == "user":
             self._last_items.append((turn, len(items) - 1, len(items[-1].text), hash(items[-1].text)))
         if turn.replies and turn.previous and (older := turn.previous.previous) and not older.asks_for_summary:
-            older.set_items([])
+            older.set_items([], [])
 
     def link(self, items: Sequence[Item], signature: PromptSignature, session: str, id: str) -> Link | None:
         """`id` names the response or the conversation that the request says it continues."""
@@ -100,8 +100,8 @@ class ThreadFinder:
             is_named_alike = bool(signature.name.text) and turn.signature.name == signature.name
             is_its_own = (turn.signature == signature or is_named_alike) and _may_share(turn, session)
             is_alike = is_its_own and len(turn.items) == place + 1
-            before = zip(items[1:place], turn.items[1:], strict=False)
-            if is_waiting and is_alike and hash(text[:length]) == digest and all(hash(a) == b.key for a, b in before):
+            before = zip(items[1:place], turn.keys[1:], strict=False)
+            if is_waiting and is_alike and hash(text[:length]) == digest and all(hash(a) == b for a, b in before):
                 return Link(turn, place, grown_from=length)
         return None
 
@@ -131,7 +131,7 @@ class ThreadFinder:
                 own = [each for each in own if not each.tool and (signature.name.text or _has_prompt(each, signature))]
             if turns := {each.reply_of for each in own if each.reply_of}:
                 keys = set(map(hash, items)) if len(turns) > 1 and has_own_voice else set()
-                shared = {turn: sum(each.key in keys for each in turn.items) for turn in turns if keys}
+                shared = {turn: sum(key in keys for key in turn.keys) for turn in turns if keys}
                 best = max(turns, key=lambda turn: (shared.get(turn, 0), not turn.next, turn.number))
                 return Link(best, place, same_agent=has_own_voice)
         return None
@@ -149,7 +149,7 @@ class ThreadFinder:
         self, items: Sequence[Item], signature: PromptSignature, session: str, link: Link | None
     ) -> Link | None:
         """The request holds the reply of a call that was shown this agent's history, and is called a summary."""
-        had = {each.key for each in link.previous.items} if link else set()
+        had = set(link.previous.keys if link else ())
         for place, item in enumerate(items):
             if item.role not in ("system", "user", "assistant") or hash(item) in had:
                 continue
@@ -174,7 +174,7 @@ def _failed_attempt(turn: InferredTurn, items: Sequence[Item]) -> InferredTurn |
     """The last failed call after `turn` that ended as this request does. A program may shorten a history and retry."""
     failed = None
     while (later := turn.next) and later.number >= 0 and not later.replies:
-        if not (items and later.items and later.items[-1].key == hash(items[-1])):
+        if not (items and later.keys and later.keys[-1] == hash(items[-1])):
             break
         failed = turn = later
     return failed

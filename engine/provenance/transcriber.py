@@ -207,7 +207,9 @@ class CallTranscriber:
         items, signature = request.items, signature_of(request)
         if call.turn:  # the request was changed
             again = Link(call.turn, len(items))
-            call.turn.set_items(self._matcher.match_request(items, signature, call.session, again))
+            call.turn.set_items(
+                self._matcher.match_request(items, signature, call.session, again), list(map(hash, items))
+            )
             return
         continued = request.api.previous_id(request.body) or request.api.conversation_id(request.body)
         link = self._threads.link(items, signature, call.session, continued)
@@ -219,7 +221,8 @@ class CallTranscriber:
     def _identify(
         self, call: OpenCall, signature: PromptSignature, matched: list[MatchedItem], link: Link | None
     ) -> InferredTurn:
-        request, occurrences = call.request, occurrences_in(matched)
+        request = call.request
+        occurrences = link.previous.occurrences_of(matched) if link else occurrences_in(matched)
         of_thread = link.previous.agent if link and link.same_agent else None
         self._agents.note_tools(list(request.tools))
         why = self._reasons.reason(occurrences, request.tools, signature, bool(link and not link.handed_over))
@@ -230,8 +233,9 @@ class CallTranscriber:
         is_meant = why.reason != "handoff" or agent.name.key in why.name.key or why.name.key in agent.name.key
         call.why = why if is_meant or why.is_quoted else CallReason()
         return InferredTurn(
-            agent, signature, call.session, matched, occurrences, asks_for_summary=asks_for_summary(request.items)
-        )
+            agent, signature, call.session, matched, occurrences, list(map(hash, request.items)),
+            asks_for_summary=asks_for_summary(request.items),
+        )  # fmt: skip
 
     def _join_thread(self, call: OpenCall, turn: InferredTurn, link: Link | None) -> None:
         if link and (link.previous.agent is turn.agent or link.handed_over):

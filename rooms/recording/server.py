@@ -16,6 +16,8 @@ from yarl import URL
 LONGEST_HEAD = 256 * 1024
 READ_AHEAD = 1024 * 1024  # so that reading does not pause several times in each long history
 
+_REASONS = {each.value: each.phrase for each in HTTPStatus}
+
 Headers = Iterable[tuple[str, str]]
 
 
@@ -151,7 +153,7 @@ class _Connection(asyncio.Protocol):
 
 
 def _head(status: int, headers: Headers, reason: str = "") -> h11.Response:
-    reason = reason or next((each.phrase for each in HTTPStatus if each == status), "")
+    reason = reason or _REASONS.get(status, "")
     return h11.Response(status_code=status, headers=_encoded(headers), reason=reason.encode(errors="replace"))
 
 

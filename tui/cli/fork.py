@@ -11,15 +11,12 @@ from typer import Argument, Option
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.log.log import Log
-from jamroom.rooms.experiments.fork import Fork
 from jamroom.rooms.io.escaping import command_line
 from jamroom.rooms.io.files import STANDARD_INPUT
 from jamroom.rooms.io.outputs import refuse_to_overwrite
 from jamroom.rooms.roomfile.change import Change
 from jamroom.rooms.roomfile.loader import Options
-from jamroom.rooms.seats.seating import files_named, seats_for
 from jamroom.tui.cli import options as o
-from jamroom.tui.cli.headless import run_headless
 from jamroom.tui.cli.reading import read_transcript
 from jamroom.tui.cli.screen import show_room
 from jamroom.tui.cli.terminal import ask_to_allow, complain, get_consent, take_terminal
@@ -46,7 +43,7 @@ def fork(
     model: o.Model = None, base_url: o.BaseUrl = None, upstream: o.Upstream = None, trust: o.Trust = False,
     names: o.Names = None,
 ) -> None:  # fmt: skip
-    log = read_transcript(file, format, chat=chat, names=names)
+    log = read_transcript(file, format, chat=chat, names=names, measured=False)
     at, shown, hidden = _tick_named(last, log), tuple(deliver or ()), tuple(withhold or ())
     change = Change(tick=at, say=say, to=to, desk=desk.removeprefix("#"), edit=edit, deliver=shown, withhold=hidden)
     if log.records.requests:
@@ -58,10 +55,17 @@ def fork(
         of_programs = {"--upstream": upstream, f"`{command_line(command or [])}`": command or None}
         _refuse(of_programs, f"{file} is not a recording of a program")
         change = replace(change, options=o.room_options(seed, ticks, arm, settings, model, base_url))
-        _fork_room(Fork(parent=log, parent_name=file, **asdict(change)), save, force, trust, watch, json)
+        _fork_room(log, file, change, save, force, trust, watch, json)
 
 
-def _fork_room(plan: Fork, save: Path | None, force: bool, trust: bool, watch: bool, json: bool) -> None:
+def _fork_room(
+    log: Log, file: str, change: Change, save: Path | None, force: bool, trust: bool, watch: bool, json: bool
+) -> None:
+    from jamroom.rooms.experiments.fork import Fork  # each kind of fork imports only what it needs
+    from jamroom.rooms.seats.seating import files_named, seats_for
+    from jamroom.tui.cli.headless import run_headless
+
+    plan = Fork(parent=log, parent_name=file, **asdict(change))
     spec, header = plan.spec(), plan.parent.header
     refuse_to_overwrite(save, force, [plan.parent_name, *files_named(spec, header.folder)])
     if watch:
@@ -82,7 +86,7 @@ def _fork_program(
     log: Log, file: str, change: Change, command: list[str], upstream: str | None,
     save: Path | None, force: bool, trust: bool, watch: bool, json: bool,
 ) -> None:  # fmt: skip
-    from jamroom.rooms.recording.recording import fork_plan  # the proxy is slow to import
+    from jamroom.rooms.recording.recording import fork_plan
     from jamroom.tui.cli.headless_recording import record_headless
     from jamroom.tui.cli.record import watch_program
 

@@ -70,7 +70,7 @@ def _print_outcome(recording: Recording, json: bool) -> None:
     if recording.log.ticks and not json:
         with redirect_stdout(sys.stderr):
             print()
-            summary = recording.log.summary
+            summary = recording.log.summarise()
             print_rows({label: text for label, text in summary_rows(summary).items() if label != "harmony"})
             print_findings(recording.log, why_hints.source_of(recording.recorder.saver.path))
     elif recording.replay_failure:

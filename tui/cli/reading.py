@@ -66,10 +66,10 @@ def _show_prompt(log: Log, tick: int, json: bool) -> None:
 
 def read_transcript(
     file: str, format: str | None, folding: bool = True, chat: int | None = None, quiet: bool = False,
-    names: list[str] | None = None,
+    names: list[str] | None = None, measured: bool = True,
 ) -> Log:  # fmt: skip
     named = o.parse_names(names)
-    reader = TranscriptReader(file, format, folding=folding, chat=chat, names=named)
+    reader = TranscriptReader(file, format, folding=folding, chat=chat, names=named, measured=measured)
     with progress_bar("Reading") as report:
         while progress := reader.read_more():
             report(progress.done)

@@ -33,7 +33,7 @@ def print_program_report(log: Log, source: list[str]) -> None:
         summary = replace(summary, result={"given": given})
     usual = summary_rows(summary)
     print_rows({"room": usual["room"], **overview(log, rows), "stop": usual["stop"]})
-    print_findings(log, source, log.calls.chats)
+    print_findings(log, source)
     emit([line(), *totals_table(rows, "agent", width(), {}), line()])
     if log.calls.chats > 1 and summary.chats == 1:  # a file of separate runs gets a row for each anyway
         emit([*totals_table(rows, "chat", width(), chat_titles(log)), line()])

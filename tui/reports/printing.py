@@ -125,19 +125,18 @@ def print_rows(rows: Mapping[str, Text | str]) -> None:
 
 
 def print_summary(log: Log, source: list[str]) -> None:
-    print_rows(summary_rows(log.summary))
+    print_rows(summary_rows(log.summarise()))
     print_findings(log, source)
 
 
-def print_findings(log: Log, source: list[str], chats: int = 1) -> None:
-    """`source` names the log in a command. `chats` is how many a recorded program served."""
-    summary = log.summary
-    colours, chats = PRINTED, max(chats, summary.chats)
-    if (suspect := summary.suspect) and summary.went_wrong:
+def print_findings(log: Log, source: list[str]) -> None:
+    """`source` names the log in a command."""
+    colours, findings, chats = PRINTED, log.findings, log.chats
+    if log.went_wrong and (suspect := log.suspect):
         print_rows({"suspect": line((suspect.who, BOLD), f" at tick {suspect.tick:,}: {suspect.why}")})
     in_all = f" in all {chats:,} chats" if chats > 1 else ""
-    emit([line(("findings ", colours.dim), f"{len(summary.findings) or 'none'}{in_all}")])
-    for finding in summary.findings:
+    emit([line(("findings ", colours.dim), f"{len(findings) or 'none'}{in_all}")])
+    for finding in findings:
         first, last = finding.ticks
         ticks = f"tick {first}" if first == last else f"ticks {first}–{last}"
         ticks = f"chat {finding.chat:,} · {ticks}" if chats > 1 and finding.chat else ticks

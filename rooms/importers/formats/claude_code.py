@@ -113,9 +113,9 @@ class _Session:
             helper = self._by_call.get(item.id, "")
             answer = self._last_reply.get(helper)
             if answer and item.text.startswith(answer):
-                item = item._replace(text=f"({helper}'s answer){item.text[len(answer) :]}")
+                item = replace(item, text=f"({helper}'s answer){item.text[len(answer) :]}")
             failed = item.failed and not _NEVER_RAN.search(item.text, 0, 200)
-            yield from base.with_items([item._replace(failed=failed)])
+            yield from base.with_items([replace(item, failed=failed)])
         elif item.text.lstrip().startswith("<teammate-message"):
             for sender, text in _TEAMMATE.findall(item.text):
                 self._names[sender] |= 1

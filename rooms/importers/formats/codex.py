@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from jamroom.engine.llm.content import Fields, Item, fields_of, items_of, name_of, objects_in, text_of, tokens_in
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.importers.importer import Sample, json_importer
@@ -98,9 +100,9 @@ def _from_agent(base: Record, message: Fields) -> Record:
 def _with_exit_code(result: Item) -> Item:
     ran = fields_of(json_in(result.text))
     if "output" in ran and "metadata" in ran:
-        return result._replace(text=text_of(ran["output"]), failed=bool(fields_of(ran["metadata"]).get("exit_code")))
+        return replace(result, text=text_of(ran["output"]), failed=bool(fields_of(ran["metadata"]).get("exit_code")))
     code = _EXIT_CODE.search(result.text, 0, 300)
-    return result._replace(failed=bool(code and code[1] != "0"))
+    return replace(result, failed=bool(code and code[1] != "0"))
 
 
 IMPORTER = json_importer("codex", _matches, _read, mixed=True)

@@ -78,7 +78,7 @@ def _chat(sample: Fields) -> Iterator[Entry]:
 def _with_full_text(item: Item, agent: str, attachments: Fields) -> Item:
     """Long texts are kept apart, and a handoff puts the agent's name before its words."""
     text = attachments.get(item.text.removeprefix(_ATTACHMENT)) if item.text.startswith(_ATTACHMENT) else item.text
-    return item._replace(text=text_of(text or item.text).removeprefix(f"[{agent}] "))
+    return replace(item, text=text_of(text or item.text).removeprefix(f"[{agent}] "))
 
 
 def _read(sample: Sample) -> Iterator[Entry]:

@@ -4,6 +4,8 @@ import re
 from itertools import groupby
 from typing import Any
 
+from msgspec.structs import replace
+
 from jamroom.engine.llm.content import (
     Fields,
     Item,
@@ -176,7 +178,7 @@ def _items(message: Fields) -> list[Item]:
     for role, group in groupby(items_of(message), key=lambda item: item.role):
         own = list(group)
         if role == "user" and len(own) > 1:
-            own = [own[0]._replace(text=text_of([item.text for item in own]), lead=len(own[0].text))]
+            own = [replace(own[0], text=text_of([item.text for item in own]), lead=len(own[0].text))]
         items += own
     return items
 

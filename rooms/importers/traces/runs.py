@@ -156,7 +156,7 @@ def _with_last_results(calls: list[TracedCall], spans: list[TraceSpan]) -> Itera
     last, call = calls[-1]
     ids = {item.tool: item.id for item in call.reply if item.role == "call"}
     results = filter(None, (result_in(span) for span in spans if span.start >= last.end))
-    yield replace(call, results=[each._replace(id=each.id or ids[each.tool]) for each in results if each.tool in ids])
+    yield replace(call, results=[replace(each, id=each.id or ids[each.tool]) for each in results if each.tool in ids])
 
 
 def _stop(spans: list[TraceSpan]) -> Iterator[SourceStop]:
