@@ -137,7 +137,7 @@ def test_snake_case_and_lone_objects_are_read():
     tools = [{"function_declarations": [{"name": "read"}]}, {"googleSearch": {}}]
     body = {"system_instruction": {"parts": {"text": "Be brief."}}, "contents": {"parts": {"text": "Hot?"}}}
     request = Request("gemini", body | {"tools": tools})
-    assert [item[:2] for item in request.items] == [("system", "Be brief."), ("user", "Hot?")]
+    assert [(item.role, item.text) for item in request.items] == [("system", "Be brief."), ("user", "Hot?")]
     assert list(request.tools) == ["read", "googleSearch"]
 
 
