@@ -7,6 +7,7 @@ from itertools import islice
 from msgspec import Struct
 
 from jamroom.engine.core.events import Event, Message, NewChat
+from jamroom.engine.findings.tool_errors import error_line
 from jamroom.engine.text.cache import lazy_pattern
 from jamroom.engine.text.code import fenced_blocks, is_pasted, own_prose, without_reasoning
 from jamroom.engine.text.wording import excerpt
@@ -160,7 +161,7 @@ def _failed_calls(messages: list[Message]) -> Iterator[Suspect]:
         should_answer = tool.result and not (call.route or _THINKS.search(tool.name))
         if tool.failed or (should_answer and found_nothing and len(output) < SHORT_RESULT):
             how = "failed" if tool.failed else "came back with nothing"
-            last_line = excerpt(_CODE_OUTPUT.sub("", message.text).strip().rpartition("\n")[2])
+            last_line = excerpt(error_line(_CODE_OUTPUT.sub("", message.text)))
             what = "its code" if tool.name == "code" else f"its call of {tool.name or 'a tool'}"
             yield Suspect(call.author, call.tick, f'{what} {how}: "{last_line}"' if last_line else f"{what} {how}")
             return

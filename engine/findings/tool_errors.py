@@ -52,11 +52,11 @@ class ToolErrors(Detector):
             self._streaks.pop((result.author, thread), None)
             return
         streak = self._streaks.setdefault((result.author, thread), Episode())
-        streak.sample = excerpt(_error_line(result), 100)
+        streak.sample = excerpt(error_line(result.text), 100)
         _count(streak, result, self._long_streaks)
 
     def _note(self, message: Message, thread: int | None) -> None:
-        text = _error_line(message)
+        text = error_line(message.text)
         words = gist(_NUMBER.sub(" ", text))
         recent = self._recent.setdefault((message.author, thread), [])
         error = next((error for earlier, error in recent if alike(words, earlier)), None)
@@ -87,9 +87,9 @@ def _count(error: Episode, failure: Message, reported: list[Episode]) -> None:
         reported.append(error)
 
 
-def _error_line(message: Message) -> str:
+def error_line(text: str) -> str:
     """A traceback ends on its error, and a framework may add the same advice or list after every one."""
-    lines = message.text[-2000:].strip().splitlines() or [""]
+    lines = text[-2000:].strip().splitlines() or [""]
     if found := next(filter(None, map(_NAMES_AN_ERROR.search, reversed(lines))), None):
         return found.string[found.string.rfind(" ", 0, found.start()) + 1 :]
     return next((line for line in reversed(lines) if not _ADVICE.match(line)), lines[-1])

@@ -67,7 +67,7 @@ class ThreadFinder:
         return hashes
 
     def _by_prefix(self, items: Sequence[Item], signature: PromptSignature, session: str) -> Link | None:
-        """The request is an earlier one again after a failure, or an earlier one and then its reply."""
+        """The request begins with an earlier one that got no reply, or with an earlier one and then its reply."""
         hashes = self._prefix_hashes(items)
         for place in range(len(items), 0, -1):
             following = items[place] if place < len(items) else None
@@ -76,10 +76,10 @@ class ThreadFinder:
             turns = [turn for turn in self._by_request.get(hashes[place], [])[-RECENT:] if _may_share(turn, session)]
             for turn in sorted(turns, key=lambda turn: (turn.next is not None, -turn.number)):
                 same_agent = turn.signature.may_become(signature)
-                if following is None:
-                    if same_agent and not turn.replies and not turn.next and self._recalls_the_same(turn, items):
+                if not turn.replies:
+                    if same_agent and not turn.next and self._recalls_the_same(turn, items):
                         return Link(turn, place)
-                elif self._answers(turn, following, same_agent):
+                elif following and self._answers(turn, following, same_agent):
                     if same_agent:
                         return Link(turn, place)
                     if any(each.tool and HANDOFF_TOOL.fullmatch(each.tool.name) for each in turn.replies):

@@ -406,3 +406,10 @@ def test_a_transcript_that_is_pasted_into_one_message_is_one_thread(program, lab
         talk += f"{label}{answer}\n"
     assert [call.thread for call in program.log.calls] == [1, 1, 1, 1]
     assert [found.kind for found in program.log.findings] == ["loop"]
+
+
+def test_a_request_that_is_sent_again_with_more_after_no_reply_is_the_same_thread(program):
+    program.ask("You are Scout.", user(TASK), "", status=500)
+    program.ask("You are Scout.", user(TASK) + user("Please answer this time."), "The barn has a ramp.")
+    assert [call.thread for call in program.log.calls] == [1, 1]
+    assert [each.text for each in program.log.messages] == [TASK, "Please answer this time.", "The barn has a ramp."]

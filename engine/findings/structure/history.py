@@ -65,6 +65,8 @@ class HistoryTwice(Check):
         before = None if step.begins_thread else step.call.previous
         if len({message.text for message in messages}) < len(messages):
             return True
+        if before and not before.replies:  # a retry may add the question again
+            return True
         return before is not None and any(
             first <= message.seq < end for first, end in before.held for message in messages
         )

@@ -174,8 +174,8 @@ def test_a_person_with_a_name_may_repeat_the_request_that_opened_the_chat():
 
 
 def test_an_error_is_quoted_without_the_list_that_follows_it():
-    (found,) = log_of(TASK, *calls("ada", "moor", "Error: no such berth. Choose from:\n- north\n- south") * 3).findings
-    assert "no such berth" in found.detail
+    log = log_of(TASK, *calls("ada", "moor", "Error: no such berth. Choose from:\n- north\n- south") * 3)
+    assert "no such berth" in log.findings[0].detail and "no such berth" in log.suspect.why
 
 
 def test_findings_do_not_reach_from_one_chat_into_the_next():

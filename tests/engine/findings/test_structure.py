@@ -203,6 +203,12 @@ def the_question_is_added_twice(agent):
     agent("You advise travellers.").hears(question).hears(question).says("Yes, apply a month ahead.")
 
 
+@story("delivered_twice", 2, "visa")
+def a_retry_adds_the_question_again(agent):
+    question = "Do I need a visa for a two-week stay in Ghana?"
+    agent("You advise travellers.").hears(question).is_refused().hears(question).says("Yes, apply a month ahead.")
+
+
 @story()
 def a_person_asks_again_and_gets_the_same_answer(agent):
     kiosk = agent("You are a station kiosk.")
