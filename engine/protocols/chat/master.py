@@ -11,8 +11,8 @@ from jamroom.engine.core.prompts import GAME_RULES, render
 from jamroom.engine.core.spec import MASTER
 from jamroom.engine.core.turn import DIRECTING, Ask, Turn
 from jamroom.engine.protocols.base import Ending, Phases, Steps
+from jamroom.engine.protocols.chat.base_order import TurnOrder
 from jamroom.engine.protocols.chat.game import BY_THE_RULES, TALK, Instruction, MasterResumed, PlayerAnswer, QueuedLine
-from jamroom.engine.protocols.chat.order import TurnOrder
 from jamroom.engine.questions.answers import ANSWER_REQUEST, read_answer
 from jamroom.engine.text.wording import excerpt
 

@@ -9,9 +9,9 @@ from jamroom.engine.core.events import Floor, Rest
 from jamroom.engine.core.turn import CHOOSING, Ask
 from jamroom.engine.protocols.base import Ending, Steps
 from jamroom.engine.protocols.chat import ladder
+from jamroom.engine.protocols.chat.base_order import TurnOrder
 from jamroom.engine.protocols.chat.conversation import BY_RULE, RuleAnswer
 from jamroom.engine.protocols.chat.master import GameMaster
-from jamroom.engine.protocols.chat.order import TurnOrder
 from jamroom.engine.protocols.chat.policy import BLIND, ChatPolicy
 from jamroom.engine.text.wording import counted
 

@@ -21,11 +21,11 @@ from jamroom.engine.gauges.free_text import FreeTextScorer
 from jamroom.engine.protocols.answering import addressed
 from jamroom.engine.protocols.base import Ending, Phases, Protocol, Steps, blind_begins, blind_ends
 from jamroom.engine.protocols.chat.agent import simulated_line
+from jamroom.engine.protocols.chat.base_order import TurnOrder
 from jamroom.engine.protocols.chat.conversation import Conversation, RuleAnswer
 from jamroom.engine.protocols.chat.deliberation import backers_of
 from jamroom.engine.protocols.chat.game import Instruction, MasterResumed, PlayerAnswer
 from jamroom.engine.protocols.chat.ladder import SelectorAnswer
-from jamroom.engine.protocols.chat.order import TurnOrder
 from jamroom.engine.protocols.chat.orders import order_of
 from jamroom.engine.protocols.chat.policy import BLIND
 from jamroom.engine.protocols.chat.spec import ChatSpec
