@@ -51,9 +51,12 @@ class BaseApp(App[None]):
             try:
                 then()
             except BadInput as error:  # such as a missing key or program
-                self.notify(safe_line(str(error)), severity="error", markup=False, timeout=10)
+                self.show_error(error)
 
         self.push_screen(ConsentDialog(actions), answered)
+
+    def show_error(self, error: BadInput) -> None:
+        self.notify(safe_line(str(error)), severity="error", markup=False, timeout=15)
 
     def close_playback(self, playback: Playback) -> None:
         if playback.room or playback.recording:

@@ -1,13 +1,13 @@
 """A bench run from the lobby, and the rooms that went wrong, ready to open."""
 
 from time import monotonic
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
+from textual.geometry import Size
 from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import OptionList, Static
@@ -27,10 +27,7 @@ from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.charts import bar
 from jamroom.tui.text.colours import BOLD, ITALIC
 from jamroom.tui.text.safe import line
-from jamroom.tui.widgets.basic import ChoiceList, hints, masthead
-
-if TYPE_CHECKING:
-    from textual.geometry import Size
+from jamroom.tui.widgets.basic import LIST_FROM, ChoiceList, hints, masthead
 
 PLAYED_ROOMS = 300  # over all arms, so that a first answer comes in seconds
 LISTED_SEEDS = 5
@@ -49,7 +46,7 @@ class BenchFigures(Widget):
         progress = line(bar(self.done, max(0, min(60, width - 5)), colours.accent, colours), f" {self.done:.0%}")
         return [line((self.doing, colours.dim + ITALIC)), progress]
 
-    def get_content_height(self, container: "Size", viewport: "Size", width: int) -> int:
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._lines(width))
 
     def render(self) -> Text:
@@ -58,7 +55,7 @@ class BenchFigures(Widget):
 
 class BenchScreen(Screen[None]):
     AUTO_FOCUS = "OptionList"
-    HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (24, "-normal")]
+    HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (LIST_FROM, "-normal")]
     BINDINGS = [
         Binding("plus,equals_sign", "more", show=False),
         Binding("pagedown", "page(1)", show=False, priority=True),
@@ -69,11 +66,11 @@ class BenchScreen(Screen[None]):
     ]
     app: BaseApp
 
-    def __init__(self, room: str, rooms: int | None = None) -> None:
+    def __init__(self, room: str) -> None:
         super().__init__()
         self._room_request = RoomRequest.read(room)
-        plan = plan_for(self._room_request.file, self._room_request.options, rooms=rooms)
-        if rooms is None and (played := sum(not variant.kernel for variant in plan.variants)):
+        plan = plan_for(self._room_request.file, self._room_request.options)
+        if played := sum(not variant.kernel for variant in plan.variants):
             plan = plan.with_rooms(min(len(plan.seeds), max(1, PLAYED_ROOMS // played)))
         self._plan = plan
         self._runner = BenchRunner()

@@ -20,7 +20,7 @@ from jamroom.tui.screens.preview import OPEN, START_OPTIONS, WATCH, Preview
 from jamroom.tui.settings.keys import binding, labels
 from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.colours import BOLD
-from jamroom.tui.text.safe import fitted, line, safe_line
+from jamroom.tui.text.safe import fitted, line
 from jamroom.tui.widgets.basic import LIST_FROM, ChoiceList, hints, masthead
 from jamroom.tui.widgets.prompt import InputLine
 
@@ -38,8 +38,6 @@ class Lobby(Screen[None]):
     BINDINGS = [
         Binding("o", "open_file", "Open a room file or a transcript", show=False),
         Binding("b", "bench", "Bench this room on many seeds", show=False),
-        Binding("j", "move(True)", show=False),
-        Binding("k", "move(False)", show=False),
         binding("help"),
         binding("theme", "app.toggle_dark"),
         binding("quit", "app.quit"),
@@ -137,10 +135,7 @@ class Lobby(Screen[None]):
         try:
             open_named(self.app, name)
         except BadInput as error:
-            self.notify(safe_line(str(error)), severity="error", markup=False, timeout=15)
-
-    def action_move(self, down: bool) -> None:
-        (self._choices.action_cursor_down if down else self._choices.action_cursor_up)()
+            self.app.show_error(error)
 
     def action_open_file(self) -> None:
         def open_typed(text: str) -> None:

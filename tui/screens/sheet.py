@@ -43,11 +43,17 @@ class SheetBody(ScrollView, can_focus=True):
     def on_resize(self) -> None:
         width = max(NARROWEST, self.size.width - 2)
         if width != self._width:
-            self._width, self._lines = width, self._draw(width)
-            self.virtual_size = Size(width, len(self._lines))
-            self.styles.height = len(self._lines) + 2
+            self._width = width
+            self.redraw()
             if top := self._top():
                 self.call_after_refresh(self.scroll_to, y=top, animate=False, immediate=True)
+
+    def redraw(self) -> None:
+        if self._width:
+            self._lines = self._draw(self._width)
+            self.virtual_size = Size(self._width, len(self._lines))
+            self.styles.height = len(self._lines) + 2
+            self.refresh()
 
     def render_line(self, y: int) -> Strip:
         number = y + self.scroll_offset.y

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.log.header import Header
 from jamroom.rooms.experiments.fork import Fork
+from jamroom.rooms.roomfile.change import Change
 from jamroom.rooms.roomfile.loader import Options, RoomFile, read_room
 from jamroom.rooms.run.room import Room
 from jamroom.rooms.seats.seating import seats_for
@@ -46,6 +47,15 @@ def open_room(header: Header) -> Room:
 
 def open_fork(fork: Fork) -> Room:
     return fork.open(seats_for(fork.spec(), fork.parent.header.folder), patient=True)
+
+
+def program_fork(playback: Playback, change: Change) -> "RecordingPlan":
+    """A program that was started from here is run again as it was then, and not as its recording says."""
+    from jamroom.rooms.recording.recording import fork_plan
+
+    running = playback.recording.plan if playback.recording else None
+    plan = fork_plan(playback.log, playback.name, change, running.command if running else ())
+    return dataclasses.replace(plan, upstream=running.upstream, folder=running.folder) if running else plan
 
 
 def watched(

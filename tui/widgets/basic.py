@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from rich.text import Text
+from textual.binding import Binding
 from textual.geometry import Size
 from textual.widget import Widget
 from textual.widgets import OptionList
@@ -31,6 +32,8 @@ LIST_FROM = 24  # columns; Textual's list crashes in a few
 
 
 class ChoiceList(OptionList):
+    BINDINGS = [Binding("j", "cursor_down", show=False), Binding("k", "cursor_up", show=False)]
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Textual's list crashes if it is paged while it has no room for a line."""
         return bool(self.scrollable_content_region) or not action.startswith("page_")

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -15,9 +14,9 @@ from jamroom.engine.text.wording import in_prose
 from jamroom.engine.visibility.rules import NO_CALL_SINCE, NO_CALL_YET, OTHER_CHAT
 from jamroom.rooms.experiments.fork import Fork
 from jamroom.rooms.roomfile.change import Change
-from jamroom.tui.screens.room.display import STILL_READING, Commands, Display
+from jamroom.tui.screens.room.display import Commands, Display
 from jamroom.tui.screens.room.room_commands import ScreenFor
-from jamroom.tui.session.launching import open_fork, watched, watched_program
+from jamroom.tui.session.launching import open_fork, program_fork, watched, watched_program
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.session.viewpoint import Viewpoint
 
@@ -33,21 +32,13 @@ class CauseCommands(Commands):
         super().__init__(display)
         self._screen_for = screen_for
 
-    def _is_ready(self) -> bool:
-        playback = self.playback
-        playback.pause()
-        self.display.moved()
-        if not playback.log.is_loaded(playback.last_tick) or playback.progress:
-            self.display.tell(STILL_READING)
-            return False
-        return True
-
     def find_cause(self) -> None:
         """A room that is known to have gone wrong needs no question. Otherwise ask what would have been good."""
         from jamroom.rooms.why.experiment import Goal
         from jamroom.rooms.why.room import measure_of, refuse_to_replay
 
-        if not self._is_ready():
+        self.pause()
+        if not self.has_whole_log():
             return
         log, message, at = self.playback.log, self.scene.explained, None
         if log.records.requests:
@@ -109,7 +100,8 @@ class CauseCommands(Commands):
 
     def deliver(self) -> None:
         """The selected message if it is hidden from the viewer, or else the nearest one above that is."""
-        if not self._is_ready():
+        self.pause()
+        if not self.has_whole_log():
             return
         scene, log = self.scene, self.playback.log
         viewer = self.viewpoint.viewer or next(filter(None, self.viewpoint.viewers), None)
@@ -136,11 +128,7 @@ class CauseCommands(Commands):
         playback, app = self.playback, self.display.app
         try:
             if playback.log.records.requests:
-                from jamroom.rooms.recording.recording import fork_plan
-
-                running = playback.recording.plan if playback.recording else None
-                plan = fork_plan(playback.log, playback.name, change, running.command if running else ())
-                plan = replace(plan, upstream=self._upstream, folder=(running or plan).folder)
+                plan = program_fork(playback, change)
                 app.if_allowed([plan.action], partial(self._show, change, lambda: watched_program(plan)))
             else:
                 fork = Fork(parent=playback.log, parent_name=playback.name, **asdict(change))
@@ -158,7 +146,7 @@ class CauseCommands(Commands):
 
         def named(seq: int) -> str:
             message = log.messages[seq]
-            kind = "result" if message.tool and message.tool.result else "line"
+            kind = "result" if message.is_result else "line"
             return f"{message.author}'s {kind} of tick {message.tick:,}"
 
         changes = [

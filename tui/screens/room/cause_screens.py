@@ -7,9 +7,7 @@ from operator import attrgetter
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.geometry import Size
 from textual.screen import ModalScreen
-from textual.strip import Strip
 
 from jamroom.engine.causes.answer import Answer
 from jamroom.engine.core.errors import BadInput
@@ -20,6 +18,7 @@ from jamroom.engine.text.wording import excerpt
 from jamroom.rooms.roomfile.change import Change
 from jamroom.rooms.why.investigation import Investigation
 from jamroom.tui.reports.why import WhyReport
+from jamroom.tui.screens.base import BaseApp
 from jamroom.tui.screens.sheet import SheetBody
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.settings.themes import colours_of
@@ -32,26 +31,18 @@ MOST_TICKS = 200  # that are shown side by side
 SHOWN_CHARACTERS = 240
 
 
-class _ChangingBody(SheetBody):
-    def redraw(self) -> None:
-        if self._width:
-            self._lines = self._draw(self._width)
-            self.virtual_size = Size(self._width, len(self._lines))
-            self.styles.height = len(self._lines) + 2
-            self.refresh()
-
-
 class CauseSheet(ModalScreen[Change | None]):
     """Runs a search on another thread. It is dismissed with the fork that shows the cause, if that is asked for."""
 
     BINDINGS = [Binding("escape,q", "leave", show=False), Binding("enter", "open_fork", show=False)]
+    app: BaseApp
 
     def __init__(self, investigation: Investigation, roster: Roster) -> None:
         super().__init__()
         self._investigation, self._roster = investigation, roster
         self._answer: Answer | None = None
         self._fork: Change | None = None
-        self._body = _ChangingBody(self._lines)
+        self._body = SheetBody(self._lines)
 
     def compose(self) -> ComposeResult:
         self._body.border_title, self._body.border_subtitle = "Why", "esc stops"
@@ -68,7 +59,7 @@ class CauseSheet(ModalScreen[Change | None]):
         try:
             self._answer, self._fork = await asyncio.to_thread(self._run)
         except BadInput as error:
-            self.notify(line(str(error)).plain, severity="error", markup=False)
+            self.app.show_error(error)
             self.dismiss(None)
             return
         timer.stop()
@@ -81,12 +72,12 @@ class CauseSheet(ModalScreen[Change | None]):
         answer = self._investigation.run()
         return answer, self._investigation.experiment.fork_for(answer.cause.changes) if answer.cause else None
 
-    def _lines(self, width: int) -> list[Text | Strip | str]:
+    def _lines(self, width: int) -> list[Text]:
         search = self._investigation
         report = WhyReport(search.experiment, self._roster, colours_of(self.app), width)
-        return [
-            *(report.answer(self._answer) if self._answer else report.progress(search.progress, search.budget.limit))
-        ]
+        if self._answer:
+            return list(report.answer(self._answer))
+        return list(report.progress(search.progress, search.budget.limit))
 
     def action_leave(self) -> None:
         """The first press stops the search, and shows what it had learnt."""
@@ -109,7 +100,7 @@ class BesideSheet(ModalScreen[None]):
     def __init__(self, original: Log, fork: Playback, tick: int, change: str) -> None:
         super().__init__()
         self._original, self._fork, self._tick, self._change = original, fork, tick, change
-        self._body = _ChangingBody(self._lines)
+        self._body = SheetBody(self._lines)
         self._shown: object = None
 
     def compose(self) -> ComposeResult:
@@ -125,7 +116,7 @@ class BesideSheet(ModalScreen[None]):
             self._shown = now
             self._body.redraw()
 
-    def _lines(self, width: int) -> list[Text | Strip | str]:
+    def _lines(self, width: int) -> list[Text]:
         colours, logs = colours_of(self.app), (self._original, self._fork.log)
         digits = len(str(self._tick + MOST_TICKS))
         column = (width - digits - 4) // 2
@@ -143,7 +134,7 @@ class BesideSheet(ModalScreen[None]):
         said = [_said_by_tick(log, self._tick + 1, colours) for log in logs]
         for tick in sorted(said[0].keys() | said[1].keys()):
             lines += row(str(tick), [side.get(tick, Text()) for side in said])
-        return [*lines]
+        return lines
 
 
 def _outcome(log: Log, colours: Colours) -> Text:

@@ -35,8 +35,6 @@ class RunChooser(Screen[None]):
     AUTO_FOCUS = "OptionList"
     HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (LIST_FROM, "-narrow")]
     BINDINGS = [
-        Binding("j", "move(True)", show=False),
-        Binding("k", "move(False)", show=False),
         Binding("escape", "leave", show=False),
         binding("theme", "app.toggle_dark"),
         binding("quit", "app.quit"),
@@ -116,10 +114,7 @@ class RunChooser(Screen[None]):
             try:
                 self.app.push_screen(RoomScreen(Playback(TranscriptReader(run.file, self._format, chat=run.chat))))
             except BadInput as error:
-                self.notify(safe_line(str(error)), severity="error", markup=False, timeout=15)
-
-    def action_move(self, down: bool) -> None:
-        (self._choices.action_cursor_down if down else self._choices.action_cursor_up)()
+                self.app.show_error(error)
 
     def action_leave(self) -> None:
         if len(self.app.screen_stack) > 2:

@@ -213,3 +213,20 @@ class Commands:
     @property
     def scene(self) -> Scene:
         return self.display.scene
+
+    @property
+    def fork_tick(self) -> int:
+        """That of the selected message, or else the one on screen."""
+        message = self.scene.explained
+        return message.tick if message and self.viewpoint.selected is not None else self.playback.tick
+
+    def pause(self) -> None:
+        self.playback.pause()
+        self.display.moved()
+
+    def has_whole_log(self) -> bool:
+        """Tells the user if it has not."""
+        if self.playback.progress or not self.playback.log.is_loaded(self.playback.last_tick):
+            self.display.tell(STILL_READING)
+            return False
+        return True

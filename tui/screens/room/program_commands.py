@@ -1,7 +1,6 @@
 """The room screen's commands for a recorded program: its threads, held calls, requests, output and forks."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,7 @@ from rich.text import Text
 from jamroom.engine.core.errors import BadInput
 from jamroom.tui.screens.room.display import STILL_READING, Commands
 from jamroom.tui.screens.sheet import Draw, Sheet
-from jamroom.tui.session.launching import watched_program
+from jamroom.tui.session.launching import program_fork, watched_program
 from jamroom.tui.session.pacing import in_slices
 from jamroom.tui.session.playback import Playback
 from jamroom.tui.text.prose import LazyLine, wrapped
@@ -38,8 +37,7 @@ class ProgramCommands(Commands):
         if not (playback.recording and playback.following):
             self.display.tell("No program is running. `jamroom record --paused` holds each call of one.")
             return None
-        playback.pause()
-        self.display.moved()
+        self.pause()
         return playback.recording
 
     def _ask_about_held(self, label: str, hint: str, act: Callable[["Flow", str], None]) -> None:
@@ -139,25 +137,18 @@ class ProgramCommands(Commands):
 
     def run_again(self, show: Callable[[Playback], None]) -> None:
         """Ask for a line to add, and fork the program."""
-        from jamroom.rooms.recording.recording import fork_plan
         from jamroom.rooms.roomfile.change import Change
 
-        playback, message = self.playback, self.scene.explained
-        tick = message.tick if message and self.viewpoint.selected is not None else playback.tick
-        playback.pause()
-        self.display.moved()
-        if not playback.log.is_loaded(playback.last_tick) or playback.progress:
-            self.display.tell(STILL_READING)
+        playback, tick = self.playback, self.fork_tick
+        self.pause()
+        if not self.has_whole_log():
             return
 
         def fork(text: str) -> None:
             to, _, say = text[1:].partition(" ") if text.startswith("@") else ("", "", text)
             change = Change(tick=tick, say=say if text else None, to=to.rstrip(",:") or None)
-            running = playback.recording.plan if playback.recording else None
             try:
-                plan = fork_plan(playback.log, playback.name, change, running.command if running else ())
-                if running:
-                    plan = replace(plan, upstream=running.upstream, folder=running.folder)
+                plan = program_fork(playback, change)
                 self.display.app.if_allowed([plan.action], lambda: show(watched_program(plan)))
             except BadInput as error:
                 self.display.tell(str(error), "error")

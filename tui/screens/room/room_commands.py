@@ -99,10 +99,8 @@ class RoomCommands(Commands):
             ForkRequest,
         )
 
-        self.playback.pause()
-        self.display.moved()
-        playback, message = self.playback, self.scene.explained
-        tick = message.tick if message and self.viewpoint.selected is not None else playback.tick
+        self.pause()
+        playback, message, tick = self.playback, self.scene.explained, self.fork_tick
         editable = message if message and message.tick == tick and message.kind == "message" else None
         desk = self.viewpoint.desk or (message.desk if message else GENERAL)
 
