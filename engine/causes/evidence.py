@@ -27,10 +27,15 @@ class Tally(Struct, frozen=True):
         return self.good / self.runs if self.runs else 0.0
 
     def interval(self, z: float = 1.96) -> tuple[float, float]:
-        """Wilson's interval for the rate, at 95% by default."""
-        centre, scale = self.good + z * z / 2, self.runs + z * z
-        reach = z * sqrt(self.rate * self.bad + z * z / 4)
-        return max(0.0, (centre - reach) / scale), min(1.0, (centre + reach) / scale)
+        """For the rate, at 95% by default."""
+        return wilson(self.rate, self.runs, z)
+
+
+def wilson(rate: float, runs: int, z: float) -> tuple[float, float]:
+    """Wilson's interval, which still has width at a rate of 0 or 1. Rounding never leaves the rate outside it."""
+    centre, scale = rate * runs + z * z / 2, runs + z * z
+    reach = z * sqrt(runs * rate * (1 - rate) + z * z / 4)
+    return min(rate, max(0.0, (centre - reach) / scale)), max(rate, min(1.0, (centre + reach) / scale))
 
 
 def log_likelihood(failing: Tally, working: Tally) -> float:

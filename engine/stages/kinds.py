@@ -50,6 +50,10 @@ def bench_rules_for(kind: str, has_question: bool, stages: tuple[Stage, ...] = (
     return QuestionBenchRules(rules) if has_question else rules
 
 
+def bench_rules_of(spec: RoomSpec) -> BenchRules:
+    return bench_rules_for(spec.kind, spec.question is not None, spec.programme)
+
+
 class StagedBenchRules(BenchRules):
     """Each stage is scored as a room of its protocol would be."""
 

@@ -12,7 +12,7 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Exchange, MessagesDelivered, MessagesWithheld
 from jamroom.engine.core.spec import MasterSeat, RoomSpec, ToolSeat
 from jamroom.engine.log.log import Log
-from jamroom.engine.stages.kinds import bench_rules_for
+from jamroom.engine.stages.kinds import bench_rules_of
 from jamroom.engine.text.wording import named
 from jamroom.rooms.experiments.fork import Fork
 from jamroom.rooms.roomfile.change import Change
@@ -152,7 +152,7 @@ def _with_server(spec: RoomSpec, upstream: str | None) -> RoomSpec:
 def measure_of(log: Log) -> bool | float | None:
     """Whether the room got it right, as a bench would say; or else its scorer's one number."""
     spec, summary = log.head.spec, log.summary
-    score = bench_rules_for(spec.kind, spec.question is not None, spec.programme).score(summary)
+    score = bench_rules_of(spec).score(summary)
     values = summary.score.values if summary.score else {}
     for stage in summary.result["stages"] if spec.has_master and "correct" not in values else ():
         score = score.with_values({"correct": stage["result"].get("correct")})

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.experiments.bench.measures import Grid, figure, headline_of, is_percentage, measures_of, title_of
+from jamroom.rooms.experiments.bench.measures import Grid, formatted, headline_of, is_percentage, measures_of, title_of
 from jamroom.rooms.experiments.bench.results import ArmResult, Bench, PairedDifference
 from jamroom.rooms.io.escaping import command_line
 from jamroom.tui.text.charts import bar
@@ -84,9 +84,9 @@ class BenchReport:
         if (mean := arm.means().get(measure)) is None:
             return "–", ""
         low, high = arm.intervals[measure] or (mean, mean)
-        margin = figure(max(high - mean, mean - low), measure)
+        margin = formatted(max(high - mean, mean - low), measure)
         sign = "−" if high == mean else "+" if low == mean else "±"  # at 100% and at 0% it has one side
-        return figure(mean, measure), f" {sign}{margin}" if margin.strip("0.") else ""
+        return formatted(mean, measure), f" {sign}{margin}" if margin.strip("0.") else ""
 
     def _chart(self) -> Iterator[Text]:
         bench, colours, measure = self.bench, self.colours, self.headline
@@ -97,7 +97,7 @@ class BenchReport:
             return
         means = {name: arm.means()[measure] for name, arm in bench.arms.items() if measure in arm.intervals}
         top = 100 if is_percentage(measure) else max(0, *means.values()) or 1
-        figures = {name: figure(mean, measure) for name, mean in means.items()}
+        figures = {name: formatted(mean, measure) for name, mean in means.items()}
         verdicts = {name: self._verdict(name, arm.differences.get(measure)) for name, arm in bench.arms.items()}
         figure_width = max(map(len, figures.values()))
         taken = self.name_width + figure_width + max(text.cell_len for text in verdicts.values()) + 2 * len(GAP) + 1
@@ -117,9 +117,10 @@ class BenchReport:
             return line(("  baseline" if name == self.bench.baseline else "", colours.dim))
         low, high = difference.interval or (-1, 1)
         glyph, colour = colours.stance(1 if low > 0 else -1 if high < 0 else 0)
-        signed = f"{'−' if difference.mean < 0 else '+'}{figure(abs(difference.mean), self.headline)}"
-        below, above = (figure(abs(end - difference.mean), self.headline) for end in (low, high))
-        margin = f" ±{above}" if below == above else f" ({figure(low, self.headline)} to {figure(high, self.headline)})"
+        signed = f"{'−' if difference.mean < 0 else '+'}{formatted(abs(difference.mean), self.headline)}"
+        below, above = (formatted(abs(end - difference.mean), self.headline) for end in (low, high))
+        span = " to ".join(formatted(end, self.headline) for end in (low, high))
+        margin = f" ±{above}" if below == above else f" ({span})"
         margin = margin if difference.interval else ""
         clear = low > 0 or high < 0
         return line((f"{glyph} {signed}", colour if clear else colours.dim), (margin, colours.dim))
@@ -161,7 +162,7 @@ def heat_maps(grid: Grid, measure: str, colours: Colours, width: int) -> Iterato
     (down, rows), (across, columns) = grid.values.items()
     low, high = grid.scale(measure)
     side = min(LONGEST_VALUE, max(line(name).cell_len for name in (down, *rows)))
-    figures = max(len(figure(end, measure)) for end in (low, high))
+    figures = max(len(formatted(end, measure)) for end in (low, high))
     cell = max(PATCH + 1 + figures, *(min(LONGEST_VALUE, line(name).cell_len) for name in columns))
     abreast = max(1, (width - side) // (cell + 2))
 
@@ -169,9 +170,9 @@ def heat_maps(grid: Grid, measure: str, colours: Colours, width: int) -> Iterato
         if mean is None:
             return fitted(line(("–", colours.dim)), cell)
         shade = SHADES[round((mean - low) / (high - low) * (len(SHADES) - 1))]
-        return fitted(line((shade * PATCH, colours.accent), " ", figure(mean, measure).rjust(figures)), cell)
+        return fitted(line((shade * PATCH, colours.accent), " ", formatted(mean, measure).rjust(figures)), cell)
 
-    lowest, highest = figure(low, measure), figure(high, measure)
+    lowest, highest = formatted(low, measure), formatted(high, measure)
     key = line((f" · {lowest} ", colours.dim), (SHADES, colours.accent), (f" {highest}", colours.dim))
     for name, cells in grid.cells.items():
         title = f"{title_of(measure)}{f' of {name}' if len(grid.cells) > 1 else ''}, by {down} and {across}"

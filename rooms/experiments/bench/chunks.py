@@ -1,8 +1,7 @@
 """The unit of work: every variant on a few seeds or cases. It is the same in a process, a thread or a cluster."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import starmap
 from pathlib import Path
 from pkgutil import resolve_name
 from threading import Lock
@@ -48,25 +47,13 @@ class Chunk(Struct, frozen=True):
 
 def chunks_of(plan: BenchPlan) -> Iterator[Chunk]:
     """Their size depends on the plan alone, so sums are added in the same order however the work is spread."""
-    played = plan.repeats * sum(bool(plan.cases) or not variant.kernel for variant in plan.variants)
+    played = plan.repeats * plan.one_by_one
     members = max(len(variant.header.room.agents) for variant in plan.variants)
     size = 1 if plan.live else max(1, PLAYED_ROOMS // played) if played else KERNEL_CELLS // members
     repeats = tuple(repeat * len(plan.cases) for repeat in range(plan.repeats))
     for start in range(0, len(plan.seeds), size):
         seeds = plan.seeds[start : start + size]
         yield Chunk(seeds, plan.cases[start : start + len(seeds)], repeats)
-
-
-def play_all(
-    run: Callable[[Case | None, int], Log], score: Callable[[Log], Score], samples: Iterable[tuple[Case | None, int]]
-) -> Outcomes:
-    """Bench anything that makes a log from a case and a seed."""
-    stops: list[StopReason] = []
-    scores: list[Score] = []
-    for log in starmap(run, samples):
-        stops.append(log.head.stop.reason if log.head.stop else "interrupted")
-        scores.append(score(log))
-    return Outcomes.of(stops, scores)
 
 
 class BenchRunner:
@@ -88,13 +75,13 @@ class BenchRunner:
             kernel, start = resolve_name(variant.kernel) if variant.kernel else None, perf_counter()
             reused: list[Path] = []
             if kernel is None:
-                outcomes = play_all(
-                    lambda case, seed: self._run(
-                        variant, variant.header_for(case, seed, filled), plan.save_runs, reused
-                    ),
-                    lambda log: self._score(variant, log),
-                    chunk.samples(),
-                )
+                stops: list[StopReason] = []
+                scores = []
+                for case, seed in chunk.samples():
+                    log = self._run(variant, variant.header_for(case, seed, filled), plan.save_runs, reused)
+                    stops.append(log.head.stop.reason if log.head.stop else "interrupted")
+                    scores.append(self._score(variant, log))
+                outcomes = Outcomes.of(stops, scores)
             elif chunk.cases:
                 rooms = (variant.header_for(case, seed, filled).room for case, seed in chunk.samples())
                 outcomes = Outcomes.joined([kernel(room, range(room.seed, room.seed + 1)) for room in rooms])

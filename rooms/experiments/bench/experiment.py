@@ -22,10 +22,9 @@ ROOMS_A_PROCESS = 100  # fewer are played sooner than a process starts
 
 
 def jobs_for(plan: BenchPlan, jobs: int | None) -> int:
-
     if jobs is not None and not 1 <= jobs <= MOST_JOBS:
         raise BadInput(f"--jobs {jobs}: give a number from 1 to {MOST_JOBS}.")
-    played = plan.rooms * sum(bool(plan.cases) or not variant.kernel for variant in plan.variants)
+    played = plan.rooms * plan.one_by_one
     usual = LIVE_JOBS if plan.live else max(1, min(workers.cores(), played // ROOMS_A_PROCESS))
     return min(len(plan.seeds), jobs or usual)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.experiments.bench.measures import Grid, figure, is_percentage, title_of
+from jamroom.rooms.experiments.bench.measures import Grid, formatted, is_percentage, title_of
 from jamroom.rooms.experiments.bench.results import ArmResult, Bench
 from jamroom.rooms.export.drawing import AMBER, BLUE, GREY, INK, MARGIN, RED, Canvas, Scale, label, text_width
 from jamroom.rooms.io.outputs import replacing
@@ -73,7 +73,7 @@ def _draw_bars(canvas: Canvas, bench: Bench, measure: str) -> Size:
             colour = GREY if differences and name == bench.baseline else BLUE
             canvas.add("rect", x=start, y=y - 9, width=end - start, height=18, rx=2, fill=colour, opacity=0.45)
             canvas.error_bar((x(estimate.low), y), (x(estimate.high), y), INK)
-            canvas.text(max(end, x(estimate.high)) + 7, y, figure(estimate.mean, measure), font_size=11)
+            canvas.text(max(end, x(estimate.high)) + 7, y, formatted(estimate.mean, measure), font_size=11)
     if differences:
         x = _scale(differences.values(), x.end + 90, x.end + 90 + PANEL_WIDTH)
         title = f"difference from {label(str(bench.baseline), 24)}, on the same rooms"
@@ -82,7 +82,7 @@ def _draw_bars(canvas: Canvas, bench: Bench, measure: str) -> Size:
         for name, (mean, low, high) in differences.items():
             canvas.error_bar((x(low), rows[name]), (x(high), rows[name]), BLUE)
             canvas.add("circle", cx=x(mean), cy=rows[name], r=3.5, fill=BLUE)
-            canvas.text(x.end + 56, rows[name], "+" * (mean > 0) + figure(mean, measure), "end", font_size=11)
+            canvas.text(x.end + 56, rows[name], "+" * (mean > 0) + formatted(mean, measure), "end", font_size=11)
     return x.end + 76, bottom + 56
 
 
@@ -114,7 +114,7 @@ def _draw_curves(canvas: Canvas, grid: Grid, measure: str) -> Size:
     legend: list[tuple[str, str, str]] = []
     for (name, (mean, low, high)), dashes in zip(controls.items(), cycle(DASHES)):
         canvas.line([(x.start, y(mean)), (x.end, y(mean))], GREY, stroke_dasharray=dashes)
-        legend.append((f"{label(name)} ({figure(low, measure)} to {figure(high, measure)})", GREY, dashes))
+        legend.append((f"{label(name)} ({formatted(low, measure)} to {formatted(high, measure)})", GREY, dashes))
     for index, (name, points) in enumerate(series.items()):
         colour = COLOURS[index % len(COLOURS)]
         shift = 0 if numbers else min(0.08, 0.7 / len(series)) * (index - (len(series) - 1) / 2)
@@ -175,7 +175,7 @@ def _draw_cells(
         if estimate := _estimate(cells[row_value, column_value], measure):
             x, y, shade = left + width * column, top + CELL_HEIGHT * row, min(1, max(0, darkness(estimate.mean)))
             fill = "#" + "".join(f"{round(a + (b - a) * shade):02x}" for a, b in zip(LIGHTEST, DARKEST, strict=True))
-            mean, low, high = (figure(value, measure) for value in estimate)
+            mean, low, high = (formatted(value, measure) for value in estimate)
             ink = "white" if shade > 0.58 else INK
             canvas.add("rect", x=x + 1, y=y + 1, width=width - 2, height=CELL_HEIGHT - 2, rx=4, fill=fill)
             canvas.text(x + width / 2, y + 19, mean, "middle", fill=ink, font_size=14, font_weight=600)

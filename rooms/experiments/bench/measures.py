@@ -25,7 +25,7 @@ def title_of(measure: str) -> str:
     return measure.replace("_", " ") + (" %" if is_percentage(measure) else "")
 
 
-def figure(value: float, measure: str) -> str:
+def formatted(value: float, measure: str) -> str:
     return (f"{value:.1f}" if is_percentage(measure) else f"{value:,.2f}").replace("-", "−")
 
 

@@ -48,6 +48,11 @@ class BenchPlan(Struct, frozen=True):
         return len(self.seeds) * self.repeats
 
     @property
+    def one_by_one(self) -> int:
+        """How many variants take their rooms one at a time. With cases, even a kernel must."""
+        return sum(bool(self.cases) or not variant.kernel for variant in self.variants)
+
+    @property
     def live(self) -> list[Variant]:
         return [variant for variant in self.variants if variant.is_live]
 

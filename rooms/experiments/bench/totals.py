@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from jamroom.engine.causes.evidence import wilson
 from jamroom.engine.scoring.outcomes import STOPS, Outcomes
 
 Z95 = 1.959964
@@ -58,11 +59,8 @@ class Sums(Struct, frozen=True):
         return self.mean - margin, self.mean + margin
 
     def wilson_interval(self) -> Interval:
-        """Wilson's interval, which still has width at 0% and 100%."""
-        share, widening = self.total / self.count, Z95**2 / self.count
-        centre = (share + widening / 2) / (1 + widening)
-        margin = Z95 * sqrt((share * (1 - share) + widening / 4) / self.count) / (1 + widening)
-        return 100 * min(share, max(0.0, centre - margin)), 100 * max(share, min(1.0, centre + margin))
+        low, high = wilson(self.total / self.count, self.count, Z95)
+        return 100 * low, 100 * high
 
     def tango_interval(self) -> Interval:
         """Tango's score interval for a difference of shares on the same rooms. It holds for few rooms too."""
@@ -100,9 +98,8 @@ class VariantTotals(Struct, frozen=True):
 
     @classmethod
     def of(
-        cls, outcomes: Outcomes, baseline: Outcomes, seeds: Sequence[int], repeats: int = 1,
-        seconds: float = 0, reused: int = 0,
-    ) -> "VariantTotals":  # fmt: skip
+        cls, outcomes: Outcomes, baseline: Outcomes, seeds: Sequence[int], repeats: int, seconds: float, reused: int
+    ) -> "VariantTotals":
         own, theirs = outcomes.columns(), baseline.columns() if baseline is not outcomes else {}
         differences = {name: Sums.of(values, theirs[name], repeats) for name, values in own.items() if name in theirs}
         counts = np.bincount(outcomes.stops, minlength=len(STOPS)).tolist()

@@ -9,7 +9,7 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.log.header import Header
 from jamroom.engine.scoring.bench_rules import BenchRules, Kernel
-from jamroom.engine.stages.kinds import bench_rules_for
+from jamroom.engine.stages.kinds import bench_rules_of
 from jamroom.rooms.io.escaping import command_line
 from jamroom.rooms.roomfile.cases import Case
 from jamroom.rooms.roomfile.catalogue import AS_WRITTEN, arm_named, arms_of
@@ -43,7 +43,7 @@ class Variant(Struct, frozen=True):
 
     @property
     def rules(self) -> BenchRules:
-        return _rules_for(self.header.room)
+        return bench_rules_of(self.header.room)
 
     @property
     def is_live(self) -> bool:
@@ -92,7 +92,7 @@ def variants_of(
     if points[0]:
         return [*_sweep_controls(rooms, own), *rooms]
     spec = rooms[0].header.room
-    names = _rules_for(spec).default_arms(_seated(spec, own), list(arms_of(spec.kind, spec.question is not None)))
+    names = bench_rules_of(spec).default_arms(_seated(spec, own), list(arms_of(spec.kind, spec.question is not None)))
     variants = [_variant(file, options, arm, {}, True, own) for arm in names]
     repeated = any(each.header.room == spec and not each.is_control for each in variants)
     return variants if repeated else [*variants, *rooms]
@@ -108,7 +108,7 @@ def _variant(file: RoomFile, options: Options, name: str, point: Point, among_ar
     whole = replace(given, arm=None, settings={**arm.settings, **given.settings})
     header = file.header(whole)
     spec = _seated(header.room, own)
-    if name not in _rules_for(spec).default_arms(spec, [name]):
+    if name not in bench_rules_of(spec).default_arms(spec, [name]):
         raise BadInput(f'the control "{name}" has nothing to work from in {file.label}.')
     if _plays_controls(spec):
         return Variant(label, name, arm.about, point, file, Change(options=given), header, is_control=True)
@@ -124,10 +124,6 @@ def _seated(spec: RoomSpec, own: OwnFunctions) -> RoomSpec:
 
 def _plays_controls(spec: RoomSpec) -> bool:
     return bool((spec.question and spec.score) or any(agent.kinds for agent in spec.agents))
-
-
-def _rules_for(spec: RoomSpec) -> BenchRules:
-    return bench_rules_for(spec.kind, spec.question is not None, spec.programme)
 
 
 def _sweep_controls(rooms: Sequence[Variant], own: OwnFunctions) -> list[Variant]:
