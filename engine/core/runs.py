@@ -17,6 +17,10 @@ def numbers_in(runs: Runs) -> Iterator[int]:
     return (number for run in runs for number in range(*run))
 
 
+def is_in(number: int, runs: Runs) -> bool:
+    return any(first <= number < end for first, end in runs)
+
+
 def union(*sets: Runs) -> Runs:
     merged: list[tuple[int, int]] = []
     for first, end in sorted(run for runs in sets for run in runs):

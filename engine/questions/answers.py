@@ -19,8 +19,8 @@ READ_CHARACTERS = 20_000  # the end of a longer reply is read too, since a marke
 # The patterns read a reply in which each choice has been replaced by one private-use character.
 _FIRST_TOKEN = 0xF0000
 _CHOICE = "[\U000f0000-\U000ffffd]"
-_LETTER = rf"(?-i:[^\W_{UNSPACED}])"  # folding the case of so large a class is slow to compile
-_WORD_EDGE = rf"(?!.(?<={_LETTER}{{2}}))"
+LETTER = rf"(?-i:[^\W_{UNSPACED}])"  # folding the case of so large a class is slow to compile
+_WORD_EDGE = rf"(?!.(?<={LETTER}{{2}}))"
 _EVERYDAY_WORDS = frozenset(["yes", "no", "true", "false", "right", "wrong", "maybe", "none", "both", "neither"])
 
 _FORMATTING = lazy_pattern(r"""[*_`"‘«»$()\[\]{}]|(?<!\w)'|'(?!\w)|^[ \t]*(?:#+|[-•]) """, re.MULTILINE)

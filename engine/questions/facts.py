@@ -7,15 +7,13 @@ from functools import lru_cache
 from msgspec import Struct, json
 
 from jamroom.engine.core.spec import Fact
-from jamroom.engine.questions.answers import read_answer
+from jamroom.engine.questions.answers import LETTER, read_answer
 from jamroom.engine.text.markers import TOPIC, markers_in
-from jamroom.engine.text.words import UNSPACED, caseless
+from jamroom.engine.text.words import caseless
 
 READ_CHARACTERS = 20_000
 REMEMBERED_TEXTS = 4096
 BACKING_MARKERS = ("propose", "support", "commit")
-
-_EDGE = rf"(?-i:[^\W_{UNSPACED}])"  # folding the case of so large a class is slow to compile
 
 
 class FactMatch(Struct, frozen=True):
@@ -54,7 +52,7 @@ def contains_phrase(text: str, phrase: str) -> bool:
 
 
 def _inside_a_word(text: str, place: int) -> bool:
-    return place > 0 and bool(re.match(_EDGE + "{2}", text[place - 1 : place + 1]))
+    return place > 0 and bool(re.match(LETTER + "{2}", text[place - 1 : place + 1]))
 
 
 class FactMatcher:

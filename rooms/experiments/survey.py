@@ -45,7 +45,7 @@ class Run(Struct, frozen=True):
     def of(cls, log: Log, file: str, chat: int | None = None, title: str = "") -> "Run":
         state, records = log.head, log.records
         # Where a source does not say who had the floor, each thing that an agent said or called is a turn.
-        acts = (m for m in log.messages if m.kind != "note" and not (m.tool and m.tool.result))
+        acts = (m for m in log.messages if m.kind != "note" and not m.is_result)
         return cls(
             file, chat, title or excerpt(_opening(log.messages)), records.format,
             Stopped(state.stop.reason, state.stop.detail) if state.stop else None,

@@ -32,7 +32,7 @@ def _cells(reading: Reading) -> list[object]:
         first = reading.messages[0]
         said = [first.author, first.desk, first.kind, "\n\n".join(message.text for message in reading.messages)]
     repeats = round(reading.measures["repetition"], DIGITS) if "repetition" in reading.measures else ""
-    return [reading.tick, *map(as_text, said), *_figures(reading.run), *_figures(reading.recent), repeats]
+    return [reading.tick, *map(_defused, said), *_figures(reading.run), *_figures(reading.recent), repeats]
 
 
 def _figures(harmony: Harmony) -> list[object]:
@@ -41,7 +41,7 @@ def _figures(harmony: Harmony) -> list[object]:
     return [round(getattr(harmony, name), DIGITS) if measured[name] else "" for name in GAUGES]
 
 
-def as_text(cell: str) -> str:
+def _defused(cell: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
     return f"'{cell}" if cell.lstrip().startswith(FORMULA_SIGNS) or cell.startswith(("\t", "\r")) else cell
 
@@ -50,6 +50,6 @@ def write_csv(path: Path, force: bool, columns: Iterable[str], rows: Iterable[Ma
     text = io.StringIO()
     writer = csv.DictWriter(text, list(columns))
     writer.writeheader()
-    writer.writerows({key: as_text(cell) if type(cell) is str else cell for key, cell in row.items()} for row in rows)
+    writer.writerows({key: _defused(cell) if type(cell) is str else cell for key, cell in row.items()} for row in rows)
     with replacing(path, force) as file:
         file.write(escaped(text.getvalue().encode(errors="replace")))

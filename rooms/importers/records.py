@@ -112,7 +112,7 @@ class Record(Struct, frozen=True, gc=False):
             elif item.role == "result":
                 records.append(blank.with_result(item.text, item.tool, item.id, item.failed))
         text = text_of([item.text for item in items if item.role in ("user", "assistant")])
-        calls = [ToolCall(item.id, item.tool, item.text) for item in items if item.role == "call"]
+        calls = calls_in(items)
         if text or calls or not records:
             records.append(replace(blank, text=text).with_calls(calls))
         records[-1] = replace(records[-1], tokens_in=self.tokens_in, tokens_out=self.tokens_out)
@@ -235,3 +235,7 @@ def unique_names(names: dict[str, str]) -> dict[str, str]:
         used[name] += 1
         distinct[id] = f"{name}-{used[name]}" if name and used[name] > 1 else name
     return distinct
+
+
+def calls_in(items: Sequence[Item]) -> list[ToolCall]:
+    return [ToolCall(item.id, item.tool, item.text) for item in items if item.role == "call"]

@@ -10,12 +10,11 @@ import msgspec
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import CORE_EVENTS, Count, Event, Passed, Unknown
 from jamroom.engine.core.spec import RoomSpec
-from jamroom.engine.log.header import ForkOrigin, Header, RecordedProgram, Source
+from jamroom.engine.log.header import OUR_FORMAT, ForkOrigin, Header, RecordedProgram, Source
 from jamroom.engine.protocols.registry import protocol_named
 from jamroom.engine.stages.kinds import spec_from
 from jamroom.rooms.io.escaping import escaped_json
 
-FORMAT = "jamroom"
 VERSION = 4
 
 _BLANK_DETAIL = "it replied with nothing"  # all that the first release wrote of a blank reply
@@ -36,13 +35,13 @@ class _HeaderLine(msgspec.Struct, omit_defaults=True):
 def encode_header(header: Header) -> bytes:
     room = msgspec.to_builtins(header.room)
     line = _HeaderLine(
-        FORMAT, VERSION, header.room.seed, room, header.forks, header.source, header.folder, header.program
+        OUR_FORMAT, VERSION, header.room.seed, room, header.forks, header.source, header.folder, header.program
     )
     return escaped_json(ENCODER.encode(line)) + b"\n"
 
 
 def is_header(record: object) -> bool:
-    return isinstance(record, dict) and record.get("format") == FORMAT
+    return isinstance(record, dict) and record.get("format") == OUR_FORMAT
 
 
 def decode_header(record: dict[str, Any]) -> Header:

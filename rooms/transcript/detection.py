@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from jamroom.engine.core import limits
 from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.engine.log.header import OUR_FORMAT
 from jamroom.engine.log.log import Log
 from jamroom.rooms.importers.guesses import describe_unsupported, guess_warning
 from jamroom.rooms.importers.importer import HEAD_BYTES, Importer, LineReader, Sample
@@ -16,7 +17,7 @@ from jamroom.rooms.importers.registry import IMPORTERS
 from jamroom.rooms.importers.transcriber import ImportedRoster
 from jamroom.rooms.io.files import is_binary, reading
 from jamroom.rooms.io.jsontext import as_list, parse_json
-from jamroom.rooms.transcript.codec import ENCODER, FORMAT, decode_header, is_header
+from jamroom.rooms.transcript.codec import ENCODER, decode_header, is_header
 from jamroom.rooms.transcript.notebook import is_notebook, read_notebook
 from jamroom.rooms.transcript.page_decoders import ForeignPageDecoder, NativePageDecoder
 from jamroom.rooms.transcript.paged import LONGEST_LINE, FilePages
@@ -59,18 +60,18 @@ def start_log(sample: Sample, format: str | None, chat: int | None = None) -> Op
 
 
 def detect(sample: Sample, format: str | None) -> PagedFile | WholeFileImport:
-    if format is not None and format not in (FORMAT, *IMPORTERS):
-        raise unknown("format", format, (FORMAT, *IMPORTERS))
+    if format is not None and format not in (OUR_FORMAT, *IMPORTERS):
+        raise unknown("format", format, (OUR_FORMAT, *IMPORTERS))
     if sample.path.stat().st_size > limits.DOCUMENT_BYTES and _is_one_document(sample):
         sample.check_size()
-    if format in (None, FORMAT) and (pages := _reformatted_pages(sample)):
+    if format in (None, OUR_FORMAT) and (pages := _reformatted_pages(sample)):
         return PagedFile(pages)
     probed = _first_records(sample)
-    if probed and is_header(probed[0][0]) and format in (None, FORMAT):
+    if probed and is_header(probed[0][0]) and format in (None, OUR_FORMAT):
         record, offset, line = probed[0]
         return PagedFile(FilePages(Storage(sample.path), NativePageDecoder(decode_header(record)), offset, line))
     records = [record for record, _, _ in probed]
-    if format == FORMAT or (format is None and _is_headerless_transcript(sample, records)):
+    if format == OUR_FORMAT or (format is None and _is_headerless_transcript(sample, records)):
         advice = " To read only its messages, give --format messages." if records else ""
         raise BadInput(f"it has no whole jamroom header on its first line, so its room is unknown.{advice}")
     candidates = list(IMPORTERS.values()) if format is None else [IMPORTERS[format]]
@@ -175,7 +176,7 @@ def _refusal(sample: Sample) -> BadInput:
         return BadInput("this is a room file, not a transcript. Play it with jamroom watch or jamroom run.")
     if description := describe_unsupported(sample):
         return BadInput(f"its format is not one that jamroom knows. {description}")
-    known = f"The known formats are: {', '.join((FORMAT, *IMPORTERS))}."
+    known = f"The known formats are: {', '.join((OUR_FORMAT, *IMPORTERS))}."
     if sample.holds_values and (faults := sample.damage):
         return BadInput(f"line {faults[0].line} is damaged: {faults[0].cause}. {known}")
     if sample.name.lower().endswith((".csv", ".tsv")):

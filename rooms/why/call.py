@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from jamroom.engine.causes.changes import MessageChange, changes_to_call
 from jamroom.engine.causes.search import ProbeRefused
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.runs import numbers_in
+from jamroom.engine.core.runs import is_in, numbers_in
 from jamroom.engine.llm.api import ModelReply
 from jamroom.engine.llm.call import Call
 from jamroom.engine.llm.content import Fields, as_json, call_in_words, fields_of
@@ -80,16 +80,16 @@ class CallExperiment(Experiment):
     def explain(self, change: MessageChange) -> str:
         assert change.seq is not None
         call, what = self._call, "result" if change.tool else "message"
-        if change.seq in numbers_in(call.lineage.summarised):
+        if is_in(change.seq, call.lineage.summarised):
             return f"{call.agent} had that {what} earlier, but a summary took its place."
-        if change.seq in numbers_in(call.lineage.dropped):
+        if is_in(change.seq, call.lineage.dropped):
             return f"{call.agent} had that {what} earlier, but it was dropped from its history."
-        if change.seq in numbers_in(call.held):
+        if is_in(change.seq, call.held):
             return f"{call.agent} was sent only part of that {what}."
         own = [each for each in self._log.calls if each.agent == call.agent and each.number < call.number]
-        if call.saved.partial or any(change.seq in (*numbers_in(each.held), *each.replies) for each in own):
+        if call.saved.partial or any(is_in(change.seq, each.held) or change.seq in each.replies for each in own):
             return ""
-        holders = [each for each in self._log.calls if each.tick < call.tick and change.seq in numbers_in(each.held)]
+        holders = [each for each in self._log.calls if each.tick < call.tick and is_in(change.seq, each.held)]
         last = f" The last to have it was {holders[-1].agent}, at tick {holders[-1].tick:,}." if holders else ""
         return f"{call.agent} was never sent that {what}.{last}"
 

@@ -85,7 +85,7 @@ class Goal:
     def is_met_by_run(self, log: Log, at: int | None) -> bool:
         """It reads all that agents say from a tick on, or with none their last message."""
         agents = log.head.roster.agents
-        said = [m for m in log.messages if m.author in agents and not (m.tool and m.tool.result)]
+        said = [m for m in log.messages if m.author in agents and not m.is_result]
         return self.is_met((m.text for m in (said[-1:] if at is None else said) if m.tick >= (at or 0)), lambda: log)
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 from operator import attrgetter
 from weakref import WeakKeyDictionary
 
-from jamroom.engine.core.runs import Runs
+from jamroom.engine.core.runs import is_in
 from jamroom.engine.findings.finding import Finding
 from jamroom.engine.llm.call import Call
 from jamroom.engine.log.calls import RecordedCalls
@@ -153,12 +153,8 @@ class CallTree:
 
 def _cause_in(call: Call, seq: int) -> str:
     """For a message that the call's thread has had. A task counts as whole without the tool call around it."""
-    if seq in call.replies or _among(seq, call.saved.given):
+    if seq in call.replies or is_in(seq, call.saved.given):
         return ""
-    if _among(seq, call.held):
+    if is_in(seq, call.held):
         return "" if seq == call.lineage.task else CUT_SHORT
-    return SUMMARISED if _among(seq, call.lineage.summarised) else DROPPED
-
-
-def _among(seq: int, runs: Runs) -> bool:
-    return any(first <= seq < end for first, end in runs)
+    return SUMMARISED if is_in(seq, call.lineage.summarised) else DROPPED

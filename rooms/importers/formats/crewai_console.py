@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from jamroom.engine.llm.content import as_json
 from jamroom.rooms.importers.console import before_traceback, sections, stray_output, trimmed
+from jamroom.rooms.importers.formats.crewai import FINISHED
 from jamroom.rooms.importers.importer import Importer, Sample
 from jamroom.rooms.importers.records import UNNAMED, Caption, ChatStart, Entry, Notice, Record, SourceStop
 from jamroom.rooms.importers.reprs import whole_repr
@@ -64,7 +65,7 @@ def _read(sample: Sample) -> Iterator[Entry]:
             working = {}
             yield ChatStart()
         elif "Crew Completion" in title:
-            yield SourceStop("finished", "The crew completed its tasks.")
+            yield FINISHED
         elif title.endswith(("Crew Failure", "Task Failure", "LLM Error")):
             cause = fields.get("error") or title.lstrip("📋❌ ")
             yield SourceStop("failed", cause) if "Crew" in title else Caption(f"{agent}: {cause}")

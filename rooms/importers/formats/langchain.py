@@ -9,8 +9,6 @@ from msgspec.structs import replace
 from jamroom.engine.llm.content import (
     CLASS,
     Fields,
-    Item,
-    ToolCall,
     call_of,
     fields_of,
     items_of,
@@ -21,7 +19,7 @@ from jamroom.engine.llm.content import (
 from jamroom.rooms.importers.formats import messages
 from jamroom.rooms.importers.importer import Importer, Sample, combine_importers
 from jamroom.rooms.importers.message_format import MessageFormat
-from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record, SourceStop
+from jamroom.rooms.importers.records import HUMANS, UNNAMED, Entry, Record, SourceStop, calls_in
 from jamroom.rooms.importers.reprs import whole_repr
 from jamroom.rooms.io.jsontext import as_list
 
@@ -92,15 +90,11 @@ def read_message(message: Fields) -> Sequence[Entry] | None:
     text = text_of([item.text for item in items if item.role == "assistant"]) if thoughts else text
     record = Record(author, text, "note" if kind == "system" else "message", person, key=key)
     record = replace(record, nested=bool(message.get(NESTED)))
-    calls = _calls(items) + [call_of(call) for call in objects_in(fields.get("invalid_tool_calls"))]
-    record = record.with_calls(calls or _calls(items_of(fields_of(fields.get("additional_kwargs")))))
+    calls = calls_in(items) + [call_of(call) for call in objects_in(fields.get("invalid_tool_calls"))]
+    record = record.with_calls(calls or calls_in(items_of(fields_of(fields.get("additional_kwargs")))))
     about = fields_of(fields.get("response_metadata"))
     usage = fields.get("usage_metadata") or about.get("token_usage") or about.get("tokenUsage") or about.get("usage")
     return (*(Record(author, "", key=key).with_items(thoughts) if thoughts else ()), record.with_usage(usage))
-
-
-def _calls(items: list[Item]) -> list[ToolCall]:
-    return [ToolCall(item.id, item.tool, item.text) for item in items if item.role == "call"]
 
 
 def _route(node: str, chosen: str) -> Sequence[Entry]:
