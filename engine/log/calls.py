@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from jamroom.engine.core.events import CallBodies, Event, Exchange, Message, New
 from jamroom.engine.core.runs import Runs, numbers_in, runs_of, union, without
 from jamroom.engine.llm.bodies import Bodies
 from jamroom.engine.llm.call import Call
+from jamroom.engine.llm.parsing import RequestParser
 from jamroom.engine.llm.request import APIS, Request
 from jamroom.engine.log.seat_calls import bodies_of
 from jamroom.engine.log.sessions import CallTies, Ids, sessions_of
@@ -48,6 +50,7 @@ class RecordedCalls:
         self.threads: dict[int, list[Call]] = defaultdict(list)
         self.bodies = Bodies(self.wires, lambda seq: messages[seq].text)
         self.request: Callable[[int], Request] = lru_cache(maxsize=4)(self._request)
+        self._parsers: dict[str, RequestParser] = {}
         self._calls: list[Call] = []
         self._said: list[_Said] = []
         self._marked_chats: list[int] = []  # for each call, in a file that says where its chats begin
@@ -119,14 +122,20 @@ class RecordedCalls:
         return self.bodies.of(number)[0]
 
     def _request(self, number: int) -> Request:
-        request = _decoded(self.request_text(number), Request)
+        data = self.request_text(number).encode()
+        api = next((api for name, api in APIS.items() if data.startswith(b'{"kind":"%s"' % name.encode())), None)
+        if api and api.name not in self._parsers:
+            self._parsers[api.name] = RequestParser(["body", api.history], msgspec.json.decode)
+        with _unless_damaged():
+            request = msgspec.convert((self._parsers[api.name].parse if api else msgspec.json.decode)(data), Request)
         if request.kind not in APIS:
             raise BadInput(f'a call is to the API "{request.kind}", which this jamroom cannot read. Upgrade jamroom.')
-        assert isinstance(request, Request)
         return request
 
     def response(self, number: int) -> Any:
-        return _decoded(self.bodies.of(number)[1], Any)
+        text = self.bodies.of(number)[1]
+        with _unless_damaged():
+            return msgspec.json.decode(text)
 
     @property
     def chats(self) -> int:
@@ -251,8 +260,9 @@ class RecordedCalls:
         } | {key: seqs for key, seqs in lost.items() if seqs or (key == "not_recorded" and is_partial)}
 
 
-def _decoded(text: str, kind: Any) -> Any:
+@contextmanager
+def _unless_damaged() -> Iterator[None]:
     try:
-        return msgspec.json.decode(text, type=kind)
+        yield
     except (ValueError, RecursionError) as error:
         raise BadInput(f"a call's body is damaged: {error}.") from None

@@ -10,6 +10,7 @@ import msgspec
 
 from jamroom.engine.llm.api import Api
 from jamroom.engine.llm.content import fields_of, name_of
+from jamroom.engine.llm.parsing import RequestParser
 from jamroom.engine.llm.request import APIS
 from jamroom.engine.provenance.transcriber import CallOutcome
 from jamroom.rooms.io.bodies import MOST_BYTES, BodyReader
@@ -17,7 +18,6 @@ from jamroom.rooms.io.jsontext import parse_json
 from jamroom.rooms.recording.flow import CallRefused, Flow, Pipeline
 from jamroom.rooms.recording.masking import MaskingHook
 from jamroom.rooms.recording.other_requests import OtherRequests, is_replayable
-from jamroom.rooms.recording.parsing import RequestParser
 from jamroom.rooms.recording.relay import Refuse, Relay, answer_with
 from jamroom.rooms.recording.server import HttpCall, HttpServer
 from jamroom.rooms.recording.upstream import LOOPBACK, Upstream
@@ -52,7 +52,7 @@ class Proxy:
         self._upstreams = {each.variable.lower(): each for each in upstreams}
         self._port, self._secret = address or Address(0, token_hex(16))
         self._server = HttpServer(self._serve)
-        self._parsers = {name: RequestParser(api.history) for name, api in APIS.items()}
+        self._parsers = {name: RequestParser([api.history], parse_json) for name, api in APIS.items()}
         self._queued: dict[str, tuple[Flow, float]] = {}  # calls whose reply is fetched later, and when each began
         self._answered: dict[str, CallOutcome] = {}  # replies that the server never gave, and so cannot be fetched
 
