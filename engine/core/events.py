@@ -107,6 +107,9 @@ class Floor(Event, frozen=True, tag="floor"):
     to: tuple[str, ...] = ()
     weighed: tuple[FloorCandidate, ...] = ()
 
+    def is_hidden_from(self, viewer: str | None) -> bool:
+        return bool(self.to) and viewer not in (None, self.agent, *self.to)
+
 
 class Rest(Event, frozen=True, tag="rest"):
     detail: str = ""

@@ -131,12 +131,14 @@ def readings(log: Log, states: Iterable[Fold], known: Callable[[int], bool] | No
         )
 
 
-def whole_run(log: Log, last: int) -> list[Reading]:
-    """For a plot: every tick up to `last`, or evenly spaced ones of a long run."""
-    if last <= WHOLE_UP_TO_TICKS:
-        return list(readings(log, log.states(0, last)))
+def plotted_ticks(last: int) -> list[tuple[int, int]]:
+    """Stretches of ticks: every tick up to `last`, or evenly spaced ones of a long run."""
     ticks = (last * sample // SAMPLES for sample in range(SAMPLES + 1))
-    return [next(readings(log, log.states(tick, tick))) for tick in ticks]
+    return [(0, last)] if last <= WHOLE_UP_TO_TICKS else [(tick, tick) for tick in ticks]
+
+
+def whole_run(log: Log, last: int) -> list[Reading]:
+    return [reading for stretch in plotted_ticks(last) for reading in readings(log, log.states(*stretch))]
 
 
 def with_signal(run: Iterable[Reading], whole: bool = False) -> list[str]:

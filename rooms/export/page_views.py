@@ -73,6 +73,7 @@ def views_of(log: Log) -> dict[str, Any]:
     return {
         "periods": [(who, to_builtins(history.periods)) for who, history in histories.items()],
         "turns": [(who, histories[who].turns) for who in agents],
+        "players": agents if log.head.spec.has_master else [],
         "strings": list(strings),
         "briefs": _briefs(log),
         "facts": [_fact_trace(log, fact.id, agents) | {"text": fact.text} for fact in log.head.spec.facts],

@@ -208,3 +208,12 @@ def test_on_a_phone_the_controls_are_in_reach(opened):
     page.tap("#panels")
     page.locator(".finding").first.tap()
     expect(page.locator("article.about").first).to_be_in_viewport()
+
+
+def test_a_villagers_view_has_nothing_that_is_read_from_the_whole_room(opened):
+    page = opened(room("werewolf"))
+    whole_room = page.locator("aside section, [data-opens], .seat span").locator("visible=true")
+    assert whole_room.count() > 10 and not page.locator("#secrets").is_visible()
+    page.click('.seat[data-who="ada"]')
+    assert whole_room.count() == 0 and page.locator("#secrets").is_visible()
+    assert "You are a wolf" not in page.inner_text("body")

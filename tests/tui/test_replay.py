@@ -215,3 +215,64 @@ def test_a_villager_finds_nothing_of_the_night_in_the_matrix_or_the_plot(tmp_pat
             assert any(f"{message.author} at {message.tick}:" in seen for message in night) == is_shown
 
     watch(scene, Playback(TranscriptReader(tmp_path / "game.jsonl")))
+
+
+def saved_game(folder, **options):
+    room = jamroom.load("werewolf", **options)
+    room.save(folder / "game.jsonl")
+    log = room.run(24)
+    room.close()
+    return log, Playback(TranscriptReader(folder / "game.jsonl"))
+
+
+def test_a_villager_is_shown_the_same_whatever_the_wolves_do_at_night(tmp_path):
+    """bo and gus are the wolves. In one game they plot, and in the other they repeat a line to nobody."""
+
+    def player(night_lines):
+        def reply(turn):
+            if turn.choices:
+                return "di" if "di" in turn.choices else "hal"
+            return night_lines[turn.agent] if turn.facts.to else "I slept well."
+
+        return dict.fromkeys(["bo", "gus", "di"], reply)
+
+    def screens(name, night_lines):
+        (tmp_path / name).mkdir()
+        log, playback = saved_game(tmp_path / name, agents=player(night_lines))
+        shown = []
+
+        async def scene(user):
+            await user.press("1")
+            for tick in ("14", "19"):
+                await user.answer("g", tick)
+                await user.press("w")
+                shown.append(user.text)
+                await user.press("w")
+            for key in ("enter", "H", "m", "D"):
+                await user.press(key)
+                shown.append(user.text)
+                await user.press("escape")
+
+        watch(scene, playback)
+        return log.findings, shown
+
+    plain = screens("a", {"bo": "Take the seer.", "gus": "I agree, @bo."})
+    odd = screens("b", {"bo": "I slept well. @nobody", "gus": "I slept well. @nobody"})
+    assert plain[0] != odd[0] and plain[1] == odd[1]
+    assert "saw " not in plain[1][1] and "as ada knows" in plain[1][3]
+
+
+def test_a_villager_is_not_told_who_passed_at_night_and_cannot_read_the_whole_room(tmp_path):
+    _, playback = saved_game(tmp_path, agents={"gus": lambda turn: None})
+
+    async def scene(user):
+        await user.answer("g", "14")
+        await user.press("1", "w")
+        assert "turn    hidden: private" in user.text and "T trace" not in user.text
+        for key in ("T", "W", "e", "b", "exclamation_mark", "right_square_bracket", "left_square_bracket"):
+            await user.press(key)
+            assert "could show what ada was not told. Press 0" in user.told and playback.tick == 14
+        await user.press("0")
+        assert "turn    gus" in user.text and "T trace" in user.text
+
+    watch(scene, playback)

@@ -40,11 +40,13 @@ class Explanation:
         self.message = message
         self.tick = message.tick if message else scene.tick
         self.events = list(scene.log.between(self.tick, self.tick))
-        self.calls = [event for event in self.events if type(event) is Exchange]
+        self.calls = [event for event in self.events if type(event) is Exchange and scene.player in (None, event.seat)]
         self.floor = floor_at(scene, self.tick)
         self.speaker = message.author if message else self.floor.agent if self.floor else None
 
     def lines(self) -> list[Text]:
+        if self.message is None and self.floor and self.floor.is_hidden_from(self.scene.player):
+            return self._row("turn", line(("hidden: private", self.colours.dim + ITALIC)))
         lines = []
         state = self.scene.state
         if self.tick == self.scene.tick and (stop := state.stop or state.stage.stop):
@@ -96,6 +98,8 @@ class Explanation:
     def _sight(self) -> list[Text]:
         scene = self.scene
         if self.speaker not in scene.roster.agents or (self.floor and self.floor.reason == "cue"):
+            return []
+        if scene.player not in (None, self.speaker):  # a wolf has read more than a villager
             return []
         if scene.records.requests and not (self.floor and self.floor.agent == self.speaker):
             return []

@@ -5,7 +5,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from jamroom.engine.core.events import Message, Rest, Stop
+from jamroom.engine.core.events import Event, Exchange, Floor, Message, Rest, Stop
 from jamroom.engine.log.fold import Fold
 from jamroom.engine.log.log import Log
 from jamroom.engine.log.pages import ROSTER_OR_RULE_EVENTS
@@ -35,20 +35,27 @@ class ViewerKnowledge:
         """A message that has left the window was read while it was there."""
         return self._projection.cause(seq) in ("", WINDOW, SUMMARISED)
 
+    def _is_secret(self, event: Event) -> bool:
+        if type(event) is Floor:
+            return event.is_hidden_from(self._projection.rules.viewer)
+        return type(event) is Message and not self.knows(event.seq)
+
     def states(self, first: int, last: int) -> Iterator[Fold]:
-        """As `Log.states`. On a tick with a hidden message, its votes, grades and tool calls are hidden too."""
-        start = max(0, last - KNOWN_TICKS)
+        """As `Log.states`. On a tick with a hidden message or turn, its votes, grades and calls are hidden too."""
+        start = max(0, min(first, last - KNOWN_TICKS))
         state = self._log.afresh_at(start)
         for tick, group in groupby(self._log.between(start, last), attrgetter("tick")):
             events = list(group)
-            secret = any(type(event) is Message and not self.knows(event.seq) for event in events)
+            secret = any(map(self._is_secret, events))
             state.apply(Rest(tick))
             for event in events:
-                if (
-                    self.knows(event.seq)
-                    if type(event) is Message
-                    else not secret or isinstance(event, _COMMON_KNOWLEDGE)
-                ):
+                if type(event) is Message:
+                    is_known = self.knows(event.seq)
+                elif type(event) is Exchange:  # the size of another's prompt tells how much it was told
+                    is_known = event.seat == self._projection.rules.viewer
+                else:
+                    is_known = not secret or isinstance(event, _COMMON_KNOWLEDGE)
+                if is_known:
                     state.apply(event)
             state.close_tick()
             if first <= tick < last:

@@ -24,10 +24,13 @@ from jamroom.tui.text.colours import Colours
 
 if TYPE_CHECKING:
     from jamroom.engine.llm.call import Call
+    from jamroom.engine.visibility.projection import Projection
     from jamroom.tui.session.call_tree import CallTree
 
 HISTORY_TICKS = 24
 SHARED_MESSAGES = 100
+# These read the whole log, or show what is hidden, so a player's view does without them.
+WHOLE_ROOM_COMMANDS = {"trace", "find_cause", "deliver", "suspect", "next_finding", "previous_finding", "breakpoint"}
 
 
 class Scene:
@@ -55,14 +58,25 @@ class Scene:
         # Until a long file is loaded up to this tick, only its messages are known. The rest of `state` is a stand-in.
         self.is_loaded = self.log.is_loaded(self.tick) and not playback.is_reading_calls
 
+    @property
+    def player(self) -> str | None:
+        """The viewer, if it is an agent in a game. Nothing on screen may then give away what it was not told."""
+        viewer = self.viewpoint.viewer
+        is_playing = viewer in self.roster.agents and self.state.spec.has_master
+        return viewer if is_playing and None not in self.viewpoint.viewers else None
+
     @cached_property
     def knowledge(self) -> ViewerKnowledge | None:
-        """None unless something is hidden from the current viewer. A recording's panels are about its calls instead."""
-        if self.records.requests:
-            return None
-        projection = self.rows(self.viewpoint.viewer).projection
-        knowledge = ViewerKnowledge(self.log, projection) if projection else None
-        return None if knowledge is None or knowledge.is_whole else knowledge
+        return self._knowledge_from(self.rows(self.viewpoint.viewer).projection)
+
+    def knowledge_at(self, state: Fold) -> ViewerKnowledge | None:
+        viewer = self.viewpoint.viewer
+        return self._knowledge_from(self.log.project(viewer, state) if viewer else None)
+
+    def _knowledge_from(self, view: "Projection | None") -> ViewerKnowledge | None:
+        """None unless something is kept from the current viewer. A recording's panels are about its calls instead."""
+        knowledge = ViewerKnowledge(self.log, view) if view and not self.records.requests else None
+        return None if knowledge is None or (knowledge.is_whole and not self.player) else knowledge
 
     def knows(self, seq: int) -> bool:
         return self.knowledge is None or self.knowledge.knows(seq)
@@ -90,7 +104,7 @@ class Scene:
     @cached_property
     def all_findings(self) -> list[Finding]:
         is_opening = self.playback.room is not None and not self.log.ticks  # the detectors load after the first paint
-        findings = [] if is_opening or self.playback.is_reading_calls else self.log.findings
+        findings = [] if is_opening or self.playback.is_reading_calls or self.player else self.log.findings
         # The part of a file that is still unread may hold the answer.
         return list(filterfalse(can_be_withdrawn, findings)) if self.playback.progress else findings
 
@@ -243,7 +257,8 @@ def unavailable_commands(scene: Scene) -> set[str]:
         "restart": scene.playback.room is not None,
         "reload": scene.playback.room is not None,
     }
-    return {command for command, does in applies.items() if not does}
+    idle = {command for command, does in applies.items() if not does}
+    return idle | WHOLE_ROOM_COMMANDS if scene.player else idle
 
 
 def has_modes(scene: Scene) -> bool:

@@ -57,6 +57,7 @@ function showChat() {
   });
   if (!viewing) showLanes(tick, count);
   document.body.classList.toggle("viewing", viewing);
+  document.body.classList.toggle("playing", run.players.includes(viewer));
   one("#viewer").selectedIndex = viewers.indexOf(viewer);
   seats.forEach((seat, index) => seat.setAttribute("aria-pressed", viewers[index] === viewer));
   one("#stop").hidden = viewing && tick < lastTick;

@@ -11,10 +11,9 @@ from textual.screen import Screen
 from textual_plot import HiResMode, PlotWidget
 
 from jamroom.engine.log.gauge_moves import GaugeMove, movers
-from jamroom.engine.log.readings import GAUGES, SAMPLES, Reading, bands, readings, whole_run, with_signal
+from jamroom.engine.log.readings import GAUGES, SAMPLES, Reading, bands, plotted_ticks, readings, whole_run, with_signal
 from jamroom.tui.screens.room.widgets.base import clickable
-from jamroom.tui.session.knowledge import ViewerKnowledge
-from jamroom.tui.session.playback import Playback
+from jamroom.tui.session.scene import Scene
 from jamroom.tui.settings.keys import binding
 from jamroom.tui.settings.themes import colours_of
 from jamroom.tui.text.charts import figure
@@ -45,20 +44,26 @@ class PlotScreen(Screen[None]):
         *(binding(command, "dismiss") for command in ("plot", "leave", "quit")),
     ]
 
-    def __init__(self, playback: Playback, gauge: str, whole: bool, viewer: str | None = None) -> None:
+    def __init__(self, scene: Scene, gauge: str) -> None:
         super().__init__()
-        self._playback, self._log, self._whole = playback, playback.log, whole
-        self._last = min(playback.last_tick, self._log.head.tick)
-        self._run = whole_run(self._log, self._last)
+        self._playback, self._log, self._whole = scene.playback, scene.log, scene.viewpoint.whole_run
+        self._last = min(scene.playback.last_tick, self._log.head.tick)
+        self._viewer, self._findings = scene.viewpoint.viewer, scene.all_findings
+        self._knowledge = scene.knowledge_at(self._log.state_at(self._last))
+        self._run = self._whole_room = whole_run(self._log, self._last)
+        if self._knowledge:
+            self._run = [reading for stretch in plotted_ticks(self._last) for reading in self._read(*stretch)]
         self._names = with_signal(self._run)
         self._gauge = gauge if gauge in self._names else next(iter(self._names), "")
         self._chart = PlotWidget(allow_pan_and_zoom=False)
         self._chart.can_focus = False
         self._nearby: list[Reading] = []
         self._movers: list[GaugeMove] = []
-        self._knowledge = None
-        if viewer:
-            self._knowledge = ViewerKnowledge(self._log, self._log.project(viewer, self._log.state_at(self._last)))
+
+    def _read(self, first: int, last: int) -> list[Reading]:
+        if self._knowledge:
+            return list(readings(self._log, self._knowledge.states(first, last), self._knowledge.knows))
+        return list(readings(self._log, self._log.states(first, last)))
 
     def compose(self) -> ComposeResult:
         yield DrawnLines(self._title, "masthead")
@@ -86,11 +91,8 @@ class PlotScreen(Screen[None]):
         self._nearby = self._run
         if len(self._run) <= self._last:
             first, last = max(0, self._tick - NEARBY_TICKS), min(self._last, self._tick + NEARBY_TICKS)
-            self._nearby = list(readings(self._log, self._log.states(first, last)))
+            self._nearby = self._read(first, last)
         self._movers = movers(self._gauge, self._nearby) if self._gauge else []
-        if knowledge := self._knowledge:  # a mover names its speaker and quotes it
-            secret = {each.tick for each in self._nearby if not all(knowledge.knows(m.seq) for m in each.messages)}
-            self._movers = [mover for mover in self._movers if mover.tick not in secret]
         fits = self.app.size.width >= CHART_FROM[0] and self.app.size.height >= CHART_FROM[1] + len(self._names) // 2
         self._chart.display = fits and bool(self._gauge and self._last)
         if self._chart.display:
@@ -115,12 +117,13 @@ class PlotScreen(Screen[None]):
 
     def _title(self, width: int, height: int) -> list[Text]:
         span = "from the start" if self._whole else "over the latest ticks"
+        span += f", as {self._viewer} knows" if self._knowledge else ""
         return [masthead(f"harmony {span} · tick {self._tick:,} of {self._last:,}", colours_of(self.app))]
 
     def _phases(self, width: int, height: int) -> list[Text]:
-        if not (bands(self._run) and self._log.records.rules):
+        if not (bands(self._whole_room) and self._log.records.rules):
             return []
-        return [line(" " * (MARGIN + 1), self._track(width).phases(self._run, colours_of(self.app)))]
+        return [line(" " * (MARGIN + 1), self._track(width).phases(self._whole_room, colours_of(self.app)))]
 
     def _strips(self, width: int, height: int) -> list[Text]:
         colours, track, cell = colours_of(self.app), self._track(width), self._track(width).cell(self._tick)
@@ -133,9 +136,9 @@ class PlotScreen(Screen[None]):
             strip = track.gauge(name, self._run, self._whole, colours)
             strip.stylize(colours.selected, cell, cell + 1)
             lines.append(line(clickable(label, "gauge", name), strip))
-        marks = track.marks(self._log.findings, self._log.head.stop is not None, colours)
+        marks = track.marks(self._findings, self._log.head.stop is not None, colours)
         marks.stylize(colours.accent + REVERSE, cell, cell + 1)
-        here = [finding.kind for finding in self._log.findings if finding.ticks[0] <= self._tick <= finding.ticks[1]]
+        here = [finding.kind for finding in self._findings if finding.ticks[0] <= self._tick <= finding.ticks[1]]
         if self._log.head.stop and self._tick == self._last:
             here.append(self._log.head.stop.reason)
         return [*lines, line((f"  {here[-1] if here else '':<15.15} ", colours.warn), marks)]

@@ -19,7 +19,7 @@ from jamroom.tui.screens.room.widgets.chat import ChatPane
 from jamroom.tui.screens.room.widgets.lanes import explain_lane
 from jamroom.tui.session.launching import RoomRequest
 from jamroom.tui.session.playback import Playback
-from jamroom.tui.session.scene import unavailable_commands
+from jamroom.tui.session.scene import WHOLE_ROOM_COMMANDS, unavailable_commands
 from jamroom.tui.session.viewpoint import Viewpoint
 from jamroom.tui.settings.keys import COMMANDS, GROUPS, labels, room_bindings
 
@@ -73,7 +73,15 @@ class RoomScreen(PlayingScreen):
 
     def action_command(self, command: str) -> None:
         self.parts.clear_passing_notice()
-        self._commands[command]()
+        if self._may_run(command):
+            self._commands[command]()
+
+    def _may_run(self, command: str) -> bool:
+        scene = self.parts.scene
+        if is_refused := scene.player is not None and command in WHOLE_ROOM_COMMANDS:
+            leave = f"Press {scene.key('everyone')} to see everything first."
+            self.parts.tell(f"{scene.key(command)} could show what {scene.player} was not told. {leave}")
+        return not is_refused
 
     def action_seat(self, number: int) -> None:
         self.parts.clear_passing_notice()
@@ -99,7 +107,7 @@ class RoomScreen(PlayingScreen):
                 self.parts.tell(explain_lane(self.parts.scene, lane))
             case "gauge", str(name):
                 self._views.plot(name)
-            case "fact", str(fact):
+            case "fact", str(fact) if self._may_run("trace"):
                 self._views.follow(fact)
             case "command", str(command):
                 self.action_command(command)

@@ -121,8 +121,7 @@ class ViewCommands(Commands):
         from jamroom.tui.screens.room.plot_screen import PlotScreen  # the plotting library is slow to import
 
         self.playback.pause()
-        screen = PlotScreen(self.playback, gauge, self.viewpoint.whole_run, self.viewpoint.viewer)
-        self.display.app.push_screen(screen, self._back_from_plot)
+        self.display.app.push_screen(PlotScreen(self.scene, gauge), self._back_from_plot)
 
     def _back_from_plot(self, _: None) -> None:
         self.display.follow_newest()

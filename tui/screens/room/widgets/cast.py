@@ -56,7 +56,7 @@ def _thinking(scene: Scene) -> str | None:
 
 def _speaker(scene: Scene) -> str:
     floor = scene.state.floor
-    is_private = floor and floor.to and scene.viewpoint.viewer not in (None, floor.agent, *floor.to)
+    is_private = floor and floor.is_hidden_from(scene.viewpoint.viewer)
     return _thinking(scene) or ("" if is_private else scene.beat(scene.tick).speaker)
 
 

@@ -26,7 +26,7 @@ class KeyHints(SceneWidget):
         if not scene.viewpoint.viewer:
             words.pop("everyone", None)
         if not scene.all_findings:
-            del words["next_finding"]
+            words.pop("next_finding", None)
         ranks = {id: command.rank for id, command in COMMANDS.items()}
         if scene.records.requests:
             ranks |= RANKS_FOR_CALLS
