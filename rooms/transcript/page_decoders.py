@@ -46,6 +46,7 @@ class DecoderState(Struct, frozen=True):
     lost: int = 0  # messages lost to damage so far
     pending: AttributionState = AttributionState()
     chats: int = 0
+    is_line_by_line: bool = False  # each line of the page before held one message, so its place gives its number
 
 
 class PageDecoder(ABC, Generic[Parsed]):
@@ -65,6 +66,10 @@ class PageDecoder(ABC, Generic[Parsed]):
 
     @abstractmethod
     def events(self, parsed: Parsed, start: DecoderState) -> list[Event]: ...
+
+    @abstractmethod
+    def texts(self, lines: dict[int, bytes], start: DecoderState, end: DecoderState) -> list[tuple[int, str]] | None:
+        """The numbers and texts on these lines of an undamaged page, or None if that takes the whole page."""
 
 
 def _numbered(page: bytes, start: DecoderState) -> Iterator[tuple[int, bytes]]:
@@ -94,6 +99,10 @@ class NativePageDecoder(PageDecoder[list[Event]]):
 
     def events(self, parsed: list[Event], start: DecoderState) -> list[Event]:
         return parsed
+
+    def texts(self, lines: dict[int, bytes], start: DecoderState, end: DecoderState) -> list[tuple[int, str]] | None:
+        events = None if start.lost or end.lost else self._decoder.decode_all(filter(None, lines.values()))
+        return None if events is None else [(event.seq, event.text) for event in events if type(event) is Message]
 
     def parse(self, page: bytes, start: DecoderState, damage: list[Damaged]) -> tuple[list[Event], DecoderState]:
         events: list[Event] = []
@@ -157,9 +166,16 @@ class ForeignPageDecoder(PageDecoder[list[ChatEntry]]):
     def events(self, parsed: list[ChatEntry], start: DecoderState) -> list[Event]:
         return list(transcribe(parsed, start.seq, self._roster.roster))
 
+    def texts(self, lines: dict[int, bytes], start: DecoderState, end: DecoderState) -> list[tuple[int, str]] | None:
+        if not end.is_line_by_line:
+            return None
+        read = ((at, self._reader.read(parse_json(_trimmed(line)))) for at, line in lines.items() if line)
+        return [(start.seq + at, entry.text) for at, entries in read for entry in entries if type(entry) is Record]
+
     def parse(self, page: bytes, start: DecoderState, damage: list[Damaged]) -> tuple[list[ChatEntry], DecoderState]:
         entries: list[ChatEntry] = []
         seq, pending, chats = start.seq, start.pending, start.chats
+        lines_of_one, breaks = 0, page.count(b"\n")
         for number, line in _numbered(page, start):
             try:
                 record = parse_json(line)
@@ -171,6 +187,7 @@ class ForeignPageDecoder(PageDecoder[list[ChatEntry]]):
             except ValueError as error:
                 damage.append(Damaged(number, _cause(error)))
                 continue
+            before = seq
             for entry in found:
                 if isinstance(entry, Record):
                     entry, pending = attribute(entry, pending)
@@ -183,7 +200,9 @@ class ForeignPageDecoder(PageDecoder[list[ChatEntry]]):
                     entries.append(replace(entry, number=chats))
                 elif isinstance(entry, Caption | SourceStop):
                     entries.append(entry)
-        return entries, DecoderState(seq, max(0, seq - 1), start.line + page.count(b"\n"), pending=pending, chats=chats)
+            lines_of_one += seq == before + 1
+        is_line_by_line = lines_of_one == breaks + (not page.endswith(b"\n"))
+        return entries, DecoderState(seq, max(0, seq - 1), start.line + breaks, 0, pending, chats, is_line_by_line)
 
 
 def _cause(error: Exception) -> str:

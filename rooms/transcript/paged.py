@@ -22,6 +22,8 @@ COMPARED_BYTES = 256
 LONGEST_LINE = 8 * limits.MESSAGE_BYTES  # a message at the limit, with every character escaped
 
 _ASCII_WORD = re.compile(rb"[a-z0-9]+")
+_FOLDED = bytes(range(128)).lower() + b"\x80" * 128  # to lower case, with one byte for all that are not ASCII
+_NOT_ASCII = b"\x80", b"\\u"
 
 
 class FilePages:
@@ -95,9 +97,17 @@ class FilePages:
         return all(word in page for word in _ASCII_WORD.findall(text.encode(errors="replace").lower()))
 
     def texts_that_may_say(self, phrases: Sequence[str]) -> Iterator[tuple[int, str]]:
+        """Only the lines that hold a phrase's longest word are decoded, and those that are not plain ASCII."""
+        words = (_ASCII_WORD.findall(phrase.encode(errors="replace").lower()) for phrase in phrases)
+        clues = {*(max(each, key=len, default=b"") for each in words), *_NOT_ASCII}  # "ß" is traced as "ss"
         for number in range(self.parsed_pages):
-            if any(self.may_say(number, phrase) for phrase in phrases):
-                yield from ((message.seq, message.text) for message in self.decoded(number)[1])
+            page = self._bytes(number)
+            folded = page.translate(_FOLDED)
+            if found := [clue for clue in clues if clue in folded]:
+                lines, folded_lines = page.split(b"\n"), folded.split(b"\n")
+                chosen = {at: lines[at] for clue in found for at, line in enumerate(folded_lines) if clue in line}
+                texts = None if self.damage else self.lines.texts(chosen, *self._page_starts[number : number + 2])
+                yield from ((m.seq, m.text) for m in self.decoded(number)[1]) if texts is None else sorted(texts)
 
     def _bytes(self, number: int) -> bytes:
         return self._read(self._offsets[number], self._offsets[number + 1])

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import jamroom
 from jamroom.engine.core.errors import BadInput
+from jamroom.engine.log.tracer import Tracer
 from tests.making import opened, played, scripted
 
 AGENTS = ("ada", "bo", "cy")
@@ -63,13 +64,26 @@ def test_a_source_that_does_not_say_who_saw_what_gives_only_the_origin(tmp_path)
         jamroom.trace(log, " ")
 
 
-@pytest.mark.parametrize("phrase", ['say "no"', "naïve", "back\\slash", "two words", "ÉTÉ"])
+@pytest.mark.parametrize("phrase", ['say "no"', "naïve", "back\\slash", "two words", "ÉTÉ", "Straße", "final", "小明"])
 def test_a_saved_log_is_traced_as_the_one_in_memory(tmp_path, small_pages, phrase):
-    lines = ['They say "no".', "NAÏVE", "A back\\slash.", "Two\nwords.", "Un été."] * 3
-    room = opened(task="Go.", agents=scripted(ada=lines, bo=["Hm."] * 15), policy={"speaker": "round_robin"})
+    lines = ['They say "no".', "NAÏVE", "A back\\slash.", "Two\nwords.", "Un été.", "Straße", "ﬁnal", "小明"] * 3
+    room = opened(task="Go.", agents=scripted(ada=lines, bo=["Hm."] * 24), policy={"speaker": "round_robin"})
     room.save(tmp_path / "run.jsonl")
     trace = jamroom.trace(room.run(), phrase)
     assert trace.messages == 3 and trace == jamroom.trace(jamroom.open_transcript(tmp_path / "run.jsonl"), phrase)
+
+
+@pytest.mark.parametrize("odd", ["", "\n", "{}\n", "not JSON\n"])
+def test_the_lines_of_a_foreign_file_are_traced_by_their_messages_numbers(tmp_path, small_pages, odd):
+    def said(text, **more):
+        return json.dumps({"role": "assistant", "name": "ada", "content": text, **more}) + "\n"
+
+    call = {"id": "1", "type": "function", "function": {"name": "look", "arguments": "{}"}}
+    uneven = odd and odd + said("Straße") + said("Two in one.", tool_calls=[call])
+    (tmp_path / "log.jsonl").write_text("".join(said("Hm.") * 9 + uneven + said("Die Straße") for _ in range(20)))
+    log = jamroom.open_transcript(tmp_path / "log.jsonl")
+    wanted = [message.seq for message in log.messages if "Straße" in message.text]
+    assert len(log.pages.first_ticks) > 3 and len(wanted) >= 20 and Tracer(log, "straße").hits.tolist() == wanted
 
 
 @pytest.mark.parametrize("phrase", ["varroa mites", "Varroa-Mites", "varroa_mites"])
