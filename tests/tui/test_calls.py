@@ -11,6 +11,7 @@ from genai_prices import Usage, calc_price
 import jamroom
 from jamroom.engine.core.events import Exchange
 from jamroom.engine.core.spec import Agent, RoomSpec
+from jamroom.engine.llm import prices
 from jamroom.engine.llm.api import TokenCounts
 from jamroom.engine.llm.prices import price
 from jamroom.engine.log.header import Header
@@ -109,6 +110,20 @@ def test_a_price_is_the_librarys_whether_its_rates_are_flat_or_not(model, size):
     when = datetime(2026, 3, 2, 16, 29, tzinfo=UTC)
     listed = calc_price(usage, model, provider_id="litellm", genai_request_timestamp=when).total_price
     assert price(model, TokenCounts(size, 70, 500, 200), when.timestamp()) == pytest.approx(float(listed))
+
+
+@pytest.mark.parametrize("time", [None, 600.0, 1e18])
+def test_a_call_with_no_date_is_priced_on_a_fixed_day(monkeypatch, time):
+    asked, tokens = set(), TokenCounts(900, 70)
+
+    def noting(*arguments, genai_request_timestamp, **keys):
+        asked.add(genai_request_timestamp)
+        return calc_price(*arguments, genai_request_timestamp=genai_request_timestamp, **keys)
+
+    monkeypatch.setattr("genai_prices.calc_price", noting)
+    prices._flat_rates.cache_clear()
+    assert price("deepseek-chat", tokens, time)
+    assert asked == {datetime(2026, 12, 31, 12, tzinfo=UTC)}
 
 
 def test_a_broken_cache_is_priced():
