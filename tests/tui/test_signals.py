@@ -96,3 +96,11 @@ def test_a_command_is_quoted_for_windows(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
     words = ["jamroom", r"C:\My runs\a.jsonl", "task=a&b", 'say "hi"', "C:\\a b\\"]
     assert command_line(words) == 'jamroom "C:\\My runs\\a.jsonl" "task=a&b" "say ""hi""" "C:\\a b\\\\"'
+
+
+@pytest.mark.parametrize(("flags", "said"), [([], "nothing was kept"), (["--save-runs", "kept"], "are kept in kept,")])
+def test_a_stopped_bench_says_what_it_kept(cli, monkeypatch, tmp_path, flags, said):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("jamroom.tui.cli.bench.run_plan", lambda *_, **__: signal.raise_signal(signal.SIGINT))
+    status, out, error = cli("bench", "werewolf", *flags)
+    assert (status, out) == (130, "") and said in error

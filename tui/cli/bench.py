@@ -125,8 +125,16 @@ def _run(plan: BenchPlan, jobs: int | None, scheduler: str | None, measure: str 
         complain(f"the runs are kept in {plan.save_runs}. If this stops early, the same command goes on from there.")
     if plan.save_runs:
         make_folder(plan.save_runs)
-    with progress_bar("Running") as report:
-        result = run_plan(plan, jobs, scheduler, report, measure=measure)
+    try:
+        with progress_bar("Running") as report:
+            result = run_plan(plan, jobs, scheduler, report, measure=measure)
+    except KeyboardInterrupt:
+        complain(
+            f"stopped. The finished runs are kept in {plan.save_runs}, and the same command goes on from there."
+            if plan.save_runs
+            else "stopped, and nothing was kept. With --save-runs FOLDER, a second start goes on from the first."
+        )
+        raise
     for notice in result.notices[len(plan.notices) :]:
         complain(notice)
     return result
