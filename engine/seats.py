@@ -144,6 +144,6 @@ class Seats:
 
 
 def _master_failure(error: str) -> str:
-    if error.endswith("(timeout)"):
+    if " s (timeout)" in error:
         error += ". It neither called `room` nor returned. Look for an endless loop, or raise master_timeout"
     return f"The game master failed: {error.rstrip('.')}."

@@ -30,13 +30,16 @@ ERROR_BYTES = 64 * 1024
 _ABOUT_TOOLS = ("tool_choice", "parallel_tool_calls")
 _IMPORTING = threading.Lock()  # a bench opens rooms on several threads
 
+# By address and key. A room's seats share them, since each is slow to make.
+Clients = dict[tuple[str, str], "AsyncOpenAI"]
+
 
 class ModelSeat(TimedSeat):
-    def __init__(self, live: Live, secrets: Secrets, toolbox: Toolbox) -> None:
+    def __init__(self, live: Live, secrets: Secrets, toolbox: Toolbox, clients: Clients) -> None:
         _import_client()
         super().__init__(live.timeout, secrets)
         self._address, self._key = address_of(live), checked_key(live)
-        self._client: AsyncOpenAI | None = None
+        self._clients = clients
         self._checker = ReplyChecker()
         self._toolbox, self._further = toolbox, live.request
         # Both of these adapt to what the server refuses, so that it need not refuse on every turn.
@@ -77,7 +80,8 @@ class ModelSeat(TimedSeat):
                     raise
             call.pieces, call.characters, call.tokens, call.estimated = [], 0, (0, 0), False
 
-    async def _refuse_on_error(self, response: Any) -> None:
+    @staticmethod
+    async def _refuse_on_error(response: Any) -> None:
         """The client would read an error's body however long it is."""
         if not response.is_success:
             body = b""
@@ -107,16 +111,16 @@ class ModelSeat(TimedSeat):
     async def _request(self, messages: Any, further: dict[str, Any], call: SeatCall) -> None:
         import openai
 
-        if self._client is None:
+        if (client := self._clients.get((self._address, self._key))) is None:
             # A redirect would take the prompt to a server that nobody agreed to.
             http = openai.DefaultAsyncHttpxClient(
                 follow_redirects=False, event_hooks={"response": [self._refuse_on_error]}
             )
-            self._client = openai.AsyncOpenAI(
+            client = self._clients[self._address, self._key] = openai.AsyncOpenAI(
                 base_url=self._address, api_key=self._key or "none", timeout=None, max_retries=0, http_client=http
             )
         call.requests += 1
-        completions = self._client.chat.completions.with_streaming_response
+        completions = client.chat.completions.with_streaming_response
         request = completions.create(messages=messages, extra_body=further, **self._options)
         try:
             async with request as response:
@@ -133,8 +137,7 @@ class ModelSeat(TimedSeat):
 
     def close(self) -> None:
         super().close()
-        client, self._client = self._client, None
-        if client:
+        if client := self._clients.pop((self._address, self._key), None):  # a room's seats are closed together
             MODELS.run(client.close())
 
 

@@ -7,6 +7,7 @@ screen, and its imports cannot clash with ours or another room's.
 import io
 import os
 import pickle
+import re
 import sys
 import threading
 from collections import deque
@@ -34,6 +35,8 @@ from jamroom.rooms.seats.worker import Caller, FunctionCall
 
 _START = "import sys; sys.path[:] = sys.argv[2:]; from jamroom.rooms.seats.worker import serve; serve(sys.argv[1])"
 
+_STACK_DUMP = re.compile(r"Timeout \([\d:.]+\)!\n(?:(?:Thread 0x|  ).*\n|\n)*")  # as faulthandler writes it
+
 MOST_IDLE = 4
 _IDLE: deque[tuple[object, "PythonFile"]] = deque()  # the processes of masters whose rooms have closed
 _IDLE_LOCK = threading.RLock()
@@ -46,7 +49,7 @@ class PythonFile:
         if not os.path.isfile(path):
             raise BadInput(f"{path}: there is no such Python file. Its path is relative to the room file.")
         self._command = [sys.executable, "-c", _START, str(path.absolute()), *map(os.path.abspath, sys.path)]
-        self._folder = folder
+        self._folder, self._name = folder, path.name
         self._program: SeatProcess | None = None
 
     def started(self) -> SeatProcess:
@@ -57,16 +60,24 @@ class PythonFile:
 
     def ask(self, request: FunctionCall, call: SeatCall) -> Any:
         program, replies = self.started(), self._replies
-        program.serve(call)
-        program.send(pickle.dumps(request))
+        call.stop_with(lambda: self._stop(program, call))
+        program.send(pickle.dumps((request, call.deadline)))
         if not (answer := replies.readline()).endswith(b"\n"):
-            raise program.finish(call) or Failure("it exited without a reply")
+            raise (not call.error and program.finish(call)) or Failure("it exited without a reply")
         call.stop_with(lambda: None)  # an exception in the function is no reason to lose its globals
-        call.printed = program.printed()
+        call.printed = _STACK_DUMP.sub("", program.printed())
         returned, error = msgspec.json.decode(answer, type=tuple[Any, str])
         if error:
             raise Failure(error)
         return returned
+
+    def _stop(self, program: SeatProcess, call: SeatCall) -> None:
+        """After a timeout, add to the error the line that the file had reached."""
+        program.stop()
+        printed = program.printed()
+        call.printed, stack = _STACK_DUMP.sub("", printed), "".join(_STACK_DUMP.findall(printed))
+        if found := re.search(rf'[/\\]{re.escape(self._name)}", line (\d+)', stack):
+            call.error += f" at {self._name}, line {found[1]}"
 
     def call(self, function: str, arguments: tuple[object, ...], timeout: float) -> Any:
         """Call a function outside any turn. The arguments are pickled, and the result is JSON. Raises `Failure`."""
@@ -76,6 +87,7 @@ class PythonFile:
         try:
             return self.ask(FunctionCall(function, arguments), call)
         except Failure as failure:
+            call.end()  # which waits for a timeout's error to be complete
             raise Failure(call.error or str(failure)) from None
         finally:
             timer.cancel()

@@ -7,11 +7,12 @@ from pathlib import Path
 from symtable import symtable
 from typing import Any
 
-from jamroom.engine.core.errors import BadInput, unknown
+from jamroom.engine.core.errors import BadInput, nearest, unknown
 from jamroom.rooms.seats.function import IN_PROCESS
 
 BUILTIN = "builtin:"  # before the name of a rules file that comes with jamroom, which needs no consent
 BUILTIN_FOLDER = Path(__file__).parent.parent / "builtin"
+_MAKES_NAMES = re.compile(rb"import \*|\bglobal |\b(globals|locals|vars|exec|setattr|__getattr__)\(")  # as it runs
 
 
 def locate_function(reference: str, folder: str) -> tuple[Path, str]:
@@ -63,5 +64,6 @@ def check_function(reference: str, folder: str, key: str) -> None:
     except SyntaxError as error:
         raise BadInput(f"not valid Python: {error.msg}.", file=f"{path}, line {error.lineno}") from None
     defined = [each.get_name() for each in names if each.is_assigned() or each.is_imported()]
-    if name.partition(".")[0] not in defined and b"import *" not in source:
-        raise BadInput(f"{key}: {path} has no function {shown_word(name)}.")
+    if name.partition(".")[0] not in defined and not _MAKES_NAMES.search(source):
+        advice = f' Did you mean "{near}"?' if (near := nearest(name, defined)) else ""
+        raise BadInput(f"{key}: {path} has no function {shown_word(name)}.{advice}")

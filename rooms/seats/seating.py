@@ -37,14 +37,14 @@ def seats_for(
     if wanted.keys() <= seats.keys():
         return seats
     from jamroom.rooms.seats.command import CommandSeat
-    from jamroom.rooms.seats.model import ModelSeat
+    from jamroom.rooms.seats.model import Clients, ModelSeat
     from jamroom.rooms.seats.python import PythonFile, PythonMaster, PythonSeat, PythonTool, RuleSeat, Toolbox
 
-    secrets, files = _secrets(spec), cache(PythonFile)
+    secrets, files, clients = _secrets(spec), cache(PythonFile), Clients()
 
     def seat(name: str, live: Live) -> Seat:
         if live.model:
-            return ModelSeat(live, secrets, Toolbox(live, folder, files))
+            return ModelSeat(live, secrets, Toolbox(live, folder, files), clients)
         if live.command:
             return CommandSeat(live, folder, secrets, Toolbox(live, folder, files))
         if live.python:
@@ -66,8 +66,10 @@ def needs_consent(spec: RoomSpec, but: Collection[str] = (), folder: str = "") -
     seats = spec.live_seats()
     if seats:
         _refuse_written_keys(seats, _secrets(spec))
-    for tool in (name for name, live in seats.items() if type(live) is ToolSeat):
-        check_function(tool, folder, "tools")
+    for name, live in seats.items():
+        if live.python and name not in but:
+            keys = {ToolSeat: "tools", MasterSeat: "master"}
+            check_function(live.python, folder, keys.get(type(live), "python" if name in spec.ids else "speaker"))
     actions = [_action(live, folder) for name, live in seats.items() if name not in but]
     if spec.score and not spec.score.startswith(IN_PROCESS):
         check_function(spec.score, folder, "score")
@@ -81,17 +83,6 @@ def files_named(spec: RoomSpec, folder: str) -> list[Path]:
     named = [locate_function(live.python, folder)[0] for live in seats if live.python]
     words = [Path(folder, word) for live in seats for word in live.command]
     return list(filter(os.path.isfile, named + words))
-
-
-def missing_files(spec: RoomSpec, folder: str) -> list[str]:
-    """Warnings for Python files and functions that do not exist. Nothing is run to find out."""
-    missing: dict[str, None] = {}
-    for path, name in (locate_function(live.python, folder) for live in spec.live_seats().values() if live.python):
-        if not os.path.isfile(path):
-            missing[f"There is no Python file {shown_word(str(path))}."] = None
-        elif os.access(path, os.R_OK) and name.partition(".")[0].encode() not in path.read_bytes():
-            missing[f"{shown_word(str(path))} has no function {shown_word(name)}."] = None
-    return list(missing)
 
 
 def allowed_by_flags(model: str | None, base_url: str | None) -> list[str]:

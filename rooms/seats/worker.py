@@ -1,5 +1,6 @@
 """The process in which a Python seat's file runs: pickled requests come in, and a line of JSON goes out for each."""
 
+import faulthandler
 import os
 import pickle
 import sys
@@ -10,6 +11,7 @@ from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
 from operator import attrgetter
 from pathlib import Path
+from time import monotonic
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -22,6 +24,8 @@ from jamroom.rooms.seats.seat import Failure
 
 # What calls the user's function: a function that takes it first, or a class that is made from it and then kept.
 Caller = Callable[..., object]
+
+DUMP_AHEAD = 0.2  # seconds
 
 
 class FunctionCall(NamedTuple):
@@ -40,7 +44,9 @@ def serve(path: str) -> None:
         sys.path.insert(0, os.path.dirname(path))
         own_modules = set(sys.modules)
         while requests.peek(1):
-            name, arguments, caller, reload = pickle.load(requests)
+            (name, arguments, caller, reload), deadline = pickle.load(requests)
+            # The host ends this process at the deadline, so say just before it where the function is.
+            faulthandler.dump_traceback_later(min(max(0.01, deadline - monotonic() - DUMP_AHEAD), 1e6), file=2)
             if reload:
                 _forget(path, own_modules)
             try:
@@ -49,6 +55,7 @@ def serve(path: str) -> None:
                 answer = msgspec.json.encode([None, describe_error(error)])
                 if not isinstance(error, Failure):
                     traceback.print_exception(error)
+            faulthandler.cancel_dump_traceback_later()
             sys.stderr.flush()
             os.write(2, END_OF_CALL)
             replies.write(answer + b"\n")

@@ -16,7 +16,7 @@ from jamroom.rooms.roomfile.catalogue import STARTER, listings
 from jamroom.rooms.roomfile.cautions import warnings_for
 from jamroom.rooms.roomfile.loader import Options, read_room
 from jamroom.rooms.seats.references import BUILTIN, locate_function
-from jamroom.rooms.seats.seating import missing_files, needs_consent
+from jamroom.rooms.seats.seating import needs_consent
 from jamroom.tui.cli import options as o
 from jamroom.tui.cli.terminal import emit_json
 from jamroom.tui.reports.printing import emit, width
@@ -100,7 +100,7 @@ def check(
     file, options = read_room(room), o.room_options(seed, ticks, arm, settings, cases=cases, case=case)
     header, rows = file.header(options), file.check_cases(options)
     spec = header.room
-    warnings = warnings_for(spec) + missing_files(spec, header.folder)
+    warnings = warnings_for(spec)
     actions = needs_consent(spec, folder=header.folder)
     if json:
         emit_json({"ok": True, "room": spec.name, "protocol": spec.kind, "warnings": warnings,

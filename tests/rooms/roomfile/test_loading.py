@@ -98,7 +98,6 @@ def test_check_points_out_what_was_probably_not_meant(cli, tmp_path):
         ('protocol = "jam"\n' + AGENT + '[[cues]]\ntext = "x"', "Give it a tick"),
         ('policy.speaker = "random"\n' + AGENT + '[[cues]]\ntext = "x"', "Give it a tick"),
         (AGENT + '[[desks]]\nid = "d"\n[[cues]]\nfrom = "ada"\ndesk = "d"\ntext = "x"', "who is not at #d"),
-        (AGENT + 'python = "gone.py:reply"', "no Python file"),
     ],
 )
 def test_check_notes_what_would_have_no_effect(cli, tmp_path, room, words):

@@ -8,7 +8,7 @@ import pytest
 import jamroom
 from jamroom.engine.core.events import Stop
 from tests.making import played, scripted
-from tests.rooms.seats.making import eventually
+from tests.rooms.seats.making import calls, eventually
 from tests.rooms.seats.server import says
 
 ROOM = 'task = "Play."\nagents = [{ id = "ada" }, { id = "bo" }, { id = "cy" }]\n[policy]\nmaster = "rules.py:play"\n'
@@ -105,6 +105,34 @@ def test_a_failure_names_the_line_and_a_fork_goes_on_once_it_is_mended(room, cli
 def test_a_master_that_hangs_times_out(room):
     log = jamroom.load(room("while True: pass"), trust=True, settings={"master_timeout": 0.3}).run()
     assert log.head.stop.reason == "failed" and "master_timeout" in log.head.stop.detail
+
+
+def test_a_timeout_names_the_line_that_the_master_had_reached(room):
+    jamroom.load(room(), trust=True).run()  # its process is kept, so the next need not wait for one to start
+    hanging = room("print('hello')", "room.tell('One.')", "while True: pass")
+    log = jamroom.load(hanging, trust=True, settings={"master_timeout": 1}).run()
+    assert "no reply within 1 s (timeout) at rules.py, line 4. It neither" in log.head.stop.detail
+    assert [call.printed for call in calls(log) if call.printed] == ["hello"]
+
+
+@pytest.mark.parametrize("command", ["check", "run --trust", "bench --trust"])
+@pytest.mark.parametrize("key", ["master", "speaker", "score", "agents.bo.python"])
+def test_a_misspelt_function_is_an_error_before_its_file_runs(room, cli, tmp_path, command, key):
+    room(text=ROOM.partition("[policy]")[0])
+    (tmp_path / "rules.py").write_text("open('ran', 'w')\n# not plya\ndef play(room): pass")
+    status, _, error = cli(*command.split(), "room.toml", "--set", f"{key}=rules.py:plya")
+    assert status == 2 and f"{key.split('.')[-1]}: " in error and 'has no function plya. Did you mean "play"?' in error
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["from os import getcwd as play", "if 1:\n def play(room): pass", "globals()['play'] = id", "from rest import *"],
+)
+def test_a_function_that_may_be_there_is_not_refused(room, cli, tmp_path, source):
+    room()
+    (tmp_path / "rules.py").write_text(source)
+    assert cli("check", "room.toml")[0] == 0
 
 
 def test_a_fork_refuses_rules_that_would_have_played_the_past_otherwise(room, cli):

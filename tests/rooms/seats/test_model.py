@@ -145,6 +145,22 @@ def test_the_timeout_covers_a_reply_that_never_ends(server):
     assert one_call(server, drips, timeout=0.3)[1].error.endswith("reply within 0.3 s (timeout)")
 
 
+def test_seats_share_a_client_only_if_they_share_a_key(server, monkeypatch):
+    import openai
+
+    made, make = [], openai.AsyncOpenAI
+    monkeypatch.setattr(openai, "AsyncOpenAI", lambda **keys: made.append(make(**keys)) or made[-1])
+    monkeypatch.setenv("CYS_KEY", "a-key-of-its-own")
+    server.will("Yes.")
+    seats = server.seat(id="ada"), server.seat(id="cy", api_key_env="CYS_KEY"), server.seat(id="bo")
+    room = in_turn(*seats, ticks=3, task="Go.")
+    room.run()
+    room.close()
+    keyed = {call.text.split()[2] for call in server.calls if "its-own" in call.headers["Authorization"]}
+    assert len(keyed) == 1 and "cy" in keyed.pop() and len({call.seat for call in calls(room.log)}) == 3
+    assert len(made) == 2 and eventually(lambda: all(client.is_closed() for client in made))
+
+
 def test_closing_from_another_thread_hangs_up(server):
     server.will(hangs)
     room = seated(server.seat())

@@ -116,7 +116,8 @@ def test_tools_need_consent_and_a_slow_one_is_ended(cli):
     bo = {"id": "bo", "tools": ["tools.py:slow"], "script": ["!call slow\nStill here."]}
     room = room_file(Path(), bo, top='task = "@bo well?"\npolicy.tool_timeout = 0.3')
     assert "call its slow" in cli("run", room)[2]
-    assert said(jamroom.load(room, trust=True).run()) == ["slow()", "no reply within 0.3 s (timeout)", "Still here."]
+    call, result, after = said(jamroom.load(room, trust=True).run())
+    assert (call, after) == ("slow()", "Still here.") and result.startswith("no reply within 0.3 s (timeout)")
 
 
 def test_rounds_are_bounded_even_between_teammates_that_ask_each_other(server):

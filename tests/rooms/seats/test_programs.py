@@ -177,7 +177,7 @@ def test_a_python_seat_survives_its_own_faults(folder):
 
 def test_a_python_seat_that_spins_is_ended(folder):
     log = seated({"id": "bo", "python": "agents.py:slow", "timeout": 0.3}, folder=folder).run()
-    assert passes(log) == ["no reply within 0.3 s (timeout)"]
+    assert [each.partition(" at agents.py")[0] for each in passes(log)] == ["no reply within 0.3 s (timeout)"]
 
 
 def test_a_misspelt_function_gets_a_suggestion(folder):

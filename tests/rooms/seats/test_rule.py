@@ -99,18 +99,12 @@ def test_a_sweep_compares_it_with_ours(room, cli):
     [
         ("rules.py", 'as in "rules.py:choose"'),
         ("laddr", 'Did you mean "ladder"?'),
-        ("gone.py:f", "no such Python file"),
+        ("gone.py:f", "speaker: cannot read"),
     ],
 )
 def test_a_speaker_that_cannot_work_is_refused(room, cli, speaker, message):
     status, _, err = cli("run", room, "--trust", "--set", f"speaker={speaker}")
     assert status == 2 and message in err
-
-
-def test_check_and_sweep_name_a_misspelt_rule(room, cli):
-    misspelt = ("--set", "speaker=rules.py:chose")
-    assert "rules.py has no function chose" in cli("check", room, *misspelt)[1]
-    assert 'Did you mean "choose"?' in cli("sweep", room, *misspelt, "--vary", "window=1,2", "--rooms", 1, "--trust")[2]
 
 
 def test_a_room_with_only_a_rule_can_be_run_to_its_end_on_the_screen(room):
