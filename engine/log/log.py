@@ -137,6 +137,11 @@ class Log:
         self._calls = self._calls or IncrementalReader(RecordedCalls(self.messages))
         return self._calls.caught_up(self.pages, self.loaded_pages)
 
+    def chat_of(self, seq: int) -> int | None:
+        """The chat that a message is in, if a recorded program served several."""
+        chats = self.calls.chats_of_messages if self.header.has_requests and self.calls.chats > 1 else []
+        return chats[seq] if seq < len(chats) else None
+
     @property
     def findings(self) -> list[Finding]:
         if self._measured and self.header.has_requests:

@@ -17,7 +17,7 @@ def export(log: Log) -> Iterator[tuple[int, str]]:
     yield 0, "".join(f"{paragraph}\n\n" for paragraph in _opening(log)) + "## Chat\n"
     for event in log.between(0, log.ticks):
         if type(event) is Message:
-            yield event.tick, f"\n{_heading(event)}\n\n{_quoted(event)}\n"
+            yield event.tick, f"\n{_heading(event, log.chat_of(event.seq))}\n\n{_quoted(event)}\n"
         elif caption := event.caption():
             yield event.tick, f"\n*{_inline(caption)}*\n"
 
@@ -46,9 +46,9 @@ def _opening(log: Log) -> Iterator[str]:
         yield f"Look first at **{_inline(suspect.who)}**, tick {suspect.tick:,}: {_inline(suspect.why)}"
 
 
-def _heading(message: Message) -> str:
+def _heading(message: Message, chat: int | None) -> str:
     author = f"**{_inline(message.author)}**" if message.author.strip() else "(no name)"
-    return " · ".join([author, f"tick {message.tick}", *map(_inline, labels(message))])
+    return " · ".join([author, f"tick {message.tick}", *map(_inline, labels(message, chat))])
 
 
 def _quoted(message: Message) -> str:

@@ -75,8 +75,9 @@ class ChatRows:
         spans = [span for span in message.spans if span.start < span.end][:MOST_MENTIONS]
         # Reversed, because a name that appears twice pings only the first time.
         mentions = {message.text[span.start : span.end]: _mention_classes(span, roster) for span in reversed(spans)}
+        tags = labels(message, self._log.chat_of(message.seq))
         return MessageRow(
-            message, colour(message.author, roster), labels(message), why, as_written(message, mentions),
+            message, colour(message.author, roster), tags, why, as_written(message, mentions),
             laid_out(message, mentions), call, self._findings.pop(message.tick, []),
         )  # fmt: skip
 

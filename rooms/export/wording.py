@@ -25,9 +25,9 @@ def facts(log: Log) -> list[str]:
     return [*origin, *forks, f"{counted(len(log.messages), 'message')}, on ticks 0 to {log.ticks:,}"]
 
 
-def labels(message: Message) -> list[str]:
-    """What sets a message apart: its desk, who alone may read it, its kind and its addressee."""
-    found = []
+def labels(message: Message, chat: int | None = None) -> list[str]:
+    """What sets a message apart: its chat, its desk, who alone may read it, its kind and its addressee."""
+    found = [f"chat {chat:,}"] if chat else []
     if message.desk != GENERAL:
         found.append(f"#{message.desk}")
     if message.to:

@@ -46,6 +46,24 @@ def test_a_thread_folds_to_a_line_and_chats_are_tabs(opened):
     watch(scene, opened(two_chats(), 8))
 
 
+def test_among_several_chats_a_message_names_its_own(opened, cli, tmp_path):
+    log = two_chats()
+    first, last = log.messages[0].text[:20], log.messages[-1].text[:20]
+
+    async def scene(watcher):
+        assert f"chat 1 · {first}" in watcher.text and f"chat 2 · {last}" in watcher.text
+        await watcher.press("d")
+        assert first in watcher.text and "chat 1 · " not in watcher.text
+
+    watch(scene, opened(log, 8))
+    shown = cli("show", tmp_path / "run.jsonl")[1]
+    assert f"chat 1 · {first}" in shown and f"chat 2 · {last}" in shown
+    assert "chat 2 · " not in cli("show", tmp_path / "run.jsonl", "--chat", 2)[1]
+    for name, tag in (("run.md", "tick 8 · chat 2"), ("run.html", '<span class="tag">chat 2</span>')):
+        export(log, tmp_path / name)
+        assert tag in (tmp_path / name).read_text()
+
+
 def test_a_lane_is_of_all_an_agents_threads(opened):
     playback = opened(two_chats(), 8)
     seq = next(message.seq for message in playback.log.messages if "page about Aston" in message.text)

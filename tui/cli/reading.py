@@ -45,7 +45,7 @@ def show(
     else:
         printer = ChatPrinter(log.head.roster, tick)
         for event in log.between(0, tick):
-            printer.event(event)
+            printer.event(event, log.chat_of(event.seq) if type(event) is Message else None)
             if type(event) is Stop:
                 printer.aside(f"{event.reason}: {event.detail}")
 

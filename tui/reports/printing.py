@@ -55,26 +55,27 @@ class ChatPrinter:
         self._tick_width = max(2, len(str(last_tick)))
         self._name_width = min(LONGEST_NAME, max(line(who).cell_len for who in roster.names))
 
-    def event(self, event: Event) -> None:
+    def event(self, event: Event, chat: int | None = None) -> None:
         if isinstance(event, Message):
-            self.message(event)
+            self.message(event, chat)
         elif caption := event.caption():
             self.aside(caption)
 
     def aside(self, words: str) -> None:
         emit([line((f"{' ' * self._tick_width} ── {words}", PRINTED.dim + ITALIC))])
 
-    def message(self, message: Message) -> None:
+    def message(self, message: Message, chat: int | None = None) -> None:
         colours, roster = PRINTED, self._roster
         name = line(colours.name(message.author, roster), " (you)" if message.author == self._viewer else "")
         name = fitted(name, max(name.cell_len, self._name_width + (len(" (you)") if self._viewer else 0)))
         head = line((f"{message.tick:{self._tick_width}} ", colours.dim), name, "  ")
+        tagged = tags(message, roster, colours, chat=chat)
         if console().is_terminal and len(message.text) < LONGEST_WRAPPED:
-            text = line(tags(message, roster, colours), body(message, roster, colours, self._viewer))
+            text = line(tagged, body(message, roster, colours, self._viewer))
             emit(hanging(head, text, width()))
         else:
             plain = safe(message.text).replace("\n", "\n" + " " * head.cell_len)
-            sys.stdout.write(f"{head.plain}{tags(message, roster, colours).plain}{plain}\n")
+            sys.stdout.write(f"{head.plain}{tagged.plain}{plain}\n")
 
 
 def print_view(log: Log, viewer: str, tick: int) -> None:
@@ -87,7 +88,7 @@ def print_view(log: Log, viewer: str, tick: int) -> None:
             summary = projection.summary_for(start, seq)
             emit(line(("   ┆ ", PRINTED.dim), (each, ITALIC)) for each in summary.splitlines())
         if seq < state.messages:
-            printer.message(projection.as_read(log.messages[seq]))
+            printer.message(projection.as_read(log.messages[seq]), log.chat_of(seq))
         start = seq + 1
 
 

@@ -80,9 +80,9 @@ def _highlight(text: Text, start: int, end: int, colours: Colours) -> None:
         text.stylize(colours.faint, end - len(closing), end)
 
 
-def tags(message: Message, roster: Roster, colours: Colours, with_desk: bool = True) -> Text:
-    """What sets a message apart: its desk, who alone may read it, its kind and its addressee."""
-    parts: list[Text] = []
+def tags(message: Message, roster: Roster, colours: Colours, with_desk: bool = True, chat: int | None = None) -> Text:
+    """What sets a message apart: its chat, its desk, who alone may read it, its kind and its addressee."""
+    parts = [line((f"chat {chat:,}", colours.accent + ITALIC))] if chat else []
     if with_desk and message.desk != GENERAL:
         parts.append(line((f"#{message.desk}", colours.accent + ITALIC)))
     if message.to:

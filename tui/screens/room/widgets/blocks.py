@@ -157,7 +157,11 @@ class ChatBlocks:
         text_width = self.width - self.indent - 2 * depth
         with_desk = scene.viewpoint.desk is None
         search_text, with_name = scene.viewpoint.search_text, not self.name_width
-        lines = list(_text(message, scene.roster, colours, self.viewer, text_width, with_desk, with_name, search_text))
+        chat = scene.log.chat_of(message.seq) if scene.tree else None
+        chat = None if chat == scene.viewpoint.chat else chat
+        lines = list(
+            _text(message, scene.roster, colours, self.viewer, text_width, with_desk, with_name, search_text, chat)
+        )
         if len(lines) > FOLDED_AFTER[message.kind] or len(message.text) > SHOWN_CHARACTERS:
             size = counted(message.text.count("\n") + 1, "line") + " in all" if "\n" in message.text else "more"
             del lines[FOLDED_AFTER[message.kind] - 1 :]
@@ -231,7 +235,7 @@ class ChatBlocks:
 @lru_cache(maxsize=512)
 def _text(
     message: Message, roster: Roster, colours: Colours, viewer: str | None, width: int,
-    with_desk: bool, with_name: bool, search_text: str,
+    with_desk: bool, with_name: bool, search_text: str, chat: int | None,
 ) -> tuple[Text, ...]:  # fmt: skip
     text = body(message, roster, colours, viewer, SHOWN_CHARACTERS)
     if search_text:
@@ -240,7 +244,7 @@ def _text(
     text = text[len(text.plain) - len(text.plain.lstrip("\n")) :] or line(("(empty)", colours.dim + ITALIC))
     name = line(_name(message.author, roster, colours, viewer), (": ", colours.dim)) if with_name else Text()
     return tuple(
-        wrapped(line(name, tags(message, roster, colours, with_desk), text), width, FOLDED_AFTER[message.kind])
+        wrapped(line(name, tags(message, roster, colours, with_desk, chat), text), width, FOLDED_AFTER[message.kind])
     )
 
 
