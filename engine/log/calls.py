@@ -33,6 +33,13 @@ class _Said(NamedTuple):
     is_a_persons: bool
 
 
+class _Sources(NamedTuple):
+    """The messages that are new in a request. What a system prompt quotes is a memory, which may be another chat's."""
+
+    in_talk: list[int]
+    in_system: list[int]
+
+
 class _Chats(NamedTuple):
     of_calls: list[int | None]
     of_messages: list[int | None]
@@ -56,6 +63,7 @@ class RecordedCalls:
         self._marked_chats: list[int] = []  # for each call, in a file that says where its chats begin
         self._chat_now = 0
         self._followed_at: dict[int, int] = {}  # for each call, the first that carried on its history
+        self._sources: list[_Sources] = []
         self._found_chats: _Chats | None = None
 
     def read(self, events: Sequence[Event]) -> None:
@@ -162,27 +170,32 @@ class RecordedCalls:
     @property
     def _chats(self) -> _Chats:
         if self._found_chats is None:
-            sources = [self._new_sources(call) for call in self._calls]
+            for _ in self.steps_to_chats():
+                pass
             if self._chat_now > 1 or not all(each.wire for each in self.exchanges):
                 of_calls: list[int | None] = [number or 1 for number in self._marked_chats]
             else:
                 alike = defaultdict(list)
                 for seq, said in enumerate(self._said):
                     alike[said.text].append(seq)
-                of_calls = sessions_of([self._ties(call, sources[call.number], alike) for call in self._calls])
+                of_calls = sessions_of([self._ties(call, alike) for call in self._calls])
             chat_of = {seq: of_calls[call.number] for call in self._calls for seq in call.replies}
-            for chat, own in zip(of_calls, sources, strict=True):
-                chat_of |= {seq: chat for seq in own if chat and seq not in chat_of}
+            for chat, own in zip(of_calls, self._sources, strict=True):
+                chat_of |= {seq: chat for seq in own.in_talk if chat and seq not in chat_of}
             self._found_chats = _Chats(of_calls, [chat_of.get(seq) for seq in range(len(self._said))], {})
         return self._found_chats
 
-    def _new_sources(self, call: Call, in_system: bool = False) -> list[int]:
-        """A system prompt is taken apart from the rest: what it quotes is a memory, which may be another chat's."""
-        spans = (each.saved for each in call.new_spans if (each.role == "system") == in_system)
-        seqs = (span.seq for span in spans if not span.part or span.size >= SHORTEST_TIE)
-        return [seq for seq in seqs if seq is not None and seq < len(self._said)]
+    def steps_to_chats(self) -> Iterator[None]:
+        """Do most of the work of finding the chats ahead, a call at a time."""
+        while len(self._sources) < len(self._calls):
+            call, sources = self._calls[len(self._sources)], _Sources([], [])
+            for span in (each.saved for each in call.new_spans):
+                if span.seq is not None and span.seq < len(self._said) and (not span.part or span.size >= SHORTEST_TIE):
+                    (sources.in_system if span.role == "system" else sources.in_talk).append(span.seq)
+            self._sources.append(sources)
+            yield
 
-    def _ties(self, call: Call, sources: list[int], alike: dict[int, list[int]]) -> CallTies:
+    def _ties(self, call: Call, alike: dict[int, list[int]]) -> CallTies:
         """Only words that were said once can tie two calls. `alike` gives the messages that have each text."""
 
         def unique(seqs: list[int]) -> list[int]:
@@ -191,7 +204,7 @@ class RecordedCalls:
         def sayers(seqs: list[int]) -> list[int]:
             return [each.number for each in map(self.that_said, unique(seqs)) if each]
 
-        lineage, ids = call.lineage, Ids()
+        lineage, ids, (sources, recalled) = call.lineage, Ids(), self._sources[call.number]
         if lineage.session:
             ids[""] = lineage.session
         elif lineage.conversation and not call.parent:
@@ -199,7 +212,7 @@ class RecordedCalls:
         tied = call.previous or (None if self._has_rival_parent(call, alike) else call.parent)
         return CallTies(
             call.agent, ids, [*([tied.number] if tied else []), *sayers(sources)],
-            [seq for seq in unique(sources) if self._said[seq].is_a_persons], sayers(self._new_sources(call, True)),
+            [seq for seq in unique(sources) if self._said[seq].is_a_persons], sayers(recalled),
             sources[0] if call.previous is None and len(sources) > 1 else None,
         )  # fmt: skip
 

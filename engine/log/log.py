@@ -145,19 +145,22 @@ class Log:
     @property
     def findings(self) -> list[Finding]:
         if self._measured and self.header.has_requests:
-            found = self.outside_findings + self._findings_of_calls().findings(self.calls)
+            found = self.outside_findings + self._findings_of_calls(self.loaded_pages).findings(self.calls)
             return sorted(found, key=lambda each: each.ticks[0])
         return detectors.findings() if (detectors := self._run_detectors()) else []
 
     def steps_to_findings(self) -> Iterator[None]:
         """A recording's findings take long, so a screen goes through these steps before it asks for them."""
-        return self._findings_of_calls().steps(self.calls)
+        for pages in range(self.loaded_pages):
+            self._findings_of_calls(pages)
+            yield
+        yield from self._findings_of_calls(self.loaded_pages).steps(self.calls)
 
-    def _findings_of_calls(self) -> "ProgramFindings":
+    def _findings_of_calls(self, pages: int) -> "ProgramFindings":
         from jamroom.engine.log.program_findings import ProgramFindings
 
         self._program_findings = self._program_findings or IncrementalReader(ProgramFindings(self.head, self.header))
-        return self._program_findings.caught_up(self.pages, self.loaded_pages)
+        return self._program_findings.caught_up(self.pages, pages)
 
     @property
     def chats(self) -> int:

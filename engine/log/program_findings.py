@@ -70,6 +70,7 @@ class ProgramFindings:
     def steps(self, calls: RecordedCalls) -> Iterator[None]:
         """Do most of the work of `findings` ahead, a little at a time."""
         yield from self._check_calls(calls)
+        yield from calls.steps_to_chats()
         for key, talk in self._split(calls).items():
             messages = 0
             for start in range(0, len(talk.events), STEP_EVENTS):

@@ -3,7 +3,6 @@
 import asyncio
 import math
 import re
-import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -22,6 +21,7 @@ from jamroom.engine.provenance.changes import PartChange, changed_parts, pieces_
 from jamroom.engine.provenance.comparing import Allowed, Difference, Part, RequestComparer, Tolerance
 from jamroom.engine.provenance.transcriber import SELECTOR, CallOutcome, signature_of
 from jamroom.engine.text.wording import counted, excerpt
+from jamroom.rooms.io.threads import in_background
 from jamroom.rooms.recording.flow import CallRefused, Flow, Hook
 from jamroom.rooms.recording.masking import CannotRestore, MaskingHook
 
@@ -75,7 +75,7 @@ class Replay(Hook):
         self._overlapping: list[list[int]] = []
         self._answering: dict[Flow, int] = {}
         self._progress, self._patience = asyncio.Event(), WAIT_SECONDS
-        self.loaded = _in_background(partial(self._load, recorded, list(recorded.calls)[: self._count]))
+        self.loaded = _load_in_background(partial(self._load, recorded, list(recorded.calls)[: self._count]))
 
     def _load(self, recorded: Log, replayed: list[Call]) -> None:
         self._overlapping = _overlapping_calls(recorded, self._messages, replayed)
@@ -131,7 +131,7 @@ class Replay(Hook):
             self._matched.add(number)
             await self._answer(flow, number)
             return
-        self._parts_loaded = self._parts_loaded or _in_background(self._load_parts)
+        self._parts_loaded = self._parts_loaded or _load_in_background(self._load_parts)
         await self._wait_for(self._parts_loaded)
         forms = {change: self._comparer.parts(as_forked(flow.call.request, *change)) for change in self._numbers}
         number = self._match(forms)
@@ -246,21 +246,16 @@ def _words_of(parts: Sequence[Part]) -> set[str]:
     return {word for _, text in parts for word in text.split()}
 
 
-def _in_background(read: Callable[[], None]) -> Future[None]:
-    """The thread is a daemon, so that Ctrl-C need not wait for it."""
-
+def _load_in_background(load: Callable[[], None]) -> Future[None]:
     def run() -> None:
         try:
-            read()
+            load()
+        except BadInput:
+            raise
         except Exception as error:
-            done.set_exception(error if isinstance(error, BadInput) else BadInput(f"it is damaged ({error})."))
-        else:
-            done.set_result(None)
+            raise BadInput(f"it is damaged ({error}).") from None
 
-    done: Future[None] = Future()
-    done.set_running_or_notify_cancel()
-    threading.Thread(target=run, daemon=True).start()
-    return done
+    return in_background(run)
 
 
 def _opening(spans: Sequence[SavedSpan]) -> tuple[SavedSpan, ...]:

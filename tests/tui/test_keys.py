@@ -1,7 +1,11 @@
+import threading
+from pathlib import Path
+
 import pytest
 
 import jamroom
 from jamroom.engine.core.errors import BadInput
+from jamroom.rooms.transcript.reader import TranscriptReader
 from jamroom.tui.app import Jamroom
 from jamroom.tui.screens.lobby import Lobby
 from jamroom.tui.session.launching import RoomRequest
@@ -22,9 +26,27 @@ def test_from_the_lobby_to_a_room_and_back_to_its_replay():
         )
         assert jamroom.open_transcript(path).summary.stop.reason == "interrupted"
         await user.answer("o", str(path))
+        await user.until(lambda: not isinstance(user.app.screen, Lobby))
+        await user.settle()
         assert user.playback.tick == 0 and "due out on Thursday" in user.text
         await user.press("end")
         assert user.playback.tick == tick and "INTERRUPTED" in user.text
+
+    watch(scene)
+
+
+def test_the_lobby_answers_keys_while_a_file_is_slow_to_open(monkeypatch):
+    may_open, start = threading.Event(), TranscriptReader._start
+    monkeypatch.setattr(TranscriptReader, "_start", lambda reader: may_open.wait(30) and start(reader))
+
+    async def scene(user):
+        await user.answer("o", str(next(Path(__file__).parents[1].glob("fixtures/v2/*.jsonl"))))
+        await user.until(lambda: "Reading" in user.told)
+        await user.press("down")
+        assert "jamroom record --watch" in user.text
+        may_open.set()
+        await user.until(lambda: not isinstance(user.app.screen, Lobby))
+        assert user.playback.log.messages
 
     watch(scene)
 

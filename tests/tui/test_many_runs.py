@@ -83,7 +83,7 @@ def test_choosing_a_run_and_coming_back(runs):
         await user.answer("o", str(runs))
         await user.until("3 runs")
         await user.press("down", "down", "enter")
-        await user.until("b #2")
+        await user.until(lambda: hasattr(user.app.screen, "playback") and "b #2" in user.text)
         assert len(user.playback.log.messages) == 4
         await user.press("escape")
         await user.until("1 file not read")

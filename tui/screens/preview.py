@@ -1,15 +1,19 @@
 """The lobby's preview of a room or a transcript: what it is, how it opens and how it ends."""
 
+import asyncio
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from rich.text import Text
+from textual import work
 from textual.content import Content
 from textual.widget import Widget
 
 from jamroom.engine.core.errors import BadInput
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.wording import counted
+from jamroom.rooms.io.threads import in_background
 from jamroom.rooms.roomfile.loader import Options, read_room
 from jamroom.rooms.run.room import Room
 from jamroom.tui.settings.themes import colours_of
@@ -66,6 +70,7 @@ START_OPTIONS = {
 
 PREVIEWED_BYTES = 1 << 20
 PREVIEWED_MESSAGES = 40
+PASSING_SECONDS = 0.05  # a file that the cursor only passes over is not read
 
 
 class Preview(Widget):
@@ -78,26 +83,33 @@ class Preview(Widget):
         self._option: StartOption | None = None
 
     def explain(self, option: StartOption) -> None:
+        self.workers.cancel_node(self)
         self._option, self.border_title, self.border_subtitle = option, option.name, ""
         self.refresh()
 
     def preview(self, choice: str | Path) -> None:
         """A built-in room is played to its end, which takes milliseconds."""
-        self._option, self._log, self._whole = None, None, isinstance(choice, str)
-        try:
-            if isinstance(choice, str):
-                self._log = Room.open(read_room(choice).header(Options())).run()
-            else:
-                from jamroom.rooms.transcript.reader import TranscriptReader
+        self.workers.cancel_node(self)
+        self._option, self._error = None, ""
+        self.border_subtitle = Content(safe_line(f"jamroom watch {choice}" if isinstance(choice, str) else choice.name))
+        if isinstance(choice, str):
+            self._show(Room.open(read_room(choice).header(Options())).run(), whole=True)
+        else:
+            self._show(None)
+            self._preview_file(choice)
 
-                reader = TranscriptReader(choice)
-                self._whole = choice.stat().st_size <= PREVIEWED_BYTES
-                self._log = reader.finish() if self._whole else reader.log
+    @work
+    async def _preview_file(self, path: Path) -> None:
+        await asyncio.sleep(PASSING_SECONDS)
+        try:
+            self._show(*await asyncio.wrap_future(in_background(partial(_read, path))))
         except (BadInput, OSError) as error:
             self._error = str(error)
-        self.border_title = Content(safe_line(self._log.header.room.name if self._log else ""))
-        self.border_subtitle = Content(safe_line(f"jamroom watch {choice}" if isinstance(choice, str) else choice.name))
-        self._kinds = []
+            self.refresh()
+
+    def _show(self, log: Log | None, whole: bool = False) -> None:
+        self._log, self._whole, self._kinds = log, whole, []
+        self.border_title = Content(safe_line(log.header.room.name if log else ""))
         self.refresh()
         self.call_after_refresh(self._add_findings)
 
@@ -115,7 +127,7 @@ class Preview(Widget):
             )
             return Text("\n").join(row for each in styled for row in wrapped(each, width))
         if log is None:
-            return line((self._error, colours.bad))
+            return line((self._error, colours.bad) if self._error else ("Reading…", colours.dim))
         spec, roster = log.header.room, log.head.roster
         cast = Text("  ").join(line(colours.name(agent.id, roster)) for agent in spec.agents[:40])
         stages = " ▸ ".join(f"{stage.name} ({stage.protocol})" for stage in spec.stages or ())
@@ -136,6 +148,17 @@ class Preview(Widget):
             )
         space = max(0, height - len(head) - len(foot))
         return Text("\n").join([*head, *(talk + [Text()] * space)[:space], *foot])
+
+
+def _read(path: Path) -> tuple[Log, bool]:
+    """The log, and whether all of it was read."""
+    from jamroom.rooms.transcript.reader import TranscriptReader
+
+    reader = TranscriptReader(path)
+    if path.stat().st_size > PREVIEWED_BYTES:
+        return reader.log, False
+    _ = reader.finish().findings  # here, and not on the event loop
+    return reader.log, True
 
 
 def _outcome(log: Log, kinds: list[str], colours: Colours, width: int) -> list[Text]:

@@ -1,5 +1,7 @@
 """Choosing one of the runs in a file, a folder or an archive."""
 
+from functools import partial
+
 from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
@@ -8,7 +10,6 @@ from textual.screen import Screen
 from textual.widgets import OptionList, Static
 from textual.worker import get_current_worker
 
-from jamroom.engine.core.errors import BadInput
 from jamroom.engine.findings.suspect import went_wrong
 from jamroom.engine.text.wording import counted
 from jamroom.rooms.experiments.survey import Run, Survey, survey
@@ -111,10 +112,8 @@ class RunChooser(Screen[None]):
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if self._survey:
             run = self._survey.runs[event.option_index]
-            try:
-                self.app.push_screen(RoomScreen(Playback(TranscriptReader(run.file, self._format, chat=run.chat))))
-            except BadInput as error:
-                self.app.show_error(error)
+            read = partial(TranscriptReader, run.file, self._format, chat=run.chat)
+            self.app.read_then(run.title, read, lambda reader: self.app.push_screen(RoomScreen(Playback(reader))))
 
     def action_leave(self) -> None:
         if len(self.app.screen_stack) > 2:

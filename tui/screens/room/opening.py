@@ -22,11 +22,16 @@ def _replay(app: BaseApp, name: str) -> None:
     from jamroom.rooms.transcript.reader import TranscriptReader
     from jamroom.tui.screens.room.chooser import RunChooser
 
-    try:
-        reader = TranscriptReader(name)
-    except SeveralTranscripts:
-        reader = None
-    app.push_screen(RoomScreen(Playback(reader)) if reader and not reader.has_chats_to_choose else RunChooser(name))
+    def read() -> TranscriptReader | None:
+        try:
+            return TranscriptReader(name)
+        except SeveralTranscripts:
+            return None
+
+    def show(reader: TranscriptReader | None) -> None:
+        app.push_screen(RoomScreen(Playback(reader)) if reader and not reader.has_chats_to_choose else RunChooser(name))
+
+    app.read_then(name, read, show)
 
 
 def play(app: BaseApp, request: RoomRequest) -> None:
