@@ -12,6 +12,7 @@ from rich.text import Text
 from textual import events
 from textual.app import SystemCommand
 from textual.screen import Screen
+from textual.widgets import Input
 
 from jamroom.tui.screens.base import BaseApp, PlayingScreen
 from jamroom.tui.settings import preferences
@@ -66,7 +67,12 @@ class Jamroom(BaseApp):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown) and isinstance(self.screen, PlayingScreen):
             self.screen.yield_to_input()
-        await super().on_event(event)
+        match event:
+            # It came so soon after the key that opened a prompt that it went past the prompt.
+            case events.Key(is_forwarded=True, is_printable=True) if isinstance(self.focused, Input):
+                self.focused.insert_text_at_cursor(event.character or "")
+            case _:
+                await super().on_event(event)
 
     def action_help_quit(self) -> None:
         """Ctrl-C quits, unless there is text to copy. Textual would only say which key does."""

@@ -2,6 +2,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from textual.events import Key
 
 import jamroom
 from jamroom.engine.core.errors import BadInput
@@ -49,6 +50,15 @@ def test_the_lobby_answers_keys_while_a_file_is_slow_to_open(monkeypatch):
         assert user.playback.log.messages
 
     watch(scene)
+
+
+def test_text_that_arrives_with_the_key_of_its_prompt_goes_into_it():
+    async def scene(user):
+        for key, character in [("g", "g"), ("1", "1"), ("2", "2"), ("enter", None)]:
+            user.app.post_message(Key(key, character))
+        await user.until(lambda: user.playback.tick == 12)
+
+    watch(scene, paused("jam", 14))
 
 
 def test_stepping_back_and_forth_shows_the_same_screen():
