@@ -108,14 +108,6 @@ class StagePlayed(Struct, frozen=True):
 
 
 class State:
-    # Copying an object that has no slots makes its attributes slower to read, and a state is copied for every page.
-    __slots__ = (
-        "_closed", "chats", "clock", "counts_tick", "earlier_stages", "floor", "harmony", "last_call", "lines_used",
-        "measured", "messages", "question_state", "recent", "relations", "roster", "score", "sent", "spec", "stage",
-        "stage_spec", "stance_changes", "stop", "tick", "timed_cues_played", "tools", "turns", "untimed_cues_played",
-        "usage", "visibility",
-    )  # fmt: skip
-
     def __init__(self, spec: RoomSpec, measured: bool = True) -> None:
         self.measured = measured  # False skips the gauges and the reasons for each turn, for speed
         self.spec = spec

@@ -16,12 +16,6 @@ _aliases = lru_cache(maxsize=4)(Aliases)  # the rooms of a bench have the same n
 
 
 class Roster:
-    # What every tick reads is in slots, which are quicker. The dictionary holds the cached properties.
-    __slots__ = (
-        "__dict__", "_agents_at", "absent", "active", "agents", "away", "desks", "member_ids", "members", "names",
-        "people", "retired", "spec", "topology", "unlinked",
-    )  # fmt: skip
-
     def __init__(
         self, spec: RoomSpec, desks: Mapping[str, tuple[str, ...]], retired: frozenset[str] = frozenset(),
         members: Sequence[Agent] = (), topology: Topology = "mesh",

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta, Struct, field
@@ -193,11 +192,6 @@ class Stage(Definition, frozen=True, kw_only=True):
     ticks: Positive | None = None
 
 
-@lru_cache
-def _only_stage(protocol: str) -> tuple[Stage]:
-    return (Stage(name=protocol.title(), protocol=protocol),)
-
-
 class RoomSpec(Definition, frozen=True, kw_only=True):
     """A whole room, or one of its stages as that stage's protocol sees it."""
 
@@ -231,7 +225,7 @@ class RoomSpec(Definition, frozen=True, kw_only=True):
 
     @property
     def programme(self) -> tuple[Stage, ...]:
-        return self.stages or _only_stage(self.protocol)
+        return self.stages or (Stage(name=self.protocol.title(), protocol=self.protocol),)
 
     @property
     def outline(self) -> list[tuple[str, str]]:

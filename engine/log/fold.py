@@ -13,8 +13,6 @@ from jamroom.engine.state import StagePlayed, State
 
 
 class Fold(State):
-    __slots__ = ("being_answered", "owed", "protocol")
-
     def __init__(self, spec: RoomSpec, measured: bool = True) -> None:
         super().__init__(spec, measured)
         self.owed: tuple[OwedAnswer, ...] = ()  # to people, the oldest first
@@ -26,7 +24,7 @@ class Fold(State):
         self.stage = replace(self.stage, estimates_stances=self.protocol.reads_words and self.spec.question is None)
 
     def apply(self, event: Event) -> None:
-        State.apply(self, event)  # quicker than super(), and this runs for every event
+        super().apply(event)
         self.protocol.fold(event, self)
         if type(event) is Message:
             if event.author in self.roster.people and self._calls_for_answers(event):

@@ -1,7 +1,6 @@
 """Each member's bid to speak next."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from itertools import accumulate
 
 from msgspec import Struct
@@ -77,7 +76,6 @@ def bids_of(
     return bids
 
 
-@lru_cache(maxsize=1024)
 def recency(age: int) -> int:
     """In thousandths."""
     return (_DECAY[age % HALF_LIFE] >> age // HALF_LIFE) // 10**6
