@@ -136,8 +136,7 @@ class Seats:
 
     def over_token_budget(self, ending: Ending | None) -> Ending | None:
         """A room that has ended by itself is not also reported as out of tokens."""
-        budget = self.state.spec.policy.token_budget
-        spent = sum(seat.tokens for seat in self.state.usage.values())
+        budget, spent = self.state.spec.policy.token_budget, self.state.tokens
         if 0 < budget <= spent and (ending is None or ending.quiet):
             return Ending("exhausted", f"{spent:,} tokens are spent, of {budget:,} (token_budget).")
         return None

@@ -68,7 +68,7 @@ class Usage(Struct, frozen=True):
         return (self.tokens_in or 0) + (self.tokens_out or 0)
 
     def after(self, call: Exchange) -> "Usage":
-        is_counted = self.tokens or call.tokens_in or call.tokens_out
+        is_counted = self.tokens or call.tokens
         return Usage(
             self.calls + 1,
             (self.tokens_in or 0) + call.tokens_in if is_counted else None,
@@ -310,6 +310,11 @@ class State:
         other.question_state = self.question_state and self.question_state.copy()
         other.stance_changes = None
         return other
+
+    @property
+    def tokens(self) -> int:
+        """Of every call so far."""
+        return sum(seat.tokens for seat in self.usage.values())
 
     @property
     def metronome(self) -> WorkSync:

@@ -267,6 +267,10 @@ class Exchange(Event, frozen=True, tag="exchange"):
     cached: Count | None = None  # of `tokens_in`, those read from the provider's cache
     cache_written: Count | None = None
 
+    @property
+    def tokens(self) -> int:
+        return self.tokens_in + self.tokens_out
+
     def caption(self) -> str:
         return self.warning and f"{self.seat}: {self.warning}"
 

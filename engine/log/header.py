@@ -79,7 +79,7 @@ class SourceCapabilities(Struct, frozen=True):
             seed=source is None or (bool(header.forks) and header.program is None),
             views=source is None or source.records_sight,
             time=state.clock is not None,
-            tokens=any(seat.tokens for seat in state.usage.values()),
+            tokens=state.tokens > 0,
             requests=header.has_requests,
             forked_at=min((fork.tick for fork in header.forks), default=None),
         )

@@ -102,8 +102,7 @@ def _from_calls(state: Fold) -> dict[str, float]:
     if (failed := state.tools.share_failed) is not None:
         measures["tool fails"] = failed
     if call := state.last_call:
-        spent = sum(seat.tokens for seat in state.usage.values())
-        figures = {"context": call.tokens_in, "tokens": spent, "wait": call.millis / 1000}
+        figures = {"context": call.tokens_in, "tokens": state.tokens, "wait": call.millis / 1000}
         measures |= {name: figure for name, figure in figures.items() if figure}
     return measures
 

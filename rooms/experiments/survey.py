@@ -51,7 +51,7 @@ class Run(Struct, frozen=True):
             Stopped(state.stop.reason, state.stop.detail) if state.stop else None,
             state.turns if records.rules or records.requests else sum(m.author in state.roster.agents for m in acts),
             len(log.messages),
-            sum(used.tokens for used in state.usage.values()) if records.tokens else None,
+            state.tokens if records.tokens else None,
             log.findings, log.suspect, log.is_damaged or _lacks_its_end(log),
         )  # fmt: skip
 
@@ -70,7 +70,7 @@ class Run(Struct, frozen=True):
             replace(
                 whole, chat=chat, title=excerpt(_opening(messages[chat])) if chat else NO_CHAT,
                 turns=sum(call.was_answered and bool(call.thread) for call in own), messages=len(messages[chat]),
-                tokens=whole.tokens and sum(call.exchange.tokens_in + call.exchange.tokens_out for call in own),
+                tokens=whole.tokens and sum(call.exchange.tokens for call in own),
                 findings=[found for found in whole.findings if found.chat == chat], suspect=None,
             )
             for chat, own in sorted(calls.items(), key=lambda pair: pair[0] or len(calls))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from jamroom.engine.core.events import Message
 from jamroom.engine.log.log import Log
 from jamroom.engine.text.code import fenced_blocks
-from jamroom.rooms.export.wording import NO_STOP, facts, labels, outcome_of, ticks_of
+from jamroom.rooms.export.wording import NO_STOP, facts, message_tags, outcome_of, ticks_of
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=:]|(?<=\d)[.)](?= |$)")
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -48,7 +48,7 @@ def _opening(log: Log) -> Iterator[str]:
 
 def _heading(message: Message, chat: int | None) -> str:
     author = f"**{_inline(message.author)}**" if message.author.strip() else "(no name)"
-    return " · ".join([author, f"tick {message.tick}", *map(_inline, labels(message, chat))])
+    return " · ".join([author, f"tick {message.tick}", *map(_inline, message_tags(message, chat))])
 
 
 def _quoted(message: Message) -> str:

@@ -15,7 +15,7 @@ from jamroom.engine.text.mentions import Mention
 from jamroom.engine.text.wording import excerpt
 from jamroom.rooms.export.page_prompts import has_prompt
 from jamroom.rooms.export.page_text import as_written, laid_out
-from jamroom.rooms.export.wording import labels
+from jamroom.rooms.export.wording import message_tags
 
 COLOURS = 12
 MOST_MENTIONS = 200
@@ -75,7 +75,7 @@ class ChatRows:
         spans = [span for span in message.spans if span.start < span.end][:MOST_MENTIONS]
         # Reversed, because a name that appears twice pings only the first time.
         mentions = {message.text[span.start : span.end]: _mention_classes(span, roster) for span in reversed(spans)}
-        tags = labels(message, self._log.chat_of(message.seq))
+        tags = message_tags(message, self._log.chat_of(message.seq))
         return MessageRow(
             message, colour(message.author, roster), tags, why, as_written(message, mentions),
             laid_out(message, mentions), call, self._findings.pop(message.tick, []),

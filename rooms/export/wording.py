@@ -25,7 +25,7 @@ def facts(log: Log) -> list[str]:
     return [*origin, *forks, f"{counted(len(log.messages), 'message')}, on ticks 0 to {log.ticks:,}"]
 
 
-def labels(message: Message, chat: int | None = None) -> list[str]:
+def message_tags(message: Message, chat: int | None = None) -> list[str]:
     """What sets a message apart: its chat, its desk, who alone may read it, its kind and its addressee."""
     found = [f"chat {chat:,}"] if chat else []
     if message.desk != GENERAL:

@@ -89,7 +89,7 @@ class RoomExperiment(Experiment):
             self._in_play.discard(room)
             room.close()
             exchanges = [event for event in room.log.between(start + 1, room.log.ticks) if type(event) is Exchange]
-            budget.add_tokens(sum(each.tokens_in + each.tokens_out for each in exchanges))
+            budget.add_tokens(sum(each.tokens for each in exchanges))
         if failed := next((each for each in exchanges if each.error and each.purpose != "tool"), None):
             raise TrialFailed(f"{failed.seat}: {failed.error}")
         if not calls:

@@ -144,7 +144,7 @@ class Explanation:
         colours = self.colours
         facts = [call.purpose] if call.purpose != "turn" else []
         tokens = f"{'about ' if call.estimated else ''}{call.tokens_in:,} tokens in, {call.tokens_out:,} out"
-        if call.tokens_in + call.tokens_out:
+        if call.tokens:
             facts.append(tokens)
         if call.millis:
             facts.append(f"{call.millis / 1000:.2f} s")

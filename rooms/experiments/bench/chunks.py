@@ -142,7 +142,7 @@ class BenchRunner:
             failed = [event for event in log.events if type(event) is Exchange and event.error]
             score = replace(
                 score.with_values({"failed_calls": len(failed)}),
-                tokens=sum(used.tokens for used in log.head.usage.values()),
+                tokens=log.head.tokens,
                 call_error=f"{failed[-1].seat}, on {run}: {failed[-1].error}" if failed else "",
             )
         if summary.score and summary.score.error:

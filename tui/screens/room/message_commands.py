@@ -6,7 +6,7 @@ from jamroom.engine.core.errors import BadInput
 from jamroom.engine.core.events import Message
 from jamroom.engine.text.markers import CITATION
 from jamroom.engine.text.wording import counted
-from jamroom.rooms.export.wording import labels
+from jamroom.rooms.export.wording import message_tags
 from jamroom.tui.screens.room.display import Commands
 from jamroom.tui.screens.room.program_commands import ProgramCommands
 from jamroom.tui.screens.sheet import Sheet
@@ -63,7 +63,7 @@ class MessageCommands(Commands):
         if message and (view := scene.rows(self.viewpoint.viewer).projection):
             message = view.as_read(message)
         if message:
-            title = " · ".join([message.author, f"tick {message.tick:,}", *labels(message)])
+            title = " · ".join([message.author, f"tick {message.tick:,}", *message_tags(message)])
         self.display.app.push_screen(
             Sheet(title, lambda width: Explanation(scene, message, width, whole=True).lines(), message)
         )

@@ -204,7 +204,7 @@ def _notes(scene: Scene) -> list[str]:
         return notes + ([clock(state.clock[1]), f"{duration(seconds_between(*state.clock))} in"] if state.clock else [])
     notes = [state.protocol.phases(state).note]
     if policy.token_budget:
-        notes.append(f"{sum(seat.tokens for seat in state.usage.values()):,} of {policy.token_budget:,} tokens")
+        notes.append(f"{state.tokens:,} of {policy.token_budget:,} tokens")
     cap = state.spec.programme[state.stage.number].ticks
     if cap and 2 * state.stage_tick > cap:
         notes.append(f"stage tick {state.stage_tick:,} of {cap:,}")

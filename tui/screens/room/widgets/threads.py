@@ -19,7 +19,7 @@ def thread_lines(scene: Scene, seq: int, width: int) -> list[Text]:
 def _thread_line(scene: Scene, thread: int, width: int) -> Text:
     assert scene.tree
     colours, calls, is_open = scene.colours, scene.tree.so_far(thread), thread in scene.viewpoint.opened
-    tokens = sum(call.exchange.tokens_in + call.exchange.tokens_out for call in calls)
+    tokens = sum(call.exchange.tokens for call in calls)
     sent = (scene.message(span.source) for call in calls for span in call.new_spans)
     failed = len({message.seq for message in sent if message and message.failed and message.author == calls[0].agent})
     failed += sum(bool(call.exchange.error) for call in calls)
