@@ -9,7 +9,7 @@ from jamroom.engine.llm.content import ToolCall, ToolResult
 from jamroom.rooms.importers.console import sections, stray_output, trimmed
 from jamroom.rooms.importers.formats.messages import GROUP_MANAGER, plain_record
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Caption, Entry, Record, SourceStop
+from jamroom.rooms.importers.records import Caption, ChatStart, Entry, Record, SourceStop
 
 _HEADER = re.compile(r"^(?P<sender>[^\s:(][^\n:(]{0,99}) \(to (?P<recipient>[^\n:()]{1,100})\): *$", re.MULTILINE)
 _RULE = re.compile(r"^-{80} *$", re.MULTILINE)
@@ -38,6 +38,7 @@ _TOOL_BLOCK = re.compile(
     ) (?P<content>.*+(?:\n(?!\*{20,}+\ *$).*+)*+) (?:\n\*++)? (?:\s++-{80})?""",
     re.MULTILINE | re.VERBOSE,
 )
+_INNER_CHAT = Caption("a new chat starts")  # a nested one, or the next of a sequence
 
 
 def _recognises(sample: Sample) -> bool:
@@ -58,6 +59,21 @@ def _headers(text: str) -> Iterator[re.Match[str]]:
 
 
 def _read(sample: Sample) -> Iterator[Entry]:
+    """A new run begins where the last has stopped, and its first speaker speaks again with nothing to prompt it."""
+    opener, inner_chats, has_stopped = "", 0, False
+    for entry in _entries(sample):
+        if entry is _INNER_CHAT:
+            inner_chats, has_stopped = inner_chats + 1, False
+        elif type(entry) is SourceStop:
+            inner_chats, has_stopped = max(0, inner_chats - 1), not inner_chats
+        elif type(entry) is Record:
+            if has_stopped and entry.author == opener and not entry.reason:
+                yield ChatStart()
+            opener, has_stopped = opener or entry.author, False
+        yield entry
+
+
+def _entries(sample: Sample) -> Iterator[Entry]:
     text = _PROMPT.sub("\\1\n", sample.text)
     headers = list(_headers(text))
     senders = {header["sender"] for header in headers} - {GROUP_MANAGER}
@@ -117,7 +133,7 @@ def _between(text: str, reasons: list[str]) -> Iterator[Entry]:
         elif remark["stop"]:
             yield SourceStop.from_text(remark["stop"].strip())
         elif remark["new_chat"]:
-            yield Caption("a new chat starts")
+            yield _INNER_CHAT
         elif remark["typed"].strip() == "exit":
             yield SourceStop("interrupted", "A person typed exit.")
         elif remark["typed"].strip():

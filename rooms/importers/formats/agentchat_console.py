@@ -8,7 +8,7 @@ from jamroom.engine.llm.content import fields_of
 from jamroom.rooms.importers.console import before_traceback, sections, stray_output, trimmed
 from jamroom.rooms.importers.formats.agentchat import read_message
 from jamroom.rooms.importers.importer import Importer, Sample
-from jamroom.rooms.importers.records import Entry, SourceStop
+from jamroom.rooms.importers.records import Caption, ChatStart, Entry, SourceStop
 from jamroom.rooms.importers.reprs import whole_repr
 
 _HEADER = re.compile(
@@ -16,6 +16,7 @@ _HEADER = re.compile(
 )
 # With its output piped, the prompt for human input has no newline after it.
 _PROMPT = re.compile(r"^[^\n-][^\n]{0,200}?[:?>] (?=-{10} [^\n]{1,200} -{10} *$)", re.MULTILINE)
+_ASKS_THE_USER = re.compile(r"(?:Enter your response:.*\n|[:?>] )-{10} (?:TextMessage \(user\)|user) -{10}")
 _USAGE = re.compile(r"^\[Prompt tokens: (\d{1,15}), Completion tokens: (\d{1,15})\] *$", re.MULTILINE)
 _SUMMARY = re.compile(
     r"\s*+Number of (?:inner )?messages: \d++\s*+(?:Finish reason: (?P<stop>.*+)\s*+)?(?:(?:Total |Duration).*+\s*+)*+"
@@ -34,6 +35,16 @@ def _recognises(sample: Sample) -> bool:
 
 
 def _read(sample: Sample) -> Iterator[Entry]:
+    """Each run opens with its task, from "user". After a prompt or a handoff, that name is a person who answers."""
+    takes_part, last = bool(_ASKS_THE_USER.search(sample.text)), None
+    for entry in _entries(sample):
+        if type(entry) is not ChatStart or (last.reason != "idle" if type(last) is SourceStop else not takes_part):
+            yield entry
+        last = last if type(entry) is Caption else entry
+
+
+def _entries(sample: Sample) -> Iterator[Entry]:
+    source = "user"
     text, crash = before_traceback(_PROMPT.sub("", sample.text), _HEADER)
     for header, section in sections(text, _HEADER.finditer(text)):
         results = _RESULT.findall(section)
@@ -44,7 +55,10 @@ def _read(sample: Sample) -> Iterator[Entry]:
             yield from _stop(summary["stop"])
             yield from stray_output(section[summary.end() :])
         else:
-            yield from _message(header["source"] or header["name"], header["kind"] or "", section)
+            previous, source = source, header["source"] or header["name"]
+            if source == "user" != previous and header["kind"] in (None, "TextMessage", "MultiModalMessage"):
+                yield ChatStart()
+            yield from _message(source, header["kind"] or "", section)
         for result in results:
             yield from _stop(fields_of(whole_repr(result)).get("stop_reason"))
     yield from stray_output(crash)
