@@ -42,8 +42,8 @@ class FreeTextScorer:
 
     def read_stance(self, message: Message, roster: Roster, relations: Relations, simulated: bool) -> None:
         """A simulated agent that agrees again in the same words takes no side."""
-        who = message.author
-        sign = keyword_stance(message.text) if simulated else stated_stance(message.text)
+        who, earlier = message.author, (text for _, text in self._lines)
+        sign = keyword_stance(message.text) if simulated else stated_stance(message.text, earlier)
         if not simulated and message.tick and who in roster.agents:
             relations.free_text = True
         whom = sign and (_addressee(message, roster, sign) or self.previous_speaker(message))

@@ -1,6 +1,7 @@
 """Whether a message agrees (+1), dissents (-1) or takes no side (0)."""
 
 import re
+from collections.abc import Iterable
 
 from jamroom.engine.text.cache import cache_short_texts, lazy_pattern
 from jamroom.engine.text.code import own_prose
@@ -14,8 +15,13 @@ _VERDICTS = {"approve": 1, "reject": -1}
 _VOTE = lazy_pattern(
     r"(?:^|[.!] |[，。！]|\b(?:but|so|vote) |@[\w-]+ )[*(]*([-+−])1(?=[*).!]*$|[,.!] | (?:from me|to|for|on)\b)", re.M
 )
+_A_SUM = lazy_pattern(
+    r"\d ?[+*×÷=^] ?[-−(\d]|\d [-−/] \d|\d[-−/]\d+ ?[?=]|\b(?:minus|plus|subtract|how (?:many|much)|calculate|compute"
+    r"|solve|what(?:'s| is| does)\b[^.?\n]{0,80}(?:\d|\breturn|\bvalue))"
+)
 
 _OPENING = r"(?:^|[.!?;:,—] ?|\b(?:but|so|and|then) )[ *]*(?:@[\w-]+ )*"
+_ALONE = r"(?:^(?<!:\n)|[.!] )[ *]*(?:@[\w-]+ )*"  # unlike "Status: rejected." or "It was checked and approved."
 _CLOSING = r"(?= ?(?:[.!,;:—*]|- |$))"
 _ADVERBS = r"(?: (?:must|have to|still|also|do|really|strongly|fully|completely|totally|respectfully|absolutely))*"
 _WILL_NOT = r"(?:do not|don't|cannot|can't|won't)"
@@ -29,14 +35,15 @@ _DISSENT = lazy_pattern(
     rf"|(?:reject|veto|{_WILL_NOT} (?:approve|accept)){_WHAT_WAS_SAID})"
     rf"|\bi(?:'m| am){_ADVERBS} (?:(?:not convinced|unconvinced|opposed)\b|against{_WHAT_WAS_SAID})"
     r"|\bi(?:'d| have to| must) push back\b"
-    rf"|{_OPENING}(?:disagreed?|rejected|changes requested|(?:you're|you are) (?:wrong|mistaken)|this needs changes"
+    rf"|{_ALONE}(?:rejected|changes requested){_CLOSING}"
+    rf"|{_OPENING}(?:disagreed?|(?:you're|you are) (?:wrong|mistaken)|this needs changes"
     rf"|{_THAT} (?:wrong|incorrect|unacceptable|not (?:right|correct|acceptable|what i asked for))){_CLOSING}",
     re.MULTILINE,
 )
 _AGREEMENT = lazy_pattern(
     rf"\bi{_ADVERBS} (?:agree|approve|concur)(?:{_CLOSING}| with (?!(?:some|part|much|most)\b)| (?:completely|fully)\b)"
-    rf"|\bi(?:'m| am) (?:convinced|on board){_CLOSING}|\bi withdraw my objection\b"
-    rf"|{_OPENING}(?:agreed|approved|lgtm|no objections?|(?:(?:that|this|it) )?(?:(?:sounds|looks) good|works for me)"
+    rf"|\bi(?:'m| am) (?:convinced|on board){_CLOSING}|\bi withdraw my objection\b|{_ALONE}approved{_CLOSING}"
+    rf"|{_OPENING}(?:agreed|lgtm|no objections?|(?:(?:that|this|it) )?(?:(?:sounds|looks) good|works for me)"
     rf"(?: to me)?|(?:you're|you are)(?: absolutely)? right){_CLOSING}",
     re.MULTILINE,
 )
@@ -65,12 +72,15 @@ _KEYWORD = lazy_pattern(rf"\b(?:({_FOR})|{_AGAINST})\b")
 _NEGATION = lazy_pattern(r"(?:\b(?:not|no|never|cannot|without|withdraw)|n't)(?: +[\w']+){0,3} +$")
 
 
-def stated_stance(text: str) -> int:
-    """From a vote, or a plain statement of agreement or dissent. "I agree, but…" takes no side."""
+def stated_stance(text: str, earlier: Iterable[str] = ()) -> int:
+    """From a vote, or a plain statement of agreement or dissent. "I agree, but…" takes no side.
+
+    `earlier` is the recent talk, which tells the vote -1 from the number.
+    """
     if "!" not in text and _STANCE_WORDS.isdisjoint(gist(text[:READ_CHARACTERS])):
         return 0
     prose = _QUOTATION.sub("", _lowered(text))
-    if vote := _vote_in(text, prose):
+    if vote := _vote_in(text, prose, earlier):
         return vote
     dissent, agreement = (
         [found for found in pattern.finditer(prose) if _is_stated(prose, found)] for pattern in (_DISSENT, _AGREEMENT)
@@ -98,11 +108,13 @@ def _lowered(text: str) -> str:
     return own_prose(text)[:READ_CHARACTERS].lower().replace("’", "'")
 
 
-def _vote_in(text: str, prose: str) -> int:
+def _vote_in(text: str, prose: str, earlier: Iterable[str] = ()) -> int:
     if verdicts := [marker.name for marker in markers_in(text[:READ_CHARACTERS]) if marker.name in _VERDICTS]:
         return _VERDICTS[verdicts[-1]]
     if ("+1" in prose or "-1" in prose or "−1" in prose) and (signs := _VOTE.findall(prose)):
-        return 1 if signs[-1] == "+" else -1
+        is_a_number = any(_A_SUM.search(line.lower()) for line in (prose, *earlier))
+        if not is_a_number or "vote" in prose or "1 from me" in prose:
+            return 1 if signs[-1] == "+" else -1
     return 0
 
 

@@ -117,11 +117,22 @@ def test_a_repeat_is_not_novel():
         ("I agree that cost matters.", 0), ("I agree with you on cost. However, my price stands.", 0),
         ("I don't accept cash.", 0), ("I reject null inputs.", 0), ("I'm against the clock.", 0),
         ("I can't agree more!", 0), ("Oops, that's wrong. I meant noon.", 0),
+        ("Status: rejected.", 0), ("**Status:** Approved", 0), ("Status:\nRejected", 0), ("Checked and rejected.", 0),
+        ("Rejected.", -1), ("Fine. Approved.", 1), ("4 - 5, so -1.", 0),
         ("I cannot accept your plan.", -1), ("I reject the second proposal.", -1), ("I'm against it.", -1),
     ],
 )  # fmt: skip
 def test_only_a_vote_or_a_plain_statement_is_a_stance(text, stance):
     assert stated_stance(text) == stance
+
+
+@pytest.mark.parametrize(
+    ("asked", "answer", "sided"),
+    [("What is 4 - 5?", "-1", 0), ("Take i squared plus nothing.", "-1.", 0), ("Ship on day 4?", "-1", 1),
+     ("We pay 4 + 5.", "-1 from me", 1)],
+)  # fmt: skip
+def test_the_answer_to_a_sum_is_no_vote(asked, answer, sided):
+    assert talk(ada=[asked], bo=[answer]).summary.harmony.sided == sided
 
 
 FRIENDLY = ["Thanks for sharing your concerns.", "Happy to go over any concerns.", "Your concerns help us."]
