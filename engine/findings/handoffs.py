@@ -27,14 +27,19 @@ _VERBS = frozenset({
     "hand", "handing", "transfer", "transferring", "pass", "passing", "forward", "forwarding", "escalate", "escalating",
     "connect", "connecting", "route", "routing", "put", "putting",
 })  # fmt: skip
+_PARTICIPLES = frozenset({"transferred", "connected", "routed", "handed"})
 _PROMISE = re.compile(
-    r"(?:\b(?:I(?:['’]ll| will| am|['’]m)|let me|while I)(?: now| going to| go ahead and)? |^(?=\w+ing you))"
-    rf"(?:{'|'.join(_VERBS)}) "
-    r"(?:(?P<talk>you|this|it|(?:this|the|your) (?:conversation|call|chat|request|question|case))|(?:your|the) \w+)"
-    r"(?: over| off| on| back| through)? (?:to|with) (?:the |our |a )?@?(?P<name>[\w-]+)"
-    r"(?P<title>(?: \w+)? (?:agent|specialist)\b)?",
+    r"(?:(?:\b(?:I(?:['’]ll| will| am|['’]m)|let me|while I)(?: now| going to| go ahead and)? |^(?=\w+ing you))"
+    rf"(?:{'|'.join(_VERBS)}) (?:(?P<you>you)|(?P<talk>this|it|(?:this|the|your) (?:conversation|call|chat|request"
+    r"|question|case))|(?:your|the) \w+)"
+    rf"|(?P<passive>\byou(?:(?:['’]ll| will) now be|(?:['’]re| are)(?: now)? being) (?:{'|'.join(_PARTICIPLES)})))"
+    r"(?: over| off| on| back| through)? (?:to|with) (?:the |our |an? )?@?(?P<name>[\w-]+)"
+    r"(?:(?: \w+)? (?:(?P<agent>agent|specialist)|(?P<team>team|department))\b)?",
     re.IGNORECASE,
 )
+_TO_ANYONE = re.compile(r"\byou(?:(?:['’]ll| will) now be|(?:['’]re| are)(?: now)? being) transferred(?:[.!]|$)", re.I)
+ANYONE = "another agent"
+_MAY_HAND_OVER = re.compile(r"transfer|hand_?(?:off|over)|escalat|route|forward|connect", re.IGNORECASE)  # of a tool
 _CONDITION = re.compile(r"\b(?:if|unless|otherwise|in case|once|should|before|after|then|when|first)\b", re.IGNORECASE)
 _QUOTATION = re.compile(r'(?<=[\w:,] )["“][^"”\n]*["”]')
 _AFTERWARDS = re.compile(r"\b(?:who|so that|and they)\b.*")  # what the receiver will do is no condition
@@ -104,12 +109,15 @@ class DroppedHandoff(Detector):
         self._last_handoff: Message | None = None
 
     def read(self, batch: Batch) -> None:
-        promising = {batch.speech[at].seq for at in batch.saying(_VERBS)}
-        for event in batch.events if batch.routes or promising or self._waiting else ():
+        promising = {batch.speech[at].seq for at in batch.saying(_VERBS | _PARTICIPLES)}
+        calls = {m.seq for m in batch.tools if m.tool and not m.tool.result and _MAY_HAND_OVER.search(m.tool.name)}
+        for event in batch.events if batch.routes or promising or calls or self._waiting else ():
             if self._waiting:
                 self._follow(event)
             if type(event) is Message and (event.route or event.seq in promising):
                 self._hand_over(event, batch.from_outside)
+            elif type(event) is Message and event.seq in calls:
+                self._last_handoff = event
 
     def _hand_over(self, message: Message, from_outside: bool) -> None:
         if route := message.route:
@@ -130,9 +138,15 @@ class DroppedHandoff(Detector):
         """The agent to whom the message promises, without a condition, to hand over."""
         ending = own_prose(message.text)[-1000:]
         for sentence in re.split(r"(?<=[.!?\n])\s", _QUOTATION.sub("", ending)):
-            if (promise := _PROMISE.search(sentence)) and not _CONDITION.search(_AFTERWARDS.sub("", sentence)):
-                is_a_handoff = (promise["talk"] and promise["title"]) or self._is_an_agent(name_key(promise["name"]))
-                return promise["name"] if is_a_handoff else ""
+            if _CONDITION.search(_AFTERWARDS.sub("", sentence)):
+                continue
+            if promise := _PROMISE.search(sentence):
+                # A request that is passed to a team may go by other means, but the caller cannot.
+                the_caller = promise["you"] or promise["passive"]
+                has_a_title = (the_caller and promise["team"]) or ((the_caller or promise["talk"]) and promise["agent"])
+                return promise["name"] if has_a_title or self._is_an_agent(name_key(promise["name"])) else ""
+            if _TO_ANYONE.search(sentence):
+                return ANYONE
         return ""
 
     def _is_an_agent(self, key: str) -> bool:
@@ -182,5 +196,6 @@ class DroppedHandoff(Detector):
                 message, to = waiting.message, excerpt(waiting.to)
                 did = f"handed over to {to}" if message.route else f"said that it would hand over to {to}"
                 then = "gave only a blank reply" if waiting.got_blank else "did nothing after that"
-                detail = f"{message.author} {did} at tick {message.tick:,}, and {to} {then}."
+                outcome = "none took over" if waiting.to == ANYONE else f"{to} {then}"
+                detail = f"{message.author} {did} at tick {message.tick:,}, and {outcome}."
                 yield self.found(message.tick, waiting.noticed, [message.author], detail, waiting.noticed)

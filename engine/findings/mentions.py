@@ -18,13 +18,18 @@ _CODE = re.compile(
     r"[(/]| (?:decorator|annotation)\b|"
     r"[\"']\s?:|\.\w|[ \t\r]*\n\s*(?:@|def |async |class |public |private |protected |void )"
 )
-_A_HANDLE = re.compile(
-    r"""(?:\b(?:follow|by|via|handle|account|user(?:name)?|twitter|instagram|tiktok|youtube|github)"""
-    r"""(?: us| me)?(?: is| at| on)?:? \(?|["“]|^> .*)\Z""",
+# What comes before a name that is being addressed. Elsewhere `@` may be a web handle, or mean "at".
+_ADDRESSING = re.compile(
+    r"(?:(?:^|[.!?,;—] |[。，！？]|</\w+>|\])[-*\d. ]*|(?:@[\w-]+|\b(?:ask\w*|tell|ping\w*|cc|hi|hey|hello"
+    r"|thanks|thank you|please|to|for|with|and|or|in|let|can|could|will|would|should|need|think)):? \**)\Z",
     re.IGNORECASE | re.MULTILINE,
 )
-# In a coding agent's chat, `@` attaches a file or picks a sub-agent. Before a figure it means "at".
-_A_FILE = re.compile(r"@(?:\d+(?:[ap]m|x)?|[\w-]+\.\w{1,5}|(?:Make|Docker)file|README|LICENSE|agent-[a-z][\w-]+)")
+_QUOTING = re.compile(r"""(?:["“]|^> .*)\Z""", re.MULTILINE)
+# In a coding agent's chat, `@` attaches a file or picks a sub-agent. Before a figure or a time it means "at".
+_NO_NAME = re.compile(
+    r"@(?:\d\w*|(?i:noon|midday|midnight|dawn|dusk|night|home|work)"
+    r"|[\w-]+\.\w{1,5}|(?:Make|Docker)file|README|LICENSE|agent-[a-z][\w-]+)"
+)
 LONG_TEXT, ITS_ENDS = 1500, 300  # characters
 
 FEWEST_LATER = 4  # messages; in a larger room, one for each agent
@@ -40,13 +45,13 @@ def _spoken_mentions(message: Message) -> list[Mention]:
 
 
 def _is_quoted(text: str, span: Mention) -> bool:
-    """Whether it is a file's name, or a handle on a web page, in a quotation or deep in a long text."""
+    """Whether it is a file's name or a time, or a handle on a web page, in a quotation or deep in a long text."""
     is_buried = len(text) > LONG_TEXT and ITS_ENDS < span.start < len(text) - ITS_ENDS
     return (
         is_buried
-        or bool(_A_FILE.fullmatch(text, span.start, span.end))
+        or bool(_NO_NAME.fullmatch(text, span.start, span.end))
         or is_pasted(text)
-        or bool(_A_HANDLE.search(text, max(0, span.start - 200), span.start))
+        or bool(_QUOTING.search(text, max(0, span.start - 200), span.start))
     )
 
 
@@ -68,7 +73,9 @@ class UnknownMention(Detector):
         written = excerpt(message.text[span.start : span.end])
         key = caseless(written)
         if key not in self._names and len(self._names) < MOST_OF_A_KIND:
-            self._names[key] = Episode(sample=written), self._nearest(written[1:], message.author)
+            meant = self._nearest(written[1:], message.author)
+            if meant or _ADDRESSING.search(message.text, max(0, span.start - 50), span.start):
+                self._names[key] = Episode(sample=written), meant
         if key in self._names:
             self._names[key][0].add(message.tick, message.author, enough=1)
 

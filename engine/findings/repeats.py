@@ -24,6 +24,7 @@ _VALUE = re.compile(r"(?<=[\w,] )[A-Z]\w*|\b\w*\d\w*|\b\w+(?:[_./]\w+)+|(?<=['\"
 _ATTEMPT = re.compile(r"\b(?:attempt|try|retry|take)\W{0,2}\d+|\d\d:\d\d:\d\d|\d+ \w+ ago", re.IGNORECASE)
 _CHECKLIST = re.compile(r"\b(?:remaining|(?:still|left) to (?:do|go)|to-?do)\b|\[[ x]\]", re.IGNORECASE)
 _PERSON = re.compile(r"\A(?:user|human|customer|client|caller)(?:_?proxy(?:_?agent)?)?\Z", re.IGNORECASE)
+_REQUEST = re.compile(r"[?？]|\b(?:please|I(?: \w+)? (?:want|need)|I(?:['’]d| would) like)\b", re.IGNORECASE)
 _APPROVAL = re.compile(r"\W*(?:looks good|lgtm|approved?|well done|correct)\b", re.IGNORECASE)
 
 IN_A_ROW = 3
@@ -123,8 +124,9 @@ class Repeats(EpisodeDetector):
         new = self._last_new
         if new is None or new.seq < previous.seq or new.author == repeat.author or repeat.kind == "tool":
             return False
-        asks_again = self._request and (repeat.author, repeat.text) == (self._request.author, self._request.text)
-        directs = repeat.route or asks_again or ORCHESTRATOR.search(repeat.author) or _PERSON.search(repeat.author)
+        is_the_task = self._request and (repeat.author, repeat.text) == (self._request.author, self._request.text)
+        asks = is_the_task or (len(repeat.text) <= LONGEST_ITEM and _REQUEST.search(repeat.text))
+        directs = repeat.route or asks or ORCHESTRATOR.search(repeat.author) or _PERSON.search(repeat.author)
         is_a_checklist = repeat.text != previous.text and _CHECKLIST.search(repeat.text)
         return bool(directs or is_a_checklist or (new.seq == repeat.seq - 1 and _APPROVAL.match(repeat.text)))
 
@@ -166,33 +168,41 @@ class Echo(EpisodeDetector):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._chain: list[Message] = []  # of a long one, only the first and the end
+        self._chain: list[Message] = []  # until it is enough
+        self._is_enough = False
         self._last_asked = -1  # the latest tick that was given to an agent so that it could answer
 
     def read(self, batch: Batch) -> None:
         if batch.threads:  # a program's calls do not always show that one agent is passing on another's work
             return
-        chain = self._chain
         asked = {event.tick for event in batch.events if type(event) is Floor and event.reason in (ANSWER, ASKED)}
         asked.add(self._last_asked)
         self._last_asked = max(asked)
-        for message, said in zip(batch.speech, batch.gists, strict=True):
-            if message.tick in asked:
-                continue
-            if len(said) < FEWEST_WORDS or message.route:  # a receiver often restates its instruction
-                continue
-            may_echo = chain and chain[-1].author != message.author
-            # Each is compared with the first, so that drift is no echo.
-            if not (may_echo and alike(said, gist(chain[0].text))):
-                chain = [message]
-            elif len(chain) == IN_A_ROW:
-                self.add_repeat(message)
-                chain[-1] = message
-            else:
-                chain.append(message)
-                if len(chain) == IN_A_ROW:
-                    self.add_messages(*chain)
-        self._chain = chain
+        gists = {message.seq: said for message, said in zip(batch.speech, batch.gists, strict=True)}
+        for message in batch.messages:
+            said = gists.get(message.seq)
+            if said is None:
+                if batch.from_outside and message.kind == "message" and message.text.strip():
+                    self._chain = []  # a person may have asked again
+            # An instruction is left out, since its receiver often restates it.
+            elif len(said) >= FEWEST_WORDS and message.tick not in asked and not message.route:
+                self._follow(message, said, batch.from_outside)
+
+    def _follow(self, message: Message, said: frozenset[str], from_outside: bool) -> None:
+        chain = self._chain
+        # Each is compared with the first, so that drift is no echo.
+        if not (chain and chain[-1].author != message.author and alike(said, gist(chain[0].text))):
+            self._chain, self._is_enough = [message], False
+        elif self._is_enough:
+            self.add_repeat(message)
+            chain[-1] = message
+        else:
+            # Another framework's log does not show who was asked, so one answer from each may be a poll.
+            may_be_a_poll = from_outside and all(each.author != message.author for each in chain)
+            chain.append(message)
+            if len(chain) >= IN_A_ROW and not may_be_a_poll:
+                self._is_enough = True
+                self.add_messages(*chain)
 
     def describe(self, episode: Episode) -> str:
         return f'{named(episode.who)} say much the same in {episode.count:,} messages: "{excerpt(episode.sample)}"'

@@ -86,18 +86,21 @@ def _suspect(messages: list[Message], agents: Collection[str], briefs: str) -> S
     own = [m for m in messages[1:] if m.kind == "message" and m.author in agents and not (m.route or is_pasted(m.text))]
     users = {m.author for m in (*own, *(m for m in messages if m.route or (m.tool and not m.tool.result)))}
     unfounded = _unfounded(messages, {m.seq for m in own}, briefs) if own and len(users) > 1 else ()
-    signs = (_admissions(own), unfounded, _failed_calls(messages))
+    signs = (_admissions(own, [m for m in messages if m.is_result]), unfounded, _failed_calls(messages))
     first = min((suspect for sign in signs for suspect in sign), key=lambda suspect: suspect.tick, default=None)
     return first or next(_stalls(messages, agents), None)
 
 
-def _admissions(own: list[Message]) -> Iterator[Suspect]:
+def _admissions(own: list[Message], results: list[Message]) -> Iterator[Suspect]:
+    """Words that a tool returned are only being quoted."""
     for message in own:
         said = without_reasoning(message.text[:READ_CHARACTERS])
         comments = (comment for start, end in fenced_blocks(said) for comment in _COMMENT.findall(said, start, end))
         text = "\n".join([_prose(said), *comments])
         for found in _MADE_UP.finditer(text):
-            if not _DENIED.search(text[max(0, found.start() - 40) : found.start()]):
+            returned = (m.text[:READ_CHARACTERS].lower() for m in results if m.seq < message.seq)
+            is_denied = _DENIED.search(text[max(0, found.start() - 40) : found.start()])
+            if not (is_denied or any(found[0].lower() in each for each in returned)):
                 words = excerpt(text[found.start() :].partition("\n")[0])
                 yield Suspect(message.author, message.tick, f'it relies on something made up or assumed: "{words}"')
                 return

@@ -10,7 +10,11 @@ MOST_MARKS = 100_000  # of backticks in a stretch, and of spans in a message; be
 
 _FENCE = re.compile(r"^[ \t]*(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
 _BACKTICKS_OR_PARAGRAPH_END = re.compile(r"``*|\n[ \t\r]*\n")  # "`+" would be sought several times slower
-_REASONING = re.compile(r"<(think|thinking|thought|reasoning)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_THOUGHT = "think|thinking|thought|reasoning"
+_REASONING_TAG = re.compile(rf"</?(?:{_THOUGHT})(?: [^<>\n]{{0,100}})?>|\[/?THINK\]", re.IGNORECASE)
+_REASONING = re.compile(
+    rf"<({_THOUGHT})(?: \w+=[^<>\n]{{0,100}})?>.*?(?:</\1>|\Z)|\[THINK\].*?(?:\[/THINK\]|\Z)", re.DOTALL | re.IGNORECASE
+)
 _LEADS_TO_IT = re.compile(
     r"(?:\b(?:say|says|saying|said|reply|replies|respond|answer|write|writes|type|send|output|print|use|using|with|word"
     r"|keyword|not|never|cannot|can['’]t|won['’]t|don['’]t|until|before|should (?:I|we)|shall (?:I|we))"
@@ -82,12 +86,12 @@ def without_code(text: str) -> str:
 
 
 def without_reasoning(text: str) -> str:
-    """The text with a model's `<think>` blocks replaced by spaces, so that positions still hold."""
-    if "<" not in text:
+    """The text with a model's `<think>` blocks and their like replaced by spaces, so that positions still hold."""
+    first = _REASONING_TAG.search(text) if "<" in text or "[" in text else None
+    if first is None:
         return text
     # Some chat templates supply the opening tag themselves, so that the reply has only the closing one.
-    start = text.find("</think>") + 1 if "<think>" not in text else 0
-    start = start and start + len("/think>")
+    start = first.end() if first[0][1] == "/" else 0
     return " " * start + _REASONING.sub(lambda block: " " * len(block[0]), text[start:])
 
 

@@ -34,6 +34,7 @@ THANKS = ["Thanks!", "You're welcome!", "Thank you so much, have a wonderful day
 EXECUTOR = 'There is no code. To end the chat, reply to me only with "TERMINATE"'
 PROMISE = "Let me transfer you to our loans agent, who will then help."
 PORTS, STORES = ["Oban", "Port Ellen", "Mallaig", "Fort William", "Uig"], ["ropes", "flares", "oars", "lamps", "flags"]
+POLLED = ["ada", "bo", "cy", "dee"]
 CASES = {
     "a transfer to nobody": (
         ["unknown_recipient"],
@@ -149,6 +150,21 @@ CASES = {
         ["trapped_tension"],
         *(says(("ada", "bo")[n % 2], f"I disagree. {text}") for n, text in enumerate(TALK)),
     ),
+    "a promise of a department": (["dropped_handoff"], says("ada", "Let me transfer you to our billing department.")),
+    "a promise of a team": (["dropped_handoff"], says("ada", "I'll connect you with the returns team.")),
+    "a passive promise": (["dropped_handoff"], says("ada", "You will now be transferred to a booking agent.")),
+    "a passive promise of nobody": (["dropped_handoff"], says("ada", "Thanks. You will now be transferred.")),
+    "a passive promise that is kept": ([], says("ada", "You are being transferred."), BO),
+    "a named person who repeats a later request": (
+        [],
+        *(m for text in TALK[:4] for m in (says("ada", text), says("Morag", "Where is my ferry ticket refund?"))),
+    ),
+    "like answers to a poll": ([], *(says(who, ADA["content"]) for who in POLLED)),
+    "like answers to two polls": (
+        [],
+        *(m for ask in WAITING for m in (ask, *(says(who, ADA["content"]) for who in POLLED))),
+    ),
+    "like answers that go round again": (["echo"], *(says(who, ADA["content"]) for who in (*POLLED, "ada"))),
     "a stop word that is quoted": ([], says("shell", EXECUTOR), ADA, BO, CY),
 }
 
@@ -184,6 +200,34 @@ def test_findings_do_not_reach_from_one_chat_into_the_next():
     assert (found.kind, found.ticks, found.chat) == ("loop", (3, 5), 2)
 
 
+def ag2_run(task, stop="\n>>>>>>>> TERMINATING RUN (1): Maximum turns (1) reached\n"):
+    return f"cy (to ada):\n\n{task}\n\n{'-' * 80}\nada (to cy):\n\n{ADA['content']}\n\n{'-' * 80}\n{stop}"
+
+
+def agentchat_run(task):
+    return (
+        f"---------- TextMessage (user) ----------\n{task}\n---------- TextMessage (ada) ----------\n{ADA['content']}\n"
+    )
+
+
+@pytest.mark.parametrize("run", [ag2_run, agentchat_run])
+def test_runs_with_different_tasks_in_one_console_log_are_separate_chats(run):
+    log = opened("".join(map(run, TALK[:3])))
+    assert (log.summary.chats, log.findings) == (3, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{ag2_run('When?', '')}{'*' * 80}\nStarting a new chat....\n\n{'*' * 80}\n{ag2_run('Why?')}{ag2_run('So?')}",
+        f"{agentchat_run('When?')}Enter your response: {agentchat_run('Why?')}",
+        agentchat_run("When?") + agentchat_run("Why?").replace("TextMessage", "HandoffMessage"),
+    ],
+)
+def test_a_nested_chat_or_a_persons_answer_is_no_new_run(text):
+    assert opened(text).summary.chats == 1
+
+
 def test_in_a_channel_people_come_and_go_and_a_bot_repeats_itself():
     others = "".join(f"[10:00] <guest{n}> {word}\n" for n, word in enumerate(["hm", "brb", "lunch", "back"]))
     asked = (
@@ -208,6 +252,8 @@ def test_in_a_channel_people_come_and_go_and_a_bot_repeats_itself():
         ([says("ada", '{"seaworthy": true, "crew": null}'), says("bo", "So it is seaworthy.")], None),
         ([says("ada", "Then call sleep(540) and go on."), says("bo", "540 is too long.")], None),
         ([says("ada", "I'll give you 540 for the boat."), says("bo", "540 it is.")], None),
+        ([*calls("ada", "tides", "Dummy result"), says("ada", "The tool gave a dummy result.")], None),
+        ([*TIDES, says("ada", "I will use a dummy result.")], ("ada", 3)),
         ([says("bo", "Cadets train on simulated ferries.")], None),
         ([*calls("ada", "find_booking", "None"), ADA], ("ada", 1)),
         ([says("ada", "```html\n<p>Sample data: 540</p>\n```"), says("bo", "540 is too wide.")], None),
@@ -246,6 +292,13 @@ def test_the_same_remark_between_new_deeds_is_no_loop():
         [says("ada", "I'll transfer the deposit to the estate agent."), *WAITING, ADA],
         [says("ada", 'Staff should say, "Let me transfer you to our loans agent."'), *WAITING, ADA],
         [says("ada", "Five tickets @12 each, sailing @9am.")],
+        [says("ada", "@noon suits me. We meet @Starbucks, and sail @midnight.")],
+        [says("ada", "[THINK]Ask @pilot?[/THINK]Noon."), says("bo", "Ask @pilot?</reasoning>Fine.")],
+        [says("ada", '<thinking mode="deep">Ask @pilot?</thinking>Noon.')],
+        [says("ada", "I'll forward your request to the billing team.")],
+        [says("ada", "You will be transferred to the sales team in May. You will now be transferred to the hotel.")],
+        [says("ada", "You are being transferred to a human agent.")],
+        [*calls("ada", "escalate_case", "Queued."), says("ada", "I'm transferring you to the billing team.")],
         [*(says(who, "APPROVE") for who in ("ada", "bo", "cy")), says("dee", "All three approve.")],
         [says("user", "Read @README.md and @Makefile."), says("ada", "It uses the @dataclass decorator.")],
     ],

@@ -236,7 +236,7 @@ def two_calls_get_the_same_result(agent):
 def a_notice_is_passed_from_agent_to_agent(agent):
     notice = "The pool closes at six on Friday so that the filters can be cleaned."
     heard = "Write a notice about the pool."
-    for name, opening in (("Writer", ""), ("Editor", "Checked. "), ("Manager", "Final. ")):
+    for name, opening in (("Writer", ""), ("Editor", "Checked. "), ("Manager", "Final. "), ("Editor", "Posted. ")):
         agent(f"You are {name}.").hears(heard).says(opening + notice)
         heard = f"Pass this on: {opening}{notice}"
 
