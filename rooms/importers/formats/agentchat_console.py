@@ -36,7 +36,8 @@ def _recognises(sample: Sample) -> bool:
 
 def _read(sample: Sample) -> Iterator[Entry]:
     """Each run opens with its task, from "user". After a prompt or a handoff, that name is a person who answers."""
-    takes_part, last = bool(_ASKS_THE_USER.search(sample.text)), None
+    takes_part = bool(_ASKS_THE_USER.search(sample.text))
+    last: Entry | None = None
     for entry in _entries(sample):
         if type(entry) is not ChatStart or (last.reason != "idle" if type(last) is SourceStop else not takes_part):
             yield entry
