@@ -11,6 +11,8 @@ stretch of a request came from.
     summaries   works out what the thread has lost, and whether a summary stands for it
     saving      writes the bodies and the `spans` into the call's event
 
+A fork copies its parent's events instead, for as long as it can (`forks`).
+
 The rest is done on reading. `log.calls` gives the calls, and `log.sessions` groups them into chats. An agent's view is
 the messages that its latest request held, and `ViewRules.unsent` gives the cause for each of the others.
 """

@@ -23,10 +23,12 @@ from jamroom.engine.core.events import (
 )
 from jamroom.engine.core.roster import Roster
 from jamroom.engine.core.runs import runs_of, union
+from jamroom.engine.core.spec import RoomSpec
 from jamroom.engine.llm.api import ModelReply
+from jamroom.engine.llm.call import Call
 from jamroom.engine.llm.content import Item, fields_of, name_of
 from jamroom.engine.llm.request import Request
-from jamroom.engine.protocols.chat.spec import ChatSpec, watched_chat
+from jamroom.engine.protocols.chat.spec import watched_chat
 from jamroom.engine.provenance.agents import AgentIdentifier
 from jamroom.engine.provenance.inferred import (
     FRAMEWORK,
@@ -54,6 +56,7 @@ from jamroom.engine.provenance.summaries import SUMMARY_WORDS, asks_for_summary,
 from jamroom.engine.provenance.threads import Link, ThreadFinder
 
 SELECTOR = "#selector"
+CUT_OFF = "the reply was cut off: "
 SUMMARISER = Name("summariser", NameConfidence.CALLED)
 
 
@@ -63,6 +66,7 @@ class OpenCall:
     given_name: str = ""
     partial: bool = False  # some of what the model read is not on record
     session: str = ""  # from a header; without one, the request's own id for its user is taken
+    repeats: Call | None = None  # the recorded call that it is, byte for byte
     turn: InferredTurn | None = None  # None while it may prove to be a selector's
     why: CallReason = field(default_factory=CallReason)
     summary: InferredMessage | None = None
@@ -97,7 +101,7 @@ class CallTranscriber:
     """
 
     def __init__(self, title: str, names: Sequence[tuple[str, str]] = (), remembered: Mapping[str, str] = {}) -> None:
-        self.room: ChatSpec = watched_chat(title, (), ())
+        self.room: RoomSpec = watched_chat(title, (), ())
         self.events: list[Event] = []
         self.last_trouble = ""  # with the latest call
         self._names = names
@@ -159,7 +163,7 @@ class CallTranscriber:
             tokens_in=reply.usage.input or 0, tokens_out=reply.usage.output or 0,
             wire=replace(bodies, status=outcome.status, partial=call.partial, omitted=outcome.omitted),
         )  # fmt: skip
-        cut_off = f"the reply was cut off: {reply.unfinished}" if reply.unfinished else ""
+        cut_off = CUT_OFF + reply.unfinished if reply.unfinished else ""
         changes = list(self._forks_changes(call.request, turn)) if turn else []
         self._entries[place] = _EndedCall(turn, call.why, exchange, cut_off or outcome.remark, changes)
         self.last_trouble = outcome.error or cut_off

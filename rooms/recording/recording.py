@@ -15,6 +15,7 @@ from jamroom.engine.core.events import StopReason
 from jamroom.engine.log.header import RECORDING, Header, RecordedProgram, Source
 from jamroom.engine.log.log import Log
 from jamroom.engine.provenance.comparing import OPERATOR_PREFIX
+from jamroom.engine.provenance.forks import ForkTranscriber
 from jamroom.engine.provenance.transcriber import CallOutcome, CallTranscriber
 from jamroom.engine.text.wording import excerpt, well_formed
 from jamroom.rooms.recording.flow import Flow, Hook, Pipeline
@@ -113,7 +114,11 @@ class Recording(ProxiedProgram):
             self.editing = EditingHook(fork, self.replay.agents)
         names = tuple((masking.text(name), masking.text(text)) for name, text in plan.names)
         program = RecordedProgram(masking.command(plan.command), datetime.now().astimezone().isoformat(), names=names)
-        transcriber = CallTranscriber(_title(program.command), plan.names, self.replay.agents if self.replay else {})
+        naming = _title(program.command), plan.names, self.replay.agents if self.replay else {}
+        if fork and not fork.parent.is_damaged:
+            transcriber: CallTranscriber = ForkTranscriber(fork.parent.header.room, fork.parent.events, *naming)
+        else:
+            transcriber = CallTranscriber(*naming)
         source, origins = Source(RECORDING, records_sight=True), fork.origins if fork else ()
         header = Header(transcriber.room, origins, source, well_formed(plan.folder), program)
         self.recorder = Recorder(header, transcriber, Saver(plan.save or new_path(header.room), header, plan.force))

@@ -75,10 +75,11 @@ class Replay(Hook):
         self._overlapping: list[list[int]] = []
         self._answering: dict[Flow, int] = {}
         self._progress, self._patience = asyncio.Event(), WAIT_SECONDS
-        self.loaded = _load_in_background(partial(self._load, recorded, list(recorded.calls)[: self._count]))
+        self._replayed = list(recorded.calls)[: self._count]
+        self.loaded = _load_in_background(partial(self._load, recorded))
 
-    def _load(self, recorded: Log, replayed: list[Call]) -> None:
-        self._overlapping = _overlapping_calls(recorded, self._messages, replayed)
+    def _load(self, recorded: Log) -> None:
+        self._overlapping = _overlapping_calls(recorded, self._messages, self._replayed)
         openings: set[tuple[SavedSpan, ...]] = set()
         # A body is dropped after the last call that is built from it, since fresh memory is slow to get.
         last_built_from = {call.number - call.saved.back: call for call in self._calls if call.saved.back}
@@ -130,6 +131,9 @@ class Replay(Hook):
         if number is not None and self._hashes[number] == hash(flow.call.request.json):
             self._matched.add(number)
             await self._answer(flow, number)
+            call, recorded = flow.call, self._replayed[number]
+            if call.given_name == recorded.lineage.name and call.session in ("", recorded.lineage.session):
+                call.repeats = recorded
             return
         self._parts_loaded = self._parts_loaded or _load_in_background(self._load_parts)
         await self._wait_for(self._parts_loaded)
@@ -165,7 +169,10 @@ class Replay(Hook):
 
     def response(self, flow: Flow) -> None:
         if flow in self._answering:
-            del self._not_answered[self._answering.pop(flow)]
+            number = self._answering.pop(flow)
+            del self._not_answered[number]
+            if flow.saved_outcome.response != self._responses[number]:  # it was edited, or more is masked now
+                flow.call.repeats = None
             self._wake()
 
     def refuse(self, why: str) -> CallRefused:

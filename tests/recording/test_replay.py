@@ -11,7 +11,7 @@ from jamroom.engine.provenance.comparing import Difference, RequestComparer
 from jamroom.rooms.recording.forking import ProgramFork
 from jamroom.rooms.roomfile.change import Change
 from jamroom.rooms.transcript.tolerances import PROVIDER_ID, RANDOM_ID, Period, clock, temporary_folder
-from tests.recording.conftest import fork_of
+from tests.recording.conftest import fork_of, said
 
 THEN = Period(*map(datetime.fromisoformat, ["2026-03-02T09:30:10+01:00", "2026-03-02T09:31:00+01:00"]))
 NOW = Period(*map(datetime.fromisoformat, ["2026-04-10T21:15:00+00:00", "2026-04-10T21:15:20+00:00"]))
@@ -97,6 +97,25 @@ def test_the_operators_line_keeps_its_place_as_a_history_grows(start, model):
     fork.post("Feed the horse.", reply, "Now rest.")
     places = [[each["content"] for each in body["messages"]].index("[operator]: Hurry.") for body in model.bodies[1:]]
     assert places == [1, 1, 3]
+
+
+@pytest.mark.parametrize(("tick", "calls"), [(4, 4), (4, 2), (2, 4), (4, 5), (0, 4)])
+def test_a_fork_reads_as_a_fresh_recording_of_the_same_calls(start, model, tick, calls):
+    def run(session, count):
+        history = [{"role": "system", "content": "You are ada."}]
+        for number in range(count):
+            history.append(f"Question {number}, for @ada.")
+            history.append(session.post(*history)[1])
+        log = session.end()
+        assert log.summary.stop and not log.notices
+        return log
+
+    def reading(log):
+        return said(log), log.ticks, [(call.agent, call.thread, call.request, call.saved.given) for call in log.calls]
+
+    model.reply = lambda body: f"Reply {len(body['messages'])}."
+    fresh = reading(run(start(), calls))
+    assert reading(run(start(fork=fork_of(run(start(), 4), tick)), calls)) == fresh
 
 
 def test_a_run_with_no_call_leaves_the_old_recording(start):
