@@ -36,6 +36,7 @@ _DONE = re.compile(
     re.MULTILINE | re.IGNORECASE,
 )
 _NOT_DONE = re.compile(r"(?:\bnot|n['’]t)(?: yet| quite)? (?:complete|done|finished)\b", re.IGNORECASE)
+_AN_OFFER = re.compile(r"\b(?:anything|help|assist)", re.IGNORECASE)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -72,10 +73,18 @@ class NoStop(Detector):
             if type(event) is not Message:
                 if type(event) is Stop:
                     self._close()
+            elif batch.from_outside and self._asks_for_more(event):
+                self._close()
             elif event.author in agents:
                 self._read_message(event, event.seq in hints)
             elif event.kind == "message" and event.text.strip():
                 self._close()  # a person has asked for more
+
+    def _asks_for_more(self, message: Message) -> bool:
+        """Whether a question comes soon after the end. Another framework's log may not mark a person as one."""
+        run, ending = self._run, message.text[-ENDS:].rstrip()
+        is_soon = run is not None and run.count < run.allowed and message.kind == "message"
+        return is_soon and ending.endswith(("?", "？")) and not _AN_OFFER.search(ending)
 
     def _read_message(self, message: Message, hints: bool) -> None:
         run = self._run

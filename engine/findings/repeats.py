@@ -28,6 +28,7 @@ _REQUEST = re.compile(r"[?？]|\b(?:please|I(?: \w+)? (?:want|need)|I(?:['’]d|
 _APPROVAL = re.compile(r"\W*(?:looks good|lgtm|approved?|well done|correct)\b", re.IGNORECASE)
 
 IN_A_ROW = 3
+COPIED_WORDS = 8  # two who answer a poll do not hit on the same text of this length
 
 
 class _Speaker:
@@ -180,13 +181,13 @@ class Echo(EpisodeDetector):
         self._last_asked = max(asked)
         gists = {message.seq: said for message, said in zip(batch.speech, batch.gists, strict=True)}
         for message in batch.messages:
-            said = gists.get(message.seq)
-            if said is None:
-                if batch.from_outside and message.kind == "message" and message.text.strip():
-                    self._chain = []  # a person may have asked again
-            # An instruction is left out, since its receiver often restates it.
-            elif len(said) >= FEWEST_WORDS and message.tick not in asked and not message.route:
+            said = gists.get(message.seq, frozenset())
+            if message.route or message.tick in asked:  # a receiver often restates its instruction
+                continue
+            if len(said) >= FEWEST_WORDS:
                 self._follow(message, said, batch.from_outside)
+            elif batch.from_outside and message.kind == "message" and message.text.strip():
+                self._chain = []  # a person, whom the log may not mark as one, may have asked again
 
     def _follow(self, message: Message, said: frozenset[str], from_outside: bool) -> None:
         chain = self._chain
@@ -198,7 +199,8 @@ class Echo(EpisodeDetector):
             chain[-1] = message
         else:
             # Another framework's log does not show who was asked, so one answer from each may be a poll.
-            may_be_a_poll = from_outside and all(each.author != message.author for each in chain)
+            is_a_copy = len(said) >= COPIED_WORDS and message.text == chain[-1].text
+            may_be_a_poll = from_outside and not is_a_copy and all(each.author != message.author for each in chain)
             chain.append(message)
             if len(chain) >= IN_A_ROW and not may_be_a_poll:
                 self._is_enough = True

@@ -12,7 +12,7 @@ from jamroom.engine.text.words import alike, gist
 FAILURES = 3
 REMEMBERED = 4  # different errors, for each agent
 
-_PASTED_ERRORS = ("Error:", "ERROR:", "Traceback (most recent call last)")
+_PASTED_ERRORS = ("Error:", "ERROR:", "Traceback (most recent call last)", "The script ran, then exited with an error")
 # How frameworks and services word a failure that they do not flag.
 _FAILURE = re.compile(
     r"(?i)\W*(?:(?:an? (?:\w+ )?|mcp |tool (?:\w+ )?|tool_use_|i encountered an )(?:error|exception)\b"

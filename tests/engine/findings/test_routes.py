@@ -165,6 +165,20 @@ CASES = {
         *(m for ask in WAITING for m in (ask, *(says(who, ADA["content"]) for who in POLLED))),
     ),
     "like answers that go round again": (["echo"], *(says(who, ADA["content"]) for who in (*POLLED, "ada"))),
+    "a named person who asks for another version": (
+        [],
+        ADA,
+        says("bo", ADA["content"]),
+        says("Morag", "Shorter."),
+        ADA,
+    ),
+    "one long text from each": (["echo"], *(says(who, " ".join(TALK[:3])) for who in POLLED)),
+    "a named person who asks for more": ([], says("cy", "TERMINATE"), ADA, says("Morag", "And on Sunday?"), BO, CY),
+    "an offer of more": (["no_stop"], says("cy", "TERMINATE"), ADA, says("dee", "Anything else?"), BO, CY),
+    "three failed scripts in AgentChat": (
+        ["tool_errors"],
+        *(says("shell", f"The script ran, then exited with an error\n{text}\nKeyError: 1") for text in TALK[:3]),
+    ),
     "a stop word that is quoted": ([], says("shell", EXECUTOR), ADA, BO, CY),
 }
 
