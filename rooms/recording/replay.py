@@ -1,17 +1,14 @@
 """The hook that answers calls from a recording, and reports the first request that differs from it."""
 
 import asyncio
-import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from functools import partial
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
 from jamroom.engine.core.errors import BadInput
-from jamroom.engine.core.events import Message
 from jamroom.engine.core.lineage import SavedSpan
 from jamroom.engine.llm.call import Call
 from jamroom.engine.llm.editing import as_forked
@@ -24,8 +21,8 @@ from jamroom.engine.text.wording import counted, excerpt
 from jamroom.rooms.io.threads import in_background
 from jamroom.rooms.recording.flow import CallRefused, Flow, Hook
 from jamroom.rooms.recording.masking import CannotRestore, MaskingHook
+from jamroom.rooms.recording.schedule import Schedule
 
-WAIT_SECONDS = 3.0  # for the other calls that the program makes in parallel
 MOST_CANDIDATES = 32
 MOST_CHANGES = 5
 
@@ -45,7 +42,7 @@ class Replay(Hook):
 
     Other calls go on to the model once those have been answered. If `is_closed`, they are refused instead.
     The recording is read on a thread of its own, and `loaded` is done when it has been. Its requests are taken apart
-    only once one comes that is not the next, byte for byte.
+    only once one comes that is none of them, byte for byte.
     """
 
     def __init__(
@@ -59,10 +56,10 @@ class Replay(Hook):
         self._masking, self._edit, self._is_closed = masking, edit, is_closed
         self._comparer = RequestComparer(tolerances, clean=masking.text, ignored=ignored)
         self._count = sum(exchange.tick <= tick for exchange in recorded.calls.exchanges)
-        self._messages = list(recorded.messages)
-        self._calls = RecordedCalls(self._messages)  # its own, since the screen's thread uses the log's caches
+        messages = list(recorded.messages)
+        self._calls = RecordedCalls(messages)  # its own, since the screen's thread uses the log's caches
         self._calls.read([*recorded.calls.exchanges])
-        self._hashes: list[int] = []  # of each request's JSON
+        self._by_hash: dict[int, list[int]] = defaultdict(list)  # of each replayed request's JSON
         self._responses: list[Any] = []
         self._parts: list[tuple[Part, ...]] = []
         self._parts_loaded: Future[None] | None = None
@@ -70,21 +67,19 @@ class Replay(Hook):
         self._changes: list[_ForksChange] = []  # in each call
         self._numbers: dict[_ForksChange, dict[int, list[int]]] = {}  # of the calls, by change and by how many parts
         self._matched: set[int] = set()
-        self._not_made = dict.fromkeys(range(self._count))
-        self._not_answered = dict.fromkeys(range(self._count))
-        self._overlapping: list[list[int]] = []
         self._answering: dict[Flow, int] = {}
-        self._progress, self._patience = asyncio.Event(), WAIT_SECONDS
         self._replayed = list(recorded.calls)[: self._count]
-        self.loaded = _load_in_background(partial(self._load, recorded))
+        forked_at = max((fork.tick for fork in recorded.header.forks), default=0)
+        self._schedule = Schedule(self._replayed, messages, forked_at)
+        self.loaded = _load_in_background(self._load)
 
-    def _load(self, recorded: Log) -> None:
-        self._overlapping = _overlapping_calls(recorded, self._messages, self._replayed)
+    def _load(self) -> None:
         openings: set[tuple[SavedSpan, ...]] = set()
         # A body is dropped after the last call that is built from it, since fresh memory is slow to get.
         last_built_from = {call.number - call.saved.back: call for call in self._calls if call.saved.back}
         for call in self._calls:
-            self._hashes.append(hash(self._calls.request_text(call.number)))
+            if call.number < self._count:
+                self._by_hash[hash(self._calls.request_text(call.number))].append(call.number)
             self._responses.append(self._calls.response(call.number))
             if last_built_from.get(base := call.number - call.saved.back) is call:
                 self._calls.bodies.forget(base)
@@ -105,7 +100,7 @@ class Replay(Hook):
 
     @property
     def not_made(self) -> list[Call]:
-        return [self._calls[number] for number in list(self._not_made)]
+        return [self._calls[number] for number in list(self._schedule.not_made)]
 
     @property
     def failure(self) -> str:
@@ -125,11 +120,11 @@ class Replay(Hook):
 
     async def request(self, flow: Flow) -> None:
         await self._wait_for(self.loaded)
-        if not (self._not_answered or self._is_closed):
+        if not (self._schedule.not_answered or self._is_closed):
             return
-        number = next(iter(self._not_made), None)
-        if number is not None and self._hashes[number] == hash(flow.call.request.json):
-            self._matched.add(number)
+        number: int | None
+        if same := [each for each in self._by_hash.get(hash(flow.call.request.json), ()) if each not in self._matched]:
+            self._matched.add(number := self._schedule.first_sent(same))
             await self._answer(flow, number)
             call, recorded = flow.call, self._replayed[number]
             if call.given_name == recorded.lineage.name and call.session in ("", recorded.lineage.session):
@@ -146,23 +141,14 @@ class Replay(Hook):
                 flow.edit(as_forked(flow.request, *self._changes[number]))
             return
         if not self._is_closed:
-            await self._wait_until(lambda: not self._not_answered, lambda: WAIT_SECONDS)
-        if self._is_closed or (number is None and self._not_made):
+            await self._schedule.wait_for_all()
+        if self._is_closed or (number is None and self._schedule.not_made):
             raise self.refuse(self.refusal or self._note_mismatch(forms))
         if self.refusal:
             raise CallRefused(self.refusal)
 
     async def _answer(self, flow: Flow, number: int) -> None:
-        """Parallel calls wait for each other, so that they take the ticks that they had and races end as they did."""
-
-        def is_next() -> bool:
-            is_first = next(iter(self._not_answered)) == number
-            return is_first and not any(each in self._not_made for each in self._overlapping[number])
-
-        del self._not_made[number]
-        self._wake()
-        if not await self._wait_until(is_next, lambda: self._patience):
-            self._patience /= 2  # a program that has its own order must not wait at every call
+        await self._schedule.wait_for_turn(number)
         flow.outcome, self._answering[flow] = self._outcome(number, flow), number
         for line in self._added.get(number, ()):
             flow.add_line(line)
@@ -170,36 +156,23 @@ class Replay(Hook):
     def response(self, flow: Flow) -> None:
         if flow in self._answering:
             number = self._answering.pop(flow)
-            del self._not_answered[number]
+            self._schedule.note_answered(number)
             if flow.saved_outcome.response != self._responses[number]:  # it was edited, or more is masked now
                 flow.call.repeats = None
-            self._wake()
 
     def refuse(self, why: str) -> CallRefused:
         """Fail the replay. Call it on the proxy's thread."""
         self.refusal = self.refusal or why
-        self._wake()
+        self._schedule.stop()
         return CallRefused(self.refusal)
-
-    def _wake(self) -> None:
-        self._progress.set()
-        self._progress = asyncio.Event()
-
-    async def _wait_until(self, ready: Callable[[], bool], patience: Callable[[], float]) -> bool:
-        """False if nothing happened for as many seconds as `patience` gives."""
-        try:
-            while not (ready() or self.refusal):
-                await asyncio.wait_for(self._progress.wait(), patience())
-        except TimeoutError:
-            return False
-        return True
 
     def _match(self, forms: _Forms) -> int | None:
         """The first recorded call that is the same as this one, or else the one in which fewest values differ."""
         alike = (each for change, parts in forms.items() for each in self._numbers[change][len(parts)])
         numbers = sorted(each for each in alike if each not in self._matched)
-        number = next((each for each in numbers if self._parts[each] == forms[self._changes[each]]), None)
-        if number is None:
+        if same := [each for each in numbers if self._parts[each] == forms[self._changes[each]]]:
+            number = self._schedule.first_sent(same)
+        else:
             matches: list[tuple[int, int, list[Allowed]]] = []
             for tried, each in enumerate(numbers):
                 if matches and tried >= MOST_CANDIDATES:
@@ -226,7 +199,7 @@ class Replay(Hook):
 
     def _note_mismatch(self, forms: _Forms) -> str:
         """Compares with the awaited call that shares most with this one."""
-        if not self._not_made:
+        if not self._schedule.not_made:
             parts = next(iter(forms.values()), ())
             self.mismatch = Mismatch(None, list(changed_parts(self._comparer, (), parts[-1:])))
             return f"The program made another call after the {counted(self._count, 'recorded call')}."
@@ -237,7 +210,7 @@ class Replay(Hook):
             (pieces, words), other = own[self._changes[number]], self._parts[number]
             return len(pieces ^ pieces_of(other)), len(words ^ _words_of(other))
 
-        call = self._calls[min(islice(self._not_made, MOST_CANDIDATES), key=distance)]
+        call = self._calls[min(islice(self._schedule.not_made, MOST_CANDIDATES), key=distance)]
         old, parts = self._parts[call.number], forms[self._changes[call.number]]
         self.mismatch = Mismatch(call, list(islice(changed_parts(self._comparer, old, parts), MOST_CHANGES)))
         found = self._comparer.compare(old, parts)
@@ -270,19 +243,6 @@ def _opening(spans: Sequence[SavedSpan]) -> tuple[SavedSpan, ...]:
     first = next((at for at, span in enumerate(spans) if span.role not in ("tool", "system")), len(spans))
     rest = spans[first + 1 :]
     return *spans[: first + 1], *takewhile(lambda span: span.joined, rest), *[s for s in rest if s.role == "system"]
-
-
-def _overlapping_calls(recorded: Log, messages: list[Message], calls: list[Call]) -> list[list[int]]:
-    """For each call, the later ones that had been sent before its reply came. A replayed call's times say nothing."""
-    replayed_to = max((fork.tick for fork in recorded.header.forks), default=0)
-    ends = [messages[c.replies[0]].time if c.replies and c.tick > replayed_to else None for c in calls]
-    overlapping: list[list[int]] = [[] for _ in calls]
-    for call, end in zip(calls, ends, strict=True):
-        sent = end - call.exchange.millis / 1000 + 0.002 if end else math.inf  # `millis` is rounded
-        for earlier in reversed(range(max(0, call.number - MOST_CANDIDATES), call.number)):
-            if (ends[earlier] or -math.inf) > sent:
-                overlapping[earlier].append(call.number)
-    return overlapping
 
 
 def _quoted(part: Part, at: int) -> str:

@@ -1,6 +1,9 @@
 """What may differ when a program runs again, and what is left when a recording cannot be made."""
 
 import signal
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 
@@ -77,7 +80,7 @@ def test_only_a_fork_lets_a_random_id_differ(old, new):
 def test_calls_that_differ_only_by_an_id_get_their_own_replies_in_any_order(start, model, monkeypatch, capsys):
     from jamroom.tui.cli.headless_recording import say_what_is_missing
 
-    monkeypatch.setattr("jamroom.rooms.recording.replay.WAIT_SECONDS", 0.01)
+    monkeypatch.setattr("jamroom.rooms.recording.schedule.WAIT_SECONDS", 0.01)
     session = start()
     replies = [session.post(f"At {datetime.now()}, run a1b2c3: refund {order}") for order in ("3f2a9c", "77b1e0")]
     fork = start(fork=fork_of(session.end()))
@@ -86,6 +89,30 @@ def test_calls_that_differ_only_by_an_id_get_their_own_replies_in_any_order(star
     say_what_is_missing(fork.recording)
     assert again == replies[::-1] and len(model.bodies) == 2
     assert "allowed to differ: a1b2c3 is now d4e5f6." in capsys.readouterr().err
+
+
+def test_of_two_like_calls_the_first_to_be_sent_gets_the_reply_that_the_first_got(start, model):
+    second_has_ended, replies = threading.Event(), ["Slow.", "Quick."]
+
+    def reply(body):
+        if (text := replies.pop(0)) == "Slow.":
+            second_has_ended.wait(20)
+        return text
+
+    def run(session, first_has_arrived):
+        with ThreadPoolExecutor() as pool:
+            first = pool.submit(session.post, "Hello.")
+            while not (first_has_arrived() or first.done()):
+                time.sleep(0.01)
+            time.sleep(0.01)  # times are kept to the millisecond
+            second = session.post("Hello.")
+            second_has_ended.set()
+            return [first.result()[1]["content"], second[1]["content"]], session.end()
+
+    model.reply = reply
+    heard, log = run(start(), lambda: len(replies) == 1)
+    fork = start(fork=fork_of(log))
+    assert run(fork, lambda: len(fork.recording.replay.not_made) == 1)[0] == heard == ["Slow.", "Quick."]
 
 
 def test_the_operators_line_keeps_its_place_as_a_history_grows(start, model):

@@ -22,7 +22,7 @@ OTHER_ACCOUNT = "00000000-1b2c-4d3e-8f90-123456789abc"
 @pytest.fixture
 def record(model, monkeypatch):
     model.reply = lambda body: f"Dear {body['messages'][1]['content'][5:8]}, this is reply {len(body['messages'])}."
-    monkeypatch.setattr("jamroom.rooms.recording.replay.WAIT_SECONDS", 0.05)
+    monkeypatch.setattr("jamroom.rooms.recording.schedule.WAIT_SECONDS", 0.05)
 
     def record(name="run.jsonl", **settings):
         with monkeypatch.context() as patch:
