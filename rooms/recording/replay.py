@@ -42,7 +42,7 @@ class Replay(Hook):
 
     Other calls go on to the model once those have been answered. If `is_closed`, they are refused instead.
     The recording is read on a thread of its own, and `loaded` is done when it has been. Its requests are taken apart
-    only once one comes that is none of them, byte for byte.
+    only once one comes that is not the next, byte for byte.
     """
 
     def __init__(
@@ -123,7 +123,8 @@ class Replay(Hook):
         if not (self._schedule.not_answered or self._is_closed):
             return
         number: int | None
-        if same := [each for each in self._by_hash.get(hash(flow.call.request.json), ()) if each not in self._matched]:
+        same = [each for each in self._by_hash.get(hash(flow.call.request.json), ()) if each not in self._matched]
+        if same and same[0] == next(iter(self._schedule.not_made)):
             self._matched.add(number := self._schedule.first_sent(same))
             await self._answer(flow, number)
             call, recorded = flow.call, self._replayed[number]
