@@ -59,7 +59,7 @@ def _headers(text: str) -> Iterator[re.Match[str]]:
 
 
 def _read(sample: Sample) -> Iterator[Entry]:
-    """A new run begins where the last has stopped, and its first speaker speaks again with nothing to prompt it."""
+    """A new run begins where the last has stopped, and its first speaker, or anyone to a group, speaks unprompted."""
     opener, inner_chats, has_stopped = "", 0, False
     for entry in _entries(sample):
         if entry is _INNER_CHAT:
@@ -67,7 +67,9 @@ def _read(sample: Sample) -> Iterator[Entry]:
         elif type(entry) is SourceStop:
             inner_chats, has_stopped = max(0, inner_chats - 1), not inner_chats
         elif type(entry) is Record:
-            if has_stopped and entry.author == opener and not entry.reason:
+            to_a_group = entry.kind == "message" and not entry.addressees
+            if has_stopped and (entry.author == opener or to_a_group) and not entry.reason:
+                opener = ""
                 yield ChatStart()
             opener, has_stopped = opener or entry.author, False
         yield entry
@@ -131,7 +133,11 @@ def _between(text: str, reasons: list[str]) -> Iterator[Entry]:
         elif remark["doing"]:
             reasons.append(re.sub(r"^[A-Z ]+\b", lambda words: words[0].lower(), remark["doing"]).rstrip(". "))
         elif remark["stop"]:
-            yield SourceStop.from_text(remark["stop"].strip())
+            stop = SourceStop.from_text(remark["stop"].strip())
+            if stop.reason == "interrupted":  # whoever was chosen next has ended the run instead
+                yield from map(Caption, reasons)
+                reasons.clear()
+            yield stop
         elif remark["new_chat"]:
             yield _INNER_CHAT
         elif remark["typed"].strip() == "exit":
