@@ -14,6 +14,7 @@ from jamroom.engine.text.wording import excerpt
 AFTER_A_STOP_WORD = 3  # messages
 AFTER_SAYING_DONE = 6
 AFTER_THE_WORK = 5  # messages for each agent, who may still report, review and sign off
+SHORT_ORDER = 100  # characters
 ENDS = 200  # characters read at each end of a message
 
 _WORD = "terminate"
@@ -61,9 +62,11 @@ class NoStop(Detector):
         super().__init__(state)
         self._closed: list[Finding] = []
         self._run: _Ending | None = None
+        self._opener = ""  # who set the task
 
     def read(self, batch: Batch) -> None:
         agents = self.state.roster.agents
+        self._opener = self._opener or next((each.author for each in batch.messages if each.kind == "message"), "")
         hinting = [batch.speech[at] for at in batch.saying(self.key_words)]
         hinting += [message for message in batch.tools if message.tool and message.tool.completes]
         if self._run is None and not hinting:
@@ -73,7 +76,7 @@ class NoStop(Detector):
             if type(event) is not Message:
                 if type(event) is Stop:
                     self._close()
-            elif batch.from_outside and self._asks_for_more(event):
+            elif batch.from_outside and event.seq not in hints and self._asks_for_more(event):
                 self._close()
             elif event.author in agents:
                 self._read_message(event, event.seq in hints)
@@ -81,10 +84,14 @@ class NoStop(Detector):
                 self._close()  # a person has asked for more
 
     def _asks_for_more(self, message: Message) -> bool:
-        """Whether a question comes soon after the end. Another framework's log may not mark a person as one."""
+        """Whether the end is soon followed by a question, or by a short line from whoever set the task.
+
+        Another framework's log may not mark a person as one.
+        """
         run, ending = self._run, message.text[-ENDS:].rstrip()
         is_soon = run is not None and run.count < run.allowed and message.kind == "message"
-        return is_soon and ending.endswith(("?", "？")) and not _AN_OFFER.search(ending)
+        is_an_order = message.author == self._opener and 0 < len(message.text.strip()) <= SHORT_ORDER
+        return is_soon and (is_an_order or ending.endswith(("?", "？"))) and not _AN_OFFER.search(ending)
 
     def _read_message(self, message: Message, hints: bool) -> None:
         run = self._run

@@ -203,6 +203,12 @@ def test_a_person_with_a_name_may_repeat_the_request_that_opened_the_chat():
     assert [found.kind for found in log_of(*[asked, ADA] * 5).findings] == ["loop"]
 
 
+def test_whoever_set_the_task_may_ask_for_more_after_a_stop_word():
+    task, end = says("Morag", "Find Monday's tide."), says("cy", "TERMINATE")
+    assert log_of(task, end, says("Morag", "Now Tuesday's."), ADA, BO, CY).findings == []
+    assert [found.kind for found in log_of(task, end, says("Morag", ""), ADA, BO, CY).findings] == ["no_stop"]
+
+
 def test_an_error_is_quoted_without_the_list_that_follows_it():
     log = log_of(TASK, *calls("ada", "moor", "Error: no such berth. Choose from:\n- north\n- south") * 3)
     assert "no such berth" in log.findings[0].detail and "no such berth" in log.suspect.why
@@ -224,7 +230,12 @@ def agentchat_run(task):
     )
 
 
-@pytest.mark.parametrize("run", [ag2_run, agentchat_run])
+def ag2_group_run(task):
+    left = "\nNext speaker: cy\n\n>>>>>>>> TERMINATING RUN (1): User requested to end the conversation\n"
+    return ag2_run(task, left).replace("cy (to ada)", f"{task.split()[0]} (to chat_manager)")
+
+
+@pytest.mark.parametrize("run", [ag2_run, ag2_group_run, agentchat_run])
 def test_runs_with_different_tasks_in_one_console_log_are_separate_chats(run):
     log = opened("".join(map(run, TALK[:3])))
     assert (log.summary.chats, log.findings) == (3, [])
