@@ -1,7 +1,7 @@
 """Reading each entry of a history once, however many requests repeat it."""
 
 from operator import is_
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -11,9 +11,9 @@ from jamroom.engine.llm.content import Item
 MOST_CACHED_BYTES = 16 * 1024 * 1024
 
 
-class ReadEntry(NamedTuple):
+class ReadEntry(msgspec.Struct, frozen=True, gc=False):
     items: tuple[Item, ...]
-    json: msgspec.Raw
+    json: str
 
 
 class EntryCache:
@@ -45,7 +45,7 @@ class EntryCache:
         json = msgspec.json.encode(entry)
         if (read := self._by_json.get(json)) is None:
             items = tuple(self._api.items(entry)) if type(entry) is dict else ()
-            read = self._by_json[json] = ReadEntry(items, msgspec.Raw(json))
+            read = self._by_json[json] = ReadEntry(items, json.decode())
         self._by_id[id(entry)] = entry, read
         self._size += len(json)
         return read

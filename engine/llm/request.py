@@ -40,10 +40,11 @@ class Request(Struct, frozen=True, omit_defaults=True, dict=True):
     @cached_property
     def json(self) -> str:
         """As it is saved."""
-        body, key = self.body, self.api.history
-        if type(entries := body.get(key)) is list:
-            body = body | {key: [each.json for each in _CACHES[self.kind].read(entries)]}
-        return msgspec.json.encode(replace(self, body=body)).decode()
+        key = self.api.history
+        if type(entries := self.body.get(key)) is not list:
+            return msgspec.json.encode(self).decode()
+        rest = msgspec.json.encode(replace(self, body=self.body | {key: msgspec.Raw(b"[\0]")}))  # JSON has no other NUL
+        return rest.decode().replace("\0", ",".join([each.json for each in _CACHES[self.kind].read(entries)]))
 
     @cached_property
     def placed_items(self) -> list[tuple[Place, Item]]:
