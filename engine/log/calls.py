@@ -41,6 +41,7 @@ class _Sources(NamedTuple):
 
 
 class _Chats(NamedTuple):
+    total: int
     of_calls: list[int | None]
     of_messages: list[int | None]
     outside: dict[int, Runs]  # the messages of all other chats, for each one that was asked about
@@ -147,7 +148,7 @@ class RecordedCalls:
 
     @property
     def chats(self) -> int:
-        return max(filter(None, self._chats.of_calls), default=1)
+        return self._chats.total
 
     def chat_of_call(self, number: int) -> int | None:
         return self._chats.of_calls[number]
@@ -182,7 +183,8 @@ class RecordedCalls:
             chat_of = {seq: of_calls[call.number] for call in self._calls for seq in call.replies}
             for chat, own in zip(of_calls, self._sources, strict=True):
                 chat_of |= {seq: chat for seq in own.in_talk if chat and seq not in chat_of}
-            self._found_chats = _Chats(of_calls, [chat_of.get(seq) for seq in range(len(self._said))], {})
+            of_messages = [chat_of.get(seq) for seq in range(len(self._said))]
+            self._found_chats = _Chats(max(filter(None, of_calls), default=1), of_calls, of_messages, {})
         return self._found_chats
 
     def steps_to_chats(self) -> Iterator[None]:
