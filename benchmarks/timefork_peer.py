@@ -11,7 +11,7 @@ from statistics import median
 from benchmarks.measure import JAMROOM, Command, Verdicts, cost_of, scratch
 
 CODER = (sys.executable, Path(__file__).with_name("coder.py"))
-ROUNDS = 5
+ROUNDS = 15
 
 
 @contextmanager
