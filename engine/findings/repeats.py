@@ -78,10 +78,11 @@ class Repeats(EpisodeDetector):
         self._last_new: Message | None = None  # the latest message by an agent that repeated nothing
         self._asked_again = False  # a person's latest message repeats their request
         self._latest: list[Message] = []
-        self._request: Message | None = None  # the chat's first message; a log may not say that a person wrote it
+        self._request: Message | None = None  # the first message, in a log that may not say who is a person
 
     def read(self, batch: Batch) -> None:
-        self._request = self._request or next((each for each in batch.messages if each.kind == "message"), None)
+        if batch.from_outside and not self._request:
+            self._request = next((each for each in batch.messages if each.kind == "message"), None)
         self._latest = [*self._latest[-2 * LONGEST_ROUND :], *batch.messages]
         gists = {message.seq: said for message, said in zip(batch.speech, batch.gists, strict=True)}
         for message in batch.messages:
@@ -125,8 +126,9 @@ class Repeats(EpisodeDetector):
         new = self._last_new
         if new is None or new.seq < previous.seq or new.author == repeat.author or repeat.kind == "tool":
             return False
-        is_the_task = self._request and (repeat.author, repeat.text) == (self._request.author, self._request.text)
-        asks = is_the_task or (len(repeat.text) <= LONGEST_ITEM and _REQUEST.search(repeat.text))
+        task = self._request
+        is_a_request = len(repeat.text) <= LONGEST_ITEM and _REQUEST.search(repeat.text)
+        asks = task and (is_a_request or (repeat.author, repeat.text) == (task.author, task.text))
         directs = repeat.route or asks or ORCHESTRATOR.search(repeat.author) or _PERSON.search(repeat.author)
         is_a_checklist = repeat.text != previous.text and _CHECKLIST.search(repeat.text)
         return bool(directs or is_a_checklist or (new.seq == repeat.seq - 1 and _APPROVAL.match(repeat.text)))

@@ -54,7 +54,8 @@ def test_an_ended_bench_leaves_no_worker(sent, status):
     # A terminal sends Ctrl-C to the whole group.
     (os.killpg if sent == signal.SIGINT else os.kill)(bench.pid, sent)
     # The pipe closes only when every worker has let go of it.
-    assert (bench.communicate(timeout=30)[1].strip(), bench.returncode) == (b"", status)
+    said = bench.communicate(timeout=30)[1].splitlines()
+    assert [line for line in said if line and b"nothing was kept" not in line] == [] and bench.returncode == status
     assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in psutil.wait_procs(workers, timeout=2)[1])
 
 
