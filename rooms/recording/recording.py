@@ -143,7 +143,8 @@ class Recording(ProxiedProgram):
         if self.interrupted or status in _ASKED_TO_END:
             return "interrupted", "The program was interrupted."
         if self.replay_failure:
-            return "failed", self.replay_failure
+            crashed = status and self.replay and not self.replay.refusal
+            return "failed", self.replay_failure + (f" Its exit status was {status}." if crashed else "")
         if status - 128 in signal.valid_signals():
             return "failed", f"The program was ended by signal {status - 128} ({signal.strsignal(status - 128)}).{last}"
         return "failed" if status else "finished", f"The program exited with status {status}.{last}"

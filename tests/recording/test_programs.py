@@ -54,6 +54,8 @@ def test_a_fork_at_the_end_needs_no_model_and_tells_where_a_changed_program_part
         and "wool" in changed.stderr
     )
     assert len(model.bodies) == 3
+    crashed = command("fork", "run.jsonl", "--at", 3, "--json", "--", "sh", "-c", "exit 3")
+    assert json.loads(crashed.stdout)["stop"]["detail"].endswith("3 recorded calls not made. Its exit status was 3.")
 
 
 def test_the_agents_sdk_end_to_end(model, cli):
