@@ -53,11 +53,12 @@ class ForkTranscriber(CallTranscriber):
         self._catch_up()
         super().remark(text)
 
-    def stop(self, reason: StopReason, detail: str) -> None:
-        if self._is_a_copy:
-            self.events.append(Stop(self.tick, reason, detail))
+    def stop(self, reason: StopReason, detail: str, last_events: Sequence[Event] = ()) -> None:
+        if self._is_a_copy and not self._uncopied:
+            self.events += [*last_events, Stop(self.tick, reason, detail)]
         else:
-            super().stop(reason, detail)
+            self._catch_up()  # the parent's room has agents and names that only its later calls gave it
+            super().stop(reason, detail, last_events)
 
     def _copy(self, call: Call) -> None:
         if self.room is self._own_room:

@@ -197,8 +197,8 @@ class CallTranscriber:
         self._start_chat()
         self._entries.append(NewChat(self.tick, number, title))
 
-    def stop(self, reason: StopReason, detail: str) -> None:
-        self._entries.append(Stop(self.tick, reason, detail))
+    def stop(self, reason: StopReason, detail: str, last_events: Sequence[Event] = ()) -> None:
+        self._entries += [*last_events, Stop(self.tick, reason, detail)]
         self._write()
 
     def _note_message(self, message: InferredMessage) -> None:

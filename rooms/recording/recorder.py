@@ -51,8 +51,7 @@ class Recorder(Hook):
         self._publish()
 
     def stop(self, reason: StopReason, detail: str, last_events: Sequence[Event] = ()) -> None:
-        self.transcriber.events += last_events  # nothing is renamed after this, so the list is not written again
-        self.transcriber.stop(reason, detail)
+        self.transcriber.stop(reason, detail, last_events)
         self._publish()
         self.saver.close()
 

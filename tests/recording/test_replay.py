@@ -9,12 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from jamroom.engine.core.events import OtherRequest, Stop
 from jamroom.engine.llm.request import Request
 from jamroom.engine.provenance.comparing import Difference, RequestComparer
 from jamroom.rooms.recording.forking import ProgramFork
 from jamroom.rooms.roomfile.change import Change
 from jamroom.rooms.transcript.tolerances import PROVIDER_ID, RANDOM_ID, Period, clock, temporary_folder
-from tests.recording.conftest import fork_of, said
+from tests.recording.conftest import fork_of, post_json, said
 
 THEN = Period(*map(datetime.fromisoformat, ["2026-03-02T09:30:10+01:00", "2026-03-02T09:31:00+01:00"]))
 NOW = Period(*map(datetime.fromisoformat, ["2026-04-10T21:15:00+00:00", "2026-04-10T21:15:20+00:00"]))
@@ -143,6 +144,18 @@ def test_a_fork_reads_as_a_fresh_recording_of_the_same_calls(start, model, tick,
     model.reply = lambda body: f"Reply {len(body['messages'])}."
     fresh = reading(run(start(), calls))
     assert reading(run(start(fork=fork_of(run(start(), 4), tick)), calls)) == fresh
+
+
+def test_a_fork_that_ends_early_has_only_its_own_agents_and_keeps_its_other_requests(start):
+    def run(session, *agents):
+        for agent in agents:
+            session.post({"role": "system", "content": f"You are {agent}."}, "Hello.")
+        post_json(f"{session.url}/embeddings", {"input": "kettle"})
+        return session.end()
+
+    log = run(start(fork=fork_of(run(start(), "ada", "bo"))), "ada")
+    assert [agent.id for agent in log.header.room.agents] == ["ada"]
+    assert [type(event) for event in log.events][-2:] == [OtherRequest, Stop]
 
 
 def test_a_run_with_no_call_leaves_the_old_recording(start):
