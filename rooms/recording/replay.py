@@ -47,7 +47,7 @@ class Replay(Hook):
 
     def __init__(
         self, recorded: Log, tick: int, tolerances: Sequence[Tolerance], masking: MaskingHook, edit: str | None = None,
-        *, ignored: Sequence[re.Pattern[str]] = (), is_closed: bool = False,
+        *, ignored: Sequence[re.Pattern[str]] = (), is_closed: bool = False, pauses: bool = True,
     ) -> None:  # fmt: skip
         self.allowed: dict[Allowed, None] = {}  # the values that differed, in order
         self.agents: dict[str, str] = {}  # each one's name, by the signature of its prompt
@@ -70,7 +70,7 @@ class Replay(Hook):
         self._answering: dict[Flow, int] = {}
         self._replayed = list(recorded.calls)[: self._count]
         forked_at = max((fork.tick for fork in recorded.header.forks), default=0)
-        self._schedule = Schedule(self._replayed, messages, forked_at)
+        self.schedule = Schedule(self._replayed, messages, forked_at, pauses)
         self.loaded = _load_in_background(self._load)
 
     def _load(self) -> None:
@@ -100,7 +100,7 @@ class Replay(Hook):
 
     @property
     def not_made(self) -> list[Call]:
-        return [self._calls[number] for number in list(self._schedule.not_made)]
+        return [self._calls[number] for number in list(self.schedule.not_made)]
 
     @property
     def failure(self) -> str:
@@ -120,12 +120,12 @@ class Replay(Hook):
 
     async def request(self, flow: Flow) -> None:
         await self._wait_for(self.loaded)
-        if not (self._schedule.not_answered or self._is_closed):
+        if not (self.schedule.not_answered or self._is_closed):
             return
         number: int | None
         same = [each for each in self._by_hash.get(hash(flow.call.request.json), ()) if each not in self._matched]
-        if same and same[0] == next(iter(self._schedule.not_made)):
-            self._matched.add(number := self._schedule.first_sent(same))
+        if same and same[0] == next(iter(self.schedule.not_made)):
+            self._matched.add(number := self.schedule.first_sent(same))
             await self._answer(flow, number)
             call, recorded = flow.call, self._replayed[number]
             if call.given_name == recorded.lineage.name and call.session in ("", recorded.lineage.session):
@@ -142,14 +142,14 @@ class Replay(Hook):
                 flow.edit(as_forked(flow.request, *self._changes[number]))
             return
         if not self._is_closed:
-            await self._schedule.wait_for_all()
-        if self._is_closed or (number is None and self._schedule.not_made):
+            await self.schedule.wait_for_all()
+        if self._is_closed or (number is None and self.schedule.not_made):
             raise self.refuse(self.refusal or self._note_mismatch(forms))
         if self.refusal:
             raise CallRefused(self.refusal)
 
     async def _answer(self, flow: Flow, number: int) -> None:
-        await self._schedule.wait_for_turn(number)
+        await self.schedule.wait_for_turn(number)
         flow.outcome, self._answering[flow] = self._outcome(number, flow), number
         for line in self._added.get(number, ()):
             flow.add_line(line)
@@ -157,14 +157,14 @@ class Replay(Hook):
     def response(self, flow: Flow) -> None:
         if flow in self._answering:
             number = self._answering.pop(flow)
-            self._schedule.note_answered(number)
+            self.schedule.note_answered(number)
             if flow.saved_outcome.response != self._responses[number]:  # it was edited, or more is masked now
                 flow.call.repeats = None
 
     def refuse(self, why: str) -> CallRefused:
         """Fail the replay. Call it on the proxy's thread."""
         self.refusal = self.refusal or why
-        self._schedule.stop()
+        self.schedule.stop()
         return CallRefused(self.refusal)
 
     def _match(self, forms: _Forms) -> int | None:
@@ -172,7 +172,7 @@ class Replay(Hook):
         alike = (each for change, parts in forms.items() for each in self._numbers[change][len(parts)])
         numbers = sorted(each for each in alike if each not in self._matched)
         if same := [each for each in numbers if self._parts[each] == forms[self._changes[each]]]:
-            number = self._schedule.first_sent(same)
+            number = self.schedule.first_sent(same)
         else:
             matches: list[tuple[int, int, list[Allowed]]] = []
             for tried, each in enumerate(numbers):
@@ -200,7 +200,7 @@ class Replay(Hook):
 
     def _note_mismatch(self, forms: _Forms) -> str:
         """Compares with the awaited call that shares most with this one."""
-        if not self._schedule.not_made:
+        if not self.schedule.not_made:
             parts = next(iter(forms.values()), ())
             self.mismatch = Mismatch(None, list(changed_parts(self._comparer, (), parts[-1:])))
             return f"The program made another call after the {counted(self._count, 'recorded call')}."
@@ -211,7 +211,7 @@ class Replay(Hook):
             (pieces, words), other = own[self._changes[number]], self._parts[number]
             return len(pieces ^ pieces_of(other)), len(words ^ _words_of(other))
 
-        call = self._calls[min(islice(self._schedule.not_made, MOST_CANDIDATES), key=distance)]
+        call = self._calls[min(islice(self.schedule.not_made, MOST_CANDIDATES), key=distance)]
         old, parts = self._parts[call.number], forms[self._changes[call.number]]
         self.mismatch = Mismatch(call, list(islice(changed_parts(self._comparer, old, parts), MOST_CHANGES)))
         found = self._comparer.compare(old, parts)

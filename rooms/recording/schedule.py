@@ -21,9 +21,13 @@ class _Times(NamedTuple):
 
 
 class Schedule:
-    """Calls are known by their numbers. Those up to `forked_at` were replayed, so their times say nothing."""
+    """Calls are known by their numbers. Those up to `forked_at` were replayed, so their times say nothing.
 
-    def __init__(self, calls: Sequence[Call], messages: Sequence[Message], forked_at: int) -> None:
+    Without `pauses`, replies that were awaited at once follow one another with no gap.
+    """
+
+    def __init__(self, calls: Sequence[Call], messages: Sequence[Message], forked_at: int, pauses: bool) -> None:
+        self._pauses = pauses
         self.not_made = dict.fromkeys(range(len(calls)))
         self.not_answered = dict.fromkeys(range(len(calls)))
         self._times: dict[int, _Times] = {}
@@ -33,6 +37,10 @@ class Schedule:
         self._progress, self._patience = asyncio.Event(), WAIT_SECONDS
         self._unheeded_since = -math.inf  # when a reply was given, if the program has made no call since
         self._is_stopped = False
+
+    @property
+    def has_parallel_calls(self) -> bool:
+        return any(self._overlap(number - 1, number) for number in self._times)
 
     def first_sent(self, numbers: Sequence[int]) -> int:
         """Of calls that are just alike, the one that the next such request is taken for."""
@@ -51,7 +59,7 @@ class Schedule:
         self._wake()
         if not await self._wait_until(is_next, lambda: self._patience):
             self._patience /= 2  # a program that has its own order must not wait at every call
-        elif self._overlap(number - 1, number):
+        elif self._pauses and self._overlap(number - 1, number):
             # The program gets the time that it had to act on the last reply. Its next call shows that it has.
             pause = min(self._times[number].ended - self._times[number - 1].ended, LONGEST_PAUSE)
             await self._wait_until(

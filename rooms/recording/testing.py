@@ -97,7 +97,7 @@ class ProgramTest(ProxiedProgram):
 
     def __init__(
         self, recorded: Log, command: Sequence[str], folder: str, *, ignored: Sequence[re.Pattern[str]] = (),
-        learning: bool = False, address: Address | None = None,
+        learning: bool = False, address: Address | None = None, pauses: bool = True,
     ) -> None:  # fmt: skip
         upstreams = find_upstreams(None)
         if command:
@@ -105,7 +105,9 @@ class ProgramTest(ProxiedProgram):
         masking = self._masking = MaskingHook([key for upstream in upstreams for key in upstream.keys])
         self._recorded, self._collector = recorded, SiteCollector()
         tolerances = [*strict_tolerances(recorded), *([self._collector.tolerance] if learning else [])]
-        self._replay = Replay(recorded, recorded.ticks, tolerances, masking, ignored=ignored, is_closed=True)
+        self._replay = Replay(
+            recorded, recorded.ticks, tolerances, masking, ignored=ignored, is_closed=True, pauses=pauses
+        )
         self._replay.loaded.result()  # a damaged body is found before any tool runs
         self._unread = ""
         pipeline = Pipeline([masking, self._replay], lambda: None, self._note_unread)
@@ -135,6 +137,16 @@ class ProgramTest(ProxiedProgram):
     @property
     def was_refused(self) -> bool:
         return bool(self._replay.refusal)
+
+    @property
+    def may_have_lost_a_race(self) -> bool:
+        """Whether calls ran in parallel, and the lines that differ only pass on what a model said."""
+        mismatch, log = self._replay.mismatch, self._recorded
+        if not (mismatch and mismatch.nearest and self._replay.schedule.has_parallel_calls):
+            return False
+        said = "\0".join(log.messages[seq].text for call in log.calls for seq in call.replies)
+        lines = (line for change in mismatch.changes for line in (*change.removed, *change.added))
+        return all(line.strip("-*•… ") in said for line in lines)
 
     @property
     def log(self) -> Log:

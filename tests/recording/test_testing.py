@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -188,6 +190,36 @@ def test_the_recorded_command_needs_consent(record, cli):
     assert "Give --trust" in cli("test", "run.jsonl")[2]
     assert json.loads(cli("test", "run.jsonl", "--trust", "--json")[1])["passed"]
     assert "give a tick's number" in cli("fork", "run.jsonl", "--at", "last")[2]
+
+
+RACER = """
+import os, sys
+from concurrent.futures import ThreadPoolExecutor
+from tests.recording.clerk import post
+
+def ask(text):
+    return post("/chat/completions", {"model": "m", "messages": [{"role": "user", "content": text}]})
+
+list(ThreadPoolExecutor().map(ask, ["Ann here.", "Bob here."]))
+open("runs", "a").write("x")
+ask("Memory:" + (sys.argv[1] if os.path.getsize("runs") == 2 else ""))
+"""
+
+
+@pytest.mark.parametrize(("line", "status", "tries"), [("\n- Lives in Leeds", 0, 2), ("\n- Be brief.", 1, 1)])
+def test_only_what_looks_like_a_race_gets_a_second_try(model, cli, monkeypatch, line, status, tries):
+    both = threading.Barrier(2, action=lambda: time.sleep(0.02))
+
+    def reply(body):
+        if "here" in body["messages"][0]["content"]:
+            both.wait(20)
+        return "Lives in Leeds"
+
+    model.reply, program = reply, [sys.executable, "-c", RACER, line]
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
+    Recording(RecordingPlan(command=program, save=Path("run.jsonl"))).wait()
+    assert cli("test", "run.jsonl", "--", *program)[0] == status
+    assert Path("runs").stat().st_size == 1 + tries
 
 
 def test_diff_pairs_calls_whatever_their_order_and_shows_each_change_once(record, cli):

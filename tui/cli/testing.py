@@ -102,11 +102,15 @@ def _run(
     file: str, log: Log, plan: RecordingPlan, ignored: Sequence[re.Pattern[str]], learn: bool, json: bool,
     given: Sequence[str],
 ) -> bool:  # fmt: skip
-    try:
-        run = ProgramTest(log, plan.command, plan.folder, ignored=ignored, learning=learn)
-    except BadInput as error:
-        raise BadInput(error.cause, file=file) from None
-    verdict = run.wait()
+    for pauses in (True, False):
+        try:
+            run = ProgramTest(log, plan.command, plan.folder, ignored=ignored, learning=learn, pauses=pauses)
+        except BadInput as error:
+            raise BadInput(error.cause, file=file) from None
+        verdict = run.wait()
+        if not (pauses and run.may_have_lost_a_race):
+            break
+        complain(f"{file}: tick {verdict.tick:,} differs as it would in a race. Trying once more, with other timing.")
     learned = {} if verdict.problem else run.learned
     if learned:
         copy_recording(Path(file), Path(file), list(learned))
