@@ -74,9 +74,10 @@ class Relay:
 
     async def send(self, body: bytes | AsyncIterator[bytes] | None) -> None:
         """If the server fails, the answer is left unfinished, so the program fails as it would without the proxy."""
-        request, url, session = self.request, self._url(), self._upstream.session
-        self._started = time.monotonic()
+        request, url, self._started = self.request, self._url(), time.monotonic()
         try:
+            session = self._upstream.session
+            self._started = time.monotonic()  # making the first session is slow, and is no part of the call
             async with session.request(
                 request.method, url, headers=self._headers, data=body, allow_redirects=False
             ) as answer:

@@ -36,6 +36,14 @@ def test_the_proxy_variables_are_followed(start, model, monkeypatch, variable, v
     assert proxy.paths == ([f"{model.url}/chat/completions"] if is_used else [])
 
 
+def test_a_proxy_that_cannot_be_used_is_recorded_as_the_cause(start, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", "socks9://127.0.0.1:1")
+    session = start()
+    with pytest.raises(ConnectionError):
+        session.post("Hello.")
+    assert session.end().calls.exchanges[0].error.startswith("no answer from http://127.0.0.1")
+
+
 def test_a_socks_proxy_is_followed(start, model, monkeypatch):
     asked = []
 
