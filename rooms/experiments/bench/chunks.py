@@ -1,7 +1,8 @@
 """The unit of work: every variant on a few seeds or cases. It is the same in a process, a thread or a cluster."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import starmap
 from pathlib import Path
 from pkgutil import resolve_name
 from threading import Lock
@@ -56,6 +57,18 @@ def chunks_of(plan: BenchPlan) -> Iterator[Chunk]:
         yield Chunk(seeds, plan.cases[start : start + len(seeds)], repeats)
 
 
+def play_all(
+    run: Callable[[Case | None, int], Log], score: Callable[[Log], Score], samples: Iterable[tuple[Case | None, int]]
+) -> Outcomes:
+    """Bench anything that makes a log from a case and a seed."""
+    stops: list[StopReason] = []
+    scores: list[Score] = []
+    for log in starmap(run, samples):
+        stops.append(log.head.stop.reason if log.head.stop else "interrupted")
+        scores.append(score(log))
+    return Outcomes.of(stops, scores)
+
+
 class BenchRunner:
     """Plays and scores rooms. It can end every room in play from another thread."""
 
@@ -75,13 +88,13 @@ class BenchRunner:
             kernel, start = resolve_name(variant.kernel) if variant.kernel else None, perf_counter()
             reused: list[Path] = []
             if kernel is None:
-                stops: list[StopReason] = []
-                scores = []
-                for case, seed in chunk.samples():
-                    log = self._run(variant, variant.header_for(case, seed, filled), plan.save_runs, reused)
-                    stops.append(log.head.stop.reason if log.head.stop else "interrupted")
-                    scores.append(self._score(variant, log))
-                outcomes = Outcomes.of(stops, scores)
+                outcomes = play_all(
+                    lambda case, seed: self._run(
+                        variant, variant.header_for(case, seed, filled), plan.save_runs, reused
+                    ),
+                    lambda log: self._score(variant, log),
+                    chunk.samples(),
+                )
             elif chunk.cases:
                 rooms = (variant.header_for(case, seed, filled).room for case, seed in chunk.samples())
                 outcomes = Outcomes.joined([kernel(room, range(room.seed, room.seed + 1)) for room in rooms])
