@@ -28,16 +28,17 @@ _VERBS = frozenset({
     "connect", "connecting", "route", "routing", "put", "putting",
 })  # fmt: skip
 _PARTICIPLES = frozenset({"transferred", "connected", "routed", "handed"})
+_YOU_WILL_BE = r"\byou(?:(?:['’]ll| will) now be|(?:['’]re| are)(?: now)? being)"
 _PROMISE = re.compile(
     r"(?:(?:\b(?:I(?:['’]ll| will| am|['’]m)|let me|while I)(?: now| going to| go ahead and)? |^(?=\w+ing you))"
     rf"(?:{'|'.join(_VERBS)}) (?:(?P<you>you)|(?P<talk>this|it|(?:this|the|your) (?:conversation|call|chat|request"
     r"|question|case))|(?:your|the) \w+)"
-    rf"|(?P<passive>\byou(?:(?:['’]ll| will) now be|(?:['’]re| are)(?: now)? being) (?:{'|'.join(_PARTICIPLES)})))"
+    rf"|(?P<passive>{_YOU_WILL_BE} (?:{'|'.join(_PARTICIPLES)})))"
     r"(?: over| off| on| back| through)? (?:to|with) (?:the |our |an? )?@?(?P<name>[\w-]+)"
     r"(?:(?: \w+)? (?:(?P<agent>agent|specialist)|(?P<team>team|department))\b)?",
     re.IGNORECASE,
 )
-_TO_ANYONE = re.compile(r"\byou(?:(?:['’]ll| will) now be|(?:['’]re| are)(?: now)? being) transferred(?:[.!]|$)", re.I)
+_TO_ANYONE = re.compile(rf"{_YOU_WILL_BE} transferred(?:[.!]|$)", re.I)
 ANYONE = "another agent"
 _MAY_HAND_OVER = re.compile(r"transfer|hand_?(?:off|over)|escalat|route|forward|connect", re.IGNORECASE)  # of a tool
 _CONDITION = re.compile(r"\b(?:if|unless|otherwise|in case|once|should|before|after|then|when|first)\b", re.IGNORECASE)

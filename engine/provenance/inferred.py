@@ -48,17 +48,19 @@ class InferredTurn:
     def set_items(self, items: "list[MatchedItem]", keys: list[int]) -> None:
         self.items, self.occurrences, self.keys = items, occurrences_in(items), keys
 
+    def added_in(self, items: "list[MatchedItem]") -> "list[MatchedItem] | None":
+        """What a later request has after this one's items, or None if it does not begin with them."""
+        return items[len(self.items) :] if self.items and items[: len(self.items)] == self.items else None
+
     def occurrences_of(self, items: "list[MatchedItem]") -> "list[Occurrence]":
         """Those of a later request, which most often has only added to this one."""
-        had = self.items
-        return (
-            self.occurrences + occurrences_in(items[len(had) :]) if items[: len(had)] == had else occurrences_in(items)
-        )
+        added = self.added_in(items)
+        return occurrences_in(items) if added is None else self.occurrences + occurrences_in(added)
 
     def growth(self) -> "tuple[InferredTurn | None, list[MatchedItem]]":
         """The previous call and the items since, if the request has only grown. Otherwise None and all the items."""
-        had = self.previous.items if self.previous else []
-        return (self.previous, self.items[len(had) :]) if had and self.items[: len(had)] == had else (None, self.items)
+        added = self.previous.added_in(self.items) if self.previous else None
+        return (None, self.items) if added is None else (self.previous, added)
 
 
 @dataclass(eq=False)

@@ -55,7 +55,8 @@ class Replay(Hook):
         self.refusal = ""  # the first; every later call gets it too
         self._masking, self._edit, self._is_closed = masking, edit, is_closed
         self._comparer = RequestComparer(tolerances, clean=masking.text, ignored=ignored)
-        self._count = sum(exchange.tick <= tick for exchange in recorded.calls.exchanges)
+        self._replayed = [call for call in recorded.calls if call.tick <= tick]
+        self._count = len(self._replayed)
         messages = list(recorded.messages)
         self._calls = RecordedCalls(messages)  # its own, since the screen's thread uses the log's caches
         self._calls.read([*recorded.calls.exchanges])
@@ -68,7 +69,6 @@ class Replay(Hook):
         self._numbers: dict[_ForksChange, dict[int, list[int]]] = {}  # of the calls, by change and by how many parts
         self._matched: set[int] = set()
         self._answering: dict[Flow, int] = {}
-        self._replayed = list(recorded.calls)[: self._count]
         forked_at = max((fork.tick for fork in recorded.header.forks), default=0)
         self.schedule = Schedule(self._replayed, messages, forked_at, pauses)
         self.loaded = _load_in_background(self._load)
