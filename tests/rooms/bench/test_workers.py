@@ -42,8 +42,13 @@ def test_a_dask_cluster_gives_the_same_result(figures):
     assert cases == figures("debate", "--repeats", "2")
 
 
-@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_an_ended_bench_leaves_no_worker(sent, status):
+NOTHING_KEPT = (
+    b"jamroom: stopped, and nothing was kept. With --save-runs FOLDER, a second start goes on from the first."
+)
+
+
+@pytest.mark.parametrize(("sent", "status", "said"), [(signal.SIGINT, 130, NOTHING_KEPT), (signal.SIGKILL, -9, b"")])
+def test_an_ended_bench_leaves_no_worker(sent, status, said):
     bench = subprocess.Popen(
         [*COMMAND, "hive", "--engine", "tick", "--rooms", "9000000", "--jobs", "2"],
         stderr=subprocess.PIPE, start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
@@ -54,8 +59,7 @@ def test_an_ended_bench_leaves_no_worker(sent, status):
     # A terminal sends Ctrl-C to the whole group.
     (os.killpg if sent == signal.SIGINT else os.kill)(bench.pid, sent)
     # The pipe closes only when every worker has let go of it.
-    said = bench.communicate(timeout=30)[1].splitlines()
-    assert [line for line in said if line and b"nothing was kept" not in line] == [] and bench.returncode == status
+    assert (bench.communicate(timeout=30)[1].strip(), bench.returncode) == (said, status)
     assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in psutil.wait_procs(workers, timeout=2)[1])
 
 
